@@ -1,0 +1,36 @@
+# The first Python on PATH that is new enough; override with `make setup PYTHON=/path/to/python`.
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+
+.PHONY: setup dev test lint lock
+
+setup: .venv/.installed
+
+# The stamp is written last, so an interrupted install is taken up again.
+.venv/.installed: pyproject.toml requirements.lock
+	@test -n "$(PYTHON)" || { echo "No Python 3.11 or newer is on PATH: install one, or pass PYTHON=." >&2; exit 1; }
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv >/dev/null 2>&1 \
+		|| { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install pip; } \
+		|| { echo "$(PYTHON) has neither venv nor pip: install python3-venv with your package manager." >&2; exit 1; }
+	$(BIN)/python -m pip install --no-deps -r requirements.lock
+	$(BIN)/python -m pip install --no-deps --quiet --editable .
+	@touch $@
+
+dev: setup
+	@exec $(BIN)/voice-agent dev
+
+test: setup
+	$(BIN)/python -m tests.provision
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv on PATH. The lock holds names and versions alone, so it works with any package index.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock

@@ -1,0 +1,1 @@
+"""Everything stored: SQL, migrations, the recorder and the job queue."""
