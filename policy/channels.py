@@ -1,0 +1,69 @@
+"""Where a conversation happens, and the ceiling of each place: what no grant can lift."""
+
+from enum import StrEnum
+
+
+class Channel(StrEnum):
+    OWNER_VOICE = "owner_voice"
+    OWNER_TEXT = "owner_text"
+    PHONE = "phone"
+    PHONE_VERIFIED = "phone_verified"
+    SCHEDULED = "scheduled"
+    SUBAGENT = "subagent"
+    REFLECTION = "reflection"
+
+
+class Audience(StrEnum):
+    """Who may be told a piece of knowledge."""
+
+    OWNER = "owner"
+    VERIFIED = "verified"
+    ANYONE = "anyone"
+
+
+class Capability(StrEnum):
+    """The kind of thing that a tool does. Ceilings are stated in these."""
+
+    GENERAL = "general"
+    KNOWLEDGE = "knowledge"
+    CALL_CONTROL = "call_control"
+    HISTORY = "history"
+    LEARNING = "learning"
+    SOUL_READING = "soul_reading"
+    SOUL_CHANGES = "soul_changes"
+    NOTE = "note"
+    PLANS = "plans"
+    DIALLING = "dialling"
+    SCHEDULING = "scheduling"
+    DELEGATION = "delegation"
+
+
+OWNER_CHANNELS = frozenset({Channel.OWNER_VOICE, Channel.OWNER_TEXT})
+PHONE_CHANNELS = frozenset({Channel.PHONE, Channel.PHONE_VERIFIED})
+
+_EVERYTHING = frozenset(Capability)
+_ON_THE_PHONE = frozenset({Capability.GENERAL, Capability.KNOWLEDGE, Capability.CALL_CONTROL})
+_UNATTENDED = _EVERYTHING - {Capability.HISTORY, Capability.LEARNING, Capability.SOUL_CHANGES}
+_CEILINGS = {
+    Channel.OWNER_VOICE: _EVERYTHING,
+    Channel.OWNER_TEXT: _EVERYTHING,
+    Channel.PHONE: _ON_THE_PHONE,
+    Channel.PHONE_VERIFIED: _ON_THE_PHONE,
+    Channel.SCHEDULED: _UNATTENDED - {Capability.SCHEDULING},
+    Channel.SUBAGENT: _UNATTENDED,
+    Channel.REFLECTION: frozenset({Capability.SOUL_READING, Capability.SOUL_CHANGES}),
+}
+
+
+def ceiling(channel: Channel) -> frozenset[Capability]:
+    """The most that a tool on this channel can do."""
+    return _CEILINGS[channel]
+
+
+def audiences(channel: Channel) -> frozenset[Audience]:
+    """Whose knowledge may be used on this channel."""
+    if channel is Channel.PHONE:
+        return frozenset({Audience.ANYONE})
+    if channel is Channel.PHONE_VERIFIED:
+        return frozenset({Audience.ANYONE, Audience.VERIFIED})
+    return frozenset(Audience)

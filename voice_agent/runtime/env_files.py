@@ -1,0 +1,66 @@
+"""`.env` files, as editors and shells on any system save them."""
+
+import codecs
+import io
+import os
+import re
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+from policy.errors import InvalidInputError
+from voice_agent.runtime.home import default_home
+
+_SHELL_PREFIX = re.compile(r"^[ \t]*(?:(?:set|export)[ \t]+|\$env:)(?=\w+[ \t]*=)", re.I | re.M)
+_CURLY_QUOTES = re.compile(r"=[ \t]*[\u201c\u2018](.*)[\u201d\u2019][ \t]*$", re.M)
+_NAME = re.compile(r"[A-Za-z_][\w.]*")
+_OURS = ("VOICE_AGENT_", "LIVEKIT_", "OPENAI_", "DATABASE_URL")
+
+
+def load() -> None:
+    """Fill in what the environment lacks from `./.env`, then from the home's `.env`."""
+    _apply(Path.cwd() / ".env")
+    home = os.environ.get("VOICE_AGENT_HOME", "").strip() or default_home()
+    _apply(Path(home).expanduser() / ".env")
+
+
+def read(path: Path) -> dict[str, str]:
+    """The file's variables. `$` has no meaning in a value, since passwords contain it."""
+    try:
+        text = _decode(path.read_bytes())
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.", "Fix or remove it.") from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").replace("\ufeff", "")
+    text = _CURLY_QUOTES.sub(r"='\1'", _SHELL_PREFIX.sub("", text))
+    variables = {}
+    for binding in parse_stream(io.StringIO(text)):
+        name, value, source = binding.key, binding.value, binding.original.string
+        if binding.error or (name and (value is None or "\0" in value or not _NAME.fullmatch(name))):
+            blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
+            # The line itself is not shown: it may hold a key.
+            raise InvalidInputError(
+                f"Line {binding.original.line + blank_lines} of {path} is not NAME=value.",
+                "Fix it, or start it with # to make it a comment.",
+            )
+        if name and value is not None:
+            variables[name.upper() if name.upper().startswith(_OURS) else name] = value.strip()
+    return variables
+
+
+def _apply(path: Path) -> None:
+    # Not Path.is_file, which raises for a folder that this user may not look into.
+    if os.path.isfile(path):  # noqa: PTH113
+        for name, value in read(path).items():
+            if value:
+                os.environ.setdefault(name, value)
+
+
+def _decode(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", errors="replace")
+    if b"\0" in content[:2]:
+        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", errors="replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", errors="replace")
