@@ -21,7 +21,7 @@ def free_port(preferred: int = 0, kind: socket.SocketKind = socket.SOCK_STREAM) 
 
 def bypass_proxies() -> None:
     """Keep a configured proxy from being sent what is meant for this machine."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""  # noqa: SIM112
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if listed != "*":
         hosts = dict.fromkeys([*filter(None, listed.split(",")), HOST, "localhost"])
-        os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(hosts)  # noqa: SIM112
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(hosts)

@@ -1,0 +1,80 @@
+"""An account's agents. One is the default."""
+
+from uuid import UUID
+
+import asyncpg
+from pydantic import BaseModel
+
+from knowledge import text
+from knowledge.database import Scope
+from knowledge.model_choices import ModelChoice, Stage, StageChoice
+from policy.errors import InvalidInputError, NotFoundError
+
+DESCRIPTION_CHARACTERS = 2000
+GREETING_CHARACTERS = 500
+
+
+class Agent(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID
+    name: str
+    description: str
+    # Empty for the standard one.
+    greeting: str
+    is_default: bool
+    models: dict[Stage, StageChoice]
+
+
+async def add(scope: Scope, name: str, description: str = "") -> Agent:
+    name = text.name(name, "agent")
+    description = text.bounded(description, "description", DESCRIPTION_CHARACTERS)
+    try:
+        return await scope.one(Agent, "agents.add", name, description)
+    except asyncpg.UniqueViolationError:
+        raise _taken(name) from None
+
+
+async def every(scope: Scope) -> list[Agent]:
+    return await scope.all(Agent, "agents.list")
+
+
+async def find(scope: Scope, id_or_name: UUID | str | None = None) -> Agent:
+    """The agent with this id or name; the default one for None."""
+    wanted = None if id_or_name is None else text.name(str(id_or_name), "agent")
+    if agent := await scope.first(Agent, "agents.find", wanted):
+        return agent
+    raise NotFoundError(f"This account has no agent {wanted!r}.", "`voice-agent agent list` shows them.")
+
+
+async def change(
+    scope: Scope,
+    agent: Agent,
+    *,
+    name: str | None = None,
+    description: str | None = None,
+    greeting: str | None = None,
+    make_default: bool = False,
+) -> Agent:
+    name = None if name is None else text.name(name, "agent")
+    description = description and text.bounded(description, "description", DESCRIPTION_CHARACTERS)
+    greeting = greeting and text.bounded(greeting, "greeting", GREETING_CHARACTERS)
+    if make_default:
+        await scope.run("agents.lock")
+        await scope.run("agents.clear_default")
+    try:
+        return await scope.one(Agent, "agents.change", agent.id, name, description, greeting, make_default)
+    except asyncpg.UniqueViolationError:
+        raise _taken(name) from None
+
+
+async def choose_model(
+    scope: Scope, agent: Agent, stage: Stage, choice: ModelChoice | None, *, fallback: bool = False
+) -> Agent:
+    """Set a stage's primary or its fallback; None removes it."""
+    stored = None if choice is None else choice.model_dump(mode="json", exclude_defaults=True)
+    slot = "fallback" if fallback else "primary"
+    return await scope.one(Agent, "agents.choose_model", agent.id, stage, {slot: stored})
+
+
+def _taken(name: str | None) -> InvalidInputError:
+    return InvalidInputError(f"This account already has an agent named {name!r}.", "Choose another name.")

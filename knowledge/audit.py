@@ -1,0 +1,47 @@
+"""The append-only log of decisions. It holds no speech: reasons are composed by code."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel, Field
+
+from knowledge.database import Scope
+from policy.channels import Channel
+
+
+class Kind(StrEnum):
+    GRANT = "grant"
+    JOIN = "join"
+    POLICY = "policy"
+    GATE = "gate"
+
+
+class Decision(BaseModel, frozen=True):
+    id: UUID = Field(default_factory=uuid4)
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    kind: Kind
+    agent_id: UUID | None = None
+    session_id: UUID | None = None
+    channel: Channel | None = None
+    tool: str | None = None
+    decision: str
+    reason: str
+
+
+async def append(scope: Scope, *decisions: Decision) -> None:
+    await scope.run("audit.append", [decision.model_dump(mode="json") for decision in decisions])
+
+
+async def recent(
+    scope: Scope,
+    *,
+    agent_id: UUID | None = None,
+    session_id: UUID | None = None,
+    kind: Kind | None = None,
+    channel: Channel | None = None,
+    tool: str | None = None,
+    limit: int = 50,
+) -> list[Decision]:
+    """The latest decisions that match, newest first."""
+    return await scope.all(Decision, "audit.recent", agent_id, session_id, kind, channel, tool, limit)

@@ -1,0 +1,164 @@
+"""Connections to Postgres, and the transaction that keeps a query to one account."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+from uuid import UUID
+
+import asyncpg
+from pydantic import BaseModel
+
+from knowledge.queries import query
+from knowledge.text import storable
+from policy.errors import InvalidInputError, UnavailableError
+
+if TYPE_CHECKING:
+    Connection = asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+else:
+    Connection = asyncpg.Connection
+
+Row = TypeVar("Row", bound=BaseModel)
+
+CONNECT_SECONDS = 5
+QUERY_SECONDS = 15
+_AWAY = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.InvalidAuthorizationSpecificationError,
+    asyncpg.InvalidCatalogNameError,
+)
+
+
+class DatabaseAwayError(UnavailableError):
+    """Postgres did not answer, or cannot take work now. The same request may succeed later."""
+
+
+@contextmanager
+def reaching_postgres() -> Iterator[None]:
+    try:
+        yield
+    except (*_AWAY, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
+        # asyncpg reports an argument that it cannot send as an InterfaceError too.
+        if isinstance(error, ValueError):
+            raise
+        raise DatabaseAwayError(
+            f"Postgres cannot be used ({str(error) or 'it does not answer'}).",
+            "Check DATABASE_URL if you set it, or run `voice-agent doctor`.",
+        ) from error
+
+
+class Scope:
+    """One transaction. Queries are given by name."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    async def records(self, name: str, *arguments: object) -> list[asyncpg.Record]:
+        sendable = [storable(value) if isinstance(value, str) else value for value in arguments]
+        with reaching_postgres():
+            return await self.connection.fetch(query(name), *sendable)
+
+    async def all(self, row: type[Row], name: str, *arguments: object) -> list[Row]:
+        return [row.model_validate(dict(record)) for record in await self.records(name, *arguments)]
+
+    async def first(self, row: type[Row], name: str, *arguments: object) -> Row | None:
+        return next(iter(await self.all(row, name, *arguments)), None)
+
+    async def one(self, row: type[Row], name: str, *arguments: object) -> Row:
+        [only] = await self.all(row, name, *arguments)
+        return only
+
+    async def value(self, name: str, *arguments: object) -> Any:
+        records = await self.records(name, *arguments)
+        return records[0][0] if records else None
+
+    async def run(self, name: str, *arguments: object) -> None:
+        await self.records(name, *arguments)
+
+
+class Database:
+    """A pool that connects on first use. No state outlives a transaction, so a pooler may sit between."""
+
+    def __init__(self, url: str, connections: int = 2) -> None:
+        self.url = url
+        self._pool = asyncpg.create_pool(
+            url,
+            min_size=0,
+            max_size=connections,
+            max_inactive_connection_lifetime=0,
+            statement_cache_size=0,
+            timeout=CONNECT_SECONDS,
+            command_timeout=QUERY_SECONDS,
+            server_settings={"application_name": "voice-agent"},
+            init=_read_json,
+            reset=_nothing_to_reset,
+        )
+
+    async def __aenter__(self) -> Self:
+        await self._pool
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        # A polite close would wait for a server that is away. Committed work is safe either way.
+        self._pool.terminate()
+
+    def account(self, account_id: UUID) -> AbstractAsyncContextManager[Scope]:
+        """A transaction that row security confines to this account."""
+        return self._transaction(
+            "BEGIN; SET LOCAL ROLE voice_agent_app;"
+            f"SET LOCAL voice_agent.account = '{UUID(str(account_id))}'"
+        )
+
+    def operator(self) -> AbstractAsyncContextManager[Scope]:
+        """A transaction over all accounts: for migrating, listing accounts and finding lost sessions."""
+        return self._transaction("BEGIN")
+
+    @asynccontextmanager
+    async def _transaction(self, begin: str) -> AsyncIterator[Scope]:
+        try:
+            with reaching_postgres():
+                connection = await self._pool.acquire(timeout=QUERY_SECONDS)
+        except ValueError:
+            raise InvalidInputError(
+                "DATABASE_URL cannot be read as a Postgres address.",
+                "Check its port and options, and percent-encode any of @ : / ? # in the password.",
+            ) from None
+        try:
+            with reaching_postgres():
+                await connection.execute(begin)
+            yield Scope(connection)
+            with reaching_postgres():
+                await connection.execute("COMMIT")
+        except BaseException:
+            # Dropping the connection rolls back, and cannot hang on a server that has stalled.
+            _drop(connection)
+            raise
+        finally:
+            await self._pool.release(connection)
+
+
+def _drop(connection: Connection) -> None:
+    try:
+        connection.terminate()
+    except asyncpg.InterfaceError:
+        return  # the pool has already taken back a connection that the server closed
+
+
+async def _read_json(connection: Connection) -> None:
+    await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=_as_json, decoder=json.loads)
+
+
+def _as_json(value: object) -> str:
+    if isinstance(value, BaseModel):
+        return value.model_dump_json()
+    # The job queue sends JSON that it has already encoded.
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+async def _nothing_to_reset(_: Connection) -> None:
+    """Saves the pool a round trip at each release."""

@@ -1,0 +1,102 @@
+"""The queue of background work: the only module that knows pgqueuer.
+
+pgqueuer is imported where it is used, since that takes longer than most commands do.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import timedelta
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, cast
+from uuid import UUID
+
+import asyncpg
+from pydantic import BaseModel
+
+from knowledge.database import CONNECT_SECONDS, Scope, reaching_postgres
+
+if TYPE_CHECKING:
+    import pgqueuer
+
+logger = logging.getLogger(__name__)
+
+ATTEMPTS = 8
+_POLL = timedelta(seconds=2)
+
+
+class Kind(StrEnum):
+    EMBED_MEMORIES = "embed_memories"
+
+
+class Job(BaseModel, frozen=True):
+    """Ids alone: the queue's tables are outside row security, and must hold nothing that was said."""
+
+    kind: Kind
+    account_id: UUID
+    agent_id: UUID
+
+
+Handler = Callable[[Job], Awaitable[None]]
+
+
+async def install(scope: Scope) -> None:
+    queries = _queries(scope.connection)
+    if not await queries.has_table("pgqueuer"):
+        await queries.install(create_schema=False)
+        await scope.connection.execute(
+            "GRANT SELECT, INSERT ON pgqueuer, pgqueuer_log TO voice_agent_app;"
+            "GRANT USAGE ON SEQUENCE pgqueuer_id_seq TO voice_agent_app"
+        )
+
+
+async def enqueue(scope: Scope, job: Job) -> None:
+    """The job exists if and only if the scope's transaction commits."""
+    with reaching_postgres():
+        await _queries(scope.connection).enqueue(job.kind.value, job.model_dump_json().encode())
+
+
+async def work(url: str, handlers: Mapping[Kind, Handler], stop: asyncio.Event) -> None:
+    """Run jobs until told to stop, or until Postgres goes away. A job can run twice."""
+    import pgqueuer
+
+    with reaching_postgres():
+        connection = await asyncpg.connect(url, statement_cache_size=0, timeout=CONNECT_SECONDS)
+        try:
+            queries = _queries(connection)
+            if (await queries.plan_upgrade()).statements:
+                await queries.upgrade()
+            queue = pgqueuer.QueueManager(queries)
+            for kind, handler in handlers.items():
+                queue.entrypoint(kind.value, concurrency_limit=2, on_failure="hold")(_retried(handler))
+            stopping = asyncio.create_task(stop.wait())
+            stopping.add_done_callback(lambda _: queue.shutdown.set())
+            try:
+                await queue.run(dequeue_timeout=_POLL)
+            finally:
+                stopping.cancel()
+        finally:
+            connection.terminate()
+
+
+def _retried(handler: Handler) -> "Callable[[pgqueuer.Job], Awaitable[None]]":
+    import pgqueuer
+
+    async def run(queued: pgqueuer.Job) -> None:
+        try:
+            await handler(Job.model_validate_json(queued.payload or b""))
+        except Exception as error:
+            logger.warning("Job %s (%s) failed", queued.id, queued.entrypoint, exc_info=True)
+            # pgqueuer stores the text of what it catches, so it is given the type alone.
+            if queued.attempts + 1 >= ATTEMPTS:
+                raise RuntimeError(type(error).__name__) from None
+            delay = timedelta(seconds=3**queued.attempts)
+            raise pgqueuer.RetryRequested(delay, type(error).__name__) from None
+
+    return run
+
+
+def _queries(connection: object) -> "pgqueuer.Queries":
+    import pgqueuer
+
+    return pgqueuer.Queries(pgqueuer.AsyncpgDriver(cast(Any, connection)))

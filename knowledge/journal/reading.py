@@ -1,0 +1,80 @@
+"""Sessions as they are stored."""
+
+import re
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from knowledge.database import Scope
+from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
+from knowledge.sessions import EndReason
+from policy.channels import Channel
+from policy.errors import NotFoundError
+from policy.tools import Policy
+
+LATEST = "latest"
+
+
+class Summary(BaseModel, frozen=True):
+    session_id: UUID
+    agent: str
+    channel: Channel
+    status: str
+    end_reason: EndReason | None
+    started_at: datetime
+    ended_at: datetime | None
+    turn_count: int
+    first_words: str | None
+
+
+class Snapshot(BaseModel, frozen=True):
+    at: datetime
+    policy: Policy
+    prompt: str
+
+
+class Conversation(Summary, frozen=True):
+    turns: list[Turn]
+    tool_events: list[ToolEvent]
+    errors: list[Failure]
+    usage: list[Usage]
+    policy_snapshots: list[Snapshot]
+
+
+async def recent(scope: Scope, agent_id: UUID | None = None, limit: int = 20) -> list[Summary]:
+    """Sessions that began, newest first. A token that was never used began none."""
+    return await scope.all(Summary, "journal.sessions", agent_id, *_range(""), limit)
+
+
+async def find(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> Summary:
+    """By its id, by the start of its id, or `latest`, which is the agent's if one is given."""
+    prefix = str(wanted).strip().lower().replace("-", "")
+    found = []
+    if prefix == LATEST:
+        found = await recent(scope, agent_id, limit=1)
+    elif re.fullmatch(r"[0-9a-f]{1,32}", prefix):
+        found = await scope.all(Summary, "journal.sessions", None, *_range(prefix), 2)
+    if len(found) > 1:
+        raise NotFoundError(f"Several sessions have an id that starts with {prefix}.", "Give more of the id.")
+    if not found:
+        raise NotFoundError(
+            f"This account has no session {str(wanted)!r}.", "`voice-agent session list` shows them."
+        )
+    return found[0]
+
+
+async def conversation(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> Conversation:
+    summary = await find(scope, wanted, agent_id)
+    return Conversation(
+        **dict(summary),
+        turns=await scope.all(Turn, "journal.turns", summary.session_id),
+        tool_events=await scope.all(ToolEvent, "journal.tool_events", summary.session_id),
+        errors=await scope.all(Failure, "journal.errors", summary.session_id),
+        usage=await scope.all(Usage, "journal.usages", summary.session_id),
+        policy_snapshots=await scope.all(Snapshot, "journal.snapshots", summary.session_id),
+    )
+
+
+def _range(prefix: str) -> tuple[UUID, UUID]:
+    return UUID(prefix.ljust(32, "0")), UUID(prefix.ljust(32, "f"))

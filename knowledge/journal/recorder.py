@@ -1,0 +1,120 @@
+"""The one way from a live session to storage."""
+
+import asyncio
+import contextlib
+import logging
+from pathlib import Path
+
+from knowledge import usage
+from knowledge.database import Database
+from knowledge.journal.entries import ENTRY, End, Entry, Failure, Usage
+from knowledge.journal.spool import Spool
+from knowledge.journal.writing import land
+from knowledge.sessions import EndReason, Session
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 0.5
+_BATCH = 200
+_SPOOL_FULL = (
+    "Postgres was away and the spool was full (VOICE_AGENT_SPOOL_BYTES): entries from here are missing."
+)
+
+
+class Recorder:
+    """Takes entries without waiting. Each stays in memory and in the spool until Postgres has it."""
+
+    def __init__(
+        self,
+        database: Database,
+        session: Session,
+        spool_folder: Path,
+        *,
+        spool_bytes: int,
+        heartbeat_seconds: float,
+        daily_tokens: int,
+    ) -> None:
+        self.session = session
+        self._database = database
+        self._spool = Spool.create(spool_folder, session.account_id, session.id)
+        self._spool_bytes = spool_bytes
+        self._heartbeat_seconds = heartbeat_seconds
+        self._daily_tokens = daily_tokens
+        self._pending: list[Entry] = []
+        self._spooled = 0
+        self._full = False
+        self._ended = False
+        self._wake = asyncio.Event()
+        self._landed = asyncio.Event()
+        self._writer = asyncio.create_task(self._write_forever())
+
+    def record(self, entry: Entry) -> None:
+        if self._ended:
+            logger.warning("A %s entry came after the end of session %s", entry.type, self.session.id)
+        elif self._spooled + len(line := ENTRY.dump_json(entry)) <= self._spool_bytes:
+            self._keep(entry, line)
+        elif not self._full:
+            self._full = True
+            logger.error("The spool of session %s is full", self.session.id)
+            self._keep(Failure(stage="journal", message=_SPOOL_FULL))
+
+    async def close(self, reason: EndReason, wait_seconds: float = 5) -> None:
+        """End the session. What has not landed in time stays in the spool, for another process to land."""
+        if self._ended:
+            return
+        self._keep(End(reason=reason))
+        self._ended = True
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._landed.wait(), wait_seconds)
+        self._writer.cancel()
+        await asyncio.wait([self._writer])
+        if not self._pending:
+            self._spool.remove()
+        self._spool.release()
+
+    def _keep(self, entry: Entry, line: bytes | None = None) -> None:
+        line = line or ENTRY.dump_json(entry)
+        self._pending.append(entry)
+        self._spooled += len(line) + 1
+        self._landed.clear()
+        self._wake.set()
+        try:
+            self._spool.append([line])
+        except OSError:
+            logger.warning("The spool of session %s cannot be written", self.session.id, exc_info=True)
+
+    async def _write_forever(self) -> None:
+        clock = asyncio.get_running_loop().time
+        next_beat, away = clock() + self._heartbeat_seconds, False
+        while True:
+            if not self._pending:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), next_beat - clock())
+            self._wake.clear()
+            try:
+                if clock() >= next_beat:
+                    async with self._database.account(self.session.account_id) as scope:
+                        await scope.run("sessions.heartbeat", self.session.id)
+                    next_beat = clock() + self._heartbeat_seconds
+                await self._write_batch()
+                away = False
+            except Exception:
+                if not away:
+                    logger.warning("Session %s is writing to its spool", self.session.id, exc_info=True)
+                away = True
+                with contextlib.suppress(OSError):
+                    await asyncio.to_thread(self._spool.sync)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _write_batch(self) -> None:
+        if not (batch := self._pending[:_BATCH]):
+            return
+        await land(self._database, self.session.account_id, self.session.id, batch)
+        if any(isinstance(entry, Usage) and entry.input_tokens for entry in batch):
+            async with self._database.account(self.session.account_id) as scope:
+                await usage.warn_near(scope, self._daily_tokens)
+        del self._pending[: len(batch)]
+        if not self._pending:
+            self._spool.clear()
+            self._spooled, self._full = 0, False
+            self._landed.set()

@@ -1,0 +1,59 @@
+"""Finishes what dead processes left: any process may do this, at any time."""
+
+import asyncio
+import logging
+from pathlib import Path
+from typing import NoReturn
+from uuid import UUID
+
+from knowledge import notices
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal.entries import Failure
+from knowledge.journal.spool import Spool
+from knowledge.journal.writing import land
+
+logger = logging.getLogger(__name__)
+
+_EVERY_SECONDS = 2
+
+
+async def recover(database: Database, spool_folder: Path, lost_seconds: float) -> None:
+    """Land orphaned spools, and close as lost each session whose process is gone."""
+    for spool in Spool.orphans(spool_folder):
+        async with database.account(spool.account_id) as scope:
+            ours = await scope.records("journal.sessions", None, spool.session_id, spool.session_id, 1)
+        # A spool of another database waits until DATABASE_URL points there again.
+        if not ours:
+            continue
+        entries, damaged = spool.read()
+        if damaged:
+            message = f"{damaged} spooled entries were damaged on disk."
+            entries.append(Failure(id="damaged-spool", stage="journal", message=message))
+        await land(database, spool.account_id, spool.session_id, entries)
+        await _lose(database, spool.account_id, spool.session_id)
+        spool.remove()
+    # A process on another machine leaves no spool here, only a heartbeat that has stopped.
+    async with database.operator() as scope:
+        silent = await scope.records("sessions.silent", lost_seconds)
+        await scope.run("sessions.forget_unused")
+    for account_id, session_id in silent:
+        await _lose(database, account_id, session_id)
+
+
+async def keep_recovering(database: Database, spool_folder: Path, lost_seconds: float) -> NoReturn:
+    while True:
+        try:
+            await recover(database, spool_folder, lost_seconds)
+        except DatabaseAwayError:
+            logger.debug("Recovery waits for Postgres")
+        except Exception:
+            logger.exception("Recovery failed")
+        await asyncio.sleep(_EVERY_SECONDS)
+
+
+async def _lose(database: Database, account_id: UUID, session_id: UUID) -> None:
+    async with database.account(account_id) as scope:
+        if await scope.value("sessions.lose", session_id):
+            await scope.run("journal.abandon_tools", session_id)
+            text = f"Session {session_id} was lost: its process died. What was said until then is stored."
+            await notices.post(scope, "session_lost", str(session_id), text, session_id)

@@ -1,0 +1,35 @@
+"""Lands a batch of entries in Postgres."""
+
+import logging
+from collections.abc import Sequence
+from uuid import UUID
+
+import asyncpg
+
+from knowledge.database import Database
+from knowledge.journal.entries import Entry, Failure
+
+logger = logging.getLogger(__name__)
+
+# About the row itself: sending it again would never help.
+_REJECTED = (asyncpg.DataError, asyncpg.IntegrityConstraintViolationError, asyncpg.ProgramLimitExceededError)
+
+
+async def land(database: Database, account_id: UUID, session_id: UUID, entries: Sequence[Entry]) -> None:
+    """One transaction if it can be. An entry that Postgres rejects takes no other with it."""
+
+    async def written(batch: Sequence[Entry]) -> bool:
+        try:
+            async with database.account(account_id) as scope:
+                for entry in batch:
+                    await entry.write(scope, session_id)
+        except _REJECTED:
+            logger.warning("Postgres rejected a write of session %s", session_id, exc_info=True)
+            return False
+        return True
+
+    if await written(entries):
+        return
+    for entry in entries:
+        if not await written([entry]):
+            await written([Failure(stage="journal", message=f"Postgres rejected a {entry.type} entry.")])

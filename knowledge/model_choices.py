@@ -1,0 +1,32 @@
+"""The models that an owner chose for an agent, as they are stored."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, JsonValue
+
+
+class Stage(StrEnum):
+    STT = "stt"
+    LLM = "llm"
+    TTS = "tts"
+    REALTIME = "realtime"
+    EMBEDDINGS = "embeddings"
+
+
+class ModelChoice(BaseModel, frozen=True):
+    # `local`, `openai`, `compatible` (with a URL), or the name of a livekit-agents plugin.
+    provider: str
+    model: str | None = None
+    url: str | None = None
+    voice: str | None = None
+    language: str | None = None
+    # The name of a stored key, never the key.
+    key: str | None = None
+    options: dict[str, JsonValue] = {}
+
+
+class StageChoice(BaseModel, frozen=True):
+    """A stage with no primary keeps the default one, whatever its fallback."""
+
+    primary: ModelChoice | None = None
+    fallback: ModelChoice | None = None

@@ -1,0 +1,30 @@
+"""What the owner should hear about, though they did not ask."""
+
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from knowledge.database import Scope
+
+
+class Notice(BaseModel, frozen=True):
+    id: UUID
+    kind: str
+    text: str
+    session_id: UUID | None
+    created_at: datetime
+    read_at: datetime | None
+
+
+async def post(scope: Scope, kind: str, subject: str, text: str, session_id: UUID | None = None) -> None:
+    """Post a notice, unless one of this kind was already posted about this subject."""
+    await scope.run("notices.post", kind, subject, text, session_id)
+
+
+async def recent(scope: Scope, *, include_read: bool = False, limit: int = 100) -> list[Notice]:
+    return await scope.all(Notice, "notices.recent", include_read, limit)
+
+
+async def mark_read(scope: Scope) -> int:
+    return len(await scope.records("notices.mark_read"))

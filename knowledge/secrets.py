@@ -1,0 +1,60 @@
+"""Keys that an account stored, encrypted under a key that the database never sees."""
+
+import base64
+import hashlib
+import re
+
+from cryptography.fernet import Fernet, InvalidToken
+from pydantic import SecretStr
+
+from knowledge.database import Scope
+from policy.errors import InvalidInputError, NotFoundError, UnavailableError
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,63}")
+_KEY = re.compile(r"[!-~]{1,8192}")
+
+
+class Vault:
+    def __init__(self, secret_key: str) -> None:
+        self._cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key.encode()).digest()))
+
+    def seal(self, value: str) -> bytes:
+        return self._cipher.encrypt(value.encode())
+
+    def open(self, name: str, ciphertext: bytes) -> SecretStr:
+        try:
+            return SecretStr(self._cipher.decrypt(ciphertext).decode())
+        except InvalidToken:
+            raise UnavailableError(
+                f"The stored key {name!r} was encrypted under another secret key.",
+                f"Set VOICE_AGENT_SECRET_KEY to that one, or run `voice-agent key set {name}` again.",
+            ) from None
+
+
+def key_name(name: str) -> str:
+    name = name.strip().lower()
+    if not _NAME.fullmatch(name):
+        # Not repeated here: people paste the key where its name belongs.
+        raise InvalidInputError(
+            "A key's name has up to 64 letters, digits, dots, dashes or underscores.",
+            "Name the provider, as in `voice-agent key set openai`.",
+        )
+    return name
+
+
+async def store(scope: Scope, vault: Vault, name: str, key: str) -> None:
+    key = key.strip("\ufeff \t\r\n\"'")
+    if not _KEY.fullmatch(key):
+        raise InvalidInputError(
+            "The key is empty, or holds a space or a character that no key has.", "Paste the key alone."
+        )
+    await scope.run("secrets.store", key_name(name), vault.seal(key))
+
+
+async def sealed(scope: Scope) -> dict[str, bytes]:
+    return {record["name"]: record["ciphertext"] for record in await scope.records("secrets.list")}
+
+
+async def remove(scope: Scope, name: str) -> None:
+    if not await scope.value("secrets.remove", key_name(name)):
+        raise NotFoundError("No key of that name is stored.", "`voice-agent key list` shows them.")

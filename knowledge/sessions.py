@@ -1,0 +1,109 @@
+"""A session's row, from its ticket to its end. The row, and nothing in the room, says who is talking."""
+
+import hashlib
+import secrets
+from enum import StrEnum
+from typing import NamedTuple
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel
+
+from knowledge import audit
+from knowledge.database import Database, Scope
+from policy.channels import Channel
+from policy.errors import RefusedError
+from policy.tools import Policy
+
+_NEW_TOKEN = "Get a new token with `voice-agent room-token`."
+
+
+class EndReason(StrEnum):
+    HUNG_UP = "hung_up"
+    OWNER_LEFT = "owner_left"
+    AGENT_ENDED = "agent_ended"
+    IDLE = "idle"
+    SHUTDOWN = "shutdown"
+    REFUSED = "refused"
+    ERROR = "error"
+    LOST = "lost"
+
+
+class Session(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID
+    agent_id: UUID
+    channel: Channel
+    room: str
+    participant: str
+
+
+class Invited(NamedTuple):
+    session: Session
+    ticket: str
+
+
+async def invite(scope: Scope, agent_id: UUID, ticket_seconds: float) -> Invited:
+    """A pending session with a room of its own. Only the ticket's hash is stored."""
+    session_id, secret = uuid4(), secrets.token_urlsafe(32)
+    session = await scope.one(
+        Session,
+        "sessions.invite",
+        session_id,
+        agent_id,
+        Channel.OWNER_VOICE,
+        f"owner-{session_id.hex}",
+        f"owner-{secrets.token_hex(8)}",
+        _hash(secret),
+        ticket_seconds,
+    )
+    return Invited(session, f"{session.account_id}.{secret}")
+
+
+async def claim(database: Database, ticket: str, room: str) -> Session:
+    """Use the ticket up and start its session. Any doubt is a RefusedError."""
+    account, _, secret = ticket.partition(".")
+    try:
+        account_id = UUID(account)
+    except ValueError:
+        raise RefusedError("The token carries no ticket that can be read.", _NEW_TOKEN) from None
+    async with database.account(account_id) as scope:
+        if session := await scope.first(Session, "sessions.claim", _hash(secret), room):
+            await _audit_join(scope, "allowed", "the ticket is valid", session.id, session.agent_id)
+            return session
+        reason = "the ticket is unknown"
+        for known in await scope.records("sessions.why_refused", _hash(secret), room):
+            reason = known["reason"]
+            await _audit_join(scope, "refused", reason, known["session_id"], known["agent_id"])
+    raise RefusedError(f"There is no session, because {reason}.", _NEW_TOKEN)
+
+
+async def store_snapshot(scope: Scope, session: Session, policy: Policy, prompt: str) -> None:
+    await scope.run("sessions.store_snapshot", session.id, policy.channel, policy, prompt)
+    outcomes = [("offered", tool.name, tool.reason) for tool in policy.tools]
+    outcomes += [("withheld", tool.name, tool.reason) for tool in policy.withheld]
+    decisions = [
+        audit.Decision(
+            kind=audit.Kind.POLICY,
+            agent_id=session.agent_id,
+            session_id=session.id,
+            channel=policy.channel,
+            tool=tool,
+            decision=decision,
+            reason=reason,
+        )
+        for decision, tool, reason in outcomes
+    ]
+    await audit.append(scope, *decisions)
+
+
+async def _audit_join(
+    scope: Scope, decision: str, reason: str, session_id: UUID | None, agent_id: UUID | None
+) -> None:
+    entry = audit.Decision(
+        kind=audit.Kind.JOIN, agent_id=agent_id, session_id=session_id, decision=decision, reason=reason
+    )
+    await audit.append(scope, entry)
+
+
+def _hash(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()

@@ -1,0 +1,16 @@
+-- name: append
+INSERT INTO audit_log (id, at, kind, agent_id, session_id, channel, tool, decision, reason)
+SELECT id, at, kind, agent_id, session_id, channel, tool, decision, reason
+FROM jsonb_populate_recordset(NULL::audit_log, $1)
+ON CONFLICT (id) DO NOTHING
+
+-- name: recent
+SELECT * FROM audit_log
+WHERE account_id = current_account()
+  AND ($1::uuid IS NULL OR agent_id = $1)
+  AND ($2::uuid IS NULL OR session_id = $2)
+  AND ($3::text IS NULL OR kind = $3)
+  AND ($4::text IS NULL OR channel = $4)
+  AND ($5::text IS NULL OR tool = $5)
+ORDER BY at DESC
+LIMIT $6

@@ -1,0 +1,61 @@
+-- name: turn
+INSERT INTO turns (session_id, id, at, role, text, interrupted, typed, latency_ms, recalled)
+SELECT $1, id, at, role, text, interrupted, typed, latency_ms, recalled FROM jsonb_populate_record(NULL::turns, $2)
+ON CONFLICT (session_id, id) DO NOTHING
+
+-- name: tool_event
+INSERT INTO tool_events (session_id, id, at, tool, status, reason, arguments, result, duration_ms)
+SELECT $1, id, at, tool, status, reason, arguments, result, duration_ms
+FROM jsonb_populate_record(NULL::tool_events, $2)
+ON CONFLICT (session_id, id) DO UPDATE
+SET status = excluded.status, reason = excluded.reason, result = excluded.result, duration_ms = excluded.duration_ms
+WHERE tool_events.status IN ('running', 'outcome_unknown') AND excluded.status <> 'running'
+
+-- name: abandon_tools
+UPDATE tool_events SET status = 'outcome_unknown', reason = 'the session ended while the tool ran'
+WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
+
+-- name: error
+INSERT INTO session_errors (session_id, id, at, stage, message, recovered)
+SELECT $1, id, at, stage, message, recovered FROM jsonb_populate_record(NULL::session_errors, $2)
+ON CONFLICT (session_id, id) DO NOTHING
+
+-- name: usage
+INSERT INTO session_usage AS old (
+    session_id, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds
+)
+SELECT $1, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds
+FROM jsonb_populate_record(NULL::session_usage, $2)
+ON CONFLICT (session_id, stage, provider, model) DO UPDATE
+SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
+    output_tokens = greatest(old.output_tokens, excluded.output_tokens),
+    characters = greatest(old.characters, excluded.characters),
+    audio_seconds = greatest(old.audio_seconds, excluded.audio_seconds)
+
+-- name: sessions
+SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at,
+       (SELECT count(*) FROM turns WHERE session_id = sessions.id) AS turn_count,
+       (
+           SELECT left(text, 200) FROM turns WHERE session_id = sessions.id AND role = 'user' ORDER BY at LIMIT 1
+       ) AS first_words
+FROM sessions JOIN agents ON agents.id = agent_id
+WHERE sessions.account_id = current_account() AND started_at IS NOT NULL
+  AND ($1::uuid IS NULL OR agent_id = $1)
+  AND sessions.id BETWEEN $2 AND $3
+ORDER BY started_at DESC
+LIMIT $4
+
+-- name: turns
+SELECT * FROM turns WHERE account_id = current_account() AND session_id = $1 ORDER BY at, role DESC
+
+-- name: tool_events
+SELECT * FROM tool_events WHERE account_id = current_account() AND session_id = $1 ORDER BY at
+
+-- name: errors
+SELECT * FROM session_errors WHERE account_id = current_account() AND session_id = $1 ORDER BY at
+
+-- name: usages
+SELECT * FROM session_usage WHERE account_id = current_account() AND session_id = $1 ORDER BY stage, provider, model
+
+-- name: snapshots
+SELECT * FROM policy_snapshots WHERE account_id = current_account() AND session_id = $1 ORDER BY at

@@ -1,0 +1,10 @@
+-- name: post
+INSERT INTO notices (kind, subject, text, session_id) VALUES ($1, $2, $3, $4)
+ON CONFLICT (account_id, kind, subject) DO NOTHING
+
+-- name: recent
+SELECT * FROM notices WHERE account_id = current_account() AND ($1 OR read_at IS NULL)
+ORDER BY created_at DESC LIMIT $2
+
+-- name: mark_read
+UPDATE notices SET read_at = now() WHERE account_id = current_account() AND read_at IS NULL RETURNING id

@@ -1,0 +1,57 @@
+-- name: invite
+INSERT INTO sessions (id, agent_id, channel, room, participant, ticket_hash, ticket_expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, now() + make_interval(secs => $7))
+RETURNING *
+
+-- name: claim
+UPDATE sessions SET status = 'active', started_at = now(), heartbeat_at = now()
+WHERE account_id = current_account() AND ticket_hash = $1 AND room = $2
+  AND status = 'pending' AND ticket_expires_at > now()
+RETURNING *
+
+-- name: why_refused
+-- No row for an account that does not exist.
+SELECT sessions.id AS session_id, agent_id,
+       CASE
+           WHEN sessions.id IS NULL THEN 'the ticket is unknown'
+           WHEN room <> $2 THEN 'the ticket is for another room'
+           WHEN status <> 'pending' THEN 'the ticket was already used'
+           ELSE 'the ticket has expired'
+       END AS reason
+FROM accounts LEFT JOIN sessions ON sessions.account_id = accounts.id AND ticket_hash = $1
+WHERE accounts.id = current_account()
+
+-- name: store_snapshot
+INSERT INTO policy_snapshots (session_id, channel, policy, prompt) VALUES ($1, $2, $3, $4)
+
+-- name: heartbeat
+-- A session that was taken for lost during an outage shows by this that it is not.
+WITH revived AS (
+    DELETE FROM notices WHERE account_id = current_account() AND kind = 'session_lost' AND subject = $1::uuid::text
+)
+UPDATE sessions SET heartbeat_at = now(), status = 'active', ended_at = NULL, end_reason = NULL
+WHERE account_id = current_account() AND id = $1 AND (status = 'active' OR end_reason = 'lost')
+
+-- name: end
+WITH found_again AS (
+    DELETE FROM notices WHERE account_id = current_account() AND kind = 'session_lost' AND subject = $1::uuid::text
+)
+UPDATE sessions SET status = 'ended', ended_at = $2, end_reason = $3
+WHERE account_id = current_account() AND id = $1 AND (status = 'active' OR end_reason = 'lost')
+
+-- name: lose
+UPDATE sessions
+SET status = 'ended', end_reason = 'lost',
+    ended_at = greatest(heartbeat_at, (SELECT max(at) FROM turns WHERE session_id = sessions.id))
+WHERE account_id = current_account() AND id = $1 AND status = 'active'
+RETURNING true
+
+-- name: silent
+-- For the operator. Nobody could send a heartbeat while Postgres was down, so that time does not count.
+SELECT account_id, id FROM sessions
+WHERE status = 'active'
+  AND greatest(heartbeat_at, pg_postmaster_start_time()) < now() - make_interval(secs => $1)
+
+-- name: forget_unused
+-- For the operator.
+DELETE FROM sessions WHERE status = 'pending' AND ticket_expires_at < now() - interval '1 day'
