@@ -25,7 +25,7 @@ class Source:
     repository: str
     files: tuple[str, ...]
     # The commit that was tested. A hub that does not have it is asked for its main branch.
-    revision: str = "main"
+    revision: str
     # How chat weights are stored after conversion; a name of `gguf.GGMLQuantizationType`.
     quantisation: str = ""
 
@@ -35,13 +35,23 @@ _SMOLLM = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safe
 
 _SOURCES = {
     "stt": {
-        "whisper-tiny": Source("openai/whisper-tiny", _WHISPER),
-        "whisper-base": Source("openai/whisper-base", _WHISPER),
-        "whisper-small": Source("openai/whisper-small", _WHISPER),
+        "whisper-tiny": Source("openai/whisper-tiny", _WHISPER, "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"),
+        "whisper-base": Source("openai/whisper-base", _WHISPER, "e37978b90ca9030d5170a5c07aadb050351a65bb"),
+        "whisper-small": Source("openai/whisper-small", _WHISPER, "973afd24965f72e36ca33b3055d56a652f456b4d"),
     },
     "llm": {
-        "smollm2-135m": Source("HuggingFaceTB/SmolLM2-135M-Instruct", _SMOLLM, quantisation="Q8_0"),
-        "smollm2-360m": Source("HuggingFaceTB/SmolLM2-360M-Instruct", _SMOLLM, quantisation="Q8_0"),
+        "smollm2-135m": Source(
+            "HuggingFaceTB/SmolLM2-135M-Instruct",
+            _SMOLLM,
+            "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+            quantisation="Q8_0",
+        ),
+        "smollm2-360m": Source(
+            "HuggingFaceTB/SmolLM2-360M-Instruct",
+            _SMOLLM,
+            "a10cc1512eabd3dde888204e902eca88bddb4951",
+            quantisation="Q8_0",
+        ),
         "smollm2-1.7b": Source(
             "HuggingFaceTB/SmolLM2-1.7B-Instruct",
             _SMOLLM,

@@ -1,0 +1,63 @@
+"""Decisions about a routed tool's arguments that need no model."""
+
+import re
+from typing import Any
+
+from voice_agent.models.local.chat.request import Function
+
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are can could current currently day do does for give have hey i in is it know me my now of "
+        "ok okay on please right s so tell thanks the to today us was what which would you",
+    )
+)
+
+
+def properties(function: Function) -> dict[str, dict[str, Any]]:
+    declared = (function.parameters or {}).get("properties")
+    if not isinstance(declared, dict):
+        return {}
+    return {name: schema if isinstance(schema, dict) else {} for name, schema in declared.items()}
+
+
+def needed(function: Function) -> list[str]:
+    """Parameters that must have a value. A strict schema marks the others as required but nullable."""
+    return [
+        name
+        for name, schema in properties(function).items()
+        if _required(function, name) and not _nullable(schema)
+    ]
+
+
+def worth_asking(function: Function, said: str) -> bool:
+    """Whether there is any argument to find: asking the model takes longer than choosing the tool did."""
+    if needed(function):
+        return True
+    return bool(
+        properties(function) and _words(said) - _words(f"{function.name} {function.description or ''}")
+    )
+
+
+def settled(function: Function, said: str, proposed: dict[str, Any]) -> dict[str, Any]:
+    """Drop optional text that has no word in common with what was said, since small models fill every blank."""
+    kept = {
+        name: value
+        for name, value in proposed.items()
+        if name in needed(function) or not isinstance(value, str) or _words(value) & _words(said)
+    }
+    return {name: None for name in properties(function) if _required(function, name)} | kept
+
+
+def _required(function: Function, name: str) -> bool:
+    required = (function.parameters or {}).get("required")
+    return isinstance(required, list) and name in required
+
+
+def _nullable(schema: dict[str, Any]) -> bool:
+    options = [schema, *(schema.get("anyOf") or [])]
+    return any(isinstance(option, dict) and "null" in str(option.get("type")) for option in options)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.lower())) - _FILLER

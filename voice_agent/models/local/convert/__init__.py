@@ -1,0 +1,1 @@
+"""Turn published safetensors weights into what the inference libraries load, without torch."""

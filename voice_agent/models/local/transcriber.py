@@ -1,0 +1,142 @@
+"""Speech to text with Whisper."""
+
+import io
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from faster_whisper import WhisperModel
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.vad import VadOptions, get_speech_timestamps
+from numpy.typing import NDArray
+
+from policy.errors import InvalidInputError
+
+_RATE = 16_000
+_MAX_SECONDS = 30 * 60
+# Whisper was trained on windows of 30 s and its encoder's cost follows the window, not the speech.
+_FULL_WINDOW = 30
+_SHORT_WINDOW = 10
+# In a short window Whisper needs silence after the speech to see that it has ended.
+_SHORT_MARGIN = 2
+_DOUBTFUL_LOGPROB = -1.0
+_SPEECH = VadOptions(threshold=0.4, min_silence_duration_ms=2000, speech_pad_ms=400, max_speech_duration_s=28)
+# Silero only answers to speech with some quiet around it; a clipped word has none.
+_QUIET = np.zeros(_RATE // 4, np.float32)
+_CONTAINERS = "wav,flac,mp3,ogg,mov,matroska,aac"
+
+
+@dataclass(frozen=True)
+class Segment:
+    start: float
+    end: float
+    text: str
+    tokens: list[int]
+    avg_logprob: float
+    no_speech_prob: float
+    compression_ratio: float
+
+    @property
+    def loops(self) -> bool:
+        return self.compression_ratio > 2.4
+
+
+@dataclass(frozen=True)
+class Transcript:
+    language: str
+    duration: float
+    segments: list[Segment]
+
+    @property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments)
+
+
+class Transcriber:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._whisper = WhisperModel(
+            str(folder), device="cpu", compute_type="int8", cpu_threads=threads, local_files_only=True
+        )
+        # The tiny model cannot read a window of any other length than it was trained on.
+        self._reads_short_windows = folder.name != "whisper-tiny"
+        get_speech_timestamps(_QUIET, _SPEECH)
+        self._read(self._encode(_QUIET, _SHORT_WINDOW), "en", "", 0, 0.1)
+
+    def transcribe(self, recording: bytes, language: str = "", prompt: str = "") -> Transcript:
+        language = language.replace("_", "-").partition("-")[0].lower()
+        if language and language not in self._whisper.supported_languages:
+            raise InvalidInputError(
+                "Whisper does not know that language.", "Give an ISO 639-1 code, such as en."
+            )
+        audio = _decode(recording)
+        segments = []
+        # Given anything but speech, Whisper makes words up.
+        for span in get_speech_timestamps(np.concatenate((_QUIET, audio, _QUIET)), _SPEECH):
+            first, last = max(span["start"] - len(_QUIET), 0), min(span["end"] - len(_QUIET), len(audio))
+            segment, language = self._hear(audio[first:last], first / _RATE, language, prompt)
+            invented = segment.no_speech_prob > 0.6 and segment.avg_logprob < _DOUBTFUL_LOGPROB
+            if any(map(str.isalnum, segment.text)) and not invented:
+                segments.append(segment)
+        return Transcript(language or "en", len(audio) / _RATE, segments)
+
+    def _hear(
+        self, audio: NDArray[np.float32], start: float, language: str, prompt: str
+    ) -> tuple[Segment, str]:
+        seconds = len(audio) / _RATE
+        short = self._reads_short_windows and seconds <= _SHORT_WINDOW - _SHORT_MARGIN
+        for window in (_SHORT_WINDOW, _FULL_WINDOW) if short else (_FULL_WINDOW,):
+            encoded = self._encode(audio, window)
+            spoken = language or self._whisper.model.detect_language(encoded)[0][0][0].strip("<|>")
+            segment = self._read(encoded, spoken, prompt, start, seconds)
+            if segment.avg_logprob >= _DOUBTFUL_LOGPROB and not segment.loops and not _repeats(segment.text):
+                break
+        return segment, spoken
+
+    def _encode(self, audio: NDArray[np.float32], window: int) -> Any:
+        padded = np.pad(audio, (0, max(window * _RATE - len(audio), 0)))
+        return self._whisper.encode(self._whisper.feature_extractor(padded)[:, : window * 100])
+
+    def _read(self, encoded: Any, language: str, prompt: str, start: float, seconds: float) -> Segment:
+        tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, task="transcribe", language=language)
+        hint = tokenizer.encode(f" {prompt.strip()}")[-100:] if prompt.strip() else []
+        opening = self._whisper.get_prompt(tokenizer, hint, without_timestamps=True)
+        # Nobody speaks faster than this, so a loop ends early. CTranslate2 generates half of `max_length`.
+        limit = min(2 * (len(opening) + 8 + int(seconds * 15)), 448)
+        (result,) = self._whisper.model.generate(
+            encoded, [opening], beam_size=1, max_length=limit, return_scores=True, return_no_speech_prob=True
+        )
+        tokens = result.sequences_ids[0]
+        text = tokenizer.decode(tokens).strip()
+        compression = len(text.encode()) / len(zlib.compress(text.encode()))
+        return Segment(
+            start, start + seconds, text, tokens, result.scores[0], result.no_speech_prob, compression
+        )
+
+
+def _repeats(text: str) -> bool:
+    """Whether the opening words come again, which is how a short window goes wrong."""
+    words = ["".join(filter(str.isalnum, word)) for word in text.lower().split()]
+    return any(words[at : at + min(at, 3)] == words[: min(at, 3)] for at in range(1, len(words)))
+
+
+def _decode(recording: bytes) -> NDArray[np.float32]:
+    resampler = av.AudioResampler(format="flt", layout="mono", rate=_RATE)
+    frames: list[av.AudioFrame] = []
+    samples = 0
+    try:
+        # Playlist formats would have FFmpeg open the files and addresses that they name.
+        with av.open(io.BytesIO(recording), "r", options={"format_whitelist": _CONTAINERS}) as container:
+            for frame in container.decode(audio=0):
+                converted = resampler.resample(frame)
+                frames += converted
+                samples += sum(part.samples for part in converted)
+                if samples > _MAX_SECONDS * _RATE:
+                    raise InvalidInputError("The recording is longer than 30 minutes.", "Send it in parts.")
+        frames += resampler.resample(None)
+    except (av.FFmpegError, IndexError, ValueError) as error:
+        raise InvalidInputError("The file is not audio.", "Send WAV, FLAC, MP3, Ogg, MP4 or WebM.") from error
+    parts = [np.zeros(0), *(frame.to_ndarray()[0] for frame in frames)]
+    return np.nan_to_num(np.concatenate(parts, dtype=np.float32))
