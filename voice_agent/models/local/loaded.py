@@ -38,7 +38,13 @@ class LoadedModels:
         return cast(Transcriber, await self.load("stt", name))
 
     async def chat(self, name: str) -> ChatModel:
-        return cast(ChatModel, await self.load("llm", name))
+        model = cast(ChatModel, await self.load("llm", name))
+        if not model.is_running:
+            logger.warning("%s has stopped; loading it again", name)
+            self._loads.pop(("llm", name), None)
+            await model.close()
+            model = cast(ChatModel, await self.load("llm", name))
+        return model
 
     async def voice(self, name: str) -> Voice:
         return cast(Voice, await self.load("tts", name))
@@ -62,6 +68,15 @@ class LoadedModels:
             self._loads[stage, name] = asyncio.create_task(self._open(stage, name))
         # Others wait for the same load, so one client's leaving must not cancel it.
         return await asyncio.shield(self._loads[stage, name])
+
+    async def close(self) -> None:
+        """End the chat models' processes, also those that are still loading."""
+        loads = list(self._loads.values())
+        for load in loads:
+            load.cancel()
+        for model in await asyncio.gather(*loads, return_exceptions=True):
+            if isinstance(model, ChatModel):
+                await model.close()
 
     async def _open(self, stage: str, name: str) -> object:
         path = catalog.location(self._cache, stage, name)

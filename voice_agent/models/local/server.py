@@ -33,9 +33,12 @@ async def serve(port: int, cache: Path, token: str, preloads: list[tuple[str, st
 
     stopped = asyncio.ensure_future(stopping.wait())
     loading = asyncio.gather(*(models.load(stage, name) for stage, name in preloads))
-    await asyncio.wait((stopped, loading), return_when=asyncio.FIRST_COMPLETED)
-    if loading.done():
-        loading.result()
-        ready.set()
-        await stopped
-    await runner.cleanup()
+    try:
+        await asyncio.wait((stopped, loading), return_when=asyncio.FIRST_COMPLETED)
+        if loading.done():
+            loading.result()
+            ready.set()
+            await stopped
+    finally:
+        await runner.cleanup()
+        await models.close()

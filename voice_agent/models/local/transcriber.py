@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,8 @@ _SHORT_WINDOW = 10
 _SHORT_MARGIN = 2
 _DOUBTFUL_LOGPROB = -1.0
 _SPEECH = VadOptions(threshold=0.4, min_silence_duration_ms=2000, speech_pad_ms=400, max_speech_duration_s=28)
-# Silero only answers to speech with some quiet around it; a clipped word has none.
-_QUIET = np.zeros(_RATE // 4, np.float32)
+# Silero and Whisper both miss the start of a word that has no quiet before it.
+_QUIET = np.zeros(_RATE * 3 // 10, np.float32)
 _CONTAINERS = "wav,flac,mp3,ogg,mov,matroska,aac"
 
 
@@ -73,14 +73,17 @@ class Transcriber:
             )
         audio = _decode(recording)
         segments = []
+        padded = np.concatenate((_QUIET, audio, _QUIET))
+        duration, lead = len(audio) / _RATE, len(_QUIET) / _RATE
         # Given anything but speech, Whisper makes words up.
-        for span in get_speech_timestamps(np.concatenate((_QUIET, audio, _QUIET)), _SPEECH):
-            first, last = max(span["start"] - len(_QUIET), 0), min(span["end"] - len(_QUIET), len(audio))
-            segment, language = self._hear(audio[first:last], first / _RATE, language, prompt)
+        for span in get_speech_timestamps(padded, _SPEECH):
+            speech = padded[span["start"] : span["end"]]
+            segment, language = self._hear(speech, span["start"] / _RATE - lead, language, prompt)
+            segment = replace(segment, start=max(segment.start, 0.0), end=min(segment.end, duration))
             invented = segment.no_speech_prob > 0.6 and segment.avg_logprob < _DOUBTFUL_LOGPROB
             if any(map(str.isalnum, segment.text)) and not invented:
                 segments.append(segment)
-        return Transcript(language or "en", len(audio) / _RATE, segments)
+        return Transcript(language or "en", duration, segments)
 
     def _hear(
         self, audio: NDArray[np.float32], start: float, language: str, prompt: str
@@ -91,7 +94,9 @@ class Transcriber:
             encoded = self._encode(audio, window)
             spoken = language or self._whisper.model.detect_language(encoded)[0][0][0].strip("<|>")
             segment = self._read(encoded, spoken, prompt, start, seconds)
-            if segment.avg_logprob >= _DOUBTFUL_LOGPROB and not segment.loops and not _repeats(segment.text):
+            # A word or two score low in any window, so a second try would only cost time.
+            doubtful = segment.avg_logprob < _DOUBTFUL_LOGPROB and seconds > 2.5
+            if not (doubtful or segment.loops or _repeats(segment.text)):
                 break
         return segment, spoken
 

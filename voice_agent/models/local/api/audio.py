@@ -46,9 +46,9 @@ async def transcriptions(models: LoadedModels, request: web.Request) -> web.Resp
     return web.json_response({**details, "text": heard.text, "segments": segments})
 
 
-async def _read_form(request: web.Request) -> dict[str, bytes]:
+async def _read_form(request: web.Request) -> dict[str, bytes | str]:
     """In memory: aiohttp's own `post()` would put the recording in a temporary file."""
-    fields: dict[str, bytes] = {}
+    fields: dict[str, bytes | str] = {}
     size = 0
     try:
         if request.content_type != "multipart/form-data":
@@ -61,7 +61,8 @@ async def _read_form(request: web.Request) -> dict[str, bytes]:
                 blocks.append(block)
                 if (size := size + len(block)) > MAX_UPLOAD:
                     raise web.HTTPRequestEntityTooLarge(MAX_UPLOAD, size)
-            fields[part.name or ""] = b"".join(blocks)
+            content = b"".join(blocks)
+            fields[part.name or ""] = content if part.name == "file" else content.decode()
     except ValueError as error:
         raise InvalidInputError("The form cannot be read.", "Send multipart/form-data.") from error
     return fields

@@ -34,19 +34,23 @@ def worth_asking(function: Function, said: str) -> bool:
     """Whether there is any argument to find: asking the model takes longer than choosing the tool did."""
     if needed(function):
         return True
-    return bool(
-        properties(function) and _words(said) - _words(f"{function.name} {function.description or ''}")
-    )
+    return bool(properties(function) and _particulars(function, said))
 
 
 def settled(function: Function, said: str, proposed: dict[str, Any]) -> dict[str, Any]:
-    """Drop optional text that has no word in common with what was said, since small models fill every blank."""
+    """Drop optional text that shares no word with what was said: small models fill every blank."""
+    particulars = _particulars(function, said)
     kept = {
         name: value
         for name, value in proposed.items()
-        if name in needed(function) or not isinstance(value, str) or _words(value) & _words(said)
+        if name in needed(function) or not isinstance(value, str) or _words(value) & particulars
     }
     return {name: None for name in properties(function) if _required(function, name)} | kept
+
+
+def _particulars(function: Function, said: str) -> set[str]:
+    """The words that do more than ask for the tool."""
+    return _words(said) - _words(f"{function.name} {function.description or ''}")
 
 
 def _required(function: Function, name: str) -> bool:

@@ -1,20 +1,17 @@
-"""llama.cpp's server, run inside this process and spoken to over loopback.
-
-HTTP rather than xllamacpp's blocking calls: it needs no thread for each request, and closing the connection
-stops the work even while the prompt is still being read.
-"""
+"""A client of llama.cpp's own server. Closing a request's connection stops its work."""
 
 import asyncio
 import json
 import secrets
+import sys
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
 import aiohttp
-import xllamacpp
 
 from policy.errors import InvalidInputError, UnavailableError
 
@@ -42,10 +39,10 @@ class Usage:
 
 
 class Engine:
-    def __init__(self, server: Any, key: str, fingerprint: str) -> None:
-        self._server = server
+    def __init__(self, process: asyncio.subprocess.Process, address: str, key: str, fingerprint: str) -> None:
+        self._process = process
         self._http = aiohttp.ClientSession(
-            server.listening_address,
+            address,
             headers={"Authorization": f"Bearer {key}"},
             timeout=aiohttp.ClientTimeout(),
             # llama.cpp drops idle connections after a few seconds, which would race with their reuse.
@@ -57,33 +54,43 @@ class Engine:
     @classmethod
     async def start(cls, file: Path, context: int, threads: int, saved_prompts: Path | None) -> Self:
         key = secrets.token_urlsafe(32)
-        params = xllamacpp.CommonParams()
-        params.model.path = str(file)
-        params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
-        params.ui = params.endpoint_slots = False
-        params.offline = True
-        # Its warnings and errors quote the prompt.
-        params.verbosity = -1
-        params.n_parallel, params.kv_unified, params.n_ctx = 2, True, context + ROUTER_CONTEXT
-        params.cache_idle_slots = False
-        params.cache_ram_mib = 512
-        # A cancelled request is noticed between batches.
-        params.n_batch = params.n_ubatch = 64
-        params.prefill_assistant = False
-        params.fit_params = False
-        if saved_prompts is not None:
-            params.slot_save_path = f"{saved_prompts}/"
-        for cpu in (params.cpuparams, params.cpuparams_batch):
-            cpu.n_threads, cpu.poll = threads, 0
+        status = file.stat()
+        fingerprint = f"{file} {status.st_size} {status.st_mtime_ns} {version('xllamacpp')}"
+        settings = {
+            "file": str(file),
+            "key": key,
+            "context": context + ROUTER_CONTEXT,
+            "threads": threads,
+            "saved_prompts": str(saved_prompts or ""),
+        }
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "voice_agent.models.local.chat.llama_process"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+        )
+        assert process.stdin is not None
+        assert process.stdout is not None
         try:
-            server = await asyncio.to_thread(xllamacpp.Server, params)
-        except RuntimeError as error:
+            process.stdin.write(f"{json.dumps(settings)}\n".encode())
+            async for line in process.stdout:
+                if line.startswith(b"http://"):
+                    return cls(process, line.decode().strip(), key, fingerprint)
             raise UnavailableError(
                 f"llama.cpp cannot load {file}.",
                 "Check that it is a complete GGUF chat model that fits in memory.",
-            ) from error
-        status = file.stat()
-        return cls(server, key, f"{file} {status.st_size} {status.st_mtime_ns} {xllamacpp.__version__}")
+            )
+        except BaseException:
+            await _end(process)
+            raise
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.returncode is None
+
+    async def close(self) -> None:
+        await self._http.close()
+        await _end(self._process)
 
     async def properties(self) -> Any:
         async with self._http.get("/props", raise_for_status=True) as response:
@@ -107,10 +114,21 @@ class Engine:
 
     @asynccontextmanager
     async def _request(self, path: str, body: dict[str, Any]) -> AsyncIterator[aiohttp.ClientResponse]:
-        async with self._http.post(path, json=body) as response:
-            if not response.ok:
-                raise _failure((await response.json())["error"])
-            yield response
+        try:
+            async with self._http.post(path, json=body) as response:
+                if not response.ok:
+                    raise _failure((await response.json())["error"])
+                yield response
+        except aiohttp.ClientError as error:
+            raise UnavailableError(
+                "The chat model stopped, perhaps for lack of memory.", "The next request starts it again."
+            ) from error
+
+
+async def _end(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.wait()
 
 
 def _failure(error: dict[str, Any]) -> Exception:

@@ -45,6 +45,13 @@ class ChatModel:
         context = min(context, properties["default_generation_settings"]["n_ctx"])
         return cls(engine, None if native else Router(engine, saved_prompts), context, rambles=not own)
 
+    @property
+    def is_running(self) -> bool:
+        return self._engine.is_running
+
+    async def close(self) -> None:
+        await self._engine.close()
+
     async def prepare(self, request: ChatRequest) -> dict[str, Any]:
         """The engine's request. Apart from `answer`, so that a refusal can still be an HTTP status."""
         limit = request.token_limit or (brevity.DEFAULT_TOKEN_LIMIT if self._is_cut_short(request) else 512)
@@ -73,16 +80,17 @@ class ChatModel:
     async def answer(
         self, request: ChatRequest, prepared: dict[str, Any], usage: Usage
     ) -> AsyncGenerator[Piece]:
-        if self._router is not None and (functions := [tool.function for tool in request.callable_tools]):
+        if self._router is not None and request.callable_tools:
+            # Also those that `tool_choice` rules out, or the router would have to read a new prompt.
+            functions = [tool.function for tool in request.tools or []]
+            forced = [tool.function for tool in request.callable_tools] if request.must_call else []
             spoken = [message for message in request.messages if message.role != "system"]
             if request.token_limit == 1:
                 # No call fits in one token: this request is sent to get the prompts read ahead of a turn.
                 await self._router.warm(functions)
             elif request.must_call or (spoken and spoken[-1].role == "user"):
                 said = next((message.content for message in reversed(spoken) if message.role == "user"), "")
-                if call := await self._router.route(
-                    functions, said, must_call=request.must_call, usage=usage
-                ):
+                if call := await self._router.route(functions, said, forced=forced, usage=usage):
                     identity = {"index": 0, "id": f"call_{secrets.token_hex(12)}", "type": "function"}
                     yield Piece({"tool_calls": [identity | {"function": call.model_dump()}]})
                     yield Piece(finish_reason="tool_calls")

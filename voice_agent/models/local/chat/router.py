@@ -22,14 +22,15 @@ _NO_TOOL = (
     "and the river was wider than before",
     "Thank you.",
     "Who wrote Emma?",
-    "Wait, stop.",
-    "We had a lovely evening.",
+    "Stop.",
+    "Good evening.",
+    "Okay.",
 )
 _MAX_SAID = 600
 _MAX_DESCRIPTION = 160
 _MAX_ARGUMENT_TOKENS = 128
-# Room for what was said, the chosen tool's parameters and its arguments.
-_TURN_TOKENS = 600
+# Room for what was said and for the chosen tool's arguments.
+_TURN_TOKENS = 400
 _SAVED_PROMPTS = 4
 
 
@@ -45,13 +46,14 @@ class Router:
             await self._load(_prefix(functions))
 
     async def route(
-        self, functions: list[Function], said: str, *, must_call: bool, usage: Usage
+        self, functions: list[Function], said: str, *, forced: list[Function], usage: Usage
     ) -> CalledFunction | None:
+        """The call that `said` asks for, if any; with `forced`, always a call of one of those."""
         said = _one_line(said, _MAX_SAID)
         async with self._slot:
             await self._load(_prefix(functions))
             prompt = f"{self._prefix} {said}\nTool:"
-            candidates = functions if must_call else await self._likely(prompt, functions, usage)
+            candidates = forced or await self._likely(prompt, functions, usage)
             if not candidates:
                 return None
             function = await self._choose(prompt, candidates, usage)
@@ -59,7 +61,7 @@ class Router:
                 await self._fill(prompt, function, usage) if arguments.worth_asking(function, said) else {}
             )
         if proposed is None:
-            if must_call:
+            if forced:
                 raise InvalidInputError(
                     f"The model could not fill in {function.name}.", "Use a larger model."
                 )
@@ -86,18 +88,14 @@ class Router:
         return by_name[result["content"].strip()]
 
     async def _fill(self, prompt: str, function: Function, usage: Usage) -> dict[str, Any] | None:
-        described = "; ".join(
-            f"{name} ({_one_line(str(schema['description']), _MAX_DESCRIPTION)})"
-            if schema.get("description")
-            else name
-            for name, schema in arguments.properties(function).items()
-        )
         schema = (function.parameters or {}) | {
             "type": "object",
-            "required": arguments.needed(function),
+            # Left a choice, the model gives no argument at all; a made-up one is dropped afterwards.
+            "required": arguments.needed(function) or list(arguments.properties(function))[:1],
             "additionalProperties": False,
         }
-        prompt = f"{prompt} {function.name}\nParameters: {described[:_MAX_SAID]}\nValues from the message, in JSON:\n"
+        # No descriptions of the parameters: the model copies them into the values.
+        prompt = f"{prompt} {function.name}\nArguments:"
         result = await self._complete(prompt, usage, n_predict=_MAX_ARGUMENT_TOKENS, json_schema=schema)
         try:
             return dict(json.loads(result["content"]))

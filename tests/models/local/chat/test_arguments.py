@@ -1,0 +1,16 @@
+from voice_agent.models.local.chat.arguments import settled, worth_asking
+from voice_agent.models.local.chat.request import Function
+
+STRICT = Function(
+    name="get_time", parameters={"properties": {"zone": {"type": ["string", "null"]}}, "required": ["zone"]}
+)
+
+
+def test_the_model_is_asked_for_an_optional_argument_only_when_more_was_said():
+    assert not worth_asking(STRICT, "What time is it now?")
+    assert worth_asking(STRICT, "What time is it in Lima?")
+
+
+def test_an_optional_argument_that_nobody_said_is_dropped():
+    assert settled(STRICT, "The time, dear?", {"zone": "Europe/Paris"}) == {"zone": None}
+    assert settled(STRICT, "The time in Lima?", {"zone": "America/Lima"}) == {"zone": "America/Lima"}

@@ -1,0 +1,89 @@
+import csv
+import io
+import re
+import wave
+from pathlib import Path
+
+import numpy as np
+import openai
+import pytest
+
+from voice_agent.models.local.catalog import DEFAULTS
+
+CLIPS = Path(__file__).parents[3].parent / "shared" / "data" / "speech"
+
+
+def as_wav(samples, rate):
+    file = io.BytesIO()
+    with wave.open(file, "wb") as recording:
+        recording.setparams((1, 2, rate, 0, "NONE", ""))
+        recording.writeframes(samples)
+    return file.getvalue()
+
+
+async def transcribe(client, recording, **options):
+    return await client.audio.transcriptions.create(
+        model=DEFAULTS["stt"], file=("a.wav", recording), **options
+    )
+
+
+async def speak(client, text, response_format):
+    speech = await client.audio.speech.create(
+        model=DEFAULTS["tts"], voice="any", input=text, response_format=response_format
+    )
+    return speech.content
+
+
+def word_errors(expected, heard):
+    row = list(range(len(heard) + 1))
+    for word in expected:
+        above, row = row, [row[0] + 1]
+        for at, other in enumerate(heard):
+            row.append(min(above[at] + (word != other), above[at + 1] + 1, row[-1] + 1))
+    return row[-1]
+
+
+async def test_pcm_speech_played_at_24_khz_is_understood_and_its_language_detected(client):
+    samples = await speak(client, "Good morning. The weather is nice today.", "pcm")
+    heard = await transcribe(client, as_wav(samples, 24_000), response_format="verbose_json")
+    assert "morning" in heard.text
+    assert heard.language == "en"
+    assert heard.duration == pytest.approx(len(samples) / 48_000, abs=0.01)
+    assert 0 <= heard.segments[0].start < heard.segments[-1].end <= heard.duration
+
+
+@pytest.mark.parametrize("text", ["Hello.", "", "…"])
+async def test_wav_speech_is_mono_at_24_khz_and_never_empty(client, text):
+    with wave.open(io.BytesIO(await speak(client, text, "wav"))) as recording:
+        assert recording.getparams()[:3] == (1, 2, 24_000)
+        assert recording.getnframes() > 0
+
+
+@pytest.mark.parametrize(("seconds", "level"), [(0, 0), (2, 0), (2, 100), (2, 5000)])
+async def test_silence_and_noise_give_no_words(client, seconds, level):
+    noise = np.random.default_rng(0).normal(0, level, seconds * 16_000).astype("<i2")
+    assert await transcribe(client, as_wav(noise.tobytes(), 16_000), response_format="text") == ""
+
+
+async def test_a_file_that_is_not_audio_is_refused(client):
+    with pytest.raises(openai.BadRequestError, match="not audio"):
+        await transcribe(client, b"plain text")
+
+
+async def test_an_unknown_language_is_refused(client):
+    with pytest.raises(openai.BadRequestError, match="ISO 639-1"):
+        await transcribe(client, as_wav(bytes(3200), 16_000), language="klingon")
+
+
+@pytest.mark.skipif(not CLIPS.is_dir(), reason="the recordings of human speech are not here")
+async def test_human_speech_has_under_15_percent_word_errors(client):
+    with (CLIPS / "manifest.tsv").open() as manifest:
+        rows = csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE)
+        clips = [row for row in rows if 1.5 < float(row["seconds"]) < 7][:4]
+    errors = total = 0
+    for clip in clips:
+        heard = await transcribe(client, (CLIPS / clip["file"]).read_bytes(), language="en-US")
+        expected = re.findall(r"\w+", clip["text"].lower())
+        errors += word_errors(expected, re.findall(r"\w+", heard.text.lower()))
+        total += len(expected)
+    assert errors / total < 0.15
