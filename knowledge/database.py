@@ -110,8 +110,7 @@ class Database:
     def account(self, account_id: UUID) -> AbstractAsyncContextManager[Scope]:
         """A transaction that row security confines to this account."""
         return self._transaction(
-            "BEGIN; SET LOCAL ROLE voice_agent_app;"
-            f"SET LOCAL voice_agent.account = '{UUID(str(account_id))}'"
+            f"BEGIN; SET LOCAL ROLE voice_agent_app;SET LOCAL voice_agent.account = '{UUID(str(account_id))}'"
         )
 
     def operator(self) -> AbstractAsyncContextManager[Scope]:

@@ -55,3 +55,7 @@ WHERE status = 'active'
 -- name: forget_unused
 -- For the operator.
 DELETE FROM sessions WHERE status = 'pending' AND ticket_expires_at < now() - interval '1 day'
+
+-- name: pending_rooms
+-- For the operator.
+SELECT room FROM sessions WHERE status = 'pending' AND ticket_expires_at > now() - interval '1 hour'

@@ -40,7 +40,7 @@ class Settings(BaseSettings):
     drain_seconds: Seconds = 1800
 
     ticket_seconds: Seconds = 300
-    agent_wait_seconds: Seconds = 10
+    agent_wait_seconds: Seconds = 5
     reconnect_seconds: Seconds = 30
     idle_seconds: Seconds = 300
     lost_seconds: Seconds = 30

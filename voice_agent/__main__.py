@@ -1,0 +1,4 @@
+from voice_agent.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Accounts."""
+
+from typing import Annotated
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.output import table
+
+app = group("Accounts: one for each owner. The first is the default.")
+
+TimeZone = Annotated[
+    str | None,
+    typer.Option("--time-zone", "--timezone", "--tz", metavar="ZONE", help="Such as Europe/Berlin."),
+]
+
+
+@command(app)
+async def add(
+    call: Call, name: Annotated[str, typer.Argument(metavar="NAME")], time_zone: TimeZone = None
+) -> None:
+    """Add an account, with a default agent. Its time zone is this machine's unless given."""
+    from knowledge import accounts
+    from voice_agent.devstack.opening import local_time_zone, opened
+
+    # Not through call.opened: in an empty home, the account that is asked for is the first.
+    async with opened(call.settings) as database:
+        account = await accounts.add(database, name, local_time_zone() if time_zone is None else time_zone)
+    call.show(account, f"Added {account.name} ({account.id}), in {account.time_zone}.")
+
+
+@command(app, "list")
+async def list_accounts(call: Call) -> None:
+    """List the accounts."""
+    from knowledge import accounts
+
+    async with call.opened() as (database, _, _):
+        found = await accounts.every(database)
+    call.show(
+        [dict(account, is_default=account is found[0]) for account in found],
+        table(("id", "time zone", "name"), [(one.id, one.time_zone, one.name) for one in found]),
+    )
+
+
+@command(app, "set")
+async def change(
+    call: Call,
+    which: Annotated[str | None, typer.Argument(metavar="[ACCOUNT]", help="As --user.")] = None,
+    name: Annotated[str | None, typer.Option(help="Its new name.")] = None,
+    time_zone: TimeZone = None,
+) -> None:
+    """Change an account's name or time zone."""
+    from knowledge import accounts
+
+    if name is None and time_zone is None:
+        raise InvalidInputError("There is nothing to change.", "Give --name or --time-zone.")
+    call.user = call.user if which is None else which
+    async with call.opened() as (database, account, _):
+        account = await accounts.change(database, account, name=name, time_zone=time_zone)
+    call.show(account, f"{account.name} ({account.id}) is in {account.time_zone}.")

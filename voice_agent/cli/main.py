@@ -1,0 +1,87 @@
+"""The entry point: it gathers the commands, and turns every failure into one line."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from policy.errors import VoiceAgentError
+from voice_agent.cli import account, agent, grant, key, memory, model, notice, session, stack, talk
+from voice_agent.cli.command import AgentOption, Call, JsonOption, UserOption, group
+from voice_agent.cli.output import printable
+
+app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `voice-agent talk`.")
+app.add_typer(stack.app)
+app.add_typer(talk.app)
+app.add_typer(session.app, name="session")
+app.add_typer(memory.app, name="memory")
+app.add_typer(agent.app, name="agent")
+app.add_typer(account.app, name="account")
+app.add_typer(model.app, name="model")
+app.add_typer(key.app, name="key")
+app.add_typer(grant.app, name="grant")
+app.add_typer(grant.policy_app, name="policy")
+app.add_typer(grant.audit_app, name="audit")
+app.add_typer(notice.app, name="notice")
+app.add_typer(stack.db_app, name="db")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("voice-agent"))
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    as_json: JsonOption = False,
+    agent: AgentOption = None,
+    user: UserOption = None,
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    context.obj = Call(as_json, agent, user)
+
+
+def main() -> None:
+    # Logs, spools and secrets are for this user alone.
+    os.umask(0o077)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="voice-agent", standalone_mode=False)
+        sys.stdout.flush()
+    except VoiceAgentError as error:
+        return _fail(str(error))
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        path = context.command_path if context else "voice-agent"
+        return _fail(f"{error.format_message()} See `{path} --help`.", 2)
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        return _fail(f"{error.strerror or type(error).__name__}{where}. Run `voice-agent doctor`.")
+    except Exception as error:
+        if os.environ.get("VOICE_AGENT_LOG_LEVEL", "").upper() == "DEBUG":
+            sys.excepthook(type(error), error, error.__traceback__)
+        return _fail(
+            f"Unexpected {type(error).__name__}: {error}. "
+            "Run `voice-agent doctor`; VOICE_AGENT_LOG_LEVEL=DEBUG shows where it happened."
+        )
+    return status if isinstance(status, int) else 0
+
+
+def _fail(line: str, status: int = 1) -> int:
+    print("Error:", printable(" ".join(line.split())), file=sys.stderr)
+    return status

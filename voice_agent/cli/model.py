@@ -1,0 +1,115 @@
+"""Choosing an agent's models."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.output import table
+
+if TYPE_CHECKING:
+    from knowledge.agents import Agent
+    from voice_agent.models.keys import Keys
+
+app = group("The models of an agent's stages: stt, llm, tts, realtime and embeddings.")
+
+StageArgument = Annotated[str, typer.Argument(metavar="STAGE", help="stt, llm, tts, realtime or embeddings.")]
+Fallback = Annotated[bool, typer.Option("--fallback", help="The model that takes over when the first fails.")]
+
+
+@command(app)
+async def show(call: Call) -> None:
+    """Show the model of each stage."""
+    from voice_agent.models.keys import Keys
+
+    async with call.scope() as (scope, agent):
+        keys = await Keys.load(scope, call.settings)
+    _show(call, agent, keys)
+
+
+@command(app, "set")
+async def choose(
+    call: Call,
+    stage: StageArgument,
+    provider: Annotated[
+        str, typer.Argument(metavar="PROVIDER", help="local, openai, compatible, or a livekit-agents plugin.")
+    ],
+    model: Annotated[
+        str | None, typer.Argument(metavar="[MODEL]", help="Else the provider's default.")
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="Of a compatible server, usually ending in /v1.")] = None,
+    voice: Annotated[str | None, typer.Option(help="For tts and realtime.")] = None,
+    language: Annotated[str | None, typer.Option(help="For stt: a code such as de, or auto.")] = None,
+    key: Annotated[str | None, typer.Option(metavar="NAME", help="The name of a key from `key set`.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for the plugin's class.")
+    ] = None,
+    fallback: Fallback = False,
+) -> None:
+    """Choose a stage's model. A local one is downloaded."""
+    from knowledge.model_choices import ModelChoice, Stage
+    from voice_agent.devstack import provisions
+
+    choice = ModelChoice(
+        provider=provider.strip().lower().replace("-", "_"),
+        model=model,
+        url=url,
+        voice=voice,
+        language=language,
+        key=key,
+        options=dict(map(_option, option or ())),
+    )
+    chosen_stage = one_of(Stage, stage, "stage")
+    async with call.opened() as (database, _, agent):
+        agent, keys = await provisions.choose(
+            database, call.settings, agent, chosen_stage, choice, fallback=fallback
+        )
+    _show(call, agent, keys)
+
+
+@command(app)
+async def reset(call: Call, stage: StageArgument, fallback: Fallback = False) -> None:
+    """Go back to a stage's default model, or with --fallback remove its fallback."""
+    from knowledge.model_choices import Stage
+    from voice_agent.devstack import provisions
+
+    chosen_stage = one_of(Stage, stage, "stage")
+    async with call.opened() as (database, _, agent):
+        agent, keys = await provisions.choose(
+            database, call.settings, agent, chosen_stage, None, fallback=fallback
+        )
+    _show(call, agent, keys)
+
+
+@command(app)
+async def download(call: Call) -> None:
+    """Download the local models that any agent uses."""
+    from voice_agent.devstack import provisions
+    from voice_agent.models.selection import local_models
+
+    async with call.opened() as (database, _, _):
+        models = local_models(await provisions.every_selection(database, call.settings))
+    await provisions.install_models(call.settings, models)
+    call.show(
+        [{"stage": stage, "model": model} for stage, model in models],
+        table(("stage", "installed"), models, "No agent uses a local model."),
+    )
+
+
+def _show(call: Call, agent: "Agent", keys: "Keys") -> None:
+    from voice_agent.devstack.status import stages_of
+
+    stages = stages_of(agent, keys)
+    call.show(stages, table((), [(stage, shown.described) for stage, shown in stages.items()]))
+
+
+def _option(given: str) -> tuple[str, Any]:
+    name, separator, value = given.partition("=")
+    if not (separator and name.isidentifier()):
+        raise InvalidInputError("An --option is not NAME=VALUE.", "Write it like temperature=0.3.")
+    try:
+        return name, json.loads(value, parse_constant=str)
+    except ValueError:
+        return name, value

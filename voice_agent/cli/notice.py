@@ -1,0 +1,35 @@
+"""Notices for the owner."""
+
+from typing import Annotated
+
+import typer
+
+from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.output import moment, table
+
+app = group("What happened while you were not looking.")
+
+
+@command(app, "list")
+async def list_notices(
+    call: Call,
+    everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False,
+    limit: LimitOption = 50,
+) -> None:
+    """List unread notices, newest first."""
+    from knowledge import notices
+
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        found = await notices.recent(scope, include_read=everything, limit=limit)
+    rows = [(moment(notice.created_at, account.time_zone), notice.text) for notice in found]
+    call.show(found, table((), rows, "No notices."))
+
+
+@command(app)
+async def read(call: Call) -> None:
+    """Mark every notice as read."""
+    from knowledge import notices
+
+    async with call.scope() as (scope, _):
+        count = await notices.mark_read(scope)
+    call.show({"read": count}, f"Marked {count} as read.")

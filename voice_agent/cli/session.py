@@ -1,0 +1,120 @@
+"""Reading sessions back."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.output import minutes, moment, table
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from knowledge.journal.entries import Turn, Usage
+    from knowledge.journal.reading import Conversation, Summary
+
+app = group("Stored conversations.")
+
+
+@command(app, "list")
+async def list_sessions(call: Call, limit: LimitOption = 50) -> None:
+    """List the account's sessions, newest first; with --agent, that agent's."""
+    from knowledge.journal import reading
+    from knowledge.journal.recovery import recover
+
+    async with call.opened() as (database, account, agent):
+        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+        async with database.account(account.id) as scope:
+            found = await reading.recent(scope, agent.id if call.agent else None, limit)
+    rows = [
+        (
+            str(one.session_id)[:8],
+            moment(one.started_at, account.time_zone),
+            one.agent,
+            _length(one),
+            one.turn_count,
+            one.end_reason or "live",
+            (one.first_words or "")[:60],
+        )
+        for one in found
+    ]
+    headings = ("id", "started", "agent", "length", "turns", "end", "first words")
+    call.show(found, table(headings, rows, "No sessions yet. Try `voice-agent talk`."))
+
+
+@command(app)
+async def show(
+    call: Call,
+    session: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")],
+    prompt: Annotated[bool, typer.Option("--prompt", help="Also print the prompt.")] = False,
+) -> None:
+    """Show a session: its turns, tool calls, errors, usage and policy."""
+    from knowledge.journal import reading
+    from knowledge.journal.recovery import recover
+
+    async with call.opened() as (database, account, agent):
+        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+        async with database.account(account.id) as scope:
+            stored = await reading.conversation(scope, session, agent.id if call.agent else None)
+    heading = (
+        f"Session {stored.session_id}\n"
+        f"{stored.agent} on {stored.channel}, {moment(stored.started_at, account.time_zone)} {account.time_zone}, "
+        + (f"{_length(stored)} long, ended: {stored.end_reason}" if stored.end_reason else "live")
+    )
+    parts = [heading, _timeline(stored), table((), _footer(stored))]
+    if prompt:
+        parts += [f"Prompt:\n{snapshot.prompt}" for snapshot in stored.policy_snapshots]
+    call.show(stored, "\n\n".join(filter(None, parts)))
+
+
+def _length(summary: "Summary") -> str:
+    return minutes((summary.ended_at - summary.started_at).total_seconds()) if summary.ended_at else ""
+
+
+def _timeline(stored: "Conversation") -> str:
+    events: list[tuple[datetime, str, str]] = [
+        (turn.at, "You" if turn.role == "user" else stored.agent, _turn(turn)) for turn in stored.turns
+    ]
+    for tool in stored.tool_events:
+        outcome = (tool.result or tool.reason)[:200]
+        events.append(
+            (tool.at, "  tool", f"{tool.tool} {(tool.arguments or '')[:200]} {tool.status}: {outcome}")
+        )
+    events += [(error.at, "  error", f"{error.stage}: {error.message}") for error in stored.errors]
+    events.sort(key=lambda event: event[0])
+    rows = [(minutes((at - stored.started_at).total_seconds()), who, what) for at, who, what in events]
+    return table((), rows, "Nothing was said.")
+
+
+def _turn(turn: "Turn") -> str:
+    notes = [note for note, holds in (("typed", turn.typed), ("cut off", turn.interrupted)) if holds]
+    if turn.recalled:
+        notes.append(f"{len(turn.recalled)} recalled")
+    notes += [
+        f"{stage} {turn.latency_ms[stage]} ms"
+        for stage in ("stt", "llm", "tts", "reply")
+        if stage in turn.latency_ms
+    ]
+    return f"{turn.text} [{', '.join(notes)}]" if notes else turn.text
+
+
+def _footer(stored: "Conversation") -> list[tuple[str, str]]:
+    rows = []
+    for snapshot in stored.policy_snapshots:
+        policy = snapshot.policy
+        rows.append(
+            ("Policy", f"{policy.channel}: {', '.join(tool.name for tool in policy.tools) or 'no tools'}")
+        )
+        rows += [("Withheld", f"{tool.name}: {tool.reason}") for tool in policy.withheld]
+    return rows + [("Usage", _usage(used)) for used in stored.usage]
+
+
+def _usage(used: "Usage") -> str:
+    amounts = {
+        "tokens in": used.input_tokens,
+        "tokens out": used.output_tokens,
+        "characters": used.characters,
+        "s of audio": round(used.audio_seconds, 1),
+    }
+    spent = ", ".join(f"{amount:,} {unit}" for unit, amount in amounts.items() if amount)
+    return f"{used.stage}, {used.provider} {used.model}: {spent}"

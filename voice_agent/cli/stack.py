@@ -1,0 +1,147 @@
+"""Running, stopping and checking an installation."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import UnavailableError, VoiceAgentError
+from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.output import table
+
+if TYPE_CHECKING:
+    from voice_agent.devstack.status import Status
+
+app = group()
+db_app = group("The database.")
+
+NoStart = Annotated[bool, typer.Option("--no-start", help="Start no LiveKit, model server or worker for it.")]
+
+
+@command(app)
+async def dev(call: Call) -> None:
+    """Start everything on this machine, and keep it running until Ctrl-C."""
+    import asyncio
+    import contextlib
+
+    from voice_agent.devstack import provisions, stack
+    from voice_agent.devstack.progress import say
+    from voice_agent.devstack.status import status_of
+    from voice_agent.models.selection import local_models
+
+    settings = call.settings
+    with contextlib.suppress(asyncio.CancelledError):
+        async with stack.as_dev(settings), call.opened() as (database, account, agent):
+            models = local_models(await provisions.every_selection(database, settings))
+            say("Starting.")
+            async with stack.whole(settings, models) as running:
+                now = await status_of(database, settings, account, agent)
+                call.show(now, f"{_described(now)}\n\n{_where_to_talk()}")
+                await running.supervise()
+    say("Stopped.")
+
+
+@command(app)
+async def stop(call: Call) -> None:
+    """End whatever this home has running."""
+    from voice_agent.devstack.stack import stop_everything
+
+    names = await stop_everything(call.settings)
+    call.show({"stopped": names}, f"Stopped {', '.join(names)}." if names else "Nothing was running.")
+
+
+@command(app)
+async def status(call: Call) -> None:
+    """Show what is running, and which provider serves each stage."""
+    from voice_agent.devstack.status import status_of
+
+    async with call.opened() as (database, account, agent):
+        now = await status_of(database, call.settings, account, agent)
+    call.show(now, _described(now))
+
+
+@command(app)
+async def doctor(call: Call) -> None:
+    """Check each part, and name the remedy for what is wrong."""
+    from voice_agent.devstack import doctor
+
+    checks, part = [], "settings"
+    try:
+        settings = call.settings
+        part = "home"
+        async for check in doctor.of_machine(settings):
+            checks.append(check)
+        part = "postgres"
+        async with call.opened() as (database, _, agent):
+            async for check in doctor.of_agent(settings, database, agent):
+                checks.append(check)
+    except VoiceAgentError as error:
+        checks.append(doctor.failed(part, error))
+    wrong = [check for check in checks if check.state is doctor.State.FAILED]
+    rows = [(check.state, check.part, f"{check.detail} {check.remedy}") for check in checks]
+    call.show({"ok": not wrong, "checks": checks}, table((), rows))
+    if wrong:
+        raise UnavailableError(wrong[0].detail, wrong[0].remedy)
+
+
+@command(app)
+async def worker(call: Call, no_start: NoStart = False) -> None:
+    """Run the worker that joins rooms. On SIGTERM it lets its sessions finish."""
+    from voice_agent.devstack import provisions, stack
+    from voice_agent.devstack.services import Service
+    from voice_agent.models.selection import local_models
+    from voice_agent.runtime.addresses import running_livekit
+    from voice_agent.worker.server import Worker
+
+    settings = call.settings
+    async with call.opened(connections=1) as (database, _, _):
+        if no_start:
+            await Worker(settings, database, running_livekit(settings)).run()
+            return
+        models = local_models(await provisions.every_selection(database, settings))
+        async with stack.for_a_while(settings, (Service.LIVEKIT, Service.MODELS), models, supervised=True):
+            await Worker(settings, database, running_livekit(settings)).run()
+
+
+@command(app)
+async def runner(call: Call) -> None:
+    """Run background work from the queue."""
+    from voice_agent.runs.runner import run
+
+    async with call.opened() as (database, _, _):
+        await run(database, call.settings)
+
+
+@command(db_app)
+async def url(call: Call) -> None:
+    """Print an address, with its password, that can read every table."""
+    async with call.opened() as (database, _, _):
+        call.show({"url": database.url}, database.url)
+
+
+def _described(now: "Status") -> str:
+    rows: list[tuple[str, str]] = [
+        ("Home", str(now.home)),
+        ("Agent", f"{now.agent}, in the account {now.account}"),
+        ("Postgres", now.database),
+        ("LiveKit", now.livekit_url or "not running"),
+        ("Running", ", ".join(now.running) or "nothing; start `voice-agent dev`"),
+    ]
+    rows += [(stage, shown.described) for stage, shown in now.models.items()]
+    if now.unread_notices:
+        rows.append(("Notices", f"{now.unread_notices} unread; see `voice-agent notice list`"))
+    return table((), rows)
+
+
+def _where_to_talk() -> str:
+    import os
+    import shlex
+    import shutil
+    import sys
+
+    program = "voice-agent" if shutil.which("voice-agent") else shlex.quote(os.path.relpath(sys.argv[0]))
+    ways = [
+        (f"{program} talk", "with your microphone"),
+        (f'{program} talk --say "Hello"', "with a synthesised voice"),
+        (f"{program} room-token", "from a browser or any LiveKit client"),
+    ]
+    return f"Ready. Talk to your agent from another terminal:\n{table((), ways)}\nCtrl-C stops everything."

@@ -1,0 +1,143 @@
+"""Talking to an agent."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.cli.command import Call, Opened, command, group
+from voice_agent.cli.output import hanging, printable, table
+from voice_agent.cli.stack import NoStart
+
+if TYPE_CHECKING:
+    from livekit import rtc
+
+    from voice_agent.client.steps import Step
+
+app = group()
+
+
+@command(app)
+async def talk(
+    call: Call,
+    audio: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Play this audio file.")] = None,
+    say: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Speak this, synthesised.")] = None,
+    typed: Annotated[
+        list[str] | None, typer.Option("--type", metavar="TEXT", help="Type this in the chat.")
+    ] = None,
+    record: Annotated[Path | None, typer.Option(metavar="OUT.wav", help="Save the agent's audio.")] = None,
+    no_start: NoStart = False,
+) -> None:
+    """Talk to your agent in a real room.
+
+    Steps are played in the order given, each after the agent has finished. With no step, the microphone and
+    the speaker are used until Ctrl-C.
+    """
+    import contextlib
+
+    from voice_agent.client import microphones, steps
+    from voice_agent.devstack import stack
+
+    given = {"audio": iter(audio or ()), "say": iter(say or ()), "typed": iter(typed or ())}
+    script = [
+        steps.read(kind.replace("typed", "type"), next(given[kind]), call.settings)
+        for kind in call.option_order
+        if kind in given
+    ]
+    if record is not None:
+        _check_writable(record)
+    with contextlib.nullcontext() if script else microphones.real_microphone() as microphone:
+        async with stack.postgres_left_as_found(call.settings), call.opened() as opened:
+            await _converse(call, opened, script, microphone, record, start=not no_start)
+
+
+@command(app, "room-token")
+async def room_token(call: Call) -> None:
+    """Print a URL and a token for one session, for LiveKit's Agents Playground or any LiveKit client."""
+    from voice_agent.client.reachability import check_livekit
+    from voice_agent.conversation.invitation import invite
+    from voice_agent.devstack.progress import say
+    from voice_agent.runtime import addresses, processes
+
+    settings = call.settings
+    async with call.opened() as (database, _, agent):
+        livekit = addresses.running_livekit(settings)
+        await check_livekit(livekit)
+        invited = await invite(database, livekit, agent, settings)
+    if not processes.find(settings.home, "worker"):
+        say("This home has no worker running. Unless one runs elsewhere, start `voice-agent worker`.")
+    call.show(
+        invited,
+        f"URL    {invited.url}\nToken  {invited.token}\n\n"
+        f"Join within {settings.ticket_seconds / 60:g} minutes. "
+        f"Whoever holds the token is the owner to {agent.name}, for one session.",
+    )
+
+
+async def _converse(
+    call: Call,
+    opened: Opened,
+    script: "list[Step]",
+    microphone: "rtc.LocalAudioTrack | None",
+    record: Path | None,
+    *,
+    start: bool,
+) -> None:
+    import asyncio
+    import contextlib
+
+    from knowledge.model_choices import Stage
+    from voice_agent.client import microphones, steps, talk
+    from voice_agent.client.reachability import check_livekit
+    from voice_agent.client.visit import Said, Visit
+    from voice_agent.conversation.invitation import invite
+    from voice_agent.devstack import stack
+    from voice_agent.devstack.progress import say
+    from voice_agent.devstack.services import Service
+    from voice_agent.models.keys import Keys
+    from voice_agent.models.selection import local_models, select
+    from voice_agent.runtime import addresses, audio
+
+    settings, (database, account, agent) = call.settings, opened
+    async with database.account(account.id) as scope:
+        keys = await Keys.load(scope, settings)
+    selection = select(agent.models, keys)
+    voice = steps.voice_for(selection) if any(isinstance(step, steps.Say) for step in script) else None
+    models = local_models([selection if start else {}, {Stage.TTS: (voice,)} if voice else {}])
+    wanted = list(Service) if start else [Service.MODELS] if models else []
+
+    def print_live(said: Said) -> None:
+        if not call.as_json:
+            speaker = "You" if said.role == "user" else agent.name
+            print(hanging(f"{speaker}: ", printable(" ".join(said.text.split()))), flush=True)
+
+    if configured := addresses.livekit(settings) if settings.livekit_url else None:
+        await check_livekit(configured)
+    async with stack.for_a_while(settings, wanted, models):
+        playable = await steps.spoken(script, voice, keys)
+        livekit = addresses.running_livekit(settings)
+        invited = await invite(database, livekit, agent, settings)
+        visit = Visit(print_live, keep_audio=record is not None)
+        if microphone is None:
+            await talk.scripted(visit, invited, livekit, playable, settings)
+        else:
+            say("Speak when you hear the greeting. Ctrl-C hangs up.")
+            with contextlib.suppress(asyncio.CancelledError):
+                await talk.live(visit, invited, livekit, microphone, settings)
+        if record is not None:
+            audio.write_wav(record, visit.heard, microphones.SAMPLE_RATE)
+        result = await talk.outcome(visit, invited, database, agent, settings)
+    ending = [("Session", result.session_id), ("Ended", result.end_reason or "not stored yet")]
+    call.show(result.conversation, f"\n{table((), ending)}")
+    if result.problem:
+        raise UnavailableError(result.problem)
+
+
+def _check_writable(path: Path) -> None:
+    import os
+
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InvalidInputError(
+            f"The recording cannot be written to {path}.", "Name a file in a folder of yours."
+        )

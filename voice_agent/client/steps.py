@@ -1,0 +1,84 @@
+"""What a scripted client does, one thing after another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import openai
+
+from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.client.microphones import SAMPLE_RATE
+from voice_agent.models import endpoints
+from voice_agent.models.keys import OPENAI, Keys
+from voice_agent.models.local import catalog
+from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, Selection, completed, label
+from voice_agent.runtime import audio
+from voice_agent.runtime.settings import Settings
+
+_SAID_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Say:
+    text: str
+
+
+@dataclass(frozen=True)
+class Type:
+    text: str
+
+
+@dataclass(frozen=True)
+class Play:
+    samples: audio.Samples
+
+
+Step = Say | Type | Play
+
+
+def read(kind: str, value: str, settings: Settings) -> Step:
+    """The step for `--audio`, `--say` or `--type`. A bad one is refused before anything starts."""
+    if kind == "audio":
+        return Play(audio.read(Path(value).expanduser(), SAMPLE_RATE, settings.audio_seconds))
+    text = value.encode(errors="replace").decode().strip()
+    limit = _SAID_CHARACTERS if kind == "say" else settings.typed_characters
+    if not text or (kind == "say" and not any(character.isalnum() for character in text)):
+        raise InvalidInputError(f"--{kind} was given no words.", "Give it a sentence.")
+    if len(text) > limit:
+        raise InvalidInputError(f"--{kind} takes at most {limit:,} characters.", "Give it in several steps.")
+    return Say(text) if kind == "say" else Type(text)
+
+
+def voice_for(selection: Selection) -> ModelChoice:
+    """The voice of `--say`: the local one if it can be had, else the agent's own provider."""
+    if catalog.extra_installed():
+        return completed(Stage.TTS, ModelChoice(provider=LOCAL))
+    own = selection.get(Stage.TTS) or [completed(Stage.TTS, ModelChoice(provider=OPENAI))]
+    if usable := [choice for choice in own if choice.provider in endpoints.OPENAI_API]:
+        return usable[0]
+    raise UnavailableError("There is no voice to say the text with.", f"{INSTALL_EXTRA}, or use --type.")
+
+
+async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -> list[Type | Play]:
+    playable: list[Type | Play] = []
+    for step in steps:
+        if isinstance(step, Say):
+            assert voice, "a script that says something has a voice"
+            step = await synthesised(step.text, voice, keys)
+        playable.append(step)
+    return playable
+
+
+async def synthesised(text: str, voice: ModelChoice, keys: Keys) -> Play:
+    async with endpoints.client(voice, keys) as client:
+        try:
+            answer = await client.audio.speech.create(
+                model=voice.model or "", voice=voice.voice or "alloy", input=text, response_format="wav"
+            )
+        except openai.OpenAIError as error:
+            status = getattr(error, "status_code", "nothing")
+            raise UnavailableError(
+                f"--say could not be spoken: {label(voice)} answered {status}.", "Run `voice-agent doctor`."
+            ) from None
+        return Play(audio.decode(answer.content, f"The speech from {label(voice)}", SAMPLE_RATE))

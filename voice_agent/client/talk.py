@@ -1,0 +1,110 @@
+"""A conversation as the owner, from the invitation to the stored record."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+from uuid import UUID
+
+from livekit import api, rtc
+
+from knowledge.agents import Agent
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal import reading
+from knowledge.journal.recovery import recover
+from knowledge.sessions import EndReason
+from policy.channels import Channel
+from policy.errors import NotFoundError
+from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.steps import Play, Type
+from voice_agent.client.visit import Visit
+from voice_agent.conversation.invitation import ENDED, Invitation
+from voice_agent.runtime.addresses import LiveKit
+from voice_agent.runtime.settings import Settings
+
+_STORED_SECONDS = 20
+
+
+class Outcome(NamedTuple):
+    session_id: UUID
+    end_reason: EndReason | None
+    conversation: object
+    problem: str | None
+
+
+async def scripted(
+    visit: Visit, invited: Invitation, livekit: LiveKit, steps: Sequence[Type | Play], settings: Settings
+) -> None:
+    """Each step is played once the agent has finished. Steps after the agent has left are not played."""
+    async with contextlib.aclosing(PlayedMicrophone()) as microphone:
+        try:
+            await _arrive(visit, invited, livekit, microphone.track, settings)
+            await visit.wait_for_answer()
+            for step in steps:
+                if visit.over:
+                    break
+                began = time.monotonic()
+                await (visit.type(step.text) if isinstance(step, Type) else microphone.play(step.samples))
+                await visit.wait_for_answer(began)
+        finally:
+            await visit.hang_up()
+
+
+async def live(
+    visit: Visit, invited: Invitation, livekit: LiveKit, microphone: rtc.LocalAudioTrack, settings: Settings
+) -> None:
+    """Until the agent ends it. Being cancelled hangs up."""
+    try:
+        await _arrive(visit, invited, livekit, microphone, settings)
+        await visit.until(lambda: visit.over, None)
+    finally:
+        await visit.hang_up()
+
+
+async def outcome(
+    visit: Visit, invited: Invitation, database: Database, agent: Agent, settings: Settings
+) -> Outcome:
+    """The conversation as it is stored. While Postgres is away, it is what this client heard."""
+    if record := await stored(database, agent, invited, settings):
+        problem = visit.problem
+        if record.end_reason in (EndReason.LOST, EndReason.SHUTDOWN):
+            problem = f"The agent's process ended in mid-session. See {settings.home.log('worker')}."
+        return Outcome(record.session_id, record.end_reason, record, problem)
+    heard = {
+        "session_id": invited.session_id,
+        "channel": Channel.OWNER_VOICE,
+        "end_reason": visit.agent.get(ENDED),
+        "turns": [{"role": said.role, "text": said.text, "interrupted": False} for said in visit.said],
+        "tool_events": [],
+        "stored": False,
+    }
+    return Outcome(invited.session_id, None, heard, visit.problem)
+
+
+async def stored(
+    database: Database, agent: Agent, invited: Invitation, settings: Settings
+) -> reading.Conversation | None:
+    """The session once its end is stored, else as far as it is; None if it never began or Postgres is away."""
+    conversation = None
+    with contextlib.suppress(TimeoutError, DatabaseAwayError, NotFoundError):
+        async with asyncio.timeout(_STORED_SECONDS):
+            while conversation is None or conversation.end_reason is None:
+                await asyncio.sleep(0.1)
+                await recover(database, settings.home.spool, settings.lost_seconds)
+                async with database.account(agent.account_id) as scope:
+                    conversation = await reading.conversation(scope, invited.session_id)
+    return conversation
+
+
+async def _arrive(
+    visit: Visit, invited: Invitation, livekit: LiveKit, microphone: rtc.LocalAudioTrack, settings: Settings
+) -> None:
+    await visit.enter(invited.url, invited.token, microphone)
+    await visit.wait_for_agent(settings.agent_wait_seconds, partial(_was_dispatched, livekit, invited.room))
+
+
+async def _was_dispatched(server: LiveKit, room: str) -> bool:
+    async with api.LiveKitAPI(server.url, server.key, server.secret) as livekit:
+        return any(dispatch.state.jobs for dispatch in await livekit.agent_dispatch.list_dispatch(room))

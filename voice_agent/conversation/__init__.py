@@ -1,0 +1,1 @@
+"""One conversation on any channel: its join, its prompt, its recall and its record."""

@@ -1,0 +1,123 @@
+"""Turns the events of a livekit-agents session into journal entries."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from livekit.agents import (
+    AgentSession,
+    ConversationItemAddedEvent,
+    SessionUsageUpdatedEvent,
+    UserInputTranscribedEvent,
+    llm,
+)
+
+from knowledge.journal.entries import Turn, Usage
+from knowledge.journal.recorder import Recorder
+from voice_agent.models.voice import VoiceModels
+
+_LATENCIES = {
+    "transcription_delay": "stt",
+    "end_of_turn_delay": "end_of_turn",
+    "llm_node_ttft": "llm",
+    "tts_node_ttfb": "tts",
+    "e2e_latency": "reply",
+}
+_TYPED = "typed"
+
+
+class Transcript:
+    def __init__(self, session: AgentSession[None], recorder: Recorder, models: VoiceModels) -> None:
+        self._recorder = recorder
+        self._models = models
+        self._recorded: set[str] = set()
+        self._usage: set[Usage] = set()
+        # Words that were transcribed and are in no turn yet. livekit-agents drops some of those.
+        self._heard: list[tuple[datetime, str]] = []
+        # Whether the speaker was in mid-sentence when their audio ended.
+        self.cut_off = False
+        # The memories that the reply under way was given.
+        self.recalled: tuple[UUID, ...] = ()
+        session.on("conversation_item_added", self._on_item)
+        session.on("user_input_transcribed", self._on_transcribed)
+        session.on("session_usage_updated", self._on_usage)
+
+    @property
+    def unanswered(self) -> bool:
+        return bool(self._heard)
+
+    def add(self, message: llm.ChatMessage) -> None:
+        text = (message.text_content or "").strip()
+        if message.id in self._recorded or message.role not in ("user", "assistant") or not text:
+            return
+        self._recorded.add(message.id)
+        typed = bool(message.extra.get(_TYPED))
+        spoken_by_user = message.role == "user" and not typed
+        if spoken_by_user:
+            self._settle_heard(text)
+        metrics: Mapping[str, Any] = message.metrics
+        self._recorder.record(
+            Turn(
+                id=message.id,
+                at=datetime.fromtimestamp(message.created_at, UTC),
+                role="user" if message.role == "user" else "agent",
+                text=text,
+                interrupted=message.interrupted or (spoken_by_user and self.cut_off),
+                typed=typed,
+                latency_ms={
+                    name: round(1000 * metrics[key]) for key, name in _LATENCIES.items() if key in metrics
+                },
+                recalled=self.recalled if message.role == "assistant" else (),
+            )
+        )
+
+    def finish(self, last_words: str = "") -> None:
+        """Record what was heard and never became a turn."""
+        if last_words:
+            self._heard.append((datetime.now(UTC), last_words))
+        self._record_heard(len(self._heard), interrupted=self.cut_off or bool(last_words))
+
+    def _settle_heard(self, turn: str) -> None:
+        """Forget what this turn holds. What came before that was dropped by the session, and is recorded."""
+        inside = [index for index, (_, words) in enumerate(self._heard) if words in turn]
+        if inside:
+            del self._heard[inside[0] : inside[-1] + 1]
+            self._record_heard(inside[0], interrupted=False)
+        else:
+            # The model revised its words: they are the same speech.
+            self._heard.clear()
+
+    def _record_heard(self, count: int, *, interrupted: bool) -> None:
+        heard, self._heard = self._heard[:count], self._heard[count:]
+        if heard:
+            text = " ".join(words for _, words in heard)
+            self._recorder.record(Turn(at=heard[0][0], role="user", text=text, interrupted=interrupted))
+
+    def _on_item(self, event: ConversationItemAddedEvent) -> None:
+        if isinstance(event.item, llm.ChatMessage):
+            self.add(event.item)
+
+    def _on_transcribed(self, event: UserInputTranscribedEvent) -> None:
+        if event.is_final and (words := event.transcript.strip()):
+            self._heard.append((datetime.now(UTC), words))
+
+    def _on_usage(self, event: SessionUsageUpdatedEvent) -> None:
+        for used in event.usage.model_usage:
+            provider, model = self._models.served_by(used.provider, used.model)
+            total = Usage(
+                stage=used.type.removesuffix("_usage"),
+                provider=provider,
+                model=model,
+                input_tokens=getattr(used, "input_tokens", 0),
+                output_tokens=getattr(used, "output_tokens", 0),
+                characters=getattr(used, "characters_count", 0),
+                audio_seconds=round(getattr(used, "audio_duration", 0), 3),
+            )
+            if total not in self._usage:
+                self._usage.add(total)
+                self._recorder.record(total)
+
+
+def typed_message(text: str) -> llm.ChatMessage:
+    return llm.ChatMessage(role="user", content=[text], extra={_TYPED: True})

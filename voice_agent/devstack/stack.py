@@ -1,0 +1,240 @@
+"""The services of one home: starts those that are missing, keeps them running, and stops its own."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import AsyncIterator, Collection, Sequence
+from typing import NoReturn
+
+from knowledge.model_choices import Stage
+from policy.errors import RefusedError, UnavailableError, VoiceAgentError
+from voice_agent.devstack import children, livekit_server, locks, postgres, services
+from voice_agent.devstack.progress import last_line, say
+from voice_agent.devstack.provisions import install_models
+from voice_agent.devstack.services import Launch, Service
+from voice_agent.models.local import catalog
+from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.settings import Settings
+
+DEV = "dev"
+# A command that started services for its own duration.
+HOST = "host"
+_READY_SECONDS = 300
+_STOP_SECONDS = 20
+_STARTS = 3
+
+LocalModels = Sequence[tuple[Stage, str]]
+
+
+class Stack:
+    def __init__(self, settings: Settings, wanted: Collection[Service], models: LocalModels = ()) -> None:
+        self._settings = settings
+        self._home = settings.home
+        self._models = models
+        unneeded = {Service.LIVEKIT} if settings.livekit_url else set()
+        if not catalog.extra_installed():
+            unneeded.add(Service.MODELS)
+        self._wanted = [service for service in Service if service in wanted and service not in unneeded]
+        self._children: dict[Service, subprocess.Popen[bytes]] = {}
+        self._addresses: tuple[str, addresses.LiveKit | None] | None = None
+
+    @property
+    def started_any(self) -> bool:
+        return bool(self._children)
+
+    async def start(self, *, leave_to_dev: bool = False) -> None:
+        """Returns when every wanted service is ready, whoever started it."""
+        if leave_to_dev:
+            await self._wait_for_dev()
+        async with locks.held(self._home.run / "stack.lock", "another command that is starting services"):
+            await install_models(self._settings, self._models)
+            database_url = await postgres.database_url(self._settings)
+            if Service.LIVEKIT in self._wanted:
+                await self._ensure(Service.LIVEKIT, database_url)
+            await self._follow_addresses(database_url)
+            rest = [service for service in self._wanted if service is not Service.LIVEKIT]
+            try:
+                async with asyncio.TaskGroup() as group:
+                    for service in rest:
+                        group.create_task(self._ensure(service, database_url))
+            except ExceptionGroup as failures:
+                raise failures.exceptions[0] from None
+
+    async def supervise(self) -> NoReturn:
+        pause = 1.0
+        while True:
+            await asyncio.sleep(pause)
+            stopped = [str(service) for service in self._wanted if not processes.find(self._home, service)]
+            if not self._settings.database_url and not postgres.running(self._home):
+                stopped.append("postgres")
+            if not stopped:
+                continue
+            say(
+                f"Starting again what has stopped: {', '.join(stopped)}. Logs are in {self._home.folder('logs')}."
+            )
+            try:
+                await self.start()
+                pause = 1.0
+            except VoiceAgentError as error:
+                say(str(error))
+                pause = min(2 * pause, 30)
+
+    async def stop(self) -> None:
+        # The worker first: its sessions still need the others to store their last words.
+        for service in (Service.WORKER, Service.RUNNER, Service.MODELS, Service.LIVEKIT):
+            await self._stop(service)
+
+    async def _wait_for_dev(self) -> None:
+        """A `dev` that is running starts whatever is missing, and its services outlive this command."""
+        said = False
+        while processes.find(self._home, DEV) and not all(
+            processes.find(self._home, s) for s in self._wanted
+        ):
+            if not said:
+                say("Waiting for `dev` to start its services.")
+            said = True
+            await asyncio.sleep(0.2)
+
+    async def _ensure(self, service: Service, database_url: str) -> None:
+        for _ in range(_STARTS):
+            if not processes.find(self._home, service):
+                await self._stop(service)
+                launch = await self._launch(service, database_url)
+                child = children.spawn(launch.command, launch.environment, self._home.log(service))
+                self._children[service] = child
+                processes.announce(self._home, service, child.pid, launch.port)
+            if await self._became_ready(service):
+                return
+        log = self._home.log(service)
+        raise UnavailableError(f"The {service} service did not start ({last_line(log)}).", f"See {log}.")
+
+    async def _became_ready(self, service: Service) -> bool:
+        try:
+            async with asyncio.timeout(_READY_SECONDS):
+                while records := processes.running(self._home, service):
+                    if any([await services.is_ready(record, self._settings) for record in records]):
+                        return True
+                    await asyncio.sleep(0.1)
+        except TimeoutError:
+            log = self._home.log(service)
+            raise UnavailableError(
+                f"The {service} service is not ready ({last_line(log)}).", f"See {log}."
+            ) from None
+        return False
+
+    async def _launch(self, service: Service, database_url: str) -> Launch:
+        if service is Service.LIVEKIT:
+            return services.livekit(self._settings, await livekit_server.install(self._settings.cache))
+        if service is Service.MODELS:
+            # One of each stage is loaded ahead; any other when it is first used.
+            return services.models(self._settings, list(dict(reversed(self._models)).items()))
+        return services.own(service, self._settings, database_url)
+
+    async def _follow_addresses(self, database_url: str) -> None:
+        """A server that came back on another port leaves its clients behind, so they start again too."""
+        current = (database_url, addresses.livekit(self._settings))
+        if self._addresses not in (None, current):
+            await self._stop(Service.WORKER)
+            await self._stop(Service.RUNNER)
+        self._addresses = current
+
+    async def _stop(self, service: Service) -> None:
+        if (child := self._children.pop(service, None)) is None:
+            return
+        for record in processes.running(self._home, service):
+            if record.pid == child.pid:
+                await _end(record)
+        # What a service that crashed had started is still in its process group.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+
+
+@contextlib.asynccontextmanager
+async def as_dev(settings: Settings) -> AsyncIterator[None]:
+    """Be this home's one `dev`, which takes the embedded Postgres with it when it ends."""
+    async with locks.held(settings.home.run / "dev.lock", "another `dev`"):
+        if other := processes.find(settings.home, DEV):
+            raise RefusedError(
+                f"`dev` is already running for this home, as process {other.pid}.",
+                "Use that one, end it with `voice-agent stop`, or set another VOICE_AGENT_HOME.",
+            )
+        processes.announce(settings.home, DEV)
+    try:
+        yield
+    finally:
+        await postgres.stop(settings.home)
+
+
+@contextlib.asynccontextmanager
+async def whole(settings: Settings, models: LocalModels) -> AsyncIterator[Stack]:
+    stack = Stack(settings, list(Service), models)
+    try:
+        await stack.start()
+        yield stack
+    finally:
+        await stack.stop()
+
+
+@contextlib.asynccontextmanager
+async def postgres_left_as_found(settings: Settings) -> AsyncIterator[None]:
+    home = settings.home
+    was_running = postgres.running(home) is not None
+    try:
+        yield
+    finally:
+        others = [record for service in (DEV, HOST, *Service) for record in processes.running(home, service)]
+        if not was_running and all(record.pid == os.getpid() for record in others):
+            await postgres.stop(home)
+
+
+@contextlib.asynccontextmanager
+async def for_a_while(
+    settings: Settings, wanted: Collection[Service], models: LocalModels, *, supervised: bool = False
+) -> AsyncIterator[None]:
+    """The home's running services. Those that are missing are started, and stopped when nobody uses them."""
+    home = settings.home
+    users = home.run / "users.lock"
+    stack = Stack(settings, wanted, models)
+    processes.announce(home, HOST)
+    try:
+        async with locks.held(users, "another command that is stopping services", shared=True):
+            await stack.start(leave_to_dev=True)
+            supervising = asyncio.create_task(stack.supervise()) if supervised and stack.started_any else None
+            try:
+                yield
+            finally:
+                if supervising:
+                    supervising.cancel()
+        if stack.started_any:
+            async with locks.held(users, "other commands that use this one's services"):
+                await stack.stop()
+    finally:
+        await stack.stop()
+
+
+async def stop_everything(settings: Settings) -> list[str]:
+    """End what this home has running, and return the names. Supervisors go first, or they would restart it."""
+    order = (DEV, HOST, Service.WORKER, Service.RUNNER, Service.MODELS, Service.LIVEKIT)
+    records = [record for service in order for record in processes.running(settings.home, service)]
+    names = [record.service for record in records if record.service != HOST]
+    if postgres.running(settings.home):
+        names.append("postgres")
+    for record in records:
+        await _end(record)
+    await postgres.stop(settings.home)
+    return names
+
+
+async def _end(record: processes.Running) -> None:
+    if not (process := record.process()):
+        return
+    if record.service == Service.LIVEKIT:
+        # It holds nothing on disk, and if asked politely it waits for every room to empty.
+        await children.end(process, signal.SIGKILL, _STOP_SECONDS)
+    elif record.service in (DEV, HOST):
+        await children.end(process, signal.SIGINT, 4 * _STOP_SECONDS)
+    else:
+        await children.end(process, signal.SIGINT, _STOP_SECONDS)

@@ -1,0 +1,69 @@
+"""Clients for the servers that speak OpenAI's HTTP API: OpenAI itself, a compatible one, and the local one."""
+
+import ssl
+from functools import cache
+from typing import NamedTuple
+
+import httpx2
+import openai
+
+from knowledge.model_choices import ModelChoice
+from policy.errors import UnavailableError
+from voice_agent.models.keys import OPENAI, Keys
+from voice_agent.models.selection import COMPATIBLE, LOCAL
+from voice_agent.runtime import addresses
+
+OPENAI_API = (LOCAL, OPENAI, COMPATIBLE)
+# A small machine may take this long to load a model and read a prompt for the first time.
+LOCAL_SECONDS = 120.0
+_OPENAI_URL = "https://api.openai.com/v1"
+_NO_KEY = "none"
+
+
+class Endpoint(NamedTuple):
+    url: str
+    key: str
+
+
+def endpoint(choice: ModelChoice, keys: Keys) -> Endpoint:
+    """A server gets the key that was named for it, so OpenAI's never goes to another by accident."""
+    settings = keys.settings
+    if choice.provider == LOCAL:
+        if url := addresses.local_models_url(settings.home):
+            return Endpoint(url, addresses.local_models_token(settings.home))
+        raise UnavailableError("The local model server is not running.", "Restart `voice-agent dev`.")
+    key = keys.named_by(choice)
+    if choice.url:
+        return Endpoint(choice.url, key or _NO_KEY)
+    if key is None and (default := keys.get(OPENAI)):
+        key = default.get_secret_value()
+    if key is None and not settings.openai_base_url:
+        raise UnavailableError(
+            "This agent uses OpenAI, and there is no key.",
+            "Set OPENAI_API_KEY, or run `voice-agent key set openai`.",
+        )
+    return Endpoint(settings.openai_base_url or _OPENAI_URL, key or _NO_KEY)
+
+
+def deadline(choice: ModelChoice, keys: Keys) -> float:
+    usual = keys.settings.model_deadline_seconds
+    return max(usual, LOCAL_SECONDS) if choice.provider == LOCAL else usual
+
+
+def client(choice: ModelChoice, keys: Keys) -> openai.AsyncOpenAI:
+    url, key = endpoint(choice, keys)
+    # Connections are kept between turns: a new TLS handshake would be heard.
+    limits = httpx2.Limits(max_connections=20, keepalive_expiry=120)
+    return openai.AsyncOpenAI(
+        base_url=url,
+        api_key=key,
+        max_retries=0,
+        timeout=httpx2.Timeout(deadline(choice, keys), connect=5),
+        http_client=httpx2.AsyncClient(verify=certificates(), limits=limits),
+    )
+
+
+@cache
+def certificates() -> ssl.SSLContext:
+    """Reading them blocks for a long time, so a job's process does it before it has a call."""
+    return httpx2.create_ssl_context()

@@ -1,0 +1,48 @@
+"""The keys that an account's models may use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import SecretStr
+
+from knowledge import secrets
+from knowledge.database import Scope
+from knowledge.model_choices import ModelChoice
+from policy.errors import UnavailableError
+from voice_agent.runtime import addresses
+from voice_agent.runtime.settings import Settings
+
+OPENAI = "openai"
+
+
+@dataclass(frozen=True)
+class Keys:
+    """A key that the account stored comes before the environment's, which all accounts share."""
+
+    settings: Settings
+    sealed: Mapping[str, bytes]
+
+    @classmethod
+    async def load(cls, scope: Scope, settings: Settings) -> Self:
+        return cls(settings, await secrets.sealed(scope))
+
+    def source(self, name: str) -> str | None:
+        if name in self.sealed:
+            return "stored"
+        return "environment" if name == OPENAI and self.settings.openai_api_key else None
+
+    def get(self, name: str) -> SecretStr | None:
+        if name in self.sealed:
+            return addresses.vault(self.settings).open(name, self.sealed[name])
+        return self.settings.openai_api_key if name == OPENAI else None
+
+    def named_by(self, choice: ModelChoice) -> str | None:
+        if choice.key is None:
+            return None
+        if key := self.get(choice.key):
+            return key.get_secret_value()
+        raise UnavailableError(
+            f"The key {choice.key!r} of a chosen model is not stored.",
+            f"Run `voice-agent key set {choice.key}`.",
+        )

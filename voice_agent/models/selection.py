@@ -1,0 +1,137 @@
+"""Which model serves each stage of an agent: its owner's choice, else OpenAI with a key, else the local one."""
+
+import re
+from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from knowledge.model_choices import ModelChoice, Stage, StageChoice
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.models.keys import OPENAI, Keys
+from voice_agent.models.local import catalog
+from voice_agent.runtime.settings import checked_url
+
+LOCAL = "local"
+COMPATIBLE = "compatible"
+PIPELINE = (Stage.STT, Stage.LLM, Stage.TTS)
+INSTALL_EXTRA = "Install the `local` extra (`pip install 'voice-agent[local]'`)"
+
+_OPENAI_MODELS = {
+    Stage.STT: "gpt-4o-mini-transcribe",
+    Stage.LLM: "gpt-4.1-mini",
+    Stage.TTS: "gpt-4o-mini-tts",
+    Stage.REALTIME: "gpt-realtime",
+    Stage.EMBEDDINGS: "text-embedding-3-small",
+}
+_SECRET_OPTION = re.compile(r"(^|_)(key|secret|token|password)$", re.I)
+
+# For each stage in use, its primary and then its fallback.
+Selection = Mapping[Stage, tuple[ModelChoice, ...]]
+
+
+def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
+    """A realtime model, if one is chosen, stands in for the three stages of the pipeline."""
+    hosted = bool(keys.source(OPENAI) or keys.settings.openai_base_url)
+    realtime = chosen.get(Stage.REALTIME, StageChoice()).primary is not None
+    selection = {}
+    for stage in (*([Stage.REALTIME] if realtime else PIPELINE), Stage.EMBEDDINGS):
+        # Memories are never sent to a provider just because a key appeared.
+        default = ModelChoice(provider=OPENAI if hosted and stage is not Stage.EMBEDDINGS else LOCAL)
+        own = chosen.get(stage, StageChoice())
+        selection[stage] = tuple(completed(stage, c) for c in (own.primary or default, own.fallback) if c)
+    return selection
+
+
+def completed(stage: Stage, choice: ModelChoice) -> ModelChoice:
+    """With the provider's default model, if it names none."""
+    if choice.provider == LOCAL:
+        voice = choice.voice if stage is Stage.TTS else None
+        return choice.model_copy(update={"model": choice.model or voice or catalog.DEFAULTS[stage]})
+    if choice.provider == OPENAI:
+        return choice.model_copy(update={"model": choice.model or _OPENAI_MODELS[stage]})
+    return choice
+
+
+def label(choice: ModelChoice) -> str:
+    return " ".join(filter(None, (choice.provider, choice.model, choice.url and f"at {choice.url}")))
+
+
+def local_models(selections: Iterable[Selection]) -> list[tuple[Stage, str]]:
+    """What the local model server must have. Without the extra, recall makes do with keywords."""
+    wanted = dict.fromkeys(
+        (stage, choice.model)
+        for selection in selections
+        for stage, choices in selection.items()
+        for choice in choices
+        if choice.provider == LOCAL and choice.model
+    )
+    if catalog.extra_installed():
+        return list(wanted)
+    if any(stage is not Stage.EMBEDDINGS for stage, _ in wanted):
+        raise UnavailableError(
+            "The local models are needed, and their libraries are not installed.",
+            f"{INSTALL_EXTRA}, or set OPENAI_API_KEY and choose no local model.",
+        )
+    return []
+
+
+def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = False) -> ModelChoice:
+    """The choice as it is to be stored; InvalidInputError for one that could never work."""
+    if stage is Stage.EMBEDDINGS and fallback:
+        raise InvalidInputError(
+            "Embeddings have no fallback model, since two models' vectors cannot be compared.",
+            "Recall falls back on keywords by itself.",
+        )
+    if secret := next(filter(_SECRET_OPTION.search, choice.options), None):
+        raise InvalidInputError(
+            f"Options are stored and shown as plain text, so {secret} cannot be one.",
+            "Store it with `voice-agent key set NAME` and pass --key NAME, or put it in the environment.",
+        )
+    if choice.key is not None:
+        choice = choice.model_copy(update={"key": choice.key.strip().lower()})
+        if not keys.source(choice.key or ""):
+            # Not repeated here: people paste the key where its name belongs.
+            raise InvalidInputError(
+                "--key takes the name of a stored key, and none has that name.",
+                "Store the key first, with `voice-agent key set NAME`.",
+            )
+    if choice.provider == COMPATIBLE:
+        return _checked_compatible(choice)
+    if choice.url:
+        raise InvalidInputError(f"{choice.provider} takes no URL.", f"Use the provider `{COMPATIBLE}`.")
+    if choice.provider == LOCAL:
+        if stage is Stage.REALTIME:
+            raise InvalidInputError("There is no local realtime model.", "Use the provider `openai`.")
+        if choice.model and choice.model.lower().endswith(".gguf"):
+            choice = choice.model_copy(update={"model": str(Path(choice.model).expanduser().absolute())})
+        catalog.check(stage, completed(stage, choice).model or "")
+    elif choice.provider != OPENAI:
+        _check_plugin(stage, choice.provider)
+    return choice
+
+
+def _checked_compatible(choice: ModelChoice) -> ModelChoice:
+    if not (choice.url and choice.model):
+        raise InvalidInputError(
+            "An OpenAI-compatible server needs its URL and a model's name.", "Give both MODEL and --url."
+        )
+    try:
+        url = checked_url(choice.url.strip(), ("http", "https"), "http://localhost:11434/v1")
+    except ValueError as error:
+        raise InvalidInputError(f"The URL is wrong: {error}.") from None
+    if re.match(r"[^/]*//[^/]*@", url):
+        raise InvalidInputError(
+            "A URL is stored and shown as plain text, so it cannot hold a password.",
+            "Store it with `voice-agent key set NAME` and pass --key NAME.",
+        )
+    return choice.model_copy(update={"url": url})
+
+
+def _check_plugin(stage: Stage, name: str) -> None:
+    if stage is Stage.EMBEDDINGS:
+        raise InvalidInputError("Plugins do not embed.", f"Use {LOCAL}, {OPENAI} or {COMPATIBLE}.")
+    if not (name.isidentifier() and find_spec(f"livekit.plugins.{name}")):
+        raise InvalidInputError(
+            f"{name!r} is not {LOCAL}, {OPENAI}, {COMPATIBLE} or an installed livekit-agents plugin.",
+            f"For a plugin, run `pip install livekit-plugins-{name.replace('_', '-')}`.",
+        )

@@ -1,0 +1,164 @@
+"""The models of one spoken conversation, each behind its fallback."""
+
+import contextlib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import openai
+from livekit.agents import APIConnectOptions, APIStatusError, APITimeoutError, inference, llm, stt, tts
+from livekit.agents.voice.agent_session import SessionConnectOptions
+from livekit.plugins import openai as openai_plugin
+
+from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import InvalidInputError
+from policy.tools import ToolSpec
+from voice_agent.models import endpoints, plugins
+from voice_agent.models.keys import Keys
+from voice_agent.models.selection import LOCAL, Selection, label
+
+_STATUS_HINTS = {
+    401: "check its key",
+    403: "check what its key may do",
+    404: "check the model's name and the URL",
+    429: "check the rate limit and the balance",
+}
+
+# The stage, a description that holds no speech, and whether a retry or a fallback follows.
+OnFailure = Callable[[Stage, str, bool], None]
+
+
+class VoiceModels:
+    def __init__(self, selection: Selection, keys: Keys, on_failure: OnFailure) -> None:
+        self._selection = selection
+        self._keys = keys
+        self._on_failure = on_failure
+        self._clients: dict[endpoints.Endpoint, openai.AsyncOpenAI] = {}
+        self._built: list[tuple[Stage, ModelChoice, Any]] = []
+
+        self.vad = inference.VAD()
+        self.stt: stt.STT[Any] | None = None
+        self.tts: tts.TTS[Any] | None = None
+        self.llm: llm.LLM[Any] | llm.RealtimeModel
+        # False where a transcriber takes whole utterances only.
+        self.stt_streams = True
+        if Stage.REALTIME in selection:
+            live = self._stage(Stage.REALTIME)
+            self.llm = llm.RealtimeModelFallbackAdapter(live) if live[1:] else live[0]
+            return
+        ears, minds, voices = (self._stage(stage) for stage in (Stage.STT, Stage.LLM, Stage.TTS))
+        self.stt_streams = all(model.capabilities.streaming for model in ears) or any(
+            not model.capabilities.offline_recognize for model in ears
+        )
+        self.stt, self.llm, self.tts = ears[0], minds[0], voices[0]
+        if ears[1:]:
+            self.stt = stt.FallbackAdapter(
+                ears, vad=self.vad, attempt_timeout=self._deadline(Stage.STT), max_retry_per_stt=0
+            )
+        if minds[1:]:
+            self.llm = llm.FallbackAdapter(minds, attempt_timeout=self._deadline(Stage.LLM))
+        if voices[1:]:
+            self.tts = tts.FallbackAdapter(voices, max_retry_per_tts=0)
+
+    def connect_options(self) -> SessionConnectOptions:
+        def of(stage: Stage) -> APIConnectOptions:
+            return APIConnectOptions(max_retry=2, retry_interval=0.5, timeout=self._deadline(stage))
+
+        # The conversation decides what a failed stage means; the session is not to close by itself.
+        return SessionConnectOptions(
+            of(Stage.STT), of(Stage.LLM), of(Stage.TTS), max_unrecoverable_errors=1_000_000
+        )
+
+    def served_by(self, provider: str, model: str) -> tuple[str, str]:
+        """Our names for what livekit-agents reports usage under: a host name and a model."""
+        for _, choice, built in self._built:
+            if (built.provider, built.model) == (provider, model):
+                return choice.provider, model
+        return provider, model
+
+    async def warm(self, prompt: str, greeting: str, tools: Iterable[ToolSpec]) -> None:
+        """Have a local chat model read the prompt while the greeting plays: it takes seconds the first time."""
+        choice = next(iter(self._selection.get(Stage.LLM, ())), None)
+        if choice is None or choice.provider != LOCAL:
+            return
+        schemas: list[Any] = [{"type": "function", "function": schema(spec)} for spec in tools]
+        with contextlib.suppress(openai.OpenAIError):
+            await self._client(choice).chat.completions.create(
+                model=choice.model or "",
+                messages=[{"role": "system", "content": prompt}, {"role": "assistant", "content": greeting}],
+                tools=schemas or openai.omit,
+                max_completion_tokens=1,
+            )
+
+    async def aclose(self) -> None:
+        for _, _, model in self._built:
+            await model.aclose()
+        for client in self._clients.values():
+            await client.close()
+
+    def _stage(self, stage: Stage) -> list[Any]:
+        choices = self._selection[stage]
+        return [self._watched(stage, choice, has_fallback=len(choices) > 1) for choice in choices]
+
+    def _watched(self, stage: Stage, choice: ModelChoice, *, has_fallback: bool) -> Any:
+        if choice.provider in endpoints.OPENAI_API:
+            try:
+                model = self._over_openai_api(stage, choice)
+            except TypeError as error:
+                raise InvalidInputError(
+                    f"The {stage} model has an option that it does not take: {error}.",
+                    "Choose it again with `voice-agent model set`.",
+                ) from None
+        else:
+            model = plugins.build(stage, choice, self._keys)
+        self._built.append((stage, choice, model))
+
+        def failed(event: Any) -> None:
+            self._on_failure(stage, describe(event.error, choice), event.recoverable or has_fallback)
+
+        if stage is not Stage.REALTIME:
+            model.on("error", failed)
+        return model
+
+    def _over_openai_api(self, stage: Stage, choice: ModelChoice) -> Any:
+        given: dict[str, Any] = {"model": choice.model, **choice.options}
+        if choice.voice and stage in (Stage.TTS, Stage.REALTIME):
+            given["voice"] = choice.voice
+        if stage is Stage.REALTIME:
+            url, key = endpoints.endpoint(choice, self._keys)
+            return openai_plugin.realtime.RealtimeModel(base_url=url, api_key=key, **given)
+        given["client"] = self._client(choice)
+        if stage is Stage.STT:
+            detect = choice.language == "auto"
+            language = "en" if detect else choice.language or "en"
+            return openai_plugin.STT(language=language, detect_language=detect, **given)
+        if stage is Stage.TTS:
+            # PCM needs no decoder, and so reaches the room sooner.
+            return openai_plugin.TTS(**{"response_format": "pcm", **given})
+        return openai_plugin.LLM(**given)
+
+    def _client(self, choice: ModelChoice) -> openai.AsyncOpenAI:
+        endpoint = endpoints.endpoint(choice, self._keys)
+        if endpoint not in self._clients:
+            self._clients[endpoint] = endpoints.client(choice, self._keys)
+        return self._clients[endpoint]
+
+    def _deadline(self, stage: Stage) -> float:
+        # The primary's: a patient local fallback must not make a stalled provider slow to be given up.
+        primary = next(iter(self._selection.get(stage, ())), ModelChoice(provider=""))
+        return endpoints.deadline(primary, self._keys)
+
+
+def schema(spec: ToolSpec) -> dict[str, Any]:
+    return {"name": spec.name, "description": spec.description, "parameters": spec.parameters}
+
+
+def describe(error: BaseException, choice: ModelChoice) -> str:
+    """Composed here, since a provider's own message may quote speech or part of a key."""
+    if isinstance(error, APIStatusError) and error.status_code > 0:
+        hint = _STATUS_HINTS.get(error.status_code)
+        if choice.provider == LOCAL:
+            hint = "run `voice-agent model download`, then `voice-agent doctor`"
+        return f"{label(choice)} answered {error.status_code}" + (f": {hint}." if hint else ".")
+    if isinstance(error, APITimeoutError | TimeoutError):
+        return f"{label(choice)} did not answer in time."
+    return f"{label(choice)} could not be reached, or its answer was unusable ({type(error).__name__})."

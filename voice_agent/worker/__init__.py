@@ -1,0 +1,1 @@
+"""The LiveKit worker, and the job that it runs for each room."""

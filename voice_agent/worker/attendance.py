@@ -1,0 +1,103 @@
+"""Follows the owner's coming and going, and decides when their session is over."""
+
+import asyncio
+import contextlib
+import time
+
+from livekit import rtc
+
+from knowledge.sessions import EndReason
+from voice_agent.conversation import invitation
+from voice_agent.conversation.join import Joined
+from voice_agent.conversation.spoken import SpokenConversation
+
+_TICK_SECONDS = 0.1
+# Between a tool's result and the reply to it, the agent is briefly at rest.
+_GOODBYE_REST_SECONDS = 0.6
+# The line drops even if the goodbye never comes, or is talked over.
+_GOODBYE_SECONDS = 20
+
+
+class Attendance:
+    def __init__(
+        self,
+        room: rtc.Room,
+        identity: str,
+        conversation: SpokenConversation,
+        joined: Joined,
+        stop: asyncio.Event,
+    ) -> None:
+        self._room = room
+        self._identity = identity
+        self._conversation = conversation
+        self._joined = joined
+        self._stop = stop
+        self._hung_up = False
+        self._greeted = False
+        self._last_present = self._last_busy = self._last_without_farewell = time.monotonic()
+        room.on("participant_disconnected", self._on_left)
+        room.local_participant.register_rpc_method(invitation.HANG_UP, self._on_hang_up)
+
+    async def until_the_end(self) -> EndReason:
+        publishing = asyncio.create_task(self._publish_state())
+        try:
+            while (reason := self._look()) is None:
+                await asyncio.sleep(_TICK_SECONDS)
+        finally:
+            publishing.cancel()
+        return reason
+
+    def _look(self) -> EndReason | None:
+        now, settings, conversation = time.monotonic(), self._joined.settings, self._conversation
+        if conversation.broken:
+            return EndReason.ERROR
+        if self._hung_up:
+            return EndReason.HUNG_UP
+        if not self._room.isconnected():
+            return EndReason.OWNER_LEFT
+        if self._stop.is_set():
+            return EndReason.SHUTDOWN
+        if self._identity in self._room.remote_participants:
+            self._last_present = now
+            conversation.resume()
+            if not self._greeted:
+                self._greeted = True
+                conversation.greet()
+        elif now - self._last_present > settings.reconnect_seconds:
+            return EndReason.OWNER_LEFT
+        if conversation.busy:
+            self._last_busy = now
+        if not self._joined.farewell.is_set():
+            self._last_without_farewell = now
+        elif (
+            now - self._last_busy > _GOODBYE_REST_SECONDS
+            or now - self._last_without_farewell > _GOODBYE_SECONDS
+        ):
+            return EndReason.AGENT_ENDED
+        return EndReason.IDLE if now - self._last_busy > settings.idle_seconds else None
+
+    async def _publish_state(self) -> None:
+        published = None
+        while True:
+            busy = self._conversation.busy or self._joined.farewell.is_set()
+            state = {
+                invitation.SESSION: str(self._joined.recorder.session.id),
+                invitation.BUSY: str(busy).lower(),
+            }
+            if state != published:
+                # It fails while the room reconnects, and is then tried again.
+                with contextlib.suppress(Exception):
+                    await asyncio.wait_for(self._room.local_participant.set_attributes(state), 5)
+                    published = state
+            await asyncio.sleep(_TICK_SECONDS)
+
+    def _on_left(self, participant: rtc.RemoteParticipant) -> None:
+        if participant.identity == self._identity:
+            self._conversation.pause()
+
+    def _on_hang_up(self, call: rtc.RpcInvocationData) -> str:
+        if call.caller_identity != self._identity:
+            raise rtc.RpcError(rtc.RpcError.ErrorCode.APPLICATION_ERROR, "This is not your session.")
+        self._hung_up = True
+        self._conversation.pause()
+        return ""

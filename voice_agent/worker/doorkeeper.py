@@ -1,0 +1,47 @@
+"""Keeps a session's room to its one participant.
+
+The room admits one, so nobody can join while the owner is there. But while the owner reloads, the place is
+free to whoever holds LiveKit's keys. Such a stranger gets no track, and is put out.
+"""
+
+import asyncio
+import logging
+from typing import NoReturn
+
+import aiohttp
+from livekit import api, rtc
+
+logger = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 0.25
+
+
+def admit_only(room: rtc.Room, identity: str) -> None:
+    owner = rtc.ParticipantTrackPermission(participant_identity=identity, allow_all=True)
+    room.local_participant.set_track_subscription_permissions(
+        allow_all_participants=False, participant_permissions=[owner]
+    )
+
+
+async def put_out_strangers(livekit: api.LiveKitAPI, room: rtc.Room, identity: str) -> NoReturn:
+    """The server is asked, since a hidden participant raises no event in the room."""
+    looked_with_owner = False
+    while True:
+        present = identity in room.remote_participants
+        if not (present and looked_with_owner):
+            try:
+                await _put_out(livekit, room.name, {identity, room.local_participant.identity})
+                looked_with_owner = present
+            except (api.TwirpError, aiohttp.ClientError, TimeoutError):
+                logger.debug("LiveKit did not list a room", exc_info=True)
+        await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def _put_out(livekit: api.LiveKitAPI, room: str, allowed: set[str]) -> None:
+    listed = await livekit.room.list_participants(api.ListParticipantsRequest(room=room))
+    for participant in listed.participants:
+        if participant.identity not in allowed:
+            logger.warning("A stranger was put out of %s", room)
+            await livekit.room.remove_participant(
+                api.RoomParticipantIdentity(room=room, identity=participant.identity)
+            )

@@ -1,0 +1,144 @@
+"""The worker: it registers with LiveKit, takes jobs, and drains."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import signal
+import sys
+
+from aiohttp import web
+from livekit.agents import AgentServer
+
+from knowledge.database import Database
+from knowledge.journal.recovery import keep_recovering
+from policy.errors import UnavailableError
+from voice_agent.conversation.invitation import dispatch_name
+from voice_agent.runtime import loopback, processes
+from voice_agent.runtime.addresses import LiveKit
+from voice_agent.runtime.settings import Settings
+from voice_agent.worker import job
+
+logger = logging.getLogger(__name__)
+
+HEALTH_PORT = 8081
+# These would send speech to LiveKit's cloud or to a log, or take jobs that are not ours.
+_UNWANTED_VARIABLES = (
+    "LIVEKIT_AGENT_NAME_OVERRIDE",
+    "LIVEKIT_DEV_MODE",
+    "LIVEKIT_OBSERVABILITY_URL",
+    "LIVEKIT_REMOTE_EOT_URL",
+    "LK_OPENAI_DEBUG",
+)
+
+
+class Worker:
+    def __init__(self, settings: Settings, database: Database, livekit: LiveKit) -> None:
+        self._settings = settings
+        self._database = database
+        self._registered = False
+        self._drain = asyncio.Event()
+        self._quit = asyncio.Event()
+        for name in _UNWANTED_VARIABLES:
+            os.environ.pop(name, None)
+        # Jobs read their settings from the environment. The turn detector that would be preloaded is not used.
+        os.environ.update(DATABASE_URL=database.url, LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE="0")
+        local = livekit.url.startswith((f"ws://{loopback.HOST}", "ws://localhost"))
+        self._server = AgentServer(
+            ws_url=livekit.url,
+            api_key=livekit.key,
+            api_secret=livekit.secret,
+            http_proxy=None if local else os.environ.get("HTTPS_PROXY") or os.environ.get("HTTP_PROXY"),
+            # Its own health server says 200 before it has registered; nobody is told this port.
+            host=loopback.HOST,
+            port=0,
+            # By sessions, not by CPU: a local model keeps every core busy while one owner talks.
+            load_fnc=lambda server: len(server.active_jobs) / (settings.worker_sessions + 1),
+            load_threshold=(settings.worker_sessions - 0.5) / (settings.worker_sessions + 1),
+            num_idle_processes=1,
+            initialize_process_timeout=120,
+            shutdown_process_timeout=30,
+            max_retry=sys.maxsize,
+            setup_fnc=job.prepare,
+            preload_modules=[job.__name__],
+            log_level=settings.log_level,
+        )
+        self._server.on("worker_registered", self._on_registered)
+
+    async def run(self) -> None:
+        """SIGTERM lets sessions finish. SIGINT, or a second signal, ends them now."""
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGTERM, self._on_terminate)
+        loop.add_signal_handler(signal.SIGINT, self._on_interrupt)
+        name = await dispatch_name(self._database)
+        self._server.rtc_session(job.enter, agent_name=name, on_session_end=job.finish)
+        health = await self._serve_health()
+        settings = self._settings
+        recovering = asyncio.create_task(
+            keep_recovering(self._database, settings.home.spool, settings.lost_seconds)
+        )
+        serving, leaving = asyncio.create_task(self._server.run()), asyncio.create_task(self._leave())
+        try:
+            await asyncio.wait([serving, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if serving.done():
+                serving.result()
+        finally:
+            await self._server.aclose()
+            for task in (recovering, serving, leaving):
+                task.cancel()
+            await health.cleanup()
+
+    @property
+    def state(self) -> str:
+        if self._drain.is_set():
+            return "draining"
+        # livekit-agents has no public sign that the connection was lost.
+        return "registered" if self._registered and not self._server._connecting else "connecting"
+
+    async def _leave(self) -> None:
+        await self._drain.wait()
+        logger.info("Draining %d sessions", len(self._server.active_jobs))
+        draining = asyncio.create_task(self._server.drain(timeout=None))
+        draining.add_done_callback(lambda _: self._quit.set())
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._quit.wait(), self._settings.drain_seconds)
+        draining.cancel()
+
+    async def _serve_health(self) -> web.AppRunner:
+        async def answer(_: web.Request) -> web.Response:
+            body = {"state": self.state, "sessions": len(self._server.active_jobs)}
+            return web.json_response(body, status=200 if self.state == "registered" else 503)
+
+        app = web.Application()
+        app.add_routes([web.get("/", answer), web.get("/healthz", answer)])
+        runner = web.AppRunner(app, access_log=None)
+        await runner.setup()
+        host, port = self._settings.worker_host, self._settings.worker_port
+        try:
+            try:
+                await web.TCPSite(runner, host, HEALTH_PORT if port is None else port).start()
+            except OSError:
+                if port is not None:
+                    raise
+                await web.TCPSite(runner, host, 0).start()
+        except OSError as error:
+            raise UnavailableError(
+                f"The health check cannot listen on {host}:{port or 0} ({error.strerror}).",
+                "Change VOICE_AGENT_WORKER_HOST or VOICE_AGENT_WORKER_PORT.",
+            ) from error
+        port = runner.addresses[0][1]
+        processes.announce(self._settings.home, "worker", port=port)
+        logger.info("The health check is at http://%s:%d/healthz", host, port)
+        return runner
+
+    def _on_registered(self, *_: object) -> None:
+        self._registered = True
+
+    def _on_terminate(self) -> None:
+        if self._drain.is_set():
+            self._quit.set()
+        self._drain.set()
+
+    def _on_interrupt(self) -> None:
+        self._drain.set()
+        self._quit.set()
