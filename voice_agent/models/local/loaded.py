@@ -74,9 +74,8 @@ class LoadedModels:
         loads = list(self._loads.values())
         for load in loads:
             load.cancel()
-        for model in await asyncio.gather(*loads, return_exceptions=True):
-            if isinstance(model, ChatModel):
-                await model.close()
+        models = await asyncio.gather(*loads, return_exceptions=True)
+        await asyncio.gather(*(model.close() for model in models if isinstance(model, ChatModel)))
 
     async def _open(self, stage: str, name: str) -> object:
         path = catalog.location(self._cache, stage, name)

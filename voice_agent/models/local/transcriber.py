@@ -1,6 +1,7 @@
 """Speech to text with Whisper."""
 
 import io
+import math
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ _MAX_SECONDS = 30 * 60
 # Whisper was trained on windows of 30 s and its encoder's cost follows the window, not the speech.
 _FULL_WINDOW = 30
 _SHORT_WINDOW = 10
+_LONGEST_SHORT_WINDOW = 20
 # In a short window Whisper needs silence after the speech to see that it has ended.
 _SHORT_MARGIN = 2
 _DOUBTFUL_LOGPROB = -1.0
@@ -89,8 +91,9 @@ class Transcriber:
         self, audio: NDArray[np.float32], start: float, language: str, prompt: str
     ) -> tuple[Segment, str]:
         seconds = len(audio) / _RATE
-        short = self._reads_short_windows and seconds <= _SHORT_WINDOW - _SHORT_MARGIN
-        for window in (_SHORT_WINDOW, _FULL_WINDOW) if short else (_FULL_WINDOW,):
+        fitted = max(math.ceil(seconds) + _SHORT_MARGIN, _SHORT_WINDOW)
+        short = self._reads_short_windows and fitted <= _LONGEST_SHORT_WINDOW
+        for window in (fitted, _FULL_WINDOW) if short else (_FULL_WINDOW,):
             encoded = self._encode(audio, window)
             spoken = language or self._whisper.model.detect_language(encoded)[0][0][0].strip("<|>")
             segment = self._read(encoded, spoken, prompt, start, seconds)

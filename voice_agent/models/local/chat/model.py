@@ -61,6 +61,8 @@ class ChatModel:
         if self._router is None and request.callable_tools:
             body["tools"] = [tool.model_dump(exclude_none=True) for tool in request.callable_tools]
             body["tool_choice"] = "required" if request.must_call else "auto"
+            # Only on request: a small model that may make several calls tends to repeat one.
+            body["parallel_tool_calls"] = bool(request.parallel_tool_calls)
             # Templates explain the calling convention as well.
             budget -= await self._engine.count_tokens(json.dumps(body["tools"])) + 256
         messages = history.as_dialogue(
