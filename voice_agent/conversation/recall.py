@@ -19,6 +19,7 @@ _MOST = 5
 _CHARACTERS = 4000
 _SEARCH_SECONDS = 2.0
 _RANK_OFFSET = 60
+_SLICES = 10
 
 
 class Recall:
@@ -38,7 +39,9 @@ class Recall:
         for search in searches:
             self._running.add(search)
             search.add_done_callback(self._running.discard)
-        await asyncio.wait(searches, timeout=seconds)
+        # In slices, so that time in which this process could not run is not held against the search.
+        for _ in range(_SLICES):
+            await asyncio.wait(searches, timeout=seconds / _SLICES)
         rankings = [found for search in searches if search.done() and (found := search.result()) is not None]
         return _fused(rankings) if rankings else None
 

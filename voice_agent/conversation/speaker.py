@@ -18,11 +18,14 @@ from livekit.agents.types import FlushSentinel
 
 from knowledge.journal.entries import Failure
 from knowledge.memories import Memory
+from knowledge.model_choices import Stage
+from knowledge.text import storable
 from policy.tools import ToolSpec
 from voice_agent.conversation import prompt
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.transcript import Transcript
+from voice_agent.models.selection import LOCAL
 from voice_agent.models.voice import schema
 
 
@@ -50,6 +53,8 @@ class Speaker(Agent):
             hearing.transcripts(audio) if hearing else Agent.default.stt_node(self, audio, model_settings)
         )
         async for event in events:
+            for said in event.alternatives:
+                said.text = storable(said.text)
             yield event
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
@@ -67,6 +72,8 @@ class Speaker(Agent):
         chat_ctx = await self._with_memories(chat_ctx)
         async for chunk in Agent.default.llm_node(self, chat_ctx, tools, model_settings):
             if isinstance(chunk, llm.ChatChunk) and chunk.delta:
+                # A NUL ends the text for the sentence splitter, and half a surrogate pair cannot be sent.
+                chunk.delta.content = chunk.delta.content and storable(chunk.delta.content)
                 self._written_arguments |= {call.call_id: call.arguments for call in chunk.delta.tool_calls}
             yield chunk
 
@@ -85,7 +92,10 @@ class Speaker(Agent):
         return llm.ChatContext(items)
 
     async def _recall(self, said: str) -> list[Memory]:
-        deadline_ms = self._joined.settings.recall_deadline_ms
+        settings = self._joined.settings
+        # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
+        local = self._joined.selection[Stage.LLM][0].provider == LOCAL
+        deadline_ms = settings.local_recall_deadline_ms if local else settings.recall_deadline_ms
         found = await self._joined.recall.within(said, deadline_ms / 1000)
         if found is None:
             message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable
 
 from livekit import rtc
@@ -9,6 +10,7 @@ from livekit.agents import NOT_GIVEN, AgentSession, CloseEvent, ErrorEvent, llm,
 
 from knowledge.journal.entries import Failure, Turn
 from knowledge.model_choices import Stage
+from knowledge.text import storable
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.speaker import Speaker
@@ -28,6 +30,8 @@ class SpokenConversation:
         self._warming: list[asyncio.Task[object]] = []
         # Why the conversation cannot go on, once that is so.
         self.broken: str | None = None
+        # When either side last began or ceased to do something, by time.monotonic.
+        self.last_progress = time.monotonic()
 
         models = self._models = VoiceModels(joined.selection, joined.keys, self._on_model_failure)
         options = models.connect_options()
@@ -56,6 +60,8 @@ class SpokenConversation:
         self._speaker = Speaker(joined, self._transcript, self._hearing)
         self._session.on("error", self._on_error)
         self._session.on("close", self._on_close)
+        self._session.on("agent_state_changed", self._on_progress)
+        self._session.on("user_state_changed", self._on_progress)
 
     @property
     def busy(self) -> bool:
@@ -124,7 +130,7 @@ class SpokenConversation:
         return self._hearing is not None and self._hearing.busy
 
     async def _on_typed(self, session: AgentSession[None], event: room_io.TextInputEvent) -> None:
-        text, limit = event.text.strip(), self._joined.settings.typed_characters
+        text, limit = storable(event.text).strip(), self._joined.settings.typed_characters
         if not text:
             return
         await session.interrupt(force=True)
@@ -152,6 +158,9 @@ class SpokenConversation:
             self._on_model_failure(Stage.REALTIME, message, event.error.recoverable)
         if not event.error.recoverable and self.broken is None:
             self.broken = f"The {stage} stage failed. {self._last_failures.get(stage, '')}".strip()
+
+    def _on_progress(self, _: object) -> None:
+        self.last_progress = time.monotonic()
 
     def _on_close(self, event: CloseEvent) -> None:
         self._closed = True

@@ -1,7 +1,7 @@
 """Turns the events of a livekit-agents session into journal entries."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -25,6 +25,7 @@ _LATENCIES = {
     "e2e_latency": "reply",
 }
 _TYPED = "typed"
+_LONGEST_ENDPOINTING = timedelta(seconds=5)
 
 
 class Transcript:
@@ -45,7 +46,8 @@ class Transcript:
 
     @property
     def unanswered(self) -> bool:
-        return bool(self._heard)
+        """Whether words were just heard whose turn has not ended. Older ones the session has dropped."""
+        return bool(self._heard) and datetime.now(UTC) - self._heard[-1][0] < _LONGEST_ENDPOINTING
 
     def add(self, message: llm.ChatMessage) -> None:
         text = (message.text_content or "").strip()

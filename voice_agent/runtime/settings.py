@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     idle_seconds: Seconds = 300
     lost_seconds: Seconds = 30
     recall_deadline_ms: Count = 50
+    local_recall_deadline_ms: Count = 500
     model_deadline_seconds: Seconds = 10
     tool_deadline_seconds: Seconds = 15
     tool_result_bytes: Annotated[int, Field(ge=256)] = 64 * 1024

@@ -16,6 +16,7 @@ _TICK_SECONDS = 0.1
 _GOODBYE_REST_SECONDS = 0.6
 # The line drops even if the goodbye never comes, or is talked over.
 _GOODBYE_SECONDS = 20
+_STALL_SECONDS = 300
 
 
 class Attendance:
@@ -74,7 +75,9 @@ class Attendance:
             or now - self._last_without_farewell > _GOODBYE_SECONDS
         ):
             return EndReason.AGENT_ENDED
-        return EndReason.IDLE if now - self._last_busy > settings.idle_seconds else None
+        # A pipeline that hangs, or a microphone that carries steady noise, looks busy for ever.
+        stalled = now - conversation.last_progress > settings.idle_seconds + _STALL_SECONDS
+        return EndReason.IDLE if stalled or now - self._last_busy > settings.idle_seconds else None
 
     async def _publish_state(self) -> None:
         published = None

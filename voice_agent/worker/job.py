@@ -7,7 +7,6 @@ from livekit.agents import JobContext, JobProcess, telemetry
 from opentelemetry.trace import NoOpTracerProvider
 
 from knowledge.database import Database
-from voice_agent.models import endpoints
 from voice_agent.runtime import logs
 from voice_agent.runtime.settings import Settings, from_environment
 from voice_agent.worker import owner
@@ -20,7 +19,6 @@ def prepare(process: JobProcess) -> None:
     logs.guard_handlers()
     # Any tracer that a library installs would be handed the whole conversation.
     telemetry.set_tracer_provider(NoOpTracerProvider(), allow_pii=False)
-    endpoints.certificates()
     process.userdata["settings"] = from_environment()
 
 

@@ -60,7 +60,7 @@ class Worker:
             shutdown_process_timeout=30,
             max_retry=sys.maxsize,
             setup_fnc=job.prepare,
-            preload_modules=[job.__name__],
+            preload_modules=["voice_agent.worker.preload"],
             log_level=settings.log_level,
         )
         self._server.on("worker_registered", self._on_registered)

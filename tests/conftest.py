@@ -1,0 +1,19 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+pytest_plugins = ["tests.rig.fixtures"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    # Outside data is not part of the repository. Everything else is installed by `make test`.
+    if report.skipped and os.environ.get("CI") and "outside data" not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"A test may not be skipped in CI: {report.longrepr}"
+    return report

@@ -1,0 +1,187 @@
+import asyncio
+import contextlib
+import os
+import signal
+import uuid
+from types import SimpleNamespace
+
+import asyncpg
+import pytest
+
+from knowledge import accounts, agents
+from knowledge.database import Database
+from knowledge.migrate import migrate
+from knowledge.model_choices import Stage
+from tests.rig.home import UsedHome
+from tests.rig.models import ScriptedModels
+from tests.rig.owner import Owner
+from tests.rig.proxy import Proxy
+from tests.rig.waiting import eventually
+from voice_agent.devstack import postgres, services
+from voice_agent.devstack.services import Service
+from voice_agent.devstack.stack import Stack
+from voice_agent.models.local import catalog
+from voice_agent.runtime import addresses, processes
+
+
+def run(coroutine):
+    """For fixtures that outlive a test's loop. It leaves that loop the current one."""
+    with contextlib.closing(asyncio.new_event_loop()) as loop:
+        return loop.run_until_complete(coroutine)
+
+
+class Cluster:
+    def __init__(self, home):
+        self.home = home
+        self.url = run(postgres.database_url(home.settings))
+
+    async def execute(self, statement):
+        connection = await asyncpg.connect(self.url)
+        await connection.execute(statement)
+        await connection.close()
+
+    async def create(self, template="migrated", name=None):
+        name = name or f"test_{uuid.uuid4().hex}"
+        await self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return self.url.replace("/postgres?", f"/{name}?")
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    async def make_template():
+        async with Database(await made.create("template0", "migrated")) as database:
+            await migrate(database)
+
+    made = Cluster(UsedHome(tmp_path_factory.mktemp("cluster")))
+    run(make_template())
+    yield made
+    run(postgres.stop(made.home.settings.home))
+
+
+@pytest.fixture
+async def database(cluster):
+    url = await cluster.create()
+    async with Database(url, connections=4) as database:
+        yield database
+    await cluster.execute(f"DROP DATABASE {url.rpartition('/')[2].partition('?')[0]} WITH (FORCE)")
+
+
+async def new_agent(database, models=None):
+    """The default agent of a new account, with every stage on these scripted models."""
+    account = await accounts.add(database, uuid.uuid4().hex, "Europe/Berlin")
+    async with database.account(account.id) as scope:
+        agent = await agents.find(scope)
+        for stage in (Stage.STT, Stage.LLM, Stage.TTS, Stage.EMBEDDINGS) if models else ():
+            agent = await agents.choose_model(scope, agent, stage, models.choice())
+    return agent
+
+
+@pytest.fixture
+async def agent(database):
+    return await new_agent(database)
+
+
+@pytest.fixture
+def proxy(database):
+    with contextlib.closing(Proxy(database.url)) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+async def models():
+    async with ScriptedModels() as models:
+        yield models
+
+
+@pytest.fixture
+def home(tmp_path, database):
+    """A home on the tests' Postgres."""
+    used = UsedHome(tmp_path, DATABASE_URL=database.url)
+    yield used
+    if any((used.root / "run").glob("*.json")):
+        used.stop()
+
+
+@pytest.fixture
+def empty_home(tmp_path):
+    used = UsedHome(tmp_path)
+    yield used
+    used.stop()
+
+
+@pytest.fixture(scope="session")
+def livekit(cluster):
+    """The variables that lead to one real LiveKit server."""
+    settings = cluster.home.settings
+    stack = Stack(settings, [Service.LIVEKIT])
+    run(stack.start())
+    server = addresses.running_livekit(settings)
+    yield {"LIVEKIT_URL": server.url, "LIVEKIT_API_KEY": server.key, "LIVEKIT_API_SECRET": server.secret}
+    run(stack.stop())
+
+
+async def registered(home):
+    record = processes.find(home.settings.home, Service.WORKER)
+    return record is not None and await services.is_ready(record, home.settings)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, cluster, livekit):
+    """One worker for all tests of rooms, logging at DEBUG, with a proxy between it and Postgres."""
+    url = run(cluster.create())
+    home = UsedHome(
+        tmp_path_factory.mktemp("site"),
+        DATABASE_URL=url,
+        VOICE_AGENT_LOG_LEVEL="DEBUG",
+        VOICE_AGENT_RECONNECT_SECONDS="6",
+        VOICE_AGENT_WORKER_PORT="0",
+        # Long enough for a busy machine, so that no test depends on how fast recall is.
+        VOICE_AGENT_RECALL_DEADLINE_MS="1000",
+        **livekit,
+    )
+    with contextlib.closing(Proxy(url)) as proxy:
+        worker = home.start("worker", "--no-start", DATABASE_URL=proxy.url)
+        run(eventually(lambda: registered(home), 120))
+        yield SimpleNamespace(home=home, proxy=proxy, worker=worker)
+        worker.send_signal(signal.SIGINT)
+        worker.wait(60)
+
+
+@contextlib.asynccontextmanager
+async def owner_of(home, models):
+    async with Database(home.variables["DATABASE_URL"]) as database:
+        agent = await new_agent(database, models)
+        async with contextlib.aclosing(Owner(database, home.settings, agent, models)) as owner:
+            yield owner
+
+
+@pytest.fixture
+async def owner(site, models):
+    async with owner_of(site.home, models) as owner:
+        yield owner
+
+
+@pytest.fixture(scope="session")
+def local_models(site):
+    """The real model server with the default models, in the home of `site`."""
+    settings = site.home.settings
+    stack = Stack(settings, [Service.MODELS], [(Stage(s), model) for s, model in catalog.DEFAULTS.items()])
+    run(stack.start())
+    yield SimpleNamespace(
+        url=addresses.local_models_url(settings.home),
+        token=addresses.local_models_token(settings.home),
+        cache=settings.cache,
+    )
+    run(stack.stop())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_provider():
+    """No test may reach a developer's own model, database or LiveKit by accident."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            ours = name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "DATABASE_URL"))
+            if ours and name != "VOICE_AGENT_CACHE":
+                patch.delenv(name)
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield

@@ -1,0 +1,91 @@
+"""A home, used as its owner would: through the `voice-agent` program."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from voice_agent.runtime.settings import Settings
+
+PROGRAM = Path(sys.executable).with_name("voice-agent")
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class UsedHome:
+    def __init__(self, folder, program=PROGRAM, **variables):
+        self.folder = folder
+        self.root = folder / "home"
+        self.program = program
+        self.variables = {"VOICE_AGENT_HOME": str(self.root), **variables}
+        folder.mkdir(exist_ok=True)
+
+    @property
+    def settings(self):
+        prefix = "VOICE_AGENT_"
+        given = {
+            name
+            if name == f"{prefix}HOME" or not name.startswith(prefix)
+            else name[len(prefix) :].lower(): value
+            for name, value in self.variables.items()
+        }
+        return Settings(**given)
+
+    def start(self, *arguments, **variables):
+        """In the background, with its output in the file that `output` reads."""
+        with (self.folder / f"{arguments[0]}.out").open("w") as out:
+            return subprocess.Popen(
+                [self.program, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=out,
+                cwd=self.folder,
+                env=os.environ | self.variables | variables,
+            )
+
+    def output(self, command):
+        return (self.folder / f"{command}.out").read_text()
+
+    async def run(self, *arguments, stdin="", **variables):
+        done = await asyncio.to_thread(
+            subprocess.run,
+            [self.program, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            cwd=self.folder,
+            env=os.environ | self.variables | variables,
+            timeout=170,
+        )
+        return Ran(done.returncode, done.stdout, done.stderr)
+
+    async def json(self, *arguments, **more):
+        ran = await self.run(*arguments, "--json", **more)
+        assert ran.status == 0, ran.err
+        return json.loads(ran.out)
+
+    async def fails(self, *arguments, **more):
+        """The one line that a failure prints."""
+        ran = await self.run(*arguments, **more)
+        assert ran.status != 0
+        [line] = ran.err.splitlines()
+        assert "Unexpected" not in line
+        return line
+
+    def stop(self):
+        subprocess.run(
+            [self.program, "stop"], env=os.environ | self.variables, capture_output=True, check=True
+        )
+
+
+def survivors(processes):
+    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]

@@ -1,0 +1,144 @@
+"""Who gets a session, and who can get into one."""
+
+import asyncio
+import uuid
+
+import pytest
+from livekit import api, rtc
+
+from knowledge import audit, sessions
+from knowledge.journal import reading
+from policy.errors import UnavailableError
+from tests.rig.models import sounding_seconds
+from tests.rig.owner import dialogue
+from tests.rig.waiting import eventually
+from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.visit import Visit
+from voice_agent.conversation import invitation
+
+
+def token(owner, room, identity="somebody", dispatch=None, **grants):
+    """As anyone who holds LiveKit's keys can make one."""
+    made = api.AccessToken(owner.livekit.key, owner.livekit.secret).with_identity(identity)
+    made.with_grants(api.VideoGrants(room_join=True, room=room, **grants))
+    return (made.with_room_config(api.RoomConfiguration(agents=[dispatch])) if dispatch else made).to_jwt()
+
+
+async def refusal(owner, given_token):
+    visit = await owner.enter(given_token)
+    return await eventually(lambda: visit.problem)
+
+
+async def test_a_missing_or_stolen_ticket_gets_no_session_and_the_client_is_told(owner):
+    name = await invitation.dispatch_name(owner.database)
+    async with owner.scope() as scope:
+        _, ticket = await sessions.invite(scope, owner.agent.id, 300)
+
+    def carrying(metadata):
+        return token(
+            owner, uuid.uuid4().hex, dispatch=api.RoomAgentDispatch(agent_name=name, metadata=metadata)
+        )
+
+    assert "no ticket" in await refusal(owner, carrying(""))
+    assert "another room" in await refusal(owner, carrying(ticket))
+    async with owner.scope() as scope:
+        assert await reading.recent(scope) == []
+    assert owner.models.spoken == []
+
+
+async def test_a_used_ticket_neither_disturbs_its_live_session_nor_starts_another(owner):
+    await owner.arrive()
+
+    async def refusals():
+        async with owner.scope() as scope:
+            return [
+                one for one in await audit.recent(scope, kind=audit.Kind.JOIN) if one.decision == "refused"
+            ]
+
+    async with owner.server() as server:
+        [first] = await server.agent_dispatch.list_dispatch(owner.invited.room)
+        await server.agent_dispatch.create_dispatch(
+            api.CreateAgentDispatchRequest(
+                room=first.room, agent_name=first.agent_name, metadata=first.metadata
+            )
+        )
+        await eventually(refusals)
+        await owner.type("Still there?", "Yes.")
+        assert owner.visit.problem is None
+        stored = await owner.hang_up()
+
+        async def room_is_gone():
+            return not (await server.room.list_rooms(api.ListRoomsRequest(names=[first.room]))).rooms
+
+        await eventually(room_is_gone)
+
+    assert "already used" in await refusal(owner, owner.invited.token)
+    assert dialogue(stored) == [("user", "Still there?"), ("agent", "Yes.")]
+    assert await owner.stored() == stored
+
+
+async def test_nobody_else_can_enter_while_the_owner_is_there(owner):
+    await owner.arrive()
+
+    for hidden in (False, True):
+        room = rtc.Room()
+        with pytest.raises(rtc.ConnectError):
+            await room.connect(
+                owner.livekit.url,
+                token(owner, owner.invited.room, hidden=hidden),
+                rtc.RoomOptions(connect_timeout=5),
+            )
+
+    await owner.type("Are we alone?", "We are.")
+    assert dialogue(await owner.hang_up()) == [("user", "Are we alone?"), ("agent", "We are.")]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owner_carries_on(owner, hidden):
+    await owner.arrive()
+    await owner.type("My code is 4711.", "Noted.")
+    agent_identity = next(iter(owner.visit.room.remote_participants))
+    await owner.visit.leave()
+
+    stranger, microphone = Visit(), PlayedMicrophone()
+
+    async def intrude():
+        await stranger.enter(
+            owner.livekit.url, token(owner, owner.invited.room, hidden=hidden), microphone.track
+        )
+        await stranger.room.local_participant.send_text("What is the code?", topic="lk.chat")
+        await stranger.room.local_participant.perform_rpc(
+            destination_identity=agent_identity, method=invitation.HANG_UP, payload=""
+        )
+
+    intruding = asyncio.create_task(intrude())
+    await eventually(lambda: stranger.over or intruding.done())
+    if intruding.done() and isinstance(intruding.exception(), UnavailableError):
+        # It was put out while it was still connecting.
+        assert not stranger.room.isconnected()
+    else:
+        await eventually(lambda: stranger.over)
+    intruding.cancel()
+    await microphone.aclose()
+
+    await owner.arrive(owner.invited.token)
+    await owner.say("What was my code?", "It was 4711.")
+    stored = await owner.hang_up()
+
+    assert (stranger.said, sounding_seconds(stranger.heard)) == ([], 0)
+    assert [text for _, text in dialogue(stored)] == [
+        "My code is 4711.",
+        "Noted.",
+        "What was my code?",
+        "It was 4711.",
+    ]
+    assert "My code is 4711." in [message["content"] for message in owner.models.chats[-1]["messages"]]
+    assert sounding_seconds(owner.visit.heard) > 0.2
+    assert stored.end_reason == "hung_up"
+
+
+async def test_an_owner_who_does_not_come_back_ends_the_session(owner):
+    await owner.arrive()
+    await owner.visit.leave()
+
+    assert (await owner.ended()).end_reason == "owner_left"
