@@ -102,9 +102,9 @@ async def _arrive(
     visit: Visit, invited: Invitation, livekit: LiveKit, microphone: rtc.LocalAudioTrack, settings: Settings
 ) -> None:
     await visit.enter(invited.url, invited.token, microphone)
-    await visit.wait_for_agent(settings.agent_wait_seconds, partial(_was_dispatched, livekit, invited.room))
+    await visit.wait_for_agent(settings.agent_wait_seconds, partial(was_dispatched, livekit, invited.room))
 
 
-async def _was_dispatched(server: LiveKit, room: str) -> bool:
+async def was_dispatched(server: LiveKit, room: str) -> bool:
     async with api.LiveKitAPI(server.url, server.key, server.secret) as livekit:
         return any(dispatch.state.jobs for dispatch in await livekit.agent_dispatch.list_dispatch(room))

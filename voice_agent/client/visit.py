@@ -19,7 +19,7 @@ _CONNECT_SECONDS = 20
 # Once a worker has taken the job, a busy machine may need this long to start its process.
 _JOIN_SECONDS = 60
 _NOTICE_SECONDS = 3
-_REST_SECONDS = 0.7
+_REST_SECONDS = 0.3
 _ANSWER_SECONDS = 300
 
 

@@ -14,7 +14,7 @@ from knowledge.text import storable
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.speaker import Speaker
-from voice_agent.conversation.transcript import Transcript, typed_message
+from voice_agent.conversation.transcript import Transcript
 from voice_agent.models.voice import VoiceModels, describe
 
 # How long the end of a conversation waits for the words that were being transcribed.
@@ -135,7 +135,8 @@ class SpokenConversation:
             return
         await session.interrupt(force=True)
         if len(text) <= limit:
-            session.generate_reply(user_input=typed_message(text))
+            self._transcript.typed.append(text)
+            session.generate_reply(user_input=text)
             return
         self._joined.recorder.record(Turn(role="user", text=text[:limit], typed=True, interrupted=True))
         refusal = f"That message is longer than the limit of {limit} characters. Please send it in parts."

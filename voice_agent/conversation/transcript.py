@@ -24,7 +24,6 @@ _LATENCIES = {
     "tts_node_ttfb": "tts",
     "e2e_latency": "reply",
 }
-_TYPED = "typed"
 _LONGEST_ENDPOINTING = timedelta(seconds=5)
 
 
@@ -36,6 +35,8 @@ class Transcript:
         self._usage: set[Usage] = set()
         # Words that were transcribed and are in no turn yet. livekit-agents drops some of those.
         self._heard: list[tuple[datetime, str]] = []
+        # Typed messages that are on their way to being turns.
+        self.typed: list[str] = []
         # Whether the speaker was in mid-sentence when their audio ended.
         self.cut_off = False
         # The memories that the reply under way was given.
@@ -54,7 +55,8 @@ class Transcript:
         if message.id in self._recorded or message.role not in ("user", "assistant") or not text:
             return
         self._recorded.add(message.id)
-        typed = bool(message.extra.get(_TYPED))
+        if typed := message.role == "user" and text in self.typed:
+            self.typed.remove(text)
         spoken_by_user = message.role == "user" and not typed
         if spoken_by_user:
             self._settle_heard(text)
@@ -119,7 +121,3 @@ class Transcript:
             if total not in self._usage:
                 self._usage.add(total)
                 self._recorder.record(total)
-
-
-def typed_message(text: str) -> llm.ChatMessage:
-    return llm.ChatMessage(role="user", content=[text], extra={_TYPED: True})

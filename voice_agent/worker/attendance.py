@@ -12,8 +12,9 @@ from voice_agent.conversation.join import Joined
 from voice_agent.conversation.spoken import SpokenConversation
 
 _TICK_SECONDS = 0.1
-# Between a tool's result and the reply to it, the agent is briefly at rest.
-_GOODBYE_REST_SECONDS = 0.6
+# Between two stages of a turn the agent seems at rest for an instant. Rest is counted in ticks and not in
+# time, so that a process which is kept from running just then is not taken to have finished.
+_REST_TICKS = 3
 # The line drops even if the goodbye never comes, or is talked over.
 _GOODBYE_SECONDS = 20
 _STALL_SECONDS = 300
@@ -35,6 +36,7 @@ class Attendance:
         self._stop = stop
         self._hung_up = False
         self._greeted = False
+        self._resting_ticks = 0
         self._last_present = self._last_busy = self._last_without_farewell = time.monotonic()
         room.on("participant_disconnected", self._on_left)
         room.local_participant.register_rpc_method(invitation.HANG_UP, self._on_hang_up)
@@ -66,14 +68,12 @@ class Attendance:
                 conversation.greet()
         elif now - self._last_present > settings.reconnect_seconds:
             return EndReason.OWNER_LEFT
-        if conversation.busy:
+        self._resting_ticks = 0 if conversation.busy else self._resting_ticks + 1
+        if not self._resting_ticks:
             self._last_busy = now
         if not self._joined.farewell.is_set():
             self._last_without_farewell = now
-        elif (
-            now - self._last_busy > _GOODBYE_REST_SECONDS
-            or now - self._last_without_farewell > _GOODBYE_SECONDS
-        ):
+        elif self._resting_ticks > 2 * _REST_TICKS or now - self._last_without_farewell > _GOODBYE_SECONDS:
             return EndReason.AGENT_ENDED
         # A pipeline that hangs, or a microphone that carries steady noise, looks busy for ever.
         stalled = now - conversation.last_progress > settings.idle_seconds + _STALL_SECONDS
@@ -82,7 +82,7 @@ class Attendance:
     async def _publish_state(self) -> None:
         published = None
         while True:
-            busy = self._conversation.busy or self._joined.farewell.is_set()
+            busy = self._resting_ticks < _REST_TICKS or self._joined.farewell.is_set()
             state = {
                 invitation.SESSION: str(self._joined.recorder.session.id),
                 invitation.BUSY: str(busy).lower(),

@@ -1,13 +1,23 @@
 """Imported once, by the process from which every job is forked. What is done here, no call waits for."""
 
 import gc
+import importlib
 
 from livekit.agents.utils import http_context
 
 from voice_agent.models import endpoints
-from voice_agent.worker import job
 
-__all__ = ["job"]
+# Our job, and what its libraries would import in the middle of the first turn.
+for module in (
+    "voice_agent.worker.job",
+    "anyio._backends._asyncio",
+    "numpy.fft",
+    "openai.resources.audio",
+    "openai.resources.chat",
+    "openai.resources.embeddings",
+    "openai.resources.models",
+):
+    importlib.import_module(module)
 
 # Each reads the system's certificates, which blocks for hundreds of milliseconds, and keeps the result.
 endpoints.certificates()

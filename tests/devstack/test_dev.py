@@ -1,0 +1,99 @@
+"""A home from nothing: the embedded Postgres, `dev`, `talk` and `stop`."""
+
+import asyncio
+import os
+import signal
+import socket
+import wave
+from urllib.parse import urlsplit
+
+import asyncpg
+import psutil
+import pytest
+
+from tests.rig.home import survivors
+from tests.rig.owner import SPEECH
+from tests.rig.waiting import eventually
+from voice_agent.devstack import postgres
+from voice_agent.runtime import audio, processes
+
+
+async def test_commands_that_start_at_once_share_one_postgres_and_one_account(empty_home):
+    await asyncio.gather(*(empty_home.json("memory", "add", f"Fact {n}.") for n in range(3)))
+
+    url = (await empty_home.json("db", "url"))["url"]
+    connection = await asyncpg.connect(url)
+    assert await connection.fetchval("SELECT count(*) FROM accounts") == 1
+    assert await connection.fetchval("SELECT count(*) FROM memories") == 3
+    assert await connection.fetchval("SHOW listen_addresses") == "127.0.0.1"
+    await connection.close()
+    with pytest.raises(asyncpg.InvalidPasswordError):
+        await asyncpg.connect(url.replace(urlsplit(url).password, "guess"))
+    assert empty_home.root.stat().st_mode & 0o077 == 0
+
+
+async def test_a_stale_lock_and_a_taken_port_do_not_keep_postgres_from_starting(empty_home):
+    await empty_home.json("memory", "add", "Kept.")
+    server = postgres.running(empty_home.settings.home)
+    family = [server.process, *server.process.children()]
+    for process in family:
+        process.kill()
+    await eventually(lambda: not survivors(family))
+    lock = empty_home.root / "postgres" / "data" / "postmaster.pid"
+    lock.write_text(lock.read_text().replace(str(server.process.pid), str(os.getpid()), 1))
+
+    with socket.create_server(("127.0.0.1", server.port)):
+        assert [memory["text"] for memory in await empty_home.json("memory", "list")] == ["Kept."]
+
+    assert await empty_home.json("stop") == {"stopped": ["postgres"]}
+    assert await empty_home.json("stop") == {"stopped": []}
+
+
+@pytest.mark.timeout(400)
+async def test_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
+    empty_home, models, livekit, tmp_path
+):
+    home = empty_home
+    home.variables |= {"OPENAI_BASE_URL": models.url, "OPENAI_API_KEY": "sk-scripted"}
+    dev = home.start("dev")
+    await eventually(lambda: "Ready." in home.output("dev") or dev.poll() is not None, 200)
+    assert "talk --say" in home.output("dev")
+    assert "already running" in await home.fails("dev")
+    status = await home.json("status")
+    assert status["livekit_url"] != livekit["LIVEKIT_URL"]
+
+    [runner] = status["running"]["runner"]
+    os.kill(runner, signal.SIGKILL)
+    await eventually(lambda: (again := processes.find(home.settings.home, "runner")) and again.pid != runner)
+
+    audio.write_wav(tmp_path / "question.wav", SPEECH, 24000)
+    models.transcripts.append("From the file.")
+    models.replies.extend(["First answer.", "Second answer."])
+    talked = await home.json("talk", "--type", "Typed.", "--audio", "question.wav", "--record", "heard.wav")
+    assert [turn["text"] for turn in talked["turns"][1:]] == [
+        "Typed.",
+        "First answer.",
+        "From the file.",
+        "Second answer.",
+    ]
+    assert talked == await home.json("session", "show", talked["session_id"])
+    assert (talked["channel"], talked["end_reason"], talked["tool_events"]) == ("owner_voice", "hung_up", [])
+    with wave.open(str(tmp_path / "heard.wav")) as heard:
+        assert heard.getnframes() > heard.getframerate()
+    assert models.keys == {"sk-scripted"}
+    assert (await home.json("doctor"))["ok"]
+
+    database = postgres.running(home.settings.home).process
+    family = [*psutil.Process(dev.pid).children(recursive=True), database, *database.children()]
+    listening = [
+        held.laddr.ip
+        for process in survivors(family)
+        if process.uids().real == os.getuid()
+        for held in process.net_connections("tcp")
+        if held.status == psutil.CONN_LISTEN
+    ]
+    assert set(listening) == {"127.0.0.1"}
+    dev.send_signal(signal.SIGINT)
+    await eventually(lambda: dev.poll() is not None)
+    assert (dev.returncode, survivors(family)) == (0, [])
+    assert not [log for log in (home.root / "logs").iterdir() if "sk-scripted" in log.read_text()]

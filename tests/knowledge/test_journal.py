@@ -1,0 +1,160 @@
+import pytest
+
+from knowledge import notices, sessions, usage
+from knowledge.database import Database
+from knowledge.journal import reading
+from knowledge.journal.entries import ENTRY, ToolEvent, ToolStatus, Turn, Usage
+from knowledge.journal.recorder import Recorder
+from knowledge.journal.recovery import recover
+from knowledge.journal.spool import Spool
+from knowledge.sessions import EndReason
+from policy.errors import RefusedError
+from tests.rig.waiting import eventually
+
+
+@pytest.fixture
+async def session(database, agent):
+    async with database.account(agent.account_id) as scope:
+        session, ticket = await sessions.invite(scope, agent.id, 300)
+    return await sessions.claim(database, ticket, session.room)
+
+
+@pytest.fixture
+def recorder_on(session, tmp_path):
+    def make(database, **limits):
+        limits = {"spool_bytes": 2**20, "heartbeat_seconds": 60, "daily_tokens": 1000} | limits
+        return Recorder(database, session, tmp_path, **limits)
+
+    return make
+
+
+@pytest.fixture
+def stored(database, session):
+    async def read():
+        async with database.account(session.account_id) as scope:
+            return await reading.conversation(scope, session.id)
+
+    return read
+
+
+def turns(*texts):
+    return [Turn(role="user", text=text) for text in texts]
+
+
+def texts(conversation):
+    return [turn.text for turn in conversation.turns]
+
+
+async def test_entries_land_in_order_and_once_across_an_outage(proxy, recorder_on, stored, tmp_path):
+    said = turns(*map(str, range(250)))
+    async with Database(proxy.url) as database:
+        recorder = recorder_on(database)
+        with proxy.down():
+            for turn in said + said[:5]:
+                recorder.record(turn)
+            assert (await stored()).turns == []
+        await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    assert (await stored()).turns == said
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_a_session_that_ends_during_an_outage_is_landed_later_with_its_true_end(
+    database, proxy, recorder_on, stored, tmp_path
+):
+    async with Database(proxy.url) as away:
+        with proxy.down():
+            recorder = recorder_on(away)
+            recorder.record(*turns("Last words."))
+            await recorder.close(EndReason.HUNG_UP, wait_seconds=0.1)
+    await recover(database, tmp_path / "another machine", lost_seconds=0)
+    assert (await stored()).end_reason == "lost"
+
+    await recover(database, tmp_path, lost_seconds=60)
+
+    assert (texts(await stored()), (await stored()).end_reason) == (["Last words."], "hung_up")
+    async with database.account(recorder.session.account_id) as scope:
+        assert await notices.recent(scope) == []
+
+
+async def test_a_full_spool_keeps_the_start_and_the_end_and_says_what_is_missing(
+    proxy, recorder_on, stored, tmp_path
+):
+    async with Database(proxy.url) as database:
+        recorder = recorder_on(database, spool_bytes=2000)
+        with proxy.down():
+            for turn in turns(*map(str, range(100))):
+                recorder.record(turn)
+            assert next(tmp_path.iterdir()).stat().st_size < 2600
+        await recorder.close(EndReason.IDLE, wait_seconds=60)
+
+    conversation = await stored()
+    assert texts(conversation)[:3] == ["0", "1", "2"]
+    assert [error.message for error in conversation.errors if "spool was full" in error.message]
+    assert conversation.end_reason == "idle"
+
+
+async def test_t5_rejected_text_and_a_rejected_row_take_nothing_with_them(database, recorder_on, stored):
+    recorder = recorder_on(database)
+    for entry in [
+        *turns("nul \0", "half \ud83d pair", "\\u0000 as typed"),
+        ToolEvent(
+            tool="t\0", status=ToolStatus.OK, reason="r", arguments='{"a": "\\u0000"}', result="\0\udfff"
+        ),
+        Usage(stage="llm", provider="p", model="m", input_tokens=2**70),
+        *turns("after"),
+    ]:
+        recorder.record(entry)
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    conversation = await stored()
+    assert texts(conversation) == ["nul \ufffd", "half \ufffd pair", "\\u0000 as typed", "after"]
+    assert [event.result for event in conversation.tool_events] == ["\ufffd\ufffd"]
+    assert [error.message for error in conversation.errors] == ["Postgres rejected a usage entry."]
+
+
+async def test_a_dead_processs_spool_is_landed_around_a_damaged_line(database, session, stored, tmp_path):
+    spool = Spool.create(tmp_path, session.account_id, session.id)
+    one, two = (ENTRY.dump_json(turn) for turn in turns("one", "two"))
+    running = ENTRY.dump_json(ToolEvent(tool="t", status=ToolStatus.RUNNING, reason="r"))
+    spool.append([one, two[:20], two, running])
+    await recover(database, tmp_path, lost_seconds=60)
+    assert (await stored()).status == "active"
+
+    spool.release()
+    await recover(database, tmp_path, lost_seconds=60)
+
+    conversation = await stored()
+    assert (texts(conversation), conversation.end_reason) == (["one", "two"], "lost")
+    assert [event.status for event in conversation.tool_events] == ["outcome_unknown"]
+    assert "damaged" in conversation.errors[0].message
+
+
+async def test_a_live_session_that_was_taken_for_lost_revives_with_its_heartbeat(
+    database, proxy, recorder_on, stored, tmp_path
+):
+    async def is_active():
+        return (await stored()).status == "active"
+
+    async with Database(proxy.url) as away:
+        with proxy.down():
+            recorder = recorder_on(away, heartbeat_seconds=0.05)
+            await recover(database, tmp_path, lost_seconds=0)
+            assert not await is_active()
+        await eventually(is_active)
+        await recorder.close(EndReason.HUNG_UP)
+
+
+async def test_the_daily_tokens_bring_one_notice_at_four_fifths_and_a_refusal_when_spent(
+    database, session, recorder_on
+):
+    recorder = recorder_on(database)
+    for total in (700, 850, 900):
+        recorder.record(Usage(stage="llm", provider="p", model="m", input_tokens=total))
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    async with database.account(session.account_id) as scope:
+        assert [notice.kind for notice in await notices.recent(scope)] == ["token_limit"]
+        await usage.refuse_past(scope, 901)
+        with pytest.raises(RefusedError, match="VOICE_AGENT_DAILY_TOKENS"):
+            await usage.refuse_past(scope, 900)

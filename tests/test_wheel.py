@@ -1,0 +1,20 @@
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_carries_every_file_of_the_packages_and_the_livekit_configuration(tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    needed = {
+        str(path.relative_to(ROOT))
+        for package in ("voice_agent", "knowledge", "policy")
+        for path in (ROOT / package).rglob("*")
+        if path.suffix in (".py", ".sql", ".ogg", ".json", ".yaml", ".typed")
+    }
+
+    with zipfile.ZipFile(wheel) as archive:
+        assert needed <= set(archive.namelist())
+        assert archive.read("voice_agent/devstack/livekit.yaml") == (ROOT / "livekit.yaml").read_bytes()

@@ -1,0 +1,31 @@
+"""Through a real room, with the real local models."""
+
+import pytest
+
+from knowledge import memories
+from knowledge.model_choices import ModelChoice, Stage
+from tests.rig.fixtures import owner_of
+from tests.rig.owner import dialogue
+from voice_agent.client import steps
+from voice_agent.models.keys import Keys
+from voice_agent.models.selection import completed
+
+
+@pytest.mark.timeout(900)
+async def test_a_spoken_question_is_answered_from_a_memory_with_no_key(site, local_models):
+    voice = completed(Stage.TTS, ModelChoice(provider="local"))
+    question = await steps.synthesised("Who is my dentist?", voice, Keys(site.home.settings, {}))
+    async with owner_of(site.home, None) as owner:
+        owner.patience = 300
+        async with owner.scope() as scope:
+            await memories.add(scope, owner.agent, "My dentist is Dr Patel.")
+
+        await owner.arrive()
+        await owner.microphone.play(question.samples)
+        await owner.answered()
+        stored = await owner.hang_up()
+
+    (_, asked), (_, answer) = dialogue(stored)
+    assert "dentist" in asked
+    assert "Patel" in answer
+    assert {used.provider for used in stored.usage} == {"local"}

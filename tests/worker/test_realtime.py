@@ -1,0 +1,34 @@
+import json
+
+from knowledge import agents, memories
+from knowledge.model_choices import Stage
+from tests.rig.fixtures import owner_of
+from tests.rig.models import Calls, sounding_seconds
+from tests.rig.realtime import ScriptedRealtime
+
+
+async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_the_gate(site):
+    async with ScriptedRealtime() as model, owner_of(site.home, model) as owner:
+        async with owner.scope() as scope:
+            await agents.choose_model(scope, owner.agent, Stage.REALTIME, model.choice(voice="cedar"))
+            await memories.add(scope, owner.agent, "My dentist is Dr Patel.")
+        model.replies.append("Hello there.")
+
+        await owner.arrive()
+        await owner.say("Who is my dentist?", Calls("search_memories", {"query": "dentist"}), "Dr Patel is.")
+        await owner.type("Thanks.", "You are welcome.")
+        stored = await owner.hang_up()
+
+    assert [(turn.role, turn.text, turn.typed) for turn in stored.turns] == [
+        ("agent", "Hello there.", False),
+        ("user", "Who is my dentist?", False),
+        ("agent", "Dr Patel is.", False),
+        ("user", "Thanks.", True),
+        ("agent", "You are welcome.", False),
+    ]
+    assert [(event.tool, event.status) for event in stored.tool_events] == [("search_memories", "ok")]
+    sent = json.dumps(model.received)
+    assert all(part in sent for part in ("My dentist is Dr Patel.", "Call search_memories", "cedar"))
+    assert sum(used.input_tokens for used in stored.usage) == 200
+    assert sounding_seconds(owner.visit.heard) > 0.8
+    assert model.chats == model.spoken == []
