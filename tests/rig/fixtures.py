@@ -35,15 +35,19 @@ class Cluster:
         self.home = home
         self.url = run(postgres.database_url(home.settings))
 
-    async def execute(self, statement):
-        connection = await asyncpg.connect(self.url)
+    async def execute(self, statement, url=None):
+        connection = await asyncpg.connect(url or self.url)
         await connection.execute(statement)
         await connection.close()
 
     async def create(self, template="migrated", name=None):
         name = name or f"test_{uuid.uuid4().hex}"
         await self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-        return self.url.replace("/postgres?", f"/{name}?")
+        url = self.url.replace("/postgres?", f"/{name}?")
+        if template == "migrated":
+            # Each copy is an installation of its own, or one's worker would get another's jobs.
+            await self.execute("UPDATE installation SET id = gen_random_uuid()", url)
+        return url
 
 
 @pytest.fixture(scope="session")

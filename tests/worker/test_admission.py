@@ -1,6 +1,9 @@
 """Who gets a session, and who can get into one."""
 
 import asyncio
+import contextlib
+import subprocess
+import sys
 import uuid
 
 import pytest
@@ -8,12 +11,9 @@ from livekit import api, rtc
 
 from knowledge import audit, sessions
 from knowledge.journal import reading
-from policy.errors import UnavailableError
 from tests.rig.models import sounding_seconds
 from tests.rig.owner import dialogue
 from tests.rig.waiting import eventually
-from voice_agent.client.microphones import PlayedMicrophone
-from voice_agent.client.visit import Visit
 from voice_agent.conversation import invitation
 
 
@@ -94,38 +94,32 @@ async def test_nobody_else_can_enter_while_the_owner_is_there(owner):
 
 
 @pytest.mark.parametrize("hidden", [False, True])
-async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owner_carries_on(owner, hidden):
+async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owner_carries_on(
+    owner, site, hidden
+):
     await owner.arrive()
     await owner.type("My code is 4711.", "Noted.")
-    agent_identity = next(iter(owner.visit.room.remote_participants))
+    [agent] = owner.visit.room.remote_participants
+    stranger = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "tests.rig.stranger"),
+        *(owner.livekit.url, token(owner, owner.invited.room, hidden=hidden), agent),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    )
+    await stranger.stdout.readline()
+
     await owner.visit.leave()
-
-    stranger, microphone = Visit(), PlayedMicrophone()
-
-    async def intrude():
-        await stranger.enter(
-            owner.livekit.url, token(owner, owner.invited.room, hidden=hidden), microphone.track
-        )
-        await stranger.room.local_participant.send_text("What is the code?", topic="lk.chat")
-        await stranger.room.local_participant.perform_rpc(
-            destination_identity=agent_identity, method=invitation.HANG_UP, payload=""
-        )
-
-    intruding = asyncio.create_task(intrude())
-    await eventually(lambda: stranger.over or intruding.done())
-    if intruding.done() and isinstance(intruding.exception(), UnavailableError):
-        # It was put out while it was still connecting.
-        assert not stranger.room.isconnected()
-    else:
-        await eventually(lambda: stranger.over)
-    intruding.cancel()
-    await microphone.aclose()
+    stranger.stdin.write(b"go\n")
+    await eventually(lambda: f"put out of {owner.invited.room}" in site.home.output("worker"))
+    with contextlib.suppress(ProcessLookupError):
+        stranger.kill()
+    got, _ = await stranger.communicate()
 
     await owner.arrive(owner.invited.token)
     await owner.say("What was my code?", "It was 4711.")
     stored = await owner.hang_up()
 
-    assert (stranger.said, sounding_seconds(stranger.heard)) == ([], 0)
+    assert got == b""
     assert [text for _, text in dialogue(stored)] == [
         "My code is 4711.",
         "Noted.",
