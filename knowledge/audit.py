@@ -15,6 +15,9 @@ class Kind(StrEnum):
     JOIN = "join"
     POLICY = "policy"
     GATE = "gate"
+    APPROVAL = "approval"
+    SERVER = "server"
+    ROUTE = "route"
 
 
 class Decision(BaseModel, frozen=True):
@@ -41,7 +44,11 @@ async def recent(
     kind: Kind | None = None,
     channel: Channel | None = None,
     tool: str | None = None,
+    decision: str | None = None,
+    since: datetime | None = None,
     limit: int = 50,
 ) -> list[Decision]:
-    """The latest decisions that match, newest first."""
-    return await scope.all(Decision, "audit.recent", agent_id, session_id, kind, channel, tool, limit)
+    """The latest decisions that match, newest first. The tool is as a grant names it, or `SERVER/*`."""
+    return await scope.all(
+        Decision, "audit.recent", agent_id, session_id, kind, channel, tool, decision, since, limit
+    )

@@ -8,6 +8,7 @@ from uuid import UUID
 
 import asyncpg
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from knowledge.queries import query
 from knowledge.text import storable
@@ -22,6 +23,9 @@ Row = TypeVar("Row", bound=BaseModel)
 
 CONNECT_SECONDS = 5
 QUERY_SECONDS = 15
+# In COPY's binary format: the file's header, the row's count of fields and the field's length; then its end mark.
+_COPY_HEADER = 19 + 2 + 4
+_COPY_TRAILER = 2
 _AWAY = (
     OSError,
     asyncpg.PostgresConnectionError,
@@ -117,8 +121,32 @@ class Database:
         """A transaction over all accounts: for migrating, listing accounts and finding lost sessions."""
         return self._transaction("BEGIN")
 
+    async def in_one_round_trip(self, statement: str) -> bytes:
+        """The one value, text or JSON, of a statement without parameters.
+
+        Without prepared statements, asyncpg takes two round trips for a query, and one for a COPY.
+        """
+        parts: list[bytes] = []
+
+        async def collect(part: bytes) -> None:
+            parts.append(part)
+
+        async with self._connection() as connection:
+            with reaching_postgres():
+                await connection.copy_from_query(statement, output=collect, format="binary")
+        return b"".join(parts)[_COPY_HEADER:-_COPY_TRAILER]
+
     @asynccontextmanager
     async def _transaction(self, begin: str) -> AsyncIterator[Scope]:
+        async with self._connection() as connection:
+            with reaching_postgres():
+                await connection.execute(begin)
+            yield Scope(connection)
+            with reaching_postgres():
+                await connection.execute("COMMIT")
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[Connection]:
         try:
             with reaching_postgres():
                 connection = await self._pool.acquire(timeout=QUERY_SECONDS)
@@ -128,11 +156,7 @@ class Database:
                 "Check its port and options, and percent-encode any of @ : / ? # in the password.",
             ) from None
         try:
-            with reaching_postgres():
-                await connection.execute(begin)
-            yield Scope(connection)
-            with reaching_postgres():
-                await connection.execute("COMMIT")
+            yield connection
         except BaseException:
             # Dropping the connection rolls back, and cannot hang on a server that has stalled.
             _drop(connection)
@@ -153,10 +177,8 @@ async def _read_json(connection: Connection) -> None:
 
 
 def _as_json(value: object) -> str:
-    if isinstance(value, BaseModel):
-        return value.model_dump_json()
     # The job queue sends JSON that it has already encoded.
-    return value if isinstance(value, str) else json.dumps(value)
+    return value if isinstance(value, str) else to_json(value).decode()
 
 
 async def _nothing_to_reset(_: Connection) -> None:

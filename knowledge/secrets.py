@@ -21,14 +21,20 @@ class Vault:
     def seal(self, value: str) -> bytes:
         return self._cipher.encrypt(value.encode())
 
-    def open(self, name: str, ciphertext: bytes) -> SecretStr:
+    def try_open(self, ciphertext: bytes) -> str | None:
+        """None if it was sealed under another secret key."""
         try:
-            return SecretStr(self._cipher.decrypt(ciphertext).decode())
+            return self._cipher.decrypt(ciphertext).decode()
         except InvalidToken:
+            return None
+
+    def open(self, name: str, ciphertext: bytes) -> SecretStr:
+        if (value := self.try_open(ciphertext)) is None:
             raise UnavailableError(
                 f"The stored key {name!r} was encrypted under another secret key.",
                 f"Set VOICE_AGENT_SECRET_KEY to that one, or run `voice-agent key set {name}` again.",
-            ) from None
+            )
+        return SecretStr(value)
 
 
 def key_name(name: str) -> str:

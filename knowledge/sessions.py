@@ -12,7 +12,7 @@ from knowledge import audit
 from knowledge.database import Database, Scope
 from policy.channels import Channel
 from policy.errors import RefusedError
-from policy.tools import Policy
+from policy.resolution import Policy
 
 _NEW_TOKEN = "Get a new token with `voice-agent room-token`."
 
@@ -79,21 +79,6 @@ async def claim(database: Database, ticket: str, room: str) -> Session:
 
 async def store_snapshot(scope: Scope, session: Session, policy: Policy, prompt: str) -> None:
     await scope.run("sessions.store_snapshot", session.id, policy.channel, policy, prompt)
-    outcomes = [("offered", tool.name, tool.reason) for tool in policy.tools]
-    outcomes += [("withheld", tool.name, tool.reason) for tool in policy.withheld]
-    decisions = [
-        audit.Decision(
-            kind=audit.Kind.POLICY,
-            agent_id=session.agent_id,
-            session_id=session.id,
-            channel=policy.channel,
-            tool=tool,
-            decision=decision,
-            reason=reason,
-        )
-        for decision, tool, reason in outcomes
-    ]
-    await audit.append(scope, *decisions)
 
 
 async def _audit_join(

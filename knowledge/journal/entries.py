@@ -37,6 +37,7 @@ class Turn(_Event, frozen=True):
 
 
 class ToolStatus(StrEnum):
+    HELD = "held"
     RUNNING = "running"
     OK = "ok"
     DENIED = "denied"
@@ -44,10 +45,13 @@ class ToolStatus(StrEnum):
     FAILED = "failed"
     TIMED_OUT = "timed_out"
     UNKNOWN = "outcome_unknown"
+    DECLINED = "declined"
+    EXPIRED = "expired"
+    DUPLICATE = "duplicate"
 
 
 class ToolEvent(_Event, frozen=True):
-    """Written when a tool starts, and again under the same id when it ends."""
+    """Written under one id when a call is held, when it starts and when it ends."""
 
     type: Literal["tool"] = "tool"
     tool: Text
@@ -89,10 +93,10 @@ class Usage(BaseModel, frozen=True):
 
 class Audited(BaseModel, frozen=True):
     type: Literal["audit"] = "audit"
-    decision: audit.Decision
+    decisions: tuple[audit.Decision, ...]
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
-        await audit.append(scope, self.decision)
+        await audit.append(scope, *self.decisions)
 
 
 class End(_Event, frozen=True):

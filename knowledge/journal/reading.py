@@ -11,7 +11,7 @@ from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.errors import NotFoundError
-from policy.tools import Policy
+from policy.resolution import Policy
 
 LATEST = "latest"
 

@@ -11,6 +11,8 @@ WHERE account_id = current_account()
   AND ($2::uuid IS NULL OR session_id = $2)
   AND ($3::text IS NULL OR kind = $3)
   AND ($4::text IS NULL OR channel = $4)
-  AND ($5::text IS NULL OR tool = $5)
+  AND ($5::text IS NULL OR tool = $5 OR ($5 LIKE '%/*' AND starts_with(tool, left($5, -1))))
+  AND ($6::text IS NULL OR decision = $6)
+  AND ($7::timestamptz IS NULL OR at >= $7)
 ORDER BY at DESC
-LIMIT $6
+LIMIT $8

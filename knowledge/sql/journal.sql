@@ -9,11 +9,18 @@ SELECT $1, id, at, tool, status, reason, arguments, result, duration_ms
 FROM jsonb_populate_record(NULL::tool_events, $2)
 ON CONFLICT (session_id, id) DO UPDATE
 SET status = excluded.status, reason = excluded.reason, result = excluded.result, duration_ms = excluded.duration_ms
-WHERE tool_events.status IN ('running', 'outcome_unknown') AND excluded.status <> 'running'
+-- A call only moves forward. What was put down for a session taken for lost gives way to the true end.
+WHERE CASE excluded.status
+    WHEN 'held' THEN false
+    WHEN 'running' THEN tool_events.status = 'held'
+    ELSE tool_events.status IN ('held', 'running', 'outcome_unknown', 'expired')
+END
 
 -- name: abandon_tools
-UPDATE tool_events SET status = 'outcome_unknown', reason = 'the session ended while the tool ran'
-WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
+UPDATE tool_events
+SET status = CASE status WHEN 'held' THEN 'expired' ELSE 'outcome_unknown' END,
+    reason = 'the session ended ' || CASE status WHEN 'held' THEN 'before it was approved' ELSE 'while the tool ran' END
+WHERE account_id = current_account() AND session_id = $1 AND status IN ('held', 'running')
 
 -- name: error
 INSERT INTO session_errors (session_id, id, at, stage, message, recovered)

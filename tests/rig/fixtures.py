@@ -13,9 +13,12 @@ from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import Stage
 from tests.rig.home import UsedHome
+from tests.rig.mcp_http import served
+from tests.rig.mcp_server import Desk
 from tests.rig.models import ScriptedModels
 from tests.rig.owner import Owner
 from tests.rig.proxy import Proxy
+from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
 from voice_agent.devstack import postgres, services
 from voice_agent.devstack.services import Service
@@ -139,6 +142,7 @@ def site(tmp_path_factory, cluster, livekit):
         VOICE_AGENT_LOG_LEVEL="DEBUG",
         VOICE_AGENT_RECONNECT_SECONDS="6",
         VOICE_AGENT_WORKER_PORT="0",
+        VOICE_AGENT_TOOL_DEADLINE_SECONDS="30",
         # Long enough for a busy machine, so that no test depends on how fast recall is.
         VOICE_AGENT_RECALL_DEADLINE_MS="1000",
         **livekit,
@@ -189,3 +193,19 @@ def _no_real_provider():
                 patch.delenv(name)
         patch.setenv("no_proxy", "127.0.0.1,localhost")
         yield
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path / "desk")
+
+
+@pytest.fixture
+async def desk_url(desk):
+    async with served(desk) as url:
+        yield url
+
+
+@pytest.fixture
+def tools(database, home, agent):
+    return Tools(database, home.settings, agent)

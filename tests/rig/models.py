@@ -1,5 +1,6 @@
 """Scripted models behind OpenAI's HTTP API."""
 
+import asyncio
 import io
 import json
 import uuid
@@ -25,12 +26,20 @@ class Calls:
     arguments: object = "{}"
 
 
+@dataclass
+class Rejects:
+    message: str
+
+
 class ScriptedModels:
     def __init__(self):
         self.transcripts = deque()
         self.replies = deque()
         # The status with which a stage fails.
         self.failing = {}
+        # While it is clear, chat requests get no answer.
+        self.answering = asyncio.Event()
+        self.answering.set()
         self.chats = []
         self.spoken = []
         self.keys = set()
@@ -85,6 +94,9 @@ class ScriptedModels:
     async def _chat(self, request):
         self.chats.append(await request.json())
         reply = self.replies.popleft() if self.replies else "All right."
+        await self.answering.wait()
+        if isinstance(reply, Rejects):
+            return web.json_response({"error": {"message": reply.message}}, status=400)
         if isinstance(reply, Calls):
             arguments = reply.arguments if isinstance(reply.arguments, str) else json.dumps(reply.arguments)
             function = {"name": reply.tool, "arguments": arguments}

@@ -7,6 +7,7 @@ from importlib.resources import files
 from livekit import api
 
 from knowledge.journal import reading
+from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
 from voice_agent.client.microphones import SAMPLE_RATE, PlayedMicrophone
 from voice_agent.client.visit import Visit
@@ -26,6 +27,7 @@ class Owner:
         self.models = models
         self.livekit = addresses.running_livekit(settings)
         self.patience = 40
+        self.tools = Tools(database, settings, agent)
         self._stays = []
 
     def scope(self):

@@ -14,6 +14,9 @@ class Proxy:
         self._stalled = False
         self._down = False
         self._writers = set()
+        # How often the server has begun to answer.
+        self.round_trips = 0
+        self._asked = False
         self._loop = asyncio.new_event_loop()
         self._server = self._loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0))
         self.url = url.replace(f":{self._target.port}/", f":{self._server.sockets[0].getsockname()[1]}/")
@@ -49,14 +52,16 @@ class Proxy:
             writer.transport.abort()
             return
         far_reader, far_writer = await asyncio.open_connection(self._target.hostname, self._target.port)
-        await asyncio.gather(self._pass(reader, far_writer), self._pass(far_reader, writer))
+        await asyncio.gather(self._pass(reader, far_writer, True), self._pass(far_reader, writer, False))
 
-    async def _pass(self, reader, writer):
+    async def _pass(self, reader, writer, asking):
         self._writers.add(writer)
         with contextlib.suppress(OSError):
             while (data := await reader.read(65536)) and not self._down:
                 while self._stalled:
                     await asyncio.sleep(0.01)
+                self.round_trips += self._asked and not asking
+                self._asked = asking
                 writer.write(data)
                 await writer.drain()
         self._writers.discard(writer)

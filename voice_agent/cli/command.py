@@ -1,6 +1,7 @@
 """What all commands share: their three options, their event loop, and whom they act for."""
 
 import inspect
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from enum import StrEnum
@@ -55,7 +56,8 @@ class Call:
 
         loaded = settings.load()
         loopback.bypass_proxies()
-        logs.configure(loaded.log_level)
+        # A command says what went wrong in its one line. The worker and the runner turn their logs on.
+        logs.configure("DEBUG" if loaded.log_level == "DEBUG" else "CRITICAL")
         return loaded
 
     @asynccontextmanager
@@ -132,6 +134,19 @@ def one_of(choices: type[Choice], given: str, what: str) -> Choice:
         raise InvalidInputError(
             f"There is no {what} {given!r}.", f"Choose from: {', '.join(choices)}."
         ) from None
+
+
+def ask_secret(what: str) -> str:
+    """From the keyboard without echo, or from standard input: an argument would stay in the shell's history."""
+    import getpass
+    import signal
+
+    # The event loop cannot act on Ctrl-C while this waits.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return getpass.getpass(f"{what}: ") if sys.stdin.isatty() else sys.stdin.read(65536)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _run_until_signal(body: Coroutine[Any, Any, None]) -> None:

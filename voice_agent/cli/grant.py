@@ -1,12 +1,15 @@
 """Grants, the policy that follows from them, and the log of its decisions."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from policy.channels import Channel
+from policy.errors import InvalidInputError
 from voice_agent.cli.command import Call, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
+from voice_agent.cli.route import described
 
 if TYPE_CHECKING:
     from policy.tools import Grant
@@ -15,21 +18,51 @@ app = group("What an agent may use, on which channel.")
 policy_app = group("The tools that a session would get.")
 audit_app = group("The log of grants, joins and gate decisions.")
 
-ToolArgument = Annotated[str, typer.Argument(metavar="TOOL", help="A name from `policy show`.")]
+ToolArgument = Annotated[
+    str, typer.Argument(metavar="TOOL", help="A built-in's name, SERVER/TOOL or SERVER/*.")
+]
 Channels = Annotated[
     list[str] | None, typer.Option("--channel", metavar="C", help=f"Repeatable: {', '.join(Channel)}.")
 ]
 
 
 @command(app)
-async def allow(call: Call, tool: ToolArgument, channel: Channels = None) -> None:
+async def allow(
+    call: Call,
+    tool: ToolArgument,
+    channel: Channels = None,
+    approval: Annotated[
+        bool | None,
+        typer.Option(
+            "--approval/--no-approval", help="Whether each call needs your yes. Else high risk does."
+        ),
+    ] = None,
+) -> None:
     """Allow a tool from the next session on: on the owner's channels, unless others are named."""
-    from voice_agent.tools import granting
+    from policy.tools import Offered, authorise
+    from voice_agent.tools import catalog, granting
 
     channels = _channels(channel)
-    async with call.scope() as (scope, agent):
-        made = await granting.allow(scope, agent, tool, channels)
-    call.show(made, _grants(made))
+    async with call.opened() as (database, account, agent):
+        async with database.account(account.id) as scope:
+            made = await granting.allow(scope, agent, tool, channels, approval)
+        first = made[0]
+        inputs = await catalog.inputs_of(database, account.id, agent.id, first.channel)
+    covered = [
+        one
+        for one in authorise(first.channel, inputs.tools, inputs.grants).values()
+        if first.tool in (one.address, f"{one.server}/*")
+    ]
+    notes = [
+        f"{one.address} is still withheld: {one.reason}." for one in covered if not isinstance(one, Offered)
+    ]
+    if approval is None and (asking := sum(isinstance(one, Offered) and one.approval for one in covered)):
+        notes.append(
+            f"{asking} of {len(covered)} will ask for your approval, as not known to be safe; --no-approval lifts that."
+        )
+    if not covered:
+        notes.append("No tool of that server is known yet. Test it, then grant it again.")
+    call.show(_shown(made), "\n".join([_grants(made), *notes]))
 
 
 @command(app)
@@ -40,7 +73,7 @@ async def deny(call: Call, tool: ToolArgument, channel: Channels = None) -> None
     channels = _channels(channel)
     async with call.scope() as (scope, agent):
         made = await granting.deny(scope, agent, tool, channels)
-    call.show(made, _grants(made))
+    call.show(_shown(made), _grants(made))
 
 
 @command(app)
@@ -51,7 +84,7 @@ async def remove(call: Call, tool: ToolArgument, channel: Channels = None) -> No
     channels = _channels(channel)
     async with call.scope() as (scope, agent):
         removed = await granting.remove(scope, agent, tool, channels)
-    call.show(removed, f"Removed:\n{_grants(removed)}")
+    call.show(_shown(removed), f"Removed:\n{_grants(removed)}")
 
 
 @command(app, "list")
@@ -62,7 +95,8 @@ async def list_grants(call: Call) -> None:
     async with call.scope() as (scope, agent):
         found = await grants.of_agent(scope, agent.id)
     call.show(
-        found, _grants(found) or "No grants: the agent has the default tools. See `voice-agent policy show`."
+        _shown(found),
+        _grants(found) or "No grants: the agent has the default tools. See `voice-agent policy show`.",
     )
 
 
@@ -71,13 +105,16 @@ async def show(
     call: Call, channel: Annotated[str, typer.Option(metavar="C", help=", ".join(Channel))] = "owner_voice"
 ) -> None:
     """Show what is offered and what is withheld on a channel, and why."""
-    from voice_agent.tools.granting import policy_of
+    from voice_agent.tools.catalog import policy_of
 
     wanted = one_of(Channel, channel, "channel")
-    async with call.scope() as (scope, agent):
-        policy = await policy_of(scope, agent, wanted)
-    rows = [("offered", tool.name, tool.reason) for tool in policy.tools]
-    rows += [("withheld", tool.name, tool.reason) for tool in policy.withheld]
+    async with call.opened() as (database, _, agent):
+        policy = await policy_of(database, agent, wanted)
+    rows = [
+        ("asks first" if tool.approval else "offered", tool.address, tool.reason) for tool in policy.tools
+    ]
+    rows += [("withheld", tool.address, tool.reason) for tool in policy.withheld]
+    rows += [("route", action, described(routed)) for action, routed in policy.routes.items()]
     call.show(policy, table((wanted, "tool", "reason"), rows))
 
 
@@ -85,9 +122,15 @@ async def show(
 async def list_decisions(
     call: Call,
     session: Annotated[str | None, typer.Option(metavar="ID", help="An id, its start, or `latest`.")] = None,
-    kind: Annotated[str | None, typer.Option(help="grant, join, policy or gate.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="grant, server, route, join, policy, gate or approval.")
+    ] = None,
     channel: Annotated[str | None, typer.Option(metavar="C")] = None,
-    tool: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+    tool: Annotated[str | None, typer.Option(metavar="NAME", help="As in a grant.")] = None,
+    decision: Annotated[str | None, typer.Option(help="Such as allowed, refused or held.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="ISO", help="A date or time, in the account's zone.")
+    ] = None,
     limit: LimitOption = 50,
 ) -> None:
     """List the account's decisions, newest first; with --agent, that agent's."""
@@ -102,6 +145,8 @@ async def list_decisions(
             kind=one_of(audit.Kind, kind, "kind of decision") if kind else None,
             channel=one_of(Channel, channel, "channel") if channel else None,
             tool=tool,
+            decision=decision and decision.lower(),
+            since=_moment(since, account.time_zone) if since else None,
             limit=limit,
         )
     rows = [
@@ -120,11 +165,31 @@ async def list_decisions(
     call.show(found, table(headings, rows, "No decision matches."))
 
 
+def _moment(given: str, time_zone: str) -> datetime:
+    from zoneinfo import ZoneInfo
+
+    try:
+        at = datetime.fromisoformat(given.strip())
+    except ValueError:
+        raise InvalidInputError(
+            f"{given!r} is not a date or time.", "Write it like 2026-03-01T09:30."
+        ) from None
+    return at if at.tzinfo else at.replace(tzinfo=ZoneInfo(time_zone))
+
+
 def _channels(given: list[str] | None) -> list[Channel]:
     return [one_of(Channel, name, "channel") for names in given or () for name in names.split(",")]
 
 
+def _shown(grants: "list[Grant]") -> list[dict[str, object]]:
+    return [
+        {"tool": g.tool, "channel": g.channel, "effect": g.effect, "approval": g.approval} for g in grants
+    ]
+
+
 def _grants(grants: "list[Grant]") -> str:
-    return table(
-        ("grant", "tool", "channel"), [(grant.effect, grant.tool, grant.channel) for grant in grants]
-    )
+    approval = {None: "by risk", True: "always", False: "never"}
+    rows = [
+        (g.effect, g.tool, g.channel, approval[g.approval] if g.effect == "allow" else "") for g in grants
+    ]
+    return table(("grant", "tool", "channel", "approval"), rows)

@@ -1,11 +1,10 @@
 """Providers' keys."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import Call, ask_secret, command, group
 from voice_agent.cli.output import table
 
 app = group("Providers' keys, stored encrypted and never printed.")
@@ -16,17 +15,11 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="openai, a plugin's na
 @command(app, "set")
 async def store(call: Call, name: Name) -> None:
     """Store a key. It is asked for, or read from standard input, and so stays out of the shell's history."""
-    import getpass
-    import signal
-
     from knowledge import secrets
     from voice_agent.runtime.addresses import vault
 
     name = secrets.key_name(name)
-    # The event loop cannot act on Ctrl-C while this waits for the keyboard.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    key = getpass.getpass(f"Key for {name}: ") if sys.stdin.isatty() else sys.stdin.read(65536)
-    signal.signal(signal.SIGINT, handler)
+    key = ask_secret(f"Key for {name}")
     async with call.scope() as (scope, _):
         await secrets.store(scope, vault(call.settings), name, key)
     call.show({"name": name, "source": "stored"}, f"Stored the key {name}. The next session uses it.")

@@ -7,7 +7,21 @@ from typing import Annotated
 import typer
 
 from policy.errors import VoiceAgentError
-from voice_agent.cli import account, agent, grant, key, memory, model, notice, session, stack, talk
+from voice_agent.cli import (
+    account,
+    agent,
+    approval,
+    grant,
+    key,
+    mcp,
+    memory,
+    model,
+    notice,
+    route,
+    session,
+    stack,
+    talk,
+)
 from voice_agent.cli.command import AgentOption, Call, JsonOption, UserOption, group
 from voice_agent.cli.output import printable
 
@@ -20,7 +34,10 @@ app.add_typer(agent.app, name="agent")
 app.add_typer(account.app, name="account")
 app.add_typer(model.app, name="model")
 app.add_typer(key.app, name="key")
+app.add_typer(mcp.app, name="mcp")
 app.add_typer(grant.app, name="grant")
+app.add_typer(route.app, name="route")
+app.add_typer(approval.app, name="approval")
 app.add_typer(grant.policy_app, name="policy")
 app.add_typer(grant.audit_app, name="audit")
 app.add_typer(notice.app, name="notice")

@@ -105,7 +105,16 @@ def _footer(stored: "Conversation") -> list[tuple[str, str]]:
         rows.append(
             ("Policy", f"{policy.channel}: {', '.join(tool.name for tool in policy.tools) or 'no tools'}")
         )
-        rows += [("Withheld", f"{tool.name}: {tool.reason}") for tool in policy.withheld]
+        by_reason: dict[str, list[str]] = {}
+        for tool in policy.withheld:
+            by_reason.setdefault(tool.reason, []).append(tool.name)
+        rows += [
+            ("Withheld", f"{', '.join(names) if len(names) <= 5 else f'{len(names)} tools'}: {reason}")
+            for reason, names in by_reason.items()
+        ]
+        rows += [
+            ("Route", f"{action}: {routed.name or routed.reason}") for action, routed in policy.routes.items()
+        ]
     return rows + [("Usage", _usage(used)) for used in stored.usage]
 
 

@@ -89,10 +89,12 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.services import Service
     from voice_agent.models.selection import local_models
+    from voice_agent.runtime import logs
     from voice_agent.runtime.addresses import running_livekit
     from voice_agent.worker.server import Worker
 
     settings = call.settings
+    logs.configure(settings.log_level)
     async with call.opened(connections=1) as (database, _, _):
         if no_start:
             await Worker(settings, database, running_livekit(settings)).run()
@@ -106,7 +108,9 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
 async def runner(call: Call) -> None:
     """Run background work from the queue."""
     from voice_agent.runs.runner import run
+    from voice_agent.runtime import logs
 
+    logs.configure(call.settings.log_level)
     async with call.opened() as (database, _, _):
         await run(database, call.settings)
 

@@ -1,11 +1,14 @@
 """The livekit-agents Agent: it hands the model its memories, and sends its tool calls to the gate."""
 
+import json
+import time
 from collections.abc import AsyncIterable, AsyncIterator
 from typing import Any
 
 from livekit import rtc
 from livekit.agents import (
     Agent,
+    ConversationItemAddedEvent,
     FunctionToolsExecutedEvent,
     ModelSettings,
     RunContext,
@@ -16,34 +19,56 @@ from livekit.agents import (
 )
 from livekit.agents.types import FlushSentinel
 
-from knowledge.journal.entries import Failure
-from knowledge.memories import Memory
-from knowledge.model_choices import Stage
+from knowledge.approvals import Way
 from knowledge.text import storable
-from policy.tools import ToolSpec
-from voice_agent.conversation import prompt
+from voice_agent.conversation.asking import Asking
+from voice_agent.conversation.errands import FILLER, Errands
+from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.reminders import Reminders
 from voice_agent.conversation.transcript import Transcript
-from voice_agent.models.selection import LOCAL
-from voice_agent.models.voice import schema
+from voice_agent.tools.toolbox import CALL
 
 
 class Speaker(Agent):
-    def __init__(self, joined: Joined, transcript: Transcript, hearing: Hearing | None) -> None:
-        super().__init__(instructions=joined.prompt, tools=[self._gated(s) for s in joined.gate.offered])
+    def __init__(
+        self,
+        joined: Joined,
+        transcript: Transcript,
+        hearing: Hearing | None,
+        floor: Floor,
+        errands: Errands,
+        asking: Asking,
+    ) -> None:
         self._joined = joined
+        super().__init__(instructions=joined.prompt, tools=self.gated_tools())
         self._transcript = transcript
         self._hearing = hearing
-        self._memories_of_turn: dict[str, list[Memory]] = {}
+        self._floor = floor
+        self._errands = errands
+        self._asking = asking
+        self._reminders = Reminders(joined)
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
         self._written_arguments: dict[str, str] = {}
         self._reached_gate: set[str] = set()
-        # False while nobody is there to hear an answer.
-        self.answering = True
+        # When the model was last handed the history, with every result that had come by then.
+        self._informed_at = 0.0
+
+    def gated_tools(self) -> list[llm.Tool | llm.Toolset]:
+        def gated(definition: dict[str, Any]) -> llm.Tool:
+            async def call(raw_arguments: dict[str, Any], context: RunContext[None]) -> str:
+                asked = context.function_call
+                self._reached_gate.add(asked.call_id)
+                return await self._errands.make(asked, self._arguments(asked), context.speech_handle)
+
+            return function_tool(call, raw_schema=definition)
+
+        return [gated(definition) for definition in self._joined.gate.toolbox.definitions()]
 
     async def on_enter(self) -> None:
         self.session.on("function_tools_executed", self._on_tools_executed)
+        self.session.on("conversation_item_added", self._on_item)
 
     async def stt_node(
         self, audio: AsyncIterable[rtc.AudioFrame], model_settings: ModelSettings
@@ -58,56 +83,43 @@ class Speaker(Agent):
             yield event
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
-        if not self.answering:
-            self._transcript.add(new_message)
-            history = self.chat_ctx.copy()
-            history.insert(new_message)
-            await self.update_chat_ctx(history)
+        if not self._floor.attended or self._asking.hear(new_message, Way.SPOKEN):
+            await self.note_unanswered(new_message)
             raise StopResponse
+
+    async def note_unanswered(self, message: llm.ChatMessage) -> None:
+        self._transcript.add(message)
+        history = self.chat_ctx.copy()
+        history.insert(message)
+        await self.update_chat_ctx(history)
 
     async def llm_node(
         self, chat_ctx: llm.ChatContext, tools: list[llm.Tool], model_settings: ModelSettings
     ) -> AsyncIterator[llm.ChatChunk | str | FlushSentinel]:
+        last = chat_ctx.items[-1]
+        if last.type == "message" and last.role == "user" and await self._asking.needs_no_reply():
+            return
         # Here and not in the turn hook: a change there throws the preemptive reply away, and misses typed text.
-        chat_ctx = await self._with_memories(chat_ctx)
+        chat_ctx, self._transcript.recalled = await self._reminders.added_to(chat_ctx)
+        if not await self._errands.settled(self._joined.settings.filler_seconds):
+            yield f"{FILLER} "
+            yield FlushSentinel()
+            await self._errands.settled()
+        chat_ctx, self._informed_at = self._errands.with_results(chat_ctx), time.time()
         async for chunk in Agent.default.llm_node(self, chat_ctx, tools, model_settings):
             if isinstance(chunk, llm.ChatChunk) and chunk.delta:
                 # A NUL ends the text for the sentence splitter, and half a surrogate pair cannot be sent.
                 chunk.delta.content = chunk.delta.content and storable(chunk.delta.content)
-                self._written_arguments |= {call.call_id: call.arguments for call in chunk.delta.tool_calls}
+                for call in chunk.delta.tool_calls:
+                    self._take_down(call)
             yield chunk
 
-    async def _with_memories(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
-        """Each turn's memories stay where they were put, so that every request extends the one before."""
-        latest = next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)
-        if latest and latest.id not in self._memories_of_turn:
-            self._memories_of_turn[latest.id] = await self._recall(latest.text_content or "")
-        if latest:
-            self._transcript.recalled = tuple(memory.id for memory in self._memories_of_turn[latest.id])
-        items: list[llm.ChatItem] = []
-        for item in chat_ctx.items:
-            if found := self._memories_of_turn.get(item.id):
-                items.append(llm.ChatMessage(role="system", content=[prompt.recalled(found)]))
-            items.append(item)
-        return llm.ChatContext(items)
-
-    async def _recall(self, said: str) -> list[Memory]:
-        settings = self._joined.settings
-        # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
-        local = self._joined.selection[Stage.LLM][0].provider == LOCAL
-        deadline_ms = settings.local_recall_deadline_ms if local else settings.recall_deadline_ms
-        found = await self._joined.recall.within(said, deadline_ms / 1000)
-        if found is None:
-            message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."
-            self._joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
-        return found or []
-
-    def _gated(self, spec: ToolSpec) -> llm.Tool:
-        async def call(raw_arguments: dict[str, Any], context: RunContext[None]) -> str:
-            self._reached_gate.add(context.function_call.call_id)
-            return await self._joined.gate.call(spec.name, self._arguments(context.function_call))
-
-        return function_tool(call, raw_schema=schema(spec))
+    def _take_down(self, call: llm.FunctionToolCall) -> None:
+        if call.name in self._joined.gate.toolbox.behind_search:
+            # A model that has found a tool often calls it by its name.
+            inner = call.arguments.strip() or "{}"
+            call.name, call.arguments = CALL, f'{{"name": {json.dumps(call.name)}, "arguments": {inner}}}'
+        self._written_arguments[call.call_id] = call.arguments
 
     def _on_tools_executed(self, event: FunctionToolsExecutedEvent) -> None:
         for call in event.function_calls:
@@ -115,6 +127,22 @@ class Speaker(Agent):
                 self._reached_gate.discard(call.call_id)
             else:
                 self._joined.gate.turned_away(call.name, self._arguments(call))
+            if call.call_id in self._errands.unfinished:
+                self._errands.unfinished.discard(call.call_id)
+                event.cancel_tool_reply()
+
+    def _on_item(self, event: ConversationItemAddedEvent) -> None:
+        item, realtime = event.item, self._floor.realtime
+        if not isinstance(item, llm.ChatMessage):
+            return
+        if item.role == "user" and realtime:
+            self._asking.hear(item, Way.SPOKEN)
+        elif (
+            item.role == "assistant"
+            and not item.interrupted
+            and not self._floor.is_own(item.text_content or "")
+        ):
+            self._joined.gate.reported(item.created_at if realtime else self._informed_at)
 
     def _arguments(self, call: llm.FunctionCall) -> str:
         return self._written_arguments.pop(call.call_id, call.arguments)

@@ -2,23 +2,30 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import Callable
 
 from livekit import rtc
-from livekit.agents import NOT_GIVEN, AgentSession, CloseEvent, ErrorEvent, llm, room_io
+from livekit.agents import NOT_GIVEN, AgentSession, APIStatusError, CloseEvent, ErrorEvent, llm, room_io
 
+from knowledge.approvals import Way
 from knowledge.journal.entries import Failure, Turn
 from knowledge.model_choices import Stage
 from knowledge.text import storable
+from voice_agent.conversation.asking import Asking
+from voice_agent.conversation.errands import Errands
+from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.models.voice import VoiceModels, describe
+from voice_agent.tools.servers.listing import SEPARATOR
 
 # How long the end of a conversation waits for the words that were being transcribed.
 _LAST_WORDS_SECONDS = 10
+_CONNECT_SECONDS = 0.5
 
 
 class SpokenConversation:
@@ -26,8 +33,9 @@ class SpokenConversation:
         self._joined = joined
         self._last_failures: dict[str, str] = {}
         self._greeted = False
+        self._connecting: asyncio.TimerHandle | None = None
         self._closed = False
-        self._warming: list[asyncio.Task[object]] = []
+        self._background: list[asyncio.Task[object]] = []
         # Why the conversation cannot go on, once that is so.
         self.broken: str | None = None
         # When either side last began or ceased to do something, by time.monotonic.
@@ -35,7 +43,7 @@ class SpokenConversation:
 
         models = self._models = VoiceModels(joined.selection, joined.keys, self._on_model_failure)
         options = models.connect_options()
-        self._realtime = isinstance(models.llm, llm.RealtimeModel)
+        realtime = isinstance(models.llm, llm.RealtimeModel)
         self._hearing = None
         if models.stt and not models.stt_streams:
             self._hearing = Hearing(models.stt, models.vad, options.stt_conn_options)
@@ -46,7 +54,7 @@ class SpokenConversation:
             vad=models.vad,
             # Both are named: left open, livekit-agents may pick a detector in LiveKit's cloud.
             turn_handling={
-                "turn_detection": "realtime_llm" if self._realtime else "vad",
+                "turn_detection": "realtime_llm" if realtime else "vad",
                 "interruption": {"mode": "vad"},
             },
             use_tts_aligned_transcript=True,
@@ -57,7 +65,12 @@ class SpokenConversation:
             conn_options=options,
         )
         self._transcript = Transcript(self._session, joined.recorder, models)
-        self._speaker = Speaker(joined, self._transcript, self._hearing)
+        self._floor = Floor(self._session, lambda: self._transcript.unanswered or self._transcribing())
+        self._errands = Errands(self._session, self._floor, joined.gate, joined.settings.filler_seconds)
+        self._asking = joined.gate.holding.approver = Asking(self._floor)
+        self._speaker = Speaker(
+            joined, self._transcript, self._hearing, self._floor, self._errands, self._asking
+        )
         self._session.on("error", self._on_error)
         self._session.on("close", self._on_close)
         self._session.on("agent_state_changed", self._on_progress)
@@ -67,18 +80,15 @@ class SpokenConversation:
     def busy(self) -> bool:
         """Whether either side is speaking, or a reply is still to come."""
         return (
-            not self._greeted
-            or self._session.user_state == "speaking"
-            or self._session.agent_state != "listening"
-            or self._session.current_speech is not None
-            or self._transcript.unanswered
-            or self._transcribing()
+            not (self._greeted and self._floor.free) or self._errands.under_way or self._asking.about_to_ask
         )
 
     async def start(self, room: rtc.Room, identity: str) -> None:
         joined = self._joined
-        self._warming = [
-            asyncio.create_task(self._models.warm(joined.prompt, joined.greeting, joined.gate.offered)),
+        self._background = [
+            asyncio.create_task(
+                self._models.warm(joined.prompt, joined.greeting, joined.gate.toolbox.definitions())
+            ),
             # The first search opens connections, which takes longer than a turn allows.
             asyncio.create_task(joined.recall.within(joined.greeting, 0)),
         ]
@@ -95,33 +105,38 @@ class SpokenConversation:
         )
 
     def greet(self) -> None:
-        if self._realtime:
-            self._session.generate_reply(instructions=f"Greet the owner with: {self._joined.greeting}")
-        else:
-            self._session.say(self._joined.greeting)
+        self._floor.say(self._joined.greeting)
         self._greeted = True
+        # Once the greeting is on its way, since starting a server takes processor time from it.
+        self._connecting = asyncio.get_running_loop().call_later(
+            _CONNECT_SECONDS, self._joined.gate.toolbox.connect
+        )
 
     def pause(self) -> None:
         """The other side has gone. Whoever was speaking is cut off, and nothing is answered."""
-        if self._closed or not self._speaker.answering:
+        if self._closed or not self._floor.attended:
             return
-        self._speaker.answering = False
+        self._floor.attended = False
         self._transcript.cut_off = self._session.user_state == "speaking"
         self._session.interrupt(force=True)
         if self._hearing:
             self._hearing.fall_silent()
 
     def resume(self) -> None:
-        self._speaker.answering = True
+        self._floor.attended = True
         self._transcript.cut_off = False
 
     async def aclose(self) -> None:
         with contextlib.suppress(RuntimeError):  # it never started
             self.pause()
         await _until(lambda: not self._transcribing(), _LAST_WORDS_SECONDS)
+        self._errands.close()
+        if self._connecting:
+            self._connecting.cancel()
         await self._session.aclose()
+        await self._joined.gate.aclose()
         self._transcript.finish(self._hearing.release() if self._hearing else "")
-        for task in self._warming:
+        for task in self._background:
             task.cancel()
         await self._joined.recall.aclose()
         await self._models.aclose()
@@ -134,16 +149,20 @@ class SpokenConversation:
         if not text:
             return
         await session.interrupt(force=True)
-        if len(text) <= limit:
-            self._transcript.typed.append(text)
-            session.generate_reply(user_input=text)
+        if len(text) > limit:
+            self._joined.recorder.record(Turn(role="user", text=text[:limit], typed=True, interrupted=True))
+            self._floor.say(
+                f"That message is longer than the limit of {limit} characters. Please send it in parts."
+            )
             return
-        self._joined.recorder.record(Turn(role="user", text=text[:limit], typed=True, interrupted=True))
-        refusal = f"That message is longer than the limit of {limit} characters. Please send it in parts."
-        if self._realtime:
-            session.generate_reply(instructions=f"Tell the owner: {refusal}")
+        self._transcript.typed.append(text)
+        message = llm.ChatMessage(role="user", content=[text])
+        # A realtime model is not asked to answer a yes or a no: it would do so before the result has come.
+        asked_again = self._asking.hear(message, Way.TYPED)
+        if asked_again or (self._floor.realtime and self._errands.under_way):
+            await self._speaker.note_unanswered(message)
         else:
-            session.say(refusal)
+            session.generate_reply(user_input=text)
 
     def _on_model_failure(self, stage: Stage, message: str, recovered: bool) -> None:
         # A provider that is down fails the same way at every turn and every retry.
@@ -157,8 +176,26 @@ class SpokenConversation:
         if stage == Stage.REALTIME:
             message = describe(event.error.error, self._joined.selection[Stage.REALTIME][0])
             self._on_model_failure(Stage.REALTIME, message, event.error.recoverable)
-        if not event.error.recoverable and self.broken is None:
+        if stage == Stage.LLM and not event.error.recoverable and self._withhold_rejected(event.error.error):
+            self._background.append(asyncio.create_task(self._reply_with_fewer_tools()))
+        elif not event.error.recoverable and self.broken is None:
             self.broken = f"The {stage} stage failed. {self._last_failures.get(stage, '')}".strip()
+
+    def _withhold_rejected(self, error: Exception) -> bool:
+        """A provider that rejects one tool's schema fails the whole request, and names the tool."""
+        if not (isinstance(error, APIStatusError) and error.status_code in (400, 422)):
+            return False
+        gate, named = self._joined.gate, set(re.findall(r"[\w-]+", f"{error.message} {error.body}"))
+        rejected = [
+            d["name"] for d in gate.toolbox.definitions() if d["name"] in named and SEPARATOR in d["name"]
+        ]
+        for name in rejected:
+            gate.withhold(name, "the model's provider rejects its schema")
+        return bool(rejected)
+
+    async def _reply_with_fewer_tools(self) -> None:
+        await self._speaker.update_tools(self._speaker.gated_tools())
+        self._session.generate_reply()
 
     def _on_progress(self, _: object) -> None:
         self.last_progress = time.monotonic()

@@ -11,6 +11,7 @@ import openai
 import psutil
 from pydantic import BaseModel
 
+from knowledge import mcp_servers
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
@@ -67,6 +68,17 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
         yield Check(part="postgres", state=State.OK, detail=await scope.value("schema.describe"))
     async with database.account(agent.account_id) as scope:
         keys = await Keys.load(scope, settings)
+        servers = await mcp_servers.every(scope)
+    for server in servers:
+        if server.enabled:
+            # As last seen: starting every server would take too long here.
+            state = {mcp_servers.Status.OK: State.OK, mcp_servers.Status.UNTESTED: State.TODO}.get(
+                server.status, State.FAILED
+            )
+            remedy = f"Run `voice-agent mcp test {server.name}`." if state is State.TODO else ""
+            yield Check(
+                part=f"mcp {server.name}", state=state, detail=server.problem or server.address, remedy=remedy
+            )
     for stage, choices in select(agent.models, keys).items():
         for part, choice in zip((stage, f"{stage} fallback"), choices, strict=False):
             yield await _caught(part, _model(part, stage, choice, keys))

@@ -52,6 +52,10 @@ def completed(stage: Stage, choice: ModelChoice) -> ModelChoice:
     return choice
 
 
+def chats_locally(selection: Selection) -> bool:
+    return Stage.LLM in selection and selection[Stage.LLM][0].provider == LOCAL
+
+
 def label(choice: ModelChoice) -> str:
     return " ".join(filter(None, (choice.provider, choice.model, choice.url and f"at {choice.url}")))
 

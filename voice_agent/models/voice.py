@@ -11,7 +11,6 @@ from livekit.plugins import openai as openai_plugin
 
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError
-from policy.tools import ToolSpec
 from voice_agent.models import endpoints, plugins
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import LOCAL, Selection, label
@@ -75,12 +74,12 @@ class VoiceModels:
                 return choice.provider, model
         return provider, model
 
-    async def warm(self, prompt: str, greeting: str, tools: Iterable[ToolSpec]) -> None:
+    async def warm(self, prompt: str, greeting: str, tools: Iterable[dict[str, Any]]) -> None:
         """Have a local chat model read the prompt while the greeting plays: it takes seconds the first time."""
         choice = next(iter(self._selection.get(Stage.LLM, ())), None)
         if choice is None or choice.provider != LOCAL:
             return
-        schemas: list[Any] = [{"type": "function", "function": schema(spec)} for spec in tools]
+        schemas: list[Any] = [{"type": "function", "function": definition} for definition in tools]
         with contextlib.suppress(openai.OpenAIError):
             await self._client(choice).chat.completions.create(
                 model=choice.model or "",
@@ -146,10 +145,6 @@ class VoiceModels:
         # The primary's: a patient local fallback must not make a stalled provider slow to be given up.
         primary = next(iter(self._selection.get(stage, ())), ModelChoice(provider=""))
         return endpoints.deadline(primary, self._keys)
-
-
-def schema(spec: ToolSpec) -> dict[str, Any]:
-    return {"name": spec.name, "description": spec.description, "parameters": spec.parameters}
 
 
 def describe(error: BaseException, choice: ModelChoice) -> str:

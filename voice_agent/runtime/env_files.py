@@ -1,6 +1,5 @@
 """`.env` files, as editors and shells on any system save them."""
 
-import codecs
 import io
 import os
 import re
@@ -10,10 +9,12 @@ from dotenv.parser import parse_stream
 
 from policy.errors import InvalidInputError
 from voice_agent.runtime.home import default_home
+from voice_agent.runtime.text_files import read_text
 
 _SHELL_PREFIX = re.compile(r"^[ \t]*(?:(?:set|export)[ \t]+|\$env:)(?=\w+[ \t]*=)", re.I | re.M)
 _CURLY_QUOTES = re.compile(r"=[ \t]*[\u201c\u2018](.*)[\u201d\u2019][ \t]*$", re.M)
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
+_FILE_BYTES = 1024 * 1024
 _OURS = ("VOICE_AGENT_", "LIVEKIT_", "OPENAI_", "DATABASE_URL")
 
 
@@ -26,11 +27,7 @@ def load() -> None:
 
 def read(path: Path) -> dict[str, str]:
     """The file's variables. `$` has no meaning in a value, since passwords contain it."""
-    try:
-        text = _decode(path.read_bytes())
-    except OSError as error:
-        raise InvalidInputError(f"{path} cannot be read: {error.strerror}.", "Fix or remove it.") from error
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").replace("\ufeff", "")
+    text = read_text(path, _FILE_BYTES).replace("\u00a0", " ")
     text = _CURLY_QUOTES.sub(r"='\1'", _SHELL_PREFIX.sub("", text))
     variables = {}
     for binding in parse_stream(io.StringIO(text)):
@@ -53,14 +50,3 @@ def _apply(path: Path) -> None:
         for name, value in read(path).items():
             if value:
                 os.environ.setdefault(name, value)
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    if b"\0" in content[:2]:
-        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")

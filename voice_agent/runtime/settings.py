@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     local_recall_deadline_ms: Count = 500
     model_deadline_seconds: Seconds = 10
     tool_deadline_seconds: Seconds = 15
+    approval_seconds: Seconds = 120
+    server_start_seconds: Seconds = 30
+    filler_seconds: Seconds = 1.5
+    prompt_tools: Annotated[int, Field(ge=0, le=120)] = 20
     tool_result_bytes: Annotated[int, Field(ge=256)] = 64 * 1024
     daily_tokens: Count = 5_000_000
     memory_characters: Count = 4000

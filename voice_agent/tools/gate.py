@@ -1,28 +1,34 @@
-"""The one gate: a call runs only if it is in the snapshot, not revoked and valid; all are recorded."""
+"""The one gate. A call runs only if it is in the snapshot, not revoked, valid and approved; all are recorded."""
 
 import asyncio
+import contextlib
 import json
 import logging
-import time
-from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-
-from knowledge import audit
-from knowledge.journal.entries import Audited, ToolEvent, ToolStatus
+from knowledge import approvals, audit
+from knowledge.database import DatabaseAwayError
+from knowledge.journal.entries import Audited, ToolStatus
 from knowledge.journal.recorder import Recorder
-from policy.errors import VoiceAgentError
-from policy.tools import Policy, ToolSpec
+from policy.errors import RefusedError, VoiceAgentError
+from policy.tools import Offered
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools.tool import Caller, Tool
+from voice_agent.tools import schemas
+from voice_agent.tools.call import Call
+from voice_agent.tools.holding import Holding
+from voice_agent.tools.standing import Standing
+from voice_agent.tools.tool import Caller, OutcomeUnknownError, Tool
+from voice_agent.tools.toolbox import CALL, Toolbox
 
 logger = logging.getLogger(__name__)
 
-CUT_MARKER = "\n[cut: the rest was too long]"
-# How long a call waits to learn of revocations. A slow database must not make the agent pause.
-_REVOCATION_SECONDS = 0.25
+# How long a call waits to learn of revocations. A built-in then goes by what was last known; a server's is denied.
+_BUILT_IN_SECONDS = 0.25
+_SERVER_SECONDS = 2.0
+_UNKNOWN = (
+    "Outcome unknown: it may or may not have happened. Tell the owner so, and do not try again unless asked."
+)
+_MAY_HAVE_ACTED = (ToolStatus.OK, ToolStatus.UNKNOWN)
 
 
 class _Refusal(Exception):
@@ -34,130 +40,203 @@ class _Refusal(Exception):
 class Gate:
     def __init__(
         self,
-        snapshot: Policy,
-        tools: Iterable[Tool],
+        standing: Standing,
+        toolbox: Toolbox,
+        holding: Holding,
         caller: Caller,
         recorder: Recorder,
-        current_policy: Callable[[], Awaitable[Policy]],
         settings: Settings,
     ) -> None:
-        self._snapshot = snapshot
-        self._tools = {tool.spec.name: tool for tool in tools}
+        self.toolbox = toolbox
+        self.holding = holding
+        self._standing = standing
         self._caller = caller
         self._recorder = recorder
-        self._current_policy = current_policy
         self._settings = settings
-        self._revoked: dict[str, str] = {}
-        self._checks: set[asyncio.Task[None]] = set()
+        self._passing: dict[asyncio.Task[None], Call] = {}
+        # Calls to servers whose outcome the owner has not heard yet, by tool and arguments.
+        self._unreported: dict[tuple[str, str], Call] = {}
 
-    @property
-    def offered(self) -> list[ToolSpec]:
-        return [self._tools[tool.name].spec for tool in self._snapshot.tools]
-
-    async def call(self, name: str, arguments: str) -> str:
-        """What the model is told. `arguments` is what it wrote, before any repair."""
-        await self._learn_revocations()
-        try:
-            tool, parsed, reason = self._admit(name, arguments)
-        except _Refusal as refusal:
-            return self._refuse(name, arguments, refusal)
-        self._audit(name, "allowed", reason)
-        event = ToolEvent(tool=name, status=ToolStatus.RUNNING, reason=reason, arguments=self._cut(arguments))
-        self._recorder.record(event)
-        started = time.monotonic()
-        status, result = await self._run(tool, parsed)
-        result = self._cut(result)
-        duration_ms = round(1000 * (time.monotonic() - started))
-        self._recorder.record(
-            ToolEvent(**dict(event) | {"status": status, "result": result, "duration_ms": duration_ms})
-        )
-        return result
+    def submit(self, name: str, arguments: str) -> Call:
+        """`arguments` is what the model wrote, before any repair."""
+        call = self._new_call(name, arguments)
+        task = asyncio.create_task(self._pass(call))
+        self._passing[task] = call
+        task.add_done_callback(self._passing.pop)
+        return call
 
     def turned_away(self, name: str, arguments: str) -> None:
         """Record a call that the framework refused before it came here. This never runs a tool."""
+        call = self._new_call(name, arguments)
         try:
-            self._admit(name, arguments)
+            self._admit(call)
+            raise _Refusal(ToolStatus.INVALID, f"it has to be called through {CALL}")
         except _Refusal as refusal:
-            self._refuse(name, arguments, refusal)
+            self._refuse(call, refusal)
 
-    def _admit(self, name: str, arguments: str) -> tuple[Tool, dict[str, Any], str]:
-        offered = self._snapshot.offered(name)
-        if offered is None:
-            withheld = {tool.name: tool.reason for tool in self._snapshot.withheld}
-            raise _Refusal(ToolStatus.DENIED, withheld.get(name, "there is no such tool"))
-        if name in self._revoked:
-            raise _Refusal(ToolStatus.DENIED, f"revoked during the session: {self._revoked[name]}")
-        tool = self._tools[name]
+    def reported(self, as_of: float) -> None:
+        """The owner has heard a whole reply that knew of the calls over by then. To repeat one is now a new request."""
+        self._unreported = {key: call for key, call in self._unreported.items() if call.ended_at > as_of}
+
+    def withhold(self, name: str, reason: str) -> None:
+        self._standing.lose(name, reason)
+        self.toolbox.lost.add(name)
+        self._audit(name, "withheld", reason)
+
+    async def aclose(self) -> None:
+        """A call that is running is waited for, so that its true outcome is recorded. The others are dropped."""
+        for task, call in self._passing.items():
+            if call.status is not ToolStatus.RUNNING:
+                task.cancel()
+        await asyncio.gather(*self._passing, return_exceptions=True)
+        await self.toolbox.aclose()
+
+    def _new_call(self, name: str, arguments: str) -> Call:
+        if name == CALL and CALL in self.toolbox.finders:
+            with contextlib.suppress(_Refusal):
+                outer = _parsed(arguments, self.toolbox.finders[CALL])
+                name, arguments = outer["name"], json.dumps(outer.get("arguments", {}), ensure_ascii=False)
+        return Call(name, arguments, self._recorder, self._settings.tool_result_bytes)
+
+    async def _pass(self, call: Call) -> None:
         try:
-            parsed = json.loads(arguments.strip() or "{}", parse_constant=_not_json)
-        except (ValueError, RecursionError):
-            raise _Refusal(ToolStatus.INVALID, "the arguments are not JSON") from None
-        if problem := best_match(Draft202012Validator(tool.spec.parameters).iter_errors(parsed)):
-            raise _Refusal(ToolStatus.INVALID, "the arguments do not fit the schema", problem.message[:300])
-        return tool, parsed, offered.reason
+            await self._check_revocations(call)
+            tool, arguments = self._admit(call)
+            offered = call.offered
+            reason = offered.reason if offered else "the catalog is too large for the prompt"
+            if offered and (offered.server or offered.approval):
+                await self._refuse_repeat(call, arguments)
+            if offered and offered.approval:
+                await self._get_approval(call, offered, arguments)
+                reason += ", and approved by the owner"
+            if tool.prepare:
+                await self._prepare(call, tool)
+                # That may have taken seconds.
+                await self._check_revocations(call)
+                self._admit(call)
+                if offered and call.offered and call.offered.approval != offered.approval:
+                    raise _Refusal(ToolStatus.DENIED, "it has come to need approval", "Call it again.")
+            self._audit(call.name, "allowed", reason)
+            call.start(reason)
+            status, result = await self._run(tool, arguments)
+            call.finish(status, reason, result)
+        except _Refusal as refusal:
+            self._refuse(call, refusal)
+        except asyncio.CancelledError:
+            status = ToolStatus.EXPIRED if call.status is ToolStatus.HELD else ToolStatus.DENIED
+            if call.status is not ToolStatus.RUNNING:
+                self._refuse(call, _Refusal(status, "the session ended first"))
+            raise
+        except Exception:
+            logger.exception("The gate failed")
+            self._refuse(call, _Refusal(ToolStatus.DENIED, "the gate could not decide"))
+
+    async def _check_revocations(self, call: Call) -> None:
+        offered = self._standing.offered.get(call.name)
+        of_server = offered is not None and offered.server is not None
+        fresh = await self._standing.refresh(_SERVER_SECONDS if of_server else _BUILT_IN_SECONDS)
+        self.toolbox.lost |= self.toolbox.tools.keys() - self._standing.offered.keys()
+        if of_server and not fresh:
+            raise _Refusal(ToolStatus.DENIED, "its grant cannot be checked while Postgres is away")
+
+    def _admit(self, call: Call) -> tuple[Tool, dict[str, Any]]:
+        if (tool := self.toolbox.finders.get(call.name)) is None:
+            call.offered = self._standing.offered.get(call.name)
+            if call.offered is None or (tool := self.toolbox.tools.get(call.name)) is None:
+                withheld = self._standing.withheld.get(call.name)
+                raise _Refusal(ToolStatus.DENIED, withheld.reason if withheld else "there is no such tool")
+        return tool, _parsed(call.arguments, tool)
+
+    async def _refuse_repeat(self, call: Call, arguments: dict[str, Any]) -> None:
+        """A model that was interrupted tends to make its call again. That must not have a second effect."""
+        key = (call.name, json.dumps(arguments, sort_keys=True))
+        first = self._unreported.get(key)
+        if first is not None:
+            await first.at_rest.wait()
+            if not first.over.is_set():
+                first.repeated.set()
+                raise _Refusal(ToolStatus.DUPLICATE, "the same call is waiting for the owner's approval")
+            if first.status in (*_MAY_HAVE_ACTED, ToolStatus.DECLINED):
+                raise _Refusal(
+                    ToolStatus.DUPLICATE, "the same call was just made", f"Its result was: {first.result}"
+                )
+        self._unreported[key] = call
+
+    async def _get_approval(self, call: Call, offered: Offered, arguments: dict[str, Any]) -> None:
+        async def still_allowed() -> bool:
+            await self._standing.refresh(_BUILT_IN_SECONDS)
+            return call.name in self._standing.offered
+
+        try:
+            self._audit(call.name, "held", "it needs the owner's approval")
+            status = await self.holding.until_decided(call, offered, arguments, still_allowed)
+        except DatabaseAwayError:
+            raise _Refusal(ToolStatus.DENIED, "approval cannot be asked for while Postgres is away") from None
+        call.at_rest.clear()
+        self._admit(call)
+        if status is approvals.Status.DECLINED:
+            raise _Refusal(ToolStatus.DECLINED, "the owner declined it", "Nothing was done.")
+        if status is not approvals.Status.USED:
+            raise _Refusal(ToolStatus.EXPIRED, "the owner did not approve it in time", "Nothing was done.")
+
+    async def _prepare(self, call: Call, tool: Tool) -> None:
+        assert tool.prepare
+        try:
+            await asyncio.wait_for(tool.prepare(), self._settings.tool_deadline_seconds)
+        except RefusedError as error:
+            self._standing.lose(call.name, error.cause)
+            raise _Refusal(ToolStatus.DENIED, error.cause) from None
+        except (VoiceAgentError, TimeoutError):
+            raise _Refusal(ToolStatus.FAILED, "its server cannot be reached", "Nothing was done.") from None
 
     async def _run(self, tool: Tool, arguments: dict[str, Any]) -> tuple[ToolStatus, str]:
         try:
             async with asyncio.timeout(self._settings.tool_deadline_seconds):
                 return ToolStatus.OK, await tool.run(self._caller, arguments)
         except TimeoutError:
-            return ToolStatus.TIMED_OUT, "The tool did not answer in time."
+            late = "The tool did not answer in time."
+            return (
+                (ToolStatus.UNKNOWN, f"{late} {_UNKNOWN}") if tool.prepare else (ToolStatus.TIMED_OUT, late)
+            )
+        except OutcomeUnknownError as error:
+            return ToolStatus.UNKNOWN, f"{error} {_UNKNOWN}"
         except VoiceAgentError as error:
             return ToolStatus.FAILED, f"The tool failed: {error}"
         except Exception:
-            logger.exception("The tool %s failed", tool.spec.name)
+            logger.exception("The tool %s failed", tool.name)
             return ToolStatus.FAILED, "The tool failed."
 
-    async def _learn_revocations(self) -> None:
-        """If Postgres is slow, the call goes by what was last known, and the answer counts for the next."""
-
-        async def check() -> None:
-            try:
-                current = await self._current_policy()
-            except VoiceAgentError:
-                logger.warning("Revocations could not be read", exc_info=True)
-            else:
-                self._revoked |= {tool.name: tool.reason for tool in current.withheld}
-
-        task = asyncio.create_task(check())
-        self._checks.add(task)
-        task.add_done_callback(self._checks.discard)
-        await asyncio.wait([task], timeout=_REVOCATION_SECONDS)
-
-    def _refuse(self, name: str, arguments: str, refusal: _Refusal) -> str:
-        told = f"The call was refused: {refusal.reason}. {refusal.detail}".strip()
-        self._audit(name, "refused", refusal.reason)
-        self._recorder.record(
-            ToolEvent(
-                tool=name[:200],
-                status=refusal.status,
-                reason=refusal.reason,
-                arguments=self._cut(arguments),
-                result=told,
-            )
+    def _refuse(self, call: Call, refusal: _Refusal) -> None:
+        self._audit(call.name, "refused", refusal.reason)
+        call.finish(
+            refusal.status,
+            refusal.reason,
+            f"The call was not made: {refusal.reason}. {refusal.detail}".strip(),
         )
-        return told
 
     def _audit(self, name: str, decision: str, reason: str) -> None:
         session = self._recorder.session
+        known = self._standing.offered.get(name) or self._standing.withheld.get(name)
         entry = audit.Decision(
             kind=audit.Kind.GATE,
             agent_id=session.agent_id,
             session_id=session.id,
-            channel=self._snapshot.channel,
+            channel=session.channel,
             # An invented name is a model's words, and those stay out of the append-only log.
-            tool=name if name in self._tools else None,
+            tool=known.address if known else name if name in self.toolbox.finders else None,
             decision=decision,
             reason=reason,
         )
-        self._recorder.record(Audited(decision=entry))
-
-    def _cut(self, text: str) -> str:
-        encoded, limit = text.encode(errors="replace"), self._settings.tool_result_bytes
-        if len(encoded) <= limit:
-            return encoded.decode()
-        return encoded[: limit - len(CUT_MARKER)].decode(errors="ignore") + CUT_MARKER
+        self._recorder.record(Audited(decisions=(entry,)))
 
 
-def _not_json(constant: str) -> None:
-    raise ValueError(constant)
+def _parsed(arguments: str, tool: Tool) -> dict[str, Any]:
+    try:
+        parsed: dict[str, Any] = json.loads(arguments.strip() or "{}")
+        # What cannot be sent on or stored as it is: NaN, a number too large, half a surrogate pair.
+        json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        raise _Refusal(ToolStatus.INVALID, "the arguments are not JSON") from None
+    if problem := schemas.violation(tool.schema, parsed):
+        raise _Refusal(ToolStatus.INVALID, "the arguments do not fit the schema", problem)
+    return parsed

@@ -2,61 +2,146 @@
 
 import difflib
 from collections.abc import Sequence
+from uuid import UUID
 
-from knowledge import grants
+from pydantic import BaseModel
+
+from knowledge import grants, mcp_servers
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from policy.channels import OWNER_CHANNELS, Channel, ceiling
+from knowledge.mcp_servers import Listed, Server
+from policy.channels import OWNER_CHANNELS, Capability, Channel, ceiling
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
-from policy.tools import EVERY_TOOL, Effect, Grant, Policy, ToolSpec, resolve
+from policy.routes import Pin
+from policy.tools import EVERY_TOOL, Effect, Grant
 from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.servers import presets
+from voice_agent.tools.servers.listing import SEPARATOR
 
 
-async def policy_of(scope: Scope, agent: Agent, channel: Channel) -> Policy:
-    """What a session that joined now would get."""
-    return resolve(channel, [tool.spec for tool in BUILT_IN], await grants.of_agent(scope, agent.id))
+class Target(BaseModel, frozen=True):
+    """What a grant is for."""
+
+    pattern: str
+    capability: Capability = Capability.GENERAL
+    fingerprints: dict[str, str] = {}
 
 
-async def allow(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
-    """On the owner's channels, unless others are named."""
-    if tool == EVERY_TOOL:
-        raise InvalidInputError("Every tool can be denied at once, but not allowed.", "Name the tool.")
-    spec = _spec(tool)
-    for channel in channels:
-        if spec.capability not in ceiling(channel):
-            raise RefusedError(
-                f"No grant can give {channel} a tool like {spec.name}.", "Leave that channel out."
-            )
-    return await _put(scope, agent, spec.name, channels or sorted(OWNER_CHANNELS), Effect.ALLOW)
-
-
-async def deny(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
-    """On every channel, unless some are named."""
-    name = tool if tool == EVERY_TOOL else _spec(tool).name
-    return await _put(scope, agent, name, channels or list(Channel), Effect.DENY)
-
-
-async def remove(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
-    """The tool is then as it is for a new agent."""
-    if removed := await grants.remove(scope, agent.id, tool, channels or list(Channel)):
-        return removed
-    raise NotFoundError(f"{agent.name} has no such grant for {tool}.", "`voice-agent grant list` shows them.")
-
-
-async def _put(
-    scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel], effect: Effect
+async def allow(
+    scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = (), approval: bool | None = None
 ) -> list[Grant]:
-    made = [Grant(tool=tool, channel=channel, effect=effect) for channel in dict.fromkeys(channels)]
+    """On the owner's channels, unless others are named. It holds for the tools as they are now."""
+    if tool == EVERY_TOOL:
+        raise InvalidInputError(
+            "Every tool can be denied at once, but not allowed.", "Name a tool, or SERVER/*."
+        )
+    target = await _target(scope, tool)
+    for channel in channels:
+        if target.capability not in ceiling(channel):
+            raise RefusedError(f"No grant can give {channel} a tool like {tool}.", "Leave that channel out.")
+    made = [
+        Grant(target.pattern, channel, Effect.ALLOW, approval, target.fingerprints)
+        for channel in dict.fromkeys(channels or sorted(OWNER_CHANNELS))
+    ]
     await grants.put(scope, agent.id, made)
     return made
 
 
-def _spec(name: str) -> ToolSpec:
-    specs = {tool.spec.name: tool.spec for tool in BUILT_IN}
-    if name in specs:
-        return specs[name]
-    close = difflib.get_close_matches(name.lower(), specs, n=1)
-    raise NotFoundError(
-        f"There is no tool {name!r}.",
-        f"Did you mean {close[0]}?" if close else "`voice-agent policy show` lists the tools.",
-    )
+async def deny(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
+    """On every channel, unless some are named."""
+    pattern = tool if tool == EVERY_TOOL else (await _target(scope, tool)).pattern
+    made = [Grant(pattern, channel, Effect.DENY) for channel in dict.fromkeys(channels or Channel)]
+    await grants.put(scope, agent.id, made)
+    return made
+
+
+async def remove(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
+    """The tool is then as it is for a new agent."""
+    held = {grant.tool for grant in await grants.of_agent(scope, agent.id)}
+    pattern = tool if tool in (*held, EVERY_TOOL) else (await _target(scope, tool)).pattern
+    if removed := await grants.remove(scope, agent.id, pattern, channels or list(Channel)):
+        return removed
+    raise NotFoundError(f"{agent.name} has no such grant for {tool}.", "`voice-agent grant list` shows them.")
+
+
+async def prefer(scope: Scope, agent: Agent, action: str, server: str | None) -> None:
+    """Pin an action to a server, or with None leave it automatic. Neither grants anything."""
+    if action not in presets.actions():
+        raise NotFoundError(
+            f"There is no action {action!r}.", f"Choose from: {', '.join(presets.actions())}."
+        )
+    pin = None
+    if server is not None:
+        found = await mcp_servers.find(scope, server)
+        able = [preset.name for preset in presets.every().values() if action in preset.routes]
+        if found.preset is None or found.preset not in able:
+            raise InvalidInputError(
+                f"{found.name} is not known to do {action}.",
+                f"Pin a server of the preset {' or '.join(able)}.",
+            )
+        pin = Pin(action, found.preset, found.name)
+    await grants.pin(scope, agent.id, action, pin)
+
+
+async def unreviewed(scope: Scope, server: Server) -> list[Listed]:
+    """The server's tools that some grant covers, and that are new or have changed since."""
+    return list({tool.tool: tool for _, _, tools in await _stale(scope, server) for tool in tools}.values())
+
+
+async def accept(scope: Scope, server: Server, only: Sequence[str] = ()) -> list[Listed]:
+    """Make every agent's grants hold for these tools as they are now; for all, if none is named."""
+    accepted: dict[str, Listed] = {}
+    for agent_id, grant, stale in await _stale(scope, server):
+        if tools := {tool.tool: tool for tool in stale if not only or tool.tool in only}:
+            await grants.mark_seen(
+                scope, agent_id, grant, {name: tool.fingerprint for name, tool in tools.items()}
+            )
+            accepted |= tools
+    if missing := [name for name in only if name not in accepted]:
+        raise NotFoundError(
+            f"{missing[0]} is not waiting for a review.", f"See `voice-agent mcp review {server.name}`."
+        )
+    return list(accepted.values())
+
+
+async def _stale(scope: Scope, server: Server) -> list[tuple[UUID, Grant, list[Listed]]]:
+    tools = await mcp_servers.tools_of(scope, server)
+    return [
+        (
+            agent_id,
+            grant,
+            [
+                t
+                for t in tools
+                if grant.tool.partition("/")[2] in ("*", t.tool) and grant.seen.get(t.tool) != t.fingerprint
+            ],
+        )
+        for agent_id, grant in await grants.allowing(scope, server.name)
+    ]
+
+
+async def _target(scope: Scope, given: str) -> Target:
+    """A built-in's name, `SERVER/TOOL`, `SERVER/*`, or the name by which the model knows a server's tool."""
+    built_in = {one.facts.name: one.facts for one in BUILT_IN}
+    if given in built_in:
+        return Target(pattern=given, capability=built_in[given].capability)
+    name, separator, wanted = given.partition("/" if "/" in given else SEPARATOR)
+    if not separator:
+        servers = [f"{server.name}/*" for server in await mcp_servers.every(scope)]
+        raise _no_such_tool(given, [*built_in, *servers], "`voice-agent policy show` lists the tools.")
+    server = await mcp_servers.find(scope, name)
+    tools = await mcp_servers.tools_of(scope, server)
+    if wanted == "*":
+        return Target(
+            pattern=f"{server.name}/*", fingerprints={tool.tool: tool.fingerprint for tool in tools}
+        )
+    for tool in tools:
+        if wanted == tool.tool or given == tool.name:
+            return Target(pattern=f"{server.name}/{tool.tool}", fingerprints={tool.tool: tool.fingerprint})
+    known = [f"{server.name}/{tool.tool}" for tool in tools]
+    raise _no_such_tool(given, known, f"`voice-agent mcp test {server.name}` lists its tools.")
+
+
+def _no_such_tool(given: str, known: list[str], otherwise: str) -> NotFoundError:
+    close = difflib.get_close_matches(given.lower(), known, n=1, cutoff=0.75)
+    return NotFoundError(f"There is no tool {given!r}.", f"Did you mean {close[0]}?" if close else otherwise)

@@ -1,12 +1,20 @@
 """A tool, and what it may know of the conversation that calls it."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from knowledge.accounts import Account
 from knowledge.memories import Memory
-from policy.tools import ToolSpec
+from policy.errors import VoiceAgentError
+
+
+class ToolFailedError(VoiceAgentError):
+    """The tool answered, and says that it failed."""
+
+
+class OutcomeUnknownError(VoiceAgentError):
+    """The call was sent and no answer came. It may have had its effect."""
 
 
 @dataclass(frozen=True)
@@ -22,5 +30,19 @@ class Caller:
 class Tool:
     """`run` raises a VoiceAgentError for a failure that the model should be told about."""
 
-    spec: ToolSpec
-    run: Callable[[Caller, Mapping[str, Any]], Awaitable[str]]
+    name: str
+    description: str
+    # The whole schema, which arguments are checked against.
+    schema: dict[str, Any]
+    run: Callable[[Caller, dict[str, Any]], Awaitable[str]]
+    # What has to succeed before `run`, and has no effect of its own. RefusedError denies the call.
+    prepare: Callable[[], Awaitable[None]] | None = None
+
+
+def arguments(properties: dict[str, Any], *required: str) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }

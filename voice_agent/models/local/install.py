@@ -126,7 +126,7 @@ def _check_space(model: str, folder: Path, needed: int) -> None:
 async def _convert(stage: str, model: str, originals: Path, converted: Path) -> None:
     """In a process of its own, which can be stopped at once and gives its memory back."""
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "voice_agent.models.local.convert", stage, model, originals, converted),
+        *(sys.executable, "-P", "-m", "voice_agent.models.local.convert", stage, model, originals, converted),
         # Never written to: the converter ends when it closes, however this process dies.
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.DEVNULL,

@@ -64,7 +64,7 @@ class Engine:
             "saved_prompts": str(saved_prompts or ""),
         }
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "voice_agent.models.local.chat.llama_process"),
+            *(sys.executable, "-P", "-m", "voice_agent.models.local.chat.llama_process"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,

@@ -1,0 +1,84 @@
+"""How long a join takes to resolve its policy with 500 tools, and in how many round trips to Postgres.
+
+    python -m benchmarks.policy_resolution
+
+It runs on the embedded Postgres of a temporary home. The tools are those of 10 servers, three of them with routes.
+"""
+
+import asyncio
+import contextlib
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from knowledge import accounts, agents, mcp_servers
+from knowledge.agents import Agent
+from knowledge.database import Database
+from knowledge.mcp_servers import Auth, Transport
+from policy.channels import Channel
+from tests.rig.proxy import Proxy
+from voice_agent.devstack import postgres
+from voice_agent.devstack.opening import opened
+from voice_agent.runtime.settings import Settings
+from voice_agent.tools import catalog, granting
+from voice_agent.tools.servers import listing, presets
+
+SERVERS = ("exa", "tavily", "brave", "github", *(f"own{n}" for n in range(6)))
+TOOLS_EACH = 50
+RUNS = 1000
+SCHEMA = {"type": "object", "properties": {f"field{n}": {"type": "string"} for n in range(8)}}
+
+
+async def filled(database: Database, name: str, *, grant_each: bool) -> Agent:
+    account = await accounts.add(database, name, "UTC")
+    async with database.account(account.id) as scope:
+        agent = await agents.find(scope)
+        for server in SERVERS:
+            preset = server if server in presets.every() else None
+            names = [*presets.trusted(preset), *(f"tool_number_{n}" for n in range(TOOLS_EACH))][:TOOLS_EACH]
+            added = await mcp_servers.add(scope, server, preset, Transport.HTTP, Auth.NONE, "", b"")
+            described = [listing.Described(tool, "What it does. " * 30, SCHEMA) for tool in names]
+            await mcp_servers.store_tools(scope, added, listing.listed(server, described))
+            for tool in names if grant_each else ["*"]:
+                await granting.allow(scope, agent, f"{server}/{tool}")
+            await granting.deny(scope, agent, f"{server}/{names[-1]}")
+        await granting.prefer(scope, agent, "web.fetch", "tavily")
+    return agent
+
+
+async def measure(database: Database, agent: Agent, label: str) -> None:
+    times = []
+    for _ in range(RUNS):
+        began = time.perf_counter()
+        policy = await catalog.policy_of(database, agent, Channel.OWNER_VOICE)
+        times.append(1000 * (time.perf_counter() - began))
+    with contextlib.closing(await asyncio.to_thread(Proxy, database.url)) as proxy:
+        async with Database(proxy.url) as counted:
+            await catalog.policy_of(counted, agent, Channel.OWNER_VOICE)
+            before = proxy.round_trips
+            await catalog.policy_of(counted, agent, Channel.OWNER_VOICE)
+            trips = proxy.round_trips - before
+    percentiles = statistics.quantiles(times, n=100)
+    print(
+        f"{label}: {len(policy.tools)} offered, {len(policy.withheld)} withheld, {trips} round trip, "
+        f"p50 {percentiles[49]:.1f} ms, p95 {percentiles[94]:.1f} ms"
+    )
+
+
+async def main() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        settings = Settings(VOICE_AGENT_HOME=Path(home), DATABASE_URL=None)
+        try:
+            async with opened(settings) as database:
+                for label, grant_each in (
+                    ("a grant for each server", False),
+                    ("a grant for each tool", True),
+                ):
+                    await measure(database, await filled(database, label, grant_each=grant_each), label)
+        finally:
+            await postgres.stop(settings.home)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,136 @@
+"""An account's MCP servers, and the tools that each was last seen to have."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+import asyncpg
+from pydantic import BaseModel, Field
+
+from knowledge import audit, notices
+from knowledge.database import Scope
+from policy.errors import InvalidInputError, NotFoundError
+
+
+class Transport(StrEnum):
+    STDIO = "stdio"
+    HTTP = "http"
+    SSE = "sse"
+
+
+class Auth(StrEnum):
+    NONE = "none"
+    BEARER = "bearer"
+    HEADER = "header"
+    OAUTH = "oauth"
+
+
+class Status(StrEnum):
+    UNTESTED = "untested"
+    OK = "ok"
+    FAILED = "failed"
+    NEEDS_LOGIN = "needs_login"
+
+
+class Server(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID
+    name: str
+    preset: str | None
+    transport: Transport
+    auth: Auth
+    address: str
+    connection: bytes = Field(exclude=True, repr=False)
+    enabled: bool
+    status: Status
+    problem: str | None
+    checked_at: datetime | None
+
+
+class Listed(BaseModel, frozen=True):
+    """A tool as its server describes it."""
+
+    tool: str
+    name: str
+    fingerprint: str
+    unusable: str | None = None
+    description: str
+    input_schema: str
+    previous_description: str | None = None
+    previous_input_schema: str | None = None
+
+
+async def add(
+    scope: Scope,
+    name: str,
+    preset: str | None,
+    transport: Transport,
+    auth: Auth,
+    address: str,
+    connection: bytes,
+) -> Server:
+    try:
+        server = await scope.one(Server, "mcp.add", name, preset, transport, auth, address, connection)
+    except asyncpg.UniqueViolationError:
+        raise InvalidInputError(
+            f"There is already a server named {name}.", "Choose another name, or remove that one first."
+        ) from None
+    await _audit(scope, server, "added")
+    return server
+
+
+async def reconfigure(scope: Scope, server: Server, auth: Auth, connection: bytes) -> Server:
+    await _audit(scope, server, "given credentials")
+    return await scope.one(Server, "mcp.reconfigure", server.id, auth, connection)
+
+
+async def every(scope: Scope) -> list[Server]:
+    return await scope.all(Server, "mcp.list", None)
+
+
+async def find(scope: Scope, name: str) -> Server:
+    if server := await scope.first(Server, "mcp.list", name.strip().lower()):
+        return server
+    raise NotFoundError(f"This account has no server {name!r}.", "`voice-agent mcp list` shows them.")
+
+
+async def set_enabled(scope: Scope, server: Server, enabled: bool) -> Server:
+    await _audit(scope, server, "enabled" if enabled else "disabled")
+    return await scope.one(Server, "mcp.set_enabled", server.id, enabled)
+
+
+async def remove(scope: Scope, server: Server) -> None:
+    """With its grants, so that a later server of the same name starts with none."""
+    await scope.run("mcp.remove", server.id, f"{server.name}/")
+    await _audit(scope, server, "removed")
+
+
+async def note_status(scope: Scope, server: Server, status: Status, problem: str | None = None) -> None:
+    before = await scope.value("mcp.note_status", server.id, status, problem)
+    if status is Status.NEEDS_LOGIN and before == Status.OK:
+        subject = f"{server.id} {server.checked_at}"
+        await notices.post(scope, "server_needs_login", subject, problem or server.name)
+
+
+async def store_tools(scope: Scope, server: Server, tools: Sequence[Listed]) -> None:
+    """Replace the catalog. The owner gets a notice of each tool that has changed."""
+    await note_status(scope, server, Status.OK)
+    for record in await scope.records("mcp.store_tools", server.id, [tool.model_dump() for tool in tools]):
+        text = f"{server.name}/{record['tool']} has changed. See `voice-agent mcp review {server.name}`."
+        await notices.post(scope, "tool_changed", f"{server.id} {record['fingerprint']}", text)
+
+
+async def tools_of(scope: Scope, server: Server) -> list[Listed]:
+    return await scope.all(Listed, "mcp.tools_of", server.id)
+
+
+async def tools_named(scope: Scope, names: Sequence[str]) -> list[Listed]:
+    return await scope.all(Listed, "mcp.tools_named", list(names))
+
+
+async def _audit(scope: Scope, server: Server, decision: str) -> None:
+    entry = audit.Decision(
+        kind=audit.Kind.SERVER, tool=f"{server.name}/*", decision=decision, reason="by the owner"
+    )
+    await audit.append(scope, entry)

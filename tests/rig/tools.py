@@ -1,0 +1,99 @@
+"""An agent's tools, as its owner sets them up and as a session without a room gets them."""
+
+import contextlib
+import json
+
+from knowledge import approvals, audit, sessions
+from knowledge.journal import reading
+from policy.channels import Channel
+from tests.rig.waiting import eventually
+from voice_agent.conversation.join import join, open_recorder
+from voice_agent.tools import catalog, granting
+from voice_agent.tools.servers import presets
+from voice_agent.tools.servers.connection import Connection, transport_of
+from voice_agent.tools.servers.upkeep import Upkeep
+
+
+class Tools:
+    def __init__(self, database, settings, agent):
+        self.database = database
+        self.settings = settings
+        self.agent = agent
+        self.upkeep = Upkeep(database, settings, agent.account_id)
+
+    def scope(self):
+        return self.database.account(self.agent.account_id)
+
+    async def add(self, name, url=None, *, preset=None, approval=False, **more):
+        """Added, tested, and granted whole."""
+        connection = Connection(transport=transport_of(url), url=url, **more)
+        report = await self.upkeep.test(
+            await self.upkeep.add(name, connection, preset and presets.every()[preset])
+        )
+        await self.allow(f"{name}/*", approval=approval)
+        return report
+
+    async def test(self, name):
+        return await self.upkeep.test(await self.upkeep.find(name))
+
+    async def allow(self, tool, channels=(), approval=None):
+        async with self.scope() as scope:
+            await granting.allow(scope, self.agent, tool, channels, approval)
+
+    async def deny(self, tool):
+        async with self.scope() as scope:
+            await granting.deny(scope, self.agent, tool)
+
+    async def policy(self, channel=Channel.OWNER_VOICE):
+        return await catalog.policy_of(self.database, self.agent, channel)
+
+    async def withheld(self):
+        return {tool.name: tool.reason for tool in (await self.policy()).withheld}
+
+    async def audited(self, kind):
+        async with self.scope() as scope:
+            return (await audit.recent(scope, kind=kind))[::-1]
+
+    async def approvals(self, pending_only=True):
+        async with self.scope() as scope:
+            return await approvals.recent(scope, pending_only=pending_only)
+
+    async def decide(self, approved):
+        [waiting] = await eventually(self.approvals)
+        async with self.scope() as scope:
+            return await approvals.decide(scope, waiting.id, approved, approvals.Way.COMMAND)
+
+    @contextlib.asynccontextmanager
+    async def gate(self, channel=Channel.OWNER_VOICE, database=None, **settings):
+        """Afterwards, `stored` is the session."""
+        database, settings = database or self.database, self.settings.model_copy(update=settings)
+        async with self.scope() as scope:
+            session, ticket = await sessions.invite(scope, self.agent.id, 300)
+        session = (await sessions.claim(database, ticket, session.room)).model_copy(
+            update={"channel": channel}
+        )
+        recorder = open_recorder(database, session, settings)
+        joined = await join(database, recorder, settings)
+        try:
+            yield joined.gate
+        finally:
+            await joined.gate.aclose()
+            await joined.recall.aclose()
+            await recorder.close(sessions.EndReason.HUNG_UP, wait_seconds=60)
+        async with self.scope() as scope:
+            self.stored = await reading.conversation(scope, session.id)
+
+
+async def called(gate, name, /, **arguments):
+    call = gate.submit(name, json.dumps(arguments))
+    await eventually(call.over.is_set)
+    return call
+
+
+async def everything_stored(database):
+    """Every row of every table, as text, with bytes readable."""
+    async with database.operator() as scope:
+        await scope.connection.execute("SET LOCAL bytea_output = 'escape'")
+        tables = await scope.connection.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        rows = [await scope.connection.fetch(f"SELECT t::text FROM {name} AS t") for (name,) in tables]
+    return "\n".join(row[0] for table in rows for row in table)

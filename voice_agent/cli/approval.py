@@ -1,0 +1,64 @@
+"""Calls that wait for the owner."""
+
+from typing import Annotated
+
+import typer
+
+from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.output import moment
+
+app = group("Tool calls that wait for your approval.")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="An id from `approval list`, or its start.")]
+
+
+@command(app, "list")
+async def list_approvals(
+    call: Call,
+    everything: Annotated[bool, typer.Option("--all", help="Those that are settled, too.")] = False,
+    limit: LimitOption = 50,
+) -> None:
+    """List the calls that are waiting, with their exact arguments."""
+    import json
+
+    from knowledge import approvals
+
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        found = await approvals.recent(scope, pending_only=not everything, limit=limit)
+    found = [one for one in found if call.agent is None or one.agent_id == agent.id]
+    # Whole and unwrapped: this is what a yes is given to.
+    blocks = [
+        f"{str(one.id)[:8]}  {one.tool} on {one.channel}: {one.status}, "
+        f"until {moment(one.expires_at, account.time_zone)}\n{_visible(one.arguments)}"
+        for one in found
+    ]
+    data = [dict(one, arguments=json.loads(one.arguments)) for one in found]
+    call.show(data, "\n\n".join(blocks) or "Nothing is waiting.")
+
+
+@command(app)
+async def approve(call: Call, approval: Id) -> None:
+    """Let the call run, once, with exactly its arguments."""
+    await _decide(call, approval, approved=True)
+
+
+@command(app)
+async def deny(call: Call, approval: Id) -> None:
+    """Refuse the call."""
+    await _decide(call, approval, approved=False)
+
+
+async def _decide(call: Call, wanted: str, *, approved: bool) -> None:
+    import json
+
+    from knowledge import approvals
+
+    async with call.scope() as (scope, _):
+        decided = await approvals.decide(
+            scope, (await approvals.find(scope, wanted)).id, approved, approvals.Way.COMMAND
+        )
+    call.show(dict(decided, arguments=json.loads(decided.arguments)), f"{decided.tool}: {decided.status}.")
+
+
+def _visible(arguments: str) -> str:
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in arguments)

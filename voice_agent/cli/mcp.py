@@ -1,0 +1,309 @@
+"""MCP servers."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.cli.command import Call, ask_secret, command, group, one_of
+from voice_agent.cli.output import table
+
+if TYPE_CHECKING:
+    from knowledge.mcp_servers import Listed
+    from voice_agent.tools.servers.upkeep import Report, Upkeep
+
+app = group("MCP servers. They belong to the account; adding one grants nothing.")
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+NoTest = Annotated[bool, typer.Option("--no-test", help="Do not connect now.")]
+
+
+@command(app)
+async def add(
+    call: Call,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Alone, the name of a preset.")],
+    program: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="A stdio server.")
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="A Streamable HTTP or SSE server.")] = None,
+    preset: Annotated[
+        str | None, typer.Option(help="What it is, if its URL or command does not tell.")
+    ] = None,
+    transport: Annotated[
+        str | None, typer.Option(help="http or sse. Else sse if the URL ends in /sse.")
+    ] = None,
+    key: Annotated[
+        bool, typer.Option("--key", "--bearer", help="Ask for a bearer token, or a preset's key.")
+    ] = False,
+    header: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[: VALUE]", help="A header. Without a value, it is asked for."),
+    ] = None,
+    env: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=VALUE]", help="For the command. Without a value, yours."),
+    ] = None,
+    no_test: NoTest = False,
+) -> None:
+    """Add a server, and list its tools."""
+    from knowledge.mcp_servers import Transport
+    from voice_agent.tools.servers import descriptions
+
+    kind = one_of(Transport, transport, "transport") if transport else None
+    wanted = descriptions.Wanted(name, url, tuple(program or ()), preset, kind, key, header or (), env or ())
+    call.settings  # noqa: B018 (loads .env, which --env NAME may read)
+    described = descriptions.described(wanted, ask_secret)
+    async with _upkeep(call) as upkeep:
+        servers = [await upkeep.add(*one) for one in described]
+        reports = [
+            await (upkeep.report(server.name) if no_test else upkeep.test(server)) for server in servers
+        ]
+    texts = [f"{_described(report)}\n{_next_step(report)}".strip() for report in reports]
+    call.show(reports if reports[1:] else reports[0], "\n\n".join(texts))
+
+
+@command(app)
+async def test(call: Call, name: Name) -> None:
+    """Connect to a server, and store the tools that it has now."""
+    async with _upkeep(call) as upkeep:
+        report = await upkeep.test(await upkeep.find(name))
+    _show_tested(call, report)
+
+
+@command(app)
+async def show(call: Call, name: Name) -> None:
+    """Show a server and its tools as they were last seen."""
+    async with _upkeep(call) as upkeep:
+        report = await upkeep.report(name)
+    call.show(report, f"{_described(report)}\n{report.problem or ''}".strip())
+
+
+@command(app, "list")
+async def list_servers(call: Call) -> None:
+    """List the account's servers."""
+    from knowledge import mcp_servers
+
+    async with call.scope() as (scope, _):
+        found = await mcp_servers.every(scope)
+    rows = [(s.name, s.status if s.enabled else "disabled", s.preset or "", s.auth, s.address) for s in found]
+    call.show(found, table(("name", "status", "preset", "auth", "address"), rows, "No servers yet."))
+
+
+@command(app)
+async def presets(call: Call) -> None:
+    """List the servers whose tools are known."""
+    from voice_agent.tools.servers import presets
+
+    known = presets.every().values()
+    data = [
+        {
+            "name": preset.name,
+            "description": preset.description,
+            "tools": [
+                {"name": tool, "risk": risk, "read_only": read_only, "route": route.action if route else None}
+                for tool, (risk, read_only, route) in preset.tools.items()
+            ],
+        }
+        for preset in known
+    ]
+    call.show(data, table(("preset", "for"), [(preset.name, preset.description) for preset in known]))
+
+
+@command(app, "import")
+async def import_file(
+    call: Call, file: Annotated[Path, typer.Argument(metavar="FILE")], no_test: NoTest = False
+) -> None:
+    """Add the servers in another client's `mcpServers` JSON. Their commands are run, to list their tools."""
+    from voice_agent.tools.servers import config_files
+
+    call.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
+    entries = config_files.read(file.expanduser())
+    async with _upkeep(call) as upkeep:
+        imported = await upkeep.bring_in(entries, test=not no_test)
+    call.show(imported, table((), [(one.name, one.outcome, one.problem or one.status) for one in imported]))
+    if refused := [one for one in imported if one.outcome == "refused"]:
+        raise InvalidInputError(
+            f"{len(refused)} of {len(imported)} servers were not imported. {refused[0].name}: {refused[0].problem}"
+        )
+
+
+@command(app)
+async def key(
+    call: Call,
+    name: Name,
+    place: Annotated[
+        str | None,
+        typer.Option("--header", "--env", metavar="NAME", help="Where it goes, if not the usual place."),
+    ] = None,
+) -> None:
+    """Give a server a new key. It is asked for, or read from standard input."""
+    async with _upkeep(call) as upkeep:
+        server = await upkeep.find(name)
+        report = await upkeep.test(await upkeep.give_key(server, ask_secret(f"Key for {server.name}"), place))
+    _show_tested(call, report)
+
+
+@command(app)
+async def login(
+    call: Call,
+    name: Name,
+    client_id: Annotated[
+        str | None, typer.Option(help="Of a client that you registered; its secret is asked for.")
+    ] = None,
+    scope: Annotated[
+        list[str] | None, typer.Option(help="Repeatable. Else the preset's, or the server's.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Where the browser comes back to.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Sign in to a server with OAuth, in a browser."""
+    import threading
+    import webbrowser
+
+    from voice_agent.devstack.progress import say
+    from voice_agent.runtime.addresses import vault
+    from voice_agent.tools.servers.oauth import sign_in
+    from voice_agent.tools.servers.upkeep import Upkeep
+
+    async def open_url(address: str) -> None:
+        say(f"Open this address to sign in: {address}")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    secret = ask_secret("Client secret, if it has one").strip() if client_id else ""
+    async with call.opened() as (database, account, _):
+        upkeep = Upkeep(database, call.settings, account.id)
+        server = await sign_in(
+            database,
+            vault(call.settings),
+            await upkeep.find(name),
+            open_url,
+            client_id=client_id,
+            client_secret=secret or None,
+            scopes=tuple(scope or ()),
+            port=port,
+        )
+        report = await upkeep.test(server)
+    _show_tested(call, report)
+
+
+@command(app)
+async def logout(call: Call, name: Name) -> None:
+    """Delete a server's OAuth tokens, and ask its provider to revoke them."""
+    async with _upkeep(call) as upkeep:
+        revoked = await upkeep.sign_out(await upkeep.find(name))
+    call.show(
+        {"revoked": revoked},
+        f"Signed out. The provider {'has' if revoked else 'has not'} revoked the tokens.",
+    )
+
+
+@command(app)
+async def review(
+    call: Call,
+    name: Name,
+    tools: Annotated[list[str] | None, typer.Argument(metavar="[TOOL...]", help="Accept only these.")] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Let the grants hold for them as they are now.")
+    ] = False,
+) -> None:
+    """Show the granted tools that are withheld because they have changed or are new."""
+    from knowledge import mcp_servers
+    from voice_agent.tools import granting
+
+    async with call.scope() as (scope, _):
+        server = await mcp_servers.find(scope, name)
+        found = await (
+            granting.accept(scope, server, tools or ()) if accept else granting.unreviewed(scope, server)
+        )
+    if accept:
+        call.show(found, f"Accepted: {', '.join(tool.tool for tool in found) or 'nothing was waiting'}.")
+    else:
+        closing = f"To accept these, run `voice-agent mcp review {server.name} --accept`."
+        call.show(found, "\n\n".join([*map(_change, found), closing]) if found else "Nothing is waiting.")
+
+
+@command(app)
+async def enable(call: Call, name: Name) -> None:
+    """Offer a server's granted tools again, from the next session on."""
+    await _set_enabled(call, name, enabled=True)
+
+
+@command(app)
+async def disable(call: Call, name: Name) -> None:
+    """Withhold a server's tools, in live sessions too. Its grants are kept."""
+    await _set_enabled(call, name, enabled=False)
+
+
+@command(app)
+async def remove(call: Call, name: Name) -> None:
+    """Remove a server, with its credentials and its grants."""
+    async with _upkeep(call) as upkeep:
+        await upkeep.remove(server := await upkeep.find(name))
+    call.show({"name": server.name}, f"Removed {server.name}.")
+
+
+@asynccontextmanager
+async def _upkeep(call: Call) -> AsyncIterator["Upkeep"]:
+    from voice_agent.tools.servers.upkeep import Upkeep
+
+    async with call.opened() as (database, account, _):
+        yield Upkeep(database, call.settings, account.id)
+
+
+async def _set_enabled(call: Call, name: str, *, enabled: bool) -> None:
+    from knowledge import mcp_servers
+
+    async with call.scope() as (scope, _):
+        server = await mcp_servers.set_enabled(scope, await mcp_servers.find(scope, name), enabled)
+    call.show(server, f"{server.name} is {'enabled' if enabled else 'disabled'}.")
+
+
+def _show_tested(call: Call, report: "Report") -> None:
+    call.show(report, _described(report))
+    if report.problem:
+        raise UnavailableError(report.problem)
+
+
+def _described(report: "Report") -> str:
+    kind = f"preset {report.preset}" if report.preset else "no preset, so every tool counts as high risk"
+    rows = [
+        (
+            tool.name,
+            tool.risk,
+            "reads" if tool.read_only else "",
+            tool.route or "",
+            tool.unusable or tool.description[:100],
+        )
+        for tool in report.tools
+    ]
+    heading = f"{report.name} ({report.address}; {kind}): {report.status}"
+    return f"{heading}\n{table(('tool', 'risk', 'only', 'route', 'description'), rows)}".strip()
+
+
+def _next_step(report: "Report") -> str:
+    if report.status != "ok":
+        return f"It is added. {report.problem or f'Run `voice-agent mcp test {report.name}`.'}"
+    return f"Nothing is granted yet. Try `voice-agent grant allow '{report.name}/*'`."
+
+
+def _change(tool: "Listed") -> str:
+    import difflib
+    import json
+
+    def lines(description: str | None, schema: str | None) -> list[str]:
+        written = json.dumps(json.loads(schema), indent=1, sort_keys=True) if schema else ""
+        return [*(description or "").splitlines(), *written.splitlines()]
+
+    before, now = (
+        lines(tool.previous_description, tool.previous_input_schema),
+        lines(tool.description, tool.input_schema),
+    )
+    # All of it, since it may have changed more than once since it was granted.
+    whole = [line for line in difflib.ndiff(before, now) if not line.startswith("?")]
+    return "\n".join([f"{tool.tool} ({'changed' if tool.previous_input_schema else 'new'})", *whole])

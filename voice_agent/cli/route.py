@@ -1,0 +1,57 @@
+"""Which server does an action that several can do."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.channels import Channel
+from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.output import table
+
+if TYPE_CHECKING:
+    from policy.routes import Routed
+
+app = group("Which server an agent uses for web.search and web.fetch. A route grants nothing.")
+
+Action = Annotated[str, typer.Argument(metavar="ACTION", help="web.search or web.fetch.")]
+
+
+@command(app)
+async def pin(call: Call, action: Action, server: Annotated[str, typer.Argument(metavar="SERVER")]) -> None:
+    """Use this server for the action and no other, even when it is unavailable."""
+    await _prefer(call, action, server)
+
+
+@command(app)
+async def auto(call: Call, action: Action) -> None:
+    """Use the first server in the catalog that is allowed and available."""
+    await _prefer(call, action, None)
+
+
+@command(app, "list")
+async def list_routes(
+    call: Call, channel: Annotated[str, typer.Option(metavar="C", help=", ".join(Channel))] = "owner_voice"
+) -> None:
+    """Show where each action goes on a channel, and why."""
+    await _show(call, one_of(Channel, channel, "channel"))
+
+
+def described(routed: "Routed") -> str:
+    return f"{routed.server}/{routed.tool}: {routed.reason}" if routed.name else f"nowhere: {routed.reason}"
+
+
+async def _prefer(call: Call, action: str, server: str | None) -> None:
+    from voice_agent.tools import granting
+
+    async with call.scope() as (scope, agent):
+        await granting.prefer(scope, agent, action.strip().lower(), server)
+    await _show(call, Channel.OWNER_VOICE)
+
+
+async def _show(call: Call, channel: Channel) -> None:
+    from voice_agent.tools.catalog import policy_of
+
+    async with call.opened() as (database, _, agent):
+        routes = (await policy_of(database, agent, channel)).routes
+    rows = [(action, routed.mode, described(routed)) for action, routed in routes.items()]
+    call.show(routes, table(("action", "mode", f"on {channel}"), rows, "No server has a routed tool."))

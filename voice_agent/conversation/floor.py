@@ -1,0 +1,45 @@
+"""Whose turn it is to speak, and lines that code has the agent say."""
+
+import asyncio
+from collections.abc import Callable
+
+from livekit.agents import AgentSession, llm
+from livekit.agents.voice import SpeechHandle
+
+
+class Floor:
+    def __init__(self, session: AgentSession[None], words_pending: Callable[[], bool]) -> None:
+        self._session = session
+        self._words_pending = words_pending
+        self._own_lines: set[str] = set()
+        # False while nobody is there to hear.
+        self.attended = True
+
+    @property
+    def realtime(self) -> bool:
+        return isinstance(self._session.llm, llm.RealtimeModel)
+
+    @property
+    def silent(self) -> bool:
+        return self._session.user_state != "speaking" and self._session.current_speech is None
+
+    @property
+    def free(self) -> bool:
+        """Whether nobody speaks, and no reply is on its way."""
+        return self.silent and self._session.agent_state == "listening" and not self._words_pending()
+
+    async def until_free(self) -> None:
+        while not (self.attended and self.free):
+            await asyncio.sleep(0.05)
+
+    def say(self, line: str) -> SpeechHandle:
+        """A realtime model has no voice but its own, so it is asked to say the line, and may stray."""
+        self._own_lines.add(line)
+        if self.realtime:
+            return self._session.generate_reply(
+                instructions=f"Say exactly this, word for word, and nothing else: {line}", tool_choice="none"
+            )
+        return self._session.say(line)
+
+    def is_own(self, text: str) -> bool:
+        return text.strip() in self._own_lines

@@ -1,0 +1,57 @@
+"""Every tool that an agent could have, with what is trusted about it. Nothing here waits for a server."""
+
+from uuid import UUID
+
+from knowledge import policy_inputs
+from knowledge.agents import Agent
+from knowledge.database import Database
+from knowledge.mcp_servers import Status
+from knowledge.policy_inputs import ListedServer
+from policy.channels import Capability, Channel
+from policy.resolution import Inputs, Policy, resolve
+from policy.tools import ToolFacts
+from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.servers import presets
+
+_NO_CHANNELS: frozenset[Channel] = frozenset()
+
+
+async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channel: Channel) -> Inputs:
+    """One round trip to Postgres."""
+    stored = await policy_inputs.load(database, account_id, agent_id, channel)
+    tools = [built_in.facts for built_in in BUILT_IN]
+    for server in stored.servers:
+        tools += _facts(server)
+    return Inputs(tools, stored.grants, stored.pins)
+
+
+async def policy_of(database: Database, agent: Agent, channel: Channel) -> Policy:
+    """What a session that joined now would get."""
+    return resolve(channel, await inputs_of(database, agent.account_id, agent.id, channel))
+
+
+def _facts(server: ListedServer) -> list[ToolFacts]:
+    away = None
+    if not server.enabled:
+        away = f"its server is disabled: see `voice-agent mcp enable {server.name}`"
+    elif server.status == Status.NEEDS_LOGIN:
+        away = f"its server needs a sign-in: see `voice-agent mcp login {server.name}`"
+    trusted, failing, facts = presets.trusted(server.preset), server.status == Status.FAILED, []
+    for name, tool, fingerprint, unusable in server.tools:
+        risk, read_only, route = trusted.get(tool, presets.UNKNOWN)
+        facts.append(
+            ToolFacts(
+                name,
+                tool,
+                server.name,
+                Capability.GENERAL,
+                risk,
+                read_only,
+                _NO_CHANNELS,
+                route,
+                fingerprint,
+                away or unusable,
+                failing,
+            )
+        )
+    return facts

@@ -1,0 +1,1 @@
+"""MCP servers: how they are described, reached, signed in to and listed."""

@@ -1,0 +1,47 @@
+"""What is left of a session's snapshot, now that the owner may have revoked some of it."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from policy.errors import VoiceAgentError
+from policy.resolution import Inputs, Policy, still
+from policy.tools import Offered, Withheld, authorise
+
+logger = logging.getLogger(__name__)
+
+
+class Standing:
+    def __init__(self, snapshot: Policy, current_inputs: Callable[[], Awaitable[Inputs]]) -> None:
+        self._channel = snapshot.channel
+        self._current_inputs = current_inputs
+        self._reads: set[asyncio.Task[bool]] = set()
+        self.offered: dict[str, Offered] = {tool.name: tool for tool in snapshot.tools}
+        # A tool that is lost stays so: granting it again is a new grant, which waits for the next session.
+        self.withheld: dict[str, Withheld] = {tool.name: tool for tool in snapshot.withheld}
+
+    async def refresh(self, seconds: float) -> bool:
+        """Whether Postgres answered in time. A late answer counts for the next call."""
+        task = asyncio.create_task(self._read())
+        self._reads.add(task)
+        task.add_done_callback(self._reads.discard)
+        await asyncio.wait([task], timeout=seconds)
+        return task.done() and task.result()
+
+    def lose(self, name: str, reason: str) -> None:
+        if tool := self.offered.pop(name, None):
+            self.withheld[name] = Withheld(name, tool.server, tool.tool, reason)
+
+    async def _read(self) -> bool:
+        try:
+            inputs = await self._current_inputs()
+        except VoiceAgentError:
+            logger.warning("Revocations could not be read", exc_info=True)
+            return False
+        now = authorise(self._channel, inputs.tools, inputs.grants)
+        for name, tool in list(self.offered.items()):
+            if isinstance(current := still(tool, now), Offered):
+                self.offered[name] = current
+            else:
+                self.lose(name, f"revoked during the session: {current.reason}")
+        return True
