@@ -20,9 +20,11 @@ setup: .venv/.installed
 dev: setup
 	@exec $(BIN)/voice-agent dev
 
+# Most tests spend their time listening, and run side by side. The real models get the machine to themselves.
 test: setup
 	$(BIN)/python -m tests.provision
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -m "not real_models" -n 3 --dist worksteal
+	$(BIN)/pytest -m real_models
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ It runs on the embedded Postgres of a temporary home. The tools are those of 10 
 
 import asyncio
 import contextlib
+import gc
 import statistics
 import tempfile
 import time
@@ -48,6 +49,7 @@ async def filled(database: Database, name: str, *, grant_each: bool) -> Agent:
 
 
 async def measure(database: Database, agent: Agent, label: str) -> None:
+    gc.freeze()  # as in a job's process
     times = []
     for _ in range(RUNS):
         began = time.perf_counter()

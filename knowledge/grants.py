@@ -1,5 +1,6 @@
 """What the owner allowed, denied and preferred for an agent: one grant for each tool and channel."""
 
+import json
 from collections.abc import Iterable, Mapping
 from uuid import UUID
 
@@ -72,7 +73,7 @@ def _grant(record: asyncpg.Record) -> Grant:
         Channel(record["channel"]),
         Effect(record["effect"]),
         record["approval"],
-        record["seen"],
+        json.loads(record["seen"]),
     )
 
 

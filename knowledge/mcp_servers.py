@@ -116,6 +116,8 @@ async def note_status(scope: Scope, server: Server, status: Status, problem: str
 async def store_tools(scope: Scope, server: Server, tools: Sequence[Listed]) -> None:
     """Replace the catalog. The owner gets a notice of each tool that has changed."""
     await note_status(scope, server, Status.OK)
+    facts = [(tool.name, tool.tool, tool.fingerprint, tool.unusable) for tool in tools]
+    await scope.run("mcp.store_facts", server.id, facts)
     for record in await scope.records("mcp.store_tools", server.id, [tool.model_dump() for tool in tools]):
         text = f"{server.name}/{record['tool']} has changed. See `voice-agent mcp review {server.name}`."
         await notices.post(scope, "tool_changed", f"{server.id} {record['fingerprint']}", text)

@@ -1,8 +1,9 @@
 """What an agent's policy is resolved from, read in one round trip."""
 
-import json
 from typing import NamedTuple
 from uuid import UUID
+
+from pydantic_core import from_json
 
 from knowledge.database import Database
 from policy.channels import Channel
@@ -32,12 +33,10 @@ async def load(database: Database, account_id: UUID, agent_id: UUID, channel: Ch
     literals = ", ".join(
         f"'{value}'" for value in (UUID(account_id.hex), UUID(agent_id.hex), Channel(channel))
     )
-    found = json.loads(await database.in_one_round_trip(f"SELECT policy_inputs({literals})"))
+    found = from_json(await database.in_one_round_trip(f"SELECT policy_inputs({literals})"))
+    grants = zip(*(column or () for column in found["grants"]), strict=True)
     return Stored(
         [ListedServer(*server) for server in found["servers"]],
-        [
-            Grant(tool, channel, _EFFECTS[effect], approval, seen)
-            for tool, effect, approval, seen in found["grants"]
-        ],
+        [Grant(tool, channel, _EFFECTS[effect], approval, seen) for tool, effect, approval, seen in grants],
         [Pin(*pin) for pin in found["pins"]],
     )

@@ -1,9 +1,10 @@
 """Which tools a conversation gets, and why.
 
-Facts, grants and outcomes are tuples and plain classes, since a join goes through hundreds of each.
+A join goes through hundreds of facts, grants and outcomes, and freezing each would take most of its time. So they
+are plain classes, which nothing changes once they are made.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -22,6 +23,10 @@ class Risk(StrEnum):
     LOW = "low"
     MEDIUM = "medium"
     HIGH = "high"
+
+
+# Looking a member up on its enum is slow, too.
+_ALLOW, _HIGH = Effect.ALLOW, Risk.HIGH
 
 
 class Route(NamedTuple):
@@ -52,7 +57,7 @@ class ToolFacts(NamedTuple):
     failing: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Grant:
     # A built-in tool's name, `SERVER/TOOL`, `SERVER/*`, or in a denial `*`.
     tool: str
@@ -64,7 +69,7 @@ class Grant:
     seen: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Decided:
     name: str
     server: str | None
@@ -75,7 +80,7 @@ class _Decided:
         return address(self.server, self.tool)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Offered(_Decided):
     approval: bool
     risk: Risk
@@ -84,22 +89,18 @@ class Offered(_Decided):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Withheld(_Decided):
     reason: str
 
 
 Decision = Offered | Withheld
-_Held = Mapping[tuple[str, Effect], Sequence[Grant]]
 
 
 def authorise(channel: Channel, tools: Iterable[ToolFacts], grants: Iterable[Grant]) -> dict[str, Decision]:
     """Each tool's fate by its name, before any route chooses among those that are allowed."""
-    held: dict[tuple[str, Effect], list[Grant]] = {}
-    for grant in grants:
-        if grant.channel is channel:
-            held.setdefault((grant.tool, grant.effect), []).append(grant)
-    return {facts.name: _decide(channel, facts, held) for facts in tools}
+    rules = _Rules(channel, grants)
+    return {facts.name: rules.decide(facts) for facts in tools}
 
 
 def address(server: str | None, tool: str) -> str:
@@ -115,35 +116,54 @@ def ungranted(channel: Channel) -> str:
     return f"not granted on {channel}"
 
 
-def _decide(channel: Channel, facts: ToolFacts, held: _Held) -> Decision:
-    """The ceiling beats a denial, a denial beats an allowance, and a tool with neither is withheld."""
-    if facts.capability not in ceiling(channel):
-        return withheld(facts, f"{channel} never has tools for {facts.capability.replace('_', ' ')}")
-    patterns = (address(facts.server, facts.tool), f"{facts.server}/*") if facts.server else (facts.tool,)
-    for pattern in (*patterns, EVERY_TOOL):
-        if (pattern, Effect.DENY) in held:
-            return withheld(facts, f"denied on {channel} by the grant for {pattern}")
-    allowances = [grant for pattern in patterns for grant in held.get((pattern, Effect.ALLOW), ())]
-    if not allowances and channel not in facts.default_channels:
-        return withheld(facts, ungranted(channel))
-    if facts.unusable:
-        return withheld(facts, facts.unusable)
-    if not allowances:
-        return _offered(facts, facts.risk is Risk.HIGH, f"built in, and on by default on {channel}")
-    if facts.server and all(grant.seen.get(facts.tool) != facts.fingerprint for grant in allowances):
-        news = "has changed" if any(facts.tool in grant.seen for grant in allowances) else "is new"
-        return withheld(facts, f"it {news} since it was granted: see `voice-agent mcp review {facts.server}`")
-    # The grant that names the tool speaks for it, over one for its whole server.
-    nearest = allowances[0].tool
-    approval = any(
-        facts.risk is Risk.HIGH if grant.approval is None else grant.approval
-        for grant in allowances
-        if grant.tool == nearest
-    )
-    return _offered(facts, approval, f"allowed on {channel} by the grant for {nearest}")
+class _Rules:
+    def __init__(self, channel: Channel, grants: Iterable[Grant]) -> None:
+        self._channel = channel
+        self._on = f"on {channel}"
+        self._ceiling = ceiling(channel)
+        self._ungranted = ungranted(channel)
+        self._denied: set[str] = set()
+        self._allowed: dict[str, tuple[Grant, ...]] = {}
+        for grant in grants:
+            if grant.channel is not channel:
+                continue
+            if grant.effect is _ALLOW:
+                self._allowed[grant.tool] = (*self._allowed.get(grant.tool, ()), grant)
+            else:
+                self._denied.add(grant.tool)
 
-
-def _offered(facts: ToolFacts, approval: bool, reason: str) -> Offered:
-    return Offered(
-        facts.name, facts.server, facts.tool, approval, facts.risk, facts.read_only, facts.fingerprint, reason
-    )
+    def decide(self, facts: ToolFacts) -> Decision:
+        """The ceiling beats a denial, a denial beats an allowance, and a tool with neither is withheld."""
+        name, tool, server, capability, risk, read_only, default_channels, _, fingerprint, unusable, _ = facts
+        if capability not in self._ceiling:
+            return withheld(facts, f"{self._channel} never has tools for {capability.replace('_', ' ')}")
+        own, whole = address(server, tool), f"{server}/*" if server else ""
+        for pattern in (own, whole, EVERY_TOOL):
+            if pattern in self._denied:
+                return withheld(facts, f"denied {self._on} by the grant for {pattern}")
+        for_tool, for_server = self._allowed.get(own, ()), self._allowed.get(whole, ())
+        # The grant that names the tool speaks for it, over one for its whole server.
+        nearest = for_tool or for_server
+        if not nearest and self._channel not in default_channels:
+            return withheld(facts, self._ungranted)
+        if unusable:
+            return withheld(facts, unusable)
+        if not nearest:
+            reason = f"built in, and on by default {self._on}"
+            return Offered(name, server, tool, risk is _HIGH, risk, read_only, fingerprint, reason)
+        if server:
+            for grant in for_tool + for_server:
+                if grant.seen.get(tool) == fingerprint:
+                    break
+            else:
+                news = (
+                    "has changed" if any(tool in grant.seen for grant in for_tool + for_server) else "is new"
+                )
+                return withheld(
+                    facts, f"it {news} since it was granted: see `voice-agent mcp review {server}`"
+                )
+        approval = False
+        for grant in nearest:
+            approval |= risk is _HIGH if grant.approval is None else grant.approval
+        reason = f"allowed {self._on} by the grant for {nearest[0].tool}"
+        return Offered(name, server, tool, approval, risk, read_only, fingerprint, reason)

@@ -12,6 +12,8 @@ CREATE TABLE mcp_servers (
     status text NOT NULL DEFAULT 'untested',
     problem text,
     checked_at timestamptz,
+    -- What policy needs of `mcp_tools`, written with it: [name, tool, fingerprint, unusable] for each.
+    tool_facts json NOT NULL DEFAULT '[]',
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     UNIQUE (account_id, name),
     UNIQUE (account_id, id)
@@ -48,7 +50,7 @@ CREATE TABLE mcp_oauth (
 );
 CALL keep_to_account('mcp_oauth');
 
-ALTER TABLE grants ADD COLUMN approval boolean, ADD COLUMN seen jsonb NOT NULL DEFAULT '{}';
+ALTER TABLE grants ADD COLUMN approval boolean, ADD COLUMN seen json NOT NULL DEFAULT '{}';
 
 -- The server is named, not referenced: a pin outlives its server, and then fails closed.
 CREATE TABLE route_pins (
@@ -85,14 +87,12 @@ BEGIN
     PERFORM set_config('voice_agent.account', account::text, true);
     RETURN json_build_object(
         'servers', (
-            SELECT coalesce(json_agg(json_build_array(name, preset, enabled, status, (
-                SELECT coalesce(json_agg(json_build_array(listed.name, tool, fingerprint, unusable)), '[]')
-                FROM mcp_tools AS listed WHERE server_id = mcp_servers.id
-            ))), '[]')
+            SELECT coalesce(json_agg(json_build_array(name, preset, enabled, status, tool_facts)), '[]')
             FROM mcp_servers WHERE account_id = account
         ),
         'grants', (
-            SELECT coalesce(json_agg(json_build_array(tool, effect, approval, seen)), '[]')
+            -- By column, which takes half the time.
+            SELECT json_build_array(array_agg(tool), array_agg(effect), array_agg(approval), array_agg(seen))
             FROM grants WHERE account_id = account AND agent_id = agent AND channel = on_channel
         ),
         'pins', (

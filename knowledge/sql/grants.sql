@@ -2,7 +2,7 @@
 SELECT * FROM grants WHERE account_id = current_account() AND agent_id = $1 ORDER BY tool, channel
 
 -- name: put
-INSERT INTO grants (agent_id, channel, tool, effect, approval, seen) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO grants (agent_id, channel, tool, effect, approval, seen) VALUES ($1, $2, $3, $4, $5, $6::jsonb::json)
 ON CONFLICT (agent_id, channel, tool) DO UPDATE
 SET effect = excluded.effect, approval = excluded.approval, seen = excluded.seen, updated_at = now()
 
@@ -15,7 +15,7 @@ RETURNING *
 SELECT * FROM grants WHERE account_id = current_account() AND effect = 'allow' AND starts_with(tool, $1)
 
 -- name: mark_seen
-UPDATE grants SET seen = seen || $4::jsonb, updated_at = now()
+UPDATE grants SET seen = (seen::jsonb || $4::jsonb)::json, updated_at = now()
 WHERE account_id = current_account() AND agent_id = $1 AND channel = $2 AND tool = $3 AND effect = 'allow'
 
 -- name: pin

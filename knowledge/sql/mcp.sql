@@ -22,6 +22,9 @@ FROM (SELECT status AS before FROM mcp_servers WHERE id = $1 FOR NO KEY UPDATE) 
 WHERE account_id = current_account() AND id = $1
 RETURNING before
 
+-- name: store_facts
+UPDATE mcp_servers SET tool_facts = $2::jsonb::json WHERE account_id = current_account() AND id = $1
+
 -- name: store_tools
 -- Returns the tools that changed. A server that was removed meanwhile gets none.
 WITH listed AS (

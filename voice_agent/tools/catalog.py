@@ -14,6 +14,7 @@ from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.servers import presets
 
 _NO_CHANNELS: frozenset[Channel] = frozenset()
+_GENERAL = Capability.GENERAL
 
 
 async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channel: Channel) -> Inputs:
@@ -44,7 +45,7 @@ def _facts(server: ListedServer) -> list[ToolFacts]:
                 name,
                 tool,
                 server.name,
-                Capability.GENERAL,
+                _GENERAL,
                 risk,
                 read_only,
                 _NO_CHANNELS,
