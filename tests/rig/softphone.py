@@ -1,0 +1,195 @@
+"""A telephone for tests: a real baresip that calls over loopback, driven through its ctrl_tcp module."""
+
+import asyncio
+import collections
+import contextlib
+import json
+import shutil
+import socket
+import wave
+from pathlib import Path
+
+import numpy as np
+
+HOST = "127.0.0.1"
+RATE = 8000
+# baresip hangs up where its microphone's file ends, so this much silence follows what it says.
+SILENT_SECONDS = 600
+WAV_HEADER_BYTES = 44
+
+# Paths are relative because baresip cuts them at 128 bytes. Nothing answers at dns_server: it keeps
+# look-ups on this machine. No setting moves the RTP and DNS sockets off the wildcard address.
+CONFIG = """\
+sip_listen {address}
+net_interface {host}
+dns_server {host}:{control}
+ctrl_tcp_listen {host}:{control}
+audio_source aufile,microphone.wav
+audio_path .
+snd_path .
+module_path {modules}
+module g711.so
+module aufile.so
+module sndfile.so
+module_app account.so
+module_app menu.so
+module_app ctrl_tcp.so
+"""
+
+
+class Softphone:
+    """One number, with a folder to itself. `says` is a 16-bit WAV file, played as each call begins."""
+
+    def __init__(self, folder, number="+12025550100", says=None):
+        self.number = number
+        self._folder = Path(folder).resolve()
+        self._says = says
+        self._events = collections.defaultdict(asyncio.Queue)
+        self._responses = asyncio.Queue()
+        self._commanding = asyncio.Lock()
+
+    async def __aenter__(self):
+        program, modules = _baresip()
+        port, control = _free_ports()
+        self.address = f"{HOST}:{port}"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        config = CONFIG.format(address=self.address, host=HOST, control=control, modules=modules)
+        (self._folder / "config").write_text(config)
+        (self._folder / "accounts").write_text(f"<sip:{self.number}@{HOST}>;regint=0;audio_codecs=PCMU\n")
+        self._set_microphone(self._says)
+        async with contextlib.AsyncExitStack() as stack:
+            log = stack.enter_context((self._folder / "baresip.log").open("wb"))
+            self._process = await asyncio.create_subprocess_exec(
+                *(program, "-4", "-s", "-f", "."),
+                cwd=self._folder,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+            stack.push_async_callback(self._stop)
+            reader, self._writer = await self._connect(control)
+            stack.callback(self._writer.close)
+            stack.callback(asyncio.create_task(self._read(reader)).cancel)
+            await self._command("reginfo")  # answered only once everything is loaded
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_):
+        await self._stack.aclose()
+
+    async def dial(self, number, address):
+        self._forget_recordings()
+        await self._command("dial", f"sip:{number}@{address}")
+
+    async def event(self, kind, seconds=60):
+        """Takes the oldest event of this kind, waiting if there is none. Keys and reasons are in "param"."""
+        async with asyncio.timeout(seconds):
+            return await self._events[kind].get()
+
+    async def answer(self):
+        await self._command("accept")
+
+    async def reject_busy(self):
+        await self._command("hangup")  # 486, for a call that still rings
+
+    async def hang_up(self):
+        await self._command("hangup")
+
+    async def press(self, keys):
+        for key in keys:
+            await self._command("sndcode", key)  # it releases only the last key of a string
+            await asyncio.sleep(0.25)
+
+    async def play(self, path):
+        """Starts saying this file in the current call, and returns at once."""
+        self._set_microphone(path)
+        reply = await self._command("ausrc", "aufile,microphone.wav")
+        self._set_microphone(self._says)  # for the next call; this one has read the whole file
+        if "failed" in reply:
+            raise RuntimeError(reply)
+
+    def heard(self):
+        """The last call's received audio so far, at 8 kHz. Time in which no packet came is left out."""
+        recordings = sorted(self._folder.glob("dump-*-dec.wav"))
+        # The header's length is written only when baresip closes the file, which is after CALL_CLOSED.
+        data = recordings[-1].read_bytes()[WAV_HEADER_BYTES:] if recordings else b""
+        return np.frombuffer(data, "<i2", len(data) // 2)
+
+    def _forget_recordings(self):
+        for recording in self._folder.glob("dump-*.wav"):
+            recording.unlink()
+
+    def _set_microphone(self, path):
+        with wave.open(str(self._folder / "microphone.wav"), "wb") as file:
+            file.setparams((1, 2, RATE, 0, "NONE", ""))
+            file.writeframes((_narrowband(path) if path else b"") + bytes(2 * RATE * SILENT_SECONDS))
+
+    async def _connect(self, port):
+        async with asyncio.timeout(30):
+            while self._process.returncode is None:
+                with contextlib.suppress(ConnectionRefusedError):
+                    return await asyncio.open_connection(HOST, port)
+                await asyncio.sleep(0.05)
+        raise RuntimeError(f"baresip did not start:\n{(self._folder / 'baresip.log').read_text()}")
+
+    async def _command(self, command, params=""):
+        body = json.dumps({"command": command, "params": params}).encode()
+        async with self._commanding, asyncio.timeout(30):
+            self._writer.write(b"%d:%b," % (len(body), body))
+            response = await self._responses.get()
+        if not response["ok"]:
+            raise RuntimeError(f"baresip refused {command}: {response['data']}")
+        return response["data"]
+
+    async def _read(self, reader):
+        with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+            while True:
+                length = int((await reader.readuntil(b":"))[:-1])
+                message = json.loads((await reader.readexactly(length + 1))[:-1])
+                if message.get("response"):
+                    self._responses.put_nowait(message)
+                elif message.get("event"):
+                    if message["type"].startswith("TRANSFER"):  # baresip leaves the prefix off these
+                        message["type"] = "CALL_" + message["type"]
+                    if message["type"] == "CALL_INCOMING":
+                        self._forget_recordings()
+                    self._events[message["type"]].put_nowait(message)
+
+    async def _stop(self):
+        with contextlib.suppress(ProcessLookupError):
+            self._process.terminate()  # it hangs up first, and waits for the other side to agree
+            try:
+                await asyncio.wait_for(self._process.wait(), 2)
+            except TimeoutError:
+                self._process.kill()
+        await self._process.wait()
+
+
+def _baresip():
+    if program := shutil.which("baresip"):
+        for module in Path(program).resolve().parents[1].glob("lib*/baresip/modules/ctrl_tcp.so"):
+            return program, module.parent
+    raise FileNotFoundError("baresip and its modules are needed (Debian's baresip-core)")
+
+
+def _free_ports():
+    """A SIP port and a control port. baresip takes the first for UDP and TCP, and the next up for TLS."""
+    while True:
+        with socket.socket() as tcp, socket.socket() as tls, socket.socket() as control:
+            tcp.bind((HOST, 0))
+            port = tcp.getsockname()[1]
+            with socket.socket(type=socket.SOCK_DGRAM) as udp, contextlib.suppress(OSError):
+                udp.bind((HOST, port))
+                tls.bind((HOST, port + 1))
+                control.bind((HOST, 0))
+                return port, control.getsockname()[1]
+
+
+def _narrowband(path):
+    with wave.open(str(path)) as file:
+        if file.getsampwidth() != 2:
+            raise ValueError(f"{path} is not 16-bit")
+        frames = np.frombuffer(file.readframes(file.getnframes()), "<i2").reshape(-1, file.getnchannels())
+        count = len(frames) * RATE // file.getframerate()
+    samples = np.fft.irfft(np.fft.rfft(frames.mean(axis=1)), count) * count / len(frames)
+    return samples.round().clip(-32768, 32767).astype("<i2").tobytes()
