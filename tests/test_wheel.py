@@ -10,7 +10,7 @@ def test_the_wheel_carries_every_file_of_the_packages_and_the_livekit_configurat
     [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     needed = {
         str(path.relative_to(ROOT))
-        for package in ("voice_agent", "knowledge", "policy")
+        for package in ("voice_agent", "telephony", "knowledge", "policy")
         for path in (ROOT / package).rglob("*")
         if path.suffix in (".py", ".sql", ".ogg", ".json", ".yaml", ".typed")
     }

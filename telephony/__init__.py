@@ -1,0 +1,1 @@
+"""The telephone: numbers, contacts, trunks, dialling and the leg of a call."""
