@@ -1,0 +1,61 @@
+"""What an address book holds, whichever format it came in."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from policy.errors import InvalidInputError
+from telephony.contact_files import written
+
+
+class Card(NamedTuple):
+    line: int
+    name: str
+    numbers: tuple[str, ...]
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+
+
+class Contents(NamedTuple):
+    cards: list[Card]
+    problems: list[Problem]
+    # Entries that simply have no phone number. One whose numbers cannot be read is among the problems.
+    without_number: int
+
+
+class Entry(NamedTuple):
+    """One contact, before its numbers are read."""
+
+    line: int
+    name: str
+    # Each phone field as it was written, after its line.
+    fields: list[tuple[int, str]]
+    problems: list[Problem]
+
+
+def gather(entries: Iterable[Entry], region: str | None) -> Contents:
+    cards, problems, without_number = [], [], 0
+    for entry in entries:
+        found, wrong = [], list(entry.problems)
+        for line, field in entry.fields:
+            for piece in written.pieces(field):
+                try:
+                    found.append(written.number(piece, region))
+                except InvalidInputError as error:
+                    wrong.append(Problem(line, str(error)))
+        if found:
+            cards.append(Card(entry.line, _one_line(entry.name) or found[0], tuple(dict.fromkeys(found))))
+        elif not wrong:
+            without_number += 1
+        problems += sorted(dict.fromkeys(wrong), key=lambda problem: problem.line)
+    return Contents(cards, problems, without_number)
+
+
+def _one_line(name: str) -> str:
+    # A Mac writes accents as separate marks, which would not equal the name as it is typed.
+    composed = unicodedata.normalize("NFC", name)
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u200b]", " ", composed).split())

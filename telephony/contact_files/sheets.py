@@ -1,0 +1,162 @@
+"""CSV, as Google Contacts, Outlook and spreadsheets write it."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from policy.errors import InvalidInputError
+from telephony.contact_files import columns, written
+from telephony.contact_files.columns import Layout, Role, cell
+from telephony.contact_files.contents import Entry, Problem
+
+# In a tie the rarer character wins: a comma is also found within names.
+_DELIMITERS = "\t;|,"
+_SAMPLE_ROWS = 60
+# The sum of a column of telephone numbers can pass for one.
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt(?:summe|ergebnis)?|ergebnis):?", re.I)
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    problem: str = ""
+
+
+def entries(text: str) -> Iterator[Entry]:
+    lines = [f"{line}\n" for line in text.split("\n")]
+    if declared := re.fullmatch(r'"?sep=(.)"?[,;\t ]*\n', lines[0], re.I):
+        delimiter, lines[0] = declared[1], "\n"
+    if not declared or delimiter == '"':
+        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(lines, candidate))
+    rows = list(_rows(lines, delimiter))
+    layout = columns.layout([row.cells for row in rows])
+    if not layout.phones:
+        raise InvalidInputError(
+            "The file is not a vCard, and has no column of telephone numbers.",
+            "Export the contacts as vCard, or as CSV with the columns Name and Phone.",
+        )
+    for position, row in enumerate(rows):
+        if position < layout.skipped:
+            if any(map(written.looks_like_numbers, row.cells)):
+                message = f"{delimiter.join(row.cells)[:80]!r} is above the header. Move it below, if it is a contact."
+                yield Entry(row.line, "", [], [Problem(row.line, message)])
+        elif row.problem:
+            yield Entry(row.line, "", [], [Problem(row.line, row.problem)])
+        # Exports that were joined repeat their header.
+        elif row.cells != layout.header:
+            yield _entry(row, layout)
+
+
+def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
+    """Higher for the delimiter that gives more known headings, and then more numbers in cells of their own."""
+    rows = [row.cells for row in islice(_rows(lines, delimiter), _SAMPLE_ROWS)]
+    layout = columns.layout(rows)
+    known = sum(map(len, layout.columns.values())) if layout.header else 0
+    clean = sum(written.looks_like_numbers(text) for row in rows for text in row)
+    mixed = sum(
+        bool(re.search(r"(?:\d[ ().-]{0,2}){7}", text)) and not written.looks_like_numbers(text)
+        for row in rows
+        for text in row
+    )
+    return known if known > 1 else 0, -mixed, clean
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
+    """The rows that hold anything. An open quote costs its own line, and not all that follow."""
+    start = 0
+    while start < len(lines):
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells, taken = next(reader), reader.line_num
+        except csv.Error:
+            cells, taken = _leniently(lines[start], delimiter), 1
+            if not cells:
+                shown = lines[start].strip()[:80]
+                yield _Row(
+                    start + 1, [], f"{shown!r} has an open quote or an overlong cell. Correct the row."
+                )
+        cells = [written.unwrapped(text) for text in cells]
+        if any(cells):
+            yield _Row(start + 1, cells)
+        start += taken
+
+
+def _leniently(line: str, delimiter: str) -> list[str]:
+    if line.count('"') % 2:
+        return []
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+
+
+def _entry(row: _Row, layout: Layout) -> Entry:
+    fields, problems = [], []
+    for index in layout.phones:
+        fields += [_with_codes(text, row.cells, layout) for text in _without_faxes(row.cells, index, layout)]
+    if layout.header and (beyond := [text for text in row.cells[len(layout.header) :] if text]):
+        if len(layout.header) - 1 in layout.phones and all(map(written.looks_like_numbers, beyond)):
+            fields += beyond
+        else:
+            message = (
+                f"{beyond[0][:40]!r} is beyond the last column. Quote any cell that holds the separator."
+            )
+            problems.append(Problem(row.line, message))
+    name = _name(row.cells, layout)
+    if _TOTAL.fullmatch(name) and not any(text.startswith(("+", "0")) for text in fields):
+        message = (
+            f"{name!r} looks like a row of sums. If it is a contact, write its number with the country code."
+        )
+        return Entry(row.line, name, [], [Problem(row.line, message)])
+    if not problems and not any(fields):
+        # A row that slipped by a column would otherwise pass for a contact without a number.
+        named = [i for role in (Role.FULL, Role.FIRST, Role.LAST) for i in layout.columns[role]]
+        for text in (cell(row.cells, index) for index in named):
+            if re.search(r"(?:\d[ ().-]{0,2}){9}", text):
+                problems.append(
+                    Problem(row.line, f"{text[:80]!r} is in the name's column. Check the row's separators.")
+                )
+    return Entry(row.line, name, [(row.line, text) for text in fields], problems)
+
+
+def _without_faxes(cells: Sequence[str], index: int, layout: Layout) -> list[str]:
+    """Google's label stands before its numbers. In a sheet with one column of numbers it may stand anywhere."""
+    beside = [i for i in layout.columns[Role.LABEL] if i == index - 1 or len(layout.phones) == 1]
+    labels = cell(cells, beside[0]).split(":::") if beside else [""]
+    values = cell(cells, index).split(":::")
+    if len(labels) != len(values):
+        labels = ["fax" if all(map(written.is_fax, labels)) else ""] * len(values)
+    return [value for label, value in zip(labels, values, strict=True) if not written.is_fax(label)]
+
+
+def _with_codes(text: str, cells: Sequence[str], layout: Layout) -> str:
+    """Without the codes that have columns of their own, it would be read as a number of another place."""
+    country, area = (_first(cells, layout, role) for role in (Role.COUNTRY_CODE, Role.AREA_CODE))
+    code = re.fullmatch(r"'?(?:\+|00)?(\d{1,3})", country)
+    if not (code or area):
+        return text
+    whole = []
+    for piece in written.pieces(text):
+        if area and not piece.startswith(("+", "0", "(")) and len(re.sub(r"\D", "", piece)) < 9:
+            piece = f"{area} {piece}"
+        whole.append(f"+{code[1]} {piece}" if code and not piece.startswith(("+", "00")) else piece)
+    return "\n".join(whole)
+
+
+def _name(cells: Sequence[str], layout: Layout) -> str:
+    full, first, middle, last = (
+        _first(cells, layout, r) for r in (Role.FULL, Role.FIRST, Role.MIDDLE, Role.LAST)
+    )
+    # Beside `Vorname` alone, `Name` is the family name, and beside `Surname` alone it is the given one.
+    if not layout.columns[Role.LAST] and first and not set(first.split()) <= set(re.split(r"[ ,]+", full)):
+        full, last = "", full
+    elif not layout.columns[Role.FIRST] and last not in full:
+        full, first = "", full
+    return full or f"{first} {middle} {last}".strip() or _first(cells, layout, Role.STAND_IN)
+
+
+def _first(cells: Sequence[str], layout: Layout, role: Role) -> str:
+    return next(filter(None, (cell(cells, index) for index in layout.columns[role])), "")
