@@ -27,6 +27,8 @@ _POLL = timedelta(seconds=2)
 
 class Kind(StrEnum):
     EMBED_MEMORIES = "embed_memories"
+    AFTER_CALL = "after_call"
+    CALL_WEBHOOK = "call_webhook"
 
 
 class Job(BaseModel, frozen=True):
@@ -35,6 +37,7 @@ class Job(BaseModel, frozen=True):
     kind: Kind
     account_id: UUID
     agent_id: UUID
+    session_id: UUID | None = None
 
 
 Handler = Callable[[Job], Awaitable[None]]

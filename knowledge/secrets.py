@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import hmac
 import re
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -16,10 +17,15 @@ _KEY = re.compile(r"[!-~]{1,8192}")
 
 class Vault:
     def __init__(self, secret_key: str) -> None:
+        self._digest_key = hashlib.sha256(f"digest {secret_key}".encode()).digest()
         self._cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key.encode()).digest()))
 
     def seal(self, value: str) -> bytes:
         return self._cipher.encrypt(value.encode())
+
+    def digest(self, value: str) -> str:
+        """One that cannot be guessed at without the secret key."""
+        return hmac.new(self._digest_key, value.encode(), "sha256").hexdigest()
 
     def try_open(self, ciphertext: bytes) -> str | None:
         """None if it was sealed under another secret key."""

@@ -26,6 +26,20 @@ class EndReason(StrEnum):
     REFUSED = "refused"
     ERROR = "error"
     LOST = "lost"
+    # Of calls alone.
+    BUSY = "busy"
+    DECLINED = "declined"
+    NO_ANSWER = "no_answer"
+    UNKNOWN_NUMBER = "unknown_number"
+    TRUNK_FAILURE = "trunk_failure"
+    NO_WORKER = "no_worker"
+    BLOCKED = "blocked"
+    VOICEMAIL = "voicemail"
+    MAILBOX_FULL = "mailbox_full"
+    TRANSFERRED = "transferred"
+    SILENCE = "silence"
+    HOLD_LIMIT = "hold_limit"
+    TIME_LIMIT = "time_limit"
 
 
 class Session(BaseModel, frozen=True):
@@ -40,6 +54,12 @@ class Session(BaseModel, frozen=True):
 class Invited(NamedTuple):
     session: Session
     ticket: str
+
+
+def new_ticket(account_id: UUID) -> tuple[str, bytes]:
+    """A ticket, and the hash by which its session's row knows it."""
+    secret = secrets.token_urlsafe(32)
+    return f"{account_id}.{secret}", _hash(secret)
 
 
 async def invite(scope: Scope, agent_id: UUID, ticket_seconds: float) -> Invited:
@@ -79,6 +99,7 @@ async def claim(database: Database, ticket: str, room: str) -> Session:
 
 async def store_snapshot(scope: Scope, session: Session, policy: Policy, prompt: str) -> None:
     await scope.run("sessions.store_snapshot", session.id, policy.channel, policy, prompt)
+    await scope.run("sessions.set_channel", session.id, policy.channel)
 
 
 async def _audit_join(

@@ -11,6 +11,7 @@ from policy.errors import InvalidInputError, RefusedError
 
 # ANONYMOUS, RESTRICTED, UNAVAILABLE, BLOCKED and UNKNOWN on a keypad, as some carriers send them.
 _SPELT_OUT = {"266696687", "7378742833", "86282452253", "2562533", "8656696"}
+_WITHHELD = "anonym|restricted|unavailable|unknown|private|withheld|blocked|hidden|unbekannt"
 _COSTLY = (
     PhoneNumberType.PREMIUM_RATE,
     PhoneNumberType.SHARED_COST,
@@ -50,12 +51,27 @@ def country_code(number: str) -> int:
     return phonenumbers.parse(number).country_code or 0
 
 
+def is_region(region: str) -> bool:
+    return region in phonenumbers.SUPPORTED_REGIONS
+
+
+def is_withheld(sent: str) -> bool:
+    user = _user(sent).lower()
+    digits = re.sub(r"\D", "", user)
+    if not digits:
+        return not user or bool(re.search(_WITHHELD, user))
+    return bool({digits, digits[1:]} & _SPELT_OUT) or set(digits.removeprefix("1")) == {"0"}
+
+
+def _user(sent: str) -> str:
+    return re.sub(r"^<?(?:sips?|tel):|[@;>].*", "", unquote(sent).strip())
+
+
 def caller_id(sent: str, line: str) -> str | None:
     """The number in what a carrier sent to this line. None if it is withheld, or is no number."""
-    user = re.sub(r"^<?(?:sips?|tel):|[@;>].*", "", unquote(sent).strip())
-    digits = re.sub(r"\D", "", user)
-    if {digits, digits[1:]} & _SPELT_OUT or len(set(digits[2:])) < 2:
+    if is_withheld(sent):
         return None
+    user = _user(sent)
     readings = []
     # Without a plus, it is national or has merely lost its plus.
     for written in (user, f"+{user}"):

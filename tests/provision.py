@@ -3,7 +3,7 @@
 import asyncio
 
 from knowledge.model_choices import Stage
-from voice_agent.devstack import livekit_server, postgres, provisions
+from voice_agent.devstack import livekit_server, postgres, provisions, services
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import from_environment
 
@@ -11,6 +11,7 @@ from voice_agent.runtime.settings import from_environment
 async def provision():
     settings = from_environment()
     await postgres.install(settings.cache)
+    await services.install_valkey(settings.cache)
     await livekit_server.install(settings.cache)
     await provisions.install_models(settings, [(Stage(s), model) for s, model in catalog.DEFAULTS.items()])
 

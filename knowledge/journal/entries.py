@@ -3,27 +3,22 @@
 Entries also rest in spool files, which a later release must read: add fields with defaults, and rename none.
 """
 
-from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Annotated, Literal
-from uuid import UUID, uuid4
+from typing import Annotated, Literal, Self
+from uuid import UUID
 
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from knowledge import audit
 from knowledge.database import Scope
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, Withdrawal
+from knowledge.journal.event import Event, Text
 from knowledge.sessions import EndReason
-from knowledge.text import storable
 
-Text = Annotated[str, BeforeValidator(storable)]
-
-
-class _Event(BaseModel, frozen=True):
-    id: Text = Field(default_factory=lambda: uuid4().hex)
-    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+NO_SUCH_TOOL = "there is no such tool"
 
 
-class Turn(_Event, frozen=True):
+class Turn(Event, frozen=True):
     type: Literal["turn"] = "turn"
     role: Literal["user", "agent"]
     text: Text
@@ -31,6 +26,9 @@ class Turn(_Event, frozen=True):
     typed: bool = False
     latency_ms: dict[str, int] = {}
     recalled: tuple[UUID, ...] = ()
+
+    def without_speech(self) -> None:
+        return None
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("journal.turn", session_id, self)
@@ -50,7 +48,7 @@ class ToolStatus(StrEnum):
     DUPLICATE = "duplicate"
 
 
-class ToolEvent(_Event, frozen=True):
+class ToolEvent(Event, frozen=True):
     """Written under one id when a call is held, when it starts and when it ends."""
 
     type: Literal["tool"] = "tool"
@@ -61,15 +59,23 @@ class ToolEvent(_Event, frozen=True):
     result: Text | None = None
     duration_ms: int | None = None
 
+    def without_speech(self) -> Self:
+        # An invented name is the model's own words.
+        tool = "" if self.reason == NO_SUCH_TOOL else self.tool
+        return self.model_copy(update={"tool": tool, "arguments": None, "result": None})
+
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("journal.tool_event", session_id, self)
 
 
-class Failure(_Event, frozen=True):
+class Failure(Event, frozen=True):
     type: Literal["error"] = "error"
     stage: Text
     message: Text
     recovered: bool = False
+
+    def without_speech(self) -> Self:
+        return self.model_copy(update={"message": ""})
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("journal.error", session_id, self)
@@ -87,6 +93,9 @@ class Usage(BaseModel, frozen=True):
     characters: int = 0
     audio_seconds: float = 0
 
+    def without_speech(self) -> Self:
+        return self
+
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("journal.usage", session_id, self)
 
@@ -95,11 +104,14 @@ class Audited(BaseModel, frozen=True):
     type: Literal["audit"] = "audit"
     decisions: tuple[audit.Decision, ...]
 
+    def without_speech(self) -> Self:
+        return self
+
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await audit.append(scope, *self.decisions)
 
 
-class End(_Event, frozen=True):
+class End(Event, frozen=True):
     type: Literal["end"] = "end"
     reason: EndReason
 
@@ -108,5 +120,16 @@ class End(_Event, frozen=True):
         await scope.run("journal.abandon_tools", session_id)
 
 
-Entry = Turn | ToolEvent | Failure | Usage | Audited | End
+Entry = (
+    Turn
+    | ToolEvent
+    | Failure
+    | Usage
+    | Audited
+    | End
+    | ConsentGiven
+    | Withdrawal
+    | Progress
+    | ConfirmedMessage
+)
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="type")])

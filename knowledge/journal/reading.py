@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from knowledge import calls
 from knowledge.database import Scope
 from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
 from knowledge.sessions import EndReason
@@ -40,6 +41,9 @@ class Conversation(Summary, frozen=True):
     errors: list[Failure]
     usage: list[Usage]
     policy_snapshots: list[Snapshot]
+    # Of a phone call.
+    call: calls.Call | None
+    consent: calls.Consent | None
 
 
 async def recent(scope: Scope, agent_id: UUID | None = None, limit: int = 20) -> list[Summary]:
@@ -66,7 +70,10 @@ async def find(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -
 
 async def conversation(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> Conversation:
     summary = await find(scope, wanted, agent_id)
+    call = next(iter(await calls.recent(scope, session_id=summary.session_id)), None)
     return Conversation(
+        call=call,
+        consent=call.consent if call else None,
         **dict(summary),
         turns=await scope.all(Turn, "journal.turns", summary.session_id),
         tool_events=await scope.all(ToolEvent, "journal.tool_events", summary.session_id),

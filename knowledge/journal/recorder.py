@@ -7,10 +7,14 @@ from pathlib import Path
 
 from knowledge import usage
 from knowledge.database import Database
+from knowledge.journal.call_entries import ConsentGiven, Withdrawal
 from knowledge.journal.entries import ENTRY, End, Entry, Failure, Usage
+from knowledge.journal.event import Event
 from knowledge.journal.spool import Spool
 from knowledge.journal.writing import land
 from knowledge.sessions import EndReason, Session
+from policy import consent
+from policy.channels import PHONE_CHANNELS
 
 logger = logging.getLogger(__name__)
 
@@ -42,13 +46,40 @@ class Recorder:
         self._daily_tokens = daily_tokens
         self._pending: list[Entry] = []
         self._spooled = 0
+        self._consent_settled = False
+        self._granted: ConsentGiven | None = None
         self._full = False
         self._ended = False
         self._wake = asyncio.Event()
         self._landed = asyncio.Event()
         self._writer = asyncio.create_task(self._write_forever())
 
-    def record(self, entry: Entry) -> None:
+    @property
+    def keeps_speech(self) -> bool:
+        return self.session.channel not in PHONE_CHANNELS or self._granted is not None
+
+    def settle_consent(self, given: ConsentGiven) -> None:
+        """The first answer stands, so nothing can raise consent once it was refused or withdrawn."""
+        if not (self._consent_settled or self._ended):
+            self._consent_settled = True
+            self._granted = given if given.status is consent.Status.GRANTED else None
+            self._keep(given)
+
+    def withdraw(self, method: consent.Method) -> None:
+        """Speech that has not landed is gone at once, and the erasure of the rest goes before every other entry."""
+        granted, self._granted = self._granted, None
+        if granted is None or self._ended:
+            return
+        waiting = [bare for entry in self._pending if (bare := entry.without_speech())]
+        self._pending, self._spooled = [], 0
+        self._spool.clear()
+        for entry in (Withdrawal(of=granted, method=method), *waiting):
+            self._keep(entry)
+
+    def record(self, given: Entry) -> None:
+        entry = given if self._may_keep_whole(given) else given.without_speech()
+        if entry is None:
+            return
         if self._ended:
             logger.warning("A %s entry came after the end of session %s", entry.type, self.session.id)
         elif self._spooled + len(line := ENTRY.dump_json(entry)) <= self._spool_bytes:
@@ -56,7 +87,7 @@ class Recorder:
         elif not self._full:
             self._full = True
             logger.error("The spool of session %s is full", self.session.id)
-            self._keep(Failure(stage="journal", message=_SPOOL_FULL))
+            self._keep(Failure(stage="journal", message=_SPOOL_FULL if self.keeps_speech else ""))
 
     async def close(self, reason: EndReason, wait_seconds: float = 5) -> None:
         """End the session. What has not landed in time stays in the spool, for another process to land."""
@@ -71,6 +102,11 @@ class Recorder:
         if not self._pending:
             self._spool.remove()
         self._spool.release()
+
+    def _may_keep_whole(self, entry: Entry) -> bool:
+        if self.session.channel not in PHONE_CHANNELS:
+            return True
+        return self._granted is not None and (not isinstance(entry, Event) or entry.at >= self._granted.at)
 
     def _keep(self, entry: Entry, line: bytes | None = None) -> None:
         line = line or ENTRY.dump_json(entry)
@@ -107,13 +143,15 @@ class Recorder:
                 await asyncio.sleep(_RETRY_SECONDS)
 
     async def _write_batch(self) -> None:
-        if not (batch := self._pending[:_BATCH]):
+        pending = self._pending
+        if not (batch := pending[:_BATCH]):
             return
         await land(self._database, self.session.account_id, self.session.id, batch)
         if any(isinstance(entry, Usage) and entry.input_tokens for entry in batch):
             async with self._database.account(self.session.account_id) as scope:
                 await usage.warn_near(scope, self._daily_tokens)
-        del self._pending[: len(batch)]
+        # After a withdrawal this is no longer the list that waits, and all of the new one is still to land.
+        del pending[: len(batch)]
         if not self._pending:
             self._spool.clear()
             self._spooled, self._full = 0, False

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from knowledge import notices
 from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal.aftermath import settle_calls
 from knowledge.journal.entries import Failure
 from knowledge.journal.spool import Spool
 from knowledge.journal.writing import land
@@ -38,6 +39,7 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
         await scope.run("sessions.forget_unused")
     for account_id, session_id in silent:
         await _lose(database, account_id, session_id)
+    await settle_calls(database)
 
 
 async def keep_recovering(database: Database, spool_folder: Path, lost_seconds: float) -> NoReturn:
@@ -55,5 +57,5 @@ async def _lose(database: Database, account_id: UUID, session_id: UUID) -> None:
     async with database.account(account_id) as scope:
         if await scope.value("sessions.lose", session_id):
             await scope.run("journal.abandon_tools", session_id)
-            text = f"Session {session_id} was lost: its process died. What was said until then is stored."
+            text = f"Session {session_id} was lost: its process died."
             await notices.post(scope, "session_lost", str(session_id), text, session_id)

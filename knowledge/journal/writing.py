@@ -31,5 +31,9 @@ async def land(database: Database, account_id: UUID, session_id: UUID, entries: 
     if await written(entries):
         return
     for entry in entries:
-        if not await written([entry]):
+        if await written([entry]):
+            continue
+        # If the call was erased meanwhile, Postgres takes the outcome and not the words.
+        bare = entry.without_speech()
+        if bare == entry or not (bare and await written([bare])):
             await written([Failure(stage="journal", message=f"Postgres rejected a {entry.type} entry.")])

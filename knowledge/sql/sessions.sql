@@ -54,8 +54,11 @@ WHERE status = 'active'
 
 -- name: forget_unused
 -- For the operator.
-DELETE FROM sessions WHERE status = 'pending' AND ticket_expires_at < now() - interval '1 day'
+DELETE FROM sessions WHERE status = 'pending' AND started_at IS NULL AND ticket_expires_at < now() - interval '1 day'
 
 -- name: pending_rooms
 -- For the operator.
 SELECT room FROM sessions WHERE status = 'pending' AND ticket_expires_at > now() - interval '1 hour'
+
+-- name: set_channel
+UPDATE sessions SET channel = $2 WHERE account_id = current_account() AND id = $1 AND channel <> $2

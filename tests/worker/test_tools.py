@@ -6,13 +6,15 @@ import sys
 
 from knowledge import agents, audit
 from knowledge.model_choices import Stage
+from policy.phrases import ENGLISH
 from tests.rig.fixtures import owner_of
 from tests.rig.mcp_server import TOOLS, Desk
 from tests.rig.models import Calls, Rejects
 from tests.rig.owner import dialogue
 from tests.rig.realtime import ScriptedRealtime
 from tests.rig.waiting import eventually
-from voice_agent.conversation.errands import FILLER
+
+FILLER = ENGLISH.filler
 
 READ_BACK = "I am about to use write on desk, with text: {}. Shall I go ahead?"
 

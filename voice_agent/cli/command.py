@@ -144,7 +144,7 @@ def ask_secret(what: str) -> str:
     # The event loop cannot act on Ctrl-C while this waits.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return getpass.getpass(f"{what}: ") if sys.stdin.isatty() else sys.stdin.read(65536)
+        return getpass.getpass(f"{what}: ") if sys.stdin.isatty() else sys.stdin.readline(65536)
     finally:
         signal.signal(signal.SIGINT, handler)
 

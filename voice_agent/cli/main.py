@@ -11,8 +11,11 @@ from voice_agent.cli import (
     account,
     agent,
     approval,
+    call,
+    contact,
     grant,
     key,
+    line,
     mcp,
     memory,
     model,
@@ -29,6 +32,10 @@ app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `
 app.add_typer(stack.app)
 app.add_typer(talk.app)
 app.add_typer(session.app, name="session")
+app.add_typer(line.app, name="line")
+app.add_typer(call.app, name="call")
+app.add_typer(call.message_app, name="message")
+app.add_typer(contact.app, name="contact")
 app.add_typer(memory.app, name="memory")
 app.add_typer(agent.app, name="agent")
 app.add_typer(account.app, name="account")
@@ -99,6 +106,6 @@ def _run() -> int:
     return status if isinstance(status, int) else 0
 
 
-def _fail(line: str, status: int = 1) -> int:
-    print("Error:", printable(" ".join(line.split())), file=sys.stderr)
+def _fail(message: str, status: int = 1) -> int:
+    print("Error:", printable(" ".join(message.split())), file=sys.stderr)
     return status

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from voice_agent.cli.call import call_rows
 from voice_agent.cli.command import Call, LimitOption, command, group
 from voice_agent.cli.output import minutes, moment, table
 
@@ -73,7 +74,8 @@ def _length(summary: "Summary") -> str:
 
 def _timeline(stored: "Conversation") -> str:
     events: list[tuple[datetime, str, str]] = [
-        (turn.at, "You" if turn.role == "user" else stored.agent, _turn(turn)) for turn in stored.turns
+        (turn.at, ("Caller" if stored.call else "You") if turn.role == "user" else stored.agent, _turn(turn))
+        for turn in stored.turns
     ]
     for tool in stored.tool_events:
         outcome = (tool.result or tool.reason)[:200]
@@ -83,7 +85,7 @@ def _timeline(stored: "Conversation") -> str:
     events += [(error.at, "  error", f"{error.stage}: {error.message}") for error in stored.errors]
     events.sort(key=lambda event: event[0])
     rows = [(minutes((at - stored.started_at).total_seconds()), who, what) for at, who, what in events]
-    return table((), rows, "Nothing was said.")
+    return table((), rows, "No words are stored.")
 
 
 def _turn(turn: "Turn") -> str:
@@ -99,7 +101,7 @@ def _turn(turn: "Turn") -> str:
 
 
 def _footer(stored: "Conversation") -> list[tuple[str, str]]:
-    rows = []
+    rows = call_rows(stored.call) if stored.call else []
     for snapshot in stored.policy_snapshots:
         policy = snapshot.policy
         rows.append(

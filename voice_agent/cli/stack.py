@@ -18,22 +18,29 @@ NoStart = Annotated[bool, typer.Option("--no-start", help="Start no LiveKit, mod
 
 
 @command(app)
-async def dev(call: Call) -> None:
+async def dev(
+    call: Call,
+    sip: Annotated[bool, typer.Option("--sip", help="Also start livekit-sip, on loopback.")] = False,
+) -> None:
     """Start everything on this machine, and keep it running until Ctrl-C."""
     import asyncio
     import contextlib
+    import shutil
 
-    from voice_agent.devstack import provisions, stack
+    from voice_agent.devstack import provisions, services, stack
     from voice_agent.devstack.progress import say
     from voice_agent.devstack.status import status_of
     from voice_agent.models.selection import local_models
 
     settings = call.settings
+    if sip and not shutil.which(services.SIP_PROGRAM):
+        sip = False
+        say(services.NO_SIP)
     with contextlib.suppress(asyncio.CancelledError):
         async with stack.as_dev(settings), call.opened() as (database, account, agent):
             models = local_models(await provisions.every_selection(database, settings))
             say("Starting.")
-            async with stack.whole(settings, models) as running:
+            async with stack.whole(settings, models, sip=sip) as running:
                 now = await status_of(database, settings, account, agent)
                 call.show(now, f"{_described(now)}\n\n{_where_to_talk()}")
                 await running.supervise()
@@ -131,6 +138,8 @@ def _described(now: "Status") -> str:
         ("Running", ", ".join(now.running) or "nothing; start `voice-agent dev`"),
     ]
     rows += [(stage, shown.described) for stage, shown in now.models.items()]
+    if now.sip_address:
+        rows.append(("SIP", now.sip_address))
     if now.unread_notices:
         rows.append(("Notices", f"{now.unread_notices} unread; see `voice-agent notice list`"))
     return table((), rows)

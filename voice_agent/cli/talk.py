@@ -1,5 +1,6 @@
 """Talking to an agent."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from livekit import rtc
 
     from voice_agent.client.steps import Step
+    from voice_agent.client.visit import Said
 
 app = group()
 
@@ -46,7 +48,7 @@ async def talk(
         if kind in given
     ]
     if record is not None:
-        _check_writable(record)
+        check_writable(record)
     with contextlib.nullcontext() if script else microphones.real_microphone() as microphone:
         async with stack.postgres_left_as_found(call.settings), call.opened() as opened:
             await _converse(call, opened, script, microphone, record, start=not no_start)
@@ -90,11 +92,11 @@ async def _converse(
     from knowledge.model_choices import Stage
     from voice_agent.client import microphones, steps, talk
     from voice_agent.client.reachability import check_livekit
-    from voice_agent.client.visit import Said, Visit
+    from voice_agent.client.visit import Visit
     from voice_agent.conversation.invitation import invite
     from voice_agent.devstack import stack
     from voice_agent.devstack.progress import say
-    from voice_agent.devstack.services import Service
+    from voice_agent.devstack.services import USUAL, Service
     from voice_agent.models.keys import Keys
     from voice_agent.models.selection import local_models, select
     from voice_agent.runtime import addresses, audio
@@ -105,12 +107,7 @@ async def _converse(
     selection = select(agent.models, keys)
     voice = steps.voice_for(selection) if any(isinstance(step, steps.Say) for step in script) else None
     models = local_models([selection if start else {}, {Stage.TTS: (voice,)} if voice else {}])
-    wanted = list(Service) if start else [Service.MODELS] if models else []
-
-    def print_live(said: Said) -> None:
-        if not call.as_json:
-            speaker = "You" if said.role == "user" else agent.name
-            print(hanging(f"{speaker}: ", printable(" ".join(said.text.split()))), flush=True)
+    wanted = USUAL if start else [Service.MODELS] if models else []
 
     if configured := addresses.livekit(settings) if settings.livekit_url else None:
         await check_livekit(configured)
@@ -118,7 +115,7 @@ async def _converse(
         playable = await steps.spoken(script, voice, keys)
         livekit = addresses.running_livekit(settings)
         invited = await invite(database, livekit, agent, settings)
-        visit = Visit(print_live, keep_audio=record is not None)
+        visit = Visit(live_printer(call, agent.name), keep_audio=record is not None)
         if microphone is None:
             await talk.scripted(visit, invited, livekit, playable, settings)
         else:
@@ -134,7 +131,20 @@ async def _converse(
         raise UnavailableError(result.problem)
 
 
-def _check_writable(path: Path) -> None:
+def live_printer(call: Call, agent: str) -> "Callable[[Said], None]":
+    def print_live(said: "Said") -> None:
+        if not call.as_json:
+            print(
+                hanging(
+                    f"{'You' if said.role == 'user' else agent}: ", printable(" ".join(said.text.split()))
+                ),
+                flush=True,
+            )
+
+    return print_live
+
+
+def check_writable(path: Path) -> None:
     import os
 
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):

@@ -12,21 +12,25 @@ from policy.errors import UnavailableError
 from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 24000
-_FRAME = SAMPLE_RATE // 50
 _BUFFER_MS = 200
 
 
 class PlayedMicrophone:
     """Sends what it is given, and silence in between, as an open microphone would."""
 
-    def __init__(self) -> None:
-        self._source = rtc.AudioSource(SAMPLE_RATE, 1, queue_size_ms=_BUFFER_MS)
+    def __init__(self, sample_rate: int = SAMPLE_RATE) -> None:
+        self._rate = sample_rate
+        self._source = rtc.AudioSource(sample_rate, 1, queue_size_ms=_BUFFER_MS)
         self.track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
         self._unsent: Samples = np.zeros(0, np.int16)
         self._sending = asyncio.create_task(self._send())
 
     async def play(self, samples: Samples) -> None:
-        """Returns when the last of it has left."""
+        """Takes samples at SAMPLE_RATE, and returns when the last of them has left."""
+        if self._rate != SAMPLE_RATE:
+            resampler = rtc.AudioResampler(SAMPLE_RATE, self._rate)
+            frames = [*resampler.push(bytearray(samples.tobytes())), *resampler.flush()]
+            samples = np.frombuffer(b"".join(bytes(frame.data) for frame in frames), np.int16)
         self._unsent = samples
         while len(self._unsent) and not self._sending.done():
             await asyncio.sleep(0.02)
@@ -38,10 +42,11 @@ class PlayedMicrophone:
         await self._source.aclose()
 
     async def _send(self) -> NoReturn:
+        size = self._rate // 50
         while True:
-            part, self._unsent = self._unsent[:_FRAME], self._unsent[_FRAME:]
-            frame = np.pad(part, (0, _FRAME - len(part)))
-            await self._source.capture_frame(rtc.AudioFrame(frame.tobytes(), SAMPLE_RATE, 1, _FRAME))
+            part, self._unsent = self._unsent[:size], self._unsent[size:]
+            frame = np.pad(part, (0, size - len(part)))
+            await self._source.capture_frame(rtc.AudioFrame(frame.tobytes(), self._rate, 1, size))
 
 
 @contextlib.contextmanager

@@ -8,6 +8,8 @@ import openai
 
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, UnavailableError
+from policy.phrases import LANGUAGES
+from telephony.leg import KEYS
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.models import endpoints
 from voice_agent.models.keys import OPENAI, Keys
@@ -32,15 +34,29 @@ class Type:
 @dataclass(frozen=True)
 class Play:
     samples: audio.Samples
+    # What it says, if that is known.
+    text: str | None = None
 
 
-Step = Say | Type | Play
+@dataclass(frozen=True)
+class Press:
+    keys: str
+
+
+Step = Say | Type | Play | Press
 
 
 def read(kind: str, value: str, settings: Settings) -> Step:
-    """The step for `--audio`, `--say` or `--type`. A bad one is refused before anything starts."""
+    """The step for `--audio`, `--say`, `--type` or `--press`. A bad one is refused before anything starts."""
     if kind == "audio":
         return Play(audio.read(Path(value).expanduser(), SAMPLE_RATE, settings.audio_seconds))
+    if kind == "press":
+        keys = "".join(value.split())
+        if not 0 < len(keys) <= 100 or keys.strip(KEYS):
+            raise InvalidInputError(
+                "--press takes up to 100 of the keys 0 to 9, * and #.", "Quote it, as in '1100#'."
+            )
+        return Press(keys)
     text = value.encode(errors="replace").decode().strip()
     limit = _SAID_CHARACTERS if kind == "say" else settings.typed_characters
     if not text or (kind == "say" and not any(character.isalnum() for character in text)):
@@ -50,18 +66,18 @@ def read(kind: str, value: str, settings: Settings) -> Step:
     return Say(text) if kind == "say" else Type(text)
 
 
-def voice_for(selection: Selection) -> ModelChoice:
+def voice_for(selection: Selection, language: str = "en") -> ModelChoice:
     """The voice of `--say`: the local one if it can be had, else the agent's own provider."""
     if catalog.extra_installed():
-        return completed(Stage.TTS, ModelChoice(provider=LOCAL))
+        return completed(Stage.TTS, ModelChoice(provider=LOCAL, model=LANGUAGES[language].local_voice))
     own = selection.get(Stage.TTS) or [completed(Stage.TTS, ModelChoice(provider=OPENAI))]
     if usable := [choice for choice in own if choice.provider in endpoints.OPENAI_API]:
         return usable[0]
     raise UnavailableError("There is no voice to say the text with.", f"{INSTALL_EXTRA}, or use --type.")
 
 
-async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -> list[Type | Play]:
-    playable: list[Type | Play] = []
+async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -> list[Type | Play | Press]:
+    playable: list[Type | Play | Press] = []
     for step in steps:
         if isinstance(step, Say):
             assert voice, "a script that says something has a voice"
@@ -81,4 +97,4 @@ async def synthesised(text: str, voice: ModelChoice, keys: Keys) -> Play:
             raise UnavailableError(
                 f"--say could not be spoken: {label(voice)} answered {status}.", "Run `voice-agent doctor`."
             ) from None
-        return Play(audio.decode(answer.content, f"The speech from {label(voice)}", SAMPLE_RATE))
+        return Play(audio.decode(answer.content, f"The speech from {label(voice)}", SAMPLE_RATE), text)

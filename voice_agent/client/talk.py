@@ -18,7 +18,7 @@ from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.errors import NotFoundError
 from voice_agent.client.microphones import PlayedMicrophone
-from voice_agent.client.steps import Play, Type
+from voice_agent.client.steps import Play, Press, Type
 from voice_agent.client.visit import Visit
 from voice_agent.conversation.invitation import ENDED, Invitation
 from voice_agent.runtime.addresses import LiveKit
@@ -35,7 +35,11 @@ class Outcome(NamedTuple):
 
 
 async def scripted(
-    visit: Visit, invited: Invitation, livekit: LiveKit, steps: Sequence[Type | Play], settings: Settings
+    visit: Visit,
+    invited: Invitation,
+    livekit: LiveKit,
+    steps: Sequence[Type | Play | Press],
+    settings: Settings,
 ) -> None:
     """Each step is played once the agent has finished. Steps after the agent has left are not played."""
     async with contextlib.aclosing(PlayedMicrophone()) as microphone:
@@ -46,7 +50,10 @@ async def scripted(
                 if visit.over:
                     break
                 began = time.monotonic()
-                await (visit.type(step.text) if isinstance(step, Type) else microphone.play(step.samples))
+                if isinstance(step, Type):
+                    await visit.type(step.text)
+                elif isinstance(step, Play):
+                    await microphone.play(step.samples)
                 await visit.wait_for_answer(began)
         finally:
             await visit.hang_up()
@@ -67,7 +74,7 @@ async def outcome(
     visit: Visit, invited: Invitation, database: Database, agent: Agent, settings: Settings
 ) -> Outcome:
     """The conversation as it is stored. While Postgres is away, it is what this client heard."""
-    if record := await stored(database, agent, invited, settings):
+    if record := await stored(database, agent, invited.session_id, settings):
         problem = visit.problem
         if record.end_reason in (EndReason.LOST, EndReason.SHUTDOWN):
             problem = f"The agent's process ended in mid-session. See {settings.home.log('worker')}."
@@ -84,7 +91,7 @@ async def outcome(
 
 
 async def stored(
-    database: Database, agent: Agent, invited: Invitation, settings: Settings
+    database: Database, agent: Agent, session_id: UUID, settings: Settings
 ) -> reading.Conversation | None:
     """The session once its end is stored, else as far as it is; None if it never began or Postgres is away."""
     conversation = None
@@ -94,7 +101,7 @@ async def stored(
                 await asyncio.sleep(0.1)
                 await recover(database, settings.home.spool, settings.lost_seconds)
                 async with database.account(agent.account_id) as scope:
-                    conversation = await reading.conversation(scope, invited.session_id)
+                    conversation = await reading.conversation(scope, session_id)
     return conversation
 
 

@@ -36,6 +36,9 @@ class Visit:
         self.said: list[Said] = []
         # The agent's attributes as last seen, which outlast its leaving.
         self.agent: dict[str, str] = {}
+        self.has_audio = False
+        # False while the client notes what it says itself.
+        self.notes_own_words = True
         self._agent_identity: str | None = None
         self._on_said = on_said
         self._keep_audio = keep_audio
@@ -116,7 +119,7 @@ class Visit:
 
     async def type(self, text: str) -> None:
         await self.room.local_participant.send_text(text, topic=invitation.CHAT_TOPIC)
-        self._note(Said("user", text))
+        self.note(Said("user", text))
 
     async def hang_up(self) -> None:
         if self._agent_identity and not self.over:
@@ -164,6 +167,7 @@ class Visit:
         self._over = True
 
     def _on_track(self, track: rtc.Track, *_: object) -> None:
+        self.has_audio = True
         if self._keep_audio and track.kind == rtc.TrackKind.KIND_AUDIO:
             self._go(self._listen(track))
 
@@ -190,11 +194,13 @@ class Visit:
         with contextlib.suppress(Exception):  # a stream that the agent's leaving cut off
             text = (await reader.read_all()).strip()
             if speaker != self.room.local_participant.identity:
-                self._note(Said("agent", text))
-            elif (reader.info.attributes or {}).get("lk.transcription_final") == "true":
-                self._note(Said("user", text))
+                self.note(Said("agent", text))
+            elif (reader.info.attributes or {}).get(
+                "lk.transcription_final"
+            ) == "true" and self.notes_own_words:
+                self.note(Said("user", text))
 
-    def _note(self, said: Said) -> None:
+    def note(self, said: Said) -> None:
         if said.text:
             self.said.append(said)
             self._on_said(said)

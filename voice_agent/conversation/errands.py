@@ -15,10 +15,9 @@ from livekit.agents.voice import SpeechHandle
 from knowledge.journal.entries import ToolStatus
 from policy.read_back import title
 from voice_agent.conversation.floor import Floor
+from voice_agent.conversation.join import Joined
 from voice_agent.tools.call import Call
-from voice_agent.tools.gate import Gate
 
-FILLER = "One moment, I am working on that."
 _HELD = (
     "Not done: it waits for the owner's approval, and is being read back to them. Its result will follow. "
     "If they still want it and none has come, make the same call again."
@@ -27,16 +26,15 @@ _UNDER_WAY = "No result yet; it will follow. Do not make the call again."
 
 
 class Errands:
-    def __init__(self, session: AgentSession[None], floor: Floor, gate: Gate, filler_seconds: float) -> None:
+    def __init__(self, session: AgentSession[None], floor: Floor, joined: Joined) -> None:
         self._session = session
         self._floor = floor
-        self._gate = gate
-        self._filler_seconds = filler_seconds
+        self._joined = joined
         self._open: dict[Call, llm.FunctionCall] = {}
         self._late_results: list[llm.ChatItem] = []
         self._untold = False
         self._tasks: set[asyncio.Task[None]] = set()
-        # Calls, by their id, that ended their reply without a result.
+        # Calls, by their id, to which the model is to make no reply: they have no result yet, or spoke themselves.
         self.unfinished: set[str] = set()
 
     @property
@@ -44,7 +42,7 @@ class Errands:
         return self._untold or any(call.over.is_set() or not call.at_rest.is_set() for call in self._open)
 
     async def make(self, asked: llm.FunctionCall, arguments: str, speech: SpeechHandle) -> str:
-        call = self._gate.submit(asked.name, arguments)
+        call = self._joined.gate.submit(asked.name, arguments)
         self._open[call] = asked
         filling = self._go(self._fill())
         resting = asyncio.ensure_future(call.at_rest.wait())
@@ -56,6 +54,8 @@ class Errands:
         if call.result is not None:
             del self._open[call]
             self._own_up(call)
+            if self._speaks(call):
+                self.unfinished.add(asked.call_id)
             return call.result
         self.unfinished.add(asked.call_id)
         self._go(self._follow(call))
@@ -83,9 +83,9 @@ class Errands:
             task.cancel()
 
     async def _fill(self) -> None:
-        await asyncio.sleep(self._filler_seconds)
-        if self._floor.silent and self._floor.attended:
-            self._floor.say(FILLER)
+        await asyncio.sleep(self._joined.settings.filler_seconds)
+        if self._floor.silent and self._floor.attended and not self._floor.taken:
+            self._floor.say(self._joined.phrases.filler)
 
     async def _follow(self, call: Call) -> None:
         await call.over.wait()
@@ -98,7 +98,7 @@ class Errands:
             ),
         ]
         self._late_results += pair
-        self._untold = True
+        self._untold = self._untold or not self._speaks(call)
         self._own_up(call)
         agent = self._session.current_agent
         history = agent.chat_ctx.copy()
@@ -110,12 +110,14 @@ class Errands:
             self._untold = False
             self._session.generate_reply()
 
+    def _speaks(self, call: Call) -> bool:
+        tool = self._joined.gate.toolbox.tools.get(call.name)
+        return tool is not None and tool.speaks and call.status in (ToolStatus.OK, ToolStatus.FAILED)
+
     def _own_up(self, call: Call) -> None:
         """Said by code, since a model may well report a success."""
         if call.status is ToolStatus.UNKNOWN and call.offered and self._floor.attended:
-            self._floor.say(
-                f"I got no answer from {title(call.offered)}, so I cannot tell whether it went through."
-            )
+            self._floor.say(self._joined.phrases.no_answer_from_tool.format(tool=title(call.offered)))
 
     def _go(self, work: Coroutine[None, None, None]) -> "asyncio.Task[None]":
         task = asyncio.create_task(work)

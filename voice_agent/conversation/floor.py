@@ -14,6 +14,8 @@ class Floor:
         self._own_lines: set[str] = set()
         # False while nobody is there to hear.
         self.attended = True
+        # True while code holds a dialogue of its own. The model then neither hears nor speaks.
+        self.taken = False
 
     @property
     def realtime(self) -> bool:
@@ -24,6 +26,15 @@ class Floor:
         return self._session.user_state != "speaking" and self._session.current_speech is None
 
     @property
+    def agent_speaks(self) -> bool:
+        return self._session.agent_state == "speaking"
+
+    @property
+    def hearing(self) -> bool:
+        """Whether the other side is speaking, or their words are still being made out."""
+        return self._session.user_state == "speaking" or self._words_pending()
+
+    @property
     def free(self) -> bool:
         """Whether nobody speaks, and no reply is on its way."""
         return self.silent and self._session.agent_state == "listening" and not self._words_pending()
@@ -32,14 +43,14 @@ class Floor:
         while not (self.attended and self.free):
             await asyncio.sleep(0.05)
 
-    def say(self, line: str) -> SpeechHandle:
+    def say(self, line: str, *, interruptible: bool = True) -> SpeechHandle:
         """A realtime model has no voice but its own, so it is asked to say the line, and may stray."""
         self._own_lines.add(line)
         if self.realtime:
             return self._session.generate_reply(
                 instructions=f"Say exactly this, word for word, and nothing else: {line}", tool_choice="none"
             )
-        return self._session.say(line)
+        return self._session.say(line, allow_interruptions=interruptible)
 
     def is_own(self, text: str) -> bool:
         return text.strip() in self._own_lines

@@ -7,11 +7,15 @@ until every stretch so far is transcribed. A failed request costs its stretch, a
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterable, AsyncIterator
+import time
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from typing import Any
 
 from livekit import rtc
 from livekit.agents import APIConnectOptions, APIError, stt, utils, vad
+
+# With the silence that the detector keeps around it.
+_COUGH_SECONDS = 2.5
 
 
 class Hearing:
@@ -24,6 +28,10 @@ class Hearing:
         self._speaking = False
         self._waiting = 0
         self._held: list[stt.SpeechData] = []
+        # When the speech that is being made out began, by time.monotonic.
+        self.began = 0.0
+        # Told of speech, longer than a cough, in which no word was made out.
+        self.on_unheard: Callable[[], None] = lambda: None
 
     @property
     def busy(self) -> bool:
@@ -42,6 +50,7 @@ class Hearing:
         async def split() -> None:
             async for event in stream:
                 if event.type is vad.VADEventType.START_OF_SPEECH:
+                    self.began = self.began if self.busy else time.monotonic() - event.speech_duration
                     self._speaking = True
                 elif event.type is vad.VADEventType.END_OF_SPEECH:
                     self._speaking = False
@@ -53,9 +62,12 @@ class Hearing:
             while True:
                 frames = await stretches.get()
                 # The model has reported the failure to the session by now.
+                held = len(self._held)
                 with contextlib.suppress(APIError):
                     heard = await self._model.recognize(frames, conn_options=self._options)
                     self._held += [said for said in heard.alternatives[:1] if said.text.strip()]
+                if held == len(self._held) and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
+                    self.on_unheard()
                 if self._held and self._waiting == 1 and not self._speaking:
                     words = stt.SpeechData(language=self._held[0].language, text=self.release())
                     yield stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[words])

@@ -1,38 +1,53 @@
 """Joining a claimed session: its policy is resolved and stored before a word is said."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from knowledge import accounts, agents, audit, sessions, usage
+from knowledge.calls import Call
 from knowledge.database import Database
 from knowledge.journal.entries import Audited, Failure
 from knowledge.journal.recorder import Recorder
+from knowledge.lines import Line
 from knowledge.model_choices import Stage
+from policy.channels import Channel
 from policy.errors import UnavailableError
+from policy.phrases import LANGUAGES, Phrasebook
 from policy.resolution import Policy, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import prompt
 from voice_agent.conversation.recall import Recall
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import Selection, chats_locally, select
+from voice_agent.models.selection import Selection, chats_locally, for_the_phone, select
 from voice_agent.runtime.settings import Settings
+from voice_agent.tools import handed
 from voice_agent.tools.catalog import inputs_of
 from voice_agent.tools.gate import Gate
 from voice_agent.tools.holding import Holding
 from voice_agent.tools.standing import Standing
-from voice_agent.tools.tool import Caller
+from voice_agent.tools.tool import Caller, Tool
 from voice_agent.tools.toolbox import Toolbox
 
 # As many as the local model's tool router has room for, beside the built-in ones.
 _LOCAL_TOOLS = 12
+_NO_USE = "this session has no use for it"
 
 
-@dataclass(frozen=True)
+class OnThePhone(NamedTuple):
+    line: Line
+    call: Call
+
+
+@dataclass
 class Joined:
+    """The prompt, the gate and the recall are replaced when a PIN is accepted."""
+
     settings: Settings
     recorder: Recorder
     prompt: str
@@ -43,6 +58,8 @@ class Joined:
     recall: Recall
     # Set once the agent has asked to end the conversation.
     farewell: asyncio.Event
+    phrases: Phrasebook
+    on_the_phone: bool
 
 
 def open_recorder(database: Database, session: sessions.Session, settings: Settings) -> Recorder:
@@ -56,23 +73,40 @@ def open_recorder(database: Database, session: sessions.Session, settings: Setti
     )
 
 
-async def join(database: Database, recorder: Recorder, settings: Settings) -> Joined:
-    session = recorder.session
+async def join(
+    database: Database,
+    recorder: Recorder,
+    settings: Settings,
+    own_tools: Sequence[Tool] = (),
+    phone: OnThePhone | None = None,
+    channel: Channel | None = None,
+) -> Joined:
+    """`own_tools` are the entrypoint's. `channel` is for joining again, on another."""
+    session = recorder.session.model_copy(update={"channel": channel or recorder.session.channel})
     inputs = await inputs_of(database, session.account_id, session.agent_id, session.channel)
+    absent = handed.NAMES - {tool.name for tool in own_tools}
+    inputs = inputs._replace(
+        tools=[facts._replace(unusable=_NO_USE) if facts.name in absent else facts for facts in inputs.tools]
+    )
     snapshot = resolve(session.channel, inputs)
     async with database.account(session.account_id) as scope:
         await usage.refuse_past(scope, settings.daily_tokens)
         account = await accounts.current(scope)
         agent = await agents.find(scope, session.agent_id)
         keys = await Keys.load(scope, settings)
-        selection = select(agent.models, keys)
+        language = phone.line.options.language if phone else "en"
+        selection = for_the_phone(agent.models, keys, language) if phone else select(agent.models, keys)
         most_in_prompt = (
             min(settings.prompt_tools, _LOCAL_TOOLS) if chats_locally(selection) else settings.prompt_tools
         )
-        toolbox = await Toolbox.open(database, scope, settings, snapshot, inputs, most_in_prompt)
+        toolbox = await Toolbox.open(database, scope, settings, snapshot, inputs, most_in_prompt, own_tools)
         must_search = Stage.REALTIME in selection and snapshot.offered("search_memories") is not None
         today = datetime.now(ZoneInfo(account.time_zone)).date()
-        instructions = prompt.prompt(agent, today, must_search=must_search)
+        if phone:
+            verified = session.channel is Channel.PHONE_VERIFIED
+            instructions = prompt.phone_prompt(agent, *phone, today, verified=verified)
+        else:
+            instructions = prompt.prompt(agent, today, must_search=must_search)
         await sessions.store_snapshot(scope, session, snapshot, instructions)
     recorder.record(_audited(session, snapshot))
 
@@ -92,8 +126,19 @@ async def join(database: Database, recorder: Recorder, settings: Settings) -> Jo
         recorder,
         settings,
     )
+    greeting = prompt.phone_greeting(agent, *phone) if phone else prompt.greeting(agent)
     return Joined(
-        settings, recorder, instructions, prompt.greeting(agent), selection, keys, gate, recall, farewell
+        settings,
+        recorder,
+        instructions,
+        greeting,
+        selection,
+        keys,
+        gate,
+        recall,
+        farewell,
+        LANGUAGES[language],
+        bool(phone),
     )
 
 

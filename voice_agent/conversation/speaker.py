@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from typing import Any
 
 from livekit import rtc
@@ -22,7 +22,7 @@ from livekit.agents.types import FlushSentinel
 from knowledge.approvals import Way
 from knowledge.text import storable
 from voice_agent.conversation.asking import Asking
-from voice_agent.conversation.errands import FILLER, Errands
+from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
@@ -54,6 +54,8 @@ class Speaker(Agent):
         self._reached_gate: set[str] = set()
         # When the model was last handed the history, with every result that had come by then.
         self._informed_at = 0.0
+        # Gets each final transcript first, and says whether the conversation is not to have it.
+        self.keeps_back: Callable[[str], bool] = lambda words: False
 
     def gated_tools(self) -> list[llm.Tool | llm.Toolset]:
         def gated(definition: dict[str, Any]) -> llm.Tool:
@@ -80,7 +82,10 @@ class Speaker(Agent):
         async for event in events:
             for said in event.alternatives:
                 said.text = storable(said.text)
-            yield event
+            words = event.alternatives[0].text.strip() if event.alternatives else ""
+            final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
+            if not (words and (self.keeps_back(words) if final else self._floor.taken)):
+                yield event
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
         if not self._floor.attended or self._asking.hear(new_message, Way.SPOKEN):
@@ -97,12 +102,14 @@ class Speaker(Agent):
         self, chat_ctx: llm.ChatContext, tools: list[llm.Tool], model_settings: ModelSettings
     ) -> AsyncIterator[llm.ChatChunk | str | FlushSentinel]:
         last = chat_ctx.items[-1]
+        if self._floor.taken:
+            return
         if last.type == "message" and last.role == "user" and await self._asking.needs_no_reply():
             return
         # Here and not in the turn hook: a change there throws the preemptive reply away, and misses typed text.
         chat_ctx, self._transcript.recalled = await self._reminders.added_to(chat_ctx)
         if not await self._errands.settled(self._joined.settings.filler_seconds):
-            yield f"{FILLER} "
+            yield f"{self._joined.phrases.filler} "
             yield FlushSentinel()
             await self._errands.settled()
         chat_ctx, self._informed_at = self._errands.with_results(chat_ctx), time.time()

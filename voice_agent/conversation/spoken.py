@@ -7,7 +7,17 @@ import time
 from collections.abc import Callable
 
 from livekit import rtc
-from livekit.agents import NOT_GIVEN, AgentSession, APIStatusError, CloseEvent, ErrorEvent, llm, room_io
+from livekit.agents import (
+    NOT_GIVEN,
+    AgentSession,
+    AgentStateChangedEvent,
+    APIStatusError,
+    CloseEvent,
+    ErrorEvent,
+    UserStateChangedEvent,
+    llm,
+    room_io,
+)
 
 from knowledge.approvals import Way
 from knowledge.journal.entries import Failure, Turn
@@ -18,9 +28,11 @@ from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.models.voice import VoiceModels, describe
+from voice_agent.tools.gate import Gate
 from voice_agent.tools.servers.listing import SEPARATOR
 
 # How long the end of a conversation waits for the words that were being transcribed.
@@ -35,6 +47,7 @@ class SpokenConversation:
         self._greeted = False
         self._connecting: asyncio.TimerHandle | None = None
         self._closed = False
+        self._retired: list[tuple[Gate, Recall]] = []
         self._background: list[asyncio.Task[object]] = []
         # Why the conversation cannot go on, once that is so.
         self.broken: str | None = None
@@ -55,7 +68,7 @@ class SpokenConversation:
             # Both are named: left open, livekit-agents may pick a detector in LiveKit's cloud.
             turn_handling={
                 "turn_detection": "realtime_llm" if realtime else "vad",
-                "interruption": {"mode": "vad"},
+                "interruption": {"mode": "vad", "discard_audio_if_uninterruptible": False},
             },
             use_tts_aligned_transcript=True,
             # During its warm-up the session is deaf, and an owner who speaks at once would lose words.
@@ -65,12 +78,20 @@ class SpokenConversation:
             conn_options=options,
         )
         self._transcript = Transcript(self._session, joined.recorder, models)
-        self._floor = Floor(self._session, lambda: self._transcript.unanswered or self._transcribing())
-        self._errands = Errands(self._session, self._floor, joined.gate, joined.settings.filler_seconds)
-        self._asking = joined.gate.holding.approver = Asking(self._floor)
+        self.floor = Floor(self._session, lambda: self._transcript.unanswered or self._transcribing())
+        self._errands = Errands(self._session, self.floor, joined)
+        self._asking = joined.gate.holding.approver = Asking(self.floor)
         self._speaker = Speaker(
-            joined, self._transcript, self._hearing, self._floor, self._errands, self._asking
+            joined, self._transcript, self._hearing, self.floor, self._errands, self._asking
         )
+        # For an entrypoint that listens in: it gets the words and when they began, and True keeps them back.
+        self.overhear: Callable[[str, float], bool] = lambda words, began: False
+        # Told when speech could not be made out.
+        self.on_unheard: Callable[[], None] = lambda: None
+        self._speech_began = 0.0
+        self._speaker.keeps_back = self._keeps_back
+        if self._hearing:
+            self._hearing.on_unheard = lambda: self.on_unheard()
         self._session.on("error", self._on_error)
         self._session.on("close", self._on_close)
         self._session.on("agent_state_changed", self._on_progress)
@@ -79,9 +100,7 @@ class SpokenConversation:
     @property
     def busy(self) -> bool:
         """Whether either side is speaking, or a reply is still to come."""
-        return (
-            not (self._greeted and self._floor.free) or self._errands.under_way or self._asking.about_to_ask
-        )
+        return not (self._greeted and self.floor.free) or self._errands.under_way or self._asking.about_to_ask
 
     async def start(self, room: rtc.Room, identity: str) -> None:
         joined = self._joined
@@ -100,46 +119,82 @@ class SpokenConversation:
             room_options=room_io.RoomOptions(
                 participant_identity=identity,
                 close_on_disconnect=False,
-                text_input=room_io.TextInputOptions(text_input_cb=self._on_typed),
+                text_input=not joined.on_the_phone and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
 
     def greet(self) -> None:
-        self._floor.say(self._joined.greeting)
+        self.floor.say(self._joined.greeting)
+        self.begin()
+
+    def begin(self) -> None:
         self._greeted = True
         # Once the greeting is on its way, since starting a server takes processor time from it.
         self._connecting = asyncio.get_running_loop().call_later(
             _CONNECT_SECONDS, self._joined.gate.toolbox.connect
         )
 
+    def cut_in(self) -> None:
+        """Stop whatever the agent is saying."""
+        if not self._closed:
+            self._session.interrupt(force=True)
+
+    def answer(self, words: str | None) -> None:
+        """Have the model reply, to words that did not come as a turn, or to none."""
+        self._session.generate_reply(user_input=words or NOT_GIVEN)
+
+    async def switch(self, to: Joined) -> None:
+        """Go on under the policy of a second join."""
+        joined = self._joined
+        self._retired.append((joined.gate, joined.recall))
+        joined.prompt, joined.gate, joined.recall, joined.farewell = (
+            to.prompt,
+            to.gate,
+            to.recall,
+            to.farewell,
+        )
+        await self._speaker.update_instructions(to.prompt)
+        await self._speaker.update_tools(self._speaker.gated_tools())
+        to.gate.toolbox.connect()
+
     def pause(self) -> None:
         """The other side has gone. Whoever was speaking is cut off, and nothing is answered."""
-        if self._closed or not self._floor.attended:
+        if self._closed or not self.floor.attended:
             return
-        self._floor.attended = False
+        self.floor.attended = False
         self._transcript.cut_off = self._session.user_state == "speaking"
         self._session.interrupt(force=True)
         if self._hearing:
             self._hearing.fall_silent()
 
     def resume(self) -> None:
-        self._floor.attended = True
+        self.floor.attended = True
         self._transcript.cut_off = False
 
     async def aclose(self) -> None:
         with contextlib.suppress(RuntimeError):  # it never started
             self.pause()
         await _until(lambda: not self._transcribing(), _LAST_WORDS_SECONDS)
+        unheard = self._transcribing()
         self._errands.close()
         if self._connecting:
             self._connecting.cancel()
         await self._session.aclose()
         await self._joined.gate.aclose()
-        self._transcript.finish(self._hearing.release() if self._hearing else "")
+        for gate, recall in self._retired:
+            await gate.aclose()
+            await recall.aclose()
+        if unheard:
+            self.on_unheard()
+        last_words = self._hearing.release() if self._hearing else ""
+        self._transcript.finish("" if last_words and self._keeps_back(last_words) else last_words)
         for task in self._background:
             task.cancel()
         await self._joined.recall.aclose()
         await self._models.aclose()
+
+    def _keeps_back(self, words: str) -> bool:
+        return self.overhear(words, self._hearing.began if self._hearing else self._speech_began)
 
     def _transcribing(self) -> bool:
         return self._hearing is not None and self._hearing.busy
@@ -151,7 +206,7 @@ class SpokenConversation:
         await session.interrupt(force=True)
         if len(text) > limit:
             self._joined.recorder.record(Turn(role="user", text=text[:limit], typed=True, interrupted=True))
-            self._floor.say(
+            self.floor.say(
                 f"That message is longer than the limit of {limit} characters. Please send it in parts."
             )
             return
@@ -159,7 +214,7 @@ class SpokenConversation:
         message = llm.ChatMessage(role="user", content=[text])
         # A realtime model is not asked to answer a yes or a no: it would do so before the result has come.
         asked_again = self._asking.hear(message, Way.TYPED)
-        if asked_again or (self._floor.realtime and self._errands.under_way):
+        if asked_again or (self.floor.realtime and self._errands.under_way):
             await self._speaker.note_unanswered(message)
         else:
             session.generate_reply(user_input=text)
@@ -173,6 +228,8 @@ class SpokenConversation:
     def _on_error(self, event: ErrorEvent) -> None:
         """Only what no retry and no fallback could mend comes here as unrecoverable."""
         stage = event.error.type.partition("_")[0]
+        if stage == Stage.STT and not event.error.recoverable:
+            self.on_unheard()
         if stage == Stage.REALTIME:
             message = describe(event.error.error, self._joined.selection[Stage.REALTIME][0])
             self._on_model_failure(Stage.REALTIME, message, event.error.recoverable)
@@ -197,8 +254,10 @@ class SpokenConversation:
         await self._speaker.update_tools(self._speaker.gated_tools())
         self._session.generate_reply()
 
-    def _on_progress(self, _: object) -> None:
+    def _on_progress(self, event: AgentStateChangedEvent | UserStateChangedEvent) -> None:
         self.last_progress = time.monotonic()
+        if isinstance(event, UserStateChangedEvent) and event.new_state == "speaking":
+            self._speech_began = self.last_progress
 
     def _on_close(self, event: CloseEvent) -> None:
         self._closed = True

@@ -15,7 +15,7 @@ import yaml
 from policy.errors import UnavailableError
 from voice_agent.devstack import conda, locks
 from voice_agent.devstack.progress import last_line, say
-from voice_agent.runtime import loopback
+from voice_agent.runtime import addresses, loopback
 from voice_agent.runtime.home import Home
 
 # The last release that `go install` accepts: later ones have `replace` lines in their go.mod.
@@ -48,6 +48,7 @@ def write_config(home: Home) -> tuple[Path, int]:
     config = yaml.safe_load(source.read_text("utf-8"))
     config["port"] = loopback.free_port(config["port"])
     config["rtc"]["udp_port"] = loopback.free_port(config["rtc"]["udp_port"], socket.SOCK_DGRAM)
+    config["redis"] = addresses.local_redis(home)
     path = home.run / "livekit.yaml"
     path.write_text(yaml.safe_dump(config))
     return path, config["port"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from knowledge import accounts, agents, memories
+from knowledge import accounts, agents, lines, memories
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
@@ -16,6 +16,7 @@ from voice_agent.models.selection import (
     Selection,
     checked,
     completed,
+    for_the_phone,
     local_models,
     select,
 )
@@ -55,7 +56,12 @@ async def every_selection(database: Database, settings: Settings) -> list[Select
     for account in await accounts.every(database):
         async with database.account(account.id) as scope:
             keys = await Keys.load(scope, settings)
-            selections += [select(agent.models, keys) for agent in await agents.every(scope)]
+            own = {agent.id: agent.models for agent in await agents.every(scope)}
+            selections += [select(models, keys) for models in own.values()]
+            selections += [
+                for_the_phone(own[line.agent_id], keys, line.options.language)
+                for line in await lines.every(scope)
+            ]
     return selections
 
 

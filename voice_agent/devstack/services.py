@@ -1,6 +1,9 @@
 """How each service of a home is started, and how it shows that it is ready."""
 
+import json
 import os
+import shutil
+import socket
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
@@ -11,7 +14,8 @@ import aiohttp
 import psutil
 
 from knowledge.model_choices import Stage
-from voice_agent.devstack import livekit_server
+from policy.errors import UnavailableError
+from voice_agent.devstack import conda, livekit_server
 from voice_agent.runtime import addresses, loopback
 from voice_agent.runtime.processes import Running
 from voice_agent.runtime.settings import Settings
@@ -23,16 +27,79 @@ _PYTHON = (sys.executable, "-P", "-m")
 class Service(StrEnum):
     """In the order in which they start."""
 
+    VALKEY = "valkey"
     LIVEKIT = "livekit"
+    SIP = "sip"
     MODELS = "models"
     WORKER = "worker"
     RUNNER = "runner"
+
+
+# What a conversation needs. The bridge is started only when it is asked for.
+USUAL = tuple(service for service in Service if service is not Service.SIP)
+SIP_PROGRAM = "livekit-sip"
+NO_SIP = (
+    f"{SIP_PROGRAM} is not on PATH: build it from github.com/livekit/sip, or try a line with `call simulate`."
+)
 
 
 class Launch(NamedTuple):
     command: Sequence[str | Path]
     environment: dict[str, str]
     port: int | None = None
+
+
+async def install_valkey(cache: Path) -> Path:
+    if on_path := shutil.which("valkey-server"):
+        return Path(on_path)
+    return (
+        await conda.install(cache, "valkey", ["valkey-server >=8,<10"], "set LIVEKIT_URL")
+        / "bin"
+        / "valkey-server"
+    )
+
+
+def valkey(settings: Settings, program: Path) -> Launch:
+    """LiveKit keeps its trunks here. Nothing is saved: they are made again from Postgres."""
+    port, config = loopback.free_port(), settings.home.run / "valkey.conf"
+    lines = [
+        f"bind {loopback.HOST}",
+        f"port {port}",
+        'save ""',
+        f"requirepass {addresses.valkey_password(settings.home)}",
+    ]
+    config.write_text("\n".join([*lines, "loglevel warning", ""]))
+    return Launch([program, config], {"PATH": os.defpath, "LC_ALL": "C"}, port)
+
+
+def sip(settings: Settings) -> Launch:
+    if (program := shutil.which(SIP_PROGRAM)) is None:
+        raise UnavailableError(NO_SIP)
+    server, port = (
+        addresses.running_livekit(settings),
+        loopback.free_port(settings.sip_port, socket.SOCK_DGRAM),
+    )
+    config = {
+        "redis": addresses.local_redis(settings.home),
+        "sip_port": port,
+        "listen_ip": loopback.HOST,
+        "nat_1_to_1_ip": loopback.HOST,
+        # A local model keeps every core busy, at which the bridge would refuse calls.
+        "max_cpu_utilization": 1,
+        # Its warnings can hold numbers and keyed digits.
+        "logging": {"level": "error"},
+    }
+    environment = {
+        "SIP_CONFIG_BODY": json.dumps(config),
+        "LIVEKIT_WS_URL": server.url,
+        "LIVEKIT_API_KEY": server.key,
+        "LIVEKIT_API_SECRET": server.secret,
+    }
+    return Launch(
+        [program],
+        environment | {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
+        port,
+    )
 
 
 def livekit(settings: Settings, program: Path) -> Launch:
@@ -64,7 +131,7 @@ def own(service: Service, settings: Settings, database_url: str) -> Launch:
 async def is_ready(record: Running, settings: Settings) -> bool:
     if record.service == Service.RUNNER:
         return True
-    if record.service == Service.LIVEKIT:
+    if record.service in (Service.VALKEY, Service.LIVEKIT, Service.SIP):
         return _listens(record)
     if record.port is None:
         return False

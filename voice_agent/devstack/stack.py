@@ -24,6 +24,9 @@ HOST = "host"
 _READY_SECONDS = 300
 _STOP_SECONDS = 20
 _STARTS = 3
+# They share their state, so they start together, in this order.
+_LIVEKITS = (Service.VALKEY, Service.LIVEKIT, Service.SIP)
+_STOP_ORDER = (Service.WORKER, Service.RUNNER, Service.MODELS, *reversed(_LIVEKITS))
 
 LocalModels = Sequence[tuple[Stage, str]]
 
@@ -33,7 +36,8 @@ class Stack:
         self._settings = settings
         self._home = settings.home
         self._models = models
-        unneeded = {Service.LIVEKIT} if settings.livekit_url else set()
+        wanted = {*wanted, Service.VALKEY} if Service.LIVEKIT in wanted else wanted
+        unneeded = set(_LIVEKITS) if settings.livekit_url else set()
         if not catalog.extra_installed():
             unneeded.add(Service.MODELS)
         self._wanted = [service for service in Service if service in wanted and service not in unneeded]
@@ -51,10 +55,14 @@ class Stack:
         async with locks.held(self._home.run / "stack.lock", "another command that is starting services"):
             await install_models(self._settings, self._models)
             database_url = await postgres.database_url(self._settings)
-            if Service.LIVEKIT in self._wanted:
-                await self._ensure(Service.LIVEKIT, database_url)
+            first = [service for service in self._wanted if service in _LIVEKITS]
+            if not all(processes.find(self._home, service) for service in first[:2]):
+                for service in reversed(first):
+                    await self._stop(service)
+            for service in first:
+                await self._ensure(service, database_url)
             await self._follow_addresses(database_url)
-            rest = [service for service in self._wanted if service is not Service.LIVEKIT]
+            rest = [service for service in self._wanted if service not in first]
             try:
                 async with asyncio.TaskGroup() as group:
                     for service in rest:
@@ -83,7 +91,7 @@ class Stack:
 
     async def stop(self) -> None:
         # The worker first: its sessions still need the others to store their last words.
-        for service in (Service.WORKER, Service.RUNNER, Service.MODELS, Service.LIVEKIT):
+        for service in _STOP_ORDER:
             await self._stop(service)
 
     async def _wait_for_dev(self) -> None:
@@ -125,6 +133,10 @@ class Stack:
         return False
 
     async def _launch(self, service: Service, database_url: str) -> Launch:
+        if service is Service.VALKEY:
+            return services.valkey(self._settings, await services.install_valkey(self._settings.cache))
+        if service is Service.SIP:
+            return services.sip(self._settings)
         if service is Service.LIVEKIT:
             return services.livekit(self._settings, await livekit_server.install(self._settings.cache))
         if service is Service.MODELS:
@@ -169,8 +181,8 @@ async def as_dev(settings: Settings) -> AsyncIterator[None]:
 
 
 @contextlib.asynccontextmanager
-async def whole(settings: Settings, models: LocalModels) -> AsyncIterator[Stack]:
-    stack = Stack(settings, list(Service), models)
+async def whole(settings: Settings, models: LocalModels, *, sip: bool = False) -> AsyncIterator[Stack]:
+    stack = Stack(settings, list(Service) if sip else services.USUAL, models)
     try:
         await stack.start()
         yield stack
@@ -217,7 +229,7 @@ async def for_a_while(
 
 async def stop_everything(settings: Settings) -> list[str]:
     """End what this home has running, and return the names. Supervisors go first, or they would restart it."""
-    order = (DEV, HOST, Service.WORKER, Service.RUNNER, Service.MODELS, Service.LIVEKIT)
+    order = (DEV, HOST, *_STOP_ORDER)
     records = [record for service in order for record in processes.running(settings.home, service)]
     names = [record.service for record in records if record.service != HOST]
     if postgres.running(settings.home):
@@ -231,8 +243,8 @@ async def stop_everything(settings: Settings) -> list[str]:
 async def _end(record: processes.Running) -> None:
     if not (process := record.process()):
         return
-    if record.service == Service.LIVEKIT:
-        # It holds nothing on disk, and if asked politely it waits for every room to empty.
+    if record.service in _LIVEKITS:
+        # They hold nothing on disk, and if asked politely wait for every room to empty.
         await children.end(process, signal.SIGKILL, _STOP_SECONDS)
     elif record.service in (DEV, HOST):
         await children.end(process, signal.SIGINT, 4 * _STOP_SECONDS)

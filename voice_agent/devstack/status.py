@@ -32,6 +32,7 @@ class Status(BaseModel, frozen=True):
     agent: str
     database: str
     livekit_url: str | None
+    sip_address: str | None
     console_url: str | None = None
     worker_health_url: str | None
     # The process ids of each service that this home has running.
@@ -56,6 +57,9 @@ async def status_of(database: Database, settings: Settings, account: Account, ag
         agent=agent.name,
         database=f"{'DATABASE_URL' if settings.database_url else 'embedded'}, at {address or 'a local socket'}",
         livekit_url=livekit.url if livekit else None,
+        sip_address=f"127.0.0.1:{bridge.port}"
+        if (bridge := processes.find(settings.home, Service.SIP))
+        else None,
         worker_health_url=f"http://{settings.worker_host}:{worker.port}/healthz"
         if worker and worker.port
         else None,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, UnavailableError
+from policy.phrases import LANGUAGES
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import checked_url
@@ -40,6 +41,34 @@ def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
         own = chosen.get(stage, StageChoice())
         selection[stage] = tuple(completed(stage, c) for c in (own.primary or default, own.fallback) if c)
     return selection
+
+
+def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str = "en") -> Selection:
+    """Always the pipeline, since code has to hear and say things itself; in the line's language."""
+
+    def localised(stage: Stage, choice: ModelChoice) -> ModelChoice:
+        if stage is Stage.STT:
+            same = (choice.language or "").startswith(language)
+            return choice if same else choice.model_copy(update={"language": language})
+        if (
+            stage is Stage.TTS
+            and choice.provider == LOCAL
+            and not (choice.model or "").startswith(f"{language}_")
+        ):
+            return choice.model_copy(update={"model": LANGUAGES[language].local_voice})
+        return choice
+
+    pipeline = select({stage: own for stage, own in chosen.items() if stage is not Stage.REALTIME}, keys)
+    return {
+        stage: tuple(localised(stage, choice) for choice in choices) for stage, choices in pipeline.items()
+    }
+
+
+def uses_trial_model(selection: Selection) -> bool:
+    choices = selection.get(Stage.LLM, ())
+    return any(
+        one.provider == LOCAL and not catalog.is_own_file(Stage.LLM, one.model or "") for one in choices
+    )
 
 
 def completed(stage: Stage, choice: ModelChoice) -> ModelChoice:

@@ -9,7 +9,7 @@ from functools import partial
 from knowledge import jobs
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.recovery import keep_recovering
-from voice_agent.runs import waiting
+from voice_agent.runs import after_call, waiting
 from voice_agent.runs.embedding import embed_memories
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
@@ -24,9 +24,14 @@ async def run(database: Database, settings: Settings) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    handlers = {jobs.Kind.EMBED_MEMORIES: partial(embed_memories, database, settings)}
+    handlers = {
+        jobs.Kind.EMBED_MEMORIES: partial(embed_memories, database, settings),
+        jobs.Kind.AFTER_CALL: partial(after_call.follow_up, database, settings),
+        jobs.Kind.CALL_WEBHOOK: partial(after_call.send_webhook, database, settings),
+    }
     watching = [
         asyncio.create_task(keep_recovering(database, settings.home.spool, settings.lost_seconds)),
+        asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(waiting.keep_watching(database, settings)),
     ]
     processes.announce(settings.home, "runner")

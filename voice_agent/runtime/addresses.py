@@ -40,6 +40,17 @@ def livekit_secret(home: Home) -> str:
     return home.secret("livekit", _generated)
 
 
+def local_redis(home: Home) -> dict[str, str]:
+    """As LiveKit's server and its SIP bridge are configured with it."""
+    if (server := processes.find(home, "valkey")) is None:
+        raise UnavailableError("Valkey is not running.", "Restart `voice-agent dev`.")
+    return {"address": f"{HOST}:{server.port}", "password": valkey_password(home)}
+
+
+def valkey_password(home: Home) -> str:
+    return home.secret("valkey", _generated)
+
+
 def local_models_url(home: Home) -> str | None:
     server = processes.find(home, "models")
     return f"http://{HOST}:{server.port}/v1" if server else None

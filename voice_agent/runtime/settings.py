@@ -3,6 +3,8 @@
 import difflib
 import logging
 import os
+import re
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -10,6 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from policy.calling import Limits
 from policy.errors import InvalidInputError
 from voice_agent.runtime import env_files
 from voice_agent.runtime.home import Home, default_cache, default_home
@@ -53,6 +56,19 @@ class Settings(BaseSettings):
     filler_seconds: Seconds = 1.5
     prompt_tools: Annotated[int, Field(ge=0, le=120)] = 20
     tool_result_bytes: Annotated[int, Field(ge=256)] = 64 * 1024
+    call_seconds: Seconds = 1800
+    silence_seconds: Seconds = 30
+    hold_seconds: Seconds = 600
+    ring_seconds: Seconds = 30
+    transfer_seconds: Seconds = 20
+    answer_seconds: Seconds = 6
+    quiet_hours: str = "21:00-08:00"
+    daily_call_minutes: Count = 600
+    daily_dials: Count = 30
+    daily_dials_per_number: Count = 3
+    pin_tries: Count = 3
+    daily_pin_tries: Count = 10
+    sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
     daily_tokens: Count = 5_000_000
     memory_characters: Count = 4000
     typed_characters: Count = 8000
@@ -62,6 +78,18 @@ class Settings(BaseSettings):
     @property
     def home(self) -> Home:
         return Home(self.home_folder)
+
+    @property
+    def call_limits(self) -> Limits:
+        """Without a line's own limit on calls at once."""
+        quiet = _quiet_hours(self.quiet_hours)
+        return Limits(0, self.daily_call_minutes, self.daily_dials, self.daily_dials_per_number, *quiet)
+
+    @field_validator("quiet_hours")
+    @classmethod
+    def _two_times(cls, hours: str) -> str:
+        _quiet_hours(hours)
+        return hours
 
     @model_validator(mode="before")
     @classmethod
@@ -125,6 +153,14 @@ class Settings(BaseSettings):
                 "Set all three, or unset LIVEKIT_URL to use the local server.",
             )
         return self
+
+
+def _quiet_hours(written: str) -> tuple[time, time]:
+    if written.lower() in ("off", "none"):
+        return time(), time()
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d) ?- ?([01]?\d|2[0-3]):([0-5]\d)", written)):
+        raise ValueError("it must look like 21:00-08:00, or be off")
+    return time(int(found[1]), int(found[2])), time(int(found[3]), int(found[4]))
 
 
 def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:

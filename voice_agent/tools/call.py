@@ -18,6 +18,7 @@ class Call:
         self.arguments = arguments
         # Known once the call is found in the snapshot.
         self.offered: Offered | None = None
+        self.private = False
         # None while it is being checked.
         self.status: ToolStatus | None = None
         # What the model is told, once the call is over.
@@ -59,7 +60,7 @@ class Call:
                 status=status,
                 reason=reason,
                 arguments=self._cut(self.arguments),
-                result=self.result,
+                result=None if self.private else self.result,
                 duration_ms=round(1000 * (time.monotonic() - (self._started or 0))) if ran else None,
             )
         )

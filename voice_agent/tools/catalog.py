@@ -10,6 +10,7 @@ from knowledge.policy_inputs import ListedServer
 from policy.channels import Capability, Channel
 from policy.resolution import Inputs, Policy, resolve
 from policy.tools import ToolFacts
+from voice_agent.tools import handed
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.servers import presets
 
@@ -20,7 +21,7 @@ _GENERAL = Capability.GENERAL
 async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channel: Channel) -> Inputs:
     """One round trip to Postgres."""
     stored = await policy_inputs.load(database, account_id, agent_id, channel)
-    tools = [built_in.facts for built_in in BUILT_IN]
+    tools = [*(built_in.facts for built_in in BUILT_IN), *handed.FACTS]
     for server in stored.servers:
         tools += _facts(server)
     return Inputs(tools, stored.grants, stored.pins)

@@ -8,7 +8,7 @@ from typing import Any
 
 from knowledge import approvals, audit
 from knowledge.database import DatabaseAwayError
-from knowledge.journal.entries import Audited, ToolStatus
+from knowledge.journal.entries import NO_SUCH_TOOL, Audited, ToolStatus
 from knowledge.journal.recorder import Recorder
 from policy.errors import RefusedError, VoiceAgentError
 from policy.tools import Offered
@@ -102,7 +102,9 @@ class Gate:
         try:
             await self._check_revocations(call)
             tool, arguments = self._admit(call)
-            offered = call.offered
+            offered, call.private = call.offered, tool.private
+            if tool.complete:
+                arguments = await self._complete(tool, arguments)
             reason = offered.reason if offered else "the catalog is too large for the prompt"
             if offered and (offered.server or offered.approval):
                 await self._refuse_repeat(call, arguments)
@@ -144,7 +146,7 @@ class Gate:
             call.offered = self._standing.offered.get(call.name)
             if call.offered is None or (tool := self.toolbox.tools.get(call.name)) is None:
                 withheld = self._standing.withheld.get(call.name)
-                raise _Refusal(ToolStatus.DENIED, withheld.reason if withheld else "there is no such tool")
+                raise _Refusal(ToolStatus.DENIED, withheld.reason if withheld else NO_SUCH_TOOL)
         return tool, _parsed(call.arguments, tool)
 
     async def _refuse_repeat(self, call: Call, arguments: dict[str, Any]) -> None:
@@ -167,6 +169,9 @@ class Gate:
             await self._standing.refresh(_BUILT_IN_SECONDS)
             return call.name in self._standing.offered
 
+        # The owner would have to be shown the arguments, which are the caller's words.
+        if not self._recorder.keeps_speech:
+            raise _Refusal(ToolStatus.DENIED, "it needs approval, and the call has no consent")
         try:
             self._audit(call.name, "held", "it needs the owner's approval")
             status = await self.holding.until_decided(call, offered, arguments, still_allowed)
@@ -178,6 +183,13 @@ class Gate:
             raise _Refusal(ToolStatus.DECLINED, "the owner declined it", "Nothing was done.")
         if status is not approvals.Status.USED:
             raise _Refusal(ToolStatus.EXPIRED, "the owner did not approve it in time", "Nothing was done.")
+
+    async def _complete(self, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+        assert tool.complete
+        try:
+            return await tool.complete(arguments)
+        except VoiceAgentError as error:
+            raise _Refusal(ToolStatus.INVALID, "it cannot be done as asked", str(error)) from None
 
     async def _prepare(self, call: Call, tool: Tool) -> None:
         assert tool.prepare
@@ -191,7 +203,7 @@ class Gate:
 
     async def _run(self, tool: Tool, arguments: dict[str, Any]) -> tuple[ToolStatus, str]:
         try:
-            async with asyncio.timeout(self._settings.tool_deadline_seconds):
+            async with asyncio.timeout(tool.seconds or self._settings.tool_deadline_seconds):
                 return ToolStatus.OK, await tool.run(self._caller, arguments)
         except TimeoutError:
             late = "The tool did not answer in time."

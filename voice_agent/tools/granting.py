@@ -14,6 +14,7 @@ from policy.channels import OWNER_CHANNELS, Capability, Channel, ceiling
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.routes import Pin
 from policy.tools import EVERY_TOOL, Effect, Grant
+from voice_agent.tools import handed
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.servers import presets
 from voice_agent.tools.servers.listing import SEPARATOR
@@ -122,7 +123,7 @@ async def _stale(scope: Scope, server: Server) -> list[tuple[UUID, Grant, list[L
 
 async def _target(scope: Scope, given: str) -> Target:
     """A built-in's name, `SERVER/TOOL`, `SERVER/*`, or the name by which the model knows a server's tool."""
-    built_in = {one.facts.name: one.facts for one in BUILT_IN}
+    built_in = {facts.name: facts for facts in (*(one.facts for one in BUILT_IN), *handed.FACTS)}
     if given in built_in:
         return Target(pattern=given, capability=built_in[given].capability)
     name, separator, wanted = given.partition("/" if "/" in given else SEPARATOR)

@@ -37,6 +37,14 @@ class Tool:
     run: Callable[[Caller, dict[str, Any]], Awaitable[str]]
     # What has to succeed before `run`, and has no effect of its own. RefusedError denies the call.
     prepare: Callable[[], Awaitable[None]] | None = None
+    # Turns the model's arguments into the exact ones, which are then approved and run.
+    complete: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]] | None = None
+    # In place of the usual deadline.
+    seconds: float | None = None
+    # It says what there is to say itself, so the model makes no reply to its result.
+    speaks: bool = False
+    # Its result is someone else's words, and is not copied into the journal.
+    private: bool = False
 
 
 def arguments(properties: dict[str, Any], *required: str) -> dict[str, Any]:

@@ -55,9 +55,10 @@ class Toolbox:
         snapshot: Policy,
         inputs: Inputs,
         most_in_prompt: int,
+        own_tools: Iterable[Tool] = (),
     ) -> Self:
         """From the stored catalog. No server is reached until `connect`."""
-        tools = [built_in.tool for built_in in BUILT_IN]
+        tools = [*(built_in.tool for built_in in BUILT_IN), *own_tools]
         offered = {tool.name: tool for tool in snapshot.tools if tool.server}
         # A server that failed last time is tried too, or a route would never come back to it.
         allowed = {grant.tool.partition("/")[0] for grant in inputs.grants if grant.effect is Effect.ALLOW}

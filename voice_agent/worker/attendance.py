@@ -1,7 +1,6 @@
 """Follows the owner's coming and going, and decides when their session is over."""
 
 import asyncio
-import contextlib
 import time
 
 from livekit import rtc
@@ -10,13 +9,8 @@ from knowledge.sessions import EndReason
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.worker.signals import GOODBYE_SECONDS, REST_TICKS, TICK_SECONDS, publish_state
 
-_TICK_SECONDS = 0.1
-# Between two stages of a turn the agent seems at rest for an instant. Rest is counted in ticks and not in
-# time, so that a process which is kept from running just then is not taken to have finished.
-_REST_TICKS = 3
-# The line drops even if the goodbye never comes, or is talked over.
-_GOODBYE_SECONDS = 20
 _STALL_SECONDS = 300
 
 
@@ -42,10 +36,12 @@ class Attendance:
         room.local_participant.register_rpc_method(invitation.HANG_UP, self._on_hang_up)
 
     async def until_the_end(self) -> EndReason:
-        publishing = asyncio.create_task(self._publish_state())
+        publishing = asyncio.create_task(
+            publish_state(self._room, self._joined.recorder.session.id, self._busy)
+        )
         try:
             while (reason := self._look()) is None:
-                await asyncio.sleep(_TICK_SECONDS)
+                await asyncio.sleep(TICK_SECONDS)
         finally:
             publishing.cancel()
         return reason
@@ -73,26 +69,14 @@ class Attendance:
             self._last_busy = now
         if not self._joined.farewell.is_set():
             self._last_without_farewell = now
-        elif self._resting_ticks > 2 * _REST_TICKS or now - self._last_without_farewell > _GOODBYE_SECONDS:
+        elif self._resting_ticks > 2 * REST_TICKS or now - self._last_without_farewell > GOODBYE_SECONDS:
             return EndReason.AGENT_ENDED
         # A pipeline that hangs, or a microphone that carries steady noise, looks busy for ever.
         stalled = now - conversation.last_progress > settings.idle_seconds + _STALL_SECONDS
         return EndReason.IDLE if stalled or now - self._last_busy > settings.idle_seconds else None
 
-    async def _publish_state(self) -> None:
-        published = None
-        while True:
-            busy = self._resting_ticks < _REST_TICKS or self._joined.farewell.is_set()
-            state = {
-                invitation.SESSION: str(self._joined.recorder.session.id),
-                invitation.BUSY: str(busy).lower(),
-            }
-            if state != published:
-                # It fails while the room reconnects, and is then tried again.
-                with contextlib.suppress(Exception):
-                    await asyncio.wait_for(self._room.local_participant.set_attributes(state), 5)
-                    published = state
-            await asyncio.sleep(_TICK_SECONDS)
+    def _busy(self) -> bool:
+        return self._resting_ticks < REST_TICKS or self._joined.farewell.is_set()
 
     def _on_left(self, participant: rtc.RemoteParticipant) -> None:
         if participant.identity == self._identity:

@@ -6,10 +6,15 @@ import logging
 from livekit.agents import JobContext, JobProcess, telemetry
 from opentelemetry.trace import NoOpTracerProvider
 
+from knowledge import sessions
 from knowledge.database import Database
+from policy.channels import PHONE_CHANNELS
+from policy.errors import VoiceAgentError
+from telephony.trunks import LINE_PREFIX
 from voice_agent.runtime import logs
 from voice_agent.runtime.settings import Settings, from_environment
 from voice_agent.worker import owner
+from voice_agent.worker.phone import entry as phone
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +43,24 @@ async def _run(ctx: JobContext, settings: Settings, stop: asyncio.Event) -> None
     assert settings.database_url, "the worker passes it on"
     try:
         async with Database(settings.database_url.get_secret_value()) as database:
-            await owner.attend(ctx, database, settings, stop)
+            await _route(ctx, database, settings, stop)
     except Exception:
-        logger.exception("The job for room %s failed", ctx.job.room.name)
+        logger.exception("Job %s failed", ctx.job.id)
     finally:
         ctx.shutdown()
+
+
+async def _route(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
+    """A dispatch carries a line's id or a ticket. For a ticket, its row says which kind of session this is."""
+    if ctx.job.metadata.startswith(LINE_PREFIX):
+        await phone.take(ctx, database, settings, stop)
+        return
+    try:
+        session = await sessions.claim(database, ctx.job.metadata, ctx.job.room.name)
+    except VoiceAgentError as error:
+        logger.warning("Job %s gets no session: %s", ctx.job.id, error)
+        await owner.turn_away(ctx, error)
+        return
+    await (phone.conduct if session.channel in PHONE_CHANNELS else owner.attend)(
+        ctx, database, settings, stop, session
+    )

@@ -1,39 +1,31 @@
-"""The job for an owner's room: claim the session, hold the conversation, close the record."""
+"""The job for an owner's room: hold the conversation, and close its record."""
 
 import asyncio
-import contextlib
 import logging
-from collections.abc import Awaitable
 
-from livekit import api, rtc
+from livekit import api
 from livekit.agents import AutoSubscribe, JobContext
 
-from knowledge import sessions
 from knowledge.database import Database
 from knowledge.journal.entries import Failure, Turn
 from knowledge.journal.recorder import Recorder
-from knowledge.sessions import EndReason
+from knowledge.sessions import EndReason, Session
 from policy.errors import RefusedError, VoiceAgentError
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import join, open_recorder
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
-from voice_agent.worker import apology, doorkeeper
+from voice_agent.worker import apology, doorkeeper, signals
 from voice_agent.worker.attendance import Attendance
+from voice_agent.worker.owners_phone import OwnersPhone
 
 logger = logging.getLogger(__name__)
 
-_TELL_SECONDS = 2
 
-
-async def attend(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
-    try:
-        session = await sessions.claim(database, ctx.job.metadata, ctx.job.room.name)
-    except VoiceAgentError as error:
-        logger.warning("Room %s gets no session: %s", ctx.job.room.name, error)
-        await _turn_away(ctx, error)
-        return
+async def attend(
+    ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event, session: Session
+) -> None:
     logger.info("Session %s started", session.id)
     recorder = open_recorder(database, session, settings)
     reason, problem = EndReason.ERROR, None
@@ -50,23 +42,26 @@ async def attend(ctx: JobContext, database: Database, settings: Settings, stop: 
         try:
             if problem:
                 recorder.record(Failure(stage="session", message=problem))
-                await _tell(ctx.room, problem)
+                await signals.tell(ctx.room, problem)
                 if session.participant in ctx.room.remote_participants and await apology.play(ctx.room):
                     recorder.record(Turn(role="agent", text=apology.TEXT))
         finally:
             await recorder.close(reason)
             logger.info("Session %s ended: %s", session.id, reason)
     if ctx.room.isconnected():
-        await _if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
-    await _if_it_can(ctx.api.room.delete_room(api.DeleteRoomRequest(room=session.room)))
+        await signals.if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
+    await signals.if_it_can(ctx.api.room.delete_room(api.DeleteRoomRequest(room=session.room)))
 
 
 async def _converse(
     ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
 ) -> tuple[EndReason, str | None]:
     identity = recorder.session.participant
-    joined = await join(database, recorder, settings)
+    phone = OwnersPhone(ctx.api, database, settings, recorder.session)
+    joined = await join(database, recorder, settings, await phone.tools())
+    joined.greeting = f"{joined.greeting} {phone.news}".strip()
     conversation = SpokenConversation(joined)
+    phone.floor = conversation.floor
     attendance = Attendance(ctx.room, identity, conversation, joined, stop)
     keeping = asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))
     try:
@@ -74,28 +69,16 @@ async def _converse(
         return await attendance.until_the_end(), conversation.broken
     finally:
         keeping.cancel()
+        phone.close()
         await conversation.aclose()
 
 
-async def _turn_away(ctx: JobContext, error: VoiceAgentError) -> None:
+async def turn_away(ctx: JobContext, error: VoiceAgentError) -> None:
     """End this job alone. After a server restart, a used ticket can be sent into its own live room."""
     listed = await ctx.api.room.list_participants(api.ListParticipantsRequest(room=ctx.job.room.name))
     if any(participant.kind == api.ParticipantInfo.Kind.AGENT for participant in listed.participants):
         return
     await ctx.connect(auto_subscribe=AutoSubscribe.SUBSCRIBE_NONE)
-    await _if_it_can(ctx.wait_for_participant())
-    await _tell(ctx.room, str(error))
+    await signals.if_it_can(ctx.wait_for_participant())
+    await signals.tell(ctx.room, str(error))
     await asyncio.sleep(1)
-
-
-async def _tell(room: rtc.Room, problem: str) -> None:
-    """In an attribute for programs, and in the chat for people."""
-    if room.isconnected():
-        await _if_it_can(room.local_participant.set_attributes({invitation.PROBLEM: problem}))
-        await _if_it_can(room.local_participant.send_text(problem, topic=invitation.CHAT_TOPIC))
-
-
-async def _if_it_can(request: Awaitable[object]) -> None:
-    """A courtesy to a room that may already be gone."""
-    with contextlib.suppress(Exception):
-        await asyncio.wait_for(request, _TELL_SECONDS)

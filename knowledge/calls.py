@@ -1,0 +1,221 @@
+"""Phone calls: each is a session, with its party, its consent and its outcome."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel, Field, computed_field
+
+from knowledge import notices, sessions
+from knowledge.database import Scope
+from knowledge.lines import Line
+from knowledge.sessions import EndReason, Session
+from policy import calling, consent
+from policy.calling import Limits, Load, ResultField
+from policy.errors import NotFoundError
+
+_WARN_AT = 0.8
+_STATUS = {
+    EndReason.BUSY: "busy",
+    EndReason.DECLINED: "declined",
+    EndReason.NO_ANSWER: "no_answer",
+    EndReason.VOICEMAIL: "voicemail",
+    EndReason.MAILBOX_FULL: "voicemail",
+    EndReason.REFUSED: "refused",
+    EndReason.BLOCKED: "refused",
+    **dict.fromkeys(
+        (
+            EndReason.UNKNOWN_NUMBER,
+            EndReason.TRUNK_FAILURE,
+            EndReason.NO_WORKER,
+            EndReason.ERROR,
+            EndReason.LOST,
+        ),
+        "failed",
+    ),
+}
+
+
+class Direction(StrEnum):
+    INBOUND = "inbound"
+    OUTBOUND = "outbound"
+
+
+class Brief(BaseModel, frozen=True):
+    """All of the owner's that an outbound call is told."""
+
+    objective: str
+    facts: tuple[str, ...] = ()
+    fields: tuple[ResultField, ...] = ()
+
+
+class Consent(BaseModel, frozen=True):
+    mode: consent.Mode
+    status: consent.Status
+    wording: str | None
+    method: consent.Method | None
+    at: datetime | None
+    # The number that it was given from; None if that was withheld.
+    party: str | None
+    withdrawal_method: str | None
+    withdrawn_at: datetime | None
+
+
+class Message(BaseModel, frozen=True):
+    session_id: UUID
+    at: datetime
+    number: str | None
+    contact: str | None
+    text: str
+    read_at: datetime | None
+
+
+class Call(BaseModel, frozen=True):
+    session_id: UUID
+    agent_id: UUID
+    line_id: UUID
+    line_number: str
+    direction: Direction
+    number: str | None
+    contact: str | None
+    verified: bool
+    started_at: datetime
+    dialled_at: datetime | None
+    answered_at: datetime | None
+    ended_at: datetime | None
+    end_reason: EndReason | None
+    problem: str | None
+    consent: Consent
+    brief: Brief | None
+    summary: str | None
+    messages: list[str]
+    tools: list[str]
+    room: str | None = Field(exclude=True)
+    message_begun: bool = Field(exclude=True)
+    reported: dict[str, Any] = Field(exclude=True)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> str:
+        """It follows from the session's one end, so a call cannot have two."""
+        if self.end_reason is None:
+            return "in_progress" if self.answered_at else "ringing"
+        return _STATUS.get(self.end_reason, "completed" if self.answered_at else "no_answer")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def seconds(self) -> int:
+        return (
+            max(0, round((self.ended_at - self.answered_at).total_seconds()))
+            if self.ended_at and self.answered_at
+            else 0
+        )
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def result(self) -> dict[str, Any]:
+        return calling.result(self.brief.fields if self.brief else (), self.reported)
+
+    @property
+    def party(self) -> str:
+        return self.contact or self.number or "a withheld number"
+
+    def outcome(self) -> str:
+        """In a sentence with no speech in it."""
+        closed = [field.name for field in (self.brief.fields if self.brief else ()) if field.closed]
+        values = [
+            f"{name}: { ({True: 'yes', False: 'no'}[v] if isinstance(v := self.result[name], bool) else v) }"
+            for name in closed
+        ]
+        ending = f"The call to {self.party} is over: {self.status.replace('_', ' ')}."
+        return f"{ending} {'; '.join(values)}." if values else ending
+
+
+async def load_on(scope: Scope, line: Line, number: str | None, limits: Limits) -> Load:
+    """It holds the account's lock until the transaction ends, so that a call which it admits is counted."""
+    await scope.run("calls.lock")
+    [found] = await scope.records("calls.load", line.id, number)
+    load = Load(found["calls"], found["minutes"], found["dials"], found["dials_to_number"])
+    for used, limit, what in (
+        (load.minutes, limits.minutes_a_day, "call minutes"),
+        (load.dials + 1, limits.dials_a_day, "dials"),
+    ):
+        if used >= _WARN_AT * limit and (what != "dials" or load.dials):
+            await notices.post(
+                scope,
+                "call_limit",
+                f"{what} {found['day']}",
+                f"Most of the {limit:g} {what} for {found['day']} are used.",
+            )
+    return load
+
+
+async def begin(
+    scope: Scope,
+    line: Line,
+    direction: Direction,
+    number: str | None,
+    *,
+    room: str | None = None,
+    participant: str | None = None,
+    mode: consent.Mode | None = None,
+    brief: Brief | None = None,
+    request_key: str | None = None,
+    ticket_seconds: float = 0,
+) -> sessions.Invited:
+    """An inbound call's session is live at once. An outbound one's waits for the job that has its ticket."""
+    session_id, (ticket, ticket_hash) = uuid4(), sessions.new_ticket(line.account_id)
+    session = await scope.one(
+        Session,
+        "calls.begin_session",
+        session_id,
+        line.agent_id,
+        room or f"call-{session_id.hex}",
+        participant or f"callee-{session_id.hex[:16]}",
+        ticket_hash if direction is Direction.OUTBOUND else None,
+        ticket_seconds,
+    )
+    mode = mode or line.options.consent
+    status = consent.Status.OFF if mode is consent.Mode.OFF else consent.Status.PENDING
+    details = (line.options.retention_days, brief, request_key, mode, status)
+    await scope.run("calls.begin", session_id, line.id, line.number, direction, number, *details)
+    return sessions.Invited(session, ticket)
+
+
+async def close_unconnected(scope: Scope, session_id: UUID, reason: EndReason, problem: str) -> None:
+    """For a call that no job has: it was refused, or could not be handed to one."""
+    await scope.run("calls.close_unconnected", session_id, reason, problem)
+
+
+async def recent(
+    scope: Scope,
+    *,
+    session_id: UUID | None = None,
+    number: str | None = None,
+    agent_id: UUID | None = None,
+    limit: int = 50,
+) -> list[Call]:
+    return await scope.all(Call, "calls.list", session_id, number, agent_id, limit)
+
+
+async def get(scope: Scope, session_id: UUID) -> Call:
+    if found := await recent(scope, session_id=session_id):
+        return found[0]
+    raise NotFoundError(f"Session {session_id} is not a call.", "`voice-agent call list` shows the calls.")
+
+
+async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | None = None) -> int:
+    """The speech, messages and results of a call, or of all with a number. Their outcomes stay."""
+    return len(await scope.records("calls.erase", session_id, number))
+
+
+async def messages(scope: Scope, *, agent_id: UUID | None = None, unread_only: bool = True) -> list[Message]:
+    return await scope.all(Message, "calls.messages", agent_id, unread_only)
+
+
+async def mark_read(scope: Scope, read: Sequence[Message]) -> None:
+    await scope.run(
+        "calls.mark_read", [message.session_id for message in read], [message.at for message in read]
+    )

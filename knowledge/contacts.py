@@ -1,0 +1,106 @@
+"""People whom the owner knows. A number names one, and proves nothing: only their PIN does."""
+
+import asyncio
+import hashlib
+import hmac
+import re
+import secrets
+from collections.abc import Sequence
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import text
+from knowledge.database import Scope
+from policy.errors import InvalidInputError, NotFoundError
+
+_SALT_BYTES = 16
+
+
+class Contact(BaseModel, frozen=True):
+    id: UUID
+    name: str
+    numbers: list[str]
+    blocked: bool
+    has_pin: bool
+    pin_hash: bytes | None = Field(exclude=True, repr=False)
+
+
+async def create(scope: Scope, name: str, numbers: Sequence[str]) -> UUID:
+    contact_id: UUID = await scope.value("contacts.add", text.name(name, "contact"))
+    await add_numbers(scope, contact_id, numbers)
+    return contact_id
+
+
+async def add_numbers(scope: Scope, contact_id: UUID, numbers: Sequence[str]) -> None:
+    for number in dict.fromkeys(numbers):
+        if (holder := await with_number(scope, number)) is None:
+            await scope.run("contacts.add_number", contact_id, number)
+        elif holder.id != contact_id:
+            raise InvalidInputError(
+                f"{number} already belongs to {holder.name}.", "A number has one contact."
+            )
+
+
+async def every(scope: Scope) -> list[Contact]:
+    return await scope.all(Contact, "contacts.list", None)
+
+
+async def with_number(scope: Scope, number: str | None) -> Contact | None:
+    return await scope.first(Contact, "contacts.with_number", number) if number else None
+
+
+async def find(scope: Scope, wanted: str) -> Contact:
+    """By id, by number, by name, or by a whole word of a name that only one has."""
+    wanted = " ".join(wanted.split())
+    found = await scope.all(Contact, "contacts.list", wanted)
+    exact = [contact for contact in found if contact.name.casefold() == wanted.casefold()] or found
+    if len(exact) == 1:
+        return exact[0]
+    if exact:
+        raise NotFoundError(f"Several contacts match {wanted!r}.", "Give the whole name, or the number.")
+    raise NotFoundError(f"There is no contact {wanted!r}.", "`voice-agent contact list` shows them.")
+
+
+async def change(
+    scope: Scope, contact: Contact, *, name: str | None = None, blocked: bool | None = None
+) -> None:
+    await scope.run(
+        "contacts.change", contact.id, None if name is None else text.name(name, "contact"), blocked
+    )
+
+
+async def remove_number(scope: Scope, contact: Contact, number: str) -> None:
+    if number not in contact.numbers:
+        raise NotFoundError(
+            f"{contact.name} does not have {number}.", "`voice-agent contact list` shows them."
+        )
+    await scope.run("contacts.remove_number", number)
+
+
+async def remove(scope: Scope, contact: Contact) -> None:
+    await scope.run("contacts.remove", contact.id)
+
+
+async def set_pin(scope: Scope, contact: Contact, pin: str | None) -> None:
+    if pin is not None and not re.fullmatch(r"[0-9]{4,12}", pin):
+        raise InvalidInputError("A PIN has 4 to 12 digits.", "Choose six or more that are hard to guess.")
+    await scope.run("contacts.set_pin", contact.id, pin and _hashed(pin, secrets.token_bytes(_SALT_BYTES)))
+
+
+async def spend_pin_try(scope: Scope, contact: Contact, tries_a_day: int) -> bytes | None:
+    """The hash to check against, if a try is left today. It is counted first, so calls at once get no more."""
+    pin_hash: bytes | None = await scope.value("contacts.spend_pin_try", contact.id, tries_a_day)
+    return pin_hash
+
+
+async def refund_pin_try(scope: Scope, contact: Contact) -> None:
+    await scope.run("contacts.refund_pin_try", contact.id)
+
+
+async def is_pin(entered: str, pin_hash: bytes) -> bool:
+    return hmac.compare_digest(await asyncio.to_thread(_hashed, entered, pin_hash[:_SALT_BYTES]), pin_hash)
+
+
+def _hashed(pin: str, salt: bytes) -> bytes:
+    return salt + hashlib.scrypt(pin.encode(), salt=salt, n=2**14, r=8, p=1, dklen=32)

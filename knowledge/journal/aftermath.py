@@ -1,0 +1,44 @@
+"""What follows a call's end, however it ended. Any process may do this; each call gets it once."""
+
+from uuid import UUID
+
+from knowledge import calls, jobs, notices
+from knowledge.database import Database
+from knowledge.sessions import EndReason
+from policy import consent
+
+NO_WORKER = "No worker took the call. Start `voice-agent dev` or `voice-agent worker`."
+
+
+async def settle_calls(database: Database) -> None:
+    async with database.operator() as scope:
+        await scope.run("calls.expire")
+        never_taken = await scope.records("calls.never_taken")
+        ended = await scope.records("calls.to_wrap_up")
+    for account_id, session_id in never_taken:
+        async with database.account(account_id) as scope:
+            await calls.close_unconnected(scope, session_id, EndReason.NO_WORKER, NO_WORKER)
+    for account_id, session_id in ended:
+        await _wrap_up(database, account_id, session_id)
+
+
+async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> None:
+    async with database.account(account_id) as scope:
+        if not await scope.value("calls.wrap_up", session_id):
+            return
+        call = await calls.get(scope, session_id)
+        news = {}
+        if call.messages:
+            news["message"] = f"There is a message from {call.party}. See `voice-agent message list`."
+        if call.message_begun:
+            news["call_back"] = (
+                f"A message from {call.party} was begun and not confirmed. You may want to call back."
+            )
+        if call.direction is calls.Direction.OUTBOUND and call.end_reason is not EndReason.REFUSED:
+            news["call_result"] = call.outcome()
+        for kind, text in news.items() if call.consent.status is not consent.Status.ERASED else ():
+            await notices.post(scope, kind, str(session_id), text, session_id)
+        job = jobs.Job(
+            kind=jobs.Kind.AFTER_CALL, account_id=account_id, agent_id=call.agent_id, session_id=session_id
+        )
+        await jobs.enqueue(scope, job)

@@ -1,0 +1,92 @@
+"""Telephone numbers that an agent answers on and dials from."""
+
+from typing import Annotated, Literal
+from uuid import UUID
+
+import asyncpg
+from pydantic import BaseModel, Field
+
+from knowledge.database import Database, Scope
+from knowledge.secrets import Vault
+from policy.consent import Mode
+from policy.errors import InvalidInputError, NotFoundError, UnavailableError
+
+
+class Trunk(BaseModel, frozen=True):
+    address: str | None = None
+    transport: Literal["udp", "tcp", "tls"] = "udp"
+    username: str | None = None
+    inbound_username: str | None = None
+    allowed_addresses: tuple[str, ...] = ()
+
+
+class Options(BaseModel, frozen=True):
+    consent: Mode = Mode.OFF
+    language: str = "en"
+    # All that a stranger's prompt is told of the agent and its owner.
+    persona: Annotated[str, Field(max_length=4000)] = ""
+    greeting: Annotated[str, Field(max_length=500)] = ""
+    owner_name: Annotated[str, Field(max_length=80)] = ""
+    # Country codes that it dials, beside its own.
+    countries: tuple[Annotated[int, Field(ge=1, le=999)], ...] = ()
+    transfers: dict[str, str] = {}
+    max_calls: Annotated[int, Field(ge=1, le=1000)] = 8
+    retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
+    trial_model: bool = False
+    # None for a local line.
+    trunk: Trunk | None = None
+
+
+class Credentials(BaseModel, frozen=True):
+    password: str = Field("", repr=False)
+    inbound_password: str = Field("", repr=False)
+    webhook_url: str = Field("", repr=False)
+    webhook_secret: str = Field("", repr=False)
+
+
+class Line(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID
+    agent_id: UUID
+    number: str
+    options: Options
+    credentials: bytes = Field(exclude=True, repr=False)
+
+    def opened(self, vault: Vault) -> Credentials:
+        if (plain := vault.try_open(self.credentials)) is None:
+            raise UnavailableError(
+                f"The line {self.number} was stored under another secret key.",
+                "Set VOICE_AGENT_SECRET_KEY to that one, or remove the line and add it again.",
+            )
+        return Credentials.model_validate_json(plain)
+
+
+async def put(scope: Scope, agent_id: UUID, number: str, options: Options, credentials: bytes) -> Line:
+    if changed := await scope.first(Line, "lines.change", agent_id, number, options, credentials):
+        await scope.run("lines.apply_retention", changed.id, options.retention_days)
+        return changed
+    try:
+        return await scope.one(Line, "lines.add", agent_id, number, options, credentials)
+    except asyncpg.UniqueViolationError:
+        raise InvalidInputError(f"{number} is a line of another account.", "Remove it there first.") from None
+
+
+async def every(scope: Scope) -> list[Line]:
+    return await scope.all(Line, "lines.list")
+
+
+async def find(scope: Scope, number: str) -> Line:
+    for line in await every(scope):
+        if line.number == number:
+            return line
+    raise NotFoundError(f"This account has no line {number}.", "Add it with `voice-agent line add`.")
+
+
+async def of_all_accounts(database: Database, line_id: UUID | None = None) -> list[Line]:
+    """For what has no account yet: a call that names only its line, and the upkeep of trunks."""
+    async with database.operator() as scope:
+        return await scope.all(Line, "lines.of_all_accounts", line_id)
+
+
+async def remove(scope: Scope, line: Line) -> None:
+    await scope.run("lines.remove", line.id)

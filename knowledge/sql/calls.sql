@@ -1,0 +1,155 @@
+-- name: lock
+SELECT pg_advisory_xact_lock(hashtextextended('voice-agent calls ' || current_account(), 0))
+
+-- name: load
+WITH today AS (
+    SELECT date_trunc('day', now(), time_zone) AS began, (now() AT TIME ZONE time_zone)::date AS day
+    FROM accounts WHERE id = current_account()
+), recent AS (
+    SELECT calls.*, status, ended_at,
+           direction = 'outbound' AND started_at >= began AND (dialled_at IS NOT NULL OR status <> 'ended'
+               OR end_reason NOT IN ('refused', 'no_worker')) AS is_dial,
+           greatest(answered_at, began) AS counted_from
+    FROM sessions JOIN calls ON session_id = sessions.id, today
+    WHERE sessions.account_id = current_account() AND started_at >= began - interval '1 day'
+)
+SELECT (SELECT day FROM today),
+       count(*) FILTER (WHERE line_id = $1 AND status <> 'ended') AS calls,
+       coalesce(sum(greatest(extract(epoch FROM coalesce(ended_at, now()) - counted_from), 0) / 60)
+           FILTER (WHERE answered_at IS NOT NULL), 0)::float AS minutes,
+       count(*) FILTER (WHERE is_dial) AS dials,
+       count(*) FILTER (WHERE is_dial AND number = $2) AS dials_to_number
+FROM recent
+
+-- name: begin_session
+INSERT INTO sessions (
+    id, agent_id, channel, room, participant, ticket_hash, ticket_expires_at, status, started_at, heartbeat_at
+)
+VALUES (
+    $1, $2, 'phone', $3, $4, $5, now() + make_interval(secs => $6),
+    CASE WHEN $5::bytea IS NULL THEN 'active' ELSE 'pending' END, now(), now()
+)
+RETURNING *
+
+-- name: begin
+INSERT INTO calls (
+    session_id, line_id, line_number, direction, number, contact_id, retention_days, brief, request_key,
+    consent_mode, consent_status
+)
+VALUES (
+    $1, $2, $3, $4, $5, (SELECT contact_id FROM contact_numbers WHERE account_id = current_account() AND number = $5),
+    $6, $7, $8, $9, $10
+)
+
+-- name: same_request
+-- By its key; without one, the same brief to the same number while that call is not over.
+SELECT session_id FROM calls JOIN sessions ON sessions.id = session_id
+WHERE calls.account_id = current_account()
+  AND CASE WHEN $1::text IS NULL THEN status <> 'ended' AND number = $2 AND brief = $3::jsonb ELSE request_key = $1 END
+
+-- name: close_unconnected
+WITH closed AS (
+    UPDATE sessions SET status = 'ended', ended_at = now(), end_reason = $2
+    WHERE account_id = current_account() AND id = $1 AND (status = 'pending' OR (status = 'active' AND ticket_hash IS NULL))
+    RETURNING id
+)
+-- Nothing was dialled, so the same request may be made again.
+UPDATE calls SET problem = $3, request_key = NULL WHERE session_id IN (SELECT id FROM closed)
+
+-- name: list
+SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.name AS contact, room,
+       channel = 'phone_verified' AS verified, started_at, dialled_at, answered_at, ended_at, end_reason, problem,
+       brief, summary, message_begun, result || coalesce(text_result, '{}') AS reported,
+       jsonb_build_object(
+           'mode', consent_mode, 'wording', consent_wording, 'method', consent_method, 'at', consent_at,
+           'status', CASE WHEN consent_status = 'pending' AND status = 'ended' THEN 'declined' ELSE consent_status END,
+           'party', number, 'withdrawal_method', withdrawal_method, 'withdrawn_at', withdrawn_at
+       ) AS consent,
+       ARRAY(SELECT text FROM call_messages AS m WHERE m.session_id = sessions.id ORDER BY at) AS messages,
+       ARRAY(
+           SELECT tool FROM tool_events AS e
+           WHERE e.session_id = sessions.id AND e.status IN ('ok', 'failed', 'timed_out', 'outcome_unknown') ORDER BY at
+       ) AS tools
+FROM sessions JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
+WHERE sessions.account_id = current_account() AND started_at IS NOT NULL
+  AND ($1::uuid IS NULL OR sessions.id = $1) AND ($2::text IS NULL OR number = $2) AND ($3::uuid IS NULL OR agent_id = $3)
+ORDER BY started_at DESC
+LIMIT $4
+
+-- name: consent
+UPDATE calls SET consent_status = $2, consent_wording = $3, consent_method = $4, consent_at = $5
+WHERE account_id = current_account() AND session_id = $1 AND consent_status = 'pending'
+
+-- name: withdraw
+-- It brings the consent's own record, which it may have overtaken.
+UPDATE calls
+SET consent_status = 'withdrawn', consent_wording = $2, consent_method = $3, consent_at = $4,
+    withdrawal_method = $5, withdrawn_at = $6
+WHERE account_id = current_account() AND session_id = $1 AND consent_status IN ('pending', 'granted')
+
+-- name: progress
+UPDATE calls
+SET dialled_at = coalesce(dialled_at, $2), answered_at = coalesce(answered_at, $3), problem = coalesce($4, problem),
+    message_begun = coalesce($5, message_begun),
+    result = CASE consent_status WHEN 'erased' THEN result ELSE result || $6::jsonb END,
+    text_result = CASE WHEN $7::jsonb = '{}' THEN text_result ELSE coalesce(text_result, '{}') || $7::jsonb END
+WHERE account_id = current_account() AND session_id = $1
+
+-- name: add_message
+INSERT INTO call_messages (session_id, id, at, text)
+SELECT session_id, $2, $3, $4 FROM calls
+WHERE account_id = current_account() AND session_id = $1 AND consent_status <> 'erased'
+ON CONFLICT DO NOTHING
+
+-- name: set_summary
+UPDATE calls SET summary = $2 WHERE account_id = current_account() AND session_id = $1 AND consent_status = 'granted'
+
+-- name: erase
+UPDATE calls
+SET consent_status = 'erased', withdrawal_method = coalesce(withdrawal_method, 'owner'),
+    withdrawn_at = coalesce(withdrawn_at, now())
+WHERE account_id = current_account() AND (session_id = $1 OR number = $2)
+RETURNING session_id
+
+-- name: messages
+SELECT session_id, at, number, contacts.name AS contact, text, read_at
+FROM call_messages JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
+    LEFT JOIN contacts ON contacts.id = contact_id
+WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR read_at IS NULL)
+ORDER BY at
+
+-- name: mark_read
+UPDATE call_messages SET read_at = now()
+WHERE account_id = current_account() AND read_at IS NULL
+  AND (session_id, at) IN (SELECT * FROM unnest($1::uuid[], $2::timestamptz[]))
+
+-- name: ringing_locally
+-- For `call simulate --answer`.
+SELECT sessions.*, calls.number, line_number
+FROM sessions JOIN calls ON session_id = sessions.id JOIN lines ON lines.id = line_id
+WHERE sessions.account_id = current_account() AND status = 'active' AND dialled_at IS NOT NULL AND answered_at IS NULL
+  AND options -> 'trunk' = 'null'
+ORDER BY dialled_at
+
+-- name: in_room
+SELECT id FROM sessions WHERE account_id = current_account() AND room = $1
+
+-- name: never_taken
+-- For the operator, as are the next two.
+SELECT account_id, id FROM sessions WHERE status = 'pending' AND channel = 'phone' AND ticket_expires_at <= now()
+
+-- name: to_wrap_up
+SELECT calls.account_id, session_id FROM calls JOIN sessions ON sessions.id = session_id
+WHERE NOT wrapped_up AND status = 'ended'
+
+-- name: expire
+UPDATE calls
+SET consent_status = 'erased', withdrawal_method = coalesce(withdrawal_method, 'retention'),
+    withdrawn_at = coalesce(withdrawn_at, now())
+FROM sessions
+WHERE sessions.id = session_id AND retention_days IS NOT NULL AND consent_status <> 'erased'
+  AND ended_at < now() - make_interval(days => retention_days)
+
+-- name: wrap_up
+UPDATE calls SET wrapped_up = true WHERE account_id = current_account() AND session_id = $1 AND NOT wrapped_up
+RETURNING true

@@ -1,0 +1,44 @@
+-- name: add
+INSERT INTO contacts (name) VALUES ($1) RETURNING id
+
+-- name: add_number
+INSERT INTO contact_numbers (contact_id, number) VALUES ($1, $2)
+
+-- name: list
+SELECT * FROM (
+    SELECT *, pin_hash IS NOT NULL AS has_pin,
+           ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
+    FROM contacts WHERE account_id = current_account()
+) AS known
+WHERE $1::text IS NULL OR id::text = $1 OR $1 = ANY(numbers)
+   OR strpos(' ' || lower(name) || ' ', ' ' || lower($1) || ' ') > 0
+ORDER BY lower(name)
+
+-- name: with_number
+SELECT contacts.*, pin_hash IS NOT NULL AS has_pin,
+       ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
+FROM contact_numbers JOIN contacts ON contacts.id = contact_id
+WHERE contact_numbers.account_id = current_account() AND number = $1
+
+-- name: change
+UPDATE contacts SET name = coalesce($2, name), blocked = coalesce($3, blocked)
+WHERE account_id = current_account() AND id = $1
+
+-- name: remove_number
+DELETE FROM contact_numbers WHERE account_id = current_account() AND number = $1
+
+-- name: remove
+DELETE FROM contacts WHERE account_id = current_account() AND id = $1
+
+-- name: set_pin
+UPDATE contacts SET pin_hash = $2, pin_tries = 0 WHERE account_id = current_account() AND id = $1
+
+-- name: spend_pin_try
+WITH today AS (SELECT (now() AT TIME ZONE time_zone)::date AS day FROM accounts WHERE id = current_account())
+UPDATE contacts SET pin_tries = CASE WHEN pin_day = day THEN pin_tries + 1 ELSE 1 END, pin_day = day
+FROM today
+WHERE account_id = current_account() AND id = $1 AND NOT blocked AND (pin_day IS DISTINCT FROM day OR pin_tries < $2)
+RETURNING pin_hash
+
+-- name: refund_pin_try
+UPDATE contacts SET pin_tries = greatest(pin_tries - 1, 0) WHERE account_id = current_account() AND id = $1

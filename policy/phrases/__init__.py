@@ -1,0 +1,9 @@
+"""What code says and understands on the phone, in each language that a line can have."""
+
+from policy.phrases.english import ENGLISH
+from policy.phrases.german import GERMAN
+from policy.phrases.phrasebook import Phrasebook
+
+LANGUAGES: dict[str, Phrasebook] = {"en": ENGLISH, "de": GERMAN}
+
+__all__ = ["ENGLISH", "LANGUAGES", "Phrasebook"]

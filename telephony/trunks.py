@@ -1,0 +1,148 @@
+"""Keeps LiveKit's trunks and dispatch rules as the lines in Postgres say. LiveKit's copy may be lost at any time."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+import aiohttp
+from livekit import api
+
+from knowledge.database import Database
+from knowledge.lines import Credentials, Line
+from knowledge.secrets import Vault
+from policy.errors import UnavailableError
+
+LINE_PREFIX = "line:"
+_TRANSPORTS = {
+    "udp": api.SIPTransport.SIP_TRANSPORT_UDP,
+    "tcp": api.SIPTransport.SIP_TRANSPORT_TCP,
+    "tls": api.SIPTransport.SIP_TRANSPORT_TLS,
+}
+
+
+class Switchboard(NamedTuple):
+    livekit: api.LiveKitAPI
+    vault: Vault
+    # The name under which this installation's workers are dispatched.
+    dispatch_name: str
+    call_seconds: float
+
+    def name_of(self, line: Line) -> str:
+        return f"{self.dispatch_name}-{line.id.hex}"
+
+    def room_for(self, line: Line) -> api.RoomConfiguration:
+        dispatch = api.RoomAgentDispatch(agent_name=self.dispatch_name, metadata=f"{LINE_PREFIX}{line.id}")
+        return api.RoomConfiguration(max_participants=1, agents=[dispatch])
+
+
+async def reconcile(board: Switchboard, database: Database) -> list[str]:
+    """Create what is missing, replace what differs, and delete ours that no line has. Returns what was created."""
+    try:
+        async with database.operator() as scope:
+            await scope.run("lines.lock_trunks")
+            lines = await scope.all(Line, "lines.of_all_accounts", None)
+            return await _reconcile(board, [line for line in lines if line.options.trunk])
+    except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
+        said = error.message if isinstance(error, api.TwirpError) else "it does not answer"
+        remedy = (
+            "Give LiveKit a Redis, which it keeps trunks in."
+            if "not connected" in said
+            else "Run `voice-agent doctor`."
+        )
+        raise UnavailableError(f"LiveKit did not take the trunks ({said}).", remedy) from None
+
+
+async def outbound_trunk(board: Switchboard, database: Database, line: Line) -> str:
+    for again in (True, False):
+        listed = await board.livekit.sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())
+        for trunk in listed.items:
+            if trunk.name == board.name_of(line):
+                return trunk.sip_trunk_id
+        if again:
+            await reconcile(board, database)
+    raise UnavailableError(f"The line {line.number} has no outbound trunk.", "Give it --trunk-address.")
+
+
+async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
+    sip, ours = board.livekit.sip, f"{board.dispatch_name}-"
+    wanted = {board.name_of(line): (line, line.opened(board.vault)) for line in lines}
+    versions = {name: _version(board, *entry) for name, entry in wanted.items()}
+    kept: dict[tuple[str, str], str] = {}
+    inbound = (await sip.list_inbound_trunk(api.ListSIPInboundTrunkRequest())).items
+    outbound = (await sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())).items
+    trunks = [("in", t.name, t.metadata, t.sip_trunk_id) for t in inbound]
+    trunks += [("out", t.name, t.metadata, t.sip_trunk_id) for t in outbound]
+    for kind, name, version, trunk_id in trunks:
+        if versions.get(name) == version and (kind, name) not in kept:
+            kept[kind, name] = trunk_id
+        elif name.startswith(ours):
+            await sip.delete_trunk(api.DeleteSIPTrunkRequest(sip_trunk_id=trunk_id))
+    for rule in (await sip.list_dispatch_rule(api.ListSIPDispatchRuleRequest())).items:
+        if list(rule.trunk_ids) == [kept.get(("in", rule.name))] and ("rule", rule.name) not in kept:
+            kept["rule", rule.name] = rule.sip_dispatch_rule_id
+        elif rule.name.startswith(ours):
+            await sip.delete_dispatch_rule(
+                api.DeleteSIPDispatchRuleRequest(sip_dispatch_rule_id=rule.sip_dispatch_rule_id)
+            )
+    created = []
+    for name, (line, credentials) in wanted.items():
+        assert line.options.trunk
+        if ("in", name) not in kept:
+            kept["in", name] = await _create_inbound(board, line, credentials, versions[name])
+            created.append(f"the inbound trunk of {line.number}")
+        if ("rule", name) not in kept:
+            await _create_rule(board, line, kept["in", name])
+            created.append(f"the dispatch rule of {line.number}")
+        if ("out", name) not in kept and line.options.trunk.address:
+            await _create_outbound(board, line, credentials, versions[name])
+            created.append(f"the outbound trunk of {line.number}")
+    return created
+
+
+async def _create_inbound(board: Switchboard, line: Line, credentials: Credentials, version: str) -> str:
+    assert line.options.trunk
+    trunk = api.SIPInboundTrunkInfo(
+        name=board.name_of(line),
+        metadata=version,
+        numbers=[line.number],
+        allowed_addresses=line.options.trunk.allowed_addresses,
+        auth_username=line.options.trunk.inbound_username or "",
+        auth_password=credentials.inbound_password,
+    )
+    # On the leg itself, so that it drops even if every process of ours is gone.
+    trunk.max_call_duration.FromTimedelta(timedelta(seconds=board.call_seconds + 15))
+    trunk.ringing_timeout.FromTimedelta(timedelta(seconds=30))
+    return (
+        await board.livekit.sip.create_inbound_trunk(api.CreateSIPInboundTrunkRequest(trunk=trunk))
+    ).sip_trunk_id
+
+
+async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
+    rule = api.SIPDispatchRuleInfo(
+        name=board.name_of(line),
+        trunk_ids=[trunk_id],
+        rule=api.SIPDispatchRule(dispatch_rule_individual=api.SIPDispatchRuleIndividual(room_prefix="call")),
+        room_config=board.room_for(line),
+    )
+    await board.livekit.sip.create_dispatch_rule(api.CreateSIPDispatchRuleRequest(dispatch_rule=rule))
+
+
+async def _create_outbound(board: Switchboard, line: Line, credentials: Credentials, version: str) -> None:
+    assert line.options.trunk
+    trunk = api.SIPOutboundTrunkInfo(
+        name=board.name_of(line),
+        metadata=version,
+        numbers=[line.number],
+        address=line.options.trunk.address,
+        transport=_TRANSPORTS[line.options.trunk.transport],
+        auth_username=line.options.trunk.username or "",
+        auth_password=credentials.password,
+    )
+    await board.livekit.sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))
+
+
+def _version(board: Switchboard, line: Line, credentials: Credentials) -> str:
+    """It changes with anything that the trunks are made from, and gives no password away."""
+    made_from = (
+        f"{line.options.trunk!r} {credentials.password} {credentials.inbound_password} {board.call_seconds:g}"
+    )
+    return board.vault.digest(made_from)[:16]

@@ -1,0 +1,217 @@
+"""Consent where speech meets storage: in the recorder, in Postgres, and after the call."""
+
+import base64
+import hmac
+import json
+from datetime import UTC, datetime, timedelta
+
+import asyncpg
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer as Server
+
+from knowledge import approvals, calls, contacts, jobs, notices
+from knowledge.database import Database
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
+from knowledge.journal.entries import NO_SUCH_TOOL, Failure, ToolEvent, Turn
+from knowledge.journal.recovery import recover
+from knowledge.sessions import EndReason
+from policy.errors import UnavailableError
+from tests.rig.phone import ANN, phone_of
+from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
+from voice_agent.conversation.join import open_recorder
+from voice_agent.devstack.phone_lines import Change
+from voice_agent.runs import after_call
+
+MARKER = "marmalade"
+
+
+@pytest.fixture
+async def phone(home):
+    async with phone_of(home, consent="ask") as phone:
+        yield phone
+
+
+def speech():
+    return [
+        Turn(role="user", text=MARKER),
+        ToolEvent(tool="lookup", status="ok", reason="allowed", arguments=MARKER, result=MARKER),
+        ToolEvent(tool=MARKER, status="denied", reason=NO_SUCH_TOOL, arguments="{}"),
+        Failure(stage="llm", message=MARKER),
+        Progress(text_result={"note": MARKER}),
+    ]
+
+
+def yes():
+    return ConsentGiven(status="granted", wording="May I?", method="spoken")
+
+
+async def begun(phone, database=None, **settings):
+    async with phone.scope() as scope:
+        session, _ = await calls.begin(scope, phone.line, calls.Direction.INBOUND, ANN)
+    return open_recorder(database or phone.database, session, phone.settings.model_copy(update=settings))
+
+
+async def consented_call(phone):
+    recorder = await begun(phone)
+    recorder.settle_consent(yes())
+    for entry in (*speech(), ConfirmedMessage(text=f"Call me about the {MARKER}.")):
+        recorder.record(entry)
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+    assert MARKER in await everything_stored(phone.database)
+    return recorder.session
+
+
+async def test_postgres_itself_refuses_speech_without_consent_and_from_before_it(phone):
+    recorder = await begun(phone)
+    session_id, early = (
+        recorder.session.id,
+        Turn(role="user", text=MARKER, at=datetime.now(UTC) - timedelta(seconds=1)),
+    )
+    writes = [
+        *(lambda scope, entry=entry: entry.write(scope, session_id) for entry in speech()),
+        lambda scope: approvals.request(scope, session_id, "tool", MARKER, 60),
+    ]
+    for write in writes:
+        with pytest.raises(asyncpg.CheckViolationError):
+            async with phone.scope() as scope:
+                await write(scope)
+    async with phone.scope() as scope:
+        await yes().write(scope, session_id)
+    with pytest.raises(asyncpg.CheckViolationError):
+        async with phone.scope() as scope:
+            await early.write(scope, session_id)
+    async with phone.scope() as scope:
+        await calls.erase(scope, session_id=session_id)
+    with pytest.raises(asyncpg.CheckViolationError, match="cannot be raised"):
+        async with phone.database.operator() as scope:
+            await scope.connection.execute("UPDATE calls SET consent_status = 'granted'")
+    await recorder.close(EndReason.HUNG_UP)
+
+
+async def test_a_withdrawal_during_an_outage_purges_a_full_spool_at_once_and_is_replayed_first(phone, proxy):
+    async with Database(proxy.url) as database:
+        recorder = await begun(phone, database, spool_bytes=3000)
+        recorder.settle_consent(yes())
+        recorder.record(Turn(role="user", text=MARKER))
+
+        async def landed():
+            return (await phone.latest()).turns
+
+        await eventually(landed)
+        with proxy.down():
+            for entry in speech() * 10:
+                recorder.record(entry)
+            [spool] = phone.settings.home.spool.iterdir()
+            assert MARKER in spool.read_text()
+
+            recorder.withdraw("keypad")
+
+            assert MARKER not in spool.read_text()
+            assert json.loads(spool.read_text().split("\n")[1])["type"] == "withdrawal"
+            recorder.settle_consent(yes())
+            recorder.record(Turn(role="user", text=MARKER))
+            await recorder.close(EndReason.HUNG_UP, wait_seconds=0.1)
+    await recover(phone.database, phone.settings.home.spool, 60)
+
+    stored = await phone.latest()
+    assert MARKER not in await everything_stored(phone.database)
+    assert (stored.consent.status, stored.consent.wording, stored.consent.withdrawal_method) == (
+        "withdrawn",
+        "May I?",
+        "keypad",
+    )
+    assert (stored.call.tools, stored.end_reason) == (["lookup"], "hung_up")
+
+
+@pytest.mark.parametrize("way", ["call", "number", "retention"])
+async def test_erasing_later_leaves_the_outcome_alone(phone, way):
+    session = await consented_call(phone)
+    await recover(phone.database, phone.settings.home.spool, 60)
+
+    if way == "retention":
+        await phone.lines.save(phone.line.number, Change({"retention_days": 2}))
+        for days, kept in ((1, True), (3, False)):
+            async with phone.database.operator() as scope:
+                await scope.connection.execute(
+                    f"UPDATE sessions SET ended_at = now() - interval '{days} days'"
+                )
+            await recover(phone.database, phone.settings.home.spool, 60)
+            assert bool((await phone.latest()).turns) is kept
+    else:
+        async with phone.scope() as scope:
+            assert (
+                await calls.erase(scope, **({"session_id": session.id} if way == "call" else {"number": ANN}))
+                == 1
+            )
+
+    assert MARKER not in await everything_stored(phone.database)
+    call = (await phone.latest()).call
+    assert (call.number, call.tools, call.consent.status) == (ANN, ["lookup"], "erased")
+
+
+async def test_a_call_is_summarised_and_its_signed_webhook_checks_consent_at_each_attempt(phone):
+    received, status = [], [503]
+
+    async def hook(request):
+        received.append((request.headers, await request.read()))
+        return web.Response(status=status[0])
+
+    app = web.Application()
+    app.router.add_post("/", hook)
+    async with Server(app, host="127.0.0.1") as server:
+        secret = (
+            await phone.lines.save(phone.line.number, Change({}, webhook=str(server.make_url("/"))))
+        ).new_webhook_secret
+        session = await consented_call(phone)
+        job = jobs.Job(
+            kind="after_call", account_id=session.account_id, agent_id=session.agent_id, session_id=session.id
+        )
+        phone.models.replies.append(f"They spoke of {MARKER}.")
+        await after_call.follow_up(phone.database, phone.settings, job)
+        with pytest.raises(UnavailableError):
+            await after_call.send_webhook(phone.database, phone.settings, job)
+        async with phone.scope() as scope:
+            await calls.erase(scope, number=ANN)
+        status[0] = 204
+        await after_call.follow_up(phone.database, phone.settings, job)
+        await after_call.send_webhook(phone.database, phone.settings, job)
+
+    (_, first), (headers, second) = received
+    assert json.loads(first)["data"]["summary"] == f"They spoke of {MARKER}."
+    assert (MARKER not in second.decode(), len(phone.models.chats)) == (True, 1)
+    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + second
+    expected = hmac.digest(base64.b64decode(secret.removeprefix("whsec_")), signed, "sha256")
+    assert headers["webhook-signature"] == f"v1,{base64.b64encode(expected).decode()}"
+
+
+async def test_each_call_gets_its_notices_once(phone):
+    await consented_call(phone)
+    abandoned = await begun(phone)
+    abandoned.record(Progress(message_begun=True))
+    await abandoned.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    for _ in range(2):
+        await recover(phone.database, phone.settings.home.spool, 60)
+
+    async with phone.scope() as scope:
+        posted = await notices.recent(scope)
+        assert await scope.connection.fetchval("SELECT count(*) FROM pgqueuer") == 2
+    assert sorted(notice.kind for notice in posted) == ["call_back", "message"]
+    assert all(ANN in notice.text and MARKER not in notice.text for notice in posted)
+
+
+async def test_a_contact_has_ten_pin_tries_a_day_and_the_pin_is_stored_hashed(phone):
+    await phone.add_contact(pin="90817263")
+
+    async with phone.scope() as scope:
+        contact = await contacts.with_number(scope, ANN)
+        tries = [await contacts.spend_pin_try(scope, contact, 10) for _ in range(11)]
+
+    assert [bool(one) for one in tries] == [True] * 10 + [False]
+    assert (await contacts.is_pin("90817263", tries[0]), await contacts.is_pin("90817264", tries[0])) == (
+        True,
+        False,
+    )
+    assert "90817263" not in await everything_stored(phone.database)

@@ -1,0 +1,301 @@
+"""Calls in, through a real room, from a telephone that behaves as the bridge does.
+
+Calls spend their time listening, so those that prove one thing are made at once.
+"""
+
+import asyncio
+import json
+import os
+
+import numpy as np
+import psutil
+
+from knowledge import agents, calls, memories
+from knowledge.model_choices import Stage
+from policy.channels import Audience, Channel
+from policy.phrases import ENGLISH, LANGUAGES
+from tests.rig.models import Calls, sounding_seconds
+from tests.rig.owner import SPEECH
+from tests.rig.phone import ANN, phone_of
+from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
+from voice_agent.client.telephone import FarEnd
+
+
+def texts(stored):
+    return [turn.text for turn in stored.turns]
+
+
+def in_files(site, marker):
+    """Logs, spans, spools and temporary files."""
+    files = [path for path in site.home.folder.rglob("*") if path.is_file()]
+    assert "the tracer works" in (site.home.folder / "spans").read_text()
+    return [path.name for path in files if path.exists() and marker.encode() in path.read_bytes()]
+
+
+async def test_p1_without_consent_a_marker_is_nowhere_and_with_consent_the_same_search_finds_it(
+    site, desk, desk_url
+):
+    async def talk(phone, marker):
+        await phone.tools.add("desk", desk_url)
+        await phone.tools.allow("desk/*", [Channel.PHONE], approval=False)
+        await phone.tools.allow("desk/write", [Channel.PHONE], approval=True)
+        await phone.call()
+        if phone.line.options.consent == "ask":
+            await phone.say("Yes.")
+        failing, invented = Calls("desk__fail", {"text": marker}), Calls(marker, f'{{"{marker}')
+        await phone.say(f"The word is {marker}.", failing, invented, f"You said {marker}.")
+
+    async with phone_of(site.home) as without, phone_of(site.home, consent="ask") as twin:
+        await asyncio.gather(talk(without, "zanzibar"), talk(twin, "quetzal"))
+        await without.say("Write it.", Calls("desk__write", {"text": "zanzibar"}), "I cannot.")
+        with site.proxy.down():
+            await asyncio.gather(
+                without.say("Again, zanzibar.", "Zanzibar."), twin.say("Again, quetzal.", "Fine.")
+            )
+            spooled = in_files(site, "zanzibar"), in_files(site, "quetzal")
+        stored, _ = await asyncio.gather(without.hang_up(), twin.hang_up())
+        tables = await everything_stored(without.database)
+
+    assert (spooled[0], len(spooled[1])) == ([], 1)
+    assert ("zanzibar" in tables.lower(), in_files(site, "zanzibar"), "quetzal" in tables) == (
+        False,
+        [],
+        True,
+    )
+    assert "You said zanzibar." in without.heard
+    assert (stored.turns, stored.consent.status, stored.call.number, stored.call.status) == (
+        [],
+        "off",
+        ANN,
+        "completed",
+    )
+    assert [(e.tool, e.status) for e in stored.tool_events] == [
+        ("desk__fail", "failed"),
+        ("", "denied"),
+        ("desk__write", "denied"),
+    ]
+    assert (desk.effects, ANN[2:] in site.home.output("worker")) == ([], False)
+
+
+async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the_star(site):
+    async def spoken():
+        async with phone_of(site.home, consent="ask") as phone:
+            await phone.ring()
+            await eventually(lambda: phone.heard)
+            await asyncio.sleep(0.7)
+            await phone.say("Yes, that's fine.")
+            await phone.say("My secret is okapi.", "Noted.")
+            during = await phone.latest()
+            await phone.say("Actually, stop recording.")
+            await phone.say("Still okapi.", "Go on.")
+            return phone, during, await phone.hang_up()
+
+    async def keyed():
+        async with phone_of(site.home, consent="ask", language="de") as phone:
+            await phone.call()
+            await phone.press("1")
+            await phone.say("Mein Geheimnis ist okapi.", "Gut.")
+            during = await phone.latest()
+            await phone.press("*")
+            assert "Speak German" in phone.models.chats[0]["messages"][0]["content"]
+            return phone, during, await phone.hang_up()
+
+    for (phone, during, after), method in zip(
+        await asyncio.gather(spoken(), keyed()), ("spoken", "keypad"), strict=True
+    ):
+        phrases = LANGUAGES[phone.line.options.language]
+        assert (during.consent.status, during.consent.method, during.consent.party) == (
+            "granted",
+            method,
+            ANN,
+        )
+        assert during.consent.wording == phrases.consent_question
+        assert texts(during)[:2] == [phrases.storing, phrases.how_can_i_help]
+        assert "okapi" in texts(during)[2]
+        assert (after.turns, after.consent.status, after.consent.withdrawal_method) == (
+            [],
+            "withdrawn",
+            method,
+        )
+        assert phrases.erased in phone.heard
+
+
+async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(site):
+    async def answering(*answers):
+        async with phone_of(site.home, consent="ask") as phone:
+            await phone.call()
+            for answer in answers:
+                await phone.say(answer)
+            await eventually(lambda: ENGLISH.how_can_i_help in phone.heard)
+            await phone.say("What are your hours?", "Nine to five.")
+            stored = await phone.hang_up()
+            return (
+                stored.consent.status,
+                stored.turns,
+                phone.heard.count(ENGLISH.consent_again),
+                phone.heard[-1],
+            )
+
+    outcomes = await asyncio.gather(
+        answering(), answering("Mm.", "I'm not sure."), answering("Yes, but don't keep it.")
+    )
+
+    assert outcomes == [("declined", [], repeats, "Nine to five.") for repeats in (1, 1, 0)]
+
+
+async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_would_be_understood(site):
+    async def noticed(then):
+        async with phone_of(site.home, consent="notice") as phone:
+            await phone.call()
+            await phone.say("I would like a table.", "Certainly.")
+            assert "I would like a table." in texts(await phone.latest())
+            await then(phone)
+            stored = await phone.hang_up()
+            return stored.consent.status, stored.consent.withdrawal_method, stored.turns
+
+    async def deaf(phone):
+        phone.models.failing = {"stt": 401}
+        await phone.telephone.microphone.play(SPEECH)
+        await phone.dropped()
+
+    async def cut_off():
+        async with phone_of(site.home, consent="notice") as phone:
+            await phone.ring()
+            await eventually(lambda: phone.heard)
+            return (await phone.hang_up()).consent.status
+
+    *stopped, unheard = await asyncio.gather(
+        noticed(lambda phone: phone.say("Je ne veux pas être enregistré.")), noticed(deaf), cut_off()
+    )
+
+    assert (stopped, unheard) == ([("withdrawn", "not_understood", [])] * 2, "declined")
+
+
+async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_never_shown(site):
+    async with phone_of(site.home, consent="ask", persona="You answer for a bakery.") as phone:
+        await phone.add_contact("The owner", pin="481516")
+        async with phone.scope() as scope:
+            await agents.change(scope, phone.agent, description="Knows of the divorce.")
+            for audience in Audience:
+                await memories.add(scope, phone.agent, f"The door code is for-{audience}.", audience=audience)
+        await phone.call("2025550143")
+        await phone.press("1#")
+
+        await phone.say("What is the door code?", Calls("get_time"), "It is public.")
+        before = json.dumps(phone.models.chats)
+        await phone.press("481517#")
+        await phone.press("481516#")
+        phone.models.replies.append("It is long. " * 40)
+        await phone.speak("And the door code now?")
+        await eventually(lambda: phone.visit.agent["lk.agent.state"] == "speaking")
+        await phone.press("1100#", "Got it.")
+        stored = await phone.hang_up()
+        everything = await everything_stored(phone.database)
+
+    after = json.dumps(phone.models.chats)
+    assert [word in before for word in ("bakery", "for-anyone", "for-verified")] == [True, True, False]
+    assert [word in after for word in ("for-verified", "for-owner", "divorce", "48151")] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert phone.models.chats[-1]["messages"][-1]["content"] == "[keypad] 1100#"
+    assert not [pin for pin in ("481516#", "481517#") if pin in everything]
+    assert [snapshot.policy.channel for snapshot in stored.policy_snapshots] == ["phone", "phone_verified"]
+    assert (stored.channel, stored.call.contact, stored.tool_events[0].status) == (
+        "phone_verified",
+        "The owner",
+        "denied",
+    )
+    assert {ENGLISH.pin_wrong, ENGLISH.pin_accepted} <= set(phone.heard)
+
+
+async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whatever_the_model_does(site):
+    desk = {"transfers": ["desk=+12025550199"]}
+    transfer, message = (
+        Calls("transfer_call", {"to": "desk"}),
+        Calls("take_message", {"message": "Ring Ann back."}),
+    )
+
+    async def put_through():
+        async with phone_of(site.home, **desk) as phone:
+            await phone.call()
+            await phone.say("The desk, please.", transfer)
+            assert (await phone.dropped()).end_reason == "transferred"
+
+    async def busy_then_message():
+        async with phone_of(site.home, **desk) as phone:
+            await phone.call(transfers=FarEnd.BUSY)
+            await phone.say("The desk, please.", transfer)
+            assert phone.heard[-1] == ENGLISH.transfer_failed
+            await phone.say("Take a message.", message)
+            assert (await phone.latest()).call.messages == []
+            await phone.say("Yes.")
+            phone.models.replies.extend([Calls("end_conversation"), "Goodbye then."])
+            await phone.speak("Bye.")
+            talking_over = asyncio.create_task(phone.telephone.microphone.play(np.tile(SPEECH, 60)))
+            stored = await phone.dropped()
+            talking_over.cancel()
+            assert (stored.call.messages, stored.turns, stored.end_reason) == (
+                ["Ring Ann back."],
+                [],
+                "agent_ended",
+            )
+
+    async def silent_then_abandoned():
+        async with phone_of(site.home, **desk) as phone:
+            await phone.call(transfers=FarEnd.UNANSWERED)
+            await phone.say("The desk, please.", transfer)
+            assert phone.heard[-1] == ENGLISH.transfer_failed
+            await phone.say("Take a message.", message)
+            await phone.say("No, that's wrong.")
+            stored = await phone.dropped()
+            assert (stored.call.messages, stored.call.message_begun, stored.end_reason) == (
+                [],
+                True,
+                "silence",
+            )
+            assert phone.heard[-2:] == [ENGLISH.still_there, ENGLISH.goodbye]
+
+    await asyncio.gather(put_through(), busy_then_message(), silent_then_abandoned())
+
+
+async def test_c10_a_full_line_and_a_blocked_caller_are_turned_away_and_a_dead_call_frees_its_slot(site):
+    async with phone_of(site.home, max_calls=1) as phone:
+        await phone.add_contact("Pest", "+12025550166", blocked=True)
+        await phone.call("anonymous")
+        first = await phone.latest()
+        for caller, reason in ((ANN, "refused"), ("+12025550166", "blocked")):
+            await phone.ring(caller)
+            assert ((await phone.dropped()).end_reason, phone.visit.has_audio) == (reason, False)
+
+        [spool] = site.home.settings.home.spool.glob(f"*{first.session_id}*")
+        for process in psutil.Process(site.worker.pid).children(recursive=True):
+            if any(str(spool) == os.path.realpath(file.path) for file in process.open_files()):
+                process.kill()
+        await eventually(lambda: not spool.exists())
+        await phone.call()
+
+        assert phone.heard[-1] == ENGLISH.how_can_i_help
+        async with phone.scope() as scope:
+            dead = await calls.get(scope, first.session_id)
+        assert (dead.status, dead.number, dead.contact) == ("failed", None, None)
+
+
+async def test_a_caller_hears_an_apology_when_postgres_is_down_or_a_trunk_has_only_the_trial_model(site):
+    async with phone_of(site.home) as phone:
+        with site.proxy.down():
+            await phone.ring()
+            await eventually(lambda: not phone.visit.room.isconnected())
+        assert sounding_seconds(phone.visit.heard) > 2
+
+        await phone.add_line({"allowed_addresses": ["127.0.0.1/32"]})
+        async with phone.scope() as scope:
+            await agents.choose_model(scope, phone.agent, Stage.LLM, None)
+        await phone.ring()
+        stored = await phone.dropped()
+
+    assert (stored.call.status, "--trial-model" in stored.call.problem) == ("refused", True)
+    assert sounding_seconds(phone.visit.heard) > 2

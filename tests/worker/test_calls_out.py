@@ -1,0 +1,185 @@
+"""Calls out on a local line, with a telephone at the far end."""
+
+import asyncio
+import json
+
+from knowledge import calls, memories
+from knowledge.journal.call_entries import ConfirmedMessage
+from policy.phrases import ENGLISH
+from tests.rig.models import Calls, sounding_seconds
+from tests.rig.owner import SPEECH, Owner
+from tests.rig.phone import ANN, phone_of
+from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
+from voice_agent.client.telephone import FarEnd
+from voice_agent.runtime import audio
+
+INTRODUCTION = "Hello, this is Assistant, an AI assistant."
+
+
+async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_answer(site):
+    async def ending(does):
+        async with phone_of(site.home) as phone:
+            await phone.place()
+            await phone.answer(does)
+            stored = await phone.dropped()
+            return stored.call.status, stored.end_reason, phone.models.spoken
+
+    async def trunk_failure():
+        async with phone_of(
+            site.home, trunk={"address": "127.0.0.1:9", "allowed_addresses": ["127.0.0.1"]}
+        ) as phone:
+            await phone.place()
+            call = (await phone.ended()).call
+            assert "line check" in call.problem
+            return call.status, call.end_reason, phone.models.spoken
+
+    async def long_ring():
+        async with phone_of(site.home, consent="ask") as phone:
+            await phone.place()
+            await phone.answer(ring=15)
+            assert (phone.models.spoken, sounding_seconds(phone.visit.heard)) == ([], 0)
+            await phone.say("Yes?")
+            assert phone.heard == [INTRODUCTION, ENGLISH.consent_question]
+            await phone.say("Sure.", "I would like a table.")
+            stored = await phone.hang_up()
+            assert (stored.consent.status, stored.turns[-1].text) == ("granted", "I would like a table.")
+
+    ringing = asyncio.gather(long_ring(), ending(FarEnd.UNANSWERED))
+    await asyncio.sleep(4)
+    endings = [
+        await ending(FarEnd.BUSY),
+        await ending(FarEnd.DECLINED),
+        await trunk_failure(),
+        (await ringing)[1],
+    ]
+
+    assert endings == [
+        ("busy", "busy", []),
+        ("declined", "declined", []),
+        ("failed", "trunk_failure", []),
+        ("no_answer", "no_answer", []),
+    ]
+
+
+async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gives_no_consent(site):
+    async def machine(*stretches):
+        async with phone_of(site.home, consent="notice") as phone:
+            await phone.place(objective="Ask about the biopsy.")
+            await phone.answer()
+            for stretch in stretches:
+                await phone.speak(stretch)
+                await asyncio.sleep(1.5)
+            stored = await phone.dropped()
+            assert (stored.consent.status, stored.turns, phone.models.chats) == ("declined", [], [])
+            return stored.end_reason, sum("Please call back" in line for line in phone.heard)
+
+    async def screener():
+        async with phone_of(site.home) as phone:
+            await phone.place(objective="Ask about the biopsy.")
+            await phone.answer()
+            await phone.speak("Please say your name and why you are calling.")
+            await eventually(lambda: phone.heard)
+            await phone.answered()
+            assert (phone.heard, phone.models.chats) == ([INTRODUCTION], [])
+            await phone.say("Hello, Ann speaking.")
+            await phone.say("I do.", "It is about the biopsy.")
+            assert phone.heard[-2:] == [ENGLISH.have_a_moment, "It is about the biopsy."]
+
+    *endings, _ = await asyncio.gather(
+        machine("Hi, this is Ann.", "I can't take your call. Leave a message after the tone."),
+        machine("The mailbox is full."),
+        screener(),
+    )
+
+    assert endings == [("voicemail", 1), ("mailbox_full", 0)]
+
+
+async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_the_result(site):
+    async with phone_of(site.home) as phone:
+        await phone.add_contact()
+        await phone.tools.allow("place_call")
+        async with phone.scope() as scope:
+            await memories.add(scope, phone.agent, "My table money is hidden in the piano.")
+            earlier, _ = await calls.begin(scope, phone.line, calls.Direction.INBOUND, ANN)
+            await ConfirmedMessage(text="The narwhal is ready.").write(scope, earlier.id)
+        owner = Owner(phone.database, phone.settings, phone.agent, phone.models)
+        asked = {
+            "to": "ann",
+            "objective": "Book a table.",
+            "facts": ["Two people."],
+            "result_fields": ["booked:yes_no", "day:date", "note:text"],
+        }
+
+        await owner.arrive()
+        await owner.type("Any messages?", Calls("read_messages"), "One.")
+        assert "narwhal" in phone.models.tool_results()[0]
+        await owner.type("Ring Ann.", Calls("place_call", asked))
+        await owner.type("Yes.", "Dialling.")
+        owners_chats = len(phone.models.chats)
+        await phone.answer()
+        await phone.answered()
+        await phone.say("Yes, go on.", Calls("press_keys", {"keys": "2#"}))
+        await phone.say("Please hold.")
+        report = Calls("report_result", {"booked": True, "note": "Axolotl corner."})
+        await phone.say("Your table is booked.", Calls("place_call", asked), report, "Thank you.")
+        keys = phone.telephone.keys
+        call = (await phone.hang_up()).call
+        await eventually(lambda: "is over" in owner.visit.said[-1].text)
+        stored = await owner.hang_up()
+        await owner.aclose()
+        everything = await everything_stored(phone.database)
+
+    assert stored.turns[0].text.endswith("You have a new message.")
+    assert stored.tool_events[0].result is None
+    assert all(
+        part in stored.turns[4].text
+        for part in ("+1, 2 0 2, 5 5 5, 0 1 4 3", "Book a table.", "Two people.", "day:date")
+    )
+    told = json.dumps(phone.models.chats[owners_chats:])
+    assert [word in told for word in ("Two people.", "piano", "narwhal", "Please hold")] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert (keys, call.tools) == ("2#", ["press_keys", "report_result"])
+    assert (call.result, "Axolotl" in everything) == (
+        {"booked": True, "day": "unknown", "note": "unknown"},
+        False,
+    )
+    assert stored.turns[-1].text == "The call to Ann is over: completed. booked: yes; day: unknown."
+
+
+async def test_call_simulate_makes_and_answers_calls_from_the_command_line(site):
+    async with phone_of(site.home, consent="ask") as phone:
+        home, user = site.home, ("--user", str(phone.agent.account_id))
+        audio.write_wav(clip := home.folder / "clip.wav", SPEECH, 24000)
+        phone.models.transcripts.append("What are your hours?")
+        phone.models.replies.append("Nine to five.")
+        made = await home.json(
+            "call",
+            "simulate",
+            "--from",
+            "anonymous",
+            "--to",
+            phone.line.number,
+            "--press",
+            "2#",
+            "--audio",
+            clip,
+            "--no-start",
+            *user,
+        )
+        shown = await home.json("session", "show", made["session_id"], *user)
+        answering = asyncio.create_task(
+            home.json("call", "simulate", "--answer", "--far-end", "busy", "--no-start", *user)
+        )
+        placed = await home.json("call", "place", ANN, "--objective", "Ask.", "--no-wait", *user)
+        answered = await answering
+        unknown = await home.fails("call", "simulate", "--from", ANN, "--to", "+12025550000", *user)
+
+    assert (made["consent"]["status"], made["channel"], shown["turns"]) == ("declined", "phone", [])
+    assert [turn["text"] for turn in made["turns"][-2:]] == ["What are your hours?", "Nine to five."]
+    assert (answered["session_id"], answered["end_reason"]) == (placed["session_id"], "busy")
+    assert "has no line +12025550000" in unknown

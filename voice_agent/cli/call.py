@@ -1,0 +1,225 @@
+"""Phone calls, and the messages that callers left."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.cli.command import Call, LimitOption, command, group, one_of
+from voice_agent.cli.output import minutes, moment, table
+from voice_agent.cli.stack import NoStart
+
+if TYPE_CHECKING:
+    from knowledge import calls
+
+app = group("Phone calls.")
+message_app = group("Messages that callers left.")
+
+Texts = list[str] | None
+Id = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
+
+
+@command(app)
+async def place(
+    call: Call,
+    to: Annotated[str, typer.Argument(metavar="TO", help="A contact, or a number.")],
+    objective: Annotated[str, typer.Option(help="What the call is for.")],
+    fact: Annotated[Texts, typer.Option(help="Repeatable: what may be told to whoever answers.")] = None,
+    field: Annotated[
+        Texts, typer.Option(metavar="NAME:TYPE", help="Repeatable: yes_no, date, number, text or a|b|c.")
+    ] = None,
+    line: Annotated[
+        str | None, typer.Option("--from", metavar="NUMBER", help="Else the agent's first line.")
+    ] = None,
+    consent: Annotated[str | None, typer.Option(help="off, ask or notice. Else the line's.")] = None,
+    key: Annotated[str | None, typer.Option(help="Requests with the same key are one call.")] = None,
+    no_wait: Annotated[
+        bool, typer.Option("--no-wait", help="Return at once. A worker must be running.")
+    ] = False,
+) -> None:
+    """Have the agent ring someone, and print the result when the call is over."""
+    from policy.consent import Mode
+    from telephony import dialling
+    from voice_agent.devstack import trying_calls
+
+    mode = one_of(Mode, consent, "consent mode") if consent else None
+    request = dialling.Request(to, dialling.brief(objective, fact or (), field or ()), line, mode, key)
+    async with call.opened() as (database, _, agent):
+        placed = await trying_calls.place(database, call.settings, agent, request, wait=not no_wait)
+    call.show(placed, table((), [("Session", placed.session_id), *call_rows(placed)]))
+    if placed.status in ("failed", "refused"):
+        raise UnavailableError(placed.problem or f"The call failed: {placed.end_reason}.")
+
+
+@command(app)
+async def simulate(
+    call: Call,
+    caller: Annotated[
+        str | None, typer.Option("--from", metavar="NUMBER", help="As a carrier sends it, or anonymous.")
+    ] = None,
+    to: Annotated[str | None, typer.Option(metavar="NUMBER", help="One of your lines.")] = None,
+    answer: Annotated[
+        bool, typer.Option("--answer", help="Play the far end of the next call out on a local line.")
+    ] = False,
+    say: Annotated[Texts, typer.Option(metavar="TEXT", help="Speak this, synthesised.")] = None,
+    audio: Annotated[Texts, typer.Option(metavar="FILE", help="Play this audio file.")] = None,
+    press: Annotated[Texts, typer.Option(metavar="DIGITS", help="Press these keys.")] = None,
+    far_end: Annotated[
+        str, typer.Option(help="With --answer: answered, busy, declined, unanswered or unknown.")
+    ] = "answered",
+    ring: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="With --answer: ring this long first.")
+    ] = 0.5,
+    transfer: Annotated[str, typer.Option(help="What a transfer's target does; as --far-end.")] = "answered",
+    record: Annotated[Path | None, typer.Option(metavar="OUT.wav", help="Save the agent's audio.")] = None,
+    no_start: NoStart = False,
+) -> None:
+    """Try a line with no carrier. Steps are played in order, each after the agent has finished; then it hangs up."""
+    from voice_agent.cli.talk import check_writable, live_printer
+    from voice_agent.client import steps
+    from voice_agent.client.telephone import FarEnd
+    from voice_agent.devstack import stack, trying_calls
+
+    if (caller is not None or to is not None) if answer else (caller is None or to is None):
+        raise InvalidInputError(
+            "A simulated call is either made or answered.", "Give --from and --to, or --answer."
+        )
+    given = {"say": iter(say or ()), "audio": iter(audio or ()), "press": iter(press or ())}
+    script = [
+        steps.read(kind, next(given[kind]), call.settings) for kind in call.option_order if kind in given
+    ]
+    if record is not None:
+        check_writable(record)
+    ends = one_of(FarEnd, far_end, "far end"), one_of(FarEnd, transfer, "transfer target")
+    trial = trying_calls.Trial(caller or "", to, script, *ends, ring, record, not no_start)
+    async with stack.postgres_left_as_found(call.settings), call.opened() as (database, _, agent):
+        tried = await trying_calls.simulate(
+            database, call.settings, agent, trial, live_printer(call, "Agent")
+        )
+    rows = [("Session", tried.call.session_id), *call_rows(tried.call)]
+    call.show(tried.conversation, f"\n{table((), rows)}")
+    if tried.call.end_reason in ("error", "lost", "refused"):
+        raise UnavailableError(tried.call.problem or "The agent's process ended in mid-call.")
+
+
+@command(app, "list")
+async def list_calls(
+    call: Call,
+    number: Annotated[str | None, typer.Option(help="Only those with it.")] = None,
+    limit: LimitOption = 50,
+) -> None:
+    """List calls, newest first."""
+    from knowledge import calls
+    from knowledge.journal.recovery import recover
+    from telephony import address_book, numbers
+
+    async with call.opened() as (database, account, agent):
+        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+        async with database.account(account.id) as scope:
+            number = number and numbers.e164(number, await address_book.home_region(scope, None))
+            found = await calls.recent(
+                scope, number=number, agent_id=agent.id if call.agent else None, limit=limit
+            )
+    rows = [
+        (
+            str(c.session_id)[:8],
+            moment(c.started_at, account.time_zone),
+            c.direction,
+            minutes(c.seconds),
+            c.status,
+            c.consent.status,
+            c.party,
+        )
+        for c in found
+    ]
+    call.show(
+        found,
+        table(("id", "started", "direction", "length", "status", "consent", "with"), rows, "No calls yet."),
+    )
+
+
+@command(app)
+async def show(call: Call, session: Id) -> None:
+    """Show a call's outcome and its consent. `session show` adds the words, if they were kept."""
+    from knowledge import calls
+    from knowledge.journal import reading
+    from knowledge.journal.recovery import recover
+
+    async with call.opened() as (database, account, _):
+        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+        async with database.account(account.id) as scope:
+            latest = await calls.recent(scope, limit=1) if session == reading.LATEST else []
+            found = (
+                latest[0]
+                if latest
+                else await calls.get(scope, (await reading.find(scope, session)).session_id)
+            )
+    call.show(found, table((), [("Session", found.session_id), *call_rows(found)]))
+
+
+@command(app)
+async def erase(
+    call: Call,
+    session: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or its start.")] = None,
+    number: Annotated[str | None, typer.Option(help="Every call with this number.")] = None,
+) -> None:
+    """Erase the words, summary, messages and results of calls. Who called, when and how it ended is kept."""
+    from knowledge import calls
+    from knowledge.journal import reading
+    from knowledge.journal.recovery import recover
+    from telephony import address_book, numbers
+
+    if (session is None) == (number is None):
+        raise InvalidInputError("Name what to erase.", "Give a call's ID, or --number.")
+    async with call.opened() as (database, account, _):
+        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+        async with database.account(account.id) as scope:
+            one = await calls.get(scope, (await reading.find(scope, session)).session_id) if session else None
+            number = number and numbers.e164(number, await address_book.home_region(scope, None))
+            count = await calls.erase(scope, session_id=one.session_id if one else None, number=number)
+    call.show({"erased": count}, f"Erased {count} calls." if count != 1 else "Erased 1 call.")
+
+
+@command(message_app, "list")
+async def list_messages(
+    call: Call, everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False
+) -> None:
+    """List new messages."""
+    from knowledge import calls
+
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        found = await calls.messages(
+            scope, agent_id=agent.id if call.agent else None, unread_only=not everything
+        )
+    rows = [(moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.text) for m in found]
+    call.show(found, table((), rows, "No messages."))
+
+
+@command(message_app)
+async def read(call: Call) -> None:
+    """Mark every message as read."""
+    from knowledge import calls
+
+    async with call.scope() as (scope, agent):
+        await calls.mark_read(
+            scope, unread := await calls.messages(scope, agent_id=agent.id if call.agent else None)
+        )
+    call.show({"read": len(unread)}, f"Marked {len(unread)} as read.")
+
+
+def call_rows(call: "calls.Call") -> list[tuple[str, str]]:
+    consent, way = call.consent, "from" if call.direction == "inbound" else "to"
+    how = [str(part).replace("_", " ") for part in (consent.method, consent.withdrawal_method) if part]
+    rows = [
+        ("Call", f"{way} {call.party}{' (PIN accepted)' if call.verified else ''}, on {call.line_number}"),
+        ("Status", f"{call.status} ({call.end_reason or 'not over'}), {minutes(call.seconds)}"),
+        ("Problem", call.problem or ""),
+        ("Consent", f"{consent.status} ({', then '.join(how)})" if how else consent.status),
+        ("Wording", consent.wording or ""),
+        ("Tools", ", ".join(call.tools)),
+        *(("Result", f"{name}: {value}") for name, value in call.result.items()),
+        *(("Message", text) for text in call.messages),
+        ("Summary", call.summary or ""),
+    ]
+    return [row for row in rows if row[1]]

@@ -1,0 +1,155 @@
+"""Contacts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli.command import Call, ask_secret, command, group
+from voice_agent.cli.output import table
+
+if TYPE_CHECKING:
+    from knowledge.contacts import Contact
+
+app = group("People whom the agent can ring, recognise by a PIN, or turn away.")
+
+Who = Annotated[str, typer.Argument(metavar="CONTACT", help="A name, or a number in E.164.")]
+Region = Annotated[
+    str | None, typer.Option(help="Of numbers without a country code, such as DE. Else your lines'.")
+]
+_FILE_BYTES = 50 * 1024 * 1024
+
+
+@command(app)
+async def add(
+    call: Call,
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    given: Annotated[
+        list[str], typer.Argument(metavar="NUMBER...", help="The first is the one that is dialled.")
+    ],
+    region: Region = None,
+) -> None:
+    """Add a contact."""
+    from knowledge import contacts
+    from telephony import address_book, numbers
+
+    async with call.scope() as (scope, _):
+        region = await address_book.home_region(scope, region)
+        contact_id = await contacts.create(scope, name, [numbers.e164(number, region) for number in given])
+        contact = await contacts.find(scope, str(contact_id))
+    call.show(contact, _contacts([contact]))
+
+
+@command(app, "list")
+async def list_contacts(call: Call) -> None:
+    """List the contacts."""
+    from knowledge import contacts
+
+    async with call.scope() as (scope, _):
+        found = await contacts.every(scope)
+    call.show(found, _contacts(found))
+
+
+@command(app, "set")
+async def change(
+    call: Call,
+    who: Who,
+    name: Annotated[str | None, typer.Option(help="Their new name.")] = None,
+    add_number: Annotated[list[str] | None, typer.Option(metavar="NUMBER")] = None,
+    remove_number: Annotated[list[str] | None, typer.Option(metavar="NUMBER")] = None,
+    pin: Annotated[
+        bool | None, typer.Option("--pin/--no-pin", help="Ask for a new PIN, or remove theirs.")
+    ] = None,
+    region: Region = None,
+) -> None:
+    """Change a contact's name, numbers or PIN."""
+    from knowledge import contacts
+    from telephony import address_book, numbers
+
+    new_pin = ask_secret("PIN").strip() if pin else None
+    async with call.scope() as (scope, _):
+        contact, region = await contacts.find(scope, who), await address_book.home_region(scope, region)
+        await contacts.change(scope, contact, name=name)
+        for number in remove_number or ():
+            await contacts.remove_number(scope, contact, numbers.e164(number, region))
+        await contacts.add_numbers(
+            scope, contact.id, [numbers.e164(number, region) for number in add_number or ()]
+        )
+        if pin is not None:
+            await contacts.set_pin(scope, contact, new_pin)
+        contact = await contacts.find(scope, str(contact.id))
+    call.show(contact, _contacts([contact]))
+
+
+@command(app)
+async def block(call: Call, who: Who) -> None:
+    """Turn away their calls unanswered, and never dial them. An unknown number becomes a contact."""
+    await _set_blocked(call, who, blocked=True)
+
+
+@command(app)
+async def unblock(call: Call, who: Who) -> None:
+    """Take their calls again."""
+    await _set_blocked(call, who, blocked=False)
+
+
+@command(app)
+async def remove(call: Call, who: Who) -> None:
+    """Remove a contact. Their calls are kept; `call erase --number` erases those."""
+    from knowledge import contacts
+
+    async with call.scope() as (scope, _):
+        await contacts.remove(scope, contact := await contacts.find(scope, who))
+    call.show(contact, f"Removed {contact.name}.")
+
+
+@command(app, "import")
+async def import_file(
+    call: Call, file: Annotated[Path, typer.Argument(metavar="FILE")], region: Region = None
+) -> None:
+    """Add the contacts in a vCard or CSV file."""
+    from telephony import address_book, contact_files
+    from voice_agent.runtime.text_files import read_text
+
+    text = read_text(file.expanduser(), _FILE_BYTES)
+    async with call.scope() as (scope, _):
+        contents = contact_files.read(text, await address_book.home_region(scope, region))
+        merged = await address_book.merge(scope, contents.cards)
+    problems = sorted([*contents.problems, *merged.problems])
+    counts = {
+        "added": merged.added,
+        "extended": merged.extended,
+        "unchanged": merged.unchanged,
+        "without_number": contents.without_number,
+    }
+    summary = ", ".join(f"{count} {what.replace('_', ' a ')}" for what, count in counts.items())
+    call.show(
+        counts | {"problems": [problem._asdict() for problem in problems]},
+        "\n".join([f"{summary}.", *(f"Line {line}: {message}" for line, message in problems)]),
+    )
+    if problems:
+        raise InvalidInputError(
+            f"{len(problems)} entries were left out; the rest is imported. Line {problems[0].line}: {problems[0].message}"
+        )
+
+
+async def _set_blocked(call: Call, who: str, *, blocked: bool) -> None:
+    from knowledge import contacts
+    from telephony import address_book, numbers
+
+    async with call.scope() as (scope, _):
+        if not any(character.isalpha() for character in who):
+            who = numbers.e164(who, await address_book.home_region(scope, None))
+            if blocked and not await contacts.with_number(scope, who):
+                await contacts.create(scope, who, [who])
+        await contacts.change(scope, contact := await contacts.find(scope, who), blocked=blocked)
+    contact = contact.model_copy(update={"blocked": blocked})
+    call.show(contact, _contacts([contact]))
+
+
+def _contacts(found: "list[Contact]") -> str:
+    rows = [
+        (c.name, "blocked" if c.blocked else "PIN" if c.has_pin else "", ", ".join(c.numbers)) for c in found
+    ]
+    return table(("name", "", "numbers"), rows, "No contacts yet.")

@@ -1,0 +1,170 @@
+"""Telephone lines."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.cli.command import Call, ask_secret, command, group, one_of
+from voice_agent.cli.output import table
+
+if TYPE_CHECKING:
+    from knowledge.lines import Line
+
+app = group("Telephone numbers that an agent answers on and dials from.")
+
+Number = Annotated[str, typer.Argument(metavar="NUMBER", help="With its country code.")]
+Text = str | None
+
+
+@command(app, "set")
+@command(app)
+async def add(
+    call: Call,
+    number: Number,
+    consent: Annotated[Text, typer.Option(help="off, ask or notice.")] = None,
+    language: Annotated[Text, typer.Option(help="en or de.")] = None,
+    persona: Annotated[
+        Text, typer.Option(help="What strangers' prompts are told. They get nothing else.")
+    ] = None,
+    greeting: Annotated[Text, typer.Option(help="The first words of a call in.")] = None,
+    owner_name: Annotated[Text, typer.Option(help="For whom it says that it is calling.")] = None,
+    country: Annotated[
+        list[int] | None, typer.Option(metavar="CODE", help="Repeatable: codes to dial beside its own.")
+    ] = None,
+    transfer: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Repeatable; '' for none.")
+    ] = None,
+    max_calls: Annotated[int | None, typer.Option(help="Calls at once.")] = None,
+    retention_days: Annotated[int | None, typer.Option(help="Erase calls after this; 0 for never.")] = None,
+    webhook: Annotated[
+        Text, typer.Option(metavar="URL", help="Told of each call's end; '' for none.")
+    ] = None,
+    trial_model: Annotated[
+        bool | None, typer.Option(help="Let the local trial model serve a real trunk.")
+    ] = None,
+    trunk_address: Annotated[Text, typer.Option(metavar="HOST[:PORT]", help="Where calls out go.")] = None,
+    trunk_transport: Annotated[Text, typer.Option(help="udp, tcp or tls.")] = None,
+    trunk_username: Annotated[Text, typer.Option(help="For calls out. Its password is asked for.")] = None,
+    inbound_username: Annotated[Text, typer.Option(help="For calls in. Its password is asked for.")] = None,
+    allow_address: Annotated[
+        list[str] | None, typer.Option(metavar="CIDR", help="Repeatable: who may send calls.")
+    ] = None,
+) -> None:
+    """Tie a number to an agent, or change its line. Without trunk options it is local, for `call simulate`."""
+    from policy.consent import Mode
+    from telephony import numbers
+    from voice_agent.devstack.phone_lines import Change, PhoneLines
+
+    number = numbers.e164(number)
+    options = {
+        "consent": consent and one_of(Mode, consent, "consent mode"),
+        "language": language,
+        "persona": persona,
+        "greeting": greeting,
+        "owner_name": owner_name,
+        "countries": country,
+        "transfers": transfer,
+        "max_calls": max_calls,
+        "retention_days": retention_days,
+        "trial_model": trial_model,
+    }
+    trunk = {
+        "address": trunk_address,
+        "transport": trunk_transport and trunk_transport.lower(),
+        "username": trunk_username,
+        "inbound_username": inbound_username,
+        "allowed_addresses": allow_address,
+    }
+    passwords = {
+        field: ask_secret(f"Password of {user}").strip()
+        for field, user in (("password", trunk_username), ("inbound_password", inbound_username))
+        if user
+    }
+    async with call.opened() as (database, _, agent):
+        phone_lines = PhoneLines(database, call.settings, agent)
+        if consent is None and not await phone_lines.existing(number):
+            options["consent"] = _ask_consent(call)
+        saved = await phone_lines.save(
+            number, Change(options, trunk, passwords, webhook, call.agent is not None)
+        )
+    shown = {**saved.line.model_dump(), "webhook_secret": saved.new_webhook_secret}
+    secret = (
+        [f"The webhook is signed with {saved.new_webhook_secret}, which is shown this once."]
+        if saved.new_webhook_secret
+        else []
+    )
+    call.show(shown, "\n".join([_lines([saved.line]), *secret, *saved.remarks]))
+
+
+@command(app, "list")
+async def list_lines(call: Call) -> None:
+    """List the account's lines."""
+    from knowledge import lines
+
+    async with call.scope() as (scope, _):
+        found = await lines.every(scope)
+    call.show(found, _lines(found))
+
+
+@command(app)
+async def check(call: Call, number: Number) -> None:
+    """Test what can be tested of the path to the carrier, and explain the rest."""
+    from telephony import numbers
+    from voice_agent.devstack.phone_lines import PhoneLines
+
+    async with call.opened() as (database, _, agent):
+        checks = await PhoneLines(database, call.settings, agent).check(numbers.e164(number))
+    wrong = [one for one in checks if one.state == "failed"]
+    call.show(
+        {"ok": not wrong, "checks": checks},
+        table((), [(c.state, c.part, f"{c.detail} {c.remedy}") for c in checks]),
+    )
+    if wrong:
+        raise UnavailableError(wrong[0].detail, wrong[0].remedy)
+
+
+@command(app)
+async def remove(call: Call, number: Number) -> None:
+    """Remove a line, with its trunks and its dispatch rule. Its calls are kept."""
+    from telephony import numbers
+    from voice_agent.devstack.phone_lines import PhoneLines
+
+    number = numbers.e164(number)
+    async with call.opened() as (database, _, agent):
+        remarks = await PhoneLines(database, call.settings, agent).remove(number)
+    call.show({"number": number}, "\n".join([f"Removed {number}.", *remarks]))
+
+
+def _ask_consent(call: Call) -> str:
+    import signal
+
+    from policy.consent import MODES_EXPLAINED, Mode
+    from voice_agent.devstack.progress import say
+
+    say(
+        f"What is stored of a caller's words depends on the line's consent mode:\n{table((), MODES_EXPLAINED.items())}"
+    )
+    if call.as_json or not sys.stdin.isatty():
+        say("This line's is off. Choose another with --consent.")
+        return Mode.OFF
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return one_of(Mode, input("Consent mode [off]: ") or Mode.OFF, "consent mode")
+    except EOFError:
+        raise InvalidInputError("No consent mode was chosen.", "Give --consent.") from None
+
+
+def _lines(found: "list[Line]") -> str:
+    rows = [
+        (
+            line.number,
+            o.consent,
+            o.language,
+            "local" if o.trunk is None else o.trunk.address or "calls in only",
+        )
+        for line in found
+        for o in [line.options]
+    ]
+    return table(("number", "consent", "language", "trunk"), rows, "No lines yet.")

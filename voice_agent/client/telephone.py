@@ -1,0 +1,155 @@
+"""A telephone and the bridge in one: it joins a call's room as LiveKit's SIP bridge would, at 8 kHz, with keys."""
+
+import asyncio
+import contextlib
+import re
+import secrets
+import time
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import partial
+from uuid import UUID
+
+from livekit import api, rtc
+
+from knowledge.database import Database
+from knowledge.lines import Line
+from policy.errors import UnavailableError
+from telephony import leg
+from telephony.trunks import Switchboard
+from voice_agent.client import talk
+from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.steps import Play, Press, Type
+from voice_agent.client.visit import Said, Visit
+from voice_agent.runtime.addresses import LiveKit
+
+
+class FarEnd(StrEnum):
+    """What a telephone that is rung does."""
+
+    ANSWERED = "answered"
+    BUSY = "busy"
+    DECLINED = "declined"
+    UNANSWERED = "unanswered"
+    UNKNOWN = "unknown"
+
+
+_CODES = {FarEnd.BUSY: "486", FarEnd.DECLINED: "603", FarEnd.UNKNOWN: "404"}
+_TELEPHONE_RATE = 8000
+
+
+class Telephone:
+    def __init__(self, livekit: LiveKit, visit: Visit, transfers: FarEnd = FarEnd.ANSWERED) -> None:
+        self.visit = visit
+        self.microphone = PlayedMicrophone(_TELEPHONE_RATE)
+        self.room_name = ""
+        # Keys that the agent pressed.
+        self.keys = ""
+        self._livekit = livekit
+        self._transfers = transfers
+        visit.room.on("sip_dtmf_received", self._on_key)
+
+    async def call(self, board: Switchboard, line: Line, caller: str, wait_seconds: float) -> None:
+        """Returns when it is answered or turned away. `caller` is sent as it is, as a carrier would send it."""
+        shown = re.sub(r"[^\w+]", "", caller)[:32] or "anonymous"
+        self.room_name = f"call-_{shown}_{secrets.token_hex(6)}"
+        await self._join(f"sip_{shown}", caller, line.number, "ringing", board.room_for(line))
+        await self.visit.wait_for_agent(
+            wait_seconds, partial(talk.was_dispatched, self._livekit, self.room_name)
+        )
+        await self.visit.until(lambda: self.visit.has_audio or self.visit.over, 60)
+        await self._become({leg.CALL_STATUS: "active"})
+
+    async def answer(
+        self,
+        database: Database,
+        account_id: UUID,
+        does: FarEnd = FarEnd.ANSWERED,
+        ring: float = 0.5,
+        wait_seconds: float = 300,
+    ) -> None:
+        """Be the far end of the next call that is dialled on a local line."""
+        try:
+            async with asyncio.timeout(wait_seconds):
+                while True:
+                    async with database.account(account_id) as scope:
+                        if ringing := await scope.records("calls.ringing_locally"):
+                            break
+                    await asyncio.sleep(0.2)
+        except TimeoutError:
+            raise UnavailableError(
+                f"No call was dialled on a local line in {wait_seconds:g} seconds.",
+                "Place one with `voice-agent call place`.",
+            ) from None
+        call = ringing[0]
+        self.room_name = call["room"]
+        await self._join(call["participant"], call["number"], call["line_number"], "dialing")
+        await self._become(
+            {leg.SIMULATED_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
+        )
+        await self.visit.until(lambda: self.visit.over, ring if does is FarEnd.ANSWERED else None)
+        await self._become({leg.CALL_STATUS: "active"})
+
+    async def play(self, steps: Sequence[Play | Press | Type]) -> None:
+        """Each after the agent has finished."""
+        await self.visit.wait_for_answer()
+        for step in steps:
+            if self.visit.over:
+                return
+            began = time.monotonic()
+            if isinstance(step, Press):
+                await self.press(step.keys)
+            elif isinstance(step, Play):
+                self.visit.notes_own_words = step.text is None
+                self.visit.note(Said("user", step.text or ""))
+                await self.microphone.play(step.samples)
+            await self.visit.wait_for_answer(began)
+
+    async def press(self, keys: str) -> None:
+        for key in keys:
+            await self.visit.room.local_participant.publish_dtmf(code=leg.KEYS.index(key), digit=key)
+            await asyncio.sleep(0.05)
+
+    async def aclose(self) -> None:
+        """Hang up."""
+        await self._become({leg.CALL_STATUS: "hangup"})
+        await self.visit.leave()
+        await self.microphone.aclose()
+
+    async def _join(
+        self, identity: str, number: str, line: str, status: str, room: api.RoomConfiguration | None = None
+    ) -> None:
+        attributes = {
+            "sip.callID": f"SCL_{secrets.token_hex(6)}",
+            "sip.trunkPhoneNumber": line,
+            leg.PHONE_NUMBER: number,
+            leg.CALL_STATUS: status,
+            leg.SIMULATED_TRANSFER: "true",
+        }
+        token = (
+            api.AccessToken(self._livekit.key, self._livekit.secret)
+            .with_identity(identity)
+            .with_kind("sip")
+            .with_attributes(attributes)
+            .with_grants(api.VideoGrants(room_join=True, room=self.room_name, can_update_own_metadata=True))
+        )
+        await self.visit.enter(
+            self._livekit.url,
+            (token.with_room_config(room) if room else token).to_jwt(),
+            self.microphone.track,
+        )
+        if self.visit.room.isconnected():
+            self.visit.room.local_participant.register_rpc_method(leg.SIMULATED_TRANSFER, self._on_transfer)
+
+    async def _become(self, attributes: dict[str, str]) -> None:
+        if self.visit.room.isconnected() and not self.visit.over:
+            with contextlib.suppress(Exception):  # the room is being deleted
+                await asyncio.wait_for(self.visit.room.local_participant.set_attributes(attributes), 3)
+
+    async def _on_transfer(self, _: rtc.RpcInvocationData) -> str:
+        if self._transfers is FarEnd.UNANSWERED:
+            await self.visit.until(lambda: self.visit.over, None)
+        return self._transfers.value
+
+    def _on_key(self, key: rtc.SipDTMF) -> None:
+        self.keys += key.digit

@@ -1,0 +1,25 @@
+"""This installation's way to LiveKit's telephony."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from livekit import api
+
+from knowledge.database import Database
+from telephony.trunks import Switchboard
+from voice_agent.conversation.invitation import dispatch_name
+from voice_agent.runtime import addresses
+from voice_agent.runtime.settings import Settings
+
+
+async def switchboard_on(livekit: api.LiveKitAPI, database: Database, settings: Settings) -> Switchboard:
+    return Switchboard(
+        livekit, addresses.vault(settings), await dispatch_name(database), settings.call_seconds
+    )
+
+
+@asynccontextmanager
+async def switchboard(database: Database, settings: Settings) -> AsyncIterator[Switchboard]:
+    server = addresses.running_livekit(settings)
+    async with api.LiveKitAPI(server.url, server.key, server.secret) as livekit:
+        yield await switchboard_on(livekit, database, settings)

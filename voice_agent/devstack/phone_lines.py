@@ -1,0 +1,173 @@
+"""The owner's work on their lines: Postgres first, then the models and LiveKit that a line needs."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from knowledge import agents, lines
+from knowledge.agents import Agent
+from knowledge.database import Database
+from knowledge.lines import Credentials, Line, Options
+from knowledge.model_choices import Stage
+from policy.errors import InvalidInputError, VoiceAgentError
+from telephony import line_settings, probing, trunks
+from voice_agent.conversation.switchboard import switchboard
+from voice_agent.devstack import provisions
+from voice_agent.devstack.doctor import Check, State, failed
+from voice_agent.devstack.services import Service
+from voice_agent.models.keys import Keys
+from voice_agent.models.local import catalog
+from voice_agent.models.selection import Selection, for_the_phone, label, local_models, uses_trial_model
+from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.settings import Settings, checked_url
+
+_TRIAL = "Calls are refused while the agent's chat model is the local trial one."
+_TRIAL_REMEDY = "Choose another with `voice-agent model set llm`, or say --trial-model."
+
+
+class Change(NamedTuple):
+    options: Mapping[str, Any]
+    trunk: Mapping[str, Any] = {}
+    passwords: Mapping[str, str] = {}
+    webhook: str | None = None
+    # Otherwise a line that exists stays with its agent.
+    move_to_agent: bool = False
+
+
+class Saved(NamedTuple):
+    line: Line
+    new_webhook_secret: str | None
+    remarks: list[str]
+
+
+class PhoneLines:
+    def __init__(self, database: Database, settings: Settings, agent: Agent) -> None:
+        self._database = database
+        self._settings = settings
+        self._agent = agent
+
+    async def existing(self, number: str) -> Line | None:
+        async with self._database.account(self._agent.account_id) as scope:
+            return next((line for line in await lines.every(scope) if line.number == number), None)
+
+    async def save(self, number: str, change: Change) -> Saved:
+        """The same change again changes nothing."""
+        vault, before = addresses.vault(self._settings), await self.existing(number)
+        options = line_settings.changed(
+            number, before.options if before else Options(), change.options, change.trunk
+        )
+        if not all(password and password.isprintable() for password in change.passwords.values()):
+            raise InvalidInputError(
+                "A password is empty or unreadable.", "Type it, or send it on standard input."
+            )
+        old = before.opened(vault) if before else Credentials()
+        credentials = old.model_copy(update=change.passwords)
+        if change.webhook is not None:
+            try:
+                checked_url(change.webhook or "http://none", ("http", "https"), "https://example.com/calls")
+            except ValueError as error:
+                raise InvalidInputError(f"The webhook's address is wrong: {error}.") from None
+            credentials = line_settings.with_webhook(credentials, change.webhook)
+        agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
+        selection = await self._selection(agent_id, options)
+        if options.language != "en" and catalog.extra_installed():
+            await provisions.install_models(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
+        sealed = (
+            before.credentials if before and credentials == old else vault.seal(credentials.model_dump_json())
+        )
+        async with self._database.account(self._agent.account_id) as scope:
+            line = await lines.put(scope, agent_id, number, options, sealed)
+        remarks = await self._reconcile() if options.trunk else []
+        if options.trunk and uses_trial_model(selection) and not options.trial_model:
+            remarks.append(f"{_TRIAL} {_TRIAL_REMEDY}")
+        return Saved(line, None if old.webhook_secret else credentials.webhook_secret or None, remarks)
+
+    async def remove(self, number: str) -> list[str]:
+        async with self._database.account(self._agent.account_id) as scope:
+            await lines.remove(scope, line := await lines.find(scope, number))
+        return await self._reconcile() if line.options.trunk else []
+
+    async def check(self, number: str) -> list[Check]:
+        async with self._database.account(self._agent.account_id) as scope:
+            line = await lines.find(scope, number)
+        selection, trunk = await self._selection(line.agent_id, line.options), line.options.trunk
+        checks = [
+            Check(part="models", state=State.OK, detail=", ".join(label(c[0]) for c in selection.values()))
+        ]
+        if trunk and uses_trial_model(selection) and not line.options.trial_model:
+            checks = [Check(part="models", state=State.FAILED, detail=_TRIAL, remedy=_TRIAL_REMEDY)]
+        if not processes.find(self._settings.home, Service.WORKER):
+            checks.append(
+                _todo(
+                    "worker", "None runs in this home.", "Unless one runs elsewhere, start `voice-agent dev`."
+                )
+            )
+        if trunk is None:
+            return [
+                *checks,
+                _todo(
+                    "trunk",
+                    "This is a local line, with no carrier.",
+                    "Try it with `voice-agent call simulate`.",
+                ),
+            ]
+        try:
+            async with switchboard(self._database, self._settings) as board:
+                created = await trunks.reconcile(board, self._database)
+            checks.append(
+                Check(
+                    part="livekit",
+                    state=State.OK,
+                    detail=f"Created {', '.join(created)}." if created else "It has the trunks and the rule.",
+                )
+            )
+        except VoiceAgentError as error:
+            checks.append(failed("livekit", error))
+        if not (self._settings.livekit_url or processes.find(self._settings.home, Service.SIP)):
+            checks.append(
+                Check(
+                    part="bridge",
+                    state=State.FAILED,
+                    detail="livekit-sip is not running.",
+                    remedy="Start `voice-agent dev --sip`.",
+                )
+            )
+        if trunk.address:
+            try:
+                code = await asyncio.to_thread(probing.probe, trunk)
+                checks.append(
+                    Check(part="carrier", state=State.OK, detail=f"{trunk.address} answers SIP ({code}).")
+                )
+            except VoiceAgentError as error:
+                checks.append(failed("carrier", error))
+        return [
+            *checks,
+            _todo(
+                "calls out",
+                "Passwords and audio are tried only by a call.",
+                "Ring yourself with `voice-agent call place`.",
+            ),
+            _todo(
+                "calls in",
+                "Only a call shows that the carrier reaches your bridge.",
+                f"Point the number at it, and ring {number}.",
+            ),
+        ]
+
+    async def _selection(self, agent_id: UUID, options: Options) -> Selection:
+        async with self._database.account(self._agent.account_id) as scope:
+            agent = await agents.find(scope, agent_id)
+            return for_the_phone(agent.models, await Keys.load(scope, self._settings), options.language)
+
+    async def _reconcile(self) -> list[str]:
+        if addresses.livekit(self._settings) is None:
+            return [
+                "LiveKit is not running. Its trunks are brought up to date when `voice-agent dev` starts."
+            ]
+        async with switchboard(self._database, self._settings) as board:
+            return [f"Created {what}." for what in await trunks.reconcile(board, self._database)]
+
+
+def _todo(part: str, detail: str, remedy: str) -> Check:
+    return Check(part=part, state=State.TODO, detail=detail, remedy=remedy)

@@ -1,0 +1,1 @@
+"""The job for a phone call, in or out."""

@@ -1,0 +1,155 @@
+"""The tools of a call."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
+
+from knowledge.calls import Call, Direction
+from knowledge.journal.call_entries import ConfirmedMessage, Progress
+from knowledge.journal.recorder import Recorder
+from knowledge.lines import Line
+from knowledge.sessions import EndReason
+from policy.answers import Answer, answer
+from policy.consent import Method, Mode
+from policy.phrases import LANGUAGES
+from telephony.leg import Leg
+from voice_agent.tools import handed
+from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
+from voice_agent.worker.phone.consenting import Consenting
+from voice_agent.worker.phone.dialogue import Dialogue
+
+_MESSAGE = {
+    "type": "string",
+    "minLength": 1,
+    "maxLength": 600,
+    "description": "In the caller's words, with their name.",
+}
+_KEYS = {"type": "string", "pattern": "^[0-9*#]{1,32}$"}
+_DIALOGUE_SECONDS = 240
+
+
+class Live(Protocol):
+    """The call under way, which comes to be after its tools."""
+
+    leg: Leg
+    dialogue: Dialogue
+    consenting: Consenting
+    transferring: bool
+    hold: Callable[[], None]
+    end: Callable[[EndReason], None]
+
+
+class Control:
+    live: Live
+
+    def __init__(self, line: Line, call: Call, recorder: Recorder, transfer_seconds: float) -> None:
+        self._line = line
+        self._call = call
+        self._recorder = recorder
+        self._transfer_seconds = transfer_seconds
+        self._phrases = LANGUAGES[line.options.language]
+        self._fields = call.brief.fields if call.brief else ()
+
+    def tools(self) -> list[Tool]:
+        [hang_up] = [one.tool for one in BUILT_IN if one.tool.name == "end_conversation"]
+        talking = partial(Tool, speaks=True, seconds=_DIALOGUE_SECONDS)
+        tools = [
+            replace(hang_up, description="Hang up, when the other party says goodbye or the call is done."),
+            talking(
+                handed.TAKE_MESSAGE,
+                "Take a message for the owner.",
+                arguments({"message": _MESSAGE}, "message"),
+                self._message,
+            ),
+        ]
+        if self._call.consent.mode is not Mode.OFF:
+            description = "Erase the record of this call, when the other party does not want it kept."
+            tools.append(talking(handed.STOP_STORING, description, arguments({}), self._stop_storing))
+        if targets := list(self._line.options.transfers):
+            schema = arguments({"to": {"type": "string", "enum": targets}}, "to")
+            tools.append(
+                talking(
+                    handed.TRANSFER_CALL, "Put the other party through to someone.", schema, self._transfer
+                )
+            )
+        if self._call.direction is Direction.OUTBOUND:
+            tools += [
+                talking(
+                    handed.PRESS_KEYS,
+                    "Press keys, for a phone menu.",
+                    arguments({"keys": _KEYS}, "keys"),
+                    self._press,
+                ),
+                talking(
+                    handed.WAIT_ON_HOLD, "Wait in silence, when asked to hold.", arguments({}), self._hold
+                ),
+            ]
+        if self._fields:
+            schema = arguments({field.name: field.schema() for field in self._fields})
+            description = (
+                "Note results as soon as the other party has confirmed them. Leave out what they have not."
+            )
+            tools.append(Tool(handed.REPORT_RESULT, description, schema, self._report))
+        return tools
+
+    async def _message(self, _: Caller, given: dict[str, Any]) -> str:
+        text, phrases, dialogue = " ".join(given["message"].split()), self._phrases, self.live.dialogue
+        self._recorder.record(Progress(message_begun=True))
+        async with dialogue.holding_the_floor():
+            question = phrases.message_read_back.format(message=text if text[-1:] in ".!?" else f"{text}.")
+            reply, _method = await dialogue.ask(
+                question, phrases.yes_or_no, partial(answer, phrases=phrases), early=False
+            )
+            if reply is Answer.YES:
+                self._recorder.record(ConfirmedMessage(text=text))
+                self._recorder.record(Progress(message_begun=False))
+            await dialogue.say(phrases.message_taken if reply is Answer.YES else phrases.message_not_taken)
+        if reply is not Answer.YES:
+            raise ToolFailedError(
+                "The caller did not confirm the message, so it is not stored. They have been told."
+            )
+        return "The message is stored, and the caller has been told."
+
+    async def _stop_storing(self, _: Caller, given: dict[str, Any]) -> str:
+        self.live.consenting.lower(Method.AGENT, tell=False)
+        async with self.live.dialogue.holding_the_floor():
+            await self.live.dialogue.say(self._phrases.erased)
+        return "Nothing of this call is stored, and they have been told."
+
+    async def _transfer(self, _: Caller, given: dict[str, Any]) -> str:
+        live = self.live
+        async with live.dialogue.holding_the_floor():
+            if await live.dialogue.say(self._phrases.transferring):
+                live.transferring = True
+                if await live.leg.transfer(self._line.options.transfers[given["to"]], self._transfer_seconds):
+                    live.end(EndReason.TRANSFERRED)
+                    return "They have been put through."
+                live.transferring = False
+            await live.dialogue.say(self._phrases.transfer_failed)
+        raise ToolFailedError("Nobody answered there. The other party has been offered to leave a message.")
+
+    async def _press(self, _: Caller, given: dict[str, Any]) -> str:
+        await self.live.leg.press(given["keys"])
+        return "Pressed."
+
+    async def _hold(self, _: Caller, given: dict[str, Any]) -> str:
+        self.live.hold()
+        return "Waiting."
+
+    async def _report(self, _: Caller, given: dict[str, Any]) -> str:
+        values = [(field, field.value(given[field.name])) for field in self._fields if field.name in given]
+        self._recorder.record(
+            Progress(
+                result={field.name: value for field, value in values if field.closed and value is not None},
+                text_result={
+                    field.name: str(value)
+                    for field, value in values
+                    if not field.closed and value is not None
+                },
+            )
+        )
+        if wrong := [field.name for field, value in values if value is None]:
+            raise ToolFailedError(f"Not noted, as not a valid value: {', '.join(wrong)}.")
+        return "Noted."

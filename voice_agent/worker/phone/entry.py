@@ -1,0 +1,201 @@
+"""Taking a call, or making one that was asked for: its row, its refusals, and the dropping of its leg.
+
+The name of a caller's room holds their number, so it is never logged.
+"""
+
+import asyncio
+import contextlib
+import logging
+from datetime import UTC, datetime
+from functools import partial
+from uuid import UUID
+
+import asyncpg
+from livekit import api, rtc
+from livekit.agents import AutoSubscribe, JobContext
+
+from knowledge import calls, contacts, lines
+from knowledge.calls import Call, Direction
+from knowledge.database import Database
+from knowledge.journal.call_entries import Progress
+from knowledge.journal.recorder import Recorder
+from knowledge.lines import Line
+from knowledge.sessions import EndReason, Session
+from policy import calling
+from policy.channels import Channel
+from policy.errors import NotFoundError, RefusedError, VoiceAgentError
+from telephony import numbers, trunks
+from telephony.leg import PHONE_NUMBER, Leg, NotAnswered
+from voice_agent.conversation import invitation
+from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
+from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.conversation.switchboard import switchboard_on
+from voice_agent.models.selection import uses_trial_model
+from voice_agent.runtime.logs import describe
+from voice_agent.runtime.settings import Settings
+from voice_agent.worker import apology, doorkeeper, signals
+from voice_agent.worker.phone.control import Control
+from voice_agent.worker.phone.live_call import LiveCall, Means
+from voice_agent.worker.phone.pin import PinCheck
+
+logger = logging.getLogger(__name__)
+
+_ARRIVAL_SECONDS = 10
+_TRIAL_MODEL = (
+    "The local trial model invents facts, and serves a real trunk only if you say so. "
+    "Choose another chat model, or run `voice-agent line set --trial-model`."
+)
+
+
+async def take(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
+    """The dispatch names a line. The caller's number proves nothing, and only picks whose PIN may be tried."""
+    listed = await ctx.api.room.list_participants(api.ListParticipantsRequest(room=ctx.job.room.name))
+    if any(participant.kind == api.ParticipantInfo.Kind.AGENT for participant in listed.participants):
+        return
+    await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
+    try:
+        arriving = ctx.wait_for_participant(kind=rtc.ParticipantKind.PARTICIPANT_KIND_SIP)
+        caller = await asyncio.wait_for(arriving, _ARRIVAL_SECONDS)
+        session = await _admit(ctx, database, settings, caller)
+    except VoiceAgentError as error:
+        logger.warning("A call gets no session: %s", error)
+        await signals.tell(ctx.room, str(error))
+        await apology.play(ctx.room)
+    except (TimeoutError, RuntimeError, asyncpg.UniqueViolationError):
+        logger.warning("A call's room has no caller, or has had its session")
+    else:
+        if session:
+            await conduct(ctx, database, settings, stop, session)
+    await _drop_leg(ctx)
+
+
+async def conduct(
+    ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event, session: Session
+) -> None:
+    logger.info("Session %s started", session.id)
+    recorder = open_recorder(database, session, settings)
+    reason, problem = EndReason.ERROR, None
+    try:
+        if not ctx.room.isconnected():
+            await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
+        doorkeeper.admit_only(ctx.room, session.participant)
+        reason, problem = await _converse(ctx, database, recorder, settings, stop)
+    except VoiceAgentError as error:
+        reason, problem = EndReason.REFUSED if isinstance(error, RefusedError) else reason, str(error)
+    except Exception as error:
+        logger.exception("Session %s failed", session.id)
+        problem = f"The agent failed ({describe(error)}). Its log has more."
+    finally:
+        try:
+            if problem:
+                recorder.record(Progress(problem=problem))
+                await signals.tell(ctx.room, problem)
+                if session.participant in ctx.room.remote_participants:
+                    await apology.play(ctx.room)
+            if ctx.room.isconnected():
+                await signals.if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
+        finally:
+            await asyncio.gather(recorder.close(reason), _drop_leg(ctx))
+            logger.info("Session %s ended: %s", session.id, reason)
+
+
+async def _admit(
+    ctx: JobContext, database: Database, settings: Settings, caller: rtc.RemoteParticipant
+) -> Session | None:
+    """None for a call that is turned away unanswered. It has a row all the same."""
+    found = []
+    with contextlib.suppress(ValueError):
+        found = await lines.of_all_accounts(database, UUID(ctx.job.metadata.removeprefix(trunks.LINE_PREFIX)))
+    if not found:
+        raise NotFoundError("The call is for a line that no longer exists.", "See `voice-agent line list`.")
+    [line] = found
+    number = numbers.caller_id(caller.attributes.get(PHONE_NUMBER, ""), line.number)
+    limits = settings.call_limits._replace(calls_at_once=line.options.max_calls)
+    async with database.account(line.account_id) as scope:
+        contact = await contacts.with_number(scope, number)
+        refusal = calling.why_not_take(await calls.load_on(scope, line, number, limits), limits)
+        session, _ = await calls.begin(
+            scope, line, Direction.INBOUND, number, room=ctx.job.room.name, participant=caller.identity
+        )
+        if blocked := contact is not None and contact.blocked:
+            refusal = "The caller is blocked."
+        if refusal:
+            await calls.close_unconnected(
+                scope, session.id, EndReason.BLOCKED if blocked else EndReason.REFUSED, refusal
+            )
+    return None if refusal else session
+
+
+async def _converse(
+    ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
+) -> tuple[EndReason, str | None]:
+    session = recorder.session
+    async with database.account(session.account_id) as scope:
+        call = await calls.get(scope, session.id)
+        line = await lines.find(scope, call.line_number)
+        contact = await contacts.with_number(scope, call.number)
+    control = Control(line, call, recorder, settings.transfer_seconds)
+    joining = partial(join, database, recorder, settings, control.tools(), OnThePhone(line, call))
+    joined = await joining()
+    if line.options.trunk and uses_trial_model(joined.selection) and not line.options.trial_model:
+        raise RefusedError(_TRIAL_MODEL)
+
+    async def rejoin() -> Joined:
+        verified = await joining(Channel.PHONE_VERIFIED)
+        recorder.session = recorder.session.model_copy(update={"channel": Channel.PHONE_VERIFIED})
+        return verified
+
+    leg = Leg(ctx.api, ctx.room, session.participant, line)
+    connect = partial(_connect, ctx, database, recorder, settings, leg, line, call)
+    conversation = SpokenConversation(joined)
+    live = control.live = LiveCall(
+        line,
+        call,
+        joined,
+        conversation,
+        Means(leg, PinCheck(database, recorder, contact, settings), connect, rejoin),
+    )
+    try:
+        # A caller's phone rings until the agent has a track.
+        await conversation.start(ctx.room, session.participant)
+        reason = await live.until_the_end(ctx.room, stop)
+        if not conversation.broken:
+            # Not after the record is closed: that can take as long as a tool, and the line must not wait.
+            conversation.pause()
+            await signals.if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
+            await signals.if_it_can(
+                ctx.api.room.remove_participant(
+                    api.RoomParticipantIdentity(room=ctx.room.name, identity=session.participant)
+                )
+            )
+        return reason, conversation.broken
+    finally:
+        await conversation.aclose()
+
+
+async def _connect(
+    ctx: JobContext,
+    database: Database,
+    recorder: Recorder,
+    settings: Settings,
+    leg: Leg,
+    line: Line,
+    call: Call,
+) -> NotAnswered | None:
+    if call.direction is Direction.INBOUND:
+        return await leg.until_active(settings.ring_seconds)
+    assert call.number
+    try:
+        board = await switchboard_on(ctx.api, database, settings)
+        trunk_id = await trunks.outbound_trunk(board, database, line) if line.options.trunk else None
+    except (VoiceAgentError, api.TwirpError) as error:
+        said = str(error) if isinstance(error, VoiceAgentError) else "LiveKit does not list its trunks."
+        return NotAnswered(EndReason.TRUNK_FAILURE, said)
+    recorder.record(Progress(dialled_at=datetime.now(UTC)))
+    if trunk_id is None:
+        return await leg.until_active(settings.ring_seconds)
+    return await leg.dial(trunk_id, call.number, settings.ring_seconds, settings.call_seconds)
+
+
+async def _drop_leg(ctx: JobContext) -> None:
+    await signals.if_it_can(ctx.api.room.delete_room(api.DeleteRoomRequest(room=ctx.job.room.name)))
