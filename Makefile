@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test lint lock
+.PHONY: setup dev test test-sip lint lock
 
 setup: .venv/.installed
 
@@ -25,6 +25,11 @@ test: setup
 	$(BIN)/python -m tests.provision
 	$(BIN)/pytest -m "not real_models" -n 3 --dist worksteal
 	$(BIN)/pytest -m real_models
+
+# Needs livekit-sip and baresip on PATH.
+test-sip: setup
+	$(BIN)/python -m tests.provision
+	sh tests/sip/isolated.sh $(BIN)/pytest tests/sip
 
 lint: setup
 	$(BIN)/ruff check .

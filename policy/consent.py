@@ -42,58 +42,16 @@ MODES_EXPLAINED = {
 }
 
 # Of languages that no line can have, to notice that one is being spoken.
-_OTHER_WORDS = frozenset(
-    [
-        "je",
-        "ne",
-        "pas",
-        "vous",
-        "est",
-        "les",
-        "une",
-        "merci",
-        "bonjour",
-        "veux",
-        "moi",
-        "avec",
-        "oui",
-        "non",
-        "el",
-        "que",
-        "por",
-        "favor",
-        "quiero",
-        "hola",
-        "gracias",
-        "una",
-        "usted",
-        "esto",
-        "grabe",
-        "sono",
-        "voglio",
-        "grazie",
-        "questo",
-        "não",
-        "obrigado",
-        "quero",
-        "você",
-        "ik",
-        "niet",
-        "het",
-        "een",
-        "wil",
-        "geen",
-        "nie",
-        "jest",
-        "proszę",
-        "chcę",
-        "bir",
-        "değil",
-        "lütfen",
-        "hayır",
-        "istemiyorum",
-    ]
+_OTHER_LANGUAGES = (
+    "je ne pas vous est les une merci bonjour veux moi avec oui non",
+    "el que por favor quiero hola gracias una usted esto grabe",
+    "sono voglio grazie questo",
+    "não obrigado quero você",
+    "ik niet het een wil geen",
+    "nie jest proszę chcę",
+    "bir değil lütfen istemiyorum",
 )
+_OTHER_WORDS = frozenset(word for language in _OTHER_LANGUAGES for word in language.split())
 
 
 def consent_answer(said: str, phrases: Phrasebook) -> Answer:

@@ -137,6 +137,9 @@ async def _create_outbound(board: Switchboard, line: Line, credentials: Credenti
         auth_username=line.options.trunk.username or "",
         auth_password=credentials.password,
     )
+    # Telnyx asks for this header, to tell which of its connections a call belongs to.
+    if trunk.auth_username and trunk.address.partition(":")[0].endswith(".telnyx.com"):
+        trunk.headers["X-Telnyx-Username"] = trunk.auth_username
     await board.livekit.sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))
 
 

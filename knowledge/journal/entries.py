@@ -24,7 +24,7 @@ class Turn(Event, frozen=True):
     text: Text
     interrupted: bool = False
     typed: bool = False
-    latency_ms: dict[str, int] = {}
+    latency_ms: dict[str, int] = Field(default_factory=dict)
     recalled: tuple[UUID, ...] = ()
 
     def without_speech(self) -> None:

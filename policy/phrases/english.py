@@ -9,7 +9,7 @@ _THIS = (
 )
 _NOT = (
     r"(?:dont|do not|never|not to|shouldnt|should not|cant|cannot|can not|may not|mustnt|must not|(?:you"
-    r"|youd) not|didnt)"
+    r"|youd|please) not|didnt)"
 )
 
 ENGLISH = Phrasebook(
@@ -64,6 +64,7 @@ ENGLISH = Phrasebook(
             rf"[\w ]{{0,12}}\b{_STORE}",
             r"(?:stop|quit|end|cancel|pause|disable|turn off|switch off|no more|no|without) (?:(?:the|this|that"
             r"|your|any) )?(?:recording|storing|saving|transcri\w+|taping|logging|keeping)",
+            rf"{_NOT} (?:write|note|take) {_THIS} down",
             r"(?:recording|transcript\w*) off|off the record|no records?\b|not (?:comfortable|okay|ok|happy"
             r"|fine)\b[\w ]{0,25}\brecord",
             r"(?:delete|erase|wipe|remove|destroy|discard|forget|get rid of) (?:all )?(?:of )?(?:everything|what"

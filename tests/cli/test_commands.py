@@ -67,11 +67,8 @@ async def test_grants_change_the_policy_and_are_audited(home):
         home.json("policy", "show", "--channel", "phone"), home.json("audit", "list", "--channel", "phone")
     )
 
-    assert [(t["name"], t["server"], t["approval"]) for t in policy["tools"]] == [
-        ("end_conversation", None, False),
-        ("get_time", None, False),
-    ]
-    assert [tool["name"] for tool in policy["withheld"]] == ["search_memories"]
+    assert ("get_time", None, False) in [(t["name"], t["server"], t["approval"]) for t in policy["tools"]]
+    assert [tool["name"] for tool in policy["withheld"]] == ["place_call", "read_messages", "search_memories"]
     assert [(one["tool"], one["decision"]) for one in log] == [
         ("search_memories", "deny"),
         ("get_time", "allow"),

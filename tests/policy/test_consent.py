@@ -9,32 +9,42 @@ from policy.pickup import pickup
 
 YES = {
     "en": """Yes.|Yeah.|Yep|Sure.|Yes, please.|Yes, that's fine.|Okay.|OK, go ahead.|Of course.|That's fine with me.
-        |Sure, no problem.|Yes, you may.|I agree.|I consent.|Fine by me.|Absolutely.|Um, yeah, sure.|Yes, you can record it.
+        |Sure, no problem.|Yes, you may.|I agree.|I consent.|Fine by me.|Absolutely.|Um, yeah, sure.
+        |Yes, you can record it.
         |I don't mind.|All right.|Go ahead.|Yes, of course you can.|Certainly.|Yeah, that's okay.|Sure, why not.""",
     "de": """Ja.|Ja, gerne.|Ja, natürlich.|Einverstanden.|Das ist in Ordnung.|Klar.|Ja, kein Problem.|Ich stimme zu.
         |Ja, das dürfen Sie.|Okay.|Ja, bitte.|Von mir aus.|Ich habe nichts dagegen.""",
 }
 NO_YES = {
-    "en": """No.|Nope.|No thanks.|Yes, but don't keep it.|I'm not sure.|Yes?|Maybe.|I guess not.|Why?|Hello?|Mm.|Hmm, what?
-        |Okay, but only this part.|Yes, I'm calling about my order.|Not okay.|No, problem.|No, that's fine.|Sure, if I must.
-        |I'd rather not.|Yes and no.|Yeah, no.|Yeah, right.|Absolutely not.|Of course not.|I don't agree.|I do mind.|You can't.
-        |Is that okay?|Thank you.|Please.|Sorry?|My wife says yes.|Yes, delete it afterwards.|Say yes or press one.|Ja.|
+    "en": """No.|Nope.|No thanks.|Yes, but don't keep it.|I'm not sure.|Yes?|Maybe.|I guess not.|Why?|Hello?
+        |Mm.|Hmm, what?
+        |Okay, but only this part.|Yes, I'm calling about my order.|Not okay.|No, problem.|No, that's fine.
+        |Sure, if I must.
+        |I'd rather not.|Yes and no.|Yeah, no.|Yeah, right.|Absolutely not.|Of course not.|I don't agree.
+        |I do mind.|You can't.
+        |Is that okay?|Thank you.|Please.|Sorry?|My wife says yes.|Yes, delete it afterwards.
+        |Say yes or press one.|Ja.|
         |Okay, bye.|Sure, wait, no.|You may not.|Hi, you've reached Ann.""",
-    "de": """Nein.|Nein danke.|Lieber nicht.|Ja, aber nicht speichern.|Ich bin mir nicht sicher.|Ja?|Jein.|Vielleicht.|Hallo?
-        |Natürlich nicht.|Ich bin nicht einverstanden.|Ja, hallo.|Wie bitte?|Bitte.|Das ist nicht in Ordnung.|Auf keinen Fall.""",
+    "de": """Nein.|Nein danke.|Lieber nicht.|Ja, aber nicht speichern.|Ich bin mir nicht sicher.|Ja?|Jein.
+        |Vielleicht.|Hallo?
+        |Natürlich nicht.|Ich bin nicht einverstanden.|Ja, hallo.|Wie bitte?|Bitte.|Das ist nicht in Ordnung.
+        |Auf keinen Fall.""",
 }
 WITHDRAWALS = """Stop recording.|Please stop the recording.|Don't record this.|Do not record me.|Don't keep this call.
     |I don't want this recorded.|I don't want to be recorded.|I withdraw my consent.|I take back my permission.
     |Delete this conversation.|Please delete everything I said.|Erase the recording.|Forget what I just said.
     |I no longer consent.|I do not consent to this.|This is off the record.|I'd rather you didn't store this.
-    |Actually, don't save any of this.|Can you turn off the recording?|No more recording, please.|I object.|Don't store it.
+    |Actually, don't save any of this.|Can you turn off the recording?|No more recording, please.|I object.
+        |Don't store it.
     |I changed my mind about the recording.|You're not allowed to record this.|Please don't keep a record of this.
     |I don't want you to keep my data.|Stop storing what I say.|Don't record.|I'm not comfortable being recorded.
     |Could you please not record this?|Wipe the transcript.|Don't write this down.|Stop keeping a record.
-    |Bitte nicht aufzeichnen.|Ich möchte nicht, dass das gespeichert wird.|Löschen Sie das Gespräch.|Bitte alles löschen.
+    |Bitte nicht aufzeichnen.|Ich möchte nicht, dass das gespeichert wird.|Löschen Sie das Gespräch.
+        |Bitte alles löschen.
     |Ich widerrufe meine Einwilligung.|Stoppen Sie die Aufnahme.|Zeichnen Sie das nicht auf.|Keine Aufzeichnung bitte.
     |Speichern Sie das bitte nicht.|Ich ziehe meine Zustimmung zurück.|Hören Sie auf mitzuschreiben."""
-ORDINARY = """Don't keep him waiting.|I'd like to cancel my order.|Is the store open today?|Please delete my appointment.
+ORDINARY = """Don't keep him waiting.|I'd like to cancel my order.|Is the store open today?
+        |Please delete my appointment.
     |I don't want the blue one.|Can you save me a seat?|Stop by at five.|I can't keep the appointment.|Yes, record it.
     |Ich möchte keinen Termin.|Bitte löschen Sie meinen Termin."""
 

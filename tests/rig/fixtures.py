@@ -3,6 +3,7 @@ import contextlib
 import os
 import signal
 import uuid
+from pathlib import Path
 from types import SimpleNamespace
 
 import asyncpg
@@ -134,7 +135,7 @@ async def registered(home):
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory, cluster, livekit):
-    """One worker for all tests of rooms, logging at DEBUG, with a proxy between it and Postgres."""
+    """One worker for all tests of rooms, logging at DEBUG and traced, with a proxy between it and Postgres."""
     url = run(cluster.create())
     home = UsedHome(
         tmp_path_factory.mktemp("site"),
@@ -142,13 +143,24 @@ def site(tmp_path_factory, cluster, livekit):
         VOICE_AGENT_LOG_LEVEL="DEBUG",
         VOICE_AGENT_RECONNECT_SECONDS="6",
         VOICE_AGENT_WORKER_PORT="0",
+        VOICE_AGENT_WORKER_SESSIONS="30",
+        VOICE_AGENT_QUIET_HOURS="off",
+        VOICE_AGENT_ANSWER_SECONDS="5",
+        VOICE_AGENT_SILENCE_SECONDS="14",
+        VOICE_AGENT_RING_SECONDS="20",
+        VOICE_AGENT_TRANSFER_SECONDS="3",
         VOICE_AGENT_TOOL_DEADLINE_SECONDS="30",
         # Long enough for a busy machine, so that no test depends on how fast recall is.
         VOICE_AGENT_RECALL_DEADLINE_MS="1000",
         **livekit,
     )
     with contextlib.closing(Proxy(url)) as proxy:
-        worker = home.start("worker", "--no-start", DATABASE_URL=proxy.url)
+        (temporary := home.folder / "tmp").mkdir()
+        traced = {
+            "PYTHONPATH": str(Path(__file__).with_name("traced")),
+            "SPAN_FILE": str(home.folder / "spans"),
+        }
+        worker = home.start("worker", "--no-start", DATABASE_URL=proxy.url, TMPDIR=str(temporary), **traced)
         run(eventually(lambda: registered(home), 120))
         yield SimpleNamespace(home=home, proxy=proxy, worker=worker)
         worker.send_signal(signal.SIGINT)

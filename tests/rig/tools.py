@@ -48,7 +48,7 @@ class Tools:
         return await catalog.policy_of(self.database, self.agent, channel)
 
     async def withheld(self):
-        return {tool.name: tool.reason for tool in (await self.policy()).withheld}
+        return {tool.name: tool.reason for tool in (await self.policy()).withheld if tool.server}
 
     async def audited(self, kind):
         async with self.scope() as scope:

@@ -317,5 +317,5 @@ async def test_a_policy_is_read_in_one_round_trip_and_within_its_account(tools, 
                 "SELECT current_account() IS NULL AND current_user = session_user"
             )
 
-    assert len(policy.tools) == 3 + len(TOOLS)
-    assert (len(strangers.tools), strangers.grants) == (3, [])
+    assert {tool.tool for tool in policy.tools if tool.server} == set(TOOLS)
+    assert ([tool for tool in strangers.tools if tool.server], strangers.grants) == ([], [])

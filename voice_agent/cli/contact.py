@@ -130,7 +130,7 @@ async def import_file(
     )
     if problems:
         raise InvalidInputError(
-            f"{len(problems)} entries were left out; the rest is imported. Line {problems[0].line}: {problems[0].message}"
+            f"{len(problems)} left out, the rest imported. Line {problems[0].line}: {problems[0].message}"
         )
 
 

@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import logging
+import math
 import os
 import signal
 import sys
 
 from aiohttp import web
-from livekit.agents import AgentServer
+from livekit.agents import AgentServer, JobRequest
 
 from knowledge.database import Database
 from knowledge.journal.recovery import keep_recovering
@@ -37,6 +38,7 @@ class Worker:
         self._settings = settings
         self._database = database
         self._registered = False
+        self._accepting = 0
         self._drain = asyncio.Event()
         self._quit = asyncio.Event()
         for name in _UNWANTED_VARIABLES:
@@ -54,7 +56,8 @@ class Worker:
             port=0,
             # By sessions, not by CPU: a local model keeps every core busy while one owner talks.
             load_fnc=lambda server: len(server.active_jobs) / (settings.worker_sessions + 1),
-            load_threshold=(settings.worker_sessions - 0.5) / (settings.worker_sessions + 1),
+            # With a threshold, an idle worker that is taking one job counts as full, and a second call is lost.
+            load_threshold=math.inf,
             num_idle_processes=1,
             initialize_process_timeout=120,
             shutdown_process_timeout=30,
@@ -71,7 +74,9 @@ class Worker:
         loop.add_signal_handler(signal.SIGTERM, self._on_terminate)
         loop.add_signal_handler(signal.SIGINT, self._on_interrupt)
         name = await dispatch_name(self._database)
-        self._server.rtc_session(job.enter, agent_name=name, on_session_end=job.finish)
+        self._server.rtc_session(
+            job.enter, agent_name=name, on_request=self._on_request, on_session_end=job.finish
+        )
         health = await self._serve_health()
         settings = self._settings
         recovering = asyncio.create_task(
@@ -130,6 +135,17 @@ class Worker:
         processes.announce(self._settings.home, "worker", port=port)
         logger.info("The health check is at http://%s:%d/healthz", host, port)
         return runner
+
+    async def _on_request(self, request: JobRequest) -> None:
+        if len(self._server.active_jobs) + self._accepting >= self._settings.worker_sessions:
+            # LiveKit then asks another worker.
+            await request.reject(terminate=False)
+            return
+        self._accepting += 1
+        try:
+            await request.accept()
+        finally:
+            self._accepting -= 1
 
     def _on_registered(self, *_: object) -> None:
         self._registered = True

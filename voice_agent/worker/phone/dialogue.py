@@ -108,10 +108,12 @@ class Dialogue:
 
         # What was begun before the question, such as a "Yes?" on picking up, is no answer to it.
         asked = time.monotonic() + 0.3
+
+        def cuts_short(heard: Heard) -> bool:
+            return early and heard.began >= asked and meaning(heard) is not Answer.UNCLEAR
+
         for line in (question, again):
-            played = await self.say(
-                line, lambda h: early and h.began >= asked and meaning(h) is not Answer.UNCLEAR
-            )
+            played = await self.say(line, cuts_short)
             if not early and line is question:
                 if not played:
                     break
