@@ -19,4 +19,4 @@ room:
   # creates again after a server restart has only this one.
   max_participants: 1
 logging:
-  level: warn # at info the server logs callers' numbers, and at debug tokens and tickets
+  level: error # warnings name rooms, which hold callers' numbers; debug logs tokens and tickets

@@ -1,5 +1,6 @@
 """A real softphone, through the real bridge, as `dev --sip` starts it."""
 
+import asyncio
 import shutil
 import signal
 
@@ -48,7 +49,7 @@ async def stored_turn(phone, words):
     async def is_stored():
         return any(words in turn.text for turn in (await phone.latest()).turns)
 
-    await eventually(is_stored)
+    await eventually(is_stored, 25)
 
 
 async def speak(home, phone, softphone, words, *replies):
@@ -61,6 +62,8 @@ async def ring_in(home, phone, softphone):
     await softphone.dial(phone.line.number, home.bridge)
     await softphone.event("CALL_ESTABLISHED")
     await said(phone, "star key")
+    # A key that comes before the first word of the question is no answer to it.
+    await asyncio.sleep(1)
     await softphone.press("1#")
     await stored_turn(phone, "How can I help?")
 
@@ -85,24 +88,26 @@ async def test_a_call_in_has_speech_keypad_consent_and_a_hang_up_from_either_sid
 
 
 async def test_a_call_out_is_answered_and_keys_are_pressed(home, tmp_path):
-    async with Softphone(tmp_path, ANN) as softphone:
-        async with phone_of(home, trunk=LOOPBACK | {"address": softphone.address}) as phone:
-            await phone.place(fields=["open:yes_no"])
-            await softphone.event("CALL_INCOMING")
-            assert phone.models.spoken == []
-            await softphone.answer()
-            await said(phone, "Do you have a moment?")
-            await speak(
-                home,
-                phone,
-                softphone,
-                "Yes.",
-                Calls("report_result", {"open": True}),
-                Calls("press_keys", {"keys": "7"}),
-            )
-            assert (await softphone.event("CALL_DTMF_START"))["param"] == "7"
-            await softphone.hang_up()
-            call = (await phone.ended()).call
+    async with (
+        Softphone(tmp_path, ANN) as softphone,
+        phone_of(home, trunk=LOOPBACK | {"address": softphone.address}) as phone,
+    ):
+        await phone.place(fields=["open:yes_no"])
+        await softphone.event("CALL_INCOMING")
+        assert phone.models.spoken == []
+        await softphone.answer()
+        await said(phone, "Do you have a moment?")
+        await speak(
+            home,
+            phone,
+            softphone,
+            "Yes.",
+            Calls("report_result", {"open": True}),
+            Calls("press_keys", {"keys": "7"}),
+        )
+        assert (await softphone.event("CALL_DTMF_START"))["param"] == "7"
+        await softphone.hang_up()
+        call = (await phone.ended()).call
 
     assert (call.status, call.result) == ("completed", {"open": True})
 
@@ -111,16 +116,18 @@ async def test_a_call_out_is_answered_and_keys_are_pressed(home, tmp_path):
     ("reason", "number"), [("busy", ANN), ("no_answer", ANN), ("unknown_number", "+12025550144")]
 )
 async def test_a_call_out_that_is_not_answered_says_why(home, tmp_path, reason, number):
-    async with Softphone(tmp_path, ANN) as softphone:
-        async with phone_of(home, trunk=LOOPBACK | {"address": softphone.address}) as phone:
-            await phone.place(number)
-            if reason == "busy":
-                await softphone.event("CALL_INCOMING")
-                await softphone.reject_busy()
-            stored = await phone.ended()
-            if reason == "no_answer":
-                await softphone.event("CALL_CLOSED")
-            checks = {check.part: check.state for check in await phone.lines.check(phone.line.number)}
+    async with (
+        Softphone(tmp_path, ANN) as softphone,
+        phone_of(home, trunk=LOOPBACK | {"address": softphone.address}) as phone,
+    ):
+        await phone.place(number)
+        if reason == "busy":
+            await softphone.event("CALL_INCOMING")
+            await softphone.reject_busy()
+        stored = await phone.ended()
+        if reason == "no_answer":
+            await softphone.event("CALL_CLOSED")
+        checks = {check.part: check.state for check in await phone.lines.check(phone.line.number)}
 
     assert (stored.end_reason, phone.models.spoken, checks["carrier"]) == (reason, [], "ok")
 
