@@ -20,11 +20,11 @@ setup: .venv/.installed
 dev: setup
 	@exec $(BIN)/voice-agent dev
 
-# Most tests spend their time listening, and run side by side. The real models get the machine to themselves.
+# Most tests run side by side. Those of phone calls, whose timers are real, and of the local models run alone.
 test: setup
 	$(BIN)/python -m tests.provision
-	$(BIN)/pytest -m "not real_models" -n 3 --dist worksteal
-	$(BIN)/pytest -m real_models
+	$(BIN)/pytest -m "not alone" -n 3 --dist worksteal
+	$(BIN)/pytest -m alone
 
 # Needs livekit-sip and baresip on PATH.
 test-sip: setup

@@ -12,8 +12,9 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "local_models" in item.fixturenames or "tests/models/local/" in item.nodeid:
-            item.add_marker("real_models")
+        real_models = "local_models" in item.fixturenames or "tests/models/local/" in item.nodeid
+        if real_models or "tests/worker/test_calls_" in item.nodeid:
+            item.add_marker("alone")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from knowledge import usage
 from knowledge.database import Database
-from knowledge.journal.call_entries import ConsentGiven, Withdrawal
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
 from knowledge.journal.entries import ENTRY, End, Entry, Failure, Usage
 from knowledge.journal.event import Event
 from knowledge.journal.spool import Spool
@@ -82,6 +82,9 @@ class Recorder:
             return
         if self._ended:
             logger.warning("A %s entry came after the end of session %s", entry.type, self.session.id)
+        elif isinstance(entry, ConfirmedMessage):
+            # The caller was told that it is stored, so the spool's limit does not apply.
+            self._keep(entry)
         elif self._spooled + len(line := ENTRY.dump_json(entry)) <= self._spool_bytes:
             self._keep(entry, line)
         elif not self._full:

@@ -3,9 +3,10 @@
 import contextlib
 import json
 
-from knowledge import approvals, audit, sessions
+from knowledge import approvals, audit, calls, lines, sessions
 from knowledge.journal import reading
-from policy.channels import Channel
+from knowledge.journal.call_entries import ConsentGiven
+from policy.channels import PHONE_CHANNELS, Channel
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import join, open_recorder
 from voice_agent.tools import catalog, granting
@@ -67,12 +68,12 @@ class Tools:
     async def gate(self, channel=Channel.OWNER_VOICE, database=None, **settings):
         """Afterwards, `stored` is the session."""
         database, settings = database or self.database, self.settings.model_copy(update=settings)
-        async with self.scope() as scope:
-            session, ticket = await sessions.invite(scope, self.agent.id, 300)
-        session = (await sessions.claim(database, ticket, session.room)).model_copy(
-            update={"channel": channel}
-        )
-        recorder = open_recorder(database, session, settings)
+        if channel in PHONE_CHANNELS:
+            recorder = await self._consenting_call(settings, channel)
+        else:
+            async with self.scope() as scope:
+                session, ticket = await sessions.invite(scope, self.agent.id, 300)
+            recorder = open_recorder(database, await sessions.claim(database, ticket, session.room), settings)
         joined = await join(database, recorder, settings)
         try:
             yield joined.gate
@@ -81,7 +82,17 @@ class Tools:
             await joined.recall.aclose()
             await recorder.close(sessions.EndReason.HUNG_UP, wait_seconds=60)
         async with self.scope() as scope:
-            self.stored = await reading.conversation(scope, session.id)
+            self.stored = await reading.conversation(scope, recorder.session.id)
+
+    async def _consenting_call(self, settings, channel):
+        given = ConsentGiven(status="granted", wording="May I?", method="keypad")
+        async with self.scope() as scope:
+            line = await lines.put(scope, self.agent.id, "+12025550100", lines.Options(consent="ask"), b"")
+            session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, None)
+            await given.write(scope, session.id)
+        recorder = open_recorder(self.database, session.model_copy(update={"channel": channel}), settings)
+        recorder.settle_consent(given)
+        return recorder
 
 
 async def called(gate, name, /, **arguments):

@@ -82,8 +82,8 @@ async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the
     async def spoken():
         async with phone_of(site.home, consent="ask") as phone:
             await phone.ring()
-            await eventually(lambda: phone.heard)
-            await asyncio.sleep(0.7)
+            await eventually(lambda: any("star key" in line for line in phone.models.spoken))
+            await asyncio.sleep(1)
             await phone.say("Yes, that's fine.")
             await phone.say("My secret is okapi.", "Noted.")
             during = await phone.latest()
@@ -165,6 +165,18 @@ async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_w
             await eventually(lambda: phone.heard)
             return (await phone.hang_up()).consent.status
 
+    async def talked_over(words):
+        async with phone_of(site.home, consent="notice") as phone:
+            await phone.ring()
+            await eventually(lambda: phone.heard)
+            await phone.say(words)
+            stored = await phone.hang_up()
+            return stored.consent.status, [turn.text for turn in stored.turns if turn.role == "user"]
+
+    assert await asyncio.gather(talked_over("My name is Ann."), talked_over("No, thanks.")) == [
+        ("granted", []),
+        ("declined", []),
+    ]
     *stopped, unheard = await asyncio.gather(
         noticed(lambda phone: phone.say("Je ne veux pas être enregistré.")), noticed(deaf), cut_off()
     )

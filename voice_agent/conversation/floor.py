@@ -39,6 +39,9 @@ class Floor:
         """Whether nobody speaks, and no reply is on its way."""
         return self.silent and self._session.agent_state == "listening" and not self._words_pending()
 
+    def is_playing(self, speech: SpeechHandle) -> bool:
+        return self.agent_speaks and self._session.current_speech is speech
+
     async def until_free(self) -> None:
         while not (self.attended and self.free):
             await asyncio.sleep(0.05)

@@ -1,5 +1,6 @@
 """One call's consent: asking for it, giving notice of it, and watching for its withdrawal."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -37,18 +38,26 @@ class Consenting:
         if self._mode is Mode.ASK:
             await self._ask()
             return None
-        played = self._open and await self._dialogue.say(self._wording, lambda heard: not self._open)
-        reply = None
-        if invitation:
-            for _ in range(2):
-                if reply is None and await self._dialogue.say(invitation):
-                    reply = await self._dialogue.listen()
-            self._dialogue.answered |= reply is not None
-        elif played:
-            reply = await self._dialogue.listen(_OBJECTION_SECONDS, invited=False)
-        if reply and consent.consent_answer(reply.text, self._phrases) is Answer.NO and self._open:
+        dialogue, began = self._dialogue, time.monotonic()
+        played = self._open and await dialogue.say(self._wording, lambda heard: not self._open)
+        ended, reply = time.monotonic(), None
+
+        def objects(heard: Heard) -> bool:
+            return heard.began >= began and consent.consent_answer(heard.text, self._phrases) is Answer.NO
+
+        # Words from before the notice's end are listened to for an objection, and for nothing else.
+        dialogue.watch = lambda heard: self.lower(Method.SPOKEN) if self._open and objects(heard) else None
+        if self._open and dialogue.any_heard(objects):
             self.lower(Method.SPOKEN)
-            return None
+        try:
+            for _ in range(2 if invitation else 0):
+                if reply is None and await dialogue.say(invitation):
+                    reply = await dialogue.listen(since=dialogue.sounded_at)
+            if played and not invitation:
+                reply = await dialogue.listen(_OBJECTION_SECONDS, since=ended, invited=False)
+        finally:
+            dialogue.watch = lambda heard: None
+        dialogue.answered |= reply is not None
         if played and (reply or not invitation):
             self._settle(Status.GRANTED, Method.NOTICE)
         self._settle(Status.DECLINED, Method.NO_CLEAR_ANSWER)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
@@ -39,6 +40,10 @@ class Dialogue:
         self.waiting = False
         # Whether they have said or keyed anything since a question began.
         self.answered = False
+        # When the latest line began to be heard, by time.monotonic.
+        self.sounded_at = math.inf
+        # Is shown all that is heard, whether or not it is listened for.
+        self.watch: Callable[[Heard], object] = lambda heard: None
 
     @contextlib.asynccontextmanager
     async def holding_the_floor(self) -> AsyncIterator[None]:
@@ -52,6 +57,10 @@ class Dialogue:
 
     def hear(self, heard: Heard) -> None:
         self._heard.append(heard)
+        self.watch(heard)
+
+    def any_heard(self, matches: Callable[[Heard], bool]) -> bool:
+        return any(map(matches, self._heard))
 
     def close(self) -> None:
         self._closed = True
@@ -60,9 +69,11 @@ class Dialogue:
         """Whether all of it was played. Nobody can talk over it, and what they say meanwhile is still heard."""
         if self._closed:
             return False
-        speech = self._floor.say(line, interruptible=False)
+        speech, self.sounded_at = self._floor.say(line, interruptible=False), math.inf
         try:
             while not (speech.done() or self._closed or any(map(cut_short_by, self._heard))):
+                if self._floor.is_playing(speech):
+                    self.sounded_at = min(self.sounded_at, time.monotonic())
                 await asyncio.sleep(_STEP_SECONDS)
         finally:
             if not speech.done():
@@ -106,15 +117,19 @@ class Dialogue:
                 )
             return understand(heard.text)
 
-        # What was begun before the question, such as a "Yes?" on picking up, is no answer to it.
-        asked = time.monotonic() + 0.3
+        # What was begun before the question could be heard, such as a "Yes?" on picking up, is no answer to it.
+        asked = math.inf
 
         def cuts_short(heard: Heard) -> bool:
-            return early and heard.began >= asked and meaning(heard) is not Answer.UNCLEAR
+            return (
+                early and heard.began >= min(asked, self.sounded_at) and meaning(heard) is not Answer.UNCLEAR
+            )
 
         for line in (question, again):
             played = await self.say(line, cuts_short)
-            if not early and line is question:
+            if early:
+                asked = min(asked, self.sounded_at)
+            elif line is question:
                 if not played:
                     break
                 asked = time.monotonic() - _OVERLAP_SECONDS

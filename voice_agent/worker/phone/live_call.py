@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 _HELLO_SECONDS = 2.5
 # After the opening, a machine can still give itself away in so many utterances.
 _DOUBTED_UTTERANCES = 2
+_HOLD_WORDS = 4
 
 
 class Means(NamedTuple):
@@ -192,9 +193,12 @@ class LiveCall:
             return True
         withdrew = self.consenting.overhear(words)
         kind = pickup(words) if self._outbound else Pickup.PERSON
-        if kind is Pickup.HOLD and not self._still_opening():
-            self.hold()
-            return True
+        if kind in (Pickup.HOLD, Pickup.SCREENER) and not self._still_opening():
+            # "Hold on, the table is free at eight" is for the model, which can wait by itself.
+            if kind is Pickup.HOLD and (self._timers.on_hold or len(words.split()) <= _HOLD_WORDS):
+                self.hold()
+                return True
+            kind = Pickup.PERSON
         if kind is not Pickup.PERSON and self._doubt:
             self._on_machine(kind)
             self.dialogue.hear(Heard("", began))
