@@ -52,7 +52,8 @@ class Recorder:
         self._ended = False
         self._wake = asyncio.Event()
         self._landed = asyncio.Event()
-        self._writer = asyncio.create_task(self._write_forever())
+        self._writing = True
+        self._writer = asyncio.create_task(self._write())
 
     @property
     def keeps_speech(self) -> bool:
@@ -100,6 +101,9 @@ class Recorder:
         self._ended = True
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._landed.wait(), wait_seconds)
+        # Cancelling alone is not enough: `wait_for`, here and in asyncpg, can swallow it on Python 3.11.
+        self._writing = False
+        self._wake.set()
         self._writer.cancel()
         await asyncio.wait([self._writer])
         if not self._pending:
@@ -122,10 +126,10 @@ class Recorder:
         except OSError:
             logger.warning("The spool of session %s cannot be written", self.session.id, exc_info=True)
 
-    async def _write_forever(self) -> None:
+    async def _write(self) -> None:
         clock = asyncio.get_running_loop().time
         next_beat, away = clock() + self._heartbeat_seconds, False
-        while True:
+        while self._writing:
             if not self._pending:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._wake.wait(), next_beat - clock())

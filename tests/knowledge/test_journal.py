@@ -1,3 +1,6 @@
+import asyncio
+import contextlib
+
 import pytest
 
 from knowledge import notices, sessions, usage
@@ -158,3 +161,21 @@ async def test_the_daily_tokens_bring_one_notice_at_four_fifths_and_a_refusal_wh
         await usage.refuse_past(scope, 901)
         with pytest.raises(RefusedError, match="VOICE_AGENT_DAILY_TOKENS"):
             await usage.refuse_past(scope, 900)
+
+
+async def test_closing_ends_a_writer_whose_cancellation_is_swallowed(database, recorder_on, monkeypatch):
+    entered = asyncio.Event()
+
+    async def swallowing(*_):
+        entered.set()
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.Future()
+
+    monkeypatch.setattr("knowledge.journal.recorder.land", swallowing)
+    recorder = recorder_on(database)
+    recorder.record(*turns("one"))
+    await entered.wait()
+
+    closing = asyncio.create_task(recorder.close(EndReason.HUNG_UP, wait_seconds=0))
+
+    assert await eventually(closing.done, 10)

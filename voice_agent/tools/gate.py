@@ -53,6 +53,7 @@ class Gate:
         self._caller = caller
         self._recorder = recorder
         self._settings = settings
+        self._closed = False
         self._passing: dict[asyncio.Task[None], Call] = {}
         # Calls to servers whose outcome the owner has not heard yet, by tool and arguments.
         self._unreported: dict[tuple[str, str], Call] = {}
@@ -85,6 +86,7 @@ class Gate:
 
     async def aclose(self) -> None:
         """A call that is running is waited for, so that its true outcome is recorded. The others are dropped."""
+        self._closed = True
         for task, call in self._passing.items():
             if call.status is not ToolStatus.RUNNING:
                 task.cancel()
@@ -167,7 +169,7 @@ class Gate:
     async def _get_approval(self, call: Call, offered: Offered, arguments: dict[str, Any]) -> None:
         async def still_allowed() -> bool:
             await self._standing.refresh(_BUILT_IN_SECONDS)
-            return call.name in self._standing.offered
+            return call.name in self._standing.offered and not self._closed
 
         # The owner would have to be shown the arguments, which are the caller's words.
         if not self._recorder.keeps_speech:

@@ -37,6 +37,7 @@ class Wire:
         self._auth = auth
         self._keep_complaints = keep_complaints
         self._opened: asyncio.Future[mcp.Client] = asyncio.get_running_loop().create_future()
+        self._closing = asyncio.Event()
         self._holding = asyncio.create_task(self._hold())
         # What the client does not pass on, and tells why it failed.
         self.http_status: int | None = None
@@ -60,6 +61,8 @@ class Wire:
         return await self._opened.result().call_tool(tool, arguments)
 
     async def aclose(self) -> None:
+        # Both, since a cancellation can be swallowed while the client is connecting.
+        self._closing.set()
         self._holding.cancel()
         await asyncio.wait([self._holding])
 
@@ -70,7 +73,7 @@ class Wire:
                 mcp.Client(transport, cache=None, validate_tool_results=False) as client,
             ):
                 self._opened.set_result(client)
-                await asyncio.Future()
+                await self._closing.wait()
         except Exception as error:
             if not self._opened.done():
                 self._opened.set_exception(error)
