@@ -38,12 +38,12 @@ class Consenting:
         if self._mode is Mode.ASK:
             await self._ask()
             return None
-        dialogue, began = self._dialogue, time.monotonic()
+        dialogue = self._dialogue
         played = self._open and await dialogue.say(self._wording, lambda heard: not self._open)
         ended, reply = time.monotonic(), None
 
         def objects(heard: Heard) -> bool:
-            return heard.began >= began and consent.consent_answer(heard.text, self._phrases) is Answer.NO
+            return consent.consent_answer(heard.text, self._phrases) is Answer.NO
 
         # Words from before the notice's end are listened to for an objection, and for nothing else.
         dialogue.watch = lambda heard: self.lower(Method.SPOKEN) if self._open and objects(heard) else None
