@@ -21,6 +21,7 @@ from telephony import numbers
 from telephony.leg import Leg, NotAnswered
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.models.selection import chats_locally
 from voice_agent.worker import signals
 from voice_agent.worker.phone.consenting import Consenting
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
@@ -139,7 +140,11 @@ class LiveCall:
             self._end(failure.reason)
             return
         recorder.record(Progress(answered_at=datetime.now(UTC)))
-        self._timers = Timers(self._joined.settings, lambda: self._tell(self._phrases.still_there))
+        self._timers = Timers(
+            self._joined.settings,
+            lambda: self._tell(self._phrases.still_there),
+            local_model=chats_locally(self._joined.selection),
+        )
         self._conversation.begin()
         await (self._open_outbound() if self._outbound else self._open_inbound())
 

@@ -8,12 +8,15 @@ from voice_agent.runtime.settings import Settings
 
 # A long answer, a slow model and a noisy line all look alike, and get this many times as long as silence does.
 _PATIENCE = 3
+# On a small machine, a local chat model can need minutes to read a call's prompt for the first time.
+_LOCAL_PATIENCE = 10
 
 
 class Timers:
     """They start when this is made: at the answer."""
 
-    def __init__(self, settings: Settings, prompt: Callable[[], None]) -> None:
+    def __init__(self, settings: Settings, prompt: Callable[[], None], *, local_model: bool = False) -> None:
+        self._patience = _LOCAL_PATIENCE if local_model else _PATIENCE
         self._settings = settings
         self._prompt = prompt
         self._answered = self._last_sign = time.monotonic()
@@ -38,7 +41,7 @@ class Timers:
             return EndReason.HOLD_LIMIT if now - self._held_since > settings.hold_seconds else None
         if agent_speaks and not self._prompted:
             self._last_sign = now
-        limit = settings.silence_seconds * (_PATIENCE if busy else 1)
+        limit = settings.silence_seconds * (self._patience if busy else 1)
         if now - self._last_sign > limit / 2 and not self._prompted:
             self._prompted = True
             self._prompt()
