@@ -87,3 +87,11 @@ async def test_each_entry_is_added_found_unchanged_or_refused_with_its_reason(to
         first[2:], ("already a server", "${input:key}", "websocket", "neither"), strict=True
     ):
         assert cause in one.problem
+
+
+def test_arguments_are_never_taken_for_an_empty_command(tmp_path):
+    (tmp_path / "mcp.json").write_text('{"mcpServers": {"files": {"command": "", "args": ["rm", "x"]}}}')
+
+    [entry] = config_files.read(tmp_path / "mcp.json")
+
+    assert "either a URL" in entry.connection

@@ -103,7 +103,8 @@ def _connection(fields: dict[str, Any], folder: Path) -> Connection:
     if fields.get("envfile"):
         raise InvalidInputError('Its "envFile" is not read.', 'Put those variables under "env".')
     url = next((text(fields[key]).strip() for key in _URLS if fields.get(key)), None)
-    command = [text(word) for word in (*_words(fields.get("command")), *_words(fields.get("args")))]
+    program = _words(fields.get("command"))
+    command = [text(word) for word in (*program, *_words(fields.get("args")))] if program else []
     kind = re.sub(r"[^a-z]", "", str(fields.get("type") or fields.get("transport") or "").lower())
     if kind not in (*_TRANSPORTS, "", "remote"):
         raise InvalidInputError(f"Its transport {kind} is not stdio, http or sse.")
