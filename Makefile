@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-sip lint lock
+.PHONY: setup dev test test-calls test-others test-sip lint lock
 
 setup: .venv/.installed
 
@@ -20,11 +20,19 @@ setup: .venv/.installed
 dev: setup
 	@exec $(BIN)/voice-agent dev
 
-# Most tests run side by side. Those of phone calls, whose timers are real, and of the local models run alone.
+# Conversations run in real time and leave the processor mostly idle; the other tests get what they leave.
 test: setup
 	$(BIN)/python -m tests.provision
-	$(BIN)/pytest -m "not alone" -n 3 --dist worksteal
-	$(BIN)/pytest -m alone
+	$(BIN)/python -m compileall -q voice_agent telephony knowledge policy
+	$(MAKE) --jobs 2 --keep-going --output-sync=target test-calls test-others
+	$(BIN)/pytest -m local_models
+
+test-calls:
+	$(BIN)/pytest -m calls
+
+test-others:
+	$(BIN)/pytest -m rooms
+	nice $(BIN)/pytest -m "not (calls or rooms or local_models)" -n 2 --dist worksteal
 
 # Needs livekit-sip and baresip on PATH.
 test-sip: setup

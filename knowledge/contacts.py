@@ -14,6 +14,7 @@ from knowledge import text
 from knowledge.database import Scope
 from policy.errors import InvalidInputError, NotFoundError
 
+PIN = re.compile(r"[0-9]{4,12}")
 _SALT_BYTES = 16
 
 
@@ -83,7 +84,7 @@ async def remove(scope: Scope, contact: Contact) -> None:
 
 
 async def set_pin(scope: Scope, contact: Contact, pin: str | None) -> None:
-    if pin is not None and not re.fullmatch(r"[0-9]{4,12}", pin):
+    if pin is not None and not PIN.fullmatch(pin):
         raise InvalidInputError("A PIN has 4 to 12 digits.", "Choose six or more that are hard to guess.")
     await scope.run("contacts.set_pin", contact.id, pin and _hashed(pin, secrets.token_bytes(_SALT_BYTES)))
 
@@ -96,6 +97,12 @@ async def spend_pin_try(scope: Scope, contact: Contact, tries_a_day: int) -> byt
 
 async def refund_pin_try(scope: Scope, contact: Contact) -> None:
     await scope.run("contacts.refund_pin_try", contact.id)
+
+
+async def hashes_to_screen(scope: Scope, times_a_day: int) -> list[bytes] | None:
+    """Every PIN's hash; None past the day's limit, since each comparison tells a guesser something."""
+    found = await scope.records("contacts.screen")
+    return None if any(row["screened"] > times_a_day for row in found) else [row["pin_hash"] for row in found]
 
 
 async def is_pin(entered: str, pin_hash: bytes) -> bool:

@@ -12,9 +12,12 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        real_models = "local_models" in item.fixturenames or "tests/models/local/" in item.nodeid
-        if real_models or "tests/worker/test_calls_" in item.nodeid:
-            item.add_marker("alone")
+        if "local_models" in item.fixturenames or "tests/models/local/" in item.nodeid:
+            item.add_marker("local_models")
+        elif "tests/worker/test_calls_" in item.nodeid:
+            item.add_marker("calls")
+        elif "site" in item.fixturenames or "test_lifecycle" in item.nodeid:
+            item.add_marker("rooms")
 
 
 @pytest.hookimpl(wrapper=True)

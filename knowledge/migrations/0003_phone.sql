@@ -20,6 +20,9 @@ CREATE TABLE contacts (
     blocked boolean NOT NULL DEFAULT false,
     pin_day date,
     pin_tries integer NOT NULL DEFAULT 0,
+    -- How often that day the PIN was compared with digits that were not keyed as a try at it.
+    screened_day date,
+    screened integer NOT NULL DEFAULT 0,
     UNIQUE (account_id, id)
 );
 CALL keep_to_account('contacts');

@@ -31,6 +31,7 @@ ENGLISH = Phrasebook(
     pin_accepted="Thank you, your PIN is accepted.",
     pin_wrong="That PIN is not right.",
     pin_locked="I cannot check a PIN now.",
+    keys_withheld="I cannot take those digits. A PIN works only from your own number. Anything else, please say.",
     message_read_back="Your message is: {message} Shall I store that and pass it on?",
     yes_or_no="Please say yes or no.",
     message_taken="Thank you, I will pass it on.",

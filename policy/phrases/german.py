@@ -30,6 +30,7 @@ GERMAN = Phrasebook(
     pin_accepted="Danke, Ihre PIN ist bestätigt.",
     pin_wrong="Diese PIN ist nicht richtig.",
     pin_locked="Ich kann gerade keine PIN prüfen.",
+    keys_withheld="Diese Ziffern kann ich nicht annehmen. Eine PIN gilt nur von Ihrer eigenen Nummer aus.",
     message_read_back="Ihre Nachricht lautet: {message} Soll ich das speichern und weitergeben?",
     yes_or_no="Bitte sagen Sie ja oder nein.",
     message_taken="Danke, ich gebe es weiter.",

@@ -23,6 +23,7 @@ class Phrasebook:
     pin_accepted: str
     pin_wrong: str
     pin_locked: str
+    keys_withheld: str
     message_read_back: str
     yes_or_no: str
     message_taken: str

@@ -215,3 +215,13 @@ async def test_a_contact_has_ten_pin_tries_a_day_and_the_pin_is_stored_hashed(ph
         False,
     )
     assert "90817263" not in await everything_stored(phone.database)
+
+
+async def test_digits_are_compared_with_the_pins_only_so_often_a_day(database, agent):
+    async with database.account(agent.account_id) as scope:
+        assert [await contacts.hashes_to_screen(scope, 2) for _ in range(3)] == [[], [], []]
+        ann = await contacts.find(scope, str(await contacts.create(scope, "Ann", ["+12025550143"])))
+        await contacts.set_pin(scope, ann, "926535")
+        [first], [_], third = [await contacts.hashes_to_screen(scope, 2) for _ in range(3)]
+
+    assert (await contacts.is_pin("926535", first), third) == (True, None)

@@ -1,6 +1,7 @@
 """Scripted models behind OpenAI's HTTP API."""
 
 import asyncio
+import contextlib
 import io
 import json
 import uuid
@@ -14,7 +15,6 @@ from aiohttp import web
 
 from knowledge.model_choices import ModelChoice
 
-WORD_SECONDS = 0.15
 _RATE = 24000
 
 
@@ -40,6 +40,9 @@ class ScriptedModels:
         # While it is clear, chat requests get no answer.
         self.answering = asyncio.Event()
         self.answering.set()
+        # Chat answers begin, keep their connection alive, and never say a word.
+        self.trickling = False
+        self.word_seconds = 0.15
         self.chats = []
         self.spoken = []
         self.keys = set()
@@ -95,6 +98,14 @@ class ScriptedModels:
         self.chats.append(await request.json())
         reply = self.replies.popleft() if self.replies else "All right."
         await self.answering.wait()
+        if self.trickling:
+            response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+            await response.prepare(request)
+            with contextlib.suppress(ConnectionError):
+                while self.trickling:
+                    await response.write(b": still thinking\n\n")
+                    await asyncio.sleep(1)
+            return response
         if isinstance(reply, Rejects):
             return web.json_response({"error": {"message": reply.message}}, status=400)
         if isinstance(reply, Calls):
@@ -118,7 +129,7 @@ class ScriptedModels:
     async def _speak(self, request):
         asked = await request.json()
         self.spoken.append(asked["input"])
-        samples = tone(WORD_SECONDS * len(asked["input"].split()))
+        samples = tone(self.word_seconds * len(asked["input"].split()))
         if asked["response_format"] == "pcm":
             return web.Response(body=samples.tobytes(), content_type="audio/pcm")
         with wave.open(file := io.BytesIO(), "wb") as wav:

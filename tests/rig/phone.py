@@ -98,14 +98,14 @@ class Phone:
     def heard(self):
         return [said.text for said in self.visit.said if said.role == "agent"]
 
-    async def latest(self):
+    async def latest(self, session_id=None):
         async with self.scope() as scope:
-            [call] = await calls.recent(scope, limit=1)
+            [call] = await calls.recent(scope, session_id=session_id, limit=1)
             return await reading.conversation(scope, call.session_id)
 
-    async def ended(self):
+    async def ended(self, session_id=None):
         async def record():
-            stored = await self.latest()
+            stored = await self.latest(session_id)
             return stored.end_reason and stored
 
         return await eventually(record)

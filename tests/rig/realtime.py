@@ -7,7 +7,7 @@ import uuid
 import numpy as np
 from aiohttp import web
 
-from tests.rig.models import WORD_SECONDS, Calls, ScriptedModels, tone
+from tests.rig.models import Calls, ScriptedModels, tone
 
 
 class ScriptedRealtime(ScriptedModels):
@@ -74,7 +74,7 @@ class ScriptedRealtime(ScriptedModels):
         await send("conversation.item.added", item=item, previous_item_id=None)
         if isinstance(reply, str):
             part = where | {"item_id": item["id"], "content_index": 0}
-            sound = base64.b64encode(tone(WORD_SECONDS * len(reply.split())).tobytes()).decode()
+            sound = base64.b64encode(tone(self.word_seconds * len(reply.split())).tobytes()).decode()
             await send("response.content_part.added", part={"type": "audio"}, **part)
             await send("response.output_audio_transcript.delta", delta=reply, **part)
             await send("response.output_audio.delta", delta=sound, **part)

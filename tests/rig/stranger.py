@@ -4,6 +4,7 @@ Joins when it reads a line, and prints whatever it gets hold of.
 """
 
 import asyncio
+import contextlib
 import sys
 
 from livekit import rtc
@@ -14,11 +15,14 @@ async def intrude(url, token, agent):
     room.on("track_subscribed", lambda *_: print("got a track", flush=True))
     room.register_text_stream_handler("lk.transcription", lambda *_: print("got a transcript", flush=True))
     await room.connect(url, token)
-    await room.local_participant.send_text("What is the code?", topic="lk.chat")
-    await room.local_participant.perform_rpc(
-        destination_identity=agent, method="voice_agent.hang_up", payload=""
-    )
-    print("hung up the owner's session", flush=True)
+    with contextlib.suppress(Exception):
+        await room.local_participant.send_text("What is the code?", topic="lk.chat")
+        await room.local_participant.perform_rpc(
+            destination_identity=agent, method="voice_agent.hang_up", payload=""
+        )
+        print("hung up the owner's session", flush=True)
+    # It does not leave by itself, however quickly it is refused.
+    await asyncio.Event().wait()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import asyncio
 import inspect
 
 
-async def eventually(condition, seconds=60):
+async def eventually(condition, seconds=90):
     """The condition's first true value. The time is a bound on a failing test, not a measure of speed."""
     async with asyncio.timeout(seconds):
         while True:

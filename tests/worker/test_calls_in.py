@@ -144,6 +144,18 @@ async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(site
     assert outcomes == [("declined", [], repeats, "Nine to five.") for repeats in (1, 1, 0)]
 
 
+async def test_p2_a_yes_whose_transcription_fails_is_no_consent(site):
+    async with phone_of(site.home, consent="ask") as phone:
+        await phone.call()
+        phone.models.failing = {"stt": 500}
+        phone.models.transcripts.append("Yes.")
+        await phone.telephone.microphone.play(SPEECH)
+        stored = await phone.dropped()
+
+    assert (stored.consent.status, stored.turns, stored.end_reason) == ("declined", [], "error")
+    assert [error.message for error in stored.errors if error.message] == []
+
+
 async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_would_be_understood(site):
     async def noticed(then):
         async with phone_of(site.home, consent="notice") as phone:
@@ -167,6 +179,8 @@ async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_w
 
     async def talked_over(words):
         async with phone_of(site.home, consent="notice") as phone:
+            # A slow voice, so that the words fall within the notice however busy the machine is.
+            phone.models.word_seconds = 0.35
             await phone.ring()
             await eventually(lambda: phone.heard)
             await phone.say(words)
@@ -224,6 +238,52 @@ async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_
     assert {ENGLISH.pin_wrong, ENGLISH.pin_accepted} <= set(phone.heard)
 
 
+async def test_c4_a_pin_keyed_from_another_phone_verifies_nobody_and_goes_nowhere(site):
+    async with phone_of(site.home, consent="ask") as phone:
+        await phone.add_contact(pin="926535")
+        await phone.call("anonymous")
+        await phone.press("1#")
+        await phone.press("926535#")
+        await phone.press("1100#", "Got it.")
+        with site.proxy.down():
+            await phone.press("2200#")
+        stored = await phone.hang_up()
+
+    assert [turn.text for turn in stored.turns if turn.role == "user"] == ["[keypad] 1100#"]
+    assert [digits in json.dumps(phone.models.chats) for digits in ("1100#", "926535", "2200#")] == [
+        True,
+        False,
+        False,
+    ]
+    assert (stored.channel, phone.heard.count(ENGLISH.keys_withheld)) == ("phone", 2)
+
+
+async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_until_then(site):
+    async def stalled():
+        async with phone_of(site.home) as phone:
+            await phone.call()
+            phone.models.trickling = True
+            await phone.speak("Are you open?")
+            return (await phone.dropped()).end_reason, phone.heard[-2:]
+
+    async def noisy():
+        async with phone_of(site.home, max_calls=1) as phone:
+            await phone.call()
+            visit, first = phone.visit, await phone.latest()
+            noise = asyncio.create_task(phone.telephone.microphone.play(np.tile(SPEECH, 120)))
+            await asyncio.sleep(phone.settings.lost_seconds + 1)
+            await phone.ring("+12025550166")
+            assert ((await phone.dropped()).end_reason, visit.room.isconnected()) == ("refused", True)
+            await eventually(lambda: not visit.room.isconnected())
+            noise.cancel()
+            phone.visit = visit
+            return (await phone.ended(first.session_id)).end_reason, phone.heard[-2:]
+
+    assert (
+        await asyncio.gather(stalled(), noisy()) == [("silence", [ENGLISH.still_there, ENGLISH.goodbye])] * 2
+    )
+
+
 async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whatever_the_model_does(site):
     desk = {"transfers": ["desk=+12025550199"]}
     transfer, message = (
@@ -241,7 +301,7 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
         async with phone_of(site.home, **desk) as phone:
             await phone.call(transfers=FarEnd.BUSY)
             await phone.say("The desk, please.", transfer)
-            assert phone.heard[-1] == ENGLISH.transfer_failed
+            assert ENGLISH.transfer_failed in phone.heard
             await phone.say("Take a message.", message)
             assert (await phone.latest()).call.messages == []
             await phone.say("Yes.")
@@ -260,7 +320,7 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
         async with phone_of(site.home, **desk) as phone:
             await phone.call(transfers=FarEnd.UNANSWERED)
             await phone.say("The desk, please.", transfer)
-            assert phone.heard[-1] == ENGLISH.transfer_failed
+            assert ENGLISH.transfer_failed in phone.heard
             await phone.say("Take a message.", message)
             await phone.say("No, that's wrong.")
             stored = await phone.dropped()

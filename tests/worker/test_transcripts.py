@@ -9,15 +9,19 @@ import psutil
 
 from knowledge import agents, memories, notices, secrets
 from knowledge.model_choices import Stage
-from tests.rig.models import WORD_SECONDS, Calls, ScriptedModels, sounding_seconds
+from tests.rig.models import Calls, ScriptedModels, sounding_seconds
 from tests.rig.owner import SPEECH, dialogue
 from tests.rig.waiting import eventually
 from voice_agent.runtime import addresses
 from voice_agent.worker import apology
 
+# A person's pace for words of one syllable. While synthesis lags, livekit-agents assumes it to place the words.
+WORD_SECONDS = 0.26
 
-def long_reply(name, sentences=30):
-    return " ".join(f"Here {name} counts number {n}." for n in range(sentences))
+
+def long_reply(models, name, sentences=12):
+    models.word_seconds = WORD_SECONDS
+    return " ".join(f"Here {name} counts to {n}." for n in range(sentences))
 
 
 async def heard_for(owner, seconds, since):
@@ -34,9 +38,9 @@ def assert_holds_what_was_played(turn, reply, seconds):
 async def test_t1_hanging_up_while_the_agent_speaks_stores_its_partial_turn_once(owner):
     await owner.arrive()
     before = sounding_seconds(owner.visit.heard)
-    owner.models.replies.append(reply := long_reply("one"))
+    owner.models.replies.append(reply := long_reply(owner.models, "one"))
     await owner.visit.type("Count.")
-    await heard_for(owner, 1.5, before)
+    await heard_for(owner, 2.5, before)
 
     stored = await owner.hang_up()
 
@@ -78,7 +82,7 @@ async def test_t2_a_killed_job_keeps_its_five_turns_and_is_closed_as_lost(owner,
 
 
 async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_played(owner):
-    replies = [long_reply(name) for name in ("one", "two", "three")]
+    replies = [long_reply(owner.models, name) for name in ("one", "two", "three")]
     await owner.arrive()
     owner.models.replies.extend([*replies, "Done."])
     marks = [sounding_seconds(owner.visit.heard)]
@@ -106,7 +110,7 @@ async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_
 async def test_t4_a_cough_pauses_the_reply_which_resumes_and_is_stored_whole(owner):
     await owner.arrive()
     before = sounding_seconds(owner.visit.heard)
-    owner.models.replies.append(reply := long_reply("one", sentences=5))
+    owner.models.replies.append(reply := long_reply(owner.models, "one", sentences=5))
     await owner.visit.type("Count.")
     await owner.agent_is("speaking")
 

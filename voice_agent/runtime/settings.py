@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     daily_dials_per_number: Count = 3
     pin_tries: Count = 3
     daily_pin_tries: Count = 10
+    daily_pin_screenings: Count = 20
     sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
     daily_tokens: Count = 5_000_000
     memory_characters: Count = 4000

@@ -9,7 +9,8 @@ from knowledge.sessions import EndReason
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.spoken import SpokenConversation
-from voice_agent.worker.signals import GOODBYE_SECONDS, REST_TICKS, TICK_SECONDS, publish_state
+from voice_agent.worker.resting import Rest
+from voice_agent.worker.signals import TICK_SECONDS, publish_state
 
 _STALL_SECONDS = 300
 
@@ -30,14 +31,14 @@ class Attendance:
         self._stop = stop
         self._hung_up = False
         self._greeted = False
-        self._resting_ticks = 0
-        self._last_present = self._last_busy = self._last_without_farewell = time.monotonic()
+        self._rest = Rest()
+        self._last_present = self._last_busy = time.monotonic()
         room.on("participant_disconnected", self._on_left)
         room.local_participant.register_rpc_method(invitation.HANG_UP, self._on_hang_up)
 
     async def until_the_end(self) -> EndReason:
         publishing = asyncio.create_task(
-            publish_state(self._room, self._joined.recorder.session.id, self._busy)
+            publish_state(self._room, self._joined.recorder.session.id, self._rest.busy)
         )
         try:
             while (reason := self._look()) is None:
@@ -64,19 +65,14 @@ class Attendance:
                 conversation.greet()
         elif now - self._last_present > settings.reconnect_seconds:
             return EndReason.OWNER_LEFT
-        self._resting_ticks = 0 if conversation.busy else self._resting_ticks + 1
-        if not self._resting_ticks:
+        self._rest.tick(busy=conversation.busy, farewell=self._joined.farewell)
+        if conversation.busy:
             self._last_busy = now
-        if not self._joined.farewell.is_set():
-            self._last_without_farewell = now
-        elif self._resting_ticks > 2 * REST_TICKS or now - self._last_without_farewell > GOODBYE_SECONDS:
+        if self._rest.goodbye_over:
             return EndReason.AGENT_ENDED
         # A pipeline that hangs, or a microphone that carries steady noise, looks busy for ever.
         stalled = now - conversation.last_progress > settings.idle_seconds + _STALL_SECONDS
         return EndReason.IDLE if stalled or now - self._last_busy > settings.idle_seconds else None
-
-    def _busy(self) -> bool:
-        return self._resting_ticks < REST_TICKS or self._joined.farewell.is_set()
 
     def _on_left(self, participant: rtc.RemoteParticipant) -> None:
         if participant.identity == self._identity:

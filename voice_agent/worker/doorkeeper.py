@@ -23,6 +23,12 @@ def admit_only(room: rtc.Room, identity: str) -> None:
     )
 
 
+async def has_agent(livekit: api.LiveKitAPI, room: str) -> bool:
+    """After a server restart, a dispatch can be sent again into its own live room."""
+    listed = await livekit.room.list_participants(api.ListParticipantsRequest(room=room))
+    return any(participant.kind == api.ParticipantInfo.Kind.AGENT for participant in listed.participants)
+
+
 async def put_out_strangers(livekit: api.LiveKitAPI, room: rtc.Room, identity: str) -> NoReturn:
     """The server is asked, since a hidden participant raises no event in the room."""
     looked_with_owner = False

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 
 from livekit import api
 from livekit.agents import AutoSubscribe, JobContext
@@ -10,13 +11,13 @@ from knowledge.database import Database
 from knowledge.journal.entries import Failure, Turn
 from knowledge.journal.recorder import Recorder
 from knowledge.sessions import EndReason, Session
-from policy.errors import RefusedError, VoiceAgentError
+from policy.errors import VoiceAgentError
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import join, open_recorder
 from voice_agent.conversation.spoken import SpokenConversation
-from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import apology, doorkeeper, signals
+from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.attendance import Attendance
 from voice_agent.worker.owners_phone import OwnersPhone
 
@@ -26,18 +27,12 @@ logger = logging.getLogger(__name__)
 async def attend(
     ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event, session: Session
 ) -> None:
-    logger.info("Session %s started", session.id)
     recorder = open_recorder(database, session, settings)
     reason, problem = EndReason.ERROR, None
     try:
-        await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
-        doorkeeper.admit_only(ctx.room, session.participant)
-        reason, problem = await _converse(ctx, database, recorder, settings, stop)
-    except VoiceAgentError as error:
-        reason, problem = EndReason.REFUSED if isinstance(error, RefusedError) else reason, str(error)
-    except Exception as error:
-        logger.exception("Session %s failed", session.id)
-        problem = f"The agent failed ({describe(error)}). Its log has more."
+        reason, problem = await attempt(
+            ctx, session, partial(_converse, ctx, database, recorder, settings, stop)
+        )
     finally:
         try:
             if problem:
@@ -55,7 +50,7 @@ async def attend(
 
 async def _converse(
     ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
-) -> tuple[EndReason, str | None]:
+) -> Ending:
     identity = recorder.session.participant
     phone = OwnersPhone(ctx.api, database, settings, recorder.session)
     joined = await join(database, recorder, settings, await phone.tools())
@@ -74,9 +69,8 @@ async def _converse(
 
 
 async def turn_away(ctx: JobContext, error: VoiceAgentError) -> None:
-    """End this job alone. After a server restart, a used ticket can be sent into its own live room."""
-    listed = await ctx.api.room.list_participants(api.ListParticipantsRequest(room=ctx.job.room.name))
-    if any(participant.kind == api.ParticipantInfo.Kind.AGENT for participant in listed.participants):
+    """End this job alone, and never the room."""
+    if await doorkeeper.has_agent(ctx.api, ctx.job.room.name):
         return
     await ctx.connect(auto_subscribe=AutoSubscribe.SUBSCRIBE_NONE)
     await signals.if_it_can(ctx.wait_for_participant())

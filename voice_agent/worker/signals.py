@@ -11,11 +11,6 @@ from livekit import rtc
 from voice_agent.conversation import invitation
 
 TICK_SECONDS = 0.1
-# Between two stages of a turn the agent seems at rest for an instant. Rest is counted in ticks and not in
-# time, so that a process which is kept from running just then is not taken to have finished.
-REST_TICKS = 3
-# The line drops even if the goodbye never comes, or is talked over.
-GOODBYE_SECONDS = 20
 _TELL_SECONDS = 2
 
 

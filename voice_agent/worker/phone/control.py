@@ -1,6 +1,5 @@
 """The tools of a call."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
@@ -37,8 +36,10 @@ class Live(Protocol):
     dialogue: Dialogue
     consenting: Consenting
     transferring: bool
-    hold: Callable[[], None]
-    end: Callable[[EndReason], None]
+
+    def hold(self) -> None: ...
+
+    def end(self, reason: EndReason) -> None: ...
 
 
 class Control:

@@ -31,9 +31,9 @@ from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorde
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.conversation.switchboard import switchboard_on
 from voice_agent.models.selection import uses_trial_model
-from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import apology, doorkeeper, signals
+from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.phone.control import Control
 from voice_agent.worker.phone.live_call import LiveCall, Means
 from voice_agent.worker.phone.pin import PinCheck
@@ -49,8 +49,7 @@ _TRIAL_MODEL = (
 
 async def take(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
     """The dispatch names a line. The caller's number proves nothing, and only picks whose PIN may be tried."""
-    listed = await ctx.api.room.list_participants(api.ListParticipantsRequest(room=ctx.job.room.name))
-    if any(participant.kind == api.ParticipantInfo.Kind.AGENT for participant in listed.participants):
+    if await doorkeeper.has_agent(ctx.api, ctx.job.room.name):
         return
     await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
     try:
@@ -66,25 +65,19 @@ async def take(ctx: JobContext, database: Database, settings: Settings, stop: as
     else:
         if session:
             await conduct(ctx, database, settings, stop, session)
+            return
     await _drop_leg(ctx)
 
 
 async def conduct(
     ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event, session: Session
 ) -> None:
-    logger.info("Session %s started", session.id)
     recorder = open_recorder(database, session, settings)
     reason, problem = EndReason.ERROR, None
     try:
-        if not ctx.room.isconnected():
-            await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
-        doorkeeper.admit_only(ctx.room, session.participant)
-        reason, problem = await _converse(ctx, database, recorder, settings, stop)
-    except VoiceAgentError as error:
-        reason, problem = EndReason.REFUSED if isinstance(error, RefusedError) else reason, str(error)
-    except Exception as error:
-        logger.exception("Session %s failed", session.id)
-        problem = f"The agent failed ({describe(error)}). Its log has more."
+        reason, problem = await attempt(
+            ctx, session, partial(_converse, ctx, database, recorder, settings, stop)
+        )
     finally:
         try:
             if problem:
@@ -128,7 +121,7 @@ async def _admit(
 
 async def _converse(
     ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
-) -> tuple[EndReason, str | None]:
+) -> Ending:
     session = recorder.session
     async with database.account(session.account_id) as scope:
         call = await calls.get(scope, session.id)
@@ -185,9 +178,11 @@ async def _connect(
     if call.direction is Direction.INBOUND:
         return await leg.until_active(settings.ring_seconds)
     assert call.number
+    trunk_id = None
     try:
-        board = await switchboard_on(ctx.api, database, settings)
-        trunk_id = await trunks.outbound_trunk(board, database, line) if line.options.trunk else None
+        if line.options.trunk:
+            board = await switchboard_on(ctx.api, database, settings)
+            trunk_id = await trunks.outbound_trunk(board, database, line)
     except (VoiceAgentError, api.TwirpError) as error:
         said = str(error) if isinstance(error, VoiceAgentError) else "LiveKit does not list its trunks."
         return NotAnswered(EndReason.TRUNK_FAILURE, said)

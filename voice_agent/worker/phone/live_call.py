@@ -28,6 +28,7 @@ from voice_agent.worker.phone.dialogue import Dialogue, Heard
 from voice_agent.worker.phone.keypad import Keypad
 from voice_agent.worker.phone.pin import Entry, PinCheck
 from voice_agent.worker.phone.timers import Timers
+from voice_agent.worker.resting import Rest
 
 logger = logging.getLogger(__name__)
 
@@ -57,12 +58,11 @@ class LiveCall:
         self._keypad = Keypad(self._on_entry, self._on_star)
         self._timers: Timers | None = None
         self._ending: EndReason | None = None
-        self._opening: asyncio.Task[None] | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._opening: asyncio.Task[object] | None = None
+        self._tasks: set[asyncio.Task[object]] = set()
         self._doubt = _DOUBTED_UTTERANCES if self._outbound else 0
         self._machine: Pickup | None = None
-        self._resting_ticks = 0
-        self._farewell_at: float | None = None
+        self._rest = Rest()
         self._entries = asyncio.Lock()
 
         self.leg = means.leg
@@ -73,8 +73,6 @@ class LiveCall:
             call.consent.mode, self._phrases, self.dialogue, joined.recorder, self._tell
         )
         self.transferring = False
-        self.hold: Callable[[], None] = lambda: self._timers.hold() if self._timers else None
-        self.end: Callable[[EndReason], None] = self._end
         # Until the answer, what is heard is ringing or the network's announcements.
         conversation.floor.taken = True
         conversation.overhear = self._on_words
@@ -82,10 +80,8 @@ class LiveCall:
         self.leg.on_key(self._on_key)
 
     async def until_the_end(self, room: rtc.Room, stop: asyncio.Event) -> EndReason:
-        def busy() -> bool:
-            return self._resting_ticks < signals.REST_TICKS or self._joined.farewell.is_set()
-
-        publishing = asyncio.create_task(signals.publish_state(room, self._joined.recorder.session.id, busy))
+        session_id = self._joined.recorder.session.id
+        publishing = asyncio.create_task(signals.publish_state(room, session_id, self._rest.busy))
         self._opening = self._go(self._connect())
         try:
             while (reason := self._look(room, stop)) is None:
@@ -94,7 +90,7 @@ class LiveCall:
                 task.cancel()
             if reason in (EndReason.TIME_LIMIT, EndReason.SILENCE, EndReason.SHUTDOWN) and self._timers:
                 self._conversation.cut_in()
-                await asyncio.wait([self._go(self._say(self._phrases.goodbye))], timeout=6)
+                await asyncio.wait([self._go(self.dialogue.say(self._phrases.goodbye))], timeout=6)
             return reason
         finally:
             self.dialogue.close()
@@ -102,8 +98,15 @@ class LiveCall:
             for task in (publishing, *self._tasks):
                 task.cancel()
 
+    def hold(self) -> None:
+        if self._timers:
+            self._timers.hold()
+
+    def end(self, reason: EndReason) -> None:
+        self._ending = self._ending or reason
+
     def _look(self, room: rtc.Room, stop: asyncio.Event) -> EndReason | None:
-        conversation, now = self._conversation, time.monotonic()
+        conversation = self._conversation
         if self._ending or conversation.broken:
             return self._ending or EndReason.ERROR
         if not room.isconnected() or (self._timers and self.leg.status in (None, "hangup")):
@@ -116,28 +119,23 @@ class LiveCall:
             return EndReason.SHUTDOWN
         taken, keying = conversation.floor.taken, self._keypad.under_way or self._entries.locked()
         busy = keying or (not self.dialogue.waiting if taken else conversation.busy)
-        self._resting_ticks = 0 if busy else self._resting_ticks + 1
-        if self._joined.farewell.is_set():
-            self._farewell_at = self._farewell_at or now
-            if (
-                self._resting_ticks > 2 * signals.REST_TICKS
-                or now - self._farewell_at > signals.GOODBYE_SECONDS
-            ):
-                return EndReason.AGENT_ENDED
+        self._rest.tick(busy=busy, farewell=self._joined.farewell)
+        if self._rest.goodbye_over:
+            return EndReason.AGENT_ENDED
         if self._timers is None:
             return None
         # Code's own dialogues have their own bounds.
         speaks = conversation.floor.agent_speaks or self.transferring
         return self._timers.look(
             agent_speaks=speaks or (taken and self.dialogue.waiting),
-            busy=self._resting_ticks < signals.REST_TICKS,
+            busy=self._rest.busy(),
         )
 
     async def _connect(self) -> None:
         recorder = self._joined.recorder
         if failure := await self._means.connect():
             recorder.record(Progress(problem=failure.problem))
-            self._end(failure.reason)
+            self.end(failure.reason)
             return
         recorder.record(Progress(answered_at=datetime.now(UTC)))
         self._timers = Timers(
@@ -152,7 +150,6 @@ class LiveCall:
         async with self.dialogue.holding_the_floor():
             await self.dialogue.say(self._joined.greeting)
             words = await self.consenting.obtain()
-            self._doubt = 0
         if words and not words.keyed:
             self._conversation.answer(words.text)
         else:
@@ -175,7 +172,7 @@ class LiveCall:
             self.dialogue.answered = False
             words = await self.consenting.obtain(self._phrases.have_a_moment)
         if not self.dialogue.answered:
-            self._end(EndReason.SILENCE)
+            self.end(EndReason.SILENCE)
         else:
             self._conversation.answer(words.text if words and not words.keyed else None)
 
@@ -186,7 +183,7 @@ class LiveCall:
                 call_back = self._phrases.voicemail_message.format(number=numbers.spoken(self._line.number))
                 await self.dialogue.say(f"{self._joined.greeting} {call_back}")
                 await asyncio.sleep(0.5)
-        self._end(EndReason.MAILBOX_FULL if self._machine is Pickup.MAILBOX_FULL else EndReason.VOICEMAIL)
+        self.end(EndReason.MAILBOX_FULL if self._machine is Pickup.MAILBOX_FULL else EndReason.VOICEMAIL)
 
     async def _after_the_tone(self) -> None:
         while await self.dialogue.listen(_HELLO_SECONDS, invited=False):
@@ -261,7 +258,11 @@ class LiveCall:
                 except VoiceAgentError:
                     entry = Entry.LOCKED
             if entry is not Entry.NOT_A_PIN:
-                told = {Entry.WRONG: self._phrases.pin_wrong, Entry.LOCKED: self._phrases.pin_locked}
+                told = {
+                    Entry.WRONG: self._phrases.pin_wrong,
+                    Entry.LOCKED: self._phrases.pin_locked,
+                    Entry.WITHHELD: self._phrases.keys_withheld,
+                }
                 self._tell(told.get(entry, self._phrases.pin_accepted))
             elif self._conversation.floor.taken:
                 self.dialogue.hear(Heard(keys, began, keyed=True))
@@ -274,14 +275,8 @@ class LiveCall:
                 self._conversation.cut_in()
             self._conversation.floor.say(line, interruptible=False)
 
-    async def _say(self, line: str) -> None:
-        await self.dialogue.say(line)
-
-    def _end(self, reason: EndReason) -> None:
-        self._ending = self._ending or reason
-
-    def _go(self, work: Coroutine[None, None, None]) -> "asyncio.Task[None]":
-        def done(task: "asyncio.Task[None]") -> None:
+    def _go(self, work: Coroutine[None, None, object]) -> "asyncio.Task[object]":
+        def done(task: "asyncio.Task[object]") -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
                 logger.error("A part of a call failed", exc_info=error)

@@ -18,6 +18,8 @@ class Entry(Enum):
     ALREADY_ACCEPTED = auto()
     WRONG = auto()
     LOCKED = auto()
+    # It is, or may be, the PIN of someone whom this call cannot be verified as.
+    WITHHELD = auto()
 
 
 class PinCheck:
@@ -29,15 +31,16 @@ class PinCheck:
         self._contact = contact
         self._tries = settings.pin_tries
         self._tries_a_day = settings.daily_pin_tries
+        self._screenings_a_day = settings.daily_pin_screenings
         self._accepted: str | None = None
 
     async def check(self, keys: str) -> Entry:
         """From a contact who has a PIN, every entry long enough is a try: a wrong one is close to the right one."""
         digits = keys.rstrip("#")
-        if self._accepted is not None:
-            return Entry.ALREADY_ACCEPTED if self._accepted in digits else Entry.NOT_A_PIN
-        if self._contact is None or not self._contact.has_pin or len(digits) < _SHORTEST:
-            return Entry.NOT_A_PIN
+        if self._accepted is not None and self._accepted in digits:
+            return Entry.ALREADY_ACCEPTED
+        if self._accepted or self._contact is None or not self._contact.has_pin or len(digits) < _SHORTEST:
+            return Entry.WITHHELD if await self._may_be_a_pin(digits) else Entry.NOT_A_PIN
         self._tries -= 1
         try:
             outcome = await self._try(self._contact, digits) if self._tries >= 0 else Entry.LOCKED
@@ -56,6 +59,17 @@ class PinCheck:
         )
         self._recorder.record(Audited(decisions=(decision,)))
         return outcome
+
+    async def _may_be_a_pin(self, digits: str) -> bool:
+        """A contact may ring from a borrowed phone, or with their number withheld, and key their PIN all the same."""
+        if not contacts.PIN.fullmatch(digits):
+            return False
+        try:
+            async with self._database.account(self._recorder.session.account_id) as scope:
+                hashes = await contacts.hashes_to_screen(scope, self._screenings_a_day)
+        except DatabaseAwayError:
+            return True
+        return hashes is None or any([await contacts.is_pin(digits, pin_hash) for pin_hash in hashes])
 
     async def _try(self, contact: Contact, digits: str) -> Entry:
         async with self._database.account(self._recorder.session.account_id) as scope:
