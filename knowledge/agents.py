@@ -23,6 +23,7 @@ class Agent(BaseModel, frozen=True):
     greeting: str
     is_default: bool
     models: dict[Stage, StageChoice]
+    maxim_categories: list[str]
 
 
 async def add(scope: Scope, name: str, description: str = "") -> Agent:

@@ -121,6 +121,10 @@ CREATE TABLE sessions (
     heartbeat_at timestamptz,
     ended_at timestamptz,
     end_reason text,
+    -- Of a conversation brought in from elsewhere: its name there. Nobody vouches for who spoke in it.
+    imported_as text,
+    speakers text[] NOT NULL DEFAULT '{}',
+    UNIQUE (agent_id, imported_as),
     UNIQUE (account_id, id),
     FOREIGN KEY (account_id, agent_id) REFERENCES agents (account_id, id) ON DELETE CASCADE,
     CHECK ((status = 'ended') = (end_reason IS NOT NULL AND ended_at IS NOT NULL))
@@ -153,6 +157,8 @@ CREATE TABLE turns (
     typed boolean NOT NULL,
     latency_ms jsonb NOT NULL,
     recalled uuid[] NOT NULL,
+    -- Of an imported turn.
+    speaker text,
     PRIMARY KEY (session_id, id),
     FOREIGN KEY (account_id, session_id) REFERENCES sessions (account_id, id) ON DELETE CASCADE
 );
@@ -217,22 +223,3 @@ CREATE TABLE notices (
     FOREIGN KEY (account_id, session_id) REFERENCES sessions (account_id, id) ON DELETE CASCADE
 );
 CALL keep_to_account('notices');
-
-CREATE TABLE memories (
-    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
-    account_id uuid NOT NULL DEFAULT current_account(),
-    agent_id uuid NOT NULL,
-    text text NOT NULL,
-    key text NOT NULL,
-    kind text NOT NULL,
-    status text NOT NULL DEFAULT 'active',
-    audience text NOT NULL CHECK (audience IN ('owner', 'verified', 'anyone')),
-    words tsvector GENERATED ALWAYS AS (to_tsvector('english', text)) STORED,
-    embedding vector,
-    embedding_model text,
-    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    FOREIGN KEY (account_id, agent_id) REFERENCES agents (account_id, id) ON DELETE CASCADE
-);
-CREATE UNIQUE INDEX memories_key ON memories (agent_id, key) WHERE status = 'active';
-CREATE INDEX memories_of_agent ON memories (agent_id, created_at);
-CALL keep_to_account('memories');

@@ -1,5 +1,6 @@
 -- name: add
-INSERT INTO memories (agent_id, text, key, kind, audience) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO memories (agent_id, text, key, kind, audience, status, sensitivity, contacts, shared, source, confidence)
+VALUES ($1, $2, $3, $4, $5, 'active', 'normal', '{}', false, 'owner', 1)
 ON CONFLICT (agent_id, key) WHERE status = 'active'
     DO UPDATE SET text = excluded.text, kind = excluded.kind, audience = excluded.audience
 RETURNING id, text, kind, status, audience, created_at

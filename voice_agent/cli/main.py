@@ -13,15 +13,22 @@ from voice_agent.cli import (
     approval,
     call,
     contact,
+    data,
     grant,
+    history,
     key,
     line,
+    manual,
     mcp,
     memory,
     model,
+    note,
     notice,
+    plan,
     route,
     session,
+    skill,
+    soul,
     stack,
     talk,
 )
@@ -37,6 +44,13 @@ app.add_typer(call.app, name="call")
 app.add_typer(call.message_app, name="message")
 app.add_typer(contact.app, name="contact")
 app.add_typer(memory.app, name="memory")
+app.add_typer(history.app, name="history")
+app.add_typer(skill.app, name="skill")
+app.add_typer(plan.app, name="plan")
+app.add_typer(soul.app, name="soul")
+app.add_typer(note.app, name="note")
+app.add_typer(manual.app, name="docs")
+app.add_typer(data.app)
 app.add_typer(agent.app, name="agent")
 app.add_typer(account.app, name="account")
 app.add_typer(model.app, name="model")

@@ -122,7 +122,7 @@ async def join(
         Standing(snapshot, partial(inputs_of, database, account.id, agent.id, session.channel)),
         toolbox,
         Holding(database, session, settings.approval_seconds),
-        Caller(account, recall.search, farewell.set),
+        Caller(database, settings, account, agent, session.channel, session.id, recall.search, farewell.set),
         recorder,
         settings,
     )

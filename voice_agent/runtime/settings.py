@@ -72,6 +72,15 @@ class Settings(BaseSettings):
     sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
     daily_tokens: Count = 5_000_000
     memory_characters: Count = 4000
+    maxim_characters: Count = 2000
+    soul_characters: Count = 20_000
+    note_characters: Count = 200_000
+    skill_bytes: Count = 1024 * 1024
+    skill_dirs: str = "__builtin__,skills"
+    import_bytes: Count = 256 * 1024 * 1024
+    history_days: Count = 7
+    history_most_days: Count = 31
+    history_page: Count = 100
     typed_characters: Count = 8000
     audio_seconds: Seconds = 120
     spool_bytes: Count = 16 * 1024 * 1024

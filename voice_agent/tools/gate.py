@@ -189,7 +189,7 @@ class Gate:
     async def _complete(self, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
         assert tool.complete
         try:
-            return await tool.complete(arguments)
+            return await tool.complete(self._caller, arguments)
         except VoiceAgentError as error:
             raise _Refusal(ToolStatus.INVALID, "it cannot be done as asked", str(error)) from None
 

@@ -1,12 +1,19 @@
 """A tool, and what it may know of the conversation that calls it."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from knowledge.accounts import Account
+from knowledge.agents import Agent
+from knowledge.database import Database, Scope
 from knowledge.memories import Memory
+from policy.channels import Capability, Channel
 from policy.errors import VoiceAgentError
+from policy.tools import Risk, ToolFacts
+from voice_agent.runtime.settings import Settings
 
 
 class ToolFailedError(VoiceAgentError):
@@ -21,9 +28,17 @@ class OutcomeUnknownError(VoiceAgentError):
 class Caller:
     """Bound when the session joins. No argument of a model's names an account, an agent or a channel."""
 
+    database: Database
+    settings: Settings
     account: Account
+    agent: Agent
+    channel: Channel
+    session_id: UUID
     search_memories: Callable[[str], Awaitable[Sequence[Memory]]]
     end_conversation: Callable[[], None]
+
+    def scope(self) -> AbstractAsyncContextManager[Scope]:
+        return self.database.account(self.account.id)
 
 
 @dataclass(frozen=True)
@@ -38,13 +53,29 @@ class Tool:
     # What has to succeed before `run`, and has no effect of its own. RefusedError denies the call.
     prepare: Callable[[], Awaitable[None]] | None = None
     # Turns the model's arguments into the exact ones, which are then approved and run.
-    complete: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]] | None = None
+    complete: Callable[[Caller, dict[str, Any]], Awaitable[dict[str, Any]]] | None = None
     # In place of the usual deadline.
     seconds: float | None = None
     # It says what there is to say itself, so the model makes no reply to its result.
     speaks: bool = False
     # Its result is someone else's words, and is not copied into the journal.
     private: bool = False
+
+
+class BuiltIn(NamedTuple):
+    facts: ToolFacts
+    tool: Tool
+
+
+def built_in(
+    tool: Tool,
+    capability: Capability,
+    by_default_on: frozenset[Channel] = frozenset(),
+    *,
+    read_only: bool,
+    risk: Risk = Risk.LOW,
+) -> BuiltIn:
+    return BuiltIn(ToolFacts(tool.name, tool.name, None, capability, risk, read_only, by_default_on), tool)
 
 
 def arguments(properties: dict[str, Any], *required: str) -> dict[str, Any]:

@@ -62,7 +62,7 @@ class OwnersPhone:
         for task in self._watching:
             task.cancel()
 
-    async def _with_number(self, given: dict[str, Any]) -> dict[str, Any]:
+    async def _with_number(self, _: Caller, given: dict[str, Any]) -> dict[str, Any]:
         """The owner approves the number itself, not a name that might come to mean another."""
         brief = dialling.brief(given["objective"], given.get("facts", ()), given.get("result_fields", ()))
         async with self._database.account(self._session.account_id) as scope:

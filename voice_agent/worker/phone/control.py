@@ -14,7 +14,7 @@ from policy.consent import Method, Mode
 from policy.phrases import LANGUAGES
 from telephony.leg import Leg
 from voice_agent.tools import handed
-from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
 from voice_agent.worker.phone.consenting import Consenting
 from voice_agent.worker.phone.dialogue import Dialogue
@@ -54,10 +54,9 @@ class Control:
         self._fields = call.brief.fields if call.brief else ()
 
     def tools(self) -> list[Tool]:
-        [hang_up] = [one.tool for one in BUILT_IN if one.tool.name == "end_conversation"]
         talking = partial(Tool, speaks=True, seconds=_DIALOGUE_SECONDS)
         tools = [
-            replace(hang_up, description="Hang up, when the other party says goodbye or the call is done."),
+            replace(HANG_UP, description="Hang up, when the other party says goodbye or the call is done."),
             talking(
                 handed.TAKE_MESSAGE,
                 "Take a message for the owner.",

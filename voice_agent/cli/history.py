@@ -1,0 +1,3 @@
+from voice_agent.cli.command import group
+
+app = group("Earlier conversations, of all the account's agents.")

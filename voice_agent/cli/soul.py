@@ -1,0 +1,3 @@
+from voice_agent.cli.command import group
+
+app = group("An agent's purpose, voice and boundaries.")

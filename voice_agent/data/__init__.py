@@ -1,0 +1,1 @@
+"""An installation's data as a whole: backup, restore, export."""

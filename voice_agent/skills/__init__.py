@@ -1,0 +1,1 @@
+"""Skills: Markdown playbooks, from files and from the database."""

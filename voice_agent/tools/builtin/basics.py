@@ -1,0 +1,41 @@
+"""The time, and hanging up."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from knowledge.accounts import time_zone_named
+from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
+from voice_agent.tools.tool import Caller, Tool, arguments, built_in
+
+
+async def _get_time(caller: Caller, given: Mapping[str, Any]) -> str:
+    asked = given.get("time_zone")
+    zone = time_zone_named(asked) if asked else caller.account.time_zone
+    now = datetime.now(ZoneInfo(zone))
+    return f"It is {now:%H:%M} on {now:%A} {now.day} {now:%B %Y} in {zone}."
+
+
+async def _end_conversation(caller: Caller, given: Mapping[str, Any]) -> str:
+    caller.end_conversation()
+    return "The conversation ends after your next sentence. Say a short goodbye."
+
+
+_ZONE = {"type": "string", "description": "An IANA zone, only if asked about another place."}
+
+HANG_UP = Tool(
+    "end_conversation",
+    "Hang up, when the owner says goodbye or asks to end the conversation.",
+    arguments({}),
+    _end_conversation,
+)
+TOOLS = (
+    built_in(
+        Tool("get_time", "Tell the current date and time.", arguments({"time_zone": _ZONE}), _get_time),
+        Capability.GENERAL,
+        OWNER_CHANNELS,
+        read_only=True,
+    ),
+    built_in(HANG_UP, Capability.CALL_CONTROL, OWNER_CHANNELS | PHONE_CHANNELS, read_only=False),
+)
