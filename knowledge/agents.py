@@ -1,5 +1,6 @@
 """An account's agents. One is the default."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 import asyncpg
@@ -75,6 +76,11 @@ async def choose_model(
     stored = None if choice is None else choice.model_dump(mode="json", exclude_defaults=True)
     slot = "fallback" if fallback else "primary"
     return await scope.one(Agent, "agents.choose_model", agent.id, stage, {slot: stored})
+
+
+async def set_maxim_categories(scope: Scope, agent: Agent, categories: Iterable[str]) -> Agent:
+    named = dict.fromkeys(text.name(category, "category").lower() for category in categories)
+    return await scope.one(Agent, "agents.set_maxim_categories", agent.id, list(named))
 
 
 def _taken(name: str | None) -> InvalidInputError:

@@ -80,6 +80,7 @@ class Call(BaseModel, frozen=True):
     direction: Direction
     number: str | None
     contact: str | None
+    contact_id: UUID | None = Field(exclude=True)
     verified: bool
     started_at: datetime
     dialled_at: datetime | None

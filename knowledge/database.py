@@ -23,6 +23,7 @@ Row = TypeVar("Row", bound=BaseModel)
 
 CONNECT_SECONDS = 5
 QUERY_SECONDS = 15
+_UPKEEP_SECONDS = 3600
 # In COPY's binary format: the file's header, the row's count of fields and the field's length; then its end mark.
 _COPY_HEADER = 19 + 2 + 4
 _COPY_TRAILER = 2
@@ -135,6 +136,12 @@ class Database:
             with reaching_postgres():
                 await connection.copy_from_query(statement, output=collect, format="binary")
         return b"".join(parts)[_COPY_HEADER:-_COPY_TRAILER]
+
+    async def outside_a_transaction(self, statement: str) -> None:
+        """As the operator, for upkeep that may take long."""
+        async with self._connection() as connection:
+            with reaching_postgres():
+                await connection.execute(statement, timeout=_UPKEEP_SECONDS)
 
     @asynccontextmanager
     async def _transaction(self, begin: str) -> AsyncIterator[Scope]:

@@ -1,24 +1,26 @@
 """What an agent knows of its owner."""
 
 import hashlib
-import json
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import Any, Self
 from uuid import UUID
 
+import asyncpg
 from pydantic import BaseModel
 
-from knowledge import jobs
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from knowledge.text import bounded
+from knowledge.recall import index, shelves, words
+from knowledge.text import bounded, name
 from policy.channels import Audience, Channel, audiences
-from policy.errors import InvalidInputError, NotFoundError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
 
-# Below this cosine similarity a sentence is about something else.
-_RELATED = 0.3
+CHARACTERS = 4000
+_KEY_CHARACTERS = 200
+_BATCH = 2000
 
 
 class Kind(StrEnum):
@@ -30,78 +32,270 @@ class Kind(StrEnum):
     TASK = "task"
 
 
-class Memory(BaseModel, frozen=True):
-    id: UUID
+class Status(StrEnum):
+    """Only an active memory reaches a model."""
+
+    ACTIVE = "active"
+    PROPOSED = "proposed"
+    ARCHIVED = "archived"
+    SUPERSEDED = "superseded"
+    REJECTED = "rejected"
+    HIDDEN = "hidden"
+
+
+class Sensitivity(StrEnum):
+    NORMAL = "normal"
+    SENSITIVE = "sensitive"
+
+
+class Source(StrEnum):
+    OWNER = "owner"
+    # Said in a conversation, read back, and approved.
+    CONVERSATION = "conversation"
+    IMPORT = "import"
+
+
+class Draft(BaseModel, frozen=True):
+    """All of a memory that whoever makes it decides."""
+
     text: str
-    kind: Kind
-    status: str
-    audience: Audience
+    kind: Kind = Kind.FACT
+    status: Status = Status.ACTIVE
+    sensitivity: Sensitivity = Sensitivity.NORMAL
+    audience: Audience = Audience.OWNER
+    contacts: tuple[UUID, ...] = ()
+    category: str | None = None
+    shared: bool = False
+    source: Source = Source.OWNER
+    confidence: float = 1.0
+    supersedes: UUID | None = None
+    evidence_session_id: UUID | None = None
+    evidence_turn_id: str | None = None
+    evidence_reflection_id: UUID | None = None
+
+    def checked(self, limit: int) -> Self:
+        if not (text := bounded(self.text, "memory", limit)):
+            raise InvalidInputError("The memory is empty.", "Give the sentence to remember.")
+        if self.sensitivity is Sensitivity.SENSITIVE and self.audience is not Audience.OWNER:
+            raise InvalidInputError(
+                "A sensitive memory is for the owner alone.", "Give it the audience owner."
+            )
+        if self.contacts and self.audience is not Audience.VERIFIED:
+            raise InvalidInputError("Only a memory for `verified` names contacts.", "Give it that audience.")
+        if not 0 <= self.confidence <= 1:
+            raise InvalidInputError(f"A confidence is between 0 and 1, and this is {self.confidence:g}.")
+        category = name(self.category, "category").lower() if self.category else None
+        return self.model_copy(update={"text": text, "category": category})
+
+
+class Memory(Draft, frozen=True):
+    id: UUID
+    agent_id: UUID
+    key: str
     created_at: datetime
+    updated_at: datetime
+    confirmed_at: datetime | None
 
 
-async def add(
-    scope: Scope,
-    agent: Agent,
-    text: str,
-    *,
-    kind: Kind = Kind.FACT,
-    audience: Audience = Audience.OWNER,
-    limit: int = 4000,
-) -> Memory:
-    """Keywords find it at once; it is embedded in the background. The same text again is the same memory."""
-    text = bounded(text, "memory", limit)
-    if not text:
-        raise InvalidInputError("The memory is empty.", "Give the sentence to remember.")
-    memory = await scope.one(Memory, "memories.add", agent.id, text, _key(text), kind, audience)
-    await embed_later(scope, agent)
-    return memory
+async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS, **details: Any) -> Memory:
+    """`details` are a Draft's. The same text again is the same memory, with the details that are given."""
+    draft = Draft(text=text, **details).checked(limit)
+    if added := await scope.all(Memory, "memories.add", agent.id, [_row(draft)]):
+        await _reindex(scope, agent.account_id, added)
+        return added[0]
+    same = await scope.one(Memory, "memories.with_key", agent.id, key(draft.text), False)
+    return await edit(scope, same, text=text, limit=limit, **details)
 
 
-async def embed_later(scope: Scope, agent: Agent) -> None:
-    job = jobs.Job(kind=jobs.Kind.EMBED_MEMORIES, account_id=agent.account_id, agent_id=agent.id)
-    await jobs.enqueue(scope, job)
+async def add_new(scope: Scope, agent: Agent, drafts: Sequence[Draft]) -> list[Memory]:
+    """Of checked drafts, those whose text the agent does not have in any status: what was forgotten stays so."""
+    rows = list({(key(draft.text), draft.status): _row(draft) for draft in drafts}.values())
+    known = {row[0] for row in await scope.records("memories.keys", agent.id)}
+    rows, added = [row for row in rows if row["key"] not in known], []
+    for start in range(0, len(rows), _BATCH):
+        added += await scope.all(Memory, "memories.add", agent.id, rows[start : start + _BATCH])
+    await _reindex(scope, agent.account_id, added)
+    return added
 
 
-async def of_agent(scope: Scope, agent_id: UUID) -> list[Memory]:
-    return await scope.all(Memory, "memories.list", agent_id)
+async def of_agent(scope: Scope, agent_id: UUID, statuses: Sequence[Status] = tuple(Status)) -> list[Memory]:
+    """With what the account's other agents share."""
+    return await scope.all(Memory, "memories.list", agent_id, list(statuses))
 
 
-async def delete(scope: Scope, agent_id: UUID, id_or_prefix: str) -> Memory:
-    found = await scope.all(Memory, "memories.starting_with", agent_id, id_or_prefix.strip().lower())
-    if len(found) != 1 or not id_or_prefix.strip():
+async def newest(scope: Scope, agent_id: UUID, kind: Kind | None, limit: int, skip: int) -> list[Memory]:
+    return await scope.all(Memory, "memories.newest", agent_id, kind, limit, skip)
+
+
+async def said_in(scope: Scope, session_id: UUID, text: str) -> dict[str, Any]:
+    """The details of a memory that the owner has just asked for, with the turn in which they most likely did."""
+    wanted = set(words.terms(text))
+    latest = await scope.records("memories.latest_words", session_id)
+    shared = {turn["id"]: len(wanted.intersection(words.terms(turn["text"]))) for turn in latest}
+    turn_id = max(shared, key=lambda one: shared[one]) if any(shared.values()) else None
+    return {"source": Source.CONVERSATION, "evidence_session_id": session_id, "evidence_turn_id": turn_id}
+
+
+async def find(scope: Scope, agent_id: UUID, id_or_prefix: UUID | str) -> Memory:
+    wanted = str(id_or_prefix).strip().lower()
+    found = await scope.all(Memory, "memories.starting_with", agent_id, wanted) if wanted else []
+    if len(found) != 1:
         how_many = "Several memories have" if found else "No memory has"
         raise NotFoundError(
-            f"{how_many} an id that starts with {id_or_prefix!r}.",
-            "`voice-agent memory list` shows the ids.",
+            f"{how_many} an id that starts with {wanted!r}.", "`voice-agent memory list --all` shows the ids."
         )
-    await scope.run("memories.delete", found[0].id)
     return found[0]
 
 
-async def with_words(scope: Scope, agent_id: UUID, channel: Channel, words: str, limit: int) -> list[Memory]:
-    """The memories for this channel that share a word with the text, best first."""
-    return await scope.all(Memory, "memories.with_words", agent_id, list(audiences(channel)), words, limit)
+async def with_text(scope: Scope, agent_id: UUID, text: str) -> Memory | None:
+    """The active one, the agent's own or shared."""
+    return await scope.first(Memory, "memories.with_key", agent_id, key(text), True)
 
 
-async def near(
-    scope: Scope, agent_id: UUID, channel: Channel, model: str, vector: Sequence[float], limit: int
-) -> list[Memory]:
-    """The memories for this channel that are close in meaning, best first."""
-    visible = list(audiences(channel))
-    return await scope.all(
-        Memory, "memories.near", agent_id, visible, model, json.dumps(vector), 1 - _RELATED, limit
+async def maxims(scope: Scope, agent: Agent, channel: Channel, contact_id: UUID | None) -> list[str]:
+    """In the agent's order of categories, and the newest of each first."""
+    found = await scope.records("memories.maxims", agent.id, list(audiences(channel)), contact_id)
+    return [row[0] for row in found]
+
+
+async def edit(scope: Scope, memory: Memory, *, limit: int = CHARACTERS, **changes: Any) -> Memory:
+    """In place. A change of status is made through the functions below."""
+    if changes.get("audience", Audience.VERIFIED) != Audience.VERIFIED:
+        changes.setdefault("contacts", ())
+    draft = Draft.model_validate(dict(memory) | changes).checked(
+        limit if "text" in changes else len(memory.text)
     )
+    try:
+        saved = await scope.first(Memory, "memories.save", memory.id, _row(draft), memory.updated_at)
+    except asyncpg.UniqueViolationError:
+        raise RefusedError("Another active memory has this text.", "Archive one of the two.") from None
+    if saved is None:
+        raise RefusedError("The memory has just been changed by someone else.", "Look at it, and try again.")
+    if _indexed(saved) != _indexed(memory):
+        await _reindex(scope, await scope.value("recall.account"), [saved])
+    return saved
 
 
-async def without_embedding(scope: Scope, agent_id: UUID, model: str, limit: int) -> list[Memory]:
-    return await scope.all(Memory, "memories.without_embedding", agent_id, model, limit)
+async def correct(
+    scope: Scope, agent: Agent, old: Memory, text: str, *, limit: int = CHARACTERS, **details: Any
+) -> Memory:
+    """The new memory is told to whom the old one was."""
+    _must_be(old, "corrected", Status.ACTIVE)
+    if key(text) == old.key:
+        return await edit(scope, old, text=text, limit=limit)
+    if await with_text(scope, old.agent_id, text):
+        raise RefusedError("Another active memory has this text.", "Archive the old one instead.")
+    kept = old.model_dump(include={"kind", "sensitivity", "audience", "contacts", "category", "shared"})
+    await edit(scope, old, status=Status.SUPERSEDED)
+    holder = agent.model_copy(update={"id": old.agent_id})
+    new = await add(scope, holder, text, limit=limit, supersedes=old.id, **kept | details)
+    await index.outdate(scope, old.id)
+    return new
 
 
-async def set_embedding(scope: Scope, memory_id: UUID, model: str, vector: Sequence[float]) -> None:
-    await scope.run("memories.set_embedding", memory_id, model, json.dumps(vector))
+async def undo(scope: Scope, correction: Memory) -> Memory:
+    """The correction is archived, and the memory before it is returned, active again."""
+    _must_be(correction, "undone", Status.ACTIVE)
+    if correction.supersedes is None:
+        raise RefusedError("This memory corrected none that is still stored.", "Archive it instead.")
+    await edit(scope, correction, status=Status.ARCHIVED)
+    before = await _activate(scope, await find(scope, correction.agent_id, correction.supersedes))
+    await index.outdate(scope, correction.id)
+    return before
 
 
-def _key(text: str) -> str:
-    # Hashed, since a btree entry holds less than a memory may.
+async def retire(scope: Scope, memory: Memory, status: Status = Status.ARCHIVED) -> Memory:
+    """Archive or hide it. The turns that repeat it leave recall with it."""
+    _must_be(memory, status, Status.ACTIVE, Status.PROPOSED, Status.ARCHIVED, Status.HIDDEN)
+    retired = await edit(scope, memory, status=status)
+    await index.outdate(scope, memory.id)
+    return retired
+
+
+async def reject(scope: Scope, memory: Memory) -> Memory:
+    _must_be(memory, "rejected", Status.PROPOSED)
+    return await edit(scope, memory, status=Status.REJECTED)
+
+
+async def confirm(scope: Scope, memory: Memory) -> Memory:
+    _must_be(memory, "confirmed", Status.PROPOSED, Status.ACTIVE)
+    await edit(scope, memory, status=Status.ACTIVE, confidence=1.0)
+    return await scope.one(Memory, "memories.confirm", memory.id)
+
+
+async def restore(scope: Scope, memory: Memory) -> Memory:
+    if await scope.value("memories.has_active_successor", memory.id):
+        raise RefusedError(
+            "A correction of this memory is active.", "Use `voice-agent memory undo` on that one."
+        )
+    return await _activate(scope, memory)
+
+
+async def delete(scope: Scope, memory: Memory) -> None:
+    if memory.status is Status.ACTIVE:
+        await index.outdate(scope, memory.id)
+    await scope.run("memories.delete", memory.id)
+
+
+async def clear(scope: Scope, agent: Agent, *, for_good: bool) -> int:
+    """Archive the agent's own memories, or delete them in every status."""
+    statuses = tuple(Status) if for_good else (Status.ACTIVE, Status.PROPOSED)
+    own = [memory for memory in await of_agent(scope, agent.id, statuses) if memory.agent_id == agent.id]
+    for memory in own:
+        await (delete if for_good else retire)(scope, memory)
+    return len(own)
+
+
+async def reindex(scope: Scope, memory_id: UUID) -> None:
+    """For a row that was changed without this module."""
+    found = await scope.all(Memory, "memories.with_id", memory_id)
+    await _reindex(scope, await scope.value("recall.account"), found)
+    if found and found[0].status in (Status.ARCHIVED, Status.SUPERSEDED, Status.HIDDEN):
+        await index.outdate(scope, memory_id)
+
+
+def key(text: str) -> str:
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".! ")
-    return hashlib.sha256(plain.encode()).hexdigest()
+    if len(plain) <= _KEY_CHARACTERS:
+        return plain
+    # A btree entry holds less than a memory may.
+    return f"{plain[:_KEY_CHARACTERS]} {hashlib.sha256(plain.encode(errors='replace')).hexdigest()[:16]}"
+
+
+async def _activate(scope: Scope, memory: Memory) -> Memory:
+    await scope.run("recall.bring_back", memory.id)
+    return await edit(scope, memory, status=Status.ACTIVE)
+
+
+async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) -> None:
+    await scope.run("recall.unshelve_memories", [memory.id for memory in changed])
+    active = [memory for memory in changed if memory.status is Status.ACTIVE]
+    passages = [
+        {
+            "agent_id": memory.agent_id,
+            "shelf": shelves.of_memories(account_id if memory.shared else memory.agent_id, memory.audience),
+            "memory_id": memory.id,
+            "at": memory.updated_at,
+            "terms": words.terms(memory.text),
+            "traits": 0,
+        }
+        for memory in active
+    ]
+    await index.shelve(scope, passages)
+    for agent_id in {memory.agent_id for memory in active}:
+        await index.embed_later(scope, account_id, agent_id)
+
+
+def _indexed(memory: Memory) -> tuple[object, ...]:
+    return memory.text, memory.status, memory.audience, memory.shared
+
+
+def _row(draft: Draft) -> dict[str, Any]:
+    return draft.model_dump(mode="json") | {"key": key(draft.text)}
+
+
+def _must_be(memory: Memory, done: str, *statuses: Status) -> None:
+    if memory.status not in statuses:
+        raise RefusedError(
+            f"This memory is {memory.status}, and cannot be {done}.", "See `voice-agent memory show`."
+        )

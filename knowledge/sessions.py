@@ -26,6 +26,7 @@ class EndReason(StrEnum):
     REFUSED = "refused"
     ERROR = "error"
     LOST = "lost"
+    IMPORTED = "imported"
     # Of calls alone.
     BUSY = "busy"
     DECLINED = "declined"

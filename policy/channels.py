@@ -29,6 +29,8 @@ class Capability(StrEnum):
     CALL_CONTROL = "call_control"
     HISTORY = "history"
     LEARNING = "learning"
+    # Changes what is remembered, and so always needs the owner's approval.
+    REMEMBERING = "remembering"
     SOUL_READING = "soul_reading"
     SOUL_CHANGES = "soul_changes"
     NOTE = "note"
@@ -43,7 +45,12 @@ PHONE_CHANNELS = frozenset({Channel.PHONE, Channel.PHONE_VERIFIED})
 
 _EVERYTHING = frozenset(Capability)
 _ON_THE_PHONE = frozenset({Capability.GENERAL, Capability.KNOWLEDGE, Capability.CALL_CONTROL})
-_UNATTENDED = _EVERYTHING - {Capability.HISTORY, Capability.LEARNING, Capability.SOUL_CHANGES}
+_UNATTENDED = _EVERYTHING - {
+    Capability.HISTORY,
+    Capability.LEARNING,
+    Capability.REMEMBERING,
+    Capability.SOUL_CHANGES,
+}
 _CEILINGS = {
     Channel.OWNER_VOICE: _EVERYTHING,
     Channel.OWNER_TEXT: _EVERYTHING,

@@ -8,6 +8,12 @@ from policy.tools import Offered
 
 QUESTION = "Shall I go ahead?"
 _SPOKEN_CHARACTERS = 600
+# Built-in tools that are asked for too often to be read back as a form.
+_PLAIN = {
+    "remember": "I will remember this{lasting}: {text}.",
+    "correct_memory": "I remember this: {memory}. I will replace it with: {text}.",
+    "forget_memory": "I will forget this: {memory}.",
+}
 
 
 class ReadBack(NamedTuple):
@@ -29,6 +35,10 @@ def read_back(tool: Offered, arguments: Mapping[str, Any]) -> ReadBack:
     if len(details) > _SPOKEN_CHARACTERS or not details.isprintable():
         where = "Please look at them with the command: voice-agent approval list."
         return ReadBack(f"{action}, but its details cannot be read out in full. {where}", complete=False)
+    if not tool.server and (plain := _PLAIN.get(tool.tool)):
+        said = {key: _spoken(value).rstrip(".") for key, value in arguments.items()}
+        lasting = ", as a standing instruction" if arguments.get("kind") == "instruction" else ""
+        return ReadBack(plain.format(**said, lasting=lasting), complete=True)
     return ReadBack(f"{action}, with {details}." if arguments else f"{action}.", complete=True)
 
 

@@ -26,7 +26,7 @@ class Risk(StrEnum):
 
 
 # Looking a member up on its enum is slow, too.
-_ALLOW, _HIGH = Effect.ALLOW, Risk.HIGH
+_ALLOW, _HIGH, _REMEMBERING = Effect.ALLOW, Risk.HIGH, Capability.REMEMBERING
 
 
 class Route(NamedTuple):
@@ -148,9 +148,12 @@ class _Rules:
             return withheld(facts, self._ungranted)
         if unusable:
             return withheld(facts, unusable)
+        always_approved = capability is _REMEMBERING
         if not nearest:
             reason = f"built in, and on by default {self._on}"
-            return Offered(name, server, tool, risk is _HIGH, risk, read_only, fingerprint, reason)
+            return Offered(
+                name, server, tool, always_approved or risk is _HIGH, risk, read_only, fingerprint, reason
+            )
         if server:
             for grant in for_tool + for_server:
                 if grant.seen.get(tool) == fingerprint:
@@ -162,7 +165,7 @@ class _Rules:
                 return withheld(
                     facts, f"it {news} since it was granted: see `voice-agent mcp review {server}`"
                 )
-        approval = False
+        approval = always_approved
         for grant in nearest:
             approval |= risk is _HIGH if grant.approval is None else grant.approval
         reason = f"allowed {self._on} by the grant for {nearest[0].tool}"

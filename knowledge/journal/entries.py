@@ -13,6 +13,7 @@ from knowledge import audit
 from knowledge.database import Scope
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, Withdrawal
 from knowledge.journal.event import Event, Text
+from knowledge.recall import index
 from knowledge.sessions import EndReason
 
 NO_SUCH_TOOL = "there is no such tool"
@@ -26,6 +27,8 @@ class Turn(Event, frozen=True):
     typed: bool = False
     latency_ms: dict[str, int] = Field(default_factory=dict)
     recalled: tuple[UUID, ...] = ()
+    # Of an imported turn.
+    speaker: str | None = None
 
     def without_speech(self) -> None:
         return None
@@ -118,6 +121,7 @@ class End(Event, frozen=True):
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("sessions.end", session_id, self.at, self.reason)
         await scope.run("journal.abandon_tools", session_id)
+        await index.shelve_session(scope, session_id)
 
 
 Entry = (

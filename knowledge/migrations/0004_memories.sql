@@ -70,7 +70,7 @@ CREATE TABLE passages (
 );
 CREATE UNIQUE INDEX passages_of_memory ON passages (memory_id) WHERE memory_id IS NOT NULL;
 CREATE INDEX passages_in_order ON passages (session_id, position);
-CREATE INDEX passages_by_time ON passages (shelf, at);
+CREATE INDEX passages_by_time ON passages (shelf, at) INCLUDE (account_id);
 CREATE INDEX passages_by_model ON passages (agent_id, embedding_model);
 CREATE INDEX passages_outdated ON passages (id) WHERE outdated_by <> '{}';
 CREATE INDEX passages_by_meaning ON passages USING hnsw (sketch bit_hamming_ops);
@@ -116,3 +116,139 @@ CREATE TABLE term_counts (
     PRIMARY KEY (account_id, shelf, term)
 );
 CALL keep_to_account('term_counts');
+
+CREATE FUNCTION sketch_of(embedding halfvec) RETURNS bit(512) LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+    AS $$ SELECT binary_quantize(subvector(embedding, 1, 512))::bit(512) $$;
+
+-- The passages worth ranking for one question: the best by keywords, by meaning and by date, and the turns around them.
+-- Every step reads a bounded number of rows. It is a function so that its plans are kept.
+CREATE FUNCTION recall_candidates(
+    turn_shelf uuid, shelves uuid[], wanted integer[], turn_weights real[], model text, meaning halfvec,
+    starts timestamptz[], ends timestamptz[]
+) RETURNS TABLE (
+    id bigint, session_id uuid, place integer, speaker text, seconds double precision, terms integer[], traits smallint,
+    closeness double precision, rarities double precision[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+#variable_conflict use_column
+DECLARE
+    account uuid := current_account();
+    large uuid[];
+    size bigint;
+    of_terms double precision[];
+    seeds bigint[];
+    one_shelf uuid;
+BEGIN
+    WITH sized AS MATERIALIZED (
+        SELECT s, counted,
+               coalesce(counted, (SELECT count(*) FROM (SELECT FROM passages WHERE shelf = s LIMIT 3000) AS few)) AS held
+        FROM unnest(shelves) AS s, LATERAL (
+            SELECT max(passages) AS counted FROM term_counts WHERE account_id = account AND shelf = s AND term = 0
+        ) AS known
+    )
+    SELECT array_agg(s), array_agg(s) FILTER (WHERE counted IS NOT NULL), sum(held) INTO shelves, large, size
+    FROM sized WHERE held > 0;
+    IF shelves IS NULL THEN
+        RETURN;
+    END IF;
+
+    -- Rare terms are read whole, and common ones, newest first, with what is left of 3,000 postings.
+    WITH spread AS MATERIALIZED (
+        SELECT s, t, place, coalesce(
+            (SELECT passages FROM term_counts WHERE account_id = account AND shelf = s AND term = t),
+            (SELECT count(*) FROM (
+                SELECT FROM postings WHERE account_id = account AND shelf = s AND term = t LIMIT 3000
+            ) AS few)
+        ) AS holders
+        FROM unnest(wanted) WITH ORDINALITY AS w (t, place), unnest(shelves) AS s
+    ), weighed AS MATERIALIZED (
+        SELECT s, t, place, holders,
+               ln(1 + (greatest(size - sum(holders) OVER of_term, 0) + 20)::float / (sum(holders) OVER of_term + 0.5)) AS rarity,
+               (sum(holders) OVER (PARTITION BY s ORDER BY holders, t) - holders)::bigint AS read_before
+        FROM spread WINDOW of_term AS (PARTITION BY t)
+    ), scored AS MATERIALIZED (
+        SELECT passage_id, bool_or(s IS NOT DISTINCT FROM turn_shelf) AS is_turn,
+               sum(weight * rarity * CASE WHEN s = turn_shelf THEN turn_weights[place] ELSE 1 END) AS score
+        FROM weighed, LATERAL (
+            SELECT passage_id, weight FROM postings WHERE account_id = account AND shelf = s AND term = t
+            ORDER BY passage_id DESC LIMIT greatest(3000 - read_before, 150)
+        ) AS posted
+        WHERE holders > 0
+        GROUP BY passage_id
+    )
+    SELECT ARRAY(SELECT max(rarity) FROM weighed GROUP BY place ORDER BY place),
+           ARRAY(SELECT passage_id FROM scored WHERE is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
+           || ARRAY(SELECT passage_id FROM scored WHERE NOT is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
+    INTO of_terms, seeds;
+
+    IF meaning IS NOT NULL THEN
+        FOREACH one_shelf IN ARRAY shelves LOOP
+            IF one_shelf = ANY(large) THEN
+                PERFORM set_config('hnsw.ef_search', '100', true), set_config('hnsw.max_scan_tuples', '10000', true),
+                        set_config('hnsw.iterative_scan', 'relaxed_order', true);
+                seeds := seeds || ARRAY(
+                    SELECT id FROM (
+                        -- `IS TRUE` keeps the planner from the other indexes.
+                        SELECT id, embedding FROM passages WHERE (shelf = one_shelf AND embedding_model = model) IS TRUE
+                        ORDER BY sketch <~> sketch_of(meaning) LIMIT 100
+                    ) AS near ORDER BY embedding <=> meaning LIMIT 30
+                );
+            ELSE
+                seeds := seeds || ARRAY(
+                    SELECT id FROM (
+                        SELECT id, embedding FROM passages WHERE shelf = one_shelf AND embedding_model = model
+                        ORDER BY at DESC LIMIT 3000
+                    ) AS every ORDER BY embedding <=> meaning LIMIT 30
+                );
+            END IF;
+        END LOOP;
+    END IF;
+
+    IF cardinality(starts) > 0 THEN
+        seeds := seeds || ARRAY(
+            SELECT id FROM (
+                SELECT dated.* FROM unnest(starts, ends) AS span (first, last), LATERAL (
+                    SELECT id, embedding, embedding_model, terms FROM passages
+                    WHERE shelf = turn_shelf AND at >= first AND at < last ORDER BY at LIMIT 500
+                ) AS dated ORDER BY first DESC LIMIT 500
+            ) AS of_those_days
+            ORDER BY CASE WHEN embedding_model = model THEN embedding <=> meaning END, cardinality(terms) DESC LIMIT 20
+        );
+    END IF;
+
+    RETURN QUERY
+    WITH sown AS MATERIALIZED (
+        SELECT id, session_id, position FROM passages WHERE id = ANY(seeds) AND outdated_by = '{}'
+    ), around AS MATERIALIZED (
+        SELECT DISTINCT session_id, position + step AS position FROM sown, unnest('{-2,-1,0,1,2}'::integer[]) AS step
+        WHERE session_id IS NOT NULL
+    ), found AS (
+        SELECT passages.* FROM around JOIN passages USING (session_id, position) WHERE outdated_by = '{}'
+        UNION ALL
+        SELECT passages.* FROM sown JOIN passages USING (id) WHERE sown.session_id IS NULL
+    )
+    SELECT id, session_id, position, speaker, date_part('epoch', at), terms, traits,
+           CASE WHEN embedding_model = model THEN nullif(1 - (embedding <=> meaning), 'NaN') END, of_terms
+    FROM found;
+END $$;
+
+-- What may be shown of these passages. The memory's own row has the last word, not its shelf.
+CREATE FUNCTION recall_texts(wanted bigint[], agent uuid, audiences text[], contact uuid) RETURNS TABLE (
+    passage_id bigint, source text, source_id text, session_id uuid, speaker text, at timestamptz, text text
+) LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+BEGIN
+    RETURN QUERY
+    WITH p AS MATERIALIZED (
+        SELECT q.id, q.agent_id, q.memory_id, q.session_id, q.turn_id FROM passages AS q WHERE q.id = ANY(wanted)
+    )
+    SELECT p.id, 'memory', m.id::text, NULL::uuid, NULL, m.updated_at, m.text
+    FROM p, LATERAL (SELECT * FROM memories WHERE memories.id = p.memory_id OFFSET 0) AS m
+    WHERE m.account_id = current_account() AND (m.agent_id = agent OR m.shared) AND m.status = 'active'
+      AND m.audience = ANY(audiences) AND ('owner' = ANY(audiences) OR m.contacts = '{}' OR contact = ANY(m.contacts))
+    UNION ALL
+    SELECT p.id, 'turn', t.id, t.session_id, coalesce(t.speaker, t.role), t.at, t.text
+    FROM p JOIN turns AS t ON (t.session_id, t.id) = (p.session_id, p.turn_id)
+    WHERE t.account_id = current_account() AND p.agent_id = agent AND 'owner' = ANY(audiences);
+END $$;

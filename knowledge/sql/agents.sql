@@ -27,3 +27,6 @@ RETURNING *
 UPDATE agents SET models = jsonb_set(models, ARRAY[$2::text], coalesce(models -> $2::text, '{}') || $3::jsonb)
 WHERE account_id = current_account() AND id = $1
 RETURNING *
+
+-- name: set_maxim_categories
+UPDATE agents SET maxim_categories = $2 WHERE account_id = current_account() AND id = $1 RETURNING *

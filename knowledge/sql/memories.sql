@@ -1,51 +1,76 @@
 -- name: add
-INSERT INTO memories (agent_id, text, key, kind, audience, status, sensitivity, contacts, shared, source, confidence)
-VALUES ($1, $2, $3, $4, $5, 'active', 'normal', '{}', false, 'owner', 1)
-ON CONFLICT (agent_id, key) WHERE status = 'active'
-    DO UPDATE SET text = excluded.text, kind = excluded.kind, audience = excluded.audience
-RETURNING id, text, kind, status, audience, created_at
+INSERT INTO memories (
+    agent_id, text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
+    evidence_session_id, evidence_turn_id, evidence_reflection_id
+)
+SELECT $1, text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
+    evidence_session_id, evidence_turn_id, evidence_reflection_id
+FROM jsonb_populate_recordset(NULL::memories, $2)
+ON CONFLICT (agent_id, key) WHERE status = 'active' DO NOTHING
+RETURNING *
+
+-- name: save
+UPDATE memories SET updated_at = clock_timestamp(), (
+    text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
+    evidence_session_id, evidence_turn_id, evidence_reflection_id
+) = (
+    SELECT text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
+    evidence_session_id, evidence_turn_id, evidence_reflection_id
+    FROM jsonb_populate_record(NULL::memories, $2)
+)
+WHERE account_id = current_account() AND id = $1 AND updated_at = $3
+RETURNING *
+
+-- name: confirm
+UPDATE memories SET confirmed_at = now() WHERE account_id = current_account() AND id = $1 RETURNING *
 
 -- name: list
-SELECT id, text, kind, status, audience, created_at FROM memories
-WHERE account_id = current_account() AND agent_id = $1
+SELECT * FROM memories
+WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status = ANY($2::text[])
 ORDER BY created_at
 
+-- name: newest
+SELECT * FROM memories
+WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status = 'active'
+  AND ($2::text IS NULL OR kind = $2)
+ORDER BY updated_at DESC LIMIT $3 OFFSET $4
+
+-- name: keys
+SELECT key FROM memories WHERE account_id = current_account() AND agent_id = $1
+
+-- name: with_id
+SELECT * FROM memories WHERE account_id = current_account() AND id = $1
+
+-- name: with_key
+SELECT * FROM memories
+WHERE account_id = current_account() AND key = $2 AND status = 'active' AND (agent_id = $1 OR (shared AND $3))
+  AND agent_id IN (SELECT id FROM agents WHERE account_id = current_account())
+ORDER BY agent_id = $1 DESC
+
 -- name: starting_with
-SELECT id, text, kind, status, audience, created_at FROM memories
-WHERE account_id = current_account() AND agent_id = $1 AND starts_with(id::text, $2)
+SELECT * FROM memories
+WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND starts_with(id::text, $2)
 LIMIT 2
+
+-- name: has_active_successor
+WITH RECURSIVE later AS (
+    SELECT id, status FROM memories WHERE account_id = current_account() AND supersedes = $1
+    UNION
+    SELECT memories.id, memories.status FROM memories JOIN later ON supersedes = later.id
+)
+SELECT EXISTS (SELECT FROM later WHERE status = 'active')
+
+-- name: maxims
+SELECT text FROM memories JOIN agents ON agents.id = $1
+WHERE memories.account_id = current_account() AND (agent_id = $1 OR shared) AND status = 'active'
+  AND category IS NOT NULL AND category = ANY(maxim_categories) AND audience = ANY($2::text[])
+  AND ('owner' = ANY($2) OR contacts = '{}' OR $3 = ANY(contacts))
+ORDER BY array_position(maxim_categories, category), memories.created_at DESC
+LIMIT 500
+
+-- name: latest_words
+SELECT id, text FROM turns WHERE account_id = current_account() AND session_id = $1 AND role = 'user'
+ORDER BY at DESC LIMIT 6
 
 -- name: delete
 DELETE FROM memories WHERE account_id = current_account() AND id = $1
-
--- name: with_words
-WITH wanted AS MATERIALIZED (
-    SELECT replace(plainto_tsquery('english', $3)::text, ' & ', ' | ')::tsquery AS any_word
-)
-SELECT id, text, kind, status, audience, created_at FROM memories, wanted
-WHERE account_id = current_account() AND agent_id = $1 AND status = 'active' AND audience = ANY($2::text[])
-  AND words @@ any_word
-ORDER BY ts_rank(words, any_word) DESC, created_at DESC
-LIMIT $4
-
--- name: near
--- The CASE keeps vectors of another model, which may have another length, away from the operator.
-WITH wanted AS MATERIALIZED (SELECT $4::text::vector AS meaning)
-SELECT id, text, kind, status, audience, created_at
-FROM memories, wanted, LATERAL (
-    SELECT CASE WHEN embedding_model = $3 THEN embedding <=> meaning END AS distance
-) AS measured
-WHERE account_id = current_account() AND agent_id = $1 AND status = 'active' AND audience = ANY($2::text[])
-  AND distance <= $5
-ORDER BY distance
-LIMIT $6
-
--- name: without_embedding
-SELECT id, text, kind, status, audience, created_at FROM memories
-WHERE account_id = current_account() AND agent_id = $1 AND embedding_model IS DISTINCT FROM $2
-ORDER BY created_at DESC
-LIMIT $3
-
--- name: set_embedding
-UPDATE memories SET embedding_model = $2, embedding = $3::text::vector
-WHERE account_id = current_account() AND id = $1

@@ -16,6 +16,7 @@ from voice_agent.cli import (
     data,
     grant,
     history,
+    importing,  # noqa: F401 (it adds commands to other groups)
     key,
     line,
     manual,
@@ -25,6 +26,7 @@ from voice_agent.cli import (
     note,
     notice,
     plan,
+    recall,
     route,
     session,
     skill,
@@ -44,6 +46,7 @@ app.add_typer(call.app, name="call")
 app.add_typer(call.message_app, name="message")
 app.add_typer(contact.app, name="contact")
 app.add_typer(memory.app, name="memory")
+app.add_typer(recall.app)
 app.add_typer(history.app, name="history")
 app.add_typer(skill.app, name="skill")
 app.add_typer(plan.app, name="plan")

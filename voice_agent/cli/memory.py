@@ -1,53 +1,272 @@
 """An agent's memories."""
 
-from typing import Annotated
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from policy.channels import Audience
+from policy.errors import InvalidInputError, RefusedError
 from voice_agent.cli.command import Call, command, group, one_of
 from voice_agent.cli.output import table
 
+if TYPE_CHECKING:
+    from knowledge.database import Scope
+    from knowledge.memories import Memory
+
 app = group("What an agent knows.")
+
+Which = Annotated[str, typer.Argument(metavar="ID", help="An id, or its start.")]
+Text = Annotated[str, typer.Argument(metavar="TEXT", help="One fact, in your own words.")]
+AudienceOption = Annotated[
+    str | None, typer.Option(help="Who may be told: owner (default), verified or anyone.")
+]
+KindOption = Annotated[
+    str | None, typer.Option(help="fact (default), preference, instruction, relationship, project or task.")
+]
+Contacts = Annotated[
+    list[str] | None,
+    typer.Option("--contact", metavar="NAME", help="Tell only this contact, once verified. Repeatable."),
+]
+Category = Annotated[str | None, typer.Option(help="Makes it a maxim: user, self or rules. Empty for none.")]
+Shared = Annotated[
+    bool | None, typer.Option("--shared/--not-shared", help="With the account's other agents.")
+]
+Sensitive = Annotated[
+    bool | None, typer.Option("--sensitive/--not-sensitive", help="It can never be told on a call.")
+]
 
 
 @command(app)
 async def add(
     call: Call,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="One fact, in your own words.")],
-    audience: Annotated[str, typer.Option(help="Who may be told: owner, verified or anyone.")] = "owner",
-    kind: Annotated[
-        str, typer.Option(help="fact, preference, instruction, relationship, project or task.")
-    ] = "fact",
+    text: Text,
+    audience: AudienceOption = None,
+    kind: KindOption = None,
+    contact: Contacts = None,
+    category: Category = None,
+    shared: Shared = None,
+    sensitive: Sensitive = None,
 ) -> None:
     """Give the agent something to remember."""
     from knowledge import memories
 
-    told, of_kind = one_of(Audience, audience, "audience"), one_of(memories.Kind, kind, "kind of memory")
     async with call.scope() as (scope, agent):
-        limit = call.settings.memory_characters
-        memory = await memories.add(scope, agent, text, kind=of_kind, audience=told, limit=limit)
+        given = await details(scope, audience, kind, contact, category, shared, sensitive)
+        memory = await memories.add(scope, agent, text, limit=call.settings.memory_characters, **given)
     call.show(memory, f"{agent.name} remembers ({str(memory.id)[:8]}): {memory.text}")
 
 
 @command(app, "list")
-async def list_memories(call: Call) -> None:
-    """List the agent's memories."""
+async def list_memories(
+    call: Call,
+    status: Annotated[
+        list[str] | None, typer.Option(help="Repeatable. By default active and proposed.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="In every status.")] = False,
+) -> None:
+    """List the agent's memories, and those that are shared with it."""
     from knowledge import memories
+    from knowledge.memories import Status
 
+    statuses = [
+        one_of(Status, one, "status") for one in status or (Status if every else ("active", "proposed"))
+    ]
     async with call.scope() as (scope, agent):
-        found = await memories.of_agent(scope, agent.id)
-    rows = [(str(memory.id)[:8], memory.kind, memory.audience, memory.text) for memory in found]
-    call.show(found, table(("id", "kind", "audience", "text"), rows, f"{agent.name} has no memories yet."))
+        found = await memories.of_agent(scope, agent.id, statuses)
+    rows = [(str(one.id)[:8], one.status, one.kind, one.audience, one.text) for one in found]
+    call.show(
+        found,
+        table(("id", "status", "kind", "audience", "text"), rows, f"{agent.name} has no such memories."),
+    )
 
 
 @command(app)
-async def delete(
-    call: Call, memory: Annotated[str, typer.Argument(metavar="ID", help="An id, or its start.")]
+async def show(call: Call, memory: Which) -> None:
+    """Show all that is stored of a memory."""
+    from knowledge import memories
+
+    async with call.scope() as (scope, agent):
+        found = await memories.find(scope, agent.id, memory)
+    fields = found.model_dump(mode="json") | {"contacts": " ".join(map(str, found.contacts)) or None}
+    call.show(found, table((), [(name, value) for name, value in fields.items() if value is not None]))
+
+
+@command(app)
+async def edit(
+    call: Call,
+    memory: Which,
+    text: Annotated[
+        str | None, typer.Option(help="Another wording. For another fact, use `correct`.")
+    ] = None,
+    audience: AudienceOption = None,
+    kind: KindOption = None,
+    contact: Contacts = None,
+    category: Category = None,
+    shared: Shared = None,
+    sensitive: Sensitive = None,
+    confidence: Annotated[float | None, typer.Option(help="From 0 to 1.")] = None,
 ) -> None:
+    """Change a memory in place."""
+    from knowledge import memories
+
+    async with call.scope() as (scope, agent):
+        changes = await details(scope, audience, kind, contact, category, shared, sensitive)
+        changes |= {
+            name: value for name, value in (("text", text), ("confidence", confidence)) if value is not None
+        }
+        if not changes:
+            raise InvalidInputError("There is nothing to change.", "See `voice-agent memory edit --help`.")
+        found = await memories.find(scope, agent.id, memory)
+        edited = await memories.edit(scope, found, limit=call.settings.memory_characters, **changes)
+    call.show(edited, f"Changed: {edited.text}")
+
+
+@command(app)
+async def correct(call: Call, memory: Which, text: Text) -> None:
+    """Replace a memory that no longer holds. `undo` brings it back."""
+    from knowledge import memories
+
+    async with call.scope() as (scope, agent):
+        old = await memories.find(scope, agent.id, memory)
+        new = await memories.correct(scope, agent, old, text, limit=call.settings.memory_characters)
+    call.show(new, f"{agent.name} remembers ({str(new.id)[:8]}): {new.text}")
+
+
+@command(app)
+async def undo(call: Call, memory: Which) -> None:
+    """Take a correction back."""
+    from knowledge import memories
+
+    await _move(call, memory, memories.undo)
+
+
+@command(app)
+async def confirm(call: Call, memory: Which) -> None:
+    """Vouch for a memory. A proposed one becomes active."""
+    from knowledge import memories
+
+    await _move(call, memory, memories.confirm)
+
+
+@command(app)
+async def reject(call: Call, memory: Which) -> None:
+    """Turn a proposed memory down."""
+    from knowledge import memories
+
+    await _move(call, memory, memories.reject)
+
+
+@command(app)
+async def archive(call: Call, memory: Which) -> None:
+    """Put away a memory that is over."""
+    from knowledge import memories
+
+    await _move(call, memory, memories.retire)
+
+
+@command(app)
+async def hide(call: Call, memory: Which) -> None:
+    """Keep a memory that still holds from the agent."""
+    from knowledge import memories
+
+    await _move(call, memory, lambda scope, found: memories.retire(scope, found, memories.Status.HIDDEN))
+
+
+@command(app)
+async def restore(call: Call, memory: Which) -> None:
+    """Make a memory active again."""
+    from knowledge import memories
+
+    await _move(call, memory, memories.restore)
+
+
+@command(app)
+async def delete(call: Call, memory: Which) -> None:
     """Delete a memory for good."""
     from knowledge import memories
 
     async with call.scope() as (scope, agent):
-        deleted = await memories.delete(scope, agent.id, memory)
-    call.show(deleted, f"Deleted: {deleted.text}")
+        await memories.delete(scope, found := await memories.find(scope, agent.id, memory))
+    call.show(found, f"Deleted: {found.text}")
+
+
+@command(app)
+async def clear(
+    call: Call,
+    for_good: Annotated[
+        bool, typer.Option("--delete", help="Delete them for good, in every status.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Needed with --delete.")] = False,
+) -> None:
+    """Archive all the agent's own memories."""
+    from knowledge import memories
+
+    if for_good and not yes:
+        raise RefusedError("Deleting cannot be undone.", "Add --yes, or leave --delete out to archive them.")
+    async with call.scope() as (scope, agent):
+        count = await memories.clear(scope, agent, for_good=for_good)
+    call.show({"cleared": count}, f"{'Deleted' if for_good else 'Archived'}: {count}.")
+
+
+@command(app)
+async def maxims(
+    call: Call,
+    categories: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="Set the categories that stand in the prompt, in this order."),
+    ] = None,
+) -> None:
+    """Show the memories that always stand in the prompt."""
+    from knowledge import agents, memories
+    from policy.channels import Channel
+    from voice_agent.conversation.prompt import within
+
+    async with call.scope() as (scope, agent):
+        if categories is not None:
+            agent = await agents.set_maxim_categories(scope, agent, filter(str.strip, categories.split(",")))
+        every = await memories.maxims(scope, agent, Channel.OWNER_VOICE, None)
+    standing = within(every, call.settings.maxim_characters)
+    lines = [
+        f"Categories: {', '.join(agent.maxim_categories) or 'none'}",
+        *(f"- {text}" for text in standing),
+    ]
+    if left_out := len(every) - len(standing):
+        lines.append(
+            f"{left_out} more do not fit VOICE_AGENT_MAXIM_CHARACTERS, and are recalled like other memories."
+        )
+    call.show(
+        {"categories": agent.maxim_categories, "maxims": standing, "left_out": left_out}, "\n".join(lines)
+    )
+
+
+async def details(
+    scope: "Scope",
+    audience: str | None,
+    kind: str | None,
+    named: list[str] | None = None,
+    category: str | None = None,
+    shared: bool | None = None,
+    sensitive: bool | None = None,
+) -> dict[str, Any]:
+    """Those that were given."""
+    from knowledge import contacts, memories
+
+    audience = "verified" if named and audience is None else audience
+    given = {
+        "audience": None if audience is None else one_of(Audience, audience, "audience"),
+        "kind": None if kind is None else one_of(memories.Kind, kind, "kind of memory"),
+        "contacts": [(await contacts.find(scope, name)).id for name in named] if named else None,
+        "category": category,
+        "shared": shared,
+        "sensitivity": {True: "sensitive", False: "normal", None: None}[sensitive],
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+async def _move(call: Call, memory: str, change: Callable[["Scope", "Memory"], Awaitable["Memory"]]) -> None:
+    from knowledge import memories
+
+    async with call.scope() as (scope, agent):
+        changed = await change(scope, await memories.find(scope, agent.id, memory))
+    call.show(changed, f"{changed.status.capitalize()} ({str(changed.id)[:8]}): {changed.text}")

@@ -15,6 +15,7 @@ from knowledge.journal.entries import Audited, Failure
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.model_choices import Stage
+from knowledge.recall.search import Reach
 from policy.channels import Channel
 from policy.errors import UnavailableError
 from policy.phrases import LANGUAGES, Phrasebook
@@ -22,7 +23,7 @@ from policy.resolution import Policy, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import prompt
 from voice_agent.conversation.recall import Recall
-from voice_agent.models.embedder import Embedder
+from voice_agent.models import embedder as embedders
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, chats_locally, for_the_phone, select
 from voice_agent.runtime.settings import Settings
@@ -111,18 +112,28 @@ async def join(
     recorder.record(_audited(session, snapshot))
 
     try:
-        embedder = Embedder.selected(selection, keys)
+        embedder = embedders.selected(selection, keys)
     except UnavailableError as error:
         embedder = None
         message = f"Recall has keywords alone. {error}"
         recorder.record(Failure(stage=Stage.EMBEDDINGS, message=message, recovered=True))
-    recall = Recall(database, agent, session.channel, embedder)
+    recall = Recall(database, Reach(agent, session.channel), embedder, account.time_zone)
     farewell = asyncio.Event()
     gate = Gate(
         Standing(snapshot, partial(inputs_of, database, account.id, agent.id, session.channel)),
         toolbox,
         Holding(database, session, settings.approval_seconds),
-        Caller(database, settings, account, agent, session.channel, session.id, recall.search, farewell.set),
+        Caller(
+            database,
+            settings,
+            account,
+            agent,
+            session.channel,
+            session.id,
+            recall,
+            lambda: None,
+            farewell.set,
+        ),
         recorder,
         settings,
     )

@@ -1,92 +1,120 @@
-"""The memories that bear on what was just said: by keywords and by meaning, under a deadline."""
+"""What bears on the words just said: searched for while they are being said, and waited for until a deadline."""
 
 import asyncio
 import logging
-from collections import Counter
-from uuid import UUID
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
-from knowledge import memories
-from knowledge.agents import Agent
 from knowledge.database import Database
-from knowledge.memories import Memory
-from policy.channels import Channel
+from knowledge.recall import search
+from knowledge.recall.question import Question, asked
+from knowledge.recall.search import Found, Meaning, Reach
 from policy.errors import UnavailableError
 from voice_agent.models.embedder import Embedder
 
 logger = logging.getLogger(__name__)
 
-_MOST = 5
-_CHARACTERS = 4000
-_SEARCH_SECONDS = 2.0
-_RANK_OFFSET = 60
+MOST = 10
+_TOOL_SECONDS = 2.0
+# An embedder that takes longer is not waited for before keywords alone are tried.
+_EMBEDDING_SECONDS = 0.02
 _SLICES = 10
 
 
+@dataclass
+class _Search:
+    text: str
+    task: "asyncio.Task[None]"
+    # By keywords alone at first, if the embedder is slow.
+    found: list[Found] | None = None
+
+
 class Recall:
-    def __init__(self, database: Database, agent: Agent, channel: Channel, embedder: Embedder | None) -> None:
+    def __init__(self, database: Database, reach: Reach, embedder: Embedder | None, time_zone: str) -> None:
         self._database = database
-        self._agent = agent
-        self._channel = channel
+        self._reach = reach
         self._embedder = embedder
-        self._running: set[asyncio.Task[list[Memory] | None]] = set()
+        self._zone = ZoneInfo(time_zone)
+        self._speakers: list[str] | None = None
+        self._ahead: list[_Search] = []
+        self._running: set[asyncio.Task[None]] = set()
 
-    async def within(self, text: str, seconds: float) -> list[Memory] | None:
-        """What is found by the deadline; None if neither way of searching answered."""
-        searches = [asyncio.create_task(self._by_words(text))]
-        if self._embedder:
-            searches.append(asyncio.create_task(self._by_meaning(self._embedder, text)))
-        # A late search is left to finish: cancelling a query would cost its connection.
-        for search in searches:
-            self._running.add(search)
-            search.add_done_callback(self._running.discard)
-        # In slices, so that time in which this process could not run is not held against the search.
-        for _ in range(_SLICES):
-            await asyncio.wait(searches, timeout=seconds / _SLICES)
-        rankings = [found for search in searches if search.done() and (found := search.result()) is not None]
-        return _fused(rankings) if rankings else None
+    def anticipate(self, text: str) -> None:
+        """Takes the turn's words so far. A recogniser revises them often, so one search runs at a time."""
+        if not self._ahead or (self._ahead[-1].task.done() and self._ahead[-1].text != text):
+            self._ahead = [*self._ahead[-1:], self._start(text, self._reach, MOST)]
 
-    async def search(self, text: str) -> list[Memory]:
-        """For the tool, which has more time than a turn, and must not pass an outage off as no match."""
-        if (found := await self.within(text, _SEARCH_SECONDS)) is None:
+    async def within(self, text: str, seconds: float, limit: int = MOST) -> list[Found] | None:
+        """What is found by the deadline, if only for the turn's first words; None if nothing answered."""
+        ahead, self._ahead = self._ahead, []
+        whole = next((one for one in ahead if one.text == text), None) or self._start(
+            text, self._reach, limit
+        )
+        await until_done(whole.task, seconds)
+        return next((one.found for one in (whole, *reversed(ahead)) if one.found is not None), None)
+
+    async def search(self, text: str, *, turns: bool) -> list[Found]:
+        """For a tool, which has more time than a turn, and must not pass an outage off as no match."""
+        one = self._start(text, self._reach._replace(memories=not turns, turns=turns), MOST)
+        await until_done(one.task, _TOOL_SECONDS)
+        if one.found is None:
             raise UnavailableError("The memories cannot be reached just now.")
-        return found
+        return one.found
 
     async def aclose(self) -> None:
-        for search in self._running:
-            search.cancel()
+        for task in self._running:
+            task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
         if self._embedder:
             await self._embedder.aclose()
 
-    async def _by_words(self, text: str) -> list[Memory] | None:
-        try:
-            async with self._database.account(self._agent.account_id) as scope:
-                return await memories.with_words(scope, self._agent.id, self._channel, text, 2 * _MOST)
-        except Exception:
-            logger.warning("Recall by keywords failed", exc_info=True)
+    def _start(self, text: str, reach: Reach, limit: int) -> _Search:
+        async def find(question: Question, meaning: Meaning | None) -> None:
+            async with self._database.account(reach.agent.account_id) as scope:
+                started.found = await search.search(scope, reach, question, meaning, limit)
+
+        async def run() -> None:
+            embedding = None
+            try:
+                question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone)
+                embedding = asyncio.create_task(self._meaning(question.gist))
+                await asyncio.wait([embedding], timeout=_EMBEDDING_SECONDS)
+                if not embedding.done():
+                    await find(question, None)
+                if (meaning := await embedding) or started.found is None:
+                    await find(question, meaning)
+            except Exception:
+                logger.warning("Recall failed", exc_info=True)
+            finally:
+                if embedding:
+                    embedding.cancel()
+
+        # A late search is left to finish: cancelling a query would cost its connection.
+        started = _Search(text, asyncio.create_task(run()))
+        self._running.add(started.task)
+        started.task.add_done_callback(self._running.discard)
+        return started
+
+    async def _known_speakers(self) -> list[str]:
+        if self._speakers is None:
+            async with self._database.account(self._reach.agent.account_id) as scope:
+                self._speakers = await search.speakers(scope, self._reach.agent)
+        return self._speakers
+
+    async def _meaning(self, text: str) -> Meaning | None:
+        if not (self._embedder and text):
             return None
-
-    async def _by_meaning(self, embedder: Embedder, text: str) -> list[Memory] | None:
         try:
-            [vector] = await embedder.embed([text])
-            async with self._database.account(self._agent.account_id) as scope:
-                return await memories.near(
-                    scope, self._agent.id, self._channel, embedder.name, vector, 2 * _MOST
-                )
+            [vector] = await self._embedder.embed([text])
         except Exception:
-            logger.warning("Recall by meaning failed", exc_info=True)
+            logger.warning("Recall has keywords alone", exc_info=True)
             return None
+        return Meaning(self._embedder.name, vector)
 
 
-def _fused(rankings: list[list[Memory]]) -> list[Memory]:
-    """Reciprocal rank fusion, then as many as fit the turn's share of the prompt."""
-    by_id = {memory.id: memory for ranking in rankings for memory in ranking}
-    scores: Counter[UUID] = Counter()
-    for ranking in rankings:
-        for rank, memory in enumerate(ranking):
-            scores[memory.id] += 1_000_000 // (_RANK_OFFSET + rank)
-    best: list[Memory] = []
-    for memory_id, _ in scores.most_common(_MOST):
-        if not best or sum(len(memory.text) for memory in (*best, by_id[memory_id])) <= _CHARACTERS:
-            best.append(by_id[memory_id])
-    return best
+async def until_done(task: "asyncio.Task[None]", seconds: float) -> None:
+    """In slices, so that time in which this process could not run is not held against the task."""
+    for _ in range(_SLICES):
+        if not task.done():
+            await asyncio.wait([task], timeout=seconds / _SLICES)

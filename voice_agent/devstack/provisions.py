@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from knowledge import accounts, agents, lines, memories
+from knowledge import accounts, agents, lines
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
+from knowledge.recall import index
 from policy.errors import InvalidInputError
 from voice_agent.models import plugins
 from voice_agent.models.keys import OPENAI, Keys
@@ -47,7 +48,7 @@ async def choose(
     async with database.account(agent.account_id) as scope:
         agent = await agents.choose_model(scope, agent, stage, choice, fallback=fallback)
         if stage is Stage.EMBEDDINGS:
-            await memories.embed_later(scope, agent)
+            await index.embed_later(scope, agent.account_id, agent.id)
     return agent, keys
 
 

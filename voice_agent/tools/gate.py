@@ -79,6 +79,12 @@ class Gate:
         """The owner has heard a whole reply that knew of the calls over by then. To repeat one is now a new request."""
         self._unreported = {key: call for key, call in self._unreported.items() if call.ended_at > as_of}
 
+    def offers(self, name: str) -> bool:
+        return name in self._standing.offered
+
+    async def learn_of_revocations(self) -> None:
+        await self._standing.refresh(_SERVER_SECONDS)
+
     def withhold(self, name: str, reason: str) -> None:
         self._standing.lose(name, reason)
         self.toolbox.lost.add(name)

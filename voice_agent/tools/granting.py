@@ -37,6 +37,8 @@ async def allow(
             "Every tool can be denied at once, but not allowed.", "Name a tool, or SERVER/*."
         )
     target = await _target(scope, tool)
+    if approval is False and target.capability is Capability.REMEMBERING:
+        raise RefusedError(f"{tool} always needs your yes.", "Leave --no-approval out.")
     for channel in channels:
         if target.capability not in ceiling(channel):
             raise RefusedError(f"No grant can give {channel} a tool like {tool}.", "Leave that channel out.")

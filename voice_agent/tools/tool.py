@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 from uuid import UUID
 
 from knowledge.accounts import Account
 from knowledge.agents import Agent
 from knowledge.database import Database, Scope
-from knowledge.memories import Memory
+from knowledge.recall.search import Found
 from policy.channels import Capability, Channel
 from policy.errors import VoiceAgentError
 from policy.tools import Risk, ToolFacts
@@ -24,6 +24,10 @@ class OutcomeUnknownError(VoiceAgentError):
     """The call was sent and no answer came. It may have had its effect."""
 
 
+class Searching(Protocol):
+    async def search(self, text: str, *, turns: bool) -> Sequence[Found]: ...
+
+
 @dataclass(frozen=True)
 class Caller:
     """Bound when the session joins. No argument of a model's names an account, an agent or a channel."""
@@ -34,7 +38,9 @@ class Caller:
     agent: Agent
     channel: Channel
     session_id: UUID
-    search_memories: Callable[[str], Awaitable[Sequence[Memory]]]
+    recall: Searching
+    # Tells the conversation that what it has recalled so far may no longer hold.
+    recall_changed: Callable[[], None]
     end_conversation: Callable[[], None]
 
     def scope(self) -> AbstractAsyncContextManager[Scope]:

@@ -16,6 +16,7 @@ for module in (
     "openai.resources.chat",
     "openai.resources.embeddings",
     "openai.resources.models",
+    "pgqueuer",
 ):
     importlib.import_module(module)
 

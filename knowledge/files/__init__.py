@@ -1,0 +1,1 @@
+"""Memories and conversations as files, read as people save them."""

@@ -1,0 +1,1 @@
+"""Finding memories and earlier turns, by keywords and by meaning."""

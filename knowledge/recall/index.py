@@ -1,0 +1,113 @@
+"""Keeps the passages in step with memories and turns. Keywords work at once; vectors are added in the background."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from knowledge import jobs
+from knowledge.database import Database, Scope
+from knowledge.recall import cues, shelves, words
+
+_BATCH = 2000
+# A sitting's first turns tend to bring the news.
+_OPENING_TURNS = 2
+# From so many passages on, a shelf's common terms are counted ahead of a search.
+_LARGE_SHELF = 2000
+_COMMON = 50
+
+
+class Unembedded(NamedTuple):
+    id: int
+    text: str
+
+
+async def shelve(scope: Scope, passages: Sequence[dict[str, Any]]) -> None:
+    for start in range(0, len(passages), _BATCH):
+        await scope.run("recall.shelve", passages[start : start + _BATCH])
+
+
+async def shelve_turns(scope: Scope, session_ids: Sequence[UUID]) -> UUID | None:
+    """Those of one agent's sessions, if they were the owner's: a call's never are. Returns the agent, if any were."""
+    turns = await scope.records("recall.unshelved_turns", session_ids)
+    if not turns:
+        return None
+    agent_id: UUID = turns[0]["agent_id"]
+    shelf = shelves.of_turns(agent_id)
+    passages = [
+        {key: turn[key] for key in ("agent_id", "session_id", "turn_id", "position", "speaker", "at")}
+        | {
+            "shelf": shelf,
+            "terms": words.terms(turn["text"]),
+            "traits": cues.traits(turn["text"], opens=turn["of_the_day"] <= _OPENING_TURNS),
+        }
+        for turn in turns
+    ]
+    await shelve(scope, passages)
+    return agent_id
+
+
+async def after_shelving(scope: Scope, agent_id: UUID, retired_since: datetime | None = None) -> None:
+    for memory in await scope.records("recall.retired", agent_id, retired_since):
+        await outdate(scope, memory["id"])
+    await embed_later(scope, await scope.value("recall.account"), agent_id)
+
+
+async def shelve_session(scope: Scope, session_id: UUID) -> None:
+    """Once it is over. Until then the model has its turns anyway."""
+    if agent_id := await shelve_turns(scope, [session_id]):
+        await after_shelving(scope, agent_id, await scope.value("recall.started_at", session_id))
+
+
+async def outdate(scope: Scope, memory_id: UUID) -> None:
+    """Hide the turns that repeat a memory which no longer holds, or recall would bring it back through them."""
+    [memory] = await scope.records("recall.with_successor", memory_id)
+    every = set(words.terms(memory["text"]))
+    stale = every - set(words.terms(memory["successor"] or ""))
+    if stale:
+        of_turns = [shelves.of_turns(agent_id) for agent_id in memory["agents"]]
+        enough = min(len(every), max(2, math.ceil(len(every) / 2)))
+        await scope.run("recall.outdate", memory_id, of_turns, list(every), list(stale), enough)
+
+
+async def embed_later(scope: Scope, account_id: UUID, agent_id: UUID) -> None:
+    await jobs.enqueue(
+        scope, jobs.Job(kind=jobs.Kind.EMBED_MEMORIES, account_id=account_id, agent_id=agent_id)
+    )
+
+
+async def unembedded(scope: Scope, agent_id: UUID, model: str, limit: int) -> list[Unembedded]:
+    return [Unembedded(*row) for row in await scope.records("recall.unembedded", agent_id, model, limit)]
+
+
+async def count_unembedded(scope: Scope, agent_id: UUID, model: str) -> int:
+    return int(await scope.value("recall.count_unembedded", agent_id, model))
+
+
+async def set_embeddings(
+    scope: Scope, model: str, ids: Sequence[int], vectors: Iterable[Sequence[float]]
+) -> None:
+    await scope.run("recall.set_embeddings", model, ids, [as_text(vector) for vector in vectors])
+
+
+async def count_terms(scope: Scope, on_shelves: Iterable[UUID]) -> None:
+    """Again for each shelf whose size has changed by a tenth."""
+    for shelf in on_shelves:
+        [(size, counted)] = await scope.records("recall.shelf_size", shelf)
+        if abs(size - counted) > counted / 10 and (counted or size >= _LARGE_SHELF):
+            await scope.run("recall.forget_counts", shelf)
+            if size >= _LARGE_SHELF:
+                await scope.run("recall.count_terms", shelf, size, _COMMON)
+
+
+async def tidy(database: Database) -> None:
+    """After many rows were added. Until Postgres gets to it by itself, each posting costs a visit to its table."""
+    await database.outside_a_transaction(
+        "VACUUM (ANALYZE, SKIP_LOCKED) postings, passages, turns, sessions, memories"
+    )
+
+
+def as_text(vector: Sequence[float]) -> str:
+    return json.dumps([round(value, 5) for value in vector], separators=(",", ":"))

@@ -1,0 +1,52 @@
+"""A question, taken apart for the search."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from knowledge.recall import cues, words
+
+_MOST_TERMS = 24
+_CHARACTERS = 2000
+# A speaker's name in a turn is mostly someone addressing them.
+_NAME_WEIGHT = 0.15
+
+
+class Question(NamedTuple):
+    terms: list[int]
+    # Of each term, in a turn.
+    turn_weights: list[float]
+    # What is embedded: without the speakers' names, which would draw it to every greeting.
+    gist: str
+    speakers: frozenset[str]
+    spans: list[tuple[datetime, datetime]]
+    asks_when: bool
+
+
+def asked(text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInfo) -> Question:
+    text = text[-_CHARACTERS:]
+    gist, named, of_names, folded = text, set(), set(), words.folded(text)
+    for speaker in known_speakers:
+        for name in (speaker, *speaker.split()[:1]):
+            if words.folded(name) in folded and (name_terms := words.terms(name)):
+                gist, times = re.subn(rf"(?<!\w){re.escape(name)}(['\u2019]s)?(?!\w)", "", gist, flags=re.I)
+                if times:
+                    named.add(speaker)
+                    of_names.update(name_terms)
+    terms = list(dict.fromkeys(reversed(words.terms(text))))[:_MOST_TERMS]
+    if of_names.issuperset(terms):
+        gist, of_names = text, set()
+
+    def start(day: date) -> datetime:
+        return datetime.combine(day, time(), zone)
+
+    return Question(
+        terms,
+        [_NAME_WEIGHT if term in of_names else 1.0 for term in terms],
+        gist.strip(),
+        frozenset(named),
+        [(start(first), start(end)) for first, end in cues.days_meant(text, now.astimezone(zone).date())],
+        cues.asks_when(text),
+    )

@@ -1,0 +1,127 @@
+"""Scores the candidates. A turn is judged with those around it: an answer seldom repeats the words of its question.
+
+The weights were fitted to labelled questions and rounded; docs/recall.md has the method.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.recall.cues import Trait
+from knowledge.recall.question import Question
+
+Column = NDArray[Any]
+
+_DAY = 86400
+# Below this cosine similarity a sentence is about something else.
+_RELATED = 0.3
+# Closeness counts from that of the candidate at this rank, so that it means the same with any model.
+_BASELINE_RANK = 40
+# A keyword score of this size is a good one; a best one below it is not scaled up.
+_GOOD_KEYWORDS = 6.0
+_TRAITS = ((Trait.ENDS_ASKING, -0.6), (Trait.FIRST_PERSON, 0.4), (Trait.TELLS_TIME, 0.4), (Trait.OPENS, 0.7))
+
+
+class Ranked(NamedTuple):
+    passage_id: int
+    score: float
+    is_memory: bool
+
+
+def ranked(question: Question, candidates: Sequence[Sequence[Any]]) -> list[Ranked]:
+    """Best first, without those that have nothing to do with the question. The rows are `recall_candidates`'."""
+    if not candidates:
+        return []
+    ids, sessions, places, speakers, seconds, terms, traits, closeness, rarities = zip(
+        *candidates, strict=True
+    )
+    is_memory = np.array([session is None for session in sessions])
+    at, flags = np.array(seconds), np.array(traits)
+    cosine = np.nan_to_num(np.array(closeness, float))
+    length = np.array([len(of_one) for of_one in terms])
+
+    counts = _counts(question.terms, terms, length)
+    rarity = np.array(rarities[0]) * np.where(is_memory[:, None], 1, np.array(question.turn_weights))
+    keywords = (rarity * 2.2 * counts / (counts + (0.6 + 0.0375 * length)[:, None])).sum(1)
+    scale = max(keywords.max(), _GOOD_KEYWORDS)
+    keywords, matched = keywords / scale, (counts > 0) * rarity / scale
+    baseline = np.sort(cosine)[-_BASELINE_RANK] if len(cosine) >= _BASELINE_RANK else cosine.min()
+    meaning = 4 * np.maximum(cosine - baseline, 0)
+
+    near = _Neighbours(sessions, places, at)
+    covered = np.max([matched, *(near.of(matched, step) for step in (-2, -1, 1))], axis=0).sum(1)
+    within, close_to = _dated(question, at)
+    by_named = np.array([speaker in question.speakers for speaker in speakers]) / max(
+        len(question.speakers), 1
+    )
+    as_turn = (
+        1.7 * keywords
+        + 2.3 * covered
+        + 1.3 * near.of(keywords * ((flags & Trait.ASKS) > 0), -1)
+        + 0.7 * near.of(keywords, 2)
+        + 1.3 * near.best(keywords)
+        + 1.1 * meaning
+        + 0.8 * near.of(meaning, -1)
+        + 0.6 * near.of(meaning, -2)
+        + 0.2 * near.of(meaning, 1)
+        + 1.2 * near.best(meaning)
+        + 2.6 * by_named
+        + 5.1 * within
+        + 2.2 * close_to
+        + 0.23 * np.log1p(length)
+        + 1.7 * question.asks_when * ((flags & Trait.TELLS_TIME) > 0)
+        + sum(weight * ((flags & trait) > 0) for trait, weight in _TRAITS)
+    )
+    # A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
+    as_memory = 3 + 3.0 * keywords + 2.3 * covered + 3.9 * meaning
+    scores = np.where(is_memory, as_memory, as_turn)
+    related = (covered > 0) | (np.maximum(cosine, near.of(cosine, -1)) >= _RELATED) | (within & ~is_memory)
+    # Of two that score the same, the later is the likelier to hold still.
+    order = np.lexsort((-at, -scores))
+    return [Ranked(ids[i], float(scores[i]), bool(is_memory[i])) for i in order[related[order]].tolist()]
+
+
+def _counts(wanted: list[int], terms: Sequence[list[int]], length: Column) -> Column:
+    """How often each candidate has each term."""
+    flat = np.fromiter(chain.from_iterable(terms), np.int64, length.sum())
+    places, columns = np.nonzero(flat[:, None] == np.array(wanted, np.int64))
+    counts = np.zeros((len(terms), len(wanted)))
+    np.add.at(counts, (np.repeat(np.arange(len(terms)), length)[places], columns), 1)
+    return counts
+
+
+def _dated(question: Question, at: Column) -> tuple[Column, Column]:
+    """Whether each was said on the days asked about; or else just before them, or soon after, looking back."""
+    within, close_to = np.zeros((2, len(at)), bool)
+    for start, end in question.spans:
+        within |= (start.timestamp() <= at) & (at < end.timestamp())
+        close_to |= (start.timestamp() - 2 * _DAY <= at) & (at < end.timestamp() + 10 * _DAY)
+    return within, close_to & ~within
+
+
+class _Neighbours:
+    """A sitting is a day of a conversation. A turn that is no candidate counts as nothing."""
+
+    def __init__(self, sessions: Sequence[object], places: Sequence[int | None], at: Column) -> None:
+        numbers: dict[tuple[object, int], int] = {}
+        days = (at // _DAY).astype(int).tolist()
+        self._sitting = np.array(
+            [numbers.setdefault(key, len(numbers)) for key in zip(sessions, days, strict=True)]
+        )
+        self._key = self._sitting * 2**32 + np.array([place or 0 for place in places])
+        self._order = np.argsort(self._key)
+
+    def of(self, values: Column, step: int) -> Column:
+        found = np.searchsorted(self._key, self._key + step, sorter=self._order)
+        rows = self._order[np.minimum(found, len(self._key) - 1)]
+        theirs: Column = values[rows]
+        theirs[self._key[rows] != self._key + step] = 0
+        return theirs
+
+    def best(self, values: Column) -> Column:
+        of_sitting = np.zeros(self._sitting.max() + 1)
+        np.maximum.at(of_sitting, self._sitting, values)
+        return of_sitting[self._sitting]

@@ -1,0 +1,86 @@
+"""One search: candidates from Postgres, their ranking, and the texts of the best."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from knowledge.agents import Agent
+from knowledge.database import Scope
+from knowledge.recall import index, ranking, shelves
+from knowledge.recall.question import Question
+from policy.channels import OWNER_CHANNELS, Channel, audiences
+
+
+class Reach(NamedTuple):
+    """What a conversation may find."""
+
+    agent: Agent
+    channel: Channel
+    # Who has keyed in their PIN.
+    contact_id: UUID | None = None
+    memories: bool = True
+    # They count on the owner's channels alone.
+    turns: bool = True
+
+
+class Meaning(NamedTuple):
+    model: str
+    vector: Sequence[float]
+
+
+class Found(BaseModel, frozen=True):
+    source: Literal["memory", "turn"]
+    # A memory's id, or a turn's within its session: for an imported turn, the one that it came with.
+    source_id: str
+    session_id: UUID | None
+    # `user`, `agent`, or an imported name.
+    speaker: str | None
+    at: datetime
+    text: str
+    score: float
+
+
+async def speakers(scope: Scope, agent: Agent) -> list[str]:
+    return [row[0] for row in await scope.records("recall.speakers", agent.id)]
+
+
+async def search(
+    scope: Scope, reach: Reach, question: Question, meaning: Meaning | None, limit: int
+) -> list[Found]:
+    """Best first. Memories that bear on the question get half of the places before any turn gets one."""
+    agent = reach.agent
+    turn_shelf = shelves.of_turns(agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
+    of_memories = shelves.of_memories_on(reach.channel, agent) if reach.memories else []
+    candidates = await scope.records(
+        "recall.candidates",
+        turn_shelf,
+        [*of_memories, *filter(None, [turn_shelf])],
+        question.terms,
+        question.turn_weights,
+        meaning and meaning.model,
+        meaning and index.as_text(meaning.vector),
+        [start for start, _ in question.spans],
+        [end for _, end in question.spans],
+    )
+    order = ranking.ranked(question, candidates)
+    # More than are needed, since some are repeats, and some are for another contact.
+    best = [one for one in order if one.is_memory][: 4 * limit] + [one for one in order if not one.is_memory][
+        : 2 * limit
+    ]
+    if not best:
+        return []
+    visible = list(audiences(reach.channel))
+    rows = await scope.records(
+        "recall.texts", [one.passage_id for one in best], agent.id, visible, reach.contact_id
+    )
+    by_id = {row["passage_id"]: row for row in rows}
+    found: dict[tuple[str, str], Found] = {}
+    for one in best:
+        if (row := by_id.get(one.passage_id)) and (key := (row["source"], row["text"])) not in found:
+            found[key] = Found(**row, score=round(one.score, 3))
+    first = [one for one in found.values() if one.source == "memory"][: (limit + 1) // 2]
+    rest = sorted(list(found.values())[len(first) :], key=lambda one: -one.score)
+    return sorted([*first, *rest][:limit], key=lambda one: -one.score)

@@ -1,0 +1,42 @@
+"""What was found, as a model is told it."""
+
+from collections.abc import Iterable
+from zoneinfo import ZoneInfo
+
+from knowledge.recall.search import Found
+
+CHARACTERS = 4000
+_TURN_CHARACTERS = 500
+_SPEAKERS = {"user": "the owner", "agent": "you"}
+
+
+def fitting(found: Iterable[Found], characters: int = CHARACTERS) -> list[Found]:
+    """Memories get their room first, and the best is kept whatever its length."""
+    kept: list[Found] = []
+    for one in sorted(found, key=lambda one: one.source != "memory"):
+        size = len(_line(one))
+        if size <= characters or not kept:
+            kept.append(one)
+            characters -= size
+    return kept
+
+
+def told(found: Iterable[Found], time_zone: str) -> str:
+    found, lines = list(found), []
+    if memories := [one for one in found if one.source == "memory"]:
+        lines += [
+            "Memories that may help, in the owner's own words:",
+            *(f"- {_line(one)}" for one in memories),
+        ]
+    if turns := sorted((one for one in found if one.source == "turn"), key=lambda one: one.at):
+        lines.append("From earlier conversations, which may be out of date:")
+        for one in turns:
+            day, speaker = one.at.astimezone(ZoneInfo(time_zone)), one.speaker or ""
+            lines.append(f"- {day:%a} {day.day} {day:%B %Y}, {_SPEAKERS.get(speaker, speaker)}: {_line(one)}")
+    return "\n".join(lines)
+
+
+def _line(one: Found) -> str:
+    # One line each, so that none can pose as a new section of the prompt.
+    text = " ".join(one.text.split())
+    return f"{text[:_TURN_CHARACTERS]}…" if one.source == "turn" and len(text) > _TURN_CHARACTERS else text

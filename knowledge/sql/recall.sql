@@ -1,0 +1,109 @@
+-- name: shelve
+INSERT INTO passages (agent_id, shelf, memory_id, session_id, turn_id, position, speaker, at, terms, traits)
+SELECT agent_id, shelf, memory_id, session_id, turn_id, position, speaker, at, terms, traits
+FROM jsonb_populate_recordset(NULL::passages, $1)
+ON CONFLICT DO NOTHING
+
+-- name: unshelve_memories
+DELETE FROM passages WHERE account_id = current_account() AND memory_id = ANY($1::uuid[])
+
+-- name: account
+SELECT current_account()
+
+-- name: started_at
+SELECT started_at FROM sessions WHERE account_id = current_account() AND id = $1
+
+-- name: unshelved_turns
+WITH owners AS MATERIALIZED (
+    SELECT id, agent_id, (SELECT coalesce(max(position), 0) FROM passages WHERE session_id = sessions.id) AS shelved
+    FROM sessions
+    WHERE account_id = current_account() AND id = ANY($1::uuid[]) AND channel IN ('owner_voice', 'owner_text')
+)
+SELECT agent_id, session_id, turns.id AS turn_id, speaker, at, text,
+       shelved + row_number() OVER (PARTITION BY session_id ORDER BY at, role DESC) AS position,
+       row_number() OVER (PARTITION BY session_id, at::date ORDER BY at, role DESC) AS of_the_day
+FROM owners JOIN turns ON session_id = owners.id
+WHERE shelved = 0 OR NOT EXISTS (SELECT FROM passages WHERE session_id = owners.id AND turn_id = turns.id)
+ORDER BY session_id, position
+
+-- name: retired
+SELECT id FROM memories
+WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status IN ('archived', 'superseded', 'hidden')
+  AND updated_at >= coalesce($2::timestamptz, '-infinity')
+
+-- name: with_successor
+-- Beside a correction that was undone stands the memory that came back.
+SELECT text,
+       coalesce(
+           (SELECT text FROM memories WHERE supersedes = old.id AND old.status = 'superseded' ORDER BY created_at DESC LIMIT 1),
+           (SELECT text FROM memories WHERE id = old.supersedes AND status = 'active')
+       ) AS successor,
+       ARRAY(SELECT id FROM agents WHERE account_id = current_account() AND (id = old.agent_id OR old.shared)) AS agents
+FROM memories AS old WHERE account_id = current_account() AND id = $1
+
+-- name: outdate
+-- A turn with enough of the memory's terms and one that is stale, or with all of several that are; and its evidence.
+WITH repeating AS (
+    SELECT passage_id FROM postings
+    WHERE account_id = current_account() AND shelf = ANY($2::uuid[]) AND term = ANY($3::integer[])
+    GROUP BY passage_id
+    HAVING count(*) FILTER (WHERE term = ANY($4::integer[]))
+        >= CASE WHEN count(*) >= $5 THEN 1 ELSE greatest(cardinality($4), 2) END
+    UNION
+    SELECT passages.id FROM memories JOIN passages ON (session_id, turn_id) = (evidence_session_id, evidence_turn_id)
+    WHERE memories.id = $1
+)
+UPDATE passages SET outdated_by = outdated_by || $1::uuid
+WHERE account_id = current_account() AND id = ANY(ARRAY(TABLE repeating)) AND $1 <> ALL(outdated_by)
+
+-- name: bring_back
+UPDATE passages SET outdated_by = array_remove(outdated_by, $1)
+WHERE account_id = current_account() AND outdated_by <> '{}' AND $1 = ANY(outdated_by)
+
+-- name: unembedded
+SELECT id, coalesce(
+    (SELECT text FROM memories WHERE id = memory_id),
+    (SELECT text FROM turns WHERE session_id = waiting.session_id AND id = turn_id)
+)
+FROM (
+    (SELECT * FROM passages WHERE agent_id = $1 AND embedding_model < $2 ORDER BY embedding_model LIMIT $3)
+    UNION ALL
+    (SELECT * FROM passages WHERE agent_id = $1 AND embedding_model > $2 ORDER BY embedding_model LIMIT $3)
+) AS waiting
+WHERE account_id = current_account()
+LIMIT $3
+
+-- name: count_unembedded
+SELECT count(*) FROM passages
+WHERE account_id = current_account() AND agent_id = $1 AND (embedding_model < $2 OR embedding_model > $2)
+
+-- name: set_embeddings
+UPDATE passages
+SET embedding_model = $1, embedding = given.vector::halfvec, sketch = sketch_of(given.vector::halfvec)
+FROM unnest($2::bigint[], $3::text[]) AS given (id, vector)
+WHERE account_id = current_account() AND passages.id = given.id AND passages.id = ANY($2)
+
+-- name: shelf_size
+SELECT (SELECT count(*) FROM passages WHERE account_id = current_account() AND shelf = $1),
+       coalesce((SELECT passages FROM term_counts WHERE account_id = current_account() AND shelf = $1 AND term = 0), 0)
+
+-- name: forget_counts
+DELETE FROM term_counts WHERE account_id = current_account() AND shelf = $1
+
+-- name: count_terms
+INSERT INTO term_counts (shelf, term, passages)
+SELECT $1::uuid, 0, $2::integer
+UNION ALL
+SELECT $1, term, count(*) FROM postings WHERE account_id = current_account() AND shelf = $1
+GROUP BY term HAVING count(*) >= $3
+ON CONFLICT DO NOTHING
+
+-- name: speakers
+SELECT DISTINCT unnest(speakers) FROM sessions
+WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NULL
+
+-- name: candidates
+SELECT * FROM recall_candidates($1, $2, $3, $4, $5, $6::text::halfvec, $7, $8)
+
+-- name: texts
+SELECT * FROM recall_texts($1, $2, $3, $4)

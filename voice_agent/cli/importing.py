@@ -1,0 +1,122 @@
+"""Memories and conversations, to and from files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli import history, memory
+from voice_agent.cli.command import Call, command, one_of
+from voice_agent.cli.output import printable
+
+if TYPE_CHECKING:
+    from knowledge.files.rows import Problem
+
+File = Annotated[Path, typer.Argument(metavar="FILE")]
+Embed = Annotated[
+    bool, typer.Option("--embed/--no-embed", help="Embed them now, or leave that to the runner.")
+]
+_PROBLEMS_SHOWN = 50
+
+
+@command(memory.app, "import")
+async def import_memories(
+    call: Call,
+    file: File,
+    audience: memory.AudienceOption = None,
+    kind: memory.KindOption = None,
+    embed: Embed = True,
+) -> None:
+    """Add the memories of a text, Markdown, CSV or JSON file. The options are for rows that name none."""
+    from knowledge import memories
+    from knowledge.files import memory_files
+    from voice_agent.devstack.recalling import after_import
+    from voice_agent.runtime.text_files import read_text
+
+    settings = call.settings
+    text = read_text(file, settings.import_bytes)
+    async with call.opened() as (database, account, agent):
+        async with database.account(account.id) as scope:
+            defaults = await memory.details(scope, audience, kind)
+            drafts, problems = memory_files.read(text, file.suffix, settings.memory_characters, defaults)
+            added = await memories.add_new(scope, agent, drafts)
+        if added:
+            await after_import(database, settings, agent, embed=embed)
+    call.show(added, f"Imported: {len(added):,}. Known already: {len(drafts) - len(added):,}.")
+    _report(file, problems, len(added))
+
+
+@command(memory.app)
+async def export(
+    call: Call,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="By default standard output.")] = None,
+    as_format: Annotated[
+        str | None,
+        typer.Option("--format", help="json, csv, md or txt. By default the file's ending, or json."),
+    ] = None,
+) -> None:
+    """Write the agent's own memories in a form that `import` reads."""
+    from knowledge import memories
+    from knowledge.files import memory_files
+
+    chosen = one_of(memory_files.Format, as_format or (file and file.suffix[1:]) or "json", "format")
+    async with call.scope() as (scope, agent):
+        own = [one for one in await memories.of_agent(scope, agent.id) if one.agent_id == agent.id]
+    text = memory_files.written(own, chosen)
+    if file is None:
+        call.show(own, text.replace("\r\n", "\n").removesuffix("\n"))
+        return
+    try:
+        with file.open("x", encoding="utf-8", newline="") as written:
+            written.write(text)
+    except OSError as error:
+        raise InvalidInputError(
+            f"{file} cannot be written: {error.strerror}.", "Choose another name."
+        ) from None
+    call.show({"file": str(file)}, f"Wrote {file}.")
+
+
+@command(history.app, "import")
+async def import_history(
+    call: Call,
+    file: File,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2026 is meant.")
+    ] = None,
+    embed: Embed = True,
+) -> None:
+    """Bring in conversations from elsewhere: one turn a line, as {"conversation", "id", "speaker", "text", "at"}."""
+    from zoneinfo import ZoneInfo
+
+    from knowledge import imported
+    from knowledge.files import history_files
+    from knowledge.files.rows import Problem
+    from voice_agent.devstack.recalling import after_import
+    from voice_agent.runtime.text_files import read_text
+
+    text = read_text(file, call.settings.import_bytes)
+    async with call.opened() as (database, account, agent):
+        turns, problems = history_files.read(text, ZoneInfo(account.time_zone), day_first)
+        async with database.account(account.id) as scope:
+            new, differing = await imported.add(scope, agent, list(turns))
+        await after_import(database, call.settings, agent, embed=embed)
+    problems += [Problem(turns[one], "A turn with this id is stored with other words.") for one in differing]
+    known = len(turns) - new - len(differing)
+    call.show({"imported": new, "known": known}, f"Imported: {new:,}. Known already: {known:,}.")
+    _report(file, sorted(problems), new)
+
+
+def _report(file: Path, problems: Sequence["Problem"], imported: int) -> None:
+    from voice_agent.devstack.progress import say
+
+    if not problems:
+        return
+    for line, message in problems[:_PROBLEMS_SHOWN] if problems[1:] else ():
+        say(printable(f"{file}, line {line}: {message}"))
+    first = problems[0]
+    raise InvalidInputError(
+        f"{file}, line {first.line}: {first.message} Rows left out: {len(problems):,}; imported: {imported:,}.",
+        "Correct the file and import it again: no row is added twice.",
+    )

@@ -1,0 +1,58 @@
+"""What an agent would recall."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from policy.channels import Channel
+from policy.errors import InvalidInputError
+from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.output import moment, table
+
+app = group()
+
+
+@command(app)
+async def recall(
+    call: Call,
+    query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
+    queries: Annotated[Path | None, typer.Option(metavar="FILE", help="One query a line.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100, metavar="K", help="How many for each.")] = 10,
+    channel: Annotated[str, typer.Option(help="As on this channel.")] = "owner_voice",
+) -> None:
+    """Search memories and earlier conversations, as a live conversation does."""
+    from knowledge.recall.search import Reach
+    from voice_agent.devstack.recalling import recalled
+    from voice_agent.runtime.text_files import read_text
+
+    if (query is None) == (queries is None):
+        raise InvalidInputError(
+            "Recall needs one thing to search for.", "Give either QUERY or --queries FILE."
+        )
+    lines = read_text(queries, call.settings.import_bytes).split("\n") if queries else [query or ""]
+    if not (asked := [line.strip() for line in lines if line.strip()]):
+        raise InvalidInputError("There is nothing to search for.", "Give a few words.")
+    on = one_of(Channel, channel, "channel")
+    async with call.opened() as (database, account, agent):
+        results = await recalled(database, call.settings, Reach(agent, on), asked, limit)
+    tables = [
+        table(
+            ("score", "day", "from", "text"),
+            [
+                (
+                    f"{one.score:.1f}",
+                    moment(one.at, account.time_zone)[:10],
+                    one.speaker or "memory",
+                    one.text,
+                )
+                for one in found
+            ],
+            "Nothing matches.",
+        )
+        for found in results
+    ]
+    if queries:
+        call.show(results, "\n\n".join(f"{line}\n{shown}" for line, shown in zip(asked, tables, strict=True)))
+    else:
+        call.show(results[0], tables[0])
