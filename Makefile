@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-calls test-others test-sip lint lock
+.PHONY: setup dev test test-calls test-others test-sip lint lock example-skills-list example-skills-load
 
 setup: .venv/.installed
 
@@ -49,3 +49,18 @@ lint: setup
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
+
+example-skills-list: setup
+	@$(BIN)/voice-agent skill examples list
+
+# The values travel unexpanded in the environment, so that neither make nor the shell reads them as code.
+unexport USER_ID MCP DRY_RUN
+example-skills-load: export EXAMPLES_USER := $(value USER_ID)
+example-skills-load: export EXAMPLES_GROUPS := $(value MCP)
+example-skills-load: export EXAMPLES_DRY_RUN := $(value DRY_RUN)
+example-skills-load: setup
+	@test -n "$$EXAMPLES_USER" \
+		|| { echo "USER_ID is not set: give an id or a name from 'voice-agent account list'." >&2; exit 1; }
+	@case "$$EXAMPLES_DRY_RUN" in ""|0|no|false) dry= ;; 1|yes|true) dry=--dry-run ;; \
+		*) echo "DRY_RUN is neither 1 nor 0: give one of those." >&2; exit 1 ;; esac; \
+		$(BIN)/voice-agent skill examples load --user="$$EXAMPLES_USER" $$dry -- "$$EXAMPLES_GROUPS"

@@ -1,0 +1,113 @@
+"""Skills from and to SKILL.md folders."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.output import table
+from voice_agent.cli.skill_options import (
+    AudienceOption,
+    CategoryOption,
+    ScopeOption,
+    SlugOption,
+    StatusOption,
+    broken_row,
+    changes,
+    row,
+)
+
+if TYPE_CHECKING:
+    from voice_agent.skills.files import Reading
+
+app = group()
+
+_PATHS = "A SKILL.md, its folder, or a folder with skills at any depth."
+
+
+@command(app, "import")
+async def import_skills(
+    call: Call,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=_PATHS)],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite a skill of the same slug.")] = False,
+    slug: SlugOption = None,
+    category: CategoryOption = None,
+    status: StatusOption = None,
+    audience: AudienceOption = None,
+    scope: ScopeOption = None,
+) -> None:
+    """Copy skills into the account: for all its agents, unless --agent names one."""
+    from voice_agent.skills import importing
+
+    parts = changes(slug, category, status, audience, scope or (call.agent and "agent"))
+    found = importing.gather(paths, call.settings.skill_bytes)
+    async with call.scope() as (transaction, agent):
+        outcomes = await importing.store(transaction, agent, found.readings, parts, replace=replace)
+    _report(call, outcomes, found.passed_over, "user", "imported")
+
+
+@command(app)
+async def check(
+    call: Call, paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH...]", help=_PATHS)] = None
+) -> None:
+    """Say how files are read, and what is wrong with them. Alone, it checks VOICE_AGENT_SKILL_DIRS."""
+    from voice_agent.skills import files, folders, importing
+
+    limit = call.settings.skill_bytes
+    if paths:
+        readings, passed_over = importing.gather(paths, limit)
+    else:
+        readings, passed_over = [files.with_files(one, limit) for one in folders.scan(call.settings)], []
+    results = [("failed" if reading.problem else "ok", reading) for reading in readings]
+    _report(call, results, passed_over, "user" if paths else "developer", "read")
+
+
+@command(app)
+async def export(
+    call: Call,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Each skill gets a folder in it.")],
+    which: Annotated[
+        list[str] | None, typer.Argument(metavar="[SKILL...]", help="Else all but the developer skills.")
+    ] = None,
+) -> None:
+    """Write skills as SKILL.md folders. Nothing is overwritten."""
+    from voice_agent.skills import files, library
+
+    async with call.scope() as (scope, agent):
+        entries = (await library.of(scope, agent, call.settings)).entries
+        chosen = [library.named(entries, name) for name in which or ()]
+        chosen = chosen or [entry for entry in entries if entry.reading is None]
+        skills = {entry.skill.slug: await library.whole(scope, entry, call.settings) for entry in chosen}
+    for skill in skills.values():
+        files.free_folder(skill, folder)
+    try:
+        rows = [row(skill, path=str(files.write_folder(skill, folder))) for skill in skills.values()]
+    except OSError as error:
+        raise InvalidInputError(
+            f"{folder} cannot be written to: {error.strerror}.", "Export to another folder."
+        ) from error
+    call.show(rows, "\n".join(one["path"] for one in rows) or "There are no skills of your own to export.")
+
+
+def _report(
+    call: Call, results: Sequence[tuple[str, "Reading"]], passed_over: list[Path], source: str, done: str
+) -> None:
+    rows: list[dict[str, Any]] = [
+        (row(one.document, path=str(one.path)) if one.document else broken_row(one, source))
+        | {"result": result, "notes": one.notes}
+        for result, one in results
+    ]
+    problems = [one.problem for _, one in results if one.problem]
+    lines = [
+        table((), [(one["result"], one["slug"], one["path"]) for one in rows], "No skills."),
+        *(f"Note: {note}" for _, one in results for note in one.notes),
+        *(f"Passed over, as no skill: {path}" for path in passed_over),
+        *(f"Failed: {problem}" for problem in problems if len(problems) > 1),
+    ]
+    call.show(rows, "\n".join(lines))
+    if problems:
+        count = f"{len(rows) - len(problems)} of {len(rows)} {done}, {len(problems)} failed."
+        raise InvalidInputError(count, " ".join(problems))
