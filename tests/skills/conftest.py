@@ -57,6 +57,12 @@ class Shelf:
         return [skill.slug for skill in (await self.offer(channel)).listed]
 
 
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    """So that no test depends on how busy the machine is."""
+    monkeypatch.setattr(library, "JOIN_SECONDS", None)
+
+
 @pytest.fixture
 def shelf(database, home, agent):
     return Shelf(database, home.settings.model_copy(update={"skill_dirs": "skills"}), agent)

@@ -9,12 +9,6 @@ from policy.errors import NotFoundError
 from voice_agent.skills import folders, library
 
 
-@pytest.fixture(autouse=True)
-def _patient(monkeypatch):
-    """So that no test depends on how busy the machine is."""
-    monkeypatch.setattr(library, "JOIN_SECONDS", None)
-
-
 async def test_exclude_beats_preload_and_allow_and_only_preloaded_bodies_are_offered(shelf):
     for name in "abcd":
         await shelf.add(name)

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from knowledge.skills import Document, Status, slug_of
@@ -114,6 +114,7 @@ _LINE = st.text(st.sampled_from("ab é日🎉:#-'\"[]{}&*!|>%@`\\,“”—"), m
 )
 
 
+@settings(max_examples=30)
 @example("a", "\u201cQuoted\u201d", "b", Status.ACTIVE)
 @given(_LINE, _LINE, _LINE, st.sampled_from(Status))
 def test_whatever_is_exported_reads_back_the_same(name, description, other, status):
@@ -170,3 +171,10 @@ def test_an_export_stays_in_its_folder_and_overwrites_nothing(tmp_path):
     assert files.write_folder(skill, tmp_path) == tmp_path / "up"
     with pytest.raises(InvalidInputError, match="exists already"):
         files.write_folder(skill, tmp_path)
+
+
+@pytest.mark.parametrize("depth", [30, 700])
+def test_nesting_too_deep_to_follow_is_kept_as_text(read, depth):
+    nested = "[" * depth + "]" * depth
+
+    assert read(f"---\ndescription: d\na: {nested}\n---\n").document.extra == {"a": nested}

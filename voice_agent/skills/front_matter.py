@@ -9,6 +9,8 @@ import yaml
 from knowledge.text import storable
 
 _CHARACTERS = 64 * 1024
+_SHALLOW_CHARACTERS = 1500
+_DEEPEST = 20
 _OPENING = re.compile(r"(?:\s|<!--.*?-->)*+(?:-{3,}|[\u2013\u2014]-*)[^\S\n]*\n", re.S)
 _CLOSING = re.compile(r"^ ?(?:-{3,}|\.{3}|[\u2013\u2014]-*)[^\S\n]*$", re.M)
 # As a chat window hands a file over.
@@ -158,27 +160,31 @@ def _as_written(written: str) -> str:
 
 
 def _mapping(block: str) -> dict[str, Any] | None:
+    # libyaml is much faster, and would overflow the C stack on very deep nesting, which takes a long block.
+    fast = yaml.__with_libyaml__ and len(block) < _SHALLOW_CHARACTERS
     try:
-        node = yaml.compose(block, yaml.BaseLoader)
+        node = yaml.compose(block, yaml.CBaseLoader if fast else yaml.BaseLoader)
         value = {} if node is None else _value(node, set())
     except (yaml.YAMLError, RecursionError, ValueError):
         return None
     return value if isinstance(value, dict) else None
 
 
-def _value(node: yaml.Node, seen: set[int]) -> Any:
+def _value(node: yaml.Node, seen: set[int], depth: int = 0) -> Any:
     """Text stays text, where YAML would make `no` false and `1.10` a smaller number."""
-    if id(node) in seen:
-        raise ValueError("An alias can stand for more than fits in memory.")
+    if id(node) in seen or depth > _DEEPEST:
+        raise ValueError("Aliases and deep nesting can stand for more than can be stored.")
     seen.add(id(node))
     if isinstance(node, yaml.MappingNode):
-        return {str(_value(key, seen)): _value(value, seen) for key, value in node.value}
+        return {
+            str(_value(key, seen, depth + 1)): _value(value, seen, depth + 1) for key, value in node.value
+        }
     if isinstance(node, yaml.SequenceNode):
-        return [_value(item, seen) for item in node.value]
+        return [_value(item, seen, depth + 1) for item in node.value]
     assert isinstance(node, yaml.ScalarNode)
-    if node.style is None and re.fullmatch(r"0|[1-9][0-9]{0,14}", node.value):
+    if not node.style and re.fullmatch(r"0|[1-9][0-9]{0,14}", node.value):
         return int(node.value)
-    if node.style is None and node.value in _CONSTANTS:
+    if not node.style and node.value in _CONSTANTS:
         return _CONSTANTS[node.value]
     # JSON writes an emoji as two escapes, which YAML leaves apart.
     return storable(node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
