@@ -1,3 +1,145 @@
-from voice_agent.cli.command import group
+"""An agent's task plans."""
+
+from typing import Annotated, Any
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli.command import Call, LimitOption, command, group, one_of
+from voice_agent.cli.output import moment, table
 
 app = group("An agent's task plans.")
+
+_Plan = Annotated[int, typer.Argument(metavar="PLAN", help="Its number.")]
+_Priority = Annotated[str | None, typer.Option(help="urgent, high, normal or low.")]
+_Status = Annotated[
+    str | None, typer.Option(help="proposed, active, in_progress, blocked, completed, cancelled or archived.")
+]
+_Steps = Annotated[
+    list[str] | None, typer.Option("--step", metavar="TEXT", help="A step to add; repeatable.")
+]
+_Criteria = Annotated[
+    list[str] | None, typer.Option("--done-when", metavar="TEXT", help="An acceptance criterion; repeatable.")
+]
+_Note = Annotated[str | None, typer.Option(help="A remark, which is logged.")]
+
+
+@command(app)
+async def add(
+    call: Call,
+    objective: Annotated[str, typer.Argument(metavar="OBJECTIVE")],
+    steps: _Steps = None,
+    criteria: _Criteria = None,
+    priority: _Priority = None,
+    status: _Status = None,
+) -> None:
+    """Add a plan."""
+    from knowledge import plans
+
+    chosen = _chosen(priority, status)
+    async with call.scope() as (scope, agent):
+        plan = await plans.add(
+            scope, agent.id, objective, steps=steps or (), criteria=criteria or (), **chosen
+        )
+    call.show(plan, plan.described)
+
+
+@command(app, "list")
+async def list_plans(
+    call: Call,
+    everything: Annotated[bool, typer.Option("--all", help="Closed ones too.")] = False,
+    status: _Status = None,
+    limit: LimitOption = 200,
+) -> None:
+    """List the open plans, most urgent first."""
+    from knowledge import plans
+
+    is_open, chosen = None if everything or status else True, _chosen(None, status)
+    async with call.scope() as (scope, agent):
+        found = await plans.outlines(scope, agent.id, is_open=is_open, limit=limit, **chosen)
+    rows = [(plan.number, plan.priority, plan.status, plan.progress, plan.objective) for plan in found]
+    none = "No open plans. Add one with `voice-agent plan add`." if is_open else "No plans."
+    call.show(found, table(("plan", "priority", "status", "progress", "objective"), rows, none))
+
+
+@command(app)
+async def show(call: Call, number: _Plan) -> None:
+    """Show a plan with its steps and its log."""
+    from knowledge import plans
+
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        plan = await plans.find(scope, agent.id, number)
+    log = [(moment(event.at, account.time_zone), event.source, event.text) for event in plan.events]
+    call.show(plan, f"{plan.described}\n\n{table((), log)}")
+
+
+@command(app, "set")
+async def change(
+    call: Call,
+    number: _Plan,
+    objective: Annotated[str | None, typer.Option(help="Its new wording.")] = None,
+    status: _Status = None,
+    priority: _Priority = None,
+    steps: _Steps = None,
+    criteria: _Criteria = None,
+    note: _Note = None,
+) -> None:
+    """Change a plan. Steps are added at the end; criteria replace those that it has."""
+    await _apply(
+        call,
+        number,
+        text=objective,
+        add_steps=steps,
+        criteria=criteria,
+        note=note,
+        **_chosen(priority, status),
+    )
+
+
+@command(app)
+async def step(
+    call: Call,
+    number: _Plan,
+    which: Annotated[int, typer.Argument(metavar="STEP", help="Its number.")],
+    status: _Status = None,
+    text: Annotated[str | None, typer.Option(help="Its new wording.")] = None,
+    note: _Note = None,
+    move_to: Annotated[int | None, typer.Option(metavar="N", help="Its new place.")] = None,
+) -> None:
+    """Change one step of a plan."""
+    await _apply(call, number, step=which, text=text, note=note, move_to=move_to, **_chosen(None, status))
+
+
+@command(app)
+async def delete(call: Call, number: _Plan) -> None:
+    """Delete a plan and its log for good. To keep them, set its status to archived."""
+    from knowledge import plans
+
+    async with call.scope() as (scope, agent):
+        plan = await plans.remove(scope, agent.id, number)
+    call.show(plan, f"Deleted plan {plan.number}: {plan.objective}")
+
+
+def _chosen(priority: str | None, status: str | None) -> dict[str, Any]:
+    from policy.plans import Priority, Status
+
+    given = (("priority", Priority, priority), ("status", Status, status))
+    return {
+        what: one_of(choices, "_".join(name.split()), what)
+        for what, choices, name in given
+        if name is not None
+    }
+
+
+async def _apply(call: Call, number: int, **options: Any) -> None:
+    from knowledge import plans
+    from policy.plans import Change
+
+    given = {name: value for name, value in options.items() if value is not None}
+    if not given.keys() - {"step"}:
+        raise InvalidInputError(
+            "There is nothing to change.", "Give --status, or another option from --help."
+        )
+    async with call.scope() as (scope, agent):
+        plan = await plans.change(scope, agent.id, number, Change(**given))
+    call.show(plan, plan.described)
