@@ -1,3 +1,8 @@
-from voice_agent.cli.command import group
+"""The shared note, and the owner's instructions for its upkeep."""
 
-app = group("The note that you and an agent share.")
+from voice_agent.cli import documents
+
+app = documents.commands("note", "The note that you and an agent share.")
+app.add_typer(
+    documents.commands("upkeep", "How the agent is to keep the note. It permits no action."), name="upkeep"
+)

@@ -1,3 +1,5 @@
-from voice_agent.cli.command import group
+"""An agent's soul."""
 
-app = group("An agent's purpose, voice and boundaries.")
+from voice_agent.cli import documents
+
+app = documents.commands("soul", "An agent's purpose, voice and boundaries.")

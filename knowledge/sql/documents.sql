@@ -1,0 +1,25 @@
+-- name: current
+SELECT kind, revision, after AS text FROM document_revisions
+WHERE account_id = current_account() AND agent_id = $1 AND kind = $2
+ORDER BY revision DESC LIMIT 1
+
+-- name: save
+INSERT INTO document_revisions (agent_id, kind, revision, before, after, source, session_id, reason, undoes)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT (agent_id, kind, revision) DO NOTHING
+RETURNING *
+
+-- name: revisions
+SELECT * FROM document_revisions
+WHERE account_id = current_account() AND agent_id = $1 AND kind = $2
+ORDER BY revision DESC LIMIT $3
+
+-- name: revision
+-- Numeric, so that any number is merely not found.
+SELECT * FROM document_revisions
+WHERE account_id = current_account() AND agent_id = $1 AND kind = $2 AND revision = $3::numeric
+
+-- name: lineage
+SELECT revision, undoes FROM document_revisions
+WHERE account_id = current_account() AND agent_id = $1 AND kind = $2
+ORDER BY revision DESC

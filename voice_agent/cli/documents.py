@@ -1,0 +1,225 @@
+"""The commands that the soul, the note and the note's upkeep text have in common."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError, NotFoundError
+from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.output import moment, table
+
+if TYPE_CHECKING:
+    from knowledge.agents import Agent
+    from knowledge.documents import Document, Kind, Revision
+
+_Reason = Annotated[str, typer.Option(help="Why; it is kept with the revision.")]
+_Text = Annotated[str, typer.Argument(metavar="TEXT")]
+_Number = Annotated[int | None, typer.Argument(metavar="[REVISION]")]
+
+
+def commands(name: str, help_text: str) -> typer.Typer:
+    app = group(help_text)
+    _add_reading(app, name)
+    _add_writing(app, name)
+    _add_files(app, name)
+    return app
+
+
+def _add_reading(app: typer.Typer, name: str) -> None:
+    @command(app)
+    async def show(call: Call, number: _Number = None) -> None:
+        """Print the text, as it is or as a revision left it."""
+        from knowledge import documents
+
+        kind = _kind(name)
+        async with call.scope() as (scope, agent):
+            if number is None:
+                document = await documents.current(scope, agent, kind)
+            else:
+                text = (await documents.revision(scope, agent, kind, number)).after
+                document = documents.Document(kind=kind, revision=number, text=text)
+        call.show(
+            document, document.text or f"The {kind.label} is empty. Write it with `{kind.command} edit`."
+        )
+
+    @command(app)
+    async def history(call: Call, limit: LimitOption = 50) -> None:
+        """List the revisions, newest first."""
+        from knowledge import documents
+
+        async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+            found = await documents.revisions(scope, agent, _kind(name), limit)
+        rows = [(one.revision, moment(one.at, account.time_zone), one.source, one.reason) for one in found]
+        call.show(found, table(("revision", "at", "source", "reason"), rows, "It has never been changed."))
+
+    @command(app)
+    async def diff(call: Call, number: _Number = None) -> None:
+        """Show what a revision changed; by default the latest."""
+        from difflib import unified_diff
+
+        from knowledge import documents
+
+        kind = _kind(name)
+        async with call.scope() as (scope, agent):
+            if number is None and not (number := (await documents.current(scope, agent, kind)).revision):
+                raise NotFoundError(
+                    f"The {kind.label} has never been changed.", f"See `{kind.command} show`."
+                )
+            one = await documents.revision(scope, agent, kind, number)
+        labels = f"revision {number - 1}", f"revision {number}, by {one.source}. {one.reason}".strip()
+        lines = unified_diff(one.before.splitlines(), one.after.splitlines(), *labels, lineterm="")
+        call.show(one, "\n".join(lines))
+
+
+def _add_writing(app: typer.Typer, name: str) -> None:
+    @command(app, "set")
+    async def set_text(
+        call: Call,
+        text: _Text,
+        reason: _Reason = "",
+        revision: Annotated[
+            int | None, typer.Option(metavar="N", help="Refuse unless this is the latest.")
+        ] = None,
+    ) -> None:
+        """Replace the whole text; `-` reads it from standard input."""
+        await _save(call, name, _read(call, name, Path(text)) if text == "-" else text, revision, reason)
+
+    @command(app)
+    async def add(call: Call, text: _Text, reason: _Reason = "") -> None:
+        """Add a line at the end."""
+        from knowledge import documents
+
+        async with call.scope() as (scope, agent):
+            saved = await documents.edit(
+                scope, agent, _kind(name), "", text, limit=_limit(call, name), reason=reason
+            )
+            now = await documents.current(scope, agent, _kind(name))
+        _report(call, now, saved)
+
+    @command(app)
+    async def edit(call: Call, reason: _Reason = "") -> None:
+        """Open it in $EDITOR. If it changes meanwhile, your text is kept in a file and not saved."""
+        from voice_agent.cli.editor import draft
+
+        _, document = await _current(call, name)
+        with draft(f"{name}.md", f"{document.text}\n") as path:
+            await _save(call, name, _read(call, name, path), document.revision, reason)
+
+    @command(app)
+    async def reset(call: Call, reason: _Reason = "") -> None:
+        """Go back to what a new agent has. This can be undone."""
+        await _save(call, name, _kind(name).template, None, reason or "Reset.", may_be_empty=True)
+
+    @command(app)
+    async def undo(call: Call, number: _Number = None) -> None:
+        """Take back a change, by default the latest that stands, unless that would overwrite newer work."""
+        from knowledge import documents
+
+        async with call.scope() as (scope, agent):
+            saved = await documents.undo(scope, agent, _kind(name), number, limit=_limit(call, name))
+            now = await documents.current(scope, agent, _kind(name))
+        _report(call, now, saved)
+
+
+def _add_files(app: typer.Typer, name: str) -> None:
+    @command(app)
+    async def export(
+        call: Call,
+        file: Annotated[
+            Path | None, typer.Argument(metavar="[FILE]", help="By default, standard output.")
+        ] = None,
+        force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
+    ) -> None:
+        """Write it as Markdown."""
+        from knowledge import documents
+
+        agent, document = await _current(call, name)
+        markdown = documents.as_markdown(agent, document)
+        if file is None or str(file) == "-":
+            call.show(dict(document) | {"markdown": markdown}, markdown.rstrip())
+            return
+        try:
+            with file.open("w" if force else "x", encoding="utf-8") as out:
+                out.write(markdown)
+        except OSError as error:
+            remedy = "Give another path" + (", or --force." if isinstance(error, FileExistsError) else ".")
+            raise InvalidInputError(f"{file} cannot be written: {error.strerror}.", remedy) from None
+        call.show(dict(document) | {"file": file}, f"Wrote revision {document.revision} to {file}.")
+
+    @command(app, "import")
+    async def import_file(
+        call: Call,
+        file: Annotated[Path, typer.Argument(metavar="FILE", help="`-` for standard input.")],
+        reason: _Reason = "",
+        force: Annotated[bool, typer.Option("--force", help="Even if it changed since the export.")] = False,
+    ) -> None:
+        """Replace the text with a Markdown file's."""
+        from knowledge import documents
+
+        markdown = _read(call, name, file)
+        agent, _ = await _current(call, name)
+        text, based_on = documents.from_markdown(agent, _kind(name), markdown)
+        try:
+            await _save(call, name, text, None if force else based_on, reason or "Imported from a file.")
+        except documents.StaleError as error:
+            raise documents.StaleError(
+                error.cause, f"{error.remedy} To replace it anyway, add --force."
+            ) from None
+
+
+def _kind(name: str) -> "Kind":
+    from knowledge.documents import Kind
+
+    return Kind(name)
+
+
+def _limit(call: Call, name: str) -> int:
+    from knowledge.documents import UPKEEP_CHARACTERS
+
+    limits = {"soul": call.settings.soul_characters, "note": call.settings.note_characters}
+    return limits.get(name, UPKEEP_CHARACTERS)
+
+
+def _read(call: Call, name: str, file: Path) -> str:
+    from voice_agent.runtime.text_files import read_text
+
+    # Four bytes to a character at most, and room for the export's comment.
+    text = read_text(Path("/dev/stdin") if str(file) == "-" else file, 4 * _limit(call, name) + 1024)
+    if any(character < " " and character not in "\t\n\f" for character in text):
+        raise InvalidInputError(f"{file} is not a text file.", "Save it as Markdown or plain text.")
+    return text
+
+
+async def _current(call: Call, name: str) -> tuple["Agent", "Document"]:
+    from knowledge import documents
+
+    async with call.scope() as (scope, agent):
+        return agent, await documents.current(scope, agent, _kind(name))
+
+
+async def _save(
+    call: Call, name: str, text: str, based_on: int | None, reason: str, *, may_be_empty: bool = False
+) -> None:
+    from knowledge import documents
+
+    kind = _kind(name)
+    if not text.strip() and not may_be_empty:
+        raise InvalidInputError(
+            "The text is empty, and was not saved.", f"To start anew: `{kind.command} reset`."
+        )
+    async with call.scope() as (scope, agent):
+        saved = await documents.save(
+            scope, agent, kind, text, based_on=based_on, limit=_limit(call, name), reason=reason
+        )
+        now = await documents.current(scope, agent, kind)
+    _report(call, now, saved)
+
+
+def _report(call: Call, now: "Document", saved: "Revision | None") -> None:
+    told = (
+        f"Saved the {now.kind.label} as revision {now.revision}. {saved.reason}"
+        if saved
+        else "Nothing changed."
+    )
+    call.show(dict(now) | {"changed": saved is not None}, told.strip())
