@@ -1,3 +1,75 @@
-from voice_agent.cli.command import group
+"""Earlier conversations and calls."""
+
+from typing import Annotated
+
+import typer
+
+from voice_agent.cli.command import Call, command, group, one_of
 
 app = group("Earlier conversations, of all the account's agents.")
+
+_PAGE = 20
+_Date = Annotated[str | None, typer.Option(metavar="ISO", help="A date or time, in the account's zone.")]
+
+
+@command(app)
+async def search(
+    call: Call,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", help="All must occur.")] = None,
+    contact: Annotated[str | None, typer.Option(help="A name, a number, or an imported speaker.")] = None,
+    channel: Annotated[str | None, typer.Option(help="A channel, or `imported`.")] = None,
+    category: Annotated[str | None, typer.Option(help="transcript, tool, session, error or message.")] = None,
+    tool: Annotated[str | None, typer.Option(help="A tool's name, or SERVER/*.")] = None,
+    days: Annotated[int | None, typer.Option(metavar="N", help="The window's length.")] = None,
+    since: _Date = None,
+    until: _Date = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="How many to show.")] = None,
+    cursor: Annotated[str | None, typer.Option(help="From the page before.")] = None,
+) -> None:
+    """Search the last days, newest first; with --agent, that agent's."""
+    from zoneinfo import ZoneInfo
+
+    from knowledge import history
+    from knowledge.history_records import Category
+    from policy.history import Limits
+
+    limits = Limits(call.settings.history_days, call.settings.history_most_days, call.settings.history_page)
+    wanted = history.Search(
+        text=" ".join(words or ()),
+        contact=contact,
+        channel=channel,
+        agent=call.agent,
+        category=one_of(Category, category, "category") if category else None,
+        tool=tool,
+        days=days,
+        since=since,
+        until=until,
+        cursor=cursor,
+        limit=min(_PAGE, limits.page) if limit is None else limit,
+    )
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        page = await history.search(scope, account, wanted, limits)
+    zone = ZoneInfo(account.time_zone)
+    lines = [*(record.line(zone) for record in page.records), page.coverage(zone)]
+    lines += [f"For the next page, add: --cursor={page.cursor}"] if page.cursor else []
+    call.show(page, "\n".join(lines))
+
+
+@command(app)
+async def read(
+    call: Call,
+    citation: Annotated[str, typer.Argument(metavar="CITATION", help="From a search; or a session's id.")],
+    around: Annotated[int, typer.Option("--context", metavar="N", help="Records on each side.")] = 10,
+) -> None:
+    """Show a record with those around it."""
+    from zoneinfo import ZoneInfo
+
+    from knowledge import history
+
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        reading = await history.read(scope, citation, around)
+    lines = [
+        f"{'>' if record.citation == reading.citation else ' '} {record.line(ZoneInfo(account.time_zone))}"
+        for record in (reading.session, *reading.records)
+    ]
+    call.show(reading, "\n".join([*lines, reading.coverage()]))
