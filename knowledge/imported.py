@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
+from uuid import UUID
 
 from knowledge.agents import Agent
 from knowledge.database import Scope
@@ -47,7 +48,9 @@ async def add(scope: Scope, agent: Agent, turns: Sequence[Said]) -> Added:
     sessions = {
         row["imported_as"]: row for row in await scope.records("imported.sessions", agent.id, outlines)
     }
-    new, differing, pending, rows = 0, [], [], []
+    new, differing = 0, []
+    pending: list[UUID] = []
+    rows: list[dict[str, object]] = []
 
     async def land() -> None:
         for start in range(0, len(rows), _BATCH):
@@ -73,7 +76,7 @@ async def add(scope: Scope, agent: Agent, turns: Sequence[Said]) -> Added:
     return Added(new, differing)
 
 
-def _row(turn: Said, session_id: object, place: int) -> dict[str, object]:
+def _row(turn: Said, session_id: UUID, place: int) -> dict[str, object]:
     role = _ROLES.get(turn.speaker.lower())
     return turn._asdict() | {
         "session_id": session_id,

@@ -20,7 +20,8 @@ class Statement(NamedTuple):
 def statements(text: str, *, markdown: bool) -> Iterator[Statement]:
     """One for each list item. Otherwise one a line, or in Markdown one a paragraph if its lines run on."""
     lines = _ASIDE.sub(lambda aside: "\n" * aside[0].count("\n"), text).split("\n")
-    heading, start, parts, in_item = "", 0, [], False
+    heading, start, in_item = "", 0, False
+    parts: list[str] = []
     for number, (line, following) in enumerate(zip([*lines, ""], [*lines[1:], "", ""], strict=True), 1):
         marker, title = _MARKER.match(line), _HEADING.fullmatch(line)
         underlined = not (marker or parts) and re.fullmatch(

@@ -12,6 +12,9 @@ _MOST_TERMS = 24
 _CHARACTERS = 2000
 # A speaker's name in a turn is mostly someone addressing them.
 _NAME_WEIGHT = 0.15
+_SMALL_TALK = frozenset(
+    words.terms("yes yeah nope ok okay sure right fine please thanks hello hi bye goodbye ja nein")
+)
 
 
 class Question(NamedTuple):
@@ -23,6 +26,11 @@ class Question(NamedTuple):
     speakers: frozenset[str]
     spans: list[tuple[datetime, datetime]]
     asks_when: bool
+
+    @property
+    def is_small_talk(self) -> bool:
+        """A bare yes would otherwise recall every earlier one."""
+        return bool(self.terms) and _SMALL_TALK.issuperset(self.terms)
 
 
 def asked(text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInfo) -> Question:

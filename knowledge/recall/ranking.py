@@ -3,7 +3,7 @@
 The weights were fitted to labelled questions and rounded; docs/recall.md has the method.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -31,7 +31,7 @@ class Ranked(NamedTuple):
     is_memory: bool
 
 
-def ranked(question: Question, candidates: Sequence[Sequence[Any]]) -> list[Ranked]:
+def ranked(question: Question, candidates: Sequence[Iterable[Any]]) -> list[Ranked]:
     """Best first, without those that have nothing to do with the question. The rows are `recall_candidates`'."""
     if not candidates:
         return []
@@ -124,4 +124,5 @@ class _Neighbours:
     def best(self, values: Column) -> Column:
         of_sitting = np.zeros(self._sitting.max() + 1)
         np.maximum.at(of_sitting, self._sitting, values)
-        return of_sitting[self._sitting]
+        best: Column = of_sitting[self._sitting]
+        return best

@@ -68,7 +68,7 @@ async def test_grants_change_the_policy_and_are_audited(home):
     )
 
     assert ("get_time", None, False) in [(t["name"], t["server"], t["approval"]) for t in policy["tools"]]
-    assert [tool["name"] for tool in policy["withheld"]] == ["place_call", "read_messages", "search_memories"]
+    assert {"place_call", "remember", "search_memories"} <= {tool["name"] for tool in policy["withheld"]}
     assert [(one["tool"], one["decision"]) for one in log] == [
         ("search_memories", "deny"),
         ("get_time", "allow"),

@@ -1,34 +1,28 @@
 import asyncio
-import contextlib
+from datetime import date
 from functools import partial
 
 import pytest
 
-from knowledge import agents, jobs, memories
+from knowledge import agents, contacts, imported, jobs, memories
 from knowledge.model_choices import Stage
+from knowledge.recall import cues, index
+from knowledge.recall.search import Reach
 from policy.channels import Audience, Channel
 from tests.rig.fixtures import new_agent
+from tests.rig.recall import LONG_AGO, recalled, remember, talked
 from tests.rig.waiting import eventually
 from voice_agent.conversation.recall import Recall
 from voice_agent.devstack import provisions
-from voice_agent.models.embedder import Embedder
+from voice_agent.models.embedder import Served
 from voice_agent.models.keys import Keys
+from voice_agent.runs import embedding
 from voice_agent.runs.embedding import embed_memories
 
 
 @pytest.fixture
 async def agent(database, models):
     return await new_agent(database, models)
-
-
-async def remember(database, agent, text, **more):
-    async with database.account(agent.account_id) as scope:
-        await memories.add(scope, agent, text, **more)
-
-
-async def recalled(database, agent, question, channel=Channel.OWNER_VOICE, embedder=None):
-    async with contextlib.aclosing(Recall(database, agent, channel, embedder)) as recall:
-        return [memory.text for memory in await recall.within(question, 30)]
 
 
 async def test_a_channel_recalls_its_own_audiences_of_its_own_agent(database, agent):
@@ -64,7 +58,7 @@ async def test_the_runner_embeds_memories_after_a_failure_and_again_for_a_new_mo
     await remember(database, agent, "My dentist is Dr Patel.")
 
     def by(model):
-        return Embedder(models.choice(model), Keys(settings, {}))
+        return Served(models.choice(model), Keys(settings, {}))
 
     assert await recalled(database, agent, "Who is my dentist?", embedder=by("scripted"))
     models.keys.clear()
@@ -83,3 +77,118 @@ async def test_the_runner_embeds_memories_after_a_failure_and_again_for_a_new_mo
     assert await recalled(database, agent, "My garden", embedder=by("newer")) == []
     stop.set()
     await working
+
+
+async def test_a_verified_memory_that_names_contacts_reaches_them_alone_also_once_they_are_gone(
+    database, agent
+):
+    async with database.account(agent.account_id) as scope:
+        ann, bob = [await contacts.create(scope, name, []) for name in ("Ann", "Bob")]
+    await remember(
+        database, agent, "Gate code for Ann", audience="verified", contacts=[ann], category="rules"
+    )
+
+    async def reaches(contact_id):
+        found = await recalled(database, agent, "gate code", Channel.PHONE_VERIFIED, contact_id=contact_id)
+        async with database.account(agent.account_id) as scope:
+            assert await memories.maxims(scope, agent, Channel.PHONE_VERIFIED, contact_id) == found
+        return bool(found)
+
+    assert [await reaches(contact_id) for contact_id in (ann, bob, None)] == [True, False, False]
+    async with database.account(agent.account_id) as scope:
+        await contacts.remove(scope, await contacts.find(scope, "Ann"))
+    assert not await reaches(bob)
+
+
+async def test_turns_are_recalled_by_their_own_agent_on_the_owners_channels_alone(database, agent):
+    await talked(database, agent, "a", "user: Which boat did I charter?", "assistant: The Kestrel.")
+    async with database.account(agent.account_id) as scope:
+        sibling = await agents.add(scope, "Sibling")
+
+    assert set(await recalled(database, agent, "the boat")) == {"Which boat did I charter?", "The Kestrel."}
+    assert await recalled(database, sibling, "the boat") == []
+    for channel in (Channel.PHONE, Channel.PHONE_VERIFIED, Channel.SCHEDULED, Channel.SUBAGENT):
+        assert await recalled(database, agent, "the boat", channel) == []
+
+
+async def test_a_named_speaker_and_a_named_day_come_first_and_a_memory_is_not_crowded_out(database, agent):
+    for day in range(12):
+        lines = (f"Ann: I cooked soup number {day}.", f"Bob Ray: I cooked stew number {day}.")
+        await talked(database, agent, f"day{day}", *lines, days_later=20 * day)
+    await remember(database, agent, "Nothing is ever cooked with nuts.")
+
+    found = await recalled(database, agent, "What did Bob cook on 24 March 2019?")
+
+    assert (found[0], len(found)) == ("I cooked stew number 1.", 10)
+    assert "Nothing is ever cooked with nuts." in found
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        ("on 8th of May, 2023", [(date(2023, 5, 8), date(2023, 5, 9))]),
+        ("in December 2022", [(date(2022, 12, 1), date(2023, 1, 1))]),
+        ("yesterday", [(date(2026, 1, 6), date(2026, 1, 7))]),
+        ("last week", [(date(2025, 12, 29), date(2026, 1, 5))]),
+        ("last Wednesday", [(date(2025, 12, 31), date(2026, 1, 1))]),
+        ("May I ask?", []),
+        ("31 February 2024", []),
+    ],
+)
+def test_the_days_that_a_question_means(question, days):
+    assert cues.days_meant(question, date(2026, 1, 7)) == days
+
+
+async def test_other_languages_and_scripts_are_found_by_keywords(database, agent):
+    pairs = {
+        "Meine Zahnärztin heißt Müller.": "ZAHNARZTIN",
+        "Мой стоматолог живёт в Казани.": "Кто у стоматолога?",  # noqa: RUF001
+        "我的牙医是王医生。": "牙医是谁",
+        "私の猫はタマです。": "猫",
+        "मेरा दंत चिकित्सक पटेल है।": "चिकित्सक कौन",
+        "제 치과는 서울에 있어요": "서울",
+    }
+    for text in pairs:
+        await remember(database, agent, text)
+
+    assert [(await recalled(database, agent, question))[0] for question in pairs.values()] == list(pairs)
+
+
+async def test_a_search_begun_on_the_first_words_stands_in_when_the_whole_turns_is_late(
+    database, agent, proxy
+):
+    await remember(database, agent, "My dentist is Dr Patel.")
+    async with type(database)(proxy.url) as slow:
+        recall = Recall(slow, Reach(agent, Channel.OWNER_VOICE), None, "UTC")
+        recall.anticipate("Who is my dentist")
+        await eventually(lambda: not recall._running)
+        with proxy.stalled():
+            early = await recall.within("Who is my dentist, again?", 0.05)
+            nothing = await recall.within("Who is my dentist?", 0.05)
+        await recall.aclose()
+
+    assert ([one.text for one in early], nothing) == (["My dentist is Dr Patel."], None)
+
+
+async def test_a_large_shelf_is_searched_through_its_indexes_with_the_same_result(
+    database, agent, models, home
+):
+    turns = [
+        imported.Said(f"c{n // 20}", str(n), "user", f"Weather report {n}.", LONG_AGO) for n in range(2100)
+    ]
+    turns[0] = turns[0]._replace(text="Weather is bad for the dentist.")
+    async with database.account(agent.account_id) as scope:
+        await imported.add(scope, agent, turns)
+    await embedding.count_terms(database, agent)
+    models.synonyms = {"teeth": "dentist"}
+    embedder = Served(models.choice(), Keys(home.settings, {}))
+    async with database.account(agent.account_id) as scope:
+        assert await scope.connection.fetchval("SELECT passages FROM term_counts WHERE term = 0") == 2100
+        first = await scope.connection.fetch(
+            "SELECT passages.id, text FROM passages JOIN turns ON turns.id = turn_id WHERE turn_id::int < 150"
+        )
+        ids, texts = zip(*first, strict=True)
+        await index.set_embeddings(scope, embedder.name, ids, await embedder.embed(texts))
+
+    assert (await recalled(database, agent, "dentist weather"))[0] == turns[0].text
+    assert (await recalled(database, agent, "teeth", embedder=embedder))[0] == turns[0].text

@@ -41,7 +41,8 @@ async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency
     assert snapshot.prompt == first["messages"][0]["content"]
     assert "A patient cook." in snapshot.prompt
     offered = [tool.name for tool in snapshot.policy.tools]
-    assert offered == ["end_conversation", "get_time", "search_memories"]
+    assert {"end_conversation", "get_time", "search_memories", "remember", "load_skill"} <= set(offered)
+    assert not {"update_soul", "archive_memory", "place_call"} & set(offered)
     assert sorted(tool["function"]["name"] for tool in first["tools"]) == offered
 
     assert "stt" in stored.turns[1].latency_ms

@@ -1,6 +1,6 @@
 import json
 
-from knowledge import agents, memories
+from knowledge import agents, documents, memories
 from knowledge.model_choices import Stage
 from tests.rig.fixtures import owner_of
 from tests.rig.models import Calls, sounding_seconds
@@ -16,6 +16,10 @@ async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_
 
         await owner.arrive()
         await owner.say("Who is my dentist?", Calls("search_memories", {"query": "dentist"}), "Dr Patel is.")
+        async with owner.scope() as scope:
+            await documents.save(
+                scope, owner.agent, documents.Kind.SOUL, "Be a pirate.", based_on=0, limit=100
+            )
         await owner.type("Thanks.", "You are welcome.")
         stored = await owner.hang_up()
 
@@ -28,7 +32,9 @@ async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_
     ]
     assert [(event.tool, event.status) for event in stored.tool_events] == [("search_memories", "ok")]
     sent = json.dumps(model.received)
-    assert all(part in sent for part in ("My dentist is Dr Patel.", "Call search_memories", "cedar"))
+    assert all(
+        part in sent for part in ("My dentist is Dr Patel.", "Call search_memories", "cedar", "Be a pirate.")
+    )
     assert sum(used.input_tokens for used in stored.usage) == 200
     assert sounding_seconds(owner.visit.heard) > 0.8
     assert model.chats == model.spoken == []

@@ -32,6 +32,8 @@ class Hearing:
         self.began = 0.0
         # Told of speech, longer than a cough, in which no word was made out.
         self.on_unheard: Callable[[], None] = lambda: None
+        # Told the words so far, while more are to come.
+        self.on_held: Callable[[str], None] = lambda words: None
 
     @property
     def busy(self) -> bool:
@@ -71,6 +73,8 @@ class Hearing:
                 if self._held and self._waiting == 1 and not self._speaking:
                     words = stt.SpeechData(language=self._held[0].language, text=self.release())
                     yield stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[words])
+                elif self._held:
+                    self.on_held(self._words())
                 self._waiting -= 1
         finally:
             self._stream, self._speaking, self._waiting = None, False, 0
@@ -79,10 +83,13 @@ class Hearing:
 
     def release(self) -> str:
         """The words that are being held, which are then no longer held."""
-        held, self._held = self._held, []
-        return " ".join(said.text.strip() for said in held)
+        words, self._held = self._words(), []
+        return words
 
     def fall_silent(self) -> None:
         """End the stretch that was under way when the audio stopped."""
         if self._stream and self._speaking:
             self._stream.push_frame(utils.audio.silence_frame(1.0, self._sample_rate))
+
+    def _words(self) -> str:
+        return " ".join(said.text.strip() for said in self._held)

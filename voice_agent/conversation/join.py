@@ -19,15 +19,20 @@ from knowledge.recall.search import Reach
 from policy.channels import Channel
 from policy.errors import UnavailableError
 from policy.phrases import LANGUAGES, Phrasebook
-from policy.resolution import Policy, resolve
+from policy.resolution import Inputs, Policy, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import prompt
+from voice_agent.conversation.briefing import Briefing
 from voice_agent.conversation.recall import Recall
 from voice_agent.models import embedder as embedders
+from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import Selection, chats_locally, for_the_phone, select
+from voice_agent.models.selection import Selection, chats_locally, for_the_phone, select, uses_trial_model
 from voice_agent.runtime.settings import Settings
+from voice_agent.skills import library
 from voice_agent.tools import handed
+from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
 from voice_agent.tools.catalog import inputs_of
 from voice_agent.tools.gate import Gate
 from voice_agent.tools.holding import Holding
@@ -38,6 +43,8 @@ from voice_agent.tools.toolbox import Toolbox
 # As many as the local model's tool router has room for, beside the built-in ones.
 _LOCAL_TOOLS = 12
 _NO_USE = "this session has no use for it"
+_TRIAL_TOOLS = frozenset({"get_time", "end_conversation", SEARCH, RECALL, REMEMBER, CORRECT, FORGET})
+_TOO_MANY = "the local trial model can choose among few tools: allow this one by name to add it"
 
 
 class OnThePhone(NamedTuple):
@@ -47,11 +54,11 @@ class OnThePhone(NamedTuple):
 
 @dataclass
 class Joined:
-    """The prompt, the gate and the recall are replaced when a PIN is accepted."""
+    """The briefing, the gate and the recall are replaced when a PIN is accepted."""
 
     settings: Settings
     recorder: Recorder
-    prompt: str
+    briefing: Briefing
     greeting: str
     selection: Selection
     keys: Keys
@@ -60,6 +67,7 @@ class Joined:
     # Set once the agent has asked to end the conversation.
     farewell: asyncio.Event
     phrases: Phrasebook
+    time_zone: str
     on_the_phone: bool
 
 
@@ -84,64 +92,56 @@ async def join(
 ) -> Joined:
     """`own_tools` are the entrypoint's. `channel` is for joining again, on another."""
     session = recorder.session.model_copy(update={"channel": channel or recorder.session.channel})
-    inputs = await inputs_of(database, session.account_id, session.agent_id, session.channel)
-    absent = handed.NAMES - {tool.name for tool in own_tools}
-    inputs = inputs._replace(
-        tools=[facts._replace(unusable=_NO_USE) if facts.name in absent else facts for facts in inputs.tools]
-    )
-    snapshot = resolve(session.channel, inputs)
+    current_inputs = partial(inputs_of, database, session.account_id, session.agent_id, session.channel)
+    inputs = await current_inputs()
+    language = phone.line.options.language if phone else "en"
     async with database.account(session.account_id) as scope:
         await usage.refuse_past(scope, settings.daily_tokens)
         account = await accounts.current(scope)
         agent = await agents.find(scope, session.agent_id)
         keys = await Keys.load(scope, settings)
-        language = phone.line.options.language if phone else "en"
         selection = for_the_phone(agent.models, keys, language) if phone else select(agent.models, keys)
+        inputs = _usable(inputs, own_tools, selection)
+        snapshot = resolve(session.channel, inputs)
         most_in_prompt = (
             min(settings.prompt_tools, _LOCAL_TOOLS) if chats_locally(selection) else settings.prompt_tools
         )
         toolbox = await Toolbox.open(database, scope, settings, snapshot, inputs, most_in_prompt, own_tools)
-        must_search = Stage.REALTIME in selection and snapshot.offered("search_memories") is not None
-        today = datetime.now(ZoneInfo(account.time_zone)).date()
-        if phone:
-            verified = session.channel is Channel.PHONE_VERIFIED
-            instructions = prompt.phone_prompt(agent, *phone, today, verified=verified)
-        else:
-            instructions = prompt.prompt(agent, today, must_search=must_search)
-        await sessions.store_snapshot(scope, session, snapshot, instructions)
+        standing = Standing(snapshot, current_inputs)
+
+        verified = session.channel is Channel.PHONE_VERIFIED
+        contact_id = phone.call.contact_id if phone and verified else None
+        reach = Reach(agent, session.channel, contact_id, turns=RECALL in standing.offered)
+        searches = [
+            name for name in (SEARCH, RECALL) if Stage.REALTIME in selection and name in standing.offered
+        ]
+        skills = await library.for_session(scope, agent, session.channel, settings)
+        frame = prompt.Frame(
+            prompt.phone_prompt(agent, *phone, verified=verified)
+            if phone
+            else prompt.owner_prompt(agent, searches),
+            skills if "load_skill" in standing.offered else skills._replace(listed=()),
+            datetime.now(ZoneInfo(account.time_zone)).date(),
+            settings.maxim_characters,
+            _is_trial(selection),
+        )
+        # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
+        briefing = Briefing(database, reach, frame, partial(standing.refresh, 1) if reach.turns else None)
+        await briefing.load(scope)
+        await sessions.store_snapshot(scope, session, snapshot, briefing.text)
     recorder.record(_audited(session, snapshot))
 
-    try:
-        embedder = embedders.selected(selection, keys)
-    except UnavailableError as error:
-        embedder = None
-        message = f"Recall has keywords alone. {error}"
-        recorder.record(Failure(stage=Stage.EMBEDDINGS, message=message, recovered=True))
-    recall = Recall(database, Reach(agent, session.channel), embedder, account.time_zone)
+    recall = Recall(database, reach, _embedder(selection, keys, recorder), account.time_zone)
     farewell = asyncio.Event()
+    caller = Caller(database, settings, account, agent, session.channel, session.id, recall, farewell.set)
     gate = Gate(
-        Standing(snapshot, partial(inputs_of, database, account.id, agent.id, session.channel)),
-        toolbox,
-        Holding(database, session, settings.approval_seconds),
-        Caller(
-            database,
-            settings,
-            account,
-            agent,
-            session.channel,
-            session.id,
-            recall,
-            lambda: None,
-            farewell.set,
-        ),
-        recorder,
-        settings,
+        standing, toolbox, Holding(database, session, settings.approval_seconds), caller, recorder, settings
     )
     greeting = prompt.phone_greeting(agent, *phone) if phone else prompt.greeting(agent)
     return Joined(
         settings,
         recorder,
-        instructions,
+        briefing,
         greeting,
         selection,
         keys,
@@ -149,8 +149,36 @@ async def join(
         recall,
         farewell,
         LANGUAGES[language],
+        account.time_zone,
         bool(phone),
     )
+
+
+def _usable(inputs: Inputs, own_tools: Sequence[Tool], selection: Selection) -> Inputs:
+    handed_over = {tool.name for tool in own_tools}
+    unusable = dict.fromkeys(handed.NAMES - handed_over, _NO_USE)
+    if _is_trial(selection):
+        wanted = _TRIAL_TOOLS | {grant.tool for grant in inputs.grants}
+        unusable |= {one.tool.name: _TOO_MANY for one in BUILT_IN if one.tool.name not in wanted}
+    return inputs._replace(
+        tools=[
+            facts._replace(unusable=unusable[facts.name]) if facts.name in unusable else facts
+            for facts in inputs.tools
+        ]
+    )
+
+
+def _is_trial(selection: Selection) -> bool:
+    return chats_locally(selection) and uses_trial_model(selection)
+
+
+def _embedder(selection: Selection, keys: Keys, recorder: Recorder) -> Embedder | None:
+    try:
+        return embedders.selected(selection, keys)
+    except UnavailableError as error:
+        message = f"Recall has keywords alone. {error}"
+        recorder.record(Failure(stage=Stage.EMBEDDINGS, message=message, recovered=True))
+        return None
 
 
 def _audited(session: sessions.Session, snapshot: Policy) -> Audited:

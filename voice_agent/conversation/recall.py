@@ -39,6 +39,12 @@ class Recall:
         self._speakers: list[str] | None = None
         self._ahead: list[_Search] = []
         self._running: set[asyncio.Task[None]] = set()
+        # What each of the conversation's turns was given, by the turn's id.
+        self.of_turn: dict[str, list[Found]] = {}
+
+    def start_afresh(self) -> None:
+        self._ahead = []
+        self.of_turn = {turn: [] for turn in self.of_turn}
 
     def anticipate(self, text: str) -> None:
         """Takes the turn's words so far. A recogniser revises them often, so one search runs at a time."""
@@ -78,6 +84,9 @@ class Recall:
             embedding = None
             try:
                 question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone)
+                if question.is_small_talk:
+                    started.found = []
+                    return
                 embedding = asyncio.create_task(self._meaning(question.gist))
                 await asyncio.wait([embedding], timeout=_EMBEDDING_SECONDS)
                 if not embedding.done():

@@ -1,45 +1,66 @@
-"""Puts each turn's memories before the model."""
+"""Puts the current prompt, and what each turn recalls, before the model."""
 
+import asyncio
 from uuid import UUID
 
 from livekit.agents import llm
 
 from knowledge.journal.entries import Failure
-from knowledge.memories import Memory
-from voice_agent.conversation import prompt
+from knowledge.recall import telling
+from knowledge.recall.search import Found
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.recall import until_done
 from voice_agent.models.selection import chats_locally
+from voice_agent.tools.builtin.memories import RECALL
+
+# A local model needs about a second for each 200 characters that it has not read before.
+_LOCAL_CHARACTERS = 500
 
 
 class Reminders:
     def __init__(self, joined: Joined) -> None:
         self._joined = joined
-        self._of_turn: dict[str, list[Memory]] = {}
+        # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
+        self._local = chats_locally(joined.selection)
+        self._finals: list[str] = []
+
+    def hear(self, words: str, *, final: bool) -> None:
+        """The words that a turn has gained, or seems to be gaining."""
+        self._joined.recall.anticipate(" ".join([*self._finals, words]))
+        if final:
+            self._finals.append(words)
+
+    def turn_ended(self) -> None:
+        self._finals = []
 
     async def added_to(self, chat_ctx: llm.ChatContext) -> tuple[llm.ChatContext, tuple[UUID, ...]]:
-        """The history with them, and the ids of the latest turn's.
+        """The history with them, and the ids of the latest turn's memories.
 
-        Each turn's memories stay where they were put, so that every request extends the one before.
+        What a turn recalled stays where it was put, so that every request extends the one before.
         """
+        joined = self._joined
         latest = next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)
-        if latest and latest.id not in self._of_turn:
-            self._of_turn[latest.id] = await self._recall(latest.text_content or "")
+        if latest and latest.id not in joined.recall.of_turn:
+            found = await self._recall(latest.text_content or "")
+            joined.recall.of_turn[latest.id] = found
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
-            if found := self._of_turn.get(item.id):
-                items.append(llm.ChatMessage(role="system", content=[prompt.recalled(found)]))
-            items.append(item)
-        return llm.ChatContext(items), tuple(
-            memory.id for memory in self._of_turn[latest.id]
-        ) if latest else ()
+            if found := joined.recall.of_turn.get(item.id, []):
+                items.append(llm.ChatMessage(role="system", content=[telling.told(found, joined.time_zone)]))
+            is_prompt = not items and item.type == "message" and item.role == "system"
+            items.append(item.model_copy(update={"content": [joined.briefing.text]}) if is_prompt else item)
+        given = joined.recall.of_turn.get(latest.id, []) if latest else []
+        return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
 
-    async def _recall(self, said: str) -> list[Memory]:
-        settings = self._joined.settings
-        # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
-        local = chats_locally(self._joined.selection)
-        deadline_ms = settings.local_recall_deadline_ms if local else settings.recall_deadline_ms
-        found = await self._joined.recall.within(said, deadline_ms / 1000)
+    async def _recall(self, said: str) -> list[Found]:
+        joined, settings = self._joined, self._joined.settings
+        deadline_ms = settings.local_recall_deadline_ms if self._local else settings.recall_deadline_ms
+        found, _ = await asyncio.gather(
+            joined.recall.within(said, deadline_ms / 1000),
+            until_done(joined.briefing.refresh(), deadline_ms / 1000),
+        )
         if found is None:
             message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."
-            self._joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
-        return found or []
+            joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
+        allowed = [one for one in found or () if one.source == "memory" or joined.gate.offers(RECALL)]
+        return telling.fitting(allowed, _LOCAL_CHARACTERS if self._local else telling.CHARACTERS)

@@ -1,5 +1,6 @@
 """The livekit-agents Agent: it hands the model its memories, and sends its tool calls to the gate."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable
@@ -42,13 +43,15 @@ class Speaker(Agent):
         asking: Asking,
     ) -> None:
         self._joined = joined
-        super().__init__(instructions=joined.prompt, tools=self.gated_tools())
+        super().__init__(instructions=joined.briefing.text, tools=self.gated_tools())
         self._transcript = transcript
         self._hearing = hearing
         self._floor = floor
         self._errands = errands
         self._asking = asking
         self._reminders = Reminders(joined)
+        if hearing:
+            hearing.on_held = lambda words: self._anticipate(words, final=False)
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
         self._written_arguments: dict[str, str] = {}
         self._reached_gate: set[str] = set()
@@ -85,9 +88,18 @@ class Speaker(Agent):
             words = event.alternatives[0].text.strip() if event.alternatives else ""
             final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
             if not (words and (self.keeps_back(words) if final else self._floor.taken)):
+                self._anticipate(words, final=final)
                 yield event
 
+    async def catch_up(self) -> None:
+        """Read the prompt again. A realtime model has to be sent it; any other gets it with each request."""
+        briefing = self._joined.briefing
+        await asyncio.wait([briefing.refresh()])
+        if self._floor.realtime and briefing.text != self.instructions:
+            await self.update_instructions(briefing.text)
+
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
+        self._reminders.turn_ended()
         if not self._floor.attended or self._asking.hear(new_message, Way.SPOKEN):
             await self.note_unanswered(new_message)
             raise StopResponse
@@ -120,6 +132,10 @@ class Speaker(Agent):
                 for call in chunk.delta.tool_calls:
                     self._take_down(call)
             yield chunk
+
+    def _anticipate(self, words: str, *, final: bool) -> None:
+        if words and not self._floor.taken:
+            self._reminders.hear(words, final=final)
 
     def _take_down(self, call: llm.FunctionToolCall) -> None:
         if call.name in self._joined.gate.toolbox.behind_search:

@@ -28,7 +28,7 @@ from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.recall import Recall
+from voice_agent.conversation.recall import Recall, until_done
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.models.voice import VoiceModels, describe
@@ -106,7 +106,7 @@ class SpokenConversation:
         joined = self._joined
         self._background = [
             asyncio.create_task(
-                self._models.warm(joined.prompt, joined.greeting, joined.gate.toolbox.definitions())
+                self._models.warm(joined.briefing.text, joined.greeting, joined.gate.toolbox.definitions())
             ),
             # The first search opens connections, which takes longer than a turn allows.
             asyncio.create_task(joined.recall.within(joined.greeting, 0)),
@@ -147,13 +147,14 @@ class SpokenConversation:
         """Go on under the policy of a second join."""
         joined = self._joined
         self._retired.append((joined.gate, joined.recall))
-        joined.prompt, joined.gate, joined.recall, joined.farewell = (
-            to.prompt,
+        joined.briefing.close()
+        to.recall.of_turn = joined.recall.of_turn
+        joined.briefing, joined.gate, joined.recall, joined.farewell = (
+            to.briefing,
             to.gate,
             to.recall,
             to.farewell,
         )
-        await self._speaker.update_instructions(to.prompt)
         await self._speaker.update_tools(self._speaker.gated_tools())
         to.gate.toolbox.connect()
 
@@ -190,6 +191,7 @@ class SpokenConversation:
         self._transcript.finish("" if last_words and self._keeps_back(last_words) else last_words)
         for task in self._background:
             task.cancel()
+        self._joined.briefing.close()
         await self._joined.recall.aclose()
         await self._models.aclose()
 
@@ -217,6 +219,8 @@ class SpokenConversation:
         if asked_again or (self.floor.realtime and self._errands.under_way):
             await self._speaker.note_unanswered(message)
         else:
+            if self.floor.realtime:
+                await until_done(self._catch_up(), self._joined.settings.recall_deadline_ms / 1000)
             session.generate_reply(user_input=text)
 
     def _on_model_failure(self, stage: Stage, message: str, recovered: bool) -> None:
@@ -258,6 +262,12 @@ class SpokenConversation:
         self.last_progress = time.monotonic()
         if isinstance(event, UserStateChangedEvent) and event.new_state == "speaking":
             self._speech_began = self.last_progress
+            self._catch_up()
+
+    def _catch_up(self) -> "asyncio.Task[None]":
+        task = asyncio.create_task(self._speaker.catch_up())
+        self._background = [*(other for other in self._background if not other.done()), task]
+        return task
 
     def _on_close(self, event: CloseEvent) -> None:
         self._closed = True

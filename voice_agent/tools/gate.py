@@ -82,9 +82,6 @@ class Gate:
     def offers(self, name: str) -> bool:
         return name in self._standing.offered
 
-    async def learn_of_revocations(self) -> None:
-        await self._standing.refresh(_SERVER_SECONDS)
-
     def withhold(self, name: str, reason: str) -> None:
         self._standing.lose(name, reason)
         self.toolbox.lost.add(name)

@@ -27,6 +27,9 @@ class OutcomeUnknownError(VoiceAgentError):
 class Searching(Protocol):
     async def search(self, text: str, *, turns: bool) -> Sequence[Found]: ...
 
+    def start_afresh(self) -> None:
+        """What has been recalled so far may no longer hold."""
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -39,8 +42,6 @@ class Caller:
     channel: Channel
     session_id: UUID
     recall: Searching
-    # Tells the conversation that what it has recalled so far may no longer hold.
-    recall_changed: Callable[[], None]
     end_conversation: Callable[[], None]
 
     def scope(self) -> AbstractAsyncContextManager[Scope]:

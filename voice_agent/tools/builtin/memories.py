@@ -42,7 +42,7 @@ async def _archive(caller: Caller, given: dict[str, Any]) -> str:
         if memory.agent_id != caller.agent.id or memory.status is not memories.Status.ACTIVE:
             raise RefusedError("Only an active memory of this agent's own can be archived.")
         await memories.retire(scope, memory)
-    caller.recall_changed()
+    caller.recall.start_afresh()
     return "It is archived. The owner can restore it."
 
 
@@ -82,7 +82,7 @@ async def _correct(caller: Caller, approved: dict[str, Any]) -> str:
         old = _still_there(await memories.with_text(scope, caller.agent.id, approved["memory"]))
         details = await memories.said_in(scope, caller.session_id, text)
         await memories.correct(scope, caller.agent, old, text, limit=limit, **details)
-    caller.recall_changed()
+    caller.recall.start_afresh()
     return "It is corrected."
 
 
@@ -91,7 +91,7 @@ async def _forget(caller: Caller, approved: dict[str, Any]) -> str:
         await memories.retire(
             scope, _still_there(await memories.with_text(scope, caller.agent.id, approved["memory"]))
         )
-    caller.recall_changed()
+    caller.recall.start_afresh()
     return "It is forgotten. Do not use it again."
 
 
