@@ -2,9 +2,13 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from policy.errors import InvalidInputError
+
+# Pairs of lines. Past it a change counts as one hunk, which errs towards refusing.
+_MOST_COMPARED = 25_000_000
 
 
 class _Hunk(NamedTuple):
@@ -51,8 +55,18 @@ def reverted(before: str, after: str, now: str) -> str | None:
 
 def _hunks(lines: list[str], text: str) -> list[_Hunk]:
     wanted = text.split("\n")
+    # The matcher is slow on lines that repeat, so it gets only what lies between the first difference and the last.
+    head = _shared(lines, wanted)
+    tail = _shared(lines[head:][::-1], wanted[head:][::-1])
+    lines, wanted = lines[head : len(lines) - tail], wanted[head : len(wanted) - tail]
+    if len(lines) * len(wanted) > _MOST_COMPARED:
+        return [_Hunk(head, head + len(lines), wanted)]
     return [
-        _Hunk(start, end, wanted[first:last])
+        _Hunk(head + start, head + end, wanted[first:last])
         for operation, start, end, first, last in SequenceMatcher(None, lines, wanted).get_opcodes()
         if operation != "equal"
     ]
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))

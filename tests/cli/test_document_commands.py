@@ -15,13 +15,15 @@ async def test_plans_documents_and_history_from_the_command_line(home, database,
     (editor := home.folder / "editor").write_text('#!/bin/sh\necho "Unsaved words" > "$1"\nexit 3\n')
     editor.chmod(0o700)
 
-    plan, found, stale, failed = await asyncio.gather(
+    note, plan, found, stale, failed = await asyncio.gather(
+        home.json("note", "add", "- Milk", "--reason", "Out of it"),
         home.json("plan", "add", "Move", "--step", "Pack", "--priority", "High"),
         home.json("history", "search", "dentist"),
         home.fails("soul", "import", "stale.md"),
         home.fails("note", "upkeep", "edit", VISUAL=str(editor), TMPDIR=str(home.folder)),
     )
 
+    assert (note["text"], note["revision"]) == ("- Milk", 1)
     assert (plan["number"], plan["priority"], plan["steps"][0]["text"]) == (1, "high", "Pack")
     assert [record["text"] for record in found["records"]] == ["The dentist is on Friday."]
     assert "made from revision 0" in stale

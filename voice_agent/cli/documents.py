@@ -1,5 +1,6 @@
 """The commands that the soul, the note and the note's upkeep text have in common."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,8 +14,15 @@ if TYPE_CHECKING:
     from knowledge.agents import Agent
     from knowledge.documents import Document, Kind, Revision
 
+
+def _not_an_option(text: str) -> str:
+    if re.fullmatch(r"--?[a-z][\w-]*(=.*)?", text):
+        raise InvalidInputError(f"There is no option {text}.", "See --help.")
+    return text
+
+
+_Text = Annotated[str, typer.Argument(metavar="TEXT", callback=_not_an_option)]
 _Reason = Annotated[str, typer.Option(help="Why; it is kept with the revision.")]
-_Text = Annotated[str, typer.Argument(metavar="TEXT")]
 _Number = Annotated[int | None, typer.Argument(metavar="[REVISION]")]
 
 
@@ -23,6 +31,10 @@ def commands(name: str, help_text: str) -> typer.Typer:
     _add_reading(app, name)
     _add_writing(app, name)
     _add_files(app, name)
+    for registered in app.registered_commands:
+        if registered.name in ("set", "add"):
+            # A Markdown list begins with a dash, and is no option.
+            registered.context_settings = {"ignore_unknown_options": True}
     return app
 
 
@@ -113,7 +125,7 @@ def _add_writing(app: typer.Typer, name: str) -> None:
 
     @command(app)
     async def undo(call: Call, number: _Number = None) -> None:
-        """Take back a change, by default the latest that stands, unless that would overwrite newer work."""
+        """Take back a change, by default the latest. It is refused if it would overwrite newer work."""
         from knowledge import documents
 
         async with call.scope() as (scope, agent):
