@@ -9,6 +9,7 @@ from voice_agent.runtime import manual
     [
         ("How do I undo a change to the soul?", "soul"),
         ("How do I add an MCP server?", "mcp"),
+        ("How do I delete a call?", "consent"),
         ("How do I connect Twilio?", "carriers"),
         ("How can a caller withdraw consent?", "consent"),
         ("How do I mark a step of a plan as completed?", "plans"),

@@ -23,6 +23,20 @@ _FILLER = (
     "will with would you your"
 )
 _IGNORED = frozenset(_FILLER.split())
+# What people ask with, and the word that the docs have for it.
+_ALIKE = {
+    word: meant
+    for meant, words in {
+        "add": "create new another",
+        "remove": "delete deleting deletes erase erases erasing removes removing",
+        "memory": "remember remembers",
+        "grant": "permission permissions permit",
+        "soul": "personality",
+    }.items()
+    for word in words.split()
+}
+# Verbs that fit any question, and so say little about its subject.
+_VAGUE = frozenset({"add", "chang", "give", "make", "set", "use"})
 
 
 class Page(BaseModel, frozen=True):
@@ -77,6 +91,7 @@ def search(question: str, limit: int) -> list[Passage]:
     for stem in sorted(set(_stems(question))):
         holding = [place for place, one in enumerate(index) if stem in one.counts]
         rarity = math.log(1 + (len(index) - len(holding) + 0.5) / (len(holding) + 0.5))
+        rarity *= 0.4 if stem in _VAGUE else 1
         for place in holding:
             counts = index[place].counts
             scores[place] += rarity * counts[stem] / (counts[stem] + 0.6 + 0.6 * counts.total() / usual)
@@ -134,5 +149,6 @@ def _index() -> list[_Indexed]:
 def _stems(text: str) -> list[str]:
     # The program's name is in every example, and would otherwise match every question about an agent or a voice.
     words = re.findall(r"[^\W_]+", re.sub(r"voice[-_]agent", " ", text.casefold()))
-    stems: list[str] = Stemmer.Stemmer("english").stemWords([word for word in words if word not in _IGNORED])
+    kept = [_ALIKE.get(word, word) for word in words if word not in _IGNORED]
+    stems: list[str] = Stemmer.Stemmer("english").stemWords(kept)
     return stems
