@@ -1,22 +1,28 @@
 -- name: search
--- A record's searchable text is what its excerpt shows.
-WITH chosen AS NOT MATERIALIZED (
-    SELECT * FROM history_sessions
-    WHERE account_id = current_account() AND ($3::uuid IS NULL OR agent_id = $3)
-      AND ($4::text[] IS NULL OR channel = ANY($4))
-      AND ($5::text IS NULL OR contact ~ $5 OR number ~ $5 OR EXISTS (SELECT FROM unnest(speakers) AS s WHERE s ~ $5))
-)
-SELECT * FROM history_events JOIN chosen USING (account_id, session_id)
+-- Two forms here are for the planner. The array has a contact's sessions found first, and not tried for each event.
+-- The CASE hides the words from it: taking them for rare, it would sort the window and not stop at a page.
+SELECT * FROM history_events JOIN history_sessions USING (account_id, session_id)
 WHERE account_id = current_account() AND at >= $1 AND at < $2
   AND (speech_kept OR category <> 'transcript')
+  AND ($3::uuid IS NULL OR agent_id = $3) AND ($4::text[] IS NULL OR channel = ANY($4))
+  AND ($5::text IS NULL OR session_id = ANY(ARRAY(
+          SELECT session_id FROM history_sessions
+          WHERE account_id = current_account()
+            AND (contact ~ $5 OR number ~ $5 OR array_to_string(speakers, ',') ~ $5)
+      )))
   AND ($6::text IS NULL OR category = $6)
   AND ($7::text IS NULL OR category = 'tool' AND subject ~ $7)
+  AND ($8::text[] IS NULL OR CASE
+          WHEN category IN ('message', 'session') THEN true
+          WHEN category = 'transcript' THEN concat_ws(' ', speaker, text) ~ ALL($8)
+          ELSE concat_ws(' ', subject, status, text) ~ ALL($8)
+      END)
+  -- Apart from the above, which can then be tried before the join.
   AND ($8::text[] IS NULL OR CASE category
-          WHEN 'transcript' THEN concat_ws(' ', speaker, text)
-          WHEN 'message' THEN concat_ws(' ', contact, text)
-          WHEN 'session' THEN concat_ws(' ', contact, number, imported_as, status, problem, summary)
-          ELSE concat_ws(' ', subject, status, text)
-      END ~ ALL($8))
+          WHEN 'message' THEN concat_ws(' ', contact, text) ~ ALL($8)
+          WHEN 'session' THEN concat_ws(' ', contact, number, imported_as, status, problem, summary) ~ ALL($8)
+          ELSE true
+      END)
   AND ($9::timestamptz IS NULL OR at <= $9 AND (at < $9 OR citation < $10))
 ORDER BY at DESC, citation DESC
 LIMIT $11
