@@ -185,7 +185,7 @@ async def test_a_large_shelf_is_searched_through_its_indexes_with_the_same_resul
     async with database.account(agent.account_id) as scope:
         assert await scope.connection.fetchval("SELECT passages FROM term_counts WHERE term = 0") == 2100
         first = await scope.connection.fetch(
-            "SELECT passages.id, text FROM passages JOIN turns ON turns.id = turn_id WHERE turn_id::int < 150"
+            "SELECT passages.id, text FROM passages JOIN turns ON turns.id = turn_id WHERE turn_id::int < 30"
         )
         ids, texts = zip(*first, strict=True)
         await index.set_embeddings(scope, embedder.name, ids, await embedder.embed(texts))
