@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 
 from knowledge.files import rows
-from knowledge.files.rows import Problem
+from knowledge.files.rows import Problem, Row
 from knowledge.imported import Said
 from knowledge.text import bounded
 from policy.errors import InvalidInputError
@@ -48,8 +48,9 @@ def read(text: str, zone: ZoneInfo, day_first: bool | None = None) -> Contents:
             'Give one turn a line: {"conversation", "id", "speaker", "text", "at"}.',
         )
     turns: dict[tuple[str, str], tuple[Said, int]] = {}
-    problems = []
-    for row in given:
+    problems, every = [], list(given)
+    day_first = _order_shown(every) if day_first is None else day_first
+    for row in every:
         if isinstance(row, Problem):
             problems.append(row)
         elif not str(row.fields.get("text", "")).strip():
@@ -64,6 +65,13 @@ def read(text: str, zone: ZoneInfo, day_first: bool | None = None) -> Contents:
             if first != said:
                 problems.append(Problem(row.line, f"Line {line} has the same conversation and id."))
     return Contents(dict(turns.values()), problems)
+
+
+def _order_shown(every: list[Row | Problem]) -> bool | None:
+    """Whether the day comes first, if the file's dates leave only one answer."""
+    dates = (_IN_DIGITS.search(str(row.fields.get("at"))) for row in every if isinstance(row, Row))
+    shown = {int(one[1]) > 12 for one in dates if one and max(int(one[1]), int(one[2])) > 12}
+    return shown.pop() if len(shown) == 1 else None
 
 
 def _said(fields: dict[str, Any], zone: ZoneInfo, day_first: bool | None) -> Said:

@@ -45,7 +45,7 @@ def plain(text: str) -> str:
             "The file is a workbook, a document or an archive, and not text.",
             "Save it as CSV or as plain text.",
         )
-    return text
+    return text.replace("\0", "")
 
 
 def is_json(text: str) -> bool:
@@ -93,15 +93,18 @@ def of_table(text: str, names: Names) -> Iterator[Row | Problem] | None:
     """None if no header near the top has a column for the text."""
     lines = [f"{line}\n" for line in text.split("\n")]
     headers = [
-        (len(known), -line, delimiter, cells)
+        (len(known), -line, delimiter, cells, "text" in known)
         for delimiter in _DELIMITERS
         for line, cells in islice(_cells(lines, delimiter), _TITLE_ROWS)
-        if cells and "text" in (known := _named(dict.fromkeys(cells, "x"), names))
+        if cells and (known := _named(dict.fromkeys(cells, "x"), names))
+        # A row of data may have a cell that reads like a heading, such as `fact`.
+        if len(known) > 1
+        or not any(cell.endswith((".", "!", "?")) or len(cell.split()) > 3 for cell in cells)
     ]
     if not headers:
         return None
-    _, line, delimiter, header = max(headers, key=lambda found: found[:2])
-    return _below(header, -line, lines, delimiter, names)
+    _, line, delimiter, header, has_text = max(headers, key=lambda found: (found[0], found[4], found[1]))
+    return _below(header, -line, lines, delimiter, names) if has_text else None
 
 
 def _below(

@@ -78,7 +78,14 @@ def test_a_bad_row_is_named_by_its_line_and_costs_no_other(suffix, text, lines):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(" \n", "empty"), ("PK\x03\x04", "workbook"), ("a;b\nc;d", "none is headed")]
+    ("text", "cause"),
+    [
+        (" \n", "empty"),
+        ("PK\x03\x04", "workbook"),
+        ("a;b\nc;d", "none is headed"),
+        ("kind,audience\nfact,owner", "none is headed"),
+        ("I like tea.,fact\nSo do you.,fact", "none is headed"),
+    ],
 )
 def test_a_file_that_cannot_be_read_says_why(text, cause):
     with pytest.raises(InvalidInputError, match=cause):
@@ -143,6 +150,8 @@ def test_a_doubtful_turn_is_named_by_its_line_and_not_guessed_at():
 
     assert (len(turns), [problem.line for problem in problems]) == (1, [2, 3, 4, 6, 7])
     assert "--day-first" in problems[0].message
+    settled, _ = history_files.read(f"{rows[1]}\n{turn(id=8, at='18/05/2023')}", UTC)
+    assert [one.at.month for one in settled] == [2, 5]
     assert [
         next(iter(history_files.read(rows[1], UTC, first).turns)).at.month for first in (True, False)
     ] == [2, 1]

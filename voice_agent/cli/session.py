@@ -73,9 +73,9 @@ def _length(summary: "Summary") -> str:
 
 
 def _timeline(stored: "Conversation") -> str:
+    speakers = {"user": "Caller" if stored.call else "You", "agent": stored.agent}
     events: list[tuple[datetime, str, str]] = [
-        (turn.at, ("Caller" if stored.call else "You") if turn.role == "user" else stored.agent, _turn(turn))
-        for turn in stored.turns
+        (turn.at, turn.speaker or speakers[turn.role], _turn(turn)) for turn in stored.turns
     ]
     for tool in stored.tool_events:
         outcome = (tool.result or tool.reason)[:200]
