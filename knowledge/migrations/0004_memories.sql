@@ -120,25 +120,18 @@ CALL keep_to_account('term_counts');
 CREATE FUNCTION sketch_of(embedding halfvec) RETURNS bit(512) LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
     AS $$ SELECT binary_quantize(subvector(embedding, 1, 512))::bit(512) $$;
 
--- The passages worth ranking for one question: the best by keywords, by meaning and by date, and the turns around them.
--- Every step reads a bounded number of rows. It is a function so that its plans are kept.
-CREATE FUNCTION recall_candidates(
-    turn_shelf uuid, shelves uuid[], wanted integer[], turn_weights real[], model text, meaning halfvec,
-    starts timestamptz[], ends timestamptz[]
-) RETURNS TABLE (
-    id bigint, session_id uuid, place integer, speaker text, seconds double precision, terms integer[], traits smallint,
-    closeness double precision, rarities double precision[]
-) LANGUAGE plpgsql
+-- A search is three functions, so that their plans are kept. Each reads a bounded number of rows.
+--
+-- The best passages by keywords, each term's rarity, and which shelves hold any passage, or many.
+CREATE FUNCTION recall_by_words(
+    turn_shelf uuid, INOUT shelves uuid[], wanted integer[], turn_weights real[],
+    OUT large uuid[], OUT rarities double precision[], OUT seeds bigint[]
+) LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
-#variable_conflict use_column
 DECLARE
     account uuid := current_account();
-    large uuid[];
     size bigint;
-    of_terms double precision[];
-    seeds bigint[];
-    one_shelf uuid;
 BEGIN
     WITH sized AS MATERIALIZED (
         SELECT s, counted,
@@ -180,8 +173,24 @@ BEGIN
     SELECT ARRAY(SELECT max(rarity) FROM weighed GROUP BY place ORDER BY place),
            ARRAY(SELECT passage_id FROM scored WHERE is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
            || ARRAY(SELECT passage_id FROM scored WHERE NOT is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
-    INTO of_terms, seeds;
+    INTO rarities, seeds;
+END $$;
 
+-- The passages worth ranking: those seeds, the best by meaning and by date, and the turns around them all.
+CREATE FUNCTION recall_candidates(
+    turn_shelf uuid, shelves uuid[], large uuid[], seeds bigint[], model text, meaning halfvec,
+    starts timestamptz[], ends timestamptz[]
+) RETURNS TABLE (
+    id bigint, sitting bigint, place integer, speaker text, seconds double precision, terms integer[], traits smallint,
+    closeness double precision
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+#variable_conflict use_column
+DECLARE
+    one_shelf uuid;
+    signs bit(512) := sketch_of(meaning);
+BEGIN
     IF meaning IS NOT NULL THEN
         FOREACH one_shelf IN ARRAY shelves LOOP
             IF one_shelf = ANY(large) THEN
@@ -191,7 +200,7 @@ BEGIN
                     SELECT id FROM (
                         -- `IS TRUE` keeps the planner from the other indexes.
                         SELECT id, embedding FROM passages WHERE (shelf = one_shelf AND embedding_model = model) IS TRUE
-                        ORDER BY sketch <~> sketch_of(meaning) LIMIT 100
+                        ORDER BY sketch <~> signs LIMIT 100
                     ) AS near ORDER BY embedding <=> meaning LIMIT 30
                 );
             ELSE
@@ -228,8 +237,10 @@ BEGIN
         UNION ALL
         SELECT passages.* FROM sown JOIN passages USING (id) WHERE sown.session_id IS NULL
     )
-    SELECT id, session_id, position, speaker, date_part('epoch', at), terms, traits,
-           CASE WHEN embedding_model = model THEN nullif(1 - (embedding <=> meaning), 'NaN') END, of_terms
+    -- A sitting is a day of a conversation.
+    SELECT id, uuid_hash_extended(session_id, floor(date_part('epoch', at) / 86400)::bigint), position, speaker,
+           date_part('epoch', at), terms, traits,
+           CASE WHEN embedding_model = model THEN nullif(1 - (embedding <=> meaning), 'NaN') END
     FROM found;
 END $$;
 

@@ -31,27 +31,27 @@ class Ranked(NamedTuple):
     is_memory: bool
 
 
-def ranked(question: Question, candidates: Sequence[Iterable[Any]]) -> list[Ranked]:
+def ranked(
+    question: Question, rarities: Sequence[float], candidates: Sequence[Iterable[Any]]
+) -> list[Ranked]:
     """Best first, without those that have nothing to do with the question. The rows are `recall_candidates`'."""
     if not candidates:
         return []
-    ids, sessions, places, speakers, seconds, terms, traits, closeness, rarities = zip(
-        *candidates, strict=True
-    )
-    is_memory = np.array([session is None for session in sessions])
+    ids, sittings, places, speakers, seconds, terms, traits, closeness = zip(*candidates, strict=True)
+    is_memory = np.array([place is None for place in places])
     at, flags = np.array(seconds), np.array(traits)
     cosine = np.nan_to_num(np.array(closeness, float))
     length = np.array([len(of_one) for of_one in terms])
 
     counts = _counts(question.terms, terms, length)
-    rarity = np.array(rarities[0]) * np.where(is_memory[:, None], 1, np.array(question.turn_weights))
+    rarity = np.array(rarities) * np.where(is_memory[:, None], 1, np.array(question.turn_weights))
     keywords = (rarity * 2.2 * counts / (counts + (0.6 + 0.0375 * length)[:, None])).sum(1)
     scale = max(keywords.max(), _GOOD_KEYWORDS)
     keywords, matched = keywords / scale, (counts > 0) * rarity / scale
     baseline = np.sort(cosine)[-_BASELINE_RANK] if len(cosine) >= _BASELINE_RANK else cosine.min()
     meaning = 4 * np.maximum(cosine - baseline, 0)
 
-    near = _Neighbours(sessions, places, at)
+    near = _Neighbours(sittings, places)
     covered = np.max([matched, *(near.of(matched, step) for step in (-2, -1, 1))], axis=0).sum(1)
     within, close_to = _dated(question, at)
     by_named = np.array([speaker in question.speakers for speaker in speakers]) / max(
@@ -103,14 +103,10 @@ def _dated(question: Question, at: Column) -> tuple[Column, Column]:
 
 
 class _Neighbours:
-    """A sitting is a day of a conversation. A turn that is no candidate counts as nothing."""
+    """Within a sitting. A turn that is no candidate counts as nothing."""
 
-    def __init__(self, sessions: Sequence[object], places: Sequence[int | None], at: Column) -> None:
-        numbers: dict[tuple[object, int], int] = {}
-        days = (at // _DAY).astype(int).tolist()
-        self._sitting = np.array(
-            [numbers.setdefault(key, len(numbers)) for key in zip(sessions, days, strict=True)]
-        )
+    def __init__(self, sittings: Sequence[int | None], places: Sequence[int | None]) -> None:
+        self._sitting = np.unique([sitting or 0 for sitting in sittings], return_inverse=True)[1]
         self._key = self._sitting * 2**32 + np.array([place or 0 for place in places])
         self._order = np.argsort(self._key)
 

@@ -31,6 +31,16 @@ class Meaning(NamedTuple):
     vector: Sequence[float]
 
 
+class Lead(NamedTuple):
+    reach: Reach
+    question: Question
+    turn_shelf: UUID | None
+    filled: list[UUID]
+    large: list[UUID]
+    rarities: list[float]
+    seeds: list[int]
+
+
 class Found(BaseModel, frozen=True):
     source: Literal["memory", "turn"]
     # A memory's id, or a turn's within its session: for an imported turn, the one that it came with.
@@ -47,25 +57,30 @@ async def speakers(scope: Scope, agent: Agent) -> list[str]:
     return [row[0] for row in await scope.records("recall.speakers", agent.id)]
 
 
-async def search(
-    scope: Scope, reach: Reach, question: Question, meaning: Meaning | None, limit: int
-) -> list[Found]:
+async def by_words(scope: Scope, reach: Reach, question: Question) -> Lead:
+    """The first step, which needs no embedding."""
+    turn_shelf = shelves.of_turns(reach.agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
+    of_memories = shelves.of_memories_on(reach.channel, reach.agent) if reach.memories else []
+    every = [*of_memories, *filter(None, [turn_shelf])]
+    [row] = await scope.records("recall.by_words", turn_shelf, every, question.terms, question.turn_weights)
+    return Lead(reach, question, turn_shelf, row[0] or [], row[1] or [], row[2] or [], row[3] or [])
+
+
+async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) -> list[Found]:
     """Best first. Memories that bear on the question get half of the places before any turn gets one."""
-    agent = reach.agent
-    turn_shelf = shelves.of_turns(agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
-    of_memories = shelves.of_memories_on(reach.channel, agent) if reach.memories else []
+    reach, question, agent = lead.reach, lead.question, lead.reach.agent
     candidates = await scope.records(
         "recall.candidates",
-        turn_shelf,
-        [*of_memories, *filter(None, [turn_shelf])],
-        question.terms,
-        question.turn_weights,
+        lead.turn_shelf,
+        lead.filled,
+        lead.large,
+        lead.seeds,
         meaning and meaning.model,
         meaning and index.as_text(meaning.vector),
         [start for start, _ in question.spans],
         [end for _, end in question.spans],
     )
-    order = ranking.ranked(question, candidates)
+    order = ranking.ranked(question, lead.rarities, candidates)
     # More than are needed, since some are repeats, and some are for another contact.
     best = [one for one in order if one.is_memory][: 4 * limit] + [one for one in order if not one.is_memory][
         : 2 * limit

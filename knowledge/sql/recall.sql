@@ -102,6 +102,9 @@ ON CONFLICT DO NOTHING
 SELECT DISTINCT unnest(speakers) FROM sessions
 WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NULL
 
+-- name: by_words
+SELECT * FROM recall_by_words($1, $2, $3, $4)
+
 -- name: candidates
 SELECT * FROM recall_candidates($1, $2, $3, $4, $5, $6::text::halfvec, $7, $8)
 

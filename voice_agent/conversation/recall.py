@@ -76,34 +76,39 @@ class Recall:
             await self._embedder.aclose()
 
     def _start(self, text: str, reach: Reach, limit: int) -> _Search:
-        async def find(question: Question, meaning: Meaning | None) -> None:
-            async with self._database.account(reach.agent.account_id) as scope:
-                started.found = await search.search(scope, reach, question, meaning, limit)
-
         async def run() -> None:
-            embedding = None
             try:
                 question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone)
                 if question.is_small_talk:
                     started.found = []
-                    return
-                embedding = asyncio.create_task(self._meaning(question.gist))
-                await asyncio.wait([embedding], timeout=_EMBEDDING_SECONDS)
-                if not embedding.done():
-                    await find(question, None)
-                if (meaning := await embedding) or started.found is None:
-                    await find(question, meaning)
+                else:
+                    await self._find(started, question, reach, limit)
             except Exception:
                 logger.warning("Recall failed", exc_info=True)
-            finally:
-                if embedding:
-                    embedding.cancel()
 
         # A late search is left to finish: cancelling a query would cost its connection.
         started = _Search(text, asyncio.create_task(run()))
         self._running.add(started.task)
         started.task.add_done_callback(self._running.discard)
         return started
+
+    async def _find(self, started: _Search, question: Question, reach: Reach, limit: int) -> None:
+        embedding = asyncio.create_task(self._meaning(question.gist))
+        try:
+            async with self._database.account(reach.agent.account_id) as scope:
+                lead = await search.by_words(scope, reach, question)
+                if not lead.filled:
+                    started.found = []
+                    return
+                in_time, _ = await asyncio.wait([embedding], timeout=_EMBEDDING_SECONDS)
+                started.found = await search.finish(
+                    scope, lead, embedding.result() if in_time else None, limit
+                )
+            if not in_time and (meaning := await embedding):
+                async with self._database.account(reach.agent.account_id) as scope:
+                    started.found = await search.finish(scope, lead, meaning, limit)
+        finally:
+            embedding.cancel()
 
     async def _known_speakers(self) -> list[str]:
         if self._speakers is None:

@@ -4,8 +4,6 @@ import contextlib
 import time
 from collections.abc import Sequence
 
-import openai
-
 from knowledge import accounts
 from knowledge.agents import Agent
 from knowledge.database import Database
@@ -89,6 +87,6 @@ async def _embed(database: Database, agent: Agent, embedder: Embedder, at_most: 
 
     try:
         await embedding.catch_up(database, agent, embedder, note)
-    except openai.OpenAIError as error:
-        say(f"{embedder.name} failed ({type(error).__name__}). Keywords work, and the runner will try again.")
+    except UnavailableError as error:
+        say(f"{error.cause} Keywords work, and the runner will try again.")
     return done

@@ -7,7 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
+import aiohttp
+from pydantic import BaseModel, ValidationError
+
 from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import UnavailableError
 from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
@@ -15,6 +19,15 @@ from voice_agent.models.selection import LOCAL, Selection, label
 
 # A provider refuses a text that is too long, and with it the whole batch.
 _CHARACTERS = 4000
+
+
+class _Vector(BaseModel):
+    index: int = 0
+    embedding: list[float]
+
+
+class _Answer(BaseModel):
+    data: list[_Vector]
 
 
 class Embedder(Protocol):
@@ -33,18 +46,35 @@ def selected(selection: Selection, keys: Keys) -> Embedder | None:
 
 
 class Served:
+    """Without OpenAI's client, whose work on each request would be a tenth of a turn's deadline."""
+
     def __init__(self, choice: ModelChoice, keys: Keys) -> None:
         self.name = label(choice)
         self._model = choice.model or ""
-        self._client = endpoints.client(choice, keys)
+        url, key = endpoints.endpoint(choice, keys)
+        self._url = f"{url}/embeddings"
+        self._http = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=aiohttp.ClientTimeout(endpoints.deadline(choice, keys), connect=5),
+            connector=aiohttp.TCPConnector(ssl=endpoints.certificates(), keepalive_timeout=120),
+            trust_env=choice.provider != LOCAL,
+        )
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        inputs = [text[:_CHARACTERS] for text in texts]
-        answer = await self._client.embeddings.create(model=self._model, input=inputs)
-        return [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
+        asked = {"model": self._model, "input": [text[:_CHARACTERS] for text in texts]}
+        try:
+            async with self._http.post(self._url, json=asked) as answer:
+                if answer.status != 200:
+                    raise UnavailableError(f"{self.name} answered {answer.status}.")
+                data = sorted(
+                    _Answer.model_validate_json(await answer.read()).data, key=lambda item: item.index
+                )
+        except (aiohttp.ClientError, TimeoutError, ValidationError) as error:
+            raise UnavailableError(f"{self.name} gave no usable answer ({type(error).__name__}).") from None
+        return [item.embedding for item in data]
 
     async def aclose(self) -> None:
-        await self._client.close()
+        await self._http.close()
 
 
 class InProcess:

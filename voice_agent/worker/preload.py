@@ -14,7 +14,6 @@ for module in (
     "numpy.fft",
     "openai.resources.audio",
     "openai.resources.chat",
-    "openai.resources.embeddings",
     "openai.resources.models",
     "pgqueuer",
 ):
