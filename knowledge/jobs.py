@@ -4,6 +4,7 @@ pgqueuer is imported where it is used, since that takes longer than most command
 """
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 from uuid import UUID
 
 import asyncpg
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from knowledge.database import CONNECT_SECONDS, Scope, reaching_postgres
 
@@ -57,6 +58,23 @@ async def enqueue(scope: Scope, job: Job) -> None:
     """The job exists if and only if the scope's transaction commits."""
     with reaching_postgres():
         await _queries(scope.connection).enqueue(job.kind.value, job.model_dump_json().encode())
+
+
+async def waiting(scope: Scope) -> list[Job]:
+    """Every account's jobs that are not done, those that failed for good included."""
+    found = []
+    with reaching_postgres():
+        for (payload,) in await scope.connection.fetch("SELECT payload FROM pgqueuer ORDER BY id"):
+            with contextlib.suppress(ValidationError):
+                found.append(Job.model_validate_json(payload or b""))
+    return found
+
+
+async def discard(scope: Scope, account_id: UUID | None = None) -> None:
+    """For the operator: an account's jobs, or all."""
+    mark = b"" if account_id is None else f'"account_id":"{account_id}"'.encode()
+    with reaching_postgres():
+        await scope.connection.execute("DELETE FROM pgqueuer WHERE position($1::bytea IN payload) > 0", mark)
 
 
 async def work(url: str, handlers: Mapping[Kind, Handler], stop: asyncio.Event) -> None:

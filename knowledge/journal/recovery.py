@@ -23,8 +23,11 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
     for spool in Spool.orphans(spool_folder):
         async with database.account(spool.account_id) as scope:
             ours = await scope.records("journal.sessions", None, spool.session_id, spool.session_id, 1)
-        # A spool of another database waits until DATABASE_URL points there again.
         if not ours:
+            # A spool of another database waits until DATABASE_URL points there again.
+            async with database.operator() as scope:
+                if await scope.value("erasures.account_was_deleted", spool.account_id):
+                    spool.remove()
             continue
         entries, damaged = spool.read()
         if damaged:

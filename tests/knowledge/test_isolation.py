@@ -14,7 +14,14 @@ async def test_every_table_of_user_data_forces_row_security(database):
             " AND NOT (relrowsecurity AND relforcerowsecurity) AND relname NOT LIKE 'pgqueuer%'"
         )
 
-    assert {row["relname"] for row in unprotected} == {"installation", "voice_agent_migrations"}
+    assert {row["relname"] for row in unprotected} == {"installation", "voice_agent_migrations", "erasures"}
+
+
+@pytest.mark.parametrize("statement", ["SELECT FROM erasures", "DELETE FROM erasures"])
+async def test_no_account_can_read_or_change_the_erasures(database, agent, statement):
+    with pytest.raises(asyncpg.InsufficientPrivilegeError):
+        async with database.account(agent.account_id) as scope:
+            await scope.connection.execute(statement)
 
 
 async def test_a_query_without_a_condition_still_sees_one_account(database, agent):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, command, group
+from policy.errors import InvalidInputError, RefusedError
+from voice_agent.cli.command import Call, ask, command, group
 from voice_agent.cli.output import table
 
 app = group("Accounts: one for each owner. The first is the default.")
@@ -59,3 +59,32 @@ async def change(
     async with call.opened() as (database, account, _):
         account = await accounts.change(database, account, name=name, time_zone=time_zone)
     call.show(account, f"{account.name} ({account.id}) is in {account.time_zone}.")
+
+
+@command(app)
+async def delete(
+    call: Call,
+    which: Annotated[str | None, typer.Argument(metavar="ACCOUNT", help="By id or name.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Delete an account with all that it has, for good: no restore in this home brings it back."""
+    from knowledge import accounts
+    from voice_agent.data.deletion import delete_account
+    from voice_agent.devstack.opening import opened
+
+    if (which := call.user if which is None else which) is None:
+        raise InvalidInputError("No account is named.", "Give its name or id, from `voice-agent account list`.")
+    async with opened(call.settings) as database:
+        account = await accounts.find(database, which)
+        question = (
+            f"This deletes {account.name} for good, with its agents, memories, conversations, lines and keys. "
+            "`voice-agent export` keeps a copy.\nType its name to go on"
+        )
+        if not yes and ask(question).casefold() != account.name.casefold():
+            raise RefusedError("That was not confirmed, and nothing was deleted.", "Type the name, or say --yes.")
+        remarks = await delete_account(database, call.settings, account)
+    remarks.append("Backups and exports that you made still hold it.")
+    call.show(
+        {"id": account.id, "name": account.name, "deleted": True, "remarks": remarks},
+        " ".join([f"Deleted {account.name}.", *remarks]),
+    )

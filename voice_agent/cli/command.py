@@ -2,8 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
@@ -139,12 +139,28 @@ def one_of(choices: type[Choice], given: str, what: str) -> Choice:
 def ask_secret(what: str) -> str:
     """From the keyboard without echo, or from standard input: an argument would stay in the shell's history."""
     import getpass
+
+    with _interruptible():
+        return getpass.getpass(f"{what}: ") if sys.stdin.isatty() else sys.stdin.readline(65536)
+
+
+def ask(question: str) -> str:
+    """Empty without a terminal: a script has nobody to ask, and must not wait."""
+    if not sys.stdin.isatty():
+        return ""
+    print(f"{output.printable(question)}: ", end="", file=sys.stderr, flush=True)
+    with _interruptible():
+        return sys.stdin.readline(65536).strip()
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """The event loop cannot act on Ctrl-C while a command waits for the keyboard."""
     import signal
 
-    # The event loop cannot act on Ctrl-C while this waits.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return getpass.getpass(f"{what}: ") if sys.stdin.isatty() else sys.stdin.readline(65536)
+        yield
     finally:
         signal.signal(signal.SIGINT, handler)
 

@@ -1,3 +1,141 @@
-from voice_agent.cli.command import group
+"""Your data: backing it up, restoring it, and taking it away."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.output import moment, printable, table
+
+if TYPE_CHECKING:
+    from voice_agent.data.restore import Restored
 
 app = group("")
+webhook_app = group("Webhooks that a restore has paused.")
+app.add_typer(webhook_app, name="webhook")
+
+
+@command(app)
+async def backup(
+    call: Call,
+    to: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Or a folder. By default, a dated name in this one.")
+    ] = None,
+    with_keys: Annotated[
+        bool, typer.Option("--with-keys", help="Include the encryption key, and the keys in the home's .env.")
+    ] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write the whole home, with all its accounts, to one file. It may be running."""
+    from voice_agent.data import secret_key
+    from voice_agent.data.backup import back_up, destination
+
+    path = destination(to, overwrite=overwrite)
+    async with call.opened() as (database, _, _):
+        made = await back_up(database, call.settings, path, with_keys=with_keys)
+    lines = [f"Backed up {', '.join(made.accounts)} to {made.path} ({made.rows:,} rows, {made.bytes / 1000:,.0f} kB)."]
+    if made.key_included:
+        lines.append(f"The encryption key is in it: whoever has the file can use your {secret_key.UNLOCKS}.")
+    else:
+        lines.append(
+            f"The encryption key is not in it. Keep {made.key} safe, or say --with-keys: "
+            f"{secret_key.UNLOCKS} need it."
+        )
+    if made.variables_left_out:
+        lines.append(f"Left out of .env: {', '.join(made.variables_left_out)}.")
+    if made.files_left_out:
+        lines.append(f"Left out, as they are links or no plain files: {', '.join(made.files_left_out)}.")
+    lines.append(f"A restore learns of later erasures from {made.erasure_log}; keep a current copy of that too.")
+    call.show(made, "\n".join(lines))
+
+
+@command(app)
+async def restore(
+    call: Call,
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the data that this home has.")] = False,
+    erasures: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="The old home's erasure log, or its folder.")
+    ] = None,
+    key_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The old home's secrets/secret-key.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Only check the file, and say what it holds.")] = False,
+) -> None:
+    """Make this home what a backup holds, less what was erased or revoked since."""
+    from voice_agent.data import archive, restore
+    from voice_agent.devstack.opening import local_time_zone
+    from voice_agent.devstack.progress import say
+
+    if check:
+        with archive.reading(file) as backup:
+            held = backup.manifest
+        call.show(
+            held.model_dump(include={"made_at", "release", "schema_version", "accounts"})
+            | {"key_included": held.has_key},
+            f"The backup is whole. It has {', '.join(held.accounts)} as of {moment(held.made_at, local_time_zone())}, "
+            f"{'with' if held.has_key else 'without'} the encryption key.",
+        )
+        return
+    restored = await restore.restore(
+        call.settings, file, replace=replace, erasure_logs=erasures or (), key_file=key_file
+    )
+    call.show(restored, "\n".join(_account_of(restored, local_time_zone())))
+    for warning in restored.warnings:
+        say(printable(f"Warning: {warning}"))
+
+
+@command(app)
+async def export(
+    call: Call,
+    to: Annotated[
+        Path | None, typer.Argument(metavar="[FOLDER]", help="New or empty. By default, a dated one in this one.")
+    ] = None,
+) -> None:
+    """Write an account, with all its agents, as JSON and Markdown files. Keys and passwords are left out."""
+    from voice_agent.data.export import destination, export_account
+
+    folder = destination(to)
+    async with call.opened() as (database, account, _):
+        written = await export_account(database, account, folder)
+    call.show(written, f"Exported {account.name} to {written.path}. Its README.md says what is where.")
+
+
+@command(webhook_app, "list")
+async def list_webhooks(call: Call) -> None:
+    """List the calls whose webhook is paused."""
+    from knowledge import pauses
+
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        paused = await pauses.webhooks(scope)
+    rows = [(one.session_id, moment(one.started_at, account.time_zone), one.line_number) for one in paused]
+    call.show(paused, table(("call", "began", "line"), rows, "No webhook is paused."))
+
+
+@command(webhook_app)
+async def resume(call: Call) -> None:
+    """Send the paused webhooks. Each has the id that it had before, so a receiver can tell a repeat."""
+    from knowledge import pauses
+
+    async with call.opened() as (database, account, _):
+        resumed = await pauses.resume_webhooks(database, account.id)
+    call.show({"resumed": len(resumed)}, f"Webhooks queued for the runner: {len(resumed)}.")
+
+
+def _account_of(restored: "Restored", time_zone: str) -> list[str]:
+    again = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in restored.erased_again.items())
+    said = {
+        f"Restored {', '.join(restored.accounts) or 'no account'} as of {moment(restored.made_at, time_zone)}.": True,
+        "It was from an earlier release, and is now up to date.": restored.migrated,
+        "This home now has the backup's encryption key.": restored.key == "restored",
+        "This home already had the backup's encryption key.": restored.key == "same",
+        f"Erased or revoked again: {again}.": again,
+        f"Calls that were waiting, and were not dialled: {restored.dials_closed}.": restored.dials_closed,
+        f"Sessions that were live, and are closed: {restored.sessions_closed}.": restored.sessions_closed,
+        f"Webhooks paused: {restored.webhooks_paused}. Send them with `voice-agent webhook resume`, in each account.": (
+            restored.webhooks_paused
+        ),
+        f"What was in the way is kept as {', '.join(map(str, restored.set_aside))}.": restored.set_aside,
+    }
+    return [line for line, applies in said.items() if applies]

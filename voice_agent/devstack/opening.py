@@ -1,22 +1,44 @@
 """A database that is ready for use: running and migrated."""
 
+import asyncio
 import zoneinfo
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import tzlocal
 
-from knowledge.database import Database
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.erasures import log
 from knowledge.migrate import migrate
+from policy.errors import InvalidInputError
 from voice_agent.devstack import postgres
+from voice_agent.devstack.progress import say
 from voice_agent.runtime.settings import Settings
+
+# A command that ends because Postgres has stalled must not wait for it once more.
+_SECONDS_AFTER_FAILURE = 2
 
 
 @asynccontextmanager
 async def opened(settings: Settings, connections: int = 2) -> AsyncIterator[Database]:
     async with Database(await postgres.database_url(settings), connections) as database:
         await migrate(database)
-        yield database
+        try:
+            yield database
+        except BaseException:
+            await _copy_erasures(database, settings, _SECONDS_AFTER_FAILURE)
+            raise
+        await _copy_erasures(database, settings, None)
+
+
+async def _copy_erasures(database: Database, settings: Settings, seconds: float | None) -> None:
+    """The table keeps what is not copied now, for the next process."""
+    try:
+        await asyncio.wait_for(log.copy(database, settings.home.erasures), seconds)
+    except (DatabaseAwayError, TimeoutError):
+        return
+    except (OSError, InvalidInputError) as error:
+        say(f"Warning: the erasure log was not written, and a restore may miss what was just erased: {error}")
 
 
 def local_time_zone() -> str:

@@ -12,7 +12,7 @@ import aiohttp
 import openai
 from livekit import api
 
-from knowledge import agents, calls, jobs, lines
+from knowledge import agents, calls, jobs, lines, pauses
 from knowledge.database import Database
 from knowledge.journal import reading
 from knowledge.model_choices import Stage
@@ -58,6 +58,8 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
     """Each attempt reads the call afresh, and so holds only what its consent allows by then."""
     assert job.session_id
     async with database.account(job.account_id) as scope:
+        if await pauses.webhook_is_paused(scope, job.session_id):
+            return
         call = await calls.get(scope, job.session_id)
         line = next((line for line in await lines.every(scope) if line.id == call.line_id), None)
     if line is None or not (hook := line.opened(addresses.vault(settings))).webhook_url:

@@ -8,6 +8,7 @@ from functools import partial
 
 from knowledge import jobs
 from knowledge.database import Database, DatabaseAwayError
+from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
 from voice_agent.runs import after_call, waiting
 from voice_agent.runs.embedding import embed_memories
@@ -31,6 +32,7 @@ async def run(database: Database, settings: Settings) -> None:
     }
     watching = [
         asyncio.create_task(keep_recovering(database, settings.home.spool, settings.lost_seconds)),
+        asyncio.create_task(keep_copying(database, settings.home.erasures)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(waiting.keep_watching(database, settings)),
     ]

@@ -49,6 +49,10 @@ class Home:
     def spool(self) -> Path:
         return self.folder("spool")
 
+    @property
+    def erasures(self) -> Path:
+        return self.folder("erasures")
+
     def log(self, name: str) -> Path:
         return self.folder("logs") / f"{name}.log"
 

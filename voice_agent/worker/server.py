@@ -12,6 +12,7 @@ from aiohttp import web
 from livekit.agents import AgentServer, JobRequest
 
 from knowledge.database import Database
+from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
 from policy.errors import UnavailableError
 from voice_agent.conversation.invitation import dispatch_name
@@ -82,6 +83,7 @@ class Worker:
         recovering = asyncio.create_task(
             keep_recovering(self._database, settings.home.spool, settings.lost_seconds)
         )
+        copying = asyncio.create_task(keep_copying(self._database, settings.home.erasures))
         serving, leaving = asyncio.create_task(self._server.run()), asyncio.create_task(self._leave())
         try:
             await asyncio.wait([serving, leaving], return_when=asyncio.FIRST_COMPLETED)
@@ -89,7 +91,7 @@ class Worker:
                 serving.result()
         finally:
             await self._server.aclose()
-            for task in (recovering, serving, leaving):
+            for task in (recovering, copying, serving, leaving):
                 task.cancel()
             await health.cleanup()
 

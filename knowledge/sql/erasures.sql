@@ -1,0 +1,33 @@
+-- All are for the operator.
+
+-- name: state
+-- It changes whenever the table does.
+SELECT (SELECT id FROM installation), format('%s %s', count(*), bit_xor(uuid_hash_extended(id, 0))) FROM erasures
+
+-- name: ids
+SELECT id, account FROM erasures
+
+-- name: without
+SELECT * FROM erasures WHERE id NOT IN (SELECT unnest($1::uuid[]))
+
+-- name: add
+INSERT INTO erasures SELECT * FROM jsonb_populate_recordset(NULL::erasures, $1) ON CONFLICT DO NOTHING
+
+-- name: keep_only
+DELETE FROM erasures WHERE id NOT IN (SELECT unnest($1::uuid[]))
+
+-- name: note_gap
+INSERT INTO erasures (account, kind, target, key) VALUES ('', 'gap', '', '')
+
+-- name: account_was_deleted
+SELECT EXISTS (SELECT FROM erasures WHERE target = 'accounts' AND key = key_digest($1::uuid::text))
+
+-- name: set_credentials
+UPDATE lines SET credentials = $2 WHERE id = $1
+
+-- name: delete_account
+DELETE FROM accounts WHERE id = $1
+
+-- name: live_sessions
+SELECT count(*) FROM sessions
+WHERE status = 'active' AND heartbeat_at > now() - make_interval(secs => $1) AND ($2::uuid IS NULL OR account_id = $2)

@@ -1,0 +1,22 @@
+-- name: memories
+SELECT status, kind, audience, text, created_at FROM memories
+WHERE account_id = current_account() AND agent_id = $1
+ORDER BY status, created_at
+
+-- name: plans
+SELECT number, objective, priority, status, criteria, steps FROM plans
+WHERE account_id = current_account() AND agent_id = $1
+ORDER BY number
+
+-- name: conversations
+SELECT sessions.id, channel, started_at, end_reason, imported_as, direction, number, contacts.name AS contact,
+       consent_status, summary
+FROM sessions LEFT JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
+WHERE sessions.account_id = current_account() AND agent_id = $1 AND started_at IS NOT NULL
+ORDER BY started_at
+
+-- name: spoken
+SELECT at, role, speaker, text FROM turns WHERE account_id = current_account() AND session_id = $1
+UNION ALL
+SELECT at, 'message', NULL, text FROM call_messages WHERE account_id = current_account() AND session_id = $1
+ORDER BY at, role DESC

@@ -1,0 +1,99 @@
+-- One query for each kind of erasure but 'deleted', run by the operator. $1 lists entries, no two with the same key.
+-- Each only ever narrows, and returns the rows that it changed. Old logs name these queries: rename none.
+
+-- name: consent_lost
+UPDATE calls
+SET consent_status = detail ->> 'consent_status', withdrawal_method = detail ->> 'withdrawal_method',
+    withdrawn_at = (detail ->> 'withdrawn_at')::timestamptz
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
+WHERE entry.key = key_digest(session_id::text) AND consent_status NOT IN ('erased', detail ->> 'consent_status')
+RETURNING account_id, session_id AS id
+
+-- name: line_narrowed
+WITH narrowest AS (
+    SELECT id, days, jsonb_build_object(
+        'retention_days', days,
+        'consent', (
+            SELECT mode FROM unnest('{off,ask,notice}'::text[]) WITH ORDINALITY AS modes (mode, place)
+            WHERE mode IN (options ->> 'consent', detail ->> 'options.consent') ORDER BY place LIMIT 1
+        )
+    ) AS narrowed
+    FROM lines JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text),
+        least((options ->> 'retention_days')::integer, (detail ->> 'options.retention_days')::integer) AS days
+), its_calls AS (
+    UPDATE calls SET retention_days = days FROM narrowest
+    WHERE line_id = narrowest.id AND retention_days IS DISTINCT FROM days
+)
+UPDATE lines SET options = options || narrowed FROM narrowest WHERE lines.id = narrowest.id AND NOT options @> narrowed
+RETURNING account_id, lines.id
+
+-- name: credentials_changed
+-- They are encrypted, so the change itself is made outside.
+SELECT account_id, id FROM lines JOIN jsonb_to_recordset($1) AS entry (key text) ON entry.key = key_digest(id::text)
+
+-- name: pin_revoked
+UPDATE contacts SET pin_hash = NULL FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND pin_hash IS NOT NULL
+RETURNING account_id, id
+
+-- name: contact_blocked
+UPDATE contacts SET blocked = true FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND NOT blocked
+RETURNING account_id, id
+
+-- name: server_disabled
+UPDATE mcp_servers SET enabled = false FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND enabled
+RETURNING account_id, id
+
+-- name: grant_denied
+INSERT INTO grants (account_id, agent_id, channel, tool, effect)
+SELECT account_id, id, detail ->> 'channel', detail ->> 'tool', 'deny'
+FROM agents JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text)
+ON CONFLICT (agent_id, channel, tool) DO UPDATE SET effect = 'deny', approval = NULL, seen = '{}', updated_at = now()
+WHERE grants.effect = 'allow'
+RETURNING account_id, (agent_id, channel, tool)::text AS id
+
+-- name: grant_removed
+DELETE FROM grants USING jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(agent_id::text, channel, tool) AND effect = 'allow'
+RETURNING account_id, (agent_id, channel, tool)::text AS id
+
+-- name: approval_required
+UPDATE grants SET approval = (detail ->> 'approval')::boolean, updated_at = now()
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
+WHERE entry.key = key_digest(agent_id::text, channel, tool) AND effect = 'allow'
+  AND approval IS NOT true AND approval IS DISTINCT FROM (detail ->> 'approval')::boolean
+RETURNING account_id, (agent_id, channel, tool)::text AS id
+
+-- name: memory_retired
+UPDATE memories SET status = detail ->> 'status', updated_at = entry.at
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb, at timestamptz)
+WHERE entry.key = key_digest(id::text) AND status <> detail ->> 'status'
+RETURNING account_id, id
+
+-- name: memory_narrowed
+WITH both_limits AS (
+    SELECT id, memories.shared AND later.shared AS shared,
+           greatest(memories.sensitivity, later.sensitivity) AS sensitivity,
+           CASE WHEN breadth(later.audience) < breadth(memories.audience) THEN later.audience ELSE memories.audience END
+               AS audience,
+           memories.contacts <> '{}' AND later.contacts <> '{}' AND NOT memories.contacts && later.contacts AS disjoint,
+           CASE
+               WHEN memories.contacts = '{}' THEN later.contacts
+               WHEN later.contacts = '{}' THEN memories.contacts
+               ELSE ARRAY(SELECT one FROM unnest(memories.contacts) AS one WHERE one = ANY(later.contacts))
+           END AS contacts
+    FROM memories JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text),
+        jsonb_to_record(detail) AS later (audience text, contacts uuid[], shared boolean, sensitivity text)
+), narrowest AS (
+    -- No contacts would mean all of them.
+    SELECT id, shared, sensitivity, CASE WHEN disjoint THEN 'owner' ELSE audience END AS audience,
+           CASE audience WHEN 'verified' THEN contacts ELSE '{}' END AS contacts
+    FROM both_limits
+)
+UPDATE memories AS m SET (audience, contacts, shared, sensitivity) = (n.audience, n.contacts, n.shared, n.sensitivity)
+FROM narrowest AS n
+WHERE m.id = n.id
+  AND (m.audience, m.contacts, m.shared, m.sensitivity) <> (n.audience, n.contacts, n.shared, n.sensitivity)
+RETURNING account_id, m.id
