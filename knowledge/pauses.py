@@ -64,7 +64,9 @@ async def resume_webhooks(database: Database, account_id: UUID) -> list[PausedWe
     async with database.account(account_id) as scope:
         coming = {job.session_id for job in await jobs.waiting(scope) if job.kind is Kind.AFTER_CALL}
         released = [
-            one for one in await webhooks(scope) if await scope.value("pauses.release_webhook", one.session_id)
+            one
+            for one in await webhooks(scope)
+            if await scope.value("pauses.release_webhook", one.session_id)
         ]
         for one in released:
             # Otherwise it is queued in the usual way, once the call has its summary.

@@ -30,7 +30,7 @@ class Replayed(NamedTuple):
 
 async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Replayed:
     """The backup has the entries up to its own moment, so no clock decides which came after it."""
-    had = {entry_id: account for entry_id, account in await patiently(scope, query("erasures.ids"))}
+    had = {row["id"]: row["account"] for row in await patiently(scope, query("erasures.ids"))}
     logged = merged(logged)
     since = [entry for entry in logged if entry.id not in had]
     known = {table.name: table for table in await tables.every(scope)}
@@ -85,6 +85,8 @@ async def _drop_webhook(scope: Scope, line_id: UUID, vault: Vault) -> str:
     """The log cannot say what changed, and calls must not go to an address that the owner took away."""
     line = await scope.one(Line, "lines.of_all_accounts", line_id)
     if (plain := vault.try_open(line.credentials)) is not None:
-        kept = Credentials.model_validate_json(plain).model_copy(update={"webhook_url": "", "webhook_secret": ""})
+        kept = Credentials.model_validate_json(plain).model_copy(
+            update={"webhook_url": "", "webhook_secret": ""}
+        )
         await scope.run("erasures.set_credentials", line_id, vault.seal(kept.model_dump_json()))
     return line.number

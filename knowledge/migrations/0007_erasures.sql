@@ -1,6 +1,6 @@
 -- What was erased or revoked, so that a restore can do it again. Triggers fill it, so no code path can forget to,
 -- and every home keeps a copy in a file. It outlives what it names, and so holds digests in place of keys, and no text
--- that anybody said or wrote.
+-- but the names of tools and skills.
 CREATE TABLE erasures (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -62,6 +62,8 @@ CALL log_deletions('lines');
 CALL log_deletions('contacts');
 CALL log_deletions('contact_numbers');
 CALL log_deletions('memories');
+CALL log_deletions('skills');
+CALL log_deletions('plans');
 CALL log_deletions('sessions', 'OLD.started_at IS NOT NULL');
 -- Not when they go with their session or its consent, which has an entry of its own.
 CALL log_deletions('turns', 'pg_trigger_depth() = 0');
@@ -88,6 +90,9 @@ CREATE TRIGGER log_contact_blocked AFTER UPDATE ON contacts FOR EACH ROW WHEN (N
 
 CREATE TRIGGER log_server_disabled AFTER UPDATE ON mcp_servers FOR EACH ROW WHEN (OLD.enabled AND NOT NEW.enabled)
     EXECUTE FUNCTION log_erasure('server_disabled', 'id');
+CREATE TRIGGER log_signed_out AFTER UPDATE ON mcp_servers FOR EACH ROW
+    WHEN (NEW.status = 'needs_login' AND OLD.status <> 'needs_login')
+    EXECUTE FUNCTION log_erasure('signed_out', 'id');
 
 -- A denial may have no row in the backup, so it is its agent that is named.
 CREATE TRIGGER log_grant_denied AFTER INSERT OR UPDATE ON grants FOR EACH ROW WHEN (NEW.effect = 'deny')
@@ -111,6 +116,18 @@ CREATE TRIGGER log_memory_narrowed AFTER UPDATE ON memories FOR EACH ROW
         OR NEW.shared < OLD.shared OR (NEW.sensitivity = 'sensitive' AND OLD.sensitivity = 'normal')
     )
     EXECUTE FUNCTION log_erasure('memory_narrowed', 'id', 'audience contacts shared sensitivity');
+
+CREATE TRIGGER log_skill_retired AFTER UPDATE ON skills FOR EACH ROW
+    WHEN (NEW.status <> OLD.status AND NEW.status <> 'active')
+    EXECUTE FUNCTION log_erasure('skill_retired', 'id', 'status');
+CREATE TRIGGER log_skill_narrowed AFTER UPDATE ON skills FOR EACH ROW
+    WHEN (
+        breadth(NEW.audience) < breadth(OLD.audience)
+        OR (NEW.agent_id IS NOT NULL AND NEW.agent_id IS DISTINCT FROM OLD.agent_id)
+    )
+    EXECUTE FUNCTION log_erasure('skill_narrowed', 'id', 'audience agent_id');
+CREATE TRIGGER log_skill_excluded AFTER INSERT ON skill_rules FOR EACH ROW WHEN (NEW.rule = 'exclude')
+    EXECUTE FUNCTION log_erasure('skill_excluded', 'agent_id', 'slug');
 
 -- Calls whose webhook was still to be sent when a backup was made. It may have been sent since, so the owner decides.
 CREATE TABLE paused_webhooks (

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, asynccontextmanager
 from typing import IO
 
 from knowledge import accounts
@@ -84,6 +84,18 @@ async def load(
                 name, columns=columns[name], source=_chunks(rows), timeout=PATIENCE_SECONDS
             )
     await execute(scope, *(step["after"] for step in reversed(steps)))
+
+
+@asynccontextmanager
+async def keys_checked_last(scope: Scope) -> AsyncIterator[None]:
+    """For deleting rows that this transaction loaded.
+
+    Postgres checks all foreign keys of such a row when one is set to null, which may be halfway through a cascade.
+    """
+    steps = await scope.records("snapshots.around_deferring")
+    await execute(scope, *(step["before"] for step in steps))
+    yield
+    await execute(scope, "SET CONSTRAINTS ALL IMMEDIATE", *(step["after"] for step in steps))
 
 
 async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:

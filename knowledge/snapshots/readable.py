@@ -10,7 +10,12 @@ from knowledge.snapshots.tables import PATIENCE_SECONDS, Table, quoted
 LEFT_OUT = {"passages", "postings", "term_counts", "mcp_oauth"}
 # Whatever is encrypted, and the hashes of PINs and tickets, are bytes.
 _OPAQUE_TYPES = {"bytea", "vector", "halfvec", "bit", "tsvector"}
-_DIGESTS = {("memories", "key"), ("grants", "seen"), ("mcp_servers", "tool_facts"), ("mcp_tools", "fingerprint")}
+_DIGESTS = {
+    ("memories", "key"),
+    ("grants", "seen"),
+    ("mcp_servers", "tool_facts"),
+    ("mcp_tools", "fingerprint"),
+}
 _ROWS_AT_ONCE = 500
 
 

@@ -3,11 +3,6 @@ SELECT status, kind, audience, text, created_at FROM memories
 WHERE account_id = current_account() AND agent_id = $1
 ORDER BY status, created_at
 
--- name: plans
-SELECT number, objective, priority, status, criteria, steps FROM plans
-WHERE account_id = current_account() AND agent_id = $1
-ORDER BY number
-
 -- name: conversations
 SELECT sessions.id, channel, started_at, end_reason, imported_as, direction, number, contacts.name AS contact,
        consent_status, summary

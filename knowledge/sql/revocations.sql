@@ -46,6 +46,11 @@ UPDATE mcp_servers SET enabled = false FROM jsonb_to_recordset($1) AS entry (key
 WHERE entry.key = key_digest(id::text) AND enabled
 RETURNING account_id, id
 
+-- name: signed_out
+DELETE FROM mcp_oauth USING jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(server_id::text)
+RETURNING account_id, server_id AS id
+
 -- name: grant_denied
 INSERT INTO grants (account_id, agent_id, channel, tool, effect)
 SELECT account_id, id, detail ->> 'channel', detail ->> 'tool', 'deny'
@@ -97,3 +102,33 @@ FROM narrowest AS n
 WHERE m.id = n.id
   AND (m.audience, m.contacts, m.shared, m.sensitivity) <> (n.audience, n.contacts, n.shared, n.sensitivity)
 RETURNING account_id, m.id
+
+-- name: skill_retired
+UPDATE skills SET status = detail ->> 'status', updated_at = entry.at
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb, at timestamptz)
+WHERE entry.key = key_digest(id::text) AND status <> detail ->> 'status'
+RETURNING account_id, id
+
+-- name: skill_narrowed
+WITH narrowest AS (
+    SELECT skills.id, coalesce(skills.agent_id, agents.id) AS agent_id,
+           CASE WHEN breadth(later.audience) < breadth(skills.audience) THEN later.audience ELSE skills.audience END
+               AS audience,
+           -- It went to another agent, or to one that the backup does not have.
+           CASE WHEN later.agent_id IS NULL OR later.agent_id = coalesce(skills.agent_id, agents.id) THEN status
+               ELSE 'archived' END AS status
+    FROM skills JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text)
+        CROSS JOIN jsonb_to_record(detail) AS later (audience text, agent_id uuid)
+        LEFT JOIN agents ON agents.id = later.agent_id
+)
+UPDATE skills AS s SET (audience, agent_id, status) = (n.audience, n.agent_id, n.status)
+FROM narrowest AS n
+WHERE s.id = n.id AND (s.audience, s.agent_id, s.status) IS DISTINCT FROM (n.audience, n.agent_id, n.status)
+RETURNING account_id, s.id
+
+-- name: skill_excluded
+INSERT INTO skill_rules (account_id, agent_id, rule, slug)
+SELECT account_id, id, 'exclude', detail ->> 'slug'
+FROM agents JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text)
+ON CONFLICT DO NOTHING
+RETURNING account_id, (agent_id, slug)::text AS id

@@ -38,7 +38,8 @@ ORDER BY kind = 'ROUTINE' DESC
 -- not matter; triggers would do again what the rows already show; and COPY does not work under row security.
 WITH loaded AS (SELECT to_regclass(quote_ident(name)) AS id FROM unnest($1::text[]) AS name)
 SELECT before, after FROM (
-    SELECT 1, format('ALTER TABLE %s DROP CONSTRAINT %I', id, conname),
+    -- Cascades run in the order in which their keys were made, and the second statements are run backwards.
+    SELECT -oid::bigint, format('ALTER TABLE %s DROP CONSTRAINT %I', id, conname),
            format('ALTER TABLE %s ADD CONSTRAINT %I %s', id, conname, pg_get_constraintdef(oid))
     FROM loaded JOIN pg_constraint ON conrelid = id AND contype = 'f'
     UNION ALL
@@ -46,10 +47,10 @@ SELECT before, after FROM (
     FROM loaded JOIN pg_index ON indrelid = id
     WHERE NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = indexrelid)
     UNION ALL
-    SELECT 0, format('ALTER TABLE %s DISABLE TRIGGER USER', id), format('ALTER TABLE %s ENABLE TRIGGER USER', id)
+    SELECT 1, format('ALTER TABLE %s DISABLE TRIGGER USER', id), format('ALTER TABLE %s ENABLE TRIGGER USER', id)
     FROM loaded
     UNION ALL
-    SELECT 0, format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', id),
+    SELECT -1e10, format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', id),
            format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', id)
     FROM loaded JOIN pg_class ON oid = id AND relforcerowsecurity
     UNION ALL
@@ -62,6 +63,12 @@ SELECT before, after FROM (
     WHERE sequence IS NOT NULL
 ) AS steps (place, before, after)
 ORDER BY place
+
+-- name: around_deferring
+SELECT format('ALTER TABLE %s ALTER CONSTRAINT %I DEFERRABLE INITIALLY DEFERRED', conrelid::regclass, conname) AS before,
+       format('ALTER TABLE %s ALTER CONSTRAINT %I NOT DEFERRABLE', conrelid::regclass, conname) AS after
+FROM pg_constraint JOIN pg_policy ON polrelid = conrelid AND polname = 'own_account'
+WHERE contype = 'f' AND NOT condeferrable AND connamespace = to_regnamespace(quote_ident(current_schema()))
 
 -- name: is_set_up
 -- Whether there is more than the account and the agent that any command makes.

@@ -73,7 +73,9 @@ async def delete(
     from voice_agent.devstack.opening import opened
 
     if (which := call.user if which is None else which) is None:
-        raise InvalidInputError("No account is named.", "Give its name or id, from `voice-agent account list`.")
+        raise InvalidInputError(
+            "No account is named.", "Give its name or id, from `voice-agent account list`."
+        )
     async with opened(call.settings) as database:
         account = await accounts.find(database, which)
         question = (
@@ -81,7 +83,9 @@ async def delete(
             "`voice-agent export` keeps a copy.\nType its name to go on"
         )
         if not yes and ask(question).casefold() != account.name.casefold():
-            raise RefusedError("That was not confirmed, and nothing was deleted.", "Type the name, or say --yes.")
+            raise RefusedError(
+                "That was not confirmed, and nothing was deleted.", "Type the name, or say --yes."
+            )
         remarks = await delete_account(database, call.settings, account)
     remarks.append("Backups and exports that you made still hold it.")
     call.show(

@@ -20,7 +20,8 @@ app.add_typer(webhook_app, name="webhook")
 async def backup(
     call: Call,
     to: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Or a folder. By default, a dated name in this one.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="Or a folder. By default, a dated name in this one."),
     ] = None,
     with_keys: Annotated[
         bool, typer.Option("--with-keys", help="Include the encryption key, and the keys in the home's .env.")
@@ -34,7 +35,9 @@ async def backup(
     path = destination(to, overwrite=overwrite)
     async with call.opened() as (database, _, _):
         made = await back_up(database, call.settings, path, with_keys=with_keys)
-    lines = [f"Backed up {', '.join(made.accounts)} to {made.path} ({made.rows:,} rows, {made.bytes / 1000:,.0f} kB)."]
+    lines = [
+        f"Backed up {', '.join(made.accounts)} to {made.path} ({made.rows:,} rows, {made.bytes / 1000:,.0f} kB)."
+    ]
     if made.key_included:
         lines.append(f"The encryption key is in it: whoever has the file can use your {secret_key.UNLOCKS}.")
     else:
@@ -46,7 +49,9 @@ async def backup(
         lines.append(f"Left out of .env: {', '.join(made.variables_left_out)}.")
     if made.files_left_out:
         lines.append(f"Left out, as they are links or no plain files: {', '.join(made.files_left_out)}.")
-    lines.append(f"A restore learns of later erasures from {made.erasure_log}; keep a current copy of that too.")
+    lines.append(
+        f"A restore learns of later erasures from {made.erasure_log}; keep a current copy of that too."
+    )
     call.show(made, "\n".join(lines))
 
 
@@ -54,14 +59,18 @@ async def backup(
 async def restore(
     call: Call,
     file: Annotated[Path, typer.Argument(metavar="FILE")],
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the data that this home has.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite the data that this home has.")
+    ] = False,
     erasures: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="The old home's erasure log, or its folder.")
     ] = None,
     key_file: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The old home's secrets/secret-key.")
     ] = None,
-    check: Annotated[bool, typer.Option("--check", help="Only check the file, and say what it holds.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check the file, and say what it holds.")
+    ] = False,
 ) -> None:
     """Make this home what a backup holds, less what was erased or revoked since."""
     from voice_agent.data import archive, restore
@@ -90,7 +99,8 @@ async def restore(
 async def export(
     call: Call,
     to: Annotated[
-        Path | None, typer.Argument(metavar="[FOLDER]", help="New or empty. By default, a dated one in this one.")
+        Path | None,
+        typer.Argument(metavar="[FOLDER]", help="New or empty. By default, a dated one in this one."),
     ] = None,
 ) -> None:
     """Write an account, with all its agents, as JSON and Markdown files. Keys and passwords are left out."""

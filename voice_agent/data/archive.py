@@ -166,14 +166,19 @@ def _manifest(archive: zipfile.ZipFile, path: Path) -> Manifest:
     for name, newest in (("format", FORMAT), ("schema_version", migrations()[-1].version)):
         if isinstance(fields, dict) and isinstance(found := fields.get(name), int) and found > newest:
             raise RefusedError(
-                f"{path} is from a newer release: its {name.replace('_', ' ')} is {found}, and this one knows {newest}.",
+                f"{path} is from a newer release ({name.replace('_', ' ')} {found}; this one knows {newest}).",
                 "Upgrade voice-agent.",
             )
     return Manifest.model_validate(fields)
 
 
 def _check(archive: zipfile.ZipFile, manifest: Manifest) -> None:
-    needed = {JOBS, VARIABLES, *map(member_of, manifest.tables), *(one.member for one in manifest.skill_files)}
+    needed = {
+        JOBS,
+        VARIABLES,
+        *map(member_of, manifest.tables),
+        *(one.member for one in manifest.skill_files),
+    }
     for name in needed | set(manifest.digests):
         digest = hashlib.sha256()
         with archive.open(name) as member:

@@ -109,7 +109,8 @@ async def _restore(
             own = await tables.patiently(scope, query("erasures.without"), []) if same else []
             entries = [*logs.entries, *(log.Erasure.model_validate(dict(record)) for record in own)]
             migrated = await _rebuild(scope, backup)
-            replayed = await replay(scope, entries, vault)
+            async with copying.keys_checked_last(scope):
+                replayed = await replay(scope, entries, vault)
             if not (logs.found or same):
                 await scope.run("erasures.note_gap")
             await tables.patiently(scope, query("calls.expire"))
@@ -140,7 +141,9 @@ async def _rebuild(scope: Scope, backup: Reader) -> list[str]:
     await copying.clear(scope, known)
     await jobs.discard(scope)
     await copying.apply(scope, [migration for migration in known if migration not in later])
-    await copying.load(scope, {name: table.columns for name, table in manifest.tables.items()}, backup.rows_of)
+    await copying.load(
+        scope, {name: table.columns for name, table in manifest.tables.items()}, backup.rows_of
+    )
     await copying.apply(scope, later)
     return [migration.name for migration in later]
 
@@ -233,7 +236,9 @@ def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> lis
             "If you have the old home's, restore again with --replace --erasures FILE."
         )
     elif logs.damaged:
-        warnings.append(f"The erasure log {logs.damaged[0]} is damaged, and only part applied. {_MAY_BE_BACK}")
+        warnings.append(
+            f"The erasure log {logs.damaged[0]} is damaged, and only part applied. {_MAY_BE_BACK}"
+        )
     elif replayed.log_is_older:
         warnings.append(f"The erasure log is older than the backup. {_MAY_BE_BACK}")
     return warnings
