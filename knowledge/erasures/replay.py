@@ -1,10 +1,13 @@
 """Does to a restored database what was erased and revoked after its backup."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from knowledge import memories
 from knowledge.database import Scope
 from knowledge.erasures.log import DELETED, GAP, Erasure, merged
 from knowledge.lines import Credentials, Line
@@ -34,20 +37,25 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     logged = merged(logged)
     since = [entry for entry in logged if entry.id not in had]
     known = {table.name: table for table in await tables.every(scope)}
+    due = [entry for entry in since if entry.kind != GAP]
+    _must_be_known(due, known)
     changed: dict[str, set[tuple[UUID, Any]]] = defaultdict(set)
-    outdated = []
-    for kind, target, entries in _batches([entry for entry in since if entry.kind != GAP]):
-        if target not in known or (kind != DELETED and kind not in queries_in("revocations")):
-            raise RefusedError(
-                f"The erasure log has an entry that this release does not know ({kind} in {target}).",
-                "Upgrade voice-agent: a newer release has written it.",
-            )
-        statement = _deletion(known[target]) if kind == DELETED else query(f"revocations.{kind}")
-        rows = {(row[0], row[1]) for row in await patiently(scope, statement, entries)}
+    outdated: set[UUID] = set()
+    for kind, target, entries in _batches([entry for entry in due if entry.kind != DELETED]):
+        rows = await _run(scope, query(f"revocations.{kind}"), entries)
         changed[target] |= rows
         if kind == _CREDENTIALS:
-            outdated += [line_id for _, line_id in rows]
-    numbers = [await _drop_webhook(scope, line_id, vault) for line_id in set(outdated)]
+            outdated |= {line_id for _, line_id in rows}
+    deletions = [entry for entry in due if entry.kind == DELETED]
+    # Archived first, so that the turns which repeat a memory leave recall with it.
+    doomed = [entry for entry in deletions if entry.target == "memories"]
+    changed["memories"] |= await _run(scope, query("erasures.archive_memories"), doomed)
+    await _reindex(scope, changed["memories"])
+    for _, target, entries in _batches(deletions):
+        changed[target] |= await _run(scope, _deletion(known[target]), entries)
+    lines = [line for line in await scope.all(Line, "lines.of_all_accounts", None) if line.id in outdated]
+    for line in lines:
+        await _drop_webhook(scope, line, vault)
     # The triggers have just logged all of it again. The first entries are the ones that other backups know.
     await patiently(scope, query("erasures.keep_only"), list(had))
     await patiently(scope, query("erasures.add"), logged)
@@ -55,38 +63,58 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     unlogged = had.keys() - {entry.id for entry in logged}
     return Replayed(
         changed={target: len(rows) for target, rows in changed.items() if rows},
-        outdated_lines=sorted(numbers),
+        outdated_lines=[line.number for line in lines],
         log_is_older=any(had[entry_id] not in gone for entry_id in unlogged),
         after_gap=any(entry.kind == GAP for entry in since),
     )
 
 
+def _must_be_known(entries: Sequence[Erasure], known: Mapping[str, Table]) -> None:
+    for entry in entries:
+        if entry.target not in known or entry.kind not in (DELETED, *queries_in("revocations")):
+            raise RefusedError(
+                f"The erasure log has an entry that this release does not know ({entry.kind} in {entry.target}).",
+                "Upgrade voice-agent: a newer release has written it.",
+            )
+
+
 def _batches(entries: Sequence[Erasure]) -> Iterator[tuple[str, str, list[Erasure]]]:
-    """Deletions come first. A statement changes a row once, so a row's second entry is in a later batch."""
-    batches: dict[tuple[bool, int, str, str], list[Erasure]] = defaultdict(list)
+    """A statement changes a row once, so a row's second entry is in a later batch."""
+    batches: dict[tuple[int, str, str], list[Erasure]] = defaultdict(list)
     seen: Counter[tuple[str, str, str]] = Counter()
     for entry in entries:
         seen[row := (entry.kind, entry.target, entry.key)] += 1
-        batches[entry.kind != DELETED, seen[row], entry.kind, entry.target].append(entry)
-    for (*_, kind, target), batch in sorted(batches.items()):
+        batches[seen[row], entry.kind, entry.target].append(entry)
+    for (_, kind, target), batch in sorted(batches.items()):
         yield kind, target, batch
 
 
+async def _run(scope: Scope, statement: str, entries: Sequence[Erasure]) -> set[tuple[UUID, Any]]:
+    """Each row that it changed, with its account."""
+    return {(row[0], row[1]) for row in await patiently(scope, statement, entries)}
+
+
+async def _reindex(scope: Scope, changed: Iterable[tuple[UUID, UUID]]) -> None:
+    for account_id, of_account in groupby(sorted(changed), itemgetter(0)):
+        async with tables.as_account(scope, account_id):
+            for _, memory_id in of_account:
+                await memories.reindex(scope, memory_id)
+
+
 def _deletion(table: Table) -> str:
+    columns = [f"doomed.{quoted(column)}" for column in table.key]
     # Each part as the trigger wrote it, which is JSON's way.
-    key = ", ".join(f"to_jsonb(doomed.{quoted(column)}) #>> '{{}}'" for column in table.key)
+    parts = ", ".join(f"to_jsonb({column}) #>> '{{}}'" for column in columns)
     return (
         f"DELETE FROM {quoted(table.name)} AS doomed USING jsonb_to_recordset($1) AS entry (key text)"
-        f" WHERE entry.key = key_digest({key}) RETURNING doomed.{table.account_column}, entry.key"
+        f" WHERE entry.key = key_digest({parts}) RETURNING doomed.{table.account_column}, ({', '.join(columns)})"
     )
 
 
-async def _drop_webhook(scope: Scope, line_id: UUID, vault: Vault) -> str:
+async def _drop_webhook(scope: Scope, line: Line, vault: Vault) -> None:
     """The log cannot say what changed, and calls must not go to an address that the owner took away."""
-    line = await scope.one(Line, "lines.of_all_accounts", line_id)
     if (plain := vault.try_open(line.credentials)) is not None:
         kept = Credentials.model_validate_json(plain).model_copy(
             update={"webhook_url": "", "webhook_secret": ""}
         )
-        await scope.run("erasures.set_credentials", line_id, vault.seal(kept.model_dump_json()))
-    return line.number
+        await scope.run("erasures.set_credentials", line.id, vault.seal(kept.model_dump_json()))

@@ -8,19 +8,24 @@ SELECT (SELECT id FROM installation), format('%s %s', count(*), bit_xor(uuid_has
 SELECT id, account FROM erasures
 
 -- name: without
-SELECT * FROM erasures WHERE id NOT IN (SELECT unnest($1::uuid[]))
+SELECT * FROM erasures WHERE NOT EXISTS (SELECT FROM unnest($1::uuid[]) AS listed WHERE listed = id)
 
 -- name: add
 INSERT INTO erasures SELECT * FROM jsonb_populate_recordset(NULL::erasures, $1) ON CONFLICT DO NOTHING
 
 -- name: keep_only
-DELETE FROM erasures WHERE id NOT IN (SELECT unnest($1::uuid[]))
+DELETE FROM erasures WHERE NOT EXISTS (SELECT FROM unnest($1::uuid[]) AS listed WHERE listed = id)
 
 -- name: note_gap
 INSERT INTO erasures (account, kind, target, key) VALUES ('', 'gap', '', '')
 
 -- name: account_was_deleted
 SELECT EXISTS (SELECT FROM erasures WHERE target = 'accounts' AND key = key_digest($1::uuid::text))
+
+-- name: archive_memories
+UPDATE memories SET status = 'archived' FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND status = 'active'
+RETURNING account_id, id
 
 -- name: set_credentials
 UPDATE lines SET credentials = $2 WHERE id = $1

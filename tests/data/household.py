@@ -2,7 +2,7 @@
 
 import uuid
 
-from knowledge import calls, contacts, documents, grants, lines, plans, secrets, sessions, skills
+from knowledge import calls, contacts, documents, grants, lines, memories, plans, secrets, sessions, skills
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven
 from knowledge.journal.entries import End, Turn
 from knowledge.snapshots import tables
@@ -59,14 +59,8 @@ class Household:
         return self
 
     async def remember(self, text):
-        return await self.sql(
-            "INSERT INTO memories (agent_id, text, key, kind, status, sensitivity, audience, contacts, shared,"
-            " source, confidence) VALUES ($1, $2, $3, 'fact', 'active', 'normal', 'anyone', '{}', true, 'owner', 0.1)"
-            " RETURNING id",
-            self.agent.id,
-            text,
-            uuid.uuid4().hex,
-        )
+        async with self.scope() as scope:
+            return (await memories.add(scope, self.agent, text, audience="anyone", shared=True)).id
 
     async def called(self, ended=True):
         async with self.scope() as scope:

@@ -58,12 +58,7 @@ async def test_a_home_comes_back_whole_in_another_with_its_keys(household, elsew
     (root / "skills" / "own").mkdir(parents=True)
     (root / "skills" / "own" / odd).write_text("#!/bin/sh")
     (root / "skills" / "own" / odd).chmod(0o700)
-    await household.sql(
-        "INSERT INTO passages (agent_id, shelf, memory_id, at, terms, traits, embedding, sketch)"
-        " VALUES ($1, $1, $2, now(), '{1,2,2}', 0, '[0.1,-3]', 5::bit(512))",
-        household.agent.id,
-        household.memory,
-    )
+    await household.sql("UPDATE passages SET embedding = '[0.1,-3]', sketch = 5::bit(512)")
     await value(elsewhere.database, "CREATE TABLE someone_elses AS SELECT 7 AS kept")
     shape, path = await value(elsewhere.database, SHAPE), await household.backup(with_keys=True)
 
@@ -114,7 +109,7 @@ async def test_a_backup_is_of_one_moment_while_others_write(household, monkeypat
     dump, before = copying.dump, await rows_of(household.database)
 
     async def with_a_write_between(*arguments):
-        await household.remember("Written meanwhile.")
+        await household.remember(f"Written before {arguments[1].name}.")
         return await dump(*arguments)
 
     monkeypatch.setattr(copying, "dump", with_a_write_between)

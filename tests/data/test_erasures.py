@@ -11,6 +11,7 @@ from knowledge import (
     grants,
     jobs,
     lines,
+    memories,
     pauses,
     plans,
     secrets,
@@ -19,7 +20,7 @@ from knowledge import (
 )
 from knowledge.erasures import log
 from knowledge.journal.call_entries import Withdrawal
-from knowledge.journal.entries import ENTRY
+from knowledge.journal.entries import ENTRY, End, Turn
 from knowledge.journal.spool import Spool
 from policy.channels import Channel
 from policy.errors import InvalidInputError
@@ -144,6 +145,36 @@ async def test_what_was_revoked_or_narrowed_since_is_so_again(household, elsewhe
     assert [LINE in warning for warning in done.warnings] == [True]
 
 
+async def test_recall_loses_again_what_it_had_lost(household, elsewhere):
+    async with household.scope() as scope:
+        session, _ = await sessions.invite(scope, household.agent.id, 300)
+        await scope.connection.execute(
+            "UPDATE sessions SET status = 'active', started_at = now() WHERE id = $1", session.id
+        )
+        for said in ("My locker is behind the boiler.", "My bicycle is purple."):
+            await Turn(role="user", text=said).write(scope, session.id)
+        await End(reason="hung_up").write(scope, session.id)
+        deleted, archived, narrowed = [
+            await memories.add(scope, household.agent, text, audience="anyone")
+            for text in ("The locker is behind the boiler.", "The bicycle is purple.", "We close at six.")
+        ]
+    path = await household.backup()
+    async with household.scope() as scope:
+        await memories.delete(scope, deleted)
+        await memories.retire(scope, archived)
+        await memories.edit(scope, narrowed, audience="owner")
+
+    done = await moved(household, path, elsewhere)
+
+    index = (
+        "SELECT array_agg(t::text ORDER BY t::text) FROM (SELECT postings.shelf, term, memory_id, turn_id, outdated_by"
+        " FROM postings LEFT JOIN passages ON id = passage_id) AS t"
+    )
+    assert await value(elsewhere.database, index) == await value(household.database, index)
+    assert await value(elsewhere.database, "SELECT count(*) FROM passages WHERE outdated_by <> '{}'") == 2
+    assert done.erased_again == {"memories": 3}
+
+
 async def test_a_replay_never_widens_and_leaves_alone_what_came_before_the_backup(household, elsewhere):
     private, for_one = await household.remember("Private."), await household.remember("For one.")
     change = "UPDATE memories SET audience = $2, contacts = $3 WHERE id = $1"
@@ -242,4 +273,9 @@ async def test_nothing_rings_or_posts_after_a_restore_until_it_is_resumed(househ
     async with database.operator() as scope:
         waiting = await jobs.waiting(scope)
     assert webhook in waiting
-    assert sorted(job.kind for job in waiting) == ["after_call", "after_call", "call_webhook"]
+    assert sorted(job.kind for job in waiting) == [
+        "after_call",
+        "after_call",
+        "call_webhook",
+        "embed_memories",
+    ]
