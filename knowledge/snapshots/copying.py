@@ -83,6 +83,8 @@ async def load(
             await scope.connection.copy_to_table(
                 name, columns=columns[name], source=_chunks(rows), timeout=PATIENCE_SECONDS
             )
+    # An index of vectors is built far more slowly once it outgrows this.
+    await execute(scope, "SET LOCAL maintenance_work_mem = '256MB'")
     await execute(scope, *(step["after"] for step in reversed(steps)))
 
 

@@ -26,6 +26,7 @@ from voice_agent.data.backup import SKILLS
 from voice_agent.data.staging import Staging, staged
 from voice_agent.devstack import locks, stack
 from voice_agent.devstack.opening import opened
+from voice_agent.devstack.progress import say
 from voice_agent.devstack.services import Service
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
@@ -33,6 +34,7 @@ from voice_agent.runtime.text_files import read_text
 
 _MAY_BE_BACK = "Whatever was erased or revoked after the backup may be back."
 _KEY_BYTES = 64 * 1024
+_MANY_ROWS = 100_000
 
 
 class Restored(pauses.Halted, frozen=True):
@@ -97,6 +99,8 @@ async def _restore(
     if occupied:
         # The backup may be another installation's, and this one's backups still need its log.
         await log.copy(database, settings.home.erasures)
+    if (rows := sum(table.rows for table in manifest.tables.values())) > _MANY_ROWS:
+        say(f"Loading {rows:,} rows and building their indexes. This can take minutes.")
     warnings = _stage_files(staging, backup, settings, key)
     queued = [jobs.Job.model_validate_json(line) for line in backup.text(archive.JOBS).splitlines()]
     try:
