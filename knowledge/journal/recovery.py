@@ -12,6 +12,7 @@ from knowledge.journal.aftermath import settle_calls
 from knowledge.journal.entries import Failure
 from knowledge.journal.spool import Spool
 from knowledge.journal.writing import land
+from knowledge.recall import index
 
 logger = logging.getLogger(__name__)
 
@@ -60,5 +61,6 @@ async def _lose(database: Database, account_id: UUID, session_id: UUID) -> None:
     async with database.account(account_id) as scope:
         if await scope.value("sessions.lose", session_id):
             await scope.run("journal.abandon_tools", session_id)
+            await index.shelve_session(scope, session_id)
             text = f"Session {session_id} was lost: its process died."
             await notices.post(scope, "session_lost", str(session_id), text, session_id)

@@ -11,6 +11,7 @@ from knowledge import agents, memories, notices, secrets
 from knowledge.model_choices import Stage
 from tests.rig.models import Calls, ScriptedModels, sounding_seconds
 from tests.rig.owner import SPEECH, dialogue
+from tests.rig.recall import recalled
 from tests.rig.waiting import eventually
 from voice_agent.runtime import addresses
 from voice_agent.worker import apology
@@ -76,6 +77,7 @@ async def test_t2_a_killed_job_keeps_its_five_turns_and_is_closed_as_lost(owner,
 
     assert [text for _, text in dialogue(stored)] == ["One.", "Two.", "Three.", "Four."]
     assert stored.end_reason == "lost"
+    assert "Three." in await recalled(owner.database, owner.agent, "three")
     await eventually(lambda: not spool.exists())
     async with owner.scope() as scope:
         assert [notice.kind for notice in await notices.recent(scope)] == ["session_lost"]
