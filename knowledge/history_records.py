@@ -23,6 +23,7 @@ class Category(StrEnum):
     SESSION = "session"
     ERROR = "error"
     MESSAGE = "message"
+    RUN = "run"
 
 
 class Record(BaseModel, frozen=True):
@@ -76,6 +77,8 @@ def _subject(category: Category, row: Mapping[str, Any]) -> str:
             return f"tool {row['subject']}".strip()
         case Category.ERROR:
             return f"error in {row['subject']}"
+        case Category.RUN:
+            return f"{row['subject']} run {row['id'][:8]}"
         case Category.MESSAGE:
             return f"message from {party}"
         case Category.SESSION if row["direction"]:

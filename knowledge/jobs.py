@@ -30,6 +30,9 @@ class Kind(StrEnum):
     EMBED_MEMORIES = "embed_memories"
     AFTER_CALL = "after_call"
     CALL_WEBHOOK = "call_webhook"
+    # A run that someone waits for, and one that nobody does.
+    RUN = "run"
+    BACKGROUND_RUN = "background_run"
 
 
 class Job(BaseModel, frozen=True):
@@ -39,6 +42,7 @@ class Job(BaseModel, frozen=True):
     account_id: UUID
     agent_id: UUID
     session_id: UUID | None = None
+    run_id: UUID | None = None
 
 
 Handler = Callable[[Job], Awaitable[None]]
@@ -54,10 +58,12 @@ async def install(scope: Scope) -> None:
         )
 
 
-async def enqueue(scope: Scope, job: Job) -> None:
-    """The job exists if and only if the scope's transaction commits."""
+async def enqueue(scope: Scope, job: Job, *, unless_waiting: str | None = None) -> None:
+    """The job exists if and only if the scope's transaction commits. Of those with one key, one waits at a time."""
     with reaching_postgres():
-        await _queries(scope.connection).enqueue(job.kind.value, job.model_dump_json().encode())
+        await _queries(scope.connection).enqueue(
+            job.kind.value, job.model_dump_json().encode(), dedupe_key=unless_waiting, on_conflict="skip"
+        )
 
 
 async def waiting(scope: Scope) -> list[Job]:
@@ -77,23 +83,32 @@ async def discard(scope: Scope, account_id: UUID | None = None) -> None:
         await scope.connection.execute("DELETE FROM pgqueuer WHERE position($1::bytea IN payload) > 0", mark)
 
 
-async def work(url: str, handlers: Mapping[Kind, Handler], stop: asyncio.Event) -> None:
-    """Run jobs until told to stop, or until Postgres goes away. A job can run twice."""
+async def work(
+    url: str, handlers: Mapping[Kind, Handler], stop: asyncio.Event, at_once: int | None = None
+) -> None:
+    """Run jobs until told to stop, or until Postgres goes away. A job can run twice.
+
+    `at_once` is for this process. Without it, all processes together run two of each kind.
+    """
     import pgqueuer
 
     with reaching_postgres():
         connection = await asyncpg.connect(url, statement_cache_size=0, timeout=CONNECT_SECONDS)
         try:
             queries = _queries(connection)
-            if (await queries.plan_upgrade()).statements:
+            if not at_once and (await queries.plan_upgrade()).statements:
                 await queries.upgrade()
             queue = pgqueuer.QueueManager(queries)
             for kind, handler in handlers.items():
-                queue.entrypoint(kind.value, concurrency_limit=2, on_failure="hold")(_retried(handler))
+                queue.entrypoint(kind.value, concurrency_limit=0 if at_once else 2, on_failure="hold")(
+                    _retried(handler)
+                )
             stopping = asyncio.create_task(stop.wait())
             stopping.add_done_callback(lambda _: queue.shutdown.set())
             try:
-                await queue.run(dequeue_timeout=_POLL)
+                await queue.run(
+                    dequeue_timeout=_POLL, batch_size=1 if at_once else 10, max_concurrent_tasks=at_once
+                )
             finally:
                 stopping.cancel()
         finally:

@@ -26,5 +26,15 @@ async def recent(scope: Scope, *, include_read: bool = False, limit: int = 100) 
     return await scope.all(Notice, "notices.recent", include_read, limit)
 
 
+async def deliver(scope: Scope, notice_id: UUID) -> Notice | None:
+    """To whoever asks first."""
+    return await scope.first(Notice, "notices.deliver", notice_id)
+
+
+async def withdraw(scope: Scope, kind: str, subject: str) -> None:
+    """The owner has learnt of it another way."""
+    await scope.run("notices.withdraw", kind, subject)
+
+
 async def mark_read(scope: Scope) -> int:
     return len(await scope.records("notices.mark_read"))

@@ -36,6 +36,7 @@ async def halt(scope: Scope, queued: Sequence[Job], vault: Vault) -> Halted:
     await scope.run("pauses.forget_tickets")
     dials = await scope.records("pauses.close_dials", _NOT_DIALLED)
     await scope.run("pauses.cancel_approvals")
+    await scope.run("runs.halt")
     live = await scope.records("pauses.live_sessions")
     for account_id, session_id in live:
         async with as_account(scope, account_id):
@@ -81,7 +82,7 @@ def _stays_in(kind: Kind) -> bool:
     match kind:
         case Kind.EMBED_MEMORIES | Kind.AFTER_CALL:
             return True
-        case Kind.CALL_WEBHOOK:
+        case Kind.CALL_WEBHOOK | Kind.RUN | Kind.BACKGROUND_RUN:
             return False
         case _:
             assert_never(kind)

@@ -27,6 +27,9 @@ class EndReason(StrEnum):
     ERROR = "error"
     LOST = "lost"
     IMPORTED = "imported"
+    # Of runs alone.
+    DONE = "done"
+    CANCELLED = "cancelled"
     # Of calls alone.
     BUSY = "busy"
     DECLINED = "declined"

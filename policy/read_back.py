@@ -8,6 +8,7 @@ from policy.tools import Offered
 
 QUESTION = "Shall I go ahead?"
 _SPOKEN_CHARACTERS = 600
+_WRITTEN_CHARACTERS = 8000
 # Built-in tools that are asked for too often to be read back as a form.
 _PLAIN = {
     "remember": "I will remember this{lasting}: {text}.",
@@ -29,10 +30,10 @@ class ReadBack(NamedTuple):
         return self.complete and _letters(self.statement) in _letters(played)
 
 
-def read_back(tool: Offered, arguments: Mapping[str, Any]) -> ReadBack:
+def read_back(tool: Offered, arguments: Mapping[str, Any], *, written: bool = False) -> ReadBack:
     action = f"I am about to use {title(tool)}"
     details = _spoken(arguments)
-    if len(details) > _SPOKEN_CHARACTERS or not details.isprintable():
+    if len(details) > (_WRITTEN_CHARACTERS if written else _SPOKEN_CHARACTERS) or not details.isprintable():
         where = "Please look at them with the command: voice-agent approval list."
         return ReadBack(f"{action}, but its details cannot be read out in full. {where}", complete=False)
     if not tool.server and (plain := _PLAIN.get(tool.tool)):

@@ -13,6 +13,7 @@ from knowledge import audit
 from knowledge.database import Scope
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, Withdrawal
 from knowledge.journal.event import Event, Text
+from knowledge.journal.run_entries import Finished, Written
 from knowledge.recall import index
 from knowledge.sessions import EndReason
 
@@ -135,5 +136,7 @@ Entry = (
     | Withdrawal
     | Progress
     | ConfirmedMessage
+    | Written
+    | Finished
 )
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="type")])

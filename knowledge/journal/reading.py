@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from knowledge import calls
 from knowledge.database import Scope
 from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
+from knowledge.notices import Notice
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.errors import NotFoundError
@@ -41,6 +42,8 @@ class Conversation(Summary, frozen=True):
     errors: list[Failure]
     usage: list[Usage]
     policy_snapshots: list[Snapshot]
+    # Of a chat: those that were shown in it.
+    notices: list[Notice]
     # Of a phone call.
     call: calls.Call | None
     consent: calls.Consent | None
@@ -48,7 +51,7 @@ class Conversation(Summary, frozen=True):
 
 async def recent(scope: Scope, agent_id: UUID | None = None, limit: int = 20) -> list[Summary]:
     """Sessions that began, newest first. A token that was never used began none."""
-    return await scope.all(Summary, "journal.sessions", agent_id, *_range(""), limit)
+    return await scope.all(Summary, "journal.sessions", agent_id, *_range(""), limit, False)
 
 
 async def find(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> Summary:
@@ -58,7 +61,7 @@ async def find(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -
     if prefix == LATEST:
         found = await recent(scope, agent_id, limit=1)
     elif re.fullmatch(r"[0-9a-f]{1,32}", prefix):
-        found = await scope.all(Summary, "journal.sessions", None, *_range(prefix), 2)
+        found = await scope.all(Summary, "journal.sessions", None, *_range(prefix), 2, True)
     if len(found) > 1:
         raise NotFoundError(f"Several sessions have an id that starts with {prefix}.", "Give more of the id.")
     if not found:
@@ -75,6 +78,7 @@ async def conversation(scope: Scope, wanted: UUID | str, agent_id: UUID | None =
         call=call,
         consent=call.consent if call else None,
         **dict(summary),
+        notices=await scope.all(Notice, "chats.notices", summary.session_id),
         turns=await scope.all(Turn, "journal.turns", summary.session_id),
         tool_events=await scope.all(ToolEvent, "journal.tool_events", summary.session_id),
         errors=await scope.all(Failure, "journal.errors", summary.session_id),

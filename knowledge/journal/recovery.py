@@ -23,7 +23,7 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
     """Land orphaned spools, and close as lost each session whose process is gone."""
     for spool in Spool.orphans(spool_folder):
         async with database.account(spool.account_id) as scope:
-            ours = await scope.records("journal.sessions", None, spool.session_id, spool.session_id, 1)
+            ours = await scope.records("journal.sessions", None, spool.session_id, spool.session_id, 1, True)
         if not ours:
             # A spool of another database waits until DATABASE_URL points there again.
             async with database.operator() as scope:

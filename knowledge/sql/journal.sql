@@ -40,29 +40,36 @@ SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
     audio_seconds = greatest(old.audio_seconds, excluded.audio_seconds)
 
 -- name: sessions
+-- A chat stands for its turns' sessions, which are found only by their own ids.
 SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at,
-       (SELECT count(*) FROM turns WHERE session_id = sessions.id) AS turn_count,
+       (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
-           SELECT left(text, 200) FROM turns WHERE session_id = sessions.id AND role = 'user' ORDER BY at LIMIT 1
+           SELECT left(text, 200) FROM turns WHERE session_id = ANY(whole) AND role = 'user' ORDER BY at LIMIT 1
        ) AS first_words
-FROM sessions JOIN agents ON agents.id = agent_id
-WHERE sessions.account_id = current_account() AND started_at IS NOT NULL
-  AND ($1::uuid IS NULL OR agent_id = $1)
-  AND sessions.id BETWEEN $2 AND $3
+FROM sessions JOIN agents ON agents.id = agent_id, with_parts(sessions.id) AS whole
+WHERE sessions.id IN (
+    SELECT id FROM sessions
+    WHERE account_id = current_account() AND started_at IS NOT NULL AND ($1::uuid IS NULL OR agent_id = $1)
+      AND id BETWEEN $2 AND $3 AND (chat_id IS NULL OR $5)
+    ORDER BY started_at DESC
+    LIMIT $4
+)
 ORDER BY started_at DESC
-LIMIT $4
 
 -- name: turns
-SELECT * FROM turns WHERE account_id = current_account() AND session_id = $1 ORDER BY at, role DESC
+SELECT * FROM turns WHERE account_id = current_account() AND session_id = ANY((SELECT with_parts($1))::uuid[]) ORDER BY at, role DESC
 
 -- name: tool_events
-SELECT * FROM tool_events WHERE account_id = current_account() AND session_id = $1 ORDER BY at
+SELECT * FROM tool_events WHERE account_id = current_account() AND session_id = ANY((SELECT with_parts($1))::uuid[]) ORDER BY at
 
 -- name: errors
-SELECT * FROM session_errors WHERE account_id = current_account() AND session_id = $1 ORDER BY at
+SELECT * FROM session_errors WHERE account_id = current_account() AND session_id = ANY((SELECT with_parts($1))::uuid[]) ORDER BY at
 
 -- name: usages
-SELECT * FROM session_usage WHERE account_id = current_account() AND session_id = $1 ORDER BY stage, provider, model
+SELECT stage, provider, model, sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
+       sum(characters)::bigint AS characters, sum(audio_seconds) AS audio_seconds
+FROM session_usage WHERE account_id = current_account() AND session_id = ANY((SELECT with_parts($1))::uuid[])
+GROUP BY stage, provider, model ORDER BY stage, provider, model
 
 -- name: snapshots
-SELECT * FROM policy_snapshots WHERE account_id = current_account() AND session_id = $1 ORDER BY at
+SELECT * FROM policy_snapshots WHERE account_id = current_account() AND session_id = ANY((SELECT with_parts($1))::uuid[]) ORDER BY at

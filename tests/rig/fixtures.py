@@ -19,6 +19,7 @@ from tests.rig.mcp_server import Desk
 from tests.rig.models import ScriptedModels
 from tests.rig.owner import Owner
 from tests.rig.proxy import Proxy
+from tests.rig.runs import Work
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
 from voice_agent.devstack import postgres, services
@@ -221,3 +222,8 @@ async def desk_url(desk):
 @pytest.fixture
 def tools(database, home, agent):
     return Tools(database, home.settings, agent)
+
+
+@pytest.fixture
+async def work(database, home, models):
+    return Work(database, home.settings, await new_agent(database, models))

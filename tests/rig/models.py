@@ -8,7 +8,7 @@ import uuid
 import wave
 import zlib
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from aiohttp import web
@@ -29,6 +29,13 @@ class Calls:
 @dataclass
 class Rejects:
     message: str
+
+
+@dataclass
+class Pauses:
+    before: str
+    after: str
+    goes_on: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class ScriptedModels:
@@ -106,6 +113,17 @@ class ScriptedModels:
                     await response.write(b": still thinking\n\n")
                     await asyncio.sleep(1)
             return response
+        if isinstance(reply, Pauses):
+            response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+            await response.prepare(request)
+            await response.write(
+                _events([{"choices": [{"index": 0, "delta": {"content": reply.before}}]}]).encode()
+            )
+            await reply.goes_on.wait()
+            await response.write(
+                _events([{"choices": [{"index": 0, "delta": {"content": reply.after}}]}]).encode()
+            )
+            return response
         if isinstance(reply, Rejects):
             return web.json_response({"error": {"message": reply.message}}, status=400)
         if isinstance(reply, Calls):
@@ -120,11 +138,7 @@ class ScriptedModels:
             {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]},
             {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}},
         ]
-        same = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
-        events = [json.dumps(same | chunk) for chunk in chunks] + ["[DONE]"]
-        return web.Response(
-            text="".join(f"data: {event}\n\n" for event in events), content_type="text/event-stream"
-        )
+        return web.Response(text=f"{_events(chunks)}data: [DONE]\n\n", content_type="text/event-stream")
 
     async def _speak(self, request):
         asked = await request.json()
@@ -152,6 +166,11 @@ class ScriptedModels:
                 vector[zlib.crc32(self.synonyms.get(word, word).encode()) % 256] += 1
         vector[zlib.crc32(text.encode()) % 256] += 0.1
         return vector
+
+
+def _events(chunks):
+    same = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    return "".join(f"data: {json.dumps(same | chunk)}\n\n" for chunk in chunks)
 
 
 def tone(seconds):

@@ -78,8 +78,7 @@ class Tools:
         try:
             yield joined.gate
         finally:
-            await joined.gate.aclose()
-            await joined.recall.aclose()
+            await joined.aclose()
             await recorder.close(sessions.EndReason.HUNG_UP, wait_seconds=60)
         async with self.scope() as scope:
             self.stored = await reading.conversation(scope, recorder.session.id)

@@ -12,6 +12,7 @@ from voice_agent.cli import (
     agent,
     approval,
     call,
+    chat,
     contact,
     data,
     grant,
@@ -28,6 +29,8 @@ from voice_agent.cli import (
     plan,
     recall,
     route,
+    run,
+    schedule,
     session,
     skill,
     soul,
@@ -40,6 +43,9 @@ from voice_agent.cli.output import printable
 app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `voice-agent talk`.")
 app.add_typer(stack.app)
 app.add_typer(talk.app)
+app.add_typer(chat.app)
+app.add_typer(run.app, name="run")
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(session.app, name="session")
 app.add_typer(line.app, name="line")
 app.add_typer(call.app, name="call")

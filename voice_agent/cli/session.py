@@ -83,6 +83,7 @@ def _timeline(stored: "Conversation") -> str:
             (tool.at, "  tool", f"{tool.tool} {(tool.arguments or '')[:200]} {tool.status}: {outcome}")
         )
     events += [(error.at, "  error", f"{error.stage}: {error.message}") for error in stored.errors]
+    events += [(one.read_at or one.created_at, "  notice", one.text) for one in stored.notices]
     events.sort(key=lambda event: event[0])
     rows = [(minutes((at - stored.started_at).total_seconds()), who, what) for at, who, what in events]
     return table((), rows, "No words are stored.")

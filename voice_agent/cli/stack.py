@@ -114,11 +114,11 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
 @command(app)
 async def runner(call: Call) -> None:
     """Run background work from the queue."""
-    from voice_agent.runs.runner import run
+    from voice_agent.runs.runner import CONNECTIONS, run
     from voice_agent.runtime import logs
 
     logs.configure(call.settings.log_level)
-    async with call.opened() as (database, _, _):
+    async with call.opened(CONNECTIONS) as (database, _, _):
         await run(database, call.settings)
 
 

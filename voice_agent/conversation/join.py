@@ -17,9 +17,10 @@ from knowledge.lines import Line
 from knowledge.model_choices import Stage
 from knowledge.recall.search import Reach
 from policy.channels import Channel
+from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
 from policy.phrases import LANGUAGES, Phrasebook
-from policy.resolution import Inputs, Policy, resolve
+from policy.resolution import Inputs, Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import prompt
 from voice_agent.conversation.briefing import Briefing
@@ -27,11 +28,19 @@ from voice_agent.conversation.recall import Recall
 from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import Selection, chats_locally, for_the_phone, select, uses_trial_model
+from voice_agent.models.selection import (
+    Selection,
+    chats_locally,
+    for_text,
+    for_the_phone,
+    select,
+    uses_trial_model,
+)
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
 from voice_agent.tools import handed
 from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
 from voice_agent.tools.catalog import inputs_of
 from voice_agent.tools.gate import Gate
@@ -70,6 +79,11 @@ class Joined:
     time_zone: str
     on_the_phone: bool
 
+    async def aclose(self) -> None:
+        self.briefing.close()
+        await self.gate.aclose()
+        await self.recall.aclose()
+
 
 def open_recorder(database: Database, session: sessions.Session, settings: Settings) -> Recorder:
     return Recorder(
@@ -89,25 +103,30 @@ async def join(
     own_tools: Sequence[Tool] = (),
     phone: OnThePhone | None = None,
     channel: Channel | None = None,
+    inherited: Inherited | None = None,
 ) -> Joined:
-    """`own_tools` are the entrypoint's. `channel` is for joining again, on another."""
+    """`own_tools` are the entrypoint's. `channel` is for joining again, on another; `inherited` for a subagent."""
     session = recorder.session.model_copy(update={"channel": channel or recorder.session.channel})
-    current_inputs = partial(inputs_of, database, session.account_id, session.agent_id, session.channel)
-    inputs = await current_inputs()
+    current_inputs = partial(inputs_of, database, session.account_id)
+    own = Ancestor(session.agent_id, session.channel)
+    inputs = await current_inputs(*own)
     language = phone.line.options.language if phone else "en"
     async with database.account(session.account_id) as scope:
         await usage.refuse_past(scope, settings.daily_tokens)
         account = await accounts.current(scope)
         agent = await agents.find(scope, session.agent_id)
         keys = await Keys.load(scope, settings)
-        selection = for_the_phone(agent.models, keys, language) if phone else select(agent.models, keys)
+        if phone:
+            selection = for_the_phone(agent.models, keys, language)
+        else:
+            selection = (select if session.channel is Channel.OWNER_VOICE else for_text)(agent.models, keys)
         inputs = _usable(inputs, own_tools, selection)
-        snapshot = resolve(session.channel, inputs)
+        snapshot = inherit(inherited.policy, inputs) if inherited else resolve(session.channel, inputs)
         most_in_prompt = (
             min(settings.prompt_tools, _LOCAL_TOOLS) if chats_locally(selection) else settings.prompt_tools
         )
         toolbox = await Toolbox.open(database, scope, settings, snapshot, inputs, most_in_prompt, own_tools)
-        standing = Standing(snapshot, current_inputs)
+        standing = Standing(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))
 
         verified = session.channel is Channel.PHONE_VERIFIED
         contact_id = phone.call.contact_id if phone and verified else None
@@ -115,11 +134,12 @@ async def join(
         searches = [
             name for name in (SEARCH, RECALL) if Stage.REALTIME in selection and name in standing.offered
         ]
+        others = await agents.every(scope) if DELEGATE in standing.offered else []
         skills = await library.for_session(scope, agent, session.channel, settings)
         frame = prompt.Frame(
             prompt.phone_prompt(agent, *phone, verified=verified)
             if phone
-            else prompt.owner_prompt(agent, searches),
+            else prompt.opening(agent, session.channel, searches, others),
             skills if "load_skill" in standing.offered else skills._replace(listed=()),
             datetime.now(ZoneInfo(account.time_zone)).date(),
             settings.maxim_characters,

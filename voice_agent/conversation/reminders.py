@@ -8,6 +8,7 @@ from livekit.agents import llm
 from knowledge.journal.entries import Failure
 from knowledge.recall import telling
 from knowledge.recall.search import Found
+from policy.channels import PHONE_CHANNELS, Channel
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.recall import until_done
 from voice_agent.models.selection import chats_locally
@@ -22,6 +23,10 @@ class Reminders:
         self._joined = joined
         # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
         self._local = chats_locally(joined.selection)
+        self._patient = self._local or joined.recorder.session.channel not in (
+            Channel.OWNER_VOICE,
+            *PHONE_CHANNELS,
+        )
         self._finals: list[str] = []
 
     def hear(self, words: str, *, final: bool) -> None:
@@ -41,7 +46,9 @@ class Reminders:
         joined = self._joined
         latest = next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)
         if latest and latest.id not in joined.recall.of_turn:
-            found = await self._recall(latest.text_content or "")
+            found = await self._recall(
+                latest.text_content or "", {one.text_content for one in chat_ctx.messages()}
+            )
             joined.recall.of_turn[latest.id] = found
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
@@ -52,9 +59,9 @@ class Reminders:
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
         return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
 
-    async def _recall(self, said: str) -> list[Found]:
+    async def _recall(self, said: str, known: set[str | None]) -> list[Found]:
         joined, settings = self._joined, self._joined.settings
-        deadline_ms = settings.local_recall_deadline_ms if self._local else settings.recall_deadline_ms
+        deadline_ms = settings.local_recall_deadline_ms if self._patient else settings.recall_deadline_ms
         found, _ = await asyncio.gather(
             joined.recall.within(said, deadline_ms / 1000),
             until_done(joined.briefing.refresh(), deadline_ms / 1000),
@@ -62,5 +69,9 @@ class Reminders:
         if found is None:
             message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."
             joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
-        allowed = [one for one in found or () if one.source == "memory" or joined.gate.offers(RECALL)]
+        allowed = [
+            one
+            for one in found or ()
+            if one.source == "memory" or (joined.gate.offers(RECALL) and one.text not in known)
+        ]
         return telling.fitting(allowed, _LOCAL_CHARACTERS if self._local else telling.CHARACTERS)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from collections.abc import Callable
 
@@ -11,7 +10,6 @@ from livekit.agents import (
     NOT_GIVEN,
     AgentSession,
     AgentStateChangedEvent,
-    APIStatusError,
     CloseEvent,
     ErrorEvent,
     UserStateChangedEvent,
@@ -29,11 +27,11 @@ from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.recall import Recall, until_done
+from voice_agent.conversation.rejected import withhold_rejected
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.models.voice import VoiceModels, describe
 from voice_agent.tools.gate import Gate
-from voice_agent.tools.servers.listing import SEPARATOR
 
 # How long the end of a conversation waits for the words that were being transcribed.
 _LAST_WORDS_SECONDS = 10
@@ -237,22 +235,14 @@ class SpokenConversation:
         if stage == Stage.REALTIME:
             message = describe(event.error.error, self._joined.selection[Stage.REALTIME][0])
             self._on_model_failure(Stage.REALTIME, message, event.error.recoverable)
-        if stage == Stage.LLM and not event.error.recoverable and self._withhold_rejected(event.error.error):
+        if (
+            stage == Stage.LLM
+            and not event.error.recoverable
+            and withhold_rejected(self._joined.gate, event.error.error)
+        ):
             self._background.append(asyncio.create_task(self._reply_with_fewer_tools()))
         elif not event.error.recoverable and self.broken is None:
             self.broken = f"The {stage} stage failed. {self._last_failures.get(stage, '')}".strip()
-
-    def _withhold_rejected(self, error: Exception) -> bool:
-        """A provider that rejects one tool's schema fails the whole request, and names the tool."""
-        if not (isinstance(error, APIStatusError) and error.status_code in (400, 422)):
-            return False
-        gate, named = self._joined.gate, set(re.findall(r"[\w-]+", f"{error.message} {error.body}"))
-        rejected = [
-            d["name"] for d in gate.toolbox.definitions() if d["name"] in named and SEPARATOR in d["name"]
-        ]
-        for name in rejected:
-            gate.withhold(name, "the model's provider rejects its schema")
-        return bool(rejected)
 
     async def _reply_with_fewer_tools(self) -> None:
         await self._speaker.update_tools(self._speaker.gated_tools())

@@ -64,6 +64,12 @@ def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str
     }
 
 
+def for_text(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
+    """The chat model, also for an agent that talks with a realtime one."""
+    pipeline = for_the_phone(chosen, keys)
+    return {stage: pipeline[stage] for stage in (Stage.LLM, Stage.EMBEDDINGS)}
+
+
 def uses_trial_model(selection: Selection) -> bool:
     choices = selection.get(Stage.LLM, ())
     return any(

@@ -1,7 +1,8 @@
-"""The models of one spoken conversation, each behind its fallback."""
+"""The models of one conversation, each behind its fallback. A written one has the chat model alone."""
 
 import contextlib
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
 
 import openai
@@ -34,7 +35,6 @@ class VoiceModels:
         self._clients: dict[endpoints.Endpoint, openai.AsyncOpenAI] = {}
         self._built: list[tuple[Stage, ModelChoice, Any]] = []
 
-        self.vad = inference.VAD()
         self.stt: stt.STT[Any] | None = None
         self.tts: tts.TTS[Any] | None = None
         self.llm: llm.LLM[Any] | llm.RealtimeModel
@@ -44,19 +44,27 @@ class VoiceModels:
             live = self._stage(Stage.REALTIME)
             self.llm = llm.RealtimeModelFallbackAdapter(live) if live[1:] else live[0]
             return
-        ears, minds, voices = (self._stage(stage) for stage in (Stage.STT, Stage.LLM, Stage.TTS))
+        minds = self._stage(Stage.LLM)
+        self.llm = (
+            llm.FallbackAdapter(minds, attempt_timeout=self._deadline(Stage.LLM)) if minds[1:] else minds[0]
+        )
+        if Stage.STT not in selection:
+            return
+        ears, voices = self._stage(Stage.STT), self._stage(Stage.TTS)
         self.stt_streams = all(model.capabilities.streaming for model in ears) or any(
             not model.capabilities.offline_recognize for model in ears
         )
-        self.stt, self.llm, self.tts = ears[0], minds[0], voices[0]
+        self.stt, self.tts = ears[0], voices[0]
         if ears[1:]:
             self.stt = stt.FallbackAdapter(
                 ears, vad=self.vad, attempt_timeout=self._deadline(Stage.STT), max_retry_per_stt=0
             )
-        if minds[1:]:
-            self.llm = llm.FallbackAdapter(minds, attempt_timeout=self._deadline(Stage.LLM))
         if voices[1:]:
             self.tts = tts.FallbackAdapter(voices, max_retry_per_tts=0)
+
+    @cached_property
+    def vad(self) -> inference.VAD:
+        return inference.VAD()
 
     def connect_options(self) -> SessionConnectOptions:
         def of(stage: Stage) -> APIConnectOptions:

@@ -1,23 +1,30 @@
-"""The runner: it works off the queue, and looks after sessions that nobody else does."""
+"""The runner: it works off the queue, and looks after sessions and runs that nobody else does."""
 
 import asyncio
 import contextlib
 import logging
 import signal
+from collections.abc import Mapping
 from functools import partial
+from typing import NoReturn
 
-from knowledge import jobs
+from knowledge import jobs, runs
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
-from voice_agent.runs import after_call, waiting
+from voice_agent.fleet import hosting
+from voice_agent.runs import after_call, scheduler, waiting
 from voice_agent.runs.embedding import embed_memories
+from voice_agent.runs.executing import execute
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 
+CONNECTIONS = 10
 _RETRY_SECONDS = 2
+# Chats and subagents have a lane of their own, so that no amount of background work keeps them waiting.
+_AWAITED_RUNS = 200
 
 
 async def run(database: Database, settings: Settings) -> None:
@@ -25,27 +32,60 @@ async def run(database: Database, settings: Settings) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    handlers = {
+    processes.announce(settings.home, "runner")
+    logger.info("The runner is working")
+    await work(database, settings, stop)
+
+
+async def work(database: Database, settings: Settings, stop: asyncio.Event) -> None:
+    upkeep = {
         jobs.Kind.EMBED_MEMORIES: partial(embed_memories, database, settings),
         jobs.Kind.AFTER_CALL: partial(after_call.follow_up, database, settings),
         jobs.Kind.CALL_WEBHOOK: partial(after_call.send_webhook, database, settings),
     }
+    a_run = partial(execute, database, settings)
     watching = [
         asyncio.create_task(keep_recovering(database, settings.home.spool, settings.lost_seconds)),
         asyncio.create_task(keep_copying(database, settings.home.erasures)),
+        asyncio.create_task(_keep_sweeping(database, settings)),
+        asyncio.create_task(scheduler.keep_firing(database, settings)),
+        asyncio.create_task(hosting.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(waiting.keep_watching(database, settings)),
     ]
-    processes.announce(settings.home, "runner")
-    logger.info("The runner is working")
     try:
-        while not stop.is_set():
-            try:
-                await jobs.work(database.url, handlers, stop)
-            except DatabaseAwayError as error:
-                logger.warning("%s", error.cause)
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(stop.wait(), _RETRY_SECONDS)
+        await asyncio.gather(
+            _lane(database, upkeep, stop),
+            _lane(database, {jobs.Kind.RUN: a_run}, stop, _AWAITED_RUNS),
+            _lane(database, {jobs.Kind.BACKGROUND_RUN: a_run}, stop, settings.runner_runs),
+        )
     finally:
         for task in watching:
             task.cancel()
+        await asyncio.wait(watching, timeout=10)
+
+
+async def _lane(
+    database: Database,
+    handlers: Mapping[jobs.Kind, jobs.Handler],
+    stop: asyncio.Event,
+    at_once: int | None = None,
+) -> None:
+    while not stop.is_set():
+        try:
+            await jobs.work(database.url, handlers, stop, at_once)
+        except DatabaseAwayError as error:
+            logger.warning("%s", error.cause)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), _RETRY_SECONDS)
+
+
+async def _keep_sweeping(database: Database, settings: Settings) -> NoReturn:
+    while True:
+        try:
+            await runs.sweep(database, settings.run_attempts)
+        except DatabaseAwayError:
+            logger.debug("Runs wait for Postgres")
+        except Exception:
+            logger.exception("Runs could not be looked after")
+        await asyncio.sleep(1)

@@ -13,6 +13,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator, model_v
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from policy.calling import Limits
+from policy.delegation import Caps
 from policy.errors import InvalidInputError
 from voice_agent.runtime import env_files
 from voice_agent.runtime.home import Home, default_cache, default_home
@@ -70,6 +71,18 @@ class Settings(BaseSettings):
     daily_pin_tries: Count = 10
     daily_pin_screenings: Count = 20
     sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
+    run_seconds: Seconds = 600
+    run_approval_seconds: Seconds = 300
+    run_attempts: Count = 3
+    run_steps: Count = 20
+    runner_runs: Annotated[int, Field(ge=2)] = 4
+    chat_characters: Count = 40_000
+    subagent_depth: Count = 3
+    subagent_fan_out: Count = 8
+    active_subagents: Count = 16
+    shortest_interval_seconds: Seconds = 60
+    late_dial_seconds: Seconds = 900
+    role_seconds: Seconds = 30
     daily_tokens: Count = 5_000_000
     memory_characters: Count = 4000
     maxim_characters: Count = 2000
@@ -94,6 +107,10 @@ class Settings(BaseSettings):
         """Without a line's own limit on calls at once."""
         quiet = _quiet_hours(self.quiet_hours)
         return Limits(0, self.daily_call_minutes, self.daily_dials, self.daily_dials_per_number, *quiet)
+
+    @property
+    def subagent_caps(self) -> Caps:
+        return Caps(self.subagent_depth, self.subagent_fan_out, self.active_subagents)
 
     @field_validator("quiet_hours")
     @classmethod

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from knowledge import approvals, audit
@@ -54,6 +55,8 @@ class Gate:
         self._recorder = recorder
         self._settings = settings
         self._closed = False
+        # Awaited before a tool with side effects runs. If it raises, the tool does not.
+        self.before_effect: Callable[[], Awaitable[None]] | None = None
         self._passing: dict[asyncio.Task[None], Call] = {}
         # Calls to servers whose outcome the owner has not heard yet, by tool and arguments.
         self._unreported: dict[tuple[str, str], Call] = {}
@@ -123,6 +126,8 @@ class Gate:
                 self._admit(call)
                 if offered and call.offered and call.offered.approval != offered.approval:
                     raise _Refusal(ToolStatus.DENIED, "it has come to need approval", "Call it again.")
+            if self.before_effect and offered and not offered.read_only:
+                await self._announce(self.before_effect)
             self._audit(call.name, "allowed", reason)
             call.start(reason)
             status, result = await self._run(tool, arguments)
@@ -205,6 +210,14 @@ class Gate:
             raise _Refusal(ToolStatus.DENIED, error.cause) from None
         except (VoiceAgentError, TimeoutError):
             raise _Refusal(ToolStatus.FAILED, "its server cannot be reached", "Nothing was done.") from None
+
+    async def _announce(self, before_effect: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await before_effect()
+        except RefusedError as error:
+            raise _Refusal(ToolStatus.DENIED, error.cause) from None
+        except DatabaseAwayError:
+            raise _Refusal(ToolStatus.DENIED, "it cannot be noted while Postgres is away") from None
 
     async def _run(self, tool: Tool, arguments: dict[str, Any]) -> tuple[ToolStatus, str]:
         try:

@@ -10,7 +10,7 @@ from knowledge import approvals
 from knowledge.approvals import Status, Way
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.sessions import Session
-from policy.channels import OWNER_CHANNELS
+from policy.channels import OWNER_CHANNELS, Channel
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, read_back
 from policy.tools import Offered
@@ -52,7 +52,9 @@ class Holding:
         # Whoever is on any other channel is not the owner, whatever they say.
         approver = self.approver if self._session.channel in OWNER_CHANNELS else None
         asking = asyncio.ensure_future(
-            approver(call, read_back(offered, arguments)) if approver else asyncio.Future()
+            approver(call, read_back(offered, arguments, written=self._session.channel is Channel.OWNER_TEXT))
+            if approver
+            else asyncio.Future()
         )
         try:
             async with asyncio.timeout(self._seconds + 2 * _POLL_SECONDS):

@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from uuid import UUID
 
+from policy.channels import Channel
+from policy.delegation import Ancestor
 from policy.errors import VoiceAgentError
 from policy.resolution import Inputs, Policy, still
 from policy.tools import Offered, Withheld, authorise
@@ -12,9 +15,15 @@ logger = logging.getLogger(__name__)
 
 
 class Standing:
-    def __init__(self, snapshot: Policy, current_inputs: Callable[[], Awaitable[Inputs]]) -> None:
-        self._channel = snapshot.channel
-        self._current_inputs = current_inputs
+    def __init__(
+        self,
+        snapshot: Policy,
+        inputs_of: Callable[[UUID, Channel], Awaitable[Inputs]],
+        holders: Sequence[Ancestor],
+    ) -> None:
+        """`holders` are the session's own agent and channel, and for a subagent each above it."""
+        self._inputs_of = inputs_of
+        self._holders = holders
         self._reads: set[asyncio.Task[bool]] = set()
         self.offered: dict[str, Offered] = {tool.name: tool for tool in snapshot.tools}
         # A tool that is lost stays so: granting it again is a new grant, which waits for the next session.
@@ -34,14 +43,17 @@ class Standing:
 
     async def _read(self) -> bool:
         try:
-            inputs = await self._current_inputs()
+            every = [
+                (channel, await self._inputs_of(agent_id, channel)) for agent_id, channel in self._holders
+            ]
         except VoiceAgentError:
             logger.warning("Revocations could not be read", exc_info=True)
             return False
-        now = authorise(self._channel, inputs.tools, inputs.grants)
-        for name, tool in list(self.offered.items()):
-            if isinstance(current := still(tool, now), Offered):
-                self.offered[name] = current
-            else:
-                self.lose(name, f"revoked during the session: {current.reason}")
+        for channel, inputs in every:
+            now = authorise(channel, inputs.tools, inputs.grants)
+            for name, tool in list(self.offered.items()):
+                if isinstance(current := still(tool, now), Offered):
+                    self.offered[name] = current
+                else:
+                    self.lose(name, f"revoked during the session: {current.reason}")
         return True

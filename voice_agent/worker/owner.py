@@ -16,7 +16,8 @@ from voice_agent.conversation import invitation
 from voice_agent.conversation.join import join, open_recorder
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.runtime.settings import Settings
-from voice_agent.worker import apology, doorkeeper, signals
+from voice_agent.tools.builtin.delegation import DELEGATE
+from voice_agent.worker import answers, apology, doorkeeper, signals
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.attendance import Attendance
 from voice_agent.worker.owners_phone import OwnersPhone
@@ -58,12 +59,17 @@ async def _converse(
     conversation = SpokenConversation(joined)
     phone.floor = conversation.floor
     attendance = Attendance(ctx.room, identity, conversation, joined, stop)
-    keeping = asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))
+    beside = [asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))]
+    if joined.gate.offers(DELEGATE):
+        beside.append(
+            asyncio.create_task(answers.keep_speaking(database, recorder.session, conversation.floor))
+        )
     try:
         await conversation.start(ctx.room, identity)
         return await attendance.until_the_end(), conversation.broken
     finally:
-        keeping.cancel()
+        for task in beside:
+            task.cancel()
         phone.close()
         await conversation.aclose()
 

@@ -1,7 +1,16 @@
 """The tools that every agent comes with."""
 
-from voice_agent.tools.builtin import basics, documents, history, manual, memories, plans, skills
-
-BUILT_IN = tuple(
-    one for kind in (basics, memories, skills, plans, documents, history, manual) for one in kind.TOOLS
+from voice_agent.tools.builtin import (
+    basics,
+    delegation,
+    documents,
+    history,
+    manual,
+    memories,
+    plans,
+    schedules,
+    skills,
 )
+
+_KINDS = (basics, memories, skills, plans, documents, history, manual, delegation, schedules)
+BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)

@@ -1,0 +1,247 @@
+"""Work that a runner does for an agent. Each attempt is a session of its own, with its policy, journal and usage."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel, Field
+
+from knowledge import jobs, notices
+from knowledge.agents import Agent
+from knowledge.database import Database, Scope
+from knowledge.sessions import Session
+from knowledge.text import bounded
+from policy.channels import Channel
+from policy.delegation import Inherited
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
+
+BRIEF_CHARACTERS = 20_000
+RESULT = "run_result"
+_NOTICE_CHARACTERS = 2000
+_DIED = "Its runner died."
+_NOT_REPLAYED = "Its runner died after a tool with side effects was called, so it is not run again by itself."
+
+
+class Kind(StrEnum):
+    CHAT = "chat"
+    MANUAL = "manual"
+    SCHEDULED = "scheduled"
+    SUBAGENT = "subagent"
+
+    @property
+    def channel(self) -> Channel:
+        return {Kind.CHAT: Channel.OWNER_TEXT, Kind.SUBAGENT: Channel.SUBAGENT}.get(self, Channel.SCHEDULED)
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    LOST = "lost"
+
+
+class Run(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID = Field(exclude=True)
+    agent_id: UUID
+    agent: str
+    kind: Kind
+    status: Status
+    brief: str
+    output: str
+    error: str | None
+    timeout_seconds: float
+    session_id: UUID | None
+    attempts: int
+    acted: bool
+    question: str | None
+    reply: str | None = Field(exclude=True)
+    chat_id: UUID | None
+    parent_run_id: UUID | None
+    parent_session_id: UUID | None
+    root_run_id: UUID | None
+    root_session_id: UUID | None
+    depth: int
+    inherited: Inherited | None = Field(exclude=True)
+    created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+
+    @property
+    def over(self) -> bool:
+        return self.status not in (Status.QUEUED, Status.RUNNING)
+
+    def outcome(self) -> str:
+        whose = (
+            self.agent
+            if self.kind is Kind.SUBAGENT
+            else f"The {self.kind} run {str(self.id)[:8]} of {self.agent}"
+        )
+        if self.status is Status.SUCCEEDED:
+            return f"{whose} has answered: {self.output}" if self.output else f"{whose} is done."
+        return f"{whose} {'' if self.status is Status.FAILED else 'was '}{self.status}. {self.error or ''}".strip()
+
+
+class Event(BaseModel, frozen=True):
+    at: datetime
+    status: Status
+    session_id: UUID | None
+
+
+async def create(
+    scope: Scope,
+    agent: Agent,
+    kind: Kind,
+    brief: str,
+    *,
+    timeout_seconds: float,
+    key: str | None = None,
+    **links: Any,
+) -> Run:
+    """Requests with the same key are one run. A subagent's is made by `delegation.start` alone."""
+    if not (brief := bounded(brief, "message" if kind is Kind.CHAT else "brief", BRIEF_CHARACTERS)):
+        raise InvalidInputError("There is nothing to do: the text is empty.", "Say what the agent should do.")
+    row = {
+        "agent_id": agent.id,
+        "kind": kind,
+        "brief": brief,
+        "timeout_seconds": timeout_seconds,
+        "request_key": key,
+    }
+    run_id = await scope.value("runs.create", row | links) or await scope.value("runs.with_key", key)
+    run = await get(scope, run_id)
+    if (run.agent_id, run.brief) != (agent.id, brief) and kind is Kind.MANUAL:
+        raise InvalidInputError("That key was used for another run.", "Give each run a key of its own.")
+    if run.status is Status.QUEUED:
+        await _enqueue(scope, dict(run))
+    return run
+
+
+async def get(scope: Scope, run_id: UUID) -> Run:
+    return await find(scope, str(run_id))
+
+
+async def find(scope: Scope, id_or_prefix: str) -> Run:
+    prefix, found = id_or_prefix.strip().lower().replace("-", ""), []
+    if prefix == "latest":
+        found = await recent(scope, limit=1)
+    elif 0 < len(prefix) <= 32 and not prefix.strip("0123456789abcdef"):
+        found = await scope.all(Run, "runs.between", UUID(prefix.ljust(32, "0")), UUID(prefix.ljust(32, "f")))
+    if len(found) != 1:
+        how_many = "Several runs have" if found else "No run has"
+        raise NotFoundError(f"{how_many} the id {id_or_prefix!r}.", "`voice-agent run list` shows them.")
+    return found[0]
+
+
+async def recent(
+    scope: Scope,
+    *,
+    agent_id: UUID | None = None,
+    kind: Kind | None = None,
+    status: Status | None = None,
+    limit: int = 50,
+) -> list[Run]:
+    return await scope.all(Run, "runs.recent", agent_id, kind, status, limit)
+
+
+async def of_session(scope: Scope, session_id: UUID) -> Run | None:
+    return await scope.first(Run, "runs.of_session", session_id)
+
+
+async def children(scope: Scope, run_id: UUID) -> list[Run]:
+    return await scope.all(Run, "runs.children", run_id)
+
+
+async def events(scope: Scope, run_id: UUID) -> list[Event]:
+    return await scope.all(Event, "runs.events", run_id)
+
+
+async def claim(scope: Scope, run_id: UUID) -> tuple[Run, Session] | None:
+    """Begin an attempt, unless the run is taken, over, or has to wait."""
+    if not await scope.value("runs.take", run_id):
+        return None
+    run, session_id = await get(scope, run_id), uuid4()
+    session = await scope.one(
+        Session, "runs.begin", run_id, session_id, run.agent_id, run.kind.channel, run.chat_id
+    )
+    return await get(scope, run_id), session
+
+
+async def mark_acted(scope: Scope, session_id: UUID) -> None:
+    """Before a side effect. An attempt that was cancelled, or given up for dead, gets no further."""
+    if not await scope.value("runs.mark_acted", session_id):
+        raise RefusedError("its run is over")
+
+
+async def ask(scope: Scope, session_id: UUID, question: str | None) -> None:
+    await scope.run("runs.ask", session_id, question)
+
+
+async def finish(scope: Scope, session_id: UUID, status: Status, output: str, error: str | None) -> None:
+    await lock(scope)
+    if run_id := await scope.value("runs.finish", session_id, status, output, error):
+        await _after(scope, [run_id])
+
+
+async def cancel(scope: Scope, run: Run) -> Run:
+    """With all that it has delegated, also if it is itself over."""
+    await lock(scope)
+    if not (cancelled := [row[0] for row in await scope.records("runs.cancel", run.id)]):
+        raise RefusedError("That run is over.", "See `voice-agent run show`.")
+    await _after(scope, cancelled)
+    return await get(scope, run.id)
+
+
+async def lock(scope: Scope) -> None:
+    """Held while a run ends or delegates, so that no child slips past a cap or a cancellation."""
+    await scope.run("runs.lock")
+
+
+async def sweep(database: Database, most_attempts: int) -> None:
+    """Settle the runs whose runner died, and queue those that may start by now. Any process may do this."""
+    async with database.operator() as scope:
+        orphans, waiting = await scope.records("runs.orphans"), await scope.records("runs.startable")
+    for account_id, session_id, acted, attempts in orphans:
+        async with database.account(account_id) as scope:
+            await scope.run("runs.forget_loss", session_id)
+            if acted or attempts >= most_attempts:
+                await finish(scope, session_id, Status.LOST, "", _NOT_REPLAYED if acted else _DIED)
+            else:
+                await scope.run("runs.queue_again", session_id)
+    if waiting:
+        async with database.operator() as scope:
+            for row in waiting:
+                await _enqueue(scope, dict(row))
+
+
+async def _after(scope: Scope, ended: Sequence[UUID]) -> None:
+    for run_id in ended:
+        run = await get(scope, run_id)
+        if run.status is not Status.SUCCEEDED:
+            await scope.run("runs.cancel", run.id)
+        if run.chat_id:
+            for row in await scope.records("runs.next_in_chat", run.chat_id):
+                await _enqueue(scope, dict(row))
+        elif await _is_for_the_owner(scope, run):
+            told = run.outcome()
+            if len(told) > _NOTICE_CHARACTERS:
+                told = f"{told[:_NOTICE_CHARACTERS]}… The rest: `voice-agent run show {str(run.id)[:8]}`."
+            await notices.post(scope, RESULT, str(run.id), told, run.session_id)
+
+
+async def _is_for_the_owner(scope: Scope, run: Run) -> bool:
+    """A chat's turn does not wait for its subagents. Any other run takes their answers itself."""
+    if run.status is Status.CANCELLED:
+        return False
+    return run.parent_run_id is None or (await get(scope, run.parent_run_id)).kind is Kind.CHAT
+
+
+async def _enqueue(scope: Scope, run: dict[str, Any]) -> None:
+    # Subagents are bounded by their caps. Behind a parent that waits for them, they would never start.
+    kind = jobs.Kind.RUN if run["kind"] in (Kind.CHAT, Kind.SUBAGENT) else jobs.Kind.BACKGROUND_RUN
+    job = jobs.Job(kind=kind, account_id=run["account_id"], agent_id=run["agent_id"], run_id=run["id"])
+    await jobs.enqueue(scope, job, unless_waiting=f"{run['id']} {run['attempts']}")

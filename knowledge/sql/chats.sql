@@ -1,0 +1,48 @@
+-- name: begin
+INSERT INTO sessions (id, agent_id, channel, is_chat, status, end_reason, started_at, ended_at)
+VALUES (gen_random_uuid(), $1, 'owner_text', true, 'ended', 'idle', now(), now())
+RETURNING id
+
+-- name: find
+SELECT id, agent_id FROM sessions
+WHERE account_id = current_account() AND is_chat AND CASE WHEN $1::uuid IS NULL THEN agent_id = $2 ELSE id = $1 END
+ORDER BY ended_at DESC LIMIT 1
+
+-- name: answer
+UPDATE runs SET reply = $3, question = NULL
+WHERE account_id = current_account() AND id = $1 AND status = 'running' AND question = $2
+RETURNING true
+
+-- name: under_way
+SELECT id FROM runs WHERE account_id = current_account() AND chat_id = $1 AND status IN ('queued', 'running')
+ORDER BY created_at
+
+-- name: take_notices
+-- An answer that a live voice conversation is about to speak is left to it.
+UPDATE notices SET read_at = clock_timestamp(), chat_id = $1
+WHERE account_id = current_account() AND read_at IS NULL AND NOT EXISTS (
+    SELECT FROM runs JOIN sessions ON sessions.id = parent_session_id
+    WHERE runs.session_id = notices.session_id AND notices.kind = 'run_result'
+      AND sessions.status = 'active' AND channel = 'owner_voice'
+)
+RETURNING *
+
+-- name: so_far
+SELECT role, text FROM (
+    SELECT *, sum(length(text)) OVER (ORDER BY at DESC, role) AS newer FROM (
+        SELECT at, role, text FROM turns JOIN sessions ON sessions.id = session_id
+        WHERE turns.account_id = current_account() AND chat_id = $1
+        UNION ALL
+        SELECT read_at, 'notice', text FROM notices WHERE account_id = current_account() AND chat_id = $1
+    ) AS said
+) AS counted
+WHERE newer <= $2
+ORDER BY at, role DESC
+
+-- name: notices
+SELECT * FROM notices WHERE account_id = current_account() AND chat_id = $1 ORDER BY read_at
+
+-- name: forget_if_empty
+DELETE FROM sessions
+WHERE account_id = current_account() AND id = $1 AND is_chat
+  AND NOT EXISTS (SELECT FROM runs WHERE chat_id = $1) AND NOT EXISTS (SELECT FROM notices WHERE chat_id = $1)

@@ -1,0 +1,174 @@
+"""Runs."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import RefusedError, UnavailableError
+from voice_agent.cli.command import Call, LimitOption, Opened, command, group, one_of
+from voice_agent.cli.output import moment, table
+from voice_agent.cli.stack import NoStart
+
+if TYPE_CHECKING:
+    from knowledge.runs import Run
+
+app = group("Work that agents do on a runner: chat turns, and manual, scheduled and subagent tasks.")
+
+Which = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
+Wait = Annotated[bool, typer.Option("--wait/--no-wait", help="For its result.")]
+
+
+@command(app)
+async def start(
+    call: Call,
+    brief: Annotated[str, typer.Argument(metavar="TEXT", help="What the agent is to do.")],
+    timeout: Annotated[float | None, typer.Option(min=1, max=86400, metavar="SECONDS")] = None,
+    key: Annotated[str | None, typer.Option(help="Requests with the same key are one run.")] = None,
+    wait: Wait = True,
+    no_start: NoStart = False,
+) -> None:
+    """Have the agent do a task with nobody present, with the tools that it has on `scheduled`."""
+    from knowledge import runs
+    from knowledge.text import bounded
+
+    async with call.opened() as opened:
+        async with opened.database.account(opened.account.id) as scope:
+            run = await runs.create(
+                scope,
+                opened.agent,
+                runs.Kind.MANUAL,
+                brief,
+                timeout_seconds=timeout or call.settings.run_seconds,
+                key=key and f"manual {bounded(key, 'key', 200)}",
+            )
+        await see_through(call, opened, run, wait=wait, start=not no_start)
+
+
+@command(app)
+async def retry(call: Call, run: Which, wait: Wait = True, no_start: NoStart = False) -> None:
+    """Do a manual or scheduled task again, as a new run. What its tools did the first time is done again too."""
+    from knowledge import agents, runs
+
+    async with call.opened() as opened:
+        async with opened.database.account(opened.account.id) as scope:
+            old = await runs.find(scope, run)
+            if not old.over or old.kind not in (runs.Kind.MANUAL, runs.Kind.SCHEDULED):
+                raise RefusedError(
+                    f"This {old.kind} run is {old.status}.",
+                    "Only a manual or scheduled task that is over is retried.",
+                )
+            agent = await agents.find(scope, old.agent_id)
+            new = await runs.create(
+                scope, agent, runs.Kind.MANUAL, old.brief, timeout_seconds=old.timeout_seconds
+            )
+        await see_through(call, opened, new, wait=wait, start=not no_start)
+
+
+@command(app, "list")
+async def list_runs(
+    call: Call,
+    kind: Annotated[str | None, typer.Option(help="chat, manual, scheduled or subagent.")] = None,
+    status: Annotated[
+        str | None, typer.Option(help="queued, running, succeeded, failed, cancelled or lost.")
+    ] = None,
+    limit: LimitOption = 50,
+) -> None:
+    """List the account's runs, newest first; with --agent, that agent's."""
+    from knowledge import runs
+
+    of_kind = one_of(runs.Kind, kind, "kind of run") if kind else None
+    in_status = one_of(runs.Status, status, "status") if status else None
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        found = await runs.recent(
+            scope, agent_id=agent.id if call.agent else None, kind=of_kind, status=in_status, limit=limit
+        )
+    rows = [
+        (
+            str(one.id)[:8],
+            moment(one.created_at, account.time_zone),
+            one.agent,
+            one.kind,
+            one.status,
+            one.brief[:60],
+        )
+        for one in found
+    ]
+    call.show(found, table(("id", "created", "agent", "kind", "status", "brief"), rows, "No runs yet."))
+
+
+@command(app)
+async def show(call: Call, run: Which) -> None:
+    """Show a run: its events, tools, usage, policy and subagents."""
+    from knowledge import runs
+    from knowledge.journal import reading
+
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        found = await runs.find(scope, run)
+        events, children = await runs.events(scope, found.id), await runs.children(scope, found.id)
+        stored = await reading.conversation(scope, found.session_id) if found.session_id else None
+    tools, usage = (stored.tool_events, stored.usage) if stored else ([], [])
+    policy = stored.policy_snapshots[0].policy if stored and stored.policy_snapshots else None
+    timeline = [(one.at, str(one.status)) for one in events] + [
+        (one.at, f"{one.tool}: {one.status}") for one in tools
+    ]
+    rows = [
+        ("Run", f"{found.id}, {found.kind}, of {found.agent}"),
+        ("Brief", found.brief),
+        *((moment(at, account.time_zone), what) for at, what in sorted(timeline)),
+        ("Waits for", found.question),
+        ("Error", found.error),
+        (
+            "Policy",
+            policy and f"{policy.channel}: {', '.join(tool.name for tool in policy.tools) or 'no tools'}",
+        ),
+        ("Tokens", sum(one.input_tokens + one.output_tokens for one in usage)),
+        ("Session", found.session_id),
+        ("Parent", found.parent_run_id or found.parent_session_id),
+        *(("Subagent", f"{str(one.id)[:8]}, {one.agent}: {one.status}") for one in children),
+    ]
+    more = {"events": events, "tool_events": tools, "usage": usage, "policy": policy, "children": children}
+    text = table((), [row for row in rows if row[1]])
+    call.show(found.model_dump() | more, f"{text}\n\n{found.output}".strip())
+
+
+@command(app)
+async def cancel(call: Call, run: Which) -> None:
+    """Stop a run, and all that it has delegated. A tool call that is under way finishes."""
+    from knowledge import runs
+
+    async with call.scope() as (scope, _):
+        cancelled = await runs.cancel(scope, await runs.find(scope, run))
+    call.show(cancelled, "Cancelled.")
+
+
+async def see_through(call: Call, opened: Opened, run: "Run", *, wait: bool, start: bool) -> None:
+    """Ctrl-C cancels it."""
+    import asyncio
+
+    from knowledge import notices, runs
+    from voice_agent.devstack.progress import say
+    from voice_agent.devstack.running import with_runner
+
+    database, account, agent = opened
+    if not wait:
+        call.show(
+            run, f"Run {str(run.id)[:8]} is {run.status}. A runner will take it: see `voice-agent run show`."
+        )
+        return
+    async with with_runner(database, call.settings, agent, start=start and not run.over):
+        try:
+            while not run.over:
+                await asyncio.sleep(0.2)
+                async with database.account(account.id) as scope:
+                    asked, run = run.question, await runs.get(scope, run.id)
+                if run.question and run.question != asked:
+                    say(f"{run.question} See `voice-agent approval list`.")
+        finally:
+            async with database.account(account.id) as scope:
+                await runs.lock(scope)
+                if not (await runs.get(scope, run.id)).over:
+                    await runs.cancel(scope, run)
+                await notices.withdraw(scope, runs.RESULT, str(run.id))
+    call.show(run, run.output)
+    if run.status is not runs.Status.SUCCEEDED:
+        raise UnavailableError(run.outcome())

@@ -1,0 +1,29 @@
+"""A runner for a command that waits for a run."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from knowledge import agents
+from knowledge.agents import Agent
+from knowledge.database import Database
+from voice_agent.devstack import stack
+from voice_agent.devstack.services import Service
+from voice_agent.models.keys import Keys
+from voice_agent.models.selection import for_text, local_models
+from voice_agent.runtime.settings import Settings
+
+
+@contextlib.asynccontextmanager
+async def with_runner(
+    database: Database, settings: Settings, agent: Agent, *, start: bool
+) -> AsyncIterator[None]:
+    """The home's own, or one for this while, with the local models that the account's agents write with."""
+    if not start:
+        yield
+        return
+    async with database.account(agent.account_id) as scope:
+        keys = await Keys.load(scope, settings)
+        models = local_models(for_text(one.models, keys) for one in await agents.every(scope))
+    wanted = [Service.RUNNER, *([Service.MODELS] if models else [])]
+    async with stack.for_a_while(settings, wanted, models, supervised=True):
+        yield

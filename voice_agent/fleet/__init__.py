@@ -1,0 +1,1 @@
+"""Agents declared as files: their roles, capabilities and lifecycle."""

@@ -1,0 +1,121 @@
+"""What a run does: a turn of a chat, or a task with nobody present."""
+
+import asyncio
+import contextlib
+from uuid import UUID, uuid4
+
+from livekit.agents.utils import http_context
+
+from knowledge import chats, notices, runs
+from knowledge.approvals import Way
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal.entries import ToolStatus, Turn
+from knowledge.journal.recorder import Recorder
+from knowledge.runs import Run
+from policy.answers import Answer, answer
+from policy.errors import RefusedError
+from policy.read_back import ReadBack, title
+from voice_agent.conversation.join import Joined, join
+from voice_agent.conversation.written import WrittenConversation
+from voice_agent.runtime.settings import Settings
+from voice_agent.tools.call import Call
+from voice_agent.tools.holding import Reply
+
+_LOOK_SECONDS = 0.2
+
+
+async def perform(database: Database, settings: Settings, run: Run, recorder: Recorder) -> str:
+    """Returns its output."""
+    settings = settings.model_copy(update={"approval_seconds": settings.run_approval_seconds})
+    earlier = []
+    if run.chat_id:
+        async with database.account(run.account_id) as scope:
+            earlier = await chats.so_far(scope, run.chat_id, settings.chat_characters)
+    # Plugins of livekit-agents take their HTTP session from there.
+    async with http_context.open():
+        joined = await join(database, recorder, settings, inherited=run.inherited)
+        try:
+            return await _Task(database, run, joined, earlier).do()
+        finally:
+            await joined.aclose()
+
+
+class _Task:
+    def __init__(self, database: Database, run: Run, joined: Joined, earlier: list[tuple[str, str]]) -> None:
+        self._database = database
+        self._run = run
+        self._recorder = joined.recorder
+        self._conversation = WrittenConversation(joined, earlier, self._follow)
+        joined.gate.before_effect = self._mark_acted
+        joined.gate.holding.approver = self._ask_in_the_chat
+
+    async def do(self) -> str:
+        async with contextlib.aclosing(self._conversation) as conversation:
+            conversation.hear(self._run.brief)
+            output = await conversation.reply()
+            if self._run.chat_id:
+                return "\n\n".join(conversation.written)
+            heard: set[UUID] = set()
+            while answers := await self._next_answers(heard):
+                for child in answers:
+                    heard.add(child.id)
+                    conversation.tell(child.outcome())
+                output = await conversation.reply()
+            return output
+
+    async def _next_answers(self, heard: set[UUID]) -> list[Run]:
+        """Of the subagents that it has started, once they are all over."""
+        while True:
+            with contextlib.suppress(DatabaseAwayError):
+                async with self._database.account(self._run.account_id) as scope:
+                    children = [
+                        child for child in await runs.children(scope, self._run.id) if child.id not in heard
+                    ]
+                if all(child.over for child in children):
+                    return children
+            await asyncio.sleep(2 * _LOOK_SECONDS)
+
+    async def _follow(self, call: Call) -> None:
+        await call.at_rest.wait()
+        if call.over.is_set():
+            return
+        assert call.offered
+        if not self._run.chat_id:
+            waiting = f"{self._run.agent} waits for your approval to use {title(call.offered)}."
+            async with self._database.account(self._run.account_id) as scope:
+                await runs.ask(scope, self._recorder.session.id, waiting)
+                subject = f"{self._recorder.session.id} {uuid4()}"
+                told = f"{waiting} See `voice-agent approval list`."
+                await notices.post(scope, "approval", subject, told, self._recorder.session.id)
+        await call.over.wait()
+        await self._ask(None)
+        if call.status is ToolStatus.EXPIRED:
+            raise RefusedError(
+                f"{title(call.offered).capitalize()} needed your approval, and none came in time.",
+                "Run it again and approve it, or allow the tool with --no-approval.",
+            )
+
+    async def _ask_in_the_chat(self, call: Call, read_back: ReadBack) -> Reply:
+        """The owner's next message decides. Anything but a plain yes declines, and is passed on to the model."""
+        self._recorder.record(Turn(role="agent", text=read_back.text))
+        asked, said = False, None
+        while said is None:
+            with contextlib.suppress(DatabaseAwayError):
+                if not asked:
+                    await self._ask(read_back.text)
+                    asked = True
+                async with self._database.account(self._run.account_id) as scope:
+                    said = (await runs.get(scope, self._run.id)).reply
+            await asyncio.sleep(_LOOK_SECONDS)
+        self._recorder.record(Turn(role="user", text=said, typed=True))
+        if (given := answer(said)) is not Answer.YES:
+            self._conversation.hear_later(said)
+        return Reply(given is Answer.YES and read_back.complete, Way.TYPED)
+
+    async def _ask(self, question: str | None) -> None:
+        async with self._database.account(self._run.account_id) as scope:
+            await runs.ask(scope, self._recorder.session.id, question)
+
+    async def _mark_acted(self) -> None:
+        async with self._database.account(self._run.account_id) as scope:
+            await runs.mark_acted(scope, self._recorder.session.id)

@@ -1,0 +1,3 @@
+from voice_agent.tools.tool import BuiltIn
+
+TOOLS: tuple[BuiltIn, ...] = ()
