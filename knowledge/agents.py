@@ -10,6 +10,7 @@ from knowledge import text
 from knowledge.database import Scope
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, NotFoundError
+from policy.lifecycle import State
 
 DESCRIPTION_CHARACTERS = 2000
 GREETING_CHARACTERS = 500
@@ -25,6 +26,12 @@ class Agent(BaseModel, frozen=True):
     is_default: bool
     models: dict[Stage, StageChoice]
     maxim_categories: list[str]
+    state: State = State.ACTIVE
+    state_reason: str | None = None
+    conversational: bool = True
+    # The `id` of its agent.yml, if it has one.
+    declared_id: str | None = None
+    master_id: UUID | None = None
 
 
 async def add(scope: Scope, name: str, description: str = "") -> Agent:
@@ -41,7 +48,7 @@ async def every(scope: Scope) -> list[Agent]:
 
 
 async def find(scope: Scope, id_or_name: UUID | str | None = None) -> Agent:
-    """The agent with this id or name; the default one for None."""
+    """The agent with this id, name or declared id; the default one for None."""
     wanted = None if id_or_name is None else text.name(str(id_or_name), "agent")
     if agent := await scope.first(Agent, "agents.find", wanted):
         return agent

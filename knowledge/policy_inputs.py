@@ -22,10 +22,20 @@ class ListedServer(NamedTuple):
     tools: list[tuple[str, str, str, str | None]]
 
 
+class ListedCommand(NamedTuple):
+    name: str
+    risk: str
+    read_only: bool
+    fingerprint: str
+    # Why its role is disabled.
+    problem: str | None
+
+
 class Stored(NamedTuple):
     servers: list[ListedServer]
     grants: list[Grant]
     pins: list[Pin]
+    commands: list[ListedCommand]
 
 
 async def load(database: Database, account_id: UUID, agent_id: UUID, channel: Channel) -> Stored:
@@ -39,4 +49,5 @@ async def load(database: Database, account_id: UUID, agent_id: UUID, channel: Ch
         [ListedServer(*server) for server in found["servers"]],
         [Grant(tool, channel, _EFFECTS[effect], approval, seen) for tool, effect, approval, seen in grants],
         [Pin(*pin) for pin in found["pins"]],
+        [ListedCommand(*command) for command in found["commands"]],
     )

@@ -49,7 +49,7 @@ class ToolFacts(NamedTuple):
     read_only: bool = False
     default_channels: frozenset[Channel] = frozenset()
     route: Route | None = None
-    # Of a server's tool: a digest of its description and its schema.
+    # Of a server's tool: a digest of its description and its schema. Of a role's command: of its code.
     fingerprint: str | None = None
     # Why it cannot be offered whatever the grants say.
     unusable: str | None = None

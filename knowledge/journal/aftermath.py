@@ -4,6 +4,7 @@ from uuid import UUID
 
 from knowledge import calls, jobs, notices
 from knowledge.database import Database
+from knowledge.fleet import lifecycle
 from knowledge.sessions import EndReason
 from policy import consent
 
@@ -20,6 +21,10 @@ async def settle_calls(database: Database) -> None:
             await calls.close_unconnected(scope, session_id, EndReason.NO_WORKER, NO_WORKER)
     for account_id, session_id in ended:
         await _wrap_up(database, account_id, session_id)
+    async with database.operator() as scope:
+        # An agent that is pausing or stopping waits for its last call, and a command may have outlived its own.
+        await lifecycle.settle(scope)
+        await scope.run("fleet.forget_requests")
 
 
 async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> None:

@@ -7,8 +7,8 @@ SELECT * FROM agents WHERE account_id = current_account() ORDER BY created_at
 -- name: find
 SELECT * FROM agents
 WHERE account_id = current_account()
-  AND CASE WHEN $1::text IS NULL THEN is_default ELSE lower($1) IN (id::text, lower(name)) END
-ORDER BY id::text = lower($1) DESC
+  AND CASE WHEN $1::text IS NULL THEN is_default ELSE lower($1) IN (id::text, lower(name), lower(declared_id)) END
+ORDER BY id::text = lower($1) DESC, lower(name) = lower($1) DESC
 
 -- name: lock
 SELECT FROM agents WHERE account_id = current_account() ORDER BY id FOR NO KEY UPDATE

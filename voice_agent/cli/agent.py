@@ -1,16 +1,25 @@
 """An account's agents."""
 
-from typing import Annotated
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, command, group
-from voice_agent.cli.output import table
+from policy.lifecycle import State
+from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.output import moment, printable, table
+
+if TYPE_CHECKING:
+    from voice_agent.fleet.describing import Described
 
 app = group("An account's agents.")
 
 _DESCRIPTION = typer.Option(help="What it is for. This is part of its prompt.")
+Which = Annotated[str | None, typer.Argument(metavar="[AGENT]", help="As --agent.")]
+Discard = Annotated[bool, typer.Option("--discard-events", help="Drop the events that it holds.")]
 
 
 @command(app)
@@ -34,14 +43,16 @@ async def list_agents(call: Call) -> None:
 
     async with call.scope() as (scope, _):
         found = await agents.every(scope)
-    rows = [(agent.name, "yes" if agent.is_default else "", agent.description) for agent in found]
-    call.show(found, table(("name", "default", "description"), rows))
+    rows = [
+        (agent.name, "yes" if agent.is_default else "", agent.state, agent.description) for agent in found
+    ]
+    call.show(found, table(("name", "default", "state", "description"), rows))
 
 
 @command(app, "set")
 async def change(
     call: Call,
-    which: Annotated[str | None, typer.Argument(metavar="[AGENT]", help="As --agent.")] = None,
+    which: Which = None,
     name: Annotated[str | None, typer.Option(help="Its new name.")] = None,
     description: Annotated[str | None, _DESCRIPTION] = None,
     greeting: Annotated[
@@ -62,3 +73,127 @@ async def change(
             scope, agent, name=name, description=description, greeting=greeting, make_default=default
         )
     call.show(agent, f"Changed {agent.name}.")
+
+
+@command(app)
+async def apply(
+    call: Call,
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="With an agent.yml, or with folders that have one.")
+    ],
+    overwrite_soul: Annotated[
+        bool, typer.Option("--overwrite-soul", help="Replace a soul that was edited since the last apply.")
+    ] = False,
+) -> None:
+    """Create or update agents from their folders. Roles are code that will run as you: apply only what you trust."""
+    from voice_agent.devstack.progress import say
+    from voice_agent.fleet import applying, describing, folders
+
+    found = folders.read_all(folder)
+    async with call.scope() as (scope, _):
+        applied = await applying.apply(scope, call.settings, found, overwrite_soul=overwrite_soul)
+        ids = {one.id for one in applied.agents}
+        trees = await describing.describe(scope, [one for one in applied.agents if one.master_id not in ids])
+    for warning in applied.warnings:
+        say(printable(f"Warning: {warning}"))
+    _show_trees(call, trees[0], trees[1:], warnings=applied.warnings)
+
+
+@command(app)
+async def describe(call: Call, which: Which = None) -> None:
+    """Show an agent and all under it, with their states, commands and events. Without a name, every agent."""
+    from voice_agent.fleet import describing
+
+    call.agent = call.agent if which is None else which
+    async with call.scope() as (scope, agent):
+        trees = await describing.describe(scope, None if call.agent is None else [agent])
+    trees.sort(key=lambda tree: tree.name != agent.name)
+    _show_trees(call, trees[0], trees[1:])
+
+
+@command(app)
+async def start(call: Call, which: Which = None, discard: Discard = False) -> None:
+    """Boot an agent that is idle, stopped or failed."""
+    await _move(call, which, State.BOOTING, discard)
+
+
+@command(app)
+async def pause(call: Call, which: Which = None) -> None:
+    """Let an agent finish its calls and runs, take no new ones, and hold its events."""
+    await _move(call, which, State.PAUSING)
+
+
+@command(app)
+async def resume(call: Call, which: Which = None, discard: Discard = False) -> None:
+    """Let a paused agent handle its held events in order, and take work again."""
+    await _move(call, which, State.RESUMING, discard)
+
+
+@command(app)
+async def stop(call: Call, which: Which = None) -> None:
+    """As pause, and the process of its roles then ends."""
+    await _move(call, which, State.STOPPING)
+
+
+@command(app)
+async def ledger(call: Call, which: Which = None, limit: LimitOption = 50) -> None:
+    """List an agent's changes of state and what its roles did, newest first."""
+    from knowledge.fleet.ledger import recent
+
+    call.agent = call.agent if which is None else which
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        entries = await recent(scope, agent.id, limit=limit)
+    rows = [
+        (
+            moment(one.at, account.time_zone),
+            one.role or "",
+            one.kind,
+            ", ".join(f"{k}: {v}" for k, v in one.facts.items()),
+        )
+        for one in entries
+    ]
+    call.show(entries, table(("time", "role", "kind", "facts"), rows, "Its ledger is empty."))
+
+
+async def _move(call: Call, which: str | None, to: State, discard: bool = False) -> None:
+    from knowledge.fleet import events, lifecycle
+    from voice_agent.fleet import describing
+
+    call.agent = call.agent if which is None else which
+    async with call.scope() as (scope, agent):
+        if discard:
+            await events.discard(scope, agent.id)
+        [tree] = await describing.describe(scope, [await lifecycle.request(scope, agent, to)])
+    call.show(tree, f"{tree.name} is {_state(tree)}.")
+
+
+def _show_trees(call: Call, first: "Described", others: "list[Described]", **more: object) -> None:
+    """The JSON is one agent's, whatever the number of trees."""
+    text = "\n".join(line for tree in (first, *others) for line in _lines(tree))
+    call.show({**dict(first), "other_roots": others, **more}, text)
+
+
+def _state(tree: "Described") -> str:
+    if tree.state in (State.PAUSING, State.STOPPING):
+        return f"{tree.state} (it finishes what it is doing)"
+    waits = tree.roles and not tree.hosted and tree.state in (State.BOOTING, State.ACTIVE, State.RESUMING)
+    return f"{tree.state} (its roles wait for a runner: `voice-agent dev`)" if waits else tree.state
+
+
+def _lines(tree: "Described") -> Iterator[str]:
+    marks = ", degraded" * tree.degraded + ", commands only" * (not tree.conversational)
+    yield f"{tree.name}: {_state(tree)}{marks}"
+    yield from (f"  ! {reason}" for reason in (tree.state_reason, *tree.reasons) if reason)
+    lists = {
+        "roles": [one.name for one in tree.roles if one.active],
+        "commands": tree.commands,
+        "events": tree.events,
+    }
+    yield from (f"  {label}: {', '.join(names)}" for label, names in lists.items() if names)
+    if tree.held_events:
+        yield f"  held events: {tree.held_events}"
+    if ungranted := tree.ungranted_commands:
+        how = f"voice-agent grant allow {ungranted[0]} --agent {shlex.quote(tree.name)}"
+        yield f"  not granted yet: {', '.join(ungranted)} (`{how}`)"
+    for below in tree.subordinates:
+        yield from (f"    {line}" for line in _lines(below))

@@ -9,6 +9,7 @@ from livekit import api
 from knowledge import sessions, usage
 from knowledge.agents import Agent
 from knowledge.database import Database
+from knowledge.fleet import lifecycle
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
 
@@ -41,6 +42,7 @@ async def dispatch_name(database: Database) -> str:
 
 async def invite(database: Database, livekit: LiveKit, agent: Agent, settings: Settings) -> Invitation:
     async with database.account(agent.account_id) as scope:
+        await lifecycle.refuse_new(scope, agent.id, spoken=True)
         await usage.refuse_past(scope, settings.daily_tokens)
         session, ticket = await sessions.invite(scope, agent.id, settings.ticket_seconds)
     room = api.RoomConfiguration(

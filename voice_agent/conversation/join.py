@@ -1,7 +1,7 @@
 """Joining a claimed session: its policy is resolved and stored before a word is said."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from knowledge import accounts, agents, audit, sessions, usage
 from knowledge.calls import Call
 from knowledge.database import Database
+from knowledge.fleet import declarations, lifecycle, rates
 from knowledge.journal.entries import Audited, Failure
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
@@ -38,7 +39,7 @@ from voice_agent.models.selection import (
 )
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
-from voice_agent.tools import handed
+from voice_agent.tools import commands, handed
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
@@ -78,6 +79,9 @@ class Joined:
     phrases: Phrasebook
     time_zone: str
     on_the_phone: bool
+    conversational: bool
+    # Of the agent's roles, whether or not this session may use them.
+    commands: Mapping[str, Tool]
 
     async def aclose(self) -> None:
         self.briefing.close()
@@ -115,6 +119,11 @@ async def join(
         await usage.refuse_past(scope, settings.daily_tokens)
         account = await accounts.current(scope)
         agent = await agents.find(scope, session.agent_id)
+        declared = await declarations.of(scope, agent.id) if agent.declared_id else None
+        if channel is None:
+            spoken = bool(phone) or session.channel is Channel.OWNER_VOICE
+            await lifecycle.refuse_session(scope, agent, session.id, spoken=spoken)
+        of_roles = commands.tools_of(database, agent, declared)
         keys = await Keys.load(scope, settings)
         if phone:
             selection = for_the_phone(agent.models, keys, language)
@@ -125,7 +134,9 @@ async def join(
         most_in_prompt = (
             min(settings.prompt_tools, _LOCAL_TOOLS) if chats_locally(selection) else settings.prompt_tools
         )
-        toolbox = await Toolbox.open(database, scope, settings, snapshot, inputs, most_in_prompt, own_tools)
+        toolbox = await Toolbox.open(
+            database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_roles]
+        )
         standing = Standing(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))
 
         verified = session.channel is Channel.PHONE_VERIFIED
@@ -148,6 +159,9 @@ async def join(
         # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
         briefing = Briefing(database, reach, frame, partial(standing.refresh, 1) if reach.turns else None)
         await briefing.load(scope)
+        # Last, since the count stays locked until this transaction ends.
+        if declared and channel is None:
+            await rates.count(scope, declared, rates.Counted.SESSIONS)
         await sessions.store_snapshot(scope, session, snapshot, briefing.text)
     recorder.record(_audited(session, snapshot))
 
@@ -171,6 +185,8 @@ async def join(
         LANGUAGES[language],
         account.time_zone,
         bool(phone),
+        agent.conversational,
+        {tool.name: tool for tool in of_roles},
     )
 
 

@@ -1,13 +1,14 @@
 """The keys that an account's models may use."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from pydantic import SecretStr
 
 from knowledge import secrets
 from knowledge.database import Scope
+from knowledge.fleet import environment
 from knowledge.model_choices import ModelChoice
 from policy.errors import UnavailableError
 from voice_agent.runtime import addresses
@@ -22,10 +23,14 @@ class Keys:
 
     settings: Settings
     sealed: Mapping[str, bytes]
+    # From agents' .env files. Only a model choice that `agent apply` wrote can name one.
+    of_agents: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
     async def load(cls, scope: Scope, settings: Settings) -> Self:
-        return cls(settings, await secrets.sealed(scope))
+        every = await secrets.sealed(scope)
+        of_agents = {name: every.pop(name) for name in list(every) if name.startswith(environment.PREFIX)}
+        return cls(settings, every, of_agents)
 
     def source(self, name: str) -> str | None:
         if name in self.sealed:
@@ -40,6 +45,13 @@ class Keys:
     def named_by(self, choice: ModelChoice) -> str | None:
         if choice.key is None:
             return None
+        if choice.key.startswith(environment.PREFIX):
+            if own := addresses.vault(self.settings).try_open(self.of_agents.get(choice.key, b"")):
+                return own
+            raise UnavailableError(
+                f"{choice.key.rpartition('/')[2]} of this agent's .env is gone, or was encrypted under another secret key.",
+                "Run `voice-agent agent apply` on its folder again.",
+            )
         if key := self.get(choice.key):
             return key.get_secret_value()
         raise UnavailableError(

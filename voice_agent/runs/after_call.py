@@ -1,11 +1,8 @@
 """After a call: its leg is dropped for certain, it is summarised, and its line's webhook is told."""
 
 import asyncio
-import base64
 import contextlib
-import hmac
 import logging
-import time
 from typing import NoReturn
 
 import aiohttp
@@ -18,13 +15,13 @@ from knowledge.journal import reading
 from knowledge.model_choices import Stage
 from knowledge.sessions import EndReason
 from policy.consent import Status
-from policy.errors import UnavailableError, VoiceAgentError
+from policy.errors import VoiceAgentError
 from telephony import trunks
 from voice_agent.conversation.switchboard import switchboard
 from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_the_phone
-from voice_agent.runtime import addresses
+from voice_agent.runtime import addresses, webhooks
 from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -65,22 +62,9 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
     if line is None or not (hook := line.opened(addresses.vault(settings))).webhook_url:
         return
     body = f'{{"type": "call.ended", "data": {call.model_dump_json()}}}'.encode()
-    # As the Standard Webhooks specification has it.
-    message_id, now = f"call_{call.session_id.hex}", str(int(time.time()))
-    key = base64.b64decode(hook.webhook_secret.removeprefix("whsec_"))
-    signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
-    headers = {
-        "content-type": "application/json",
-        "webhook-id": message_id,
-        "webhook-timestamp": now,
-        "webhook-signature": f"v1,{signature}",
-    }
-    async with (
-        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(15), trust_env=True) as http,
-        http.post(hook.webhook_url, data=body, headers=headers, allow_redirects=False) as answer,
-    ):
-        if not 200 <= answer.status < 300:
-            raise UnavailableError(f"The webhook answered {answer.status}.")
+    await webhooks.post(
+        hook.webhook_url, webhooks.signing_key(hook.webhook_secret), f"call_{call.session_id.hex}", body
+    )
 
 
 async def keep_trunks(database: Database, settings: Settings) -> NoReturn:

@@ -6,10 +6,10 @@ from knowledge import policy_inputs
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.mcp_servers import Status
-from knowledge.policy_inputs import ListedServer
+from knowledge.policy_inputs import ListedCommand, ListedServer
 from policy.channels import Capability, Channel
 from policy.resolution import Inputs, Policy, resolve
-from policy.tools import ToolFacts
+from policy.tools import Risk, ToolFacts
 from voice_agent.tools import handed
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.servers import presets
@@ -22,6 +22,7 @@ async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channe
     """One round trip to Postgres."""
     stored = await policy_inputs.load(database, account_id, agent_id, channel)
     tools = [*(built_in.facts for built_in in BUILT_IN), *handed.FACTS]
+    tools += map(_of_command, stored.commands)
     for server in stored.servers:
         tools += _facts(server)
     return Inputs(tools, stored.grants, stored.pins)
@@ -30,6 +31,17 @@ async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channe
 async def policy_of(database: Database, agent: Agent, channel: Channel) -> Policy:
     """What a session that joined now would get."""
     return resolve(channel, await inputs_of(database, agent.account_id, agent.id, channel))
+
+
+def _of_command(command: ListedCommand) -> ToolFacts:
+    return ToolFacts(
+        command.name,
+        command.name,
+        risk=Risk(command.risk),
+        read_only=command.read_only,
+        fingerprint=command.fingerprint,
+        unusable=command.problem and f"its role is disabled: {command.problem}",
+    )
 
 
 def _facts(server: ListedServer) -> list[ToolFacts]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from knowledge import grants, mcp_servers
 from knowledge.agents import Agent
 from knowledge.database import Scope
+from knowledge.fleet import declarations
 from knowledge.mcp_servers import Listed, Server
 from policy.channels import OWNER_CHANNELS, Capability, Channel, ceiling
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
@@ -36,7 +37,7 @@ async def allow(
         raise InvalidInputError(
             "Every tool can be denied at once, but not allowed.", "Name a tool, or SERVER/*."
         )
-    target = await _target(scope, tool)
+    target = await _target(scope, agent, tool)
     if approval is False and target.capability is Capability.REMEMBERING:
         raise RefusedError(f"{tool} always needs your yes.", "Leave --no-approval out.")
     for channel in channels:
@@ -52,7 +53,7 @@ async def allow(
 
 async def deny(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
     """On every channel, unless some are named."""
-    pattern = tool if tool == EVERY_TOOL else (await _target(scope, tool)).pattern
+    pattern = tool if tool == EVERY_TOOL else (await _target(scope, agent, tool)).pattern
     made = [Grant(pattern, channel, Effect.DENY) for channel in dict.fromkeys(channels or Channel)]
     await grants.put(scope, agent.id, made)
     return made
@@ -61,7 +62,7 @@ async def deny(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel
 async def remove(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
     """The tool is then as it is for a new agent."""
     held = {grant.tool for grant in await grants.of_agent(scope, agent.id)}
-    pattern = tool if tool in (*held, EVERY_TOOL) else (await _target(scope, tool)).pattern
+    pattern = tool if tool in (*held, EVERY_TOOL) else (await _target(scope, agent, tool)).pattern
     if removed := await grants.remove(scope, agent.id, pattern, channels or list(Channel)):
         return removed
     raise NotFoundError(f"{agent.name} has no such grant for {tool}.", "`voice-agent grant list` shows them.")
@@ -123,15 +124,21 @@ async def _stale(scope: Scope, server: Server) -> list[tuple[UUID, Grant, list[L
     ]
 
 
-async def _target(scope: Scope, given: str) -> Target:
-    """A built-in's name, `SERVER/TOOL`, `SERVER/*`, or the name by which the model knows a server's tool."""
+async def _target(scope: Scope, agent: Agent, given: str) -> Target:
+    """A built-in's or a command's name, `SERVER/TOOL`, `SERVER/*`, or the model's name for a server's tool."""
     built_in = {facts.name: facts for facts in (*(one.facts for one in BUILT_IN), *handed.FACTS)}
     if given in built_in:
         return Target(pattern=given, capability=built_in[given].capability)
+    declared = await declarations.of(scope, agent.id)
+    commands = [command.name for role in (declared.roles if declared else ()) for command in role.commands]
+    if given in commands:
+        return Target(pattern=given)
     name, separator, wanted = given.partition("/" if "/" in given else SEPARATOR)
     if not separator:
         servers = [f"{server.name}/*" for server in await mcp_servers.every(scope)]
-        raise _no_such_tool(given, [*built_in, *servers], "`voice-agent policy show` lists the tools.")
+        raise _no_such_tool(
+            given, [*built_in, *commands, *servers], "`voice-agent policy show` lists the tools."
+        )
     server = await mcp_servers.find(scope, name)
     tools = await mcp_servers.tools_of(scope, server)
     if wanted == "*":

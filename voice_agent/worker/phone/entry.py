@@ -14,9 +14,10 @@ import asyncpg
 from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
 
-from knowledge import calls, contacts, lines
+from knowledge import agents, calls, contacts, lines
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
+from knowledge.fleet import lifecycle
 from knowledge.journal.call_entries import Progress
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
@@ -107,6 +108,8 @@ async def _admit(
     async with database.account(line.account_id) as scope:
         contact = await contacts.with_number(scope, number)
         refusal = calling.why_not_take(await calls.load_on(scope, line, number, limits), limits)
+        if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
+            refusal = str(closed)
         session, _ = await calls.begin(
             scope, line, Direction.INBOUND, number, room=ctx.job.room.name, participant=caller.identity
         )

@@ -1,0 +1,113 @@
+"""Which capabilities an agent's roles get, and why a role has to do without its own. No role's file is run for this."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from knowledge.agents import Agent
+from knowledge.database import Scope
+from knowledge.fleet import environment
+from knowledge.fleet.declarations import DeclaredRole
+from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import UnavailableError, VoiceAgentError
+from voice_agent.fleet import gateway
+from voice_agent.fleet.inside.agent import CAPABILITIES
+from voice_agent.models.keys import OPENAI, Keys
+from voice_agent.models.selection import COMPATIBLE, LOCAL, for_text
+from voice_agent.runtime import addresses
+from voice_agent.runtime.settings import Settings
+
+_VARIABLE = "env."
+_CHANNEL = "comm.gateway."
+_KNOWN = (*CAPABILITIES, *(_CHANNEL + channel for channel in gateway.NEEDS))
+
+
+class Means(NamedTuple):
+    """What one agent's capabilities are made from."""
+
+    agent: Agent
+    keys: Keys
+    # Its .env. None for a value that this home's secret key does not open.
+    own: Mapping[str, str | None]
+
+    def variable(self, name: str) -> str | None:
+        """From its .env, else the account's stored key of that name."""
+        if value := self.own.get(name):
+            return value
+        stored = self.keys.get(name.lower()) if name.lower() in self.keys.sealed else None
+        return stored.get_secret_value() if stored else None
+
+    def required(self, name: str) -> str:
+        if value := self.variable(name):
+            return value
+        raise UnavailableError(
+            f"{name} is not set.",
+            f"Put it in the agent's .env and apply again, or run `voice-agent key set {name.lower()}`.",
+        )
+
+    def chat_models(self) -> list[ModelChoice]:
+        choices = for_text(self.agent.models, self.keys)[Stage.LLM]
+        if usable := [one for one in choices if one.provider in (LOCAL, OPENAI, COMPATIBLE)]:
+            return usable
+        raise UnavailableError(
+            "The agent's chat model is a plugin's.", "Give it a fallback that speaks OpenAI's API."
+        )
+
+
+async def means_of(scope: Scope, settings: Settings, agent: Agent) -> Means:
+    own = await environment.read(scope, addresses.vault(settings), agent.id)
+    return Means(agent, await Keys.load(scope, settings), own)
+
+
+def problems(roles: Iterable[DeclaredRole], sources: Mapping[str, str], means: Means) -> dict[str, str]:
+    """Of each role that cannot be active, the reason."""
+    found = {}
+    for role in roles:
+        reasons = [reason for name in role.requires if (reason := _lacking(name, means))]
+        if role.name not in sources:
+            reasons.append(f"There is no file roles/{role.name}.py.")
+        elif role.class_name is None:
+            reasons.append(f"roles/{role.name}.py has no class that derives from Role.")
+        if reasons:
+            found[role.name] = " ".join(reasons)
+    return found
+
+
+def mounted(roles: Iterable[DeclaredRole]) -> list[str]:
+    required = {
+        "comm.gateway" if name.startswith(_CHANNEL) else name for role in roles for name in role.requires
+    }
+    return [name for name in CAPABILITIES if name in required]
+
+
+def variables(roles: Iterable[DeclaredRole], means: Means) -> dict[str, str]:
+    """For the roles' process: the agent's .env, and the stored keys that a role requires by name."""
+    names = [
+        name.removeprefix(_VARIABLE) for role in roles for name in role.requires if name.startswith(_VARIABLE)
+    ]
+    return {name: value or "" for name, value in means.own.items()} | {
+        name: means.required(name) for name in names
+    }
+
+
+def _lacking(name: str, means: Means) -> str | None:
+    if name not in _KNOWN and not name.startswith(_VARIABLE):
+        close = difflib.get_close_matches(name, _KNOWN, 1)
+        hint = f"Did you mean {close[0]}?" if close else f"There are {', '.join(CAPABILITIES)}."
+        return f"It requires {name}, and there is no such capability. {hint}"
+    try:
+        if name.startswith(_VARIABLE):
+            means.required(name.removeprefix(_VARIABLE))
+        elif name.startswith(_CHANNEL):
+            gateway.check(name.removeprefix(_CHANNEL), means)
+        elif name == "ai.llm":
+            _check_model(means.chat_models()[0], means.keys)
+    except VoiceAgentError as error:
+        return f"It requires {name}. {error}"
+    return None
+
+
+def _check_model(choice: ModelChoice, keys: Keys) -> None:
+    served = keys.named_by(choice) or choice.url or keys.source(OPENAI) or keys.settings.openai_base_url
+    if choice.provider == OPENAI and not served:
+        raise UnavailableError("OPENAI_API_KEY is not set.", "Put it in the agent's .env and apply again.")

@@ -1,0 +1,33 @@
+"""Posting a webhook, signed as the Standard Webhooks specification has it."""
+
+import base64
+import hmac
+import time
+
+import aiohttp
+
+from policy.errors import UnavailableError
+
+_PREFIX = "whsec_"
+
+
+def signing_key(secret: str) -> bytes:
+    """ValueError if what follows `whsec_` is not Base64. Any other secret is its own bytes."""
+    return base64.b64decode(secret.removeprefix(_PREFIX)) if secret.startswith(_PREFIX) else secret.encode()
+
+
+async def post(url: str, key: bytes, message_id: str, body: bytes) -> None:
+    now = str(int(time.time()))
+    signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": message_id,
+        "webhook-timestamp": now,
+        "webhook-signature": f"v1,{signature}",
+    }
+    async with (
+        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(15), trust_env=True) as http,
+        http.post(url, data=body, headers=headers, allow_redirects=False) as answer,
+    ):
+        if not 200 <= answer.status < 300:
+            raise UnavailableError(f"The webhook answered {answer.status}.")
