@@ -24,7 +24,7 @@ dev: setup
 test: setup
 	$(BIN)/python -m tests.provision
 	$(BIN)/python -m compileall -q voice_agent telephony knowledge policy
-	$(MAKE) --jobs 2 --keep-going --output-sync=target test-calls test-others
+	$(MAKE) --jobs 2 --keep-going --output-sync=line test-calls test-others
 	$(BIN)/pytest -m local_models
 
 test-calls:

@@ -124,7 +124,8 @@ async def test_m6_a_tool_that_the_provider_rejects_is_withheld_and_the_conversat
     before, after = ({tool["function"]["name"] for tool in chat["tools"]} for chat in owner.models.chats)
     assert (before - after, "desk__broken" in before) == ({"desk__echo"}, False)
     assert (said(stored), stored.end_reason) == (["Hello.", "Hello to you."], "hung_up")
-    assert "outside itself" in stored.policy_snapshots[0].policy.withheld[0].reason
+    [withheld] = [tool for tool in stored.policy_snapshots[0].policy.withheld if tool.server]
+    assert "outside itself" in withheld.reason
     assert [(one.tool, one.decision) for one in await owner.tools.audited(audit.Kind.GATE)] == [
         ("desk/echo", "withheld")
     ]

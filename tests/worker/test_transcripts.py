@@ -16,11 +16,10 @@ from tests.rig.waiting import eventually
 from voice_agent.runtime import addresses
 from voice_agent.worker import apology
 
-# A person's pace for words of one syllable. While synthesis lags, livekit-agents assumes it to place the words.
-WORD_SECONDS = 0.26
+WORD_SECONDS = 0.15
 
 
-def long_reply(models, name, sentences=12):
+def long_reply(models, name, sentences=20):
     models.word_seconds = WORD_SECONDS
     return " ".join(f"Here {name} counts to {n}." for n in range(sentences))
 
@@ -41,7 +40,7 @@ async def test_t1_hanging_up_while_the_agent_speaks_stores_its_partial_turn_once
     before = sounding_seconds(owner.visit.heard)
     owner.models.replies.append(reply := long_reply(owner.models, "one"))
     await owner.visit.type("Count.")
-    await heard_for(owner, 2.5, before)
+    await heard_for(owner, 1.5, before)
 
     stored = await owner.hang_up()
 

@@ -28,6 +28,7 @@ from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.playhead import Playhead
 from voice_agent.conversation.recall import Recall, until_done
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
@@ -122,6 +123,8 @@ class SpokenConversation:
                 text_input=not joined.on_the_phone and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
+        if output := self._session.output.audio:
+            self._session.output.audio = Playhead(output)
 
     def greet(self) -> None:
         self.floor.say(self._joined.greeting)
