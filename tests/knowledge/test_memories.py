@@ -95,8 +95,7 @@ async def test_no_memory_tool_crosses_to_another_agent_or_account(database, agen
 
     for other, knows in ((sibling, True), (stranger, False)):
         tools = Tools(database, home.settings, other)
-        for tool in ("archive_memory", "list_memories"):
-            await tools.allow(tool)
+        await tools.allow("archive_memory")
         async with tools.gate() as gate:
             results = [
                 (await called(gate, "search_memories", query="vault word")).result,

@@ -67,7 +67,9 @@ class Tools:
     @contextlib.asynccontextmanager
     async def gate(self, channel=Channel.OWNER_VOICE, database=None, **settings):
         """Afterwards, `stored` is the session."""
-        database, settings = database or self.database, self.settings.model_copy(update=settings)
+        # A chat model that is not the trial one, which gets fewer tools. A gate never asks it anything.
+        hosted = {"openai_base_url": "http://127.0.0.1:9/v1"}
+        database, settings = database or self.database, self.settings.model_copy(update=hosted | settings)
         if channel in PHONE_CHANNELS:
             recorder = await self._consenting_call(settings, channel)
         else:

@@ -256,10 +256,8 @@ async def test_a_large_catalog_is_found_described_and_called_through_the_gate(to
             await called(gate, "call_tool", name=name, arguments=arguments)
         await called(gate, "call_tool", name="call_tool", arguments={"name": "desk__die"})
 
-    assert shown == [
-        "get_time",
-        "search_memories",
-        "end_conversation",
+    assert not [name for name in shown if "__" in name]
+    assert shown[-3:] == [
         "search_tools",
         "describe_tool",
         "call_tool",
@@ -319,3 +317,14 @@ async def test_a_policy_is_read_in_one_round_trip_and_within_its_account(tools, 
 
     assert {tool.tool for tool in policy.tools if tool.server} == set(TOOLS)
     assert ([tool for tool in strangers.tools if tool.server], strangers.grants) == ([], [])
+
+
+async def test_the_trial_model_gets_a_few_built_in_tools_and_those_that_are_allowed_by_name(tools):
+    await tools.allow("read_plans")
+
+    async with tools.gate(openai_base_url=None) as gate:
+        shown = {tool["name"] for tool in gate.toolbox.definitions()}
+        withheld = await called(gate, "read_soul")
+
+    assert (len(shown), {"remember", "get_time", "read_plans"} <= shown) == (8, True)
+    assert "allow this one by name" in withheld.result
