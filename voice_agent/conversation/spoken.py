@@ -26,6 +26,7 @@ from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.playhead import Playhead
 from voice_agent.conversation.recall import Recall, until_done
 from voice_agent.conversation.rejected import withhold_rejected
 from voice_agent.conversation.speaker import Speaker
@@ -120,6 +121,8 @@ class SpokenConversation:
                 text_input=not joined.on_the_phone and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
+        if output := self._session.output.audio:
+            self._session.output.audio = Playhead(output)
 
     def greet(self) -> None:
         self.floor.say(self._joined.greeting)
