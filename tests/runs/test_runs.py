@@ -48,7 +48,7 @@ async def test_a_run_has_its_events_policy_usage_notice_and_place_in_history(wor
     assert await told(work) == [f"The manual run {str(run.id)[:8]} of Assistant has answered: It is noon."]
     async with work.scope() as scope:
         page = await history.search(
-            scope, await current(scope), history.Search(category="run"), Limits(7, 31, 100)
+            scope, await current(scope), history.Search(category="run", limit=10), Limits(7, 31, 100)
         )
     assert [(record.id, record.status) for record in page.records] == [(str(run.id), "succeeded")]
 
