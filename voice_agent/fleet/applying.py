@@ -138,7 +138,8 @@ async def _placed(scope: Scope, read: Read) -> tuple[Agent, bool]:
     agent, namesake = _with_id(every, manifest.id), _named(every, manifest.name)
     if namesake and namesake is not agent and (agent or namesake.declared_id):
         raise InvalidInputError(
-            f"{read.places['name']}: another agent is named {namesake.name}, with the id {namesake.declared_id or namesake.id}.",
+            f"{read.places['name']}: another agent is named {namesake.name}, "
+            f"with the id {namesake.declared_id or namesake.id}.",
             "Choose another name, or give that id.",
         )
     master = manifest.master_id and (_with_id(every, manifest.master_id) or _named(every, manifest.master_id))
