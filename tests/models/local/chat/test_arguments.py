@@ -14,3 +14,11 @@ def test_the_model_is_asked_for_an_optional_argument_only_when_more_was_said():
 def test_an_optional_argument_that_nobody_said_is_dropped():
     assert settled(STRICT, "The time, dear?", {"zone": "Europe/Paris"}) == {"zone": None}
     assert settled(STRICT, "The time in Lima?", {"zone": "America/Lima"}) == {"zone": "America/Lima"}
+
+
+def test_needed_text_that_was_made_up_is_replaced_by_what_was_said():
+    schema = {"properties": {"text": {"type": "string"}}, "required": ["text"]}
+    remember = Function(name="remember", parameters=schema)
+
+    for proposed, kept in (("Hello, are you there?", "My dog is Rex."), ("The dog is Rex", "The dog is Rex")):
+        assert settled(remember, "Please remember that my dog is Rex.", {"text": proposed}) == {"text": kept}

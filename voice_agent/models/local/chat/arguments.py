@@ -38,14 +38,21 @@ def worth_asking(function: Function, said: str) -> bool:
 
 
 def settled(function: Function, said: str, proposed: dict[str, Any]) -> dict[str, Any]:
-    """Drop optional text that shares no word with what was said: small models fill every blank."""
-    particulars = _particulars(function, said)
-    kept = {
-        name: value
-        for name, value in proposed.items()
-        if name in needed(function) or not isinstance(value, str) or _words(value) & particulars
-    }
+    """Small models fill every blank. Text that shares no word with what was said is dropped, or if needed, replaced."""
+    particulars, kept = _particulars(function, said), {}
+    for name, value in proposed.items():
+        if not isinstance(value, str) or _words(value) & particulars:
+            kept[name] = value
+        elif name in needed(function):
+            is_free = not properties(function)[name].keys() & {"enum", "const", "pattern", "format"}
+            kept[name] = _after_the_request(function, said) if is_free and particulars else value
     return {name: None for name in properties(function) if _required(function, name)} | kept
+
+
+def _after_the_request(function: Function, said: str) -> str:
+    verb = re.escape(function.name.split("_")[0])
+    rest = re.sub(rf"^.{{0,30}}?\b{verb}\b(?:\s+(?:that|this|for))?[\s,:]*", "", said, flags=re.I) or said
+    return rest[:1].upper() + rest[1:]
 
 
 def _particulars(function: Function, said: str) -> set[str]:
