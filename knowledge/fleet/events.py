@@ -66,9 +66,9 @@ async def next_for(scope: Scope, agent_id: UUID, host: bytes) -> Held | None:
     return await scope.first(Held, "fleet.next_event", agent_id)
 
 
-async def hand(scope: Scope, event: Held, role: str | None) -> bool:
+async def hand(scope: Scope, event: Held, role: str | None, seconds: float = 0) -> bool:
     """Noted before a role is given it, and with None once it is done. False if it has been erased."""
-    return bool(await scope.value("fleet.hand_event", event.id, role))
+    return bool(await scope.value("fleet.hand_event", event.id, role, seconds))
 
 
 async def forget(scope: Scope, event: Held) -> None:

@@ -76,9 +76,10 @@ CREATE TABLE agent_events (
     session_id uuid,
     speech boolean NOT NULL DEFAULT false,
     at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    -- The roles that have been given it, and the one that is still at it.
+    -- The roles that have been given it, the one that is still at it, and how long that may take.
     handed text[] NOT NULL DEFAULT '{}',
     in_hand text,
+    in_hand_until timestamptz,
     FOREIGN KEY (account_id, agent_id) REFERENCES agents (account_id, id) ON DELETE CASCADE,
     FOREIGN KEY (account_id, session_id) REFERENCES sessions (account_id, id) ON DELETE CASCADE
 );

@@ -37,7 +37,7 @@ WHERE state IN ('booting', 'pausing', 'resuming', 'stopping') AND CASE state
     WHEN 'resuming' THEN NOT EXISTS (SELECT FROM agent_events WHERE agent_id = agents.id AND at < state_since)
     ELSE NOT EXISTS (SELECT FROM sessions WHERE agent_id = agents.id AND status = 'active') AND NOT EXISTS (
         SELECT FROM agent_events JOIN agent_declarations USING (agent_id)
-        WHERE agent_id = agents.id AND in_hand IS NOT NULL AND hosted_until > now()
+        WHERE agent_id = agents.id AND in_hand IS NOT NULL AND in_hand_until > now() AND hosted_until > now()
     )
 END
 
@@ -76,7 +76,8 @@ WHERE agents.account_id = current_account() AND id = $1 AND state IN ('active', 
 FOR SHARE OF agents
 
 -- name: hand_event
-UPDATE agent_events SET in_hand = $2, handed = array_remove(handed || $2::text, NULL)
+UPDATE agent_events
+SET in_hand = $2, in_hand_until = now() + make_interval(secs => $3), handed = array_remove(handed || $2::text, NULL)
 WHERE account_id = current_account() AND id = $1
 RETURNING true
 
@@ -165,8 +166,9 @@ END
 -- name: hosted
 -- A parent boots before its children.
 SELECT agents.account_id, agent_id, revision,
-       state = 'booting' AND EXISTS (SELECT FROM agents AS master WHERE id = agents.master_id AND state = 'booting')
-           AS behind_parent,
+       state = 'paused' OR (
+           state = 'booting' AND EXISTS (SELECT FROM agents AS master WHERE id = agents.master_id AND state = 'booting')
+       ) AS waits,
        state IN ('idle', 'stopped', 'failed') OR roles = '[]' AS over,
        EXISTS (
            SELECT FROM role_requests

@@ -37,7 +37,9 @@ async def test_applying_again_never_silently_overwrites_an_edited_soul(fleet):
 
     assert [await applied("One."), await applied("Two.")] == [("One.", []), ("Two.", [])]
     async with fleet.scope() as scope:
-        await documents.save(scope, await fleet.agent("a"), documents.Kind.SOUL, "Mine.", based_on=None, limit=99)
+        await documents.save(
+            scope, await fleet.agent("a"), documents.Kind.SOUL, "Mine.", based_on=None, limit=99
+        )
     for rules in ("Two.", "Three."):
         soul, [warning] = await applied(rules)
         assert (soul, "--overwrite-soul" in warning) == ("Mine.", True)
@@ -64,11 +66,23 @@ async def test_settings_follow_the_manifest_and_the_env_is_encrypted_and_the_age
 
 
 async def test_a_missing_capability_parameter_secret_or_file_disables_the_role_with_the_reason(fleet):
-    needs = {"odd": "ai.lm", "hook": "comm.gateway.webhook", "bot": "comm.gateway.telegram", "city": "env.CITY"}
+    needs = {
+        "odd": "ai.lm",
+        "hook": "comm.gateway.webhook",
+        "bot": "comm.gateway.telegram",
+        "city": "env.CITY",
+    }
     roles = {name: f"REQUIRES = {{{need!r}}}\nclass A(Role): ..." for name, need in needs.items()}
     await fleet.apply(fleet.write("a", "roles: [odd, hook, bot, city, gone]", **roles))
     tree = await fleet.describe("a")
-    wanted = ("Did you mean ai.llm", "WEBHOOK_URL", "TELEGRAM_BOT_TOKEN", "CITY", "roles/gone.py", "None of its")
+    wanted = (
+        "Did you mean ai.llm",
+        "WEBHOOK_URL",
+        "TELEGRAM_BOT_TOKEN",
+        "CITY",
+        "roles/gone.py",
+        "None of its",
+    )
 
     assert (tree.degraded, tree.degraded_agents) == (True, ["a"])
     assert all(said in reason for said, reason in zip(wanted, tree.reasons, strict=True))

@@ -16,7 +16,9 @@ async def test_postgres_allows_exactly_the_steps_that_policy_does(fleet):
     allowed = set()
     async with fleet.scope() as scope:
         for state, to in itertools.permutations(State, 2):
-            await scope.connection.execute("INSERT INTO agents (name, state) VALUES ($1, $2)", state + to, state)
+            await scope.connection.execute(
+                "INSERT INTO agents (name, state) VALUES ($1, $2)", state + to, state
+            )
             await scope.connection.execute("SAVEPOINT step")
             try:
                 await scope.connection.execute("UPDATE agents SET state = $2 WHERE name = $1", state + to, to)

@@ -38,7 +38,9 @@ def test_an_unknown_field_warns_and_text_stays_as_it_was_written(tmp_path):
     found = read(tmp_path, "name: A\nid: 007\nauto_start: no\npersonality:\n  messages: {on: 2026-01-02}")
 
     assert (found.manifest.id, found.manifest.messages) == ("007", {"on": "2026-01-02"})
-    assert found.warnings == [f"{tmp_path}/agent.yml:3: the field auto_start is unknown, and ignored. Did you mean autostart?"]
+    assert found.warnings == [
+        f"{tmp_path}/agent.yml:3: the field auto_start is unknown, and ignored. Did you mean autostart?"
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -7,7 +7,6 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from knowledge import calls
 from knowledge.fleet import events
 from knowledge.fleet.origins import Origin
 from policy.channels import Channel
@@ -74,7 +73,10 @@ async def tick(fleet, name, *numbers):
 
 
 async def test_a_role_that_raises_hangs_or_exits_harms_no_session_no_other_role_and_no_other_agent(fleet):
-    broken = {"exits": "os._exit(3)\nclass A(Role): ...", "boots": "class A(Role):\n def on_boot(self): 1 / 0"}
+    broken = {
+        "exits": "os._exit(3)\nclass A(Role): ...",
+        "boots": "class A(Role):\n def on_boot(self): 1 / 0",
+    }
     fleet.write("wild", unruly=UNRULY, **broken)
     fleet.write("calm", env="CITY=Oslo", steady=STEADY)
     await fleet.apply()
@@ -82,7 +84,9 @@ async def test_a_role_that_raises_hangs_or_exits_harms_no_session_no_other_role_
     async with fleet.hosted(role_seconds=1.5), wild.gate() as gate, calm.gate() as other:
         first = (await called(other, "whoami")).result
         tree = await fleet.until("wild", state=State.ACTIVE)
-        done = [await called(gate, "misbehave", how=how) for how in ("raise", "refuse", "block", "die", "not")]
+        done = [
+            await called(gate, "misbehave", how=how) for how in ("raise", "refuse", "block", "die", "not")
+        ]
         await tick(fleet, "wild", 1)
         [failed] = await fleet.told(1, "role_failed")
         assert (await called(other, "whoami", n=1)).result == first
@@ -100,7 +104,9 @@ async def test_a_role_that_raises_hangs_or_exits_harms_no_session_no_other_role_
     assert (variables, psutil.pid_exists(pid)) == (["Oslo", None], False)
 
 
-async def test_events_are_held_while_paused_or_restored_and_replayed_in_order_by_one_of_two_hosts(fleet, proxy):
+async def test_events_are_held_while_paused_or_restored_and_replayed_in_order_by_one_of_two_hosts(
+    fleet, proxy
+):
     await fleet.apply(fleet.write("a", steady=STEADY))
     async with fleet.hosted(proxy.url, lost_seconds=3):
         await fleet.until("a", state=State.ACTIVE)
@@ -125,22 +131,21 @@ async def test_events_are_held_while_paused_or_restored_and_replayed_in_order_by
 
 async def test_what_a_role_keeps_of_a_call_needs_its_consent_and_goes_with_it(fleet):
     await fleet.apply(fleet.write("a", keeper=KEEPER))
-    tools = await fleet.tools("a", "keep", "path", channels=[Channel.PHONE])
-    async with fleet.hosted(), tools.gate(Channel.PHONE) as gate:
+    await fleet.tools("a", "keep", "path", channels=[Channel.PHONE])
+    async with fleet.hosted(), fleet.consenting_call("a") as joined:
         await fleet.until("a", state=State.ACTIVE)
         await fleet.move("a", State.PAUSING)
-        assert json.loads((await called(gate, "keep", words="quetzal")).result) == [True, True, True, False, True]
-        assert "could not be erased" in (await called(gate, "path", name="x")).result
-        assert (await fleet.describe("a")).held_events == 1
-        async with fleet.scope() as scope:
-            await scope.connection.execute("UPDATE calls SET consent_status = 'withdrawn'")
-        gate._recorder.withdraw("keypad")
-        assert json.loads((await called(gate, "keep", words="zanzibar")).result) == [False] * 4 + [True]
+        granted = await called(joined.gate, "keep", words="quetzal")
+        assert "could not be erased" in (await called(joined.gate, "path", name="x")).result
+        assert ((await fleet.describe("a")).held_events, await fleet.told()) == (1, ["a: quetzal"])
+        joined.recorder.withdraw("keypad")
+        await fleet.until("a", held_events=0)
+        withdrawn = await called(joined.gate, "keep", words="zanzibar")
     stored = await everything_stored(fleet.database)
 
+    assert json.loads(granted.result) == [True, True, True, False, True]
+    assert json.loads(withdrawn.result) == [False, False, False, False, True]
     assert [word for word in ("quetzal", "zanzibar", "heard") if word in stored] == ["heard"]
-    async with fleet.scope() as scope:
-        assert (await calls.recent(scope))[0].consent.status == "withdrawn"
 
 
 async def test_texts_reach_a_webhook_and_telegram_and_no_path_leaves_the_agents_folder(fleet, tmp_path):
@@ -158,7 +163,9 @@ async def test_texts_reach_a_webhook_and_telegram_and_no_path_leaves_the_agents_
         await fleet.apply(fleet.write("a", env=env, keeper=KEEPER))
         tools = await fleet.tools("a", "send", "path", "round_trip")
         async with fleet.hosted(), tools.gate() as gate:
-            sent = [(await called(gate, "send", channel=one)).status for one in ("webhook", "telegram", "fax")]
+            sent = [
+                (await called(gate, "send", channel=one)).status for one in ("webhook", "telegram", "fax")
+            ]
             inside = fleet.settings.home.root / (await called(gate, "path", name="a.txt")).result
             inside.with_name("link").symlink_to(tmp_path)
             escapes = [await called(gate, "path", name=name) for name in ("../../x", str(tmp_path), "link/x")]
@@ -168,7 +175,10 @@ async def test_texts_reach_a_webhook_and_telegram_and_no_path_leaves_the_agents_
     headers, body = received["/hook"]
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
     assert sent == ["ok", "ok", "failed"]
-    assert headers["webhook-signature"] == f"v1,{base64.b64encode(hmac.digest(b'shh', signed, 'sha256')).decode()}"
+    assert (
+        headers["webhook-signature"]
+        == f"v1,{base64.b64encode(hmac.digest(b'shh', signed, 'sha256')).decode()}"
+    )
     assert json.loads(body)["data"] == {"agent": "a", "recipient": "42", "text": "*hello*", "call_id": None}
     assert json.loads(received["/bot1:a/sendMessage"][1]) == {"chat_id": "42", "text": "*hello*"}
     assert all("leaves the agent's folder" in call.result for call in escapes)
@@ -188,6 +198,8 @@ async def test_the_sample_researcher_answers_commands_only_and_says_when_it_is_p
             await chat.say("/research More?")
 
     assert said == ["This agent answers commands only. They are: /research question=….", "Blue."]
-    assert [request["messages"][-1]["content"] for request in fleet.models.chats] == ["What's the sky's colour?"]
+    assert [request["messages"][-1]["content"] for request in fleet.models.chats] == [
+        "What's the sky's colour?"
+    ]
     assert (fleet.models.keys, len(await fleet.assets("researcher"))) == ({"key-of-researcher"}, 1)
     assert await fleet.told() == ["Receptionist: The front desk is open."]

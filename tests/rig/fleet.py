@@ -6,11 +6,14 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from knowledge import agents, notices
+from knowledge import agents, calls, lines, notices
 from knowledge.database import Database
 from knowledge.fleet import assets, ledger, lifecycle
+from knowledge.journal.call_entries import ConsentGiven
+from knowledge.sessions import EndReason
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
+from voice_agent.conversation.join import OnThePhone, join, open_recorder
 from voice_agent.fleet import applying, describing, folders, hosting
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "agents"
@@ -31,7 +34,9 @@ class Fleet:
     def write(self, name, manifest="", env="", **roles):
         """With a .env that leads to the scripted models."""
         (self.root / name / "roles").mkdir(parents=True, exist_ok=True)
-        (self.root / name / "agent.yml").write_text(f"name: {name}\nid: {name}-id\n{textwrap.dedent(manifest)}")
+        (self.root / name / "agent.yml").write_text(
+            f"name: {name}\nid: {name}-id\n{textwrap.dedent(manifest)}"
+        )
         self._write_env(name, env)
         for role, source in roles.items():
             (self.root / name / "roles" / f"{role}.py").write_text(_HEAD + textwrap.dedent(source))
@@ -43,7 +48,9 @@ class Fleet:
             self._write_env(name, "")
 
     def _write_env(self, name, more):
-        (self.root / name / ".env").write_text(f"OPENAI_BASE_URL={self.models.url}\nOPENAI_API_KEY=key-of-{name}\n{more}")
+        (self.root / name / ".env").write_text(
+            f"OPENAI_BASE_URL={self.models.url}\nOPENAI_API_KEY=key-of-{name}\n{more}"
+        )
 
     async def apply(self, path=None, **options):
         found = folders.read_all(path or self.root)
@@ -59,6 +66,27 @@ class Fleet:
         for command in allowed:
             await tools.allow(command, channels, approval=False)
         return tools
+
+    @contextlib.asynccontextmanager
+    async def consenting_call(self, name):
+        """Joined, without a room."""
+        agent, given = (
+            await self.agent(name),
+            ConsentGiven(status="granted", wording="May I?", method="keypad"),
+        )
+        async with self.scope() as scope:
+            line = await lines.put(scope, agent.id, "+12025550100", lines.Options(consent="ask"), b"")
+            session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, None)
+            await given.write(scope, session.id)
+            phone = OnThePhone(line, await calls.get(scope, session.id))
+        recorder = open_recorder(self.database, session, self.settings)
+        recorder.settle_consent(given)
+        joined = await join(self.database, recorder, self.settings, phone=phone)
+        try:
+            yield joined
+        finally:
+            await joined.aclose()
+            await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
 
     async def describe(self, name):
         async with self.scope() as scope:
@@ -81,14 +109,20 @@ class Fleet:
 
         async def enough():
             async with self.scope() as scope:
-                found = [one.text for one in await notices.recent(scope, include_read=True) if one.kind.startswith(kind)]
+                found = [
+                    one.text
+                    for one in await notices.recent(scope, include_read=True)
+                    if one.kind.startswith(kind)
+                ]
             return len(found) >= at_least and [found[::-1]]
 
         return (await eventually(enough, 40))[0]
 
     async def ledger(self, name, kind=None):
         async with self.scope() as scope:
-            return [one.facts for one in await ledger.recent(scope, (await agents.find(scope, name)).id, kind)][::-1]
+            return [
+                one.facts for one in await ledger.recent(scope, (await agents.find(scope, name)).id, kind)
+            ][::-1]
 
     async def assets(self, name):
         async with self.scope() as scope:
@@ -97,7 +131,9 @@ class Fleet:
     @contextlib.asynccontextmanager
     async def hosted(self, url=None, **settings):
         async with Database(url or self.database.url, 4) as database:
-            task = asyncio.create_task(hosting.keep_hosting(database, self.settings.model_copy(update=settings)))
+            task = asyncio.create_task(
+                hosting.keep_hosting(database, self.settings.model_copy(update=settings))
+            )
             try:
                 yield
             finally:

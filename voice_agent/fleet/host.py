@@ -26,7 +26,9 @@ logger = logging.getLogger(__name__)
 # For Python to start on a busy machine, which is no role's doing.
 _START_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 60
-_OTHER_KEY = "Its .env was encrypted under another secret key. Set VOICE_AGENT_SECRET_KEY to it, or apply again."
+_OTHER_KEY = (
+    "Its .env was encrypted under another secret key. Set VOICE_AGENT_SECRET_KEY to it, or apply again."
+)
 
 
 class Host:
@@ -172,7 +174,7 @@ class Host:
                     await process.order("handle", seconds, Origin(), role=role.name, event=boot)
         except RoleFailure as failure:
             # The process has been handed no speech yet, so the text can be kept, but for the agent's secrets.
-            text = " ".join(failure.text.split())
+            text = "" if failure.text in failure.what else " ".join(failure.text.split())
             for value in sorted(variables.values(), key=len, reverse=True):
                 text = text.replace(value, "…") if len(value) > 5 else text
             self._broken[role.name] = storable(
@@ -244,7 +246,7 @@ class Host:
                 await events.forget(scope, event)
                 return True
             admitted = event.handed or await rates.admits(scope, self._declared, rates.Counted.EVENTS)
-            if admitted and not await events.hand(scope, event, due[0].name):
+            if admitted and not await events.hand(scope, event, due[0].name, self._settings.role_seconds):
                 return True
         if not admitted:
             await asyncio.sleep(0.5)

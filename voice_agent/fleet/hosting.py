@@ -71,7 +71,7 @@ class _Share:
                 seconds = self._settings.role_seconds if row and not row["over"] else 0
                 self._closing[agent_id] = asyncio.create_task(self.hosts.pop(agent_id).close(seconds))
         for agent_id, row in own.items():
-            if agent_id in self._closing or row["behind_parent"]:
+            if agent_id in self._closing or row["waits"]:
                 continue
             if row["over"]:
                 await self._release(agent_id)

@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import sys
+from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
@@ -45,6 +46,8 @@ class RoleProcess:
         self._numbers = itertools.count()
         self._ordered: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._serving: set[asyncio.Task[None]] = set()
+        # The host's own latest refusals. They hold no speech, so they can be repeated when a role fails with one.
+        self._refusals: deque[str] = deque(maxlen=50)
         self._listening = asyncio.create_task(self._listen(reader))
         # A process that a role has forked may keep the line open.
         self._exit = asyncio.create_task(process.wait())
@@ -95,7 +98,8 @@ class RoleProcess:
         if not (outcome := done.result()):
             raise RoleFailure("its process ended", cut_off=True)
         if "error" in outcome:
-            raise RoleFailure(f"it raised {outcome['error']}", outcome["text"], meant=outcome["meant"])
+            why = f" ({outcome['text']})" if outcome["text"] in self._refusals else ""
+            raise RoleFailure(f"it raised {outcome['error']}{why}", outcome["text"], meant=outcome["meant"])
         return outcome["value"]
 
     def kill(self) -> None:
@@ -133,4 +137,7 @@ class RoleProcess:
         self.kill()
 
     async def _answer(self, message: dict[str, Any]) -> None:
-        self._send({"answer": message["ask"], **await self._serve(message)})
+        answer = await self._serve(message)
+        if "error" in answer:
+            self._refusals.append(answer["error"])
+        self._send({"answer": message["ask"], **answer})

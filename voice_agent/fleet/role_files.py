@@ -152,7 +152,8 @@ def _literal(node: ast.expr, what: str, example: str) -> Any:
 
 
 def _requires(statements: Iterable[ast.stmt]) -> list[str]:
-    found, example = [], 'REQUIRES = {"ai.llm"}'
+    found: list[str] = []
+    example = 'REQUIRES = {"ai.llm"}'
     for statement in statements:
         match statement:
             case (
@@ -242,9 +243,7 @@ def _schema(node: ast.expr | None) -> dict[str, Any]:
             kind, parts = _name(outer), inner.elts if isinstance(inner, ast.Tuple) else [inner]
             constants = [part.value for part in parts if isinstance(part, ast.Constant)]
             if kind == "Annotated" and parts:
-                return _schema(parts[0]) | {
-                    "description": text for text in constants if isinstance(text, str)
-                }
+                return _schema(parts[0]) | {"description": " ".join(map(str, constants))}
             if kind == "Optional":
                 return {"anyOf": [_schema(inner), {"type": "null"}]}
             if (

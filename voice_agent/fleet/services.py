@@ -1,4 +1,4 @@
-"""What the host does when a role asks. Each request names the call that it arose from, if any."""
+"""What the host does when a role asks. Its refusals never quote the role's words, which may be a caller's."""
 
 import json
 import logging
@@ -118,9 +118,18 @@ class Services:
 
     async def _tell_child(self, role: str, origin: Origin, child: str, data: dict[str, Any]) -> None:
         async with self._scope() as scope:
-            own, found = await agents.find(scope, self._agent.id), await agents.find(scope, child)
-            if found.master_id != own.id:
-                raise NotFoundError(f"{found.name} is not a child of {own.name}.", "See its master_id.")
+            own = await agents.find(scope, self._agent.id)
+            below = [one for one in await agents.every(scope) if one.master_id == own.id]
+            found = next(
+                (
+                    one
+                    for one in below
+                    if child.lower() in (one.name.lower(), (one.declared_id or "").lower())
+                ),
+                None,
+            )
+            if found is None:
+                raise NotFoundError(f"{own.name} has no such child.", "See `voice-agent agent describe`.")
             await events.post(scope, found, events.PARENT_MESSAGE, _checked(data), origin, own.name)
 
     async def _children(self, role: str, origin: Origin) -> list[str]:

@@ -62,7 +62,7 @@ class _Roles:
 
     async def _handle(self, role: str, event: dict[str, Any]) -> None:
         method = getattr(self._roles[role], f"on_{event['name']}")
-        given = Event(**event | {"at": datetime.fromisoformat(event["at"])})
+        given = Event(at=datetime.fromisoformat(event.pop("at")), **event)
         await self._call(partial(method, given) if inspect.signature(method).parameters else method)
 
     async def _command(self, role: str, name: str, given: dict[str, Any]) -> str:
