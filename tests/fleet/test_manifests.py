@@ -55,7 +55,8 @@ def test_a_role_and_what_it_inherits_are_read_without_running_them(tmp_path):
     base = "class Base(Role):\n REQUIRES = ['ai.llm']\n def on_boot(self): ..."
     own = (
         "raise SystemExit\nfrom ._base import Base\nREQUIRES: frozenset[str] = frozenset({'env.CITY'})\n"
-        "class Own(Base):\n @command(read_only=True)\n def find(self, a, n: int | None = 1, *, m: Literal['x']): 'Finds.'"
+        "class Own(Base):\n @command(read_only=True)\n "
+        "def find(self, a, n: int | None = 1, *, m: Literal['x']): 'Finds.'"
     )
     role = RoleFiles(tmp_path, {"_base": base, "own": own}).role("own", set())
     [find] = role.commands

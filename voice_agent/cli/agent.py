@@ -148,7 +148,7 @@ async def ledger(call: Call, which: Which = None, limit: LimitOption = 50) -> No
             moment(one.at, account.time_zone),
             one.role or "",
             one.kind,
-            ", ".join(f"{k}: {v}" for k, v in one.facts.items()),
+            ", ".join(f"{k}: {v}" for k, v in sorted(one.facts.items())),
         )
         for one in entries
     ]

@@ -49,7 +49,7 @@ class Keys:
             if own := addresses.vault(self.settings).try_open(self.of_agents.get(choice.key, b"")):
                 return own
             raise UnavailableError(
-                f"{choice.key.rpartition('/')[2]} of this agent's .env is gone, or was stored under another secret key.",
+                f"{choice.key.rpartition('/')[2]} of this agent's .env is gone, or is under another secret key.",
                 "Run `voice-agent agent apply` on its folder again.",
             )
         if key := self.get(choice.key):
