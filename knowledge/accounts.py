@@ -20,6 +20,8 @@ class Account(BaseModel, frozen=True):
     id: UUID
     name: str
     time_zone: str
+    # Where a call to the owner rings.
+    phone_number: str | None
     created_at: datetime
 
 
@@ -77,13 +79,19 @@ async def current(scope: Scope) -> Account:
 
 
 async def change(
-    database: Database, account: Account, *, name: str | None = None, time_zone: str | None = None
+    database: Database,
+    account: Account,
+    *,
+    name: str | None = None,
+    time_zone: str | None = None,
+    phone_number: str | None = None,
 ) -> Account:
+    """An empty `phone_number` removes it."""
     name = None if name is None else text.name(name, "account")
     time_zone = None if time_zone is None else time_zone_named(time_zone)
     try:
         async with database.operator() as scope:
-            return await scope.one(Account, "accounts.change", account.id, name, time_zone)
+            return await scope.one(Account, "accounts.change", account.id, name, time_zone, phone_number)
     except asyncpg.UniqueViolationError:
         raise _taken(name) from None
 

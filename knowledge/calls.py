@@ -14,9 +14,13 @@ from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
 from policy import calling, consent
 from policy.calling import Limits, Load, ResultField
+from policy.delegation import Ancestor
 from policy.errors import NotFoundError
 
 _WARN_AT = 0.8
+# Among a call's results, how far its wording got. No declared field can have this name.
+WORDING = "_wording"
+SAID, ACKNOWLEDGED = "said", "acknowledged"
 _STATUS = {
     EndReason.BUSY: "busy",
     EndReason.DECLINED: "declined",
@@ -49,6 +53,23 @@ class Brief(BaseModel, frozen=True):
     objective: str
     facts: tuple[str, ...] = ()
     fields: tuple[ResultField, ...] = ()
+    # What code says, word for word, before the model has a turn.
+    wording: str | None = None
+
+
+class Planned(BaseModel, frozen=True):
+    """Whom a scheduled call rings."""
+
+    number: str
+    contact: str | None = None
+    # None for the agent's first line at that time.
+    line: str | None = None
+    # The agent that scheduled it and those above it, each of which must still have the grant. Empty if the owner did.
+    grantees: tuple[Ancestor, ...] = ()
+
+    @property
+    def party(self) -> str:
+        return self.contact or self.number
 
 
 class Consent(BaseModel, frozen=True):
@@ -122,6 +143,12 @@ class Call(BaseModel, frozen=True):
     @property
     def party(self) -> str:
         return self.contact or self.number or "a withheld number"
+
+    @property
+    def wording_heard(self) -> bool:
+        """A machine that was not recognised neither replies nor hangs up."""
+        reached = self.reported.get(WORDING)
+        return reached == ACKNOWLEDGED or (reached == SAID and self.end_reason is EndReason.HUNG_UP)
 
     def outcome(self) -> str:
         """In a sentence with no speech in it."""
@@ -205,6 +232,11 @@ async def get(scope: Scope, session_id: UUID) -> Call:
     if found := await recent(scope, session_id=session_id):
         return found[0]
     raise NotFoundError(f"Session {session_id} is not a call.", "`voice-agent call list` shows the calls.")
+
+
+async def with_key(scope: Scope, key: str) -> UUID | None:
+    session_id: UUID | None = await scope.value("calls.same_request", key, None, None)
+    return session_id
 
 
 async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | None = None) -> int:

@@ -21,6 +21,7 @@ class Halted(BaseModel, frozen=True):
     dials_closed: int
     sessions_closed: int
     webhooks_paused: int
+    schedules_paused: int
 
 
 class PausedWebhook(BaseModel, frozen=True):
@@ -37,6 +38,7 @@ async def halt(scope: Scope, queued: Sequence[Job], vault: Vault) -> Halted:
     dials = await scope.records("pauses.close_dials", _NOT_DIALLED)
     await scope.run("pauses.cancel_approvals")
     await scope.run("runs.halt")
+    schedules = await scope.records("schedules.halt")
     live = await scope.records("pauses.live_sessions")
     for account_id, session_id in live:
         async with as_account(scope, account_id):
@@ -50,7 +52,12 @@ async def halt(scope: Scope, queued: Sequence[Job], vault: Vault) -> Halted:
     unsent = [job.session_id for job in queued if job.kind in (Kind.AFTER_CALL, Kind.CALL_WEBHOOK)]
     await scope.run("pauses.pause_webhooks", unsent, hooked)
     paused = await scope.value("pauses.count_webhooks")
-    return Halted(dials_closed=len(dials), sessions_closed=len(live), webhooks_paused=paused)
+    return Halted(
+        dials_closed=len(dials),
+        sessions_closed=len(live),
+        webhooks_paused=paused,
+        schedules_paused=len(schedules),
+    )
 
 
 async def webhooks(scope: Scope) -> list[PausedWebhook]:

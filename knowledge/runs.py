@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from knowledge import jobs, notices
 from knowledge.agents import Agent
+from knowledge.calls import Planned
 from knowledge.database import Database, Scope
 from knowledge.sessions import Session
 from knowledge.text import bounded
@@ -29,6 +30,8 @@ class Kind(StrEnum):
     MANUAL = "manual"
     SCHEDULED = "scheduled"
     SUBAGENT = "subagent"
+    # A scheduled call. Its brief is the wording, and no model works on it.
+    CALL = "call"
 
     @property
     def channel(self) -> Channel:
@@ -67,6 +70,9 @@ class Run(BaseModel, frozen=True):
     root_session_id: UUID | None
     depth: int
     inherited: Inherited | None = Field(exclude=True)
+    schedule_id: UUID | None
+    due_at: datetime | None
+    call: Planned | None
     created_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
@@ -76,6 +82,9 @@ class Run(BaseModel, frozen=True):
         return self.status not in (Status.QUEUED, Status.RUNNING)
 
     def outcome(self) -> str:
+        if self.call and self.status is not Status.SUCCEEDED:
+            why = self.error or f"It was {self.status}."
+            return f"The scheduled call to {self.call.party} did not get through. {why} It was to say: {self.brief}"
         whose = (
             self.agent
             if self.kind is Kind.SUBAGENT
@@ -143,9 +152,10 @@ async def recent(
     agent_id: UUID | None = None,
     kind: Kind | None = None,
     status: Status | None = None,
+    schedule_id: UUID | None = None,
     limit: int = 50,
 ) -> list[Run]:
-    return await scope.all(Run, "runs.recent", agent_id, kind, status, limit)
+    return await scope.all(Run, "runs.recent", agent_id, kind, status, limit, schedule_id)
 
 
 async def of_session(scope: Scope, session_id: UUID) -> Run | None:
@@ -184,6 +194,13 @@ async def ask(scope: Scope, session_id: UUID, question: str | None) -> None:
 async def finish(scope: Scope, session_id: UUID, status: Status, output: str, error: str | None) -> None:
     await lock(scope)
     if run_id := await scope.value("runs.finish", session_id, status, output, error):
+        await _after(scope, [run_id])
+
+
+async def give_up(scope: Scope, run_id: UUID, error: str) -> None:
+    """Fail a run that is still waiting."""
+    await lock(scope)
+    if await scope.value("runs.give_up", run_id, error):
         await _after(scope, [run_id])
 
 
@@ -235,13 +252,14 @@ async def _after(scope: Scope, ended: Sequence[UUID]) -> None:
 
 async def _is_for_the_owner(scope: Scope, run: Run) -> bool:
     """A chat's turn does not wait for its subagents. Any other run takes their answers itself."""
-    if run.status is Status.CANCELLED:
+    if run.status is Status.CANCELLED or (run.call and run.status is Status.SUCCEEDED):
         return False
     return run.parent_run_id is None or (await get(scope, run.parent_run_id)).kind is Kind.CHAT
 
 
 async def _enqueue(scope: Scope, run: dict[str, Any]) -> None:
     # Subagents are bounded by their caps. Behind a parent that waits for them, they would never start.
-    kind = jobs.Kind.RUN if run["kind"] in (Kind.CHAT, Kind.SUBAGENT) else jobs.Kind.BACKGROUND_RUN
+    # Behind slow tasks, a call would be late.
+    kind = jobs.Kind.BACKGROUND_RUN if run["kind"] in (Kind.MANUAL, Kind.SCHEDULED) else jobs.Kind.RUN
     job = jobs.Job(kind=kind, account_id=run["account_id"], agent_id=run["agent_id"], run_id=run["id"])
     await jobs.enqueue(scope, job, unless_waiting=f"{run['id']} {run['attempts']}")

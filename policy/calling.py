@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
 from policy.errors import InvalidInputError
@@ -39,22 +40,53 @@ def why_not_take(load: Load, limits: Limits) -> str | None:
     return None
 
 
+def why_not_reach(country: int, countries: Collection[int]) -> str | None:
+    if country in countries:
+        return None
+    return f"This line does not dial +{country}. Allow it with `voice-agent line set --country {country}`."
+
+
 def why_not_dial(
     now: time, country: int, countries: Collection[int], load: Load, limits: Limits
 ) -> str | None:
     """`now` is in the owner's zone."""
-    if country not in countries:
-        return (
-            f"This line does not dial +{country}. Allow it with `voice-agent line set --country {country}`."
-        )
-    begin, end = limits.quiet_from, limits.quiet_until
-    if (begin <= now < end) if begin <= end else (now >= begin or now < end):
-        return f"It is quiet hours, {begin:%H:%M} to {end:%H:%M} (VOICE_AGENT_QUIET_HOURS)."
+    if reason := why_not_reach(country, countries):
+        return reason
+    if _is_quiet(now, limits):
+        return f"It is {_quiet_hours(limits)}."
     if load.dials >= limits.dials_a_day:
         return f"Today's {limits.dials_a_day} dials are used (VOICE_AGENT_DAILY_DIALS)."
     if load.dials_to_number >= limits.dials_a_number:
         return f"That number has had its {limits.dials_a_number} dials today (VOICE_AGENT_DAILY_DIALS_PER_NUMBER)."
     return why_not_take(load, limits)
+
+
+def why_not_schedule(times: Iterable[datetime], limits: Limits) -> str | None:
+    """What can be told beforehand about calls to one number at these times, which are in the owner's zone."""
+    dials: Counter[date] = Counter()
+    for at in times:
+        day = f"{at:%A} {at.day} {at:%B}"
+        if _is_quiet(at.time(), limits):
+            return f"It would ring at {at:%H:%M} on {day}, which is in {_quiet_hours(limits)}."
+        dials[at.date()] += 1
+        for most, setting in ((limits.dials_a_number, "DIALS_PER_NUMBER"), (limits.dials_a_day, "DIALS")):
+            if dials[at.date()] > most:
+                return f"It would ring more than the {most} times allowed on {day} (VOICE_AGENT_DAILY_{setting})."
+    return None
+
+
+def too_late(seconds: float) -> str:
+    allowed = f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} seconds"
+    return f"It could not be dialled within {allowed} of its time (VOICE_AGENT_LATE_DIAL_SECONDS)."
+
+
+def _is_quiet(now: time, limits: Limits) -> bool:
+    begin, end = limits.quiet_from, limits.quiet_until
+    return (begin <= now < end) if begin <= end else (now >= begin or now < end)
+
+
+def _quiet_hours(limits: Limits) -> str:
+    return f"quiet hours, {limits.quiet_from:%H:%M} to {limits.quiet_until:%H:%M} (VOICE_AGENT_QUIET_HOURS)"
 
 
 @dataclass(frozen=True)

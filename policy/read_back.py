@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
+from cronsim import CronSim
+
+from policy.timing import DAY_SECONDS, Timing
 from policy.tools import Offered
 
 QUESTION = "Shall I go ahead?"
@@ -14,7 +19,11 @@ _PLAIN = {
     "remember": "I will remember this{lasting}: {text}.",
     "correct_memory": "I remember this: {memory}. I will replace it with: {text}.",
     "forget_memory": "I will forget this: {memory}.",
+    "schedule_task": "I will do this {when}: {task}.",
+    "schedule_call": "I will ring {to}, {when}. Whoever answers will hear this: {wording}.",
+    "cancel_schedule": "I will cancel {schedule}.",
 }
+_LENGTHS = ((7 * DAY_SECONDS, "week"), (DAY_SECONDS, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
 class ReadBack(NamedTuple):
@@ -32,15 +41,48 @@ class ReadBack(NamedTuple):
 
 def read_back(tool: Offered, arguments: Mapping[str, Any], *, written: bool = False) -> ReadBack:
     action = f"I am about to use {title(tool)}"
-    details = _spoken(arguments)
+    plain = None if tool.server else _PLAIN.get(tool.tool)
+    # A plain sentence may have in words what other arguments have as data.
+    details = _spoken({key: value for key, value in arguments.items() if not plain or f"{{{key}}}" in plain})
     if len(details) > (_WRITTEN_CHARACTERS if written else _SPOKEN_CHARACTERS) or not details.isprintable():
         where = "Please look at them with the command: voice-agent approval list."
         return ReadBack(f"{action}, but its details cannot be read out in full. {where}", complete=False)
-    if not tool.server and (plain := _PLAIN.get(tool.tool)):
+    if plain:
         said = {key: _spoken(value).rstrip(".") for key, value in arguments.items()}
         lasting = ", as a standing instruction" if arguments.get("kind") == "instruction" else ""
         return ReadBack(plain.format(**said, lasting=lasting), complete=True)
     return ReadBack(f"{action}, with {details}." if arguments else f"{action}.", complete=True)
+
+
+def when(timing: Timing, now: datetime, own_zone: str) -> str:
+    """With the real day and time, and with the zone if that is not the owner's."""
+    zone = ZoneInfo(timing.zone)
+    first = timing.following(now) or timing.at
+    assert first
+    at, today = first.astimezone(zone), now.astimezone(zone).date()
+    near = {0: "today,", 1: "tomorrow,"}.get((at.date() - today).days, "on")
+    day = f"{near} {at:%A} {at.day} {at:%B}{'' if at.year == today.year else f' {at.year}'}"
+    said = f"{day}, at {_clock(at.hour, at.minute)}"
+    if timing.zone != own_zone:
+        said += f", {timing.zone.rpartition('/')[2].replace('_', ' ')} time"
+    if timing.cron:
+        days = CronSim(timing.cron, now).explain()
+        days = re.sub(r"\b(\d\d):(\d\d)\b", lambda found: _clock(int(found[1]), int(found[2])), days)
+        return f"{days[0].lower()}{days[1:]}, next {said}"
+    return f"{interval(timing.every_seconds)}, next {said}" if timing.every_seconds else said
+
+
+def interval(seconds: int) -> str:
+    length, unit = next((length, unit) for length, unit in _LENGTHS if seconds % length == 0)
+    return f"every {unit}" if seconds == length else f"every {seconds // length} {unit}s"
+
+
+def _clock(hour: int, minute: int) -> str:
+    """A voice reads 09:00 and 21:00 badly, and a listener has to be sure which was meant."""
+    part = "in the morning" if hour < 12 else "in the afternoon" if hour < 18 else "in the evening"
+    if hour in (0, 12) and not minute:
+        return "noon" if hour else "midnight, as the day begins"
+    return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''} {part}"
 
 
 def title(tool: Offered) -> str:

@@ -71,17 +71,23 @@ async def number_of(scope: Scope, line: Line, to: str) -> str:
     return numbers.to_dial(to, line.number)
 
 
-async def check(scope: Scope, line: Line, number: str, limits: Limits) -> None:
+async def check_route(scope: Scope, line: Line, number: str) -> None:
+    """What does not depend on the time of the call."""
     contact = await contacts.with_number(scope, number)
     if contact and contact.blocked:
         raise RefusedError(f"{contact.name} is blocked.", "Unblock them with `voice-agent contact unblock`.")
     if line.options.trunk and not line.options.trunk.address:
         raise RefusedError(f"The line {line.number} only takes calls.", "Give it --trunk-address.")
+    if reason := calling.why_not_reach(numbers.country_code(number), _countries(line)):
+        raise RefusedError(reason)
+
+
+async def check(scope: Scope, line: Line, number: str, limits: Limits) -> None:
+    await check_route(scope, line, number)
     now = datetime.now(ZoneInfo((await accounts.current(scope)).time_zone)).time()
     limits = limits._replace(calls_at_once=line.options.max_calls)
-    countries = {numbers.country_code(line.number), *line.options.countries}
     load = await calls.load_on(scope, line, number, limits)
-    if reason := calling.why_not_dial(now, numbers.country_code(number), countries, load, limits):
+    if reason := calling.why_not_dial(now, numbers.country_code(number), _countries(line), load, limits):
         raise RefusedError(reason)
 
 
@@ -111,6 +117,10 @@ async def place(
         raise problem from None
     async with database.account(agent.account_id) as scope:
         return await calls.get(scope, session.id)
+
+
+def _countries(line: Line) -> set[int]:
+    return {numbers.country_code(line.number), *line.options.countries}
 
 
 async def _write_down(

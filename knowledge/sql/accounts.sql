@@ -19,4 +19,6 @@ SELECT * FROM accounts WHERE lower($1) IN (id::text, lower(name)) ORDER BY id::t
 SELECT * FROM accounts WHERE id = current_account()
 
 -- name: change
-UPDATE accounts SET name = coalesce($2, name), time_zone = coalesce($3, time_zone) WHERE id = $1 RETURNING *
+UPDATE accounts
+SET name = coalesce($2, name), time_zone = coalesce($3, time_zone), phone_number = nullif(coalesce($4, phone_number), '')
+WHERE id = $1 RETURNING *

@@ -4,10 +4,10 @@ SELECT pg_advisory_xact_lock(hashtextextended('voice-agent runs ' || current_acc
 -- name: create
 INSERT INTO runs (
     agent_id, kind, brief, timeout_seconds, request_key, chat_id, parent_run_id, parent_session_id, root_run_id,
-    root_session_id, depth, inherited
+    root_session_id, depth, inherited, schedule_id, due_at, call
 )
 SELECT agent_id, kind, brief, timeout_seconds, request_key, chat_id, parent_run_id, parent_session_id, root_run_id,
-       root_session_id, coalesce(depth, 0), inherited
+       root_session_id, coalesce(depth, 0), inherited, schedule_id, due_at, call
 FROM jsonb_populate_record(NULL::runs, $1)
 ON CONFLICT (account_id, request_key) DO NOTHING
 RETURNING id
@@ -22,7 +22,7 @@ WHERE runs.account_id = current_account() AND runs.id BETWEEN $1 AND $2 LIMIT 2
 -- name: recent
 SELECT runs.*, agents.name AS agent FROM runs JOIN agents ON agents.id = agent_id
 WHERE runs.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1)
-  AND ($2::text IS NULL OR kind = $2) AND ($3::text IS NULL OR status = $3)
+  AND ($2::text IS NULL OR kind = $2) AND ($3::text IS NULL OR status = $3) AND ($5::uuid IS NULL OR schedule_id = $5)
 ORDER BY runs.created_at DESC LIMIT $4
 
 -- name: of_session
@@ -65,6 +65,11 @@ WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
 UPDATE runs SET status = $2, output = $3, error = $4, question = NULL, reply = NULL, ended_at = now()
 WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
 RETURNING id
+
+-- name: give_up
+UPDATE runs SET status = 'failed', error = $2, ended_at = now()
+WHERE account_id = current_account() AND id = $1 AND status = 'queued'
+RETURNING true
 
 -- name: cancel
 WITH RECURSIVE family AS (

@@ -33,6 +33,8 @@ class Phrasebook:
     still_there: str
     goodbye: str
     voicemail_message: str
+    passing_on: str
+    did_you_get_that: str
     filler: str
     no_answer_from_tool: str
 

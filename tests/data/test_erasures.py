@@ -1,5 +1,6 @@
 import asyncio
 import uuid
+from datetime import UTC, datetime
 
 import pytest
 
@@ -14,6 +15,7 @@ from knowledge import (
     memories,
     pauses,
     plans,
+    schedules,
     secrets,
     sessions,
     skills,
@@ -24,6 +26,7 @@ from knowledge.journal.entries import ENTRY, End, Turn
 from knowledge.journal.spool import Spool
 from policy.channels import Channel
 from policy.errors import InvalidInputError
+from policy.timing import Timing
 from policy.tools import Effect, Grant
 from tests.data.household import ANN, GIVEN, LINE, Household, rows_of, value
 from tests.rig.fixtures import new_agent
@@ -31,7 +34,7 @@ from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.data.deletion import delete_account
 from voice_agent.data.restore import restore
-from voice_agent.runs import after_call
+from voice_agent.runs import after_call, scheduler
 
 # Their rows go only with another row, are made again from others, or are nothing that an owner takes back.
 NEVER_DELETED_ALONE = {
@@ -280,3 +283,41 @@ async def test_nothing_rings_or_posts_after_a_restore_until_it_is_resumed(househ
         "call_webhook",
         "embed_memories",
     ]
+
+
+async def test_schedules_come_back_paused_and_a_deleted_one_stays_deleted(household, elsewhere):
+    long_ago, hourly = datetime(2020, 1, 1, tzinfo=UTC), Timing("UTC", cron="0 * * * *")
+    drafts = {"hourly": hourly, "deleted": hourly, "held": hourly, "once": Timing("UTC", long_ago)}
+    async with household.scope() as scope:
+        made = {
+            name: await schedules.add(
+                scope, household.agent.id, schedules.Draft(name=name, brief="Look.", timing=timing), long_ago
+            )
+            for name, timing in drafts.items()
+        }
+        await schedules.pause(scope, made["held"])
+        await schedules.run_now(
+            scope, made["deleted"], long_ago, schedules.Bounds(shortest=1, late_dial=1, task=1, call=1)
+        )
+    path = await household.backup(with_keys=True)
+    async with household.scope() as scope:
+        await schedules.remove(scope, made["deleted"])
+
+    done = await moved(household, path, elsewhere)
+    await scheduler.fire_due(elsewhere.database, elsewhere.settings)
+    resumed = await elsewhere.json("schedule", "resume", "--restored")
+
+    assert (done.schedules_paused, done.erased_again["schedules"]) == (2, 1)
+    assert "schedule resume --restored" in done.warnings[-1]
+    assert await value(elsewhere.database, "SELECT array_agg(status || (schedule_id IS NULL)) FROM runs") == [
+        "cancelledtrue"
+    ]
+    assert {key: [one["name"] for one in found] for key, found in resumed.items()} == {
+        "resumed": ["hourly"],
+        "passed": ["once"],
+    }
+    assert await value(elsewhere.database, "SELECT jsonb_object_agg(name, paused_by) FROM schedules") == {
+        "hourly": None,
+        "held": "owner",
+        "once": "restore",
+    }

@@ -39,7 +39,10 @@ async def list_accounts(call: Call) -> None:
         found = await accounts.every(database)
     call.show(
         [dict(account, is_default=account is found[0]) for account in found],
-        table(("id", "time zone", "name"), [(one.id, one.time_zone, one.name) for one in found]),
+        table(
+            ("id", "time zone", "phone", "name"),
+            [(one.id, one.time_zone, one.phone_number or "", one.name) for one in found],
+        ),
     )
 
 
@@ -49,16 +52,34 @@ async def change(
     which: Annotated[str | None, typer.Argument(metavar="[ACCOUNT]", help="As --user.")] = None,
     name: Annotated[str | None, typer.Option(help="Its new name.")] = None,
     time_zone: TimeZone = None,
+    phone: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="Your own, where a call to you rings; or `none`.")
+    ] = None,
 ) -> None:
-    """Change an account's name or time zone."""
-    from knowledge import accounts
+    """Change an account's name, time zone or telephone number."""
+    from knowledge import accounts, schedules
+    from telephony import address_book, numbers
 
-    if name is None and time_zone is None:
-        raise InvalidInputError("There is nothing to change.", "Give --name or --time-zone.")
+    if name is None and time_zone is None and phone is None:
+        raise InvalidInputError("There is nothing to change.", "Give --name, --time-zone or --phone.")
     call.user = call.user if which is None else which
-    async with call.opened() as (database, account, _):
-        account = await accounts.change(database, account, name=name, time_zone=time_zone)
-    call.show(account, f"{account.name} ({account.id}) is in {account.time_zone}.")
+    async with call.opened() as (database, old, _):
+        async with database.account(old.id) as scope:
+            region, standing = await address_book.home_region(scope, None), await schedules.every(scope)
+        if phone is not None:
+            phone = "" if phone.strip().lower() in ("", "none") else numbers.e164(phone, region)
+        account = await accounts.change(database, old, name=name, time_zone=time_zone, phone_number=phone)
+    lines = [f"{account.name} ({account.id}) is in {account.time_zone}."]
+    if account.phone_number:
+        lines.append(f"A call to you rings {account.phone_number}.")
+    for one in standing:
+        if one.timing.zone == old.time_zone != account.time_zone:
+            lines.append(f"The schedule {one.handle} stays in {old.time_zone}: see `schedule edit --tz`.")
+        if one.call and one.call.number == old.phone_number != account.phone_number:
+            lines.append(
+                f"The schedule {one.handle} still rings {old.phone_number}: see `schedule edit --call`."
+            )
+    call.show(account, "\n".join(lines))
 
 
 @command(app)

@@ -1,3 +1,308 @@
-from voice_agent.cli.command import group
+"""Schedules."""
 
-app = group("Work that starts by the clock.")
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from policy.errors import InvalidInputError
+from voice_agent.cli.account import TimeZone
+from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.output import moment, table
+from voice_agent.cli.run import Wait, see_through
+from voice_agent.cli.stack import NoStart
+
+if TYPE_CHECKING:
+    from knowledge.accounts import Account
+    from knowledge.schedules import Schedule
+
+app = group("Tasks and calls that start by the clock.")
+
+Which = Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its name, its id, or the start of that.")]
+At = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="Once, like 'tomorrow 9am' or 'in 20m'. With --every, the first time."),
+]
+Every = Annotated[str | None, typer.Option(metavar="INTERVAL", help="Like 15m, 2h or 1d.")]
+Cron = Annotated[str | None, typer.Option(metavar="EXPRESSION", help="Five fields, like '0 9 * * mon-fri'.")]
+Name = Annotated[str | None, typer.Option(help="To use in place of its id.")]
+Callee = Annotated[
+    str | None,
+    typer.Option("--call", metavar="TO", help="Ring `me`, a contact or a number, and say the text."),
+]
+Line = Annotated[str | None, typer.Option("--from", metavar="NUMBER", help="The line for a call.")]
+Missed = Annotated[
+    str | None,
+    typer.Option(metavar="once|skip", help="For a task's times at which no runner was up. By default, once."),
+]
+Timeout = Annotated[float | None, typer.Option(min=1, max=86400, metavar="SECONDS", help="For a task's run.")]
+
+
+@command(app)
+async def add(
+    call: Call,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The task, or the exact words of a call.")],
+    at: At = None,
+    every: Every = None,
+    cron: Cron = None,
+    time_zone: TimeZone = None,
+    to: Callee = None,
+    line: Line = None,
+    name: Name = None,
+    catch_up: Missed = None,
+    timeout: Timeout = None,
+) -> None:
+    """Schedule a task for the agent, or a call. Times are in the account's zone unless one is given."""
+    from knowledge import accounts, schedules
+    from policy import timing
+    from voice_agent.tools import scheduling
+
+    if line is not None and to is None:
+        raise InvalidInputError("--from is for a call.", "Give --call too, or leave it out.")
+    options = _options(name, catch_up, timeout)
+    zone = None if time_zone is None else accounts.time_zone_named(time_zone)
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        now = datetime.now(UTC)
+        when = timing.read(zone or account.time_zone, now, at, every, cron)
+        planned = None if to is None else await scheduling.planned(scope, agent, to, line)
+        draft = schedules.Draft(brief=text, timing=when, call=planned, **options)
+        draft = await scheduling.checked(scope, call.settings, agent, draft, now)
+        made = await schedules.add(scope, agent.id, draft, now)
+    _report(call, account, "Scheduled", made)
+
+
+@command(app)
+async def edit(
+    call: Call,
+    schedule: Which,
+    text: Annotated[str | None, typer.Option(help="The task, or the exact words of a call.")] = None,
+    at: At = None,
+    every: Every = None,
+    cron: Cron = None,
+    time_zone: TimeZone = None,
+    to: Callee = None,
+    line: Line = None,
+    name: Name = None,
+    catch_up: Missed = None,
+    timeout: Timeout = None,
+) -> None:
+    """Change a schedule. What you leave out stays as it is."""
+    from knowledge import accounts, agents, schedules
+    from policy import timing
+    from voice_agent.tools import scheduling
+
+    changes = _options(name, catch_up, timeout) | ({} if text is None else {"brief": text})
+    if not changes and all(one is None for one in (at, every, cron, time_zone, to, line)):
+        raise InvalidInputError("There is nothing to change.", "See `voice-agent schedule edit --help`.")
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        old, now = await schedules.find(scope, schedule), datetime.now(UTC)
+        agent = await agents.find(scope, old.agent_id)
+        zone = old.timing.zone if time_zone is None else accounts.time_zone_named(time_zone)
+        changes["timing"] = timing.edited(old.timing, zone, now, at, every, cron)
+        if to is not None or line is not None:
+            if old.call is None:
+                raise InvalidInputError("That is a task, and cannot become a call.", "Add a new schedule.")
+            to, line = old.call.number if to is None else to, line or old.call.line
+            planned = await scheduling.planned(scope, agent, to, line)
+            changes["call"] = planned.model_copy(update={"grantees": old.call.grantees})
+        new = await scheduling.checked(scope, call.settings, agent, old.model_copy(update=changes), now, old)
+        changed = await schedules.change(scope, old, new, now)
+    _report(call, account, "Changed", changed)
+
+
+@command(app, "list")
+async def list_schedules(
+    call: Call, everything: Annotated[bool, typer.Option("--all", help="Those that are done, too.")] = False
+) -> None:
+    """List the account's schedules, the next first; with --agent, that agent's."""
+    from knowledge import schedules
+
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        found = await schedules.every(scope, agent.id if call.agent else None, done=everything)
+    rows = [
+        (
+            one.handle,
+            one.name or "",
+            one.agent,
+            moment(one.next_at, account.time_zone) if one.next_at and not one.paused_by else one.status,
+            _repeats(one, account),
+            f"{f'Call {one.call.party}: ' if one.call else ''}{one.brief[:60]}",
+        )
+        for one in found
+    ]
+    call.show(found, table(("id", "name", "agent", "next", "repeats", "what"), rows, "Nothing is scheduled."))
+
+
+@command(app)
+async def show(call: Call, schedule: Which) -> None:
+    """Show a schedule, with its next times and its latest runs."""
+    from itertools import islice
+    from zoneinfo import ZoneInfo
+
+    from knowledge import runs, schedules
+
+    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        found = await schedules.find(scope, schedule)
+        latest = await runs.recent(scope, schedule_id=found.id, limit=10)
+    coming = []
+    if found.next_at and not found.paused_by:
+        coming = [found.next_at, *islice(found.timing.after(found.next_at), 4)]
+    times = [due.astimezone(ZoneInfo(found.timing.zone)).isoformat() for due in coming]
+    skipped = found.skipped_at and f"{moment(found.skipped_at, account.time_zone)}: {found.skipped_because}"
+    rows = [
+        ("Schedule", f"{found.id}, of {found.agent}"),
+        ("Name", found.name),
+        ("Status", f"paused ({found.paused_by})" if found.status == "paused" else found.status),
+        ("When", _when(found, account)),
+        ("Rings", found.call and f"{found.call.number} {found.call.contact or ''}"),
+        ("Says" if found.call else "Task", found.brief),
+        ("Catch-up", None if found.call else found.catch_up),
+        *(("Next", due) for due in times),
+        ("Last skipped", skipped),
+        *(
+            (
+                "Run",
+                f"{str(one.id)[:8]}, {moment(one.created_at, account.time_zone)}: {one.status}. {one.error or ''}",
+            )
+            for one in latest
+        ),
+    ]
+    call.show(
+        found.model_dump() | {"next_times": times, "runs": latest}, table((), [row for row in rows if row[1]])
+    )
+
+
+@command(app)
+async def pause(call: Call, schedule: Which) -> None:
+    """Keep a schedule from firing. A run of it that has not begun is cancelled."""
+    from knowledge import schedules
+
+    async with call.scope() as (scope, _):
+        paused = await schedules.pause(scope, await schedules.find(scope, schedule))
+    call.show(paused, f"{paused.handle} is {paused.status}.")
+
+
+@command(app)
+async def resume(
+    call: Call,
+    schedule: Annotated[str | None, typer.Argument(metavar="[SCHEDULE]", help="Its name or id.")] = None,
+    restored: Annotated[bool, typer.Option("--restored", help="All that a restore paused.")] = False,
+) -> None:
+    """Let a paused schedule fire again, from now on."""
+    from knowledge import schedules
+
+    if (schedule is None) != restored:
+        raise InvalidInputError("Say what to resume.", "Give either a schedule or --restored.")
+    now = datetime.now(UTC)
+    if schedule is not None:
+        async with call.opened() as (database, account, _), database.account(account.id) as scope:
+            one = await schedules.resume(scope, await schedules.find(scope, schedule), now)
+        _report(call, account, "Resumed", one)
+        return
+    async with call.scope() as (scope, agent):
+        every = await schedules.every(scope, agent.id if call.agent else None)
+        halted = [one for one in every if one.paused_by is schedules.PausedBy.RESTORE]
+        passed = [one for one in halted if not one.timing.following(now)]
+        resumed = [await schedules.resume(scope, one, now) for one in halted if one not in passed]
+    remarks = [f"{one.handle} stays paused, since its time has passed: {one.brief[:60]}" for one in passed]
+    call.show({"resumed": resumed, "passed": passed}, "\n".join([f"Resumed {len(resumed)}.", *remarks]))
+
+
+@command(app)
+async def run(call: Call, schedule: Which, wait: Wait = True, no_start: NoStart = False) -> None:
+    """Run a schedule now, paused or not. Its own times stay as they are."""
+    from knowledge import schedules
+    from voice_agent.runtime import addresses
+    from voice_agent.tools import scheduling
+
+    async with call.opened() as opened:
+        async with opened.database.account(opened.account.id) as scope:
+            found = await schedules.find(scope, schedule)
+            if found.call and wait and not no_start:
+                # Only a runner is started for this command, and a call needs more.
+                addresses.running_livekit(call.settings)
+            started = await schedules.run_now(
+                scope, found, datetime.now(UTC), scheduling.bounds(call.settings)
+            )
+        await see_through(call, opened, started, wait=wait, start=not no_start)
+
+
+@command(app)
+async def remove(call: Call, schedule: Which) -> None:
+    """Delete a schedule. A run of it that has not begun is cancelled; its past runs stay."""
+    from knowledge import schedules
+
+    async with call.scope() as (scope, _):
+        await schedules.remove(scope, found := await schedules.find(scope, schedule))
+    call.show({"id": found.id, "removed": True}, f"Removed {found.handle}.")
+
+
+@command(app)
+async def preview(
+    call: Call,
+    cron: Annotated[str | None, typer.Argument(metavar="[CRON]", help="Five fields, in quotes.")] = None,
+    at: At = None,
+    every: Every = None,
+    time_zone: TimeZone = None,
+    after: Annotated[str | None, typer.Option(metavar="TIME", help="By default, now.")] = None,
+    count: Annotated[int, typer.Option(min=1, max=10_000, metavar="N")] = 5,
+) -> None:
+    """Print when a schedule would fire. With --tz it needs no database; without, the zone is the account's."""
+    from itertools import islice, takewhile
+    from zoneinfo import ZoneInfo
+
+    from knowledge import accounts
+    from policy import times, timing
+
+    if time_zone is None:
+        async with call.opened() as (_, account, _):
+            time_zone = account.time_zone
+    zone = ZoneInfo(accounts.time_zone_named(time_zone))
+    start = times.instant("now" if after is None else after, datetime.now(UTC), zone)
+    coming = timing.read(zone.key, start, at, every, cron).after(start)
+    # Python's calendar ends in 9999.
+    within = takewhile(lambda due: due.year < 9900, coming)
+    found = [due.astimezone(zone) for due in islice(within, count)]
+    call.show(
+        [due.isoformat() for due in found],
+        "\n".join(f"{due:%a} {due.isoformat()}" for due in found) or "That time has passed.",
+    )
+
+
+def _options(name: str | None, catch_up: str | None, timeout: float | None) -> dict[str, Any]:
+    from policy.firing import CatchUp
+
+    missed = None if catch_up is None else one_of(CatchUp, catch_up, "catch-up")
+    if timeout is not None and not timeout >= 1:  # NaN passes the option's own range
+        raise InvalidInputError("The timeout is not a number.", "Give seconds.")
+    given = {"name": name, "catch_up": missed, "timeout_seconds": timeout}
+    return {key: value for key, value in given.items() if value is not None}
+
+
+def _report(call: Call, account: "Account", done: str, schedule: "Schedule") -> None:
+    from voice_agent.devstack.services import Service
+    from voice_agent.runtime import processes
+
+    lines = [f"{done} {schedule.handle}: {_when(schedule, account)}."]
+    if schedule.call:
+        lines.append(f"It rings {schedule.call.number}, and whoever answers will hear: {schedule.brief}")
+    if schedule.status != "active":
+        lines.append(f"It is {schedule.status}.")
+    elif not processes.find(call.settings.home, Service.RUNNER):
+        lines.append("This home has no runner up. Schedules fire while one is: start `voice-agent dev`.")
+    call.show(schedule, "\n".join(lines))
+
+
+def _when(schedule: "Schedule", account: "Account") -> str:
+    from policy import read_back
+
+    return read_back.when(schedule.timing, datetime.now(UTC), account.time_zone)
+
+
+def _repeats(schedule: "Schedule", account: "Account") -> str:
+    from policy import read_back
+
+    timing = schedule.timing
+    if timing.cron:
+        return timing.cron if timing.zone == account.time_zone else f"{timing.cron} ({timing.zone})"
+    return read_back.interval(timing.every_seconds) if timing.every_seconds else "once"

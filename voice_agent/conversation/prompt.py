@@ -104,7 +104,12 @@ def phone_prompt(agent: Agent, line: Line, call: Call, *, verified: bool) -> str
         lines.append(line.options.persona)
     if verified:
         lines.append(f"The other party has keyed in the PIN of the contact {call.contact}.")
-    if call.brief:
+    if call.brief and call.brief.wording:
+        lines.append(
+            "You made this call to pass on a message, and have said it. Repeat it word for word if they missed it, "
+            f"add nothing to it, and otherwise say goodbye. It is: {call.brief.wording}"
+        )
+    elif call.brief:
         lines.append(f"You made this call, and have said who you are. Its objective: {call.brief.objective}")
         lines += [f"You may disclose: {' '.join(fact.split())}" for fact in call.brief.facts]
         if call.brief.fields:

@@ -126,6 +126,11 @@ async def _restore(
             f"Postgres refused the backup, and nothing was changed: {error.args[0]}.",
             "Restore into a database that its user owns and that no other program uses, or use another backup.",
         ) from error
+    if halted.schedules_paused:
+        warnings.append(
+            f"Schedules paused: {halted.schedules_paused}. None fires until you run "
+            "`voice-agent schedule resume --restored`, in each account."
+        )
     return Restored(
         **dict(halted),
         made_at=manifest.made_at,

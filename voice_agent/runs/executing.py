@@ -14,6 +14,7 @@ from knowledge.runs import Run, Status
 from knowledge.sessions import EndReason
 from policy.errors import NotFoundError, VoiceAgentError
 from voice_agent.conversation.join import open_recorder
+from voice_agent.runs.ringing import ring
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
 
@@ -33,7 +34,9 @@ async def execute(database: Database, settings: Settings, job: Job) -> None:
         return
     run, session = claimed
     recorder = open_recorder(database, session, settings)
-    working = asyncio.create_task(perform(database, settings, run, recorder))
+    working = asyncio.create_task(
+        ring(database, settings, run) if run.call else perform(database, settings, run, recorder)
+    )
     watching = asyncio.create_task(_until_taken_away(database, run))
     reason = EndReason.SHUTDOWN
     try:

@@ -1,6 +1,46 @@
-from knowledge.database import Database
+"""Turns the schedules that are due into runs. Every runner does this, and any may die at any point."""
+
+import asyncio
+import logging
+from typing import NoReturn
+
+from knowledge import runs, schedules
+from knowledge.database import Database, DatabaseAwayError
+from policy import calling
 from voice_agent.runtime.settings import Settings
+from voice_agent.tools.scheduling import bounds
+
+logger = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 1
 
 
-async def keep_firing(database: Database, settings: Settings) -> None:
-    return
+async def keep_firing(database: Database, settings: Settings) -> NoReturn:
+    while True:
+        try:
+            await fire_due(database, settings)
+        except DatabaseAwayError:
+            logger.debug("Schedules wait for Postgres")
+        except Exception:
+            logger.exception("Schedules could not be looked at")
+        await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def fire_due(database: Database, settings: Settings) -> None:
+    async with database.operator() as scope:
+        due = await scope.records("schedules.due")
+        late = await scope.records("schedules.late_calls", settings.late_dial_seconds)
+    # Such as a paused agent's, whose owner would otherwise learn of them only on resuming it.
+    for account_id, run_id in late:
+        async with database.account(account_id) as scope:
+            await runs.give_up(scope, run_id, calling.too_late(settings.late_dial_seconds))
+    for account_id, schedule_id in due:
+        try:
+            async with database.account(account_id) as scope:
+                await schedules.fire(scope, schedule_id, bounds(settings))
+        except DatabaseAwayError:
+            raise
+        except Exception:
+            logger.exception("Schedule %s could not be fired", schedule_id)
+            async with database.account(account_id) as scope:
+                await schedules.set_aside(scope, schedule_id)

@@ -14,13 +14,14 @@ from knowledge.sessions import EndReason, Session
 from policy.errors import VoiceAgentError
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import join, open_recorder
+from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.builtin.delegation import DELEGATE
-from voice_agent.worker import answers, apology, doorkeeper, signals
+from voice_agent.tools.handed import PLACE_CALL
+from voice_agent.worker import answers, apology, call_results, doorkeeper, signals
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.attendance import Attendance
-from voice_agent.worker.owners_phone import OwnersPhone
 
 logger = logging.getLogger(__name__)
 
@@ -53,13 +54,19 @@ async def _converse(
     ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
 ) -> Ending:
     identity = recorder.session.participant
-    phone = OwnersPhone(ctx.api, database, settings, recorder.session)
+    phone = OwnersPhone(database, settings, recorder.session)
     joined = await join(database, recorder, settings, await phone.tools())
     joined.greeting = f"{joined.greeting} {phone.news}".strip()
     conversation = SpokenConversation(joined)
-    phone.floor = conversation.floor
     attendance = Attendance(ctx.room, identity, conversation, joined, stop)
     beside = [asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))]
+    if joined.gate.offers(PLACE_CALL):
+        account_id = recorder.session.account_id
+        beside.append(
+            asyncio.create_task(
+                call_results.keep_speaking(database, account_id, phone.placed, conversation.floor)
+            )
+        )
     if joined.gate.offers(DELEGATE):
         beside.append(
             asyncio.create_task(answers.keep_speaking(database, recorder.session, conversation.floor))
@@ -70,7 +77,6 @@ async def _converse(
     finally:
         for task in beside:
             task.cancel()
-        phone.close()
         await conversation.aclose()
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from livekit import rtc
 
-from knowledge.calls import Call, Direction
+from knowledge.calls import ACKNOWLEDGED, SAID, WORDING, Call, Direction
 from knowledge.journal.call_entries import Progress
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
-from policy.consent import Method
+from policy.consent import Method, Mode
 from policy.errors import VoiceAgentError
 from policy.phrases import LANGUAGES
 from policy.pickup import Pickup, pickup
@@ -37,6 +37,7 @@ _HELLO_SECONDS = 2.5
 # After the opening, a machine can still give itself away in so many utterances.
 _DOUBTED_UTTERANCES = 2
 _HOLD_WORDS = 4
+_OVERLAP_SECONDS = 1.0
 
 
 class Means(NamedTuple):
@@ -54,6 +55,8 @@ class LiveCall:
     ) -> None:
         self._line, self._joined, self._conversation, self._means = line, joined, conversation, means
         self._outbound = call.direction is Direction.OUTBOUND
+        self._wording = call.brief.wording if call.brief else None
+        self._stores = call.consent.mode is not Mode.OFF
         self._phrases = LANGUAGES[line.options.language]
         self._keypad = Keypad(self._on_entry, self._on_star)
         self._timers: Timers | None = None
@@ -157,6 +160,7 @@ class LiveCall:
 
     async def _open_outbound(self, behind: Pickup | None = None) -> None:
         """The objective is told only to someone who has answered a question, which a recording does not."""
+        words = None
         async with self.dialogue.holding_the_floor():
             if behind is Pickup.SCREENER:
                 await self._after_the_tone()
@@ -170,11 +174,31 @@ class LiveCall:
                 await self.dialogue.listen(_HELLO_SECONDS, invited=False)
             await self.dialogue.say(self._joined.greeting)
             self.dialogue.answered = False
-            words = await self.consenting.obtain(self._phrases.have_a_moment)
+            if self._stores or not self._wording:
+                words = await self.consenting.obtain(self._phrases.have_a_moment)
+            if self._wording:
+                words = await self._pass_on(self._wording)
         if not self.dialogue.answered:
             self.end(EndReason.SILENCE)
         else:
             self._conversation.answer(words.text if words and not words.keyed else None)
+
+    async def _pass_on(self, wording: str) -> Heard | None:
+        """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""
+        dialogue, recorder = self.dialogue, self._joined.recorder
+        for _ in range(2):
+            if not await dialogue.say(self._phrases.passing_on.format(wording=wording)):
+                continue
+            recorder.record(Progress(result={WORDING: SAID}))
+            # A thank-you often comes before the question does.
+            since = time.monotonic() - _OVERLAP_SECONDS
+            await dialogue.say(self._phrases.did_you_get_that)
+            if reply := await dialogue.listen(since=since):
+                recorder.record(Progress(result={WORDING: ACKNOWLEDGED}))
+                dialogue.answered = True
+                return reply
+        dialogue.answered = False
+        return None
 
     async def _leave_voicemail(self) -> None:
         async with self.dialogue.holding_the_floor():

@@ -1,18 +1,14 @@
-"""What the owner's conversation has of the telephone: placing a call, and hearing messages."""
+"""What a conversation or a run has of the telephone: placing a call, and reading messages."""
 
-import asyncio
-import contextlib
 from typing import Any
 from uuid import UUID
 
-from livekit import api
-
 from knowledge import agents, calls, lines
-from knowledge.database import Database, DatabaseAwayError
+from knowledge.database import Database
 from knowledge.sessions import Session
 from telephony import dialling, numbers
-from voice_agent.conversation.floor import Floor
-from voice_agent.conversation.switchboard import switchboard_on
+from voice_agent.conversation.switchboard import switchboard
+from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import handed
 from voice_agent.tools.tool import Caller, Tool, arguments
@@ -33,18 +29,16 @@ _CALL = arguments(
 
 
 class OwnersPhone:
-    def __init__(
-        self, livekit: api.LiveKitAPI, database: Database, settings: Settings, session: Session
-    ) -> None:
-        self._livekit = livekit
+    def __init__(self, database: Database, settings: Settings, session: Session) -> None:
         self._database = database
         self._settings = settings
         self._session = session
-        self._watching: set[asyncio.Task[None]] = set()
-        self.floor: Floor | None = None
+        # The sessions of the calls that it has placed.
+        self.placed: set[UUID] = set()
         self.news = ""
 
     async def tools(self) -> list[Tool]:
+        """For `join`, whose policy decides which of them the session gets."""
         async with self._database.account(self._session.account_id) as scope:
             has_line = any(line.agent_id == self._session.agent_id for line in await lines.every(scope))
             unread = len(await calls.messages(scope, agent_id=self._session.agent_id))
@@ -58,10 +52,6 @@ class OwnersPhone:
             tools.append(Tool(handed.READ_MESSAGES, description, arguments({}), self._read, private=True))
         return tools
 
-    def close(self) -> None:
-        for task in self._watching:
-            task.cancel()
-
     async def _with_number(self, _: Caller, given: dict[str, Any]) -> dict[str, Any]:
         """The owner approves the number itself, not a name that might come to mean another."""
         brief = dialling.brief(given["objective"], given.get("facts", ()), given.get("result_fields", ()))
@@ -69,6 +59,8 @@ class OwnersPhone:
             line = await dialling.line_of(scope, await agents.find(scope, self._session.agent_id), None)
             number = await dialling.number_of(scope, line, given["to"])
             await dialling.check(scope, line, number, self._settings.call_limits)
+        # A chat may have a runner and nothing else. The owner is not asked about a call that cannot be made.
+        addresses.running_livekit(self._settings)
         named = {"to": given["to"]} if any(character.isalpha() for character in given["to"]) else {}
         return named | {
             "number": numbers.spoken(number),
@@ -84,22 +76,10 @@ class OwnersPhone:
         request = dialling.Request(approved["number"].replace(",", "").replace(" ", ""), brief)
         async with self._database.account(self._session.account_id) as scope:
             agent = await agents.find(scope, self._session.agent_id)
-        board = await switchboard_on(self._livekit, self._database, self._settings)
-        call = await dialling.place(board, self._database, agent, request, self._settings.call_limits)
-        self._watching.add(asyncio.create_task(self._report(call.session_id)))
+        async with switchboard(self._database, self._settings) as board:
+            call = await dialling.place(board, self._database, agent, request, self._settings.call_limits)
+        self.placed.add(call.session_id)
         return "It is being dialled. The owner will be told the result when the call is over; it is not known yet."
-
-    async def _report(self, session_id: UUID) -> None:
-        """If the owner has gone by then, the notice tells them."""
-        call = None
-        while call is None or call.end_reason is None:
-            await asyncio.sleep(1)
-            with contextlib.suppress(DatabaseAwayError):
-                async with self._database.account(self._session.account_id) as scope:
-                    call = await calls.get(scope, session_id)
-        if self.floor:
-            await self.floor.until_free()
-            self.floor.say(call.outcome())
 
     async def _read(self, _: Caller, given: dict[str, Any]) -> str:
         async with self._database.account(self._session.account_id) as scope:

@@ -1,0 +1,48 @@
+"""A reminder, from the owner's request to the ear of whoever answers."""
+
+from knowledge import accounts, calls
+from policy.phrases import ENGLISH
+from tests.rig.models import Calls, sounding_seconds
+from tests.rig.owner import Owner
+from tests.rig.phone import ANN, phone_of
+from tests.rig.runs import Work
+from tests.rig.waiting import eventually
+
+WORDING = "Take the cake out."
+
+
+async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word(site):
+    async with phone_of(site.home) as phone:
+        async with phone.scope() as scope:
+            account = await accounts.current(scope)
+        await accounts.change(phone.database, account, phone_number=ANN)
+        await phone.tools.allow("schedule_call")
+        owner = Owner(phone.database, phone.settings, phone.agent, phone.models)
+        phone.models.word_seconds = 0.05
+        await owner.arrive()
+        await owner.type("Ring me.", Calls("schedule_call", {"wording": WORDING, "at": "tomorrow at nine"}))
+        await owner.type("Yes.", "Done.")
+        asked = (await owner.hang_up()).turns[2].text
+        await owner.aclose()
+        work = Work(phone.database, phone.settings, phone.agent)
+
+        async with work.runner():
+            async with phone.scope() as scope:
+                await scope.connection.execute("UPDATE schedules SET next_at = now()")
+            chats = len(phone.models.chats)
+            await phone.answer()
+            await eventually(lambda: ENGLISH.did_you_get_that in phone.heard)
+            await phone.answered()
+            heard, unasked = phone.heard, len(phone.models.chats) == chats
+            await phone.say("Yes, thanks.", "Goodbye.")
+            [run] = await work.runs()
+            run = await work.over(run)
+        await phone.hang_up()
+        async with phone.scope() as scope:
+            [call] = await calls.recent(scope)
+        approvals = await phone.tools.approvals(pending_only=False)
+
+    assert f"at 9 in the morning. Whoever answers will hear this: {WORDING}" in asked
+    assert heard[1:] == [ENGLISH.passing_on.format(wording=WORDING), ENGLISH.did_you_get_that]
+    assert sounding_seconds(phone.visit.heard) > 0
+    assert (unasked, len(approvals), call.number, run.status) == (True, 1, ANN, "succeeded")

@@ -1,0 +1,24 @@
+"""Tells the owner how the calls that they asked for went. If they have gone by then, a notice does."""
+
+import asyncio
+import contextlib
+from typing import NoReturn
+from uuid import UUID
+
+from knowledge import calls
+from knowledge.database import Database, DatabaseAwayError
+from voice_agent.conversation.floor import Floor
+
+
+async def keep_speaking(database: Database, account_id: UUID, placed: set[UUID], floor: Floor) -> NoReturn:
+    """`placed` grows as calls are placed, and each leaves it once it is told."""
+    while True:
+        await asyncio.sleep(1)
+        for session_id in list(placed):
+            with contextlib.suppress(DatabaseAwayError):
+                async with database.account(account_id) as scope:
+                    found = await calls.recent(scope, session_id=session_id)
+                if found and found[0].end_reason:
+                    placed.discard(session_id)
+                    await floor.until_free()
+                    floor.say(found[0].outcome())
