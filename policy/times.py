@@ -110,11 +110,11 @@ def _in_words(given: str, text: str, now: datetime, guess: bool) -> datetime:
         half = "am" if part[1] == "morning" else "pm"
         text = text.replace(part[0], "today" if part[2] or part[0].startswith("this") else "")
     text = re.sub(r"\b(?:noon|midday)\b", "12pm", text)
-    text = " ".join(re.sub(r",|\b(?:at|on|the|of)\b", " ", text).split())
+    text = " ".join(re.sub(r",|\b(?:on|the|of)\b", " ", text).split())
     if text and _day(text, now.date()):
         raise InvalidInputError(f"{given[:60]!r} has no time of day.", "Add one, like 9am or 17:30.")
     for day_text, clock_text in _splits(text.split()):
-        found = _CLOCK.fullmatch(clock_text)
+        found = _CLOCK.fullmatch(clock_text.removeprefix("at "))
         if not found or not (days := _day(day_text, now.date())):
             continue
         at_night = bool(part and "night" in part[0] and not found["half"])
@@ -148,10 +148,10 @@ def _clocks(found: re.Match[str], half: str | None, at_night: bool) -> list[time
 
 
 def _splits(words: list[str]) -> Iterator[tuple[str, str]]:
-    """Each way to take the words for a day and a time of day, in either order."""
-    for place in range(len(words)):
-        head, tail = " ".join(words[:place]), " ".join(words[place:])
-        yield from ((head, tail), (tail, head))
+    """Each way to take the words for a day and a time of day, the day first if it can be."""
+    halves = [(" ".join(words[:place]), " ".join(words[place:])) for place in range(len(words))]
+    yield from halves
+    yield from ((tail, head) for head, tail in halves)
 
 
 def _day(text: str, today: date) -> list[date]:

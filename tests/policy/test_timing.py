@@ -61,8 +61,7 @@ def test_s2_after_any_downtime_nothing_is_early_and_nothing_is_still_due(down, c
 
     at, skipped, following = decide(when, due, now, catch_up, busy)
 
-    assert due <= at <= now < following == when.following(now) or now - at == timedelta(seconds=60)
-    assert following > now
+    assert due <= at <= now < following == when.following(now)
     assert bool(skipped) == (busy or (catch_up is CatchUp.SKIP and now - at > timedelta(seconds=60)))
 
 
@@ -147,13 +146,10 @@ def test_what_is_wrong_or_ambiguous_is_named(options, told):
         )
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            ["in", "at", "0", "9", "31", "99", "2027", ":", ".", "/", "-", "+", "am", "pm", "h", "d", "may", "fri", "night", "today", "²", "٣", "T"] + [" "] * 6
-        )
-    )
-)
+PIECES = "in at 0 9 31 99 2027 : . / - + am pm h d may fri night today ² ٣ T"
+
+
+@given(st.lists(st.sampled_from(PIECES.split() + [" "] * 6)))
 def test_no_text_is_worse_than_refused(parts):
     try:
         read = times.moment("".join(parts), NOW, BERLIN, guess=True)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from knowledge import schedules
 from tests.rig.waiting import eventually
 from voice_agent.runtime import processes
+from voice_agent.runtime.home import Home
 
 HOUR = 3600
 
@@ -18,7 +19,9 @@ async def test_200_due_schedules_get_one_run_each_though_one_of_two_runners_is_k
     async with work.database.operator() as scope:
         await scope.connection.execute(f"""
             CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-                IF (SELECT count(*) FROM runs) >= {runs_before_the_kill} THEN PERFORM pg_advisory_xact_lock_shared(7); END IF;
+                IF (SELECT count(*) FROM runs) >= {runs_before_the_kill} THEN
+                    PERFORM pg_advisory_xact_lock_shared(7);
+                END IF;
                 NEW.status := 'succeeded';
                 RETURN NEW;
             END $$;
@@ -27,7 +30,7 @@ async def test_200_due_schedules_get_one_run_each_though_one_of_two_runners_is_k
     runners = [home.start("runner", VOICE_AGENT_HOME=str(home.folder / name)) for name in "ab"]
     try:
         for name in "ab":
-            own = type(home.settings.home)(home.folder / name)
+            own = Home(home.folder / name)
             await eventually(lambda own=own: processes.find(own, "runner"))
         async with work.database.operator() as holding:
             await holding.connection.execute("SELECT pg_advisory_xact_lock(7)")
