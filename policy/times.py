@@ -124,7 +124,7 @@ def _in_words(given: str, text: str, now: datetime, guess: bool) -> datetime:
             raise InvalidInputError(
                 f"{given[:60]!r} may be {clocks[0]:%H:%M} or {clocks[1]:%H:%M}.", "Write one of those."
             )
-        if days[0] > now.date():
+        if now.date() not in days:
             clocks = [clock for clock in clocks if 7 <= clock.hour < 19] or clocks
         readings = sorted(datetime.combine(day, clock) for day in days for clock in clocks)
         return next((reading for reading in readings if reading > now), readings[-1])
