@@ -50,7 +50,7 @@ def read_back(tool: Offered, arguments: Mapping[str, Any], *, written: bool = Fa
     if plain:
         said = {key: _spoken(value).rstrip(".") for key, value in arguments.items()}
         lasting = ", as a standing instruction" if arguments.get("kind") == "instruction" else ""
-        return ReadBack(plain.format(**said, lasting=lasting), complete=True)
+        return ReadBack(re.sub(r"(?<=[!?])\.$", "", plain.format(**said, lasting=lasting)), complete=True)
     return ReadBack(f"{action}, with {details}." if arguments else f"{action}.", complete=True)
 
 
