@@ -21,7 +21,7 @@ class Account(BaseModel, frozen=True):
     name: str
     time_zone: str
     # Where a call to the owner rings.
-    phone_number: str | None
+    phone_number: str | None = None
     created_at: datetime
 
 
