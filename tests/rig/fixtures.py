@@ -158,7 +158,7 @@ def site(tmp_path_factory, cluster, livekit):
     with contextlib.closing(Proxy(url)) as proxy:
         (temporary := home.folder / "tmp").mkdir()
         traced = {
-            "PYTHONPATH": str(Path(__file__).with_name("traced")),
+            "PYTHONPATH": f"{Path(__file__).with_name('traced')}:{Path(__file__).parents[2]}",
             "SPAN_FILE": str(home.folder / "spans"),
         }
         worker = home.start("worker", "--no-start", DATABASE_URL=proxy.url, TMPDIR=str(temporary), **traced)

@@ -67,7 +67,7 @@ async def retry(call: Call, run: Which, wait: Wait = True, no_start: NoStart = F
 @command(app, "list")
 async def list_runs(
     call: Call,
-    kind: Annotated[str | None, typer.Option(help="chat, manual, scheduled or subagent.")] = None,
+    kind: Annotated[str | None, typer.Option(help="chat, manual, scheduled, call or subagent.")] = None,
     status: Annotated[
         str | None, typer.Option(help="queued, running, succeeded, failed, cancelled or lost.")
     ] = None,

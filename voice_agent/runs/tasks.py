@@ -16,6 +16,7 @@ from policy.answers import Answer, answer
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, title
 from voice_agent.conversation.join import Joined, join
+from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.written import WrittenConversation
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.call import Call
@@ -33,7 +34,8 @@ async def perform(database: Database, settings: Settings, run: Run, recorder: Re
             earlier = await chats.so_far(scope, run.chat_id, settings.chat_characters)
     # Plugins of livekit-agents take their HTTP session from there.
     async with http_context.open():
-        joined = await join(database, recorder, settings, inherited=run.inherited)
+        phone = OwnersPhone(database, settings, recorder.session)
+        joined = await join(database, recorder, settings, await phone.tools(), inherited=run.inherited)
         try:
             return await _Task(database, run, joined, earlier).do()
         finally:
