@@ -2,47 +2,47 @@ import asyncio
 import random
 from datetime import UTC, datetime
 
+import pytest
+
 from knowledge import schedules
 from tests.rig.waiting import eventually
 from voice_agent.runtime import processes
-from voice_agent.runtime.home import Home
 
 HOUR = 3600
 
 
+@pytest.mark.timeout(600)
 async def test_200_due_schedules_get_one_run_each_though_one_of_two_runners_is_killed(work, diary, home):
     for _ in range(200):
         await diary.add(due_in=HOUR, every=HOUR)
     runs_before_the_kill = random.Random(7).randrange(20, 180)
-    # The runs are never queued, so that the processor goes to firing. Each runner is held inside a firing, after
-    # its advance and before its commit, once so many runs are made.
+    # Once so many runs are made, each runner is held inside a firing, after its advance and before its commit.
+    # It goes on with the runs that exist, so the kill falls into both kinds of work.
     async with work.database.operator() as scope:
         await scope.connection.execute(f"""
             CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
                 IF (SELECT count(*) FROM runs) >= {runs_before_the_kill} THEN
                     PERFORM pg_advisory_xact_lock_shared(7);
                 END IF;
-                NEW.status := 'succeeded';
                 RETURN NEW;
             END $$;
             CREATE TRIGGER hold BEFORE INSERT ON runs FOR EACH ROW EXECUTE FUNCTION hold()
         """)
-    runners = [home.start("runner", VOICE_AGENT_HOME=str(home.folder / name)) for name in "ab"]
+    runners = [home.start("runner") for _ in range(2)]
     try:
-        for name in "ab":
-            own = Home(home.folder / name)
-            await eventually(lambda own=own: processes.find(own, "runner"))
+        await eventually(lambda: len(processes.running(home.settings.home, "runner")) == 2)
         async with work.database.operator() as holding:
             await holding.connection.execute("SELECT pg_advisory_xact_lock(7)")
             await diary.sql("UPDATE schedules SET next_at = now()")
             held = (
                 "SELECT count(*) = 2 FROM pg_locks WHERE locktype = 'advisory' AND objid = 7 AND NOT granted"
             )
+            await eventually(lambda: diary.sql("SELECT count(*) > 5 FROM runs WHERE status = 'succeeded'"))
             await eventually(lambda: diary.sql(held))
             assert runs_before_the_kill <= await diary.sql("SELECT count(*) FROM runs") < 200
             runners[0].kill()
             await asyncio.to_thread(runners[0].wait)
-        await eventually(lambda: diary.sql("SELECT bool_and(next_at > now()) FROM schedules"))
+        await eventually(lambda: diary.sql("SELECT count(ended_at) >= 200 FROM runs"), 400)
     finally:
         for runner in runners:
             runner.kill()
@@ -50,7 +50,7 @@ async def test_200_due_schedules_get_one_run_each_though_one_of_two_runners_is_k
 
     made = sorted(run.schedule_id for run in await work.runs())
     assert made == sorted(one.id for one in await diary.every())
-    assert len(made) == 200
+    assert [run.status for run in await work.runs()] == ["succeeded"] * 200
 
 
 async def test_s2_after_downtime_nothing_fires_early_and_catch_up_is_once_at_most(work, diary):
