@@ -51,6 +51,13 @@ def test_a_manifest_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert folders.read_all(tmp_path)[0].read.manifest == manifest.read(clean).manifest
 
 
+def test_a_manifest_pasted_from_a_web_page_reads_the_same(tmp_path):
+    clean = (EXAMPLES / "receptionist" / "agent.yml").read_text()
+    pasted = "```yaml\n" + clean.replace(" ", "\u00a0") + "```\n"
+
+    assert read(tmp_path, pasted).manifest == read(tmp_path, clean).manifest
+
+
 def test_a_role_and_what_it_inherits_are_read_without_running_them(tmp_path):
     base = "class Base(Role):\n REQUIRES = ['ai.llm']\n def on_boot(self): ..."
     own = (

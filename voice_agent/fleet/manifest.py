@@ -1,6 +1,7 @@
 """Reading agent.yml."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,9 @@ from voice_agent.fleet.yaml_fields import Field
 from voice_agent.runtime.text_files import read_text
 
 _FILE_BYTES = 1024 * 1024
+# What comes along when a manifest is copied from a web page or a chat window.
+_FENCES = re.compile(r"\A(\s*)```\w*[ \t]*$(.*)^```\s*\Z", re.S | re.M)
+_NO_BREAK_SPACE = "\u00a0"
 _TOP = (
     *("name", "id", "master_id", "description", "autostart", "conversational", "roles", "personality"),
     *("rate_limit_max_calls", "rate_limit_window", "models", "skills", "memory"),
@@ -40,7 +44,8 @@ class Read(NamedTuple):
 
 def read(path: Path) -> Read:
     warnings: list[str] = []
-    root = Field.root(path, read_text(path, _FILE_BYTES), warnings)
+    source = _FENCES.sub(r"\1\2", read_text(path, _FILE_BYTES).replace(_NO_BREAK_SPACE, " "))
+    root = Field.root(path, source, warnings)
     top = root.fields(_TOP)
     places = {name: field.place for name, field in top.items()}
     values: dict[str, Any] = {}
