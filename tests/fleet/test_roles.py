@@ -6,6 +6,7 @@ import psutil
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from pydantic import SecretStr
 
 from knowledge.fleet import events
 from knowledge.fleet.origins import Origin
@@ -127,6 +128,24 @@ async def test_events_are_held_while_paused_or_restored_and_replayed_in_order_by
 
     assert (tree.state, tree.held_events, len(await fleet.told())) == (State.PAUSED, 1, 5)
     assert "restored" in tree.state_reason
+
+
+async def test_an_agent_that_failed_to_boot_boots_with_the_next_runner_and_keeps_to_its_rate_limit(fleet):
+    await fleet.apply(fleet.write("a", "rate_limit_max_calls: 1\nrate_limit_window: 3600", steady=STEADY))
+    tools = await fleet.tools("a", "whoami")
+    await tick(fleet, "a", 1, 2)
+    async with fleet.hosted(secret_key=SecretStr("another")):
+        assert "another secret key" in (await fleet.until("a", state=State.FAILED)).state_reason
+    async with fleet.hosted():
+        await fleet.until("a", state=State.ACTIVE, degraded=False, held_events=1)
+        async with tools.gate() as gate:
+            first, second = [await called(gate, "whoami", n=n) for n in (1, 2)]
+        with pytest.raises(RefusedError, match="rate limit for calls, sessions and runs"):
+            async with fleet.consenting_call("a"):
+                pass
+
+    assert (first.status, "rate limit for commands" in second.result) == ("ok", True)
+    assert (await fleet.told(kind="role_message"), (await fleet.describe("a")).held_events) == (["a: 1"], 1)
 
 
 async def test_what_a_role_keeps_of_a_call_needs_its_consent_and_goes_with_it(fleet):

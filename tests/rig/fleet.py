@@ -81,11 +81,12 @@ class Fleet:
             phone = OnThePhone(line, await calls.get(scope, session.id))
         recorder = open_recorder(self.database, session, self.settings)
         recorder.settle_consent(given)
-        joined = await join(self.database, recorder, self.settings, phone=phone)
         try:
-            yield joined
+            async with contextlib.aclosing(
+                await join(self.database, recorder, self.settings, phone=phone)
+            ) as joined:
+                yield joined
         finally:
-            await joined.aclose()
             await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
 
     async def describe(self, name):

@@ -36,6 +36,9 @@ async def test_the_sample_agents_take_a_call_through_a_failing_role_and_a_pause(
             await phone.say("Yes.")
             stored = await phone.hang_up()
             await fleet.until("Receptionist", state=State.PAUSED, held_events=2)
+            await phone.ring()
+            turned_away = (await phone.dropped()).call
+            await fleet.until("Receptionist", held_events=3)
             assert await fleet.told() == ["Receptionist: The front desk is open."]
 
             phone.models.replies.append("We do.")
@@ -47,10 +50,11 @@ async def test_the_sample_agents_take_a_call_through_a_failing_role_and_a_pause(
             await calls.erase(scope, session_id=stored.session_id)
 
         assert [event.status for event in stored.tool_events[:2]] == ["failed", "ok"]
+        assert (turned_away.status, "is paused" in turned_away.problem) == ("refused", True)
         assert told[1].endswith("left a message: Do you deliver?")
         assert (told[2], noted) == (
             "Receptionist: Researcher suggests this reply: We do.",
-            [{"left_message": True}],
+            [{"left_message": True}, {"left_message": False}],
         )
         assert ("zanzibar" in tables.lower(), "We do." in tables) == (False, True)
         assert (await fleet.told(), await fleet.assets("Researcher")) == (told[:1], [])
