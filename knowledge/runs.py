@@ -12,6 +12,7 @@ from knowledge import jobs, notices
 from knowledge.agents import Agent
 from knowledge.calls import Planned
 from knowledge.database import Database, Scope
+from knowledge.fleet import lifecycle
 from knowledge.sessions import Session
 from knowledge.text import bounded
 from policy.channels import Channel
@@ -114,6 +115,8 @@ async def create(
     """Requests with the same key are one run. A subagent's is made by `delegation.start` alone."""
     if not (brief := bounded(brief, "message" if kind is Kind.CHAT else "brief", BRIEF_CHARACTERS)):
         raise InvalidInputError("There is nothing to do: the text is empty.", "Say what the agent should do.")
+    if kind not in (Kind.SCHEDULED, Kind.CALL):
+        await lifecycle.refuse_new(scope, agent.id)
     row = {
         "agent_id": agent.id,
         "kind": kind,

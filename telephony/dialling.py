@@ -13,6 +13,7 @@ from knowledge import accounts, calls, contacts, lines, text
 from knowledge.agents import Agent
 from knowledge.calls import Brief, Call, Direction
 from knowledge.database import Database, Scope
+from knowledge.fleet import lifecycle
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Invited
 from policy import calling
@@ -135,6 +136,7 @@ async def _write_down(
             number = await number_of(scope, line, request.to)
             if earlier := await scope.value("calls.same_request", request.key, number, request.brief):
                 return await _same(scope, earlier, number, request)
+            await lifecycle.refuse_new(scope, line.agent_id, spoken=True)
             await check(scope, line, number, limits)
         except (InvalidInputError, RefusedError) as error:
             refusal = error

@@ -38,6 +38,7 @@ from voice_agent.runs import after_call, scheduler
 
 # Their rows go only with another row, are made again from others, or are nothing that an owner takes back.
 NEVER_DELETED_ALONE = {
+    *("agent_declarations", "agent_events", "agent_ledger", "agent_rates", "role_requests"),
     *("approvals", "audit_log", "calls", "notices", "policy_snapshots", "session_errors", "session_usage"),
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),

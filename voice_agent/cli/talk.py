@@ -89,6 +89,7 @@ async def _converse(
     import asyncio
     import contextlib
 
+    from knowledge.fleet import lifecycle
     from knowledge.model_choices import Stage
     from voice_agent.client import microphones, steps, talk
     from voice_agent.client.reachability import check_livekit
@@ -103,6 +104,7 @@ async def _converse(
 
     settings, (database, account, agent) = call.settings, opened
     async with database.account(account.id) as scope:
+        await lifecycle.refuse_new(scope, agent.id, spoken=True)
         keys = await Keys.load(scope, settings)
     selection = select(agent.models, keys)
     voice = steps.voice_for(selection) if any(isinstance(step, steps.Say) for step in script) else None

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from knowledge import agents
 from knowledge.agents import Agent
 from knowledge.database import Database
+from knowledge.fleet import lifecycle
 from voice_agent.devstack import stack
 from voice_agent.devstack.services import Service
 from voice_agent.models.keys import Keys
@@ -22,6 +23,7 @@ async def with_runner(
         yield
         return
     async with database.account(agent.account_id) as scope:
+        await lifecycle.refuse_new(scope, agent.id)
         keys = await Keys.load(scope, settings)
         models = local_models(for_text(one.models, keys) for one in await agents.every(scope))
     wanted = [Service.RUNNER, *([Service.MODELS] if models else [])]

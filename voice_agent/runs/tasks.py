@@ -15,6 +15,7 @@ from knowledge.runs import Run
 from policy.answers import Answer, answer
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, title
+from voice_agent.conversation.commanded import CommandedConversation, is_for_commands
 from voice_agent.conversation.join import Joined, join
 from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.written import WrittenConversation
@@ -47,7 +48,11 @@ class _Task:
         self._database = database
         self._run = run
         self._recorder = joined.recorder
-        self._conversation = WrittenConversation(joined, earlier, self._follow)
+        self._conversation: CommandedConversation | WrittenConversation = (
+            CommandedConversation(joined, self._follow)
+            if is_for_commands(joined, run.brief)
+            else WrittenConversation(joined, earlier, self._follow)
+        )
         joined.gate.before_effect = self._mark_acted
         joined.gate.holding.approver = self._ask_in_the_chat
 

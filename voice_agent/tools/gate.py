@@ -114,7 +114,7 @@ class Gate:
             if tool.complete:
                 arguments = await self._complete(tool, arguments)
             reason = offered.reason if offered else "the catalog is too large for the prompt"
-            if offered and (offered.server or offered.approval):
+            if offered and (offered.fingerprint or offered.approval):
                 await self._refuse_repeat(call, arguments)
             if offered and offered.approval:
                 await self._get_approval(call, offered, arguments)
