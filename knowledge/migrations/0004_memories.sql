@@ -73,6 +73,7 @@ CREATE INDEX passages_in_order ON passages (session_id, position);
 CREATE INDEX passages_by_time ON passages (shelf, at) INCLUDE (account_id);
 CREATE INDEX passages_by_model ON passages (agent_id, embedding_model);
 CREATE INDEX passages_outdated ON passages (id) WHERE outdated_by <> '{}';
+CREATE INDEX passages_sketches ON passages (shelf, embedding_model, account_id) INCLUDE (id, sketch);
 CREATE INDEX passages_by_meaning ON passages USING hnsw (sketch bit_hamming_ops);
 CALL keep_to_account('passages');
 
@@ -189,11 +190,21 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off S
 #variable_conflict use_column
 DECLARE
     one_shelf uuid;
+    near bigint[];
     signs bit(512) := sketch_of(meaning);
 BEGIN
     IF meaning IS NOT NULL THEN
         FOREACH one_shelf IN ARRAY shelves LOOP
-            IF one_shelf = ANY(large) THEN
+            -- The graph holds every shelf, so for one of middling size it is quicker to compare all its sketches.
+            IF one_shelf = ANY(large) AND 20000 > (
+                SELECT passages FROM term_counts WHERE account_id = current_account() AND shelf = one_shelf AND term = 0
+            ) THEN
+                near := ARRAY(
+                    SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model
+                    ORDER BY hamming_distance(sketch, signs) LIMIT 100
+                );
+                seeds := seeds || ARRAY(SELECT id FROM passages WHERE id = ANY(near) ORDER BY embedding <=> meaning LIMIT 30);
+            ELSIF one_shelf = ANY(large) THEN
                 PERFORM set_config('hnsw.ef_search', '100', true), set_config('hnsw.max_scan_tuples', '10000', true),
                         set_config('hnsw.iterative_scan', 'relaxed_order', true);
                 seeds := seeds || ARRAY(
@@ -201,7 +212,7 @@ BEGIN
                         -- `IS TRUE` keeps the planner from the other indexes.
                         SELECT id, embedding FROM passages WHERE (shelf = one_shelf AND embedding_model = model) IS TRUE
                         ORDER BY sketch <~> signs LIMIT 100
-                    ) AS near ORDER BY embedding <=> meaning LIMIT 30
+                    ) AS nearest ORDER BY embedding <=> meaning LIMIT 30
                 );
             ELSE
                 seeds := seeds || ARRAY(
