@@ -29,7 +29,6 @@ class Capability(StrEnum):
     CALL_CONTROL = "call_control"
     HISTORY = "history"
     LEARNING = "learning"
-    # Changes what is remembered, and so always needs the owner's approval.
     REMEMBERING = "remembering"
     SOUL_READING = "soul_reading"
     SOUL_CHANGES = "soul_changes"

@@ -26,7 +26,9 @@ class Risk(StrEnum):
 
 
 # Looking a member up on its enum is slow, too.
-_ALLOW, _HIGH, _REMEMBERING = Effect.ALLOW, Risk.HIGH, Capability.REMEMBERING
+_ALLOW, _HIGH = Effect.ALLOW, Risk.HIGH
+# Built-in tools whose approval no grant lifts.
+ALWAYS_APPROVED = frozenset({"remember", "correct_memory", "forget_memory", "schedule_call"})
 
 
 class Route(NamedTuple):
@@ -148,7 +150,7 @@ class _Rules:
             return withheld(facts, self._ungranted)
         if unusable:
             return withheld(facts, unusable)
-        always_approved = capability is _REMEMBERING
+        always_approved = name in ALWAYS_APPROVED
         if not nearest:
             reason = f"built in, and on by default {self._on}"
             return Offered(

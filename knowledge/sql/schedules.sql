@@ -66,12 +66,6 @@ SELECT EXISTS (
 UPDATE runs SET status = 'cancelled', ended_at = now()
 WHERE account_id = current_account() AND schedule_id = $1 AND (status = 'queued' OR (status = 'running' AND kind = 'call'))
 
--- name: was_approved
-SELECT EXISTS (
-    SELECT FROM approvals
-    WHERE account_id = current_account() AND session_id = $1 AND tool = $2 AND arguments = $3 AND status = 'used'
-)
-
 -- name: due
 -- For the operator, as are the next two. Calls go first, since someone waits for them.
 SELECT account_id, id FROM schedules WHERE paused_by IS NULL AND next_at <= now()

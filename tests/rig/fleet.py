@@ -6,14 +6,14 @@ import shutil
 import textwrap
 from pathlib import Path
 
-from knowledge import agents, calls, lines, notices
+from knowledge import agents, notices
 from knowledge.database import Database
 from knowledge.fleet import assets, ledger, lifecycle
-from knowledge.journal.call_entries import ConsentGiven
 from knowledge.sessions import EndReason
+from policy.channels import Channel
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
-from voice_agent.conversation.join import OnThePhone, join, open_recorder
+from voice_agent.conversation.join import join
 from voice_agent.fleet import applying, describing, folders, hosting
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "agents"
@@ -70,17 +70,8 @@ class Fleet:
     @contextlib.asynccontextmanager
     async def consenting_call(self, name):
         """Joined, without a room."""
-        agent, given = (
-            await self.agent(name),
-            ConsentGiven(status="granted", wording="May I?", method="keypad"),
-        )
-        async with self.scope() as scope:
-            line = await lines.put(scope, agent.id, "+12025550100", lines.Options(consent="ask"), b"")
-            session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, None)
-            await given.write(scope, session.id)
-            phone = OnThePhone(line, await calls.get(scope, session.id))
-        recorder = open_recorder(self.database, session, self.settings)
-        recorder.settle_consent(given)
+        tools = Tools(self.database, self.settings, await self.agent(name))
+        recorder, phone = await tools.consenting_call(self.settings, Channel.PHONE)
         try:
             async with contextlib.aclosing(
                 await join(self.database, recorder, self.settings, phone=phone)

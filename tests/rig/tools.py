@@ -8,7 +8,7 @@ from knowledge.journal import reading
 from knowledge.journal.call_entries import ConsentGiven
 from policy.channels import PHONE_CHANNELS, Channel
 from tests.rig.waiting import eventually
-from voice_agent.conversation.join import join, open_recorder
+from voice_agent.conversation.join import OnThePhone, join, open_recorder
 from voice_agent.tools import catalog, granting
 from voice_agent.tools.servers import presets
 from voice_agent.tools.servers.connection import Connection, transport_of
@@ -71,12 +71,13 @@ class Tools:
         hosted = {"openai_base_url": "http://127.0.0.1:9/v1"}
         database, settings = database or self.database, self.settings.model_copy(update=hosted | settings)
         if channel in PHONE_CHANNELS:
-            recorder = await self._consenting_call(settings, channel)
+            recorder, phone = await self.consenting_call(settings, channel)
         else:
+            phone = None
             async with self.scope() as scope:
                 session, ticket = await sessions.invite(scope, self.agent.id, 300)
             recorder = open_recorder(database, await sessions.claim(database, ticket, session.room), settings)
-        joined = await join(database, recorder, settings)
+        joined = await join(database, recorder, settings, phone=phone)
         try:
             yield joined.gate
         finally:
@@ -85,15 +86,16 @@ class Tools:
         async with self.scope() as scope:
             self.stored = await reading.conversation(scope, recorder.session.id)
 
-    async def _consenting_call(self, settings, channel):
+    async def consenting_call(self, settings, channel):
         given = ConsentGiven(status="granted", wording="May I?", method="keypad")
         async with self.scope() as scope:
             line = await lines.put(scope, self.agent.id, "+12025550100", lines.Options(consent="ask"), b"")
             session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, None)
             await given.write(scope, session.id)
+            phone = OnThePhone(line, await calls.get(scope, session.id))
         recorder = open_recorder(self.database, session.model_copy(update={"channel": channel}), settings)
         recorder.settle_consent(given)
-        return recorder
+        return recorder, phone
 
 
 async def called(gate, name, /, **arguments):

@@ -2,11 +2,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from knowledge import calls, lines, runs
+from knowledge import calls, grants, lines, runs
 from knowledge.calls import Planned
 from knowledge.journal.call_entries import ConfirmedMessage
 from knowledge.sessions import EndReason
-from policy.errors import VoiceAgentError
+from policy.channels import Channel
+from policy.errors import RefusedError, VoiceAgentError
+from policy.tools import Effect, Grant
 from tests.rig.models import Calls
 from tests.rig.phone import ANN
 from tests.rig.tools import called
@@ -152,3 +154,14 @@ async def test_a_chat_has_both_phone_tools_and_a_background_run_only_dials_where
     assert await offered(runs.Kind.MANUAL) == []
     await work.tools.allow("place_call", [runs.Kind.MANUAL.channel])
     assert await offered(runs.Kind.MANUAL) == ["place_call"]
+
+
+async def test_no_grant_lifts_the_approval_of_a_scheduled_call(work):
+    with pytest.raises(RefusedError, match="always needs your yes"):
+        await work.tools.allow("schedule_call", approval=False)
+    async with work.scope() as scope:
+        await grants.put(
+            scope, work.agent.id, [Grant("schedule_call", Channel.OWNER_VOICE, Effect.ALLOW, False)]
+        )
+
+    assert (await work.tools.policy()).offered("schedule_call").approval

@@ -14,7 +14,7 @@ from knowledge.mcp_servers import Listed, Server
 from policy.channels import OWNER_CHANNELS, Capability, Channel, ceiling
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.routes import Pin
-from policy.tools import EVERY_TOOL, Effect, Grant
+from policy.tools import ALWAYS_APPROVED, EVERY_TOOL, Effect, Grant
 from voice_agent.tools import handed
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.servers import presets
@@ -38,7 +38,7 @@ async def allow(
             "Every tool can be denied at once, but not allowed.", "Name a tool, or SERVER/*."
         )
     target = await _target(scope, agent, tool)
-    if approval is False and target.capability is Capability.REMEMBERING:
+    if approval is False and target.pattern in ALWAYS_APPROVED:
         raise RefusedError(f"{tool} always needs your yes.", "Leave --no-approval out.")
     for channel in channels:
         if target.capability not in ceiling(channel):

@@ -1,6 +1,5 @@
 """Scheduling tasks and calls. The model says when in its own words; code settles the time and reads it back."""
 
-import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +12,6 @@ from knowledge.schedules import Draft, Schedule
 from policy import read_back, timing
 from policy.channels import Capability
 from policy.delegation import Ancestor
-from policy.errors import RefusedError
 from policy.timing import Timing
 from policy.tools import Risk
 from telephony import numbers
@@ -66,13 +64,6 @@ async def _schedule_task(caller: Caller, exact: dict[str, Any]) -> str:
 
 async def _schedule_call(caller: Caller, exact: dict[str, Any]) -> str:
     async with caller.scope() as scope:
-        # Nobody is asked at its time, so no grant can stand in for a yes now.
-        written = json.dumps(exact, ensure_ascii=False)
-        if not await scope.value("schedules.was_approved", caller.session_id, SCHEDULE_CALL, written):
-            raise RefusedError(
-                "A scheduled call always needs the owner's yes.",
-                f"Run `voice-agent grant allow {SCHEDULE_CALL}`, without --no-approval.",
-            )
         call = await scheduling.planned(scope, caller.agent, exact["number"])
         run = await runs.of_session(scope, caller.session_id)
     above = run.inherited.ancestors if run and run.inherited else ()
