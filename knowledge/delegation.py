@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from knowledge import agents, runs
 from knowledge.database import Scope
+from knowledge.notices import Notice
 from knowledge.runs import Kind, Run, Status
 from policy import delegation
 from policy.channels import Capability, Channel, ceiling
@@ -72,6 +73,6 @@ async def start(
     return Started(run, is_new=True)
 
 
-async def answers_waiting(scope: Scope, session_id: UUID) -> list[UUID]:
+async def answers_waiting(scope: Scope, session_id: UUID) -> list[Notice]:
     """The notices with the answers of a conversation's subagents that nobody has been told yet."""
-    return [row[0] for row in await scope.records("delegation.answers_waiting", session_id, runs.RESULT)]
+    return await scope.all(Notice, "delegation.answers_waiting", session_id, runs.RESULT)

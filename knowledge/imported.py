@@ -12,7 +12,7 @@ from knowledge.recall import index
 
 _BATCH = 2000
 _ROLES = dict.fromkeys(("assistant", "agent", "ai", "bot", "model"), "agent") | dict.fromkeys(
-    ("", "user", "human", "me", "owner"), "user"
+    ("user", "human", "me", "owner"), "user"
 )
 
 

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 ATTEMPTS = 8
 _POLL = timedelta(seconds=2)
+_winding_up: set[asyncio.Task[None]] = set()
 
 
 class Kind(StrEnum):
@@ -105,14 +106,31 @@ async def work(
                 )
             stopping = asyncio.create_task(stop.wait())
             stopping.add_done_callback(lambda _: queue.shutdown.set())
-            try:
-                await queue.run(
+            running = asyncio.create_task(
+                queue.run(
                     dequeue_timeout=_POLL, batch_size=1 if at_once else 10, max_concurrent_tasks=at_once
                 )
+            )
+            _winding_up.add(running)
+            running.add_done_callback(_wound_up)
+            try:
+                # Without its connection, pgqueuer still waits for the jobs in hand, which may take minutes.
+                while not (running.done() or connection.is_closed()):
+                    await asyncio.wait([running], timeout=1)
+                if not running.done():
+                    raise ConnectionError("the queue's connection was lost")
+                running.result()
             finally:
+                queue.shutdown.set()
                 stopping.cancel()
         finally:
             connection.terminate()
+
+
+def _wound_up(running: "asyncio.Task[None]") -> None:
+    _winding_up.discard(running)
+    if not running.cancelled() and (error := running.exception()):
+        logger.debug("The queue stopped", exc_info=error)
 
 
 def _retried(handler: Handler) -> "Callable[[pgqueuer.Job], Awaitable[None]]":

@@ -228,11 +228,16 @@ async def restore(scope: Scope, memory: Memory) -> Memory:
         raise RefusedError(
             "A correction of this memory is active.", "Use `voice-agent memory undo` on that one."
         )
+    if await scope.value("memories.has_active_predecessor", memory.id):
+        raise RefusedError(
+            "What this memory corrected is active again.", "Use `voice-agent memory correct` on that one."
+        )
     return await _activate(scope, memory)
 
 
 async def delete(scope: Scope, memory: Memory) -> None:
-    if memory.status is Status.ACTIVE:
+    if memory.status not in (Status.PROPOSED, Status.REJECTED):
+        await index.shelve_live_sessions(scope)
         await index.outdate(scope, memory.id)
     await scope.run("memories.delete", memory.id)
 

@@ -26,9 +26,8 @@ async def recent(scope: Scope, *, include_read: bool = False, limit: int = 100) 
     return await scope.all(Notice, "notices.recent", include_read, limit)
 
 
-async def deliver(scope: Scope, notice_id: UUID) -> Notice | None:
-    """To whoever asks first."""
-    return await scope.first(Notice, "notices.deliver", notice_id)
+async def mark_delivered(scope: Scope, notice_id: UUID) -> None:
+    await scope.run("notices.mark_delivered", notice_id)
 
 
 async def withdraw(scope: Scope, kind: str, subject: str) -> None:

@@ -169,6 +169,11 @@ async def children(scope: Scope, run_id: UUID) -> list[Run]:
     return await scope.all(Run, "runs.children", run_id)
 
 
+async def count_in_hand(scope: Scope) -> int:
+    """Those that are running, and the subagents that are about to."""
+    return int(await scope.value("runs.in_hand"))
+
+
 async def events(scope: Scope, run_id: UUID) -> list[Event]:
     return await scope.all(Event, "runs.events", run_id)
 
@@ -190,8 +195,10 @@ async def mark_acted(scope: Scope, session_id: UUID) -> None:
         raise RefusedError("its run is over")
 
 
-async def ask(scope: Scope, session_id: UUID, question: str | None) -> None:
-    await scope.run("runs.ask", session_id, question)
+async def ask(scope: Scope, session_id: UUID, question: str | None) -> str | None:
+    """Returns the reply to the question before, if one came."""
+    reply: str | None = await scope.value("runs.ask", session_id, question)
+    return reply
 
 
 async def finish(scope: Scope, session_id: UUID, status: Status, output: str, error: str | None) -> None:

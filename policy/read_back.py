@@ -17,7 +17,7 @@ _WRITTEN_CHARACTERS = 8000
 # Built-in tools that are asked for too often to be read back as a form.
 _PLAIN = {
     "remember": "I will remember this{lasting}: {text}.",
-    "correct_memory": "I remember this: {memory}. I will replace it with: {text}.",
+    "correct_memory": "I remember this: {memory}. I will replace it with: {text}.{public}",
     "forget_memory": "I will forget this: {memory}.",
     "schedule_task": "I will do this {when}: {task}.",
     "schedule_call": "I will ring {to}, {when}. Whoever answers will hear this: {wording}.",
@@ -50,7 +50,10 @@ def read_back(tool: Offered, arguments: Mapping[str, Any], *, written: bool = Fa
     if plain:
         said = {key: _spoken(value).rstrip(".") for key, value in arguments.items()}
         lasting = ", as a standing instruction" if arguments.get("kind") == "instruction" else ""
-        return ReadBack(re.sub(r"(?<=[!?])\.$", "", plain.format(**said, lasting=lasting)), complete=True)
+        public = " Callers can be told this." if arguments.get("callers_are_told") else ""
+        return ReadBack(
+            re.sub(r"(?<=[!?])\.$", "", plain.format(**said, lasting=lasting, public=public)), complete=True
+        )
     return ReadBack(f"{action}, with {details}." if arguments else f"{action}.", complete=True)
 
 

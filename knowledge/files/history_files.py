@@ -21,7 +21,7 @@ _NAME_CHARACTERS = 200
 _NAMES = {
     "conversation": ("conversation", "conversationid", "session", "sessionid", "thread", "chat"),
     "id": ("id", "turnid", "messageid"),
-    "speaker": ("speaker", "role", "author", "from"),
+    "speaker": ("speaker", "role", "author", "sender", "from", "name", "user"),
     "text": ("text", "content", "message"),
     "at": ("at", "timestamp", "createdat", "datetime", "date", "time"),
 }
@@ -75,7 +75,7 @@ def _order_shown(every: list[Row | Problem]) -> bool | None:
 
 
 def _said(fields: dict[str, Any], zone: ZoneInfo, day_first: bool | None) -> Said:
-    for name in ("conversation", "at"):
+    for name in ("conversation", "speaker", "at"):
         if name not in fields:
             raise InvalidInputError(f"It has no `{name}`.")
     for name, value in fields.items():
@@ -111,6 +111,8 @@ def _moment(written: str, zone: ZoneInfo, day_first: bool | None) -> datetime:
 
 
 def _spelt(written: str, day_first: bool | None) -> datetime:
+    # dateutil reads GMT+2 as POSIX does, two hours behind. A browser adds the zone's name in brackets.
+    written = re.sub(r"\b(?:GMT|UTC)(?=[+-]\d)|\s*\([^)]*\)$", "", written)
     digits = _IN_DIGITS.search(written)
     if digits and day_first is None:
         first, second = int(digits[1]), int(digits[2])

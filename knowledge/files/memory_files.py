@@ -1,5 +1,6 @@
 """Memories to and from text, Markdown, CSV and JSON."""
 
+import contextlib
 import csv
 import io
 import json
@@ -7,9 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any
+from uuid import UUID
 
 from pydantic import ValidationError
 
+from knowledge.contacts import Contact
 from knowledge.files import prose, rows
 from knowledge.files.rows import Problem, Row
 from knowledge.memories import Draft, Kind, Memory, Source, Status
@@ -18,11 +21,13 @@ from policy.errors import InvalidInputError
 _NAMES = {
     "text": ("text", "memory", "memories", "content", "fact", "facts", "statement", "note", "notes"),
     "kind": ("kind", "type"),
-    **{
-        name: (name,)
-        for name in ("status", "sensitivity", "audience", "contacts", "category", "shared", "confidence")
-    },
+    "sensitivity": ("sensitivity", "sensitive"),
+    "contacts": ("contacts", "contact"),
+    **{name: (name,) for name in ("status", "audience", "category", "shared", "confidence")},
 }
+_SENSITIVE = dict.fromkeys(("true", "yes", "1", "x"), "sensitive") | dict.fromkeys(
+    ("false", "no", "0"), "normal"
+)
 
 
 class Format(StrEnum):
@@ -32,7 +37,9 @@ class Format(StrEnum):
     TEXT = "txt"
 
 
-def read(text: str, suffix: str, limit: int, defaults: dict[str, Any]) -> tuple[list[Draft], list[Problem]]:
+def read(
+    text: str, suffix: str, limit: int, defaults: dict[str, Any], contacts: Sequence[Contact] = ()
+) -> tuple[list[Draft], list[Problem]]:
     """`defaults` are for what a row leaves out."""
     drafts, problems = [], []
     for row in _rows(rows.plain(text), suffix.lower().lstrip(".")):
@@ -40,7 +47,7 @@ def read(text: str, suffix: str, limit: int, defaults: dict[str, Any]) -> tuple[
             problems.append(row)
             continue
         try:
-            drafts.append(_draft(defaults | row.fields).checked(limit))
+            drafts.append(_draft(defaults | row.fields, contacts).checked(limit))
         except InvalidInputError as error:
             problems.append(Problem(row.line, str(error)))
     return drafts, problems
@@ -57,7 +64,7 @@ def written(memories: Sequence[Memory], as_format: Format) -> str:
         table.writerow(_NAMES)
         for one in memories:
             fields = dict(one) | {
-                "contacts": " ".join(map(str, one.contacts)),
+                "contacts": "; ".join(map(str, one.contacts)),
                 "category": one.category or "",
             }
             table.writerow(re.sub(r"^(?='*[=+\-@])", "'", str(fields[name])) for name in _NAMES)
@@ -75,11 +82,7 @@ def _rows(text: str, suffix: str) -> Iterable[Row | Problem]:
     if rows.is_json(text) or suffix in ("json", "jsonl", "ndjson"):
         return rows.of_json(text, _NAMES)
     is_sheet = suffix in ("csv", "tsv")
-    # In notes, a line that says "Facts" is a heading.
-    has_header = re.search(r"(?im)^(?!.*[.!?]\s*$)(?=.*[,;\t|]).*\b(text|memory|content)\b", text[:2000])
-    if (is_sheet or (has_header and suffix not in ("md", "markdown"))) and (
-        table := rows.of_table(text, _NAMES)
-    ):
+    if suffix not in ("md", "markdown") and (table := rows.of_table(text, _NAMES, in_doubt=not is_sheet)):
         return table
     if is_sheet:
         return _without_header(text)
@@ -114,14 +117,26 @@ def _kind_in(heading: str) -> dict[str, Kind]:
     return next(({"kind": kind} for kind in Kind if re.fullmatch(rf"\W*{kind}s?\W*", heading, re.I)), {})
 
 
-def _draft(fields: dict[str, Any]) -> Draft:
+def _contact(name: str, contacts: Sequence[Contact]) -> UUID:
+    with contextlib.suppress(ValueError):
+        return UUID(name)
+    if len(found := [one.id for one in contacts if one.name.casefold() == name.casefold()]) != 1:
+        raise InvalidInputError(f"{name[:40]!r} is not the whole name of exactly one contact.")
+    return found[0]
+
+
+def _draft(fields: dict[str, Any], contacts: Sequence[Contact]) -> Draft:
     if "text" not in fields:
         raise InvalidInputError("It has no text.")
     for name in ("kind", "status", "sensitivity", "audience", "shared"):
         if isinstance(fields.get(name), str):
             fields[name] = fields[name].strip().lower()
-    if isinstance(fields.get("contacts"), str):
-        fields["contacts"] = fields["contacts"].split()
+    if "sensitivity" in fields:
+        fields["sensitivity"] = _SENSITIVE.get(str(fields["sensitivity"]).lower(), fields["sensitivity"])
+    if isinstance(named := fields.get("contacts", []), str):
+        named = [name for name in re.split(r"\s*[;,]\s*", named) if name]
+    if isinstance(named, list):
+        fields["contacts"] = [_contact(str(name), contacts) for name in named]
     if isinstance(given := fields.get("confidence"), str) and (
         number := re.fullmatch(r"(\d*[.,]?\d+)\s*(%?)", given)
     ):

@@ -13,6 +13,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"(?:[\s,\x1e]|^[ \t]*(?://|#).*)*", re.M)
 _NEXT_ROW = re.compile(r"^[ \t]*\{", re.M)
 _WRAPPED = re.compile(r'"(?:memories|results|items|data|rows|turns|messages)"\s*:\s*\[', re.I)
+_FILLED_LIST = re.compile(r'\[\s*[{"]')
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
 # Some editors and spreadsheets start or end a file with them.
@@ -60,11 +61,16 @@ def of_json(text: str, names: Names) -> Iterator[Row | Problem]:
         at, closing = at + 1, True
     elif (wrapped := _WRAPPED.search(text)) and _wraps(text, at, names):
         at, closing = wrapped.end(), True
-    line, counted = 1, 0
+    line, counted, start = 1, 0, at
     while (at := _after_gap(text, at)) < len(text):
         line, counted = line + text.count("\n", counted, at), at
         if closing and text[at] == "]":
-            if text[at + 1 :].lstrip().startswith(("[", "{")):
+            if other := _FILLED_LIST.search(text, 0, start - 1) or _FILLED_LIST.search(text, at):
+                line = text.count("\n", 0, other.start()) + 1
+                yield Problem(
+                    line, "A second list begins here, and is not read. Put it in a file of its own."
+                )
+            elif text[at + 1 :].lstrip().startswith("{"):
                 yield Problem(line, "More follows the end of the list. Put it in a file of its own.")
             return
         try:
@@ -89,22 +95,28 @@ def of_json(text: str, names: Names) -> Iterator[Row | Problem]:
         yield Problem(line, "The list has no end: the file may be cut off.")
 
 
-def of_table(text: str, names: Names) -> Iterator[Row | Problem] | None:
-    """None if no header near the top has a column for the text."""
+def of_table(text: str, names: Names, *, in_doubt: bool = False) -> Iterator[Row | Problem] | None:
+    """None if no header near the top has a column for the text. `in_doubt`, it takes two known columns."""
     lines = [f"{line}\n" for line in text.split("\n")]
-    headers = [
-        (len(known), -line, delimiter, cells, "text" in known)
-        for delimiter in _DELIMITERS
-        for line, cells in islice(_cells(lines, delimiter), _TITLE_ROWS)
-        if cells and (known := _named(dict.fromkeys(cells, "x"), names))
-        # A row of data may have a cell that reads like a heading, such as `fact`.
-        if len(known) > 1
-        or not any(cell.endswith((".", "!", "?")) or len(cell.split()) > 3 for cell in cells)
-    ]
+    headers = []
+    for delimiter in _DELIMITERS:
+        widest = 0
+        for line, cells in islice(_cells(lines, delimiter), _TITLE_ROWS):
+            known = _named(dict.fromkeys(cells or (), "x"), names)
+            if cells and (len(known) > 1 or (known and not in_doubt and _heads(cells, widest))):
+                headers.append((len(known), -line, delimiter, cells, "text" in known))
+            widest = max(widest, sum(map(bool, cells or ())))
     if not headers:
         return None
     _, line, delimiter, header, has_text = max(headers, key=lambda found: (found[0], found[4], found[1]))
     return _below(header, -line, lines, delimiter, names) if has_text else None
+
+
+def _heads(cells: list[str], widest_above: int) -> bool:
+    """For a row with one known name. A row of data may have such a cell too, but no table stands above a header."""
+    filled = [cell.lower() for cell in cells if cell]
+    reads_as_data = any(cell.endswith((".", "!", "?")) or len(cell.split()) > 3 for cell in filled)
+    return widest_above <= 1 and not reads_as_data and not (filled[1:] and {"fact", "note"} & set(filled))
 
 
 def _below(

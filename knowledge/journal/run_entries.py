@@ -18,6 +18,8 @@ class Written(Event, frozen=True):
         return None
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
+        # Before the row, as a cancellation takes them: a `Finished` may follow in this transaction.
+        await runs.lock(scope)
         await scope.run("runs.write", session_id, self.text)
 
 

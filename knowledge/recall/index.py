@@ -56,16 +56,24 @@ async def after_shelving(scope: Scope, agent_id: UUID, retired_since: datetime |
 
 
 async def shelve_session(scope: Scope, session_id: UUID) -> None:
-    """Once it is over. Until then the model has its turns anyway."""
+    """Once it is over. Until then the model has its turns anyway. It may still speak of what was just forgotten."""
     if agent_id := await shelve_turns(scope, [session_id]):
-        await after_shelving(scope, agent_id, await scope.value("recall.started_at", session_id))
+        await after_shelving(scope, agent_id, await scope.value("recall.day_before", session_id))
+
+
+async def shelve_live_sessions(scope: Scope) -> None:
+    """Before a memory is deleted: at their end, it would no longer be there to outdate their turns."""
+    for (session_id,) in await scope.records("recall.live_sessions"):
+        if agent_id := await shelve_turns(scope, [session_id]):
+            await embed_later(scope, await scope.value("recall.account"), agent_id)
 
 
 async def outdate(scope: Scope, memory_id: UUID) -> None:
     """Hide the turns that repeat a memory which no longer holds, or recall would bring it back through them."""
     [memory] = await scope.records("recall.with_successor", memory_id)
     every = set(words.terms(memory["text"]))
-    stale = every - set(words.terms(memory["successor"] or ""))
+    # A correction that only adds words, such as "not", leaves none to tell the two apart by.
+    stale = every - set(words.terms(memory["successor"] or "")) or every
     if stale:
         of_turns = [shelves.of_turns(agent_id) for agent_id in memory["agents"]]
         enough = min(len(every), max(2, math.ceil(len(every) / 2)))

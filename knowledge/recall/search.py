@@ -57,6 +57,12 @@ async def speakers(scope: Scope, agent: Agent) -> list[str]:
     return [row[0] for row in await scope.records("recall.speakers", agent.id)]
 
 
+async def changed_since(scope: Scope, memories: Sequence[Found]) -> set[Found]:
+    """Those that have been edited, put away or deleted since they were found."""
+    now = {tuple(row) for row in await scope.records("recall.unchanged", [one.source_id for one in memories])}
+    return {one for one in memories if (one.source_id, one.at) not in now}
+
+
 async def by_words(scope: Scope, reach: Reach, question: Question) -> Lead:
     """The first step, which needs no embedding."""
     turn_shelf = shelves.of_turns(reach.agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None

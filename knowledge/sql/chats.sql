@@ -18,12 +18,18 @@ SELECT id FROM runs WHERE account_id = current_account() AND chat_id = $1 AND st
 ORDER BY created_at
 
 -- name: take_notices
--- An answer that a live voice conversation is about to speak is left to it.
+-- A subagent's answer is left to the conversation that asked, while that is live or was written in within the hour.
 UPDATE notices SET read_at = clock_timestamp(), chat_id = $1
 WHERE account_id = current_account() AND read_at IS NULL AND NOT EXISTS (
     SELECT FROM runs JOIN sessions ON sessions.id = parent_session_id
     WHERE runs.session_id = notices.session_id AND notices.kind = 'run_result'
-      AND sessions.status = 'active' AND channel = 'owner_voice'
+      AND (
+          (sessions.status = 'active' AND channel = 'owner_voice')
+          OR EXISTS (
+              SELECT FROM sessions AS asker
+              WHERE asker.id = sessions.chat_id AND asker.id <> $1 AND asker.ended_at > now() - interval '1 hour'
+          )
+      )
 )
 RETURNING *
 

@@ -11,6 +11,6 @@ SELECT (SELECT count(*) FROM runs WHERE account_id = current_account() AND (pare
        )
 
 -- name: answers_waiting
-SELECT notices.id FROM runs JOIN notices ON (notices.account_id, notices.kind, subject) = (runs.account_id, $2, runs.id::text)
+SELECT notices.* FROM runs JOIN notices ON (notices.account_id, notices.kind, subject) = (runs.account_id, $2, runs.id::text)
 WHERE runs.account_id = current_account() AND parent_session_id = $1 AND read_at IS NULL
 ORDER BY notices.created_at

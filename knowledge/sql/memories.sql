@@ -60,6 +60,14 @@ WITH RECURSIVE later AS (
 )
 SELECT EXISTS (SELECT FROM later WHERE status = 'active')
 
+-- name: has_active_predecessor
+WITH RECURSIVE earlier AS (
+    SELECT id, supersedes, status FROM memories WHERE account_id = current_account() AND id = $1
+    UNION
+    SELECT memories.id, memories.supersedes, memories.status FROM memories JOIN earlier ON memories.id = earlier.supersedes
+)
+SELECT EXISTS (SELECT FROM earlier WHERE status = 'active' AND id <> $1)
+
 -- name: maxims
 SELECT text FROM memories JOIN agents ON agents.id = $1
 WHERE memories.account_id = current_account() AND (agent_id = $1 OR shared) AND status = 'active'

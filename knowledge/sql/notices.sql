@@ -9,8 +9,8 @@ ORDER BY created_at DESC LIMIT $2
 -- name: mark_read
 UPDATE notices SET read_at = now() WHERE account_id = current_account() AND read_at IS NULL RETURNING id
 
--- name: deliver
-UPDATE notices SET read_at = now() WHERE account_id = current_account() AND id = $1 AND read_at IS NULL RETURNING *
+-- name: mark_delivered
+UPDATE notices SET read_at = now() WHERE account_id = current_account() AND id = $1 AND read_at IS NULL
 
 -- name: withdraw
 DELETE FROM notices WHERE account_id = current_account() AND kind = $1 AND subject = $2

@@ -10,8 +10,8 @@ DELETE FROM passages WHERE account_id = current_account() AND memory_id = ANY($1
 -- name: account
 SELECT current_account()
 
--- name: started_at
-SELECT started_at FROM sessions WHERE account_id = current_account() AND id = $1
+-- name: day_before
+SELECT started_at - interval '1 day' FROM sessions WHERE account_id = current_account() AND id = $1
 
 -- name: unshelved_turns
 WITH owners AS MATERIALIZED (
@@ -30,6 +30,7 @@ ORDER BY session_id, position
 SELECT id FROM memories
 WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status IN ('archived', 'superseded', 'hidden')
   AND updated_at >= coalesce($2::timestamptz, '-infinity')
+  AND NOT EXISTS (SELECT FROM memories AS again WHERE (agent_id, key, status) = (memories.agent_id, memories.key, 'active'))
 
 -- name: with_successor
 -- Beside a correction that was undone stands the memory that came back.
@@ -42,13 +43,23 @@ SELECT text,
 FROM memories AS old WHERE account_id = current_account() AND id = $1
 
 -- name: outdate
--- A turn with enough of the memory's terms and one that is stale, or with all of several that are; and its evidence.
-WITH repeating AS (
-    SELECT passage_id FROM postings
-    WHERE account_id = current_account() AND shelf = ANY($2::uuid[]) AND term = ANY($3::integer[])
-    GROUP BY passage_id
-    HAVING count(*) FILTER (WHERE term = ANY($4::integer[]))
-        >= CASE WHEN count(*) >= $5 THEN 1 ELSE greatest(cardinality($4), 2) END
+-- A turn with a stale term, if it has enough of the memory's terms, alone or with the turn that it answers; if it has
+-- all of several stale ones; or if it was written with the memory at hand. And the memory's evidence.
+WITH holding AS MATERIALIZED (
+    SELECT id, session_id, position, turn_id, held, ARRAY(SELECT unnest(held) INTERSECT SELECT unnest($4::integer[])) AS stale
+    FROM (
+        SELECT passage_id, array_agg(term) AS held FROM postings
+        WHERE account_id = current_account() AND shelf = ANY($2::uuid[]) AND term = ANY($3::integer[])
+        GROUP BY passage_id
+    ) AS posted JOIN passages ON id = passage_id
+), repeating AS (
+    SELECT this.id FROM holding AS this
+    LEFT JOIN holding AS before ON (before.session_id, before.position) = (this.session_id, this.position - 1)
+    WHERE this.stale <> '{}' AND (
+        cardinality(this.held) >= $5 OR cardinality(this.stale) >= greatest(cardinality($4), 2)
+        OR (NOT this.stale <@ before.held AND (SELECT count(DISTINCT term) FROM unnest(this.held || before.held) AS term) >= $5)
+        OR EXISTS (SELECT FROM turns WHERE (session_id, id) = (this.session_id, this.turn_id) AND $1 = ANY(recalled))
+    )
     UNION
     SELECT passages.id FROM memories JOIN passages ON (session_id, turn_id) = (evidence_session_id, evidence_turn_id)
     WHERE memories.id = $1
@@ -97,6 +108,13 @@ UNION ALL
 SELECT $1, term, count(*) FROM postings WHERE account_id = current_account() AND shelf = $1
 GROUP BY term HAVING count(*) >= $3
 ON CONFLICT DO NOTHING
+
+-- name: live_sessions
+SELECT id FROM sessions
+WHERE account_id = current_account() AND status = 'active' AND channel IN ('owner_voice', 'owner_text')
+
+-- name: unchanged
+SELECT id::text, updated_at FROM memories WHERE account_id = current_account() AND id = ANY($1::uuid[])
 
 -- name: speakers
 SELECT DISTINCT unnest(speakers) FROM sessions

@@ -59,7 +59,17 @@ RETURNING true
 
 -- name: ask
 UPDATE runs SET question = $2, reply = NULL
-WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
+FROM (
+    SELECT id, reply FROM runs WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
+    FOR NO KEY UPDATE
+) AS before
+WHERE runs.id = before.id
+RETURNING before.reply
+
+-- name: in_hand
+SELECT count(*) FROM runs
+WHERE account_id = current_account() AND status IN ('queued', 'running')
+  AND (status = 'running' OR (kind = 'subagent' AND may_start(runs)))
 
 -- name: finish
 UPDATE runs SET status = $2, output = $3, error = $4, question = NULL, reply = NULL, ended_at = now()

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 from datetime import date
 from functools import partial
 
@@ -196,3 +197,15 @@ async def test_a_large_shelf_is_searched_through_its_indexes_with_the_same_resul
         await scope.connection.execute("UPDATE term_counts SET passages = 50000 WHERE term = 0")
     through_the_graph = Served(models.choice(), Keys(home.settings, {}))
     assert (await recalled(database, agent, "teeth", embedder=through_the_graph))[0] == turns[0].text
+
+
+async def test_a_memory_that_is_changed_elsewhere_leaves_the_turns_that_were_given_it(database, agent):
+    narrowed, kept = [
+        await remember(database, agent, f"Door {n}.", audience="anyone") for n in ("one", "two")
+    ]
+    async with contextlib.aclosing(Recall(database, Reach(agent, Channel.PHONE), None, "UTC")) as recall:
+        recall.of_turn["first"] = await recall.within("door", 30)
+        await remember(database, agent, narrowed.text, audience="owner")
+        await recall.drop_changed()
+
+    assert [one.text for one in recall.of_turn["first"]] == [kept.text]

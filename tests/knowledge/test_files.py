@@ -2,6 +2,8 @@
 
 import json
 from datetime import UTC, datetime
+from types import SimpleNamespace
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -12,6 +14,7 @@ from knowledge.files.memory_files import Format
 from knowledge.journal import reading
 from policy.errors import InvalidInputError
 from tests.rig.recall import remember, talked
+from voice_agent.runtime.text_files import read_text
 
 BOTH = ["I like tea, black.", "The key is in the café."]
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -65,6 +68,7 @@ def test_each_form_gives_the_same_memories(suffix, text):
             [3, 4, 5],
         ),
         (".json", '["One.",\n"Last.",', [2]),
+        (".json", '{"a": {"items": ["One.", "Last."]},\n"b": {"items": ["Lost?"]}}', [2]),
         (".txt", f"One.\n{'long ' * 30}\nLast.", [2]),
     ],
 )
@@ -83,6 +87,7 @@ def test_a_bad_row_is_named_by_its_line_and_costs_no_other(suffix, text, lines):
         (" \n", "empty"),
         ("PK\x03\x04", "workbook"),
         ("a;b\nc;d", "none is headed"),
+        ("Likes tea,preference\nHas a dog,fact", "none is headed"),
         ("kind,audience\nfact,owner", "none is headed"),
         ("I like tea.,fact\nSo do you.,fact", "none is headed"),
     ],
@@ -125,6 +130,7 @@ def turn(**changes):
         "18.05.2023 13:56",
         "5/18/23 1:56 PM",
         "Thu, 18 May 2023 11:56:00 GMT",
+        "Thu May 18 2023 13:56:00 GMT+0200 (Central European Summer Time)",
         1684410960,
         "1684410960000",
     ],
@@ -193,3 +199,22 @@ async def test_the_commands_import_report_bad_lines_and_recall(home):
     assert "line 2: 'soon' is not a date" in line
     assert "imported: 1" in line
     assert (memory["kind"], dogs[0]["source_id"], tea[0]["source_id"]) == ("preference", "7", memory["id"])
+
+
+def test_a_line_of_notes_is_no_header_and_nothing_that_narrows_a_memory_is_dropped():
+    ann = SimpleNamespace(id=uuid4(), name="Ann Lee")
+    table = "text,audience,contact,sensitive\nA,verified,ann lee,no\nB,verified,Bob,\nC,anyone,,yes"
+
+    [named], problems = memory_files.read(table, ".csv", 100, {}, [ann])
+
+    assert (named.contacts, [problem.line for problem in problems]) == ((ann.id,), [3, 4])
+    assert len(read("Likes tea\nPrefers email, text, or chat", ".txt")[0]) == 2
+    assert "no `speaker`" in history_files.read(turn(speaker=None), BERLIN).problems[0].message
+
+
+def test_one_damaged_byte_is_named_and_does_not_garble_the_rest(tmp_path):
+    (file := tmp_path / "notes.txt").write_bytes("Müller\nJörg\n".encode() + b"caf\xe9")
+    with pytest.raises(InvalidInputError, match="but for line 3"):
+        read_text(file, 100)
+    file.write_bytes("Müller café".encode("cp1252"))
+    assert read_text(file, 100) == "Müller café"

@@ -1,6 +1,8 @@
 import pytest
 
 from knowledge import agents, memories
+from knowledge.approvals import Way
+from knowledge.journal.entries import Turn
 from knowledge.memories import Status
 from policy.channels import Channel
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
@@ -8,6 +10,7 @@ from tests.rig.fixtures import new_agent
 from tests.rig.recall import recalled, remember, talked
 from tests.rig.tools import Tools, called, everything_stored
 from tests.rig.waiting import eventually
+from voice_agent.tools.holding import Reply
 
 
 async def done(database, agent, change, *arguments, **more):
@@ -147,3 +150,75 @@ async def test_maxims_stand_in_the_prompt_by_category_audience_and_budget(databa
     assert "Your soul" not in tools.stored.policy_snapshots[0].prompt
     await done(database, agent, agents.set_maxim_categories, agent, ["hobbies"])
     assert await standing(Channel.OWNER_VOICE) == ["- Maxim of hobbies."]
+
+
+async def test_a_short_answer_and_a_negated_statement_go_with_their_memory(database, agent):
+    await talked(
+        database,
+        agent,
+        "a",
+        "user: What is the gate code?",
+        "agent: It is 4711.",
+        "user: I am allergic to nuts.",
+    )
+    await talked(database, agent, "b", "user: Which bus?", "agent: The 4711.")
+    for old, new in (
+        ("The gate code is 4711.", "The gate code is 9000."),
+        ("I am allergic to nuts.", "I am not allergic to nuts."),
+    ):
+        correction = await done(
+            database, agent, memories.correct, agent, await remember(database, agent, old), new
+        )
+
+    found = set(await recalled(database, agent, "The gate code, the bus, and nuts?"))
+
+    assert found == {
+        "The gate code is 9000.",
+        correction.text,
+        "What is the gate code?",
+        "Which bus?",
+        "The 4711.",
+    }
+    await done(database, agent, memories.undo, correction)
+    with pytest.raises(RefusedError, match="active again"):
+        await done(
+            database,
+            agent,
+            memories.restore,
+            await done(database, agent, memories.find, agent.id, correction.id),
+        )
+
+
+async def test_what_is_deleted_during_a_session_or_forgotten_just_before_is_not_recalled_from_it(
+    database, agent, tools
+):
+    deleted, forgotten = [
+        await remember(database, agent, text) for text in ("The okapi is Otto.", "The lemur is Lou.")
+    ]
+    await done(database, agent, memories.retire, forgotten)
+
+    async with tools.gate() as gate:
+        async with tools.scope() as scope:
+            for text in ("My okapi is Otto.", "Is my lemur Lou?", "My newt is Ned."):
+                await Turn(role="user", text=text).write(scope, gate._recorder.session.id)
+        await done(database, agent, memories.delete, deleted)
+
+    assert await recalled(database, agent, "okapi lemur newt") == ["My newt is Ned."]
+
+
+async def test_a_correction_that_callers_will_be_told_says_so_in_its_read_back(database, agent, tools):
+    await remember(database, agent, "We open at nine.", audience="anyone")
+    read = []
+
+    async def decline(call, read_back):
+        read.append(read_back.text)
+        return Reply(False, Way.TYPED)
+
+    async with tools.gate() as gate:
+        gate.holding.approver = decline
+        await called(gate, "correct_memory", memory="open", text="We open at ten.")
+
+    assert read == [
+        "I remember this: We open at nine. I will replace it with: We open at ten. "
+        "Callers can be told this. Shall I go ahead?"
+    ]

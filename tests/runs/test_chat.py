@@ -6,7 +6,7 @@ import pytest
 from knowledge import memories, notices
 from knowledge.journal import reading
 from policy.errors import InvalidInputError
-from tests.rig.models import Calls, Pauses
+from tests.rig.models import Calls, Pauses, ScriptedModels
 from tests.rig.recall import remember
 from tests.rig.waiting import eventually
 
@@ -103,3 +103,16 @@ async def test_the_command_starts_its_own_runner_and_resumes(home, models):
     assert (first["channel"], [turn["text"] for turn in first["turns"]]) == ("owner_text", ["Hi.", "Hello."])
     assert second.out.startswith("You: Hi.\nAssistant: Hello.\nAssistant: Again.\n")
     assert len((await home.json("session", "show", first["session_id"]))["turns"]) == 4
+
+
+async def test_a_subagents_answer_goes_to_the_chat_that_asked_and_once(work, models):
+    await work.tools.allow("delegate")
+    async with ScriptedModels() as theirs, work.runner():
+        await work.colleague("Scout", theirs)
+        models.replies.append(Calls("delegate", {"agent": "Scout", "brief": "Dig."}))
+        asking, other = await work.chat(), await work.chat()
+        await asking.say("Ask Scout.")
+        await work.over((await work.runs())[-1])
+
+    assert [await chat.show_notices() for chat in (other, asking, asking)] == [False, True, False]
+    assert work.screen.lines == [("Notice", "Scout has answered: All right.")]

@@ -13,6 +13,7 @@ from tests.rig.models import Calls, Pauses, ScriptedModels
 from tests.rig.recall import remember
 from tests.rig.tools import called
 from tests.rig.waiting import eventually
+from voice_agent.runs import runner
 
 SCHEDULED, SUBAGENT = [Channel.SCHEDULED], [Channel.SUBAGENT]
 
@@ -207,3 +208,44 @@ async def test_nothing_is_delegated_to_or_read_from_another_account_or_without_a
     with pytest.raises(NotFoundError):
         async with database.account(stranger.account_id) as scope:
             await runs.get(scope, own.id)
+
+
+async def test_a_runner_whose_connections_were_cut_takes_new_runs_beside_those_in_hand(work, models):
+    models.replies.extend([slow := Pauses("One", "."), "Two."])
+    async with work.runner():
+        first = await work.until(await work.start(), lambda run: run.output)
+        async with work.database.operator() as scope:
+            await scope.connection.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                " WHERE datname = current_database() AND application_name = '' AND backend_type = 'client backend'"
+            )
+        assert (await work.over(await work.start())).output == "Two."
+        slow.goes_on.set()
+        assert ((await work.over(first)).output, len(models.chats)) == ("One.", 2)
+
+
+async def test_a_runner_that_is_told_to_stop_still_runs_the_children_of_its_runs(work, models):
+    await work.tools.allow("delegate", SCHEDULED)
+    models.replies.append(Calls("delegate", {"agent": "Assistant", "brief": "Dig."}))
+    models.answering.clear()
+    stop = asyncio.Event()
+    working = asyncio.create_task(runner.work(work.database, work.settings, stop))
+    await work.start()
+    await eventually(lambda: models.chats)
+
+    stop.set()
+    models.answering.set()
+    await working
+
+    assert [run.status for run in await work.runs()] == ["succeeded", "succeeded"]
+
+
+async def test_a_run_may_repeat_a_call_whose_result_it_has_seen(work, models, desk, desk_url):
+    await work.tools.add("desk", desk_url)
+    await work.tools.allow("desk/write", SCHEDULED, approval=False)
+    models.replies.extend([Calls("desk__write", {"text": "again"})] * 2)
+
+    async with work.runner():
+        await work.over(await work.start())
+
+    assert desk.effects == ["again", "again"]

@@ -1,3 +1,5 @@
+import asyncio
+
 from knowledge import notices
 from tests.rig.models import Calls, ScriptedModels
 from tests.rig.runs import Work
@@ -5,6 +7,10 @@ from tests.rig.waiting import eventually
 
 
 async def test_a_subagents_answer_is_spoken_once_and_is_a_notice_if_the_owner_has_gone(owner):
+    async def all_told():
+        async with owner.scope() as scope:
+            return not await notices.recent(scope)
+
     work = Work(owner.database, owner.settings, owner.agent)
     await owner.tools.allow("delegate")
     async with ScriptedModels() as theirs, work.runner():
@@ -12,10 +18,19 @@ async def test_a_subagents_answer_is_spoken_once_and_is_a_notice_if_the_owner_ha
         theirs.replies.extend(["The red one.", "At nine."])
         await owner.arrive()
 
+        theirs.answering.clear()
         await owner.say(
             "Ask Scout.", Calls("delegate", {"agent": "Scout", "brief": "Which ferry?"}), "I have."
         )
+        await owner.type("Remember tea.", Calls("remember", {"text": "Tea."}))
+        theirs.answering.set()
+        await work.over((await work.runs())[0])
+        # Long enough to be spoken, were it not that a yes to it would answer the read-back.
+        await asyncio.sleep(2)
+        assert not [line for line in owner.models.spoken if "red one" in line]
+        await owner.type("No.", "Very well.")
         await eventually(lambda: ("agent", "Scout has answered: The red one.") in owner.visit.said)
+        await eventually(all_told)
         theirs.answering.clear()
         await owner.type("And when?", Calls("delegate", {"agent": "Scout", "brief": "When?"}), "Asked.")
         stored = await owner.hang_up()

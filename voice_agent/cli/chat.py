@@ -79,6 +79,7 @@ async def chat(
                 failed = await _scripted(talk, screen, say) if say else await _typed(talk)
             finally:
                 await talk.leave()
+        await talk.show_notices()
         async with database.account(account.id) as scope:
             stored = await reading.conversation(scope, talk.id)
             await chats.forget_if_empty(scope, talk.id)

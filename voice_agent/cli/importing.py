@@ -30,7 +30,7 @@ async def import_memories(
     embed: Embed = True,
 ) -> None:
     """Add the memories of a text, Markdown, CSV or JSON file. The options are for rows that name none."""
-    from knowledge import memories
+    from knowledge import contacts, memories
     from knowledge.files import memory_files
     from voice_agent.devstack.recalling import after_import
     from voice_agent.runtime.text_files import read_text
@@ -40,7 +40,10 @@ async def import_memories(
     async with call.opened() as (database, account, agent):
         async with database.account(account.id) as scope:
             defaults = await memory.details(scope, audience, kind)
-            drafts, problems = memory_files.read(text, file.suffix, settings.memory_characters, defaults)
+            known = await contacts.every(scope)
+            drafts, problems = memory_files.read(
+                text, file.suffix, settings.memory_characters, defaults, known
+            )
             added = await memories.add_new(scope, agent, drafts)
         if added:
             await after_import(database, settings, agent, embed=embed)

@@ -142,33 +142,38 @@ async def cancel(call: Call, run: Which) -> None:
 
 
 async def see_through(call: Call, opened: Opened, run: "Run", *, wait: bool, start: bool) -> None:
-    """Ctrl-C cancels it."""
+    """Ctrl-C cancels it, as does a runner that cannot be started."""
     import asyncio
+    import contextlib
 
-    from knowledge import notices, runs
+    from knowledge import agents, notices, runs
+    from knowledge.database import DatabaseAwayError
     from voice_agent.devstack.progress import say
     from voice_agent.devstack.running import with_runner
 
-    database, account, agent = opened
+    database, account, _ = opened
     if not wait:
         call.show(
             run, f"Run {str(run.id)[:8]} is {run.status}. A runner will take it: see `voice-agent run show`."
         )
         return
-    async with with_runner(database, call.settings, agent, start=start and not run.over):
-        try:
+    try:
+        async with database.account(account.id) as scope:
+            agent = await agents.find(scope, run.agent_id)
+        async with with_runner(database, call.settings, agent, start=start and not run.over):
             while not run.over:
                 await asyncio.sleep(0.2)
-                async with database.account(account.id) as scope:
-                    asked, run = run.question, await runs.get(scope, run.id)
-                if run.question and run.question != asked:
-                    say(f"{run.question} See `voice-agent approval list`.")
-        finally:
-            async with database.account(account.id) as scope:
-                await runs.lock(scope)
-                if not (await runs.get(scope, run.id)).over:
-                    await runs.cancel(scope, run)
-                await notices.withdraw(scope, runs.RESULT, str(run.id))
+                with contextlib.suppress(DatabaseAwayError):
+                    async with database.account(account.id) as scope:
+                        asked, run = run.question, await runs.get(scope, run.id)
+                    if run.question and run.question != asked:
+                        say(f"{run.question} See `voice-agent approval list`.")
+    finally:
+        async with database.account(account.id) as scope:
+            await runs.lock(scope)
+            if not (await runs.get(scope, run.id)).over:
+                await runs.cancel(scope, run)
+            await notices.withdraw(scope, runs.RESULT, str(run.id))
     call.show(run, run.output)
     if run.status is not runs.Status.SUCCEEDED:
         raise UnavailableError(run.outcome())

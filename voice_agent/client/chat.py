@@ -1,12 +1,13 @@
 """The owner's side of a text chat. All of its state is in Postgres, and a runner writes the replies."""
 
 import asyncio
+import contextlib
 from typing import Protocol
 from uuid import UUID
 
 from knowledge import chats, runs
 from knowledge.agents import Agent
-from knowledge.database import Database
+from knowledge.database import Database, DatabaseAwayError
 from knowledge.runs import Run, Status
 from knowledge.text import bounded
 from voice_agent.runtime.settings import Settings
@@ -65,9 +66,10 @@ class Chat:
 
     async def look(self) -> Run:
         assert self.run
-        before = self.run
-        async with self._database.account(self._agent.account_id) as scope:
-            run = self.run = await runs.get(scope, before.id)
+        before = run = self.run
+        with contextlib.suppress(DatabaseAwayError):
+            async with self._database.account(self._agent.account_id) as scope:
+                run = self.run = await runs.get(scope, before.id)
         if run.output and run.output != self._shown:
             # After a runner's death the reply begins again.
             goes_on = run.output.startswith(self._shown)
@@ -82,8 +84,10 @@ class Chat:
         return run
 
     async def show_notices(self) -> bool:
-        async with self._database.account(self._agent.account_id) as scope:
-            taken = await chats.take_notices(scope, self.id)
+        taken = []
+        with contextlib.suppress(DatabaseAwayError):
+            async with self._database.account(self._agent.account_id) as scope:
+                taken = await chats.take_notices(scope, self.id)
         for notice in taken:
             self._screen.line("Notice", notice.text)
         return bool(taken)

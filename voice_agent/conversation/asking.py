@@ -83,9 +83,11 @@ class Asking:
             if not read_back.complete:
                 return None
             question = self._open = _Question(call, read_back, speech, may_repeat=reading < _READINGS)
+            self._floor.asking = True
             try:
                 await question.closed.wait()
             finally:
+                self._floor.asking = False
                 question.closed.set()
                 self._open = None
             if not question.repeat:

@@ -14,15 +14,9 @@ logger = logging.getLogger(__name__)
 
 
 class Briefing:
-    def __init__(
-        self,
-        database: Database,
-        reach: Reach,
-        frame: prompt.Frame,
-        beside: Callable[[], Awaitable[object]] | None,
-    ) -> None:
-        """`beside` is whatever else has to be looked at again for each turn."""
-        self._beside = beside
+    def __init__(self, database: Database, reach: Reach, frame: prompt.Frame) -> None:
+        # Whatever else has to be looked at again for each turn.
+        self.beside: list[Callable[[], Awaitable[object]]] = []
         self._database = database
         self._reach = reach
         self._frame = frame
@@ -55,7 +49,7 @@ class Briefing:
         try:
             async with self._database.account(self._reach.agent.account_id) as scope:
                 await self.load(scope)
-            if self._beside:
-                await self._beside()
+            for look in self.beside:
+                await look()
         except Exception:
             logger.warning("The prompt could not be read again", exc_info=True)

@@ -16,6 +16,8 @@ class Floor:
         self.attended = True
         # True while code holds a dialogue of its own. The model then neither hears nor speaks.
         self.taken = False
+        # True while a read-back waits for its answer.
+        self.asking = False
 
     @property
     def realtime(self) -> bool:
@@ -44,6 +46,11 @@ class Floor:
 
     async def until_free(self) -> None:
         while not (self.attended and self.free):
+            await asyncio.sleep(0.05)
+
+    async def until_open_for_news(self) -> None:
+        """Not between a read-back and its answer: a yes to the news would approve the call."""
+        while self.asking or not (self.attended and self.free):
             await asyncio.sleep(0.05)
 
     def say(self, line: str, *, interruptible: bool = True) -> SpeechHandle:

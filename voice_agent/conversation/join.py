@@ -156,8 +156,7 @@ async def join(
             settings.maxim_characters,
             _is_trial(selection),
         )
-        # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
-        briefing = Briefing(database, reach, frame, partial(standing.refresh, 1) if reach.turns else None)
+        briefing = Briefing(database, reach, frame)
         await briefing.load(scope)
         # Last, since the count stays locked until this transaction ends.
         if declared and channel is None:
@@ -166,6 +165,10 @@ async def join(
     recorder.record(_audited(session, snapshot))
 
     recall = Recall(database, reach, _embedder(selection, keys, recorder), account.time_zone)
+    briefing.beside.append(recall.drop_changed)
+    if reach.turns:
+        # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
+        briefing.beside.append(partial(standing.refresh, 1))
     farewell = asyncio.Event()
     caller = Caller(database, settings, account, agent, session.channel, session.id, recall, farewell.set)
     gate = Gate(

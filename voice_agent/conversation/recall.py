@@ -46,6 +46,15 @@ class Recall:
         self._ahead = []
         self.of_turn = {turn: [] for turn in self.of_turn}
 
+    async def drop_changed(self) -> None:
+        """The owner may have changed a memory elsewhere, since an earlier turn was given it."""
+        if held := [one for found in self.of_turn.values() for one in found if one.source == "memory"]:
+            async with self._database.account(self._reach.agent.account_id) as scope:
+                gone = await search.changed_since(scope, held)
+            self.of_turn = {
+                turn: [one for one in found if one not in gone] for turn, found in self.of_turn.items()
+            }
+
     def anticipate(self, text: str) -> None:
         """Takes the turn's words so far. A recogniser revises them often, so one search runs at a time."""
         if not self._ahead or (self._ahead[-1].task.done() and self._ahead[-1].text != text):

@@ -52,7 +52,7 @@ class Reminders:
             joined.recall.of_turn[latest.id] = found
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
-            if found := joined.recall.of_turn.get(item.id, []):
+            if found := self._allowed(joined.recall.of_turn.get(item.id, [])):
                 items.append(llm.ChatMessage(role="system", content=[telling.told(found, joined.time_zone)]))
             is_prompt = not items and item.type == "message" and item.role == "system"
             items.append(item.model_copy(update={"content": [joined.briefing.text]}) if is_prompt else item)
@@ -70,8 +70,9 @@ class Reminders:
             message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."
             joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
         allowed = [
-            one
-            for one in found or ()
-            if one.source == "memory" or (joined.gate.offers(RECALL) and one.text not in known)
+            one for one in self._allowed(found or []) if one.source == "memory" or one.text not in known
         ]
         return telling.fitting(allowed, _LOCAL_CHARACTERS if self._local else telling.CHARACTERS)
+
+    def _allowed(self, found: list[Found]) -> list[Found]:
+        return [one for one in found if one.source == "memory" or self._joined.gate.offers(RECALL)]

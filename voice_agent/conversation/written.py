@@ -65,6 +65,8 @@ class WrittenConversation:
                 if withhold_rejected(gate, error):
                     continue
                 raise UnavailableError(f"The llm stage failed. {self._failure}") from None
+            # It has seen every result so far, so to repeat a call now is meant.
+            gate.reported(time.time())
             if not wanted:
                 return text
             for asked in wanted:

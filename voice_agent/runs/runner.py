@@ -43,7 +43,23 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         jobs.Kind.AFTER_CALL: partial(after_call.follow_up, database, settings),
         jobs.Kind.CALL_WEBHOOK: partial(after_call.send_webhook, database, settings),
     }
-    a_run = partial(execute, database, settings)
+    in_hand, drained = 0, asyncio.Event()
+
+    async def a_run(job: jobs.Job) -> None:
+        nonlocal in_hand
+        in_hand += 1
+        try:
+            await execute(database, settings, job)
+        finally:
+            in_hand -= 1
+
+    async def drain() -> None:
+        """A run in hand may yet delegate, and wait for the answer."""
+        await stop.wait()
+        while in_hand:
+            await asyncio.sleep(0.1)
+        drained.set()
+
     watching = [
         asyncio.create_task(keep_recovering(database, settings.home.spool, settings.lost_seconds)),
         asyncio.create_task(keep_copying(database, settings.home.erasures)),
@@ -56,7 +72,8 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
     try:
         await asyncio.gather(
             _lane(database, upkeep, stop),
-            _lane(database, {jobs.Kind.RUN: a_run}, stop, _AWAITED_RUNS),
+            _lane(database, {jobs.Kind.RUN: a_run}, drained, _AWAITED_RUNS),
+            drain(),
             _lane(database, {jobs.Kind.BACKGROUND_RUN: a_run}, stop, settings.runner_runs),
         )
     finally:

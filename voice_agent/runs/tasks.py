@@ -47,6 +47,7 @@ class _Task:
     def __init__(self, database: Database, run: Run, joined: Joined, earlier: list[tuple[str, str]]) -> None:
         self._database = database
         self._run = run
+        self._answered = False
         self._recorder = joined.recorder
         self._conversation: CommandedConversation | WrittenConversation = (
             CommandedConversation(joined, self._follow)
@@ -94,8 +95,13 @@ class _Task:
                 subject = f"{self._recorder.session.id} {uuid4()}"
                 told = f"{waiting} See `voice-agent approval list`."
                 await notices.post(scope, "approval", subject, told, self._recorder.session.id)
+        while call.status is ToolStatus.HELD:
+            await asyncio.sleep(_LOOK_SECONDS / 4)
+        # Typed just as the call was settled another way.
+        if (late := await self._ask(None)) and not self._answered:
+            self._recorder.record(Turn(role="user", text=late, typed=True))
+            self._conversation.hear_later(late)
         await call.over.wait()
-        await self._ask(None)
         if call.status is ToolStatus.EXPIRED:
             raise RefusedError(
                 f"{title(call.offered).capitalize()} needed your approval, and none came in time.",
@@ -104,6 +110,7 @@ class _Task:
 
     async def _ask_in_the_chat(self, call: Call, read_back: ReadBack) -> Reply:
         """The owner's next message decides. Anything but a plain yes declines, and is passed on to the model."""
+        self._answered = False
         self._recorder.record(Turn(role="agent", text=read_back.text))
         asked, said = False, None
         while said is None:
@@ -114,14 +121,15 @@ class _Task:
                 async with self._database.account(self._run.account_id) as scope:
                     said = (await runs.get(scope, self._run.id)).reply
             await asyncio.sleep(_LOOK_SECONDS)
+        self._answered = True
         self._recorder.record(Turn(role="user", text=said, typed=True))
         if (given := answer(said)) is not Answer.YES:
             self._conversation.hear_later(said)
         return Reply(given is Answer.YES and read_back.complete, Way.TYPED)
 
-    async def _ask(self, question: str | None) -> None:
+    async def _ask(self, question: str | None) -> str | None:
         async with self._database.account(self._run.account_id) as scope:
-            await runs.ask(scope, self._recorder.session.id, question)
+            return await runs.ask(scope, self._recorder.session.id, question)
 
     async def _mark_acted(self) -> None:
         async with self._database.account(self._run.account_id) as scope:

@@ -1,8 +1,9 @@
-"""Speaks the answers of a conversation's subagents. What the owner is not there to hear stays a notice."""
+"""Speaks the answers of a conversation's subagents. One that the owner does not hear out stays a notice."""
 
 import asyncio
 import contextlib
 from typing import NoReturn
+from uuid import UUID
 
 from knowledge import delegation, notices
 from knowledge.database import Database, DatabaseAwayError
@@ -13,14 +14,15 @@ _LOOK_SECONDS = 1
 
 
 async def keep_speaking(database: Database, session: Session, floor: Floor) -> NoReturn:
+    begun: set[UUID] = set()
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         with contextlib.suppress(DatabaseAwayError):
             async with database.account(session.account_id) as scope:
                 waiting = await delegation.answers_waiting(scope, session.id)
-            for notice_id in waiting:
-                await floor.until_free()
-                async with database.account(session.account_id) as scope:
-                    notice = await notices.deliver(scope, notice_id)
-                if notice:
-                    await floor.say(notice.text)
+            for notice in (one for one in waiting if one.id not in begun):
+                await floor.until_open_for_news()
+                begun.add(notice.id)
+                if not (await floor.say(notice.text)).interrupted:
+                    async with database.account(session.account_id) as scope:
+                        await notices.mark_delivered(scope, notice.id)

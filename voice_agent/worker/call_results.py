@@ -20,5 +20,5 @@ async def keep_speaking(database: Database, account_id: UUID, placed: set[UUID],
                     found = await calls.recent(scope, session_id=session_id)
                 if found and found[0].end_reason:
                     placed.discard(session_id)
-                    await floor.until_free()
+                    await floor.until_open_for_news()
                     floor.say(found[0].outcome())

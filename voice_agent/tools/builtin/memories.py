@@ -5,7 +5,7 @@ from typing import Any
 from knowledge import memories
 from knowledge.memories import Kind, Memory
 from knowledge.recall.telling import told
-from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
+from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Audience, Capability
 from policy.errors import NotFoundError, RefusedError
 from policy.tools import Risk
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
@@ -73,7 +73,11 @@ async def _the_memory(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
     if not found:
         raise NotFoundError("No memory matches.", f"Look with {SEARCH}, or use {REMEMBER} for something new.")
     checked = await _sentence(caller, given) if "text" in given else {}
-    return checked | {"memory": found[0].text}
+    async with caller.scope() as scope:
+        memory = _still_there(await memories.with_text(scope, caller.agent.id, found[0].text))
+    # A correction is told to whom the old memory was, which the owner has to hear.
+    public = {"callers_are_told": True} if checked and memory.audience is not Audience.OWNER else {}
+    return checked | {"memory": memory.text} | public
 
 
 async def _correct(caller: Caller, approved: dict[str, Any]) -> str:

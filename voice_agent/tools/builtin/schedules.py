@@ -10,8 +10,9 @@ from knowledge.accounts import time_zone_named
 from knowledge.calls import Planned
 from knowledge.schedules import Draft, Schedule
 from policy import read_back, timing
-from policy.channels import Capability
+from policy.channels import Capability, Channel
 from policy.delegation import Ancestor
+from policy.errors import RefusedError
 from policy.timing import Timing
 from policy.tools import Risk
 from telephony import numbers
@@ -59,6 +60,10 @@ def _exact_time(caller: Caller, draft: Draft) -> dict[str, Any]:
 
 
 async def _schedule_task(caller: Caller, exact: dict[str, Any]) -> str:
+    if caller.channel is Channel.SUBAGENT:
+        raise RefusedError(
+            "A subagent schedules no task, which would run with tools that its parent may lack."
+        )
     return await _add(caller, Draft(brief=exact["task"], timing=exact["timing"]))
 
 
