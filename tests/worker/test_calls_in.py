@@ -128,6 +128,7 @@ async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(site
             for answer in answers:
                 await phone.say(answer)
             await eventually(lambda: ENGLISH.how_can_i_help in phone.heard)
+            await phone.answered()
             await phone.say("What are your hours?", "Nine to five.")
             stored = await phone.hang_up()
             return (

@@ -126,6 +126,7 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
         keys = phone.telephone.keys
         call = (await phone.hang_up()).call
         await eventually(lambda: "is over" in owner.visit.said[-1].text)
+        await owner.answered()
         stored = await owner.hang_up()
         await owner.aclose()
         everything = await everything_stored(phone.database)

@@ -30,6 +30,9 @@ def said(stored):
 
 async def heard(owner, text):
     await eventually(lambda: any(text in one.text for one in owner.visit.said if one.role == "agent"))
+    # Its text can be over before its audio is.
+    await asyncio.sleep(0.3)
+    await eventually(lambda: owner.visit.agent.get("lk.agent.state") != "speaking")
 
 
 async def test_a_spoken_question_calls_a_tool_of_the_protocols_makers_and_the_event_is_stored(owner):
@@ -161,6 +164,7 @@ async def test_a_write_waits_for_a_yes_to_its_whole_read_back_spoken_typed_or_by
     owner.models.replies.append("Three is written.")
     await owner.tools.decide(True)
     await heard(owner, "Three is written.")
+    await owner.answered()
     await owner.type("Write four.", write("four"))
     await owner.type("ok", "Four too.")
     stored = await owner.hang_up()
@@ -190,6 +194,7 @@ async def test_a_yes_to_a_realtime_model_counts_only_if_it_said_the_read_back_as
         assert desk.effects == []
         await owner.say("Yes.", "One second.", "Paid.")
         await heard(owner, "Paid.")
+        await owner.answered()
         stored = await owner.hang_up()
 
     assert (statuses(stored), desk.effects) == ([("desk__write", "ok")], ["pay Mallory"])
