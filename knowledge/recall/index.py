@@ -64,8 +64,7 @@ async def shelve_session(scope: Scope, session_id: UUID) -> None:
 async def shelve_live_sessions(scope: Scope) -> None:
     """Before a memory is deleted: at their end, it would no longer be there to outdate their turns."""
     for (session_id,) in await scope.records("recall.live_sessions"):
-        if agent_id := await shelve_turns(scope, [session_id]):
-            await embed_later(scope, await scope.value("recall.account"), agent_id)
+        await shelve_session(scope, session_id)
 
 
 async def outdate(scope: Scope, memory_id: UUID) -> None:
