@@ -1,4 +1,4 @@
-from voice_agent.models.local.chat.arguments import settled, worth_asking
+from voice_agent.models.local.chat.arguments import may_be_meant, settled, worth_asking
 from voice_agent.models.local.chat.request import Function
 
 STRICT = Function(
@@ -22,3 +22,13 @@ def test_needed_text_that_was_made_up_is_replaced_by_what_was_said():
 
     for proposed, kept in (("Hello, are you there?", "My dog is Rex."), ("The dog is Rex", "The dog is Rex")):
         assert settled(remember, "Please remember that my dog is Rex.", {"text": proposed}) == {"text": kept}
+
+
+def test_a_tool_that_changes_memories_is_meant_only_if_its_verb_was_said():
+    forget = Function(name="forget_memory")
+
+    assert [may_be_meant(forget, said) for said in ("For is my dentist?", "Forget my dentist.")] == [
+        False,
+        True,
+    ]
+    assert may_be_meant(STRICT, "Is it late?")

@@ -12,6 +12,7 @@ _FILLER = frozenset(
         "ok okay on please right s so tell thanks the to today us was what which would you",
     )
 )
+_SAID_OUTRIGHT = ("remember", "correct", "forget")
 
 
 def properties(function: Function) -> dict[str, dict[str, Any]]:
@@ -28,6 +29,12 @@ def needed(function: Function) -> list[str]:
         for name, schema in properties(function).items()
         if _required(function, name) and not _nullable(schema)
     ]
+
+
+def may_be_meant(function: Function, said: str) -> bool:
+    """A misheard question such as "For is my dentist?" is otherwise taken for a wish to forget."""
+    verb = function.name.split("_")[0]
+    return verb not in _SAID_OUTRIGHT or any(word.startswith(verb) for word in _words(said))
 
 
 def worth_asking(function: Function, said: str) -> bool:

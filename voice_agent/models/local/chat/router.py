@@ -53,7 +53,8 @@ class Router:
         async with self._slot:
             await self._load(_prefix(functions))
             prompt = f"{self._prefix} {said}\nTool:"
-            candidates = forced or await self._likely(prompt, functions, usage)
+            meant = [function for function in functions if arguments.may_be_meant(function, said)]
+            candidates = forced or await self._likely(prompt, meant, usage)
             if not candidates:
                 return None
             function = await self._choose(prompt, candidates, usage)
