@@ -3,13 +3,12 @@
 import os.path
 import re
 from datetime import datetime
-from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import Stemmer
 from pydantic import BaseModel
 
-from knowledge import agents
+from knowledge import agents, ids
 from knowledge.accounts import Account
 from knowledge.database import Scope
 from knowledge.history_records import Category, Record
@@ -135,7 +134,7 @@ async def read(scope: Scope, citation: str, context: int) -> Reading:
             f"{citation[:80]!r} is not a citation.",
             "Give one from a search, like transcript:1a2b3c4d:5e6f7a8b.",
         )
-    sessions = (UUID(parts[2].ljust(32, digit)) for digit in "0f")
+    sessions = ids.starting_with(parts[2])
     cited = f"{parts[1] or Category.SESSION}:{parts[2]}{parts[3] or ''}"
     rows = await scope.records("history.around", *sessions, cited, context)
     matches = [row["citation"] for row in rows if row["is_cited"]]

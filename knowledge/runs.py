@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field
 
-from knowledge import jobs, notices
+from knowledge import ids, jobs, notices
 from knowledge.agents import Agent
 from knowledge.calls import Planned
 from knowledge.database import Database, Scope
@@ -142,7 +142,7 @@ async def find(scope: Scope, id_or_prefix: str) -> Run:
     if prefix == "latest":
         found = await recent(scope, limit=1)
     elif 0 < len(prefix) <= 32 and not prefix.strip("0123456789abcdef"):
-        found = await scope.all(Run, "runs.between", UUID(prefix.ljust(32, "0")), UUID(prefix.ljust(32, "f")))
+        found = await scope.all(Run, "runs.between", *ids.starting_with(prefix))
     if len(found) != 1:
         how_many = "Several runs have" if found else "No run has"
         raise NotFoundError(f"{how_many} the id {id_or_prefix!r}.", "`voice-agent run list` shows them.")
@@ -221,6 +221,13 @@ async def cancel(scope: Scope, run: Run) -> Run:
         raise RefusedError("That run is over.", "See `voice-agent run show`.")
     await _after(scope, cancelled)
     return await get(scope, run.id)
+
+
+async def abandon(scope: Scope, run_id: UUID) -> None:
+    """Cancel it if it is still under way. The subagents of one that is over go on."""
+    await lock(scope)
+    if not (run := await get(scope, run_id)).over:
+        await cancel(scope, run)
 
 
 async def lock(scope: Scope) -> None:

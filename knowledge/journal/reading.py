@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import calls
+from knowledge import calls, ids
 from knowledge.database import Scope
 from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
 from knowledge.notices import Notice
@@ -51,7 +51,7 @@ class Conversation(Summary, frozen=True):
 
 async def recent(scope: Scope, agent_id: UUID | None = None, limit: int = 20) -> list[Summary]:
     """Sessions that began, newest first. A token that was never used began none."""
-    return await scope.all(Summary, "journal.sessions", agent_id, *_range(""), limit, False)
+    return await scope.all(Summary, "journal.sessions", agent_id, *ids.starting_with(""), limit, False)
 
 
 async def find(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> Summary:
@@ -61,7 +61,7 @@ async def find(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -
     if prefix == LATEST:
         found = await recent(scope, agent_id, limit=1)
     elif re.fullmatch(r"[0-9a-f]{1,32}", prefix):
-        found = await scope.all(Summary, "journal.sessions", None, *_range(prefix), 2, True)
+        found = await scope.all(Summary, "journal.sessions", None, *ids.starting_with(prefix), 2, True)
     if len(found) > 1:
         raise NotFoundError(f"Several sessions have an id that starts with {prefix}.", "Give more of the id.")
     if not found:
@@ -85,7 +85,3 @@ async def conversation(scope: Scope, wanted: UUID | str, agent_id: UUID | None =
         usage=await scope.all(Usage, "journal.usages", summary.session_id),
         policy_snapshots=await scope.all(Snapshot, "journal.snapshots", summary.session_id),
     )
-
-
-def _range(prefix: str) -> tuple[UUID, UUID]:
-    return UUID(prefix.ljust(32, "0")), UUID(prefix.ljust(32, "f"))

@@ -170,9 +170,7 @@ async def see_through(call: Call, opened: Opened, run: "Run", *, wait: bool, sta
                         say(f"{run.question} See `voice-agent approval list`.")
     finally:
         async with database.account(account.id) as scope:
-            await runs.lock(scope)
-            if not (await runs.get(scope, run.id)).over:
-                await runs.cancel(scope, run)
+            await runs.abandon(scope, run.id)
             await notices.withdraw(scope, runs.RESULT, str(run.id))
     call.show(run, run.output)
     if run.status is not runs.Status.SUCCEEDED:

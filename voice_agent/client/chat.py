@@ -95,6 +95,5 @@ class Chat:
     async def leave(self) -> None:
         """A turn that is under way is cancelled."""
         async with self._database.account(self._agent.account_id) as scope:
-            await runs.lock(scope)
-            if self.run and not (run := await runs.get(scope, self.run.id)).over:
-                await runs.cancel(scope, run)
+            if self.run:
+                await runs.abandon(scope, self.run.id)
