@@ -4,8 +4,6 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from policy.channels import Channel
-
 
 class Source(StrEnum):
     OWNER = "owner"
@@ -21,5 +19,5 @@ class Author(NamedTuple):
 OWNER = Author(Source.OWNER)
 
 
-def agent_in(channel: Channel, session_id: UUID) -> Author:
-    return Author(Source.REFLECTION if channel is Channel.REFLECTION else Source.AGENT, session_id)
+def agent_in(session_id: UUID) -> Author:
+    return Author(Source.AGENT, session_id)

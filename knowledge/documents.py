@@ -68,6 +68,8 @@ class Revision(BaseModel, frozen=True):
     source: Source
     reason: str
     undoes: int | None
+    # Of a reflection's edit.
+    citations: list[str]
     session_id: UUID | None
     at: datetime
 
@@ -108,7 +110,7 @@ async def save(
     reason: str = "",
 ) -> Revision | None:
     """None if that is the text already. `based_on` is the revision that was read; None replaces any."""
-    now = await current(scope, agent, kind)
+    now = await _locked(scope, agent, kind)
     text = bounded(_STAMP.sub("", re.sub(r"\r\n?", "\n", text)), kind.label, limit)
     if text == now.text:
         return None
@@ -136,7 +138,7 @@ async def edit(
     reason: str = "",
 ) -> Revision | None:
     """Replace some words of the current text, or with an empty `old` add a line."""
-    now = await current(scope, agent, kind)
+    now = await _locked(scope, agent, kind)
     text = edited(now, old, new, limit)
     return await save(
         scope, agent, kind, text, based_on=now.revision, limit=limit, author=author, reason=reason
@@ -145,7 +147,7 @@ async def edit(
 
 async def undo(scope: Scope, agent: Agent, kind: Kind, number: int | None = None, *, limit: int) -> Revision:
     """The owner takes one change back, by default the latest that still stands. Later work is kept."""
-    now = await current(scope, agent, kind)
+    now = await _locked(scope, agent, kind)
     standing = await _standing(scope, agent, kind)
     if number is None:
         number = next((one for one, undoes in standing.items() if undoes is None), None)
@@ -176,6 +178,12 @@ def as_markdown(agent: Agent, document: Document) -> str:
 def from_markdown(agent: Agent, kind: Kind, markdown: str) -> Imported:
     own = [int(number) for of, number in _STAMP.findall(markdown) if of == f"{kind} {agent.id}"]
     return Imported(_STAMP.sub("", markdown).strip(), max(own, default=None))
+
+
+async def _locked(scope: Scope, agent: Agent, kind: Kind) -> Document:
+    """An erasure rewrites revisions in place, and must not do so between a read and the save that follows it."""
+    await scope.run("documents.lock", agent.id)
+    return await current(scope, agent, kind)
 
 
 async def _standing(scope: Scope, agent: Agent, kind: Kind) -> dict[int, int | None]:

@@ -13,8 +13,9 @@ from pydantic import BaseModel
 
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from knowledge.recall import index, shelves, words
+from knowledge.recall import index, shelves
 from knowledge.text import bounded, name
+from policy import words
 from policy.channels import Audience, Channel, audiences
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 
@@ -53,6 +54,12 @@ class Source(StrEnum):
     # Said in a conversation, read back, and approved.
     CONVERSATION = "conversation"
     IMPORT = "import"
+    # A proposal that the owner approved.
+    APPROVED = "approved"
+    # One that applied itself, for as long as the owner neither changes nor approves it.
+    LEARNED = "learned"
+    # A learned one whose source was erased.
+    ERASED = "erased"
 
 
 class Draft(BaseModel, frozen=True):
@@ -160,8 +167,13 @@ async def maxims(scope: Scope, agent: Agent, channel: Channel, contact_id: UUID 
 
 async def edit(scope: Scope, memory: Memory, *, limit: int = CHARACTERS, **changes: Any) -> Memory:
     """In place. A change of status is made through the functions below."""
+    given = list(changes)
     if changes.get("audience", Audience.VERIFIED) != Audience.VERIFIED:
         changes.setdefault("contacts", ())
+    if memory.source is Source.ERASED and changes.get("status") not in (Status.ARCHIVED, Status.HIDDEN):
+        raise RefusedError("This memory was erased with its source.", "Add a new one.")
+    if memory.source is Source.LEARNED and set(given) != {"status"}:
+        changes.setdefault("source", Source.OWNER)
     draft = Draft.model_validate(dict(memory) | changes).checked(
         limit if "text" in changes else len(memory.text)
     )
@@ -219,11 +231,11 @@ async def reject(scope: Scope, memory: Memory) -> Memory:
 
 async def confirm(scope: Scope, memory: Memory) -> Memory:
     _must_be(memory, "confirmed", Status.PROPOSED, Status.ACTIVE)
-    await edit(scope, memory, status=Status.ACTIVE, confidence=1.0)
+    await edit(scope, memory, status=Status.ACTIVE, confidence=1.0, **_approved(memory))
     return await scope.one(Memory, "memories.confirm", memory.id)
 
 
-async def restore(scope: Scope, memory: Memory) -> Memory:
+async def restore(scope: Scope, memory: Memory, *, approving: bool = True) -> Memory:
     if await scope.value("memories.has_active_successor", memory.id):
         raise RefusedError(
             "A correction of this memory is active.", "Use `voice-agent memory undo` on that one."
@@ -232,7 +244,7 @@ async def restore(scope: Scope, memory: Memory) -> Memory:
         raise RefusedError(
             "What this memory corrected is active again.", "Use `voice-agent memory correct` on that one."
         )
-    return await _activate(scope, memory)
+    return await _activate(scope, memory, **_approved(memory) if approving else {})
 
 
 async def delete(scope: Scope, memory: Memory) -> None:
@@ -267,9 +279,13 @@ def key(text: str) -> str:
     return f"{plain[:_KEY_CHARACTERS]} {hashlib.sha256(plain.encode(errors='replace')).hexdigest()[:16]}"
 
 
-async def _activate(scope: Scope, memory: Memory) -> Memory:
+async def _activate(scope: Scope, memory: Memory, **changes: Any) -> Memory:
     await scope.run("recall.bring_back", memory.id)
-    return await edit(scope, memory, status=Status.ACTIVE)
+    return await edit(scope, memory, status=Status.ACTIVE, **changes)
+
+
+def _approved(memory: Memory) -> dict[str, Any]:
+    return {"source": Source.APPROVED} if memory.source is Source.LEARNED else {}
 
 
 async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) -> None:

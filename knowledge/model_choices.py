@@ -11,6 +11,12 @@ class Stage(StrEnum):
     TTS = "tts"
     REALTIME = "realtime"
     EMBEDDINGS = "embeddings"
+    # A chat model for consolidation, assessment and error analysis. Without one they use `llm`.
+    LEARNING = "learning"
+
+    @property
+    def served_as(self) -> "Stage":
+        return Stage.LLM if self is Stage.LEARNING else self
 
 
 class ModelChoice(BaseModel, frozen=True):

@@ -33,9 +33,19 @@ class Kind(StrEnum):
     SUBAGENT = "subagent"
     # A scheduled call. Its brief is the wording, and no model works on it.
     CALL = "call"
+    CONSOLIDATION = "consolidation"
+    ASSESSMENT = "assessment"
+    ANALYSIS = "analysis"
+    REFLECTION = "reflection"
+
+    @property
+    def learns(self) -> bool:
+        return self in (Kind.CONSOLIDATION, Kind.ASSESSMENT, Kind.ANALYSIS, Kind.REFLECTION)
 
     @property
     def channel(self) -> Channel:
+        if self.learns:
+            return Channel.REFLECTION
         return {Kind.CHAT: Channel.OWNER_TEXT, Kind.SUBAGENT: Channel.SUBAGENT}.get(self, Channel.SCHEDULED)
 
 
@@ -46,6 +56,8 @@ class Status(StrEnum):
     FAILED = "failed"
     CANCELLED = "cancelled"
     LOST = "lost"
+    # A learning run that had no model, no budget or nothing to do.
+    SKIPPED = "skipped"
 
 
 class Run(BaseModel, frozen=True):
@@ -74,6 +86,11 @@ class Run(BaseModel, frozen=True):
     schedule_id: UUID | None
     due_at: datetime | None
     call: Planned | None
+    # The conversation that it consolidates or analyses, or the proposal that it assesses.
+    about_id: UUID | None
+    proposal_id: UUID | None
+    dry_run: bool
+    redacted_at: datetime | None
     created_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
@@ -115,7 +132,7 @@ async def create(
     """Requests with the same key are one run. A subagent's is made by `delegation.start` alone."""
     if not (brief := bounded(brief, "message" if kind is Kind.CHAT else "brief", BRIEF_CHARACTERS)):
         raise InvalidInputError("There is nothing to do: the text is empty.", "Say what the agent should do.")
-    if kind not in (Kind.SCHEDULED, Kind.CALL):
+    if kind in (Kind.CHAT, Kind.MANUAL, Kind.SUBAGENT):
         await lifecycle.refuse_new(scope, agent.id)
     row = {
         "agent_id": agent.id,
@@ -170,7 +187,7 @@ async def children(scope: Scope, run_id: UUID) -> list[Run]:
 
 
 async def count_in_hand(scope: Scope) -> int:
-    """Those that are running, and the subagents that are about to."""
+    """Those that are running, and the subagents and assessments that are about to."""
     return int(await scope.value("runs.in_hand"))
 
 
@@ -239,10 +256,11 @@ async def sweep(database: Database, most_attempts: int) -> None:
     """Settle the runs whose runner died, and queue those that may start by now. Any process may do this."""
     async with database.operator() as scope:
         orphans, waiting = await scope.records("runs.orphans"), await scope.records("runs.startable")
-    for account_id, session_id, acted, attempts in orphans:
+    for account_id, session_id, acted, attempts, kind in orphans:
         async with database.account(account_id) as scope:
             await scope.run("runs.forget_loss", session_id)
-            if acted or attempts >= most_attempts:
+            # A reflection has its next turn soon enough.
+            if acted or attempts >= most_attempts or kind == Kind.REFLECTION:
                 await finish(scope, session_id, Status.LOST, "", _NOT_REPLAYED if acted else _DIED)
             else:
                 await scope.run("runs.queue_again", session_id)
@@ -269,6 +287,8 @@ async def _after(scope: Scope, ended: Sequence[UUID]) -> None:
 
 async def _is_for_the_owner(scope: Scope, run: Run) -> bool:
     """A chat's turn does not wait for its subagents. Any other run takes their answers itself."""
+    if run.kind.learns:
+        return run.status in (Status.FAILED, Status.LOST)
     if run.status is Status.CANCELLED or (run.call and run.status is Status.SUCCEEDED):
         return False
     return run.parent_run_id is None or (await get(scope, run.parent_run_id)).kind is Kind.CHAT
@@ -277,6 +297,6 @@ async def _is_for_the_owner(scope: Scope, run: Run) -> bool:
 async def _enqueue(scope: Scope, run: dict[str, Any]) -> None:
     # Subagents are bounded by their caps. Behind a parent that waits for them, they would never start.
     # Behind slow tasks, a call would be late.
-    kind = jobs.Kind.BACKGROUND_RUN if run["kind"] in (Kind.MANUAL, Kind.SCHEDULED) else jobs.Kind.RUN
+    kind = jobs.Kind.RUN if run["kind"] in (Kind.CHAT, Kind.SUBAGENT, Kind.CALL) else jobs.Kind.BACKGROUND_RUN
     job = jobs.Job(kind=kind, account_id=run["account_id"], agent_id=run["agent_id"], run_id=run["id"])
     await jobs.enqueue(scope, job, unless_waiting=f"{run['id']} {run['attempts']}")

@@ -31,6 +31,10 @@ class Source(StrEnum):
     DEVELOPER = "developer"
     USER = "user"
     EXAMPLE = "example"
+    # A proposal that applied itself, for as long as the owner neither changes nor approves it.
+    LEARNED = "learned"
+    # A learned one whose source was erased.
+    ERASED = "erased"
 
 
 class Reach(StrEnum):
@@ -102,9 +106,14 @@ async def add(scope: Scope, document: Document) -> Skill | None:
 
 async def save(scope: Scope, before: Skill, after: Document) -> Skill:
     """Refused if the skill has changed since `before` was read. Rules follow a new slug."""
+    if before.source is Source.ERASED:
+        raise RefusedError("This skill was erased with its source.", "Delete it, or write a new one.")
+    put_away = before.model_copy(update={"status": Status.ARCHIVED})
+    # Anything else that is done to a learned skill makes it the owner's.
+    source = Source.USER if before.source is Source.LEARNED and after != put_away else before.source
     try:
         saved = await scope.first(
-            Skill, "skills.save", before.id, before.updated_at, *_columns(after), after.copy_of
+            Skill, "skills.save", before.id, before.updated_at, *_columns(after), after.copy_of, source
         )
     except asyncpg.UniqueViolationError:
         raise taken(after.slug) from None
@@ -132,6 +141,11 @@ async def every(scope: Scope) -> list[Skill]:
 async def with_slug(scope: Scope, slug: str) -> Skill | None:
     """Whichever its status or agent."""
     return next(iter(await _whole(scope, slug)), None)
+
+
+async def with_id(scope: Scope, skill_id: UUID) -> Skill | None:
+    slug = await scope.value("skills.slug", skill_id)
+    return await with_slug(scope, slug) if slug else None
 
 
 async def headings(scope: Scope, agent: Agent, bodies_of: Sequence[str] = ()) -> list[Document]:

@@ -121,6 +121,7 @@ def ungranted(channel: Channel) -> str:
 class _Rules:
     def __init__(self, channel: Channel, grants: Iterable[Grant]) -> None:
         self._channel = channel
+        self._reflecting = channel is Channel.REFLECTION
         self._on = f"on {channel}"
         self._ceiling = ceiling(channel)
         self._ungranted = ungranted(channel)
@@ -151,11 +152,11 @@ class _Rules:
         if unusable:
             return withheld(facts, unusable)
         always_approved = name in ALWAYS_APPROVED
+        # Nobody is there to ask. Code bounds a reflection's edits instead, and the owner can undo them.
+        risky = risk is _HIGH and not self._reflecting
         if not nearest:
             reason = f"built in, and on by default {self._on}"
-            return Offered(
-                name, server, tool, always_approved or risk is _HIGH, risk, read_only, fingerprint, reason
-            )
+            return Offered(name, server, tool, always_approved or risky, risk, read_only, fingerprint, reason)
         if server:
             for grant in for_tool + for_server:
                 if grant.seen.get(tool) == fingerprint:
@@ -169,6 +170,6 @@ class _Rules:
                 )
         approval = always_approved
         for grant in nearest:
-            approval |= risk is _HIGH if grant.approval is None else grant.approval
+            approval |= risky if grant.approval is None else grant.approval
         reason = f"allowed {self._on} by the grant for {nearest[0].tool}"
         return Offered(name, server, tool, approval, risk, read_only, fingerprint, reason)

@@ -14,6 +14,7 @@ from knowledge.database import Scope
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, Withdrawal
 from knowledge.journal.event import Event, Text
 from knowledge.journal.run_entries import Finished, Written
+from knowledge.learning import analysis
 from knowledge.recall import index
 from knowledge.sessions import EndReason
 
@@ -123,6 +124,8 @@ class End(Event, frozen=True):
         await scope.run("sessions.end", session_id, self.at, self.reason)
         await scope.run("journal.abandon_tools", session_id)
         await index.shelve_session(scope, session_id)
+        if self.reason in (EndReason.ERROR, EndReason.TIME_LIMIT):
+            await analysis.after_failure(scope, session_id)
 
 
 Entry = (

@@ -8,13 +8,14 @@ from pathlib import Path
 from knowledge import usage
 from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
-from knowledge.journal.entries import ENTRY, End, Entry, Failure, Usage
+from knowledge.journal.entries import ENTRY, End, Entry, Failure, ToolEvent, Turn, Usage
 from knowledge.journal.event import Event
+from knowledge.journal.run_entries import Written
 from knowledge.journal.spool import Spool
 from knowledge.journal.writing import land
 from knowledge.sessions import EndReason, Session
 from policy import consent
-from policy.channels import PHONE_CHANNELS
+from policy.channels import PHONE_CHANNELS, Channel
 
 logger = logging.getLogger(__name__)
 
@@ -111,6 +112,9 @@ class Recorder:
         self._spool.release()
 
     def _may_keep_whole(self, entry: Entry) -> bool:
+        if self.session.channel is Channel.REFLECTION:
+            # Its words repeat other conversations, and would outlive them.
+            return not isinstance(entry, Turn | Written | ToolEvent)
         if self.session.channel not in PHONE_CHANNELS:
             return True
         return self._granted is not None and (not isinstance(entry, Event) or entry.at >= self._granted.at)

@@ -12,6 +12,7 @@ from knowledge.journal.aftermath import settle_calls
 from knowledge.journal.entries import Failure
 from knowledge.journal.spool import Spool
 from knowledge.journal.writing import land
+from knowledge.learning import analysis
 from knowledge.recall import index
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
         if not ours:
             # A spool of another database waits until DATABASE_URL points there again.
             async with database.operator() as scope:
-                if await scope.value("erasures.account_was_deleted", spool.account_id):
+                if await scope.value("erasures.was_deleted", spool.account_id, spool.session_id):
                     spool.remove()
             continue
         entries, damaged = spool.read()
@@ -62,5 +63,6 @@ async def _lose(database: Database, account_id: UUID, session_id: UUID) -> None:
         if await scope.value("sessions.lose", session_id):
             await scope.run("journal.abandon_tools", session_id)
             await index.shelve_session(scope, session_id)
+            await analysis.after_failure(scope, session_id)
             text = f"Session {session_id} was lost: its process died."
             await notices.post(scope, "session_lost", str(session_id), text, session_id)

@@ -9,7 +9,8 @@ from uuid import UUID
 
 from knowledge import jobs
 from knowledge.database import Database, Scope
-from knowledge.recall import cues, shelves, words
+from knowledge.recall import cues, shelves
+from policy import words
 
 _BATCH = 2000
 # A sitting's first turns tend to bring the news.

@@ -6,7 +6,8 @@ from datetime import date, datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from knowledge.recall import cues, words
+from knowledge.recall import cues
+from policy import words
 
 _MOST_TERMS = 24
 _CHARACTERS = 2000

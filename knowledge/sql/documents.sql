@@ -23,3 +23,6 @@ WHERE account_id = current_account() AND agent_id = $1 AND kind = $2 AND revisio
 SELECT revision, undoes FROM document_revisions
 WHERE account_id = current_account() AND agent_id = $1 AND kind = $2
 ORDER BY revision DESC
+
+-- name: lock
+SELECT pg_advisory_xact_lock(hashtextextended('voice-agent documents ' || $1::uuid, 0))

@@ -19,8 +19,12 @@ DELETE FROM erasures WHERE NOT EXISTS (SELECT FROM unnest($1::uuid[]) AS listed 
 -- name: note_gap
 INSERT INTO erasures (account, kind, target, key) VALUES ('', 'gap', '', '')
 
--- name: account_was_deleted
-SELECT EXISTS (SELECT FROM erasures WHERE target = 'accounts' AND key = key_digest($1::uuid::text))
+-- name: was_deleted
+-- The account, or the session.
+SELECT EXISTS (
+    SELECT FROM erasures
+    WHERE (target, key) IN (('accounts', key_digest($1::uuid::text)), ('sessions', key_digest($2::uuid::text)))
+)
 
 -- name: archive_memories
 UPDATE memories SET status = 'archived' FROM jsonb_to_recordset($1) AS entry (key text)

@@ -40,7 +40,7 @@ SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
     audio_seconds = greatest(old.audio_seconds, excluded.audio_seconds)
 
 -- name: sessions
--- A chat stands for its turns' sessions, which are found only by their own ids.
+-- A chat stands for its turns' sessions. They are found only by their own ids, as are those of learning runs.
 SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at,
        (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
@@ -50,7 +50,7 @@ FROM sessions JOIN agents ON agents.id = agent_id, with_parts(sessions.id) AS wh
 WHERE sessions.id IN (
     SELECT id FROM sessions
     WHERE account_id = current_account() AND started_at IS NOT NULL AND ($1::uuid IS NULL OR agent_id = $1)
-      AND id BETWEEN $2 AND $3 AND (chat_id IS NULL OR $5)
+      AND id BETWEEN $2 AND $3 AND ((chat_id IS NULL AND channel <> 'reflection') OR $5)
     ORDER BY started_at DESC
     LIMIT $4
 )

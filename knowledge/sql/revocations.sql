@@ -132,3 +132,29 @@ SELECT account_id, id, 'exclude', detail ->> 'slug'
 FROM agents JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text)
 ON CONFLICT DO NOTHING
 RETURNING account_id, (agent_id, slug)::text AS id
+
+-- name: run_redacted
+UPDATE runs SET redacted_at = entry.at FROM jsonb_to_recordset($1) AS entry (key text, at timestamptz)
+WHERE entry.key = key_digest(id::text) AND redacted_at IS NULL
+RETURNING account_id, id
+
+-- name: proposal_turned_down
+UPDATE proposals SET status = detail ->> 'status', decided_at = entry.at
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb, at timestamptz)
+WHERE entry.key = key_digest(id::text) AND status IN ('pending', 'recorded', 'applied', 'approved')
+  -- A revision that the backup has as made stays so, for the owner to undo again.
+  AND NOT (kind = 'revision' AND status = 'approved')
+RETURNING account_id, id
+
+-- name: review_required
+UPDATE learning_accounts SET automatic = false FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(account_id::text) AND automatic
+RETURNING account_id, account_id AS id
+
+-- name: consolidation_narrowed
+UPDATE agents
+SET consolidates = consolidates AND (detail ->> 'consolidates')::boolean,
+    consolidates_calls = consolidates_calls AND (detail ->> 'consolidates_calls')::boolean
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
+WHERE entry.key = key_digest(id::text)
+RETURNING account_id, id

@@ -4,10 +4,11 @@ SELECT pg_advisory_xact_lock(hashtextextended('voice-agent runs ' || current_acc
 -- name: create
 INSERT INTO runs (
     agent_id, kind, brief, timeout_seconds, request_key, chat_id, parent_run_id, parent_session_id, root_run_id,
-    root_session_id, depth, inherited, schedule_id, due_at, call
+    root_session_id, depth, inherited, schedule_id, due_at, call, about_id, proposal_id, dry_run
 )
 SELECT agent_id, kind, brief, timeout_seconds, request_key, chat_id, parent_run_id, parent_session_id, root_run_id,
-       root_session_id, coalesce(depth, 0), inherited, schedule_id, due_at, call
+       root_session_id, coalesce(depth, 0), inherited, schedule_id, due_at, call, about_id, proposal_id,
+       coalesce(dry_run, false)
 FROM jsonb_populate_record(NULL::runs, $1)
 ON CONFLICT (account_id, request_key) DO NOTHING
 RETURNING id
@@ -69,7 +70,7 @@ RETURNING before.reply
 -- name: in_hand
 SELECT count(*) FROM runs
 WHERE account_id = current_account() AND status IN ('queued', 'running')
-  AND (status = 'running' OR (kind = 'subagent' AND may_start(runs)))
+  AND (status = 'running' OR (kind IN ('subagent', 'assessment') AND may_start(runs)))
 
 -- name: finish
 UPDATE runs SET status = $2, output = $3, error = $4, question = NULL, reply = NULL, ended_at = now()
@@ -108,7 +109,7 @@ UPDATE sessions SET chat_id = NULL WHERE id IN (TABLE again)
 
 -- name: orphans
 -- For the operator, as are the next two.
-SELECT runs.account_id, session_id, acted, attempts FROM runs JOIN sessions ON sessions.id = session_id
+SELECT runs.account_id, session_id, acted, attempts, kind FROM runs JOIN sessions ON sessions.id = session_id
 WHERE runs.status = 'running' AND sessions.status = 'ended'
 
 -- name: startable

@@ -7,7 +7,7 @@ RETURNING *
 -- name: save
 UPDATE skills
 SET slug = $3, name = $4, category = $5, description = $6, body = $7, extra = $8, agent_id = $9, status = $10,
-    audience = $11, copy_of = $12, updated_at = clock_timestamp()
+    audience = $11, copy_of = $12, source = $13, updated_at = clock_timestamp()
 WHERE account_id = current_account() AND id = $1 AND updated_at = $2
 RETURNING *
 
@@ -16,6 +16,9 @@ DELETE FROM skills WHERE account_id = current_account() AND id = $1
 
 -- name: list
 SELECT * FROM skills WHERE account_id = current_account() AND ($1::text IS NULL OR slug = $1) ORDER BY slug
+
+-- name: slug
+SELECT slug FROM skills WHERE account_id = current_account() AND id = $1
 
 -- name: headings
 SELECT slug, name, category, description, source, status, audience, agent_id,

@@ -20,7 +20,7 @@ from knowledge import (
     sessions,
     skills,
 )
-from knowledge.erasures import log
+from knowledge.erasures import conversations, log
 from knowledge.journal.call_entries import Withdrawal
 from knowledge.journal.entries import ENTRY, End, Turn
 from knowledge.journal.spool import Spool
@@ -30,6 +30,8 @@ from policy.timing import Timing
 from policy.tools import Effect, Grant
 from tests.data.household import ANN, GIVEN, LINE, Household, rows_of, value
 from tests.rig.fixtures import new_agent
+from tests.rig.learning import Learner
+from tests.rig.runs import Work
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.data.deletion import delete_account
@@ -42,7 +44,7 @@ NEVER_DELETED_ALONE = {
     *("approvals", "audit_log", "calls", "notices", "policy_snapshots", "session_errors", "session_usage"),
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
-    "run_events",
+    *("run_events", "proposals", "learning_accounts"),
 }
 
 
@@ -322,3 +324,24 @@ async def test_schedules_come_back_paused_and_a_deleted_one_stays_deleted(househ
         "held": "owner",
         "once": "restore",
     }
+
+
+async def test_a_restore_repeats_what_was_erased_from_learning_and_turned_down(household, elsewhere):
+    learner = Learner(Work(household.database, household.settings, household.agent))
+    session, learned = await learner.learned("I like quokkas.")
+    pending = await learner.submit(await learner.heard("My sister is Bea."), text="Bea is my sister.")
+    run = await learner.work.start("Count the wombats.")
+    path = await household.backup(with_keys=True)
+    await learner.delete(session)
+    await learner.review("reject", pending)
+    await learner.automatic(on=False)
+    async with household.scope() as scope:
+        await conversations.redact(scope, run)
+
+    await moved(household, path, elsewhere)
+
+    rows = await rows_of(elsewhere.database)
+    assert not any(word in str(rows) for word in ("quokka", "wombat"))
+    statuses = await value(elsewhere.database, "SELECT jsonb_object_agg(id, status) FROM proposals")
+    assert statuses == {str(learned.id): "withdrawn", str(pending.id): "rejected"}
+    assert not await value(elsewhere.database, "SELECT automatic FROM learning_accounts")

@@ -14,6 +14,7 @@ from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import Stage
 from tests.rig.home import UsedHome
+from tests.rig.learning import Learner
 from tests.rig.mcp_http import served
 from tests.rig.mcp_server import Desk
 from tests.rig.models import ScriptedModels
@@ -227,3 +228,8 @@ def tools(database, home, agent):
 @pytest.fixture
 async def work(database, home, models):
     return Work(database, home.settings, await new_agent(database, models))
+
+
+@pytest.fixture
+def learner(work):
+    return Learner(work)

@@ -104,6 +104,8 @@ class ScriptedModels:
     async def _chat(self, request):
         self.chats.append(await request.json())
         reply = self.replies.popleft() if self.replies else "All right."
+        if callable(reply):
+            reply = reply(self.chats[-1])
         await self.answering.wait()
         if self.trickling:
             response = web.StreamResponse(headers={"content-type": "text/event-stream"})

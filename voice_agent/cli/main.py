@@ -18,7 +18,9 @@ from voice_agent.cli import (
     grant,
     history,
     importing,  # noqa: F401 (it adds commands to other groups)
+    improvement,
     key,
+    learning,
     line,
     manual,
     mcp,
@@ -55,6 +57,9 @@ app.add_typer(memory.app, name="memory")
 app.add_typer(recall.app)
 app.add_typer(history.app, name="history")
 app.add_typer(skill.app, name="skill")
+app.add_typer(improvement.app, name="improvement")
+app.add_typer(learning.consolidation_app, name="consolidation")
+app.add_typer(learning.reflection_app, name="reflection")
 app.add_typer(plan.app, name="plan")
 app.add_typer(soul.app, name="soul")
 app.add_typer(note.app, name="note")

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from knowledge.agents import Agent
     from voice_agent.models.keys import Keys
 
-app = group("The models of an agent's stages: stt, llm, tts, realtime and embeddings.")
+app = group("The models of an agent's stages: stt, llm, tts, realtime, embeddings and learning.")
 
-StageArgument = Annotated[str, typer.Argument(metavar="STAGE", help="stt, llm, tts, realtime or embeddings.")]
+StageArgument = Annotated[
+    str, typer.Argument(metavar="STAGE", help="stt, llm, tts, realtime, embeddings or learning.")
+]
 Fallback = Annotated[bool, typer.Option("--fallback", help="The model that takes over when the first fails.")]
 
 

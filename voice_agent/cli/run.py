@@ -12,9 +12,10 @@ from voice_agent.cli.stack import NoStart
 if TYPE_CHECKING:
     from knowledge.runs import Run
 
-app = group("Work that agents do on a runner: chat turns, and manual, scheduled and subagent tasks.")
+app = group("Work that agents do on a runner: chat turns, tasks and learning.")
 
 Which = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Needed, since it cannot be undone.")]
 Wait = Annotated[bool, typer.Option("--wait/--no-wait", help="For its result.")]
 
 
@@ -52,6 +53,8 @@ async def retry(call: Call, run: Which, wait: Wait = True, no_start: NoStart = F
     async with call.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             old = await runs.find(scope, run)
+            if old.redacted_at:
+                raise RefusedError("This run is redacted.", "Start a new one.")
             if not old.over or old.kind not in (runs.Kind.MANUAL, runs.Kind.SCHEDULED):
                 raise RefusedError(
                     f"This {old.kind} run is {old.status}.",
@@ -67,9 +70,14 @@ async def retry(call: Call, run: Which, wait: Wait = True, no_start: NoStart = F
 @command(app, "list")
 async def list_runs(
     call: Call,
-    kind: Annotated[str | None, typer.Option(help="chat, manual, scheduled, call or subagent.")] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="chat, manual, scheduled, call, subagent, consolidation, assessment, analysis or reflection."
+        ),
+    ] = None,
     status: Annotated[
-        str | None, typer.Option(help="queued, running, succeeded, failed, cancelled or lost.")
+        str | None, typer.Option(help="queued, running, succeeded, failed, cancelled, lost or skipped.")
     ] = None,
     limit: LimitOption = 50,
 ) -> None:
@@ -141,14 +149,22 @@ async def cancel(call: Call, run: Which) -> None:
     call.show(cancelled, "Cancelled.")
 
 
+@command(app)
+async def redact(call: Call, run: Which, yes: Yes = False) -> None:
+    """Erase a run's words, its subagents', and what was learned from them. Its outcome stays."""
+    from knowledge import runs
+    from knowledge.erasures import conversations
+
+    if not yes:
+        raise RefusedError("Redacting cannot be undone.", "Add --yes.")
+    async with call.scope() as (scope, _):
+        redacted = await conversations.redact(scope, await runs.find(scope, run))
+    call.show(redacted, f"Run {str(redacted.id)[:8]} is redacted.")
+
+
 async def see_through(call: Call, opened: Opened, run: "Run", *, wait: bool, start: bool) -> None:
     """Ctrl-C cancels it, as does a runner that cannot be started."""
-    import asyncio
-    import contextlib
-
-    from knowledge import agents, notices, runs
-    from knowledge.database import DatabaseAwayError
-    from voice_agent.devstack.progress import say
+    from knowledge import agents, runs
     from voice_agent.devstack.running import with_runner
 
     database, account, _ = opened
@@ -161,17 +177,38 @@ async def see_through(call: Call, opened: Opened, run: "Run", *, wait: bool, sta
         async with database.account(account.id) as scope:
             agent = await agents.find(scope, run.agent_id)
         async with with_runner(database, call.settings, agent, start=start and not run.over):
-            while not run.over:
-                await asyncio.sleep(0.2)
-                with contextlib.suppress(DatabaseAwayError):
-                    async with database.account(account.id) as scope:
-                        asked, run = run.question, await runs.get(scope, run.id)
-                    if run.question and run.question != asked:
-                        say(f"{run.question} See `voice-agent approval list`.")
+            run = await awaited(opened, run)
     finally:
-        async with database.account(account.id) as scope:
-            await runs.abandon(scope, run.id)
-            await notices.withdraw(scope, runs.RESULT, str(run.id))
+        await _let_go(opened, run)
     call.show(run, run.output)
     if run.status is not runs.Status.SUCCEEDED:
         raise UnavailableError(run.outcome())
+
+
+async def awaited(opened: Opened, run: "Run") -> "Run":
+    import asyncio
+    import contextlib
+
+    from knowledge import runs
+    from knowledge.database import DatabaseAwayError
+    from voice_agent.devstack.progress import say
+
+    try:
+        while not run.over:
+            await asyncio.sleep(0.2)
+            with contextlib.suppress(DatabaseAwayError):
+                async with opened.database.account(opened.account.id) as scope:
+                    asked, run = run.question, await runs.get(scope, run.id)
+                if run.question and run.question != asked:
+                    say(f"{run.question} See `voice-agent approval list`.")
+    finally:
+        await _let_go(opened, run)
+    return run
+
+
+async def _let_go(opened: Opened, run: "Run") -> None:
+    from knowledge import notices, runs
+
+    async with opened.database.account(opened.account.id) as scope:
+        await runs.abandon(scope, run.id)
+        await notices.withdraw(scope, runs.RESULT, str(run.id))

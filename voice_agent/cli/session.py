@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from policy.errors import RefusedError
 from voice_agent.cli.call import call_rows
 from voice_agent.cli.command import Call, LimitOption, command, group
 from voice_agent.cli.output import minutes, moment, table
+from voice_agent.cli.run import Yes
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -66,6 +68,22 @@ async def show(
     if prompt:
         parts += [f"Prompt:\n{snapshot.prompt}" for snapshot in stored.policy_snapshots]
     call.show(stored, "\n\n".join(filter(None, parts)))
+
+
+@command(app)
+async def delete(
+    call: Call,
+    session: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")],
+    yes: Yes = False,
+) -> None:
+    """Delete a chat or a voice conversation for good, with what was learned from it and not approved."""
+    from knowledge.erasures import conversations
+
+    if not yes:
+        raise RefusedError("Deleting cannot be undone.", "Add --yes.")
+    async with call.scope() as (scope, agent):
+        gone = await conversations.delete(scope, session, agent.id if call.agent else None)
+    call.show({"deleted": gone.session_id}, f"Session {str(gone.session_id)[:8]} is deleted.")
 
 
 def _length(summary: "Summary") -> str:

@@ -44,17 +44,21 @@ async def list_skills(
     category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
 ) -> None:
     """List the agent's skills, and the files that could not be read as one."""
+    from knowledge.learning import proposals
     from voice_agent.skills import library
 
     wanted = changes(status=status).status
     async with call.scope() as (scope, agent):
         entries, broken, _ = await library.of(scope, agent, call.settings)
+        suggested = await proposals.pending_skills(scope, agent.id)
     rows = [
         row(skill, use=use, path=reading and str(reading.path))
         for skill, use, reading in entries
         if wanted in (None, skill.status)
         if category is None or category.casefold() == skill.category.casefold()
     ]
+    if wanted in (None, "draft") and not category:
+        rows += [row(draft, use="awaiting_review", improvement=one.id) for one, draft in suggested]
     columns = ("slug", "source", "status", "use", "scope", "audience", "description")
     text = table(columns, [[one[key] for key in columns] for one in rows], "No skills.")
     call.show(

@@ -26,6 +26,7 @@ _SETTINGS = {
     Channel.OWNER_TEXT: f"an assistant, in a text chat with your owner. Be brief. {_HONESTY} So are notices.",
     Channel.SCHEDULED: f"an assistant, on a task from your owner. {_UNATTENDED}, which they will read. {_HONESTY}",
     Channel.SUBAGENT: f"an assistant, on a task from another agent. {_UNATTENDED}, briefly. {_HONESTY}",
+    Channel.REFLECTION: f"an assistant, alone, looking back at your conversations with your owner. {_HONESTY}",
 }
 _LISTING_CHARACTERS = 8000
 _DESCRIPTION_CHARACTERS = 300

@@ -2,19 +2,19 @@
 
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import aclosing
 from typing import Any
 
 from livekit.agents import APIError, function_tool, llm
 
-from knowledge.journal.entries import Failure, Turn, Usage
+from knowledge.journal.entries import Turn
 from knowledge.journal.run_entries import Written
-from knowledge.model_choices import Stage
 from knowledge.text import storable
-from policy.errors import RefusedError, UnavailableError
+from policy.errors import RefusedError
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.rejected import withhold_rejected
 from voice_agent.conversation.reminders import Reminders
-from voice_agent.models.voice import VoiceModels
+from voice_agent.conversation.writer import Writer
 from voice_agent.tools.call import Call
 
 _WRITE_SECONDS = 0.1
@@ -27,13 +27,11 @@ class WrittenConversation:
         """`follow` returns when a call is over. `earlier` holds texts after `user`, `agent` or `notice`."""
         self._joined = joined
         self._follow = follow
-        self._models = VoiceModels(joined.selection, joined.keys, self._on_failure)
+        self._writer = Writer(joined.selection, joined.keys, joined.recorder)
         self._reminders = Reminders(joined)
         self._items: list[llm.ChatItem] = [llm.ChatMessage(role="system", content=[joined.briefing.text])]
         self._late: list[str] = []
         self._steps = 0
-        self._failure = "The chat model failed."
-        self._usage: dict[tuple[str, str], Usage] = {}
         # All that the model has written.
         self.written: list[str] = []
         for role, text in earlier:
@@ -64,7 +62,7 @@ class WrittenConversation:
             except APIError as error:
                 if withhold_rejected(gate, error):
                     continue
-                raise UnavailableError(f"The llm stage failed. {self._failure}") from None
+                raise self._writer.failure() from None
             # It has seen every result so far, so to repeat a call now is meant.
             gate.reported(time.time())
             if not wanted:
@@ -81,26 +79,21 @@ class WrittenConversation:
         raise RefusedError(f"The model was not done after {most} requests (VOICE_AGENT_RUN_STEPS).")
 
     async def aclose(self) -> None:
-        await self._models.aclose()
+        await self._writer.aclose()
 
     async def _step(self) -> tuple[str, list[llm.FunctionToolCall]]:
-        joined, model = self._joined, self._models.llm
-        assert isinstance(model, llm.LLM)
+        joined = self._joined
         chat_ctx, recalled = await self._reminders.added_to(llm.ChatContext(list(self._items)))
         tools: list[llm.Tool] = [
             function_tool(_never, raw_schema=one) for one in joined.gate.toolbox.definitions()
         ]
-        options = self._models.connect_options().llm_conn_options
         text, whole, shown_at = "", False, 0.0
         wanted: list[llm.FunctionToolCall] = []
         try:
-            async with model.chat(chat_ctx=chat_ctx, tools=tools, conn_options=options) as stream:
-                async for chunk in stream:
-                    if chunk.usage:
-                        self._count(chunk.usage)
-                    if chunk.delta:
-                        text += storable(chunk.delta.content or "")
-                        wanted += chunk.delta.tool_calls
+            async with aclosing(self._writer.write(chat_ctx, tools)) as deltas:
+                async for delta in deltas:
+                    text += storable(delta.content or "")
+                    wanted += delta.tool_calls
                     if text.strip() and time.monotonic() - shown_at > _WRITE_SECONDS:
                         shown_at = time.monotonic()
                         joined.recorder.record(Written(text="\n\n".join([*self.written, text.strip()])))
@@ -117,21 +110,6 @@ class WrittenConversation:
 
     def _add(self, role: llm.ChatRole, text: str) -> None:
         self._items.append(llm.ChatMessage(role=role, content=[text]))
-
-    def _count(self, used: llm.CompletionUsage) -> None:
-        provider, model = self._models.served_by(self._models.llm.provider, self._models.llm.model)
-        before = self._usage.get((provider, model), Usage(stage=Stage.LLM, provider=provider, model=model))
-        more = {
-            "input_tokens": before.input_tokens + used.prompt_tokens,
-            "output_tokens": before.output_tokens + used.completion_tokens,
-        }
-        total = self._usage[provider, model] = before.model_copy(update=more)
-        self._joined.recorder.record(total)
-
-    def _on_failure(self, stage: Stage, message: str, recovered: bool) -> None:
-        if recovered and message != self._failure:
-            self._joined.recorder.record(Failure(stage=stage, message=message, recovered=True))
-        self._failure = message
 
 
 async def _never(raw_arguments: dict[str, Any]) -> None:

@@ -43,7 +43,7 @@ async def choose(
                 f"{agent.name} does not use a {stage} model now.", "Choose the model before its fallback."
             )
         if choice.provider not in (LOCAL, OPENAI, COMPATIBLE):
-            plugins.model_class(stage, choice.provider)
+            plugins.model_class(stage.served_as, choice.provider)
         await install_models(settings, local_models([{stage: (completed(stage, choice),)}]))
     async with database.account(agent.account_id) as scope:
         agent = await agents.choose_model(scope, agent, stage, choice, fallback=fallback)

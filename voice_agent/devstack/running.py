@@ -12,7 +12,7 @@ from voice_agent.devstack import stack
 from voice_agent.devstack.progress import say
 from voice_agent.devstack.services import Service
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import for_text, local_models
+from voice_agent.models.selection import for_learning, for_text, local_models
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
@@ -28,7 +28,11 @@ async def with_runner(
     async with database.account(agent.account_id) as scope:
         await lifecycle.refuse_new(scope, agent.id)
         keys = await Keys.load(scope, settings)
-        models = local_models(for_text(one.models, keys) for one in await agents.every(scope))
+        models = local_models(
+            choose(one.models, keys)
+            for one in await agents.every(scope)
+            for choose in (for_text, for_learning)
+        )
     wanted = [Service.RUNNER, *([Service.MODELS] if models else [])]
     is_ours = not processes.find(settings.home, Service.RUNNER)
     async with stack.for_a_while(settings, wanted, models, supervised=True):

@@ -19,6 +19,6 @@ def folder_of(home: Home, agent: Agent) -> Path:
 async def remove_those_of_deleted_accounts(database: Database, home: Home) -> None:
     for folder in (home.root / _FOLDER).glob("????????-????-????-????-????????????"):
         async with database.operator() as scope:
-            deleted = await scope.value("erasures.account_was_deleted", UUID(folder.name))
+            deleted = await scope.value("erasures.was_deleted", UUID(folder.name), None)
         if deleted:
             shutil.rmtree(folder, ignore_errors=True)

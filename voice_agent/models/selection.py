@@ -40,6 +40,8 @@ def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
         default = ModelChoice(provider=OPENAI if hosted and stage is not Stage.EMBEDDINGS else LOCAL)
         own = chosen.get(stage, StageChoice())
         selection[stage] = tuple(completed(stage, c) for c in (own.primary or default, own.fallback) if c)
+    if (own := chosen.get(Stage.LEARNING, StageChoice())).primary:
+        selection[Stage.LEARNING] = tuple(completed(Stage.LLM, c) for c in (own.primary, own.fallback) if c)
     return selection
 
 
@@ -70,6 +72,11 @@ def for_text(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     return {stage: pipeline[stage] for stage in (Stage.LLM, Stage.EMBEDDINGS)}
 
 
+def for_learning(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
+    pipeline = for_the_phone(chosen, keys)
+    return {Stage.LLM: pipeline.get(Stage.LEARNING, pipeline[Stage.LLM])}
+
+
 def uses_trial_model(selection: Selection) -> bool:
     choices = selection.get(Stage.LLM, ())
     return any(
@@ -79,6 +86,7 @@ def uses_trial_model(selection: Selection) -> bool:
 
 def completed(stage: Stage, choice: ModelChoice) -> ModelChoice:
     """With the provider's default model, if it names none."""
+    stage = stage.served_as
     if choice.provider == LOCAL:
         voice = choice.voice if stage is Stage.TTS else None
         return choice.model_copy(update={"model": choice.model or voice or catalog.DEFAULTS[stage]})
@@ -98,7 +106,7 @@ def label(choice: ModelChoice) -> str:
 def local_models(selections: Iterable[Selection]) -> list[tuple[Stage, str]]:
     """What the local model server must have. Without the extra, recall makes do with keywords."""
     wanted = dict.fromkeys(
-        (stage, choice.model)
+        (stage.served_as, choice.model)
         for selection in selections
         for stage, choices in selection.items()
         for choice in choices
@@ -116,6 +124,7 @@ def local_models(selections: Iterable[Selection]) -> list[tuple[Stage, str]]:
 
 def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = False) -> ModelChoice:
     """The choice as it is to be stored; InvalidInputError for one that could never work."""
+    stage = stage.served_as
     if stage is Stage.EMBEDDINGS and fallback:
         raise InvalidInputError(
             "Embeddings have no fallback model, since two models' vectors cannot be compared.",

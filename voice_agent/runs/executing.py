@@ -15,6 +15,7 @@ from knowledge.sessions import EndReason
 from policy.errors import NotFoundError, VoiceAgentError
 from voice_agent.conversation.join import open_recorder
 from voice_agent.runs.ringing import ring
+from voice_agent.runs.skipping import Skipped
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
 
@@ -26,6 +27,7 @@ _LOOK_SECONDS = 0.5
 async def execute(database: Database, settings: Settings, job: Job) -> None:
     assert job.run_id
     # Only now, since it takes seconds, and many a runner never has a run. A claimed run must not wait for it.
+    from voice_agent.runs.learning.performing import learn
     from voice_agent.runs.tasks import perform
 
     async with database.account(job.account_id) as scope:
@@ -34,8 +36,9 @@ async def execute(database: Database, settings: Settings, job: Job) -> None:
         return
     run, session = claimed
     recorder = open_recorder(database, session, settings)
+    do = learn if run.kind.learns else perform
     working = asyncio.create_task(
-        ring(database, settings, run) if run.call else perform(database, settings, run, recorder)
+        ring(database, settings, run) if run.call else do(database, settings, run, recorder)
     )
     watching = asyncio.create_task(_until_taken_away(database, run))
     reason = EndReason.SHUTDOWN
@@ -63,6 +66,9 @@ async def execute(database: Database, settings: Settings, job: Job) -> None:
 def _record_result(recorder: Recorder, working: "asyncio.Task[str]") -> EndReason:
     if (error := working.exception()) is None:
         recorder.record(Finished(status=Status.SUCCEEDED, output=working.result()))
+        return EndReason.DONE
+    if isinstance(error, Skipped):
+        recorder.record(Finished(status=Status.SKIPPED, error=str(error)))
         return EndReason.DONE
     if isinstance(error, VoiceAgentError):
         _fail(recorder, str(error))

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import signal
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import NoReturn
 
@@ -16,6 +16,7 @@ from voice_agent.fleet import hosting
 from voice_agent.runs import after_call, scheduler, waiting
 from voice_agent.runs.embedding import embed_memories
 from voice_agent.runs.executing import execute
+from voice_agent.runs.learning.watching import start_due
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
@@ -63,8 +64,9 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
     watching = [
         asyncio.create_task(keep_recovering(database, settings.home.spool, settings.lost_seconds)),
         asyncio.create_task(keep_copying(database, settings.home.erasures)),
-        asyncio.create_task(_keep_sweeping(database, settings)),
-        asyncio.create_task(scheduler.keep_firing(database, settings)),
+        asyncio.create_task(_every(1, "Runs", partial(runs.sweep, database, settings.run_attempts))),
+        asyncio.create_task(_every(1, "Schedules", partial(scheduler.fire_due, database, settings))),
+        asyncio.create_task(_every(5, "Learning", partial(start_due, database, settings))),
         asyncio.create_task(hosting.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(waiting.keep_watching(database, settings)),
@@ -97,12 +99,12 @@ async def _lane(
                 await asyncio.wait_for(stop.wait(), _RETRY_SECONDS)
 
 
-async def _keep_sweeping(database: Database, settings: Settings) -> NoReturn:
+async def _every(seconds: float, what: str, look: Callable[[], Awaitable[None]]) -> NoReturn:
     while True:
         try:
-            await runs.sweep(database, settings.run_attempts)
+            await look()
         except DatabaseAwayError:
-            logger.debug("Runs wait for Postgres")
+            logger.debug("%s must wait for Postgres", what)
         except Exception:
-            logger.exception("Runs could not be looked after")
-        await asyncio.sleep(1)
+            logger.exception("%s could not be looked after", what)
+        await asyncio.sleep(seconds)

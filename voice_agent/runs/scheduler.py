@@ -1,8 +1,6 @@
 """Turns the schedules that are due into runs. Every runner does this, and any may die at any point."""
 
-import asyncio
 import logging
-from typing import NoReturn
 
 from knowledge import runs, schedules
 from knowledge.database import Database, DatabaseAwayError
@@ -11,19 +9,6 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.tools.scheduling import bounds
 
 logger = logging.getLogger(__name__)
-
-_LOOK_SECONDS = 1
-
-
-async def keep_firing(database: Database, settings: Settings) -> NoReturn:
-    while True:
-        try:
-            await fire_due(database, settings)
-        except DatabaseAwayError:
-            logger.debug("Schedules wait for Postgres")
-        except Exception:
-            logger.exception("Schedules could not be looked at")
-        await asyncio.sleep(_LOOK_SECONDS)
 
 
 async def fire_due(database: Database, settings: Settings) -> None:

@@ -83,6 +83,9 @@ class Settings(BaseSettings):
     shortest_interval_seconds: Seconds = 60
     late_dial_seconds: Seconds = 900
     role_seconds: Seconds = 30
+    learning_seconds: Seconds = 120
+    daily_learning_calls: Annotated[int, Field(ge=0)] = 40
+    pending_improvements: Count = 200
     daily_tokens: Count = 5_000_000
     memory_characters: Count = 4000
     maxim_characters: Count = 2000

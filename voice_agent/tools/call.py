@@ -13,7 +13,9 @@ CUT_MARKER = "\n[cut: the rest was too long]"
 class Call:
     """It goes on whatever becomes of the reply that made it, and writes each of its states to the journal."""
 
-    def __init__(self, name: str, arguments: str, recorder: Recorder, most_bytes: int) -> None:
+    def __init__(
+        self, name: str, arguments: str, recorder: Recorder, most_bytes: int, *, unrecorded: bool
+    ) -> None:
         self.name = name
         self.arguments = arguments
         # Known once the call is found in the snapshot.
@@ -32,6 +34,7 @@ class Call:
         self.ended_at = float("inf")
         self._recorder = recorder
         self._most_bytes = most_bytes
+        self._unrecorded = unrecorded
         self._event = ToolEvent(tool=name[:200], status=ToolStatus.RUNNING, reason="")
         self._started: float | None = None
 
@@ -59,8 +62,8 @@ class Call:
                 tool=self.name[:200],
                 status=status,
                 reason=reason,
-                arguments=self._cut(self.arguments),
-                result=None if self.private else self.result,
+                arguments=None if self._unrecorded else self._cut(self.arguments),
+                result=None if self.private or self._unrecorded else self.result,
                 duration_ms=round(1000 * (time.monotonic() - (self._started or 0))) if ran else None,
             )
         )

@@ -15,6 +15,7 @@ from policy.errors import RefusedError, VoiceAgentError
 from policy.tools import Offered
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
+from voice_agent.tools.builtin import UNRECORDED
 from voice_agent.tools.call import Call
 from voice_agent.tools.holding import Holding
 from voice_agent.tools.standing import Standing
@@ -104,7 +105,9 @@ class Gate:
             with contextlib.suppress(_Refusal):
                 outer = _parsed(arguments, self.toolbox.finders[CALL])
                 name, arguments = outer["name"], json.dumps(outer.get("arguments", {}), ensure_ascii=False)
-        return Call(name, arguments, self._recorder, self._settings.tool_result_bytes)
+        return Call(
+            name, arguments, self._recorder, self._settings.tool_result_bytes, unrecorded=name in UNRECORDED
+        )
 
     async def _pass(self, call: Call) -> None:
         try:

@@ -67,6 +67,8 @@ class Tool:
     speaks: bool = False
     # Its result is someone else's words, and is not copied into the journal.
     private: bool = False
+    # Nor are its arguments, even when it is refused: they repeat other conversations.
+    unrecorded: bool = False
 
 
 class BuiltIn(NamedTuple):

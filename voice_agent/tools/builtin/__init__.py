@@ -5,6 +5,7 @@ from voice_agent.tools.builtin import (
     delegation,
     documents,
     history,
+    improvements,
     manual,
     memories,
     plans,
@@ -12,5 +13,6 @@ from voice_agent.tools.builtin import (
     skills,
 )
 
-_KINDS = (basics, memories, skills, plans, documents, history, manual, delegation, schedules)
+_KINDS = (basics, memories, skills, plans, documents, history, improvements, manual, delegation, schedules)
 BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)
+UNRECORDED = frozenset(one.tool.name for one in BUILT_IN if one.tool.unrecorded)

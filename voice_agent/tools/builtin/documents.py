@@ -7,7 +7,7 @@ from typing import Any
 from knowledge import documents
 from knowledge.authors import agent_in
 from knowledge.documents import Kind
-from policy.channels import OWNER_CHANNELS, Capability
+from policy.channels import OWNER_CHANNELS, Capability, Channel
 from policy.errors import InvalidInputError, NotFoundError
 from policy.tools import Risk
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
@@ -67,7 +67,7 @@ async def _checked(kind: Kind, caller: Caller, given: dict[str, Any]) -> dict[st
 
 async def _update(kind: Kind, caller: Caller, edit: Mapping[str, Any]) -> str:
     old, new = edit.get("old_words", ""), edit.get("added_words") or edit["new_words"]
-    author = agent_in(caller.channel, caller.session_id)
+    author = agent_in(caller.session_id)
     async with caller.scope() as scope:
         saved = await documents.edit(
             scope,
@@ -110,7 +110,7 @@ TOOLS = (
     built_in(
         Tool("read_soul", "Read your soul: your purpose, voice and boundaries.", arguments({}), _read_soul),
         Capability.SOUL_READING,
-        OWNER_CHANNELS,
+        OWNER_CHANNELS | {Channel.REFLECTION},
         read_only=True,
     ),
     built_in(
@@ -119,6 +119,8 @@ TOOLS = (
             Kind.SOUL, "Edit your soul, for a lasting change in how you behave.", old=200, new=250, reason=100
         ),
         Capability.SOUL_CHANGES,
+        # A reflection brings its own tool of this name, with its own bounds.
+        frozenset({Channel.REFLECTION}),
         read_only=False,
         risk=Risk.HIGH,
     ),

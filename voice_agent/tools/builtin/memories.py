@@ -55,7 +55,9 @@ async def _sentence(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
 async def _remember(caller: Caller, approved: dict[str, Any]) -> str:
     text = approved["text"]
     async with caller.scope() as scope:
-        if await memories.with_text(scope, caller.agent.id, text):
+        if known := await memories.with_text(scope, caller.agent.id, text):
+            if known.source is memories.Source.LEARNED:
+                await memories.confirm(scope, known)
             return "That was known already."
         details = await memories.said_in(scope, caller.session_id, text)
         kind, limit = approved.get("kind", Kind.FACT), caller.settings.memory_characters

@@ -35,7 +35,7 @@ async def _create(caller: Caller, given: Mapping[str, Any]) -> str:
             steps=given.get("steps", ()),
             criteria=given.get("criteria", ()),
             priority=Priority(given.get("priority", Priority.NORMAL)),
-            author=agent_in(caller.channel, caller.session_id),
+            author=agent_in(caller.session_id),
         )
     return f"Saved.\n{plan.described}"
 
@@ -47,7 +47,7 @@ async def _update(caller: Caller, given: Mapping[str, Any]) -> str:
         raise InvalidInputError(
             "There is nothing to change.", "Give a status, a text, a note or steps to add."
         )
-    author = agent_in(caller.channel, caller.session_id)
+    author = agent_in(caller.session_id)
     async with caller.scope() as scope:
         plan = await plans.change(scope, caller.agent.id, int(given["plan"]), Change(**wanted), author)
     finished = plan.status.is_open and plan.steps and not plan.next_step

@@ -1,0 +1,1 @@
+"""What agents propose to learn, and what becomes of it."""

@@ -1,0 +1,69 @@
+"""What consolidation has yet to read, and the pruning of what was learned long ago."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from knowledge import memories, runs
+from knowledge.agents import Agent
+from knowledge.database import Scope
+from knowledge.learning import evidence, preferences
+from knowledge.memories import Memory
+from knowledge.runs import Run
+from policy.improvements import Evidence
+
+_RECORDS = 400
+
+
+class Unread(NamedTuple):
+    at: datetime
+    record: Evidence
+
+
+async def waiting(scope: Scope, agent: Agent) -> list[UUID]:
+    """The conversations with something new: the owner's first, and the oldest first."""
+    return [row[0] for row in await scope.records("learning.unconsolidated", agent.id)]
+
+
+async def start(scope: Scope, agent: Agent, conversation_id: UUID, seconds: float, **how: Any) -> Run:
+    brief = f"Consolidate conversation {str(conversation_id)[:8]}."
+    return await runs.create(
+        scope, agent, runs.Kind.CONSOLIDATION, brief, timeout_seconds=seconds, about_id=conversation_id, **how
+    )
+
+
+async def start_due(
+    scope: Scope, agent: Agent, seconds: float, idle_seconds: float, daily_calls: int
+) -> None:
+    """The next conversation that is closed or idle. Callers cannot use up more than half of the day's requests."""
+    await runs.lock(scope)
+    spent = await preferences.spent_today(scope)
+    due = await scope.value("learning.due_conversation", agent.id, idle_seconds, spent < daily_calls / 2)
+    if due and spent < daily_calls:
+        await start(scope, agent, due, seconds, due_at=datetime.now(UTC))
+
+
+async def unread(scope: Scope, conversation_id: UUID) -> list[Unread]:
+    """The first of its turns and tool outcomes since the watermark."""
+    rows = await scope.records("learning.unread", conversation_id, _RECORDS)
+    return [Unread(row["at"], evidence.as_evidence(row)) for row in rows]
+
+
+async def mark_read(scope: Scope, read: Sequence[Unread]) -> None:
+    latest = {one.record.session_id: one.at for one in read}
+    await scope.run("learning.mark_read", list(latest), list(latest.values()))
+
+
+async def prune(scope: Scope, agent: Agent, *, dry_run: bool = False) -> list[Memory]:
+    """Archive what applied itself, is unchanged, and was not said again within the retention."""
+    pruned = []
+    for memory_id, proposal_id in await scope.records("proposals.stale", agent.id):
+        memory = await scope.one(Memory, "memories.with_id", memory_id)
+        if memory.source is not memories.Source.LEARNED:
+            continue
+        pruned.append(memory)
+        if not dry_run:
+            await memories.edit(scope, memory, status=memories.Status.ARCHIVED)
+            await scope.run("proposals.expire", proposal_id)
+    return pruned

@@ -1,0 +1,162 @@
+"""Consolidation and reflection."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.improvement import listing
+from voice_agent.cli.output import moment, table
+from voice_agent.cli.run import Wait, awaited, see_through
+from voice_agent.cli.stack import NoStart
+
+if TYPE_CHECKING:
+    from uuid import UUID
+
+    from knowledge.learning.preferences import Reflection
+    from knowledge.runs import Run
+
+consolidation_app = group("Finding what is worth remembering in past conversations.")
+reflection_app = group("An agent's own small edits of its soul.")
+
+_SPELLINGS = {"6h": "six_hours", "6_hours": "six_hours", "1h": "hourly", "24h": "daily"}
+
+
+@command(consolidation_app, "show")
+async def show_consolidation(call: Call) -> None:
+    """Show how the agent consolidates, and how much it has yet to read."""
+    await _consolidation(call)
+
+
+@command(consolidation_app, "set")
+async def set_consolidation(
+    call: Call,
+    enabled: Annotated[
+        bool | None, typer.Option("--on/--off", help="Whenever a conversation closes or goes idle.")
+    ] = None,
+    calls: Annotated[
+        bool | None, typer.Option("--calls/--no-calls", help="Also read calls that have consent.")
+    ] = None,
+    retention_days: Annotated[
+        int | None, typer.Option(metavar="DAYS", help="Of what applied itself; 0 for ever.")
+    ] = None,
+) -> None:
+    """Change how the agent consolidates. `model set learning` chooses its model."""
+    if (enabled, calls, retention_days) == (None, None, None):
+        raise InvalidInputError("There is nothing to change.", "See `voice-agent consolidation set --help`.")
+    await _consolidation(call, enabled, calls, retention_days)
+
+
+@command(consolidation_app, "run")
+async def consolidate(
+    call: Call,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what it would do, and change nothing.")
+    ] = False,
+    no_start: NoStart = False,
+) -> None:
+    """Read what is new now, whether or not consolidation is on, and prune."""
+    from knowledge import runs
+    from knowledge.learning import consolidation, proposals
+    from voice_agent.devstack.running import with_runner
+
+    done: list[Run] = []
+    async with call.opened() as opened:
+        database, account, agent = opened
+
+        async def waiting() -> "list[UUID]":
+            async with database.account(account.id) as scope:
+                found = await consolidation.waiting(scope, agent)
+            return [one for one in found if not dry_run or one not in {run.about_id for run in done}]
+
+        async with with_runner(database, call.settings, agent, start=not no_start and bool(await waiting())):
+            while not (done and done[-1].status is not runs.Status.SUCCEEDED) and (left := await waiting()):
+                async with database.account(account.id) as scope:
+                    seconds = call.settings.learning_seconds
+                    run = await consolidation.start(scope, agent, left[0], seconds, dry_run=dry_run)
+                done.append(await awaited(opened, run))
+        async with database.account(account.id) as scope:
+            pruned = await consolidation.prune(scope, agent, dry_run=dry_run)
+            made = [
+                one
+                for run in done
+                if run.session_id
+                for one in (await proposals.page(scope, session_id=run.session_id)).proposals
+            ]
+    lines = [f"Conversation {str(run.about_id)[:8]}: {run.output}" for run in done if run.output]
+    lines += [f"{'It would prune' if dry_run else 'Pruned'}: {memory.text}" for memory in pruned]
+    lines += ["", listing(made), "", "Review them with `voice-agent improvement`."] if made else []
+    told = "\n".join(lines) if done or lines else "There is nothing new to read."
+    call.show({"runs": done, "improvements": made, "pruned": pruned}, told)
+    if done and done[-1].status is not runs.Status.SUCCEEDED:
+        raise UnavailableError(done[-1].outcome())
+
+
+@command(reflection_app, "show")
+async def show_reflection(call: Call) -> None:
+    """Show how often the agent reflects. `run list --kind reflection` shows when it has."""
+    from knowledge.learning import preferences
+
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        _reflection(call, await preferences.reflection(scope, agent.id), account.time_zone)
+
+
+@command(reflection_app, "set")
+async def set_reflection(
+    call: Call,
+    interval: Annotated[str, typer.Argument(metavar="INTERVAL", help="hourly, six-hours, daily or off.")],
+) -> None:
+    """Choose how often the agent reflects. A periodic reflection that is queued is cancelled."""
+    from knowledge.learning import preferences
+    from policy.reflection import Interval
+
+    written = "_".join(interval.lower().replace("-", " ").split())
+    wanted = one_of(Interval, _SPELLINGS.get(written, written), "interval")
+    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        changed = await preferences.set_reflection(scope, agent.id, wanted)
+    _reflection(call, changed, account.time_zone)
+
+
+@command(reflection_app)
+async def now(call: Call, wait: Wait = True, no_start: NoStart = False) -> None:
+    """Reflect once, as soon as the agent is free, also when reflection is off."""
+    from knowledge.learning import reflection
+
+    async with call.opened() as opened:
+        async with opened.database.account(opened.account.id) as scope:
+            run = await reflection.start_now(scope, opened.agent)
+        await see_through(call, opened, run, wait=wait, start=not no_start)
+
+
+async def _consolidation(
+    call: Call, enabled: bool | None = None, calls: bool | None = None, retention_days: int | None = None
+) -> None:
+    from knowledge.learning import consolidation, preferences
+    from knowledge.model_choices import Stage
+    from voice_agent.models.keys import Keys
+    from voice_agent.models.selection import for_learning, label
+
+    async with call.scope() as (scope, agent):
+        how = await preferences.set_consolidation(
+            scope, agent.id, enabled=enabled, calls=calls, retention_days=retention_days
+        )
+        waiting, spent = len(await consolidation.waiting(scope, agent)), await preferences.spent_today(scope)
+        model = label(for_learning(agent.models, await Keys.load(scope, call.settings))[Stage.LLM][0])
+    rows = [
+        ("Consolidation", "on" if how.enabled else "off"),
+        ("Calls", "read, if they have consent" if how.calls else "not read"),
+        ("Retention", f"{how.retention_days} days" if how.retention_days else "for ever"),
+        ("Model", model),
+        ("Unread conversations", waiting),
+        ("Requests today", f"{spent} of {call.settings.daily_learning_calls}"),
+    ]
+    call.show(
+        how.model_dump() | {"model": model, "unread": waiting, "requests_today": spent}, table((), rows)
+    )
+
+
+def _reflection(call: Call, how: "Reflection", time_zone: str) -> None:
+    rows = [("Reflection", how.interval.replace("six_hours", "every six hours"))]
+    rows += [("Next", f"{moment(how.next_at, time_zone)}, if there is something new")] if how.next_at else []
+    call.show(how, table((), rows))

@@ -1,0 +1,1 @@
+"""The runs in which an agent learns."""
