@@ -26,6 +26,7 @@ class Way(StrEnum):
     SPOKEN = "spoken"
     TYPED = "typed"
     COMMAND = "command"
+    CONSOLE = "console"
 
 
 class Approval(BaseModel, frozen=True):

@@ -13,6 +13,7 @@ from voice_agent.cli import (
     approval,
     call,
     chat,
+    console,
     contact,
     data,
     grant,
@@ -44,6 +45,7 @@ from voice_agent.cli.output import printable
 
 app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `voice-agent talk`.")
 app.add_typer(stack.app)
+app.add_typer(console.app)
 app.add_typer(talk.app)
 app.add_typer(chat.app)
 app.add_typer(run.app, name="run")
@@ -69,6 +71,7 @@ app.add_typer(agent.app, name="agent")
 app.add_typer(account.app, name="account")
 app.add_typer(model.app, name="model")
 app.add_typer(key.app, name="key")
+app.add_typer(console.token_app, name="token")
 app.add_typer(mcp.app, name="mcp")
 app.add_typer(grant.app, name="grant")
 app.add_typer(route.app, name="route")

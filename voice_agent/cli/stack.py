@@ -31,6 +31,7 @@ async def dev(
     from voice_agent.devstack.progress import say
     from voice_agent.devstack.status import status_of
     from voice_agent.models.selection import local_models
+    from voice_agent.web.links import sign_in_link
 
     settings = call.settings
     if sip and not shutil.which(services.SIP_PROGRAM):
@@ -42,7 +43,10 @@ async def dev(
             say("Starting.")
             async with stack.whole(settings, models, sip=sip) as running:
                 now = await status_of(database, settings, account, agent)
-                call.show(now, f"{_described(now)}\n\n{_where_to_talk()}")
+                link = await sign_in_link(database, settings, account.id)
+                call.show(
+                    now.model_dump() | {"sign_in_url": link}, f"{_described(now)}\n\n{_where_to_talk(link)}"
+                )
                 await running.supervise()
     say("Stopped.")
 
@@ -135,6 +139,7 @@ def _described(now: "Status") -> str:
         ("Agent", f"{now.agent}, in the account {now.account}"),
         ("Postgres", now.database),
         ("LiveKit", now.livekit_url or "not running"),
+        ("Console", now.console_url or "not running"),
         ("Running", ", ".join(now.running) or "nothing; start `voice-agent dev`"),
     ]
     rows += [(stage, shown.described) for stage, shown in now.models.items()]
@@ -145,7 +150,7 @@ def _described(now: "Status") -> str:
     return table((), rows)
 
 
-def _where_to_talk() -> str:
+def _where_to_talk(link: str) -> str:
     import os
     import shlex
     import shutil
@@ -155,6 +160,9 @@ def _where_to_talk() -> str:
     ways = [
         (f"{program} talk", "with your microphone"),
         (f'{program} talk --say "Hello"', "with a synthesised voice"),
-        (f"{program} room-token", "from a browser or any LiveKit client"),
+        (f"{program} console", "for another link, since each works once"),
     ]
-    return f"Ready. Talk to your agent from another terminal:\n{table((), ways)}\nCtrl-C stops everything."
+    return (
+        f"Ready. Open this link to talk to your agent:\n\n  {link}\n\n"
+        f"Or in another terminal:\n{table((), ways)}\nCtrl-C stops everything."
+    )

@@ -33,6 +33,7 @@ class Service(StrEnum):
     MODELS = "models"
     WORKER = "worker"
     RUNNER = "runner"
+    CONSOLE = addresses.CONSOLE
 
 
 # What a conversation needs. The bridge is started only when it is asked for.
@@ -118,7 +119,7 @@ def models(settings: Settings, preload: Sequence[tuple[Stage, str]]) -> Launch:
 
 
 def own(service: Service, settings: Settings, database_url: str) -> Launch:
-    """The worker or the runner. Given DATABASE_URL, it leaves starting Postgres to its supervisor."""
+    """The worker, the runner or the console. Given DATABASE_URL, it leaves starting Postgres to its supervisor."""
     given = {
         "DATABASE_URL": database_url,
         "VOICE_AGENT_HOME": str(settings.home.root),
@@ -137,8 +138,8 @@ async def is_ready(record: Running, settings: Settings) -> bool:
         return False
     if record.service == Service.MODELS:
         return await _answers(loopback.HOST, record.port, "/health")
-    host = loopback.HOST if settings.worker_host in ("0.0.0.0", "") else settings.worker_host
-    return await _answers(f"[{host}]" if ":" in host else host, record.port, "/healthz")
+    host = settings.console_host if record.service == Service.CONSOLE else settings.worker_host
+    return await _answers(addresses.reached_at(host), record.port, "/healthz")
 
 
 def _listens(record: Running) -> bool:

@@ -26,7 +26,7 @@ _STOP_SECONDS = 20
 _STARTS = 3
 # They share their state, so they start together, in this order.
 _LIVEKITS = (Service.VALKEY, Service.LIVEKIT, Service.SIP)
-_STOP_ORDER = (Service.WORKER, Service.RUNNER, Service.MODELS, *reversed(_LIVEKITS))
+_STOP_ORDER = (Service.CONSOLE, Service.WORKER, Service.RUNNER, Service.MODELS, *reversed(_LIVEKITS))
 
 LocalModels = Sequence[tuple[Stage, str]]
 
@@ -148,8 +148,8 @@ class Stack:
         """A server that came back on another port leaves its clients behind, so they start again too."""
         current = (database_url, addresses.livekit(self._settings))
         if self._addresses not in (None, current):
-            await self._stop(Service.WORKER)
-            await self._stop(Service.RUNNER)
+            for service in (Service.WORKER, Service.RUNNER, Service.CONSOLE):
+                await self._stop(service)
         self._addresses = current
 
     async def _stop(self, service: Service) -> None:

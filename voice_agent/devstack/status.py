@@ -33,7 +33,7 @@ class Status(BaseModel, frozen=True):
     database: str
     livekit_url: str | None
     sip_address: str | None
-    console_url: str | None = None
+    console_url: str | None
     worker_health_url: str | None
     # The process ids of each service that this home has running.
     running: dict[str, list[int]]
@@ -57,6 +57,7 @@ async def status_of(database: Database, settings: Settings, account: Account, ag
         agent=agent.name,
         database=f"{'DATABASE_URL' if settings.database_url else 'embedded'}, at {address or 'a local socket'}",
         livekit_url=livekit.url if livekit else None,
+        console_url=addresses.console_url(settings),
         sip_address=f"127.0.0.1:{bridge.port}"
         if (bridge := processes.find(settings.home, Service.SIP))
         else None,

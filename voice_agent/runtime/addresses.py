@@ -11,6 +11,7 @@ from voice_agent.runtime.loopback import HOST
 from voice_agent.runtime.settings import Settings
 
 LOCAL_LIVEKIT_KEY = "voice-agent"
+CONSOLE = "serve"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,20 @@ def running_livekit(settings: Settings) -> LiveKit:
     if server := livekit(settings):
         return server
     raise UnavailableError("LiveKit is not running.", "Start `voice-agent dev`, or set LIVEKIT_URL.")
+
+
+def console_url(settings: Settings) -> str | None:
+    """The configured one, else the local one if it is running."""
+    server = processes.find(settings.home, CONSOLE)
+    if settings.console_url or not (server and server.port):
+        return settings.console_url
+    return f"http://{reached_at(settings.console_host)}:{server.port}"
+
+
+def reached_at(bound: str) -> str:
+    """The host in a URL of this machine's, for a server that is bound to this address."""
+    host = {"0.0.0.0": HOST, "": HOST, "::": "::1"}.get(bound, bound)
+    return f"[{host}]" if ":" in host else host
 
 
 def livekit_secret(home: Home) -> str:

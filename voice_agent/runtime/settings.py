@@ -43,6 +43,15 @@ class Settings(BaseSettings):
     worker_sessions: Count = 8
     drain_seconds: Seconds = 1800
 
+    console_host: str = "127.0.0.1"
+    console_port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    console_url: str | None = None
+    livekit_public_url: str | None = None
+    link_seconds: Seconds = 3600
+    sign_in_seconds: Seconds = 30 * 86400
+    request_bytes: Count = 2 * 1024 * 1024
+    requests_per_minute: Count = 1200
+
     ticket_seconds: Seconds = 300
     agent_wait_seconds: Seconds = 5
     reconnect_seconds: Seconds = 30
@@ -154,7 +163,7 @@ class Settings(BaseSettings):
             raise ValueError("it must look like postgresql://user:password@host:5432/database")
         return SecretStr(f"postgresql://{rest}")
 
-    @field_validator("livekit_url")
+    @field_validator("livekit_url", "livekit_public_url")
     @classmethod
     def _websocket_url(cls, url: str | None) -> str | None:
         if url is None:
@@ -166,6 +175,15 @@ class Settings(BaseSettings):
     @classmethod
     def _http_url(cls, url: str | None) -> str | None:
         return url and checked_url(url, ("http", "https"), "https://api.openai.com/v1")
+
+    @field_validator("console_url")
+    @classmethod
+    def _origin(cls, url: str | None) -> str | None:
+        example = "https://assistant.example.com"
+        url = url and checked_url(url, ("http", "https"), example).lower()
+        if url and not re.fullmatch(r"https?://[^/?#@]+", url):
+            raise ValueError(f"it must look like {example}, with no path")
+        return url
 
     @field_validator("openai_api_key")
     @classmethod

@@ -1,0 +1,89 @@
+"""What admits someone to the API: a token, a one-time link, or the browser that used one. Only hashes are stored."""
+
+import hashlib
+import re
+import secrets
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import text
+from knowledge.database import Database, Scope
+from policy.errors import NotFoundError, RefusedError
+
+MOST_TOKENS = 100
+_SECRET = re.compile(r"va_([0-9a-f]{32})_[0-9a-f]{64}")
+
+
+class Kind(StrEnum):
+    TOKEN = "token"
+    LINK = "link"
+    BROWSER = "browser"
+
+
+class Credential(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID = Field(exclude=True)
+    kind: Kind
+    name: str
+    created_at: datetime
+    expires_at: datetime | None
+    used_at: datetime | None
+
+
+class Issued(NamedTuple):
+    credential: Credential
+    secret: str
+
+
+async def issue(
+    scope: Scope, account_id: UUID, kind: Kind, name: str, seconds: float | None = None
+) -> Issued:
+    if kind is Kind.TOKEN and await scope.value("credentials.count") >= MOST_TOKENS:
+        raise RefusedError(f"This account has {MOST_TOKENS} tokens, which is the limit.", "Revoke one.")
+    secret = f"va_{account_id.hex}_{secrets.token_hex(32)}"
+    stored = await scope.one(
+        Credential, "credentials.issue", kind, text.name(name, kind), _hash(secret), seconds
+    )
+    return Issued(stored, secret)
+
+
+async def check(database: Database, kind: Kind, secret: str) -> Credential | None:
+    if not (parts := _SECRET.fullmatch(secret)):
+        return None
+    async with database.account(UUID(parts[1])) as scope:
+        return await scope.first(Credential, "credentials.check", kind, _hash(secret))
+
+
+async def sign_in(database: Database, link: str, browser: str, seconds: float) -> Issued | None:
+    """Use the link up, and admit a browser of this name."""
+    if not (parts := _SECRET.fullmatch(link)):
+        return None
+    async with database.account(account_id := UUID(parts[1])) as scope:
+        used = await scope.value("credentials.use_link", _hash(link))
+        return await issue(scope, account_id, Kind.BROWSER, browser, seconds) if used else None
+
+
+async def every(scope: Scope) -> list[Credential]:
+    return await scope.all(Credential, "credentials.list")
+
+
+async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
+    wanted = str(id_or_name).strip().lower()
+    found = [
+        one
+        for one in await every(scope)
+        if wanted == one.name.lower() or (wanted and str(one.id).startswith(wanted))
+    ]
+    if len(found) != 1:
+        how_many = "Several tokens have" if found else "No token has"
+        raise NotFoundError(f"{how_many} that id or name.", "`voice-agent token list` shows them.")
+    await scope.run("credentials.revoke", found[0].id)
+    return found[0]
+
+
+def _hash(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode()).digest()

@@ -1,0 +1,101 @@
+"""The API in this process, a client with a token, and a browser that is signed in."""
+
+import contextlib
+import os
+import shutil
+
+import aiohttp
+from playwright.async_api import async_playwright, expect
+
+from knowledge import credentials
+from knowledge.database import Database
+from tests.rig.runs import Work
+from voice_agent.web import server
+from voice_agent.web.links import sign_in_link
+
+# As a caller, a tool or a skill might write it.
+HOSTILE = '<img src=x onerror="document.title=1"> **bold** =1+1'
+_FLAGS = (
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-features=WebRtcHideLocalIpsWithMdns",
+    *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
+)
+# A bound on a failing test.
+_WAIT_MS = 60_000
+expect.set_options(timeout=_WAIT_MS)
+
+
+class Console(Work):
+    def __init__(self, database, settings, agent, url, http):
+        super().__init__(database, settings, agent)
+        self.url, self.http = url, http
+
+    async def admitted(self):
+        async with self.scope() as scope:
+            _, self.token = await credentials.issue(
+                scope, self.agent.account_id, credentials.Kind.TOKEN, "Tests"
+            )
+        return self
+
+    async def of(self, agent):
+        """The same server, for another account."""
+        return await Console(self.database, self.settings, agent, self.url, self.http).admitted()
+
+    async def send(self, method, path, body=None, **more):
+        """The response, read. `{agent}` in the path is this agent's id."""
+        more.setdefault("headers", {"Authorization": f"Bearer {self.token}"})
+        url = self.url + path.replace("{agent}", str(self.agent.id))
+        async with self.http.request(method, url, json=body, **more) as response:
+            await response.read()
+        return response
+
+    async def ask(self, method, path, body=None, **query):
+        """The JSON of a request to /api that has to succeed."""
+        response = await self.send(method, f"/api{path}", body, params=query)
+        assert response.ok, await response.text()
+        return None if response.status == 204 else await response.json()
+
+    async def fails(self, method, path, body=None, **query):
+        """The `error` of a request to /api that has to fail."""
+        response = await self.send(method, f"/api{path}", body, params=query)
+        assert not response.ok
+        return (await response.json())["error"]
+
+    async def link(self):
+        return await sign_in_link(self.database, self.settings, self.agent.account_id, self.url)
+
+    @contextlib.asynccontextmanager
+    async def page(self, path=None, microphone=None):
+        """Signed in. It fails the test if a script throws, or anything is loaded from elsewhere."""
+        program = next(
+            filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+        )
+        assert (program := os.environ.get("CHROMIUM", program)), "Install Chromium, or name it in CHROMIUM."
+        flags = [*_FLAGS, *([f"--use-file-for-fake-audio-capture={microphone}"] if microphone else [])]
+        faults = []
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=program, args=flags)
+            page = await browser.new_page(base_url=self.url, viewport={"width": 1360, "height": 860})
+            page.set_default_timeout(_WAIT_MS)
+            page.on("pageerror", lambda error: faults.append(str(error)))
+            page.on(
+                "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
+            )
+            await page.goto(await self.link())
+            await page.wait_for_url("**/playground")
+            if path:
+                await page.goto(path)
+            yield page
+            await browser.close()
+        assert faults == []
+
+
+@contextlib.asynccontextmanager
+async def console_of(url, settings, agent):
+    async with (
+        Database(url, server.CONNECTIONS) as database,
+        server.serving(database, settings, 0) as port,
+        aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as http,
+    ):
+        yield await Console(database, settings, agent, f"http://127.0.0.1:{port}", http).admitted()

@@ -1,0 +1,103 @@
+"""Who gets in: the Host header, the credential, the request's origin, and its rate."""
+
+import math
+import time
+from collections.abc import Hashable
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from knowledge import credentials
+from knowledge.credentials import Credential, Kind
+from voice_agent.runtime.settings import Settings
+from voice_agent.web.problems import ErrorCode, Rejection
+from voice_agent.web.routing import DATABASE, SETTINGS
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_REMEMBERED = 10_000
+
+
+class Rates:
+    """A bucket for each key, which holds a minute's requests and refills evenly."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._buckets: dict[Hashable, tuple[float, float]] = {}
+
+    def take(self, key: Hashable) -> None:
+        now, most = time.monotonic(), self._per_minute
+        left, then = self._buckets.pop(key, (most, now))
+        left = min(most, left + (now - then) * most / 60)
+        self._buckets[key] = (left - 1 if left >= 1 else left, now)
+        if len(self._buckets) > _REMEMBERED:
+            del self._buckets[next(iter(self._buckets))]
+        if left < 1:
+            wait = str(math.ceil((1 - left) * 60 / most))
+            raise Rejection(
+                ErrorCode.TOO_MANY,
+                f"There were more than {most:,} requests in a minute (VOICE_AGENT_REQUESTS_PER_MINUTE).",
+                f"Try again in {wait} s.",
+                {"Retry-After": wait},
+            )
+
+
+RATES = web.AppKey("rates", Rates)
+# With the installation's id, since browsers send a host's cookies to all of its ports.
+COOKIE = web.AppKey("cookie", str)
+
+
+def check_host(request: web.Request) -> None:
+    """Another site's name that is made to point here must not be served."""
+    settings = request.app[SETTINGS]
+    ours = (*_LOOPBACK, settings.console_host.lower(), urlsplit(settings.console_url or "").hostname)
+    try:
+        name = urlsplit(f"//{request.headers.get('Host', '')}").hostname
+    except ValueError:
+        name = None
+    if name is None or name not in ours:
+        raise Rejection(
+            ErrorCode.FORBIDDEN,
+            "This server does not answer to that host name.",
+            "Set VOICE_AGENT_CONSOLE_URL to it.",
+        )
+
+
+def check_origin(request: web.Request, *, needed: bool) -> None:
+    """A browser says where a request comes from. Another port of this host is another site too."""
+    origin = request.headers.get("Origin")
+    ours = (f"http://{request.host}", f"https://{request.host}", request.app[SETTINGS].console_url)
+    foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+    if foreign or (origin not in ours if origin else needed):
+        raise Rejection(
+            ErrorCode.FORBIDDEN, "The request comes from another site.", "Use a bearer token there."
+        )
+
+
+async def credential_of(request: web.Request) -> Credential | None:
+    if "Authorization" in request.headers:
+        scheme, _, secret = request.headers["Authorization"].partition(" ")
+        kind, secret = Kind.TOKEN, secret.strip() if scheme.lower() == "bearer" else ""
+    else:
+        kind, secret = Kind.BROWSER, request.cookies.get(request.app[COOKIE], "")
+    return await credentials.check(request.app[DATABASE], kind, secret)
+
+
+async def admit(request: web.Request) -> Credential:
+    if (credential := await credential_of(request)) is None:
+        raise turned_away(request, "The request has no valid token or sign-in.")
+    if credential.kind is Kind.BROWSER:
+        check_origin(request, needed=request.method != "GET")
+    request.app[RATES].take(credential.account_id)
+    return credential
+
+
+def turned_away(request: web.Request, cause: str) -> Rejection:
+    """Failures have a rate of their own, so that nobody can use up an account's."""
+    request.app[RATES].take(request.remote)
+    remedy = "`voice-agent console` prints a sign-in link, and `voice-agent token create` a token."
+    return Rejection(ErrorCode.UNAUTHENTICATED, cause, remedy, {"WWW-Authenticate": "Bearer"})
+
+
+def is_secure(request: web.Request, settings: Settings) -> bool:
+    """Whether the browser reached us over HTTPS, which a proxy in front ends."""
+    return (request.headers.get("Origin") or settings.console_url or "").startswith("https:")

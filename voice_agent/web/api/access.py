@@ -1,0 +1,104 @@
+"""Signing in and out, and the account's tokens."""
+
+import re
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import accounts, agents, credentials
+from knowledge.accounts import Account
+from knowledge.credentials import Credential, Kind
+from policy.lifecycle import State
+from voice_agent.web import admission
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("Access")
+
+# Each names those before it in its User-Agent too.
+_BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
+
+
+class SignIn(Input, frozen=True):
+    link: str = Field(max_length=200, description="What follows the # of a sign-in link.")
+
+
+class AgentName(BaseModel, frozen=True):
+    id: UUID
+    name: str
+    is_default: bool
+    state: State
+
+
+class Me(BaseModel, frozen=True):
+    account: Account
+    credential: Credential
+    agents: list[AgentName]
+
+
+class NewToken(Input, frozen=True):
+    name: str
+    days: int | None = Field(None, ge=1, le=3660)
+
+
+class IssuedToken(BaseModel, frozen=True):
+    credential: Credential
+    token: str = Field(description="Shown this once.")
+
+
+@routes.post("/sign-in", public=True)
+async def sign_in(call: Call, body: SignIn) -> None:
+    """Use a one-time link up, and get the console's cookie."""
+    admission.check_origin(call.request, needed=False)
+    said = call.request.headers.get("User-Agent", "")
+    browser = next((name for mark, name in _BROWSERS.items() if mark in said), "A browser")
+    system = re.search("Android|iPhone|iPad|Windows|Mac|Linux", said)
+    name = f"{browser} on {system[0]}" if system else browser
+    if not (
+        issued := await credentials.sign_in(call.database, body.link, name, call.settings.sign_in_seconds)
+    ):
+        raise admission.turned_away(call.request, "This link has been used, or has expired.")
+    call.cookies[call.request.app[admission.COOKIE]] = issued.secret
+
+
+@routes.post("/sign-out")
+async def sign_out(call: Call) -> None:
+    """End this browser's sign-in. A token is left as it is."""
+    if call.credential.kind is Kind.BROWSER:
+        async with call.scope() as scope:
+            await credentials.revoke(scope, call.credential.id)
+        call.cookies[call.request.app[admission.COOKIE]] = None
+
+
+@routes.get("/me")
+async def me(call: Call) -> Me:
+    """The account that the request acts for, and its agents."""
+    async with call.scope() as scope:
+        account, every = await accounts.current(scope), await agents.every(scope)
+    return Me(account=account, credential=call.credential, agents=[AgentName(**dict(one)) for one in every])
+
+
+@routes.get("/tokens")
+async def list_tokens(call: Call, query: Paging) -> Page[Credential]:
+    """The tokens, the unused sign-in links and the browsers that are signed in."""
+    async with call.scope() as scope:
+        return query.among(
+            await credentials.every(scope), lambda one: f"{one.created_at} {one.id}", reverse=True
+        )
+
+
+@routes.post("/tokens", 201)
+async def create_token(call: Call, body: NewToken) -> IssuedToken:
+    """Make a bearer token."""
+    async with call.scope() as scope:
+        stored, token = await credentials.issue(
+            scope, call.account_id, Kind.TOKEN, body.name, body.days and body.days * 86400
+        )
+    return IssuedToken(credential=stored, token=token)
+
+
+@routes.delete("/tokens/{token_id}")
+async def revoke_token(call: Call, token_id: UUID) -> None:
+    """End a token, a link or a browser's sign-in."""
+    async with call.scope() as scope:
+        await credentials.revoke(scope, token_id)

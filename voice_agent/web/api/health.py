@@ -1,0 +1,99 @@
+"""Health, readiness and Prometheus metrics. Every label is one of the product's own words, and never a user's."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Literal
+from uuid import UUID
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from pydantic import BaseModel
+
+from policy.errors import UnavailableError
+from voice_agent.web.routing import Call, Download, Routes
+
+routes = Routes("Health", prefix="")
+
+PROBES = ("/healthz", "/readyz")
+_READY_SECONDS = 3
+# Each is a query of `sql/metrics.sql`, whose last column is the value.
+_GAUGES = {
+    "live_sessions": "Sessions that are going on.",
+    "day_sessions": "Sessions that began in the last 24 hours and are over.",
+    "day_tool_calls": "Tool calls in the last 24 hours.",
+    "day_errors": "Errors in sessions in the last 24 hours.",
+    "day_tokens": "Model tokens of the sessions that began in the last 24 hours.",
+    "hour_latency_seconds": "Latency of the last hour's turns.",
+    "open_runs": "Runs that are queued or running.",
+    "oldest_queued_run_seconds": "How long the oldest run that may start has waited.",
+    "pending": "What waits for the owner.",
+}
+
+
+class Health(BaseModel, frozen=True):
+    status: Literal["ok"] = "ok"
+
+
+class Requests:
+    """Of this process, by account."""
+
+    def __init__(self) -> None:
+        self._counts: dict[UUID, Counter[tuple[str, str, str]]] = defaultdict(Counter)
+        self._seconds: dict[UUID, dict[tuple[str, str, str], float]] = defaultdict(lambda: defaultdict(float))
+
+    def count(self, account_id: UUID, method: str, route: str, status: int, seconds: float) -> None:
+        self._counts[account_id][method, route, str(status)] += 1
+        self._seconds[account_id][method, route, str(status)] += seconds
+
+    def of(self, account_id: UUID) -> Iterable[Metric]:
+        for name, about, values in (
+            ("http_requests", "Requests to the API.", self._counts[account_id]),
+            ("http_request_seconds", "The time that they took.", self._seconds[account_id]),
+        ):
+            family = CounterMetricFamily(f"voice_agent_{name}", about, labels=["method", "route", "status"])
+            for labels, value in values.items():
+                family.add_metric(labels, value)
+            yield family
+
+
+class _Collected(list[Metric]):
+    def collect(self) -> Iterable[Metric]:
+        return self
+
+
+REQUESTS = web.AppKey("requests", Requests)
+
+
+@routes.get("/healthz", public=True)
+async def health(call: Call) -> Health:
+    """The process answers."""
+    return Health()
+
+
+@routes.get("/readyz", public=True)
+async def readiness(call: Call) -> Health:
+    """Postgres answers too."""
+    try:
+        async with asyncio.timeout(_READY_SECONDS), call.database.operator() as scope:
+            await scope.value("schema.version")
+    except (TimeoutError, UnavailableError):
+        raise UnavailableError("Postgres does not answer.") from None
+    return Health()
+
+
+@routes.get("/metrics")
+async def metrics(call: Call) -> Download:
+    """The account's metrics, in Prometheus's text format."""
+    found = _Collected(call.request.app[REQUESTS].of(call.account_id))
+    async with call.scope() as scope:
+        for name, about in _GAUGES.items():
+            rows = await scope.records(f"metrics.{name}")
+            family = GaugeMetricFamily(
+                f"voice_agent_{name}", about, labels=list(rows[0].keys())[:-1] if rows else []
+            )
+            for *labels, value in rows:
+                family.add_metric(labels, value)
+            found.append(family)
+    return Download(generate_latest(found), CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,94 @@
+"""The one shape of an error."""
+
+import logging
+from enum import StrEnum
+
+import asyncpg
+from aiohttp import web
+from pydantic import BaseModel, ValidationError
+
+from knowledge.documents import StaleError
+from knowledge.learning.targets import ConflictError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
+
+logger = logging.getLogger(__name__)
+
+
+class ErrorCode(StrEnum):
+    UNAUTHENTICATED = "unauthenticated"
+    FORBIDDEN = "forbidden"
+    NOT_FOUND = "not_found"
+    NOT_ALLOWED = "method_not_allowed"
+    # What it was about has changed since it was read.
+    CONFLICT = "conflict"
+    REFUSED = "refused"
+    TOO_LARGE = "too_large"
+    INVALID = "invalid"
+    TOO_MANY = "too_many_requests"
+    INTERNAL = "internal"
+    UNAVAILABLE = "unavailable"
+
+
+STATUSES = dict(zip(ErrorCode, (401, 403, 404, 405, 409, 409, 413, 422, 429, 500, 503), strict=True))
+_OF_ERRORS = (
+    ((StaleError, ConflictError), ErrorCode.CONFLICT),
+    (InvalidInputError, ErrorCode.INVALID),
+    (NotFoundError, ErrorCode.NOT_FOUND),
+    (RefusedError, ErrorCode.REFUSED),
+    (VoiceAgentError, ErrorCode.UNAVAILABLE),
+)
+
+
+class ErrorDetail(BaseModel, frozen=True):
+    code: ErrorCode
+    message: str
+    remedy: str
+
+
+class Problem(BaseModel, frozen=True):
+    error: ErrorDetail
+
+
+class Rejection(VoiceAgentError):
+    """A failure that only HTTP has."""
+
+    def __init__(
+        self, code: ErrorCode, cause: str, remedy: str = "", headers: dict[str, str] | None = None
+    ) -> None:
+        super().__init__(cause, remedy)
+        self.code = code
+        self.headers = headers
+
+
+def invalid(error: ValidationError, where: str) -> InvalidInputError:
+    """Without the value, which may be a secret."""
+    first = error.errors(include_input=False)[0]
+    name = ".".join(map(str, first["loc"]))[:100] or where
+    return InvalidInputError(f"{name}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.")
+
+
+def response(error: Exception) -> web.Response:
+    known = _as_rejection(error)
+    problem = Problem(error=ErrorDetail(code=known.code, message=known.cause, remedy=known.remedy))
+    return web.json_response(
+        text=problem.model_dump_json(), status=STATUSES[known.code], headers=known.headers
+    )
+
+
+def _as_rejection(error: Exception) -> Rejection:
+    if isinstance(error, Rejection):
+        return error
+    if isinstance(error, VoiceAgentError):
+        code = next(code for kinds, code in _OF_ERRORS if isinstance(error, kinds))
+        return Rejection(code, error.cause, error.remedy)
+    if isinstance(error, web.HTTPMethodNotAllowed):
+        allowed = ", ".join(sorted(error.allowed_methods))
+        return Rejection(ErrorCode.NOT_ALLOWED, f"This route takes {allowed}.", headers={"Allow": allowed})
+    if isinstance(error, web.HTTPNotFound | web.HTTPForbidden):
+        return Rejection(ErrorCode.NOT_FOUND, "There is no such route.", "/api/openapi.json lists them.")
+    if isinstance(error, asyncpg.DataError):
+        return Rejection(ErrorCode.INVALID, "A value is out of the range that can be stored.")
+    if isinstance(error, asyncpg.ForeignKeyViolationError | asyncpg.UniqueViolationError):
+        return Rejection(ErrorCode.CONFLICT, "Something else changed this at the same moment.", "Try again.")
+    logger.error("A request failed", exc_info=error)
+    return Rejection(ErrorCode.INTERNAL, "The server failed.", "Its log says where.")

@@ -1,0 +1,144 @@
+"""How a route is declared. Its function's annotations say what it takes and gives, to the server and to OpenAPI.
+
+    @routes.put("/agents/{agent_id}/plans/{number}")
+    async def change_plan(call: Call, agent: Agent, number: int, body: PlanChange) -> Plan: ...
+
+`agent` is looked up from `{agent_id}`, `query` and `body` are models, and any other parameter is in the path. A function
+returns a model, None (204), a Download, or an async iterator of models (server-sent events).
+"""
+
+import inspect
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+from uuid import UUID
+
+from aiohttp import web
+from pydantic import BaseModel, TypeAdapter
+
+from knowledge.credentials import Credential
+from knowledge.database import Database, Scope
+from voice_agent.runtime.settings import Settings
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PREFIX = "/api"
+DATABASE = web.AppKey("database", Database)
+SETTINGS = web.AppKey("settings", Settings)
+
+
+class Input(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """A request's body or query. A misspelt field is an error, and not a change that silently is not made."""
+
+
+class Download(NamedTuple):
+    content: bytes
+    media_type: str
+    file_name: str | None = None
+
+
+@dataclass
+class Call:
+    """One request, and whom it acts for."""
+
+    request: web.Request
+    # None on a public route.
+    signed_in: Credential | None = None
+    # To set on the response; None deletes one.
+    cookies: dict[str, str | None] = field(default_factory=dict)
+
+    @property
+    def database(self) -> Database:
+        return self.request.app[DATABASE]
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.app[SETTINGS]
+
+    @property
+    def credential(self) -> Credential:
+        assert self.signed_in, "a public route acts for nobody"
+        return self.signed_in
+
+    @property
+    def account_id(self) -> UUID:
+        return self.credential.account_id
+
+    def scope(self) -> AbstractAsyncContextManager[Scope]:
+        return self.database.account(self.account_id)
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    tag: str
+    function: Callable[..., Any]
+    status: int
+    public: bool
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function, include_extras=True)
+
+    @property
+    def query(self) -> type[BaseModel] | None:
+        return self._hints.get("query")
+
+    @property
+    def body(self) -> type[BaseModel] | None:
+        return self._hints.get("body")
+
+    @property
+    def result(self) -> Any:
+        return self._hints["return"]
+
+    @cached_property
+    def in_path(self) -> dict[str, TypeAdapter[Any]]:
+        own = [
+            name
+            for name in inspect.signature(self.function).parameters
+            if name not in ("call", "query", "body")
+        ]
+        kinds = dict(("agent_id", UUID) if name == "agent" else (name, self._hints[name]) for name in own)
+        return {name: TypeAdapter(kind) for name, kind in kinds.items()}
+
+    @property
+    def wants_agent(self) -> bool:
+        return "agent" in self._hints
+
+    @property
+    def streams(self) -> bool:
+        return inspect.isasyncgenfunction(self.function)
+
+
+class Routes(list[Route]):
+    def __init__(self, tag: str, prefix: str = PREFIX) -> None:
+        self._tag = tag
+        self._prefix = prefix
+
+    def get(self, path: str, *, public: bool = False) -> Callable[[Function], Function]:
+        return self._adding("GET", path, 200, public)
+
+    def post(self, path: str, status: int = 200, *, public: bool = False) -> Callable[[Function], Function]:
+        return self._adding("POST", path, status, public)
+
+    def put(self, path: str) -> Callable[[Function], Function]:
+        return self._adding("PUT", path)
+
+    def patch(self, path: str) -> Callable[[Function], Function]:
+        return self._adding("PATCH", path)
+
+    def delete(self, path: str) -> Callable[[Function], Function]:
+        return self._adding("DELETE", path)
+
+    def _adding(
+        self, method: str, path: str, status: int = 200, public: bool = False
+    ) -> Callable[[Function], Function]:
+        def add(function: Function) -> Function:
+            self.append(Route(method, self._prefix + path, self._tag, function, status, public))
+            return function
+
+        return add

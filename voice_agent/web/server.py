@@ -1,0 +1,119 @@
+"""The application, and the server that runs it."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import signal
+import time
+from collections.abc import AsyncIterator
+from functools import cache, partial
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from knowledge.database import Database
+from knowledge.erasures.log import keep_copying
+from policy.errors import UnavailableError
+from voice_agent.runtime import addresses, loopback, processes
+from voice_agent.runtime.settings import Settings
+from voice_agent.web import admission, openapi, pages, problems
+from voice_agent.web.answering import answer
+from voice_agent.web.api import ROUTES, health
+from voice_agent.web.routing import DATABASE, PREFIX, SETTINGS
+
+logger = logging.getLogger(__name__)
+
+CONNECTIONS = 8
+_USUAL_PORT = 7800
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_NO_CONTENT = "default-src 'none'; frame-ancestors 'none'"
+
+
+async def application(database: Database, settings: Settings) -> web.Application:
+    app = web.Application(middlewares=[_guarded], client_max_size=settings.request_bytes)
+    app[DATABASE], app[SETTINGS] = database, settings
+    app[admission.RATES], app[health.REQUESTS] = (
+        admission.Rates(settings.requests_per_minute),
+        health.Requests(),
+    )
+    async with database.operator() as scope:
+        app[admission.COOKIE] = f"voice-agent-{(await scope.value('schema.installation')).hex[:12]}"
+    for route in ROUTES:
+        app.router.add_route(route.method, route.path, partial(answer, route))
+    app.router.add_get(f"{PREFIX}/openapi.json", _description)
+    pages.add_to(app)
+    app.on_response_prepare.append(_add_headers)
+    return app
+
+
+@contextlib.asynccontextmanager
+async def serving(database: Database, settings: Settings, port: int) -> AsyncIterator[int]:
+    """Yields the port that it listens on."""
+    # No access log, since paths and queries hold numbers and search words.
+    runner = web.AppRunner(await application(database, settings), access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, settings.console_host, port).start()
+        except OSError as error:
+            raise UnavailableError(
+                f"The console cannot listen on {settings.console_host}:{port}: {error.strerror}.",
+                "Change VOICE_AGENT_CONSOLE_HOST or VOICE_AGENT_CONSOLE_PORT.",
+            ) from None
+        yield runner.addresses[0][1]
+    finally:
+        await runner.cleanup()
+
+
+@contextlib.asynccontextmanager
+async def as_a_service(database: Database, settings: Settings) -> AsyncIterator[asyncio.Event]:
+    """Yields an event that SIGTERM and SIGINT set."""
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    wanted = loopback.free_port(_USUAL_PORT) if settings.console_port is None else settings.console_port
+    async with serving(database, settings, wanted) as port:
+        processes.announce(settings.home, addresses.CONSOLE, port=port)
+        copying = asyncio.create_task(keep_copying(database, settings.home.erasures))
+        try:
+            yield stop
+        finally:
+            copying.cancel()
+
+
+@web.middleware
+async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
+    began = time.monotonic()
+    try:
+        # A probe knows only the address, and learns nothing.
+        if request.path not in health.PROBES:
+            admission.check_host(request)
+        response = await handler(request)
+    except Exception as error:
+        response = problems.response(error)
+    if account_id := request.get("account_id"):
+        route = request.match_info.route.resource
+        took = time.monotonic() - began
+        request.app[health.REQUESTS].count(
+            account_id, request.method, route.canonical if route else "", response.status, took
+        )
+    return response
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    for name, value in (_HEADERS | {"Content-Security-Policy": _NO_CONTENT}).items():
+        response.headers.setdefault(name, value)
+
+
+async def _description(request: web.Request) -> web.Response:
+    return web.json_response(text=_described())
+
+
+@cache
+def _described() -> str:
+    return json.dumps(openapi.document(ROUTES))

@@ -1,0 +1,81 @@
+// The typed client, and the three ways in which a page uses it: read, read by pages, and act.
+
+import { keepPreviousData, QueryClient, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import createClient from "openapi-fetch";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+export type Topic = Schemas["ChangeTopic"];
+export const api = createClient<paths>();
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: Schemas["ErrorCode"],
+    message: string,
+    readonly remedy: string,
+  ) {
+    super(message);
+  }
+}
+
+type Answer<T> = Promise<{ data?: T; error?: Schemas["Problem"]; response: Response }>;
+
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { retry: (count, error) => count < 1 && (error as ApiError).code === "unavailable", networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** The data of a request, or an ApiError. */
+export async function data<T>(answer: Answer<T>): Promise<T> {
+  const away = new ApiError("unavailable", "The server does not answer.", "Check that `voice-agent dev` is running.");
+  const { data, error, response } = await answer.catch(() => Promise.reject(away));
+  if (response.ok) return data as T;
+  const problem = error?.error;
+  if (problem?.code === "unauthenticated" && !response.url.endsWith("/me")) {
+    void queries.invalidateQueries({ queryKey: ["me"] });
+  }
+  throw problem ? new ApiError(problem.code, problem.message, problem.remedy) : away;
+}
+
+interface Reading {
+  /** It is read again whenever the server says that one of these has changed. */
+  live?: Topic[];
+  enabled?: boolean;
+  /** Show the old data while that of a new key, such as another search, is on its way. */
+  keep?: boolean;
+}
+
+function options({ live, enabled, keep }: Reading) {
+  return { meta: { live }, enabled, placeholderData: keep ? keepPreviousData : undefined };
+}
+
+export function useRead<T>(key: unknown[], read: () => Answer<T>, how: Reading = {}) {
+  return useQuery({ queryKey: key, queryFn: () => data(read()), ...options(how) });
+}
+
+/** Its `data` is the items of all the pages so far. */
+export function usePages<T>(
+  key: unknown[],
+  read: (cursor: string | undefined) => Answer<{ items: T[]; next_cursor: string | null }>,
+  how: Reading = {},
+) {
+  return useInfiniteQuery({
+    queryKey: key,
+    queryFn: ({ pageParam }) => data(read(pageParam)),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (last) => last.next_cursor ?? undefined,
+    select: (all) => all.pages.flatMap((page) => page.items),
+    ...options(how),
+  });
+}
+
+/** A change. Whatever is on the screen is read again after it, also if it fails. */
+export function useAction<T, Given = void>(act: (given: Given) => Answer<T>, done?: (result: T, given: Given) => void) {
+  return useMutation<T, ApiError, Given>({
+    mutationFn: (given) => data(act(given)),
+    onSuccess: done,
+    onSettled: () => queries.invalidateQueries(),
+  });
+}

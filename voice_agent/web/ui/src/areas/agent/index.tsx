@@ -1,0 +1,5 @@
+import { Page } from "../../kit";
+
+export default function Agent() {
+  return <Page title="Agent">{null}</Page>;
+}

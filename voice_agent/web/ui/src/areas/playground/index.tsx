@@ -1,0 +1,5 @@
+import { Page } from "../../kit";
+
+export default function Playground() {
+  return <Page title="Playground">{null}</Page>;
+}

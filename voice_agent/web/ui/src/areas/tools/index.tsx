@@ -1,0 +1,5 @@
+import { Page } from "../../kit";
+
+export default function Tools() {
+  return <Page title="Tools">{null}</Page>;
+}

@@ -1,0 +1,73 @@
+import { diffLines } from "diff";
+import type { ReactNode } from "react";
+import { useConsole } from "../shell/context";
+
+export type Tone = "accent" | "good" | "warn" | "bad" | "info";
+
+const TONES: Record<Tone, string> = {
+  good: "active ok succeeded approved applied granted connected used",
+  accent: "running live in_progress",
+  warn: "pending held queued draft proposed paused pausing blocked needs_login outcome_unknown timed_out",
+  bad: "failed error lost denied invalid broken refused",
+  info: "recorded booting resuming",
+};
+
+/** `hung_up` as "Hung up". */
+export function words(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+/** Any of the product's statuses, in its usual colour. */
+export function Status({ of }: { of: string }) {
+  const tone = (Object.keys(TONES) as Tone[]).find((one) => TONES[one].split(" ").includes(of));
+  return <Badge tone={tone}>{of === "ok" ? "OK" : words(of)}</Badge>;
+}
+
+/** In the account's time zone. */
+export function When({ at }: { at: string }) {
+  const timeZone = useConsole().me.account.time_zone;
+  const moment = new Date(at);
+  const year = moment.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return (
+    <time dateTime={at} title={moment.toLocaleString(undefined, { timeZone, dateStyle: "full", timeStyle: "long" })}>
+      {moment.toLocaleString(undefined, { timeZone, year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" })}
+    </time>
+  );
+}
+
+/** As m:ss. */
+export function minutes(seconds: number): string {
+  const whole = Math.max(0, Math.round(seconds));
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+/** The product's own messages put commands in backticks. */
+export function WithCode({ text }: { text: string }) {
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
+  return text.split("`").map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
+}
+
+export function Diff({ before, after }: { before: string; after: string }) {
+  const lines = diffLines(before && `${before}\n`, after && `${after}\n`).flatMap((part) =>
+    part.value
+      .slice(0, -1)
+      .split("\n")
+      .map((text) => ({ text, Line: part.added ? "ins" : part.removed ? "del" : "span" }) as const),
+  );
+  return (
+    <div className="code diff">
+      {lines.map(({ text, Line }, place) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the lines have no identity but their place
+        <Line key={place}>{text}</Line>
+      ))}
+    </div>
+  );
+}
