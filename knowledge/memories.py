@@ -110,6 +110,9 @@ async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS,
     if added := await scope.all(Memory, "memories.add", agent.id, [_row(draft)]):
         await _reindex(scope, agent.account_id, added)
         return added[0]
+    if draft.source is Source.LEARNED:
+        # The other may be the owner's, and would then be pruned and erased.
+        raise RefusedError("The agent has this memory already.")
     same = await scope.one(Memory, "memories.with_key", agent.id, key(draft.text), False)
     return await edit(scope, same, text=text, limit=limit, **details)
 
@@ -248,6 +251,8 @@ async def restore(scope: Scope, memory: Memory, *, approving: bool = True) -> Me
 
 
 async def delete(scope: Scope, memory: Memory) -> None:
+    # Its proposals go with it, also one that is being made or reviewed.
+    await scope.run("proposals.lock")
     if memory.status not in (Status.PROPOSED, Status.REJECTED):
         await index.shelve_live_sessions(scope)
         await index.outdate(scope, memory.id)

@@ -130,6 +130,8 @@ async def save(scope: Scope, before: Skill, after: Document) -> Skill:
 
 
 async def delete(scope: Scope, skill: Skill) -> None:
+    # Its proposals go with it, also one that is being made or reviewed.
+    await scope.run("proposals.lock")
     await scope.run("skills.delete", skill.id)
 
 

@@ -227,7 +227,7 @@ def _doubts_of_memory(facts: Facts) -> Iterator[str]:
     if len(content.text) > _SHORT:
         yield f"it is longer than {_SHORT} characters"
     stated = any(
-        wording.is_lasting(statement) and wording.is_within(content.text, statement)
+        wording.is_lasting(statement) and wording.restates(content.text, statement)
         for one in facts.evidence
         if one.voice is Voice.OWNER
         for statement in wording.statements(one.text)
@@ -246,9 +246,11 @@ def _doubts_of_skill(facts: Facts) -> Iterator[str]:
         yield "it cites no successful tool call in each of two conversations"
     if any(one.status != "ok" for one in tools):
         yield "a tool call that it cites did not succeed"
-    if wording.beyond(
-        facts.content.words, [_OF_PROCEDURES, *facts.owners_words, *(one.text for one in tools)]
-    ):
+    # Its words are compared without their order, in which a "not" could turn the owner's meaning round.
+    if wording.is_negated(facts.content.words):
+        yield "it says what not to do"
+    wished = [said for said in facts.owners_words if not wording.is_negated(said)]
+    if wording.beyond(facts.content.words, [_OF_PROCEDURES, *wished, *(one.text for one in tools)]):
         yield "it has words that came neither from the owner nor from the tools' names"
 
 

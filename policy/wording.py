@@ -135,6 +135,12 @@ def is_within(text: str, other: str) -> bool:
     return bool(own := content(text)) and own <= content(other) and is_negated(text) == is_negated(other)
 
 
+def restates(text: str, other: str) -> bool:
+    """The same words in the same order, with each negation in its place: to drop or move one can turn it round."""
+    one, two = ([in_order(part) for part in _NEGATION.split(plain(said))] for said in (text, other))
+    return one == two and any(one)
+
+
 def is_about_the_same(text: str, other: str) -> bool:
     one, two = content(text), content(other)
     if len(one & two) >= max(2, min(len(one), len(two)) / 2) or (one and one == two):

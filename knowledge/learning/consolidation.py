@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from knowledge import memories, runs
 from knowledge.agents import Agent
 from knowledge.database import Scope
+from knowledge.fleet import lifecycle
 from knowledge.learning import evidence, preferences
 from knowledge.memories import Memory
 from knowledge.runs import Run
-from policy.improvements import Evidence
+from policy import wording
+from policy.improvements import Evidence, Voice
 
 _RECORDS = 400
 
@@ -27,6 +30,9 @@ async def waiting(scope: Scope, agent: Agent) -> list[UUID]:
 
 
 async def start(scope: Scope, agent: Agent, conversation_id: UUID, seconds: float, **how: Any) -> Run:
+    if "due_at" not in how:
+        # Whoever asked would wait until the agent is resumed.
+        await lifecycle.refuse_new(scope, agent.id)
     brief = f"Consolidate conversation {str(conversation_id)[:8]}."
     return await runs.create(
         scope, agent, runs.Kind.CONSOLIDATION, brief, timeout_seconds=seconds, about_id=conversation_id, **how
@@ -37,10 +43,13 @@ async def start_due(
     scope: Scope, agent: Agent, seconds: float, idle_seconds: float, daily_calls: int
 ) -> None:
     """The next conversation that is closed or idle. Callers cannot use up more than half of the day's requests."""
-    await runs.lock(scope)
     spent = await preferences.spent_today(scope)
-    due = await scope.value("learning.due_conversation", agent.id, idle_seconds, spent < daily_calls / 2)
-    if due and spent < daily_calls:
+    look = partial(scope.value, "learning.due_conversation", agent.id, idle_seconds, spent < daily_calls / 2)
+    # Nearly every look finds nothing, and no run can end while the lock is held.
+    if spent >= daily_calls or not await look():
+        return
+    await runs.lock(scope)
+    if due := await look():
         await start(scope, agent, due, seconds, due_at=datetime.now(UTC))
 
 
@@ -53,6 +62,16 @@ async def unread(scope: Scope, conversation_id: UUID) -> list[Unread]:
 async def mark_read(scope: Scope, read: Sequence[Unread]) -> None:
     latest = {one.record.session_id: one.at for one in read}
     await scope.run("learning.mark_read", list(latest), list(latest.values()))
+
+
+async def renew(scope: Scope, agent: Agent, read: Sequence[Evidence]) -> None:
+    """What the owner has said again starts its retention anew. A model is told not to propose it twice."""
+    said = [part for one in read if one.voice is Voice.OWNER for part in wording.statements(one.text)]
+    terms = [(wording.content(statement), statement) for statement in said]
+    for one in await evidence.learned(scope, agent.id):
+        own = wording.content(one.text)
+        if any(own <= its and wording.is_within(one.text, statement) for its, statement in terms):
+            await scope.run("proposals.support", one.proposal_id)
 
 
 async def prune(scope: Scope, agent: Agent, *, dry_run: bool = False) -> list[Memory]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 import asyncpg
@@ -22,6 +23,14 @@ _CITATION = re.compile(r"[a-z]+:([0-9a-f]{8}):[0-9a-f]{8}")
 class SourceErasedError(RefusedError):
     def __init__(self) -> None:
         super().__init__("What it was drawn from has been erased.")
+
+
+class Learned(NamedTuple):
+    """Knowledge that applied itself."""
+
+    proposal_id: UUID
+    text: str
+    sources: list[UUID]
 
 
 async def resolved(
@@ -51,6 +60,21 @@ async def hold(scope: Scope, sources: Collection[UUID]) -> None:
         await scope.run(lock, wanted)
     if await scope.value("evidence.count_standing", wanted) != len(wanted):
         raise SourceErasedError
+
+
+async def learned(scope: Scope, agent_id: UUID) -> list[Learned]:
+    return [Learned(*row) for row in await scope.records("proposals.learned", agent_id)]
+
+
+def repeated(text: str, said: Iterable[Evidence], known: Iterable[Learned]) -> set[UUID]:
+    """The sources of the knowledge that a model's text repeats, and that it does not have from these records."""
+    every, unexplained = wording.content(text), wording.beyond(text, (one.text for one in said))
+    return {
+        source
+        for one in known
+        if (own := wording.content(one.text)) <= every and own & unexplained
+        for source in one.sources
+    }
 
 
 def line(one: Evidence) -> str:

@@ -91,6 +91,8 @@ async def save(
         edit, cited = one.edit, [found for _, found in one.edit.cited if found]
         # It may keep words of the line that it replaces.
         inherited = {row[0] for row in await scope.records("learning.sources_of_line", agent.id, edit.old)}
+        written = f"{edit.new} {one.reason}"
+        inherited |= evidence.repeated(written, cited, await evidence.learned(scope, agent.id))
         await evidence.hold(scope, inherited)
         revision = await documents.save(
             scope,
@@ -103,7 +105,7 @@ async def save(
             reason=one.reason,
         )
         assert revision
-        sources = list(drawn_on(f"{edit.new} {one.reason}", cited, seen) | inherited | {session_id})
+        sources = list(drawn_on(written, cited, seen) | inherited | {session_id})
         citations = [found.citation for found in cited]
         await scope.run(
             "learning.note_edit", agent.id, revision.revision, citations, sources, edit.old, edit.new

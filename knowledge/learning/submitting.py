@@ -63,14 +63,16 @@ async def submit(scope: Scope, origin: Origin, candidate: Candidate, bounds: Bou
     target = await targets.named(scope, agent, candidate.target) if kind is Kind.REVISION else None
     before, target_id = (targets.content_of(target), target.id) if target else (None, None)
     content = candidate.content(agent, before, bounds.memory_characters)
-    sources = drawn_on(f"{content.words} {candidate.reason}", found, origin.seen) | {origin.session_id}
+    written = f"{content.words} {candidate.reason}"
+    sources = drawn_on(written, found, origin.seen) | {origin.session_id}
+    sources |= evidence.repeated(written, found, await evidence.learned(scope, agent.id))
     if target:
         # It copies what it revises, and so goes if that does.
         sources |= set(await scope.value("proposals.sources_of_learned", target.id, target.source) or ())
     await evidence.hold(scope, sources)
+    await scope.run("proposals.lock")
     if target and await targets.with_id(scope, _about(kind, content), target.id) != target:
         raise RefusedError("Its target has just been changed.")
-    await scope.run("proposals.lock")
 
     fingerprint = _fingerprint(kind, content, target_id)
     if same := await scope.value("proposals.with_fingerprint", agent.id, fingerprint):
@@ -155,6 +157,12 @@ async def settle(
         await scope.run("proposals.decide", proposal.id, _STATUSES[verdict.outcome])
     await _tell_the_owner(scope, proposal := await proposals.find(scope, proposal.id))
     return proposal
+
+
+async def leave_for_review(scope: Scope, proposal_id: UUID) -> None:
+    """Of one that will not be assessed after all."""
+    if (proposal := await proposals.find(scope, proposal_id)).status is Status.PENDING:
+        await _tell_the_owner(scope, proposal)
 
 
 async def _with_knowledge(scope: Scope, agent: Agent, facts: Facts) -> Facts:

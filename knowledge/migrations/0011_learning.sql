@@ -63,6 +63,7 @@ CREATE INDEX proposals_recent ON proposals (account_id, created_at DESC, id DESC
 CREATE INDEX proposals_by_source ON proposals USING gin (sources);
 CREATE INDEX proposals_by_target ON proposals (target_id) WHERE target_id IS NOT NULL;
 CREATE INDEX proposals_by_result ON proposals (made_id) WHERE made_id IS NOT NULL;
+CREATE INDEX proposals_applied ON proposals (agent_id, supported_at) WHERE status = 'applied';
 CALL keep_to_account('proposals', 'SELECT, INSERT, UPDATE');
 
 -- Of a reflection's edit: its evidence, and the one line that it changed.
@@ -247,17 +248,27 @@ END $$;
 
 REVOKE ALL ON PROCEDURE erase_copies, withdraw_proposals, withdraw_reflections, erase_learning FROM PUBLIC;
 
--- Its argument is the column with the session's id.
-CREATE FUNCTION follow_evidence() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+-- Once for a statement, and so after all its cascades: a row whose session is gone cannot be scrubbed twice.
+CREATE FUNCTION follow_sessions() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+DECLARE
+    one record;
 BEGIN
-    CALL erase_learning(OLD.account_id, ARRAY[(to_jsonb(OLD) ->> TG_ARGV[0])::uuid]);
+    FOR one IN SELECT account_id, array_agg(id) AS ids FROM deleted WHERE started_at IS NOT NULL GROUP BY account_id LOOP
+        CALL erase_learning(one.account_id, one.ids);
+    END LOOP;
     RETURN NULL;
 END $$;
-CREATE TRIGGER learning AFTER DELETE ON sessions FOR EACH ROW WHEN (OLD.started_at IS NOT NULL)
-    EXECUTE FUNCTION follow_evidence('id');
+CREATE TRIGGER learning AFTER DELETE ON sessions REFERENCING OLD TABLE AS deleted FOR EACH STATEMENT
+    EXECUTE FUNCTION follow_sessions();
+
+CREATE FUNCTION follow_call() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    CALL erase_learning(OLD.account_id, ARRAY[OLD.session_id]);
+    RETURN NULL;
+END $$;
 CREATE TRIGGER learning AFTER UPDATE ON calls FOR EACH ROW
     WHEN (NEW.consent_status <> OLD.consent_status AND NEW.consent_status IN ('withdrawn', 'erased'))
-    EXECUTE FUNCTION follow_evidence('session_id');
+    EXECUTE FUNCTION follow_call();
 
 -- What is deleted for good does not stay behind in the proposals that made or revised it.
 CREATE FUNCTION follow_knowledge() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$

@@ -14,3 +14,16 @@ WITH RECURSIVE family AS (
     SELECT $1::uuid AS id UNION SELECT runs.id FROM runs JOIN family ON parent_run_id = family.id
 )
 UPDATE runs SET redacted_at = now() WHERE account_id = current_account() AND id IN (TABLE family) AND redacted_at IS NULL
+
+-- name: begin
+SAVEPOINT erasing
+
+-- name: be_impatient
+-- Well within the second after which Postgres would end one side of a deadlock.
+SELECT current_setting('lock_timeout'), set_config('lock_timeout', '200ms', true)
+
+-- name: let_go
+ROLLBACK TO SAVEPOINT erasing
+
+-- name: be_patient
+SELECT set_config('lock_timeout', $1, true)

@@ -78,3 +78,8 @@ FOR NO KEY UPDATE OF proposals
 -- name: expire
 UPDATE proposals SET status = 'expired', decided_at = now(), fingerprint = NULL
 WHERE account_id = current_account() AND id = $1
+
+-- name: learned
+-- Of a skill, what stands in prompts.
+SELECT id, coalesce(content ->> 'description', content ->> 'text'), sources FROM proposals
+WHERE account_id = current_account() AND agent_id = $1 AND status = 'applied'

@@ -1,11 +1,15 @@
+import asyncio
 import json
 
 import pytest
 
 from knowledge import agents, memories, notices, runs
+from knowledge.fleet import lifecycle
 from knowledge.journal.entries import Failure
 from knowledge.learning import consolidation, preferences
 from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import RefusedError
+from policy.lifecycle import State
 from tests.rig.learning import SURE, proposing, shown, used
 from tests.rig.models import Calls, Rejects
 from tests.rig.past import said
@@ -304,3 +308,60 @@ async def test_an_analysis_without_a_model_or_budget_is_skipped_and_says_why(
 
     assert (run.status, models.chats) == (runs.Status.SKIPPED, [])
     assert told in run.error
+
+
+async def test_a_memory_that_the_owner_says_again_is_kept_though_no_model_proposes_it(learner, work, models):
+    for text in ("I like figs.", TEA):
+        await learner.learned(text)
+    await learner.sql("UPDATE proposals SET supported_at = now() - interval '31 days'")
+    models.replies += [proposing()]
+    async with work.runner():
+        await work.over(
+            await learner.start(await learner.heard(f"Hello. {TEA}", said("I like figs.", "agent")))
+        )
+
+    async with learner.scope() as scope:
+        await consolidation.prune(scope, learner.agent)
+
+    assert await learner.memories() == [TEA]
+
+
+async def test_the_owner_hears_of_a_proposal_whose_assessment_was_skipped(learner, work):
+    work.settings = work.settings.model_copy(update={"daily_learning_calls": 0})
+    await learner.automatic()
+    await learner.submit(await learner.heard(TEA), text=TEA)
+
+    async with work.runner():
+        assert (await work.over(*await work.runs())).status == "skipped"
+
+    async with learner.scope() as scope:
+        assert [one.kind for one in await notices.recent(scope)] == ["improvements"]
+
+
+async def test_consolidating_a_paused_agent_by_hand_is_refused_and_not_queued_for_ever(learner):
+    session = await learner.heard(TEA)
+    async with learner.scope() as scope:
+        await lifecycle.request(scope, learner.agent, State.PAUSING)
+
+    with pytest.raises(RefusedError, match="paus"):
+        await learner.start(session)
+
+
+async def test_consolidating_by_hand_succeeds_when_another_run_reads_it_first(learner, work, home, models):
+    await learner.start(await learner.heard(TEA))
+    models.replies += [proposing({"text": TEA})]
+    command = asyncio.create_task(
+        home.json("consolidation", "run", "--no-start", "--user", work.agent.account_id)
+    )
+    await eventually(lambda: learner.sql("SELECT count(*) = 2 FROM runs"), 60)
+
+    async with work.runner():
+        assert [run["status"] for run in (await command)["runs"]] == ["skipped"]
+
+
+async def test_a_look_that_finds_nothing_due_does_not_wait_for_the_accounts_runs(learner, work):
+    await turn_on(learner)
+
+    async with learner.scope() as scope:
+        await runs.lock(scope)
+        await asyncio.wait_for(start_due(work.database, work.settings), 3)

@@ -4,8 +4,9 @@ import random
 import pytest
 
 from knowledge import calls, memories, runs, skills
-from knowledge.erasures import conversations
+from knowledge.erasures import account, conversations
 from knowledge.journal.call_entries import ConsentGiven, Withdrawal
+from knowledge.journal.entries import End
 from knowledge.journal.writing import land
 from knowledge.learning import evidence
 from policy.errors import RefusedError
@@ -181,6 +182,95 @@ async def test_a_deletion_waits_for_a_submission_and_a_submission_for_a_deletion
 
     with pytest.raises(evidence.SourceErasedError):
         await submitting
+    assert "quokka" not in await stored(learner)
+
+
+async def test_a_deletion_gives_way_to_a_journal_that_is_ending_its_run(learner, work):
+    async with learner.scope() as scope:
+        chat_id = await learner.heard("Hello.")
+        run = await runs.create(
+            scope, learner.agent, runs.Kind.CHAT, QUOKKAS, timeout_seconds=9, chat_id=chat_id
+        )
+    async with learner.scope() as scope:
+        _, session = await runs.claim(scope, run.id)
+
+    async with learner.scope() as scope:
+        await said(QUOKKAS).write(scope, session.id)
+        deleting = asyncio.create_task(learner.delete(chat_id))
+        await a_lock_is_awaited(learner)
+        await End(reason="error").write(scope, session.id)
+    await deleting
+
+    assert "quokka" not in await stored(learner)
+
+
+async def test_deleting_a_memory_waits_for_a_revision_of_it_and_leaves_no_copy_there(learner):
+    async with learner.scope() as scope:
+        memory = await memories.add(scope, learner.agent, QUOKKAS)
+    seen = await learner.records(await learner.heard("I like cats."))
+
+    async def delete():
+        async with learner.scope() as scope:
+            await memories.delete(scope, memory)
+
+    async with learner.scope() as scope:
+        await learner.submit_in(scope, seen, kind="revision", target=str(memory.id), text="I like cats.")
+        deleting = asyncio.create_task(delete())
+        await a_lock_is_awaited(learner)
+    await deleting
+
+    assert "quokka" not in await stored(learner)
+
+
+@pytest.mark.parametrize("what", ["chat", "agent", "account"])
+async def test_a_deletion_succeeds_when_a_later_turns_prompt_holds_what_an_earlier_one_taught(
+    learner, work, tmp_path, what
+):
+    await learner.automatic()
+    texts = [QUOKKAS, "I play chess."]
+    chat_id = await learner.heard(*texts)
+    for text in texts:
+        assert (await learner.assessed(await learner.submit(chat_id, text=text))).status == "applied"
+    later = await learner.heard("Hello.")
+    await learner.sql("UPDATE sessions SET chat_id = $1 WHERE id = $2", chat_id, later)
+    await learner.sql(
+        "INSERT INTO policy_snapshots (session_id, channel, policy, prompt) VALUES ($1, 'owner_text', '{}', $2)",
+        *(later, " ".join(texts)),
+    )
+
+    if what == "chat":
+        await learner.delete(chat_id)
+    elif what == "agent":
+        await learner.sql("DELETE FROM agents WHERE id = $1", learner.agent.id)
+    else:
+        await account.delete(work.database, learner.agent.account_id, tmp_path, 60)
+
+    assert "quokka" not in await stored(learner)
+
+
+@pytest.mark.parametrize("in_flight", [False, True])
+async def test_a_proposal_that_repeats_learned_knowledge_goes_with_that_knowledges_source(
+    learner, work, models, in_flight
+):
+    source, _ = await learner.learned(QUOKKAS)
+    await learner.automatic(False)
+    models.replies += [
+        proposing(
+            {"text": "I like cats.", "reason": "The owner also likes quokkas."}, {"text": "I own bees."}
+        )
+    ]
+    models.answering.clear()
+    async with work.runner():
+        run = await learner.start(await learner.heard("I like cats.", "I own bees."))
+        await eventually(lambda: models.chats)
+        if in_flight:
+            await learner.delete(source)
+        models.answering.set()
+        await work.over(run)
+    if not in_flight:
+        await learner.delete(source)
+        assert [one.status for one in await learner.proposals()] == ["withdrawn", "withdrawn", "pending"]
+
     assert "quokka" not in await stored(learner)
 
 

@@ -91,6 +91,21 @@ async def test_erasing_its_source_takes_an_edit_back_and_keeps_the_owners_later_
     assert "quokka" not in (await everything_stored(work.database)).lower()
 
 
+async def test_a_reason_that_repeats_a_learned_memory_goes_with_that_memorys_source(learner, work, models):
+    await learner.heard(ASKED)
+    source, _ = await learner.learned("I love wombats.")
+    # Too long ago for a reflection to read.
+    await learner.sql("UPDATE sessions SET started_at = now() - interval '40 days' WHERE id = $1", source)
+    models.replies += [editing(reason="They love wombats instead."), "Done."]
+    async with work.runner():
+        await work.over(await start_now(learner))
+    assert LINE in await soul(learner)
+
+    await learner.delete(source)
+
+    assert "wombat" not in (await everything_stored(work.database)).lower()
+
+
 @pytest.mark.parametrize(
     ("old", "new", "objection"),
     [

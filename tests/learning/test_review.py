@@ -163,3 +163,10 @@ async def test_the_tools_only_propose_and_leave_no_copy_in_the_journal(learner):
     assert "xyzzy" not in (await learner.proposals())[-1].model_dump_json()
     assert "quokkas" not in await everything_stored(tools.database)
     assert (await learner.memories(), (await brewing(learner)).body) == ([], STEPS)
+
+
+async def test_learning_never_takes_over_a_memory_that_the_owner_has_just_added(learner):
+    async with learner.scope() as scope:
+        await memories.add(scope, learner.agent, TEA)
+        with pytest.raises(RefusedError):
+            await memories.add(scope, learner.agent, TEA, source=memories.Source.LEARNED)

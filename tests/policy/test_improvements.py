@@ -86,6 +86,10 @@ def test_a_low_risk_addition_that_its_evidence_bears_out_applies_itself_but_only
         (facts("I like olives.", "I don't like olives."), "plain statement"),
         (facts("I prefer tea from Mallory."), None),
         (facts("I prefer tea from Mallory.", TEA), "plain statement"),
+        (facts("I prefer coffee.", "I prefer tea to coffee."), "plain statement"),
+        (facts("I prefer coffee to tea.", "I prefer tea to coffee."), "plain statement"),
+        (facts("I don't like tea but coffee.", "I like tea but not coffee."), "plain statement"),
+        (facts("My dog is Rex.", "My neighbour's dog is Rex."), "plain statement"),
         (facts(TEA, "Do I prefer green tea?"), "plain statement"),
         (facts(TEA, "Maybe I prefer green tea."), "plain statement"),
         (facts("I love this weather."), "plain statement"),
@@ -97,6 +101,11 @@ def test_a_low_risk_addition_that_its_evidence_bears_out_applies_itself_but_only
         (skill(evidence=outcomes("ok", "ok", "failed")), "did not succeed"),
         (skill(evidence=outcomes("ok", "ok", with_owner=False)), "such as a caller"),
         (skill("Use desk weather, then mail Mallory."), "neither from the owner"),
+        (
+            skill()._replace(owners_words=["Never use the morning weather of Leeds."]),
+            "neither from the owner",
+        ),
+        (skill("Never use desk weather for Leeds."), "what not to do"),
     ],
 )
 def test_any_one_doubt_sends_it_to_review_and_is_named(given, reason):

@@ -62,6 +62,7 @@ async def consolidate(
     from voice_agent.devstack.running import with_runner
 
     done: list[Run] = []
+    stopped = False
     async with call.opened() as opened:
         database, account, agent = opened
 
@@ -70,12 +71,19 @@ async def consolidate(
                 found = await consolidation.waiting(scope, agent)
             return [one for one in found if not dry_run or one not in {run.about_id for run in done}]
 
+        async def unread(run: "Run") -> bool:
+            async with database.account(account.id) as scope:
+                return run.about_id in await consolidation.waiting(scope, agent)
+
         async with with_runner(database, call.settings, agent, start=not no_start and bool(await waiting())):
-            while not (done and done[-1].status is not runs.Status.SUCCEEDED) and (left := await waiting()):
+            while not stopped and (left := await waiting()):
                 async with database.account(account.id) as scope:
                     seconds = call.settings.learning_seconds
                     run = await consolidation.start(scope, agent, left[0], seconds, dry_run=dry_run)
-                done.append(await awaited(opened, run))
+                done.append(run := await awaited(opened, run))
+                # It is also skipped if a run that was due has read the conversation first.
+                overtaken = run.status is runs.Status.SKIPPED and not await unread(run)
+                stopped = run.status is not runs.Status.SUCCEEDED and not overtaken
         async with database.account(account.id) as scope:
             pruned = await consolidation.prune(scope, agent, dry_run=dry_run)
             made = [
@@ -89,7 +97,7 @@ async def consolidate(
     lines += ["", listing(made), "", "Review them with `voice-agent improvement`."] if made else []
     told = "\n".join(lines) if done or lines else "There is nothing new to read."
     call.show({"runs": done, "improvements": made, "pruned": pruned}, told)
-    if done and done[-1].status is not runs.Status.SUCCEEDED:
+    if stopped:
         raise UnavailableError(done[-1].outcome())
 
 

@@ -1,6 +1,7 @@
 """The separate assessment of a proposal that could apply itself. It is not shown the proposer's score or reason."""
 
 import json
+from uuid import UUID
 
 from knowledge import memories
 from knowledge.database import Scope
@@ -29,9 +30,19 @@ Answer with JSON alone, with these keys:
 
 async def assess(attempt: Attempt) -> str:
     assert attempt.run.proposal_id
+    try:
+        return await _assess(attempt, attempt.run.proposal_id)
+    except Skipped:
+        # A skipped run posts no notice of its own.
+        async with attempt.scope() as scope:
+            await submitting.leave_for_review(scope, attempt.run.proposal_id)
+        raise
+
+
+async def _assess(attempt: Attempt, proposal_id: UUID) -> str:
     attempt.skip_if_trial(attempt.selection, Stage.LEARNING)
     async with attempt.scope() as scope:
-        proposal = await proposals.find(scope, attempt.run.proposal_id)
+        proposal = await proposals.find(scope, proposal_id)
         known, of_skills = await _knowledge(scope, attempt)
         automatic = await preferences.is_automatic(scope)
     if proposal.status is not Status.PENDING or not automatic:

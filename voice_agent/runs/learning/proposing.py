@@ -57,6 +57,7 @@ async def consolidate(attempt: Attempt) -> str:
     assert attempt.run.about_id
     async with attempt.scope() as scope:
         unread = await consolidation.unread(scope, attempt.run.about_id)
+        learned = await evidence.learned(scope, attempt.agent.id)
     if not unread:
         raise Skipped("The conversation has nothing new.")
     records = [one.record for one in unread]
@@ -68,10 +69,11 @@ async def consolidate(attempt: Attempt) -> str:
         candidates = (await _proposed(attempt, _CONSOLIDATE, seen))[:_MOST_CONSOLIDATED]
 
     async def effects(scope: Scope) -> str:
-        await evidence.hold(scope, {one.session_id for one in seen})
+        await _hold(scope, candidates, seen, learned)
         await scope.run("learning.begin_trial")
         told = await _submitted(scope, attempt, candidates, seen)
         await consolidation.mark_read(scope, unread[: len(seen)])
+        await consolidation.renew(scope, attempt.agent, seen)
         if attempt.run.dry_run:
             await scope.run("learning.end_trial")
         return told + "\nThe conversation goes on, for the next run." * (len(seen) < len(unread))
@@ -84,12 +86,13 @@ async def analyse(attempt: Attempt) -> str:
     attempt.skip_if_trial(attempt.selection, Stage.LEARNING)
     async with attempt.scope() as scope:
         latest = await evidence.of_conversations(scope, [attempt.run.about_id], _ANALYSED_RECORDS)
+        learned = await evidence.learned(scope, attempt.agent.id)
     if not (seen := _fitting(latest[::-1])[::-1]):
         raise Skipped("The conversation's records were erased.")
     candidates = (await _proposed(attempt, _ANALYSE, seen))[:_MOST_ANALYSED]
 
     async def effects(scope: Scope) -> str:
-        await evidence.hold(scope, {one.session_id for one in seen})
+        await _hold(scope, candidates, seen, learned)
         return await _submitted(scope, attempt, candidates, seen)
 
     return await attempt.conclude(effects)
@@ -115,6 +118,19 @@ async def _proposed(attempt: Attempt, instructions: str, seen: Sequence[Evidence
     ]
     instructions = instructions.replace("CATEGORIES", json.dumps(agent.maxim_categories))
     return (await attempt.ask(instructions, "\n".join(material), Proposals)).proposals
+
+
+async def _hold(
+    scope: Scope,
+    candidates: Sequence[Candidate],
+    seen: Sequence[Evidence],
+    learned: Sequence[evidence.Learned],
+) -> None:
+    """`learned` is from before the model was asked: what has been erased since can no longer be recognised."""
+    sources = {one.session_id for one in seen}
+    for one in candidates:
+        sources |= evidence.repeated(f"{one.name} {one.description} {one.text} {one.reason}", seen, learned)
+    await evidence.hold(scope, sources)
 
 
 async def _submitted(

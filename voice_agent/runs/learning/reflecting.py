@@ -60,16 +60,20 @@ async def reflect(attempt: Attempt) -> str:
     async with attempt.scope() as scope:
         seen = await reflection.recent_turns(scope, attempt.agent)
         known = await memories.newest(scope, attempt.agent.id, None, _MEMORIES, 0)
+        learned = await evidence.learned(scope, attempt.agent.id)
     if not seen:
         raise Skipped("There is no conversation with the owner to look back at.")
     lines = within((f"- {one.text}" for one in known), _MEMORY_CHARACTERS)
-    return await _Reflection(attempt, seen).do("\n".join([_TASK, "", *map(evidence.line, seen), "", *lines]))
+    return await _Reflection(attempt, seen, learned).do(
+        "\n".join([_TASK, "", *map(evidence.line, seen), "", *lines])
+    )
 
 
 class _Reflection:
-    def __init__(self, attempt: Attempt, seen: list[Evidence]) -> None:
+    def __init__(self, attempt: Attempt, seen: list[Evidence], learned: list[evidence.Learned]) -> None:
         self._attempt = attempt
         self._seen = seen
+        self._learned = learned
         self._staged: list[Staged] = []
         self._refusals: list[str] = []
 
@@ -113,6 +117,9 @@ class _Reflection:
     async def _save(self, scope: Scope) -> str:
         attempt = self._attempt
         session_id, limit = attempt.recorder.session.id, attempt.settings.soul_characters
+        for edit, reason in self._staged:
+            # It may repeat a memory that has been erased since it was shown.
+            await evidence.hold(scope, evidence.repeated(f"{edit.new} {reason}", self._seen, self._learned))
         saved = await reflection.save(scope, attempt.agent, session_id, self._staged, self._seen, limit)
         told = [f"The soul was changed: see `voice-agent soul diff {one.revision}`." for one in saved]
         return "\n".join([*(told or ["Nothing was changed."]), *self._refusals])
