@@ -42,6 +42,8 @@ class Credentials(BaseModel, frozen=True):
     inbound_password: str = Field("", repr=False)
     webhook_url: str = Field("", repr=False)
     webhook_secret: str = Field("", repr=False)
+    # The URL was given through the API.
+    webhook_public_only: bool = False
 
 
 class Line(BaseModel, frozen=True):

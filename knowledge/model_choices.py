@@ -29,6 +29,8 @@ class ModelChoice(BaseModel, frozen=True):
     # The name of a stored key, never the key.
     key: str | None = None
     options: dict[str, JsonValue] = {}
+    # Chosen through the API: it may reach public addresses only, and no file.
+    public_only: bool = False
 
 
 class StageChoice(BaseModel, frozen=True):

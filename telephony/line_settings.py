@@ -44,10 +44,16 @@ def changed(number: str, options: Options, given: Mapping[str, Any], trunk: Mapp
         ) from None
 
 
-def with_webhook(credentials: Credentials, url: str) -> Credentials:
+def with_webhook(credentials: Credentials, url: str, *, public_only: bool = False) -> Credentials:
     """An empty address removes it. The secret stays for as long as there is one."""
     secret = credentials.webhook_secret or f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
-    return credentials.model_copy(update={"webhook_url": url, "webhook_secret": secret if url else ""})
+    return credentials.model_copy(
+        update={
+            "webhook_url": url,
+            "webhook_secret": secret if url else "",
+            "webhook_public_only": public_only and bool(url),
+        }
+    )
 
 
 def _checked_trunk(trunk: dict[str, Any]) -> dict[str, Any]:

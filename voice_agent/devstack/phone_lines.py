@@ -33,6 +33,8 @@ class Change(NamedTuple):
     webhook: str | None = None
     # Otherwise a line that exists stays with its agent.
     move_to_agent: bool = False
+    # Whether `webhook` was given through the API.
+    webhook_public_only: bool = False
 
 
 class Saved(NamedTuple):
@@ -68,7 +70,9 @@ class PhoneLines:
                 checked_url(change.webhook or "http://none", ("http", "https"), "https://example.com/calls")
             except ValueError as error:
                 raise InvalidInputError(f"The webhook's address is wrong: {error}.") from None
-            credentials = line_settings.with_webhook(credentials, change.webhook)
+            credentials = line_settings.with_webhook(
+                credentials, change.webhook, public_only=change.webhook_public_only
+            )
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
         if options.language != "en" and catalog.extra_installed():

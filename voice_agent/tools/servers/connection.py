@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from knowledge.mcp_servers import Auth, Server, Transport
 from knowledge.secrets import Vault
-from policy.errors import InvalidInputError, UnavailableError
+from policy.errors import InvalidInputError, RefusedError, UnavailableError
+from voice_agent.runtime.public_urls import OPERATOR_CAN
 from voice_agent.runtime.settings import checked_url
 
 HIDDEN = "[hidden]"
@@ -41,6 +42,8 @@ class Connection(BaseModel, frozen=True):
     oauth: bool = False
     scopes: tuple[str, ...] = ()
     client: OAuthClient | None = None
+    # Given through the API: no command, and public addresses only.
+    public_only: bool = False
 
     def __repr_args__(self) -> list[tuple[str, str]]:
         return [("address", self.address)]
@@ -71,6 +74,8 @@ class Connection(BaseModel, frozen=True):
 
     def checked(self) -> Self:
         """InvalidInputError, which repeats no value, for a description that could never work."""
+        if self.public_only and (self.command or self.transport is Transport.STDIO):
+            raise RefusedError("A server that is a command cannot be added through the API.", OPERATOR_CAN)
         if bool(self.url) == bool(self.command) or (self.transport is Transport.STDIO) != bool(self.command):
             raise InvalidInputError(
                 "A server has either a URL, over http or sse, or a command, over stdio.",
