@@ -14,6 +14,7 @@ from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import Stage
 from tests.rig.home import UsedHome
+from tests.rig.internet import Internet
 from tests.rig.learning import Learner
 from tests.rig.mcp_http import served
 from tests.rig.mcp_server import Desk
@@ -233,3 +234,8 @@ async def work(database, home, models):
 @pytest.fixture
 def learner(work):
     return Learner(work)
+
+
+@pytest.fixture
+def internet(monkeypatch):
+    return Internet(monkeypatch)

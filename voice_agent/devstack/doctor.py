@@ -24,6 +24,7 @@ from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, label, select
 from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.public_clients import refusal_behind
 from voice_agent.runtime.settings import Settings, misspelt_variables
 
 _START = "Run `voice-agent dev`."
@@ -178,7 +179,9 @@ async def _ask_provider(choice: ModelChoice, keys: Keys) -> None:
             raise UnavailableError(
                 f"{label(choice)} refuses the key.", f"Give it another with {where}."
             ) from None
-        except openai.APIConnectionError:
+        except openai.APIConnectionError as error:
+            if refusal := refusal_behind(error):
+                raise UnavailableError(refusal.cause, refusal.remedy) from None
             where = "its URL" if choice.url else "OPENAI_BASE_URL if you set it"
             raise UnavailableError(
                 f"{label(choice)} cannot be reached.", f"Check the network, and {where}."

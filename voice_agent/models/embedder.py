@@ -16,6 +16,7 @@ from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import LOCAL, Selection, label
+from voice_agent.runtime import public_clients
 
 # A provider refuses a text that is too long, and with it the whole batch.
 _CHARACTERS = 4000
@@ -53,11 +54,13 @@ class Served:
         self._model = choice.model or ""
         url, key = endpoints.endpoint(choice, keys)
         self._url = f"{url}/embeddings"
+        guarded = endpoints.is_guarded(choice)
+        connector = public_clients.connector if guarded else aiohttp.TCPConnector
         self._http = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {key}"},
             timeout=aiohttp.ClientTimeout(endpoints.deadline(choice, keys), connect=5),
-            connector=aiohttp.TCPConnector(ssl=endpoints.certificates(), keepalive_timeout=120),
-            trust_env=choice.provider != LOCAL,
+            connector=connector(ssl=endpoints.certificates(), keepalive_timeout=120),
+            trust_env=choice.provider != LOCAL and not guarded,
         )
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -70,6 +73,8 @@ class Served:
                     _Answer.model_validate_json(await answer.read()).data, key=lambda item: item.index
                 )
         except (aiohttp.ClientError, TimeoutError, ValidationError) as error:
+            if refusal := public_clients.refusal_behind(error):
+                raise UnavailableError(refusal.cause, refusal.remedy) from None
             raise UnavailableError(f"{self.name} gave no usable answer ({type(error).__name__}).") from None
         return [item.embedding for item in data]
 

@@ -11,13 +11,24 @@ from knowledge.model_choices import ModelChoice
 from policy.errors import UnavailableError
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.selection import COMPATIBLE, LOCAL
-from voice_agent.runtime import addresses
+from voice_agent.runtime import addresses, public_clients
 
 OPENAI_API = (LOCAL, OPENAI, COMPATIBLE)
 # A small machine may take this long to load a model and read a prompt for the first time.
 LOCAL_SECONDS = 120.0
 _OPENAI_URL = "https://api.openai.com/v1"
 _NO_KEY = "none"
+_PLAIN_HEADERS = {
+    "accept",
+    "accept-encoding",
+    "authorization",
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "transfer-encoding",
+    "user-agent",
+}
 
 
 class Endpoint(NamedTuple):
@@ -45,6 +56,11 @@ def endpoint(choice: ModelChoice, keys: Keys) -> Endpoint:
     return Endpoint(settings.openai_base_url or _OPENAI_URL, key or _NO_KEY)
 
 
+def is_guarded(choice: ModelChoice) -> bool:
+    """Without a URL of its own, a choice goes to a server of the operator's, which may be private."""
+    return choice.public_only and bool(choice.url)
+
+
 def deadline(choice: ModelChoice, keys: Keys) -> float:
     usual = keys.settings.model_deadline_seconds
     return max(usual, LOCAL_SECONDS) if choice.provider == LOCAL else usual
@@ -54,13 +70,30 @@ def client(choice: ModelChoice, keys: Keys) -> openai.AsyncOpenAI:
     url, key = endpoint(choice, keys)
     # Connections are kept between turns: a new TLS handshake would be heard.
     limits = httpx2.Limits(max_connections=20, keepalive_expiry=120)
+    if guarded := is_guarded(choice):
+        http = httpx2.AsyncClient(
+            transport=public_clients.Transport(certificates(), limits),
+            event_hooks={"request": [_drop_operators_headers]},
+        )
+    else:
+        http = httpx2.AsyncClient(verify=certificates(), limits=limits)
     return openai.AsyncOpenAI(
         base_url=url,
         api_key=key,
         max_retries=0,
         timeout=httpx2.Timeout(deadline(choice, keys), connect=5),
-        http_client=httpx2.AsyncClient(verify=certificates(), limits=limits),
+        # Given outright, it comes before one in OPENAI_CUSTOM_HEADERS.
+        default_headers={"Authorization": f"Bearer {key}"} if guarded else None,
+        http_client=http,
     )
+
+
+async def _drop_operators_headers(request: httpx2.Request) -> None:
+    """OpenAI's client adds some from the environment: the organisation, the project, and any custom ones."""
+    for name in set(request.headers) - _PLAIN_HEADERS:
+        # The client reads its own back, to tell how a response is to be handed over.
+        if not name.startswith("x-stainless-"):
+            del request.headers[name]
 
 
 @cache

@@ -10,7 +10,7 @@ from knowledge import secrets
 from knowledge.database import Scope
 from knowledge.fleet import environment
 from knowledge.model_choices import ModelChoice
-from policy.errors import UnavailableError
+from policy.errors import RefusedError, UnavailableError
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
@@ -42,9 +42,21 @@ class Keys:
             return addresses.vault(self.settings).open(name, self.sealed[name])
         return self.settings.openai_api_key if name == OPENAI else None
 
+    def check_may_have(self, choice: ModelChoice) -> None:
+        """The operator's keys go only where the operator sends them."""
+        name = choice.key or ""
+        operators = name.startswith(environment.PREFIX) or self.source(name) == "environment"
+        if choice.public_only and operators and (choice.url or choice.provider != OPENAI):
+            raise RefusedError(
+                "A key from the environment or from an agent's .env is not sent to a server chosen through the API.",
+                "Store a key for that server, and name it.",
+            )
+
     def named_by(self, choice: ModelChoice) -> str | None:
         if choice.key is None:
             return None
+        # Again on each use: a stored key may have been removed since, which uncovers the environment's.
+        self.check_may_have(choice)
         if choice.key.startswith(environment.PREFIX):
             if own := addresses.vault(self.settings).try_open(self.of_agents.get(choice.key, b"")):
                 return own

@@ -8,6 +8,7 @@ from pathlib import Path
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, UnavailableError
 from policy.phrases import LANGUAGES
+from voice_agent.models import public_choices
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import checked_url
@@ -135,6 +136,8 @@ def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = F
             f"Options are stored and shown as plain text, so {secret} cannot be one.",
             "Store it with `voice-agent key set NAME` and pass --key NAME, or put it in the environment.",
         )
+    if choice.public_only:
+        public_choices.check(choice)
     if choice.key is not None:
         choice = choice.model_copy(update={"key": choice.key.strip().lower()})
         if not keys.source(choice.key or ""):
@@ -143,6 +146,7 @@ def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = F
                 "--key takes the name of a stored key, and none has that name.",
                 "Store the key first, with `voice-agent key set NAME`.",
             )
+        keys.check_may_have(choice)
     if choice.provider == COMPATIBLE:
         return _checked_compatible(choice)
     if choice.url:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
+import aiohttp
 import openai
 from livekit.agents import APIConnectOptions, APIStatusError, APITimeoutError, inference, llm, stt, tts
 from livekit.agents.voice.agent_session import SessionConnectOptions
@@ -15,6 +16,7 @@ from policy.errors import InvalidInputError
 from voice_agent.models import endpoints, plugins
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import LOCAL, Selection, label
+from voice_agent.runtime import public_clients
 
 _STATUS_HINTS = {
     401: "check its key",
@@ -32,7 +34,8 @@ class VoiceModels:
         self._selection = selection
         self._keys = keys
         self._on_failure = on_failure
-        self._clients: dict[endpoints.Endpoint, openai.AsyncOpenAI] = {}
+        self._clients: dict[tuple[endpoints.Endpoint, bool], openai.AsyncOpenAI] = {}
+        self._public_session: aiohttp.ClientSession | None = None
         self._built: list[tuple[Stage, ModelChoice, Any]] = []
 
         self.stt: stt.STT[Any] | None = None
@@ -101,6 +104,8 @@ class VoiceModels:
             await model.aclose()
         for client in self._clients.values():
             await client.close()
+        if self._public_session:
+            await self._public_session.close()
 
     def _stage(self, stage: Stage) -> list[Any]:
         choices = self._selection[stage]
@@ -132,22 +137,35 @@ class VoiceModels:
             given["voice"] = choice.voice
         if stage is Stage.REALTIME:
             url, key = endpoints.endpoint(choice, self._keys)
+            if endpoints.is_guarded(choice):
+                given["http_session"] = self._for_public_websockets()
             return openai_plugin.realtime.RealtimeModel(base_url=url, api_key=key, **given)
         given["client"] = self._client(choice)
         if stage is Stage.STT:
             detect = choice.language == "auto"
             language = "en" if detect else choice.language or "en"
-            return openai_plugin.STT(language=language, detect_language=detect, **given)
+            ears = openai_plugin.STT(language=language, detect_language=detect, **given)
+            if endpoints.is_guarded(choice):
+                # Some models' names make it open a WebSocket, past its client, and it takes no session for that.
+                assert ears._session is None
+                ears._session = self._for_public_websockets()
+            return ears
         if stage is Stage.TTS:
             # PCM needs no decoder, and so reaches the room sooner.
             return openai_plugin.TTS(**{"response_format": "pcm", **given})
         return openai_plugin.LLM(**given)
 
     def _client(self, choice: ModelChoice) -> openai.AsyncOpenAI:
-        endpoint = endpoints.endpoint(choice, self._keys)
-        if endpoint not in self._clients:
-            self._clients[endpoint] = endpoints.client(choice, self._keys)
-        return self._clients[endpoint]
+        way = endpoints.endpoint(choice, self._keys), endpoints.is_guarded(choice)
+        if way not in self._clients:
+            self._clients[way] = endpoints.client(choice, self._keys)
+        return self._clients[way]
+
+    def _for_public_websockets(self) -> aiohttp.ClientSession:
+        if self._public_session is None:
+            connector = public_clients.connector(ssl=endpoints.certificates())
+            self._public_session = aiohttp.ClientSession(connector=connector)
+        return self._public_session
 
     def _deadline(self, stage: Stage) -> float:
         # The primary's: a patient local fallback must not make a stalled provider slow to be given up.
@@ -157,6 +175,8 @@ class VoiceModels:
 
 def describe(error: BaseException, choice: ModelChoice) -> str:
     """Composed here, since a provider's own message may quote speech or part of a key."""
+    if refusal := public_clients.refusal_behind(error):
+        return f"{label(choice)} is not used. {refusal}"
     if isinstance(error, APIStatusError) and error.status_code > 0:
         hint = _STATUS_HINTS.get(error.status_code)
         if choice.provider == LOCAL:

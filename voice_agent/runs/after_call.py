@@ -63,7 +63,11 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
         return
     body = f'{{"type": "call.ended", "data": {call.model_dump_json()}}}'.encode()
     await webhooks.post(
-        hook.webhook_url, webhooks.signing_key(hook.webhook_secret), f"call_{call.session_id.hex}", body
+        hook.webhook_url,
+        webhooks.signing_key(hook.webhook_secret),
+        f"call_{call.session_id.hex}",
+        body,
+        public_only=hook.webhook_public_only,
     )
 
 

@@ -42,7 +42,7 @@ async def check(url: str) -> None:
 
 async def check_host(host: str) -> None:
     """For a SIP trunk's address, with or without a port."""
-    if not (parts := _HOST_AND_PORT.fullmatch(host.strip())):
+    if not (parts := _HOST_AND_PORT.fullmatch(host.strip().removeprefix("sip:"))):
         raise InvalidInputError(
             "The address is not a host with an optional port.",
             "Write it like sip.example.com:5060, with an IPv6 address in brackets.",

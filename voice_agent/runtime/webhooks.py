@@ -7,6 +7,7 @@ import time
 import aiohttp
 
 from policy.errors import UnavailableError
+from voice_agent.runtime import public_clients
 
 _PREFIX = "whsec_"
 
@@ -16,7 +17,7 @@ def signing_key(secret: str) -> bytes:
     return base64.b64decode(secret.removeprefix(_PREFIX)) if secret.startswith(_PREFIX) else secret.encode()
 
 
-async def post(url: str, key: bytes, message_id: str, body: bytes) -> None:
+async def post(url: str, key: bytes, message_id: str, body: bytes, *, public_only: bool = False) -> None:
     now = str(int(time.time()))
     signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
     headers = {
@@ -25,9 +26,17 @@ async def post(url: str, key: bytes, message_id: str, body: bytes) -> None:
         "webhook-timestamp": now,
         "webhook-signature": f"v1,{signature}",
     }
-    async with (
-        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(15), trust_env=True) as http,
-        http.post(url, data=body, headers=headers, allow_redirects=False) as answer,
-    ):
-        if not 200 <= answer.status < 300:
-            raise UnavailableError(f"The webhook answered {answer.status}.")
+    connector = public_clients.connector() if public_only else None
+    try:
+        async with (
+            aiohttp.ClientSession(
+                connector=connector, timeout=aiohttp.ClientTimeout(15), trust_env=not public_only
+            ) as http,
+            http.post(url, data=body, headers=headers, allow_redirects=False) as answer,
+        ):
+            if not 200 <= answer.status < 300:
+                raise UnavailableError(f"The webhook answered {answer.status}.")
+    except aiohttp.ClientConnectorError as error:
+        if refusal := public_clients.refusal_behind(error):
+            raise UnavailableError(refusal.cause, refusal.remedy) from None
+        raise

@@ -15,6 +15,7 @@ from knowledge.database import Database, DatabaseAwayError
 from knowledge.mcp_servers import Auth, Server, Status
 from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from voice_agent.runtime.addresses import vault
+from voice_agent.runtime.public_clients import refusal_behind
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.servers import listing, results
 from voice_agent.tools.servers.connection import Connection, scrubbed
@@ -144,6 +145,8 @@ class Link:
     def _connect_failure(self, error: BaseException, wire: Wire | None) -> tuple[Status, str]:
         name, status = self._server.name, wire.http_status if wire else None
         login = f"Run `voice-agent mcp login {name}`"
+        if refusal := refusal_behind(error):
+            return Status.FAILED, str(refusal)
         if isinstance(error, oauth.AuthorizationRequiredError):
             return Status.NEEDS_LOGIN, f"{name} needs you to sign in. {login}."
         if status in (401, 403) and self._server.auth is Auth.NONE:

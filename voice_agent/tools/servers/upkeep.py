@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from knowledge import mcp_servers
 from knowledge.database import Database
 from knowledge.mcp_servers import Auth, Server, Status
-from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
+from policy.errors import InvalidInputError, RefusedError, UnavailableError, VoiceAgentError
 from policy.tools import Risk
 from voice_agent.runtime.addresses import vault
 from voice_agent.runtime.settings import Settings
@@ -156,7 +156,7 @@ class Upkeep:
             if existing and _same(Connection.of(existing, self._vault), _anchored(entry.connection)):
                 return Imported(name=entry.name, outcome="unchanged", status=existing.status)
             server = await self.add(entry.name, entry.connection)
-        except InvalidInputError as error:
+        except (InvalidInputError, RefusedError) as error:
             return Imported(name=entry.name, outcome="refused", problem=str(error))
         if not entry.enabled:
             async with self._database.account(self._account_id) as scope:

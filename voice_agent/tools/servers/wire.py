@@ -17,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from knowledge.mcp_servers import Transport
 from voice_agent.models.endpoints import certificates
+from voice_agent.runtime import public_clients
 from voice_agent.tools.servers.connection import Connection
 from voice_agent.tools.servers.listing import Described
 
@@ -85,6 +86,8 @@ class Wire:
     @contextlib.asynccontextmanager
     async def _transport(self) -> AsyncIterator[Any]:
         connection = self._connection
+        if connection.public_only:
+            connection.checked()  # refuses a command, however it came to be stored
         if connection.url is None:
             with self._error_output() as errors:
                 yield stdio_client(_parameters(connection), errlog=errors)
@@ -106,6 +109,7 @@ class Wire:
             headers=self._connection.headers,
             auth=self._auth,
             verify=certificates(),
+            transport=public_clients.Transport(certificates()) if self._connection.public_only else None,
             timeout=httpx2.Timeout(10, read=None),
             event_hooks={"response": [note]},
         )
