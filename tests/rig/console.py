@@ -68,10 +68,9 @@ class Console(Work):
     @contextlib.asynccontextmanager
     async def page(self, path=None, microphone=None):
         """Signed in. It fails the test if a script throws, or anything is loaded from elsewhere."""
-        program = next(
-            filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-        )
-        assert (program := os.environ.get("CHROMIUM", program)), "Install Chromium, or name it in CHROMIUM."
+        names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+        program = next(filter(None, map(shutil.which, names)), None)
+        assert program, "Install Chromium, or name it in CHROMIUM."
         flags = [*_FLAGS, *([f"--use-file-for-fake-audio-capture={microphone}"] if microphone else [])]
         faults = []
         async with async_playwright() as playwright:

@@ -21,7 +21,7 @@ def used(tool, status="ok", **more):
 
 def shown(request):
     """The citation and the text of each record in a request to the model."""
-    material = "\n".join(message["content"] or "" for message in request["messages"])
+    material = "\n".join(message.get("content") or "" for message in request["messages"])
     return [
         (cited, json.loads(text)) for cited, text in re.findall(r'^\[(\S+)\] [\w ]+: (".*")$', material, re.M)
     ]

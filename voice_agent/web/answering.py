@@ -14,7 +14,7 @@ from knowledge import agents
 from policy.errors import InvalidInputError, NotFoundError
 from voice_agent.web import admission
 from voice_agent.web.problems import ErrorCode, Rejection, invalid
-from voice_agent.web.routing import Call, Download, Route
+from voice_agent.web.routing import ACCOUNT, Call, Download, Route
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _BODY_SECONDS = 60
@@ -24,7 +24,8 @@ _STREAM_SECONDS = 5
 
 async def answer(route: Route, request: web.Request) -> web.StreamResponse:
     call = Call(request, None if route.public else await admission.admit(request))
-    request["account_id"] = call.signed_in and call.account_id
+    if call.signed_in:
+        request[ACCOUNT] = call.account_id
     arguments = await _arguments(route, call)
     if route.streams:
         return await _stream(request, route.function(call, **arguments))

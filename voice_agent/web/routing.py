@@ -3,8 +3,8 @@
     @routes.put("/agents/{agent_id}/plans/{number}")
     async def change_plan(call: Call, agent: Agent, number: int, body: PlanChange) -> Plan: ...
 
-`agent` is looked up from `{agent_id}`, `query` and `body` are models, and any other parameter is in the path. A function
-returns a model, None (204), a Download, or an async iterator of models (server-sent events).
+`agent` is looked up from `{agent_id}`, `query` and `body` are models, and any other parameter is in the path.
+A function returns a model, None (204), a Download, or an async iterator of models (server-sent events).
 """
 
 import inspect
@@ -27,6 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PREFIX = "/api"
 DATABASE = web.AppKey("database", Database)
 SETTINGS = web.AppKey("settings", Settings)
+ACCOUNT = web.RequestKey("account", UUID)
 
 
 class Input(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):

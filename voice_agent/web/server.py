@@ -20,7 +20,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.web import admission, openapi, pages, problems
 from voice_agent.web.answering import answer
 from voice_agent.web.api import ROUTES, health
-from voice_agent.web.routing import DATABASE, PREFIX, SETTINGS
+from voice_agent.web.routing import ACCOUNT, DATABASE, PREFIX, SETTINGS
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse
         response = await handler(request)
     except Exception as error:
         response = problems.response(error)
-    if account_id := request.get("account_id"):
+    if account_id := request.get(ACCOUNT):
         route = request.match_info.route.resource
         took = time.monotonic() - began
         request.app[health.REQUESTS].count(

@@ -22,7 +22,10 @@ type Answer<T> = Promise<{ data?: T; error?: Schemas["Problem"]; response: Respo
 
 export const queries = new QueryClient({
   defaultOptions: {
-    queries: { retry: (count, error) => count < 1 && (error as ApiError).code === "unavailable", networkMode: "always" },
+    queries: {
+      retry: (count, error) => count < 1 && (error as ApiError).code === "unavailable",
+      networkMode: "always",
+    },
     mutations: { networkMode: "always" },
   },
 });

@@ -38,7 +38,14 @@ export function When({ at }: { at: string }) {
   const year = moment.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return (
     <time dateTime={at} title={moment.toLocaleString(undefined, { timeZone, dateStyle: "full", timeStyle: "long" })}>
-      {moment.toLocaleString(undefined, { timeZone, year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" })}
+      {moment.toLocaleString(undefined, {
+        timeZone,
+        year,
+        month: "short",
+        day: "numeric",
+        hour: "numeric",
+        minute: "2-digit",
+      })}
     </time>
   );
 }
@@ -51,7 +58,6 @@ export function minutes(seconds: number): string {
 
 /** The product's own messages put commands in backticks. */
 export function WithCode({ text }: { text: string }) {
-  // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
   return text.split("`").map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
 }
 
@@ -65,7 +71,6 @@ export function Diff({ before, after }: { before: string; after: string }) {
   return (
     <div className="code diff">
       {lines.map(({ text, Line }, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the lines have no identity but their place
         <Line key={place}>{text}</Line>
       ))}
     </div>
