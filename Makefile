@@ -5,7 +5,9 @@ BIN := .venv/bin
 
 .PHONY: setup dev test test-calls test-others test-sip lint lock example-skills-list example-skills-load
 
+# The second step builds the console again if its sources have changed.
 setup: .venv/.installed
+	@$(BIN)/python hatch_build.py
 
 # The stamp is written last, so an interrupted install is taken up again.
 .venv/.installed: pyproject.toml requirements.lock
@@ -23,7 +25,7 @@ dev: setup
 # Conversations run in real time and leave the processor mostly idle; the other tests get what they leave.
 test: setup
 	$(BIN)/python -m tests.provision
-	$(BIN)/python -m compileall -q voice_agent telephony knowledge policy
+	$(BIN)/python -m compileall -q -x node_modules voice_agent telephony knowledge policy
 	$(MAKE) --jobs 2 --keep-going --output-sync=line test-calls test-others
 	$(BIN)/pytest -m local_models
 
@@ -44,6 +46,8 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m voice_agent.web.openapi > voice_agent/web/ui/openapi.json
+	$(BIN)/python hatch_build.py types check
 
 # Needs uv on PATH. The lock holds names and versions alone, so it works with any package index.
 lock:

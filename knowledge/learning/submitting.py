@@ -87,8 +87,10 @@ async def submit(scope: Scope, origin: Origin, candidate: Candidate, bounds: Bou
     verdict = judge(await _with_knowledge(scope, agent, facts))
     if verdict.outcome is Outcome.REFUSE:
         raise _refused(verdict.reasons)
-    if await scope.value("proposals.count_pending") >= bounds.most_pending:
-        raise RefusedError(f"{bounds.most_pending} improvements await review already, which is the limit.")
+    # Strangers cannot crowd out what comes from the owner.
+    most = bounds.most_pending if all(one.with_owner for one in origin.seen) else bounds.most_pending // 2
+    if await scope.value("proposals.count_pending") >= most:
+        raise RefusedError(f"{most} improvements await review already, which is the limit.")
 
     row = {
         "agent_id": agent.id,

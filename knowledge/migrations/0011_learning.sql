@@ -299,6 +299,9 @@ BEGIN
     UPDATE tool_events
     SET arguments = NULL, result = NULL, tool = CASE reason WHEN 'there is no such tool' THEN '' ELSE tool END
     WHERE session_id = ANY(attempts);
+    -- A scheduled call has a copy of the wording.
+    UPDATE calls SET brief = brief || '{"wording": "[redacted]"}'
+    WHERE account_id = NEW.account_id AND request_key = 'run ' || NEW.id;
     CALL erase_learning(NEW.account_id, attempts);
     RETURN NULL;
 END $$;

@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+import re
 import signal
 import socket
 import wave
 from urllib.parse import urlsplit
 
+import aiohttp
 import asyncpg
 import psutil
 import pytest
@@ -61,6 +63,13 @@ async def test_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
     assert "already running" in await home.fails("dev")
     status = await home.json("status")
     assert status["livekit_url"] != livekit["LIVEKIT_URL"]
+    [link] = re.findall(rf"{status['console_url']}/sign-in#(\S+)", home.output("dev"))
+    token = (await home.json("token", "create"))["token"]
+    async with aiohttp.ClientSession(status["console_url"]) as http:
+        assert (await http.post("/api/sign-in", json={"link": link})).status == 204
+        assert (await http.get("/api/me", headers={"Authorization": f"Bearer {token}"})).status == 200
+        await home.json("token", "revoke", "token")
+        assert (await http.get("/api/me", headers={"Authorization": f"Bearer {token}"})).status == 401
 
     [runner] = status["running"]["runner"]
     os.kill(runner, signal.SIGKILL)

@@ -344,3 +344,15 @@ async def test_in_any_order_no_edit_is_lost_and_no_erased_word_survives_outside_
                 )
 
     assert len(done) >= 4
+
+
+async def test_redacting_a_scheduled_calls_run_takes_its_wording_from_the_call_too(learner, work):
+    run, call = await work.start(QUOKKAS), await learner.rung("Hello.")
+    brief = calls.Brief(objective="Pass it on.", wording=QUOKKAS)
+    await learner.sql("UPDATE calls SET brief = $1, request_key = $2", brief, f"run {run.id}")
+
+    async with learner.scope() as scope:
+        await conversations.redact(scope, run)
+        assert (await calls.get(scope, call)).brief.wording == "[redacted]"
+
+    assert "quokka" not in await stored(learner)

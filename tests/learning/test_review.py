@@ -130,6 +130,9 @@ async def test_pages_neither_skip_nor_repeat_and_the_queue_has_a_limit(learner):
     assert ([*first.proposals, *second.proposals], second.older) == (made[::-1], None)
     with pytest.raises(RefusedError, match="5 improvements await review"):
         await learner.submit(session, text="I like red apples.")
+    await learner.review("reject", made[0])
+    with pytest.raises(RefusedError, match="2 improvements await review"):
+        await learner.submit(await learner.rung("I like pears."), text="Ann likes pears.")
 
 
 async def test_the_tools_only_propose_and_leave_no_copy_in_the_journal(learner):
