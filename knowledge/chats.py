@@ -1,6 +1,9 @@
 """The owner's text conversations. One lasts for as long as they come back to it."""
 
+from datetime import datetime
 from uuid import UUID
+
+from pydantic import BaseModel
 
 from knowledge import runs
 from knowledge.agents import Agent
@@ -9,6 +12,16 @@ from knowledge.journal import reading
 from knowledge.notices import Notice
 from knowledge.runs import Run
 from policy.errors import NotFoundError
+
+
+class Chat(BaseModel, frozen=True):
+    id: UUID
+    agent_id: UUID
+    agent: str
+    first_words: str | None
+    started_at: datetime
+    # When a reply last ended.
+    written_at: datetime
 
 
 async def begin(scope: Scope, agent: Agent) -> UUID:
@@ -27,6 +40,28 @@ async def find(scope: Scope, agent: Agent, wanted: str) -> tuple[UUID, UUID]:
     raise NotFoundError(cause, "Begin one with `voice-agent chat`.")
 
 
+async def get(scope: Scope, chat_id: UUID) -> Chat:
+    if chat := await scope.first(Chat, "chats.list", chat_id, None, None, None, 1):
+        return chat
+    raise NotFoundError("This account has no such chat.", "It may have been deleted.")
+
+
+async def recent(
+    scope: Scope, agent_id: UUID, before: tuple[datetime, UUID] | None, limit: int
+) -> list[Chat]:
+    """The one last written in comes first. `before` is a chat's `written_at` and id."""
+    return await scope.all(Chat, "chats.list", None, agent_id, *(before or (None, None)), limit)
+
+
+async def say(
+    scope: Scope, agent: Agent, chat_id: UUID, text: str, timeout_seconds: float, seen: Run | None
+) -> Run:
+    """It answers the question of `seen`, a turn as the owner saw it, if that still waits. Else it is a new turn."""
+    if seen and seen.chat_id == chat_id and seen.question and text and await answer(scope, seen, text):
+        return seen.model_copy(update={"question": None})
+    return await send(scope, agent, chat_id, text, timeout_seconds)
+
+
 async def send(scope: Scope, agent: Agent, chat_id: UUID, text: str, timeout_seconds: float) -> Run:
     return await runs.create(
         scope, agent, runs.Kind.CHAT, text, timeout_seconds=timeout_seconds, chat_id=chat_id
@@ -40,6 +75,16 @@ async def answer(scope: Scope, run: Run, text: str) -> bool:
 
 async def under_way(scope: Scope, chat_id: UUID) -> list[UUID]:
     return [row[0] for row in await scope.records("chats.under_way", chat_id)]
+
+
+async def stop(scope: Scope, chat_id: UUID) -> None:
+    """The last turn first, since the end of one starts the next."""
+    for run_id in reversed(await under_way(scope, chat_id)):
+        await runs.abandon(scope, run_id)
+
+
+async def notices_shown(scope: Scope, chat_id: UUID) -> list[Notice]:
+    return await scope.all(Notice, "chats.notices", chat_id)
 
 
 async def take_notices(scope: Scope, chat_id: UUID) -> list[Notice]:

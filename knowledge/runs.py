@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field
 
-from knowledge import ids, jobs, notices
+from knowledge import agents, ids, jobs, notices
 from knowledge.agents import Agent
 from knowledge.calls import Planned
 from knowledge.database import Database, Scope
@@ -150,6 +150,26 @@ async def create(
     return run
 
 
+async def start(
+    scope: Scope, agent: Agent, brief: str, timeout_seconds: float, key: str | None = None
+) -> Run:
+    """A task that the owner asks for."""
+    key = key and f"manual {bounded(key, 'key', 200)}"
+    return await create(scope, agent, Kind.MANUAL, brief, timeout_seconds=timeout_seconds, key=key)
+
+
+async def retry(scope: Scope, old: Run) -> Run:
+    """As a new run. What its tools did the first time is done again too."""
+    if old.redacted_at:
+        raise RefusedError("This run is redacted.", "Start a new one.")
+    if not old.over or old.kind not in (Kind.MANUAL, Kind.SCHEDULED):
+        raise RefusedError(
+            f"This {old.kind} run is {old.status}.",
+            "Only a manual or scheduled task that is over is retried.",
+        )
+    return await start(scope, await agents.find(scope, old.agent_id), old.brief, old.timeout_seconds)
+
+
 async def get(scope: Scope, run_id: UUID) -> Run:
     return await find(scope, str(run_id))
 
@@ -173,9 +193,14 @@ async def recent(
     kind: Kind | None = None,
     status: Status | None = None,
     schedule_id: UUID | None = None,
+    chat_id: UUID | None = None,
+    before: tuple[datetime, UUID] | None = None,
     limit: int = 50,
 ) -> list[Run]:
-    return await scope.all(Run, "runs.recent", agent_id, kind, status, limit, schedule_id)
+    """Newest first. `before` is a run's `created_at` and id."""
+    return await scope.all(
+        Run, "runs.recent", agent_id, kind, status, limit, schedule_id, chat_id, *(before or (None, None))
+    )
 
 
 async def of_session(scope: Scope, session_id: UUID) -> Run | None:

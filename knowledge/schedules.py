@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import islice
 from uuid import UUID
 
 import asyncpg
@@ -63,6 +64,19 @@ class Schedule(Draft, frozen=True):
     def handle(self) -> str:
         return str(self.id)[:8]
 
+    def next_times(self, count: int = 5) -> list[datetime]:
+        if self.next_at is None or self.paused_by:
+            return []
+        return [self.next_at, *islice(self.timing.after(self.next_at), count - 1)]
+
+
+class Restored(BaseModel, frozen=True):
+    """Of the schedules that a restore paused."""
+
+    resumed: list[Schedule]
+    # They stay paused, since their time has passed.
+    passed: list[Schedule]
+
 
 class Bounds(BaseModel, frozen=True):
     """The operator's settings that bear on firing, in seconds."""
@@ -121,6 +135,13 @@ async def find(scope: Scope, name_or_id: str, agent_id: UUID | None = None) -> S
     raise NotFoundError(f"{how_many} the name or id {wanted!r}.", "`voice-agent schedule list` shows them.")
 
 
+async def hold(scope: Scope, schedule_id: UUID) -> Schedule:
+    """As `find`, by its id alone: another schedule may have that as its name."""
+    if not await scope.value("schedules.hold", schedule_id):
+        raise NotFoundError("This account has no such schedule.", "It may have been removed.")
+    return await get(scope, schedule_id)
+
+
 async def pause(scope: Scope, schedule: Schedule) -> Schedule:
     await scope.run("schedules.call_off", schedule.id)
     await scope.run("schedules.pause", schedule.id, PausedBy.OWNER if schedule.next_at else None)
@@ -138,6 +159,14 @@ async def resume(scope: Scope, schedule: Schedule, now: datetime) -> Schedule:
         )
     await scope.run("schedules.resume", schedule.id, next_at)
     return await get(scope, schedule.id)
+
+
+async def resume_restored(scope: Scope, agent_id: UUID | None, now: datetime) -> Restored:
+    halted = [one for one in await every(scope, agent_id) if one.paused_by is PausedBy.RESTORE]
+    passed = [one for one in halted if not one.timing.following(now)]
+    return Restored(
+        resumed=[await resume(scope, one, now) for one in halted if one not in passed], passed=passed
+    )
 
 
 async def remove(scope: Scope, schedule: Schedule) -> None:

@@ -75,6 +75,13 @@ def when(timing: Timing, now: datetime, own_zone: str) -> str:
     return f"{interval(timing.every_seconds)}, next {said}" if timing.every_seconds else said
 
 
+def repetition(timing: Timing, now: datetime) -> str:
+    """For the eye, and without its zone."""
+    if timing.cron:
+        return CronSim(timing.cron, now).explain()
+    return interval(timing.every_seconds).capitalize() if timing.every_seconds else "Once"
+
+
 def interval(seconds: int) -> str:
     length, unit = next((length, unit) for length, unit in _LENGTHS if seconds % length == 0)
     return f"every {unit}" if seconds == length else f"every {seconds // length} {unit}s"

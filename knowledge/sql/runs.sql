@@ -24,7 +24,8 @@ WHERE runs.account_id = current_account() AND runs.id BETWEEN $1 AND $2 LIMIT 2
 SELECT runs.*, agents.name AS agent FROM runs JOIN agents ON agents.id = agent_id
 WHERE runs.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1)
   AND ($2::text IS NULL OR kind = $2) AND ($3::text IS NULL OR status = $3) AND ($5::uuid IS NULL OR schedule_id = $5)
-ORDER BY runs.created_at DESC LIMIT $4
+  AND ($6::uuid IS NULL OR chat_id = $6) AND ($7::timestamptz IS NULL OR (runs.created_at, runs.id) < ($7, $8::uuid))
+ORDER BY runs.created_at DESC, runs.id DESC LIMIT $4
 
 -- name: of_session
 SELECT runs.*, agents.name AS agent FROM runs JOIN agents ON agents.id = agent_id
@@ -33,6 +34,17 @@ WHERE runs.account_id = current_account() AND session_id = $1
 -- name: children
 SELECT runs.*, agents.name AS agent FROM runs JOIN agents ON agents.id = agent_id
 WHERE runs.account_id = current_account() AND parent_run_id = $1 ORDER BY runs.created_at
+
+-- name: lineage
+-- From the root run, or else from the subagents of the root conversation.
+WITH RECURSIVE family AS (
+    SELECT id FROM runs WHERE account_id = current_account() AND (id = $1 OR parent_session_id = $2)
+    UNION
+    SELECT runs.id FROM runs JOIN family ON parent_run_id = family.id
+)
+SELECT runs.id, parent_run_id, agents.name AS agent, kind, status, left(brief, 200) AS brief
+FROM runs JOIN agents ON agents.id = agent_id
+WHERE runs.account_id = current_account() AND runs.id IN (TABLE family) ORDER BY runs.created_at
 
 -- name: events
 SELECT * FROM run_events WHERE account_id = current_account() AND run_id = $1 ORDER BY id

@@ -32,6 +32,9 @@ ORDER BY lower(schedules.name) = lower($1) IS TRUE DESC
 LIMIT 2
 FOR NO KEY UPDATE OF schedules
 
+-- name: hold
+SELECT true FROM schedules WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
 -- name: get
 SELECT schedules.*, agents.name AS agent FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND schedules.id = $1

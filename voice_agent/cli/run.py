@@ -30,40 +30,21 @@ async def start(
 ) -> None:
     """Have the agent do a task with nobody present, with the tools that it has on `scheduled`."""
     from knowledge import runs
-    from knowledge.text import bounded
 
     async with call.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
-            run = await runs.create(
-                scope,
-                opened.agent,
-                runs.Kind.MANUAL,
-                brief,
-                timeout_seconds=timeout or call.settings.run_seconds,
-                key=key and f"manual {bounded(key, 'key', 200)}",
-            )
+            run = await runs.start(scope, opened.agent, brief, timeout or call.settings.run_seconds, key)
         await see_through(call, opened, run, wait=wait, start=not no_start)
 
 
 @command(app)
 async def retry(call: Call, run: Which, wait: Wait = True, no_start: NoStart = False) -> None:
     """Do a manual or scheduled task again, as a new run. What its tools did the first time is done again too."""
-    from knowledge import agents, runs
+    from knowledge import runs
 
     async with call.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
-            old = await runs.find(scope, run)
-            if old.redacted_at:
-                raise RefusedError("This run is redacted.", "Start a new one.")
-            if not old.over or old.kind not in (runs.Kind.MANUAL, runs.Kind.SCHEDULED):
-                raise RefusedError(
-                    f"This {old.kind} run is {old.status}.",
-                    "Only a manual or scheduled task that is over is retried.",
-                )
-            agent = await agents.find(scope, old.agent_id)
-            new = await runs.create(
-                scope, agent, runs.Kind.MANUAL, old.brief, timeout_seconds=old.timeout_seconds
-            )
+            new = await runs.retry(scope, await runs.find(scope, run))
         await see_through(call, opened, new, wait=wait, start=not no_start)
 
 
@@ -107,15 +88,12 @@ async def list_runs(
 @command(app)
 async def show(call: Call, run: Which) -> None:
     """Show a run: its events, tools, usage, policy and subagents."""
-    from knowledge import runs
-    from knowledge.journal import reading
+    from knowledge import run_reports, runs
 
     async with call.opened() as (database, account, _), database.account(account.id) as scope:
         found = await runs.find(scope, run)
-        events, children = await runs.events(scope, found.id), await runs.children(scope, found.id)
-        stored = await reading.conversation(scope, found.session_id) if found.session_id else None
-    tools, usage = (stored.tool_events, stored.usage) if stored else ([], [])
-    policy = stored.policy_snapshots[0].policy if stored and stored.policy_snapshots else None
+        report, children = await run_reports.of(scope, found), await runs.children(scope, found.id)
+    events, tools, usage, policy = report.events, report.tool_events, report.usage, report.policy
     timeline = [(one.at, str(one.status)) for one in events] + [
         (one.at, f"{one.tool}: {one.status}") for one in tools
     ]

@@ -64,10 +64,8 @@ async def add(
     async with call.opened() as (database, account, agent), database.account(account.id) as scope:
         now = datetime.now(UTC)
         when = timing.read(zone or account.time_zone, now, at, every, cron)
-        planned = None if to is None else await scheduling.planned(scope, agent, to, line)
-        draft = schedules.Draft(brief=text, timing=when, call=planned, **options)
-        draft = await scheduling.checked(scope, call.settings, agent, draft, now)
-        made = await schedules.add(scope, agent.id, draft, now)
+        draft = schedules.Draft(brief=text, timing=when, **options)
+        made = await scheduling.add(scope, call.settings, agent, draft, to, line, now)
     _report(call, account, "Scheduled", made)
 
 
@@ -87,7 +85,7 @@ async def edit(
     timeout: Timeout = None,
 ) -> None:
     """Change a schedule. What you leave out stays as it is."""
-    from knowledge import accounts, agents, schedules
+    from knowledge import accounts, schedules
     from policy import timing
     from voice_agent.tools import scheduling
 
@@ -96,17 +94,11 @@ async def edit(
         raise InvalidInputError("There is nothing to change.", "See `voice-agent schedule edit --help`.")
     async with call.opened() as (database, account, _), database.account(account.id) as scope:
         old, now = await schedules.find(scope, schedule), datetime.now(UTC)
-        agent = await agents.find(scope, old.agent_id)
         zone = old.timing.zone if time_zone is None else accounts.time_zone_named(time_zone)
         changes["timing"] = timing.edited(old.timing, zone, now, at, every, cron)
-        if to is not None or line is not None:
-            if old.call is None:
-                raise InvalidInputError("That is a task, and cannot become a call.", "Add a new schedule.")
-            to, line = old.call.number if to is None else to, line or old.call.line
-            planned = await scheduling.planned(scope, agent, to, line)
-            changes["call"] = planned.model_copy(update={"grantees": old.call.grantees})
-        new = await scheduling.checked(scope, call.settings, agent, old.model_copy(update=changes), now, old)
-        changed = await schedules.change(scope, old, new, now)
+        changed = await scheduling.edit(
+            scope, call.settings, old, old.model_copy(update=changes), to, line, now
+        )
     _report(call, account, "Changed", changed)
 
 
@@ -136,7 +128,6 @@ async def list_schedules(
 @command(app)
 async def show(call: Call, schedule: Which) -> None:
     """Show a schedule, with its next times and its latest runs."""
-    from itertools import islice
     from zoneinfo import ZoneInfo
 
     from knowledge import runs, schedules
@@ -144,10 +135,7 @@ async def show(call: Call, schedule: Which) -> None:
     async with call.opened() as (database, account, _), database.account(account.id) as scope:
         found = await schedules.find(scope, schedule)
         latest = await runs.recent(scope, schedule_id=found.id, limit=10)
-    coming = []
-    if found.next_at and not found.paused_by:
-        coming = [found.next_at, *islice(found.timing.after(found.next_at), 4)]
-    times = [due.astimezone(ZoneInfo(found.timing.zone)).isoformat() for due in coming]
+    times = [due.astimezone(ZoneInfo(found.timing.zone)).isoformat() for due in found.next_times()]
     skipped = found.skipped_at and f"{moment(found.skipped_at, account.time_zone)}: {found.skipped_because}"
     rows = [
         ("Schedule", f"{found.id}, of {found.agent}"),
@@ -200,12 +188,11 @@ async def resume(
         _report(call, account, "Resumed", one)
         return
     async with call.scope() as (scope, agent):
-        every = await schedules.every(scope, agent.id if call.agent else None)
-        halted = [one for one in every if one.paused_by is schedules.PausedBy.RESTORE]
-        passed = [one for one in halted if not one.timing.following(now)]
-        resumed = [await schedules.resume(scope, one, now) for one in halted if one not in passed]
-    remarks = [f"{one.handle} stays paused, since its time has passed: {one.brief[:60]}" for one in passed]
-    call.show({"resumed": resumed, "passed": passed}, "\n".join([f"Resumed {len(resumed)}.", *remarks]))
+        done = await schedules.resume_restored(scope, agent.id if call.agent else None, now)
+    remarks = [
+        f"{one.handle} stays paused, since its time has passed: {one.brief[:60]}" for one in done.passed
+    ]
+    call.show(dict(done), "\n".join([f"Resumed {len(done.resumed)}.", *remarks]))
 
 
 @command(app)

@@ -48,10 +48,10 @@ class Chat:
         """Returns when the agent has replied, or asks for an approval; the next message then answers that."""
         text = bounded(text, "message", self._settings.typed_characters)
         async with self._database.account(self._agent.account_id) as scope:
-            if not (self.run and self.run.question and text and await chats.answer(scope, self.run, text)):
-                self.run = await chats.send(scope, self._agent, self.id, text, self._settings.run_seconds)
-                self._shown = ""
-        self.run = self.run.model_copy(update={"question": None})
+            run = await chats.say(scope, self._agent, self.id, text, self._settings.run_seconds, self.run)
+        if not self.run or run.id != self.run.id:
+            self._shown = ""
+        self.run = run
         return await self.follow()
 
     async def follow(self) -> Run:

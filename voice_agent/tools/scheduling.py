@@ -6,11 +6,11 @@ Telephony is imported where it is used: it brings LiveKit, which most commands t
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from knowledge import accounts, contacts, schedules
+from knowledge import accounts, agents, contacts, schedules
 from knowledge.agents import Agent
 from knowledge.calls import Planned
 from knowledge.database import Scope
-from knowledge.schedules import Bounds, Draft
+from knowledge.schedules import Bounds, Draft, Schedule
 from policy import calling, timing
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.firing import CatchUp
@@ -69,3 +69,38 @@ async def checked(
         if clash := calling.why_not_schedule(times, settings.call_limits):
             raise RefusedError(clash, "Choose another time, or change that setting.")
     return draft
+
+
+async def add(
+    scope: Scope,
+    settings: Settings,
+    agent: Agent,
+    draft: Draft,
+    to: str | None,
+    line: str | None,
+    now: datetime,
+) -> Schedule:
+    """The owner's own. With `to` it is a call."""
+    if to is not None:
+        draft = draft.model_copy(update={"call": await planned(scope, agent, to, line)})
+    return await schedules.add(scope, agent.id, await checked(scope, settings, agent, draft, now), now)
+
+
+async def edit(
+    scope: Scope,
+    settings: Settings,
+    old: Schedule,
+    new: Draft,
+    to: str | None,
+    line: str | None,
+    now: datetime,
+) -> Schedule:
+    """A `to` or `line` of None stays as it is. An empty `line` is the agent's first."""
+    agent = await agents.find(scope, old.agent_id)
+    if to is not None or line is not None:
+        if old.call is None:
+            raise InvalidInputError("That is a task, and cannot become a call.", "Add a new schedule.")
+        to, line = old.call.number if to is None else to, old.call.line if line is None else line or None
+        call = (await planned(scope, agent, to, line)).model_copy(update={"grantees": old.call.grantees})
+        new = new.model_copy(update={"call": call})
+    return await schedules.change(scope, old, await checked(scope, settings, agent, new, now, old), now)

@@ -1,0 +1,109 @@
+"""Text chats. A runner writes the replies, and the topic `runs` says when one has grown."""
+
+from uuid import UUID
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from knowledge import agents, chats, exchanges, runs
+from knowledge.agents import Agent
+from knowledge.chats import Chat
+from knowledge.erasures import conversations
+from knowledge.exchanges import Exchange
+from knowledge.notices import Notice
+from knowledge.runs import Run
+from knowledge.text import bounded
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("Chats")
+
+
+class ChatOpening(Input, frozen=True):
+    text: str = Field(min_length=1)
+
+
+class ChatQuestion(Input, frozen=True):
+    run_id: UUID
+    question: str = Field(max_length=20_000)
+
+
+class ChatMessage(ChatOpening, frozen=True):
+    answers: ChatQuestion | None = Field(
+        None,
+        description="The read-back that the sender saw. If it still waits, only a plain yes approves it.",
+    )
+
+
+class ChatWithNotices(BaseModel, frozen=True):
+    chat: Chat
+    notices: list[Notice] = Field(description="Each appeared in the chat at its `read_at`.")
+
+
+@routes.get("/agents/{agent_id}/chats")
+async def list_chats(call: Call, agent: Agent, query: Paging) -> Page[Chat]:
+    """The agent's chats, the one last written in first."""
+    async with call.scope() as scope:
+        found = await chats.recent(scope, agent.id, query.after(tuple[AwareDatetime, UUID]), query.limit + 1)
+    return query.page(found, lambda one: (one.written_at, one.id))
+
+
+@routes.post("/agents/{agent_id}/chats", 201)
+async def begin_chat(call: Call, agent: Agent, body: ChatOpening) -> Chat:
+    """Begin a chat with its first message."""
+    text = bounded(body.text, "message", call.settings.typed_characters)
+    async with call.scope() as scope:
+        chat_id = await chats.begin(scope, agent)
+        await chats.send(scope, agent, chat_id, text, call.settings.run_seconds)
+        return await chats.get(scope, chat_id)
+
+
+@routes.get("/chats/{chat_id}")
+async def get_chat(call: Call, chat_id: UUID) -> ChatWithNotices:
+    """A chat, and the notices that have appeared in it."""
+    async with call.scope() as scope:
+        return ChatWithNotices(
+            chat=await chats.get(scope, chat_id), notices=await chats.notices_shown(scope, chat_id)
+        )
+
+
+@routes.get("/chats/{chat_id}/messages")
+async def list_chat_messages(call: Call, chat_id: UUID, query: Paging) -> Page[Exchange]:
+    """The owner's messages, newest first, each with its reply and tool calls so far."""
+    async with call.scope() as scope:
+        await chats.get(scope, chat_id)
+        found = await exchanges.recent(
+            scope, chat_id, query.after(tuple[AwareDatetime, UUID]), query.limit + 1
+        )
+    return query.page(found, lambda one: (one.run.created_at, one.run.id))
+
+
+@routes.post("/chats/{chat_id}/messages", 202)
+async def send_chat_message(call: Call, chat_id: UUID, body: ChatMessage) -> Run:
+    """Send a message, or answer a read-back. The run that replies is returned at once."""
+    async with call.scope() as scope:
+        agent = await agents.find(scope, (await chats.get(scope, chat_id)).agent_id)
+        text, seen = bounded(body.text, "message", call.settings.typed_characters), None
+        if asked := body.answers:
+            seen = (await runs.get(scope, asked.run_id)).model_copy(update={"question": asked.question})
+        return await chats.say(scope, agent, chat_id, text, call.settings.run_seconds, seen)
+
+
+@routes.post("/chats/{chat_id}/take-notices")
+async def take_notices_into_chat(call: Call, chat_id: UUID) -> None:
+    """Make the unread notices part of this chat, where the model sees them. They then count as read."""
+    async with call.scope() as scope:
+        await chats.take_notices(scope, (await chats.get(scope, chat_id)).id)
+
+
+@routes.post("/chats/{chat_id}/stop")
+async def stop_chat(call: Call, chat_id: UUID) -> None:
+    """Cancel the reply that is under way, and those that wait behind it."""
+    async with call.scope() as scope:
+        await chats.stop(scope, (await chats.get(scope, chat_id)).id)
+
+
+@routes.delete("/chats/{chat_id}")
+async def delete_chat(call: Call, chat_id: UUID) -> None:
+    """Delete a chat, with its runs, all that they delegated, and what was learned from it."""
+    async with call.scope() as scope:
+        await conversations.delete(scope, (await chats.get(scope, chat_id)).id)

@@ -1,0 +1,190 @@
+"""Tasks and calls that start by the clock."""
+
+import asyncio
+from datetime import UTC, datetime
+from itertools import islice
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import accounts, runs, schedules
+from knowledge.agents import Agent
+from knowledge.runs import Run
+from knowledge.schedules import Draft, Restored, Schedule
+from policy import read_back, timing
+from policy.firing import CatchUp
+from policy.timing import Timing
+from voice_agent.tools import scheduling
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("Schedules")
+
+
+class ScheduleQuery(Paging, frozen=True):
+    agent_id: UUID | None = None
+    include_done: bool = False
+
+
+class ScheduleTimes(Input, frozen=True):
+    at: str | None = Field(
+        None, max_length=200, description="Once, like `tomorrow 9am`. With `every`, the first time."
+    )
+    every: str | None = Field(None, max_length=200, description="Like `15m`, `2h` or `1d`.")
+    cron: str | None = Field(None, max_length=400, description="Five fields, like `0 9 * * mon-fri`.")
+    time_zone: str | None = Field(
+        None, max_length=100, description="By default the account's, or in a change the schedule's."
+    )
+
+
+class SchedulePreviewQuery(ScheduleTimes, frozen=True):
+    count: int = Field(5, ge=1, le=20)
+
+
+class ScheduleCallee(Input, frozen=True):
+    to: str = Field(min_length=1, max_length=200, description="`me`, a contact or a number.")
+    line: str | None = Field(None, min_length=1, max_length=40, description="By default the agent's first.")
+
+
+class _ScheduleOptions(Input, frozen=True):
+    call: ScheduleCallee | None = Field(
+        None, description="Whom a call rings. Its brief is then the exact words."
+    )
+    name: str | None = Field(None, max_length=200)
+    catch_up: CatchUp | None = Field(None, description="For a task's times at which no runner was up.")
+    timeout_seconds: float | None = Field(None, ge=1, le=86400)
+
+
+class NewSchedule(_ScheduleOptions, frozen=True):
+    brief: str = Field(max_length=runs.BRIEF_CHARACTERS)
+    times: ScheduleTimes
+
+
+class ScheduleChange(_ScheduleOptions, frozen=True):
+    """What is left out stays. Null clears `name` and `timeout_seconds`; `times` and `call` are replaced whole."""
+
+    brief: str | None = Field(None, max_length=runs.BRIEF_CHARACTERS)
+    times: ScheduleTimes | None = None
+
+
+class SchedulePreview(BaseModel, frozen=True):
+    repeats: str = Field(description="In words.")
+    time_zone: str
+    next_times: list[datetime]
+
+
+class ScheduleShown(SchedulePreview, frozen=True):
+    schedule: Schedule
+
+
+@routes.get("/schedules")
+async def list_schedules(call: Call, query: ScheduleQuery) -> Page[ScheduleShown]:
+    """The account's schedules: the next first, then those that are paused, then those that are done."""
+    async with call.scope() as scope:
+        found = await schedules.every(scope, query.agent_id, done=query.include_done)
+    page = query.among(
+        found, lambda one: f"{one.next_at is None} {bool(one.paused_by)} {one.next_at} {one.id}"
+    )
+    shown = await asyncio.to_thread(lambda: [_shown(one) for one in page.items])
+    return Page(items=shown, next_cursor=page.next_cursor)
+
+
+@routes.post("/agents/{agent_id}/schedules", 201)
+async def add_schedule(call: Call, agent: Agent, body: NewSchedule) -> ScheduleShown:
+    """Schedule a task for the agent, or a call."""
+    now = datetime.now(UTC)
+    to, line = (body.call.to, body.call.line) if body.call else (None, None)
+    options = body.model_dump(exclude={"times", "call"}, exclude_none=True)
+    async with call.scope() as scope:
+        draft = Draft(
+            timing=await _timing(body.times, (await accounts.current(scope)).time_zone, now), **options
+        )
+        return _shown(await scheduling.add(scope, call.settings, agent, draft, to, line, now))
+
+
+@routes.get("/schedules/preview")
+async def preview_schedule(call: Call, query: SchedulePreviewQuery) -> SchedulePreview:
+    """When a schedule would fire, or why those times would be refused."""
+    async with call.scope() as scope:
+        account, now = await accounts.current(scope), datetime.now(UTC)
+    when = await _timing(query, account.time_zone, now)
+    await asyncio.to_thread(timing.check, when, now, call.settings.shortest_interval_seconds)
+    coming = await asyncio.to_thread(lambda: list(islice(when.after(now), query.count)))
+    return SchedulePreview(repeats=read_back.repetition(when, now), time_zone=when.zone, next_times=coming)
+
+
+@routes.post("/schedules/resume-restored")
+async def resume_restored_schedules(call: Call) -> Restored:
+    """Resume all the schedules that a restore paused."""
+    async with call.scope() as scope:
+        return await schedules.resume_restored(scope, None, datetime.now(UTC))
+
+
+@routes.get("/schedules/{schedule_id}")
+async def get_schedule(call: Call, schedule_id: UUID) -> ScheduleShown:
+    """A schedule with its next times. `/runs?schedule_id=` has its runs."""
+    async with call.scope() as scope:
+        return _shown(await schedules.hold(scope, schedule_id))
+
+
+@routes.patch("/schedules/{schedule_id}")
+async def change_schedule(call: Call, schedule_id: UUID, body: ScheduleChange) -> ScheduleShown:
+    """Change a schedule. A task cannot become a call."""
+    now = datetime.now(UTC)
+    to, line = (body.call.to, body.call.line or "") if body.call else (None, None)
+    changes = body.model_dump(include={"brief", "catch_up"}, exclude_none=True)
+    changes |= body.model_dump(include={"name", "timeout_seconds"}, exclude_unset=True)
+    async with call.scope() as scope:
+        old = await schedules.hold(scope, schedule_id)
+        if body.times:
+            changes["timing"] = await _timing(body.times, old.timing.zone, now)
+        return _shown(
+            await scheduling.edit(scope, call.settings, old, old.model_copy(update=changes), to, line, now)
+        )
+
+
+@routes.post("/schedules/{schedule_id}/pause")
+async def pause_schedule(call: Call, schedule_id: UUID) -> ScheduleShown:
+    """Keep a schedule from firing. A run of it that has not begun is cancelled."""
+    async with call.scope() as scope:
+        return _shown(await schedules.pause(scope, await schedules.hold(scope, schedule_id)))
+
+
+@routes.post("/schedules/{schedule_id}/resume")
+async def resume_schedule(call: Call, schedule_id: UUID) -> ScheduleShown:
+    """Let a paused schedule fire again, from now on."""
+    async with call.scope() as scope:
+        return _shown(
+            await schedules.resume(scope, await schedules.hold(scope, schedule_id), datetime.now(UTC))
+        )
+
+
+@routes.post("/schedules/{schedule_id}/run", 201)
+async def run_schedule(call: Call, schedule_id: UUID) -> Run:
+    """Run a schedule now, paused or not. Its own times stay as they are."""
+    async with call.scope() as scope:
+        found = await schedules.hold(scope, schedule_id)
+        return await schedules.run_now(scope, found, datetime.now(UTC), scheduling.bounds(call.settings))
+
+
+@routes.delete("/schedules/{schedule_id}")
+async def remove_schedule(call: Call, schedule_id: UUID) -> None:
+    """Delete a schedule. A run of it that has not begun is cancelled; its past runs stay."""
+    async with call.scope() as scope:
+        await schedules.remove(scope, await schedules.hold(scope, schedule_id))
+
+
+async def _timing(times: ScheduleTimes, zone: str, now: datetime) -> Timing:
+    if times.time_zone not in (None, zone):
+        # It reads the system's whole list of zones.
+        zone = await asyncio.to_thread(accounts.time_zone_named, times.time_zone or "")
+    return timing.read(zone, now, times.at, times.every, times.cron)
+
+
+def _shown(schedule: Schedule) -> ScheduleShown:
+    return ScheduleShown(
+        schedule=schedule,
+        repeats=read_back.repetition(schedule.timing, datetime.now(UTC)),
+        time_zone=schedule.timing.zone,
+        next_times=schedule.next_times(),
+    )

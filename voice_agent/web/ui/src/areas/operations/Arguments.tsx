@@ -1,0 +1,50 @@
+import { Fragment } from "react";
+
+/** What cannot be seen, or would reorder the text around it, is spelt out. */
+function visible(text: string): string {
+  return text.replace(/(?!\n)[\p{C}\p{Zl}\p{Zp}]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`);
+}
+
+/** A tool call's arguments, by name. */
+export function Arguments({ json }: { json: string }) {
+  const asWritten = <pre className="code">{visible(json)}</pre>;
+  // JavaScript would round so long a number.
+  if (/[\d.]{16}/.test(json)) return asWritten;
+  try {
+    return (
+      <div className="ops-arguments">
+        {json === "{}" ? <span className="muted">No arguments</span> : <Value of={JSON.parse(json)} />}
+      </div>
+    );
+  } catch {
+    return asWritten;
+  }
+}
+
+function Value({ of }: { of: unknown }) {
+  if (typeof of === "string" && of.trim()) return <span className="text">{visible(of)}</span>;
+  if (typeof of !== "object" || of === null || !Object.keys(of).length) return <code>{JSON.stringify(of)}</code>;
+  if (Array.isArray(of)) {
+    return (
+      <ul>
+        {of.map((one, place) => (
+          <li key={place}>
+            <Value of={one} />
+          </li>
+        ))}
+      </ul>
+    );
+  }
+  return (
+    <dl>
+      {Object.entries(of).map(([name, value]) => (
+        <Fragment key={name}>
+          <dt>{visible(name)}</dt>
+          <dd>
+            <Value of={value} />
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}

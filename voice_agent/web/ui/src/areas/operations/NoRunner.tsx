@@ -1,0 +1,28 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, data } from "../../api";
+import { Note } from "../../kit";
+import { useNow } from "./waiting";
+
+const LOOK_MS = 10_000;
+const PATIENCE_MS = 3000;
+
+/** Nothing while a runner is up. */
+export function NoRunner({ so }: { so: string }) {
+  const runner = useQuery({
+    queryKey: ["runner"],
+    queryFn: () => data(api.GET("/api/runner")),
+    refetchInterval: LOOK_MS,
+  });
+  if (runner.data?.here !== false) return null;
+  return (
+    <Note tone="warn">
+      No runner is up on this machine, and {so}. Start one with <code>voice-agent dev</code> or{" "}
+      <code>voice-agent runner</code>.
+    </Note>
+  );
+}
+
+/** A runner on another machine gets a moment to take the run. */
+export function StillQueued({ since, so = "this waits for one" }: { since: string; so?: string }) {
+  return useNow() - Date.parse(since) > PATIENCE_MS && <NoRunner so={so} />;
+}
