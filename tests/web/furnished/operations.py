@@ -42,10 +42,12 @@ async def answered_call(scope, agent, began, ended, direction=calls.Direction.IN
     number = f"+1312555{agent.account_id.int % 10_000:04}"
     line = await lines.put(scope, agent.id, number, lines.Options(), b"")
     session, _ = await calls.begin(scope, line, direction, "+13125550142")
-    await End(reason=EndReason.HUNG_UP, at=ended).write(scope, session.id)
-    await scope.connection.execute("UPDATE sessions SET started_at = $2 WHERE id = $1", session.id, began)
     await scope.connection.execute(
-        "UPDATE calls SET answered_at = $2 WHERE session_id = $1", session.id, began
+        "UPDATE sessions SET status = 'ended', end_reason = 'hung_up', started_at = $2, ended_at = $3 WHERE id = $1",
+        *(session.id, began, ended),
+    )
+    await scope.connection.execute(
+        "UPDATE calls SET answered_at = $2, wrapped_up = true WHERE session_id = $1", session.id, began
     )
 
 
@@ -98,6 +100,11 @@ async def _ended(scope, session_id, output, *entries, status=runs.Status.SUCCEED
     for entry in (*entries, *([said(output, "agent")] if output else []), End(reason=EndReason.HUNG_UP)):
         await entry.write(scope, session_id)
     await runs.finish(scope, session_id, status, output, error)
+    # The clock stands still in a transaction.
+    await scope.connection.execute(
+        "UPDATE runs SET ended_at = started_at + length(brief) * interval '0.2 s' WHERE session_id = $1",
+        session_id,
+    )
 
 
 def _called(tool, arguments, result):
@@ -113,7 +120,7 @@ async def _tasks(scope, agent, policy, schedule):
         run = (await delegation.start(scope, session_id, helper.name, brief, Caps(3, 8, 16), 600)).run
         return run, await _begun(scope, run, policy)
 
-    helper = await agents.add(scope, "Researcher")
+    helper = await agents.add(scope, "News reader")
     reflection = await runs.create(scope, agent, runs.Kind.REFLECTION, "Reflect.", timeout_seconds=600)
     why = "There is no conversation with the owner to look back at."
     await _ended(scope, await _begun(scope, reflection, policy), "", status=runs.Status.SKIPPED, error=why)

@@ -49,10 +49,11 @@ async def list_chats(call: Call, agent: Agent, query: Paging) -> Page[Chat]:
 
 @routes.post("/agents/{agent_id}/chats", 201)
 async def begin_chat(call: Call, agent: Agent, body: ChatOpening) -> Chat:
-    """Begin a chat with its first message."""
+    """Begin a chat with its first message. The unread notices appear before it, and count as read."""
     text = bounded(body.text, "message", call.settings.typed_characters)
     async with call.scope() as scope:
         chat_id = await chats.begin(scope, agent)
+        await chats.take_notices(scope, chat_id)
         await chats.send(scope, agent, chat_id, text, call.settings.run_seconds)
         return await chats.get(scope, chat_id)
 
@@ -79,12 +80,14 @@ async def list_chat_messages(call: Call, chat_id: UUID, query: Paging) -> Page[E
 
 @routes.post("/chats/{chat_id}/messages", 202)
 async def send_chat_message(call: Call, chat_id: UUID, body: ChatMessage) -> Run:
-    """Send a message, or answer a read-back. The run that replies is returned at once."""
+    """Answer a read-back, or send a message after the unread notices. Its run is returned at once."""
     async with call.scope() as scope:
         agent = await agents.find(scope, (await chats.get(scope, chat_id)).agent_id)
         text, seen = bounded(body.text, "message", call.settings.typed_characters), None
         if asked := body.answers:
             seen = (await runs.get(scope, asked.run_id)).model_copy(update={"question": asked.question})
+        else:
+            await chats.take_notices(scope, chat_id)
         return await chats.say(scope, agent, chat_id, text, call.settings.run_seconds, seen)
 
 

@@ -62,7 +62,7 @@ export function Latency({ measured, days, labels }: LatencyProps) {
         title="Latency by stage"
         about={
           reply
-            ? `Replies: median ${duration(reply.p50_ms)}, p95 ${duration(reply.p95_ms)}, of ${amount(reply.turns)}`
+            ? `Median reply ${duration(reply.p50_ms)}, p95 ${duration(reply.p95_ms)} (${amount(reply.turns)} measured)`
             : "Over all these days"
         }
       >

@@ -36,7 +36,7 @@ export function Overview() {
           <>
             <Limits today={report.today} limits={report.limits} />
             <div className="row spread">
-              <p className="muted">All agents, by the days of {zone}.</p>
+              <p className="muted">All agents. Days are in {zone}.</p>
               <Select
                 aria-label="Period"
                 value={days}
@@ -56,7 +56,11 @@ export function Overview() {
                   Background: "background_sessions",
                 }}
               />
-              <Use title="Call minutes" {...across} parts={{ In: "inbound_minutes", Out: "outbound_minutes" }} />
+              <Use
+                title="Call minutes"
+                {...across}
+                parts={{ Incoming: "inbound_minutes", Outgoing: "outbound_minutes" }}
+              />
             </div>
             <Latency measured={report.latency} {...across} />
           </>

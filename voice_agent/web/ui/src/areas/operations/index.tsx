@@ -19,7 +19,7 @@ export default function Operations() {
     { to: "/operations/approvals", label: "Approvals", count: useWaitingApprovals().data?.length },
   ];
   return (
-    <Page title="Operations" about="What your agents are doing, what is planned, and what it uses." tabs={tabs}>
+    <Page title="Operations" about="What your agents do, and what is planned." tabs={tabs}>
       <Routes>
         <Route path="overview" element={<Overview />} />
         <Route path="chat/:chatId?" element={<Chats />} />
