@@ -3,6 +3,24 @@ import { queries, type Schemas, type Topic } from ".";
 
 const RETRY_MS = 3000;
 
+const changed = new Set<Topic>();
+let reading = false;
+
+/** One round at a time: a newer one would cancel it, and a slow read would never land while a reply streams. */
+async function readAgain(topics: Topic[]) {
+  for (const topic of topics) changed.add(topic);
+  if (reading) return;
+  reading = true;
+  while (changed.size) {
+    const due = new Set(changed);
+    changed.clear();
+    await queries.invalidateQueries({
+      predicate: ({ meta }) => ((meta?.live ?? []) as Topic[]).some((topic) => due.has(topic)),
+    });
+  }
+  reading = false;
+}
+
 /** Follows the server's changes, and says whether it is connected. */
 export function useLiveUpdates(): boolean {
   const [connected, setConnected] = useState(true);
@@ -16,11 +34,8 @@ export function useLiveUpdates(): boolean {
       if (document.hidden) return;
       source = new EventSource("/api/events");
       source.onmessage = (event) => {
-        const { topics } = JSON.parse(event.data) as Schemas["Change"];
         setConnected(true);
-        void queries.invalidateQueries({
-          predicate: ({ meta }) => ((meta?.live ?? []) as Topic[]).some((topic) => topics.includes(topic)),
-        });
+        void readAgain((JSON.parse(event.data) as Schemas["Change"]).topics);
       };
       source.onerror = () => {
         source?.close();

@@ -15,3 +15,6 @@ CALL log_deletions('credentials', 'OLD.expires_at IS NULL OR OLD.expires_at > no
 -- For the console's live updates.
 CREATE INDEX run_events_recent ON run_events (account_id, id);
 CREATE INDEX notices_unread ON notices (account_id) WHERE read_at IS NULL;
+
+-- For its lists.
+CREATE INDEX sessions_chats ON sessions (agent_id, ended_at DESC, id DESC) WHERE is_chat;
