@@ -12,6 +12,7 @@ from knowledge import notices, sessions
 from knowledge.database import Scope
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
+from knowledge.staging import Staging
 from policy import calling, consent
 from policy.calling import Limits, Load, ResultField
 from policy.delegation import Ancestor
@@ -192,8 +193,9 @@ async def begin(
     brief: Brief | None = None,
     request_key: str | None = None,
     ticket_seconds: float = 0,
+    staging: Staging | None = None,
 ) -> sessions.Invited:
-    """An inbound call's session is live at once. An outbound one's waits for the job that has its ticket."""
+    """An inbound call's session is live at once. An outbound one's, or a test's, waits for the job with its ticket."""
     session_id, (ticket, ticket_hash) = uuid4(), sessions.new_ticket(line.account_id)
     session = await scope.one(
         Session,
@@ -202,13 +204,16 @@ async def begin(
         line.agent_id,
         room or f"call-{session_id.hex}",
         participant or f"callee-{session_id.hex[:16]}",
-        ticket_hash if direction is Direction.OUTBOUND else None,
+        ticket_hash if direction is Direction.OUTBOUND or staging else None,
         ticket_seconds,
+        staging,
     )
     mode = mode or line.options.consent
     status = consent.Status.OFF if mode is consent.Mode.OFF else consent.Status.PENDING
     details = (line.options.retention_days, brief, request_key, mode, status)
     await scope.run("calls.begin", session_id, line.id, line.number, direction, number, *details)
+    if staging:
+        await scope.run("staging.skip_aftermath", session_id)
     return sessions.Invited(session, ticket)
 
 
@@ -225,6 +230,7 @@ async def recent(
     agent_id: UUID | None = None,
     limit: int = 50,
 ) -> list[Call]:
+    """A test's call is found only by its id."""
     return await scope.all(Call, "calls.list", session_id, number, agent_id, limit)
 
 

@@ -8,11 +8,12 @@ from knowledge.database import Scope
 from knowledge.journal import reading
 from knowledge.notices import Notice
 from knowledge.runs import Run
+from knowledge.staging import Staging
 from policy.errors import NotFoundError
 
 
-async def begin(scope: Scope, agent: Agent) -> UUID:
-    chat_id: UUID = await scope.value("chats.begin", agent.id)
+async def begin(scope: Scope, agent: Agent, staging: Staging | None = None) -> UUID:
+    chat_id: UUID = await scope.value("chats.begin", agent.id, staging)
     return chat_id
 
 

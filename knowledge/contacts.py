@@ -105,6 +105,11 @@ async def hashes_to_screen(scope: Scope, times_a_day: int) -> list[bytes] | None
     return None if any(row["screened"] > times_a_day for row in found) else [row["pin_hash"] for row in found]
 
 
+async def uncounted_hashes(scope: Scope) -> dict[UUID, bytes]:
+    """By contact. For a test, which must not use up the tries that real callers have that day."""
+    return {row["id"]: row["pin_hash"] for row in await scope.records("contacts.pin_hashes")}
+
+
 async def is_pin(entered: str, pin_hash: bytes) -> bool:
     return hmac.compare_digest(await asyncio.to_thread(_hashed, entered, pin_hash[:_SALT_BYTES]), pin_hash)
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from knowledge import audit
 from knowledge.database import Database, Scope
+from knowledge.staging import Staging
 from policy.channels import Channel
 from policy.errors import RefusedError
 from policy.resolution import Policy
@@ -53,6 +54,12 @@ class Session(BaseModel, frozen=True):
     channel: Channel
     room: str
     participant: str
+    # Of a test alone.
+    staging: Staging | None = None
+
+    @property
+    def is_test(self) -> bool:
+        return self.staging is not None
 
 
 class Invited(NamedTuple):
@@ -66,7 +73,9 @@ def new_ticket(account_id: UUID) -> tuple[str, bytes]:
     return f"{account_id}.{secret}", _hash(secret)
 
 
-async def invite(scope: Scope, agent_id: UUID, ticket_seconds: float) -> Invited:
+async def invite(
+    scope: Scope, agent_id: UUID, ticket_seconds: float, staging: Staging | None = None
+) -> Invited:
     """A pending session with a room of its own. Only the ticket's hash is stored."""
     session_id, secret = uuid4(), secrets.token_urlsafe(32)
     session = await scope.one(
@@ -79,6 +88,7 @@ async def invite(scope: Scope, agent_id: UUID, ticket_seconds: float) -> Invited
         f"owner-{secrets.token_hex(8)}",
         _hash(secret),
         ticket_seconds,
+        staging,
     )
     return Invited(session, f"{session.account_id}.{secret}")
 

@@ -3,6 +3,7 @@
 Entries also rest in spool files, which a later release must read: add fields with defaults, and rename none.
 """
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 from uuid import UUID
@@ -63,6 +64,7 @@ class ToolEvent(Event, frozen=True):
     arguments: Text | None = None
     result: Text | None = None
     duration_ms: int | None = None
+    ended_at: datetime | None = None
 
     def without_speech(self) -> Self:
         # An invented name is the model's own words.

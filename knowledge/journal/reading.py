@@ -26,6 +26,7 @@ class Summary(BaseModel, frozen=True):
     end_reason: EndReason | None
     started_at: datetime
     ended_at: datetime | None
+    is_test: bool
     turn_count: int
     first_words: str | None
 

@@ -13,7 +13,7 @@ SELECT * FROM (
            END AS status
     FROM approvals JOIN sessions ON sessions.id = session_id
     WHERE approvals.account_id = current_account()
-      AND ($1::uuid IS NULL OR approvals.id = $1) AND starts_with(approvals.id::text, $2)
+      AND (($1::uuid IS NULL AND NOT is_test) OR approvals.id = $1) AND starts_with(approvals.id::text, $2)
 ) AS as_of_now
 WHERE NOT $3 OR status = 'pending'
 ORDER BY created_at DESC

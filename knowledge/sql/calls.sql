@@ -11,7 +11,7 @@ WITH today AS (
                OR end_reason NOT IN ('refused', 'no_worker')) AS is_dial,
            greatest(answered_at, began) AS counted_from
     FROM sessions JOIN calls ON session_id = sessions.id, today
-    WHERE sessions.account_id = current_account() AND started_at >= began - interval '1 day'
+    WHERE sessions.account_id = current_account() AND started_at >= began - interval '1 day' AND NOT is_test
 )
 SELECT (SELECT day FROM today),
        count(*) FILTER (WHERE line_id = $1 AND status <> 'ended') AS calls,
@@ -23,11 +23,11 @@ FROM recent
 
 -- name: begin_session
 INSERT INTO sessions (
-    id, agent_id, channel, room, participant, ticket_hash, ticket_expires_at, status, started_at, heartbeat_at
+    id, agent_id, channel, room, participant, ticket_hash, ticket_expires_at, status, started_at, heartbeat_at, staging
 )
 VALUES (
     $1, $2, 'phone', $3, $4, $5, now() + make_interval(secs => $6),
-    CASE WHEN $5::bytea IS NULL THEN 'active' ELSE 'pending' END, now(), now()
+    CASE WHEN $5::bytea IS NULL THEN 'active' ELSE 'pending' END, now(), now(), $7
 )
 RETURNING *
 
@@ -72,7 +72,8 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
        ) AS tools
 FROM sessions JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
 WHERE sessions.account_id = current_account() AND started_at IS NOT NULL
-  AND ($1::uuid IS NULL OR sessions.id = $1) AND ($2::text IS NULL OR number = $2) AND ($3::uuid IS NULL OR agent_id = $3)
+  AND (($1::uuid IS NULL AND NOT is_test) OR sessions.id = $1)
+  AND ($2::text IS NULL OR number = $2) AND ($3::uuid IS NULL OR agent_id = $3)
 ORDER BY started_at DESC
 LIMIT $4
 
@@ -116,6 +117,7 @@ SELECT session_id, at, number, contacts.name AS contact, text, read_at
 FROM call_messages JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
     LEFT JOIN contacts ON contacts.id = contact_id
 WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR read_at IS NULL)
+  AND NOT is_test
 ORDER BY at
 
 -- name: mark_read

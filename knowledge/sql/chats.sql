@@ -1,11 +1,12 @@
 -- name: begin
-INSERT INTO sessions (id, agent_id, channel, is_chat, status, end_reason, started_at, ended_at)
-VALUES (gen_random_uuid(), $1, 'owner_text', true, 'ended', 'idle', now(), now())
+INSERT INTO sessions (id, agent_id, channel, is_chat, status, end_reason, started_at, ended_at, staging)
+VALUES (gen_random_uuid(), $1, 'owner_text', true, 'ended', 'idle', now(), now(), $2)
 RETURNING id
 
 -- name: find
 SELECT id, agent_id FROM sessions
-WHERE account_id = current_account() AND is_chat AND CASE WHEN $1::uuid IS NULL THEN agent_id = $2 ELSE id = $1 END
+WHERE account_id = current_account() AND is_chat AND NOT is_test
+  AND CASE WHEN $1::uuid IS NULL THEN agent_id = $2 ELSE id = $1 END
 ORDER BY ended_at DESC LIMIT 1
 
 -- name: answer

@@ -43,6 +43,9 @@ RETURNING pin_hash
 -- name: refund_pin_try
 UPDATE contacts SET pin_tries = greatest(pin_tries - 1, 0) WHERE account_id = current_account() AND id = $1
 
+-- name: pin_hashes
+SELECT id, pin_hash FROM contacts WHERE account_id = current_account() AND pin_hash IS NOT NULL
+
 -- name: screen
 WITH today AS (SELECT (now() AT TIME ZONE time_zone)::date AS day FROM accounts WHERE id = current_account())
 UPDATE contacts SET screened = CASE WHEN screened_day = day THEN screened + 1 ELSE 1 END, screened_day = day

@@ -7,7 +7,7 @@ ORDER BY status, created_at
 SELECT sessions.id, channel, started_at, end_reason, imported_as, direction, number, contacts.name AS contact,
        consent_status, summary
 FROM sessions LEFT JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
-WHERE sessions.account_id = current_account() AND agent_id = $1 AND started_at IS NOT NULL
+WHERE sessions.account_id = current_account() AND agent_id = $1 AND started_at IS NOT NULL AND NOT is_test
 ORDER BY started_at
 
 -- name: spoken

@@ -29,7 +29,7 @@ LIMIT $11
 
 -- name: coverage
 SELECT count(*) FILTER (WHERE NOT speech_kept) AS calls_without_speech,
-       (SELECT min(started_at) FROM sessions WHERE account_id = current_account()) AS history_begins
+       (SELECT min(started_at) FROM sessions WHERE account_id = current_account() AND NOT is_test) AS history_begins
 FROM history_sessions
 WHERE account_id = current_account() AND started_at >= $1 AND started_at < $2 AND answered_at IS NOT NULL
   AND ($3::uuid IS NULL OR agent_id = $3) AND ($4::text[] IS NULL OR channel = ANY($4))

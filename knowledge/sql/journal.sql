@@ -4,11 +4,12 @@ SELECT $1, id, at, role, text, interrupted, typed, latency_ms, recalled FROM jso
 ON CONFLICT (session_id, id) DO NOTHING
 
 -- name: tool_event
-INSERT INTO tool_events (session_id, id, at, tool, status, reason, arguments, result, duration_ms)
-SELECT $1, id, at, tool, status, reason, arguments, result, duration_ms
+INSERT INTO tool_events (session_id, id, at, tool, status, reason, arguments, result, duration_ms, ended_at)
+SELECT $1, id, at, tool, status, reason, arguments, result, duration_ms, ended_at
 FROM jsonb_populate_record(NULL::tool_events, $2)
 ON CONFLICT (session_id, id) DO UPDATE
-SET status = excluded.status, reason = excluded.reason, result = excluded.result, duration_ms = excluded.duration_ms
+SET status = excluded.status, reason = excluded.reason, result = excluded.result, duration_ms = excluded.duration_ms,
+    ended_at = excluded.ended_at
 -- A call only moves forward. What was put down for a session taken for lost gives way to the true end.
 WHERE CASE excluded.status
     WHEN 'held' THEN false
@@ -41,7 +42,7 @@ SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
 
 -- name: sessions
 -- A chat stands for its turns' sessions. They are found only by their own ids, as are those of learning runs.
-SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at,
+SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at, is_test,
        (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
            SELECT left(text, 200) FROM turns WHERE session_id = ANY(whole) AND role = 'user' ORDER BY at LIMIT 1

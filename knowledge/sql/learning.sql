@@ -56,7 +56,7 @@ SELECT NOT EXISTS (
 ) AND EXISTS (
     SELECT FROM turns JOIN sessions ON sessions.id = session_id
     WHERE turns.account_id = current_account() AND agent_id = $1 AND channel IN ('owner_voice', 'owner_text')
-      AND imported_as IS NULL AND role = 'user' AND at > greatest(now() - interval '31 days', (
+      AND imported_as IS NULL AND NOT is_test AND role = 'user' AND at > greatest(now() - interval '31 days', (
           SELECT max(started_at) FROM runs WHERE agent_id = $1 AND kind = 'reflection' AND status IN ('succeeded', 'skipped')
       ))
 )
@@ -66,7 +66,7 @@ SELECT * FROM evidence
 WHERE account_id = current_account() AND category = 'transcript' AND session_id = ANY(ARRAY(
     SELECT id FROM sessions
     WHERE account_id = current_account() AND agent_id = $1 AND channel IN ('owner_voice', 'owner_text')
-      AND imported_as IS NULL AND started_at > now() - interval '31 days'
+      AND imported_as IS NULL AND NOT is_test AND started_at > now() - interval '31 days'
     ORDER BY started_at DESC LIMIT $2
 ))
 ORDER BY at DESC, subject LIMIT $2
@@ -82,6 +82,7 @@ WHERE account_id = current_account() AND agent_id = $1 AND kind = 'soul' AND rev
 -- name: unanalysed
 SELECT agent_id, coalesce(chat_id, id) FROM sessions
 WHERE account_id = current_account() AND id = $1 AND channel IN ('owner_voice', 'owner_text') AND redacted_at IS NULL
+  AND NOT is_test
   -- A chat's turn whose runner died is tried again.
   AND (chat_id IS NULL OR end_reason <> 'lost')
   AND NOT EXISTS (

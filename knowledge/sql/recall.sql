@@ -17,7 +17,7 @@ SELECT started_at - interval '1 day' FROM sessions WHERE account_id = current_ac
 WITH owners AS MATERIALIZED (
     SELECT id, agent_id, (SELECT coalesce(max(position), 0) FROM passages WHERE session_id = sessions.id) AS shelved
     FROM sessions
-    WHERE account_id = current_account() AND id = ANY($1::uuid[]) AND channel IN ('owner_voice', 'owner_text')
+    WHERE account_id = current_account() AND id = ANY($1::uuid[]) AND channel IN ('owner_voice', 'owner_text') AND NOT is_test
 )
 SELECT agent_id, session_id, turns.id AS turn_id, speaker, at, text,
        shelved + row_number() OVER (PARTITION BY session_id ORDER BY at, role DESC) AS position,

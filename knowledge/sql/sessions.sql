@@ -1,6 +1,6 @@
 -- name: invite
-INSERT INTO sessions (id, agent_id, channel, room, participant, ticket_hash, ticket_expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, now() + make_interval(secs => $7))
+INSERT INTO sessions (id, agent_id, channel, room, participant, ticket_hash, ticket_expires_at, staging)
+VALUES ($1, $2, $3, $4, $5, $6, now() + make_interval(secs => $7), $8)
 RETURNING *
 
 -- name: claim

@@ -32,6 +32,7 @@ from voice_agent.cli import (
     recall,
     route,
     run,
+    scenario,
     schedule,
     session,
     skill,
@@ -46,6 +47,7 @@ app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `
 app.add_typer(stack.app)
 app.add_typer(talk.app)
 app.add_typer(chat.app)
+app.add_typer(scenario.app)
 app.add_typer(run.app, name="run")
 app.add_typer(schedule.app, name="schedule")
 app.add_typer(session.app, name="session")

@@ -37,7 +37,7 @@ async def list_sessions(call: Call, limit: LimitOption = 50) -> None:
             _length(one),
             one.turn_count,
             one.end_reason or "live",
-            (one.first_words or "")[:60],
+            "(test) " * one.is_test + (one.first_words or "")[:60],
         )
         for one in found
     ]
@@ -60,7 +60,7 @@ async def show(
         async with database.account(account.id) as scope:
             stored = await reading.conversation(scope, session, agent.id if call.agent else None)
     heading = (
-        f"Session {stored.session_id}\n"
+        f"{'Test session' if stored.is_test else 'Session'} {stored.session_id}\n"
         f"{stored.agent} on {stored.channel}, {moment(stored.started_at, account.time_zone)} {account.time_zone}, "
         + (f"{_length(stored)} long, ended: {stored.end_reason}" if stored.end_reason else "live")
     )

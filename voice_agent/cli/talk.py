@@ -146,10 +146,10 @@ def live_printer(call: Call, agent: str) -> "Callable[[Said], None]":
     return print_live
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, what: str = "recording") -> None:
     import os
 
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InvalidInputError(
-            f"The recording cannot be written to {path}.", "Name a file in a folder of yours."
+            f"The {what} cannot be written to {path}.", "Name a file in a folder of yours."
         )

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Iterator
 from typing import NoReturn
 
@@ -23,6 +24,8 @@ class PlayedMicrophone:
         self._source = rtc.AudioSource(sample_rate, 1, queue_size_ms=_BUFFER_MS)
         self.track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
         self._unsent: Samples = np.zeros(0, np.int16)
+        # When the last samples that were played left the buffer, by time.monotonic.
+        self.fell_silent_at = 0.0
         self._sending = asyncio.create_task(self._send())
 
     async def play(self, samples: Samples) -> None:
@@ -34,7 +37,9 @@ class PlayedMicrophone:
         self._unsent = samples
         while len(self._unsent) and not self._sending.done():
             await asyncio.sleep(0.02)
-        await asyncio.sleep(2 * _BUFFER_MS / 1000)
+        await asyncio.sleep(_BUFFER_MS / 1000)
+        self.fell_silent_at = time.monotonic()
+        await asyncio.sleep(_BUFFER_MS / 1000)
 
     async def aclose(self) -> None:
         self._sending.cancel()

@@ -44,7 +44,7 @@ async def scripted(
     """Each step is played once the agent has finished. Steps after the agent has left are not played."""
     async with contextlib.aclosing(PlayedMicrophone()) as microphone:
         try:
-            await _arrive(visit, invited, livekit, microphone.track, settings)
+            await arrive(visit, invited, livekit, microphone.track, settings)
             await visit.wait_for_answer()
             for step in steps:
                 if visit.over:
@@ -64,7 +64,7 @@ async def live(
 ) -> None:
     """Until the agent ends it. Being cancelled hangs up."""
     try:
-        await _arrive(visit, invited, livekit, microphone, settings)
+        await arrive(visit, invited, livekit, microphone, settings)
         await visit.until(lambda: visit.over, None)
     finally:
         await visit.hang_up()
@@ -105,7 +105,7 @@ async def stored(
     return conversation
 
 
-async def _arrive(
+async def arrive(
     visit: Visit, invited: Invitation, livekit: LiveKit, microphone: rtc.LocalAudioTrack, settings: Settings
 ) -> None:
     await visit.enter(invited.url, invited.token, microphone)

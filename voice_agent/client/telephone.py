@@ -14,6 +14,7 @@ from livekit import api, rtc
 
 from knowledge.database import Database
 from knowledge.lines import Line
+from knowledge.sessions import Invited
 from policy.errors import UnavailableError
 from telephony import leg
 from telephony.trunks import Switchboard
@@ -54,6 +55,19 @@ class Telephone:
         shown = re.sub(r"[^\w+]", "", caller)[:32] or "anonymous"
         self.room_name = f"call-_{shown}_{secrets.token_hex(6)}"
         await self._join(f"sip_{shown}", caller, line.number, "ringing", board.room_for(line))
+        await self._until_answered(wait_seconds)
+
+    async def call_invited(
+        self, invited: Invited, dispatch_name: str, line: str, caller: str, wait_seconds: float
+    ) -> None:
+        """As `call`, for a test: its session is there already, and the dispatch carries its ticket."""
+        self.room_name = invited.session.room
+        dispatch = api.RoomAgentDispatch(agent_name=dispatch_name, metadata=invited.ticket)
+        room = api.RoomConfiguration(max_participants=1, agents=[dispatch])
+        await self._join(invited.session.participant, caller, line, "ringing", room)
+        await self._until_answered(wait_seconds)
+
+    async def _until_answered(self, wait_seconds: float) -> None:
         await self.visit.wait_for_agent(
             wait_seconds, partial(talk.was_dispatched, self._livekit, self.room_name)
         )

@@ -21,6 +21,7 @@ _JOIN_SECONDS = 60
 _NOTICE_SECONDS = 3
 _REST_SECONDS = 0.3
 _ANSWER_SECONDS = 300
+_STATE = "lk.agent.state"
 
 
 class Said(NamedTuple):
@@ -37,6 +38,8 @@ class Visit:
         # The agent's attributes as last seen, which outlast its leaving.
         self.agent: dict[str, str] = {}
         self.has_audio = False
+        # Each time that the agent began to speak, by time.monotonic.
+        self.spoke_at: list[float] = []
         # False while the client notes what it says itself.
         self.notes_own_words = True
         self._agent_identity: str | None = None
@@ -153,6 +156,8 @@ class Visit:
             return
         was_busy = self._busy()
         self._agent_identity = participant.identity
+        if participant.attributes.get(_STATE) == "speaking" != self.agent.get(_STATE):
+            self.spoke_at.append(time.monotonic())
         self.agent |= participant.attributes
         if was_busy or self._busy():
             self._last_busy = time.monotonic()

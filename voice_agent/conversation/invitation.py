@@ -10,6 +10,7 @@ from knowledge import sessions, usage
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
+from knowledge.staging import Staging
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
 
@@ -40,11 +41,13 @@ async def dispatch_name(database: Database) -> str:
     return f"voice-agent-{installation.hex[:12]}"
 
 
-async def invite(database: Database, livekit: LiveKit, agent: Agent, settings: Settings) -> Invitation:
+async def invite(
+    database: Database, livekit: LiveKit, agent: Agent, settings: Settings, staging: Staging | None = None
+) -> Invitation:
     async with database.account(agent.account_id) as scope:
         await lifecycle.refuse_new(scope, agent.id, spoken=True)
         await usage.refuse_past(scope, settings.daily_tokens)
-        session, ticket = await sessions.invite(scope, agent.id, settings.ticket_seconds)
+        session, ticket = await sessions.invite(scope, agent.id, settings.ticket_seconds, staging)
     room = api.RoomConfiguration(
         max_participants=1,
         departure_timeout=round(settings.reconnect_seconds) + 10,

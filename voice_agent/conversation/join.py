@@ -39,7 +39,7 @@ from voice_agent.models.selection import (
 )
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
-from voice_agent.tools import commands, handed
+from voice_agent.tools import commands, handed, stand_ins
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
@@ -137,6 +137,8 @@ async def join(
         toolbox = await Toolbox.open(
             database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_roles]
         )
+        if session.staging:
+            toolbox.tools = stand_ins.replaced(toolbox.tools, snapshot, session.staging.stand_ins)
         standing = Standing(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))
 
         verified = session.channel is Channel.PHONE_VERIFIED
@@ -159,7 +161,7 @@ async def join(
         briefing = Briefing(database, reach, frame)
         await briefing.load(scope)
         # Last, since the count stays locked until this transaction ends.
-        if declared and channel is None:
+        if declared and channel is None and not session.is_test:
             await rates.count(scope, declared, rates.Counted.SESSIONS)
         await sessions.store_snapshot(scope, session, snapshot, briefing.text)
     recorder.record(_audited(session, snapshot))

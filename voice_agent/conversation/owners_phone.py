@@ -60,7 +60,8 @@ class OwnersPhone:
             number = await dialling.number_of(scope, line, given["to"])
             await dialling.check(scope, line, number, self._settings.call_limits)
         # A chat may have a runner and nothing else. The owner is not asked about a call that cannot be made.
-        addresses.running_livekit(self._settings)
+        if not self._session.is_test:
+            addresses.running_livekit(self._settings)
         named = {"to": given["to"]} if any(character.isalpha() for character in given["to"]) else {}
         return named | {
             "number": numbers.spoken(number),
@@ -84,7 +85,8 @@ class OwnersPhone:
     async def _read(self, _: Caller, given: dict[str, Any]) -> str:
         async with self._database.account(self._session.account_id) as scope:
             unread = (await calls.messages(scope, agent_id=self._session.agent_id))[:10]
-            await calls.mark_read(scope, unread)
+            if not self._session.is_test:
+                await calls.mark_read(scope, unread)
         told = [
             f"- From {one.contact or one.number or 'a withheld number'}: {' '.join(one.text.split())}"
             for one in unread

@@ -110,6 +110,8 @@ class SpokenConversation:
             # The first search opens connections, which takes longer than a turn allows.
             asyncio.create_task(joined.recall.within(joined.greeting, 0)),
         ]
+        # A real caller has no keyboard.
+        may_type = not joined.on_the_phone or joined.recorder.session.is_test
         await self._session.start(
             self._speaker,
             room=room,
@@ -118,7 +120,7 @@ class SpokenConversation:
             room_options=room_io.RoomOptions(
                 participant_identity=identity,
                 close_on_disconnect=False,
-                text_input=not joined.on_the_phone and room_io.TextInputOptions(text_input_cb=self._on_typed),
+                text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
         if output := self._session.output.audio:
@@ -204,7 +206,8 @@ class SpokenConversation:
 
     async def _on_typed(self, session: AgentSession[None], event: room_io.TextInputEvent) -> None:
         text, limit = storable(event.text).strip(), self._joined.settings.typed_characters
-        if not text:
+        # An entrypoint that listens in gets typed words as it gets a transcript.
+        if not text or self.overhear(text, time.monotonic()):
             return
         await session.interrupt(force=True)
         if len(text) > limit:

@@ -1,8 +1,6 @@
 """Reading agent.yml."""
 
 import contextlib
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,14 +11,10 @@ from knowledge.fleet import rates
 from knowledge.fleet.declarations import Manifest
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from knowledge.skills import Rule, slug_of
-from policy.errors import InvalidInputError, VoiceAgentError
-from voice_agent.fleet.yaml_fields import Field
+from voice_agent.fleet.yaml_fields import Field, located
 from voice_agent.runtime.text_files import read_text
 
 _FILE_BYTES = 1024 * 1024
-# What comes along when a manifest is copied from a web page or a chat window.
-_FENCES = re.compile(r"\A(\s*)```\w*[ \t]*$(.*)^```\s*\Z", re.S | re.M)
-_NO_BREAK_SPACE = "\u00a0"
 _TOP = (
     *("name", "id", "master_id", "description", "autostart", "conversational", "roles", "personality"),
     *("rate_limit_max_calls", "rate_limit_window", "models", "skills", "memory"),
@@ -39,13 +33,18 @@ class Read(NamedTuple):
     warnings: list[str]
 
     def at(self, field: str) -> contextlib.AbstractContextManager[None]:
-        return _at(self.places.get(field, self.places["name"]))
+        return located(self.places.get(field, self.places["name"]))
 
 
 def read(path: Path) -> Read:
     warnings: list[str] = []
-    source = _FENCES.sub(r"\1\2", read_text(path, _FILE_BYTES).replace(_NO_BREAK_SPACE, " "))
-    root = Field.root(path, source, warnings)
+    root = Field.root(
+        path,
+        read_text(path, _FILE_BYTES),
+        warnings,
+        if_empty="Give it at least a name and an id.",
+        if_several="Give each agent its own folder.",
+    )
     top = root.fields(_TOP)
     places = {name: field.place for name, field in top.items()}
     values: dict[str, Any] = {}
@@ -54,13 +53,13 @@ def read(path: Path) -> Read:
             raise top.get(name, root).error(
                 f"the agent has no {name}.", f"Add a line like `{name}: reception`."
             )
-        with _at(places[name]):
+        with located(places[name]):
             values[name] = text.name(written, "agent" if name == "name" else "id")
     if field := top.get("master_id"):
         values["master_id"] = " ".join(field.text(or_number=True).split())
     if field := top.get("description"):
         written = field.text()
-        with _at(field.place):
+        with located(field.place):
             values["description"] = text.bounded(written, "description", agents.DESCRIPTION_CHARACTERS)
     values |= {name: top[name].truth() for name in ("autostart", "conversational") if name in top}
     if field := top.get("roles"):
@@ -123,11 +122,3 @@ def _slugs(field: Field) -> list[str]:
             f"{field.name} has an entry that is no skill's name.", "See `voice-agent skill list`."
         )
     return slugs
-
-
-@contextlib.contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except VoiceAgentError as error:
-        raise InvalidInputError(f"{place}: {error.cause}", error.remedy) from None

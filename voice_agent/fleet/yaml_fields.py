@@ -1,18 +1,23 @@
 """Typed values out of a YAML file, each known by its line. Text stays as it was written: `id: 007` is not seven."""
 
+import contextlib
 import difflib
 import math
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 
 from knowledge.text import storable
-from policy.errors import InvalidInputError
+from policy.errors import InvalidInputError, VoiceAgentError
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _PLAIN_CHARACTERS = 10_000
+# What comes along when a file is copied from a web page or a chat window.
+_FENCES = re.compile(r"\A(\s*)```\w*[ \t]*$(.*)^```\s*\Z", re.S | re.M)
+_NO_BREAK_SPACE = "\u00a0"
 
 
 class Field:
@@ -24,7 +29,9 @@ class Field:
         self._warnings = warnings
 
     @classmethod
-    def root(cls, path: Path, text: str, warnings: list[str]) -> Self:
+    def root(cls, path: Path, text: str, warnings: list[str], *, if_empty: str, if_several: str) -> Self:
+        """`if_empty` and `if_several` are the remedies for a file with no document, and with more than one."""
+        text = _FENCES.sub(r"\1\2", text.replace(_NO_BREAK_SPACE, " "))
         try:
             documents = [one for one in yaml.compose_all(text, yaml.SafeLoader) if one.value != ""]
         except yaml.MarkedYAMLError as error:
@@ -33,6 +40,8 @@ class Field:
             remedy = (
                 "Indent with spaces."
                 if "\\t" in (error.problem or "")
+                else "Quote text that starts with * or &."
+                if re.search("alias|anchor", f"{error.context} {error.problem}")
                 else "Check its indentation, and quote text that holds a colon."
             )
             raise InvalidInputError(
@@ -44,12 +53,10 @@ class Field:
         except RecursionError:
             raise InvalidInputError(f"{path}:1: it is nested too deeply.", "Check the file.") from None
         if not documents:
-            raise InvalidInputError(f"{path}:1: the file is empty.", "Give it at least a name and an id.")
+            raise InvalidInputError(f"{path}:1: the file is empty.", if_empty)
         if documents[1:]:
             line = documents[1].start_mark.line + 1
-            raise InvalidInputError(
-                f"{path}:{line}: a second document begins.", "Give each agent its own folder."
-            )
+            raise InvalidInputError(f"{path}:{line}: a second document begins.", if_several)
         return cls(path, "", documents[0].start_mark.line + 1, documents[0], warnings)
 
     def error(self, cause: str, remedy: str) -> InvalidInputError:
@@ -59,10 +66,43 @@ class Field:
     def is_mapping(self) -> bool:
         return isinstance(self._node, yaml.MappingNode)
 
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self._node, yaml.SequenceNode)
+
     def fields(
         self, known: Collection[str] | None = None, forbidden: tuple[str, str] | None = None
     ) -> dict[str, "Field"]:
         """Without the empty ones. Others than the known are warned of. `forbidden` is a name, and its remedy."""
+        return {name: field for name, field in self.entries(known, forbidden).items() if not field.is_empty}
+
+    @property
+    def is_empty(self) -> bool:
+        return self._node.tag.endswith(":null")
+
+    def strictly(
+        self, known: Collection[str], elsewhere: Mapping[str, str] | None = None
+    ) -> dict[str, "Field"]:
+        """For a file in which nothing may be ignored. `elsewhere` has remedies for keys that are out of place."""
+        found: dict[str, Field] = {}
+        for written, field in self.entries().items():
+            name = folded(written)
+            if name not in known:
+                remedy = (elsewhere or {}).get(name) or nearest(name, known)
+                raise field.error(f"the key {written} is unknown here.", remedy)
+            if name in found:
+                raise field.error(f"{written} is given twice.", "Keep one.")
+            if field.is_empty:
+                raise field.error(
+                    f"{written} has no value.", "Give it one, in quotes if it starts with #, or remove it."
+                )
+            found[name] = field
+        return found
+
+    def entries(
+        self, known: Collection[str] | None = None, forbidden: tuple[str, str] | None = None
+    ) -> dict[str, "Field"]:
+        """As `fields`, with the empty ones."""
         if not self.is_mapping:
             raise self._wrong("a mapping", "Write one `key: value` a line, with a space after the colon.")
         merged: dict[str, Field] = {}
@@ -82,9 +122,13 @@ class Field:
                 self._warnings.append(f"{field.place}: the field {field.name} is unknown, and ignored.{hint}")
             else:
                 found[name] = field
-        return {
-            name: field for name, field in (merged | found).items() if not field._node.tag.endswith(":null")
-        }
+        return merged | found
+
+    def each(self) -> list["Field"]:
+        """A list's items. Anything else is taken for a list of one."""
+        if not self.is_list:
+            return [self]
+        return [self._part(self.name, node, node) for node in self._node.value]
 
     def text(self, *, or_number: bool = False) -> str:
         tag = self._node.tag.rpartition(":")[2]
@@ -147,3 +191,23 @@ class Field:
         }
         found = kinds.get(self._node.tag.rpartition(":")[2], "text")
         return self.error(f"{self.name or 'the file'} must be {wanted}, not {found}.", remedy)
+
+
+def folded(word: str) -> str:
+    """`Not-Contains` and `not contains` are `not_contains`."""
+    return re.sub(r"[\s-]+", "_", word.strip().lower())
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    """The remedy for a word that is not among the known."""
+    close = difflib.get_close_matches(word, known, 1, 0.7)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
+
+
+@contextlib.contextmanager
+def located(place: str) -> Iterator[None]:
+    """Errors from within name this place."""
+    try:
+        yield
+    except VoiceAgentError as error:
+        raise InvalidInputError(f"{place}: {error.cause}", error.remedy) from None

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import UTC, datetime
 
 from knowledge.journal.entries import ToolEvent, ToolStatus
 from knowledge.journal.recorder import Recorder
@@ -65,6 +66,7 @@ class Call:
                 arguments=None if self._unrecorded else self._cut(self.arguments),
                 result=None if self.private or self._unrecorded else self.result,
                 duration_ms=round(1000 * (time.monotonic() - (self._started or 0))) if ran else None,
+                ended_at=None if self.result is None else datetime.fromtimestamp(self.ended_at, UTC),
             )
         )
 

@@ -128,7 +128,7 @@ async def _converse(
     session = recorder.session
     async with database.account(session.account_id) as scope:
         call = await calls.get(scope, session.id)
-        line = await lines.find(scope, call.line_number)
+        line = _staged_line(session, call) or await lines.find(scope, call.line_number)
         contact = await contacts.with_number(scope, call.number)
     control = Control(line, call, recorder, settings.transfer_seconds)
     joining = partial(join, database, recorder, settings, control.tools(), OnThePhone(line, call))
@@ -167,6 +167,19 @@ async def _converse(
         return reason, conversation.broken
     finally:
         await conversation.aclose()
+
+
+def _staged_line(session: Session, call: Call) -> Line | None:
+    if session.staging is None or session.staging.line is None:
+        return None
+    return Line(
+        id=call.line_id,
+        account_id=session.account_id,
+        agent_id=session.agent_id,
+        number=call.line_number,
+        options=session.staging.line,
+        credentials=b"",
+    )
 
 
 async def _connect(

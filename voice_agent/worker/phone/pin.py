@@ -29,6 +29,7 @@ class PinCheck:
         self._database = database
         self._recorder = recorder
         self._contact = contact
+        self._counted = not recorder.session.is_test
         self._tries = settings.pin_tries
         self._tries_a_day = settings.daily_pin_tries
         self._screenings_a_day = settings.daily_pin_screenings
@@ -66,19 +67,28 @@ class PinCheck:
             return False
         try:
             async with self._database.account(self._recorder.session.account_id) as scope:
-                hashes = await contacts.hashes_to_screen(scope, self._screenings_a_day)
+                hashes = (
+                    await contacts.hashes_to_screen(scope, self._screenings_a_day)
+                    if self._counted
+                    else list((await contacts.uncounted_hashes(scope)).values())
+                )
         except DatabaseAwayError:
             return True
         return hashes is None or any([await contacts.is_pin(digits, pin_hash) for pin_hash in hashes])
 
     async def _try(self, contact: Contact, digits: str) -> Entry:
         async with self._database.account(self._recorder.session.account_id) as scope:
-            pin_hash = await contacts.spend_pin_try(scope, contact, self._tries_a_day)
+            pin_hash = (
+                await contacts.spend_pin_try(scope, contact, self._tries_a_day)
+                if self._counted
+                else (await contacts.uncounted_hashes(scope)).get(contact.id)
+            )
         if pin_hash is None:
             return Entry.LOCKED
         if not await contacts.is_pin(digits, pin_hash):
             return Entry.WRONG
-        async with self._database.account(self._recorder.session.account_id) as scope:
-            await contacts.refund_pin_try(scope, contact)
+        if self._counted:
+            async with self._database.account(self._recorder.session.account_id) as scope:
+                await contacts.refund_pin_try(scope, contact)
         self._accepted = digits
         return Entry.ACCEPTED

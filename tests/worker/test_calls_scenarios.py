@@ -1,0 +1,134 @@
+import asyncio
+import re
+
+from knowledge import calls
+from knowledge.journal import reading
+from knowledge.journal.aftermath import settle_calls
+from policy.channels import Channel
+from tests.rig.fixtures import owner_of
+from tests.rig.fleet import EXAMPLES, Fleet
+from tests.rig.models import Calls, ScriptedModels
+from tests.rig.owner import SPEECH
+from tests.rig.phone import ANN, phone_of
+from tests.rig.scenarios import counted, passes, played, written
+from tests.rig.waiting import eventually
+from voice_agent.client.microphones import SAMPLE_RATE
+from voice_agent.runtime import audio
+
+
+async def receptionist(who, folder):
+    who.models.word_seconds = 0.03
+    fleet = Fleet(who.database, who.settings, who.agent.account_id, folder, who.models)
+    fleet.copy_examples()
+    await fleet.apply()
+    return fleet
+
+
+async def the_manuals_example_passes_with_no_line_and_nobody_is_told(home, folder):
+    async with ScriptedModels() as models, owner_of(home, models) as owner:
+        fleet = await receptionist(owner, folder)
+        await fleet.tools("Receptionist", "opening_hours", channels=[Channel.PHONE])
+        models.replies.extend([Calls("opening_hours"), "From nine."])
+        models.replies.append(Calls("take_message", {"message": "The parcel has come."}))
+        manual = (EXAMPLES.parents[1] / "docs" / "call-tests.md").read_text()
+        result = await passes(owner, written(folder, re.search("```yaml\n(.*?)```", manual, re.S)[1]))
+
+        await settle_calls(owner.database)
+        assert all(step.latency_ms is not None for step in result.steps)
+        assert not any((await counted(owner, "lines", "notices", "agent_events", "evidence")).values())
+        async with fleet.scope() as scope:
+            assert (await calls.recent(scope), await calls.messages(scope)) == ([], [])
+            assert [one.is_test for one in await reading.recent(scope)] == [True]
+
+
+async def the_sample_scenarios_pass(home, folder):
+    async with ScriptedModels() as models, owner_of(home, models) as owner:
+        fleet = await receptionist(owner, folder)
+        await asyncio.gather(*(passes(owner, one) for one in fleet.root.glob("receptionist/scenarios/*")))
+
+
+async def a_call_has_its_lines_settings_and_uses_up_none_of_its_limits(home, folder):
+    async with phone_of(home, greeting="Patel's.", transfers=["desk=+12025550111"]) as phone:
+        phone.models.word_seconds = 0.03
+        await phone.add_contact(pin="482913")
+        await phone.add_contact("Pest", "+12025550166", blocked=True)
+        phone.models.replies.append(Calls("transfer_call", {"to": "desk"}))
+        script = f"""
+            as: caller
+            from: {ANN}
+            greeting: {{contains: Patel's}}
+            steps:
+              - press: 111111#
+                expect: {{contains: not right}}
+              - say: The desk, please.
+                expect: {{tools: [transfer_call, {{name: transfer_call, arguments: {{to: desk}}}}]}}
+              - say: Hello?
+            expect: {{end_reason: transferred, consent: off}}
+        """
+        pest = "as: caller\nfrom: +12025550166\nexpect: {end_reason: blocked}"
+        result, blocked = await played(phone, written(folder, script), written(folder, pest))
+
+        unseen, unplayed = result.failures
+        assert "needs consent" in unseen.found
+        assert unplayed.found == "the conversation had ended (transferred)"
+        assert blocked.status == "passed"
+        async with phone.scope() as scope:
+            assert await scope.connection.fetchval("SELECT max(pin_tries) FROM contacts") == 0
+            assert (await calls.load_on(scope, phone.line, ANN, phone.settings.call_limits)).minutes == 0
+
+
+async def an_owner_is_played_as_audio(home, folder):
+    async with ScriptedModels() as models, owner_of(home, models) as owner:
+        models.word_seconds = 0.03
+        audio.write_wav(folder / "remember.wav", SPEECH, SAMPLE_RATE)
+        models.transcripts.append("Remember that I like tea.")
+        models.replies.extend([Calls("remember", {"text": "I like tea."}), Calls("end_conversation"), "Bye."])
+        script = """
+            mode: audio
+            greeting: {contains: How can I help}
+            steps:
+              - audio: remember.wav
+                expect: {tools: {name: remember, status: waiting}, max_latency_ms: 600000}
+              - type: Yes
+                expect: {tools: remember, contains: Bye}
+            expect: {end_reason: agent_ended}
+        """
+        result = await passes(owner, written(folder, script))
+
+        assert result.steps[1].turns[0].text == "Remember that I like tea."
+        assert await counted(owner, "memories", "passages") == {"memories": 0, "passages": 0}
+
+
+async def test_scenarios_are_played_in_real_rooms(site, tmp_path):
+    async with asyncio.TaskGroup() as together:
+        for case in (
+            the_manuals_example_passes_with_no_line_and_nobody_is_told,
+            the_sample_scenarios_pass,
+            a_call_has_its_lines_settings_and_uses_up_none_of_its_limits,
+            an_owner_is_played_as_audio,
+        ):
+            (folder := tmp_path / case.__name__).mkdir()
+            together.create_task(case(site.home, folder))
+
+
+async def test_a_real_caller_cannot_type_and_an_interrupted_test_leaves_no_live_call(site, tmp_path):
+    async with phone_of(site.home) as phone:
+        phone.models.word_seconds = 0.03
+        await phone.call()
+        await phone.visit.type("Typed by a stranger.")
+        await phone.press("5#")
+        assert not (await phone.hang_up()).is_test
+        assert "stranger." not in str([chat["messages"][1:] for chat in phone.models.chats])
+
+        phone.models.chats.clear()
+        phone.models.answering.clear()
+        playing = asyncio.create_task(played(phone, written(tmp_path, "as: caller\nsteps:\n- say: Hello")))
+        await eventually(lambda: phone.models.chats)
+        playing.cancel()
+        await asyncio.wait([playing])
+
+        async def ended():
+            async with phone.scope() as scope:
+                return (await reading.find(scope, "latest")).end_reason
+
+        assert await eventually(ended) == "hung_up"

@@ -1,0 +1,1 @@
+"""Call tests: scripted owners and callers, played against an agent and checked."""

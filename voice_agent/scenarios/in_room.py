@@ -1,0 +1,144 @@
+"""Playing a caller, or the owner as audio, in a real room."""
+
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import UTC, datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from knowledge import calls, contacts
+from knowledge.database import Database
+from knowledge.sessions import EndReason
+from policy.errors import UnavailableError
+from telephony import numbers
+from voice_agent.client import steps, talk
+from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.telephone import Telephone
+from voice_agent.client.visit import Visit
+from voice_agent.conversation.invitation import CHAT_TOPIC, dispatch_name, invite
+from voice_agent.runtime import addresses
+from voice_agent.runtime.settings import Settings
+from voice_agent.scenarios.casting import Cast
+from voice_agent.scenarios.deciding import NOTHING_HELD, decide
+from voice_agent.scenarios.played import Exchange, Played
+from voice_agent.scenarios.scenario import Decision
+
+_BROKEN = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.REFUSED, EndReason.NO_WORKER)
+
+
+class _Seat(NamedTuple):
+    session_id: UUID
+    # None for a caller who is turned away unanswered.
+    microphone: PlayedMicrophone | None = None
+    press: Callable[[str], Awaitable[None]] | None = None
+
+
+async def play(database: Database, settings: Settings, cast: Cast) -> Played:
+    # Beforehand, since the agent would take the time that it needs for silence.
+    actions = [
+        await steps.synthesised(step.action.text, cast.voice, cast.keys)
+        if isinstance(step.action, steps.Say) and cast.voice
+        else step.action
+        for step in cast.scenario.steps
+    ]
+    visit, exchanges, starts = Visit(keep_audio=False), [Exchange()], [0]
+    async with (_as_caller if cast.line else _as_owner)(database, settings, cast, visit) as seat:
+        if seat.microphone:
+            came = time.monotonic()
+            await visit.wait_for_answer()
+            exchanges[0].latency_ms = _latency_ms(visit, 0, came)
+            for action in actions:
+                if visit.over:
+                    break
+                exchanges.append(exchange := Exchange())
+                starts.append(len(visit.said))
+                began = time.monotonic()
+                if not isinstance(action, Decision):
+                    done = await _do(visit, seat, action)
+                elif await decide(database, cast.agent.account_id, seat.session_id, action):
+                    done = time.monotonic()
+                else:
+                    exchange.obstacle = NOTHING_HELD
+                    continue
+                await visit.wait_for_answer(began)
+                exchange.latency_ms = _latency_ms(visit, began, done)
+        # A call that the agent ends may record its last tool's outcome only afterwards.
+        hung_up_at = datetime.max.replace(tzinfo=UTC) if visit.over else datetime.now(UTC)
+    for exchange, start, end in zip(exchanges, starts, [*starts[1:], len(visit.said)], strict=True):
+        exchange.said = visit.said[start:end]
+    stored = await talk.stored(database, cast.agent, seat.session_id, settings)
+    if visit.problem or stored is None or stored.end_reason is None or stored.end_reason in _BROKEN:
+        ending = f"ended as {stored.end_reason}" if stored and stored.end_reason else "was not stored"
+        raise UnavailableError(visit.problem or f"The session {ending}. See {settings.home.log('worker')}.")
+    return Played(exchanges, hung_up_at, stored, stored.end_reason)
+
+
+async def _do(visit: Visit, seat: _Seat, action: steps.Step) -> float:
+    """Returns when this side had finished, by time.monotonic."""
+    if isinstance(action, steps.Play):
+        assert seat.microphone
+        await seat.microphone.play(action.samples)
+        return seat.microphone.fell_silent_at
+    try:
+        if isinstance(action, steps.Press):
+            assert seat.press, "only a caller's steps are read as keys"
+            await seat.press(action.keys)
+        else:
+            await visit.room.local_participant.send_text(action.text, topic=CHAT_TOPIC)
+    except Exception:
+        # The agent hung up just then.
+        if not visit.over:
+            raise
+    return time.monotonic()
+
+
+def _latency_ms(visit: Visit, began: float, done: float) -> int | None:
+    first = next((at for at in visit.spoke_at if at >= began), None)
+    return None if first is None else max(0, round(1000 * (first - done)))
+
+
+@contextlib.asynccontextmanager
+async def _as_owner(database: Database, settings: Settings, cast: Cast, visit: Visit) -> AsyncIterator[_Seat]:
+    livekit = addresses.running_livekit(settings)
+    invited = await invite(database, livekit, cast.agent, settings, cast.staging)
+    async with contextlib.aclosing(PlayedMicrophone()) as microphone:
+        try:
+            await talk.arrive(visit, invited, livekit, microphone.track, settings)
+            yield _Seat(invited.session_id, microphone)
+        finally:
+            await visit.hang_up()
+
+
+@contextlib.asynccontextmanager
+async def _as_caller(
+    database: Database, settings: Settings, cast: Cast, visit: Visit
+) -> AsyncIterator[_Seat]:
+    line, calling, livekit = cast.line, cast.scenario.calling, addresses.running_livekit(settings)
+    assert line
+    assert calling
+    number = numbers.caller_id(calling.caller, line.number)
+    async with database.account(line.account_id) as scope:
+        invited = await calls.begin(
+            scope,
+            line,
+            calls.Direction.INBOUND,
+            number,
+            ticket_seconds=settings.ticket_seconds,
+            staging=cast.staging,
+        )
+        contact, session_id = await contacts.with_number(scope, number), invited.session.id
+        if blocked := contact is not None and contact.blocked:
+            await calls.close_unconnected(scope, session_id, EndReason.BLOCKED, "The caller is blocked.")
+    if blocked:
+        yield _Seat(session_id)
+        return
+    try:
+        async with contextlib.aclosing(Telephone(livekit, visit, calling.transfer)) as phone:
+            name = await dispatch_name(database)
+            await phone.call_invited(invited, name, line.number, calling.caller, settings.agent_wait_seconds)
+            yield _Seat(session_id, phone.microphone, phone.press)
+    finally:
+        # It does nothing to a call that a worker has taken.
+        async with database.account(line.account_id) as scope:
+            await calls.close_unconnected(scope, session_id, EndReason.NO_WORKER, "No worker took the call.")

@@ -1,0 +1,86 @@
+"""What became of each scenario. This is also the JSON of `voice-agent test`."""
+
+from enum import StrEnum
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, computed_field
+
+from knowledge.sessions import EndReason
+from policy.consent import Status as ConsentStatus
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    # It could not be played, and so says nothing about the agent's behaviour.
+    ERROR = "error"
+
+
+class Check(BaseModel, frozen=True):
+    place: str
+    expected: str
+    passed: bool
+    # What there was instead. Empty if it passed.
+    found: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.place}: expected {self.expected}, but {self.found}"
+
+
+class Turn(BaseModel, frozen=True):
+    role: Literal["user", "agent"]
+    text: str
+
+
+class ToolCall(BaseModel, frozen=True):
+    tool: str
+    status: str
+    reason: str
+    # None if they are not stored.
+    arguments: str | None
+
+
+class StepResult(BaseModel, frozen=True):
+    step: str
+    # A user's turn is what the agent made of the audio.
+    turns: list[Turn] = []
+    tool_events: list[ToolCall] = []
+    latency_ms: int | None = None
+    checks: list[Check] = []
+
+
+class Result(BaseModel, frozen=True):
+    file: str
+    name: str
+    seconds: float = 0
+    # Why it could not be played.
+    error: str | None = None
+    session_id: UUID | None = None
+    end_reason: EndReason | None = None
+    consent: ConsentStatus | None = None
+    steps: list[StepResult] = []
+    # Of the whole conversation.
+    checks: list[Check] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> Status:
+        return Status.ERROR if self.error else Status.FAILED if self.failures else Status.PASSED
+
+    @property
+    def all_checks(self) -> list[Check]:
+        return [*(check for step in self.steps for check in step.checks), *self.checks]
+
+    @property
+    def failures(self) -> list[Check]:
+        return [check for check in self.all_checks if not check.passed]
+
+
+class Results(BaseModel, frozen=True):
+    scenarios: list[Result]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def counts(self) -> dict[Status, int]:
+        return {status: sum(one.status is status for one in self.scenarios) for status in Status}
