@@ -3,6 +3,7 @@
 import textwrap
 from uuid import uuid4
 
+from voice_agent.scenarios import report
 from voice_agent.scenarios.suite import Suite
 
 
@@ -22,7 +23,7 @@ async def played(who, *paths):
 
 async def passes(who, path):
     [result] = await played(who, path)
-    assert (result.error, [str(check) for check in result.failures]) == (None, [])
+    assert result.status == "passed", report.of_one(result)
     return result
 
 

@@ -26,10 +26,10 @@ async def test_a_write_is_validated_and_approved_and_then_does_not_happen(
     await PhoneLines(work.database, work.settings, work.agent).save("+12025550100", Change({}))
     models.replies.extend([Calls("remember", {"text": "My dentist is Dr Patel."}), "I will remember."])
     models.replies.extend(
-        [Calls("desk_write", {"text": 7}), Calls("desk_write", {"text": "Milk", "seconds": 2})]
+        [Calls("desk__write", {"text": 7}), Calls("desk__write", {"text": "Milk", "seconds": 2})]
     )
     models.replies.extend(
-        [Calls("desk_echo", {"text": "x"}), Calls("desk_flood"), Calls("get_time"), "Written."]
+        [Calls("desk__echo", {"text": "x"}), Calls("desk__flood"), Calls("get_time"), "Written."]
     )
     models.replies.extend([Calls("place_call", {"to": ANN, "objective": "Ask."}), "Dialling."])
     path = written(
@@ -64,7 +64,7 @@ async def test_a_write_is_validated_and_approved_and_then_does_not_happen(
     async with work.runner(quiet_hours="off"):
         result = await passes(work, path)
 
-    told = "\n".join(message["content"] or "" for chat in models.chats for message in chat["messages"])
+    told = "\n".join(message.get("content") or "" for chat in models.chats for message in chat["messages"])
     assert all(
         part in told for part in ('{"line": 12}', "The tool failed: The desk is shut.", "in Europe/Berlin")
     )

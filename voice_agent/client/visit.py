@@ -48,15 +48,14 @@ class Visit:
         self._heard: list[Samples] = []
         self._over = False
         self._last_busy = 0.0
+        self._unread = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self.room.on("participant_connected", self._look_at)
         self.room.on("participant_attributes_changed", lambda _, participant: self._look_at(participant))
         self.room.on("participant_disconnected", self._on_left)
         self.room.on("disconnected", self._on_disconnected)
         self.room.on("track_subscribed", self._on_track)
-        self.room.register_text_stream_handler(
-            "lk.transcription", lambda reader, who: self._go(self._read(reader, who))
-        )
+        self.room.register_text_stream_handler("lk.transcription", self._on_words)
 
     @property
     def over(self) -> bool:
@@ -119,6 +118,10 @@ class Visit:
                 f"The agent has not finished its answer in {_ANSWER_SECONDS} seconds.",
                 "Run `voice-agent doctor`.",
             )
+
+    async def wait_for_words(self) -> None:
+        """Until `said` has all whose text has begun to come."""
+        await self.until(lambda: not self._unread or not self.room.isconnected(), _CONNECT_SECONDS)
 
     async def type(self, text: str) -> None:
         await self.room.local_participant.send_text(text, topic=invitation.CHAT_TOPIC)
@@ -195,6 +198,10 @@ class Visit:
         ]
         return published[-1] if published else None
 
+    def _on_words(self, reader: rtc.TextStreamReader, speaker: str) -> None:
+        self._unread += 1
+        self._go(self._read(reader, speaker))
+
     async def _read(self, reader: rtc.TextStreamReader, speaker: str) -> None:
         with contextlib.suppress(Exception):  # a stream that the agent's leaving cut off
             text = (await reader.read_all()).strip()
@@ -204,6 +211,7 @@ class Visit:
                 "lk.transcription_final"
             ) == "true" and self.notes_own_words:
                 self.note(Said("user", text))
+        self._unread -= 1
 
     def note(self, said: Said) -> None:
         if said.text:

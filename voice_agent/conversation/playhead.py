@@ -19,7 +19,8 @@ class Playhead(io.AudioOutput):
             next_in_chain=output,
             sample_rate=output.sample_rate,
         )
-        self._output = output
+        # livekit-agents puts a proxy before a bare sink, and that has to see the frames too.
+        self._output = self.next_in_chain or output
         self._parts: list[tuple[float, str]] = []
         self._seconds = 0.0
         self._open = False

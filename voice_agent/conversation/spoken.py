@@ -110,8 +110,11 @@ class SpokenConversation:
             # The first search opens connections, which takes longer than a turn allows.
             asyncio.create_task(joined.recall.within(joined.greeting, 0)),
         ]
+        is_test = joined.recorder.session.is_test
         # A real caller has no keyboard.
-        may_type = not joined.on_the_phone or joined.recorder.session.is_test
+        may_type = is_test or not joined.on_the_phone
+        # Captions that keep pace with the voice fall behind on a busy machine, and then lose their last words.
+        captions = room_io.TextOutputOptions(sync_transcription=False) if is_test else NOT_GIVEN
         await self._session.start(
             self._speaker,
             room=room,
@@ -120,6 +123,7 @@ class SpokenConversation:
             room_options=room_io.RoomOptions(
                 participant_identity=identity,
                 close_on_disconnect=False,
+                text_output=captions,
                 text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )

@@ -47,6 +47,7 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
         if seat.microphone:
             came = time.monotonic()
             await visit.wait_for_answer()
+            await visit.wait_for_words()
             exchanges[0].latency_ms = _latency_ms(visit, 0, came)
             for action in actions:
                 if visit.over:
@@ -62,6 +63,7 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
                     exchange.obstacle = NOTHING_HELD
                     continue
                 await visit.wait_for_answer(began)
+                await visit.wait_for_words()
                 exchange.latency_ms = _latency_ms(visit, began, done)
         # A call that the agent ends may record its last tool's outcome only afterwards.
         hung_up_at = datetime.max.replace(tzinfo=UTC) if visit.over else datetime.now(UTC)
