@@ -33,6 +33,7 @@ from voice_agent.cli import (
     recall,
     route,
     run,
+    scenario,
     schedule,
     session,
     skill,
@@ -48,6 +49,7 @@ app.add_typer(stack.app)
 app.add_typer(console.app)
 app.add_typer(talk.app)
 app.add_typer(chat.app)
+app.add_typer(scenario.app)
 app.add_typer(run.app, name="run")
 app.add_typer(schedule.app, name="schedule")
 app.add_typer(session.app, name="session")

@@ -21,6 +21,7 @@ _JOIN_SECONDS = 60
 _NOTICE_SECONDS = 3
 _REST_SECONDS = 0.3
 _ANSWER_SECONDS = 300
+_STATE = "lk.agent.state"
 
 
 class Said(NamedTuple):
@@ -37,6 +38,8 @@ class Visit:
         # The agent's attributes as last seen, which outlast its leaving.
         self.agent: dict[str, str] = {}
         self.has_audio = False
+        # Each time that the agent began to speak, by time.monotonic.
+        self.spoke_at: list[float] = []
         # False while the client notes what it says itself.
         self.notes_own_words = True
         self._agent_identity: str | None = None
@@ -45,15 +48,14 @@ class Visit:
         self._heard: list[Samples] = []
         self._over = False
         self._last_busy = 0.0
+        self._unread = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self.room.on("participant_connected", self._look_at)
         self.room.on("participant_attributes_changed", lambda _, participant: self._look_at(participant))
         self.room.on("participant_disconnected", self._on_left)
         self.room.on("disconnected", self._on_disconnected)
         self.room.on("track_subscribed", self._on_track)
-        self.room.register_text_stream_handler(
-            "lk.transcription", lambda reader, who: self._go(self._read(reader, who))
-        )
+        self.room.register_text_stream_handler("lk.transcription", self._on_words)
 
     @property
     def over(self) -> bool:
@@ -117,6 +119,10 @@ class Visit:
                 "Run `voice-agent doctor`.",
             )
 
+    async def wait_for_words(self) -> None:
+        """Until `said` has all whose text has begun to come."""
+        await self.until(lambda: not self._unread or not self.room.isconnected(), _CONNECT_SECONDS)
+
     async def type(self, text: str) -> None:
         await self.room.local_participant.send_text(text, topic=invitation.CHAT_TOPIC)
         self.note(Said("user", text))
@@ -153,6 +159,8 @@ class Visit:
             return
         was_busy = self._busy()
         self._agent_identity = participant.identity
+        if participant.attributes.get(_STATE) == "speaking" != self.agent.get(_STATE):
+            self.spoke_at.append(time.monotonic())
         self.agent |= participant.attributes
         if was_busy or self._busy():
             self._last_busy = time.monotonic()
@@ -190,6 +198,10 @@ class Visit:
         ]
         return published[-1] if published else None
 
+    def _on_words(self, reader: rtc.TextStreamReader, speaker: str) -> None:
+        self._unread += 1
+        self._go(self._read(reader, speaker))
+
     async def _read(self, reader: rtc.TextStreamReader, speaker: str) -> None:
         with contextlib.suppress(Exception):  # a stream that the agent's leaving cut off
             text = (await reader.read_all()).strip()
@@ -199,6 +211,7 @@ class Visit:
                 "lk.transcription_final"
             ) == "true" and self.notes_own_words:
                 self.note(Said("user", text))
+        self._unread -= 1
 
     def note(self, said: Said) -> None:
         if said.text:

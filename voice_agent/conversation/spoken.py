@@ -110,6 +110,11 @@ class SpokenConversation:
             # The first search opens connections, which takes longer than a turn allows.
             asyncio.create_task(joined.recall.within(joined.greeting, 0)),
         ]
+        is_test = joined.recorder.session.is_test
+        # A real caller has no keyboard.
+        may_type = is_test or not joined.on_the_phone
+        # Captions that keep pace with the voice fall behind on a busy machine, and then lose their last words.
+        captions = room_io.TextOutputOptions(sync_transcription=False) if is_test else NOT_GIVEN
         await self._session.start(
             self._speaker,
             room=room,
@@ -118,7 +123,8 @@ class SpokenConversation:
             room_options=room_io.RoomOptions(
                 participant_identity=identity,
                 close_on_disconnect=False,
-                text_input=not joined.on_the_phone and room_io.TextInputOptions(text_input_cb=self._on_typed),
+                text_output=captions,
+                text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
         if output := self._session.output.audio:
@@ -204,7 +210,8 @@ class SpokenConversation:
 
     async def _on_typed(self, session: AgentSession[None], event: room_io.TextInputEvent) -> None:
         text, limit = storable(event.text).strip(), self._joined.settings.typed_characters
-        if not text:
+        # An entrypoint that listens in gets typed words as it gets a transcript.
+        if not text or self.overhear(text, time.monotonic()):
             return
         await session.interrupt(force=True)
         if len(text) > limit:
