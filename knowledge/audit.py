@@ -46,9 +46,9 @@ async def recent(
     tool: str | None = None,
     decision: str | None = None,
     since: datetime | None = None,
+    before: tuple[datetime, UUID] | None = None,
     limit: int = 50,
 ) -> list[Decision]:
     """The latest decisions that match, newest first. The tool is as a grant names it, or `SERVER/*`."""
-    return await scope.all(
-        Decision, "audit.recent", agent_id, session_id, kind, channel, tool, decision, since, limit
-    )
+    wanted = (agent_id, session_id, kind, channel, tool, decision, since)
+    return await scope.all(Decision, "audit.recent", *wanted, limit, *(before or (None, None)))

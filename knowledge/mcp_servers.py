@@ -95,6 +95,12 @@ async def find(scope: Scope, name: str) -> Server:
     raise NotFoundError(f"This account has no server {name!r}.", "`voice-agent mcp list` shows them.")
 
 
+async def get(scope: Scope, server_id: UUID) -> Server:
+    if server := await scope.first(Server, "mcp.get", server_id):
+        return server
+    raise NotFoundError("This account has no such server.", "It may have been removed.")
+
+
 async def set_enabled(scope: Scope, server: Server, enabled: bool) -> Server:
     await _audit(scope, server, "enabled" if enabled else "disabled")
     return await scope.one(Server, "mcp.set_enabled", server.id, enabled)
@@ -125,6 +131,15 @@ async def store_tools(scope: Scope, server: Server, tools: Sequence[Listed]) -> 
 
 async def tools_of(scope: Scope, server: Server) -> list[Listed]:
     return await scope.all(Listed, "mcp.tools_of", server.id)
+
+
+async def count_tools(scope: Scope, server: Server) -> int:
+    return int(await scope.value("mcp.count_tools", server.id))
+
+
+async def summaries(scope: Scope, characters: int) -> dict[str, str]:
+    """The start of every tool's description, by the model's name for it."""
+    return {record["name"]: record["summary"] for record in await scope.records("mcp.summaries", characters)}
 
 
 async def tools_named(scope: Scope, names: Sequence[str]) -> list[Listed]:

@@ -14,5 +14,7 @@ WHERE account_id = current_account()
   AND ($5::text IS NULL OR tool = $5 OR ($5 LIKE '%/*' AND starts_with(tool, left($5, -1))))
   AND ($6::text IS NULL OR decision = $6)
   AND ($7::timestamptz IS NULL OR at >= $7)
-ORDER BY at DESC
+  AND at <= coalesce($9::timestamptz, 'infinity')
+  AND ($9 IS NULL OR at < $9 OR id < $10::uuid)
+ORDER BY at DESC, id DESC
 LIMIT $8

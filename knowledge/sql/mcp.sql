@@ -8,6 +8,9 @@ UPDATE mcp_servers SET auth = $2, connection = $3 WHERE account_id = current_acc
 -- name: list
 SELECT * FROM mcp_servers WHERE account_id = current_account() AND ($1::text IS NULL OR name = $1) ORDER BY name
 
+-- name: get
+SELECT * FROM mcp_servers WHERE account_id = current_account() AND id = $1
+
 -- name: set_enabled
 UPDATE mcp_servers SET enabled = $2 WHERE account_id = current_account() AND id = $1 RETURNING *
 
@@ -47,6 +50,12 @@ WHERE earlier.fingerprint <> stored.fingerprint
 
 -- name: tools_of
 SELECT * FROM mcp_tools WHERE account_id = current_account() AND server_id = $1 ORDER BY tool
+
+-- name: count_tools
+SELECT count(*) FROM mcp_tools WHERE account_id = current_account() AND server_id = $1
+
+-- name: summaries
+SELECT name, left(description, $1) AS summary FROM mcp_tools WHERE account_id = current_account()
 
 -- name: tools_named
 SELECT tool, name, fingerprint, description, input_schema FROM mcp_tools

@@ -294,15 +294,12 @@ def _next_step(report: "Report") -> str:
 
 def _change(tool: "Listed") -> str:
     import difflib
-    import json
 
-    def lines(description: str | None, schema: str | None) -> list[str]:
-        written = json.dumps(json.loads(schema), indent=1, sort_keys=True) if schema else ""
-        return [*(description or "").splitlines(), *written.splitlines()]
+    from voice_agent.tools.servers.listing import definition
 
     before, now = (
-        lines(tool.previous_description, tool.previous_input_schema),
-        lines(tool.description, tool.input_schema),
+        definition(tool.previous_description, tool.previous_input_schema).splitlines(),
+        definition(tool.description, tool.input_schema).splitlines(),
     )
     # All of it, since it may have changed more than once since it was granted.
     whole = [line for line in difflib.ndiff(before, now) if not line.startswith("?")]

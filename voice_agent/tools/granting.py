@@ -1,7 +1,8 @@
 """The owner's changes to what an agent may use."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -27,6 +28,38 @@ class Target(BaseModel, frozen=True):
     pattern: str
     capability: Capability = Capability.GENERAL
     fingerprints: dict[str, str] = {}
+
+
+class Setting(StrEnum):
+    """Every state that the grant for one tool and channel can be in."""
+
+    DEFAULT = "default"
+    ALLOW = "allow"
+    ALLOW_WITH_APPROVAL = "allow_with_approval"
+    ALLOW_WITHOUT_APPROVAL = "allow_without_approval"
+    DENY = "deny"
+
+
+_APPROVALS = {Setting.ALLOW: None, Setting.ALLOW_WITH_APPROVAL: True, Setting.ALLOW_WITHOUT_APPROVAL: False}
+_ALLOWANCES = {approval: setting for setting, approval in _APPROVALS.items()}
+
+
+def setting_of(grant: Grant | None) -> Setting:
+    if grant is None:
+        return Setting.DEFAULT
+    return Setting.DENY if grant.effect is Effect.DENY else _ALLOWANCES[grant.approval]
+
+
+async def set_to(
+    scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel], setting: Setting
+) -> None:
+    """Whatever it was before."""
+    if setting is Setting.DEFAULT:
+        await grants.remove(scope, agent.id, await _removable(scope, agent, tool), channels)
+    elif setting is Setting.DENY:
+        await deny(scope, agent, tool, channels)
+    else:
+        await allow(scope, agent, tool, channels, _APPROVALS[setting])
 
 
 async def allow(
@@ -61,8 +94,7 @@ async def deny(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel
 
 async def remove(scope: Scope, agent: Agent, tool: str, channels: Sequence[Channel] = ()) -> list[Grant]:
     """The tool is then as it is for a new agent."""
-    held = {grant.tool for grant in await grants.of_agent(scope, agent.id)}
-    pattern = tool if tool in (*held, EVERY_TOOL) else (await _target(scope, agent, tool)).pattern
+    pattern = await _removable(scope, agent, tool)
     if removed := await grants.remove(scope, agent.id, pattern, channels or list(Channel)):
         return removed
     raise NotFoundError(f"{agent.name} has no such grant for {tool}.", "`voice-agent grant list` shows them.")
@@ -77,7 +109,7 @@ async def prefer(scope: Scope, agent: Agent, action: str, server: str | None) ->
     pin = None
     if server is not None:
         found = await mcp_servers.find(scope, server)
-        able = [preset.name for preset in presets.every().values() if action in preset.routes]
+        able = presets.able_to(action)
         if found.preset is None or found.preset not in able:
             raise InvalidInputError(
                 f"{found.name} is not known to do {action}.",
@@ -106,6 +138,19 @@ async def accept(scope: Scope, server: Server, only: Sequence[str] = ()) -> list
             f"{missing[0]} is not waiting for a review.", f"See `voice-agent mcp review {server.name}`."
         )
     return list(accepted.values())
+
+
+async def accept_as_shown(scope: Scope, server: Server, fingerprints: Mapping[str, str]) -> None:
+    """The refusal undoes the acceptance, with the rest of the transaction."""
+    for tool in await accept(scope, server, list(fingerprints)):
+        if tool.fingerprint != fingerprints.get(tool.tool):
+            raise RefusedError(f"{tool.tool} has changed again since it was shown.", "Read it once more.")
+
+
+async def _removable(scope: Scope, agent: Agent, tool: str) -> str:
+    """A grant can outlive its tool."""
+    held = {grant.tool for grant in await grants.of_agent(scope, agent.id)}
+    return tool if tool in (*held, EVERY_TOOL) else (await _target(scope, agent, tool)).pattern
 
 
 async def _stale(scope: Scope, server: Server) -> list[tuple[UUID, Grant, list[Listed]]]:

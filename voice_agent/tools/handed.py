@@ -16,3 +16,14 @@ FACTS = (
     ),
 )
 NAMES = frozenset(facts.name for facts in FACTS)
+# For the owner. What a model is told of them depends on the call.
+SUMMARIES = {
+    PLACE_CALL: "Place a phone call.",
+    READ_MESSAGES: "Read the messages that callers left.",
+    TAKE_MESSAGE: "Take a message from a caller.",
+    TRANSFER_CALL: "Transfer the call.",
+    PRESS_KEYS: "Press keys in a phone menu.",
+    STOP_STORING: "Stop storing the call when the caller asks.",
+    WAIT_ON_HOLD: "Wait while on hold.",
+    REPORT_RESULT: "Report the result of a call that it placed.",
+}

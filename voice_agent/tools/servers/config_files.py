@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import json5
 
 from knowledge.mcp_servers import Transport
+from knowledge.text import storable
 from policy.errors import InvalidInputError
+from voice_agent.runtime.public_urls import OPERATOR_CAN
 from voice_agent.runtime.text_files import read_text
 from voice_agent.tools.servers.connection import Connection, transport_of
 
@@ -34,9 +36,18 @@ class Entry(NamedTuple):
 
 
 def read(path: Path) -> list[Entry]:
-    text = read_text(path, _FILE_BYTES).strip()
-    if not text:
-        raise InvalidInputError(f"{path} is empty.", 'Give a JSON file with "mcpServers" in it.')
+    servers = _listed(read_text(path, _FILE_BYTES), str(path))
+    return [_entry(name, fields, path.absolute().parent) for name, fields in servers.items()]
+
+
+def from_api(text: str) -> list[Entry]:
+    """Nothing of this machine is looked at: no variable and no file. A command is refused."""
+    return [_entry(name, fields, None) for name, fields in _listed(text, "The text").items()]
+
+
+def _listed(text: str, source: str) -> dict[str, Any]:
+    if not (text := text.strip()):
+        raise InvalidInputError(f"{source} is empty.", 'Give a JSON file with "mcpServers" in it.')
     # READMEs show the list in a code fence, or without the braces around it.
     text = re.sub(r"\A```\w*|```\Z", "", text)
     try:
@@ -46,14 +57,16 @@ def read(path: Path) -> list[Entry]:
     except (ValueError, RecursionError) as error:
         line = re.search(r":(\d+) ", str(error))
         if "Duplicate" in str(error):
-            raise InvalidInputError(f"{path} names something twice ({error}).", "Keep one of them.") from None
+            raise InvalidInputError(
+                f"{source} names something twice ({storable(str(error))}).", "Keep one of them."
+            ) from None
         where = f", at line {line[1]}" if line else ""
         raise InvalidInputError(
-            f"{path} is not JSON{where}.", "Check its quotes, commas and brackets."
+            f"{source} is not JSON{where}.", "Check its quotes, commas and brackets."
         ) from None
     if not (servers := _servers(document)):
-        raise InvalidInputError(f"{path} lists no MCP server.", 'It needs "mcpServers": {"NAME": {...}}.')
-    return [_entry(name, fields, path.absolute().parent) for name, fields in servers.items()]
+        raise InvalidInputError(f"{source} lists no MCP server.", 'It needs "mcpServers": {"NAME": {...}}.')
+    return servers
 
 
 def _servers(document: object) -> dict[str, Any]:
@@ -72,7 +85,8 @@ def _is_server(value: object) -> bool:
     )
 
 
-def _entry(name: str, given: object, folder: Path) -> Entry:
+def _entry(name: str, given: object, folder: Path | None) -> Entry:
+    name = storable(name)
     slug = re.sub(r"[^a-z0-9_]+|__+", "-", name.lower()).strip("-_")[:32].strip("-_")
     slug = re.sub(
         r"[-_]{2,}", "-", slug if slug[:1].isalpha() or not slug else f"mcp-{slug}"[:32].strip("-_")
@@ -85,10 +99,10 @@ def _entry(name: str, given: object, folder: Path) -> Entry:
     try:
         return Entry(slug or name, enabled, _connection(fields, folder).checked())
     except InvalidInputError as error:
-        return Entry(slug or name, enabled, str(error))
+        return Entry(slug or name, enabled, storable(str(error)))
 
 
-def _connection(fields: dict[str, Any], folder: Path) -> Connection:
+def _connection(fields: dict[str, Any], folder: Path | None) -> Connection:
     def text(value: object) -> str:
         if isinstance(value, dict | list):
             raise InvalidInputError("It has a list or an object where text belongs.")
@@ -100,6 +114,8 @@ def _connection(fields: dict[str, Any], folder: Path) -> Connection:
             raise InvalidInputError(f'Its "{keys[0]}" is not an object of names and values.')
         return {name: text(inner) for name, inner in value.items() if inner is not None}
 
+    if folder is None and fields.get("command"):
+        raise InvalidInputError("It is a command.", OPERATOR_CAN)
     if fields.get("envfile"):
         raise InvalidInputError('Its "envFile" is not read.', 'Put those variables under "env".')
     url = next((text(fields[key]).strip() for key in _URLS if fields.get(key)), None)
@@ -108,7 +124,7 @@ def _connection(fields: dict[str, Any], folder: Path) -> Connection:
     kind = re.sub(r"[^a-z]", "", str(fields.get("type") or fields.get("transport") or "").lower())
     if kind not in (*_TRANSPORTS, "", "remote"):
         raise InvalidInputError(f"Its transport {kind} is not stdio, http or sse.")
-    cwd = folder / Path(text(fields["cwd"])).expanduser() if fields.get("cwd") else folder
+    cwd = folder / Path(text(fields["cwd"])).expanduser() if folder and fields.get("cwd") else folder
     return Connection(
         transport=_TRANSPORTS.get(kind) or transport_of(url),
         url=url,
@@ -116,6 +132,7 @@ def _connection(fields: dict[str, Any], folder: Path) -> Connection:
         command=tuple(command),
         env=mapping("env", "environment") if command else {},
         cwd=str(cwd) if command else None,
+        public_only=folder is None,
     )
 
 
@@ -129,7 +146,11 @@ def _words(value: object) -> list[object]:
         raise InvalidInputError("Its command has a quote that is not closed.") from None
 
 
-def _expanded(value: str, folder: Path) -> str:
+def _expanded(value: str, folder: Path | None) -> str:
+    if folder is None:
+        if found := _VARIABLE.search(value):
+            raise InvalidInputError(f"{found[0]} is not filled in here.", "Write the value in its place.")
+        return value
     known = {
         "userHome": str(Path.home()),
         "workspaceFolder": str(folder.parent if folder.name[:1] == "." else folder),

@@ -47,6 +47,12 @@ def fingerprint(described: Described) -> str:
     return _digest(json.dumps([described.description, described.schema], sort_keys=True))[:20]
 
 
+def definition(description: str | None, schema: str | None) -> str:
+    """All that a fingerprint covers, as lines that a person can compare."""
+    written = json.dumps(json.loads(schema), indent=1, sort_keys=True) if schema else ""
+    return "\n".join([*(description or "").splitlines(), *written.splitlines()])
+
+
 def listed(server: str, tools: Iterable[Described]) -> list[Listed]:
     by_name: dict[str, Listed] = {}
     for described in tools:

@@ -77,6 +77,10 @@ def actions() -> list[str]:
     return sorted({action for preset in every().values() for action in preset.routes})
 
 
+def able_to(action: str) -> list[str]:
+    return [preset.name for preset in every().values() if action in preset.routes]
+
+
 def named(name: str) -> list[Preset]:
     """One preset, by its whole name or its last part, or all those of a group such as `google-workspace`."""
     wanted = name.strip().lower()

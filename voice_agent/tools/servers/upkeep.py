@@ -182,4 +182,7 @@ def _anchored(connection: Connection) -> Connection:
 def _same(stored: Connection, given: Connection) -> bool:
     """A sign-in that was made since does not count as a difference."""
     described = {"transport", "url", "headers", "command", "env"}
+    # Through the API, the answer would confirm a guess at the operator's credentials.
+    if given.public_only and not stored.public_only:
+        return False
     return stored.model_dump(include=described) == given.model_dump(include=described)

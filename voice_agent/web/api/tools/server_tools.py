@@ -1,0 +1,66 @@
+"""A server's tools, and the review of those that are new or have changed."""
+
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import mcp_servers
+from voice_agent.tools import granting
+from voice_agent.tools.servers.listing import definition
+from voice_agent.tools.servers.upkeep import ToolReport
+from voice_agent.web.api.tools.servers import upkeep_of
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("MCP servers")
+
+
+class ServerToolQuery(Paging, frozen=True):
+    search: str = Field("", max_length=200, description="In the name or the description.")
+
+
+class ServerToolChange(BaseModel, frozen=True):
+    tool: str
+    fingerprint: str
+    before: str | None = Field(description="Its description and schema before the last change; None if new.")
+    now: str
+
+
+class ServerToolAcceptance(Input, frozen=True):
+    fingerprints: dict[str, str] = Field(
+        min_length=1, max_length=5000, description="By tool, so that only what was read is accepted."
+    )
+
+
+@routes.get("/mcp-servers/{server_id}/tools")
+async def list_server_tools(call: Call, server_id: UUID, query: ServerToolQuery) -> Page[ToolReport]:
+    """A server's tools as they were last seen, each with its risk."""
+    upkeep = upkeep_of(call)
+    report = await upkeep.report((await upkeep.get(server_id)).name)
+    found = [one for one in report.tools if query.search.lower() in f"{one.name} {one.description}".lower()]
+    return query.among(found, lambda one: one.name)
+
+
+@routes.get("/mcp-servers/{server_id}/changes")
+async def list_server_changes(call: Call, server_id: UUID, query: Paging) -> Page[ServerToolChange]:
+    """The granted tools that are withheld because they are new or have changed."""
+    async with call.scope() as scope:
+        waiting = await granting.unreviewed(scope, await mcp_servers.get(scope, server_id))
+    page = query.among(waiting, lambda one: one.tool)
+    changes = [
+        ServerToolChange(
+            tool=one.tool,
+            fingerprint=one.fingerprint,
+            before=definition(one.previous_description, one.previous_input_schema) or None,
+            now=definition(one.description, one.input_schema),
+        )
+        for one in page.items
+    ]
+    return Page(items=changes, next_cursor=page.next_cursor)
+
+
+@routes.post("/mcp-servers/{server_id}/changes/accept")
+async def accept_server_changes(call: Call, server_id: UUID, body: ServerToolAcceptance) -> None:
+    """Let every agent's grants hold for these tools as they are now."""
+    async with call.scope() as scope:
+        await granting.accept_as_shown(scope, await mcp_servers.get(scope, server_id), body.fingerprints)

@@ -1,0 +1,141 @@
+"""The account's MCP servers."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import mcp_servers
+from knowledge.mcp_servers import Auth, Transport
+from voice_agent.tools.servers import presets
+from voice_agent.tools.servers.guarded import GuardedServer, GuardedUpkeep
+from voice_agent.tools.servers.upkeep import Imported
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("MCP servers")
+
+_HEADER_NAME = r"^[A-Za-z0-9_.-]{1,100}$"
+
+
+class ServerHeader(Input, frozen=True):
+    name: str = Field(pattern=_HEADER_NAME)
+    value: str = Field(min_length=1, max_length=8000)
+
+
+class NewServer(Input, frozen=True):
+    name: str = Field(max_length=100)
+    url: str | None = Field(None, max_length=2000, description="A public one. Else the preset's.")
+    preset: str | None = Field(None, max_length=100)
+    transport: Literal["http", "sse"] | None = Field(None, description="Else sse if the URL ends in /sse.")
+    key: str | None = Field(None, max_length=8000, description="A bearer token, or the preset's key.")
+    headers: list[ServerHeader] = Field(default_factory=list, max_length=20)
+
+
+class ServerChange(Input, frozen=True):
+    enabled: bool
+
+
+class ServerKey(Input, frozen=True):
+    key: str = Field(max_length=8000)
+    header: str | None = Field(None, pattern=_HEADER_NAME, description="If not the usual place.")
+
+
+class ServerImport(Input, frozen=True):
+    text: str = Field(max_length=30_000, description="Another client's `mcpServers` JSON.")
+
+
+class ServersImported(BaseModel, frozen=True):
+    servers: list[Imported]
+
+
+class ServerPreset(BaseModel, frozen=True):
+    name: str
+    description: str
+    url: str | None = Field(description="None for a program, which only the operator can add.")
+    auth: Auth
+    takes_key: bool
+    tools: list[str]
+
+
+def upkeep_of(call: Call) -> GuardedUpkeep:
+    return GuardedUpkeep(call.database, call.settings, call.account_id)
+
+
+@routes.get("/mcp-presets")
+async def list_server_presets(call: Call, query: Paging) -> Page[ServerPreset]:
+    """The servers whose tools are known."""
+    known = [
+        ServerPreset(
+            name=one.name,
+            description=one.description,
+            url=one.url,
+            auth=one.auth,
+            takes_key=bool(one.auth is Auth.BEARER or one.key_header or one.key_variable),
+            tools=list(one.tools),
+        )
+        for one in presets.every().values()
+    ]
+    return query.among(known, lambda one: one.name)
+
+
+@routes.get("/mcp-servers")
+async def list_servers(call: Call, query: Paging) -> Page[GuardedServer]:
+    """The account's servers as they were last seen, by name."""
+    async with call.scope() as scope:
+        page = query.among(await mcp_servers.every(scope), lambda one: one.name)
+    upkeep = upkeep_of(call)
+    return Page(items=[await upkeep.shown(one) for one in page.items], next_cursor=page.next_cursor)
+
+
+@routes.post("/mcp-servers", 201)
+async def add_server(call: Call, body: NewServer) -> GuardedServer:
+    """Add a server at a public URL. It is not connected to until it is tested, and nothing is granted."""
+    upkeep = upkeep_of(call)
+    transport = Transport(body.transport) if body.transport else None
+    headers = [f"{one.name}: {one.value}" for one in body.headers]
+    return await upkeep.shown(
+        await upkeep.add_described(body.name, body.url, body.preset, transport, body.key, headers)
+    )
+
+
+@routes.post("/mcp-imports")
+async def import_servers(call: Call, body: ServerImport) -> ServersImported:
+    """Add and test the servers in another client's list. Commands and `${VARIABLES}` are refused."""
+    return ServersImported(servers=await upkeep_of(call).bring_in_text(body.text))
+
+
+@routes.get("/mcp-servers/{server_id}")
+async def get_server(call: Call, server_id: UUID) -> GuardedServer:
+    """A server as it was last seen."""
+    upkeep = upkeep_of(call)
+    return await upkeep.shown(await upkeep.get(server_id))
+
+
+@routes.patch("/mcp-servers/{server_id}")
+async def change_server(call: Call, server_id: UUID, body: ServerChange) -> GuardedServer:
+    """Enable or disable a server. Disabling cuts into live sessions, and keeps the grants."""
+    async with call.scope() as scope:
+        server = await mcp_servers.set_enabled(scope, await mcp_servers.get(scope, server_id), body.enabled)
+    return await upkeep_of(call).shown(server)
+
+
+@routes.post("/mcp-servers/{server_id}/test")
+async def test_server(call: Call, server_id: UUID) -> GuardedServer:
+    """Connect, and store the tools that it has now. A failure is in its status."""
+    upkeep = upkeep_of(call)
+    return await upkeep.tested(await upkeep.get(server_id))
+
+
+@routes.put("/mcp-servers/{server_id}/key")
+async def give_server_key(call: Call, server_id: UUID, body: ServerKey) -> GuardedServer:
+    """Give a server a new key, and test it."""
+    upkeep = upkeep_of(call)
+    return await upkeep.tested(await upkeep.give_key(await upkeep.get(server_id), body.key, body.header))
+
+
+@routes.delete("/mcp-servers/{server_id}")
+async def remove_server(call: Call, server_id: UUID) -> None:
+    """Remove a server, with its credentials and its grants."""
+    upkeep = upkeep_of(call)
+    await upkeep.remove(await upkeep.get(server_id))

@@ -1,0 +1,146 @@
+import { Plus, X } from "lucide-react";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { api, type Schemas, useAction, usePages } from "../../api";
+import { Button, Failure, Field, FormDialog, Note, Select, useForm } from "../../kit";
+import { ofServer } from "./reading";
+
+export function AddServer({ onClose }: { onClose: () => void }) {
+  const navigate = useNavigate();
+  const presets = usePages(["server-presets"], () => api.GET("/api/mcp-presets"));
+  const { values, set, bind } = useForm({
+    preset: "",
+    name: "",
+    url: "",
+    key: "",
+    transport: "" as "" | "http" | "sse",
+  });
+  const [headers, setHeaders] = useState<Schemas["ServerHeader"][]>([]);
+  const preset = presets.data?.find((one) => one.name === values.preset);
+  const add = useAction(
+    async () => {
+      const added = await api.POST("/api/mcp-servers", {
+        body: {
+          name: values.name,
+          url: values.url || null,
+          preset: values.preset || null,
+          key: values.key || null,
+          transport: values.transport || null,
+          headers,
+        },
+      });
+      // However that goes, it is added, and its page says the rest.
+      if (added.data) await api.POST("/api/mcp-servers/{server_id}/test", ofServer(added.data.id)).catch(() => null);
+      return added;
+    },
+    (server) => navigate(`/tools/servers/${server.id}`),
+  );
+  const choose = (name: string) => {
+    const url = presets.data?.find((one) => one.name === name)?.url ?? "";
+    // What was typed for one service is not sent to another.
+    set({ preset: name, name: shortName(name), url, key: "" });
+    setHeaders([]);
+  };
+  const changeHeader = (place: number, change: Partial<Schemas["ServerHeader"]>) =>
+    setHeaders(headers.map((one, at) => (at === place ? { ...one, ...change } : one)));
+  const kinds = Object.fromEntries([
+    ["", "Any server, by its URL"],
+    ...(presets.data ?? []).map((one) => [one.name, `${shortName(one.name)}: ${one.description}`]),
+  ]);
+
+  return (
+    <FormDialog title="Add a server" submit="Add and test" action={add} onSubmit={() => add.mutate()} onClose={onClose}>
+      <Field
+        label="Preset"
+        hint={
+          preset
+            ? `The risk of ${preset.tools.length} of its tools is known.`
+            : "Without a preset, every tool counts as high risk."
+        }
+      >
+        <Select value={values.preset} options={kinds} onChange={choose} />
+      </Field>
+      <Failure error={presets.error} retry={presets.refetch} />
+      {preset && !preset.url && (
+        <Note tone="info">
+          This one is a program, which only the operator can add:{" "}
+          <code>
+            voice-agent mcp add {preset.name}
+            {preset.takes_key && " --key"}
+          </code>
+          . If it is hosted for you, give its URL below.
+        </Note>
+      )}
+      <Field label="Name" hint="Its tools are granted by this name, as in calendar/list_events.">
+        <input required maxLength={32} autoCapitalize="none" {...bind("name")} />
+      </Field>
+      <Field
+        label="URL"
+        hint={
+          <>
+            A public one. The operator adds programs and private addresses, with <code>voice-agent mcp add</code>.
+          </>
+        }
+      >
+        <input required type="url" placeholder="https://example.com/mcp" {...bind("url")} />
+      </Field>
+      {preset?.auth === "oauth" ? (
+        <Note>You sign in on the next page.</Note>
+      ) : (
+        <Field
+          label="Token or key"
+          hint="Leave it empty if there is none, or to sign in afterwards. It is stored encrypted and never shown."
+        >
+          <input type="password" autoComplete="new-password" {...bind("key")} />
+        </Field>
+      )}
+      <details className="tools-more">
+        <summary>Headers and transport</summary>
+        <div className="stack">
+          {headers.map((header, place) => (
+            <div className="tools-header" key={place}>
+              <input
+                required
+                aria-label={`Name of header ${place + 1}`}
+                placeholder="X-Api-Key"
+                value={header.name}
+                onChange={(event) => changeHeader(place, { name: event.target.value.trim() })}
+              />
+              <input
+                required
+                type="password"
+                autoComplete="new-password"
+                aria-label={`Value of header ${place + 1}`}
+                placeholder="Value"
+                value={header.value}
+                onChange={(event) => changeHeader(place, { value: event.target.value })}
+              />
+              <Button
+                quiet
+                icon={X}
+                label={`Remove header ${place + 1}`}
+                onClick={() => setHeaders(headers.filter((one) => one !== header))}
+              />
+            </div>
+          ))}
+          <div>
+            <Button icon={Plus} onClick={() => setHeaders([...headers, { name: "", value: "" }])}>
+              Add a header
+            </Button>
+          </div>
+          <Field label="Transport">
+            <Select
+              value={values.transport}
+              options={{ "": "Tell from the URL", http: "Streamable HTTP", sse: "SSE" }}
+              onChange={(transport) => set({ transport })}
+            />
+          </Field>
+        </div>
+      </details>
+    </FormDialog>
+  );
+}
+
+function shortName(preset: string): string {
+  return preset.slice(preset.indexOf(":") + 1);
+}

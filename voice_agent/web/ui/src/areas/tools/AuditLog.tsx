@@ -1,0 +1,193 @@
+import { Download, ListFilter, ScrollText, X } from "lucide-react";
+import { useState } from "react";
+import { Link } from "react-router";
+import { api, type Schemas, useAction, usePages } from "../../api";
+import { Badge, Button, Card, Empty, Failure, Paged, Search, Select, Table, type Tone, When, words } from "../../kit";
+import { useConsole } from "../../shell/context";
+import { useFilters } from "./reading";
+import { ToolsPage } from "./ToolsPage";
+import { CHANNELS, type Channel, sentence } from "./wording";
+
+const KINDS: Record<Schemas["AuditKind"], string> = {
+  gate: "Tool call",
+  approval: "Approval",
+  policy: "Policy at join",
+  join: "Join",
+  grant: "Grant",
+  route: "Route",
+  server: "Server",
+};
+const DECISIONS: Record<string, Tone | undefined> = {
+  allowed: "good",
+  refused: "bad",
+  held: "warn",
+  approved: "good",
+  declined: "bad",
+  expired: undefined,
+  offered: "good",
+  withheld: undefined,
+  allow: "good",
+  deny: "bad",
+  reviewed: undefined,
+  pinned: undefined,
+  automatic: undefined,
+  added: undefined,
+  "given credentials": undefined,
+  enabled: undefined,
+  disabled: undefined,
+  removed: undefined,
+};
+const PERIODS = {
+  "": "Any time",
+  "1h": "Last hour",
+  "24h": "Last 24 hours",
+  "168h": "Last 7 days",
+  "720h": "Last 30 days",
+};
+
+export function AuditLog() {
+  const { me } = useConsole();
+  const filters = useFilters();
+  const [tool, setTool] = useState("");
+  const [period, setPeriod] = useState<{ name: string; since?: string }>({ name: "" });
+  const given = (name: string) => filters.get(name) || undefined;
+  const query = {
+    agent_id: given("agent"),
+    session_id: given("session"),
+    kind: given("kind") as Schemas["AuditKind"] | undefined,
+    channel: given("channel") as Channel | undefined,
+    decision: given("decision"),
+    tool: tool || undefined,
+    since: period.since,
+  };
+  const entries = usePages(
+    ["audit", query],
+    (cursor) => api.GET("/api/audit-entries", { params: { query: { ...query, cursor } } }),
+    { keep: true, live: ["sessions", "approvals"] },
+  );
+  const download = useAction(() => api.GET("/api/audit-entries/export", { params: { query }, parseAs: "blob" }), save);
+  const agents: Record<string, string> = Object.fromEntries(me.agents.map((one) => [one.id, one.name]));
+  const filter = (name: string, any: string, options: Record<string, string>) => (
+    <Select<string>
+      aria-label={words(name)}
+      value={filters.get(name)}
+      options={{ "": any, ...options }}
+      onChange={(value) => filters.set({ [name]: value })}
+    />
+  );
+  const choosePeriod = (name: string) =>
+    setPeriod({
+      name,
+      since: name ? new Date(Date.now() - Number.parseInt(name, 10) * 3_600_000).toISOString() : undefined,
+    });
+
+  return (
+    <ToolsPage>
+      <Card
+        title="Audit log"
+        about="Every decision in this account, with its reason. It holds no speech and no arguments, and cannot be changed."
+        actions={
+          <Button icon={Download} busy={download.isPending} onClick={() => download.mutate()}>
+            Export CSV
+          </Button>
+        }
+      >
+        <div className="row">
+          <Search label="Tool's whole name, or server/*" onSearch={setTool} />
+          {filter("kind", "Any kind", KINDS)}
+          {filter(
+            "decision",
+            "Any decision",
+            Object.fromEntries(Object.keys(DECISIONS).map((one) => [one, words(one)])),
+          )}
+          {filter("channel", "Any channel", CHANNELS)}
+          {filter("agent", "Any agent", agents)}
+          <Select<string> aria-label="Period" value={period.name} options={PERIODS} onChange={choosePeriod} />
+          {query.session_id && (
+            <Button icon={X} onClick={() => filters.set({ session: "" })}>
+              One conversation only
+            </Button>
+          )}
+        </div>
+        <Failure error={download.error} />
+        <Paged
+          query={entries}
+          empty={
+            <Empty icon={ScrollText} title="No entries">
+              {Object.values(query).some(Boolean)
+                ? "None matches. Widen the filters."
+                : "They appear when you change a grant, or talk to an agent."}
+            </Empty>
+          }
+        >
+          {(rows) => (
+            <Table
+              rows={rows}
+              keyOf={(one) => one.id}
+              columns={[
+                { heading: "Time", wideOnly: true, cell: (one) => <When at={one.at} /> },
+                {
+                  heading: "Decision",
+                  cell: (one) => (
+                    <>
+                      <Badge tone={DECISIONS[one.decision]}>{words(one.decision)}</Badge>
+                      <div className="muted small">{KINDS[one.kind]}</div>
+                    </>
+                  ),
+                },
+                {
+                  heading: "What and why",
+                  cell: (one) => (
+                    <>
+                      {one.tool && <code>{one.tool}</code>}
+                      <div className="muted small text">{sentence(one.reason)}</div>
+                      <div className="muted small tools-narrow-only">
+                        <When at={one.at} /> {one.channel && `· ${CHANNELS[one.channel]}`}{" "}
+                        {one.session_id && <Link to={`/calls/conversations/${one.session_id}`}>Conversation</Link>}
+                      </div>
+                    </>
+                  ),
+                },
+                {
+                  heading: "Where",
+                  wideOnly: true,
+                  cell: (one) => (
+                    <>
+                      <span className="nowrap">{one.channel && CHANNELS[one.channel]}</span>
+                      <div className="muted small">{one.agent_id && (agents[one.agent_id] ?? "A removed agent")}</div>
+                    </>
+                  ),
+                },
+                {
+                  heading: "Conversation",
+                  wideOnly: true,
+                  cell: ({ session_id: session }) =>
+                    session && (
+                      <div className="row">
+                        <Link to={`/calls/conversations/${session}`}>Open</Link>
+                        <Button
+                          quiet
+                          icon={ListFilter}
+                          label="Only this conversation"
+                          onClick={() => filters.set({ session })}
+                        />
+                      </div>
+                    ),
+                },
+              ]}
+            />
+          )}
+        </Paged>
+      </Card>
+    </ToolsPage>
+  );
+}
+
+function save(file: Blob) {
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(file),
+    download: "audit-log.csv",
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

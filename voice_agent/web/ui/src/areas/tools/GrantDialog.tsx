@@ -1,0 +1,123 @@
+import { useEffect, useRef, useState } from "react";
+import { Link } from "react-router";
+import { api, type Schemas, useAction } from "../../api";
+import { Dialog, FormDialog, Note } from "../../kit";
+import { useConsole } from "../../shell/context";
+import { Outcome, Risk } from "./badges";
+import { rowName } from "./Matrix";
+import { CHANNEL_HINTS, CHANNELS, type Channel, type McpServer, SETTINGS, type Setting, sentence } from "./wording";
+
+interface GrantProps {
+  row: Schemas["MatrixRow"];
+  cell: Schemas["MatrixCell"];
+  server?: McpServer;
+  onClose: () => void;
+}
+
+export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
+  const { agent } = useConsole();
+  const [setting, setSetting] = useState(row.settings.includes(cell.setting) ? cell.setting : "default");
+  const [others, setOthers] = useState<Channel[]>([]);
+  const chosen = useRef<HTMLInputElement>(null);
+  useEffect(() => chosen.current?.focus(), []);
+  const save = useAction(
+    () =>
+      api.PATCH("/api/agents/{agent_id}/grants", {
+        params: { path: { agent_id: agent.id } },
+        body: { tool: row.tool, channels: [cell.channel, ...others], setting },
+      }),
+    onClose,
+  );
+  const never = cell.outcome === "never";
+  const title = `${rowName(row)} · ${CHANNELS[cell.channel]}`;
+  const allowing = setting.startsWith("allow");
+  const why = (
+    <>
+      {row.description && <p className="muted text">{row.description}</p>}
+      <div className="note stack tight">
+        <span className="row">
+          <Outcome row={row} cell={cell} />
+          {row.risk && <Risk of={row.risk} />}
+        </span>
+        <p className="text">
+          {sentence(cell.reason)} {never && "No grant lifts that. "}
+          {server && cell.reason.includes("voice-agent mcp") && (
+            <Link to={`/tools/servers/${server.id}`}>Open {server.name}</Link>
+          )}
+        </p>
+        <p className="muted small">{CHANNEL_HINTS[cell.channel]}</p>
+      </div>
+    </>
+  );
+  if (never && cell.setting === "default")
+    return (
+      <Dialog title={title} onClose={onClose}>
+        {why}
+      </Dialog>
+    );
+
+  return (
+    <FormDialog title={title} submit="Save" action={save} onSubmit={() => save.mutate()} onClose={onClose}>
+      {why}
+      <fieldset className="tools-choices">
+        <legend>Grant</legend>
+        {row.settings
+          .filter((one) => !(never && one.startsWith("allow")))
+          .map((one) => (
+            <label key={one}>
+              <input
+                type="radio"
+                name="setting"
+                ref={one === setting ? chosen : undefined}
+                checked={one === setting}
+                onChange={() => setSetting(one)}
+              />
+              <span>
+                {SETTINGS[one]} <small className="muted">{hint(one, row)}</small>
+              </span>
+            </label>
+          ))}
+      </fieldset>
+      <fieldset className="tools-choices tools-channels">
+        <legend>Also on</legend>
+        {row.cells
+          .filter((one) => one !== cell && (one.outcome !== "never" || one.setting !== "default"))
+          .map(({ channel }) => (
+            <label key={channel}>
+              <input
+                type="checkbox"
+                checked={others.includes(channel)}
+                onChange={({ target }) =>
+                  setOthers(target.checked ? [...others, channel] : others.filter((one) => one !== channel))
+                }
+              />
+              {CHANNELS[channel]}
+            </label>
+          ))}
+      </fieldset>
+      {allowing && [cell.channel, ...others].includes("phone") && (
+        <Note tone="warn">Anyone who calls can ask the agent to use {row.tools === null ? "this" : "these"}.</Note>
+      )}
+      {allowing && !!server?.unreviewed && (
+        <Note tone="warn">
+          Some tools of {server.name} are new or have changed, and a grant accepts those that it covers as they are now.{" "}
+          <Link to={`/tools/servers/${server.id}`}>Review them first</Link>.
+        </Note>
+      )}
+    </FormDialog>
+  );
+}
+
+function hint(setting: Setting, row: Schemas["MatrixRow"]): string {
+  const whole = row.tools !== null;
+  const ownDefault = row.server ? "The grant for its whole server decides." : "As for a new agent.";
+  const asks = row.risk === "high" || !row.settings.includes("allow_without_approval");
+  const byRisk = asks ? "This tool then needs your approval." : "This tool then runs without asking.";
+  return {
+    default: whole ? "Each tool's own grant decides." : ownDefault,
+    allow: whole ? "High-risk tools need your approval; the others do not." : byRisk,
+    allow_with_approval: "Each call waits for your yes.",
+    allow_without_approval: "It never asks, whatever the risk.",
+    deny: whole ? "It beats every allowance, in live sessions too." : "In live sessions too.",
+  }[setting];
+}
