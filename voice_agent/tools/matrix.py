@@ -153,7 +153,8 @@ class _Grid:
         for channel, decisions in self._decisions.items():
             offered = [one for name in names if isinstance(one := decisions[name], Offered)]
             asking = sum(one.approval for one in offered)
-            reason = f"{len(offered)} of {len(names)} tools are offered, {asking} of them with approval"
+            reason = f"{len(offered)} of {len(names)} tools are offered"
+            reason += f", {asking} of them with approval" if asking else ""
             if capability and capability not in ceiling(channel):
                 reason = f"{channel} never has a server's tools"
             cells.append(self._cell(tool, channel, capability, offered, reason))

@@ -10,7 +10,7 @@ import json5
 
 from knowledge.mcp_servers import Transport
 from knowledge.text import storable
-from policy.errors import InvalidInputError
+from policy.errors import InvalidInputError, RefusedError
 from voice_agent.runtime.public_urls import OPERATOR_CAN
 from voice_agent.runtime.text_files import read_text
 from voice_agent.tools.servers.connection import Connection, transport_of
@@ -98,7 +98,7 @@ def _entry(name: str, given: object, folder: Path | None) -> Entry:
     enabled = str(fields.get("disabled")).lower() != "true" and str(fields.get("enabled")).lower() != "false"
     try:
         return Entry(slug or name, enabled, _connection(fields, folder).checked())
-    except InvalidInputError as error:
+    except (InvalidInputError, RefusedError) as error:
         return Entry(slug or name, enabled, storable(str(error)))
 
 

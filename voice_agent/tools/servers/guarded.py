@@ -15,7 +15,7 @@ from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.runtime import public_urls
 from voice_agent.tools import granting
-from voice_agent.tools.servers import config_files, descriptions
+from voice_agent.tools.servers import config_files, descriptions, presets
 from voice_agent.tools.servers.connection import Connection
 from voice_agent.tools.servers.presets import Preset
 from voice_agent.tools.servers.upkeep import Imported, Upkeep
@@ -42,11 +42,6 @@ class GuardedServer(BaseModel, frozen=True):
 
 class GuardedUpkeep(Upkeep):
     async def add(self, name: str, connection: Connection, preset: Preset | None = None) -> Server:
-        if connection.command and preset:
-            raise RefusedError(
-                f"{preset.name} is a program, which only the operator can add.",
-                f"They run `voice-agent mcp add {preset.name}`.",
-            )
         connection = connection.model_copy(update={"public_only": True}).checked()
         if not (connection.url and connection.url.isprintable()):
             raise InvalidInputError("The URL holds a character that a URL cannot.", "Copy it again.")
@@ -62,8 +57,14 @@ class GuardedUpkeep(Upkeep):
         key: str | None,
         headers: Sequence[str],
     ) -> Server:
-        if not (url or preset):
-            raise InvalidInputError("A server needs a URL or a preset.", "Give one of them.")
+        if not (url := url and url.strip()):
+            if not preset:
+                raise InvalidInputError("A server needs a URL or a preset.", "Give one of them.")
+            if (known := presets.named(preset)[0]).command:
+                raise RefusedError(
+                    f"{known.name} is a program, which only the operator can add.",
+                    f"They run `voice-agent mcp add {known.name}`.",
+                )
         wanted = descriptions.Wanted(name, url, (), preset, transport, bool(key), headers)
         [described] = descriptions.described(wanted, lambda _: key or "")
         return await self.add(*described)

@@ -23,7 +23,6 @@ const DECISIONS: Record<string, Tone | undefined> = {
   held: "warn",
   approved: "good",
   declined: "bad",
-  expired: undefined,
   offered: "good",
   withheld: undefined,
   allow: "good",

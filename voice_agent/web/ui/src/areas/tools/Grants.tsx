@@ -76,7 +76,7 @@ export function Grants() {
           <span className="wide-only">The arrow keys move between cells.</span>
         </p>
         <Paged query={rows} empty={<Empty title="No tool matches">Try another word, or widen the filters.</Empty>}>
-          {(items) => <Matrix rows={items} channel={channel} onOpen={(row, cell) => setOpen({ row, cell })} />}
+          {(items) => <Matrix rows={items} channel={channel} onOpen={setOpen} />}
         </Paged>
       </Card>
       {open && (

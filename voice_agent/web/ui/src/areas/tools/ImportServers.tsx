@@ -20,7 +20,7 @@ export function ImportServers({ onClose }: { onClose: () => void }) {
               </div>
               {one.problem && (
                 <p className="muted small text">
-                  <WithCode text={one.problem} />
+                  <WithCode text={one.status === "needs_login" ? "Open it to sign in or to set a key." : one.problem} />
                 </p>
               )}
             </li>

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, memo, useState } from "react";
 import type { Schemas } from "../../api";
 import { words } from "../../kit";
 import { Outcome } from "./badges";
@@ -10,7 +10,7 @@ interface MatrixProps {
   rows: Row[];
   /** Only this one, with its reasons written out. */
   channel?: Channel;
-  onOpen: (row: Row, cell: Schemas["MatrixCell"]) => void;
+  onOpen: (chosen: { row: Row; cell: Schemas["MatrixCell"] }) => void;
 }
 
 const STEPS: Record<string, [number, number]> = {
@@ -33,15 +33,13 @@ export function rowName(row: Row): string {
 export function Matrix({ rows, channel, onOpen }: MatrixProps) {
   const channels = channel ? [channel] : (Object.keys(CHANNELS) as Channel[]);
   const [focused, setFocused] = useState({ down: 0, across: 0 });
-  const place = (down: number, across: number) =>
-    `${Math.max(0, Math.min(down, rows.length - 1))}-${Math.max(0, Math.min(across, channels.length - 1))}`;
-  const stop = place(focused.down, focused.across);
-  const move = (event: KeyboardEvent<HTMLElement>, down: number, across: number) => {
+  const stop = { down: within(focused.down, rows), across: within(focused.across, channels) };
+  const move = (event: KeyboardEvent<HTMLTableSectionElement>) => {
     const step = STEPS[event.key];
     if (!step || event.altKey || event.metaKey) return;
     event.preventDefault();
-    const to = place(down + step[0], across + step[1]);
-    event.currentTarget.closest("table")?.querySelector<HTMLElement>(`[data-place="${to}"]`)?.focus();
+    const line = event.currentTarget.rows[within(stop.down + step[0], rows)];
+    line?.querySelectorAll("button")[within(stop.across + step[1], channels)]?.focus();
   };
 
   return (
@@ -56,38 +54,61 @@ export function Matrix({ rows, channel, onOpen }: MatrixProps) {
           ))}
         </tr>
       </thead>
-      <tbody>
+      <tbody onKeyDown={move}>
         {rows.map((row, down) => (
-          <tr key={row.tool} data-whole={row.tools !== null}>
-            <th scope="row">
-              {row.tools === null ? <code>{row.tool}</code> : <strong>{rowName(row)}</strong>}
-              <div className="muted small clip">{row.description}</div>
-            </th>
-            {row.cells
-              .filter((cell) => channels.includes(cell.channel))
-              .map((cell, across) => (
-                <td key={cell.channel}>
-                  <button
-                    type="button"
-                    data-place={place(down, across)}
-                    tabIndex={place(down, across) === stop ? 0 : -1}
-                    aria-label={`${rowName(row)}, ${CHANNELS[cell.channel]}: ${words(cell.outcome)}`}
-                    title={sentence(cell.reason)}
-                    onFocus={() => setFocused({ down, across })}
-                    onKeyDown={(event) => move(event, down, across)}
-                    onClick={() => onOpen(row, cell)}
-                  >
-                    <span className="tools-outcome">
-                      <Outcome row={row} cell={cell} />
-                      {cell.setting !== "default" && <span className="tools-own" title={SETTINGS[cell.setting]} />}
-                    </span>
-                    {channel && <span className="muted small text">{sentence(cell.reason)}</span>}
-                  </button>
-                </td>
-              ))}
-          </tr>
+          <Line
+            key={row.tool}
+            row={row}
+            down={down}
+            channel={channel}
+            stop={down === stop.down ? stop.across : undefined}
+            onFocus={setFocused}
+            onOpen={onOpen}
+          />
         ))}
       </tbody>
     </table>
   );
 }
+
+function within(place: number, list: unknown[]): number {
+  return Math.max(0, Math.min(place, list.length - 1));
+}
+
+interface LineProps extends Omit<MatrixProps, "rows"> {
+  row: Row;
+  down: number;
+  /** Which of its cells the Tab key reaches. */
+  stop?: number;
+  onFocus: (place: { down: number; across: number }) => void;
+}
+
+// A key press draws two rows again, and not hundreds.
+const Line = memo(({ row, down, channel, stop, onFocus, onOpen }: LineProps) => (
+  <tr data-whole={row.tools !== null}>
+    <th scope="row">
+      {row.tools === null ? <code>{row.tool}</code> : <strong>{rowName(row)}</strong>}
+      <div className="muted small clip">{row.description.slice(0, 120)}</div>
+    </th>
+    {row.cells
+      .filter((cell) => !channel || cell.channel === channel)
+      .map((cell, across) => (
+        <td key={cell.channel}>
+          <button
+            type="button"
+            tabIndex={across === stop ? 0 : -1}
+            aria-label={`${rowName(row)}, ${CHANNELS[cell.channel]}: ${words(cell.outcome)}`}
+            title={sentence(cell.reason)}
+            onFocus={() => onFocus({ down, across })}
+            onClick={() => onOpen({ row, cell })}
+          >
+            <span className="tools-outcome">
+              <Outcome row={row} cell={cell} />
+              {cell.setting !== "default" && <span className="tools-own" title={SETTINGS[cell.setting]} />}
+            </span>
+            {channel && <span className="muted small text">{sentence(cell.reason)}</span>}
+          </button>
+        </td>
+      ))}
+  </tr>
+));

@@ -37,13 +37,14 @@ export function Server() {
 function Summary({ server }: { server: McpServer }) {
   const navigate = useNavigate();
   const [dialog, setDialog] = useState<"key" | "sign-in">();
+  const [signedOut, setSignedOut] = useState<{ revoked: boolean }>();
   const close = () => setDialog(undefined);
   const it = ofServer(server.id);
   const test = useAction(() => api.POST("/api/mcp-servers/{server_id}/test", it));
   const enable = useAction((enabled: boolean) =>
     api.PATCH("/api/mcp-servers/{server_id}", { ...it, body: { enabled } }),
   );
-  const signOut = useAction(() => api.POST("/api/mcp-servers/{server_id}/sign-out", it));
+  const signOut = useAction(() => api.POST("/api/mcp-servers/{server_id}/sign-out", it), setSignedOut);
   const remove = useAction(
     () => api.DELETE("/api/mcp-servers/{server_id}", it),
     () => navigate("/tools/servers"),
@@ -101,7 +102,7 @@ function Summary({ server }: { server: McpServer }) {
       <Failure error={test.error ?? enable.error} />
       {wanting && (
         <Note tone="warn">
-          {signOut.data && `Signed out. The provider ${signOut.data.revoked ? "has" : "has not"} revoked the tokens. `}
+          {signedOut && `Signed out. The provider ${signedOut.revoked ? "has" : "has not"} revoked the tokens. `}
           Its tools are withheld until you sign in or set a key.
         </Note>
       )}

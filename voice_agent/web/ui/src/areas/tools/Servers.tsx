@@ -63,7 +63,11 @@ export function Servers() {
                   ),
                 },
                 { heading: "Tools", cell: (one) => one.tools },
-                { heading: "Credentials", wideOnly: true, cell: (one) => AUTH[one.auth] },
+                {
+                  heading: "Credentials",
+                  wideOnly: true,
+                  cell: (one) => (one.transport === "stdio" ? "Set by the operator" : AUTH[one.auth]),
+                },
                 {
                   heading: "Last tried",
                   wideOnly: true,

@@ -41,7 +41,7 @@ function ToolRoute({ route }: { route: Schemas["MatrixRoute"] }) {
       about={
         route.pinned_to
           ? `Only ${route.pinned_to} is used, even when it is unavailable.`
-          : `The first of ${route.presets.join(", ")} that is allowed and available.`
+          : `The first of ${new Intl.ListFormat("en").format(route.presets)} that is allowed and available.`
       }
       actions={
         servers.length > 0 && (
