@@ -1,6 +1,8 @@
 """What an agent knows of its owner."""
 
+import asyncio
 import hashlib
+import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
@@ -104,6 +106,17 @@ class Memory(Draft, frozen=True):
     confirmed_at: datetime | None
 
 
+class Filter(BaseModel, frozen=True):
+    """Each word of `search` has to be in the text, if only as part of a word."""
+
+    statuses: Sequence[Status] = tuple(Status)
+    kind: Kind | None = None
+    audience: Audience | None = None
+    source: Source | None = None
+    category: str | None = None
+    search: str = ""
+
+
 async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS, **details: Any) -> Memory:
     """`details` are a Draft's. The same text again is the same memory, with the details that are given."""
     draft = Draft(text=text, **details).checked(limit)
@@ -133,6 +146,28 @@ async def of_agent(scope: Scope, agent_id: UUID, statuses: Sequence[Status] = tu
     return await scope.all(Memory, "memories.list", agent_id, list(statuses))
 
 
+async def own(scope: Scope, agent_id: UUID) -> list[Memory]:
+    """In every status, oldest first. There may be too many to validate on the event loop."""
+    records = await scope.records("memories.own", agent_id)
+    return await asyncio.to_thread(lambda: [Memory.model_validate(dict(record)) for record in records])
+
+
+async def page(
+    scope: Scope, agent_id: UUID, wanted: Filter, after: tuple[datetime, UUID] | None, limit: int
+) -> list[Memory]:
+    """Newest first, with what is shared. `after` is the `created_at` and the id of the last one seen."""
+    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in wanted.search.split()]
+    narrowed = wanted.kind, wanted.audience, wanted.source, wanted.category, patterns
+    return await scope.all(
+        Memory, "memories.page", agent_id, list(wanted.statuses), *narrowed, *(after or (None, None)), limit
+    )
+
+
+async def counts(scope: Scope, agent_id: UUID) -> dict[Status, int]:
+    found = {row[0]: row[1] for row in await scope.records("memories.counts", agent_id)}
+    return {status: found.get(status, 0) for status in Status}
+
+
 async def newest(scope: Scope, agent_id: UUID, kind: Kind | None, limit: int, skip: int) -> list[Memory]:
     return await scope.all(Memory, "memories.newest", agent_id, kind, limit, skip)
 
@@ -148,7 +183,12 @@ async def said_in(scope: Scope, session_id: UUID, text: str) -> dict[str, Any]:
 
 async def find(scope: Scope, agent_id: UUID, id_or_prefix: UUID | str) -> Memory:
     wanted = str(id_or_prefix).strip().lower()
-    found = await scope.all(Memory, "memories.starting_with", agent_id, wanted) if wanted else []
+    if isinstance(id_or_prefix, UUID):
+        # No index serves the start of an id's text.
+        found = await scope.all(Memory, "memories.with_id", id_or_prefix)
+        found = [one for one in found if one.agent_id == agent_id or one.shared]
+    else:
+        found = await scope.all(Memory, "memories.starting_with", agent_id, wanted) if wanted else []
     if len(found) != 1:
         how_many = "Several memories have" if found else "No memory has"
         raise NotFoundError(

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from knowledge import freshness
 from knowledge.authors import OWNER, Author, Source
 from knowledge.database import Scope
 from knowledge.text import bounded
@@ -89,8 +90,16 @@ async def add(
     return await find(scope, agent_id, number)
 
 
-async def change(scope: Scope, agent_id: UUID, number: int, wanted: Change, author: Author = OWNER) -> Plan:
-    """All of the change or none of it."""
+async def change(
+    scope: Scope,
+    agent_id: UUID,
+    number: int,
+    wanted: Change,
+    author: Author = OWNER,
+    *,
+    seen: datetime | None = None,
+) -> Plan:
+    """All of the change or none of it; none, if the plan's `updated_at` is no longer the one `seen`."""
     tidy = {
         "text": wanted.text and _line(wanted.text, "objective" if wanted.step is None else "step"),
         "note": wanted.note and _line(wanted.note, "note"),
@@ -99,6 +108,7 @@ async def change(scope: Scope, agent_id: UUID, number: int, wanted: Change, auth
     }
     await scope.run("plans.lock", agent_id)
     plan = await find(scope, agent_id, number)
+    freshness.check("plan", plan.updated_at, seen)
     content, events = changed(plan, wanted.model_copy(update=tidy))
     if not events:
         return plan
@@ -131,7 +141,7 @@ async def outlines(
     *,
     is_open: bool | None = True,
     status: Status | None = None,
-    limit: int = MOST_OPEN,
+    limit: int | None = MOST_OPEN,
 ) -> list[Outline]:
     """Open plans by urgency and then age, before closed ones by their last change."""
     return await scope.all(Outline, "plans.outlines", agent_id, is_open, status, limit)

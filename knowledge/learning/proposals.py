@@ -118,6 +118,11 @@ async def page(
     return Page(found[:limit], found[limit - 1].id if found[limit:] else None)
 
 
+async def count_awaiting(scope: Scope) -> int:
+    """The account's pending proposals, and its diagnostics that are not dismissed."""
+    return int(await scope.value("proposals.count_pending"))
+
+
 async def pending_skills(scope: Scope, agent_id: UUID) -> list[tuple[Proposal, skills.Document]]:
     """The suggested skills and revisions of skills, each with the draft that it would make active."""
     drafts = []

@@ -2,12 +2,31 @@
 
 from uuid import UUID
 
+from pydantic import BaseModel, Field
+
 from knowledge.database import Scope
 from knowledge.learning import proposals, targets
 from knowledge.learning.proposals import Proposal, Status
 from knowledge.learning.submitting import held
 from knowledge.learning.targets import ConflictError
+from policy.channels import Audience
 from policy.errors import RefusedError
+
+
+class Case(BaseModel, frozen=True):
+    """A proposal, with what a reviewer has to know of the present."""
+
+    proposal: Proposal
+    stale: bool = Field(description="What it revises has changed since, so it can only be rejected.")
+    target_audience: Audience | None = Field(description="Who is told what a pending revision would change.")
+
+
+async def case(scope: Scope, proposal: Proposal) -> Case:
+    if proposal.status is not Status.PENDING:
+        return Case(proposal=proposal, stale=False, target_audience=None)
+    target = await targets.with_id(scope, proposal.about, proposal.target_id)
+    stale = await targets.is_stale(scope, proposal)
+    return Case(proposal=proposal, stale=stale, target_audience=target.audience if target else None)
 
 
 async def approve(scope: Scope, which: UUID | str, digest: str | None = None) -> Proposal:

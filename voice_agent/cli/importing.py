@@ -30,8 +30,7 @@ async def import_memories(
     embed: Embed = True,
 ) -> None:
     """Add the memories of a text, Markdown, CSV or JSON file. The options are for rows that name none."""
-    from knowledge import contacts, memories
-    from knowledge.files import memory_files
+    from knowledge.files import memory_import
     from voice_agent.devstack.recalling import after_import
     from voice_agent.runtime.text_files import read_text
 
@@ -40,14 +39,12 @@ async def import_memories(
     async with call.opened() as (database, account, agent):
         async with database.account(account.id) as scope:
             defaults = await memory.details(scope, audience, kind)
-            known = await contacts.every(scope)
-            drafts, problems = memory_files.read(
-                text, file.suffix, settings.memory_characters, defaults, known
-            )
-            added = await memories.add_new(scope, agent, drafts)
+        added, known, problems = await memory_import.take_in(
+            database, agent, text, file.suffix, settings.memory_characters, defaults
+        )
         if added:
             await after_import(database, settings, agent, embed=embed)
-    call.show(added, f"Imported: {len(added):,}. Known already: {len(drafts) - len(added):,}.")
+    call.show(added, f"Imported: {len(added):,}. Known already: {known:,}.")
     _report(file, problems, len(added))
 
 
@@ -66,7 +63,7 @@ async def export(
 
     chosen = one_of(memory_files.Format, as_format or (file and file.suffix[1:]) or "json", "format")
     async with call.scope() as (scope, agent):
-        own = [one for one in await memories.of_agent(scope, agent.id) if one.agent_id == agent.id]
+        own = await memories.own(scope, agent.id)
     text = memory_files.written(own, chosen)
     if file is None:
         call.show(own, text.replace("\r\n", "\n").removesuffix("\n"))

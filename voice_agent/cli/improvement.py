@@ -47,11 +47,11 @@ async def list_improvements(
 @command(app)
 async def show(call: Call, improvement: Which) -> None:
     """Show an improvement: its reasons, assessment and citations, and what it changes."""
-    from knowledge.learning import proposals, targets
+    from knowledge.learning import proposals, review
 
     async with call.opened() as (database, account, _), database.account(account.id) as scope:
         one = await proposals.find(scope, improvement)
-        stale = one.status is proposals.Status.PENDING and await targets.is_stale(scope, one)
+        stale = (await review.case(scope, one)).stale
     rows = [
         ("Improvement", f"{one.id}, a {one.kind} of {one.agent}'s, {one.status}"),
         ("Proposed", f"{moment(one.created_at, account.time_zone)}, by {one.origin}"),

@@ -12,8 +12,6 @@ from voice_agent.cli.run import Wait, awaited, see_through
 from voice_agent.cli.stack import NoStart
 
 if TYPE_CHECKING:
-    from uuid import UUID
-
     from knowledge.learning.preferences import Reflection
     from knowledge.runs import Run
 
@@ -57,47 +55,31 @@ async def consolidate(
     no_start: NoStart = False,
 ) -> None:
     """Read what is new now, whether or not consolidation is on, and prune."""
-    from knowledge import runs
-    from knowledge.learning import consolidation, proposals
+    from knowledge.learning import by_hand, consolidation
     from voice_agent.devstack.running import with_runner
 
     done: list[Run] = []
-    stopped = False
     async with call.opened() as opened:
         database, account, agent = opened
-
-        async def waiting() -> "list[UUID]":
-            async with database.account(account.id) as scope:
-                found = await consolidation.waiting(scope, agent)
-            return [one for one in found if not dry_run or one not in {run.about_id for run in done}]
-
-        async def unread(run: "Run") -> bool:
-            async with database.account(account.id) as scope:
-                return run.about_id in await consolidation.waiting(scope, agent)
-
-        async with with_runner(database, call.settings, agent, start=not no_start and bool(await waiting())):
-            while not stopped and (left := await waiting()):
+        async with database.account(account.id) as scope:
+            needed = bool(await consolidation.waiting(scope, agent))
+        async with with_runner(database, call.settings, agent, start=not no_start and needed):
+            while True:
                 async with database.account(account.id) as scope:
                     seconds = call.settings.learning_seconds
-                    run = await consolidation.start(scope, agent, left[0], seconds, dry_run=dry_run)
-                done.append(run := await awaited(opened, run))
-                # It is also skipped if a run that was due has read the conversation first.
-                overtaken = run.status is runs.Status.SKIPPED and not await unread(run)
-                stopped = run.status is not runs.Status.SUCCEEDED and not overtaken
+                    run = await by_hand.start_next(scope, agent, done, seconds, dry_run=dry_run)
+                if run is None:
+                    break
+                done.append(await awaited(opened, run))
         async with database.account(account.id) as scope:
-            pruned = await consolidation.prune(scope, agent, dry_run=dry_run)
-            made = [
-                one
-                for run in done
-                if run.session_id
-                for one in (await proposals.page(scope, session_id=run.session_id)).proposals
-            ]
+            summary = await by_hand.conclude(scope, agent, done, dry_run=dry_run)
+    made, pruned = summary.improvements, summary.pruned
     lines = [f"Conversation {str(run.about_id)[:8]}: {run.output}" for run in done if run.output]
     lines += [f"{'It would prune' if dry_run else 'Pruned'}: {memory.text}" for memory in pruned]
     lines += ["", listing(made), "", "Review them with `voice-agent improvement`."] if made else []
     told = "\n".join(lines) if done or lines else "There is nothing new to read."
     call.show({"runs": done, "improvements": made, "pruned": pruned}, told)
-    if stopped:
+    if summary.stopped:
         raise UnavailableError(done[-1].outcome())
 
 
@@ -140,28 +122,23 @@ async def now(call: Call, wait: Wait = True, no_start: NoStart = False) -> None:
 async def _consolidation(
     call: Call, enabled: bool | None = None, calls: bool | None = None, retention_days: int | None = None
 ) -> None:
-    from knowledge.learning import consolidation, preferences
-    from knowledge.model_choices import Stage
-    from voice_agent.models.keys import Keys
-    from voice_agent.models.selection import for_learning, label
+    from knowledge.learning import preferences
+    from voice_agent.runs.learning.consolidation_overview import overview
 
     async with call.scope() as (scope, agent):
-        how = await preferences.set_consolidation(
+        await preferences.set_consolidation(
             scope, agent.id, enabled=enabled, calls=calls, retention_days=retention_days
         )
-        waiting, spent = len(await consolidation.waiting(scope, agent)), await preferences.spent_today(scope)
-        model = label(for_learning(agent.models, await Keys.load(scope, call.settings))[Stage.LLM][0])
+        how = await overview(scope, agent, call.settings)
     rows = [
         ("Consolidation", "on" if how.enabled else "off"),
         ("Calls", "read, if they have consent" if how.calls else "not read"),
         ("Retention", f"{how.retention_days} days" if how.retention_days else "for ever"),
-        ("Model", model),
-        ("Unread conversations", waiting),
-        ("Requests today", f"{spent} of {call.settings.daily_learning_calls}"),
+        ("Model", how.model),
+        ("Unread conversations", how.unread),
+        ("Requests today", f"{how.requests_today} of {how.daily_requests}"),
     ]
-    call.show(
-        how.model_dump() | {"model": model, "unread": waiting, "requests_today": spent}, table((), rows)
-    )
+    call.show(how.model_dump(exclude={"daily_requests"}), table((), rows))
 
 
 def _reflection(call: Call, how: "Reflection", time_zone: str) -> None:

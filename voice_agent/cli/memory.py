@@ -218,26 +218,19 @@ async def maxims(
     ] = None,
 ) -> None:
     """Show the memories that always stand in the prompt."""
-    from knowledge import agents, memories
-    from policy.channels import Channel
-    from voice_agent.conversation.prompt import within
+    from knowledge import agents
+    from voice_agent.conversation.maxims import standing
 
     async with call.scope() as (scope, agent):
         if categories is not None:
             agent = await agents.set_maxim_categories(scope, agent, filter(str.strip, categories.split(",")))
-        every = await memories.maxims(scope, agent, Channel.OWNER_VOICE, None)
-    standing = within(every, call.settings.maxim_characters)
-    lines = [
-        f"Categories: {', '.join(agent.maxim_categories) or 'none'}",
-        *(f"- {text}" for text in standing),
-    ]
-    if left_out := len(every) - len(standing):
+        found = await standing(scope, agent, call.settings)
+    lines = [f"Categories: {', '.join(found.categories) or 'none'}", *(f"- {text}" for text in found.maxims)]
+    if found.left_out:
         lines.append(
-            f"{left_out} more do not fit VOICE_AGENT_MAXIM_CHARACTERS, and are recalled like other memories."
+            f"{found.left_out} more do not fit VOICE_AGENT_MAXIM_CHARACTERS, and are recalled like other memories."
         )
-    call.show(
-        {"categories": agent.maxim_categories, "maxims": standing, "left_out": left_out}, "\n".join(lines)
-    )
+    call.show(found, "\n".join(lines))
 
 
 async def details(

@@ -77,14 +77,11 @@ async def export(
     from voice_agent.skills import files, library
 
     async with call.scope() as (scope, agent):
-        entries = (await library.of(scope, agent, call.settings)).entries
-        chosen = [library.named(entries, name) for name in which or ()]
-        chosen = chosen or [entry for entry in entries if entry.reading is None]
-        skills = {entry.skill.slug: await library.whole(scope, entry, call.settings) for entry in chosen}
-    for skill in skills.values():
+        skills = await library.for_export(scope, agent, call.settings, which or ())
+    for skill in skills:
         files.free_folder(skill, folder)
     try:
-        rows = [row(skill, path=str(files.write_folder(skill, folder))) for skill in skills.values()]
+        rows = [row(skill, path=str(files.write_folder(skill, folder))) for skill in skills]
     except OSError as error:
         raise InvalidInputError(
             f"{folder} cannot be written to: {error.strerror}.", "Export to another folder."

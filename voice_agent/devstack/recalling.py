@@ -4,14 +4,13 @@ import contextlib
 import time
 from collections.abc import Sequence
 
-from knowledge import accounts
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import Stage
 from knowledge.recall import index
 from knowledge.recall.search import Found, Reach
 from policy.errors import UnavailableError, VoiceAgentError
-from voice_agent.conversation.recall import Recall
+from voice_agent.conversation import trying_recall
 from voice_agent.devstack import provisions
 from voice_agent.devstack.progress import say
 from voice_agent.models import embedder as embedders
@@ -24,7 +23,6 @@ from voice_agent.runtime.settings import Settings
 
 # A search embeds what is still waiting, unless that would keep it long.
 _FEW = 1000
-_SEARCH_SECONDS = 30
 _PROGRESS_SECONDS = 10
 
 
@@ -32,17 +30,9 @@ async def recalled(
     database: Database, settings: Settings, reach: Reach, queries: Sequence[str], limit: int
 ) -> list[list[Found]]:
     """As a live conversation would, had it no deadline."""
-    async with database.account(reach.agent.account_id) as scope:
-        account = await accounts.current(scope)
     if embedder := await _embedder(database, settings, reach.agent):
         await _embed(database, reach.agent, embedder, at_most=_FEW)
-    results = []
-    async with contextlib.aclosing(Recall(database, reach, embedder, account.time_zone)) as recall:
-        for query in queries:
-            if (found := await recall.within(query, _SEARCH_SECONDS, limit)) is None:
-                raise UnavailableError("The search failed.", "Run `voice-agent doctor`.")
-            results.append(found)
-    return results
+    return await trying_recall.searched(database, reach, embedder, queries, limit)
 
 
 async def after_import(database: Database, settings: Settings, agent: Agent, *, embed: bool) -> None:

@@ -1,9 +1,12 @@
 """One skill as a folder: its SKILL.md, and the files beside it."""
 
+import io
 import os
 import re
 import shutil
 import tempfile
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +32,8 @@ class Reading(NamedTuple):
     document: Document | None = None
     problem: str | None = None
     notes: tuple[str, ...] = ()
+    # Its path is then only a name, and it came without the files beside it.
+    uploaded: bool = False
 
     @property
     def slug(self) -> str:
@@ -147,6 +152,15 @@ def write_folder(skill: Document, parent: Path) -> Path:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def zipped(skills: Iterable[Document]) -> bytes:
+    """The folders that `write_folder` would make."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for skill in skills:
+            for name, content in {**skill.files, MAIN: skill_md.render(skill).encode()}.items():
+                archive.writestr(f"{skill.slug}/{name}", content)
+    return packed.getvalue()
 
 
 def free_folder(skill: Document, parent: Path) -> Path:

@@ -49,6 +49,15 @@ def gather(paths: Sequence[Path], most_bytes: int) -> Found:
     return Found(_told_apart(list(readings.values())), passed_over)
 
 
+def uploaded(path: Path, most_bytes: int) -> Reading:
+    """A SKILL.md that is alone in a temporary folder, of which nothing is told."""
+    # A skill that gives no name is named after its folder.
+    (folder := path.parent / f"imported-{path.stem}").mkdir()
+    reading = files.read(path.rename(folder / path.name), most_bytes)
+    problem, *notes = (said.replace(f"{folder}/", "") for said in (reading.problem or "", *reading.notes))
+    return Reading(Path(path.name), reading.document, problem or None, tuple(notes), uploaded=True)
+
+
 async def store(
     scope: Scope, agent: Agent, readings: Sequence[Reading], changes: Changes, *, replace: bool = False
 ) -> list[Outcome]:
@@ -64,7 +73,7 @@ async def _store(scope: Scope, agent: Agent, reading: Reading, changes: Changes,
     def failed(problem: str) -> Outcome:
         return Outcome(Result.FAILED, Reading(reading.path, problem=f"{reading.path}:1: {problem}"))
 
-    origin = storable(str(reading.path.resolve()))
+    origin = None if reading.uploaded else storable(str(reading.path.resolve()))
     new = changes.made_to(reading.document.model_copy(update={"copy_of": origin}), agent)
     if added := await skills.add(scope, new):
         return Outcome(Result.CREATED, reading._replace(document=added))
@@ -74,10 +83,12 @@ async def _store(scope: Scope, agent: Agent, reading: Reading, changes: Changes,
     # Whom it is for stays as the owner last set it, unless they say otherwise now.
     kept = {part: getattr(old, part) for part in ("status", "audience", "agent_id")}
     new = changes.made_to(new.model_copy(update=kept | {"category": new.category or old.category}), agent)
+    if reading.uploaded:
+        new = new.model_copy(update={"files": old.files})
     if new.says_the_same_as(old):
         if all(getattr(new, part) == value for part, value in kept.items()):
             return Outcome(Result.UNCHANGED, reading._replace(document=old))
-    elif not (replace or old.copy_of == origin):
+    elif not (replace or (origin and old.copy_of == origin)):
         return failed(
             f"a different skill {new.slug} is stored. Overwrite it with --replace, or give a --slug."
         )

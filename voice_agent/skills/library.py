@@ -108,6 +108,13 @@ def named(entries: Iterable[Entry], name: str, remedy: str = "`voice-agent skill
     )
 
 
+async def for_export(scope: Scope, agent: Agent, settings: Settings, names: Sequence[str]) -> list[Document]:
+    """Whole. Without names, all but the developer skills."""
+    entries = (await of(scope, agent, settings)).entries
+    chosen = [named(entries, name) for name in names] or [one for one in entries if one.reading is None]
+    return list({entry.skill.slug: await whole(scope, entry, settings) for entry in chosen}.values())
+
+
 async def whole(scope: Scope, entry: Entry, settings: Settings) -> Document:
     """With its body and its files."""
     if entry.reading:

@@ -1,5 +1,27 @@
 """The routes behind the console's Knowledge."""
 
-from voice_agent.web.routing import Route
+from voice_agent.web.api.knowledge import (
+    consolidation,
+    improvements,
+    memories,
+    memory_files,
+    plans,
+    recall,
+    skill_files,
+    skill_rules,
+    skills,
+)
 
-routes: list[Route] = []
+# `memories/export` has to come before `memories/{memory_id}`.
+_RESOURCES = (
+    memory_files,
+    memories,
+    recall,
+    skills,
+    skill_files,
+    skill_rules,
+    plans,
+    improvements,
+    consolidation,
+)
+routes = [route for resource in _RESOURCES for route in resource.routes]

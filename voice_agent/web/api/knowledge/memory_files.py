@@ -1,0 +1,68 @@
+"""Memories to and from files."""
+
+import asyncio
+
+from pydantic import BaseModel, Field
+
+from knowledge import memories
+from knowledge.agents import Agent
+from knowledge.files import memory_files, memory_import
+from knowledge.files.memory_files import Format
+from policy.channels import Audience
+from voice_agent.runtime.text_files import read_text
+from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.uploads import Upload
+
+routes = Routes("Memories")
+
+_MOST_PROBLEMS = 200
+_MEDIA_TYPES = {
+    Format.JSON: "application/json",
+    Format.CSV: "text/csv",
+    Format.MARKDOWN: "text/markdown",
+    Format.TEXT: "text/plain",
+}
+
+
+class MemoryImport(Input, frozen=True):
+    file: Upload
+    kind: memories.Kind | None = Field(None, description="For rows that name none.")
+    audience: Audience | None = Field(None, description="For rows that name none.")
+
+
+class MemoryLineProblem(BaseModel, frozen=True):
+    line: int
+    message: str
+
+
+class MemoriesImported(BaseModel, frozen=True):
+    imported: int
+    known: int
+    left_out: int
+    problems: list[MemoryLineProblem] = Field(description=f"Of the first {_MOST_PROBLEMS} that are left out.")
+
+
+class MemoryExportQuery(Input, frozen=True):
+    format: Format = Format.JSON
+
+
+@routes.post("/agents/{agent_id}/memories/import")
+async def import_memories(call: Call, agent: Agent, body: MemoryImport) -> MemoriesImported:
+    """Add the memories of a text, Markdown, CSV or JSON file. A runner embeds them."""
+    with body.file.as_file(call.settings) as path:
+        text = await asyncio.to_thread(read_text, path, call.settings.import_bytes)
+    defaults = body.model_dump(exclude={"file"}, exclude_none=True)
+    added, known, problems = await memory_import.take_in(
+        call.database, agent, text, path.suffix, call.settings.memory_characters, defaults
+    )
+    first = [MemoryLineProblem(line=line, message=message) for line, message in problems[:_MOST_PROBLEMS]]
+    return MemoriesImported(imported=len(added), known=known, left_out=len(problems), problems=first)
+
+
+@routes.get("/agents/{agent_id}/memories/export")
+async def export_memories(call: Call, agent: Agent, query: MemoryExportQuery) -> Download:
+    """The agent's own memories, in a form that can be imported."""
+    async with call.scope() as scope:
+        own = await memories.own(scope, agent.id)
+    text = await asyncio.to_thread(memory_files.written, own, query.format)
+    return Download(text.encode(), f"{_MEDIA_TYPES[query.format]}; charset=utf-8", f"memories.{query.format}")

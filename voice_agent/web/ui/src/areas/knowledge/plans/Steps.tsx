@@ -1,0 +1,99 @@
+import { Pencil, Plus } from "lucide-react";
+import { useState } from "react";
+import { Button, Failure, Field, FormDialog, Select, Status, useForm } from "../../../kit";
+import { changed } from "../common";
+import { isOpen, type Plan, STATUSES, usePlanChange } from "./names";
+
+interface Chosen {
+  plan: Plan;
+  step: Plan["steps"][number];
+  number: number;
+}
+
+export function Steps({ plan }: { plan: Plan }) {
+  const [text, setText] = useState("");
+  const [editing, setEditing] = useState<Chosen>();
+  const tick = usePlanChange(plan);
+  const add = usePlanChange(plan, () => setText(""));
+  const busy = tick.isPending || add.isPending;
+  return (
+    <>
+      <ol className="list">
+        {plan.steps.map((step, place) => (
+          <li key={place} className="knowledge-pair">
+            <input
+              type="checkbox"
+              aria-label={`Step ${place + 1} is done`}
+              checked={step.status === "completed"}
+              onChange={({ target }) =>
+                busy || tick.mutate({ step: place + 1, status: target.checked ? "completed" : "active" })
+              }
+            />
+            <div className="grow text">
+              <span className={isOpen(step.status) ? undefined : "knowledge-done"}>
+                {place + 1}. {step.text}
+              </span>
+              {step.note && <p className="muted small">{step.note}</p>}
+            </div>
+            {step.status !== "active" && step.status !== "completed" && <Status of={step.status} />}
+            <Button
+              quiet
+              icon={Pencil}
+              label={`Edit step ${place + 1}`}
+              onClick={() => setEditing({ plan, step, number: place + 1 })}
+            />
+          </li>
+        ))}
+      </ol>
+      {isOpen(plan.status) && (
+        <form
+          className="row"
+          onSubmit={(event) => {
+            event.preventDefault();
+            add.mutate({ add_steps: [text] });
+          }}
+        >
+          <input
+            className="grow"
+            required
+            aria-label="New step"
+            placeholder="What is to be done next?"
+            value={text}
+            onChange={(event) => setText(event.target.value)}
+          />
+          <Button type="submit" icon={Plus} busy={busy}>
+            Add step
+          </Button>
+        </form>
+      )}
+      <Failure error={tick.submittedAt > add.submittedAt ? tick.error : add.error} />
+      {editing && <StepForm {...editing} onClose={() => setEditing(undefined)} />}
+    </>
+  );
+}
+
+function StepForm({ plan, step, number, onClose }: Chosen & { onClose: () => void }) {
+  const before = { ...step, move_to: number };
+  const { values, set, bind } = useForm(before);
+  const save = usePlanChange(plan, onClose);
+  const submit = () =>
+    save.mutate({ ...changed(before, { ...values, move_to: Number(values.move_to) }), step: number });
+  return (
+    <FormDialog title={`Step ${number}`} submit="Save" action={save} onSubmit={submit} onClose={onClose}>
+      <Field label="Text">
+        <input required {...bind("text")} />
+      </Field>
+      <div className="columns">
+        <Field label="Status">
+          <Select value={values.status} options={STATUSES} onChange={(status) => set({ status })} />
+        </Field>
+        <Field label="Place">
+          <input type="number" required min={1} max={plan.steps.length} {...bind("move_to")} />
+        </Field>
+      </div>
+      <Field label="Note" hint="Such as what blocks it.">
+        <input {...bind("note")} />
+      </Field>
+    </FormDialog>
+  );
+}
