@@ -3,7 +3,8 @@ import { useEffect, useRef, useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages, useRead } from "../../../api";
 import { Badge, Button, Card, Empty, Failure, Loaded, Note, Paged, Status, When, WithCode } from "../../../kit";
-import { counted, sourceLink, useAgentPath } from "../common";
+import { counted } from "../numbers";
+import { sourceLink, useAgentPath } from "../paths";
 import { ConsolidationSettings } from "./ConsolidationSettings";
 
 type Run = Omit<Schemas["Run"], "call">;

@@ -1,7 +1,8 @@
 import { Link } from "react-router";
 import type { Schemas } from "../../../api";
 import { Badge, Facts, When, words } from "../../../kit";
-import { percent, sourceLink } from "../common";
+import { percent } from "../numbers";
+import { sourceLink } from "../paths";
 
 const DOUBTS = { conflicts: "Conflicts with what is known", sensitive: "Sensitive", unsafe: "Unsafe" } as const;
 
@@ -32,7 +33,7 @@ export function Grounds({ proposal }: { proposal: Schemas["Proposal"] }) {
           ),
           Policy:
             reasons.length > 0 &&
-            reasons.map((reason) => <p key={reason}>{reason.charAt(0).toUpperCase() + reason.slice(1)}</p>),
+            reasons.map((reason) => <p key={reason}>{reason.charAt(0).toUpperCase() + reason.slice(1)}.</p>),
           Decided: proposal.decided_at && <When at={proposal.decided_at} />,
         }}
       />

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
 import { Badge, Button, Card, ConfirmButton, Diff, Failure, Note, type Tone, When, words } from "../../../kit";
 import { useConsole } from "../../../shell/context";
-import { AUDIENCES } from "../common";
+import { AUDIENCES } from "../audience";
 import { memoryLink } from "../memories/names";
 import { Grounds } from "./Grounds";
 

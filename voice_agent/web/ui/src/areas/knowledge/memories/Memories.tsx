@@ -3,7 +3,9 @@ import { useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { api, type Schemas, usePages } from "../../../api";
 import { Badge, Button, Card, Empty, Paged, Search, Select, Status, useForm, When, words } from "../../../kit";
-import { AUDIENCES, type Audience, AudienceBadge, orAll, useAgentPath } from "../common";
+import { AUDIENCES, type Audience, AudienceBadge } from "../audience";
+import { orAll } from "../forms";
+import { useAgentPath } from "../paths";
 import { Maxims } from "./Maxims";
 import { MemoryDialog } from "./MemoryDialog";
 import { MemoryFiles } from "./MemoryFiles";
@@ -61,7 +63,7 @@ export function Memories() {
             Add memory
           </Button>
         </div>
-        <div className="row">
+        <div className="knowledge-filters">
           <Select aria-label="Status" value={values.status} options={statuses} onChange={(status) => set({ status })} />
           <Select
             aria-label="Kind"

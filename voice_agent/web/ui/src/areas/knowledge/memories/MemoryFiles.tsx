@@ -3,7 +3,8 @@ import { useState } from "react";
 import { api, type Schemas, useAction } from "../../../api";
 import { Card, ConfirmButton, Note, Select, UploadButton, type Uploaded } from "../../../kit";
 import { useConsole } from "../../../shell/context";
-import { counted, useAgentPath } from "../common";
+import { counted } from "../numbers";
+import { useAgentPath } from "../paths";
 import { MemoryImport } from "./MemoryImport";
 
 const FORMATS: Record<Schemas["MemoryFileFormat"], string> = { csv: "CSV", json: "JSON", md: "Markdown", txt: "Text" };

@@ -1,6 +1,8 @@
 import { api, useAction } from "../../../api";
 import { Field, FormDialog, Select, Switch, useForm } from "../../../kit";
-import { AUDIENCES, changed, orAll, useAgentPath } from "../common";
+import { AUDIENCES } from "../audience";
+import { changed, orAll } from "../forms";
+import { useAgentPath } from "../paths";
 import { KINDS, type Memory, useMaxims, useOverview } from "./names";
 
 function fieldsOf(memory?: Memory) {

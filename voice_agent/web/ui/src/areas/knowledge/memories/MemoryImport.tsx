@@ -1,6 +1,8 @@
 import { api, useAction } from "../../../api";
 import { Button, Dialog, Field, FormDialog, Note, Select, Table, type Uploaded, useForm } from "../../../kit";
-import { AUDIENCES, type Audience, counted, useAgentPath } from "../common";
+import { AUDIENCES, type Audience } from "../audience";
+import { counted } from "../numbers";
+import { useAgentPath } from "../paths";
 import { KINDS, type Memory } from "./names";
 
 export function MemoryImport({ file, onClose }: { file: Uploaded; onClose: () => void }) {

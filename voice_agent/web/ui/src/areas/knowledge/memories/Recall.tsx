@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
 import { Button, Card, Empty, Failure, Select, Table, useForm, When } from "../../../kit";
 import { useConsole } from "../../../shell/context";
-import { sourceLink, useAgentPath } from "../common";
+import { sourceLink, useAgentPath } from "../paths";
 import { memoryLink } from "./names";
 
 const CHANNELS: Record<Schemas["Channel"], string> = {

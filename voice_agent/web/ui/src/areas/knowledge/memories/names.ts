@@ -1,5 +1,5 @@
 import { api, type Schemas, useRead } from "../../../api";
-import { useAgentPath } from "../common";
+import { useAgentPath } from "../paths";
 
 export type Memory = Schemas["Memory"];
 

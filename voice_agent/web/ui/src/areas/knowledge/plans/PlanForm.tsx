@@ -1,7 +1,7 @@
 import { useNavigate } from "react-router";
 import { api, useAction } from "../../../api";
 import { Field, FormDialog, Select, useForm } from "../../../kit";
-import { useAgentPath } from "../common";
+import { useAgentPath } from "../paths";
 import { lines, type Plan, PRIORITIES, STATUSES } from "./names";
 
 /** `plan` is as it was when the form was opened, so that a later change is noticed. */

@@ -4,7 +4,7 @@ import { Link, useNavigate, useParams } from "react-router";
 import { api, useAction, useRead } from "../../../api";
 import { Button, Card, ConfirmButton, Facts, Loaded, Status, When, words } from "../../../kit";
 import { useConsole } from "../../../shell/context";
-import { Back, sourceLink, useAgentPath } from "../common";
+import { Back, sourceLink, useAgentPath } from "../paths";
 import { type Plan, Progress } from "./names";
 import { PlanForm } from "./PlanForm";
 import { Steps } from "./Steps";

@@ -3,7 +3,8 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, usePages } from "../../../api";
 import { Button, Card, Empty, Paged, Select, Status, Table, When, words } from "../../../kit";
-import { orAll, useAgentPath } from "../common";
+import { orAll } from "../forms";
+import { useAgentPath } from "../paths";
 import { type Plan, Progress, STATUSES } from "./names";
 import { PlanForm } from "./PlanForm";
 

@@ -1,7 +1,7 @@
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { Button, Failure, Field, FormDialog, Select, Status, useForm } from "../../../kit";
-import { changed } from "../common";
+import { changed } from "../forms";
 import { isOpen, type Plan, STATUSES, usePlanChange } from "./names";
 
 interface Chosen {

@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../../api";
 import { Badge, Button, Card, Empty, Failure, Paged, WithCode } from "../../../kit";
-import { Back } from "../common";
+import { Back } from "../paths";
 
 type Example = Schemas["SkillExample"];
 

@@ -2,8 +2,10 @@ import { Download, Plus } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, usePages } from "../../../api";
-import { Button, Card, Empty, Paged, Search, Select, Table, UploadButton, type Uploaded } from "../../../kit";
-import { AudienceBadge, orAll, useAgentPath } from "../common";
+import { Badge, Button, Card, Empty, Paged, Search, Select, Table, UploadButton, type Uploaded } from "../../../kit";
+import { AudienceBadge } from "../audience";
+import { orAll } from "../forms";
+import { useAgentPath } from "../paths";
 import { type Heading, SOURCES, STATUSES, skillLink, UseBadge } from "./names";
 import { RuleLists } from "./Rules";
 import { SkillForm } from "./SkillForm";
@@ -92,6 +94,7 @@ function Named({ skill }: { skill: Heading }) {
         <Link className="knowledge-title" to={linkOf(skill)}>
           {skill.name}
         </Link>
+        {skill.scope === "agent" && <Badge>This agent only</Badge>}
         {skill.audience !== "owner" && <AudienceBadge of={skill.audience} />}
       </div>
       <span className="muted small knowledge-brief">{skill.description}</span>

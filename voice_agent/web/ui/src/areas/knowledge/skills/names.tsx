@@ -1,6 +1,6 @@
 import { api, type Schemas, useRead } from "../../../api";
 import { Badge, type Tone, words } from "../../../kit";
-import { useAgentPath } from "../common";
+import { useAgentPath } from "../paths";
 
 export type Heading = Schemas["ShowingSkillHeading"];
 export type Skill = Schemas["ShowingWholeSkill"];
@@ -22,7 +22,7 @@ export const RULES: Record<Rule, { label: string; means: string; empty: string }
     empty: "None: each is loaded when needed.",
   },
   allow: {
-    label: "Allowed",
+    label: "On the allow list",
     means: "Once any is, the agent has only the allowed and the preloaded.",
     empty: "No limit: all are allowed.",
   },
