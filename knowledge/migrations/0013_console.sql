@@ -18,3 +18,4 @@ CREATE INDEX notices_unread ON notices (account_id) WHERE read_at IS NULL;
 
 -- For its lists.
 CREATE INDEX sessions_chats ON sessions (agent_id, ended_at DESC, id DESC) WHERE is_chat;
+CREATE INDEX memories_in_order ON memories (account_id, created_at, id);
