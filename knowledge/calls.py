@@ -225,7 +225,11 @@ async def recent(
     agent_id: UUID | None = None,
     limit: int = 50,
 ) -> list[Call]:
-    return await scope.all(Call, "calls.list", session_id, number, agent_id, limit)
+    return await scope.all(Call, "calls.list", session_id and [session_id], number, agent_id, limit)
+
+
+async def among(scope: Scope, session_ids: Sequence[UUID]) -> list[Call]:
+    return await scope.all(Call, "calls.list", session_ids, None, None, len(session_ids))
 
 
 async def get(scope: Scope, session_id: UUID) -> Call:

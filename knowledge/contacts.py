@@ -47,6 +47,12 @@ async def every(scope: Scope) -> list[Contact]:
     return await scope.all(Contact, "contacts.list", None)
 
 
+async def page(scope: Scope, search: str, after: tuple[str, UUID] | None, limit: int) -> list[Contact]:
+    """By name, after the one with this name and id. `search` is a part of a name or of a number."""
+    digits = None if re.search(r"[^\W\d]", search) else re.sub(r"\D", "", search).lstrip("0") or None
+    return await scope.all(Contact, "contacts.page", search, digits, *(after or (None, None)), limit)
+
+
 async def with_number(scope: Scope, number: str | None) -> Contact | None:
     return await scope.first(Contact, "contacts.with_number", number) if number else None
 
@@ -79,6 +85,15 @@ async def remove_number(scope: Scope, contact: Contact, number: str) -> None:
     await scope.run("contacts.remove_number", number)
 
 
+async def set_numbers(scope: Scope, contact: Contact, numbers: Sequence[str]) -> None:
+    """In this order. The first is the one that is dialled."""
+    for number in set(contact.numbers) - set(numbers):
+        await remove_number(scope, contact, number)
+    await add_numbers(scope, contact.id, numbers)
+    for number in dict.fromkeys(numbers):
+        await scope.run("contacts.move_number_last", number)
+
+
 async def remove(scope: Scope, contact: Contact) -> None:
     await scope.run("contacts.remove", contact.id)
 
@@ -86,7 +101,8 @@ async def remove(scope: Scope, contact: Contact) -> None:
 async def set_pin(scope: Scope, contact: Contact, pin: str | None) -> None:
     if pin is not None and not PIN.fullmatch(pin):
         raise InvalidInputError("A PIN has 4 to 12 digits.", "Choose six or more that are hard to guess.")
-    await scope.run("contacts.set_pin", contact.id, pin and _hashed(pin, secrets.token_bytes(_SALT_BYTES)))
+    pin_hash = await asyncio.to_thread(_hashed, pin, secrets.token_bytes(_SALT_BYTES)) if pin else None
+    await scope.run("contacts.set_pin", contact.id, pin_hash)
 
 
 async def spend_pin_try(scope: Scope, contact: Contact, tries_a_day: int) -> bytes | None:

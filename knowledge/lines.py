@@ -84,6 +84,13 @@ async def find(scope: Scope, number: str) -> Line:
     raise NotFoundError(f"This account has no line {number}.", "Add it with `voice-agent line add`.")
 
 
+async def get(scope: Scope, line_id: UUID) -> Line:
+    for line in await every(scope):
+        if line.id == line_id:
+            return line
+    raise NotFoundError("This account has no such line.", "It may have been removed.")
+
+
 async def of_all_accounts(database: Database, line_id: UUID | None = None) -> list[Line]:
     """For what has no account yet: a call that names only its line, and the upkeep of trunks."""
     async with database.operator() as scope:

@@ -1,9 +1,10 @@
-"""Bringing an address book into an account's contacts."""
+"""An account's contacts, from numbers as people write them and from address books."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from knowledge import contacts, lines
+from knowledge.contacts import Contact
 from knowledge.database import Scope
 from policy.errors import InvalidInputError
 from telephony import numbers
@@ -25,6 +26,26 @@ async def home_region(scope: Scope, given: str | None) -> str | None:
         return region
     regions = {numbers.region_of(line.number) for line in await lines.every(scope)}
     return regions.pop() if len(regions) == 1 else None
+
+
+async def whole_numbers(scope: Scope, given: Sequence[str], region: str | None = None) -> list[str]:
+    region = await home_region(scope, region)
+    return [numbers.e164(number, region) for number in given]
+
+
+async def add(scope: Scope, name: str, given: Sequence[str], region: str | None) -> Contact:
+    contact_id = await contacts.create(scope, name, await whole_numbers(scope, given, region))
+    return await contacts.find(scope, str(contact_id))
+
+
+async def set_blocked(scope: Scope, who: str, *, blocked: bool) -> Contact:
+    """By name or number. An unknown number that is blocked becomes a contact."""
+    if not any(character.isalpha() for character in who):
+        [who] = await whole_numbers(scope, [who])
+        if blocked and not await contacts.with_number(scope, who):
+            await contacts.create(scope, who, [who])
+    await contacts.change(scope, contact := await contacts.find(scope, who), blocked=blocked)
+    return contact.model_copy(update={"blocked": blocked})
 
 
 async def merge(scope: Scope, cards: Sequence[Card]) -> Merged:

@@ -120,6 +120,15 @@ async def place(
         return await calls.get(scope, session.id)
 
 
+async def hang_up(board: Switchboard, call: Call) -> None:
+    """Its leg drops with its room. The worker that has the call then writes down its end."""
+    try:
+        await board.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
+    except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
+        if getattr(error, "code", None) != api.TwirpErrorCode.NOT_FOUND:
+            raise UnavailableError("LiveKit did not end the call.", "Run `voice-agent doctor`.") from None
+
+
 def _countries(line: Line) -> set[int]:
     return {numbers.country_code(line.number), *line.options.countries}
 

@@ -12,13 +12,20 @@ from policy.errors import UnavailableError
 _SECONDS = 3
 
 
-def probe(trunk: Trunk) -> int:
-    """Its status code. Any answer shows that the path is open; credentials are not tried."""
+def host_of(trunk: Trunk) -> str:
+    return urlsplit(f"//{trunk.address}").hostname or ""
+
+
+def probe(trunk: Trunk, at: str | None = None) -> int:
+    """Its status code. Any answer shows that the path is open; credentials are not tried.
+
+    `at` is the address to connect to, if the host was looked up already.
+    """
     parts = urlsplit(f"//{trunk.address}")
     host, port = parts.hostname or "", parts.port or (5061 if trunk.transport == "tls" else 5060)
     kind = socket.SOCK_DGRAM if trunk.transport == "udp" else socket.SOCK_STREAM
     try:
-        family, *_, address = socket.getaddrinfo(host, port, type=kind)[0]
+        family, *_, address = socket.getaddrinfo(at or host, port, type=kind)[0]
     except (OSError, UnicodeError):
         raise UnavailableError(f"{host} has no address in DNS.", "Check --trunk-address.") from None
     try:

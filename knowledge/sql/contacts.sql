@@ -14,6 +14,17 @@ WHERE $1::text IS NULL OR id::text = $1 OR $1 = ANY(numbers)
    OR strpos(' ' || lower(name) || ' ', ' ' || lower($1) || ' ') > 0
 ORDER BY lower(name)
 
+-- name: page
+SELECT *, pin_hash IS NOT NULL AS has_pin,
+       ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
+FROM contacts
+WHERE account_id = current_account() AND ($3::text IS NULL OR (lower(name), id) > (lower($3), $4))
+  AND (strpos(lower(name), lower($1)) > 0 OR id IN (
+      SELECT contact_id FROM contact_numbers WHERE account_id = current_account() AND strpos(number, $2) > 0
+  ))
+ORDER BY lower(name), id
+LIMIT $5
+
 -- name: with_number
 SELECT contacts.*, pin_hash IS NOT NULL AS has_pin,
        ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
@@ -23,6 +34,9 @@ WHERE contact_numbers.account_id = current_account() AND number = $1
 -- name: change
 UPDATE contacts SET name = coalesce($2, name), blocked = coalesce($3, blocked)
 WHERE account_id = current_account() AND id = $1
+
+-- name: move_number_last
+UPDATE contact_numbers SET position = DEFAULT WHERE account_id = current_account() AND number = $1
 
 -- name: remove_number
 DELETE FROM contact_numbers WHERE account_id = current_account() AND number = $1

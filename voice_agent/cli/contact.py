@@ -31,13 +31,10 @@ async def add(
     region: Region = None,
 ) -> None:
     """Add a contact."""
-    from knowledge import contacts
-    from telephony import address_book, numbers
+    from telephony import address_book
 
     async with call.scope() as (scope, _):
-        region = await address_book.home_region(scope, region)
-        contact_id = await contacts.create(scope, name, [numbers.e164(number, region) for number in given])
-        contact = await contacts.find(scope, str(contact_id))
+        contact = await address_book.add(scope, name, given, region)
     call.show(contact, _contacts([contact]))
 
 
@@ -135,16 +132,10 @@ async def import_file(
 
 
 async def _set_blocked(call: Call, who: str, *, blocked: bool) -> None:
-    from knowledge import contacts
-    from telephony import address_book, numbers
+    from telephony import address_book
 
     async with call.scope() as (scope, _):
-        if not any(character.isalpha() for character in who):
-            who = numbers.e164(who, await address_book.home_region(scope, None))
-            if blocked and not await contacts.with_number(scope, who):
-                await contacts.create(scope, who, [who])
-        await contacts.change(scope, contact := await contacts.find(scope, who), blocked=blocked)
-    contact = contact.model_copy(update={"blocked": blocked})
+        contact = await address_book.set_blocked(scope, who, blocked=blocked)
     call.show(contact, _contacts([contact]))
 
 

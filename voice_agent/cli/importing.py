@@ -91,24 +91,14 @@ async def import_history(
     embed: Embed = True,
 ) -> None:
     """Bring in conversations from elsewhere: one turn a line, as {"conversation", "id", "speaker", "text", "at"}."""
-    from zoneinfo import ZoneInfo
+    from voice_agent.devstack.history_import import bring_in
 
-    from knowledge import imported
-    from knowledge.files import history_files
-    from knowledge.files.rows import Problem
-    from voice_agent.devstack.recalling import after_import
-    from voice_agent.runtime.text_files import read_text
-
-    text = read_text(file, call.settings.import_bytes)
-    async with call.opened() as (database, account, agent):
-        turns, problems = history_files.read(text, ZoneInfo(account.time_zone), day_first)
-        async with database.account(account.id) as scope:
-            new, differing = await imported.add(scope, agent, list(turns))
-        await after_import(database, call.settings, agent, embed=embed)
-    problems += [Problem(turns[one], "A turn with this id is stored with other words.") for one in differing]
-    known = len(turns) - new - len(differing)
+    async with call.opened() as (database, _, agent):
+        new, known, problems = await bring_in(
+            database, call.settings, agent, file, day_first=day_first, embed=embed
+        )
     call.show({"imported": new, "known": known}, f"Imported: {new:,}. Known already: {known:,}.")
-    _report(file, sorted(problems), new)
+    _report(file, problems, new)
 
 
 def _report(file: Path, problems: Sequence["Problem"], imported: int) -> None:

@@ -8,18 +8,18 @@ from uuid import UUID
 from knowledge import agents, lines
 from knowledge.agents import Agent
 from knowledge.database import Database
-from knowledge.lines import Credentials, Line, Options
+from knowledge.lines import Credentials, Line, Options, Trunk
 from knowledge.model_choices import Stage
-from policy.errors import InvalidInputError, VoiceAgentError
+from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
 from telephony import line_settings, probing, trunks
 from voice_agent.conversation.switchboard import switchboard
-from voice_agent.devstack import provisions
+from voice_agent.devstack import provisions, public_lines
 from voice_agent.devstack.doctor import Check, State, failed
 from voice_agent.devstack.services import Service
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import Selection, for_the_phone, label, local_models, uses_trial_model
-from voice_agent.runtime import addresses, processes
+from voice_agent.runtime import addresses, processes, public_urls
 from voice_agent.runtime.settings import Settings, checked_url
 
 _TRIAL = "Calls are refused while the agent's chat model is the local trial one."
@@ -35,6 +35,8 @@ class Change(NamedTuple):
     move_to_agent: bool = False
     # Whether `webhook` was given through the API.
     webhook_public_only: bool = False
+    # It becomes a local line, and its trunk's passwords are forgotten.
+    without_trunk: bool = False
 
 
 class Saved(NamedTuple):
@@ -44,7 +46,11 @@ class Saved(NamedTuple):
 
 
 class PhoneLines:
-    def __init__(self, database: Database, settings: Settings, agent: Agent) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, agent: Agent, *, operator: bool = True
+    ) -> None:
+        """Anyone but the operator reaches public addresses only, and learns nothing of other accounts' lines."""
+        self._operator = operator
         self._database = database
         self._settings = settings
         self._agent = agent
@@ -52,6 +58,11 @@ class PhoneLines:
     async def existing(self, number: str) -> Line | None:
         async with self._database.account(self._agent.account_id) as scope:
             return next((line for line in await lines.every(scope) if line.number == number), None)
+
+    async def add(self, number: str, change: Change) -> Saved:
+        if await self.existing(number):
+            raise InvalidInputError(f"{number} is one of your lines already.", "Change that one.")
+        return await self.save(number, change)
 
     async def save(self, number: str, change: Change) -> Saved:
         """The same change again changes nothing."""
@@ -65,6 +76,15 @@ class PhoneLines:
             )
         old = before.opened(vault) if before else Credentials()
         credentials = old.model_copy(update=change.passwords)
+        if change.without_trunk:
+            options = options.model_copy(update={"trunk": None})
+        for user, password in (("username", "password"), ("inbound_username", "inbound_password")):
+            if change.without_trunk or change.trunk.get(user) == "":
+                credentials = credentials.model_copy(update={password: ""})
+        if not self._operator:
+            await public_lines.check(
+                before.options if before else Options(), options, change.passwords, change.webhook
+            )
         if change.webhook is not None:
             try:
                 checked_url(change.webhook or "http://none", ("http", "https"), "https://example.com/calls")
@@ -82,7 +102,7 @@ class PhoneLines:
         )
         async with self._database.account(self._agent.account_id) as scope:
             line = await lines.put(scope, agent_id, number, options, sealed)
-        remarks = await self._reconcile() if options.trunk else []
+        remarks = await self._reconcile(number) if options.trunk or (before and before.options.trunk) else []
         if options.trunk and uses_trial_model(selection) and not options.trial_model:
             remarks.append(f"{_TRIAL} {_TRIAL_REMEDY}")
         return Saved(line, None if old.webhook_secret else credentials.webhook_secret or None, remarks)
@@ -90,7 +110,7 @@ class PhoneLines:
     async def remove(self, number: str) -> list[str]:
         async with self._database.account(self._agent.account_id) as scope:
             await lines.remove(scope, line := await lines.find(scope, number))
-        return await self._reconcile() if line.options.trunk else []
+        return await self._reconcile(number) if line.options.trunk else []
 
     async def check(self, number: str) -> list[Check]:
         async with self._database.account(self._agent.account_id) as scope:
@@ -117,8 +137,7 @@ class PhoneLines:
                 ),
             ]
         try:
-            async with switchboard(self._database, self._settings) as board:
-                created = await trunks.reconcile(board, self._database)
+            created = await self._created(number)
             checks.append(
                 Check(
                     part="livekit",
@@ -138,13 +157,7 @@ class PhoneLines:
                 )
             )
         if trunk.address:
-            try:
-                code = await asyncio.to_thread(probing.probe, trunk)
-                checks.append(
-                    Check(part="carrier", state=State.OK, detail=f"{trunk.address} answers SIP ({code}).")
-                )
-            except VoiceAgentError as error:
-                checks.append(failed("carrier", error))
+            checks.append(await self._carrier(trunk, number))
         return [
             *checks,
             _todo(
@@ -164,13 +177,45 @@ class PhoneLines:
             agent = await agents.find(scope, agent_id)
             return for_the_phone(agent.models, await Keys.load(scope, self._settings), options.language)
 
-    async def _reconcile(self) -> list[str]:
+    async def _reconcile(self, number: str) -> list[str]:
         if addresses.livekit(self._settings) is None:
             return [
                 "LiveKit is not running. Its trunks are brought up to date when `voice-agent dev` starts."
             ]
-        async with switchboard(self._database, self._settings) as board:
-            return [f"Created {what}." for what in await trunks.reconcile(board, self._database)]
+        try:
+            return [f"Created {what}." for what in await self._created(number)]
+        except VoiceAgentError as error:
+            if self._operator:
+                raise
+            # The line is stored by now, and an error would lose its webhook's new secret.
+            return [str(error)]
+
+    async def _created(self, number: str) -> list[str]:
+        """The trunks of all accounts are brought up to date together, so a failure may name another's line."""
+        addresses.running_livekit(self._settings)
+        try:
+            async with switchboard(self._database, self._settings) as board:
+                created = await trunks.reconcile(board, self._database)
+        except VoiceAgentError:
+            if self._operator:
+                raise
+            raise UnavailableError(
+                "LiveKit did not take the trunks.", "The operator sees why with `voice-agent line check`."
+            ) from None
+        return [what for what in created if self._operator or what.endswith(number)]
+
+    async def _carrier(self, trunk: Trunk, number: str) -> Check:
+        host = probing.host_of(trunk)
+        try:
+            at = None if self._operator else (await public_urls.addresses_of(host))[0]
+            code = await asyncio.to_thread(probing.probe, trunk, at)
+        except public_urls.NotPublicError as error:
+            return _todo("carrier", error.cause, f"The operator can run `voice-agent line check {number}`.")
+        except OSError:
+            return failed("carrier", UnavailableError(f"{host} has no address in DNS.", "Check the address."))
+        except VoiceAgentError as error:
+            return failed("carrier", error)
+        return Check(part="carrier", state=State.OK, detail=f"{trunk.address} answers SIP ({code}).")
 
 
 def _todo(part: str, detail: str, remedy: str) -> Check:

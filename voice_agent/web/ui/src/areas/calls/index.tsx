@@ -1,5 +1,25 @@
-import { Page } from "../../kit";
+import { Navigate, Route, Routes } from "react-router";
+import { Contacts } from "./Contacts";
+import { Conversation } from "./Conversation";
+import { Conversations } from "./Conversations";
+import { Frame } from "./Frame";
+import { History } from "./History";
+import { Lines } from "./Lines";
+import { Messages } from "./Messages";
+import "./calls.css";
 
 export default function Calls() {
-  return <Page title="Calls">{null}</Page>;
+  return (
+    <Routes>
+      <Route element={<Frame />}>
+        <Route path="conversations" element={<Conversations />} />
+        <Route path="search" element={<History />} />
+        <Route path="messages" element={<Messages />} />
+        <Route path="contacts" element={<Contacts />} />
+        <Route path="lines" element={<Lines />} />
+      </Route>
+      <Route path="conversations/:sessionId" element={<Conversation />} />
+      <Route path="*" element={<Navigate to="/calls/conversations" replace />} />
+    </Routes>
+  );
 }

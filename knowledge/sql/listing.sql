@@ -1,0 +1,30 @@
+-- name: page
+-- The page is chosen first, from an index, so that only its own turns are read. A chat stands for its turns' sessions.
+WITH page AS MATERIALIZED (
+    SELECT * FROM sessions
+    WHERE account_id = current_account() AND started_at IS NOT NULL AND chat_id IS NULL
+      AND started_at <= coalesce($4::timestamptz, 'infinity') AND ($4 IS NULL OR started_at < $4 OR id < $5)
+      AND ($1::uuid IS NULL OR agent_id = $1)
+      AND CASE $2::text
+          WHEN 'imported' THEN imported_as IS NOT NULL
+          WHEN 'phone' THEN channel IN ('phone', 'phone_verified')
+          ELSE coalesce(channel = $2 AND imported_as IS NULL, false) OR ($2 IS NULL AND channel <> 'reflection')
+      END
+      AND ($3::text IS NULL OR id = ANY(ARRAY(
+          SELECT session_id FROM calls WHERE account_id = current_account() AND number = $3
+      )))
+    ORDER BY started_at DESC, id DESC
+    LIMIT $6
+)
+SELECT page.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at, imported_as,
+       (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
+       (
+           SELECT left(text, 200) FROM turns WHERE session_id = ANY(whole) AND role = 'user' ORDER BY at LIMIT 1
+       ) AS first_words
+FROM page JOIN agents ON agents.id = agent_id, with_parts(page.id) AS whole
+ORDER BY started_at DESC, page.id DESC
+
+-- name: origin
+SELECT agent_id, imported_as, CASE WHEN is_chat THEN id ELSE chat_id END AS chat_id,
+       (SELECT id FROM runs WHERE session_id = sessions.id LIMIT 1) AS run_id
+FROM sessions WHERE account_id = current_account() AND id = $1

@@ -1,0 +1,76 @@
+"""Lines through the API, whose caller is not the operator."""
+
+import json
+
+from knowledge import lines
+from tests.rig.fixtures import new_agent
+from tests.rig.internet import PRIVATE
+from voice_agent.devstack.phone_lines import Change, PhoneLines
+from voice_agent.runtime import addresses
+
+NUMBER = "+12025550100"
+ADD = "/agents/{agent}/lines"
+TRUNK = {
+    "address": "public.test",
+    "username": "sam",
+    "password": "hunter2",
+    "allowed_addresses": ["192.0.2.0/24"],
+}
+
+
+async def stored(console):
+    async with console.scope() as scope:
+        return (await lines.find(scope, NUMBER)).opened(addresses.vault(console.settings))
+
+
+async def test_a_webhooks_secret_is_shown_once_and_a_password_never(console, internet):
+    new = {"number": NUMBER, "webhook": "https://public.test/t0ken", "trunk": TRUNK, "consent": "ask"}
+    added = await console.ask("POST", ADD, new)
+    path, secret = f"/lines/{added['line']['id']}", added.pop("webhook_secret")
+    changed = await console.ask("PATCH", path, {"greeting": "Hello."})
+    shown = json.dumps([added, changed, await console.ask("GET", "/lines")])
+    assert not [word for word in (secret, "hunter2", "t0ken") if word in shown]
+    assert changed["line"]["options"] == added["line"]["options"] | {"greeting": "Hello."}
+    kept = await stored(console)
+    assert (kept.webhook_secret, kept.password, kept.webhook_public_only) == (secret, "hunter2", True)
+    await console.ask("PATCH", path, {"trunk": "none", "webhook": ""})
+    assert await stored(console) == lines.Credentials()
+
+
+async def test_nothing_of_a_line_may_lead_to_a_private_address(console, internet):
+    for private in (
+        {"webhook": "http://private.test/calls"},
+        {"trunk": TRUNK | {"address": "private.test:5060"}},
+        {"transfers": [{"name": "Desk", "target": "sip:desk@private.test"}]},
+        {"transfers": [{"name": "Desk", "target": f"sip:desk@public.test;MADDR={PRIVATE}"}]},
+    ):
+        assert (
+            "only public ones" in (await console.fails("POST", ADD, {"number": NUMBER} | private))["message"]
+        )
+    assert (await console.ask("GET", "/lines"))["items"] == []
+
+
+async def test_an_operators_trunk_stays_but_is_not_probed_and_its_password_does_not_move(console, internet):
+    trunk = {"address": PRIVATE, "username": "pbx", "allowed_addresses": [PRIVATE]}
+    operators = PhoneLines(console.database, console.settings, console.agent)
+    path = f"/lines/{(await operators.save(NUMBER, Change({}, trunk, {'password': 'hunter2'}))).line.id}"
+    await console.ask("PATCH", path, {"greeting": "Hello.", "trunk": trunk})
+    checks = {one["part"]: one["state"] for one in (await console.ask("POST", f"{path}/check"))["checks"]}
+    assert checks["carrier"] == "todo"
+    moved = await console.fails("PATCH", path, {"trunk": {"address": "public.test"}})
+    assert "needs its password" in moved["message"]
+    assert (await console.fails("PATCH", path, {"trunk": {"sip_trunk_id": "ST_1"}}))["code"] == "invalid"
+
+
+async def test_another_accounts_line_cannot_be_taken_changed_or_dialled_from(console):
+    line = (await console.ask("POST", ADD, {"number": NUMBER}))["line"]
+    other, path = await console.of(await new_agent(console.database, console.models)), f"/lines/{line['id']}"
+    assert (await other.fails("POST", ADD, {"number": NUMBER}))["code"] == "invalid"
+    for asker, *request in (
+        (other, "PATCH", path, {"greeting": "Mine."}),
+        (other, "DELETE", path),
+        (other, "POST", "/agents/{agent}/calls", {"to": "+12025550143", "objective": "Hi.", "line": NUMBER}),
+        (console, "PATCH", path, {"agent_id": str(other.agent.id)}),
+    ):
+        assert (await asker.fails(*request))["code"] == "not_found"
+    assert (await console.ask("GET", "/lines"))["items"] == [line]

@@ -1,0 +1,151 @@
+"""People whom the agent can ring, recognise by a PIN, or turn away."""
+
+import asyncio
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import contacts
+from knowledge.contacts import Contact
+from telephony import address_book, contact_files
+from telephony.contact_files import exporting
+from voice_agent.runtime.text_files import read_text
+from voice_agent.web.api.calls.left_out import LeftOutRows
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.uploads import Upload
+
+routes = Routes("Contacts")
+
+Number = Annotated[str, Field(max_length=40)]
+Region = Annotated[
+    str | None,
+    Field(max_length=2, description="Of numbers without a country code, such as DE. Else your lines'."),
+]
+
+
+class ContactQuery(Paging, frozen=True):
+    search: str = Field("", max_length=80, description="A part of a name or of a number.")
+
+
+class NewContact(Input, frozen=True):
+    name: str = Field(max_length=80)
+    numbers: list[Number] = Field(min_length=1, max_length=50, description="The first is dialled.")
+    region: Region = None
+
+
+class ContactChange(Input, frozen=True):
+    name: str | None = Field(None, max_length=80)
+    numbers: list[Number] | None = Field(None, max_length=50, description="All of them, in order.")
+    blocked: bool | None = None
+    region: Region = None
+
+
+class ContactPin(Input, frozen=True):
+    pin: str = Field(max_length=40, repr=False, description="4 to 12 digits.")
+
+
+class ContactNumber(Input, frozen=True):
+    number: Number
+
+
+class ContactUpload(Upload, frozen=True):
+    region: Region = None
+
+
+class ContactsImported(BaseModel, frozen=True):
+    added: int
+    extended: int
+    unchanged: int
+    without_number: int
+    left_out: LeftOutRows
+
+
+class ContactExportQuery(Input, frozen=True):
+    format: Literal["vcf", "csv"] = "vcf"
+
+
+@routes.get("/contacts")
+async def list_contacts(call: Call, query: ContactQuery) -> Page[Contact]:
+    """By name."""
+    async with call.scope() as scope:
+        found = await contacts.page(scope, query.search, query.after(tuple[str, UUID]), query.limit + 1)
+    return query.page(found, lambda one: (one.name, one.id))
+
+
+@routes.post("/contacts", 201)
+async def add_contact(call: Call, body: NewContact) -> Contact:
+    """Add a contact."""
+    async with call.scope() as scope:
+        return await address_book.add(scope, body.name, body.numbers, body.region)
+
+
+@routes.post("/contacts/block")
+async def block_number(call: Call, body: ContactNumber) -> Contact:
+    """Turn away its calls unanswered, and never dial it. An unknown number becomes a contact."""
+    async with call.scope() as scope:
+        [number] = await address_book.whole_numbers(scope, [body.number])
+        return await address_book.set_blocked(scope, number, blocked=True)
+
+
+@routes.post("/contacts/import")
+async def import_contacts(call: Call, body: ContactUpload) -> ContactsImported:
+    """Add the contacts in a vCard or CSV file. Importing it again changes nothing."""
+    async with call.scope() as scope:
+        region = await address_book.home_region(scope, body.region)
+    with body.as_file(call.settings) as file:
+        text = await asyncio.to_thread(read_text, file, call.settings.import_bytes)
+    contents = await asyncio.to_thread(contact_files.read, text, region)
+    async with call.scope() as scope:
+        merged = await address_book.merge(scope, contents.cards)
+    return ContactsImported(
+        added=merged.added,
+        extended=merged.extended,
+        unchanged=merged.unchanged,
+        without_number=contents.without_number,
+        left_out=LeftOutRows.of([*contents.problems, *merged.problems]),
+    )
+
+
+@routes.get("/contacts/export")
+async def export_contacts(call: Call, query: ContactExportQuery) -> Download:
+    """Names and numbers, as vCard or CSV."""
+    async with call.scope() as scope:
+        every = await contacts.every(scope)
+    write, kind = (exporting.as_csv, "csv") if query.format == "csv" else (exporting.as_vcards, "vcard")
+    text = await asyncio.to_thread(write, every)
+    return Download(text.encode(), f"text/{kind}; charset=utf-8", f"contacts.{query.format}")
+
+
+@routes.patch("/contacts/{contact_id}")
+async def change_contact(call: Call, contact_id: UUID, body: ContactChange) -> Contact:
+    """Change their name or numbers, or block or unblock them."""
+    async with call.scope() as scope:
+        contact = await contacts.find(scope, str(contact_id))
+        await contacts.change(scope, contact, name=body.name, blocked=body.blocked)
+        if body.numbers is not None:
+            numbers = await address_book.whole_numbers(scope, body.numbers, body.region)
+            await contacts.set_numbers(scope, contact, numbers)
+        return await contacts.find(scope, str(contact_id))
+
+
+@routes.delete("/contacts/{contact_id}")
+async def remove_contact(call: Call, contact_id: UUID) -> None:
+    """Remove a contact. Their calls are kept."""
+    async with call.scope() as scope:
+        await contacts.remove(scope, await contacts.find(scope, str(contact_id)))
+
+
+@routes.put("/contacts/{contact_id}/pin")
+async def set_contact_pin(call: Call, contact_id: UUID, body: ContactPin) -> None:
+    """Give them a PIN. It is stored hashed, and cannot be read back."""
+    async with call.scope() as scope:
+        await contacts.set_pin(scope, await contacts.find(scope, str(contact_id)), body.pin)
+
+
+@routes.delete("/contacts/{contact_id}/pin")
+async def remove_contact_pin(call: Call, contact_id: UUID) -> None:
+    """Take their PIN away."""
+    async with call.scope() as scope:
+        await contacts.set_pin(scope, await contacts.find(scope, str(contact_id)), None)

@@ -1,0 +1,95 @@
+"""A line as the API takes and shows it."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge.lines import Credentials, Line, Options
+from knowledge.secrets import Vault
+from policy.consent import Mode
+from voice_agent.devstack.phone_lines import Change
+from voice_agent.web.routing import Input
+
+_PASSWORDS = {"password", "inbound_password"}
+Short = Annotated[str, Field(max_length=255)]
+
+
+class LineTrunkChange(Input, frozen=True):
+    """What is left out stays as it is, and an empty address or username is removed."""
+
+    address: Short | None = Field(None, description="HOST[:PORT], where calls out go.")
+    transport: Literal["udp", "tcp", "tls"] | None = None
+    username: Short | None = None
+    password: Short | None = Field(None, repr=False, description="Needed with a new address or username.")
+    inbound_username: Short | None = None
+    inbound_password: Short | None = Field(None, repr=False)
+    allowed_addresses: list[Short] | None = Field(None, max_length=100, description="Who may send calls.")
+
+
+class LineTransfer(Input, frozen=True):
+    name: str = Field(max_length=80, pattern="^[^=]+$")
+    target: Short = Field(description="A number, or a sip: address.")
+
+
+class LineSettings(Input, frozen=True):
+    """What is left out stays as it is."""
+
+    consent: Mode | None = None
+    language: Literal["en", "de"] | None = None
+    persona: str | None = Field(None, max_length=4000)
+    greeting: str | None = Field(None, max_length=500)
+    owner_name: str | None = Field(None, max_length=80)
+    countries: list[Annotated[int, Field(ge=1, le=999)]] | None = Field(None, max_length=250)
+    transfers: list[LineTransfer] | None = Field(None, max_length=50)
+    max_calls: int | None = Field(None, ge=1, le=1000)
+    retention_days: int | None = Field(None, ge=0, le=36500, description="0 for ever.")
+    trial_model: bool | None = None
+    webhook: str | None = Field(None, max_length=2000, repr=False, description="Empty for none.")
+    trunk: LineTrunkChange | Literal["none"] | None = Field(None, description="`none` for a local line.")
+
+    def as_change(self) -> Change:
+        options = self.model_dump(include=set(Options.model_fields) - {"trunk", "transfers"})
+        if self.transfers is not None:
+            options["transfers"] = [f"{one.name}={one.target}" for one in self.transfers]
+        trunk = self.trunk if isinstance(self.trunk, LineTrunkChange) else LineTrunkChange()
+        return Change(
+            options,
+            trunk.model_dump(exclude=_PASSWORDS),
+            trunk.model_dump(include=_PASSWORDS, exclude_none=True),
+            self.webhook and self.webhook.strip(),
+            move_to_agent=True,
+            webhook_public_only=True,
+            without_trunk=self.trunk == "none",
+        )
+
+
+class NewLine(LineSettings, frozen=True):
+    number: str = Field(max_length=40, description="With its country code.")
+
+
+class LineChange(LineSettings, frozen=True):
+    agent_id: UUID | None = Field(None, description="The agent that answers from now on.")
+
+
+class LineShown(BaseModel, frozen=True):
+    id: UUID
+    agent_id: UUID
+    number: str
+    options: Options
+    webhook_host: str | None = Field(description="The rest of the URL may hold a secret, and is not shown.")
+    readable: bool = Field(description="False if its credentials were stored under another secret key.")
+
+    @classmethod
+    def of(cls, line: Line, vault: Vault) -> Self:
+        plain = vault.try_open(line.credentials)
+        url = Credentials.model_validate_json(plain).webhook_url if plain else ""
+        return cls(
+            id=line.id,
+            agent_id=line.agent_id,
+            number=line.number,
+            options=line.options,
+            webhook_host=urlsplit(url).hostname,
+            readable=plain is not None,
+        )

@@ -1,0 +1,42 @@
+"""Messages that callers left."""
+
+from uuid import UUID
+
+from pydantic import AwareDatetime
+
+from knowledge import calls, inbox
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("Messages")
+
+
+class CallerMessageQuery(Paging, frozen=True):
+    unread_only: bool = False
+
+
+class CallerMessageMark(Input, frozen=True):
+    read: bool
+
+
+@routes.get("/messages")
+async def list_caller_messages(call: Call, query: CallerMessageQuery) -> Page[inbox.Message]:
+    """Newest first."""
+    after = query.after(tuple[AwareDatetime, UUID, str])
+    async with call.scope() as scope:
+        found = await inbox.page(scope, after, query.limit + 1, unread_only=query.unread_only)
+    return query.page(found, lambda one: (one.at, one.session_id, one.id))
+
+
+@routes.post("/messages/read")
+async def read_caller_messages(call: Call) -> None:
+    """Mark every message as read."""
+    async with call.scope() as scope:
+        await inbox.mark(scope, None, read=True)
+
+
+@routes.post("/calls/{session_id}/messages/mark")
+async def mark_caller_messages(call: Call, session_id: UUID, body: CallerMessageMark) -> None:
+    """Mark the messages of one call as read, or as new again."""
+    async with call.scope() as scope:
+        await inbox.mark(scope, await calls.get(scope, session_id), read=body.read)

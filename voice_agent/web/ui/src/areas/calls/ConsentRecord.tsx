@@ -1,0 +1,40 @@
+import type { Schemas } from "../../api";
+import { Badge, Card, Facts, When, words } from "../../kit";
+import { CONSENT, MODES, phone } from "./names";
+
+const METHODS: Record<string, string> = {
+  spoken: "By voice",
+  keypad: "By keypad",
+  notice: "The notice was played in full",
+  no_clear_answer: "No clear answer",
+  not_understood: "Their words could not be understood",
+  machine: "A machine answered",
+  agent: "By the agent",
+  owner: "By you",
+  retention: "The line's time to keep calls ran out",
+};
+
+export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) {
+  const [status, tone] = CONSENT[consent.status];
+  const how = (method: string | null) => method && (METHODS[method] ?? words(method));
+  // A call that was withdrawn and later erased keeps the withdrawal's record.
+  const taken = ["owner", "retention"].includes(consent.withdrawal_method ?? "") ? "Erased" : "Withdrawn";
+  return (
+    <Card title="Consent record" actions={<Badge tone={tone}>{status}</Badge>}>
+      {consent.wording && <blockquote className="calls-quote text">{consent.wording}</blockquote>}
+      <Facts
+        of={{
+          Mode: MODES[consent.mode],
+          Answer: how(consent.method),
+          At: consent.at && <When at={consent.at} />,
+          From: consent.at && phone(consent.party ?? "A withheld number"),
+          [taken]: consent.withdrawn_at && (
+            <>
+              {how(consent.withdrawal_method)}, <When at={consent.withdrawn_at} />
+            </>
+          ),
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,46 @@
+import { api, type Schemas, useAction } from "../../api";
+import { Field, FormDialog, Switch, useForm } from "../../kit";
+import { listed } from "./names";
+import { RegionField } from "./RegionField";
+
+export function ContactForm({ contact, onClose }: { contact?: Schemas["Contact"]; onClose: () => void }) {
+  const { values, set, bind } = useForm({
+    name: contact?.name ?? "",
+    numbers: contact?.numbers.join("\n") ?? "",
+    blocked: contact?.blocked ?? false,
+    region: "",
+  });
+  const save = useAction(() => {
+    const body = { name: values.name, numbers: listed(values.numbers, /[\n,;]/), region: values.region };
+    if (!contact) return api.POST("/api/contacts", { body });
+    return api.PATCH("/api/contacts/{contact_id}", {
+      params: { path: { contact_id: contact.id } },
+      body: { ...body, blocked: values.blocked },
+    });
+  }, onClose);
+  return (
+    <FormDialog
+      title={contact ? "Edit the contact" : "Add a contact"}
+      submit="Save"
+      action={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <input required maxLength={80} {...bind("name")} />
+      </Field>
+      <Field label="Numbers" hint="One a line. The first is the one that is dialled.">
+        <textarea required={!contact} rows={3} placeholder="+1 202 555 0143" {...bind("numbers")} />
+      </Field>
+      <RegionField {...bind("region")} />
+      {contact && (
+        <Switch
+          label="Blocked"
+          hint="Their calls are turned away unanswered, and they are never dialled."
+          checked={values.blocked}
+          onChange={(blocked) => set({ blocked })}
+        />
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,56 @@
+import { Eraser, PhoneOff, Trash2 } from "lucide-react";
+import { useNavigate } from "react-router";
+import { api, type Schemas, useAction } from "../../api";
+import { ConfirmButton } from "../../kit";
+import { WHAT_IS_ERASED } from "./EraseByNumber";
+
+export function ConversationActions({ of }: { of: Schemas["ListingDetail"] }) {
+  const navigate = useNavigate();
+  const params = { path: { session_id: of.session_id } };
+  const hangUp = useAction(() => api.POST("/api/calls/{session_id}/hang-up", { params }));
+  const erase = useAction(() => api.POST("/api/calls/{session_id}/erase", { params }));
+  const remove = useAction(
+    () => api.DELETE("/api/conversations/{session_id}", { params }),
+    () => navigate("/calls/conversations", { replace: true }),
+  );
+  if (!of.call) {
+    if (of.run_id || !of.end_reason) return null;
+    return (
+      <ConfirmButton
+        icon={Trash2}
+        question="Delete this conversation?"
+        consequence="It goes for good, with the runs that it started and with what was learned from it and not approved."
+        confirm="Delete conversation"
+        action={remove}
+      >
+        Delete
+      </ConfirmButton>
+    );
+  }
+  return (
+    <>
+      {of.status === "active" && (
+        <ConfirmButton
+          icon={PhoneOff}
+          question="Hang up?"
+          consequence="The line drops at once, with no goodbye."
+          confirm="Hang up now"
+          action={hangUp}
+        >
+          Hang up
+        </ConfirmButton>
+      )}
+      {of.call.consent.status !== "erased" && (
+        <ConfirmButton
+          icon={Eraser}
+          question="Erase this call?"
+          consequence={WHAT_IS_ERASED}
+          confirm="Erase call"
+          action={erase}
+        >
+          Erase
+        </ConfirmButton>
+      )}
+    </>
+  );
+}

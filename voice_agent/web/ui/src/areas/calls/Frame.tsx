@@ -1,0 +1,32 @@
+import { PhoneOutgoing } from "lucide-react";
+import { useState } from "react";
+import { Outlet } from "react-router";
+import { Button, Page } from "../../kit";
+import { PlaceCall } from "./PlaceCall";
+import { useMessages } from "./reading";
+
+export function Frame() {
+  const [placing, setPlacing] = useState(false);
+  const unread = useMessages(true);
+  return (
+    <Page
+      title="Calls"
+      about="Every call and conversation of your agents, and the numbers and people behind them."
+      actions={
+        <Button primary icon={PhoneOutgoing} onClick={() => setPlacing(true)}>
+          Place a call
+        </Button>
+      }
+      tabs={[
+        { to: "/calls/conversations", label: "Conversations" },
+        { to: "/calls/search", label: "Search" },
+        { to: "/calls/messages", label: "Messages", count: unread.data?.length },
+        { to: "/calls/contacts", label: "Contacts" },
+        { to: "/calls/lines", label: "Lines" },
+      ]}
+    >
+      <Outlet />
+      {placing && <PlaceCall onClose={() => setPlacing(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,104 @@
+import { useId, useState } from "react";
+import { Link, useNavigate } from "react-router";
+import { api, type Schemas, useAction } from "../../api";
+import { Dialog, Empty, Field, FormDialog, Select, useForm } from "../../kit";
+import { useConsole } from "../../shell/context";
+import { listed, MODES, phone, recordLink } from "./names";
+import { ResultFields, type Wanted } from "./ResultFields";
+import { useContacts, useLines } from "./reading";
+
+export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => void }) {
+  const { agent } = useConsole();
+  const navigate = useNavigate();
+  const suggestions = useId();
+  // One for each opening of the form, so that sending it twice dials once. `randomUUID` would need HTTPS.
+  const [key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`);
+  const { values, set, bind } = useForm({
+    to,
+    objective: "",
+    facts: "",
+    fields: [] as Wanted[],
+    line: "",
+    consent: "" as Schemas["ConsentMode"] | "",
+  });
+  const contacts = useContacts(values.to).data?.filter((one) => !one.blocked);
+  const lines = useLines().data?.filter(
+    ({ agent_id, options: { trunk } }) => agent_id === agent.id && (!trunk || trunk.address),
+  );
+  const line = values.line || (lines?.find((one) => one.options.trunk) ?? lines?.[0])?.number;
+  const place = useAction(
+    () =>
+      api.POST("/api/agents/{agent_id}/calls", {
+        params: { path: { agent_id: agent.id } },
+        body: {
+          to: values.to,
+          objective: values.objective,
+          facts: listed(values.facts),
+          fields: values.fields.map(
+            ({ name, kind, choices }) => `${name}:${kind === "choice" ? listed(choices, /[,|]/).join("|") : kind}`,
+          ),
+          consent: values.consent || null,
+          line,
+          key,
+        },
+      }),
+    (call) => {
+      onClose();
+      void navigate(recordLink(call.session_id));
+    },
+  );
+  if (lines?.length === 0) {
+    return (
+      <Dialog title="Place a call" onClose={onClose}>
+        <Empty title={`${agent.name} has no line to dial from`}>
+          <Link to="/calls/lines" onClick={onClose}>
+            Add a line
+          </Link>
+          , or give one an address for calls out.
+        </Empty>
+      </Dialog>
+    );
+  }
+  const from = lines?.map((one) => [one.number, phone(one.number) + (one.options.trunk ? "" : " (local)")]);
+  return (
+    <FormDialog
+      title={`Have ${agent.name} call`}
+      submit="Call"
+      action={place}
+      onSubmit={place.mutate}
+      onClose={onClose}
+    >
+      <Field label="Contact or number">
+        <input required maxLength={80} list={suggestions} autoComplete="off" {...bind("to")} />
+      </Field>
+      <datalist id={suggestions}>
+        {contacts?.map((one) => (
+          <option key={one.id} value={one.name} />
+        ))}
+      </datalist>
+      <Field label="What the call is for">
+        <textarea required rows={2} maxLength={2000} placeholder="Book a table for Friday." {...bind("objective")} />
+      </Field>
+      <Field label="What may be told" hint="One fact a line. The call is told nothing else that is private.">
+        <textarea rows={2} placeholder="Two people, under Smith." {...bind("facts")} />
+      </Field>
+      <ResultFields fields={values.fields} onChange={(fields) => set({ fields })} />
+      <div className="columns">
+        <Field label="From">
+          <Select<string>
+            value={line ?? ""}
+            options={Object.fromEntries(from ?? [])}
+            onChange={(one) => set({ line: one })}
+          />
+        </Field>
+        <Field label="Consent">
+          <Select
+            value={values.consent}
+            options={{ "": "As the line is set", ...MODES }}
+            onChange={(consent) => set({ consent })}
+          />
+        </Field>
+      </div>
+    </FormDialog>
+  );
+}

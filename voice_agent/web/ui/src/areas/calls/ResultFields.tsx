@@ -1,0 +1,56 @@
+import { Select } from "../../kit";
+import { Rows } from "./Rows";
+
+const KINDS = {
+  yes_no: "Yes or no",
+  date: "A date",
+  number: "A number",
+  choice: "A choice",
+  text: "Text, with consent",
+};
+
+export interface Wanted {
+  name: string;
+  kind: keyof typeof KINDS;
+  choices: string;
+}
+
+export function ResultFields({ fields, onChange }: { fields: Wanted[]; onChange: (fields: Wanted[]) => void }) {
+  return (
+    <Rows<Wanted>
+      legend="What to find out"
+      thing="result"
+      rows={fields}
+      blank={{ name: "", kind: "yes_no", choices: "" }}
+      onChange={onChange}
+    >
+      {(field, change) => (
+        <>
+          <input
+            required
+            aria-label="Name of the result"
+            placeholder="booked"
+            maxLength={40}
+            value={field.name}
+            onChange={(event) => change({ name: event.target.value })}
+          />
+          <Select
+            aria-label="Kind of answer"
+            value={field.kind}
+            options={KINDS}
+            onChange={(kind) => change({ kind })}
+          />
+          {field.kind === "choice" && (
+            <input
+              required
+              aria-label="Choices, with commas between"
+              placeholder="inside, outside"
+              value={field.choices}
+              onChange={(event) => change({ choices: event.target.value })}
+            />
+          )}
+        </>
+      )}
+    </Rows>
+  );
+}

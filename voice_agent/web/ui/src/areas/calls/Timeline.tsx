@@ -1,0 +1,111 @@
+import { EyeOff } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useLocation } from "react-router";
+import type { Schemas } from "../../api";
+import { Card, Empty, minutes, Note, When } from "../../kit";
+import { party, STAGES } from "./names";
+import { whyWithheld } from "./sessions";
+import { Aside, Said, ToolUse } from "./TimelineEntries";
+
+type Detail = Schemas["ListingDetail"];
+
+interface Entry {
+  id: string;
+  at: string;
+  body: ReactNode;
+}
+
+export function Timeline({ of }: { of: Detail }) {
+  const withheld = of.call ? whyWithheld(of.call) : undefined;
+  const entries = entriesOf(of, !!withheld);
+  const cited = useCited();
+  const marked = entries.find((entry) => entry.id === cited);
+  const markedItem = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (!marked?.id) return;
+    markedItem.current?.scrollIntoView({ block: "center" });
+    markedItem.current?.focus({ preventScroll: true });
+  }, [marked?.id]);
+  const byTheClock = of.channel === "owner_text";
+  const began = Date.parse(of.call?.answered_at ?? of.started_at);
+  return (
+    <Card title="Timeline">
+      {withheld && (
+        <div className="calls-withheld">
+          <EyeOff />
+          <div>
+            <h3>{of.call?.consent.status === "erased" ? "Speech erased" : "Speech withheld"}</h3>
+            <p className="muted">{withheld}</p>
+          </div>
+        </div>
+      )}
+      {cited && !marked && !withheld && <Note>The record that the link points to is not in this conversation.</Note>}
+      {!entries.length && !withheld && (
+        <Empty title={of.end_reason ? "No words are stored" : "Nothing has been said yet"}>
+          {of.end_reason ? "Nothing was said, or it was erased." : "Each turn appears here as it is stored."}
+        </Empty>
+      )}
+      {entries.length > 0 && (
+        <ol className="calls-timeline">
+          {entries.map((entry) => (
+            <li
+              key={`${entry.id} ${entry.at}`}
+              {...(entry === marked && { ref: markedItem, tabIndex: -1, "aria-current": true })}
+            >
+              <span className="muted small">
+                {byTheClock ? <When at={entry.at} /> : minutes((Date.parse(entry.at) - began) / 1000)}
+              </span>
+              {entry.body}
+            </li>
+          ))}
+        </ol>
+      )}
+    </Card>
+  );
+}
+
+function useCited(): string {
+  const written = useLocation().hash.slice(1);
+  try {
+    return decodeURIComponent(written);
+  } catch {
+    return written;
+  }
+}
+
+function entriesOf(of: Detail, withheld: boolean): Entry[] {
+  const other = of.call ? party(of.call) : of.channel.startsWith("owner") ? "You" : "Brief";
+  const entries: Entry[] = [
+    ...of.turns.map((turn) => ({
+      ...turn,
+      body: (
+        <Said
+          turn={turn}
+          by={turn.speaker ?? (turn.role === "agent" ? of.agent : other)}
+          spoken={of.channel !== "owner_text"}
+        />
+      ),
+    })),
+    ...of.tool_events.map((event) => ({ ...event, body: <ToolUse event={event} withheld={withheld} /> })),
+    ...of.errors.map((error) => ({
+      ...error,
+      body: (
+        <Aside
+          tone={error.recovered ? "warn" : "bad"}
+          heading={`Error in ${(STAGES[error.stage] ?? error.stage).toLowerCase()}${error.recovered ? ", recovered" : ""}`}
+          text={error.message || (withheld ? "Its text is withheld." : "")}
+        />
+      ),
+    })),
+    ...of.messages.map((message) => ({
+      ...message,
+      body: <Aside tone="info" heading="Message, read back and confirmed" text={message.text} />,
+    })),
+    ...of.notices.map((notice) => ({
+      id: notice.id,
+      at: notice.read_at ?? notice.created_at,
+      body: <Aside heading="Notice" text={notice.text} />,
+    })),
+  ];
+  return entries.sort((one, next) => Date.parse(one.at) - Date.parse(next.at));
+}
