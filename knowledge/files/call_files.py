@@ -1,5 +1,6 @@
 """Calls as CSV: their outcomes, and of their words only what is kept with the outcome."""
 
+from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -20,7 +21,8 @@ async def written(database: Database, account_id: UUID, filters: listing.Filters
     """Newest first, with times in the account's zone."""
     async with database.account(account_id) as scope:
         zone = ZoneInfo((await accounts.current(scope)).time_zone)
-    parts, after = [csv_text.BOM, csv_text.written([_HEADINGS])], None
+    parts = [csv_text.BOM, csv_text.written([_HEADINGS])]
+    after: tuple[datetime, UUID] | None = None
     filters = filters._replace(source=filters.source or listing.Source.PHONE)
     while True:
         async with database.account(account_id) as scope:

@@ -116,9 +116,11 @@ class PhoneLines:
         async with self._database.account(self._agent.account_id) as scope:
             line = await lines.find(scope, number)
         selection, trunk = await self._selection(line.agent_id, line.options), line.options.trunk
-        checks = [
-            Check(part="models", state=State.OK, detail=", ".join(label(c[0]) for c in selection.values()))
+        # A label has the model's URL, which may be the operator's.
+        models = [
+            label(one) if self._operator else one.model or one.provider for one, *_ in selection.values()
         ]
+        checks = [Check(part="models", state=State.OK, detail=", ".join(models))]
         if trunk and uses_trial_model(selection) and not line.options.trial_model:
             checks = [Check(part="models", state=State.FAILED, detail=_TRIAL, remedy=_TRIAL_REMEDY)]
         if not processes.find(self._settings.home, Service.WORKER):

@@ -20,10 +20,11 @@ export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) 
   // A call that was withdrawn and later erased keeps the withdrawal's record.
   const taken = ["owner", "retention"].includes(consent.withdrawal_method ?? "") ? "Erased" : "Withdrawn";
   return (
-    <Card title="Consent record" actions={<Badge tone={tone}>{status}</Badge>}>
+    <Card title="Consent record">
       {consent.wording && <blockquote className="calls-quote text">{consent.wording}</blockquote>}
       <Facts
         of={{
+          Consent: <Badge tone={tone}>{status}</Badge>,
           Mode: MODES[consent.mode],
           Answer: how(consent.method),
           At: consent.at && <When at={consent.at} />,

@@ -68,7 +68,7 @@ function Contact({ contact }: { contact: Schemas["Contact"] }) {
   );
   return (
     <li className="row">
-      <div className="grow">
+      <div className="calls-contact">
         <div className="row">
           <h3 className="text">{phone(name)}</h3>
           {contact.has_pin && <Badge tone="good">Has a PIN</Badge>}

@@ -9,9 +9,10 @@ type Props = { of: Schemas["ListingDetail"] };
 export function ConversationFacts({ of }: Props) {
   const { call } = of;
   return (
-    <Card title="Outcome" actions={<Outcome of={of} />}>
+    <Card title="Outcome">
       <Facts
         of={{
+          Status: <Outcome of={of} />,
           Channel: SOURCES[of.imported_as === null ? of.channel : "imported"],
           Number: call?.number && (
             <Link to={`/calls/conversations?number=${encodeURIComponent(call.number)}`} title="All calls with it">

@@ -35,7 +35,9 @@ export function Timeline({ of }: { of: Detail }) {
           <EyeOff />
           <div>
             <h3>{of.call?.consent.status === "erased" ? "Speech erased" : "Speech withheld"}</h3>
-            <p className="muted">{withheld}</p>
+            <p className="muted">
+              {withheld} {of.messages.length > 0 && "A message that they confirmed is kept."}
+            </p>
           </div>
         </div>
       )}

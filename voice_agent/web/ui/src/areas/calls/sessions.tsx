@@ -50,7 +50,7 @@ export function whyWithheld({ consent, answered_at }: Schemas["Call"]): string |
   return {
     off: "This call was set to store no words.",
     pending: "Nothing is stored until they consent.",
-    declined: "They did not consent, so nothing that was said was stored.",
+    declined: "They did not consent, so the conversation was not stored.",
     withdrawn: "Consent was withdrawn during the call, and what had been stored was erased.",
   }[consent.status];
 }
