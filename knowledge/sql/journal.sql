@@ -44,7 +44,10 @@ SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
 SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at,
        (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
-           SELECT left(text, 200) FROM turns WHERE session_id = ANY(whole) AND role = 'user' ORDER BY at LIMIT 1
+           -- Without the OFFSET, the planner goes through all the account's turns by time to find the first.
+           SELECT left(text, 200)
+           FROM (SELECT at, text FROM turns WHERE session_id = ANY(whole) AND role = 'user' OFFSET 0) AS own
+           ORDER BY at LIMIT 1
        ) AS first_words
 FROM sessions JOIN agents ON agents.id = agent_id, with_parts(sessions.id) AS whole
 WHERE sessions.id IN (

@@ -19,7 +19,10 @@ WITH page AS MATERIALIZED (
 SELECT page.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at, imported_as,
        (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
-           SELECT left(text, 200) FROM turns WHERE session_id = ANY(whole) AND role = 'user' ORDER BY at LIMIT 1
+           -- Without the OFFSET, the planner goes through all the account's turns by time to find the first.
+           SELECT left(text, 200)
+           FROM (SELECT at, text FROM turns WHERE session_id = ANY(whole) AND role = 'user' OFFSET 0) AS own
+           ORDER BY at LIMIT 1
        ) AS first_words
 FROM page JOIN agents ON agents.id = agent_id, with_parts(page.id) AS whole
 ORDER BY started_at DESC, page.id DESC
