@@ -19,3 +19,5 @@ CREATE INDEX notices_unread ON notices (account_id) WHERE read_at IS NULL;
 -- For its lists.
 CREATE INDEX sessions_chats ON sessions (agent_id, ended_at DESC, id DESC) WHERE is_chat;
 CREATE INDEX memories_in_order ON memories (account_id, created_at, id);
+CREATE INDEX sessions_of_channel ON sessions (account_id, channel, started_at DESC);
+CREATE INDEX contacts_by_name ON contacts (account_id, lower(name), id);
