@@ -27,7 +27,11 @@ async def written(database: Database, account_id: UUID, filters: listing.Filters
     while True:
         async with database.account(account_id) as scope:
             rows = await listing.page(scope, filters, after, _BATCH)
-        parts.append(csv_text.written(_cells(row.call, row.agent, zone) for row in rows if row.call))
+        parts.append(
+            csv_text.written(
+                _cells(row.call, row.agent, zone) for row in rows if row.call and not row.is_test
+            )
+        )
         if len(rows) < _BATCH:
             return "".join(parts)
         after = (rows[-1].started_at, rows[-1].session_id)

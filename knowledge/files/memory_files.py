@@ -1,8 +1,6 @@
 """Memories to and from text, Markdown, CSV and JSON."""
 
 import contextlib
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -13,7 +11,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from knowledge.contacts import Contact
-from knowledge.files import prose, rows
+from knowledge.files import csv_text, prose, rows
 from knowledge.files.rows import Problem, Row
 from knowledge.memories import Draft, Kind, Memory, Source, Status
 from policy.errors import InvalidInputError
@@ -60,15 +58,8 @@ def written(memories: Sequence[Memory], as_format: Format) -> str:
             json.dumps([one.model_dump(mode="json") for one in memories], indent=2, ensure_ascii=False) + "\n"
         )
     if as_format is Format.CSV:
-        table = csv.writer(file := io.StringIO())
-        table.writerow(_NAMES)
-        for one in memories:
-            fields = dict(one) | {
-                "contacts": "; ".join(map(str, one.contacts)),
-                "category": one.category or "",
-            }
-            table.writerow(re.sub(r"^(?='*[=+\-@])", "'", str(fields[name])) for name in _NAMES)
-        return f"\ufeff{file.getvalue()}"
+        fields = (dict(one) | {"contacts": "; ".join(map(str, one.contacts))} for one in memories)
+        return csv_text.BOM + csv_text.written([_NAMES, *([one[name] for name in _NAMES] for one in fields)])
     items = [
         (one.kind, f"- {' '.join(one.text.split())}\n") for one in memories if one.status is Status.ACTIVE
     ]

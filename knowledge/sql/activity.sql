@@ -19,7 +19,7 @@ LATERAL (
            count(*) FILTER (WHERE channel IN ('scheduled', 'subagent', 'reflection')) AS background_sessions
     FROM sessions
     WHERE account_id = current_account() AND started_at >= began AND started_at < ended
-      AND NOT is_chat AND imported_as IS NULL
+      AND NOT is_chat AND imported_as IS NULL AND NOT is_test
 ) AS begun,
 LATERAL (
     SELECT coalesce(sum(length) FILTER (WHERE direction = 'inbound'), 0)::float AS inbound_minutes,
@@ -29,7 +29,7 @@ LATERAL (
                greatest(extract(epoch FROM least(coalesce(ended_at, now()), ended) - greatest(answered_at, began)), 0) / 60
                    AS length
         FROM sessions JOIN calls ON session_id = sessions.id
-        WHERE sessions.account_id = current_account() AND answered_at IS NOT NULL
+        WHERE sessions.account_id = current_account() AND answered_at IS NOT NULL AND NOT is_test
           AND started_at >= began - interval '1 day' AND started_at < ended
     ) AS answered
 ) AS minutes

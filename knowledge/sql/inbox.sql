@@ -2,6 +2,7 @@
 SELECT session_id, call_messages.id, at, number, contacts.name AS contact, text, read_at
 FROM call_messages JOIN calls USING (session_id) LEFT JOIN contacts ON contacts.id = contact_id
 WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR session_id = $1)
+  AND ($1 IS NOT NULL OR NOT EXISTS (SELECT FROM sessions WHERE sessions.id = session_id AND is_test))
   AND (NOT $2 OR read_at IS NULL)
   AND at <= coalesce($3::timestamptz, 'infinity') AND ($3 IS NULL OR (at, session_id, call_messages.id) < ($3, $4, $5))
 ORDER BY at DESC, session_id DESC, call_messages.id DESC

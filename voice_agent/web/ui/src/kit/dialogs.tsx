@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { createPortal } from "react-dom";
 import { Button, type ButtonProps } from "./controls";
 import { Failure } from "./states";
 
@@ -21,7 +22,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
     // Closing it gives the focus back to what opened it.
     return () => shown?.close();
   }, []);
-  return (
+  // Outside whatever form its opener is in.
+  return createPortal(
     <dialog
       ref={dialog}
       className={wide ? "wide" : undefined}
@@ -42,7 +44,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
         </div>
         {children}
       </div>
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }
 

@@ -12,7 +12,7 @@ import {
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
-import { Button, Card, Empty, Paged, Table, When } from "../../kit";
+import { Badge, Button, Card, Empty, Paged, Table, When } from "../../kit";
 import { EraseByNumber } from "./EraseByNumber";
 import { count, phone, recordLink } from "./names";
 import { useFilters } from "./reading";
@@ -79,7 +79,7 @@ export function Conversations() {
                   </span>
                 ),
               },
-              { heading: "Outcome", cell: (row) => <Outcome of={row} /> },
+              { heading: "Outcome", cell: (row) => <span className="row"><Outcome of={row} />{row.is_test && <Badge tone="info">Test</Badge>}</span> },
             ]}
           />
         )}
