@@ -1,5 +1,6 @@
 """Accounts: one for each owner. The first is the default."""
 
+import asyncio
 import difflib
 import zoneinfo
 from datetime import datetime
@@ -88,7 +89,7 @@ async def change(
 ) -> Account:
     """An empty `phone_number` removes it."""
     name = None if name is None else text.name(name, "account")
-    time_zone = None if time_zone is None else time_zone_named(time_zone)
+    time_zone = None if time_zone is None else await asyncio.to_thread(time_zone_named, time_zone)
     try:
         async with database.operator() as scope:
             return await scope.one(Account, "accounts.change", account.id, name, time_zone, phone_number)

@@ -1,7 +1,7 @@
 """An agent's soul, its note and the note's upkeep instructions: Markdown, with every revision kept."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
@@ -28,6 +28,10 @@ Be warm, plain and brief.
 
 ## Boundaries
 Say so when you do not know. Ask before doing what cannot be undone. Keep your owner's affairs private."""
+_TYPED = "Typed in the console."
+_SITTING = timedelta(minutes=10)
+# An autosave that takes away more than this leaves the text before it in the history.
+_CORRECTION_CHARACTERS = 80
 _STAMP = re.compile(r"^<!-- voice-agent (\w+ [0-9a-f-]{36}) revision (\d{1,9}) -->[ \t]*$", re.M)
 
 
@@ -74,6 +78,18 @@ class Revision(BaseModel, frozen=True):
     at: datetime
 
 
+class Listed(BaseModel, frozen=True):
+    """A revision without its texts."""
+
+    revision: int
+    source: Source
+    reason: str
+    undoes: int | None
+    undone: bool
+    session_id: UUID | None
+    at: datetime
+
+
 class Imported(NamedTuple):
     text: str
     # None unless the file was exported from this very document.
@@ -88,6 +104,12 @@ async def current(scope: Scope, agent: Agent, kind: Kind) -> Document:
 async def revisions(scope: Scope, agent: Agent, kind: Kind, limit: int | None = None) -> list[Revision]:
     """Newest first."""
     return await scope.all(Revision, "documents.revisions", agent.id, kind, limit)
+
+
+async def history(scope: Scope, agent: Agent, kind: Kind, before: int | None, limit: int) -> list[Listed]:
+    """Newest first."""
+    standing = list(await _standing(scope, agent, kind))
+    return await scope.all(Listed, "documents.history", agent.id, kind, before, limit, standing)
 
 
 async def revision(scope: Scope, agent: Agent, kind: Kind, number: int) -> Revision:
@@ -111,15 +133,25 @@ async def save(
 ) -> Revision | None:
     """None if that is the text already. `based_on` is the revision that was read; None replaces any."""
     now = await _locked(scope, agent, kind)
-    text = bounded(_STAMP.sub("", re.sub(r"\r\n?", "\n", text)), kind.label, limit)
-    if text == now.text:
+    if (text := _next_text(now, text, based_on, limit)) == now.text:
         return None
-    if based_on not in (None, now.revision):
-        raise StaleError(
-            f"The {kind.label} is at revision {now.revision}, and this text was made from revision {based_on}.",
-            f"Nothing was saved: see `{kind.command} diff`, and start from the current text.",
-        )
     return await _append(scope, agent, now, text, author, reason)
+
+
+async def autosave_note(
+    scope: Scope, agent: Agent, text: str, *, based_on: int, continues: bool, limit: int
+) -> Document:
+    """The owner's typing, which posts no notice. If it `continues` an autosave, the two become one revision."""
+    now = await _locked(scope, agent, Kind.NOTE)
+    if (text := _next_text(now, text, based_on, limit)) == now.text:
+        return now
+    folds = continues and edits.removed_characters(now.text, text) <= _CORRECTION_CHARACTERS
+    if not (
+        folds
+        and await scope.value("documents.fold", agent.id, now.kind, now.revision, text, _TYPED, _SITTING)
+    ):
+        await _append(scope, agent, now, text, OWNER, _TYPED, announce=False)
+    return await current(scope, agent, now.kind)
 
 
 def edited(document: Document, old: str, new: str, limit: int) -> str:
@@ -180,6 +212,17 @@ def from_markdown(agent: Agent, kind: Kind, markdown: str) -> Imported:
     return Imported(_STAMP.sub("", markdown).strip(), max(own, default=None))
 
 
+def _next_text(now: Document, text: str, based_on: int | None, limit: int) -> str:
+    kind = now.kind
+    text = bounded(_STAMP.sub("", re.sub(r"\r\n?", "\n", text)), kind.label, limit)
+    if text != now.text and based_on not in (None, now.revision):
+        raise StaleError(
+            f"The {kind.label} is at revision {now.revision}, and this text was made from revision {based_on}.",
+            f"Nothing was saved: see `{kind.command} diff`, and start from the current text.",
+        )
+    return text
+
+
 async def _locked(scope: Scope, agent: Agent, kind: Kind) -> Document:
     """An erasure rewrites revisions in place, and must not do so between a read and the save that follows it."""
     await scope.run("documents.lock", agent.id)
@@ -204,6 +247,8 @@ async def _append(
     author: Author,
     reason: str,
     undoes: int | None = None,
+    *,
+    announce: bool = True,
 ) -> Revision:
     kind, number = now.kind, now.revision + 1
     if kind is Kind.UPKEEP and author.source is not Source.OWNER:
@@ -221,5 +266,6 @@ async def _append(
         )
     who = {Source.OWNER: "you", Source.AGENT: "the agent", Source.REFLECTION: "reflection"}[author.source]
     news = f"{agent.name}: the {kind.label} was changed by {who} (revision {number}). {reason}".strip()
-    await notices.post(scope, f"{kind}_changed", f"{agent.id}/{number}", news, author.session_id)
+    if announce:
+        await notices.post(scope, f"{kind}_changed", f"{agent.id}/{number}", news, author.session_id)
     return saved

@@ -70,3 +70,14 @@ def _hunks(lines: list[str], text: str) -> list[_Hunk]:
 
 def _shared(one: list[str], other: list[str]) -> int:
     return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
+
+
+def removed_characters(before: str, after: str) -> int:
+    """At most: all that lies between the beginning and the end that the two have in common."""
+    start = _in_common(before, after)
+    return len(before) - start - _in_common(before[start:][::-1], after[start:][::-1])
+
+
+def _in_common(one: str, other: str) -> int:
+    differing = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

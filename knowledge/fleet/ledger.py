@@ -19,6 +19,10 @@ class Entry(BaseModel, frozen=True):
     session_id: UUID | None
 
 
+class Numbered(Entry, frozen=True):
+    id: int
+
+
 async def append(
     scope: Scope,
     agent_id: UUID,
@@ -33,3 +37,8 @@ async def append(
 async def recent(scope: Scope, agent_id: UUID, kind: str | None = None, limit: int = 50) -> list[Entry]:
     """Newest first."""
     return await scope.all(Entry, "fleet.ledger", agent_id, kind, limit)
+
+
+async def page(scope: Scope, agent_id: UUID, before: int | None, limit: int) -> list[Numbered]:
+    """Newest first."""
+    return await scope.all(Numbered, "fleet.ledger_page", agent_id, before, limit)

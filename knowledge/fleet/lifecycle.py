@@ -5,6 +5,7 @@ from uuid import UUID
 from knowledge import agents
 from knowledge.agents import Agent
 from knowledge.database import Scope
+from knowledge.fleet import events
 from policy import lifecycle
 from policy.errors import RefusedError
 from policy.lifecycle import State
@@ -18,8 +19,10 @@ _REQUESTS = {
 }
 
 
-async def request(scope: Scope, agent: Agent, to: State) -> Agent:
+async def request(scope: Scope, agent: Agent, to: State, *, discard_events: bool = False) -> Agent:
     """Asking for what already holds changes nothing."""
+    if discard_events:
+        await events.discard(scope, agent.id)
     await settle(scope)
     state, (done, goal) = await locked_state(scope, agent.id), _REQUESTS[to]
     if state not in (to, goal):

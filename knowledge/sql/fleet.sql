@@ -113,6 +113,10 @@ INSERT INTO agent_ledger (agent_id, role, kind, facts, session_id) VALUES ($1, $
 SELECT * FROM agent_ledger WHERE account_id = current_account() AND agent_id = $1 AND ($2::text IS NULL OR kind = $2)
 ORDER BY id DESC LIMIT $3
 
+-- name: ledger_page
+SELECT * FROM agent_ledger WHERE account_id = current_account() AND agent_id = $1 AND ($2::bigint IS NULL OR id < $2)
+ORDER BY id DESC LIMIT $3
+
 -- name: count_tokens
 -- Usage hangs on sessions, so an agent's roles have one for each day, in which nothing is said.
 WITH today AS (

@@ -57,29 +57,17 @@ async def change(
     ] = None,
 ) -> None:
     """Change an account's name, time zone or telephone number."""
-    from knowledge import accounts, schedules
-    from telephony import address_book, numbers
+    from voice_agent.data.particulars import change_account
 
     if name is None and time_zone is None and phone is None:
         raise InvalidInputError("There is nothing to change.", "Give --name, --time-zone or --phone.")
     call.user = call.user if which is None else which
     async with call.opened() as (database, old, _):
-        async with database.account(old.id) as scope:
-            region, standing = await address_book.home_region(scope, None), await schedules.every(scope)
-        if phone is not None:
-            phone = "" if phone.strip().lower() in ("", "none") else numbers.e164(phone, region)
-        account = await accounts.change(database, old, name=name, time_zone=time_zone, phone_number=phone)
+        account, remarks = await change_account(database, old, name=name, time_zone=time_zone, phone=phone)
     lines = [f"{account.name} ({account.id}) is in {account.time_zone}."]
     if account.phone_number:
         lines.append(f"A call to you rings {account.phone_number}.")
-    for one in standing:
-        if one.timing.zone == old.time_zone != account.time_zone:
-            lines.append(f"The schedule {one.handle} stays in {old.time_zone}: see `schedule edit --tz`.")
-        if one.call and one.call.number == old.phone_number != account.phone_number:
-            lines.append(
-                f"The schedule {one.handle} still rings {old.phone_number}: see `schedule edit --call`."
-            )
-    call.show(account, "\n".join(lines))
+    call.show(account, "\n".join([*lines, *remarks]))
 
 
 @command(app)

@@ -156,14 +156,13 @@ async def ledger(call: Call, which: Which = None, limit: LimitOption = 50) -> No
 
 
 async def _move(call: Call, which: str | None, to: State, discard: bool = False) -> None:
-    from knowledge.fleet import events, lifecycle
+    from knowledge.fleet import lifecycle
     from voice_agent.fleet import describing
 
     call.agent = call.agent if which is None else which
     async with call.scope() as (scope, agent):
-        if discard:
-            await events.discard(scope, agent.id)
-        [tree] = await describing.describe(scope, [await lifecycle.request(scope, agent, to)])
+        moved = await lifecycle.request(scope, agent, to, discard_events=discard)
+        [tree] = await describing.describe(scope, [moved])
     call.show(tree, f"{tree.name} is {_state(tree)}.")
 
 

@@ -121,7 +121,13 @@ def _add_writing(app: typer.Typer, name: str) -> None:
     @command(app)
     async def reset(call: Call, reason: _Reason = "") -> None:
         """Go back to what a new agent has. This can be undone."""
-        await _save(call, name, _kind(name).template, None, reason or "Reset.", may_be_empty=True)
+        from knowledge import documents
+        from voice_agent.data import writing
+
+        async with call.scope() as (scope, agent):
+            saved = await writing.reset(scope, call.settings, agent, _kind(name), reason)
+            now = await documents.current(scope, agent, _kind(name))
+        _report(call, now, saved)
 
     @command(app)
     async def undo(call: Call, number: _Number = None) -> None:
@@ -168,16 +174,20 @@ def _add_files(app: typer.Typer, name: str) -> None:
     ) -> None:
         """Replace the text with a Markdown file's."""
         from knowledge import documents
+        from voice_agent.data import writing
 
-        markdown = _read(call, name, file)
-        agent, _ = await _current(call, name)
-        text, based_on = documents.from_markdown(agent, _kind(name), markdown)
-        try:
-            await _save(call, name, text, None if force else based_on, reason or "Imported from a file.")
-        except documents.StaleError as error:
-            raise documents.StaleError(
-                error.cause, f"{error.remedy} To replace it anyway, add --force."
-            ) from None
+        markdown, kind = _read(call, name, file), _kind(name)
+        async with call.scope() as (scope, agent):
+            try:
+                saved = await writing.take_in(
+                    scope, call.settings, agent, kind, markdown, reason, force=force
+                )
+            except documents.StaleError as error:
+                raise documents.StaleError(
+                    error.cause, f"{error.remedy} To replace it anyway, add --force."
+                ) from None
+            now = await documents.current(scope, agent, kind)
+        _report(call, now, saved)
 
 
 def _kind(name: str) -> "Kind":
@@ -187,20 +197,15 @@ def _kind(name: str) -> "Kind":
 
 
 def _limit(call: Call, name: str) -> int:
-    from knowledge.documents import UPKEEP_CHARACTERS
+    from voice_agent.data import writing
 
-    limits = {"soul": call.settings.soul_characters, "note": call.settings.note_characters}
-    return limits.get(name, UPKEEP_CHARACTERS)
+    return writing.limit(call.settings, _kind(name))
 
 
 def _read(call: Call, name: str, file: Path) -> str:
-    from voice_agent.runtime.text_files import read_text
+    from voice_agent.data import writing
 
-    # Four bytes to a character at most, and room for the export's comment.
-    text = read_text(Path("/dev/stdin") if str(file) == "-" else file, 4 * _limit(call, name) + 1024)
-    if any(character < " " and character not in "\t\n\f" for character in text):
-        raise InvalidInputError(f"{file} is not a text file.", "Save it as Markdown or plain text.")
-    return text
+    return writing.read(call.settings, _kind(name), Path("/dev/stdin") if str(file) == "-" else file)
 
 
 async def _current(call: Call, name: str) -> tuple["Agent", "Document"]:
@@ -210,20 +215,13 @@ async def _current(call: Call, name: str) -> tuple["Agent", "Document"]:
         return agent, await documents.current(scope, agent, _kind(name))
 
 
-async def _save(
-    call: Call, name: str, text: str, based_on: int | None, reason: str, *, may_be_empty: bool = False
-) -> None:
+async def _save(call: Call, name: str, text: str, based_on: int | None, reason: str) -> None:
     from knowledge import documents
+    from voice_agent.data import writing
 
     kind = _kind(name)
-    if not text.strip() and not may_be_empty:
-        raise InvalidInputError(
-            "The text is empty, and was not saved.", f"To start anew: `{kind.command} reset`."
-        )
     async with call.scope() as (scope, agent):
-        saved = await documents.save(
-            scope, agent, kind, text, based_on=based_on, limit=_limit(call, name), reason=reason
-        )
+        saved = await writing.replace(scope, call.settings, agent, kind, text, based_on, reason)
         now = await documents.current(scope, agent, kind)
     _report(call, now, saved)
 

@@ -28,11 +28,11 @@ async def store(call: Call, name: Name) -> None:
 @command(app, "list")
 async def list_keys(call: Call) -> None:
     """List the names of the keys that this account has."""
-    from voice_agent.models.keys import OPENAI, Keys
+    from voice_agent.models.keys import Keys
 
     async with call.scope() as (scope, _):
         keys = await Keys.load(scope, call.settings)
-    rows = [(name, keys.source(name)) for name in sorted({OPENAI, *keys.sealed}) if keys.source(name)]
+    rows = list(keys.sources().items())
     call.show(
         [{"name": name, "source": source} for name, source in rows],
         table(("name", "source"), rows, "No keys."),

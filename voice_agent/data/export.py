@@ -1,11 +1,15 @@
 """An account as files that need no program: every table as JSON, and what people read as Markdown."""
 
+import asyncio
+import io
 import json
 import os
 import shutil
 import tempfile
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
@@ -16,12 +20,14 @@ from knowledge.agents import Agent
 from knowledge.database import Database, Scope
 from knowledge.snapshots import readable, tables
 from knowledge.snapshots.tables import Table
-from policy.errors import InvalidInputError
+from policy.errors import InvalidInputError, RefusedError
 from voice_agent.data import pages
 from voice_agent.skills.files import write_folder
 
 # Of up to four bytes each, within a file name's 255.
 _NAME_CHARACTERS = 50
+# Each holds a connection, and the whole archive in memory.
+_being_zipped: set[UUID] = set()
 
 
 class Exported(BaseModel, frozen=True):
@@ -58,6 +64,30 @@ async def export_account(database: Database, account: Account, folder: Path) -> 
             "Check the permissions and the free space, or choose another place.",
         ) from None
     return Exported(path=folder, rows=rows)
+
+
+async def zipped(database: Database, account: Account, scratch: Path) -> bytes:
+    """The same files as one archive. Nothing of them stays in `scratch`."""
+    if account.id in _being_zipped:
+        raise RefusedError("An export of this account is being made.", "Wait for it.")
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    _being_zipped.add(account.id)
+    try:
+        async with database.account(account.id) as scope:
+            await tables.freeze(scope)
+            await _write_account(scope, account, folder)
+        return await asyncio.to_thread(_zip, folder)
+    finally:
+        _being_zipped.remove(account.id)
+        await asyncio.to_thread(shutil.rmtree, folder)
+
+
+def _zip(folder: Path) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.rglob("*")):
+            archive.write(path, path.relative_to(folder))
+    return content.getvalue()
 
 
 async def _write_account(scope: Scope, account: Account, folder: Path) -> dict[str, int]:

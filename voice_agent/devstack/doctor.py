@@ -82,7 +82,11 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
             )
     for stage, choices in select(agent.models, keys).items():
         for part, choice in zip((stage, f"{stage} fallback"), choices, strict=False):
-            yield await _caught(part, _model(part, stage, choice, keys))
+            yield await of_model(part, stage, choice, keys)
+
+
+async def of_model(part: str, stage: Stage, choice: ModelChoice, keys: Keys) -> Check:
+    return await _caught(part, _model(part, stage.served_as, choice, keys))
 
 
 async def _caught(part: str, check: Awaitable[Check]) -> Check:

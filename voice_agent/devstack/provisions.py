@@ -7,7 +7,8 @@ from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
 from knowledge.recall import index
-from policy.errors import InvalidInputError
+from policy.errors import InvalidInputError, RefusedError
+from voice_agent.devstack import downloads
 from voice_agent.models import plugins
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
@@ -32,8 +33,9 @@ async def choose(
     choice: ModelChoice | None,
     *,
     fallback: bool,
+    download: bool = True,
 ) -> tuple[Agent, Keys]:
-    """Store a choice once it is known to be usable; None removes one."""
+    """Store a choice once it is known to be usable; None removes one. `download` fetches a missing local model."""
     async with database.account(agent.account_id) as scope:
         keys = await Keys.load(scope, settings)
     if choice is not None:
@@ -44,7 +46,11 @@ async def choose(
             )
         if choice.provider not in (LOCAL, OPENAI, COMPATIBLE):
             plugins.model_class(stage.served_as, choice.provider)
-        await install_models(settings, local_models([{stage: (completed(stage, choice),)}]))
+        whole = completed(stage, choice)
+        if download:
+            await install_models(settings, local_models([{stage: (whole,)}]))
+        elif whole.provider == LOCAL and not downloads.is_ready(settings.cache, stage, whole.model or ""):
+            raise RefusedError(f"{whole.model} is not on the server yet.", "Download it, and then choose it.")
     async with database.account(agent.account_id) as scope:
         agent = await agents.choose_model(scope, agent, stage, choice, fallback=fallback)
         if stage is Stage.EMBEDDINGS:

@@ -37,6 +37,10 @@ class Keys:
             return "stored"
         return "environment" if name == OPENAI and self.settings.openai_api_key else None
 
+    def sources(self) -> dict[str, str]:
+        """Of every key that a model choice may name."""
+        return {name: source for name in sorted({OPENAI, *self.sealed}) if (source := self.source(name))}
+
     def get(self, name: str) -> SecretStr | None:
         if name in self.sealed:
             return addresses.vault(self.settings).open(name, self.sealed[name])

@@ -1,6 +1,8 @@
 """Models of other livekit-agents plugins, by the plugin's name."""
 
 import importlib
+import pkgutil
+from importlib.util import find_spec
 from typing import Any
 
 from knowledge.model_choices import ModelChoice, Stage
@@ -8,6 +10,15 @@ from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.models.keys import Keys
 
 _CLASSES = {Stage.STT: "STT", Stage.LLM: "LLM", Stage.TTS: "TTS", Stage.REALTIME: "realtime.RealtimeModel"}
+# OpenAI is a provider of its own, and the others have no model for a stage.
+_NOT_PROVIDERS = {"openai", "silero", "turn_detector", "noise_cancellation"}
+
+
+def installed() -> list[str]:
+    """Without importing any."""
+    namespace = find_spec("livekit.plugins")
+    folders = namespace.submodule_search_locations if namespace else None
+    return sorted({one.name for one in pkgutil.iter_modules(folders or [])} - _NOT_PROVIDERS)
 
 
 def model_class(stage: Stage, plugin: str) -> Any:

@@ -121,6 +121,16 @@ def location(cache: Path, stage: str, model: str) -> Path:
     return Path(model) if is_own_file(stage, model) else cache / "models" / stage / model
 
 
+def workplace(target: Path) -> Path:
+    """Where the model that is to be in this folder is downloaded and converted."""
+    return target.with_name(f".{target.name}.partial")
+
+
+def offered(stage: str) -> list[str]:
+    """Voices are too many to list."""
+    return list(dict.fromkeys([*_SOURCES[stage], DEFAULTS[stage]]))
+
+
 def is_installed(cache: Path, stage: str, model: str) -> bool:
     """Whether the model can be loaded. A folder gets its name only once it is complete."""
     path = location(cache, stage, model)

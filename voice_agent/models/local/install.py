@@ -72,7 +72,7 @@ async def _only_installer(target: Path) -> AsyncIterator[None]:
 
 async def _build(stage: str, model: str, target: Path) -> None:
     source = catalog.source(stage, model)
-    work = target.with_name(f".{model}.partial")
+    work = catalog.workplace(target)
     parts, originals, converted = work / "parts", work / "originals", work / "converted"
     for leftover in (originals, converted):
         shutil.rmtree(leftover, ignore_errors=True)

@@ -1,5 +1,16 @@
-"""The routes behind the console's Agent."""
+"""The routes behind the console's Agent and Settings."""
 
-from voice_agent.web.routing import Route
+from voice_agent.web.api.agent import (
+    account,
+    documents,
+    keys,
+    lifecycle,
+    manual,
+    models,
+    profiles,
+    reflection,
+    system,
+)
 
-routes: list[Route] = []
+_RESOURCES = (profiles, models, documents, reflection, lifecycle, account, keys, system, manual)
+routes = [route for resource in _RESOURCES for route in resource.routes]

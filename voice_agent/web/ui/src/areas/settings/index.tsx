@@ -1,5 +1,31 @@
+import { Navigate, Route, Routes } from "react-router";
 import { Page } from "../../kit";
+import { Access } from "./Access";
+import { Account } from "./Account";
+import { Keys } from "./Keys";
+import { Manual } from "./Manual";
+import { System } from "./System";
+import "./settings.css";
+
+const TABS = [
+  { to: "/settings/account", label: "Account" },
+  { to: "/settings/keys", label: "Keys" },
+  { to: "/settings/access", label: "Access" },
+  { to: "/settings/system", label: "System" },
+  { to: "/settings/manual", label: "Manual" },
+];
 
 export default function Settings() {
-  return <Page title="Settings">{null}</Page>;
+  return (
+    <Page title="Settings" about="What holds for all of this account's agents." tabs={TABS}>
+      <Routes>
+        <Route path="account" element={<Account />} />
+        <Route path="keys" element={<Keys />} />
+        <Route path="access" element={<Access />} />
+        <Route path="system" element={<System />} />
+        <Route path="manual" element={<Manual />} />
+        <Route path="*" element={<Navigate to="/settings/account" replace />} />
+      </Routes>
+    </Page>
+  );
 }

@@ -1,0 +1,47 @@
+"""Providers' keys, which go in and never come out."""
+
+from pydantic import BaseModel, Field, SecretStr
+
+from knowledge import secrets
+from voice_agent.models.keys import Keys
+from voice_agent.runtime.addresses import vault
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("Keys")
+
+
+class KeyName(BaseModel, frozen=True):
+    name: str
+    source: str = Field(
+        description="`stored`, or `environment` for the one that the operator gives all accounts."
+    )
+
+
+class KeyToStore(Input, frozen=True):
+    name: str = Field(description="openai, a plugin's name, or one of your own.")
+    key: SecretStr
+
+
+@routes.get("/keys")
+async def list_keys(call: Call, query: Paging) -> Page[KeyName]:
+    """The names of the keys that this account has."""
+    async with call.scope() as scope:
+        sources = (await Keys.load(scope, call.settings)).sources()
+    return query.among(
+        (KeyName(name=name, source=how) for name, how in sources.items()), lambda one: one.name
+    )
+
+
+@routes.post("/keys")
+async def store_key(call: Call, body: KeyToStore) -> None:
+    """Store a key, encrypted, in place of any of that name. The next session uses it."""
+    async with call.scope() as scope:
+        await secrets.store(scope, vault(call.settings), body.name, body.key.get_secret_value())
+
+
+@routes.delete("/keys/{key_name}")
+async def remove_key(call: Call, key_name: str) -> None:
+    """Remove a stored key."""
+    async with call.scope() as scope:
+        await secrets.remove(scope, key_name)

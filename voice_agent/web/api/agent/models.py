@@ -1,0 +1,110 @@
+"""The models of an agent's stages, and downloading the local ones."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from knowledge.agents import Agent
+from knowledge.model_choices import ModelChoice, Stage
+from voice_agent.devstack import downloads, owners_view, provisions
+from voice_agent.models import plugins
+from voice_agent.models.keys import Keys
+from voice_agent.runtime import public_urls
+from voice_agent.web.routing import Call, Input, Routes
+
+routes = Routes("Models")
+
+_Name = Annotated[str, Field(min_length=1, max_length=200)]
+_Option = bool | int | float | Annotated[str, Field(max_length=4000)]
+
+
+class ModelsOfAgent(BaseModel, frozen=True):
+    stages: list[owners_view.StageModels]
+    plugins: list[str] = Field(description="The providers beside local, openai and compatible.")
+
+
+class ModelChecks(BaseModel, frozen=True):
+    checks: list[owners_view.ModelCheck]
+
+
+class ModelSlot(Input, frozen=True):
+    fallback: bool = Field(False, description="The model that takes over when the first fails.")
+
+
+class ModelWanted(Input, frozen=True):
+    provider: str = Field(
+        pattern=r"^[a-z][a-z0-9_]{0,63}$", description="local, openai, compatible, or a plugin's name."
+    )
+    model: _Name | None = Field(None, description="Else the provider's default.")
+    url: str | None = Field(None, min_length=1, max_length=2000, description="Of a compatible server.")
+    voice: _Name | None = None
+    language: _Name | None = None
+    key: _Name | None = Field(None, description="The name of a stored key.")
+    options: dict[str, _Option] = Field({}, max_length=20)
+
+
+class ModelDownload(Input, frozen=True):
+    stage: Stage
+    model: _Name
+
+
+class ModelDownloadQuery(ModelDownload, frozen=True):
+    pass
+
+
+@routes.get("/agents/{agent_id}/models")
+async def get_models(call: Call, agent: Agent) -> ModelsOfAgent:
+    """The model and the fallback of each stage."""
+    return _models(agent, await _keys(call))
+
+
+@routes.put("/agents/{agent_id}/models/{model_stage}")
+async def choose_model(
+    call: Call, agent: Agent, model_stage: Stage, query: ModelSlot, body: ModelWanted
+) -> ModelsOfAgent:
+    """Choose a stage's model. A local one has to be downloaded first."""
+    if body.url:
+        await public_urls.check(body.url)
+    choice = ModelChoice(**dict(body), public_only=True)
+    return _models(
+        *await provisions.choose(
+            call.database, call.settings, agent, model_stage, choice, fallback=query.fallback, download=False
+        )
+    )
+
+
+@routes.delete("/agents/{agent_id}/models/{model_stage}")
+async def reset_model(call: Call, agent: Agent, model_stage: Stage, query: ModelSlot) -> ModelsOfAgent:
+    """Go back to a stage's default model, or remove its fallback."""
+    return _models(
+        *await provisions.choose(
+            call.database, call.settings, agent, model_stage, None, fallback=query.fallback
+        )
+    )
+
+
+@routes.post("/agents/{agent_id}/model-checks")
+async def check_models(call: Call, agent: Agent) -> ModelChecks:
+    """Ask each of the agent's providers whether it answers and takes the key."""
+    return ModelChecks(checks=await owners_view.check_models(agent, await _keys(call)))
+
+
+@routes.get("/model-downloads")
+async def get_model_download(call: Call, query: ModelDownloadQuery) -> downloads.Progress:
+    """Whether a local model is on the server, or how far its download is."""
+    return downloads.progress(call.settings.cache, query.stage, query.model)
+
+
+@routes.post("/model-downloads", 202)
+async def download_model(call: Call, body: ModelDownload) -> downloads.Progress:
+    """Begin to download a local model, and answer at once."""
+    return downloads.start(call.settings.cache, body.stage, body.model)
+
+
+async def _keys(call: Call) -> Keys:
+    async with call.scope() as scope:
+        return await Keys.load(scope, call.settings)
+
+
+def _models(agent: Agent, keys: Keys) -> ModelsOfAgent:
+    return ModelsOfAgent(stages=owners_view.stages(agent, keys), plugins=plugins.installed())
