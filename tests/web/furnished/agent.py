@@ -48,6 +48,10 @@ async def furnish(console):
         await preferences.set_reflection(scope, agent.id, Interval.DAILY)
         _, session = await runs.claim(scope, (await reflection.start_now(scope, agent)).id)
         await runs.finish(scope, session.id, runs.Status.SUCCEEDED, "It added one line to its soul.", None)
+        await scope.connection.execute(
+            "UPDATE sessions SET status = 'ended', end_reason = 'done', ended_at = now() WHERE id = $1",
+            session.id,
+        )
         await ledger.append(scope, agent.id, None, "state", {"from": "resuming", "to": "active"})
         await applying.apply(scope, console.settings, folders.read_all(EXAMPLES))
         await lifecycle.request(scope, await agents.add(scope, "Travel planner"), State.PAUSING)

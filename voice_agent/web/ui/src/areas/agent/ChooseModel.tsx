@@ -1,6 +1,6 @@
-import { useId } from "react";
+import { useId, useState } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { ConfirmButton, Field, FormDialog, Note, Select, useForm } from "../../kit";
+import { Button, Field, FormDialog, Note, Select, useForm } from "../../kit";
 import { LocalModel } from "./LocalModel";
 import { ModelOptions, type OptionTexts, optionValues } from "./ModelOptions";
 import { useAgentPath } from "./path";
@@ -68,6 +68,24 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
   const reset = useAction(() => api.DELETE("/api/agents/{agent_id}/models/{model_stage}", { params }), done);
   const resetWords = fallback ? "Remove the fallback" : without ? "Remove the model" : "Go back to the default";
   const names = useId();
+  const [resetting, setResetting] = useState(false);
+
+  // In place of the form, since a form inside a form is submitted past React.
+  if (resetting) {
+    return (
+      <FormDialog
+        key="reset"
+        title={`${resetWords}?`}
+        submit={resetWords}
+        danger
+        action={reset}
+        onSubmit={() => reset.mutate()}
+        onClose={() => setResetting(false)}
+      >
+        <p>Its settings are not kept. Stored keys and downloaded models stay.</p>
+      </FormDialog>
+    );
+  }
 
   return (
     <FormDialog
@@ -152,14 +170,9 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
       <ModelOptions offered={offered} texts={values.options} onChange={(options) => set({ options })} />
       {(fallback ? now : of.chosen) && (
         <div>
-          <ConfirmButton
-            question={`${resetWords}?`}
-            consequence="Its settings are not kept. Stored keys and downloaded models stay."
-            confirm={resetWords}
-            action={reset}
-          >
+          <Button danger onClick={() => setResetting(true)}>
             {resetWords}
-          </ConfirmButton>
+          </Button>
         </div>
       )}
     </FormDialog>

@@ -50,6 +50,11 @@ function Tree({ agents }: { agents: Described[] }) {
                 {!agent.conversational && <Badge>Commands only</Badge>}
                 {agent.held_events > 0 && <Badge tone="warn">Held events: {agent.held_events}</Badge>}
               </div>
+              {roles && !agent.hosted && agent.state === "booting" && (
+                <p className="small">
+                  It waits for a runner. Start one with <code>voice-agent dev</code>.
+                </p>
+              )}
               {roles && <p className="muted small text">Roles: {roles}</p>}
               {[agent.state_reason, ...agent.reasons].map(
                 (reason) =>

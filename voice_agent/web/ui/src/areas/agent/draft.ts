@@ -8,6 +8,8 @@ import { type Kind, useDocumentPath } from "./path";
 
 const PAUSE_MS = 1200;
 const RETRY_MS = 5000;
+// After any other error, the same text would only fail again.
+const PASSING: ApiError["code"][] = ["unavailable", "internal", "too_many_requests", "conflict"];
 
 type Path = { agent_id: string; document_kind: Kind };
 
@@ -88,8 +90,7 @@ export class Draft {
       if (this.seenWhileSaving) this.see(this.seenWhileSaving);
       this.seenWhileSaving = undefined;
       const code = this.state.error?.code;
-      // Sending the same text again would not mend it.
-      if (code !== "invalid" && code !== "too_large") this.saveSoon(code ? RETRY_MS : PAUSE_MS);
+      if (!code || PASSING.includes(code)) this.saveSoon(code ? RETRY_MS : PAUSE_MS);
       void queries.invalidateQueries({ queryKey: ["document", this.path] });
     }
   }

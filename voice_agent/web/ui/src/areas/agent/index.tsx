@@ -25,7 +25,7 @@ export default function Agent() {
   return (
     <Page
       title={agent.name}
-      about="Who this agent is, which models it runs on, and what you keep together."
+      about="Who it is, and what it runs on."
       tabs={TABS}
       actions={
         <Button icon={Plus} onClick={() => setAdding(true)}>

@@ -35,10 +35,12 @@ export function Keys() {
                     {source === "stored" ? "Stored for this account" : "Given to every account by the operator"}
                   </p>
                 </div>
-                <Button aria-label={`Replace the key ${name}`} onClick={() => setEditing(name)}>
-                  Replace
-                </Button>
-                {source === "stored" && <Remove name={name} />}
+                <div className="row">
+                  <Button aria-label={`Replace the key ${name}`} onClick={() => setEditing(name)}>
+                    Replace
+                  </Button>
+                  {source === "stored" && <Remove name={name} />}
+                </div>
               </li>
             ))}
           </ul>

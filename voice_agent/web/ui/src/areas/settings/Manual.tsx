@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { api, usePages, useRead } from "../../api";
 import { Card, Empty, Loaded, Paged, Search } from "../../kit";
+import { Prose } from "./Prose";
 
 const linkTo = (page: string) => `/settings/manual?page=${encodeURIComponent(page)}`;
 
@@ -56,14 +57,14 @@ function Reader({ name, onOpen }: { name: string; onOpen: () => void }) {
                       {passage.heading}
                     </Link>
                   </h3>
-                  <p className="text settings-prose">{passage.text}</p>
+                  <Prose text={passage.text} />
                 </li>
               ))}
             </ul>
           )}
         </Paged>
       ) : (
-        <Loaded query={page}>{({ text }) => <p className="text settings-prose">{text}</p>}</Loaded>
+        <Loaded query={page}>{({ text }) => <Prose text={text} />}</Loaded>
       )}
     </Card>
   );

@@ -19,7 +19,7 @@ const OPERATORS = {
   "Back up and restore": "backup",
   "Apply agent folders": "agent apply",
   "Add tool servers that are programs": "mcp add",
-  "Use a model at a private address": "model set",
+  "Use private URLs, such as for a model": "model set",
 };
 
 type Part = Schemas["OwnersViewPart"];
