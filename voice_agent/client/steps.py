@@ -1,5 +1,6 @@
 """What a scripted client does, one thing after another."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +96,8 @@ async def synthesised(text: str, voice: ModelChoice, keys: Keys) -> Play:
         except openai.OpenAIError as error:
             status = getattr(error, "status_code", "nothing")
             raise UnavailableError(
-                f"--say could not be spoken: {label(voice)} answered {status}.", "Run `voice-agent doctor`."
+                f"The text could not be spoken: {label(voice)} answered {status}.",
+                "Run `voice-agent doctor`.",
             ) from None
-        return Play(audio.decode(answer.content, f"The speech from {label(voice)}", SAMPLE_RATE), text)
+    what = f"The speech from {label(voice)}"
+    return Play(await asyncio.to_thread(audio.decode, answer.content, what, SAMPLE_RATE), text)

@@ -14,8 +14,8 @@ from livekit import api, rtc
 
 from knowledge.database import Database
 from knowledge.lines import Line
-from policy.errors import UnavailableError
-from telephony import leg
+from policy.errors import InvalidInputError, UnavailableError
+from telephony import leg, numbers
 from telephony.trunks import Switchboard
 from voice_agent.client import talk
 from voice_agent.client.microphones import PlayedMicrophone
@@ -36,6 +36,26 @@ class FarEnd(StrEnum):
 
 _CODES = {FarEnd.BUSY: "486", FarEnd.DECLINED: "603", FarEnd.UNKNOWN: "404"}
 _TELEPHONE_RATE = 8000
+
+
+def check_caller(caller: str, line: Line) -> None:
+    if numbers.caller_id(caller, line.number) is None and not numbers.is_withheld(caller):
+        raise InvalidInputError(
+            f"{caller[:40]!r} is not a telephone number.", "Write it like +12025550100, or `anonymous`."
+        )
+
+
+def leg_token(livekit: LiveKit, identity: str, number: str, line: str, status: str) -> api.AccessToken:
+    """Of the far end of a call, as the bridge describes it. It has no grant yet."""
+    attributes = {
+        "sip.callID": f"SCL_{secrets.token_hex(6)}",
+        "sip.trunkPhoneNumber": line,
+        leg.PHONE_NUMBER: number,
+        leg.CALL_STATUS: status,
+        leg.SIMULATED_TRANSFER: "true",
+    }
+    token = api.AccessToken(livekit.key, livekit.secret)
+    return token.with_identity(identity).with_kind("sip").with_attributes(attributes)
 
 
 class Telephone:
@@ -119,19 +139,8 @@ class Telephone:
     async def _join(
         self, identity: str, number: str, line: str, status: str, room: api.RoomConfiguration | None = None
     ) -> None:
-        attributes = {
-            "sip.callID": f"SCL_{secrets.token_hex(6)}",
-            "sip.trunkPhoneNumber": line,
-            leg.PHONE_NUMBER: number,
-            leg.CALL_STATUS: status,
-            leg.SIMULATED_TRANSFER: "true",
-        }
-        token = (
-            api.AccessToken(self._livekit.key, self._livekit.secret)
-            .with_identity(identity)
-            .with_kind("sip")
-            .with_attributes(attributes)
-            .with_grants(api.VideoGrants(room_join=True, room=self.room_name, can_update_own_metadata=True))
+        token = leg_token(self._livekit, identity, number, line, status).with_grants(
+            api.VideoGrants(room_join=True, room=self.room_name, can_update_own_metadata=True)
         )
         await self.visit.enter(
             self._livekit.url,

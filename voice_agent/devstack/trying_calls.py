@@ -14,11 +14,11 @@ from knowledge.journal.recovery import recover
 from knowledge.lines import Line
 from knowledge.model_choices import Stage
 from policy.consent import Status
-from policy.errors import InvalidInputError, NotFoundError, UnavailableError
+from policy.errors import NotFoundError, UnavailableError
 from telephony import dialling, numbers
 from voice_agent.client import steps, talk
 from voice_agent.client.microphones import SAMPLE_RATE
-from voice_agent.client.telephone import FarEnd, Telephone
+from voice_agent.client.telephone import FarEnd, Telephone, check_caller
 from voice_agent.client.visit import Said, Visit
 from voice_agent.conversation.switchboard import switchboard
 from voice_agent.devstack import stack
@@ -118,10 +118,7 @@ async def _line(database: Database, agent: Agent, trial: Trial) -> Line:
                 "This account has no local line.", "Add one with `voice-agent line add NUMBER`."
             )
         line = await lines.find(scope, numbers.e164(trial.to))
-    if numbers.caller_id(trial.caller, line.number) is None and not numbers.is_withheld(trial.caller):
-        raise InvalidInputError(
-            f"{trial.caller[:40]!r} is not a telephone number.", "Write it like +12025550100, or `anonymous`."
-        )
+    check_caller(trial.caller, line)
     return line
 
 

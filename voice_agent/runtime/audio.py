@@ -33,9 +33,14 @@ def decode(content: bytes, what: str, sample_rate: int) -> Samples:
 
 
 def write_wav(path: Path, samples: Samples, sample_rate: int) -> None:
-    with path.open("wb") as file, wave.open(file, "wb") as wav:
+    path.write_bytes(as_wav(samples, sample_rate))
+
+
+def as_wav(samples: Samples, sample_rate: int) -> bytes:
+    with wave.open(file := io.BytesIO(), "wb") as wav:
         wav.setparams((1, 2, sample_rate, 0, "NONE", ""))
         wav.writeframes(samples.tobytes())
+    return file.getvalue()
 
 
 def _decode(file: io.BufferedIOBase, what: str, sample_rate: int, most_seconds: float) -> Samples:

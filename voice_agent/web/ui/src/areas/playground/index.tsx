@@ -1,5 +1,3 @@
-import { Page } from "../../kit";
+import "./playground.css";
 
-export default function Playground() {
-  return <Page title="Playground">{null}</Page>;
-}
+export { Playground as default } from "./Playground";

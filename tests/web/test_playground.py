@@ -1,0 +1,72 @@
+import jwt
+import pytest
+
+from knowledge.fleet import lifecycle
+from policy.lifecycle import State
+from tests.rig.console import console_of
+from tests.rig.fixtures import new_agent
+from tests.web.furnished.playground import furnish
+
+PUBLIC = "wss://rooms.example.com"
+
+
+@pytest.fixture
+async def with_rooms(work, home, livekit):
+    home.variables |= livekit | {"VOICE_AGENT_LIVEKIT_PUBLIC_URL": PUBLIC}
+    async with console_of(work.database.url, home.settings, work.agent) as console:
+        yield console
+
+
+async def line_of(console):
+    await furnish(console)
+    [line] = (await console.ask("GET", "/playground/lines"))["items"]
+    return line["number"]
+
+
+async def test_a_callers_token_is_for_a_microphone_in_one_new_room_for_a_minute(with_rooms):
+    call = {"to": await line_of(with_rooms), "caller": "+12025550143"}
+    first, second = [await with_rooms.ask("POST", "/playground/calls", call) for _ in range(2)]
+    claims = jwt.decode(first["token"], options={"verify_signature": False})
+
+    assert {name: value for name, value in claims["video"].items() if value} == {
+        "roomJoin": True,
+        "room": first["room"],
+        "canPublish": True,
+        "canPublishData": True,
+        "canPublishSources": ["microphone"],
+        "canSubscribe": True,
+    }
+    assert (claims["kind"], "sip" in claims, claims["roomConfig"]["maxParticipants"]) == ("sip", False, 1)
+    assert claims["exp"] - claims["nbf"] <= 61
+    assert first["room"] != second["room"]
+    assert first["url"] == (await with_rooms.ask("POST", "/agents/{agent}/playground/rooms"))["url"] == PUBLIC
+
+
+async def test_another_account_can_neither_call_a_line_nor_read_or_speak_in_its_room(console):
+    room = "/playground/rooms/{room_name}".format(**(await furnish(console))[0])
+    [line] = (await console.ask("GET", "/playground/lines"))["items"]
+    other = await console.of(await new_agent(console.database))
+
+    assert (await other.ask("GET", "/playground/lines"))["items"] == []
+    assert (await other.fails("POST", "/playground/calls", {"to": line["number"]}))["code"] == "not_found"
+    assert (await other.fails("GET", room))["code"] == "not_found"
+    assert (await other.fails("POST", f"{room}/speak", {"text": "Hello."}))["code"] == "not_found"
+    assert (await console.ask("GET", room))["conversation"]["end_reason"] == "blocked"
+    assert (await console.fails("POST", f"{room}/speak", {"text": "Hello."}))[
+        "message"
+    ] == "That call is over."
+
+
+async def test_what_stands_in_the_way_of_talking_is_named(console):
+    to = await line_of(console)
+
+    async def refusals():
+        owner = await console.fails("POST", "/agents/{agent}/playground/rooms")
+        return {owner["message"], (await console.fails("POST", "/playground/calls", {"to": to}))["message"]}
+
+    assert (await console.fails("POST", "/playground/calls", {"to": to, "caller": "12"}))["code"] == "invalid"
+    assert await refusals() == {"LiveKit is not running."}
+    async with console.scope() as scope:
+        await lifecycle.request(scope, console.agent, State.PAUSED)
+    [refusal] = await refusals()
+    assert "is paused" in refusal

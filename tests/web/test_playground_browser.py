@@ -1,0 +1,126 @@
+"""Real Chromium in a real room, with the real worker."""
+
+import re
+
+import numpy as np
+from playwright.async_api import expect
+
+from knowledge import memories
+from knowledge.journal import reading
+from tests.rig import models as scripted
+from tests.rig.console import HOSTILE, console_of
+from tests.rig.models import Calls
+from tests.rig.owner import SPEECH
+from tests.rig.phone import ANN, phone_of
+from tests.rig.tools import everything_stored
+from voice_agent.client.microphones import SAMPLE_RATE
+from voice_agent.runtime import audio
+
+# Resolves once what the page plays has been loud twenty times.
+SOUND = """async () => {
+    const context = new AudioContext(), meter = context.createAnalyser(), wave = new Float32Array(2048);
+    const player = document.querySelector('audio');
+    context.createMediaStreamSource(player.srcObject).connect(meter);
+    for (let loud = 0, tries = 0; loud < 20; tries++) {
+        if (tries > 3000) return false;
+        await new Promise(go => setTimeout(go, 20));
+        meter.getFloatTimeDomainData(wave);
+        loud += Math.hypot(...wave) / Math.sqrt(wave.length) > 0.05;
+    }
+    return !player.paused && !player.muted;
+}"""
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def send(page, text):
+    await page.get_by_label("Message").fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def at_rest(page):
+    await expect(page.get_by_text("Listening", exact=True)).to_be_visible()
+
+
+async def test_the_owner_is_heard_hears_the_agent_and_carries_on_after_a_reload(site, owner, tmp_path):
+    models, wav = owner.models, tmp_path / "microphone.wav"
+    # Chromium plays it over and over. Only the first time has words for the scripted transcriber.
+    audio.write_wav(wav, np.concatenate([np.zeros(4 * SAMPLE_RATE, np.int16), SPEECH]), SAMPLE_RATE)
+    async with owner.scope() as scope:
+        await memories.add(scope, owner.agent, f"My dentist is Dr Okafor. {HOSTILE}")
+    models.transcripts.append("Who is my dentist?")
+    models.replies.append("Your dentist is Dr Okafor.")
+
+    async with (
+        console_of(site.home.variables["DATABASE_URL"], site.home.settings, owner.agent) as console,
+        console.page(microphone=wav) as page,
+    ):
+        log = page.get_by_role("log")
+        await button(page, "Start talking").click()
+        await expect(log).to_contain_text("You: Who is my dentist?")
+        await button(page, "Mute").click()
+        await expect(log).to_contain_text(f"Recalled My dentist is Dr Okafor. {HOSTILE}")
+        await expect(log.get_by_role("img", name=re.compile(r"Transcribe \d.*Model \d"))).to_be_visible()
+        await expect(log.get_by_text("Your dentist is Dr Okafor.")).to_have_count(1)
+
+        await page.reload()
+        await expect(button(page, "Turn on microphone")).to_be_visible()
+        await expect(log).to_contain_text("Who is my dentist?")
+        models.replies.extend([Calls("remember", {"text": "The check-up is in March."}), "It is noted."])
+        await send(page, "Remember that the check-up is in March.")
+        await page.wait_for_function("() => document.querySelector('audio')?.srcObject")
+        assert await page.evaluate(SOUND)
+        await button(page, "Approve").click()
+        await expect(log).to_contain_text("It is noted.")
+        await expect(log.get_by_role("group").filter(has_text="remember")).to_contain_text("OK")
+        await at_rest(page)
+
+        await button(page, "Hang up").click()
+        await expect(page.get_by_text("You hung up")).to_be_visible()
+        await expect(log).to_contain_text("It is noted.")
+        async with owner.scope() as scope:
+            [session] = await reading.recent(scope)
+            assert await memories.with_text(scope, owner.agent.id, "The check-up is in March.")
+        link = page.get_by_role("link", name="Open the stored conversation")
+        await expect(link).to_have_attribute("href", f"/calls/conversations/{session.session_id}")
+
+
+async def test_a_call_without_consent_is_heard_live_shown_as_withheld_and_stored_nowhere(site, monkeypatch):
+    # What the caller types has to pass the real voice detector, which takes no tone for speech.
+    monkeypatch.setattr(scripted, "tone", lambda seconds: SPEECH)
+    async with (
+        phone_of(site.home, consent="ask") as phone,
+        console_of(site.home.variables["DATABASE_URL"], site.home.settings, phone.agent) as console,
+        console.page() as page,
+    ):
+        log, models = page.get_by_role("log"), phone.models
+        await page.evaluate(
+            "() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError')) }"
+        )
+        await button(page, "As a caller").click()
+        await page.get_by_label("Calling from").fill(ANN)
+        await button(page, f"Call {phone.line.number}").click()
+        await expect(page.get_by_text("The microphone is blocked.")).to_be_visible()
+        await expect(log).to_contain_text("with the star key.")
+        await button(page, "2").click()
+        await expect(log).to_contain_text("How can I help?")
+
+        models.transcripts.append("The word is xylophone.")
+        models.replies.extend([Calls("search_memories", {"query": "xylophone"}), "Xylophone, I see."])
+        await send(page, "The word is xylophone.")
+        for words in ("Pressed 2", "The word is xylophone.", "Xylophone, I see."):
+            await expect(
+                log.get_by_role("paragraph").filter(has_text=words).get_by_label("Not stored")
+            ).to_be_visible()
+        await expect(log.get_by_role("group").filter(has_text="search_memories")).to_contain_text("Withheld")
+        await expect(page.get_by_text("Speech is withheld")).to_be_visible()
+        await at_rest(page)
+        in_browser = await page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+        await page.get_by_role("link", name="Settings").click()
+        stored = await phone.ended()
+        assert (stored.end_reason, stored.call.number, stored.turns) == ("hung_up", ANN, [])
+        assert (stored.consent.status, stored.consent.method) == ("declined", "keypad")
+        assert "xylophone" not in (await everything_stored(phone.database) + in_browser).lower()
