@@ -67,6 +67,6 @@ async def test_what_stands_in_the_way_of_talking_is_named(console):
     assert (await console.fails("POST", "/playground/calls", {"to": to, "caller": "12"}))["code"] == "invalid"
     assert await refusals() == {"LiveKit is not running."}
     async with console.scope() as scope:
-        await lifecycle.request(scope, console.agent, State.PAUSED)
+        await lifecycle.request(scope, console.agent, State.PAUSING)
     [refusal] = await refusals()
     assert "is paused" in refusal

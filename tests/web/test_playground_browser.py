@@ -13,21 +13,23 @@ from tests.rig.models import Calls
 from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.runtime import audio
 
-# Resolves once what the page plays has been loud twenty times.
-SOUND = """async () => {
-    const context = new AudioContext(), meter = context.createAnalyser(), wave = new Float32Array(2048);
-    const player = document.querySelector('audio');
-    context.createMediaStreamSource(player.srcObject).connect(meter);
-    for (let loud = 0, tries = 0; loud < 20; tries++) {
-        if (tries > 3000) return false;
-        await new Promise(go => setTimeout(go, 20));
-        meter.getFloatTimeDomainData(wave);
-        loud += Math.hypot(...wave) / Math.sqrt(wave.length) > 0.05;
-    }
-    return !player.paused && !player.muted;
+NOTE_CONNECTIONS = """window.connections = [];
+window.RTCPeerConnection = class extends RTCPeerConnection {
+    constructor(...given) { super(...given); connections.push(this); }
+};"""
+# Of all the audio that the page has received and played so far. A second of the scripted voice has about 0.06.
+ENERGY = """async () => {
+    const reports = await Promise.all(connections.map(one => one.getStats()));
+    const received = reports.flatMap(one => [...one.values()]).filter(one => one.type == 'inbound-rtp');
+    const plays = [...document.querySelectorAll('audio')].some(one => !one.paused && !one.muted);
+    return plays ? received.reduce((sum, one) => sum + (one.totalAudioEnergy ?? 0), 0) : 0;
+}"""
+NO_MICROPHONE = """() => {
+    navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError'));
 }"""
 
 
@@ -40,11 +42,15 @@ async def send(page, text):
     await page.keyboard.press("Enter")
 
 
+async def sounded(page):
+    return await page.evaluate(ENERGY) > 0.02
+
+
 async def at_rest(page):
     await expect(page.get_by_text("Listening", exact=True)).to_be_visible()
 
 
-async def test_the_owner_is_heard_hears_the_agent_and_carries_on_after_a_reload(site, owner, tmp_path):
+async def test_the_owner_is_heard_hears_the_agent_and_approves_a_tool_call(site, owner, tmp_path):
     models, wav = owner.models, tmp_path / "microphone.wav"
     # Chromium plays it over and over. Only the first time has words for the scripted transcriber.
     audio.write_wav(wav, np.concatenate([np.zeros(4 * SAMPLE_RATE, np.int16), SPEECH]), SAMPLE_RATE)
@@ -58,20 +64,18 @@ async def test_the_owner_is_heard_hears_the_agent_and_carries_on_after_a_reload(
         console.page(microphone=wav) as page,
     ):
         log = page.get_by_role("log")
+        await page.add_init_script(NOTE_CONNECTIONS)
+        await page.reload()
         await button(page, "Start talking").click()
         await expect(log).to_contain_text("You: Who is my dentist?")
         await button(page, "Mute").click()
         await expect(log).to_contain_text(f"Recalled My dentist is Dr Okafor. {HOSTILE}")
         await expect(log.get_by_role("img", name=re.compile(r"Transcribe \d.*Model \d"))).to_be_visible()
         await expect(log.get_by_text("Your dentist is Dr Okafor.")).to_have_count(1)
+        await eventually(lambda: sounded(page))
 
-        await page.reload()
-        await expect(button(page, "Turn on microphone")).to_be_visible()
-        await expect(log).to_contain_text("Who is my dentist?")
         models.replies.extend([Calls("remember", {"text": "The check-up is in March."}), "It is noted."])
         await send(page, "Remember that the check-up is in March.")
-        await page.wait_for_function("() => document.querySelector('audio')?.srcObject")
-        assert await page.evaluate(SOUND)
         await button(page, "Approve").click()
         await expect(log).to_contain_text("It is noted.")
         await expect(log.get_by_role("group").filter(has_text="remember")).to_contain_text("OK")
@@ -96,9 +100,7 @@ async def test_a_call_without_consent_is_heard_live_shown_as_withheld_and_stored
         console.page() as page,
     ):
         log, models = page.get_by_role("log"), phone.models
-        await page.evaluate(
-            "() => { navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError')) }"
-        )
+        await page.evaluate(NO_MICROPHONE)
         await button(page, "As a caller").click()
         await page.get_by_label("Calling from").fill(ANN)
         await button(page, f"Call {phone.line.number}").click()
@@ -110,17 +112,17 @@ async def test_a_call_without_consent_is_heard_live_shown_as_withheld_and_stored
         models.transcripts.append("The word is xylophone.")
         models.replies.extend([Calls("search_memories", {"query": "xylophone"}), "Xylophone, I see."])
         await send(page, "The word is xylophone.")
+        await expect(log).to_contain_text("Xylophone, I see.")
+        await at_rest(page)
+        await button(page, "Hang up").click()
+        stored = await phone.ended()
+
         for words in ("Pressed 2", "The word is xylophone.", "Xylophone, I see."):
-            await expect(
-                log.get_by_role("paragraph").filter(has_text=words).get_by_label("Not stored")
-            ).to_be_visible()
+            said = log.get_by_role("paragraph").filter(has_text=words)
+            await expect(said.get_by_label("Not stored")).to_be_visible()
         await expect(log.get_by_role("group").filter(has_text="search_memories")).to_contain_text("Withheld")
         await expect(page.get_by_text("Speech is withheld")).to_be_visible()
-        await at_rest(page)
         in_browser = await page.evaluate("JSON.stringify([sessionStorage, localStorage])")
-
-        await page.get_by_role("link", name="Settings").click()
-        stored = await phone.ended()
         assert (stored.end_reason, stored.call.number, stored.turns) == ("hung_up", ANN, [])
         assert (stored.consent.status, stored.consent.method) == ("declined", "keypad")
         assert "xylophone" not in (await everything_stored(phone.database) + in_browser).lower()

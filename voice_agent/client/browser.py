@@ -1,4 +1,4 @@
-"""What a browser needs to be a room's client: a way in as the owner or as a caller, and a voice for a caller who types."""
+"""What a browser needs in a room: a way in as the owner or as a caller, and a voice for a caller who types."""
 
 import secrets
 from datetime import UTC, datetime, timedelta

@@ -3,7 +3,6 @@ import {
   RoomAudioRenderer,
   StartAudio,
   useConnectionState,
-  useTranscriptions,
   useVoiceAssistant,
 } from "@livekit/components-react";
 import { PhoneOff } from "lucide-react";
@@ -36,7 +35,6 @@ export function Presence({ visit, name, stored, again }: PresenceProps) {
   const { state, audioTrack } = useVoiceAssistant();
   const reconnecting = useConnectionState().toLowerCase().includes("reconnecting");
   const { phase } = visit.state;
-  useHearing(visit);
   const reason = stored?.end_reason;
   const doing = {
     joining: visit.dialled ? "Ringing…" : "Connecting…",
@@ -67,13 +65,7 @@ export function Presence({ visit, name, stored, again }: PresenceProps) {
           <>
             <StartAudio className="button primary" label="Turn on sound" />
             {phase === "live" && <Microphone visit={visit} />}
-            <Button
-              primary
-              danger
-              icon={PhoneOff}
-              autoFocus={!document.activeElement?.closest("form")}
-              onClick={() => visit.hangUp()}
-            >
+            <Button primary danger icon={PhoneOff} onClick={() => visit.hangUp()}>
               Hang up
             </Button>
             <RoomAudioRenderer />
@@ -82,22 +74,6 @@ export function Presence({ visit, name, stored, again }: PresenceProps) {
       </div>
     </header>
   );
-}
-
-/** LiveKit forgets the transcript when the room closes, so the visit keeps it. */
-function useHearing(visit: Visit) {
-  const streams = useTranscriptions();
-  useEffect(() => {
-    if (!streams.length) return;
-    visit.hear(
-      streams.map(({ text, participantInfo, streamInfo }) => ({
-        id: streamInfo.attributes?.["lk.segment_id"] ?? streamInfo.id,
-        at: streamInfo.timestamp,
-        role: participantInfo.identity === visit.room.localParticipant.identity ? "user" : "agent",
-        text,
-      })),
-    );
-  }, [streams, visit]);
 }
 
 function Clock({ visit, stored }: { visit: Visit; stored: Conversation }) {

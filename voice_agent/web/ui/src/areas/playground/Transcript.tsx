@@ -19,13 +19,15 @@ interface TranscriptProps {
 export function Transcript({ items, names, memories, withheldUntil, children }: TranscriptProps) {
   const frame = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
+  const top = useRef(0);
   useEffect(() => {
     const shown = frame.current as HTMLDivElement;
+    // The button that began the conversation is gone, and the keyboard's place with it.
+    if (document.activeElement === document.body) shown.focus({ preventScroll: true });
     const observer = new ResizeObserver(() => follows.current && shown.scrollTo(0, shown.scrollHeight));
     for (const part of [shown, ...shown.children]) observer.observe(part);
     return () => observer.disconnect();
   }, []);
-  const top = useRef(0);
   const longest = Math.max(SHORTEST_SCALE_MS, ...items.map((one) => (one.kind === "said" && one.latency?.total) || 0));
 
   return (

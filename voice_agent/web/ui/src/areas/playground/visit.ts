@@ -1,4 +1,4 @@
-import { DisconnectReason, type Participant, Room, RoomEvent, Track } from "livekit-client";
+import { DisconnectReason, type Participant, Room, RoomEvent, type TextStreamReader, Track } from "livekit-client";
 import { api, data } from "../../api";
 import { Handset } from "./handset";
 import { type Dialled, type Saved, save } from "./saved";
@@ -55,6 +55,10 @@ export class Visit {
       .on(RoomEvent.TrackUnmuted, keepMicrophone)
       .on(RoomEvent.ParticipantDisconnected, () => this.awaitAgent())
       .on(RoomEvent.Disconnected, (reason) => this.onDisconnected(reason));
+    // Not `useTranscriptions`, which forgets all when the room closes, and throws if that cuts a sentence off.
+    this.room.registerTextStreamHandler("lk.transcription", (reader, { identity }) => {
+      this.read(reader, identity).catch(() => undefined);
+    });
   }
 
   readonly watch = (watcher: () => void) => {
@@ -125,7 +129,7 @@ export class Visit {
     } else {
       const at = this.now();
       const { id } = await this.room.localParticipant.sendText(text, { topic: "lk.chat" });
-      this.hear([{ id, at, role: "user", text }]);
+      this.hear({ id, at, role: "user", text });
     }
   }
 
@@ -134,15 +138,8 @@ export class Visit {
     const last = this.state.heard.findLast((one) => one.keyedAt);
     const goesOn = last?.keyedAt && at - last.keyedAt < KEY_PAUSE_MS && !/[#*]/.test(last.text + key.replace("#", ""));
     const entry: Heard = goesOn ? last : { id: `keys ${at}`, at, role: "user", text: KEYPAD };
-    this.hear([{ ...entry, text: entry.text + key, keyedAt: at }]);
+    this.hear({ ...entry, text: entry.text + key, keyedAt: at });
     await this.room.localParticipant.publishDtmf(KEYS.indexOf(key), key).catch(() => undefined);
-  }
-
-  /** New words, or more of those that have the same id. */
-  hear(latest: Heard[]) {
-    const all = new Map(this.state.heard.map((one) => [one.id, one]));
-    for (const one of latest) all.set(one.id, { ...one, at: all.get(one.id)?.at ?? one.at });
-    this.change({ heard: [...all.values()] });
   }
 
   /** Shows what became of an attempt to switch the microphone. */
@@ -178,6 +175,23 @@ export class Visit {
     if (!kept.microphone) return;
     await this.switching(() => (handset ? handset.listen(true) : room.localParticipant.setMicrophoneEnabled(true)));
     if (this.over) this.end();
+  }
+
+  private async read(reader: TextStreamReader, speaker: string) {
+    const { id, timestamp: at, attributes } = reader.info;
+    const role = speaker === this.room.localParticipant.identity ? "user" : "agent";
+    let text = "";
+    for await (const more of reader) {
+      text += more;
+      this.hear({ id: attributes?.["lk.segment_id"] ?? id, at, role, text });
+    }
+  }
+
+  /** New words, or a later form of those that have the same id. */
+  private hear(latest: Heard) {
+    const all = new Map(this.state.heard.map((one) => [one.id, one]));
+    all.set(latest.id, { ...latest, at: all.get(latest.id)?.at ?? latest.at });
+    this.change({ heard: [...all.values()] });
   }
 
   private lookAt(who: Participant) {
