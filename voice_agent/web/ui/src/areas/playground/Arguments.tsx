@@ -20,7 +20,8 @@ export function Arguments({ json }: { json: string }) {
 export function inBrief(json: string | null): string {
   return Object.values(parsed(json ?? "") ?? {})
     .map(shown)
-    .join(" · ");
+    .join(" · ")
+    .replaceAll("\n", ", ");
 }
 
 function shown(value: unknown): string {

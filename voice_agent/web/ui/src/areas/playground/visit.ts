@@ -7,6 +7,7 @@ import { CONNECTION_LOST, connectionTrouble, microphoneTrouble, NO_AGENT, OTHER_
 
 // As in voice_agent/conversation/invitation.py and telephony/leg.py.
 const SESSION = "voice_agent.session";
+const BUSY = "voice_agent.busy";
 const ENDED = "voice_agent.ended";
 const PROBLEM = "voice_agent.problem";
 const HANG_UP = "voice_agent.hang_up";
@@ -39,6 +40,7 @@ export class Visit {
   joinedAt = Number.POSITIVE_INFINITY;
   private kept?: Saved;
   private agent?: Participant;
+  private greeted = false;
   private timers: number[] = [];
   private readonly watchers = new Set<() => void>();
 
@@ -117,7 +119,8 @@ export class Visit {
 
   /** It waits for the agent. A phone line takes no text, so a caller's is spoken. */
   async type(text: string) {
-    while (this.state.phase === "joining") await this.nextChange();
+    // A greeting that is cut off before its first sound can leave the agent's later speech out of step.
+    while (!this.greeted && !this.over) await this.nextChange();
     if (this.over) throw new Error("The message was not sent, since the conversation is over.");
     if (this.handset) {
       const params = { path: { room_name: this.state.name ?? "" } };
@@ -198,6 +201,7 @@ export class Visit {
     if (!who.isAgent || this.over) return;
     this.agent = who;
     const said = who.attributes;
+    this.greeted ||= said["lk.agent.state"] === "speaking" || said[BUSY] === "false";
     if (said[PROBLEM]) this.change({ problem: said[PROBLEM] });
     if (said[ENDED]) this.end();
     else if (said[SESSION]) this.change({ phase: "live", late: false });
