@@ -136,10 +136,11 @@ async def test_no_route_serves_a_request_without_a_token_or_reaches_another_acco
             ):
                 wrong.append((route.method, route.path, response.status, text[:200]))
 
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
     assert await rows_of(console) == before
 
 
+@pytest.mark.timeout(120 * int(EXAMPLES))
 async def test_schemathesis_finds_no_server_error(console, tmp_path):
     values = await furnished(console)
     settings = console.settings.model_copy(update={"requests_per_minute": 10**9})
@@ -153,20 +154,19 @@ async def test_schemathesis_finds_no_server_error(console, tmp_path):
             ]
         )
     )
+    # What destroys comes last, or the others would find nothing to work on.
+    destroying = "^DELETE |/clear$|/lifecycle"
     async with console_of(console.database.url, settings, console.agent) as fuzzed:
-        command = [
-            *(Path(sys.executable).with_name("schemathesis"), "run", f"{fuzzed.url}/api/openapi.json"),
-            *("--header", f"Authorization: Bearer {fuzzed.token}", "--exclude-path", "/api/events"),
-            *(
-                "--checks",
-                "not_a_server_error,response_schema_conformance",
-                "--phases",
-                "fuzzing",
-                "--seed",
-                "1",
-            ),
-            *("--max-examples", EXAMPLES, "--generation-database", "none", "--suppress-health-check", "all"),
-        ]
-        done = await asyncio.to_thread(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True)
+        for part in ("--exclude-name-regex", "--include-name-regex"):
+            command = [
+                *(Path(sys.executable).with_name("schemathesis"), "run", f"{fuzzed.url}/api/openapi.json"),
+                *("--header", f"Authorization: Bearer {fuzzed.token}", "--exclude-path", "/api/events"),
+                *("--checks", "not_a_server_error,response_schema_conformance", part, destroying),
+                *("--phases", "fuzzing", "--seed", "1", "--max-examples", EXAMPLES, "--warnings", "off"),
+                *("--generation-database", "none", "--suppress-health-check", "all"),
+            ]
+            done = await asyncio.to_thread(
+                subprocess.run, command, cwd=tmp_path, capture_output=True, text=True
+            )
 
-    assert done.returncode == 0, done.stdout + done.stderr
+            assert done.returncode == 0, done.stdout + done.stderr

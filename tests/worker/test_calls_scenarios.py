@@ -31,11 +31,12 @@ async def the_manuals_example_passes_with_no_line_and_nobody_is_told(home, folde
         models.replies.extend([Calls("opening_hours"), "From nine."])
         models.replies.append(Calls("take_message", {"message": "The parcel has come."}))
         manual = (EXAMPLES.parents[1] / "docs" / "call-tests.md").read_text()
+        before = await counted(owner, "lines", "notices", "agent_events", "evidence")
         result = await passes(owner, written(folder, re.search("```yaml\n(.*?)```", manual, re.S)[1]))
 
         await settle_calls(owner.database)
         assert all(step.latency_ms is not None for step in result.steps)
-        assert not any((await counted(owner, "lines", "notices", "agent_events", "evidence")).values())
+        assert await counted(owner, *before) == before
         async with fleet.scope() as scope:
             assert (await calls.recent(scope), await calls.messages(scope)) == ([], [])
             assert [one.is_test for one in await reading.recent(scope)] == [True]

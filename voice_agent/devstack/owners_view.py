@@ -14,7 +14,7 @@ from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.public_choices import HARMLESS_OPTIONS
-from voice_agent.models.selection import LOCAL, Selection, label, select
+from voice_agent.models.selection import LOCAL, Selection, label, pipeline, select
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
@@ -103,8 +103,7 @@ async def parts(settings: Settings) -> list[Part]:
 
 def _in_use(agent: Agent, keys: Keys) -> Selection:
     """Beside a realtime model, the pipeline still serves calls and text."""
-    pipeline = {stage: own for stage, own in agent.models.items() if stage is not Stage.REALTIME}
-    return {**select(pipeline, keys), **select(agent.models, keys)}
+    return {**pipeline(agent.models, keys), **select(agent.models, keys)}
 
 
 def _shown(stage: Stage, choice: ModelChoice) -> Model:

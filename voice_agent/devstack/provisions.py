@@ -15,6 +15,7 @@ from voice_agent.models.local import catalog
 from voice_agent.models.selection import (
     COMPATIBLE,
     LOCAL,
+    PIPELINE,
     Selection,
     checked,
     completed,
@@ -40,7 +41,7 @@ async def choose(
         keys = await Keys.load(scope, settings)
     if choice is not None:
         choice = checked(stage, choice, keys, fallback=fallback)
-        if fallback and stage not in select(agent.models, keys):
+        if fallback and stage not in {*select(agent.models, keys), *PIPELINE}:
             raise InvalidInputError(
                 f"{agent.name} does not use a {stage} model now.", "Choose the model before its fallback."
             )

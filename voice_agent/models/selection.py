@@ -46,6 +46,11 @@ def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     return selection
 
 
+def pipeline(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
+    """What serves calls and text, also for an agent that talks to its owner with a realtime model."""
+    return select({stage: own for stage, own in chosen.items() if stage is not Stage.REALTIME}, keys)
+
+
 def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str = "en") -> Selection:
     """Always the pipeline, since code has to hear and say things itself; in the line's language."""
 
@@ -61,21 +66,21 @@ def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str
             return choice.model_copy(update={"model": LANGUAGES[language].local_voice})
         return choice
 
-    pipeline = select({stage: own for stage, own in chosen.items() if stage is not Stage.REALTIME}, keys)
     return {
-        stage: tuple(localised(stage, choice) for choice in choices) for stage, choices in pipeline.items()
+        stage: tuple(localised(stage, choice) for choice in choices)
+        for stage, choices in pipeline(chosen, keys).items()
     }
 
 
 def for_text(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     """The chat model, also for an agent that talks with a realtime one."""
-    pipeline = for_the_phone(chosen, keys)
-    return {stage: pipeline[stage] for stage in (Stage.LLM, Stage.EMBEDDINGS)}
+    stages = pipeline(chosen, keys)
+    return {stage: stages[stage] for stage in (Stage.LLM, Stage.EMBEDDINGS)}
 
 
 def for_learning(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
-    pipeline = for_the_phone(chosen, keys)
-    return {Stage.LLM: pipeline.get(Stage.LEARNING, pipeline[Stage.LLM])}
+    stages = pipeline(chosen, keys)
+    return {Stage.LLM: stages.get(Stage.LEARNING, stages[Stage.LLM])}
 
 
 def uses_trial_model(selection: Selection) -> bool:

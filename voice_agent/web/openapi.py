@@ -85,7 +85,7 @@ def _operation(route: Route, schemas: dict[str, Any], shared: dict[str, Any]) ->
             for name, schema in query["properties"].items()
         ]
     if route.result is Download:
-        success = {"200": _content("A file.", "*/*", {"type": "string", "format": "binary"})}
+        success = {"200": _content("A file.", "*/*", {})}
     elif "return" in schemas:
         media_type = "text/event-stream" if route.streams else "application/json"
         success = {str(route.status): _content("Done.", media_type, schemas["return"])}

@@ -21,7 +21,6 @@ export function Page({ title, about, tabs, actions, children }: PageProps) {
   }, [title]);
   const { pathname } = useLocation();
   // At a phone's width the open tab may be beyond the edge.
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the path decides which tab is open
   useEffect(() => {
     const open = document.querySelector<HTMLElement>(".tabs .active");
     open?.parentElement?.scrollTo({ left: open.offsetLeft - 80 });

@@ -79,7 +79,15 @@ export function Conversations() {
                   </span>
                 ),
               },
-              { heading: "Outcome", cell: (row) => <span className="row"><Outcome of={row} />{row.is_test && <Badge tone="info">Test</Badge>}</span> },
+              {
+                heading: "Outcome",
+                cell: (row) => (
+                  <span className="row">
+                    <Outcome of={row} />
+                    {row.is_test && <Badge tone="info">Test</Badge>}
+                  </span>
+                ),
+              },
             ]}
           />
         )}
