@@ -71,6 +71,8 @@ def least(schema, name, values):
         or ([schema["const"]] if "const" in schema else [])
     ):
         return fixed[0]
+    if schema.get("minProperties"):
+        return {"word": least(schema["additionalProperties"], name, values)}
     if schema.get("type") == "object":
         return {key: least(schema["properties"][key], key, values) for key in schema.get("required", ())}
     if schema.get("type") == "array":
@@ -155,7 +157,7 @@ async def test_schemathesis_finds_no_server_error(console, tmp_path):
         )
     )
     # What destroys comes last, or the others would find nothing to work on.
-    destroying = "^DELETE |/clear$|/lifecycle"
+    destroying = "^DELETE |/clear$|/(pause|stop)$"
     async with console_of(console.database.url, settings, console.agent) as fuzzed:
         for part in ("--exclude-name-regex", "--include-name-regex"):
             command = [
