@@ -3,6 +3,7 @@
 livekit-agents goes by the clock, and so is ahead or behind whenever synthesis or the machine cannot keep up.
 """
 
+import asyncio
 import re
 from collections.abc import Sequence
 
@@ -12,7 +13,7 @@ from livekit.agents.voice import io
 
 
 class Playhead(io.AudioOutput):
-    def __init__(self, output: io.AudioOutput) -> None:
+    def __init__(self, output: io.AudioOutput, subscribed: "asyncio.Future[None] | None") -> None:
         super().__init__(
             label="Playhead",
             capabilities=io.AudioOutputCapabilities(pause=True),
@@ -21,11 +22,15 @@ class Playhead(io.AudioOutput):
         )
         # livekit-agents puts a proxy before a bare sink, and that has to see the frames too.
         self._output = self.next_in_chain or output
+        self._subscribed = subscribed
         self._parts: list[tuple[float, str]] = []
         self._seconds = 0.0
         self._open = False
 
     async def capture_frame(self, frame: rtc.AudioFrame) -> None:
+        if self._subscribed and not self._subscribed.done():
+            # The room's output awaits it bare. A greeting that is cut off there would cancel it, and mute the session.
+            await asyncio.shield(self._subscribed)
         if not self._open:
             self._open, self._parts, self._seconds = True, [], 0.0
         for part in frame.userdata.get(USERDATA_TIMED_TRANSCRIPT, ()):

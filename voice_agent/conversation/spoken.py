@@ -128,7 +128,7 @@ class SpokenConversation:
             ),
         )
         if output := self._session.output.audio:
-            self._session.output.audio = Playhead(output)
+            self._session.output.audio = Playhead(output, self._session.room_io.subscribed_fut)
 
     def greet(self) -> None:
         self.floor.say(self._joined.greeting)
