@@ -37,7 +37,7 @@ class Service(StrEnum):
 
 
 # What a conversation needs. The bridge is started only when it is asked for.
-USUAL = tuple(service for service in Service if service is not Service.SIP)
+USUAL = tuple(service for service in Service if service not in (Service.SIP, Service.CONSOLE))
 SIP_PROGRAM = "livekit-sip"
 NO_SIP = (
     f"{SIP_PROGRAM} is not on PATH: build it from github.com/livekit/sip, or try a line with `call simulate`."

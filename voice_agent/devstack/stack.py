@@ -182,7 +182,7 @@ async def as_dev(settings: Settings) -> AsyncIterator[None]:
 
 @contextlib.asynccontextmanager
 async def whole(settings: Settings, models: LocalModels, *, sip: bool = False) -> AsyncIterator[Stack]:
-    stack = Stack(settings, list(Service) if sip else services.USUAL, models)
+    stack = Stack(settings, list(Service) if sip else [*services.USUAL, Service.CONSOLE], models)
     try:
         await stack.start()
         yield stack

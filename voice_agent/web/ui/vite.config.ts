@@ -3,6 +3,13 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
-  // LiveKit's client is one large chunk, which only the playground loads.
-  build: { outDir: "../static", emptyOutDir: true, chunkSizeWarningLimit: 800, reportCompressedSize: false },
+  build: {
+    outDir: "../static",
+    emptyOutDir: true,
+    // The wheel carries these libraries, and so has to carry their licences.
+    license: { fileName: "licenses.md" },
+    // LiveKit's client is one large chunk, which only the playground loads.
+    chunkSizeWarningLimit: 800,
+    reportCompressedSize: false,
+  },
 });
