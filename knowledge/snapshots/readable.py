@@ -16,6 +16,15 @@ _DIGESTS = {
     ("mcp_servers", "tool_facts"),
     ("mcp_tools", "fingerprint"),
 }
+# What the operator gave may be in these: commands, code, paths and private addresses.
+_OPERATORS = {
+    ("agents", "models"),
+    ("agent_declarations", "manifest"),
+    ("agent_declarations", "sources"),
+    ("mcp_servers", "address"),
+    ("mcp_servers", "problem"),
+    ("skills", "copy_of"),
+}
 _ROWS_AT_ONCE = 500
 
 
@@ -23,12 +32,13 @@ async def exported(scope: Scope) -> list[Table]:
     return [table for table in await tables.every(scope) if table.of_accounts and table.name not in LEFT_OUT]
 
 
-async def rows(scope: Scope, table: Table) -> AsyncIterator[dict[str, Any]]:
+async def rows(scope: Scope, table: Table, *, operator: bool) -> AsyncIterator[dict[str, Any]]:
     """In an account's scope, oldest first where a row has a time."""
+    hidden = _DIGESTS if operator else _DIGESTS | _OPERATORS
     columns = [
         name
         for name in table.columns
-        if table.types[name].rpartition(".")[2] not in _OPAQUE_TYPES and (table.name, name) not in _DIGESTS
+        if table.types[name].rpartition(".")[2] not in _OPAQUE_TYPES and (table.name, name) not in hidden
     ]
     order = [*(name for name in ("created_at", "at") if name in columns), *table.key]
     statement = (

@@ -6,12 +6,13 @@ import zipfile
 
 import pytest
 
-from knowledge import agents, notices
+from knowledge import agents, notices, skills
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import UnavailableError
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.waiting import eventually
+from tests.web.furnished.tools import stocked
 from voice_agent.models.local import catalog
 
 SOUL, NOTE = "/agents/{agent}/documents/soul", "/agents/{agent}/documents/note"
@@ -150,3 +151,22 @@ async def test_the_export_holds_this_account_alone_and_no_key_comes_back(console
     assert b"neighbour" not in everything
     assert (await console.ask("GET", "/keys"))["items"] == [{"name": "groq", "source": "stored"}]
     assert list(console.settings.home.folder("uploads").iterdir()) == []
+
+
+async def test_the_export_holds_none_of_the_operators_commands_addresses_and_paths(console):
+    server = await stocked(console, "files", {}, command=("/nonexistent/files", "hunter2"))
+    await console.ask("POST", f"/mcp-servers/{server.id}/test")
+    inner = ModelChoice(provider="compatible", model="big", url="http://inner.invalid/v1")
+    async with console.scope() as scope:
+        await agents.choose_model(scope, console.agent, Stage.LEARNING, inner)
+        tea = skills.Document(slug="tea", name="Tea", description="Brew.", body="Boil.", copy_of="/srv/tea")
+        await skills.add(scope, tea)
+
+    async with console.http.get(
+        f"{console.url}/api/account/export", headers={"Authorization": f"Bearer {console.token}"}
+    ) as response:
+        archive = zipfile.ZipFile(io.BytesIO(await response.read()))
+
+    everything = b"".join(map(archive.read, archive.namelist())).decode()
+    assert [one["name"] for one in json.loads(archive.read("data/mcp_servers.json"))] == ["files"]
+    assert not [word for word in ("nonexistent", "hunter2", "inner.invalid", "/srv") if word in everything]

@@ -55,7 +55,7 @@ async def export_account(database: Database, account: Account, folder: Path) -> 
         with tempfile.TemporaryDirectory(dir=folder, prefix=".part-") as draft:
             async with database.account(account.id) as scope:
                 await tables.freeze(scope)
-                rows = await _write_account(scope, account, Path(draft))
+                rows = await _write_account(scope, account, Path(draft), operator=True)
             for part in list(Path(draft).iterdir()):
                 shutil.move(part, folder)
     except OSError as error:
@@ -67,7 +67,7 @@ async def export_account(database: Database, account: Account, folder: Path) -> 
 
 
 async def zipped(database: Database, account: Account, scratch: Path) -> bytes:
-    """The same files as one archive. Nothing of them stays in `scratch`."""
+    """The same files as one archive, for an owner who is not the operator. Nothing of them stays in `scratch`."""
     if account.id in _being_zipped:
         raise RefusedError("An export of this account is being made.", "Wait for it.")
     folder = Path(tempfile.mkdtemp(dir=scratch))
@@ -75,7 +75,7 @@ async def zipped(database: Database, account: Account, scratch: Path) -> bytes:
     try:
         async with database.account(account.id) as scope:
             await tables.freeze(scope)
-            await _write_account(scope, account, folder)
+            await _write_account(scope, account, folder, operator=False)
         return await asyncio.to_thread(_zip, folder)
     finally:
         _being_zipped.remove(account.id)
@@ -90,10 +90,12 @@ def _zip(folder: Path) -> bytes:
     return content.getvalue()
 
 
-async def _write_account(scope: Scope, account: Account, folder: Path) -> dict[str, int]:
+async def _write_account(scope: Scope, account: Account, folder: Path, *, operator: bool) -> dict[str, int]:
     (folder / "data").mkdir()
     rows = {
-        table.name: await _write_table(scope, table, folder / "data" / f"{table.name}.json")
+        table.name: await _write_table(
+            scope, table, folder / "data" / f"{table.name}.json", operator=operator
+        )
         for table in await readable.exported(scope)
     }
     zone, homes = ZoneInfo(account.time_zone), dict[str, str]()
@@ -108,11 +110,11 @@ async def _write_account(scope: Scope, account: Account, folder: Path) -> dict[s
     return rows
 
 
-async def _write_table(scope: Scope, table: Table, path: Path) -> int:
+async def _write_table(scope: Scope, table: Table, path: Path, *, operator: bool) -> int:
     count = 0
     with path.open("w", encoding="utf-8") as file:
         file.write("[")
-        async for row in readable.rows(scope, table):
+        async for row in readable.rows(scope, table, operator=operator):
             file.write(f"{',' if count else ''}\n{json.dumps(row, ensure_ascii=False)}")
             count += 1
         file.write("\n]\n")
