@@ -7,6 +7,7 @@ import asyncpg
 from pydantic import BaseModel, Field
 
 from knowledge.database import Database, Scope
+from knowledge.documents import StaleError
 from knowledge.secrets import Vault
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
@@ -71,6 +72,12 @@ async def put(scope: Scope, agent_id: UUID, number: str, options: Options, crede
         return await scope.one(Line, "lines.add", agent_id, number, options, credentials)
     except asyncpg.UniqueViolationError:
         raise InvalidInputError(f"{number} is a line of another account.", "Remove it there first.") from None
+
+
+async def hold_unchanged(scope: Scope, number: str, read: Line | None) -> None:
+    """For a change that was worked out from `read`, outside this transaction."""
+    if await scope.first(Line, "lines.hold", number) != read:
+        raise StaleError(f"The line {number} has just been changed, so nothing was saved.", "Try again.")
 
 
 async def every(scope: Scope) -> list[Line]:

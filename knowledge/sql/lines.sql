@@ -18,5 +18,8 @@ SELECT * FROM lines WHERE $1::uuid IS NULL OR id = $1 ORDER BY created_at
 -- name: remove
 DELETE FROM lines WHERE account_id = current_account() AND id = $1
 
+-- name: hold
+SELECT * FROM lines WHERE account_id = current_account() AND number = $1 FOR NO KEY UPDATE
+
 -- name: lock_trunks
 SELECT pg_advisory_xact_lock(hashtext('voice-agent trunks'))

@@ -2,10 +2,17 @@
 
 import json
 
-from knowledge import lines
+import pytest
+
+from knowledge import agents, lines
+from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import UnavailableError
+from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.internet import PRIVATE
+from voice_agent.devstack import public_lines
 from voice_agent.devstack.phone_lines import Change, PhoneLines
+from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses
 
 NUMBER = "+12025550100"
@@ -74,3 +81,39 @@ async def test_another_accounts_line_cannot_be_taken_changed_or_dialled_from(con
     ):
         assert (await asker.fails(*request))["code"] == "not_found"
     assert (await console.ask("GET", "/lines"))["items"] == [line]
+
+
+async def test_a_slow_change_to_a_line_neither_undoes_a_newer_one_nor_brings_it_back(console, monkeypatch):
+    path = f"/lines/{(await console.ask('POST', ADD, {'number': NUMBER, 'consent': 'notice'}))['line']['id']}"
+    meanwhile = []
+
+    async def check(*_):
+        if meanwhile:
+            await console.ask(*meanwhile.pop())
+
+    monkeypatch.setattr(public_lines, "check", check)
+    for newer, left in ((("PATCH", path, {"consent": "off"}), ["off"]), (("DELETE", path), [])):
+        meanwhile.append(newer)
+        assert (await console.fails("PATCH", path, {"greeting": "Hello."}))["code"] == "conflict"
+        assert [one["options"]["consent"] for one in (await console.ask("GET", "/lines"))["items"]] == left
+
+
+async def test_a_line_waits_for_its_voice_and_a_failed_download_names_no_folder(work, tmp_path, monkeypatch):
+    installing = pytest.importorskip("voice_agent.models.local.install")
+    outcomes = [True, False]
+
+    async def install(cache, stage, model):
+        if not outcomes.pop():
+            raise UnavailableError(f"Cannot write to {cache}.")
+        catalog.location(cache, stage, model).mkdir(parents=True)
+
+    monkeypatch.setattr(installing, "install", install)
+    settings = work.settings.model_copy(update={"cache": tmp_path / "cache"})
+    async with console_of(work.database.url, settings, work.agent) as console:
+        async with console.scope() as scope:
+            await agents.choose_model(scope, console.agent, Stage.TTS, ModelChoice(provider="local"))
+        error = await console.fails("POST", ADD, {"number": NUMBER, "language": "de"})
+        assert "could not be downloaded" in error["message"]
+        assert str(tmp_path) not in json.dumps(error)
+        await console.ask("POST", ADD, {"number": NUMBER, "language": "de"})
+    assert outcomes == []

@@ -1,17 +1,19 @@
-"""Downloads of local models that nobody waits for. One that a restart interrupts goes on when asked for again."""
+"""Downloads of local models through the API. One that a restart interrupts goes on when asked for again."""
 
 import asyncio
 import contextlib
 import logging
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from knowledge.model_choices import Stage
-from policy.errors import InvalidInputError, RefusedError
+from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import INSTALL_EXTRA
+from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -67,6 +69,15 @@ def start(cache: Path, stage: Stage, model: str) -> Progress:
     _tasks.clear()
     _tasks[_folder(cache, stage, model)] = asyncio.create_task(_download(cache, stage.served_as, model))
     return progress(cache, stage, model)
+
+
+async def see_through(settings: Settings, models: Sequence[tuple[Stage, str]]) -> None:
+    """Wait until they are there. A download goes on if its waiter leaves."""
+    for stage, model in models:
+        if start(settings.cache, stage, model).state is State.READY:
+            continue
+        if not await asyncio.shield(_tasks[_folder(settings.cache, stage, model)]):
+            raise UnavailableError(f"{model} could not be downloaded.", "The server's log says why.")
 
 
 def _folder(cache: Path, stage: Stage, model: str) -> Path:

@@ -13,7 +13,7 @@ from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
 from telephony import line_settings, probing, trunks
 from voice_agent.conversation.switchboard import switchboard
-from voice_agent.devstack import provisions, public_lines
+from voice_agent.devstack import downloads, provisions, public_lines
 from voice_agent.devstack.doctor import Check, State, failed
 from voice_agent.devstack.services import Service
 from voice_agent.models.keys import Keys
@@ -33,8 +33,6 @@ class Change(NamedTuple):
     webhook: str | None = None
     # Otherwise a line that exists stays with its agent.
     move_to_agent: bool = False
-    # Whether `webhook` was given through the API.
-    webhook_public_only: bool = False
     # It becomes a local line, and its trunk's passwords are forgotten.
     without_trunk: bool = False
 
@@ -91,16 +89,18 @@ class PhoneLines:
             except ValueError as error:
                 raise InvalidInputError(f"The webhook's address is wrong: {error}.") from None
             credentials = line_settings.with_webhook(
-                credentials, change.webhook, public_only=change.webhook_public_only
+                credentials, change.webhook, public_only=not self._operator
             )
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
         if options.language != "en" and catalog.extra_installed():
-            await provisions.install_models(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
+            install = provisions.install_models if self._operator else downloads.see_through
+            await install(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
         sealed = (
             before.credentials if before and credentials == old else vault.seal(credentials.model_dump_json())
         )
         async with self._database.account(self._agent.account_id) as scope:
+            await lines.hold_unchanged(scope, number, before)
             line = await lines.put(scope, agent_id, number, options, sealed)
         remarks = await self._reconcile(number) if options.trunk or (before and before.options.trunk) else []
         if options.trunk and uses_trial_model(selection) and not options.trial_model:

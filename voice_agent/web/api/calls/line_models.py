@@ -49,7 +49,7 @@ class LineSettings(Input, frozen=True):
     webhook: str | None = Field(None, max_length=2000, repr=False, description="Empty for none.")
     trunk: LineTrunkChange | Literal["none"] | None = Field(None, description="`none` for a local line.")
 
-    def as_change(self) -> Change:
+    def as_change(self, *, move_to_agent: bool = False) -> Change:
         options = self.model_dump(include=set(Options.model_fields) - {"trunk", "transfers"})
         if self.transfers is not None:
             options["transfers"] = [f"{one.name}={one.target}" for one in self.transfers]
@@ -59,8 +59,7 @@ class LineSettings(Input, frozen=True):
             trunk.model_dump(exclude=_PASSWORDS),
             trunk.model_dump(include=_PASSWORDS, exclude_none=True),
             self.webhook and self.webhook.strip(),
-            move_to_agent=True,
-            webhook_public_only=True,
+            move_to_agent=move_to_agent,
             without_trunk=self.trunk == "none",
         )
 
