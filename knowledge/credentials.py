@@ -72,11 +72,11 @@ async def every(scope: Scope) -> list[Credential]:
 
 
 async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
+    """A whole id comes first, since another token may have it as its name."""
     wanted = str(id_or_name).strip().lower()
-    found = [
-        one
-        for one in await every(scope)
-        if wanted == one.name.lower() or (wanted and str(one.id).startswith(wanted))
+    every_one = await every(scope)
+    found = [one for one in every_one if str(one.id) == wanted] or [
+        one for one in every_one if wanted == one.name.lower() or (wanted and str(one.id).startswith(wanted))
     ]
     if len(found) != 1:
         how_many = "Several tokens have" if found else "No token has"

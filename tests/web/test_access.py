@@ -5,13 +5,17 @@ import pytest
 from playwright.async_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
-from knowledge import notices
+from knowledge import credentials, notices
+from knowledge.database import reaching_postgres
 from knowledge.journal.entries import Failure
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.learning import used
-from tests.rig.past import rang, said
+from tests.rig.past import rang, said, talked
 from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
+from voice_agent.runtime import processes
+from voice_agent.web import server
 
 
 async def sign_in(console, link=None, **headers):
@@ -182,3 +186,34 @@ async def test_a_browser_that_signs_out_is_told_how_to_sign_in_and_its_cookie_is
         await page.get_by_role("button", name="Sign out").press("Enter")
         await expect(page.get_by_text("voice-agent console")).to_be_visible()
         assert [one["kind"] for one in (await console.ask("GET", "/tokens"))["items"]] == ["token"]
+
+
+async def test_a_stranger_is_not_told_where_postgres_is(console, monkeypatch):
+    async def check(*_):
+        with reaching_postgres():
+            raise ConnectionRefusedError("Connect call failed ('10.1.2.3', 5432)")
+
+    monkeypatch.setattr(credentials, "check", check)
+    error = await console.fails("GET", "/me")
+    assert error["code"] == "unavailable"
+    assert "10.1.2.3" not in json.dumps(error)
+
+
+async def test_a_token_is_revoked_even_if_another_has_its_id_as_a_name(console):
+    first = (await console.ask("POST", "/tokens", {"name": "Stolen"}))["credential"]["id"]
+    await console.ask("POST", "/tokens", {"name": first})
+    await console.ask("DELETE", f"/tokens/{first}")
+    assert [one["name"] for one in (await console.ask("GET", "/tokens"))["items"]] == [first, "Tests"]
+
+
+async def test_the_server_alone_ends_a_session_whose_process_died(console, monkeypatch):
+    async def is_lost():
+        return (await console.ask("GET", f"/sessions/{session_id}"))["end_reason"] == "lost"
+
+    # The home's services are ended with the test, and this process is none of them.
+    monkeypatch.setattr(processes, "announce", lambda *_, **__: None)
+    async with console.scope() as scope:
+        session_id = await talked(scope, console.agent)
+        await scope.connection.execute("UPDATE sessions SET heartbeat_at = started_at")
+    async with server.as_a_service(console.database, console.settings.model_copy(update={"console_port": 0})):
+        await eventually(is_lost)

@@ -52,7 +52,7 @@ async def test_an_import_names_its_bad_lines_and_a_csv_export_holds_no_formula(c
     report = await console.ask("POST", f"{MEMORIES}/import", {"file": file})
     assert (report["imported"], [one["line"] for one in report["problems"]]) == (1, [3])
     exported = await (await console.send("GET", f"/api{MEMORIES}/export?format=csv")).text()
-    assert "\n'=1+1 is on the board," in exported
+    assert '\n"\'=1+1 is on the board",' in exported
     again = await console.ask("POST", f"{MEMORIES}/import", {"file": upload("again.csv", exported)})
     assert (again["imported"], again["known"]) == (0, 1)
 

@@ -1,11 +1,14 @@
 import jwt
 import pytest
 
+from knowledge import agents, calls, lines
 from knowledge.fleet import lifecycle
+from knowledge.model_choices import ModelChoice, Stage
 from policy.lifecycle import State
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.web.furnished.playground import furnish
+from voice_agent.runtime import loopback
 
 PUBLIC = "wss://rooms.example.com"
 
@@ -70,3 +73,13 @@ async def test_what_stands_in_the_way_of_talking_is_named(console):
         await lifecycle.request(scope, console.agent, State.PAUSING)
     [refusal] = await refusals()
     assert "is paused" in refusal
+
+
+async def test_a_voice_that_fails_is_not_named_by_the_operators_address(console):
+    voice = ModelChoice(provider="compatible", model="low", url=f"http://127.0.0.1:{loopback.free_port()}/v1")
+    async with console.scope() as scope:
+        await agents.choose_model(scope, console.agent, Stage.TTS, voice)
+        line = await lines.put(scope, console.agent.id, "+12025550100", lines.Options(), b"")
+        session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, "+12025550143")
+    error = await console.fails("POST", f"/playground/rooms/{session.room}/speak", {"text": "Hello."})
+    assert error["message"] == "The text could not be spoken: the voice's provider answered nothing."

@@ -112,12 +112,12 @@ async def list_calls(
     """List calls, newest first."""
     from knowledge import calls
     from knowledge.journal.recovery import recover
-    from telephony import address_book, numbers
+    from telephony import address_book
 
     async with call.opened() as (database, account, agent):
         await recover(database, call.settings.home.spool, call.settings.lost_seconds)
         async with database.account(account.id) as scope:
-            number = number and numbers.e164(number, await address_book.home_region(scope, None))
+            number = number and (await address_book.whole_numbers(scope, [number]))[0]
             found = await calls.recent(
                 scope, number=number, agent_id=agent.id if call.agent else None, limit=limit
             )
@@ -168,7 +168,7 @@ async def erase(
     from knowledge import calls
     from knowledge.journal import reading
     from knowledge.journal.recovery import recover
-    from telephony import address_book, numbers
+    from telephony import address_book
 
     if (session is None) == (number is None):
         raise InvalidInputError("Name what to erase.", "Give a call's ID, or --number.")
@@ -176,7 +176,7 @@ async def erase(
         await recover(database, call.settings.home.spool, call.settings.lost_seconds)
         async with database.account(account.id) as scope:
             one = await calls.get(scope, (await reading.find(scope, session)).session_id) if session else None
-            number = number and numbers.e164(number, await address_book.home_region(scope, None))
+            number = number and (await address_book.whole_numbers(scope, [number]))[0]
             count = await calls.erase(scope, session_id=one.session_id if one else None, number=number)
     call.show({"erased": count}, f"Erased {count} calls." if count != 1 else "Erased 1 call.")
 

@@ -13,7 +13,7 @@ from knowledge.database import Database
 from knowledge.fleet import lifecycle
 from knowledge.journal import rooms
 from knowledge.model_choices import Stage
-from policy.errors import RefusedError
+from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from telephony import numbers
 from voice_agent.client import steps
 from voice_agent.client.microphones import SAMPLE_RATE
@@ -23,7 +23,7 @@ from voice_agent.conversation.invitation import invite
 from voice_agent.conversation.switchboard import switchboard
 from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import for_the_phone
+from voice_agent.models.selection import for_the_phone, label
 from voice_agent.runtime import addresses, audio
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
@@ -76,7 +76,14 @@ async def speech(database: Database, settings: Settings, account_id: UUID, room:
     selection = for_the_phone(agent.models, keys, language)
     # The line's own voice is known to be running, and nothing is started for a browser.
     own = [choice for choice in selection[Stage.TTS] if choice.provider in endpoints.OPENAI_API]
-    said = await steps.synthesised(text, own[0] if own else steps.voice_for(selection, language), keys)
+    voice = own[0] if own else steps.voice_for(selection, language)
+    try:
+        said = await steps.synthesised(text, voice, keys)
+    except VoiceAgentError as error:
+        # A label has the voice's URL, which may be the operator's.
+        raise UnavailableError(
+            error.cause.replace(label(voice), "the voice's provider"), error.remedy
+        ) from None
     return audio.as_wav(said.samples, SAMPLE_RATE)
 
 

@@ -7,6 +7,7 @@ import asyncpg
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
+from knowledge.database import DatabaseAwayError
 from knowledge.documents import StaleError
 from knowledge.learning.targets import ConflictError
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
@@ -78,6 +79,12 @@ def response(error: Exception) -> web.Response:
 def _as_rejection(error: Exception) -> Rejection:
     if isinstance(error, Rejection):
         return error
+    if isinstance(error, DatabaseAwayError):
+        # It may name Postgres's address and user, and checking a stranger's token raises it too.
+        logger.warning("%s", error.cause)
+        return Rejection(
+            ErrorCode.UNAVAILABLE, "Postgres cannot be used now.", "Try again. The server's log says why."
+        )
     if isinstance(error, VoiceAgentError):
         code = next(code for kinds, code in _OF_ERRORS if isinstance(error, kinds))
         return Rejection(code, error.cause, error.remedy)

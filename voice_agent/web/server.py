@@ -14,6 +14,7 @@ from aiohttp.typedefs import Handler
 
 from knowledge.database import Database
 from knowledge.erasures.log import keep_copying
+from knowledge.journal.recovery import keep_recovering
 from policy.errors import UnavailableError
 from voice_agent.runtime import addresses, loopback, processes
 from voice_agent.runtime.settings import Settings
@@ -79,11 +80,15 @@ async def as_a_service(database: Database, settings: Settings) -> AsyncIterator[
     wanted = loopback.free_port(_USUAL_PORT) if settings.console_port is None else settings.console_port
     async with serving(database, settings, wanted) as port:
         processes.announce(settings.home, addresses.CONSOLE, port=port)
-        copying = asyncio.create_task(keep_copying(database, settings.home.erasures))
+        upkeep = [
+            asyncio.create_task(keep_copying(database, settings.home.erasures)),
+            asyncio.create_task(keep_recovering(database, settings.home.spool, settings.lost_seconds)),
+        ]
         try:
             yield stop
         finally:
-            copying.cancel()
+            for task in upkeep:
+                task.cancel()
 
 
 @web.middleware

@@ -48,7 +48,7 @@ async def follow_changes(call: Call) -> AsyncGenerator[Change]:
     _streams[call.account_id] += 1
     try:
         before: dict[Topic, str] = {}
-        while call.request.transport:
+        while not before or call.request.transport:
             async with call.scope() as scope:
                 now = await changes.marks(scope)
             if changed := [topic for topic in Topic if now[topic] != before.get(topic)]:
