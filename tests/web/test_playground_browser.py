@@ -70,7 +70,7 @@ async def test_the_owner_is_heard_hears_the_agent_and_approves_a_tool_call(site,
         await expect(log).to_contain_text("You: Who is my dentist?")
         await button(page, "Mute").click()
         await expect(log).to_contain_text(f"Recalled My dentist is Dr Okafor. {HOSTILE}")
-        await expect(log.get_by_role("img", name=re.compile(r"Transcribe \d.*Model \d"))).to_be_visible()
+        await expect(log.get_by_role("img", name=re.compile(r"Hearing \d.*Thinking \d"))).to_be_visible()
         await expect(log.get_by_text("Your dentist is Dr Okafor.")).to_have_count(1)
         await eventually(lambda: sounded(page))
 
@@ -103,7 +103,7 @@ async def test_a_call_without_consent_is_heard_live_shown_as_withheld_and_stored
         await page.evaluate(NO_MICROPHONE)
         await button(page, "As a caller").click()
         await page.get_by_label("Calling from").fill(ANN)
-        await button(page, f"Call {phone.line.number}").click()
+        await button(page, re.compile(r"^Call \+")).click()
         await expect(page.get_by_text("The microphone is blocked.")).to_be_visible()
         await expect(log).to_contain_text("with the star key.")
         await button(page, "2").click()

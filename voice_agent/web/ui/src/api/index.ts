@@ -18,7 +18,11 @@ export class ApiError extends Error {
   }
 }
 
-type Answer<T> = Promise<{ data?: T; error?: Schemas["Problem"]; response: Response }>;
+type Widened<T> = T extends (infer Item)[] ? Widened<Item>[] : T extends object ? { [K in keyof T]: Widened<T[K]> } : T;
+/** A model as the client returns it, with lists in place of its tuples. */
+export type Got<Name extends keyof Schemas> = Widened<Schemas[Name]>;
+
+export type Answer<T> = Promise<{ data?: T; error?: Schemas["Problem"]; response: Response }>;
 
 export const queries = new QueryClient({
   defaultOptions: {
@@ -48,10 +52,12 @@ interface Reading {
   enabled?: boolean;
   /** Show the old data while that of a new key, such as another search, is on its way. */
   keep?: boolean;
+  /** For what changes without the server saying so. */
+  everyMs?: number;
 }
 
-function options({ live, enabled, keep }: Reading) {
-  return { meta: { live }, enabled, placeholderData: keep ? keepPreviousData : undefined };
+function options({ live, enabled, keep, everyMs }: Reading) {
+  return { meta: { live }, enabled, placeholderData: keep ? keepPreviousData : undefined, refetchInterval: everyMs };
 }
 
 export function useRead<T>(key: unknown[], read: () => Answer<T>, how: Reading = {}) {

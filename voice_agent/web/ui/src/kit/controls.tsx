@@ -1,6 +1,6 @@
 import { LoaderCircle, type LucideIcon, Upload } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
-import { words } from "./text";
+import { words } from "./format";
 
 export interface ButtonProps extends ComponentProps<"button"> {
   primary?: boolean;
@@ -145,13 +145,8 @@ export function UploadButton({
   );
 }
 
-/** A form's values, and `bind(name)` for the props of a text input. */
-export function useForm<T extends object>(initial: T) {
-  const [values, setValues] = useState(initial);
-  const set = (changes: Partial<T>) => setValues((before) => ({ ...before, ...changes }));
-  const bind = (name: keyof T) => ({
-    value: String(values[name] ?? ""),
-    onChange: (event: { target: { value: string } }) => set({ [name]: event.target.value } as Partial<T>),
-  });
-  return { values, set, bind };
+export function download(file: Blob, name: string) {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

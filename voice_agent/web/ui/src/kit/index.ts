@@ -1,5 +1,7 @@
 export * from "./controls";
 export * from "./dialogs";
+export * from "./format";
+export * from "./forms";
 export * from "./layout";
 export * from "./states";
 export * from "./text";

@@ -1,6 +1,7 @@
 import { diffLines } from "diff";
 import type { ReactNode } from "react";
 import { useConsole } from "../shell/context";
+import { words } from "./format";
 
 export type Tone = "accent" | "good" | "warn" | "bad" | "info";
 
@@ -11,11 +12,6 @@ const TONES: Record<Tone, string> = {
   bad: "failed error lost denied invalid broken refused",
   info: "recorded booting resuming",
 };
-
-/** `hung_up` as "Hung up". */
-export function words(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
-}
 
 export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) {
   return (
@@ -50,15 +46,9 @@ export function When({ at }: { at: string }) {
   );
 }
 
-/** As m:ss. */
-export function minutes(seconds: number): string {
-  const whole = Math.max(0, Math.round(seconds));
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
-}
-
 /** The product's own messages put commands in backticks. */
 export function WithCode({ text }: { text: string }) {
-  return text.split("`").map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
 }
 
 export function Diff({ before, after }: { before: string; after: string }) {

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, useAction, usePages } from "../api";
 import { Button, Dialog, Empty, Failure, Paged, Switch, When, WithCode } from "../kit";
+import { conversationLink } from "../shared/links";
 
 function useNotices(include_read: boolean) {
   return usePages(
@@ -48,7 +49,7 @@ function NoticeList({ onClose }: { onClose: () => void }) {
             {items.map((notice) => {
               const to = notice.kind.startsWith("improvement")
                 ? "/knowledge/improvements"
-                : notice.session_id && `/calls/conversations/${notice.session_id}`;
+                : notice.session_id && conversationLink(notice.session_id);
               return (
                 <li key={notice.id} className="stack tight">
                   <p className="text">

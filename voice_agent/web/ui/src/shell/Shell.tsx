@@ -1,14 +1,16 @@
-import { Activity, AudioLines, BookOpen, Bot, LogOut, Menu, Phone, Settings, SunMoon, Wrench } from "lucide-react";
+import { Activity, AudioLines, BookOpen, Bot, Menu, Phone, Settings, SunMoon, Wrench } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { Link, Navigate, NavLink, Route, Routes } from "react-router";
-import { type ApiError, api, type Schemas, useAction, usePages, useRead } from "../api";
+import { type ApiError, api, type Schemas, useRead } from "../api";
 import { useLiveUpdates } from "../api/live";
 import { Button, Empty, Failure, Loading, Page } from "../kit";
 import { ConsoleContext } from "./context";
 import mark from "./mark.svg";
 import { Notices } from "./Notices";
 import { SignedOut } from "./SignIn";
+import { SignOut } from "./SignOut";
 import "./shell.css";
+import { useWaitingApprovals } from "../shared/approvals";
 import { applyTheme, storedTheme, type Theme } from "./theme";
 
 const AREAS = [
@@ -44,8 +46,7 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
   const [chosen, setChosen] = useState(localStorage.getItem("agent"));
   const [menu, setMenu] = useState(false);
   const [theme, setTheme] = useState(storedTheme);
-  const signOut = useAction(() => api.POST("/api/sign-out"));
-  const approvals = usePages(["approvals", "waiting"], () => api.GET("/api/approvals"), { live: ["approvals"] });
+  const approvals = useWaitingApprovals();
   const agent = (me.agents.find((one) => one.id === chosen) ??
     me.agents.find((one) => one.is_default)) as Schemas["AgentName"];
   const choose = (id: string) => {
@@ -97,9 +98,7 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
             >
               <SunMoon /> Theme: {theme}
             </button>
-            <button type="button" className="nav-item" onClick={() => signOut.mutate()}>
-              <LogOut /> <span className="clip">Sign out {me.account.name}</span>
-            </button>
+            <SignOut />
           </footer>
         </header>
         <main id="content" tabIndex={-1}>

@@ -13,3 +13,8 @@ export const ConsoleContext = createContext<Console | null>(null);
 export function useConsole(): Console {
   return useContext(ConsoleContext) as Console;
 }
+
+/** The path parameters of the chosen agent's routes. */
+export function useAgentPath() {
+  return { agent_id: useConsole().agent.id };
+}

@@ -1,9 +1,9 @@
-import { useId, useState } from "react";
+import { useId } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { Button, Field, FormDialog, Note, Select, useForm } from "../../kit";
+import { ConfirmButton, Failure, Field, FormDialog, Note, Select, useForm } from "../../kit";
+import { useAgentPath } from "../../shell/context";
 import { LocalModel } from "./LocalModel";
 import { ModelOptions, type OptionTexts, optionValues } from "./ModelOptions";
-import { useAgentPath } from "./path";
 import { providerName, STAGES } from "./stages";
 
 interface Props {
@@ -68,25 +68,6 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
   const reset = useAction(() => api.DELETE("/api/agents/{agent_id}/models/{model_stage}", { params }), done);
   const resetWords = fallback ? "Remove the fallback" : without ? "Remove the model" : "Go back to the default";
   const names = useId();
-  const [resetting, setResetting] = useState(false);
-
-  // In place of the form, since a form inside a form is submitted past React.
-  if (resetting) {
-    return (
-      <FormDialog
-        key="reset"
-        title={`${resetWords}?`}
-        submit={resetWords}
-        danger
-        action={reset}
-        onSubmit={() => reset.mutate()}
-        onClose={() => setResetting(false)}
-      >
-        <p>Its settings are not kept. Stored keys and downloaded models stay.</p>
-      </FormDialog>
-    );
-  }
-
   return (
     <FormDialog
       title={`${title}: ${fallback ? "fallback" : "model"}`}
@@ -167,12 +148,18 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
           </select>
         </Field>
       )}
+      {!local && <Failure error={keys.error} retry={keys.refetch} />}
       <ModelOptions offered={offered} texts={values.options} onChange={(options) => set({ options })} />
       {(fallback ? now : of.chosen) && (
         <div>
-          <Button danger onClick={() => setResetting(true)}>
+          <ConfirmButton
+            question={`${resetWords}?`}
+            consequence="Its settings are not kept. Stored keys and downloaded models stay."
+            confirm={resetWords}
+            action={reset}
+          >
             {resetWords}
-          </Button>
+          </ConfirmButton>
         </div>
       )}
     </FormDialog>

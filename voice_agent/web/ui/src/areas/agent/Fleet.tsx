@@ -2,6 +2,7 @@ import { Bot } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
 import { Badge, Card, Paged, Status, WithCode } from "../../kit";
+import { manualLink } from "../../shared/links";
 import { useConsole } from "../../shell/context";
 
 type Described = Schemas["DescribingDescribed"];
@@ -23,7 +24,7 @@ export function Fleet() {
           only the operator applies a folder:
         </p>
         <pre className="code">voice-agent agent apply FOLDER</pre>
-        <Link to="/settings/manual?page=agents">Read about agent folders</Link>
+        <Link to={manualLink("agents")}>Read about agent folders</Link>
       </Card>
     </div>
   );

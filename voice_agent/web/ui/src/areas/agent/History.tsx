@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages, useRead } from "../../api";
 import { Badge, Button, Card, Dialog, Diff, Facts, Failure, Loaded, Paged, When } from "../../kit";
+import { conversationLink } from "../../shared/links";
 import { type Kind, useDocumentPath } from "./path";
 
 type Listed = Schemas["DocumentListed"];
@@ -56,7 +57,7 @@ function Revision({ kind, listed, onClose }: { kind: Kind; listed: Listed; onClo
           By: AUTHORS[listed.source],
           When: <When at={listed.at} />,
           Reason: listed.reason && <span className="text">{listed.reason}</span>,
-          Source: listed.session_id && <Link to={`/calls/conversations/${listed.session_id}`}>Open the session</Link>,
+          Source: listed.session_id && <Link to={conversationLink(listed.session_id)}>Open the conversation</Link>,
         }}
       />
       <Loaded query={revision}>

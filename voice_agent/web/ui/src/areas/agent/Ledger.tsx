@@ -1,7 +1,8 @@
 import { Link } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
 import { Card, Paged, When, words } from "../../kit";
-import { useAgentPath } from "./path";
+import { conversationLink } from "../../shared/links";
+import { useAgentPath } from "../../shell/context";
 
 function told({ kind, facts }: Schemas["LedgerNumbered"]): string {
   if (kind === "state" && facts.to) return `${words(String(facts.from))} → ${facts.to}`;
@@ -27,7 +28,7 @@ export function Ledger() {
                 <span className="row muted small">
                   <When at={entry.at} />
                   {entry.role && <span className="text">{entry.role}</span>}
-                  {entry.session_id && <Link to={`/calls/conversations/${entry.session_id}`}>Open the call</Link>}
+                  {entry.session_id && <Link to={conversationLink(entry.session_id)}>Open the call</Link>}
                 </span>
               </li>
             ))}

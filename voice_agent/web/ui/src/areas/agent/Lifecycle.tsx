@@ -2,7 +2,7 @@ import { Pause, Play, Square } from "lucide-react";
 import { useEffect, useState } from "react";
 import { api, type Schemas, useAction } from "../../api";
 import { Button, Card, ConfirmButton, Failure, Note, Status, Switch, WithCode } from "../../kit";
-import { useAgentPath } from "./path";
+import { useAgentPath } from "../../shell/context";
 
 const MEANINGS: Record<Schemas["LifecycleState"], string> = {
   active: "It takes conversations, calls and background work.",

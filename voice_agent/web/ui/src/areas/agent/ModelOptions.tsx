@@ -22,7 +22,7 @@ export function ModelOptions({ offered, texts, onChange }: Props) {
   const names = [...new Set([...offered, ...(Object.keys(texts) as Option[])])];
   if (!names.length) return null;
   return (
-    <details className="agent-options">
+    <details className="more">
       <summary>More options</summary>
       <div className="columns">
         {names.map((name) => {

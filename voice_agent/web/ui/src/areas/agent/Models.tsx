@@ -3,9 +3,9 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, useRead } from "../../api";
 import { Badge, Button, Card, Failure, Loaded, WithCode } from "../../kit";
+import { useAgentPath } from "../../shell/context";
 import { ChooseModel } from "./ChooseModel";
 import { LocalModel } from "./LocalModel";
-import { useAgentPath } from "./path";
 import { providerName, STAGES, type Stage } from "./stages";
 
 export function Models() {

@@ -1,9 +1,9 @@
 import { api, useRead } from "../../api";
 import { Loaded } from "../../kit";
+import { useAgentPath } from "../../shell/context";
 import { Ledger } from "./Ledger";
 import { Lifecycle } from "./Lifecycle";
 import { Profile } from "./Profile";
-import { useAgentPath } from "./path";
 import { Roles } from "./Roles";
 
 export function Overview() {

@@ -1,22 +1,15 @@
-import { useState } from "react";
 import { api, type Schemas, useAction } from "../../api";
-import { Badge, Button, Card, Failure, Field, Note } from "../../kit";
-import { useAgentPath } from "./path";
-
-type Part = "name" | "description" | "greeting";
+import { Badge, Button, Card, EditForm, Failure, Field, Note, useEdits } from "../../kit";
+import { useAgentPath } from "../../shell/context";
 
 export function Profile({ agent }: { agent: Schemas["AgentProfile"] }) {
   const params = { path: useAgentPath() };
-  // Only what was typed is sent, so a change made elsewhere to another field stays.
-  const [typed, setTyped] = useState<Partial<Record<Part, string>>>({});
-  const save = useAction(() => api.PATCH("/api/agents/{agent_id}", { params, body: typed }));
+  const { name, description, greeting } = agent;
+  const edits = useEdits({ name, description, greeting }, (body) =>
+    api.PATCH("/api/agents/{agent_id}", { params, body }),
+  );
+  const { bind } = edits;
   const makeDefault = useAction(() => api.PATCH("/api/agents/{agent_id}", { params, body: { make_default: true } }));
-  const changed = Object.keys(typed).length > 0;
-  const bind = (part: Part) => ({
-    value: typed[part] ?? agent[part],
-    readOnly: save.isPending,
-    onChange: (event: { target: { value: string } }) => setTyped({ ...typed, [part]: event.target.value }),
-  });
   return (
     <Card
       title="Profile"
@@ -34,13 +27,7 @@ export function Profile({ agent }: { agent: Schemas["AgentProfile"] }) {
       {agent.declared_id && (
         <Note>This agent comes from an agent folder. Applying that folder again can overwrite changes made here.</Note>
       )}
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate(undefined, { onSuccess: () => setTyped({}) });
-        }}
-      >
+      <EditForm edits={edits}>
         <Field label="Name">
           <input required maxLength={80} {...bind("name")} />
         </Field>
@@ -50,16 +37,8 @@ export function Profile({ agent }: { agent: Schemas["AgentProfile"] }) {
         <Field label="Greeting" hint="Its first words to you. Each phone line has a greeting of its own.">
           <input maxLength={500} placeholder={`Hello, this is ${agent.name}. How can I help?`} {...bind("greeting")} />
         </Field>
-        <Failure error={save.error ?? makeDefault.error} />
-        <div className="row end">
-          <span className="muted small" role="status">
-            {save.isSuccess && !changed && "Saved"}
-          </span>
-          <Button type="submit" primary disabled={!changed} busy={save.isPending}>
-            Save
-          </Button>
-        </div>
-      </form>
+        <Failure error={makeDefault.error} />
+      </EditForm>
     </Card>
   );
 }

@@ -2,7 +2,7 @@ import { Sparkles } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, useRead } from "../../api";
 import { Button, Card, Failure, Loaded, Note, Select, Status, When } from "../../kit";
-import { useAgentPath } from "./path";
+import { useAgentPath } from "../../shell/context";
 
 type Interval = Schemas["ReflectionInterval"];
 

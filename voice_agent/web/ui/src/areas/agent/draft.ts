@@ -2,7 +2,7 @@
 
 import { useEffect, useSyncExternalStore } from "react";
 import { type ApiError, api, data, queries } from "../../api";
-import { adopt, type Kept, keep, type Version } from "./draftStorage";
+import { adopt, type Kept, keep, onForgetting, type Version } from "../../shared/draftStorage";
 import { merged } from "./merge";
 import { type Kind, useDocumentPath } from "./path";
 
@@ -33,6 +33,7 @@ export class Draft {
   /** Whether `base` is this editor's own autosave, into which the next may be folded. */
   private continues = false;
   private seenWhileSaving: Version | undefined;
+  private forgotten = false;
 
   constructor(
     private readonly path: Path,
@@ -123,6 +124,13 @@ export class Draft {
     this.set({ aside: null });
   }
 
+  /** From now on it is neither kept nor saved. */
+  forget() {
+    this.forgotten = true;
+    clearTimeout(this.timer);
+    this.store();
+  }
+
   private send(text: string, based_on: number, reason: string): Promise<Version> {
     const { path, continues } = this;
     return data(
@@ -159,7 +167,7 @@ export class Draft {
 
   private saveSoon(after = PAUSE_MS) {
     clearTimeout(this.timer);
-    if (this.autosaves && this.dirty) this.timer = window.setTimeout(() => void this.save(), after);
+    if (this.autosaves && this.dirty && !this.forgotten) this.timer = window.setTimeout(() => void this.save(), after);
   }
 
   private set(changes: Partial<State>) {
@@ -170,11 +178,16 @@ export class Draft {
 
   private store() {
     const { text, base, clean, sent, aside, saving } = this.state;
-    this.kept = keep(this.name, this.dirty || saving || aside !== null ? { text, base, clean, sent, aside } : null);
+    const unsaved = !this.forgotten && (this.dirty || saving || aside !== null);
+    this.kept = keep(this.name, unsaved ? { text, base, clean, sent, aside } : null);
   }
 }
 
 const drafts = new Map<string, Draft>();
+onForgetting(() => {
+  for (const draft of drafts.values()) draft.forget();
+  drafts.clear();
+});
 
 export function useDraft(kind: Kind, saved: Version): Draft {
   const path = useDocumentPath(kind);

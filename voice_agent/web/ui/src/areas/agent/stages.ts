@@ -1,6 +1,7 @@
 import { AudioLines, Brain, Ear, GraduationCap, type LucideIcon, ScanSearch, Zap } from "lucide-react";
 import type { Schemas } from "../../api";
 import { words } from "../../kit";
+import { TURN_STAGES } from "../../shared/names";
 
 export type Stage = Schemas["ModelChoiceStage"];
 
@@ -36,10 +37,15 @@ const OF_CHAT: Option[] = [
 ];
 
 export const STAGES: Record<Stage, About> = {
-  stt: { title: "Hearing", about: "Turns speech into text.", Icon: Ear, options: ["prompt"] },
-  llm: { title: "Thinking", about: "The chat model, which answers and calls tools.", Icon: Brain, options: OF_CHAT },
+  stt: { title: TURN_STAGES.stt, about: "Turns speech into text.", Icon: Ear, options: ["prompt"] },
+  llm: {
+    title: TURN_STAGES.llm,
+    about: "The chat model, which answers and calls tools.",
+    Icon: Brain,
+    options: OF_CHAT,
+  },
   tts: {
-    title: "Voice",
+    title: TURN_STAGES.tts,
     about: "Turns its answers into speech.",
     Icon: AudioLines,
     options: ["speed", "instructions"],

@@ -1,6 +1,6 @@
 import type { Schemas } from "../../api";
 import { Note } from "../../kit";
-import { useLines } from "./reading";
+import { useLines } from "../../shared/telephone";
 
 export function CallProgress({ call, waiting }: { call: Schemas["Call"]; waiting: boolean }) {
   const local = useLines().data?.some((line) => line.id === call.line_id && !line.options.trunk);

@@ -1,6 +1,7 @@
 import type { Schemas } from "../../api";
-import { Badge, Card, Facts, When, words } from "../../kit";
-import { CONSENT, MODES, phone } from "./names";
+import { Card, Facts, phone, When, words } from "../../kit";
+import { ConsentBadge } from "../../shared/telephone";
+import { MODES } from "./names";
 
 const METHODS: Record<string, string> = {
   spoken: "By voice",
@@ -15,20 +16,19 @@ const METHODS: Record<string, string> = {
 };
 
 export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) {
-  const [status, tone] = CONSENT[consent.status];
   const how = (method: string | null) => method && (METHODS[method] ?? words(method));
   // A call that was withdrawn and later erased keeps the withdrawal's record.
   const taken = ["owner", "retention"].includes(consent.withdrawal_method ?? "") ? "Erased" : "Withdrawn";
   return (
     <Card title="Consent record">
-      {consent.wording && <blockquote className="calls-quote text">{consent.wording}</blockquote>}
+      {consent.wording && <blockquote className="quote text">{consent.wording}</blockquote>}
       <Facts
         of={{
-          Consent: <Badge tone={tone}>{status}</Badge>,
+          Consent: <ConsentBadge of={consent.status} />,
           Mode: MODES[consent.mode],
           Answer: how(consent.method),
           At: consent.at && <When at={consent.at} />,
-          From: consent.at && phone(consent.party ?? "A withheld number"),
+          From: consent.at && phone(consent.party ?? "Withheld number"),
           [taken]: consent.withdrawn_at && (
             <>
               {how(consent.withdrawal_method)}, <When at={consent.withdrawn_at} />

@@ -1,6 +1,5 @@
 import { api, type Schemas, useAction } from "../../api";
-import { Field, FormDialog, Switch, useForm } from "../../kit";
-import { listed } from "./names";
+import { Field, FormDialog, listed, Switch, useForm } from "../../kit";
 import { RegionField } from "./RegionField";
 
 export function ContactForm({ contact, onClose }: { contact?: Schemas["Contact"]; onClose: () => void }) {

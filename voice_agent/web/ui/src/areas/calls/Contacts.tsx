@@ -2,14 +2,13 @@ import { Ban, Download, KeyRound, Pencil, PhoneOutgoing, Plus, Trash2, Upload, U
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { Badge, Button, Card, ConfirmButton, Empty, Paged, Search } from "../../kit";
+import { Badge, Button, Card, ConfirmButton, Empty, Paged, phone, Search } from "../../kit";
+import { useContacts } from "../../shared/telephone";
 import { BlockNumber } from "./BlockNumber";
 import { ContactForm } from "./ContactForm";
 import { ContactPin } from "./ContactPin";
 import { ImportContacts } from "./ImportContacts";
-import { phone } from "./names";
 import { PlaceCall } from "./PlaceCall";
-import { useContacts } from "./reading";
 
 export function Contacts() {
   const [search, setSearch] = useState("");

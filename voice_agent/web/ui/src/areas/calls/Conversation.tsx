@@ -43,6 +43,7 @@ export function Conversation() {
         {(one) => (
           <div className="with-aside">
             <div className="stack">
+              {one.is_test && <Note tone="info">This is a call test. It feeds neither recall nor learning.</Note>}
               {one.call && !one.end_reason && <CallProgress call={one.call} waiting={one.status === "pending"} />}
               {one.call?.problem && (
                 <Note tone="bad">

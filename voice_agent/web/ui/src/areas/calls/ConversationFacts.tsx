@@ -1,7 +1,8 @@
 import { Link } from "react-router";
 import type { Schemas } from "../../api";
-import { Card, Facts, words } from "../../kit";
-import { count, lapse, phone, SOURCES, STAGES } from "./names";
+import { Card, count, duration, Facts, median, phone, words } from "../../kit";
+import { stageName, TURN_STAGES } from "../../shared/names";
+import { SOURCES } from "./names";
 import { lengthOf, Outcome } from "./sessions";
 
 type Props = { of: Schemas["ListingDetail"] };
@@ -32,10 +33,9 @@ export function ConversationFacts({ of }: Props) {
 }
 
 export function Spending({ of: { turns, usage } }: Props) {
-  const medians = Object.entries(STAGES).flatMap(([stage, name]) => {
-    const all = turns.flatMap((turn) => turn.latency_ms[stage] ?? []).sort((a, b) => a - b);
-    const middle = ((all[(all.length - 1) >> 1] ?? 0) + (all[all.length >> 1] ?? 0)) / 2;
-    return all.length ? [[name, lapse(middle)]] : [];
+  const medians = Object.entries(TURN_STAGES).flatMap(([stage, name]) => {
+    const all = turns.flatMap((turn) => turn.latency_ms[stage] ?? []);
+    return all.length ? [[name, duration(median(all))]] : [];
   });
   return (
     <>
@@ -50,7 +50,7 @@ export function Spending({ of: { turns, usage } }: Props) {
             {usage.map((used) => (
               <li key={`${used.stage} ${used.provider} ${used.model}`} className="stack tight">
                 <span className="text">
-                  {STAGES[used.stage] ?? words(used.stage)}{" "}
+                  {stageName(used.stage)}{" "}
                   <span className="muted small">
                     {used.provider} {used.model}
                   </span>

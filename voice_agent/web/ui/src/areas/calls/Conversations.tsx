@@ -12,10 +12,9 @@ import {
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
-import { Badge, Button, Card, Empty, Paged, Table, When } from "../../kit";
+import { Badge, Button, Card, count, Empty, Paged, phone, Table, useFilters, When } from "../../kit";
+import { conversationLink } from "../../shared/links";
 import { EraseByNumber } from "./EraseByNumber";
-import { count, phone, recordLink } from "./names";
-import { useFilters } from "./reading";
 import { SourceFilters } from "./SourceFilters";
 import { lengthOf, Outcome, titleOf, whyWithheld } from "./sessions";
 
@@ -114,14 +113,14 @@ function Heading({ row }: { row: Row }) {
         <Icon />
       </span>
       <div>
-        <Link className="clip" to={recordLink(row.session_id)}>
+        <Link className="title clip" to={conversationLink(row.session_id)}>
           {call && <span className="unseen">Call {call.direction === "inbound" ? "from" : "to"} </span>}
           {titleOf(row)}
         </Link>
         <span className="muted small clip">
           {withheld ? <i>{withheld}</i> : (call?.summary ?? call?.problem ?? call?.brief?.objective ?? row.first_words)}
         </span>
-        <span className="muted small calls-narrow-only">
+        <span className="muted small narrow-only">
           <When at={row.started_at} />
         </span>
       </div>

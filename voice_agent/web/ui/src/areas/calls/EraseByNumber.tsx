@@ -1,7 +1,5 @@
 import { api, useAction } from "../../api";
-import { Dialog, Field, FormDialog, useForm } from "../../kit";
-import { Done } from "./Done";
-import { count } from "./names";
+import { count, Dialog, Done, Field, FormDialog, useForm } from "../../kit";
 
 export const WHAT_IS_ERASED =
   "The words, summary, messages and results go for good, with what was proposed from them. Who called, when, how it ended and the record of consent stay. Webhooks that were delivered and earlier backups are out of reach.";

@@ -3,11 +3,11 @@ import { SearchIcon, Upload } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, data, type Schemas } from "../../api";
-import { Button, Card, Empty, Paged, Status, When, words } from "../../kit";
+import { Button, Card, capital, count, Empty, Paged, Status, useFilters, When, words } from "../../kit";
+import { conversationLink } from "../../shared/links";
 import { HistoryFilters } from "./HistoryFilters";
 import { ImportHistory } from "./ImportHistory";
-import { count, recordLink, SOURCES } from "./names";
-import { useFilters } from "./reading";
+import { SOURCES } from "./names";
 
 export function History() {
   const { get } = useFilters();
@@ -89,9 +89,9 @@ function Hit({ record }: { record: Schemas["HistoryRecordRecord"] }) {
         <div className="row">
           <Link
             className="text"
-            to={isRun ? `/operations/runs/${record.id}` : recordLink(record.session_id, record.id)}
+            to={isRun ? `/operations/runs/${record.id}` : conversationLink(record.session_id, record.id)}
           >
-            {record.subject.charAt(0).toUpperCase() + record.subject.slice(1)}
+            {capital(record.subject)}
           </Link>
           {record.status && <Status of={record.status} />}
         </div>

@@ -1,7 +1,6 @@
 import { SearchIcon } from "lucide-react";
 import type { Schemas } from "../../api";
-import { Button, Field, Select, useForm } from "../../kit";
-import { useFilters } from "./reading";
+import { Button, Field, Select, useFilters, useForm } from "../../kit";
 import { SourceFilters } from "./SourceFilters";
 
 const KINDS: Record<Schemas["HistoryRecordCategory"] | "", string> = {

@@ -1,6 +1,6 @@
 import { api, useAction } from "../../api";
 import { Dialog, Failure, Note, UploadButton, type Uploaded, useForm } from "../../kit";
-import { LeftOut } from "./LeftOut";
+import { LeftOut } from "../../shared/LeftOut";
 import { RegionField } from "./RegionField";
 
 export function ImportContacts({ onClose }: { onClose: () => void }) {

@@ -1,9 +1,8 @@
 import { useState } from "react";
 import { api, useAction } from "../../api";
-import { Dialog, Failure, Field, Note, Select, UploadButton, type Uploaded } from "../../kit";
+import { count, Dialog, Failure, Field, Note, Select, UploadButton, type Uploaded } from "../../kit";
+import { LeftOut } from "../../shared/LeftOut";
 import { useConsole } from "../../shell/context";
-import { LeftOut } from "./LeftOut";
-import { count } from "./names";
 
 const ORDERS = {
   shown: "As the file's other dates show",

@@ -1,8 +1,21 @@
 import { Pencil, Stethoscope, Trash2 } from "lucide-react";
 import { api, type Schemas, useAction } from "../../api";
-import { Badge, Button, Card, ConfirmButton, Facts, Failure, Note, Status, WithCode, words } from "../../kit";
+import {
+  Badge,
+  Button,
+  Card,
+  ConfirmButton,
+  count,
+  Facts,
+  Failure,
+  Note,
+  phone,
+  Status,
+  WithCode,
+  words,
+} from "../../kit";
 import { useConsole } from "../../shell/context";
-import { count, LANGUAGES, MODES, phone } from "./names";
+import { LANGUAGES, MODES } from "./names";
 
 interface LineCardProps {
   line: Schemas["LineShown"];
@@ -61,7 +74,7 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
             "Calls are kept": options.retention_days ? count(options.retention_days, "day") : "Until you erase them",
             "Calls for": options.owner_name,
             Greeting: options.greeting,
-            Persona: options.persona && <span className="calls-clamped">{options.persona}</span>,
+            Persona: options.persona && <span className="brief">{options.persona}</span>,
           }}
         />
         <Facts

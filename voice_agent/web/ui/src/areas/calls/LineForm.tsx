@@ -1,9 +1,8 @@
 import { api, type Schemas, useAction } from "../../api";
-import { Field, FormDialog, Select, Switch, useForm } from "../../kit";
+import { Field, FormDialog, phone, Rows, Select, Switch, useForm } from "../../kit";
 import { useConsole } from "../../shell/context";
 import { settingsOf, valuesOf } from "./lineValues";
-import { LANGUAGES, MODES, MODES_EXPLAINED, phone } from "./names";
-import { Rows } from "./Rows";
+import { LANGUAGES, MODES, MODES_EXPLAINED } from "./names";
 import { TrunkFields } from "./TrunkFields";
 
 interface LineFormProps {

@@ -1,12 +1,11 @@
 import { Phone, Plus } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../../api";
-import { Button, Card, Dialog, Empty, Note, Paged, WithCode } from "../../kit";
-import { Done } from "./Done";
+import { Button, Card, Copyable, Dialog, Done, Empty, Note, Paged, WithCode } from "../../kit";
+import { useLines } from "../../shared/telephone";
 import { LineCard } from "./LineCard";
 import { LineForm } from "./LineForm";
 import { PausedWebhooks } from "./PausedWebhooks";
-import { useLines } from "./reading";
 
 export function Lines() {
   const lines = useLines();
@@ -57,13 +56,7 @@ export function Lines() {
       {secret && (
         <Dialog title="The webhook's secret" onClose={() => setSecret(null)}>
           <p>Each delivery is signed with it, as Standard Webhooks specifies. Copy it now: it is shown this once.</p>
-          <input
-            readOnly
-            className="mono"
-            aria-label="Secret"
-            value={secret}
-            onFocus={(event) => event.target.select()}
-          />
+          <Copyable label="Secret" text={secret} />
           <Done onClose={() => setSecret(null)} />
         </Dialog>
       )}

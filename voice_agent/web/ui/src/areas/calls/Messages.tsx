@@ -2,8 +2,9 @@ import { CheckCheck, Voicemail } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { Badge, Button, Card, Empty, Failure, Paged, Switch, When } from "../../kit";
-import { party, phone, recordLink } from "./names";
+import { Badge, Button, Card, Empty, Failure, Paged, phone, Switch, When } from "../../kit";
+import { conversationLink } from "../../shared/links";
+import { party } from "../../shared/telephone";
 import { useMessages } from "./reading";
 
 export function Messages() {
@@ -53,7 +54,7 @@ function Message({ message }: { message: Schemas["InboxMessage"] }) {
     <li className="row">
       <div className="stack tight grow">
         <div className="row">
-          <Link className="calls-name text" to={recordLink(session_id, message.id)}>
+          <Link className="title text" to={conversationLink(session_id, message.id)}>
             {party(message)}
           </Link>
           {!read_at && <Badge tone="accent">New</Badge>}

@@ -1,8 +1,8 @@
 import { Send } from "lucide-react";
 import { Link } from "react-router";
 import { api, useAction, usePages } from "../../api";
-import { Button, Card, Failure, Note, Paged, Table, When } from "../../kit";
-import { count, phone, recordLink } from "./names";
+import { Button, Card, count, Failure, Note, Paged, phone, Table, When } from "../../kit";
+import { conversationLink } from "../../shared/links";
 
 export function PausedWebhooks() {
   const paused = usePages(["webhooks"], (cursor) => api.GET("/api/webhooks/paused", { params: { query: { cursor } } }));
@@ -36,7 +36,7 @@ export function PausedWebhooks() {
               {
                 heading: "Call",
                 cell: (one) => (
-                  <Link to={recordLink(one.session_id)}>
+                  <Link to={conversationLink(one.session_id)}>
                     <When at={one.started_at} />
                   </Link>
                 ),

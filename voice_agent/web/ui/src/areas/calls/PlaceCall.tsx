@@ -1,16 +1,16 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { Dialog, Empty, Field, FormDialog, Select, useForm } from "../../kit";
+import { Dialog, Empty, Failure, Field, FormDialog, listed, phone, Select, useForm } from "../../kit";
+import { conversationLink } from "../../shared/links";
+import { ContactInput, dialsFor, useLines } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
-import { listed, MODES, phone, recordLink } from "./names";
+import { MODES } from "./names";
 import { ResultFields, type Wanted } from "./ResultFields";
-import { useContacts, useLines } from "./reading";
 
 export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => void }) {
   const { agent } = useConsole();
   const navigate = useNavigate();
-  const suggestions = useId();
   // One for each opening of the form, so that sending it twice dials once. `randomUUID` would need HTTPS.
   const [key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`);
   const { values, set, bind } = useForm({
@@ -21,10 +21,8 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
     line: "",
     consent: "" as Schemas["ConsentMode"] | "",
   });
-  const contacts = useContacts(values.to).data?.filter((one) => !one.blocked);
-  const lines = useLines().data?.filter(
-    ({ agent_id, options: { trunk } }) => agent_id === agent.id && (!trunk || trunk.address),
-  );
+  const all = useLines();
+  const lines = all.data?.filter((one) => dialsFor(agent.id, one));
   const line = values.line || (lines?.find((one) => one.options.trunk) ?? lines?.[0])?.number;
   const place = useAction(
     () =>
@@ -44,7 +42,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
       }),
     (call) => {
       onClose();
-      void navigate(recordLink(call.session_id));
+      void navigate(conversationLink(call.session_id));
     },
   );
   if (lines?.length === 0) {
@@ -69,13 +67,8 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
       onClose={onClose}
     >
       <Field label="Contact or number">
-        <input required maxLength={80} list={suggestions} autoComplete="off" {...bind("to")} />
+        <ContactInput required {...bind("to")} />
       </Field>
-      <datalist id={suggestions}>
-        {contacts?.map((one) => (
-          <option key={one.id} value={one.name} />
-        ))}
-      </datalist>
       <Field label="What the call is for">
         <textarea required rows={2} maxLength={2000} placeholder="Book a table for Friday." {...bind("objective")} />
       </Field>
@@ -83,6 +76,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
         <textarea rows={2} placeholder="Two people, under Smith." {...bind("facts")} />
       </Field>
       <ResultFields fields={values.fields} onChange={(fields) => set({ fields })} />
+      <Failure error={all.error} retry={all.refetch} />
       <div className="columns">
         <Field label="From">
           <Select<string>

@@ -1,5 +1,4 @@
-import { Select } from "../../kit";
-import { Rows } from "./Rows";
+import { Rows, Select } from "../../kit";
 
 const KINDS = {
   yes_no: "Yes or no",

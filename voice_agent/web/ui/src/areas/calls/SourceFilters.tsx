@@ -1,7 +1,6 @@
-import { Select } from "../../kit";
+import { Select, useFilters } from "../../kit";
 import { useConsole } from "../../shell/context";
 import { SOURCES } from "./names";
-import { useFilters } from "./reading";
 
 export function SourceFilters() {
   const { agents } = useConsole().me;

@@ -1,11 +1,13 @@
 import { EyeOff } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useLocation } from "react-router";
+import { Link, useLocation } from "react-router";
 import type { Schemas } from "../../api";
 import { Card, Empty, minutes, Note, When } from "../../kit";
-import { party, STAGES } from "./names";
+import { stageName } from "../../shared/names";
+import { ToolCall } from "../../shared/ToolCall";
+import { party } from "../../shared/telephone";
 import { whyWithheld } from "./sessions";
-import { Aside, Said, ToolUse } from "./TimelineEntries";
+import { Aside, Said } from "./TimelineEntries";
 
 type Detail = Schemas["ListingDetail"];
 
@@ -88,13 +90,20 @@ function entriesOf(of: Detail, withheld: boolean): Entry[] {
         />
       ),
     })),
-    ...of.tool_events.map((event) => ({ ...event, body: <ToolUse event={event} withheld={withheld} /> })),
+    ...of.tool_events.map((event) => ({
+      ...event,
+      body: (
+        <ToolCall event={event}>
+          {event.status === "held" && <Link to="/operations/approvals">Approve or decline it</Link>}
+        </ToolCall>
+      ),
+    })),
     ...of.errors.map((error) => ({
       ...error,
       body: (
         <Aside
           tone={error.recovered ? "warn" : "bad"}
-          heading={`Error in ${(STAGES[error.stage] ?? error.stage).toLowerCase()}${error.recovered ? ", recovered" : ""}`}
+          heading={`${stageName(error.stage)} error${error.recovered ? ", recovered" : ""}`}
           text={error.message || (withheld ? "Its text is withheld." : "")}
         />
       ),

@@ -1,13 +1,11 @@
-import { Wrench } from "lucide-react";
-import { Link } from "react-router";
 import type { Schemas } from "../../api";
-import { Badge, Status, type Tone, words } from "../../kit";
-import { lapse, STAGES } from "./names";
+import { Badge, duration, type Tone } from "../../kit";
+import { TURN_STAGES } from "../../shared/names";
 
 export function Said({ turn, by, spoken }: { turn: Schemas["EntryTurn"]; by: string; spoken: boolean }) {
-  const notes = Object.entries(STAGES).flatMap(([stage, name]) => {
+  const notes = Object.entries(TURN_STAGES).flatMap(([stage, name]) => {
     const taken = turn.latency_ms[stage];
-    return taken === undefined ? [] : `${name} ${lapse(taken)}`;
+    return taken === undefined ? [] : `${name} ${duration(taken)}`;
   });
   if (turn.recalled.length) notes.push(`${turn.recalled.length} recalled`);
   return (
@@ -20,31 +18,6 @@ export function Said({ turn, by, spoken }: { turn: Schemas["EntryTurn"]; by: str
       <p className="text">{turn.text}</p>
       {notes.length > 0 && <p className="muted small">{notes.join(" · ")}</p>}
     </div>
-  );
-}
-
-export function ToolUse({ event, withheld }: { event: Schemas["EntryToolEvent"]; withheld: boolean }) {
-  return (
-    <details className="calls-tool">
-      <summary>
-        <Wrench /> <code>{event.tool || "An unknown tool"}</code> <Status of={event.status} />
-        {event.duration_ms !== null && <span className="muted small">{lapse(event.duration_ms)}</span>}
-      </summary>
-      <div className="stack tight">
-        {event.reason && <p className="muted small text">{words(event.reason)}</p>}
-        {event.status === "held" && <Link to="/operations/approvals">Approve or decline it</Link>}
-        {withheld && <p className="muted small">Its arguments and its result are withheld.</p>}
-        {Object.entries({ Arguments: event.arguments, Result: event.result }).map(
-          ([name, text]) =>
-            text && (
-              <div key={name}>
-                <span className="muted small">{name}</span>
-                <pre className="code">{text}</pre>
-              </div>
-            ),
-        )}
-      </div>
-    </details>
   );
 }
 

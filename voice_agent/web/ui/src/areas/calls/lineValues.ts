@@ -2,7 +2,8 @@
 
 import type { Schemas } from "../../api";
 import type { useForm } from "../../kit";
-import { type LANGUAGES, listed } from "./names";
+import { listed } from "../../kit";
+import type { LANGUAGES } from "./names";
 
 export type LineValues = ReturnType<typeof valuesOf>;
 export type LineFormState = ReturnType<typeof useForm<LineValues>>;

@@ -2,7 +2,8 @@
 
 import type { Schemas } from "../../api";
 import { Badge, minutes, type Tone, words } from "../../kit";
-import { party, SOURCES } from "./names";
+import { party } from "../../shared/telephone";
+import { SOURCES } from "./names";
 
 type Session = Schemas["ListingRow"] | Schemas["ListingDetail"];
 

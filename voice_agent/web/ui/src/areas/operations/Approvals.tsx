@@ -1,12 +1,12 @@
 import { ShieldCheck } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
-import { Card, Empty, Paged, Status, When } from "../../kit";
+import { Card, Empty, Paged, When } from "../../kit";
+import { Decision, useWaitingApprovals } from "../../shared/approvals";
+import { conversationLink } from "../../shared/links";
+import { CHANNELS } from "../../shared/names";
+import { ToolRow } from "../../shared/ToolCall";
 import { useConsole } from "../../shell/context";
-import { Arguments } from "./Arguments";
-import { Decision } from "./Decision";
-import { useWaitingApprovals } from "./waiting";
-import { CHANNELS } from "./wording";
 
 type Approval = Schemas["Approval"];
 
@@ -60,14 +60,11 @@ export function Approvals() {
             <ul className="list">
               {items.map((approval) => (
                 <li key={approval.id} className="stack tight">
-                  <details className="ops-tool">
-                    <summary>
-                      <code>{approval.tool}</code>
-                      <Status of={approval.status === "used" ? "approved" : approval.status} />
-                      {approval.decided_by && <span className="muted small">{WAYS[approval.decided_by]}</span>}
-                    </summary>
-                    <Arguments json={approval.arguments} />
-                  </details>
+                  <ToolRow
+                    tool={approval.tool}
+                    json={approval.arguments}
+                    status={approval.status === "used" ? "approved" : approval.status}
+                  />
                   <Origin approval={approval} />
                 </li>
               ))}
@@ -83,9 +80,9 @@ function Origin({ approval }: { approval: Approval }) {
   const agent = useConsole().me.agents.find((one) => one.id === approval.agent_id);
   return (
     <p className="muted small">
-      {agent?.name ?? "An agent"} asked in{" "}
-      <Link to={`/calls/conversations/${approval.session_id}`}>{CHANNELS[approval.channel]}</Link>,{" "}
-      <When at={approval.created_at} />
+      {agent?.name ?? "An agent"} · <Link to={conversationLink(approval.session_id)}>{CHANNELS[approval.channel]}</Link>{" "}
+      · <When at={approval.created_at} />
+      {approval.decided_by && ` · Decided ${WAYS[approval.decided_by]}`}
     </p>
   );
 }

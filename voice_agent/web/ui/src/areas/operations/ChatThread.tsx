@@ -1,12 +1,11 @@
 import { Square, Trash2 } from "lucide-react";
 import { useEffect } from "react";
 import { useNavigate } from "react-router";
-import { api, type Schemas, useAction, usePages, useRead } from "../../api";
+import { api, type Got, type Schemas, useAction, usePages, useRead } from "../../api";
 import { Button, Card, ConfirmButton, Failure, Loaded, Note, When, WithCode } from "../../kit";
+import { StillQueued, underWay } from "../../shared/runs";
 import { Composer } from "./Composer";
 import { Exchange } from "./Exchange";
-import { StillQueued } from "./NoRunner";
-import { type Got, underWay } from "./wording";
 
 const RECENT_MS = 3_600_000;
 

@@ -1,10 +1,10 @@
 import { LoaderCircle } from "lucide-react";
 import { Link } from "react-router";
+import type { Got } from "../../api";
 import { Note, WithCode } from "../../kit";
-import { Decision } from "./Decision";
-import { ToolCall } from "./ToolCall";
-import { useWaitingApprovals } from "./waiting";
-import { type Got, underWay } from "./wording";
+import { ApprovalPrompt, useWaitingApprovals } from "../../shared/approvals";
+import { underWay } from "../../shared/runs";
+import { ToolCall } from "../../shared/ToolCall";
 
 /** One message of the owner's, and what has come of it. */
 export function Exchange({ run, steps, writing }: Got<"Exchange">) {
@@ -23,9 +23,7 @@ export function Exchange({ run, steps, writing }: Got<"Exchange">) {
       )}
       {writing && <Said text={writing} by={run.agent} />}
       {approval && underWay(run) ? (
-        <div className="ops-asking">
-          <Decision key={approval.id} approval={approval} />
-        </div>
+        <ApprovalPrompt key={approval.id} approval={approval} />
       ) : (
         underWay(run) && (
           <p className="row muted small">

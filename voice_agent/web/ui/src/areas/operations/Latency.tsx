@@ -1,16 +1,13 @@
 import { useState } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "../../api";
-import { Card, Empty, Select } from "../../kit";
+import { amount, Card, duration, Empty, Select } from "../../kit";
+import { TURN_STAGES, type TurnStage } from "../../shared/names";
 import { Chart } from "./Chart";
-import { amount, duration } from "./wording";
 
 type Measured = Schemas["ActivityLatency"];
 
-const STAGES = { stt: "Transcript", end_of_turn: "Turn end", llm: "Model", tts: "Voice", reply: "Reply" };
-type Stage = keyof typeof STAGES;
-
-const MEANINGS: Record<Stage, string> = {
+const MEANINGS: Record<TurnStage, string> = {
   stt: "From the end of speech to its transcript",
   end_of_turn: "From the end of speech until the turn counts as over",
   llm: "Until the model's first token",
@@ -30,7 +27,7 @@ interface LatencyProps {
 }
 
 export function Latency({ measured, days, labels }: LatencyProps) {
-  const [stage, setStage] = useState<Stage>("reply");
+  const [stage, setStage] = useState<TurnStage>("reply");
   const of = (wanted: string, day: string | null) => measured.find((row) => row.stage === wanted && row.day === day);
   const reply = of("reply", null);
   if (!measured.length) {
@@ -47,10 +44,10 @@ export function Latency({ measured, days, labels }: LatencyProps) {
       <Card
         title="Latency by day"
         about={MEANINGS[stage]}
-        actions={<Select aria-label="Stage" value={stage} options={STAGES} onChange={setStage} />}
+        actions={<Select aria-label="Stage" value={stage} options={TURN_STAGES} onChange={setStage} />}
       >
         <Chart
-          name={`${STAGES[stage]} latency by day`}
+          name={`${TURN_STAGES[stage]} latency by day`}
           shape="lines"
           across="Day"
           labels={labels}
@@ -70,8 +67,8 @@ export function Latency({ measured, days, labels }: LatencyProps) {
           name="Latency by stage"
           shape="grouped"
           across="Stage"
-          labels={Object.values(STAGES)}
-          series={percentiles(Object.keys(STAGES).map((one) => of(one, null)))}
+          labels={Object.values(TURN_STAGES)}
+          series={percentiles(Object.keys(TURN_STAGES).map((one) => of(one, null)))}
           format={duration}
         />
       </Card>

@@ -1,6 +1,5 @@
 import type { Schemas } from "../../api";
-import { Badge, Card } from "../../kit";
-import { amount } from "./wording";
+import { amount, Badge, Card } from "../../kit";
 
 type Counts = Schemas["ActivityToday"];
 

@@ -1,6 +1,9 @@
 import { Link, NavLink } from "react-router";
+import type { Got } from "../../api";
 import { Card, Status } from "../../kit";
-import { type Got, KINDS, type Run } from "./wording";
+import { conversationLink } from "../../shared/links";
+import type { Run } from "../../shared/runs";
+import { KINDS } from "./wording";
 
 type Relatives = Got<"RunReport">["lineage"];
 
@@ -12,7 +15,7 @@ export function Lineage({ run, relatives }: { run: Run; relatives: Relatives }) 
         {run.root_session_id && !run.root_run_id ? (
           <ul>
             <li>
-              <Link to={`/calls/conversations/${run.root_session_id}`}>Your conversation</Link>
+              <Link to={conversationLink(run.root_session_id)}>Your conversation</Link>
               {tree}
             </li>
           </ul>

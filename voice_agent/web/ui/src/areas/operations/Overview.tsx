@@ -1,12 +1,11 @@
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useRead } from "../../api";
-import { Card, Empty, Loaded, Select } from "../../kit";
+import { amount, Card, Empty, Loaded, Select } from "../../kit";
 import { useConsole } from "../../shell/context";
 import { Chart } from "./Chart";
 import { Latency } from "./Latency";
 import { Limits } from "./Limits";
-import { amount } from "./wording";
 
 type Day = Schemas["ActivityDay"];
 
@@ -17,6 +16,7 @@ interface UseProps {
   parts: Record<string, Exclude<keyof Day, "day">>;
 }
 
+const LOOK_MS = 15_000;
 const compact = new Intl.NumberFormat(undefined, { notation: "compact" }).format;
 const dayName = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" }).format;
 
@@ -26,7 +26,7 @@ export function Overview() {
   const activity = useRead(
     ["activity", days],
     () => api.GET("/api/activity", { params: { query: { days: Number(days) } } }),
-    { keep: true },
+    { keep: true, everyMs: LOOK_MS },
   );
   return (
     <Loaded query={activity}>

@@ -1,7 +1,8 @@
-import { Badge, Card, Status, words } from "../../kit";
+import type { Got } from "../../api";
+import { Badge, Card, Status } from "../../kit";
+import { stageName } from "../../shared/names";
+import { ToolCall } from "../../shared/ToolCall";
 import { useConsole } from "../../shell/context";
-import { ToolCall } from "./ToolCall";
-import type { Got } from "./wording";
 
 export function RunEvents({ report }: { report: Got<"RunReport"> }) {
   const timeZone = useConsole().me.account.time_zone;
@@ -14,7 +15,7 @@ export function RunEvents({ report }: { report: Got<"RunReport"> }) {
       what: (
         <span className="text">
           <Badge tone={recovered ? "warn" : "bad"}>
-            {words(stage)} error{recovered && ", recovered"}
+            {stageName(stage)} error{recovered && ", recovered"}
           </Badge>{" "}
           {message}
         </span>

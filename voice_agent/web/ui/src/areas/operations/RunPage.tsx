@@ -1,15 +1,15 @@
 import { Eraser, RotateCw, Square } from "lucide-react";
 import { Link, useNavigate, useParams } from "react-router";
-import { api, useAction, useRead } from "../../api";
-import { Card, ConfirmButton, Facts, Loaded, Note, When, WithCode } from "../../kit";
-import { Decision } from "./Decision";
+import { api, type Got, useAction, useRead } from "../../api";
+import { amount, Card, ConfirmButton, duration, Facts, Loaded, Note, phone, When, WithCode } from "../../kit";
+import { Decision, useWaitingApprovals } from "../../shared/approvals";
+import { conversationLink } from "../../shared/links";
+import { PolicyCard } from "../../shared/PolicyCard";
+import { type Run, StillQueued, underWay } from "../../shared/runs";
 import { Lineage } from "./Lineage";
-import { StillQueued } from "./NoRunner";
 import { RunEvents } from "./RunEvents";
-import { RunPolicy } from "./RunPolicy";
 import { RunStatus } from "./RunTable";
-import { useWaitingApprovals } from "./waiting";
-import { amount, duration, type Got, KINDS, type Run, took, underWay } from "./wording";
+import { KINDS, took } from "./wording";
 
 export function RunPage() {
   const runId = useParams().runId ?? "";
@@ -71,7 +71,7 @@ function Report({ report }: { report: Got<"RunReport"> }) {
               Agent: run.agent,
               Created: <When at={run.created_at} />,
               Due: run.due_at && <When at={run.due_at} />,
-              Rings: run.call && [run.call.contact, run.call.number].filter(Boolean).join(", "),
+              Rings: run.call && [run.call.contact, phone(run.call.number)].filter(Boolean).join(", "),
               Took: took(run),
               "Time limit": duration(run.timeout_seconds * 1000),
               Attempts: run.attempts > 1 && run.attempts,
@@ -80,9 +80,11 @@ function Report({ report }: { report: Got<"RunReport"> }) {
               Schedule: run.schedule_id && (
                 <Link to={`/operations/schedules/${run.schedule_id}`}>Open the schedule</Link>
               ),
-              About: run.about_id && <Link to={`/calls/conversations/${run.about_id}`}>The conversation it read</Link>,
-              Assesses: run.proposal_id && <Link to="/knowledge/improvements">An improvement</Link>,
-              Record: run.session_id && <Link to={`/calls/conversations/${run.session_id}`}>Every turn</Link>,
+              About: run.about_id && <Link to={conversationLink(run.about_id)}>The conversation it read</Link>,
+              Assesses: run.proposal_id && (
+                <Link to={`/knowledge/improvements/${run.proposal_id}`}>An improvement</Link>
+              ),
+              Record: run.session_id && <Link to={conversationLink(run.session_id)}>Every turn</Link>,
             }}
           />
         </Card>
@@ -100,7 +102,7 @@ function Report({ report }: { report: Got<"RunReport"> }) {
             ))}
           </Card>
         )}
-        {policy && <RunPolicy policy={policy} />}
+        {policy && <PolicyCard policy={policy} />}
       </div>
     </div>
   );

@@ -1,6 +1,7 @@
 import { Link } from "react-router";
 import { Badge, Status, Table, When } from "../../kit";
-import { KINDS, type Run, took } from "./wording";
+import type { Run } from "../../shared/runs";
+import { KINDS, took } from "./wording";
 
 export function RunStatus({ run }: { run: Run }) {
   return run.question ? <Badge tone="warn">Needs approval</Badge> : <Status of={run.status} />;
@@ -16,7 +17,7 @@ export function RunTable({ runs }: { runs: Run[] }) {
           heading: "Run",
           cell: (run) => (
             <div className="ops-subject">
-              <Link className="clip" to={`/operations/runs/${run.id}`}>
+              <Link className="title clip" to={`/operations/runs/${run.id}`}>
                 {run.redacted_at ? "Redacted" : run.brief.slice(0, 200)}
               </Link>
               <span className="clip muted small">

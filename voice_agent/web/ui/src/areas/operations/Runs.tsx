@@ -1,13 +1,12 @@
 import { ListChecks, Play } from "lucide-react";
 import { useState } from "react";
-import { useSearchParams } from "react-router";
 import { api, usePages } from "../../api";
-import { Button, Card, Empty, Paged, Select } from "../../kit";
+import { Button, Card, Empty, Paged, Select, useFilters } from "../../kit";
+import { type Run, StillQueued } from "../../shared/runs";
 import { useConsole } from "../../shell/context";
-import { StillQueued } from "./NoRunner";
 import { RunTable } from "./RunTable";
 import { StartRun } from "./StartRun";
-import { KINDS, type Run } from "./wording";
+import { KINDS } from "./wording";
 
 const STATUSES: Record<Run["status"], string> = {
   queued: "Queued",
@@ -22,25 +21,17 @@ const STATUSES: Record<Run["status"], string> = {
 export function Runs() {
   const { me } = useConsole();
   const [starting, setStarting] = useState(false);
-  // In the address, so that they are still set after a look at a run.
-  const [search, setSearch] = useSearchParams();
+  const filters = useFilters();
   const agents = Object.fromEntries(me.agents.map((one) => [one.id, one.name]));
   const chosen = <T extends string>(name: string, among: Record<T, string>) =>
-    (Object.keys(among) as T[]).find((one) => one === search.get(name));
+    (Object.keys(among) as T[]).find((one) => one === filters.get(name));
   const query = { agent_id: chosen("agent", agents), kind: chosen("kind", KINDS), status: chosen("status", STATUSES) };
   const filter = (name: string, label: string, all: string, among: Record<string, string>) => (
     <Select<string>
       aria-label={label}
       value={chosen(name, among) ?? ""}
       options={{ "": all, ...among }}
-      onChange={(value) =>
-        setSearch(
-          [...[...search].filter(([key]) => key !== name), ...(value ? [[name, value] as [string, string]] : [])],
-          {
-            replace: true,
-          },
-        )
-      }
+      onChange={(value) => filters.set({ [name]: value })}
     />
   );
   const runs = usePages(
@@ -73,7 +64,10 @@ export function Runs() {
           query={runs}
           empty={
             Object.values(query).some(Boolean) ? (
-              <Empty title="No run matches" action={<Button onClick={() => setSearch({})}>Show all</Button>}>
+              <Empty
+                title="No run matches"
+                action={<Button onClick={() => filters.set({ agent: "", kind: "", status: "" })}>Show all</Button>}
+              >
                 Try other filters.
               </Empty>
             ) : (

@@ -1,10 +1,10 @@
 import { useState } from "react";
-import { api, useAction } from "../../api";
-import { Field, FormDialog, Select, useForm } from "../../kit";
+import { api, type Got, useAction } from "../../api";
+import { Field, FormDialog, Select, Suggesting, useForm } from "../../kit";
+import { ContactInput, dialsFor, useLines } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { TASK_HINT, TimeLimit } from "./StartRun";
 import { asked, TimesFields, typed } from "./TimesFields";
-import type { Got } from "./wording";
 
 type Schedule = Got<"Schedule">;
 
@@ -23,6 +23,7 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
     times: typed(old?.timing ?? { zone: me.account.time_zone, at: null, every_seconds: null, cron: null }),
   });
   const { values, set, bind } = useForm(first);
+  const lines = useLines().data?.filter((one) => dialsFor(old?.agent_id ?? agent.id, one)) ?? [];
   const isCall = values.kind === "call";
   const save = useAction(() => {
     const body = {
@@ -68,10 +69,15 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
         <>
           <div className="columns">
             <Field label="Whom to ring" hint="“me”, a contact or a number.">
-              <input required {...bind("to")} />
+              <ContactInput required {...bind("to")} />
             </Field>
             <Field label="From the line">
-              <input type="tel" placeholder="The agent's first" {...bind("line")} />
+              <Suggesting
+                type="tel"
+                offers={lines.map((one) => [one.number, one.options.trunk ? "Carrier" : "Local"])}
+                placeholder="The agent's first"
+                {...bind("line")}
+              />
             </Field>
           </div>
           <Field label="What to say" hint="Whoever answers hears exactly this. It is dialled without asking you again.">

@@ -1,13 +1,26 @@
 import { Pause, Pencil, Phone, Play, StepForward, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
-import { api, useAction, usePages, useRead } from "../../api";
-import { Button, Card, ConfirmButton, Facts, Failure, Loaded, Note, Paged, Status, When } from "../../kit";
+import { api, type Got, useAction, usePages, useRead } from "../../api";
+import {
+  Button,
+  Card,
+  ConfirmButton,
+  duration,
+  Facts,
+  Failure,
+  Loaded,
+  Note,
+  Paged,
+  phone,
+  Status,
+  When,
+} from "../../kit";
+import { NoRunner } from "../../shared/runs";
+import { party } from "../../shared/telephone";
 import { NextTimes } from "./NextTimes";
-import { NoRunner } from "./NoRunner";
 import { RunTable } from "./RunTable";
 import { CATCH_UP, ScheduleForm } from "./ScheduleForm";
-import { duration, type Got } from "./wording";
 
 const PAUSED_BY = {
   restore: "A restore paused it, so that it does not fire twice.",
@@ -62,8 +75,8 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
           <Facts
             of={{
               [call ? "Says" : "Task"]: <span className="text">{schedule.brief}</span>,
-              Rings: call && [call.contact, call.number].filter(Boolean).join(", "),
-              From: call && (call.line ?? "The agent's first line"),
+              Rings: call && [call.contact, phone(call.number)].filter(Boolean).join(", "),
+              From: call && phone(call.line ?? "The agent's first line"),
               Agent: schedule.agent,
               "Missed times": !call && CATCH_UP[schedule.catch_up],
               "Time limit": schedule.timeout_seconds && duration(schedule.timeout_seconds * 1000),
@@ -80,7 +93,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
               <ConfirmButton
                 danger={false}
                 icon={Phone}
-                question={`Ring ${call.contact ?? call.number} now?`}
+                question={`Ring ${party(call)} now?`}
                 consequence={`Whoever answers will hear: ${schedule.brief}`}
                 confirm="Ring"
                 action={run}

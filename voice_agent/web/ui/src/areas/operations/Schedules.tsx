@@ -3,8 +3,9 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, useAction, usePages } from "../../api";
 import { Button, Card, Empty, Failure, Note, Paged, Status, Switch, Table, When } from "../../kit";
+import { NoRunner } from "../../shared/runs";
+import { party } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
-import { NoRunner } from "./NoRunner";
 import { ScheduleForm } from "./ScheduleForm";
 
 export function Schedules() {
@@ -61,11 +62,11 @@ export function Schedules() {
                   heading: "Schedule",
                   cell: ({ schedule: { id, name, brief, call, agent } }) => (
                     <div className="ops-subject">
-                      <Link className="clip" to={`/operations/schedules/${id}`}>
+                      <Link className="title clip" to={`/operations/schedules/${id}`}>
                         {name ?? brief.slice(0, 200)}
                       </Link>
                       <span className="clip muted small">
-                        {[call ? `Call to ${call.contact ?? call.number}` : "Task", agent, name && brief.slice(0, 200)]
+                        {[call ? `Call to ${party(call)}` : "Task", agent, name && brief.slice(0, 200)]
                           .filter(Boolean)
                           .join(" · ")}
                       </span>

@@ -3,9 +3,14 @@ import { api, useAction } from "../../api";
 import { Field, FormDialog, useForm } from "../../kit";
 import { useConsole } from "../../shell/context";
 
+// Its link opens another tab, so that the form keeps what was typed.
 export const TASK_HINT = (
   <>
-    It has only the tools that are <Link to="/tools/grants">granted</Link> for scheduled work. The result is a notice.
+    It has only the tools that are{" "}
+    <Link to="/tools/grants" target="_blank">
+      granted
+    </Link>{" "}
+    for scheduled work. The result is a notice.
   </>
 );
 

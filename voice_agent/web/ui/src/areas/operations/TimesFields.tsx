@@ -1,12 +1,10 @@
-import { useEffect, useId, useState } from "react";
-import { type ApiError, api, useRead } from "../../api";
-import { Field, Select } from "../../kit";
+import { useEffect, useState } from "react";
+import { type ApiError, api, type Got, useRead } from "../../api";
+import { Field, Select, TimeZoneInput } from "../../kit";
 import { NextTimes } from "./NextTimes";
-import type { Got } from "./wording";
 
 const REPEATS = { once: "Once", every: "At an interval", cron: "By a cron expression" };
 const UNITS = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
-const ZONES = Intl.supportedValuesOf("timeZone");
 const PAUSE_MS = 250;
 
 export interface Times {
@@ -40,7 +38,6 @@ export function asked({ repeat, at, every, cron, zone }: Times) {
 }
 
 export function TimesFields({ times, onChange }: { times: Times; onChange: (times: Times) => void }) {
-  const zones = useId();
   const bind = (name: Exclude<keyof Times, "repeat">) => ({
     value: times[name],
     onChange: (event: { target: { value: string } }) => onChange({ ...times, [name]: event.target.value }),
@@ -52,14 +49,9 @@ export function TimesFields({ times, onChange }: { times: Times; onChange: (time
           <Select value={times.repeat} options={REPEATS} onChange={(repeat) => onChange({ ...times, repeat })} />
         </Field>
         <Field label="Time zone">
-          <input list={zones} {...bind("zone")} />
+          <TimeZoneInput {...bind("zone")} />
         </Field>
       </div>
-      <datalist id={zones}>
-        {ZONES.map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
       <div className="columns">
         {times.repeat === "every" && (
           <Field label="Interval" hint="Like 15m, 2h, 1d or 1w.">

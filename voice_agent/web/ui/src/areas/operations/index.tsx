@@ -4,11 +4,11 @@ import { Approvals } from "./Approvals";
 import { Chats } from "./Chats";
 import { Overview } from "./Overview";
 import "./operations.css";
+import { useWaitingApprovals } from "../../shared/approvals";
 import { RunPage } from "./RunPage";
 import { Runs } from "./Runs";
 import { SchedulePage } from "./SchedulePage";
 import { Schedules } from "./Schedules";
-import { useWaitingApprovals } from "./waiting";
 
 export default function Operations() {
   const tabs = [

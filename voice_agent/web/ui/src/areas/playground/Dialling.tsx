@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { api, usePages } from "../../api";
-import { Card, Field, Select } from "../../kit";
+import { Card, Field, phone, Select } from "../../kit";
 import { useConsole } from "../../shell/context";
 import type { Dialled } from "./saved";
 
@@ -37,7 +37,7 @@ export function Dialling({ all, line, caller, setTo, setCaller }: ReturnType<typ
       <Field label="Line" hint={line.consent_explained}>
         <Select
           value={line.number}
-          options={Object.fromEntries(all.map((one) => [one.number, `${one.number} (${one.agent})`]))}
+          options={Object.fromEntries(all.map((one) => [one.number, `${phone(one.number)} (${one.agent})`]))}
           onChange={setTo}
         />
       </Field>

@@ -1,11 +1,7 @@
-import { Card } from "../../kit";
+import { Card, duration, median } from "../../kit";
 import { type Latency, STAGES, type Stage } from "./timeline";
 
 const EVERY = Object.keys(STAGES) as Stage[];
-
-export function duration(ms: number): string {
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(ms < 10_000 ? 2 : 0)} s`;
-}
 
 /** `longest` fills the width, so that the bars of a conversation can be compared. */
 export function LatencyBar({ of, longest }: { of: Latency; longest: number }) {
@@ -29,14 +25,13 @@ export function LatencyBar({ of, longest }: { of: Latency; longest: number }) {
 export function LatencyCard({ turns }: { turns: Latency[] }) {
   const last = turns.at(-1);
   if (!last) return null;
-  const totals = turns.map((one) => one.total).sort((one, other) => one - other);
-  const middle = (totals.length - 1) / 2;
-  const median = ((totals[Math.floor(middle)] ?? 0) + (totals[Math.ceil(middle)] ?? 0)) / 2;
   return (
     <Card>
       <div className="row spread">
         <h2>Last reply in {duration(last.total)}</h2>
-        {turns.length > 1 && <span className="muted small">Median {duration(median)}</span>}
+        {turns.length > 1 && (
+          <span className="muted small">Median {duration(median(turns.map((one) => one.total)))}</span>
+        )}
       </div>
       <LatencyBar of={last} longest={last.total} />
       <dl className="playground-legend small">

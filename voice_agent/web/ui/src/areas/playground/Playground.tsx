@@ -2,13 +2,13 @@ import { Mic, Phone, User } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { type ApiError, api, useRead } from "../../api";
-import { Button, Empty, Failure, Loaded, Note, Page } from "../../kit";
+import { Button, Empty, Failure, Loaded, Note, Page, phone } from "../../kit";
+import { PolicyCard } from "../../shared/PolicyCard";
 import { useConsole } from "../../shell/context";
 import { Composer } from "./Composer";
 import { Dialling, useDialling } from "./Dialling";
 import { Keypad } from "./Keypad";
 import { LatencyCard } from "./Latency";
-import { PolicyCard } from "./PolicyCard";
 import { SessionCard } from "./SessionCard";
 import { Stage } from "./Stage";
 import { timeline } from "./timeline";
@@ -92,7 +92,7 @@ export function Playground() {
                     title={`Call ${dialling.dialled.agent}`}
                     about="Hear what a stranger hears, and try what they can do."
                   >
-                    {start(`Call ${dialling.dialled.to}`)}
+                    {start(`Call ${phone(dialling.dialled.to)}`)}
                     {insecure}
                   </Welcome>
                 ) : (

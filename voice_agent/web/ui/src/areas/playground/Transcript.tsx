@@ -1,8 +1,9 @@
 import { BookOpen, EyeOff, Grid3x3 } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { Note, WithCode } from "../../kit";
-import { duration, LatencyBar } from "./Latency";
-import { ToolCall } from "./ToolCall";
+import { duration, Note, WithCode } from "../../kit";
+import { stageName } from "../../shared/names";
+import { ToolCall } from "../../shared/ToolCall";
+import { LatencyBar } from "./Latency";
 import { type Item, KEYPAD, type Said } from "./timeline";
 
 const SHORTEST_SCALE_MS = 1500;
@@ -52,7 +53,7 @@ export function Transcript({ items, names, memories, withheldUntil, children }: 
             const { stage, message, recovered } = item.failure;
             return (
               <Note key={item.id} tone={recovered ? "warn" : "bad"}>
-                <WithCode text={message || `The ${stage} stage failed. The details are withheld.`} />
+                <WithCode text={message || `${stageName(stage)} error. The details are withheld.`} />
               </Note>
             );
           }

@@ -1,6 +1,7 @@
 // One list of what the browser heard, which comes at once, and what is stored, which comes later or never.
 
 import type { Schemas } from "../../api";
+import { TURN_STAGES } from "../../shared/names";
 
 export type Conversation = Schemas["ReadingConversation"];
 type Turn = Schemas["EntryTurn"];
@@ -18,7 +19,13 @@ export interface Heard {
   keyedAt?: number;
 }
 
-export const STAGES = { stt: "Transcribe", wait: "End of turn", llm: "Model", tts: "Voice", other: "Tools and other" };
+export const STAGES = {
+  stt: TURN_STAGES.stt,
+  wait: TURN_STAGES.end_of_turn,
+  llm: TURN_STAGES.llm,
+  tts: TURN_STAGES.tts,
+  other: "Tools and other",
+};
 export type Stage = keyof typeof STAGES;
 
 export interface Latency {

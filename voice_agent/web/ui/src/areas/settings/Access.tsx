@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Badge, Button, Card, ConfirmButton, Empty, Paged, Table, When } from "../../kit";
+import { DRAFTS_GO, forgetDrafts, hasDrafts } from "../../shared/draftStorage";
 import { useConsole } from "../../shell/context";
 import { NewToken } from "./NewToken";
 
@@ -81,8 +82,9 @@ function Credentials({ rows }: { rows: Credential[] }) {
 }
 
 function Revoke({ credential, own }: { credential: Credential; own: boolean }) {
-  const revoke = useAction(() =>
-    api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id: credential.id } } }),
+  const revoke = useAction(
+    () => api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id: credential.id } } }),
+    () => own && forgetDrafts(),
   );
   const verb = credential.kind === "browser" ? "Sign out" : "Revoke";
   return (
@@ -90,7 +92,11 @@ function Revoke({ credential, own }: { credential: Credential; own: boolean }) {
       <ConfirmButton
         aria-label={`${verb} ${credential.name}`}
         question={`${verb} ${credential.name}?`}
-        consequence={own ? "You will need a new link to sign in here again." : "It stops working at once."}
+        consequence={
+          own
+            ? `You will need a new link to sign in here again. ${hasDrafts() ? DRAFTS_GO : ""}`
+            : "It stops working at once."
+        }
         confirm={verb}
         action={revoke}
       >

@@ -1,32 +1,17 @@
-import { useId, useState } from "react";
-import { api, useAction } from "../../api";
-import { Button, Card, Failure, Field, Note, WithCode } from "../../kit";
+import { api } from "../../api";
+import { Card, EditForm, Field, Note, TimeZoneInput, useEdits, WithCode } from "../../kit";
 import { useConsole } from "../../shell/context";
 import { Export } from "./Export";
 
-type Part = "name" | "time_zone" | "phone_number";
-
 export function Account() {
   const { account } = useConsole().me;
-  const [typed, setTyped] = useState<Partial<Record<Part, string>>>({});
-  const save = useAction(() => api.PATCH("/api/account", { body: typed }));
-  const changed = Object.keys(typed).length > 0;
-  const zones = useId();
-  const bind = (part: Part) => ({
-    value: typed[part] ?? account[part] ?? "",
-    readOnly: save.isPending,
-    onChange: (event: { target: { value: string } }) => setTyped({ ...typed, [part]: event.target.value }),
-  });
+  const { name, time_zone, phone_number } = account;
+  const edits = useEdits({ name, time_zone, phone_number }, (body) => api.PATCH("/api/account", { body }));
+  const { bind, save } = edits;
   return (
     <div className="with-aside">
       <Card title="Account">
-        <form
-          className="stack"
-          onSubmit={(event) => {
-            event.preventDefault();
-            save.mutate(undefined, { onSuccess: () => setTyped({}) });
-          }}
-        >
+        <EditForm edits={edits}>
           <Field label="Name">
             <input required maxLength={80} {...bind("name")} />
           </Field>
@@ -34,31 +19,17 @@ export function Account() {
             label="Time zone"
             hint="For the times shown here, quiet hours and new schedules. A city's name will do."
           >
-            <input required list={zones} {...bind("time_zone")} />
+            <TimeZoneInput required {...bind("time_zone")} />
           </Field>
-          <datalist id={zones}>
-            {Intl.supportedValuesOf("timeZone").map((zone) => (
-              <option key={zone} value={zone} />
-            ))}
-          </datalist>
           <Field label="Phone number" hint="Your own, with its country code. A call to you rings here.">
             <input type="tel" placeholder="+12025550100" {...bind("phone_number")} />
           </Field>
-          <Failure error={save.error} />
           {save.data?.remarks.map((remark) => (
             <Note key={remark} tone="warn">
               <WithCode text={remark} />
             </Note>
           ))}
-          <div className="row end">
-            <span className="muted small" role="status">
-              {save.isSuccess && !changed && "Saved"}
-            </span>
-            <Button type="submit" primary disabled={!changed} busy={save.isPending}>
-              Save
-            </Button>
-          </div>
-        </form>
+        </EditForm>
       </Card>
       <Export />
     </div>

@@ -1,16 +1,12 @@
 import { Download } from "lucide-react";
 import { api, useAction } from "../../api";
-import { Button, Card, Failure } from "../../kit";
-
-function offer(archive: Blob) {
-  const href = URL.createObjectURL(archive);
-  const download = `voice-agent-export-${new Date().toISOString().slice(0, 10)}.zip`;
-  Object.assign(document.createElement("a"), { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+import { Button, Card, download, Failure } from "../../kit";
 
 export function Export() {
-  const make = useAction(() => api.GET("/api/account/export", { parseAs: "blob" }), offer);
+  const make = useAction(
+    () => api.GET("/api/account/export", { parseAs: "blob" }),
+    (archive) => download(archive, `voice-agent-export-${new Date().toISOString().slice(0, 10)}.zip`),
+  );
   return (
     <Card title="Your data">
       <p className="muted">

@@ -2,9 +2,8 @@ import { useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { api, usePages, useRead } from "../../api";
 import { Card, Empty, Loaded, Paged, Search } from "../../kit";
+import { manualLink } from "../../shared/links";
 import { Prose } from "./Prose";
-
-const linkTo = (page: string) => `/settings/manual?page=${encodeURIComponent(page)}`;
 
 export function Manual() {
   const name = useSearchParams()[0].get("page") ?? "readme";
@@ -22,7 +21,7 @@ export function Manual() {
         <Paged query={pages} empty={null}>
           {(items) =>
             items.map((page) => (
-              <Link key={page.name} to={linkTo(page.name)} aria-current={page.name === name} onClick={onOpen}>
+              <Link key={page.name} to={manualLink(page.name)} aria-current={page.name === name} onClick={onOpen}>
                 {page.title}
               </Link>
             ))
@@ -53,7 +52,7 @@ function Reader({ name, onOpen }: { name: string; onOpen: () => void }) {
               {passages.map((passage) => (
                 <li key={passage.heading + passage.text} className="stack tight">
                   <h3>
-                    <Link to={linkTo(passage.page)} onClick={onOpen}>
+                    <Link to={manualLink(passage.page)} onClick={onOpen}>
                       {passage.heading}
                     </Link>
                   </h3>

@@ -1,8 +1,7 @@
-import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { Button, Failure, Field, FormDialog, Note, Select, useForm } from "../../kit";
+import { Failure, Field, FormDialog, Note, Rows, Select, useForm } from "../../kit";
 import { ofServer } from "./reading";
 
 export function AddServer({ onClose }: { onClose: () => void }) {
@@ -41,8 +40,6 @@ export function AddServer({ onClose }: { onClose: () => void }) {
     set({ preset: name, name: shortName(name), url, key: "" });
     setHeaders([]);
   };
-  const changeHeader = (place: number, change: Partial<Schemas["ServerHeader"]>) =>
-    setHeaders(headers.map((one, at) => (at === place ? { ...one, ...change } : one)));
   const kinds = Object.fromEntries([
     ["", "Any server, by its URL"],
     ...(presets.data ?? []).map((one) => [one.name, `${shortName(one.name)}: ${one.description}`]),
@@ -94,40 +91,31 @@ export function AddServer({ onClose }: { onClose: () => void }) {
           <input type="password" autoComplete="new-password" {...bind("key")} />
         </Field>
       )}
-      <details className="tools-more">
+      <details className="more">
         <summary>Headers and transport</summary>
         <div className="stack">
-          {headers.map((header, place) => (
-            <div className="tools-header" key={place}>
-              <input
-                required
-                aria-label={`Name of header ${place + 1}`}
-                placeholder="X-Api-Key"
-                value={header.name}
-                onChange={(event) => changeHeader(place, { name: event.target.value.trim() })}
-              />
-              <input
-                required
-                type="password"
-                autoComplete="new-password"
-                aria-label={`Value of header ${place + 1}`}
-                placeholder="Value"
-                value={header.value}
-                onChange={(event) => changeHeader(place, { value: event.target.value })}
-              />
-              <Button
-                quiet
-                icon={X}
-                label={`Remove header ${place + 1}`}
-                onClick={() => setHeaders(headers.filter((one) => one !== header))}
-              />
-            </div>
-          ))}
-          <div>
-            <Button icon={Plus} onClick={() => setHeaders([...headers, { name: "", value: "" }])}>
-              Add a header
-            </Button>
-          </div>
+          <Rows legend="Headers" thing="header" rows={headers} blank={{ name: "", value: "" }} onChange={setHeaders}>
+            {(header, change) => (
+              <>
+                <input
+                  required
+                  aria-label="Name of the header"
+                  placeholder="X-Api-Key"
+                  value={header.name}
+                  onChange={(event) => change({ name: event.target.value.trim() })}
+                />
+                <input
+                  required
+                  type="password"
+                  autoComplete="new-password"
+                  aria-label="Value of the header"
+                  placeholder="Value"
+                  value={header.value}
+                  onChange={(event) => change({ value: event.target.value })}
+                />
+              </>
+            )}
+          </Rows>
           <Field label="Transport">
             <Select
               value={values.transport}

@@ -2,11 +2,26 @@ import { Download, ListFilter, ScrollText, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { Badge, Button, Card, Empty, Failure, Paged, Search, Select, Table, type Tone, When, words } from "../../kit";
+import {
+  Badge,
+  Button,
+  Card,
+  download,
+  Empty,
+  Failure,
+  Paged,
+  Search,
+  Select,
+  Table,
+  type Tone,
+  useFilters,
+  When,
+  words,
+} from "../../kit";
+import { conversationLink } from "../../shared/links";
+import { CHANNELS, type Channel, sentence } from "../../shared/names";
 import { useConsole } from "../../shell/context";
-import { useFilters } from "./reading";
 import { ToolsPage } from "./ToolsPage";
-import { CHANNELS, type Channel, sentence } from "./wording";
 
 const KINDS: Record<Schemas["AuditKind"], string> = {
   gate: "Tool call",
@@ -49,13 +64,12 @@ export function AuditLog() {
   const filters = useFilters();
   const [tool, setTool] = useState("");
   const [period, setPeriod] = useState<{ name: string; since?: string }>({ name: "" });
-  const given = (name: string) => filters.get(name) || undefined;
   const query = {
-    agent_id: given("agent"),
-    session_id: given("session"),
-    kind: given("kind") as Schemas["AuditKind"] | undefined,
-    channel: given("channel") as Channel | undefined,
-    decision: given("decision"),
+    agent_id: filters.get("agent"),
+    session_id: filters.get("session"),
+    kind: filters.get<Schemas["AuditKind"]>("kind"),
+    channel: filters.get<Channel>("channel"),
+    decision: filters.get("decision"),
     tool: tool || undefined,
     since: period.since,
   };
@@ -64,12 +78,15 @@ export function AuditLog() {
     (cursor) => api.GET("/api/audit-entries", { params: { query: { ...query, cursor } } }),
     { keep: true, live: ["sessions", "approvals"] },
   );
-  const download = useAction(() => api.GET("/api/audit-entries/export", { params: { query }, parseAs: "blob" }), save);
+  const exporting = useAction(
+    () => api.GET("/api/audit-entries/export", { params: { query }, parseAs: "blob" }),
+    (file) => download(file, "audit-log.csv"),
+  );
   const agents: Record<string, string> = Object.fromEntries(me.agents.map((one) => [one.id, one.name]));
   const filter = (name: string, any: string, options: Record<string, string>) => (
     <Select<string>
       aria-label={words(name)}
-      value={filters.get(name)}
+      value={filters.get(name) ?? ""}
       options={{ "": any, ...options }}
       onChange={(value) => filters.set({ [name]: value })}
     />
@@ -86,7 +103,7 @@ export function AuditLog() {
         title="Audit log"
         about="Every decision in this account, with its reason. It holds no speech and no arguments, and cannot be changed."
         actions={
-          <Button icon={Download} busy={download.isPending} onClick={() => download.mutate()}>
+          <Button icon={Download} busy={exporting.isPending} onClick={() => exporting.mutate()}>
             Export CSV
           </Button>
         }
@@ -108,7 +125,7 @@ export function AuditLog() {
             </Button>
           )}
         </div>
-        <Failure error={download.error} />
+        <Failure error={exporting.error} />
         <Paged
           query={entries}
           empty={
@@ -140,9 +157,9 @@ export function AuditLog() {
                     <>
                       {one.tool && <code>{one.tool}</code>}
                       <div className="muted small text">{sentence(one.reason)}</div>
-                      <div className="muted small tools-narrow-only">
+                      <div className="muted small narrow-only">
                         <When at={one.at} /> {one.channel && `· ${CHANNELS[one.channel]}`}{" "}
-                        {one.session_id && <Link to={`/calls/conversations/${one.session_id}`}>Conversation</Link>}
+                        {one.session_id && <Link to={conversationLink(one.session_id)}>Conversation</Link>}
                       </div>
                     </>
                   ),
@@ -163,7 +180,7 @@ export function AuditLog() {
                   cell: ({ session_id: session }) =>
                     session && (
                       <div className="row">
-                        <Link to={`/calls/conversations/${session}`}>Open</Link>
+                        <Link to={conversationLink(session)}>Open</Link>
                         <Button
                           quiet
                           icon={ListFilter}
@@ -180,13 +197,4 @@ export function AuditLog() {
       </Card>
     </ToolsPage>
   );
-}
-
-function save(file: Blob) {
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(file),
-    download: "audit-log.csv",
-  });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

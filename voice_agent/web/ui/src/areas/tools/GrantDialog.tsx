@@ -2,10 +2,11 @@ import { useEffect, useRef, useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
 import { Dialog, FormDialog, Note } from "../../kit";
+import { CHANNELS, type Channel, sentence } from "../../shared/names";
 import { useConsole } from "../../shell/context";
 import { Outcome, Risk } from "./badges";
 import { rowName } from "./Matrix";
-import { CHANNEL_HINTS, CHANNELS, type Channel, type McpServer, SETTINGS, type Setting, sentence } from "./wording";
+import { CHANNEL_HINTS, type McpServer, SETTINGS, type Setting } from "./wording";
 
 interface GrantProps {
   row: Schemas["MatrixRow"];

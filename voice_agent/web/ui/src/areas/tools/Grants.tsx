@@ -1,12 +1,14 @@
 import { useState, useSyncExternalStore } from "react";
 import { api, type Schemas, usePages } from "../../api";
-import { Card, Empty, Paged, Search, Select, Switch } from "../../kit";
+import { Card, Empty, Paged, Search, Select, Switch, useFilters } from "../../kit";
+import type { Channel } from "../../shared/names";
+import { CHANNELS } from "../../shared/names";
 import { useConsole } from "../../shell/context";
 import { GrantDialog } from "./GrantDialog";
 import { Matrix } from "./Matrix";
-import { useFilters, useServers } from "./reading";
+import { useServers } from "./reading";
 import { ToolsPage } from "./ToolsPage";
-import { CHANNEL_HINTS, CHANNELS, type Channel } from "./wording";
+import { CHANNEL_HINTS } from "./wording";
 
 // No server can have this name.
 const BUILT_IN = "-";
@@ -24,7 +26,7 @@ export function Grants() {
   const narrow = useSyncExternalStore(followWidth, () => NARROW.matches);
   const [search, setSearch] = useState("");
   const [open, setOpen] = useState<{ row: Schemas["MatrixRow"]; cell: Schemas["MatrixCell"] }>();
-  const source = filters.get("server");
+  const source = filters.get("server") ?? "";
   const channel =
     (Object.keys(CHANNELS) as Channel[]).find((one) => one === filters.get("channel")) ??
     (narrow ? "owner_voice" : undefined);

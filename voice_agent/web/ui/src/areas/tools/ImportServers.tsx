@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { api, useAction } from "../../api";
-import { Badge, Button, Dialog, Field, FormDialog, WithCode, words } from "../../kit";
+import { Badge, Dialog, Done, Field, FormDialog, WithCode, words } from "../../kit";
 
 const TONES = { added: "good", unchanged: undefined, refused: "bad" } as const;
 const EXAMPLE = '{\n  "mcpServers": {\n    "wiki": { "url": "https://wiki.example.com/mcp" }\n  }\n}';
@@ -26,11 +26,7 @@ export function ImportServers({ onClose }: { onClose: () => void }) {
             </li>
           ))}
         </ul>
-        <div className="row end">
-          <Button primary onClick={onClose}>
-            Done
-          </Button>
-        </div>
+        <Done onClose={onClose} />
       </Dialog>
     );
   }

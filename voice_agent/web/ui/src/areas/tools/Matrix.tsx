@@ -1,8 +1,9 @@
 import { type KeyboardEvent, memo, useState } from "react";
 import type { Schemas } from "../../api";
 import { words } from "../../kit";
+import { CHANNELS, type Channel, sentence } from "../../shared/names";
 import { Outcome } from "./badges";
-import { CHANNEL_HINTS, CHANNELS, type Channel, SETTINGS, sentence } from "./wording";
+import { CHANNEL_HINTS, SETTINGS } from "./wording";
 
 type Row = Schemas["MatrixRow"];
 

@@ -26,7 +26,7 @@ export function ServerSignIn({ server, onClose }: { server: McpServer; onClose: 
       onClose={onClose}
     >
       <p>You go to its provider's page, and come back here.</p>
-      <details className="tools-more" open={/^(google|github)/.test(server.preset ?? "")}>
+      <details className="more" open={/^(google|github)/.test(server.preset ?? "")}>
         <summary>Use a client of your own</summary>
         <div className="stack">
           <p className="muted">

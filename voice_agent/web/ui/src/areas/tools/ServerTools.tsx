@@ -2,7 +2,7 @@ import { ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, usePages } from "../../api";
-import { Badge, Card, Empty, Paged, Search } from "../../kit";
+import { Badge, Card, count, Empty, Paged, Search } from "../../kit";
 import { Risk } from "./badges";
 import type { McpServer } from "./wording";
 
@@ -18,7 +18,7 @@ export function ServerTools({ server }: { server: McpServer }) {
   );
   return (
     <Card
-      title={server.tools === 1 ? "1 tool" : `${server.tools} tools`}
+      title={count(server.tools, "tool")}
       about="An agent gets only those that you grant. Risk comes from the preset, never from the server."
       actions={
         server.tools > 0 && (

@@ -46,7 +46,7 @@ export function Servers() {
                   heading: "Server",
                   cell: (one) => (
                     <>
-                      <Link to={`/tools/servers/${one.id}`} className="tools-name">
+                      <Link to={`/tools/servers/${one.id}`} className="title">
                         {one.name}
                       </Link>
                       <div className="muted small text">{one.address ?? "A program on the host"}</div>

@@ -1,9 +1,9 @@
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Badge, Card, Empty, Failure, Paged, Select, Table } from "../../kit";
+import { CHANNELS, sentence } from "../../shared/names";
 import { useConsole } from "../../shell/context";
 import { ToolsPage } from "./ToolsPage";
-import { CHANNELS, sentence } from "./wording";
 
 const ACTIONS: Record<string, string> = { "web.search": "Searching the web", "web.fetch": "Reading a web page" };
 

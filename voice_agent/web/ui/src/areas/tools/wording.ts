@@ -1,18 +1,8 @@
 import type { Schemas } from "../../api";
+import type { Channel } from "../../shared/names";
 
-export type Channel = Schemas["Channel"];
 export type McpServer = Schemas["GuardedServer"];
 export type Setting = Schemas["GrantingSetting"];
-
-export const CHANNELS: Record<Channel, string> = {
-  owner_voice: "Your voice",
-  owner_text: "Your chat",
-  phone: "Any caller",
-  phone_verified: "Verified caller",
-  scheduled: "Scheduled",
-  subagent: "Subagent",
-  reflection: "Reflection",
-};
 
 export const CHANNEL_HINTS: Record<Channel, string> = {
   owner_voice: "You, in a room, speaking or typing.",
@@ -38,13 +28,3 @@ export const AUTH: Record<McpServer["auth"], string> = {
   header: "Header",
   oauth: "Sign-in (OAuth)",
 };
-
-/** A reason of the policy's, with the channel as the console names it. */
-export function sentence(reason: string): string {
-  const text = reason
-    .replace(/(?<=\bon )\w+|^\w+(?= never has)/g, (name) =>
-      Object.hasOwn(CHANNELS, name) ? `“${CHANNELS[name as Channel]}”` : name,
-    )
-    .replace(/: see `voice-agent mcp [^`]*`$/, "");
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
-}

@@ -2,16 +2,11 @@ import { Play } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages, useRead } from "../../../api";
-import { Badge, Button, Card, Empty, Failure, Loaded, Note, Paged, Status, When, WithCode } from "../../../kit";
-import { counted } from "../numbers";
-import { sourceLink, useAgentPath } from "../paths";
+import { Badge, Button, Card, count, Empty, Failure, Loaded, Note, Paged, Status, When, WithCode } from "../../../kit";
+import { conversationLink } from "../../../shared/links";
+import { type Run, StillQueued, underWay } from "../../../shared/runs";
+import { useAgentPath } from "../../../shell/context";
 import { ConsolidationSettings } from "./ConsolidationSettings";
-
-type Run = Omit<Schemas["Run"], "call">;
-
-function isUnderWay(run: Run): boolean {
-  return run.status === "queued" || run.status === "running";
-}
 
 export function Consolidation() {
   const path = useAgentPath();
@@ -66,7 +61,7 @@ function RunNow({ unread, runs }: { unread: number; runs: Run[] }) {
   const going = progress && !progress.summary && !error;
   const last = going ? runs.find((run) => run.id === progress.run_ids.at(-1)) : undefined;
   useEffect(() => {
-    if (!progress || !last || isUnderWay(last) || followed.current === last.id) return;
+    if (!progress || !last || underWay(last) || followed.current === last.id) return;
     followed.current = last.id;
     mutate({ dry_run: progress.dry_run, run_ids: progress.run_ids });
   }, [progress, last, mutate]);
@@ -74,10 +69,11 @@ function RunNow({ unread, runs }: { unread: number; runs: Run[] }) {
     setProgress(undefined);
     mutate({ dry_run, run_ids: [] });
   };
-  const busy = isPending || going || runs.some(isUnderWay);
+  const queued = runs.findLast((run) => run.status === "queued");
+  const busy = isPending || going || runs.some(underWay);
   return (
     <Card
-      title={unread ? `${counted(unread, "conversation")} to read` : "Nothing new to read"}
+      title={unread ? `${count(unread, "conversation")} to read` : "Nothing new to read"}
       about="Consolidation reads past conversations, and proposes what is worth remembering. A dry run changes nothing."
       actions={
         <>
@@ -96,13 +92,8 @@ function RunNow({ unread, runs }: { unread: number; runs: Run[] }) {
           Reading one conversation after another. If you leave this page, it stops after the current one.
         </Note>
       )}
-      {runs.some((run) => run.status === "queued") && (
-        <p className="muted small">
-          A run waits for a runner. If it stays queued, start <code>voice-agent dev</code> or{" "}
-          <code>voice-agent runner</code>.
-        </p>
-      )}
-      {progress?.summary && <Summary {...progress.summary} dry={progress.dry_run} count={progress.run_ids.length} />}
+      {queued && <StillQueued since={queued.created_at} />}
+      {progress?.summary && <Summary {...progress.summary} dry={progress.dry_run} runs={progress.run_ids.length} />}
     </Card>
   );
 }
@@ -112,19 +103,19 @@ function Summary({
   pruned,
   stopped,
   dry,
-  count,
-}: Schemas["ByHandSummary"] & { dry: boolean; count: number }) {
+  runs,
+}: Schemas["ByHandSummary"] & { dry: boolean; runs: number }) {
   return (
     <Note tone={stopped ? "bad" : "good"}>
       <p>
         {stopped
           ? "It stopped early: the latest run says why."
-          : count
-            ? `Done, in ${counted(count, "run")}.`
+          : runs
+            ? `Done, in ${count(runs, "run")}.`
             : "There was nothing new to read."}
         {dry && " Nothing was changed."}{" "}
         {improvements.length > 0 && (
-          <Link to="/knowledge/improvements">See {counted(improvements.length, "improvement")}</Link>
+          <Link to="/knowledge/improvements">See {count(improvements.length, "improvement")}</Link>
         )}
       </p>
       {pruned.map((memory) => (
@@ -145,7 +136,7 @@ function Row({ run }: { run: Run }) {
         <span className="muted">
           <When at={run.created_at} />
         </span>
-        {run.about_id && <Link to={sourceLink(run.about_id)}>Conversation</Link>}
+        {run.about_id && <Link to={conversationLink(run.about_id)}>Conversation</Link>}
         <Link to={`/operations/runs/${run.id}`}>Details</Link>
       </div>
       {run.output && <p className="text">{run.output}</p>}

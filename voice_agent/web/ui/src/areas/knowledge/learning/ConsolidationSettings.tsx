@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
 import { Button, Card, Facts, Failure, Field, Switch } from "../../../kit";
-import { useAgentPath } from "../paths";
+import { useAgentPath } from "../../../shell/context";
 
 export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOverview"] }) {
   const path = useAgentPath();

@@ -1,8 +1,7 @@
 import { Link } from "react-router";
 import type { Schemas } from "../../../api";
-import { Badge, Facts, When, words } from "../../../kit";
-import { percent } from "../numbers";
-import { sourceLink } from "../paths";
+import { Badge, capital, Facts, percent, When, words } from "../../../kit";
+import { conversationLink } from "../../../shared/links";
 
 const DOUBTS = { conflicts: "Conflicts with what is known", sensitive: "Sensitive", unsafe: "Unsafe" } as const;
 
@@ -31,21 +30,19 @@ export function Grounds({ proposal }: { proposal: Schemas["Proposal"] }) {
           ) : (
             <span className="muted">Not assessed</span>
           ),
-          Policy:
-            reasons.length > 0 &&
-            reasons.map((reason) => <p key={reason}>{reason.charAt(0).toUpperCase() + reason.slice(1)}.</p>),
+          Policy: reasons.length > 0 && reasons.map((reason) => <p key={reason}>{capital(reason)}.</p>),
           Decided: proposal.decided_at && <When at={proposal.decided_at} />,
         }}
       />
       {proposal.evidence.map((cited) => (
-        <blockquote key={cited.citation} className="knowledge-quote">
+        <blockquote key={cited.citation} className="quote">
           <p className="text">
             {cited.text}
             {cited.truncated && "…"}
           </p>
           <div className="row small muted">
             {cited.voice === "other" ? <Badge tone="warn">Someone else, not you</Badge> : voices[cited.voice]}
-            <Link to={sourceLink(cited.session_id, cited.id)}>Open the source</Link>
+            <Link to={conversationLink(cited.session_id, cited.id)}>Open the source</Link>
           </div>
         </blockquote>
       ))}

@@ -73,7 +73,7 @@ export function Improvement({
               {AUDIENCES[target_audience]} may be told this {proposal.about}. Approving changes what they hear.
             </Note>
           )}
-          <details className="knowledge-why" open={open}>
+          <details className="more" open={open}>
             <summary>Reasons and evidence</summary>
             <Grounds proposal={proposal} />
           </details>

@@ -4,8 +4,8 @@ import { Link, useParams } from "react-router";
 import { api, type Schemas, usePages, useRead } from "../../../api";
 import { Card, Empty, Loaded, Paged, Select } from "../../../kit";
 import { useConsole } from "../../../shell/context";
+import { Back } from "../Back";
 import { orAll } from "../forms";
-import { Back } from "../paths";
 import { Automatic } from "./Automatic";
 import { Improvement, STATUSES } from "./Improvement";
 

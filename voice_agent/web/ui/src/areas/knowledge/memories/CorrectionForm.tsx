@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { api, useAction } from "../../../api";
 import { Field, FormDialog, Note } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
-import { useAgentPath } from "../paths";
 import type { Memory } from "./names";
 
 interface Props {

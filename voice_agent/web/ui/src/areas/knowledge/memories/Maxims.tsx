@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { api, useAction } from "../../../api";
 import { Button, Card, Field, FormDialog, Loaded, Note } from "../../../kit";
-import { useAgentPath } from "../paths";
+import { useAgentPath } from "../../../shell/context";
 import { useMaxims } from "./names";
 
 export function Maxims() {

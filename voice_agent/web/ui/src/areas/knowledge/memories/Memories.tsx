@@ -3,9 +3,9 @@ import { useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { api, type Schemas, usePages } from "../../../api";
 import { Badge, Button, Card, Empty, Paged, Search, Select, Status, useForm, When, words } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience, AudienceBadge } from "../audience";
 import { orAll } from "../forms";
-import { useAgentPath } from "../paths";
 import { Maxims } from "./Maxims";
 import { MemoryDialog } from "./MemoryDialog";
 import { MemoryFiles } from "./MemoryFiles";
@@ -107,7 +107,7 @@ export function Memories() {
 function Row({ memory }: { memory: Memory }) {
   return (
     <li className="stack tight">
-      <Link className="knowledge-title knowledge-brief" to={memoryLink(memory.id)}>
+      <Link className="title brief" to={memoryLink(memory.id)}>
         {memory.text || "(Erased)"}
       </Link>
       <div className="row small muted">

@@ -2,11 +2,10 @@ import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, useAction, useRead } from "../../../api";
-import { Button, ConfirmButton, Dialog, Facts, Failure, Loaded, Status, When, words } from "../../../kit";
-import { useConsole } from "../../../shell/context";
+import { Button, ConfirmButton, Dialog, Facts, Failure, Loaded, percent, Status, When, words } from "../../../kit";
+import { conversationLink } from "../../../shared/links";
+import { useAgentPath, useConsole } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
-import { percent } from "../numbers";
-import { sourceLink, useAgentPath } from "../paths";
 import { CorrectionForm } from "./CorrectionForm";
 import { MemoryForm } from "./MemoryForm";
 import { type Memory, memoryLink, SOURCES, useOverview } from "./names";
@@ -109,7 +108,7 @@ function Details({ memory }: { memory: Memory }) {
         Shared: memory.shared && `By ${holder}, with your other agents`,
         Source: SOURCES[memory.source],
         Evidence: memory.evidence_session_id && (
-          <Link to={sourceLink(memory.evidence_session_id, memory.evidence_turn_id)}>Open the conversation</Link>
+          <Link to={conversationLink(memory.evidence_session_id, memory.evidence_turn_id)}>Open the conversation</Link>
         ),
         Corrects: memory.supersedes && <Link to={memoryLink(memory.supersedes)}>An earlier memory</Link>,
         Confidence: percent(memory.confidence),

@@ -1,10 +1,8 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction } from "../../../api";
-import { Card, ConfirmButton, Note, Select, UploadButton, type Uploaded } from "../../../kit";
-import { useConsole } from "../../../shell/context";
-import { counted } from "../numbers";
-import { useAgentPath } from "../paths";
+import { Card, ConfirmButton, count, Note, Select, UploadButton, type Uploaded } from "../../../kit";
+import { useAgentPath, useConsole } from "../../../shell/context";
 import { MemoryImport } from "./MemoryImport";
 
 const FORMATS: Record<Schemas["MemoryFileFormat"], string> = { csv: "CSV", json: "JSON", md: "Markdown", txt: "Text" };
@@ -19,11 +17,11 @@ export function MemoryFiles() {
     api.POST("/api/agents/{agent_id}/memories/clear", { params: { path }, body: { for_good } });
   const archive = useAction(
     () => clear(false),
-    ({ cleared }) => setTold(`Archived ${counted(cleared, "memory", "memories")}.`),
+    ({ cleared }) => setTold(`Archived ${count(cleared, "memory", "memories")}.`),
   );
   const remove = useAction(
     () => clear(true),
-    ({ cleared }) => setTold(`Deleted ${counted(cleared, "memory", "memories")}.`),
+    ({ cleared }) => setTold(`Deleted ${count(cleared, "memory", "memories")}.`),
   );
   return (
     <>

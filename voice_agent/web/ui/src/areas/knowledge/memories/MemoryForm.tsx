@@ -1,8 +1,8 @@
 import { api, useAction } from "../../../api";
 import { Field, FormDialog, Select, Switch, useForm } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
 import { changed, orAll } from "../forms";
-import { useAgentPath } from "../paths";
 import { KINDS, type Memory, useMaxims, useOverview } from "./names";
 
 function fieldsOf(memory?: Memory) {

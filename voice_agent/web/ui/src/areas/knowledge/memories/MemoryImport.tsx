@@ -1,8 +1,8 @@
 import { api, useAction } from "../../../api";
-import { Button, Dialog, Field, FormDialog, Note, Select, Table, type Uploaded, useForm } from "../../../kit";
+import { count, Dialog, Done, Field, FormDialog, Select, type Uploaded, useForm } from "../../../kit";
+import { LeftOut } from "../../../shared/LeftOut";
+import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience } from "../audience";
-import { counted } from "../numbers";
-import { useAgentPath } from "../paths";
 import { KINDS, type Memory } from "./names";
 
 export function MemoryImport({ file, onClose }: { file: Uploaded; onClose: () => void }) {
@@ -38,35 +38,15 @@ export function MemoryImport({ file, onClose }: { file: Uploaded; onClose: () =>
   }
   const { imported, known, left_out, problems } = send.data;
   return (
-    <Dialog title={`Imported ${counted(imported, "memory", "memories")}`} onClose={onClose}>
+    <Dialog title={`Imported ${count(imported, "memory", "memories")}`} onClose={onClose}>
       {known > 0 && <p>Known already: {known.toLocaleString()}.</p>}
       {imported > 0 && (
         <p className="muted">
           They are found by keywords now, and by meaning once a runner (<code>voice-agent dev</code>) has embedded them.
         </p>
       )}
-      {left_out > 0 && (
-        <>
-          <Note tone="warn">
-            Left out: {counted(left_out, "row")}
-            {left_out > problems.length && `, of which these are the first ${problems.length}`}. Correct the file and
-            import it again.
-          </Note>
-          <Table
-            rows={problems.map((problem, place) => ({ ...problem, place }))}
-            keyOf={(row) => String(row.place)}
-            columns={[
-              { heading: "Line", cell: (row) => row.line },
-              { heading: "Problem", cell: (row) => <span className="text">{row.message}</span> },
-            ]}
-          />
-        </>
-      )}
-      <div className="row end">
-        <Button primary onClick={onClose}>
-          Done
-        </Button>
-      </div>
+      <LeftOut rows={{ count: left_out, first: problems }} />
+      <Done onClose={onClose} />
     </Dialog>
   );
 }

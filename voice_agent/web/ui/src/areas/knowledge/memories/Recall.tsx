@@ -2,19 +2,11 @@ import { ScanSearch } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
 import { Button, Card, Empty, Failure, Select, Table, useForm, When } from "../../../kit";
-import { useConsole } from "../../../shell/context";
-import { sourceLink, useAgentPath } from "../paths";
+import { conversationLink } from "../../../shared/links";
+import { CHANNELS } from "../../../shared/names";
+import { useAgentPath, useConsole } from "../../../shell/context";
 import { memoryLink } from "./names";
 
-const CHANNELS: Record<Schemas["Channel"], string> = {
-  owner_voice: "You, by voice",
-  owner_text: "You, in a chat",
-  phone: "Any caller",
-  phone_verified: "A verified caller",
-  scheduled: "A scheduled run",
-  subagent: "A subagent",
-  reflection: "Reflection",
-};
 const LIMITS = { 10: "Best 10", 30: "Best 30", 100: "Best 100" };
 
 export function Recall() {
@@ -27,7 +19,7 @@ export function Recall() {
   const origin = (found: Schemas["SearchFound"]) => {
     if (!found.session_id || found.source === "memory") return <Link to={memoryLink(found.source_id)}>Memory</Link>;
     const who = found.speaker === "user" ? "You" : found.speaker === "agent" ? agent.name : found.speaker;
-    return <Link to={sourceLink(found.session_id, found.source_id)}>{who} said</Link>;
+    return <Link to={conversationLink(found.session_id, found.source_id)}>{who} said</Link>;
   };
   return (
     <Card

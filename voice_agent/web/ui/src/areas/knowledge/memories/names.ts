@@ -1,5 +1,5 @@
 import { api, type Schemas, useRead } from "../../../api";
-import { useAgentPath } from "../paths";
+import { useAgentPath } from "../../../shell/context";
 
 export type Memory = Schemas["Memory"];
 

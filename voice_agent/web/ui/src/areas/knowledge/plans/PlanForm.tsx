@@ -1,8 +1,8 @@
 import { useNavigate } from "react-router";
 import { api, useAction } from "../../../api";
-import { Field, FormDialog, Select, useForm } from "../../../kit";
-import { useAgentPath } from "../paths";
-import { lines, type Plan, PRIORITIES, STATUSES } from "./names";
+import { Field, FormDialog, listed, Select, useForm } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
+import { type Plan, PRIORITIES, STATUSES } from "./names";
 
 /** `plan` is as it was when the form was opened, so that a later change is noticed. */
 export function PlanForm({ plan, onClose }: { plan?: Plan; onClose: () => void }) {
@@ -17,7 +17,7 @@ export function PlanForm({ plan, onClose }: { plan?: Plan; onClose: () => void }
     note: "",
   });
   const { objective, status, priority, note } = values;
-  const both = { status, priority, criteria: lines(values.criteria) };
+  const both = { status, priority, criteria: listed(values.criteria) };
   const save = useAction(
     () =>
       plan
@@ -27,7 +27,7 @@ export function PlanForm({ plan, onClose }: { plan?: Plan; onClose: () => void }
           })
         : api.POST("/api/agents/{agent_id}/plans", {
             params: { path },
-            body: { ...both, objective, steps: lines(values.steps) },
+            body: { ...both, objective, steps: listed(values.steps) },
           }),
     (saved) => (plan ? onClose() : navigate(`/knowledge/plans/${saved.number}`)),
   );

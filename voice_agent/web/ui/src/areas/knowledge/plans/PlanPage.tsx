@@ -3,8 +3,9 @@ import { useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { api, useAction, useRead } from "../../../api";
 import { Button, Card, ConfirmButton, Facts, Loaded, Status, When, words } from "../../../kit";
-import { useConsole } from "../../../shell/context";
-import { Back, sourceLink, useAgentPath } from "../paths";
+import { conversationLink } from "../../../shared/links";
+import { useAgentPath, useConsole } from "../../../shell/context";
+import { Back } from "../Back";
 import { type Plan, Progress } from "./names";
 import { PlanForm } from "./PlanForm";
 import { Steps } from "./Steps";
@@ -86,7 +87,7 @@ function Log({ events }: { events: Plan["events"] }) {
               {event.session_id && (
                 <>
                   {" · "}
-                  <Link to={sourceLink(event.session_id)}>Open the conversation</Link>
+                  <Link to={conversationLink(event.session_id)}>Open the conversation</Link>
                 </>
               )}
             </span>

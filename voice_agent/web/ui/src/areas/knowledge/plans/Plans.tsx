@@ -3,8 +3,8 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, usePages } from "../../../api";
 import { Button, Card, Empty, Paged, Select, Status, Table, When, words } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { orAll } from "../forms";
-import { useAgentPath } from "../paths";
 import { type Plan, Progress, STATUSES } from "./names";
 import { PlanForm } from "./PlanForm";
 
@@ -43,7 +43,7 @@ export function Plans() {
               {
                 heading: "Objective",
                 cell: (plan) => (
-                  <Link className="knowledge-title" to={`/knowledge/plans/${plan.number}`}>
+                  <Link className="title" to={`/knowledge/plans/${plan.number}`}>
                     {plan.objective}
                   </Link>
                 ),

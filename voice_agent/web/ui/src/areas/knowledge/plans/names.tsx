@@ -9,10 +9,6 @@ export function isOpen(status: Plan["status"]): boolean {
   return !["completed", "cancelled", "archived"].includes(status);
 }
 
-export function lines(text: string): string[] {
-  return text.split("\n").filter((line) => line.trim());
-}
-
 /** It is refused if the plan is no longer as `plan` has it. */
 export function usePlanChange(plan: Plan, done?: () => void) {
   return useAction(

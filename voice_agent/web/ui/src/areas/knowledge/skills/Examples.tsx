@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../../api";
 import { Badge, Button, Card, Empty, Failure, Paged, WithCode } from "../../../kit";
-import { Back } from "../paths";
+import { Back } from "../Back";
 
 type Example = Schemas["SkillExample"];
 
@@ -47,7 +47,7 @@ function Group({ group, examples }: { group: string; examples: Example[] }) {
         <h3>{group}</h3>
         {examples.map((one) => (
           <p key={one.slug}>
-            {one.name} <span className="muted small knowledge-brief">{one.description}</span>
+            {one.name} <span className="muted small brief">{one.description}</span>
           </p>
         ))}
         {missing?.result === "reconnect-warning" && (

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { api, useAction } from "../../../api";
 import { Button, Card, Failure, Loaded, Switch } from "../../../kit";
-import { useAgentPath } from "../paths";
+import { useAgentPath } from "../../../shell/context";
 import { RULES, type Rule, useRules } from "./names";
 
 const KINDS = Object.keys(RULES) as Rule[];

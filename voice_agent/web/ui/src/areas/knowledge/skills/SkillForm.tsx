@@ -1,9 +1,9 @@
 import { useNavigate } from "react-router";
 import { api, useAction } from "../../../api";
 import { Field, FormDialog, Select, useForm } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
 import { changed } from "../forms";
-import { useAgentPath } from "../paths";
 import { SCOPES, type Skill, STATUSES, skillLink } from "./names";
 
 function fieldsOf(skill?: Skill) {

@@ -1,9 +1,9 @@
 import { Link } from "react-router";
 import { api, useAction } from "../../../api";
 import { Dialog, Field, FormDialog, Note, Select, Switch, type Uploaded, useForm } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience } from "../audience";
 import { orAll } from "../forms";
-import { useAgentPath } from "../paths";
 import { SCOPES, type Skill, STATUSES, skillLink } from "./names";
 
 const RESULTS = { created: "Imported", updated: "Updated", unchanged: "You already have", failed: "Not imported:" };

@@ -3,9 +3,9 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, usePages } from "../../../api";
 import { Badge, Button, Card, Empty, Paged, Search, Select, Table, UploadButton, type Uploaded } from "../../../kit";
+import { useAgentPath } from "../../../shell/context";
 import { AudienceBadge } from "../audience";
 import { orAll } from "../forms";
-import { useAgentPath } from "../paths";
 import { type Heading, SOURCES, STATUSES, skillLink, UseBadge } from "./names";
 import { RuleLists } from "./Rules";
 import { SkillForm } from "./SkillForm";
@@ -91,13 +91,13 @@ function Named({ skill }: { skill: Heading }) {
   return (
     <div className="stack tight">
       <div className="row">
-        <Link className="knowledge-title" to={linkOf(skill)}>
+        <Link className="title" to={linkOf(skill)}>
           {skill.name}
         </Link>
         {skill.scope === "agent" && <Badge>This agent only</Badge>}
         {skill.audience !== "owner" && <AudienceBadge of={skill.audience} />}
       </div>
-      <span className="muted small knowledge-brief">{skill.description}</span>
+      <span className="muted small brief">{skill.description}</span>
     </div>
   );
 }

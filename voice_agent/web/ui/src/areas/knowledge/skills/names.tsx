@@ -1,6 +1,6 @@
 import { api, type Schemas, useRead } from "../../../api";
 import { Badge, type Tone, words } from "../../../kit";
-import { useAgentPath } from "../paths";
+import { useAgentPath } from "../../../shell/context";
 
 export type Heading = Schemas["ShowingSkillHeading"];
 export type Skill = Schemas["ShowingWholeSkill"];

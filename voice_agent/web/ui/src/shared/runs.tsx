@@ -1,18 +1,19 @@
-import { useQuery } from "@tanstack/react-query";
-import { api, data } from "../../api";
-import { Note } from "../../kit";
-import { useNow } from "./waiting";
+import { api, type Got, useRead } from "../api";
+import { Note } from "../kit";
+import { useNow } from "./useNow";
+
+export type Run = Got<"Run">;
+
+export function underWay({ status }: Pick<Run, "status">): boolean {
+  return status === "queued" || status === "running";
+}
 
 const LOOK_MS = 10_000;
 const PATIENCE_MS = 3000;
 
 /** Nothing while a runner is up. */
 export function NoRunner({ so }: { so: string }) {
-  const runner = useQuery({
-    queryKey: ["runner"],
-    queryFn: () => data(api.GET("/api/runner")),
-    refetchInterval: LOOK_MS,
-  });
+  const runner = useRead(["runner"], () => api.GET("/api/runner"), { everyMs: LOOK_MS });
   if (runner.data?.here !== false) return null;
   return (
     <Note tone="warn">

@@ -39,3 +39,25 @@ export function adopt(name: string): Kept | undefined {
   if (latest && keep(name, latest.kept)) localStorage.removeItem(latest.key);
   return latest?.kept;
 }
+
+const stored = () => Object.keys(localStorage).filter((key) => key.startsWith("draft/"));
+
+export function hasDrafts(): boolean {
+  return stored().length > 0;
+}
+
+export const DRAFTS_GO = "This browser has unsaved text of a soul, note or upkeep text. Signing out deletes it.";
+
+const FORGETTING = "forget-drafts";
+
+export function forgetDrafts() {
+  for (const key of stored()) localStorage.removeItem(key);
+  const tabs = new BroadcastChannel(FORGETTING);
+  tabs.postMessage(null);
+  tabs.close();
+}
+
+/** In every tab, this one too, since each would write its own again when it closes. */
+export function onForgetting(forget: () => void) {
+  new BroadcastChannel(FORGETTING).onmessage = forget;
+}

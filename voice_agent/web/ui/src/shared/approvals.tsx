@@ -1,8 +1,19 @@
-import { Check, X } from "lucide-react";
-import { api, type Schemas, useAction } from "../../api";
-import { Button, Failure, minutes } from "../../kit";
+import { Check, ShieldQuestion, X } from "lucide-react";
+import { api, type Schemas, useAction, usePages } from "../api";
+import { Button, Failure, minutes } from "../kit";
 import { Arguments } from "./Arguments";
-import { useNow } from "./waiting";
+import { useNow } from "./useNow";
+
+export function useWaitingApprovals() {
+  return usePages(
+    ["approvals", "pending"],
+    (cursor) => api.GET("/api/approvals", { params: { query: { cursor, limit: 100 } } }),
+    {
+      // One also stops waiting when its session ends.
+      live: ["approvals", "sessions"],
+    },
+  );
+}
 
 /** A call that waits: exactly what would run, and the two answers. */
 export function Decision({ approval }: { approval: Schemas["Approval"] }) {
@@ -22,10 +33,23 @@ export function Decision({ approval }: { approval: Schemas["Approval"] }) {
         <Button icon={X} {...answer(false)}>
           Decline
         </Button>
+        {approval.channel === "owner_voice" && <span className="muted small">Or answer yes or no.</span>}
         <span className="muted small" role="timer">
           {minutes(left)} left
         </span>
       </div>
     </div>
+  );
+}
+
+/** In the midst of a conversation. */
+export function ApprovalPrompt({ approval }: { approval: Schemas["Approval"] }) {
+  return (
+    <section className="approval stack" aria-label="Approval">
+      <h3 className="row">
+        <ShieldQuestion /> <code>{approval.tool}</code> waits for your approval
+      </h3>
+      <Decision approval={approval} />
+    </section>
   );
 }

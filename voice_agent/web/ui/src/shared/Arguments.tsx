@@ -1,4 +1,8 @@
 import { Fragment } from "react";
+import "./shared.css";
+
+// JavaScript would round it.
+const LONG_NUMBER = /[\d.]{16}/;
 
 /** What cannot be seen, or would reorder the text around it, is spelt out. */
 function visible(text: string): string {
@@ -8,16 +12,26 @@ function visible(text: string): string {
 /** A tool call's arguments, by name. */
 export function Arguments({ json }: { json: string }) {
   const asWritten = <pre className="code">{visible(json)}</pre>;
-  // JavaScript would round so long a number.
-  if (/[\d.]{16}/.test(json)) return asWritten;
+  if (LONG_NUMBER.test(json)) return asWritten;
   try {
     return (
-      <div className="ops-arguments">
+      <div className="arguments">
         {json === "{}" ? <span className="muted">No arguments</span> : <Value of={JSON.parse(json)} />}
       </div>
     );
   } catch {
     return asWritten;
+  }
+}
+
+/** Their values, on one line. */
+export function inBrief(json: string): string {
+  const plain = (value: unknown): string =>
+    typeof value === "object" && value !== null ? Object.values(value).map(plain).join(" · ") : String(value);
+  try {
+    return visible(LONG_NUMBER.test(json) ? json : plain(JSON.parse(json)));
+  } catch {
+    return visible(json);
   }
 }
 

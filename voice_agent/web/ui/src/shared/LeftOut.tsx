@@ -1,6 +1,5 @@
-import type { Schemas } from "../../api";
-import { Note } from "../../kit";
-import { count } from "./names";
+import type { Schemas } from "../api";
+import { count, Note } from "../kit";
 
 export function LeftOut({ rows }: { rows: Schemas["LeftOutRows"] }) {
   if (!rows.count) return null;

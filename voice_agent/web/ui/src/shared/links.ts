@@ -1,0 +1,7 @@
+export function conversationLink(sessionId: string, recordId?: string | null): string {
+  return `/calls/conversations/${sessionId}${recordId ? `#${encodeURIComponent(recordId)}` : ""}`;
+}
+
+export function manualLink(page: string): string {
+  return `/settings/manual?page=${encodeURIComponent(page)}`;
+}
