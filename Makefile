@@ -22,11 +22,12 @@ setup: .venv/.installed
 dev: setup
 	@exec $(BIN)/voice-agent dev
 
-# Conversations run in real time and leave the processor mostly idle; the other tests get what they leave.
+# Conversations run in real time, and fail when they are starved. So two lanes share only a machine of four cores.
+LANES := $(shell [ "$$(nproc 2>/dev/null || echo 1)" -ge 4 ] && echo 2 || echo 1)
 test: setup
 	$(BIN)/python -m tests.provision
 	$(BIN)/python -m compileall -q -x node_modules voice_agent telephony knowledge policy
-	$(MAKE) --jobs 2 --keep-going --output-sync=line test-calls test-others
+	$(MAKE) --jobs $(LANES) --keep-going --output-sync=line test-calls test-others
 	$(BIN)/pytest -m local_models
 
 test-calls:

@@ -123,6 +123,12 @@ async def test_a_write_between_pages_makes_a_list_neither_skip_nor_repeat(consol
     assert second["next_cursor"] is None
 
 
+async def test_a_token_that_expires_cannot_make_one_that_does_not(console):
+    console.token = (await console.ask("POST", "/tokens", {"name": "Guest", "days": 1}))["token"]
+
+    assert (await console.fails("POST", "/tokens", {"name": "For ever"}))["code"] == "refused"
+
+
 async def test_events_name_this_accounts_changes_and_end_with_the_token(console):
     other = await console.of(await new_agent(console.database))
 

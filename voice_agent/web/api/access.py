@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from knowledge import accounts, agents, credentials
 from knowledge.accounts import Account
 from knowledge.credentials import Credential, Kind
+from policy.errors import RefusedError
 from policy.lifecycle import State
 from voice_agent.web import admission
 from voice_agent.web.paging import Page, Paging
@@ -90,6 +91,10 @@ async def list_tokens(call: Call, query: Paging) -> Page[Credential]:
 @routes.post("/tokens", 201)
 async def create_token(call: Call, body: NewToken) -> IssuedToken:
     """Make a bearer token."""
+    if call.credential.kind is Kind.TOKEN and call.credential.expires_at:
+        raise RefusedError(
+            "A token that expires cannot make another, which would outlive it.", "Use the console."
+        )
     async with call.scope() as scope:
         stored, token = await credentials.issue(
             scope, call.account_id, Kind.TOKEN, body.name, body.days and body.days * 86400
