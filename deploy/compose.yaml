@@ -1,0 +1,110 @@
+# One Linux machine with a public address. Media needs the host's network, so every service is on it, and what is not
+# for the outside binds to loopback.
+name: voice-agent
+
+x-service: &service
+  network_mode: host
+  restart: unless-stopped
+
+x-ours: &ours
+  <<: *service
+  build: {context: .., dockerfile: deploy/Dockerfile}
+  init: true
+  env_file: .env
+  environment:
+    DATABASE_URL: postgresql://voice:${POSTGRES_PASSWORD:?}@127.0.0.1:5432/voice
+    LIVEKIT_URL: ws://127.0.0.1:7880
+    VOICE_AGENT_SECRET_KEY: ${VOICE_AGENT_SECRET_KEY:?}
+    VOICE_AGENT_CONSOLE_PORT: "7800"
+    VOICE_AGENT_CONSOLE_URL: https://${CONSOLE_HOST:?}
+    VOICE_AGENT_LIVEKIT_PUBLIC_URL: wss://${LIVEKIT_HOST:?}
+  depends_on:
+    postgres: {condition: service_healthy}
+    livekit: {condition: service_started}
+
+services:
+  postgres:
+    <<: *service
+    image: pgvector/pgvector:pg18
+    command: [postgres, -c, listen_addresses=127.0.0.1]
+    environment:
+      POSTGRES_USER: voice
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+      # The image would let loopback in without a password, and here that is the whole machine.
+      POSTGRES_INITDB_ARGS: --auth-host=scram-sha-256
+    volumes: [postgres:/var/lib/postgresql]
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=voice]
+      interval: 5s
+      retries: 12
+
+  # It saves nothing: the runner makes the trunks again from Postgres.
+  redis:
+    <<: *service
+    image: redis:8
+    command: [redis-server, --bind, 127.0.0.1, --save, "", --requirepass, "${REDIS_PASSWORD:?}"]
+
+  livekit:
+    <<: *service
+    image: livekit/livekit-server:v1.13.5
+    depends_on: [redis]
+    environment:
+      LIVEKIT_KEYS: '${LIVEKIT_API_KEY:?}: "${LIVEKIT_API_SECRET:?}"'
+      LIVEKIT_CONFIG: |
+        port: 7880
+        bind_addresses: [127.0.0.1]
+        redis: {address: "127.0.0.1:6379", password: "${REDIS_PASSWORD:?}"}
+        rtc:
+          udp_port: 7882
+          tcp_port: 7881
+          node_ip: ${PUBLIC_IP:?}
+          use_external_ip: false
+          use_ice_lite: true
+          # Without an entry, clients are sent to public STUN servers. Nothing has to listen here.
+          stun_servers: ["${PUBLIC_IP:?}:3478"]
+        room: {max_participants: 1}
+        logging: {level: error}
+
+  sip:
+    <<: *service
+    image: livekit/sip:${LIVEKIT_SIP_VERSION:-latest}
+    depends_on: [livekit]
+    environment:
+      LIVEKIT_API_KEY: ${LIVEKIT_API_KEY:?}
+      LIVEKIT_API_SECRET: ${LIVEKIT_API_SECRET:?}
+      LIVEKIT_WS_URL: ws://127.0.0.1:7880
+      SIP_CONFIG_BODY: |
+        redis: {address: "127.0.0.1:6379", password: "${REDIS_PASSWORD:?}"}
+        sip_port: 5060
+        rtp_port: 10000-20000
+        nat_1_to_1_ip: ${PUBLIC_IP:?}
+        logging: {level: error}
+
+  proxy:
+    <<: *service
+    image: caddy:2
+    environment:
+      CONSOLE_HOST: ${CONSOLE_HOST:?}
+      LIVEKIT_HOST: ${LIVEKIT_HOST:?}
+    volumes: [./Caddyfile:/etc/caddy/Caddyfile:ro, certificates:/data]
+
+  # Each has a home of its own, since a home's records of processes hold ids that only one container knows.
+  worker:
+    <<: *ours
+    command: [worker, --no-start]
+    volumes: [worker:/data]
+    # It lets its calls finish.
+    stop_grace_period: 31m
+
+  runner:
+    <<: *ours
+    command: [runner]
+    volumes: [runner:/data]
+    stop_grace_period: 11m
+
+  console:
+    <<: *ours
+    command: [serve]
+    volumes: [console:/data]
+
+volumes: {postgres: {}, certificates: {}, worker: {}, runner: {}, console: {}}
