@@ -17,12 +17,13 @@ async def test_a_server_is_added_granted_routed_approved_and_explained_from_the_
         granted = await home.run("grant", "allow", "web/*", "--channel", "phone,owner_voice")
         opened = await home.json("policy", "show", "--channel", "phone")
 
-        async with tools.gate() as gate:
+        async with tools.gate(tool_deadline_seconds=90) as gate:
             call = gate.submit("web__write", '{"text": "hello"}')
             await eventually(call.at_rest.is_set)
             [waiting] = await home.json("approval", "list")
             await home.json("approval", "approve", waiting["id"][:8])
             await eventually(call.over.is_set)
+            assert call.status == "ok", call.result
     log, listed, failed = await asyncio.gather(
         home.json("audit", "list", "--tool", "web/*", "--decision", "allowed", "--since", "2020-01-01"),
         home.run("mcp", "list"),
