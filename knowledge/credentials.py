@@ -1,6 +1,5 @@
 """What admits someone to the API: a token, a one-time link, or the browser that used one. Only hashes are stored."""
 
-import hashlib
 import re
 import secrets
 from datetime import datetime
@@ -12,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from knowledge import text
 from knowledge.database import Database, Scope
+from knowledge.sessions import hashed
 from policy.errors import NotFoundError, RefusedError
 
 MOST_TOKENS = 100
@@ -46,7 +46,7 @@ async def issue(
         raise RefusedError(f"This account has {MOST_TOKENS} tokens, which is the limit.", "Revoke one.")
     secret = f"va_{account_id.hex}_{secrets.token_hex(32)}"
     stored = await scope.one(
-        Credential, "credentials.issue", kind, text.name(name, kind), _hash(secret), seconds
+        Credential, "credentials.issue", kind, text.name(name, kind), hashed(secret), seconds
     )
     return Issued(stored, secret)
 
@@ -55,7 +55,7 @@ async def check(database: Database, kind: Kind, secret: str) -> Credential | Non
     if not (parts := _SECRET.fullmatch(secret)):
         return None
     async with database.account(UUID(parts[1])) as scope:
-        return await scope.first(Credential, "credentials.check", kind, _hash(secret))
+        return await scope.first(Credential, "credentials.check", kind, hashed(secret))
 
 
 async def sign_in(database: Database, link: str, browser: str, seconds: float) -> Issued | None:
@@ -63,7 +63,7 @@ async def sign_in(database: Database, link: str, browser: str, seconds: float) -
     if not (parts := _SECRET.fullmatch(link)):
         return None
     async with database.account(account_id := UUID(parts[1])) as scope:
-        used = await scope.value("credentials.use_link", _hash(link))
+        used = await scope.value("credentials.use_link", hashed(link))
         return await issue(scope, account_id, Kind.BROWSER, browser, seconds) if used else None
 
 
@@ -83,7 +83,3 @@ async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
         raise NotFoundError(f"{how_many} that id or name.", "`voice-agent token list` shows them.")
     await scope.run("credentials.revoke", found[0].id)
     return found[0]
-
-
-def _hash(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode()).digest()

@@ -70,7 +70,7 @@ class Invited(NamedTuple):
 def new_ticket(account_id: UUID) -> tuple[str, bytes]:
     """A ticket, and the hash by which its session's row knows it."""
     secret = secrets.token_urlsafe(32)
-    return f"{account_id}.{secret}", _hash(secret)
+    return f"{account_id}.{secret}", hashed(secret)
 
 
 async def invite(
@@ -86,7 +86,7 @@ async def invite(
         Channel.OWNER_VOICE,
         f"owner-{session_id.hex}",
         f"owner-{secrets.token_hex(8)}",
-        _hash(secret),
+        hashed(secret),
         ticket_seconds,
         staging,
     )
@@ -101,11 +101,11 @@ async def claim(database: Database, ticket: str, room: str) -> Session:
     except ValueError:
         raise RefusedError("The token carries no ticket that can be read.", _NEW_TOKEN) from None
     async with database.account(account_id) as scope:
-        if session := await scope.first(Session, "sessions.claim", _hash(secret), room):
+        if session := await scope.first(Session, "sessions.claim", hashed(secret), room):
             await _audit_join(scope, "allowed", "the ticket is valid", session.id, session.agent_id)
             return session
         reason = "the ticket is unknown"
-        for known in await scope.records("sessions.why_refused", _hash(secret), room):
+        for known in await scope.records("sessions.why_refused", hashed(secret), room):
             reason = known["reason"]
             await _audit_join(scope, "refused", reason, known["session_id"], known["agent_id"])
     raise RefusedError(f"There is no session, because {reason}.", _NEW_TOKEN)
@@ -125,5 +125,5 @@ async def _audit_join(
     await audit.append(scope, entry)
 
 
-def _hash(secret: str) -> bytes:
+def hashed(secret: str) -> bytes:
     return hashlib.sha256(secret.encode(errors="replace")).digest()

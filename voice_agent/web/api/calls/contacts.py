@@ -11,7 +11,7 @@ from knowledge.contacts import Contact
 from telephony import address_book, contact_files
 from telephony.contact_files import exporting
 from voice_agent.runtime.text_files import read_text
-from voice_agent.web.api.calls.left_out import LeftOutRows
+from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Call, Download, Input, Routes
 from voice_agent.web.uploads import Upload

@@ -11,7 +11,7 @@ from knowledge.history_records import Category, Record
 from knowledge.journal.listing import Source
 from policy.history import Limits
 from voice_agent.devstack import history_import
-from voice_agent.web.api.calls.left_out import LeftOutRows
+from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Call, Routes
 from voice_agent.web.uploads import Upload

@@ -10,6 +10,7 @@ from knowledge.files import memory_files, memory_import
 from knowledge.files.memory_files import Format
 from policy.channels import Audience
 from voice_agent.runtime.text_files import read_text
+from voice_agent.web.left_out import LeftOutRow
 from voice_agent.web.routing import Call, Download, Input, Routes
 from voice_agent.web.uploads import Upload
 
@@ -30,16 +31,11 @@ class MemoryImport(Input, frozen=True):
     audience: Audience | None = Field(None, description="For rows that name none.")
 
 
-class MemoryLineProblem(BaseModel, frozen=True):
-    line: int
-    message: str
-
-
 class MemoriesImported(BaseModel, frozen=True):
     imported: int
     known: int
     left_out: int
-    problems: list[MemoryLineProblem] = Field(description=f"Of the first {_MOST_PROBLEMS} that are left out.")
+    problems: list[LeftOutRow] = Field(description=f"Of the first {_MOST_PROBLEMS} that are left out.")
 
 
 class MemoryExportQuery(Input, frozen=True):
@@ -55,7 +51,7 @@ async def import_memories(call: Call, agent: Agent, body: MemoryImport) -> Memor
     added, known, problems = await memory_import.take_in(
         call.database, agent, text, path.suffix, call.settings.memory_characters, defaults
     )
-    first = [MemoryLineProblem(line=line, message=message) for line, message in problems[:_MOST_PROBLEMS]]
+    first = [LeftOutRow(line=line, message=message) for line, message in problems[:_MOST_PROBLEMS]]
     return MemoriesImported(imported=len(added), known=known, left_out=len(problems), problems=first)
 
 
