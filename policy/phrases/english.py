@@ -101,4 +101,11 @@ ENGLISH = Phrasebook(
         r"|(?:agents|lines|representatives) are\b[\w ]{0,12}\bbusy|(?:one|just a) moment please"
     ),
     common_words="the i you is are to and it this that my what can have for of do not yes with please be your we",
+    dangling_words=(
+        "a an the my your his our their that this some any every another last next "
+        "about after at before between by for from in into near of on than to until with without "
+        "and because but if or so unless when whether while like maybe um uh er erm hmm "
+        "i i'm i'd i'll i've we they he she am are is was were will would could should "
+        "add ask book call email find get make need order put remind send set tell text want"
+    ),
 )

@@ -81,4 +81,9 @@ GERMAN = Phrasebook(
         r"|augenblick) bitte"
     ),
     common_words="der die das ich sie ist und nicht ein eine zu mit bitte nein ja mein haben wir möchte kann mir wie",
+    dangling_words=(
+        "der die das den dem des eine einen einem einer mein meine meinen meinem meiner "
+        "am bei beim bis für gegen im in ins nach ohne seit über um vom von wegen zum zur zwischen "
+        "aber also dass ob oder sondern und weil wenn äh ähm hm ich wir"
+    ),
 )

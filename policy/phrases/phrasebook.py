@@ -51,3 +51,10 @@ class Phrasebook:
     screener: str
     hold: str
     common_words: str
+    # With spaces between: words on which a sentence seldom ends.
+    dangling_words: str = ""
+
+    @property
+    def in_every_call(self) -> tuple[str, ...]:
+        """Lines whose audio, if it is kept, tells nothing about a call."""
+        return self.consent_question, self.consent_notice, self.how_can_i_help, self.have_a_moment

@@ -50,6 +50,8 @@ class ScriptedModels:
         # Chat answers begin, keep their connection alive, and never say a word.
         self.trickling = False
         self.word_seconds = 0.15
+        self._heard = None
+        self.uploads = []
         self.chats = []
         self.spoken = []
         self.keys = set()
@@ -98,8 +100,13 @@ class ScriptedModels:
         return web.json_response({"object": "list", "data": []})
 
     async def _transcribe(self, request):
-        await request.read()
-        return web.json_response({"text": self.transcripts.popleft() if self.transcripts else ""})
+        with wave.open((await request.post())["file"].file, "rb") as upload:
+            samples = upload.readframes(upload.getnframes())
+        # A stretch is sent at its first pause, and again if it goes on. That is one thing said.
+        if not (self._heard and len(samples) > len(self._heard[0]) and samples.startswith(self._heard[0])):
+            self._heard = samples, self.transcripts.popleft() if self.transcripts else ""
+        self.uploads.append(samples)
+        return web.json_response({"text": self._heard[1]})
 
     async def _chat(self, request):
         self.chats.append(await request.json())

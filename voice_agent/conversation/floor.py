@@ -1,14 +1,20 @@
 """Whose turn it is to speak, and lines that code has the agent say."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
-from livekit.agents import AgentSession, llm
+from livekit.agents import NOT_GIVEN, AgentSession, llm
 from livekit.agents.voice import SpeechHandle
+
+from voice_agent.conversation.voicing import Voicing
 
 
 class Floor:
-    def __init__(self, session: AgentSession[None], words_pending: Callable[[], bool]) -> None:
+    def __init__(
+        self, session: AgentSession[None], words_pending: Callable[[], bool], voicing: Voicing | None = None
+    ) -> None:
+        self.voicing = voicing
         self._session = session
         self._words_pending = words_pending
         self._own_lines: set[str] = set()
@@ -18,6 +24,8 @@ class Floor:
         self.taken = False
         # True while a read-back waits for its answer.
         self.asking = False
+        # Until then, by time.time, the other side may only have paused.
+        self.theirs_until = 0.0
 
     @property
     def realtime(self) -> bool:
@@ -53,6 +61,11 @@ class Floor:
         while self.asking or not (self.attended and self.free):
             await asyncio.sleep(0.05)
 
+    async def until_ours(self) -> None:
+        """A reply that is ready early waits. If they go on meanwhile, it is never heard."""
+        if (left := self.theirs_until - time.time()) > 0:
+            await asyncio.sleep(left)
+
     def say(self, line: str, *, interruptible: bool = True) -> SpeechHandle:
         """A realtime model has no voice but its own, so it is asked to say the line, and may stray."""
         self._own_lines.add(line)
@@ -60,7 +73,8 @@ class Floor:
             return self._session.generate_reply(
                 instructions=f"Say exactly this, word for word, and nothing else: {line}", tool_choice="none"
             )
-        return self._session.say(line, allow_interruptions=interruptible)
+        ready = self.voicing and self.voicing.ready(line)
+        return self._session.say(line, audio=ready or NOT_GIVEN, allow_interruptions=interruptible)
 
     def is_own(self, text: str) -> bool:
         return text.strip() in self._own_lines

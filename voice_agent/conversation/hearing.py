@@ -3,37 +3,63 @@
 livekit-agents' own adapter passes on each stretch of speech by itself. If a speaker pauses and the model is
 slow, the turn then ends on the first stretch, and the agent answers half a question. Here the words are held
 until every stretch so far is transcribed. A failed request costs its stretch, and not the stream.
+
+The detector needs a quarter of a second of silence to call a stretch over. The model is asked at the first moment
+of it, and its answer is dropped if the speaker goes on.
 """
 
 import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from livekit import rtc
 from livekit.agents import APIConnectOptions, APIError, stt, utils, vad
 
+from voice_agent.models.voice_detector import QUIET_PROBABILITY, VoiceDetector
+
 # With the silence that the detector keeps around it.
 _COUGH_SECONDS = 2.5
+# A word's last consonant may outlast the detector's verdict by a window.
+_QUIET_WINDOWS = 2
+# Each guess sends, and pays for, all of the stretch so far.
+_GUESSES = 3
+_LONGEST_GUESS_SECONDS = 20
+
+_Words = asyncio.Task[list[stt.SpeechData]]
+
+
+class _Stretch(NamedTuple):
+    frames: list[rtc.AudioFrame]
+    guess: _Words | None
 
 
 class Hearing:
-    def __init__(self, model: stt.STT[Any], detector: vad.VAD, options: APIConnectOptions) -> None:
+    def __init__(
+        self, model: stt.STT[Any], detector: VoiceDetector, options: APIConnectOptions, *, eager: bool
+    ) -> None:
         self._model = model
         self._detector = detector
         self._options = options
-        self._stream: vad.VADStream | None = None
+        self._eager = eager
         self._sample_rate = 0
         self._speaking = False
+        self._stretches: asyncio.Queue[_Stretch] = asyncio.Queue()
         self._waiting = 0
         self._held: list[stt.SpeechData] = []
+        self._so_far: list[rtc.AudioFrame] = []
+        self._quiet_windows = 0
+        self._guesses_left = 0
+        self._guess: _Words | None = None
+        self._requests: set[_Words] = set()
         # When the speech that is being made out began, by time.monotonic.
         self.began = 0.0
         # Told of speech, longer than a cough, in which no word was made out.
         self.on_unheard: Callable[[], None] = lambda: None
         # Told the words so far, while more are to come.
         self.on_held: Callable[[str], None] = lambda words: None
+        detector.listener = self._on_detected
 
     @property
     def busy(self) -> bool:
@@ -41,34 +67,18 @@ class Hearing:
         return self._speaking or self._waiting > 0
 
     async def transcripts(self, audio: AsyncIterable[rtc.AudioFrame]) -> AsyncIterator[stt.SpeechEvent]:
-        stream = self._stream = self._detector.stream()
-        stretches: asyncio.Queue[list[rtc.AudioFrame]] = asyncio.Queue()
+        async def discard() -> None:
+            """The same audio comes from the detector."""
+            async for _ in audio:
+                pass
 
-        async def listen() -> None:
-            async for frame in audio:
-                self._sample_rate = frame.sample_rate
-                stream.push_frame(frame)
-
-        async def split() -> None:
-            async for event in stream:
-                if event.type is vad.VADEventType.START_OF_SPEECH:
-                    self.began = self.began if self.busy else time.monotonic() - event.speech_duration
-                    self._speaking = True
-                elif event.type is vad.VADEventType.END_OF_SPEECH:
-                    self._speaking = False
-                    self._waiting += 1
-                    stretches.put_nowait(event.frames)
-
-        tasks = [asyncio.create_task(listen()), asyncio.create_task(split())]
+        discarding = asyncio.create_task(discard())
         try:
             while True:
-                frames = await stretches.get()
-                # The model has reported the failure to the session by now.
-                held = len(self._held)
-                with contextlib.suppress(APIError):
-                    heard = await self._model.recognize(frames, conn_options=self._options)
-                    self._held += [said for said in heard.alternatives[:1] if said.text.strip()]
-                if held == len(self._held) and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
+                frames, guess = await self._stretches.get()
+                heard = await (guess or self._ask(frames))
+                self._held += heard
+                if not heard and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
                     self.on_unheard()
                 if self._held and self._waiting == 1 and not self._speaking:
                     words = stt.SpeechData(language=self._held[0].language, text=self.release())
@@ -77,9 +87,8 @@ class Hearing:
                     self.on_held(self._words())
                 self._waiting -= 1
         finally:
-            self._stream, self._speaking, self._waiting = None, False, 0
-            await utils.aio.cancel_and_wait(*tasks)
-            await stream.aclose()
+            self._stretches, self._speaking, self._waiting = asyncio.Queue(), False, 0
+            await utils.aio.cancel_and_wait(discarding, *self._requests)
 
     def release(self) -> str:
         """The words that are being held, which are then no longer held."""
@@ -88,8 +97,47 @@ class Hearing:
 
     def fall_silent(self) -> None:
         """End the stretch that was under way when the audio stopped."""
-        if self._stream and self._speaking:
-            self._stream.push_frame(utils.audio.silence_frame(1.0, self._sample_rate))
+        if self._speaking:
+            self._detector.push_frame(utils.audio.silence_frame(1.0, self._sample_rate))
+
+    def _on_detected(self, event: vad.VADEvent) -> None:
+        if event.type is vad.VADEventType.START_OF_SPEECH:
+            self.began = self.began if self.busy else time.monotonic() - event.speech_duration
+            self._speaking, self._sample_rate = True, event.frames[0].sample_rate
+            self._so_far, self._quiet_windows = list(event.frames), 0
+            self._guesses_left = _GUESSES if self._eager else 0
+        elif event.type is vad.VADEventType.END_OF_SPEECH:
+            self._stretches.put_nowait(_Stretch(event.frames, self._guess))
+            self._speaking, self._so_far, self._guess = False, [], None
+            self._waiting += 1
+        elif self._speaking:
+            self._on_window(event)
+
+    def _on_window(self, event: vad.VADEvent) -> None:
+        if event.probability > QUIET_PROBABILITY:
+            # Its request runs on: cancelling it would cost the connection.
+            self._guess, self._quiet_windows = None, 0
+        else:
+            self._quiet_windows += 1
+        if event.speech_duration > _LONGEST_GUESS_SECONDS:
+            self._guesses_left = 0
+        if self._guesses_left:
+            self._so_far += event.frames
+            if self._quiet_windows >= _QUIET_WINDOWS and not (self._guess or self._requests):
+                self._guesses_left -= 1
+                self._guess = self._ask(list(self._so_far))
+
+    def _ask(self, frames: list[rtc.AudioFrame]) -> _Words:
+        async def recognise() -> list[stt.SpeechData]:
+            # The model has reported the failure to the session by now.
+            with contextlib.suppress(APIError):
+                heard = await self._model.recognize(frames, conn_options=self._options)
+                return [said for said in heard.alternatives[:1] if said.text.strip()]
+            return []
+
+        self._requests.add(request := asyncio.create_task(recognise()))
+        request.add_done_callback(self._requests.discard)
+        return request
 
     def _words(self) -> str:
         return " ".join(said.text.strip() for said in self._held)

@@ -82,6 +82,12 @@ class Joined:
     conversational: bool
     # Of the agent's roles, whether or not this session may use them.
     commands: Mapping[str, Tool]
+    # What the owner is told behind the greeting.
+    news: str = ""
+
+    @property
+    def opening(self) -> str:
+        return f"{self.greeting} {self.news}".strip()
 
     async def aclose(self) -> None:
         self.briefing.close()

@@ -5,7 +5,7 @@ livekit-agents goes by the clock, and so is ahead or behind whenever synthesis o
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from livekit import rtc
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
@@ -13,7 +13,12 @@ from livekit.agents.voice import io
 
 
 class Playhead(io.AudioOutput):
-    def __init__(self, output: io.AudioOutput, subscribed: "asyncio.Future[None] | None") -> None:
+    def __init__(
+        self,
+        output: io.AudioOutput,
+        subscribed: "asyncio.Future[None] | None",
+        may_begin: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
         super().__init__(
             label="Playhead",
             capabilities=io.AudioOutputCapabilities(pause=True),
@@ -23,6 +28,7 @@ class Playhead(io.AudioOutput):
         # livekit-agents puts a proxy before a bare sink, and that has to see the frames too.
         self._output = self.next_in_chain or output
         self._subscribed = subscribed
+        self._may_begin = may_begin
         self._parts: list[tuple[float, str]] = []
         self._seconds = 0.0
         self._open = False
@@ -32,6 +38,8 @@ class Playhead(io.AudioOutput):
             # The room's output awaits it bare. A greeting that is cut off there would cancel it, and mute the session.
             await asyncio.shield(self._subscribed)
         if not self._open:
+            if self._may_begin:
+                await self._may_begin()
             self._open, self._parts, self._seconds = True, [], 0.0
         for part in frame.userdata.get(USERDATA_TIMED_TRANSCRIPT, ()):
             self._parts.append(

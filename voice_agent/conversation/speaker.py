@@ -29,6 +29,7 @@ from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reminders import Reminders
 from voice_agent.conversation.transcript import Transcript
+from voice_agent.conversation.window import Window
 from voice_agent.tools.toolbox import CALL
 
 
@@ -50,6 +51,7 @@ class Speaker(Agent):
         self._errands = errands
         self._asking = asking
         self._reminders = Reminders(joined)
+        self._window = Window(joined.settings.chat_characters)
         if hearing:
             hearing.on_held = lambda words: self._anticipate(words, final=False)
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
@@ -100,6 +102,8 @@ class Speaker(Agent):
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
         self._reminders.turn_ended()
+        stopped = new_message.metrics.get("stopped_speaking_at", 0)
+        self._floor.theirs_until = stopped + self._joined.settings.pause_seconds
         if not self._floor.attended or self._asking.hear(new_message, Way.SPOKEN):
             await self.note_unanswered(new_message)
             raise StopResponse
@@ -119,12 +123,12 @@ class Speaker(Agent):
         if last.type == "message" and last.role == "user" and await self._asking.needs_no_reply():
             return
         # Here and not in the turn hook: a change there throws the preemptive reply away, and misses typed text.
-        chat_ctx, self._transcript.recalled = await self._reminders.added_to(chat_ctx)
+        chat_ctx, self._transcript.recalled = await self._reminders.added_to(self._window.shown(chat_ctx))
         if not await self._errands.settled(self._joined.settings.filler_seconds):
             yield f"{self._joined.phrases.filler} "
             yield FlushSentinel()
             await self._errands.settled()
-        chat_ctx, self._informed_at = self._errands.with_results(chat_ctx), time.time()
+        chat_ctx, self._informed_at = self._window.fitted(self._errands.with_results(chat_ctx)), time.time()
         async for chunk in Agent.default.llm_node(self, chat_ctx, tools, model_settings):
             if isinstance(chunk, llm.ChatChunk) and chunk.delta:
                 # A NUL ends the text for the sentence splitter, and half a surrogate pair cannot be sent.
@@ -132,6 +136,12 @@ class Speaker(Agent):
                 for call in chunk.delta.tool_calls:
                     self._take_down(call)
             yield chunk
+
+    def tts_node(
+        self, text: AsyncIterable[str], model_settings: ModelSettings
+    ) -> AsyncIterator[rtc.AudioFrame]:
+        voicing = self._floor.voicing
+        return voicing.speak(text) if voicing else Agent.default.tts_node(self, text, model_settings)
 
     def _anticipate(self, words: str, *, final: bool) -> None:
         if words and not self._floor.taken:

@@ -21,6 +21,7 @@ from knowledge.approvals import Way
 from knowledge.journal.entries import Failure, Turn
 from knowledge.model_choices import Stage
 from knowledge.text import storable
+from voice_agent.conversation import turn_taking
 from voice_agent.conversation.asking import Asking
 from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
@@ -31,7 +32,11 @@ from voice_agent.conversation.recall import Recall, until_done
 from voice_agent.conversation.rejected import withhold_rejected
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
+from voice_agent.conversation.voicing import Voicing
+from voice_agent.models.kept_audio import KeptAudio
+from voice_agent.models.selection import LOCAL
 from voice_agent.models.voice import VoiceModels, describe
+from voice_agent.models.voice_detector import VoiceDetector
 from voice_agent.tools.gate import Gate
 
 # How long the end of a conversation waits for the words that were being transcribed.
@@ -55,20 +60,20 @@ class SpokenConversation:
 
         models = self._models = VoiceModels(joined.selection, joined.keys, self._on_model_failure)
         options = models.connect_options()
-        realtime = isinstance(models.llm, llm.RealtimeModel)
+        settings, detector = joined.settings, VoiceDetector()
         self._hearing = None
         if models.stt and not models.stt_streams:
-            self._hearing = Hearing(models.stt, models.vad, options.stt_conn_options)
+            # A local recogniser does one thing at a time, so a wrong guess would hold up the right one.
+            eager = settings.speed_levers and joined.selection[Stage.STT][0].provider != LOCAL
+            self._hearing = Hearing(models.stt, detector, options.stt_conn_options, eager=eager)
         self._session: AgentSession[None] = AgentSession(
             stt=models.stt or NOT_GIVEN,
             llm=models.llm,
             tts=models.tts or NOT_GIVEN,
-            vad=models.vad,
-            # Both are named: left open, livekit-agents may pick a detector in LiveKit's cloud.
-            turn_handling={
-                "turn_detection": "realtime_llm" if realtime else "vad",
-                "interruption": {"mode": "vad", "discard_audio_if_uninterruptible": False},
-            },
+            vad=detector,
+            turn_handling=turn_taking.turn_handling(
+                settings, joined.phrases, realtime=isinstance(models.llm, llm.RealtimeModel)
+            ),
             use_tts_aligned_transcript=True,
             # During its warm-up the session is deaf, and an owner who speaks at once would lose words.
             aec_warmup_duration=None,
@@ -77,7 +82,9 @@ class SpokenConversation:
             conn_options=options,
         )
         self._transcript = Transcript(self._session, joined.recorder, models)
-        self.floor = Floor(self._session, lambda: self._transcript.unanswered or self._transcribing())
+        self.floor = Floor(
+            self._session, lambda: self._transcript.unanswered or self._transcribing(), self._voicing()
+        )
         self._errands = Errands(self._session, self.floor, joined)
         self._asking = joined.gate.holding.approver = Asking(self.floor)
         self._speaker = Speaker(
@@ -105,10 +112,8 @@ class SpokenConversation:
         joined = self._joined
         self._background = [
             asyncio.create_task(
-                self._models.warm(joined.briefing.text, joined.greeting, joined.gate.toolbox.definitions())
-            ),
-            # The first search opens connections, which takes longer than a turn allows.
-            asyncio.create_task(joined.recall.within(joined.greeting, 0)),
+                self._models.warm(joined.briefing.text, joined.opening, joined.gate.toolbox.definitions())
+            )
         ]
         is_test = joined.recorder.session.is_test
         # A real caller has no keyboard.
@@ -123,23 +128,24 @@ class SpokenConversation:
             room_options=room_io.RoomOptions(
                 participant_identity=identity,
                 close_on_disconnect=False,
+                audio_input=turn_taking.audio_input(joined.settings, whole_utterances=bool(self._hearing)),
                 text_output=captions,
                 text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
         if output := self._session.output.audio:
-            self._session.output.audio = Playhead(output, self._session.room_io.subscribed_fut)
+            self._session.output.audio = Playhead(
+                output, self._session.room_io.subscribed_fut, self.floor.until_ours
+            )
 
     def greet(self) -> None:
-        self.floor.say(self._joined.greeting)
+        self.floor.say(self._joined.opening)
         self.begin()
 
     def begin(self) -> None:
         self._greeted = True
-        # Once the greeting is on its way, since starting a server takes processor time from it.
-        self._connecting = asyncio.get_running_loop().call_later(
-            _CONNECT_SECONDS, self._joined.gate.toolbox.connect
-        )
+        # Once the greeting is on its way, since they take processor time from it.
+        self._connecting = asyncio.get_running_loop().call_later(_CONNECT_SECONDS, self._connect)
 
     def cut_in(self) -> None:
         """Stop whatever the agent is saying."""
@@ -201,6 +207,24 @@ class SpokenConversation:
         self._joined.briefing.close()
         await self._joined.recall.aclose()
         await self._models.aclose()
+
+    def _connect(self) -> None:
+        """Opening a connection takes longer than a turn allows."""
+        joined = self._joined
+        joined.gate.toolbox.connect()
+        self._background.append(asyncio.create_task(joined.recall.within(joined.greeting, 0)))
+        if joined.settings.speed_levers:
+            self._background.append(asyncio.create_task(self._models.keep_connected()))
+
+    def _voicing(self) -> Voicing | None:
+        joined, models = self._joined, self._models
+        if not (models.tts and joined.settings.speed_levers):
+            return None
+        kept = KeptAudio(joined.settings.home.kept_audio(joined.recorder.session.account_id), models.voice)
+        lines = (joined.greeting, *joined.phrases.in_every_call)
+        voicing = Voicing(models.tts, models.connect_options().tts_conn_options, kept, lines)
+        voicing.in_doubt = lambda: Stage.TTS in self._last_failures
+        return voicing
 
     def _keeps_back(self, words: str) -> bool:
         return self.overhear(words, self._hearing.began if self._hearing else self._speech_began)

@@ -1,5 +1,7 @@
 """An account's end, in Postgres and in LiveKit."""
 
+import shutil
+
 from knowledge import lines
 from knowledge.accounts import Account
 from knowledge.database import Database
@@ -14,6 +16,7 @@ async def delete_account(database: Database, settings: Settings, account: Accoun
     async with database.account(account.id) as scope:
         carried = [line.number for line in await lines.every(scope) if line.options.trunk]
     await erasing.delete(database, account.id, settings.home.spool, settings.lost_seconds)
+    shutil.rmtree(settings.home.kept_audio(account.id), ignore_errors=True)
     if not carried:
         return []
     remarks = [f"Your carrier still has {', '.join(carried)}."]

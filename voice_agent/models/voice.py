@@ -1,11 +1,12 @@
 """The models of one conversation, each behind its fallback. A written one has the chat model alone."""
 
+import asyncio
 import contextlib
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import Any
 
 import aiohttp
+import httpx2
 import openai
 from livekit.agents import APIConnectOptions, APIStatusError, APITimeoutError, inference, llm, stt, tts
 from livekit.agents.voice.agent_session import SessionConnectOptions
@@ -24,6 +25,11 @@ _STATUS_HINTS = {
     404: "check the model's name and the URL",
     429: "check the rate limit and the balance",
 }
+
+_PIPELINE = (Stage.STT, Stage.LLM, Stage.TTS)
+_REMOTE = set(endpoints.OPENAI_API) - {LOCAL}
+# Servers commonly close a connection that has been idle for a minute.
+_TOUCH_SECONDS = 50
 
 # The stage, a description that holds no speech, and whether a retry or a fallback follows.
 OnFailure = Callable[[Stage, str, bool], None]
@@ -60,14 +66,16 @@ class VoiceModels:
         self.stt, self.tts = ears[0], voices[0]
         if ears[1:]:
             self.stt = stt.FallbackAdapter(
-                ears, vad=self.vad, attempt_timeout=self._deadline(Stage.STT), max_retry_per_stt=0
+                ears, vad=inference.VAD(), attempt_timeout=self._deadline(Stage.STT), max_retry_per_stt=0
             )
         if voices[1:]:
             self.tts = tts.FallbackAdapter(voices, max_retry_per_tts=0)
 
-    @cached_property
-    def vad(self) -> inference.VAD:
-        return inference.VAD()
+    @property
+    def voice(self) -> str:
+        """All that decides how the first choice of voice sounds."""
+        choice = self._selection[Stage.TTS][0]
+        return f"{choice.model_dump_json()} {self._keys.settings.openai_base_url} {self.tts and self.tts.sample_rate}"
 
     def connect_options(self) -> SessionConnectOptions:
         def of(stage: Stage) -> APIConnectOptions:
@@ -98,6 +106,20 @@ class VoiceModels:
                 tools=schemas or openai.omit,
                 max_completion_tokens=1,
             )
+
+    async def keep_connected(self) -> None:
+        """A handshake would be heard. Speech is asked for while a reply is still being written, which takes two."""
+
+        async def touch(client: openai.AsyncOpenAI) -> None:
+            with contextlib.suppress(openai.OpenAIError):
+                # Any answer will do, and a list of models is long.
+                await client.get("/models/none", cast_to=httpx2.Response)
+
+        firsts = [choices[0] for stage, choices in self._selection.items() if stage in _PIPELINE]
+        clients = {self._client(one) for one in firsts if one.provider in _REMOTE}
+        while clients:
+            await asyncio.gather(*(touch(client) for client in clients for _ in range(2)))
+            await asyncio.sleep(_TOUCH_SECONDS)
 
     async def aclose(self) -> None:
         for _, _, model in self._built:

@@ -53,6 +53,9 @@ class Home:
     def erasures(self) -> Path:
         return self.folder("erasures")
 
+    def kept_audio(self, account_id: object) -> Path:
+        return self.root / "audio" / str(account_id)
+
     def log(self, name: str) -> Path:
         return self.folder("logs") / f"{name}.log"
 

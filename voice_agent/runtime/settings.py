@@ -6,7 +6,7 @@ import os
 import re
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
@@ -57,6 +57,10 @@ class Settings(BaseSettings):
     reconnect_seconds: Seconds = 30
     idle_seconds: Seconds = 300
     lost_seconds: Seconds = 30
+    turn_detector: Literal["words", "audio", "none"] = "words"
+    pause_seconds: Annotated[float, Field(ge=0, le=10)] = 0.95
+    unfinished_pause_seconds: Annotated[float, Field(ge=0.5, le=4)] = 1.5
+    speed_levers: bool = True
     recall_deadline_ms: Count = 50
     local_recall_deadline_ms: Count = 500
     model_deadline_seconds: Seconds = 10

@@ -56,7 +56,7 @@ async def _converse(
     identity = recorder.session.participant
     phone = OwnersPhone(database, settings, recorder.session)
     joined = await join(database, recorder, settings, await phone.tools())
-    joined.greeting = f"{joined.greeting} {phone.news}".strip()
+    joined.news = phone.news
     conversation = SpokenConversation(joined)
     attendance = Attendance(ctx.room, identity, conversation, joined, stop)
     beside = [asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))]

@@ -3,9 +3,11 @@
 import gc
 import importlib
 
+from livekit import local_inference
 from livekit.agents.utils import http_context
 
 from voice_agent.models import endpoints
+from voice_agent.runtime.settings import from_environment
 
 # Our job, and what its libraries would import in the middle of the first turn.
 for module in (
@@ -22,5 +24,8 @@ for module in (
 # Each reads the system's certificates, which blocks for hundreds of milliseconds, and keeps the result.
 endpoints.certificates()
 http_context._create_ssl_context()
+local_inference.init_vad()
+if from_environment().turn_detector == "audio":
+    local_inference.init_eot()
 # Otherwise a job's first full collection copies every page that it shares with this process.
 gc.freeze()

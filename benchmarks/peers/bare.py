@@ -1,0 +1,76 @@
+"""Peers A and B: a livekit-agents agent with its local defaults, and the same with mem0.
+
+It runs in the peers' environment. AGENT_NAME is its dispatch name; with WITH_MEMORY set it is B. A dispatch whose
+metadata is "ready" gets a greeting that was synthesised beforehand.
+"""
+
+import asyncio
+import os
+
+import httpx2
+from livekit import rtc
+from livekit.agents import Agent, AgentServer, AgentSession, inference
+from livekit.plugins import openai
+
+INSTRUCTIONS = "You are a voice assistant. Answer in one or two short, plain sentences."
+GREETING = "Hello, how can I help you today?"
+
+
+class Remembering(Agent):
+    def __init__(self, search):
+        super().__init__(instructions=INSTRUCTIONS)
+        self._search = search
+
+    async def on_user_turn_completed(self, turn_ctx, new_message):
+        if found := await self._search(new_message.text_content):
+            turn_ctx.add_message(role="assistant", content="Relevant memories:\n" + "\n".join(found))
+            await self.update_chat_ctx(turn_ctx)
+
+
+def prepare(process):
+    asked = {"input": GREETING, "response_format": "pcm"}
+    process.userdata["greeting"] = httpx2.post(
+        f"{os.environ['OPENAI_BASE_URL']}/audio/speech", json=asked
+    ).content
+    if os.environ.get("WITH_MEMORY"):
+        import memory
+
+        process.userdata["search"] = memory.searcher()
+
+
+async def enter(ctx):
+    search = ctx.proc.userdata.get("search")
+    session = AgentSession(
+        stt=openai.STT(model="fixed"),
+        llm=openai.LLM(model="fixed"),
+        tts=openai.TTS(model="fixed"),
+        # Its defaults away from LiveKit's cloud, named so that nothing can choose the cloud's.
+        turn_handling={
+            "turn_detection": inference.TurnDetector(version="v1-mini"),
+            "interruption": {"mode": "vad"},
+        },
+    )
+    agent = Remembering(search) if search else Agent(instructions=INSTRUCTIONS)
+    await session.start(agent, room=ctx.room, record=False)
+    if ctx.job.metadata == "ready":
+        session.say(GREETING, audio=_frames(ctx.proc.userdata["greeting"]))
+    else:
+        session.generate_reply(instructions="Greet the user.")
+
+
+async def _frames(pcm):
+    yield rtc.AudioFrame(pcm, 24000, 1, len(pcm) // 2)
+
+
+def main():
+    # Without a limit on load, which would refuse calls before their latency could be seen to grow.
+    server = AgentServer(
+        host="127.0.0.1", port=0, setup_fnc=prepare, load_fnc=lambda: 0.0, initialize_process_timeout=120
+    )
+    server.rtc_session(enter, agent_name=os.environ["AGENT_NAME"])
+    server.on("worker_registered", lambda *_: print("ready", flush=True))
+    asyncio.run(server.run())
+
+
+if __name__ == "__main__":
+    main()

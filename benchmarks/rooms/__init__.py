@@ -1,0 +1,1 @@
+"""Our agent and its peers in real rooms, timed at the client."""

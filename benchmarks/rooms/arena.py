@@ -1,0 +1,54 @@
+"""What all contenders share: one LiveKit, one Postgres, the embedder, and the model server with fixed delays."""
+
+import asyncio
+import contextlib
+import sys
+from types import SimpleNamespace
+
+import aiohttp
+from livekit import api
+
+from knowledge import accounts
+from knowledge.model_choices import Stage
+from voice_agent.devstack.opening import opened
+from voice_agent.devstack.services import Service
+from voice_agent.devstack.stack import Stack
+from voice_agent.models.local import catalog
+from voice_agent.runtime import addresses, loopback
+
+
+@contextlib.asynccontextmanager
+async def arena(settings, account):
+    async with contextlib.AsyncExitStack() as exits:
+        embedder = (Stage.EMBEDDINGS, catalog.DEFAULTS["embeddings"])
+        stack = Stack(settings, [Service.LIVEKIT, Service.MODELS], [embedder])
+        exits.push_async_callback(stack.stop)
+        await stack.start()
+        port = loopback.free_port()
+        models = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "benchmarks.rooms.models", str(port)
+        )
+        exits.push_async_callback(models.wait)
+        exits.callback(models.kill)
+        livekit = addresses.running_livekit(settings)
+        database = await exits.enter_async_context(opened(settings))
+        shared = SimpleNamespace(
+            settings=settings,
+            database=database,
+            account=await accounts.find(database, account),
+            livekit=livekit,
+            api=await exits.enter_async_context(api.LiveKitAPI(livekit.url, livekit.key, livekit.secret)),
+            http=await exits.enter_async_context(aiohttp.ClientSession()),
+            models_url=f"http://{loopback.HOST}:{port}",
+        )
+        async with asyncio.timeout(60):
+            while not await _answers(shared.http, shared.models_url):
+                await asyncio.sleep(0.2)
+        yield shared
+
+
+async def _answers(http, url):
+    with contextlib.suppress(aiohttp.ClientError):
+        (await http.get(url)).release()
+        return True
+    return False

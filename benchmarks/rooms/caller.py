@@ -1,0 +1,96 @@
+"""A client that speaks in a room, and notes when it hears sound."""
+
+import asyncio
+import time
+from typing import NamedTuple
+
+import numpy as np
+from livekit import rtc
+
+from benchmarks.rooms.utterances import RATE
+
+_HEARING_RATE = 8000
+_LOUD = 1000
+# Longer than any gap inside a reply.
+_REST_SECONDS = 0.6
+PATIENCE_SECONDS = 10
+
+
+class Turn(NamedTuple):
+    # From the end of the speech to the first sound after it, in ms; None if there was no reply.
+    latency: float | None
+    cut_in: bool
+
+
+class Caller:
+    def __init__(self, contender):
+        self.contender = contender
+        self._room = rtc.Room()
+        # It sends what it holds at the pace of real time, and then silence, without the event loop's help.
+        self._source = rtc.AudioSource(RATE, 1, queue_size_ms=20_000)
+        self._onsets = []
+        self._last_sound = 0.0
+        self._listening = []
+        self._room.on("track_subscribed", self._on_track)
+
+    async def enter(self, **how):
+        """The ms from connecting to the greeting's first sound, or None."""
+        url, token, self._room_name = await self.contender.invite(**how)
+        began = time.monotonic()
+        await self._room.connect(url, token)
+        await self._room.local_participant.publish_track(
+            rtc.LocalAudioTrack.create_audio_track("microphone", self._source),
+            rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False),
+        )
+        return await self._answer_to(began, 3 * PATIENCE_SECONDS)
+
+    async def say(self, *clips, pause=0.0):
+        """One clip, or two with a pause between them. Returns once the reply is over."""
+        gap = np.zeros(round(pause * RATE), np.int16)
+        samples = np.concatenate(
+            [clips[0].samples, *(part for clip in clips[1:] for part in (gap, clip.samples))]
+        )
+        began = time.monotonic()
+        await self._source.capture_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
+        ended, first, last = began + len(samples) / RATE, clips[0], clips[-1]
+        stretches = [(began, began + first.seconds, first.transcript)]
+        if clips[1:]:
+            whole = f"{first.transcript.rstrip('.,?!')} {last.transcript}"
+            stretches += [(ended - last.seconds, ended, last.transcript), (began, ended, whole)]
+        await self.contender.tell_models(stretches)
+        await asyncio.sleep(ended - time.monotonic())
+        latency = await self._answer_to(ended, PATIENCE_SECONDS)
+        # A sound that comes just after a short second part is still a reply to the first.
+        return Turn(latency, any(began < onset < ended + 0.5 * len(clips[1:]) for onset in self._onsets))
+
+    async def leave(self):
+        for task in self._listening:
+            task.cancel()
+        await asyncio.gather(*self._listening, return_exceptions=True)
+        await self._room.disconnect()
+        await self._source.aclose()
+        await self.contender.close_room(self._room_name)
+
+    async def _answer_to(self, moment, seconds):
+        while not (self._onsets and self._onsets[-1] > moment):
+            if time.monotonic() > moment + seconds:
+                return None
+            await asyncio.sleep(0.1)
+        while time.monotonic() - self._last_sound < _REST_SECONDS:
+            await asyncio.sleep(0.1)
+        return 1000 * (min(onset for onset in self._onsets if onset > moment) - moment)
+
+    def _on_track(self, track, *_):
+        self._listening.append(asyncio.create_task(self._listen(track)))
+
+    async def _listen(self, track):
+        stream = rtc.AudioStream(track, sample_rate=_HEARING_RATE, num_channels=1, frame_size_ms=50)
+        try:
+            async for event in stream:
+                now, samples = time.monotonic(), np.frombuffer(event.frame.data, np.int16)
+                if len(loud := np.flatnonzero(samples > _LOUD)):
+                    if now - self._last_sound > 0.2:
+                        self._onsets.append(now - (len(samples) - loud[0]) / _HEARING_RATE)
+                    self._last_sound = now
+        finally:
+            await stream.aclose()

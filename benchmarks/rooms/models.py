@@ -1,0 +1,132 @@
+"""The model server that every contender uses, with fixed delays and a fixed reply.
+
+    python -m benchmarks.rooms.models PORT
+
+Each contender has its own base URL, /NAME/v1, under which its requests are counted.
+"""
+
+import asyncio
+import contextlib
+import io
+import json
+import sys
+import time
+import wave
+from collections import Counter, defaultdict, deque
+from functools import cache
+
+import av
+import numpy as np
+from aiohttp import web
+
+TRANSCRIPTION_SECONDS = 0.25
+FIRST_TOKEN_SECONDS = 0.35
+TOKENS_A_SECOND = 60
+FIRST_BYTE_SECONDS = 0.2
+REPLY = "I can do that, and I will let you know as soon as possible. Is there anything else?"
+# Far quicker than a voice, to keep the run short. Only a reply's first sound is timed.
+_WORD_SECONDS = 0.08
+_RATE = 24000
+# About how long after its end an upload arrives, and how much quiet it has before its speech.
+_LAG_SECONDS, _LEAD_SECONDS = 0.3, 0.4
+
+
+class Models:
+    def __init__(self):
+        self._said = defaultdict(lambda: deque(maxlen=60))
+        self._counts = defaultdict(Counter)
+
+    def app(self):
+        app = web.Application(client_max_size=2**26)
+        app.add_routes(
+            [
+                web.post("/{name}/said", self._on_said),
+                web.get("/{name}/counts", self._report),
+                web.get("/{name}/v1/models", self._list),
+                web.post("/{name}/v1/audio/transcriptions", self._transcribe),
+                web.post("/{name}/v1/chat/completions", self._chat),
+                web.post("/{name}/v1/audio/speech", self._speak),
+            ]
+        )
+        return app
+
+    async def _on_said(self, request):
+        """The caller tells what it is saying: stretches as (start, end, text), by time.monotonic."""
+        self._said[request.match_info["name"]].extend(await request.json())
+        return web.Response()
+
+    async def _report(self, request):
+        return web.json_response(self._counts[request.match_info["name"]])
+
+    async def _list(self, request):
+        return web.json_response({"object": "list", "data": []})
+
+    async def _transcribe(self, request):
+        came = self._count(request, "stt")
+        with wave.open((await request.post())["file"].file, "rb") as upload:
+            seconds = upload.getnframes() / upload.getframerate()
+        start, end = came - seconds + _LEAD_SECONDS, came - _LAG_SECONDS
+        said = self._said[request.match_info["name"]]
+        *_, text = min(said, key=lambda one: abs(one[0] - start) + abs(one[1] - end), default=[""])
+        await _until(came + TRANSCRIPTION_SECONDS)
+        return web.json_response({"text": text})
+
+    async def _chat(self, request):
+        came = self._count(request, "chat")
+        await request.read()
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        with contextlib.suppress(ConnectionError):
+            await response.prepare(request)
+            for number, word in enumerate(REPLY.split()):
+                await _until(came + FIRST_TOKEN_SECONDS + number / TOKENS_A_SECOND)
+                await response.write(_event({"content": f" {word}" if number else word}))
+            await response.write_eof(_event({}, "stop") + b"data: [DONE]\n\n")
+        return response
+
+    async def _speak(self, request):
+        came = self._count(request, "tts")
+        asked = await request.json()
+        mp3 = asked.get("response_format", "mp3") == "mp3"
+        body = _speech(len(asked["input"].split()), mp3)
+        await _until(came + FIRST_BYTE_SECONDS)
+        return web.Response(body=body, content_type="audio/mpeg" if mp3 else "audio/pcm")
+
+    def _count(self, request, stage):
+        counts = self._counts[request.match_info["name"]]
+        counts[stage] += 1
+        if not hasattr(request.protocol.transport, "_seen") and request.protocol not in _CONNECTIONS:
+            _CONNECTIONS.add(request.protocol)
+            counts["connections"] += 1
+        return time.monotonic()
+
+
+_CONNECTIONS = set()
+
+
+async def _until(moment):
+    await asyncio.sleep(moment - time.monotonic())
+
+
+def _event(delta, finish=None):
+    chunk = {"id": "fixed", "object": "chat.completion.chunk", "created": 0, "model": "fixed"}
+    choice = {"index": 0, "delta": delta, "finish_reason": finish}
+    return f"data: {json.dumps(chunk | {'choices': [choice]})}\n\n".encode()
+
+
+@cache
+def _speech(words, mp3):
+    samples = (8000 * np.sin(2 * np.pi * 440 * np.arange(words * _WORD_SECONDS * _RATE) / _RATE)).astype(
+        np.int16
+    )
+    if not mp3:
+        return samples.tobytes()
+    with av.open(file := io.BytesIO(), "w", format="mp3") as container:
+        stream = container.add_stream("mp3", rate=_RATE, layout="mono", bit_rate=128_000)
+        frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), format="s16", layout="mono")
+        frame.sample_rate = _RATE
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+if __name__ == "__main__":
+    web.run_app(Models().app(), host="127.0.0.1", port=int(sys.argv[1]), access_log=None, print=None)

@@ -1,0 +1,24 @@
+"""Whether a speaker who has paused is likely to go on, judged by the words so far."""
+
+import re
+
+from policy.phrases import Phrasebook
+
+_TRAILING_OFF = (",", "-", "\u2013", "\u2014", "...", "\u2026", ":")
+
+
+def is_unfinished(said: str, phrases: Phrasebook) -> bool:
+    """It errs towards yes: that costs a moment's wait, and a wrong no talks over someone."""
+    said = said.strip()
+    words = re.findall(r"[\w']+", said.lower().replace("\u2019", "'"))
+    if not words:
+        return False
+    # A recogniser that writes capitals also ends what it takes for a sentence. A word or two it often leaves bare.
+    left_open = said[0].isupper() and said[-1].isalnum() and said[-1].isascii() and len(words) > 2
+    # Numbers are dictated in groups.
+    return (
+        said.endswith(_TRAILING_OFF)
+        or left_open
+        or words[-1].isdecimal()
+        or words[-1] in phrases.dangling_words.split()
+    )

@@ -1,0 +1,38 @@
+"""How much of a long conversation the model is shown."""
+
+from livekit.agents import llm
+
+
+class Window:
+    """Past its size, the older half goes at once. So requests keep their opening, which providers cache."""
+
+    def __init__(self, characters: int) -> None:
+        self._characters = characters
+        self._left_out: set[str] = set()
+
+    def shown(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
+        return llm.ChatContext([item for item in chat_ctx.items if item.id not in self._left_out])
+
+    def fitted(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
+        """The prompt, which comes first, and the latest turn are always shown. A turn goes whole, with its tools."""
+        prompt, *items = self.shown(chat_ctx).items
+        size, cut = sum(map(_size, items)), 0
+        if size > self._characters:
+            for start in _turns(items):
+                size, cut = size - sum(map(_size, items[cut:start])), start
+                if size <= self._characters // 2:
+                    break
+        self._left_out.update(item.id for item in items[:cut])
+        return llm.ChatContext([prompt, *items[cut:]])
+
+
+def _turns(items: list[llm.ChatItem]) -> list[int]:
+    """Where each begins: with the user's words, or with what was recalled for them."""
+    roles = [item.role if item.type == "message" else None for item in items]
+    return [at - (at > 0 and roles[at - 1] == "system") for at, role in enumerate(roles) if role == "user"]
+
+
+def _size(item: llm.ChatItem) -> int:
+    if item.type == "message":
+        return len(item.text_content or "")
+    return len(getattr(item, "arguments", "")) + len(getattr(item, "output", ""))
