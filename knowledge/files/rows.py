@@ -1,12 +1,12 @@
 """JSON, JSON Lines and CSV as rows with named fields, each with its line."""
 
-import csv
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from knowledge.files import csv_text
 from policy.errors import InvalidInputError
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -137,25 +137,10 @@ def _below(
 
 
 def _cells(lines: list[str], delimiter: str, start: int = 0) -> Iterator[tuple[int, list[str] | None]]:
-    """The rows that hold anything. An open quote costs its own line, and not all that follow."""
-    while start < len(lines):
-        rest = (lines[index] for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        cells: list[str] | None
-        try:
-            cells, taken = next(reader), reader.line_num
-        except csv.Error:
-            # A space after the closing quote, or quotes inside a cell that begins with one.
-            balanced = lines[start].count('"') % 2 == 0 and len(lines[start]) < csv.field_size_limit()
-            cells = (
-                next(csv.reader([lines[start]], delimiter=delimiter, skipinitialspace=True))
-                if balanced
-                else None
-            )
-            taken = 1
+    """The rows that hold anything."""
+    for line, cells in csv_text.read(lines, delimiter, start):
         if cells is None or any(cells := [cell.strip() for cell in cells]):
-            yield start + 1, cells
-        start += taken
+            yield line, cells
 
 
 def _named(given: Mapping[str, Any], names: Names) -> dict[str, Any]:

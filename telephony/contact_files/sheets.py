@@ -1,11 +1,11 @@
 """CSV, as Google Contacts, Outlook and spreadsheets write it."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from knowledge.files import csv_text
 from policy.errors import InvalidInputError
 from telephony.contact_files import columns, written
 from telephony.contact_files.columns import Layout, Role, cell
@@ -64,33 +64,13 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
-    """The rows that hold anything. An open quote costs its own line, and not all that follow."""
-    start = 0
-    while start < len(lines):
-        rest = (lines[index] for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells, taken = next(reader), reader.line_num
-        except csv.Error:
-            cells, taken = _leniently(lines[start], delimiter), 1
-            if not cells:
-                shown = lines[start].strip()[:80]
-                yield _Row(
-                    start + 1, [], f"{shown!r} has an open quote or an overlong cell. Correct the row."
-                )
-        cells = [written.unwrapped(text) for text in cells]
-        if any(cells):
-            yield _Row(start + 1, cells)
-        start += taken
-
-
-def _leniently(line: str, delimiter: str) -> list[str]:
-    if line.count('"') % 2:
-        return []
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
+    """The rows that hold anything."""
+    for line, cells in csv_text.read(lines, delimiter):
+        if cells is None:
+            shown = lines[line - 1].strip()[:80]
+            yield _Row(line, [], f"{shown!r} has an open quote or an overlong cell. Correct the row.")
+        elif any(cells := [written.unwrapped(text) for text in cells]):
+            yield _Row(line, cells)
 
 
 def _entry(row: _Row, layout: Layout) -> Entry:
