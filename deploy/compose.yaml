@@ -5,14 +5,16 @@ name: voice-agent
 x-service: &service
   network_mode: host
   restart: unless-stopped
+  # Docker's default keeps every line for ever.
+  logging: {driver: local}
 
 x-ours: &ours
   <<: *service
   build: {context: .., dockerfile: deploy/Dockerfile}
   init: true
   env_file: .env
-  environment:
-    DATABASE_URL: postgresql://voice:${POSTGRES_PASSWORD:?}@127.0.0.1:5432/voice
+  environment: &settings
+    DATABASE_URL: postgresql://${POSTGRES_LOGIN:-voice:${POSTGRES_PASSWORD:?}}@127.0.0.1:5432/voice
     LIVEKIT_URL: ws://127.0.0.1:7880
     VOICE_AGENT_SECRET_KEY: ${VOICE_AGENT_SECRET_KEY:?}
     VOICE_AGENT_CONSOLE_PORT: "7800"
@@ -21,6 +23,24 @@ x-ours: &ours
   depends_on:
     postgres: {condition: service_healthy}
     livekit: {condition: service_started}
+
+x-worker: &worker
+  <<: *ours
+  command: [worker, --no-start]
+  # It lets its calls finish, and what they pass through stops only after it.
+  stop_grace_period: 31m
+  depends_on:
+    postgres: {condition: service_healthy}
+    sip: {condition: service_started}
+    proxy: {condition: service_started}
+  healthcheck:
+    test:
+      - CMD
+      - python
+      - -c
+      - from os import environ as e; from urllib.request import urlopen; urlopen(f"http://127.0.0.1:{e['VOICE_AGENT_WORKER_PORT']}/healthz")
+    interval: 10s
+    start_period: 2m
 
 services:
   postgres:
@@ -32,6 +52,8 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
       # The image would let loopback in without a password, and here that is the whole machine.
       POSTGRES_INITDB_ARGS: --auth-host=scram-sha-256
+    # Docker's 64 MB are too few for parallel queries and index builds.
+    shm_size: 1gb
     volumes: [postgres:/var/lib/postgresql]
     healthcheck:
       test: [CMD, pg_isready, --host=127.0.0.1, --username=voice]
@@ -48,6 +70,8 @@ services:
     <<: *service
     image: livekit/livekit-server:v1.13.5
     depends_on: [redis]
+    # On SIGTERM it waits for its rooms to empty, as the bridge does for its calls.
+    stop_grace_period: 31m
     environment:
       LIVEKIT_KEYS: '${LIVEKIT_API_KEY:?}: "${LIVEKIT_API_SECRET:?}"'
       LIVEKIT_CONFIG: |
@@ -69,6 +93,7 @@ services:
     <<: *service
     image: livekit/sip:${LIVEKIT_SIP_VERSION:-latest}
     depends_on: [livekit]
+    stop_grace_period: 31m
     environment:
       LIVEKIT_API_KEY: ${LIVEKIT_API_KEY:?}
       LIVEKIT_API_SECRET: ${LIVEKIT_API_SECRET:?}
@@ -90,11 +115,15 @@ services:
 
   # Each has a home of its own, since a home's records of processes hold ids that only one container knows.
   worker:
-    <<: *ours
-    command: [worker, --no-start]
+    <<: *worker
+    environment: {<<: *settings, VOICE_AGENT_WORKER_PORT: "8081"}
     volumes: [worker:/data]
-    # It lets its calls finish.
-    stop_grace_period: 31m
+
+  # A worker that is being replaced takes no call until its last has ended, so there are two.
+  worker-2:
+    <<: *worker
+    environment: {<<: *settings, VOICE_AGENT_WORKER_PORT: "8082"}
+    volumes: [worker-2:/data]
 
   runner:
     <<: *ours
@@ -107,4 +136,4 @@ services:
     command: [serve]
     volumes: [console:/data]
 
-volumes: {postgres: {}, certificates: {}, worker: {}, runner: {}, console: {}}
+volumes: {postgres: {}, certificates: {}, worker: {}, worker-2: {}, runner: {}, console: {}}
