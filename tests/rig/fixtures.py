@@ -203,7 +203,7 @@ def _no_real_provider():
     """No test may reach a developer's own model, database or LiveKit by accident."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            ours = name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "DATABASE_URL"))
+            ours = name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "DATABASE_URL", "OTEL_"))
             if ours and name != "VOICE_AGENT_CACHE":
                 patch.delenv(name)
         patch.setenv("no_proxy", "127.0.0.1,localhost")

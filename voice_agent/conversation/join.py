@@ -26,6 +26,7 @@ from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import prompt
 from voice_agent.conversation.briefing import Briefing
 from voice_agent.conversation.recall import Recall
+from voice_agent.conversation.traced import TracedRecorder
 from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
@@ -37,6 +38,7 @@ from voice_agent.models.selection import (
     select,
     uses_trial_model,
 )
+from voice_agent.runtime import tracing
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
 from voice_agent.tools import commands, handed, stand_ins
@@ -90,7 +92,7 @@ class Joined:
 
 
 def open_recorder(database: Database, session: sessions.Session, settings: Settings) -> Recorder:
-    return Recorder(
+    return (TracedRecorder if tracing.export else Recorder)(
         database,
         session,
         settings.home.spool,

@@ -16,6 +16,7 @@ from policy.errors import NotFoundError, VoiceAgentError
 from voice_agent.conversation.join import open_recorder
 from voice_agent.runs.ringing import ring
 from voice_agent.runs.skipping import Skipped
+from voice_agent.runtime import tracing
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
 
@@ -30,6 +31,7 @@ async def execute(database: Database, settings: Settings, job: Job) -> None:
     from voice_agent.runs.learning.performing import learn
     from voice_agent.runs.tasks import perform
 
+    tracing.start()
     async with database.account(job.account_id) as scope:
         claimed = await runs.claim(scope, job.run_id)
     if claimed is None:

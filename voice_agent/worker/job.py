@@ -3,15 +3,14 @@
 import asyncio
 import logging
 
-from livekit.agents import JobContext, JobProcess, telemetry
-from opentelemetry.trace import NoOpTracerProvider
+from livekit.agents import JobContext, JobProcess
 
 from knowledge import sessions
 from knowledge.database import Database
 from policy.channels import PHONE_CHANNELS
 from policy.errors import VoiceAgentError
 from telephony.trunks import LINE_PREFIX
-from voice_agent.runtime import logs
+from voice_agent.runtime import logs, tracing
 from voice_agent.runtime.settings import Settings, from_environment
 from voice_agent.worker import owner
 from voice_agent.worker.phone import entry as phone
@@ -22,8 +21,7 @@ logger = logging.getLogger(__name__)
 def prepare(process: JobProcess) -> None:
     """Runs before the process has a job, so its time is nobody's."""
     logs.guard_handlers()
-    # Any tracer that a library installs would be handed the whole conversation.
-    telemetry.set_tracer_provider(NoOpTracerProvider(), allow_pii=False)
+    tracing.start()
     process.userdata["settings"] = from_environment()
 
 
@@ -37,6 +35,7 @@ async def finish(ctx: JobContext) -> None:
     stop, task = ctx.proc.userdata["running"]
     stop.set()
     await task
+    await tracing.finish()
 
 
 async def _run(ctx: JobContext, settings: Settings, stop: asyncio.Event) -> None:
