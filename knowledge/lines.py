@@ -1,5 +1,6 @@
 """Telephone numbers that an agent answers on and dials from."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -43,8 +44,18 @@ class Credentials(BaseModel, frozen=True):
     inbound_password: str = Field("", repr=False)
     webhook_url: str = Field("", repr=False)
     webhook_secret: str = Field("", repr=False)
+    # The one before, which also signs until then, so that the receiver can change over.
+    old_webhook_secret: str = Field("", repr=False)
+    old_webhook_secret_until: datetime | None = None
     # The URL was given through the API.
     webhook_public_only: bool = False
+
+    def webhook_secrets(self, now: datetime) -> list[str]:
+        overlap = self.old_webhook_secret_until is not None and now < self.old_webhook_secret_until
+        return [self.webhook_secret, *([self.old_webhook_secret] if overlap else [])]
+
+    def without_webhook(self) -> "Credentials":
+        return Credentials(password=self.password, inbound_password=self.inbound_password)
 
 
 class Line(BaseModel, frozen=True):
@@ -59,7 +70,7 @@ class Line(BaseModel, frozen=True):
         if (plain := vault.try_open(self.credentials)) is None:
             raise UnavailableError(
                 f"The line {self.number} was stored under another secret key.",
-                "Set VOICE_AGENT_SECRET_KEY to that one, or remove the line and add it again.",
+                "Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or remove the line and add it again.",
             )
         return Credentials.model_validate_json(plain)
 

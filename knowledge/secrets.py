@@ -5,7 +5,7 @@ import hashlib
 import hmac
 import re
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from pydantic import SecretStr
 
 from knowledge.database import Scope
@@ -16,9 +16,11 @@ _KEY = re.compile(r"[!-~]{1,8192}")
 
 
 class Vault:
-    def __init__(self, secret_key: str) -> None:
+    def __init__(self, secret_key: str, *others: str) -> None:
+        """The others only open, so that processes can change over to a new key one by one."""
         self._digest_key = hashlib.sha256(f"digest {secret_key}".encode()).digest()
-        self._cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key.encode()).digest()))
+        self._cipher = _cipher_of(secret_key)
+        self._any_cipher = MultiFernet([self._cipher, *map(_cipher_of, others)])
 
     def seal(self, value: str) -> bytes:
         return self._cipher.encrypt(value.encode())
@@ -29,18 +31,29 @@ class Vault:
 
     def try_open(self, ciphertext: bytes) -> str | None:
         """None if it was sealed under another secret key."""
-        try:
-            return self._cipher.decrypt(ciphertext).decode()
-        except InvalidToken:
-            return None
+        return _opened(self._any_cipher, ciphertext)
+
+    def is_current(self, ciphertext: bytes) -> bool:
+        return _opened(self._cipher, ciphertext) is not None
 
     def open(self, name: str, ciphertext: bytes) -> SecretStr:
         if (value := self.try_open(ciphertext)) is None:
             raise UnavailableError(
                 f"The stored key {name!r} was encrypted under another secret key.",
-                f"Set VOICE_AGENT_SECRET_KEY to that one, or run `voice-agent key set {name}` again.",
+                f"Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or run `voice-agent key set {name}` again.",
             )
         return SecretStr(value)
+
+
+def _cipher_of(secret_key: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key.encode()).digest()))
+
+
+def _opened(cipher: Fernet | MultiFernet, ciphertext: bytes) -> str | None:
+    try:
+        return cipher.decrypt(ciphertext).decode()
+    except InvalidToken:
+        return None
 
 
 def key_name(name: str) -> str:

@@ -5,6 +5,7 @@ import ipaddress
 import re
 import secrets
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from pydantic import ValidationError
@@ -46,14 +47,28 @@ def changed(number: str, options: Options, given: Mapping[str, Any], trunk: Mapp
 
 def with_webhook(credentials: Credentials, url: str, *, public_only: bool = False) -> Credentials:
     """An empty address removes it. The secret stays for as long as there is one."""
-    secret = credentials.webhook_secret or f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
+    if not url:
+        return credentials.without_webhook()
+    secret = credentials.webhook_secret or _webhook_secret()
+    return credentials.model_copy(
+        update={"webhook_url": url, "webhook_secret": secret, "webhook_public_only": public_only}
+    )
+
+
+def with_new_webhook_secret(credentials: Credentials) -> Credentials:
+    if not credentials.webhook_url:
+        raise InvalidInputError("This line has no webhook.", "Give it one, which comes with a new secret.")
     return credentials.model_copy(
         update={
-            "webhook_url": url,
-            "webhook_secret": secret if url else "",
-            "webhook_public_only": public_only and bool(url),
+            "webhook_secret": _webhook_secret(),
+            "old_webhook_secret": credentials.webhook_secret,
+            "old_webhook_secret_until": datetime.now(UTC) + timedelta(days=1),
         }
     )
+
+
+def _webhook_secret() -> str:
+    return f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
 
 
 def _checked_trunk(trunk: dict[str, Any]) -> dict[str, Any]:

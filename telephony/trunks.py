@@ -35,7 +35,7 @@ class Switchboard(NamedTuple):
 
 
 async def reconcile(board: Switchboard, database: Database) -> list[str]:
-    """Create what is missing, replace what differs, and delete ours that no line has. Returns what was created."""
+    """Create what is missing, change what differs, and delete ours that no line has. Returns what was written."""
     try:
         async with database.operator() as scope:
             await scope.run("lines.lock_trunks")
@@ -67,13 +67,17 @@ async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
     wanted = {board.name_of(line): (line, line.opened(board.vault)) for line in lines}
     versions = {name: _version(board, *entry) for name, entry in wanted.items()}
     kept: dict[tuple[str, str], str] = {}
+    # These are changed in place: between a deletion and a creation, a call would find no trunk.
+    outdated: set[tuple[str, str]] = set()
     inbound = (await sip.list_inbound_trunk(api.ListSIPInboundTrunkRequest())).items
     outbound = (await sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())).items
     trunks = [("in", t.name, t.metadata, t.sip_trunk_id) for t in inbound]
     trunks += [("out", t.name, t.metadata, t.sip_trunk_id) for t in outbound]
     for kind, name, version, trunk_id in trunks:
-        if versions.get(name) == version and (kind, name) not in kept:
+        if name in wanted and kind in _kinds(wanted[name][0]) and (kind, name) not in kept:
             kept[kind, name] = trunk_id
+            if version != versions[name]:
+                outdated.add((kind, name))
         elif name.startswith(ours):
             await sip.delete_trunk(api.DeleteSIPTrunkRequest(sip_trunk_id=trunk_id))
     for rule in (await sip.list_dispatch_rule(api.ListSIPDispatchRuleRequest())).items:
@@ -83,22 +87,28 @@ async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
             await sip.delete_dispatch_rule(
                 api.DeleteSIPDispatchRuleRequest(sip_dispatch_rule_id=rule.sip_dispatch_rule_id)
             )
-    created = []
+    written = []
     for name, (line, credentials) in wanted.items():
-        assert line.options.trunk
-        if ("in", name) not in kept:
-            kept["in", name] = await _create_inbound(board, line, credentials, versions[name])
-            created.append(f"the inbound trunk of {line.number}")
+        for kind in _kinds(line):
+            if (kind, name) not in kept or (kind, name) in outdated:
+                write = _write_inbound if kind == "in" else _write_outbound
+                kept[kind, name] = await write(
+                    board, line, credentials, versions[name], kept.get((kind, name))
+                )
+                written.append(f"the {kind}bound trunk of {line.number}")
         if ("rule", name) not in kept:
             await _create_rule(board, line, kept["in", name])
-            created.append(f"the dispatch rule of {line.number}")
-        if ("out", name) not in kept and line.options.trunk.address:
-            await _create_outbound(board, line, credentials, versions[name])
-            created.append(f"the outbound trunk of {line.number}")
-    return created
+            written.append(f"the dispatch rule of {line.number}")
+    return written
 
 
-async def _create_inbound(board: Switchboard, line: Line, credentials: Credentials, version: str) -> str:
+def _kinds(line: Line) -> tuple[str, ...]:
+    return ("in", "out") if line.options.trunk and line.options.trunk.address else ("in",)
+
+
+async def _write_inbound(
+    board: Switchboard, line: Line, credentials: Credentials, version: str, existing: str | None
+) -> str:
     assert line.options.trunk
     trunk = api.SIPInboundTrunkInfo(
         name=board.name_of(line),
@@ -111,9 +121,10 @@ async def _create_inbound(board: Switchboard, line: Line, credentials: Credentia
     # On the leg itself, so that it drops even if every process of ours is gone.
     trunk.max_call_duration.FromTimedelta(timedelta(seconds=board.call_seconds + 15))
     trunk.ringing_timeout.FromTimedelta(timedelta(seconds=30))
-    return (
-        await board.livekit.sip.create_inbound_trunk(api.CreateSIPInboundTrunkRequest(trunk=trunk))
-    ).sip_trunk_id
+    sip = board.livekit.sip
+    if existing:
+        return (await sip.update_inbound_trunk(existing, trunk)).sip_trunk_id
+    return (await sip.create_inbound_trunk(api.CreateSIPInboundTrunkRequest(trunk=trunk))).sip_trunk_id
 
 
 async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
@@ -126,7 +137,9 @@ async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
     await board.livekit.sip.create_dispatch_rule(api.CreateSIPDispatchRuleRequest(dispatch_rule=rule))
 
 
-async def _create_outbound(board: Switchboard, line: Line, credentials: Credentials, version: str) -> None:
+async def _write_outbound(
+    board: Switchboard, line: Line, credentials: Credentials, version: str, existing: str | None
+) -> str:
     assert line.options.trunk
     trunk = api.SIPOutboundTrunkInfo(
         name=board.name_of(line),
@@ -140,7 +153,10 @@ async def _create_outbound(board: Switchboard, line: Line, credentials: Credenti
     # Telnyx asks for this header, to tell which of its connections a call belongs to.
     if trunk.auth_username and trunk.address.partition(":")[0].endswith(".telnyx.com"):
         trunk.headers["X-Telnyx-Username"] = trunk.auth_username
-    await board.livekit.sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))
+    sip = board.livekit.sip
+    if existing:
+        return (await sip.update_outbound_trunk(existing, trunk)).sip_trunk_id
+    return (await sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))).sip_trunk_id
 
 
 def _version(board: Switchboard, line: Line, credentials: Credentials) -> str:

@@ -114,7 +114,5 @@ def _deletion(table: Table) -> str:
 async def _drop_webhook(scope: Scope, line: Line, vault: Vault) -> None:
     """The log cannot say what changed, and calls must not go to an address that the owner took away."""
     if (plain := vault.try_open(line.credentials)) is not None:
-        kept = Credentials.model_validate_json(plain).model_copy(
-            update={"webhook_url": "", "webhook_secret": ""}
-        )
+        kept = Credentials.model_validate_json(plain).without_webhook()
         await scope.run("erasures.set_credentials", line.id, vault.seal(kept.model_dump_json()))

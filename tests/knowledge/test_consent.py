@@ -23,6 +23,7 @@ from tests.rig.waiting import eventually
 from voice_agent.conversation.join import open_recorder
 from voice_agent.devstack.phone_lines import Change
 from voice_agent.runs import after_call
+from voice_agent.runtime import addresses
 
 MARKER = "marmalade"
 
@@ -184,6 +185,32 @@ async def test_a_call_is_summarised_and_its_signed_webhook_checks_consent_at_eac
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + second
     expected = hmac.digest(base64.b64decode(secret.removeprefix("whsec_")), signed, "sha256")
     assert headers["webhook-signature"] == f"v1,{base64.b64encode(expected).decode()}"
+
+
+async def test_after_a_new_webhook_secret_the_old_one_also_signs_for_a_day(phone):
+    received = []
+
+    async def hook(request):
+        received.append((request.headers, await request.read()))
+        return web.Response()
+
+    app = web.Application()
+    app.router.add_post("/", hook)
+    async with Server(app) as server:
+        old = await phone.lines.save(phone.line.number, Change({}, webhook=str(server.make_url("/"))))
+        new = await phone.lines.save(phone.line.number, Change({}, new_webhook_secret=True))
+        session = await consented_call(phone)
+        ids = {"account_id": session.account_id, "agent_id": session.agent_id, "session_id": session.id}
+        await after_call.send_webhook(phone.database, phone.settings, jobs.Job(kind="after_call", **ids))
+
+    [(headers, body)] = received
+    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
+    assert [base64.b64decode(one.removeprefix("v1,")) for one in headers["webhook-signature"].split()] == [
+        hmac.digest(base64.b64decode(saved.new_webhook_secret.removeprefix("whsec_")), signed, "sha256")
+        for saved in (new, old)
+    ]
+    credentials = new.line.opened(addresses.vault(phone.settings))
+    assert credentials.webhook_secrets(datetime.now(UTC) + timedelta(hours=25)) == [new.new_webhook_secret]
 
 
 async def test_each_call_gets_its_notices_once(phone):

@@ -47,7 +47,7 @@ def test_a_server_gets_only_the_key_that_was_named_for_it(keys):
 def test_a_key_stored_under_another_secret_key_is_explained(keys):
     sealed = keys({"openai": "sk-stored"}).sealed
 
-    with pytest.raises(UnavailableError, match="VOICE_AGENT_SECRET_KEY"):
+    with pytest.raises(UnavailableError, match="VOICE_AGENT_SECOND_SECRET_KEY"):
         Keys(keys(secret_key="another").settings, sealed).get("openai")
 
 

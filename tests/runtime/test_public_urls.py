@@ -100,7 +100,7 @@ async def test_a_proxy_in_the_environment_is_not_used(get, monkeypatch):
         monkeypatch.setenv("http_proxy", f"http://{PUBLIC}:{proxy}")
         await assert_refused(get(url := f"http://private.test:{port}/"))
         with pytest.raises(UnavailableError, match="loopback"):
-            await webhooks.post(url, b"key", "id", b"{}", public_only=True)
+            await webhooks.post(url, [b"key"], "id", b"{}", public_only=True)
 
     assert proxied == inside == []
 
@@ -133,9 +133,9 @@ async def test_the_certificate_is_checked_against_the_name(get, internet, tmp_pa
 
 async def test_a_webhook_from_the_api_reaches_public_addresses_only():
     async with listening(PUBLIC) as (port, outside), listening(PRIVATE) as (inner, inside):
-        await webhooks.post(f"http://public.test:{port}/", b"key", "id", b"{}", public_only=True)
+        await webhooks.post(f"http://public.test:{port}/", [b"key"], "id", b"{}", public_only=True)
         with pytest.raises(UnavailableError, match="command line"):
-            await webhooks.post(f"http://{PRIVATE}:{inner}/", b"key", "id", b"{}", public_only=True)
+            await webhooks.post(f"http://{PRIVATE}:{inner}/", [b"key"], "id", b"{}", public_only=True)
 
     assert (len(outside), inside) == (1, [])
 

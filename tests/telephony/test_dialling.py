@@ -9,6 +9,7 @@ from livekit import api
 
 from knowledge import calls, contacts, sessions
 from knowledge.journal.recovery import recover
+from knowledge.secrets import Vault
 from policy import calling
 from policy.errors import InvalidInputError, RefusedError
 from telephony import address_book, contact_files, trunks
@@ -16,6 +17,7 @@ from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from voice_agent.conversation.switchboard import switchboard
 from voice_agent.devstack.phone_lines import Change
+from voice_agent.runtime import addresses
 
 
 @pytest.fixture
@@ -143,6 +145,15 @@ async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
             f"line:{phone.line.id}",
         )
         assert "trunk-secret" not in await everything_stored(phone.database)
+
+        old_key = addresses.secret_key(phone.settings)
+        # A new password or secret key leaves no moment without a trunk.
+        await phone.lines.save(number, Change({}, {}, {"password": "next-secret"}))
+        assert len(await trunks.reconcile(board._replace(vault=Vault("new", old_key)), phone.database)) == 2
+        *changed, same_rule = await ours()
+        assert [one.sip_trunk_id for one in changed] == [inbound.sip_trunk_id, outbound.sip_trunk_id]
+        assert (changed[1].auth_password, same_rule) == ("next-secret", rule)
+        await trunks.reconcile(board, phone.database)
 
         await sip.delete_trunk(api.DeleteSIPTrunkRequest(sip_trunk_id=inbound.sip_trunk_id))
         assert len(await trunks.reconcile(board, phone.database)) == 2

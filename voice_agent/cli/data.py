@@ -45,6 +45,8 @@ async def backup(
             f"The encryption key is not in it. Keep {made.key} safe, or say --with-keys: "
             f"{secret_key.UNLOCKS} need it."
         )
+    if call.settings.second_secret_key and not made.key_included:
+        lines.append("Keep VOICE_AGENT_SECOND_SECRET_KEY too: some of them may still be under it.")
     if made.variables_left_out:
         lines.append(f"Left out of .env: {', '.join(made.variables_left_out)}.")
     if made.files_left_out:
@@ -140,6 +142,7 @@ def _account_of(restored: "Restored", time_zone: str) -> list[str]:
         "It was from an earlier release, and is now up to date.": restored.migrated,
         "This home now has the backup's encryption key.": restored.key == "restored",
         "This home already had the backup's encryption key.": restored.key == "same",
+        "What the backup had encrypted is now under this home's key.": restored.key == "reencrypted",
         f"Erased or revoked again: {again}.": again,
         f"Calls that were waiting, and were not dialled: {restored.dials_closed}.": restored.dials_closed,
         f"Sessions that were live, and are closed: {restored.sessions_closed}.": restored.sessions_closed,

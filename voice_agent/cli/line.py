@@ -41,6 +41,9 @@ async def add(
     webhook: Annotated[
         Text, typer.Option(metavar="URL", help="Told of each call's end; '' for none.")
     ] = None,
+    new_webhook_secret: Annotated[
+        bool, typer.Option("--new-webhook-secret", help="The old one also signs for a day.")
+    ] = False,
     trial_model: Annotated[
         bool | None, typer.Option(help="Let the local trial model serve a real trunk.")
     ] = None,
@@ -87,7 +90,15 @@ async def add(
         if consent is None and not await phone_lines.existing(number):
             options["consent"] = _ask_consent(call)
         saved = await phone_lines.save(
-            number, Change(options, trunk, passwords, webhook, call.agent is not None)
+            number,
+            Change(
+                options,
+                trunk,
+                passwords,
+                webhook,
+                call.agent is not None,
+                new_webhook_secret=new_webhook_secret,
+            ),
         )
     shown = {**saved.line.model_dump(), "webhook_secret": saved.new_webhook_secret}
     secret = (

@@ -83,6 +83,7 @@ async def doctor(call: Call) -> None:
             checks.append(check)
         part = "postgres"
         async with call.opened() as (database, _, agent):
+            checks.append(await doctor.of_secret_key(settings, database))
             async for check in doctor.of_agent(settings, database, agent):
                 checks.append(check)
     except VoiceAgentError as error:
@@ -100,12 +101,14 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.services import Service
     from voice_agent.models.selection import local_models
-    from voice_agent.runtime import logs
+    from voice_agent.runtime import logs, tracing
     from voice_agent.runtime.addresses import running_livekit
     from voice_agent.worker.server import Worker
 
     settings = call.settings
     logs.configure(settings.log_level)
+    # A wrong variable is reported here, and not by every job.
+    tracing.is_configured()
     async with call.opened(connections=1) as (database, _, _):
         if no_start:
             await Worker(settings, database, running_livekit(settings)).run()
@@ -119,11 +122,13 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
 async def runner(call: Call) -> None:
     """Run background work from the queue."""
     from voice_agent.runs.runner import CONNECTIONS, run
-    from voice_agent.runtime import logs
+    from voice_agent.runtime import logs, tracing
 
     logs.configure(call.settings.log_level)
+    tracing.is_configured()
     async with call.opened(CONNECTIONS) as (database, _, _):
         await run(database, call.settings)
+    await tracing.finish()
 
 
 @command(db_app)
@@ -131,6 +136,24 @@ async def url(call: Call) -> None:
     """Print an address, with its password, that can read every table."""
     async with call.opened() as (database, _, _):
         call.show({"url": database.url}, database.url)
+
+
+@command(db_app)
+async def reencrypt(call: Call) -> None:
+    """Move what is encrypted under the second secret key to the first, for all accounts, in one transaction."""
+    from knowledge import rotation
+    from voice_agent.runtime.addresses import vault
+
+    async with call.opened() as (database, _, _), database.operator() as scope:
+        before = await rotation.reencrypt(scope, vault(call.settings))
+    moved = {kind.value: count for kind, count in before.under_second_key.items()}
+    told = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in moved.items()) or "nothing"
+    call.show(
+        {"reencrypted": moved, "unchanged": before.under_first_key, "unreadable": before.unreadable},
+        f"Encrypted again: {told}. Already under the first key: {before.under_first_key}.",
+    )
+    if before.unreadable:
+        raise UnavailableError(f"No key here opens {', '.join(before.unreadable)}.", rotation.GIVE_ITS_KEY)
 
 
 def _described(now: "Status") -> str:

@@ -27,6 +27,8 @@ MANIFEST = "manifest.json"
 JOBS = "jobs.jsonl"
 VARIABLES = "variables.json"
 SECRET_KEY = "secret-key"
+# Only of a home that is changing its key.
+SECOND_SECRET_KEY = "second-secret-key"
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
 
 _Name = Annotated[str, Field(pattern=r"^\w+$")]

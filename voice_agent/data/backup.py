@@ -15,6 +15,7 @@ from knowledge.snapshots import copying, tables
 from policy.errors import InvalidInputError
 from voice_agent.data import archive, secret_key, variables
 from voice_agent.data.archive import Manifest, StoredFile, StoredTable
+from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
 SKILLS = "skills"
@@ -49,7 +50,7 @@ def destination(given: Path | None, *, overwrite: bool = False) -> Path:
 
 
 async def back_up(database: Database, settings: Settings, path: Path, *, with_keys: bool = False) -> Made:
-    key, env = secret_key.in_use(settings), variables.for_backup(settings.home, with_keys)
+    key, env = addresses.secret_key(settings), variables.for_backup(settings.home, with_keys)
     skill_files, files_left_out = _files_under(settings.home.root / SKILLS)
     try:
         with archive.writing(path) as writer:
@@ -69,6 +70,8 @@ async def back_up(database: Database, settings: Settings, path: Path, *, with_ke
             writer.add(archive.VARIABLES, json.dumps(env.taken))
             if with_keys:
                 writer.add(archive.SECRET_KEY, key)
+                for second in addresses.second_secret_keys(settings):
+                    writer.add(archive.SECOND_SECRET_KEY, second)
             manifest = Manifest(
                 format=archive.FORMAT,
                 schema_version=schema_version,

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import asyncpg
 from pydantic import BaseModel
 
-from knowledge import jobs, pauses
+from knowledge import jobs, pauses, rotation
 from knowledge.database import Database, Scope
 from knowledge.erasures import log
 from knowledge.erasures.replay import Replayed, replay
@@ -28,13 +28,15 @@ from voice_agent.devstack import locks, stack
 from voice_agent.devstack.opening import opened
 from voice_agent.devstack.progress import say
 from voice_agent.devstack.services import Service
-from voice_agent.runtime import processes
+from voice_agent.runtime import addresses, processes
 from voice_agent.runtime.settings import Settings
 from voice_agent.runtime.text_files import read_text
 
 _MAY_BE_BACK = "Whatever was erased or revoked after the backup may be back."
 _KEY_BYTES = 64 * 1024
 _MANY_ROWS = 100_000
+# `reencrypted`: the home keeps a key that is not the backup's.
+Fate = Literal["restored", "same", "reencrypted", "missing"]
 
 
 class Restored(pauses.Halted, frozen=True):
@@ -43,14 +45,16 @@ class Restored(pauses.Halted, frozen=True):
     migrated: list[str]
     # How many rows were erased or narrowed again, by table.
     erased_again: dict[str, int]
-    key: Literal["restored", "same", "missing"]
+    key: Fate
     set_aside: list[Path]
     warnings: list[str]
 
 
 class _Key(BaseModel, frozen=True):
     value: str
-    fate: Literal["restored", "same", "missing"]
+    fate: Fate
+    # Those that the backup's rows may be under instead.
+    others: list[str]
 
 
 class _Logs(NamedTuple):
@@ -93,7 +97,7 @@ async def _restore(
     logs: _Logs,
     replace: bool,
 ) -> Restored:
-    manifest, vault = backup.manifest, Vault(key.value)
+    manifest, vault = backup.manifest, Vault(key.value, *key.others)
     async with database.operator() as scope:
         occupied = await _refuse_if_in_use(scope, settings, replace)
     if occupied:
@@ -118,6 +122,7 @@ async def _restore(
             if not (logs.found or same):
                 await scope.run("erasures.note_gap")
             await tables.patiently(scope, query("calls.expire"))
+            unreadable = (await rotation.reencrypt(scope, vault)).unreadable
             halted = await pauses.halt(scope, queued, vault)
             names = [record["name"] for record in await scope.records("accounts.list")]
             staging.swap()
@@ -126,6 +131,8 @@ async def _restore(
             f"Postgres refused the backup, and nothing was changed: {error.args[0]}.",
             "Restore into a database that its user owns and that no other program uses, or use another backup.",
         ) from error
+    if unreadable and key.fate != "missing":
+        warnings.append(f"No key here opens {', '.join(unreadable)}. {rotation.GIVE_ITS_KEY}")
     if halted.schedules_paused:
         warnings.append(
             f"Schedules paused: {halted.schedules_paused}. None fires until you run "
@@ -190,17 +197,17 @@ def _key_for(backup: Reader, settings: Settings, key_file: Path | None) -> _Key:
         raise InvalidInputError(
             f"{key_file} does not hold this backup's key.", "Give the file secrets/secret-key of its home."
         )
+    others = addresses.second_secret_keys(settings)
+    if archive.SECOND_SECRET_KEY in backup.manifest.digests:
+        others.append(backup.text(archive.SECOND_SECRET_KEY))
     has_one = settings.secret_key or secret_key.path_in(settings).exists()
-    if has_one and fits(own := secret_key.in_use(settings)):
-        return _Key(value=own, fate="same")
-    if offered is None:
-        return _Key(value=secret_key.in_use(settings), fate="missing")
-    if settings.secret_key:
-        raise RefusedError(
-            "VOICE_AGENT_SECRET_KEY is not the backup's key and would hide it, so nothing was changed.",
-            "Unset it, in the environment and in .env.",
-        )
-    return _Key(value=offered, fate="restored")
+    if has_one and fits(own := addresses.secret_key(settings)):
+        return _Key(value=own, fate="same", others=others)
+    if offered is not None and not (settings.secret_key or any(map(fits, others))):
+        return _Key(value=offered, fate="restored", others=others)
+    others += [offered] if offered else []
+    fate: Fate = "reencrypted" if any(map(fits, others)) else "missing"
+    return _Key(value=addresses.secret_key(settings), fate=fate, others=others)
 
 
 def _read_logs(manifest: Manifest, settings: Settings, given: Sequence[Path]) -> _Logs:
@@ -267,7 +274,7 @@ def _stage_files(staging: Staging, backup: Reader, settings: Settings, key: _Key
     if key.fate == "missing":
         warnings.append(
             f"The backup has no encryption key, and this home's is another, so {secret_key.UNLOCKS} cannot be used. "
-            f"Put the old key in {secret_key.place(settings)}, or set them up again."
+            + rotation.GIVE_ITS_KEY
         )
     if env.differing:
         warnings.append(f"The home's .env keeps its own values for {', '.join(env.differing)}.")

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from knowledge.secrets import Vault
-from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
 UNLOCKS = "stored provider keys, MCP servers and lines"
@@ -15,14 +14,6 @@ def path_in(settings: Settings) -> Path:
 
 def place(settings: Settings) -> str:
     return "VOICE_AGENT_SECRET_KEY" if settings.secret_key else str(path_in(settings))
-
-
-def in_use(settings: Settings) -> str:
-    if settings.secret_key:
-        return settings.secret_key.get_secret_value()
-    # A home that has none yet gets it from this.
-    addresses.vault(settings)
-    return path_in(settings).read_text().strip()
 
 
 def check_of(key: str, installation: object) -> str:

@@ -11,8 +11,9 @@ from voice_agent.runtime.home import Home
 from voice_agent.runtime.settings import Settings, variable
 from voice_agent.runtime.text_files import read_text
 
-# These say where a home is, and would lead a restored one away from its data. The key travels by itself.
-_NEVER = {"DATABASE_URL", "VOICE_AGENT_HOME", "VOICE_AGENT_CACHE", "VOICE_AGENT_SECRET_KEY"}
+# These say where a home is, and would lead a restored one away from its data. The keys travel by themselves.
+_KEYS = {"VOICE_AGENT_SECRET_KEY", "VOICE_AGENT_SECOND_SECRET_KEY"}
+_NEVER = {"DATABASE_URL", "VOICE_AGENT_HOME", "VOICE_AGENT_CACHE", *_KEYS}
 # LIVEKIT_URL without its secret would stop every command.
 _HARMLESS = {
     variable(name)
@@ -46,7 +47,7 @@ def for_backup(home: Home, with_keys: bool) -> Sorted:
         for name, value in found.items()
         if name not in _NEVER and (with_keys or (name in _HARMLESS and not _may_hold_a_key(value)))
     }
-    carried = {*taken, "VOICE_AGENT_SECRET_KEY"} if with_keys else set(taken)
+    carried = {*taken, *_KEYS} if with_keys else set(taken)
     return Sorted(taken, sorted(set(found) - carried))
 
 

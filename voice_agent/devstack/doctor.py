@@ -11,7 +11,7 @@ import openai
 import psutil
 from pydantic import BaseModel
 
-from knowledge import mcp_servers
+from knowledge import mcp_servers, rotation
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
@@ -62,6 +62,22 @@ async def of_machine(settings: Settings) -> AsyncIterator[Check]:
     for service in (Service.MODELS, Service.WORKER, Service.RUNNER):
         if service is not Service.MODELS or catalog.extra_installed():
             yield await _caught(service, _service(settings, service))
+
+
+async def of_secret_key(settings: Settings, database: Database) -> Check:
+    """For the operator alone: it names what other accounts have."""
+    async with database.operator() as scope:
+        found = await rotation.survey(scope, addresses.vault(settings))
+    stale = sum(found.under_second_key.values())
+    state, detail, remedy = State.OK, f"Values encrypted under it: {found.under_first_key}.", ""
+    if found.unreadable:
+        state, remedy = State.FAILED, rotation.GIVE_ITS_KEY
+        detail = f"No key here opens {', '.join(found.unreadable)}."
+    elif settings.second_secret_key:
+        detail += f" Under the second key: {stale}."
+        if stale:
+            state, remedy = State.TODO, "Once every process has both keys, run `voice-agent db reencrypt`."
+    return Check(part="secret key", state=state, detail=detail, remedy=remedy)
 
 
 async def of_agent(settings: Settings, database: Database, agent: Agent) -> AsyncIterator[Check]:

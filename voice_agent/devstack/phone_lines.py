@@ -35,6 +35,7 @@ class Change(NamedTuple):
     move_to_agent: bool = False
     # It becomes a local line, and its trunk's passwords are forgotten.
     without_trunk: bool = False
+    new_webhook_secret: bool = False
 
 
 class Saved(NamedTuple):
@@ -91,6 +92,8 @@ class PhoneLines:
             credentials = line_settings.with_webhook(
                 credentials, change.webhook, public_only=not self._operator
             )
+        if change.new_webhook_secret:
+            credentials = line_settings.with_new_webhook_secret(credentials)
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
         if options.language != "en" and catalog.extra_installed():
@@ -105,7 +108,8 @@ class PhoneLines:
         remarks = await self._reconcile(number) if options.trunk or (before and before.options.trunk) else []
         if options.trunk and uses_trial_model(selection) and not options.trial_model:
             remarks.append(f"{_TRIAL} {_TRIAL_REMEDY}")
-        return Saved(line, None if old.webhook_secret else credentials.webhook_secret or None, remarks)
+        new_secret = credentials.webhook_secret not in ("", old.webhook_secret)
+        return Saved(line, credentials.webhook_secret if new_secret else None, remarks)
 
     async def remove(self, number: str) -> list[str]:
         async with self._database.account(self._agent.account_id) as scope:

@@ -61,7 +61,7 @@ async def send_text(
             data = {"agent": agent.name, "recipient": recipient, "text": message, "call_id": call_id}
             await webhooks.post(
                 means.required("WEBHOOK_URL"),
-                webhooks.signing_key(means.required("WEBHOOK_SECRET")),
+                [webhooks.signing_key(means.required("WEBHOOK_SECRET"))],
                 f"text_{uuid4().hex}",
                 json.dumps({"type": "agent.text", "data": data}).encode(),
             )

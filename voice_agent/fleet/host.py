@@ -26,9 +26,7 @@ logger = logging.getLogger(__name__)
 # For Python to start on a busy machine, which is no role's doing.
 _START_SECONDS = 60
 _LONGEST_PAUSE_SECONDS = 60
-_OTHER_KEY = (
-    "Its .env was encrypted under another secret key. Set VOICE_AGENT_SECRET_KEY to it, or apply again."
-)
+_OTHER_KEY = "Its .env was encrypted under another secret key. Set VOICE_AGENT_SECOND_SECRET_KEY to it, or apply again."
 
 
 class Host:

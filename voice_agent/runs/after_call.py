@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from datetime import UTC, datetime
 from typing import NoReturn
 
 import aiohttp
@@ -64,7 +65,7 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
     body = f'{{"type": "call.ended", "data": {call.model_dump_json()}}}'.encode()
     await webhooks.post(
         hook.webhook_url,
-        webhooks.signing_key(hook.webhook_secret),
+        [webhooks.signing_key(secret) for secret in hook.webhook_secrets(datetime.now(UTC))],
         f"call_{call.session_id.hex}",
         body,
         public_only=hook.webhook_public_only,

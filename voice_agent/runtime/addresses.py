@@ -79,9 +79,18 @@ def postgres_password(home: Home) -> str:
     return home.secret("postgres", _generated)
 
 
-def vault(settings: Settings) -> Vault:
+def secret_key(settings: Settings) -> str:
     configured = settings.secret_key and settings.secret_key.get_secret_value()
-    return Vault(configured or settings.home.secret("secret-key", _generated))
+    return configured or settings.home.secret("secret-key", _generated)
+
+
+def second_secret_keys(settings: Settings) -> list[str]:
+    """None or one."""
+    return [settings.second_secret_key.get_secret_value()] if settings.second_secret_key else []
+
+
+def vault(settings: Settings) -> Vault:
+    return Vault(secret_key(settings), *second_secret_keys(settings))
 
 
 def _generated() -> str:

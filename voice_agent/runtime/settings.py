@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=default_cache)
     log_level: str = "INFO"
     secret_key: SecretStr | None = None
+    second_secret_key: SecretStr | None = None
 
     database_url: SecretStr | None = Field(None, alias="DATABASE_URL")
     livekit_url: str | None = Field(None, alias="LIVEKIT_URL")

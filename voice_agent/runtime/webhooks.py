@@ -3,6 +3,7 @@
 import base64
 import hmac
 import time
+from collections.abc import Sequence
 
 import aiohttp
 
@@ -17,14 +18,17 @@ def signing_key(secret: str) -> bytes:
     return base64.b64decode(secret.removeprefix(_PREFIX)) if secret.startswith(_PREFIX) else secret.encode()
 
 
-async def post(url: str, key: bytes, message_id: str, body: bytes, *, public_only: bool = False) -> None:
+async def post(
+    url: str, keys: Sequence[bytes], message_id: str, body: bytes, *, public_only: bool = False
+) -> None:
     now = str(int(time.time()))
-    signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
+    signed = f"{message_id}.{now}.".encode() + body
+    signatures = [base64.b64encode(hmac.digest(key, signed, "sha256")).decode() for key in keys]
     headers = {
         "content-type": "application/json",
         "webhook-id": message_id,
         "webhook-timestamp": now,
-        "webhook-signature": f"v1,{signature}",
+        "webhook-signature": " ".join(f"v1,{signature}" for signature in signatures),
     }
     connector = public_clients.connector() if public_only else None
     try:

@@ -53,7 +53,7 @@ class Connection(BaseModel, frozen=True):
         if (opened := vault.try_open(server.connection)) is None:
             raise UnavailableError(
                 f"The server {server.name} was stored under another secret key.",
-                "Set VOICE_AGENT_SECRET_KEY to that one, or remove the server and add it again.",
+                "Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or remove the server and add it again.",
             )
         return cls.model_validate_json(opened)
 

@@ -70,6 +70,7 @@ class NewLine(LineSettings, frozen=True):
 
 class LineChange(LineSettings, frozen=True):
     agent_id: UUID | None = Field(None, description="The agent that answers from now on.")
+    new_webhook_secret: bool | None = Field(None, description="The old one also signs for a day.")
 
 
 class LineShown(BaseModel, frozen=True):

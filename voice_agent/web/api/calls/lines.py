@@ -51,9 +51,9 @@ async def add_line(call: Call, agent: Agent, body: NewLine) -> LineSaved:
 async def change_line(call: Call, line_id: UUID, body: LineChange) -> LineSaved:
     """Change its options, trunk, webhook or agent."""
     phone_lines, number = await _found(call, line_id, body.agent_id)
-    return _shown(
-        call, await phone_lines.save(number, body.as_change(move_to_agent=body.agent_id is not None))
-    )
+    change = body.as_change(move_to_agent=body.agent_id is not None)
+    change = change._replace(new_webhook_secret=bool(body.new_webhook_secret))
+    return _shown(call, await phone_lines.save(number, change))
 
 
 @routes.post("/lines/{line_id}/check")
