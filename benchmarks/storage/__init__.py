@@ -1,0 +1,1 @@
+"""The targets of `make bench` that need no room."""

@@ -1,0 +1,77 @@
+"""The rows that recall is measured on: in an account of the benchmark's home, and the same in mem0."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.storage import locomo, mem0_peer
+from knowledge import accounts, agents
+from knowledge.model_choices import Stage
+from voice_agent.devstack import stack
+from voice_agent.devstack.history_import import bring_in
+from voice_agent.devstack.opening import opened
+from voice_agent.devstack.progress import say
+from voice_agent.devstack.services import Service
+from voice_agent.models.local import catalog
+from voice_agent.runtime import settings as runtime_settings
+
+ROWS = 100_000
+EMBEDDER = (Stage.EMBEDDINGS, catalog.DEFAULTS["embeddings"])
+_EMBEDDED = """
+    SELECT turn_id AS id, turns.speaker, text, turns.at, embedding::text AS vector
+    FROM passages JOIN turns ON (turns.session_id, turns.id) = (passages.session_id, turn_id)
+    WHERE agent_id = $1 AND embedding IS NOT NULL ORDER BY passages.id
+"""
+
+
+def bench_settings():
+    """Of a home that is kept between runs: BENCH_HOME, or `bench` in the cache. No server or key of the user's."""
+    cache = runtime_settings.load().cache
+    for name in [runtime_settings.variable(field) for field in runtime_settings.Settings.model_fields]:
+        os.environ.pop(name, None)
+    os.environ["VOICE_AGENT_CACHE"] = str(cache)
+    os.environ["VOICE_AGENT_HOME"] = os.environ.get("BENCH_HOME", str(cache / "bench"))
+    return runtime_settings.from_environment()
+
+
+def model_server(settings):
+    """Started for the time being, unless it is running."""
+    return stack.for_a_while(settings, [Service.MODELS], [EMBEDDER])
+
+
+async def prepare(settings, locomo_path, rows=ROWS):
+    """The default agent of an account that has these rows and no other turn. An interrupted run goes on."""
+    async with opened(settings) as database:
+        agent = await agent_of(database, f"speed {rows}")
+        async with database.account(agent.account_id) as scope:
+            await scope.connection.execute(
+                "DELETE FROM sessions WHERE imported_as IS NULL AND status = 'ended'"
+            )
+            embedded = await scope.connection.fetchval("SELECT count(embedding) FROM passages")
+        if embedded < rows:
+            say(f"Storing and embedding {rows:,} rows. This is done once.")
+            await store(database, settings, agent, locomo.rows(locomo_path, rows))
+        if await mem0_peer.count(settings) != rows:
+            say("Copying them to mem0.")
+            async with database.account(agent.account_id) as scope:
+                stored = await scope.connection.fetch(_EMBEDDED, agent.id, timeout=600)
+            async with model_server(settings):
+                await mem0_peer.fill(settings, [dict(row, at=row["at"].isoformat()) for row in stored])
+    return agent
+
+
+async def agent_of(database, account_name):
+    known = {account.name: account for account in await accounts.every(database)}
+    account = known.get(account_name) or await accounts.add(database, account_name, "UTC")
+    async with database.account(account.id) as scope:
+        return await agents.find(scope)
+
+
+async def store(database, settings, agent, rows, embed=True):
+    """As `history import` does."""
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
+        file.write("\n".join(map(json.dumps, rows)))
+        file.flush()
+        imported = await bring_in(database, settings, agent, Path(file.name), day_first=None, embed=embed)
+    assert not imported.problems, imported.problems[0]
