@@ -25,7 +25,7 @@ def payloads(rows):
 
     parsed = spacy_models.get_nlp_lemma().pipe(row["text"].lower() for row in rows)
     # mem0's own lemmas, from texts that spaCy has read in batches.
-    with mock.patch.object(spacy_models, "get_nlp_lemma", lambda: lambda _: next(parsed)):
+    with mock.patch.object(spacy_models, "get_nlp_lemma", return_value=lambda _: next(parsed)):
         return [
             {
                 **metadata(row),
@@ -60,6 +60,8 @@ def main():
     with psycopg.connect(os.environ["BENCH_MEM0_DATABASE_URL"], autocommit=True) as connection:
         connection.execute("DROP TABLE IF EXISTS mem0")
         asyncio.run(compare_with_add(memory, connection, rows[:: len(rows) // _COMPARED]))
+        # The threads of a first search would race to make this table.
+        memory.entity_store.create_col()
         # mem0's own indexes, built afterwards, which is several times quicker.
         indexes = connection.execute(
             "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = 'mem0' AND indexname <> 'mem0_pkey'"
@@ -73,6 +75,8 @@ def main():
                     copy.write_row((uuid.uuid4(), row["vector"], json.dumps(payload)))
             for _, definition in indexes:
                 connection.execute(definition)
+            # Without this Postgres takes the user's rows for few, and reads the whole table instead of the index.
+            connection.execute("CREATE STATISTICS ON (payload ->> 'user_id') FROM mem0")
         connection.execute("VACUUM ANALYZE mem0")
 
 
