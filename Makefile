@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-calls test-others test-sip lint lock example-skills-list example-skills-load
+.PHONY: setup dev test test-calls test-others test-sip bench lint lock example-skills-list example-skills-load
 
 # The second step builds the console again if its sources have changed.
 setup: .venv/.installed
@@ -42,6 +42,17 @@ test-sip: setup
 	$(BIN)/python -m tests.provision
 	sh tests/sip/isolated.sh $(BIN)/pytest tests/sip
 
+# The peers have an environment of their own.
+.venv-peers/.installed: benchmarks/peers/requirements.lock | .venv/.installed
+	$(BIN)/python -m venv --without-pip .venv-peers
+	$(BIN)/python -m pip --python .venv-peers/bin/python install --no-deps --quiet -r $<
+	@touch $@
+
+LOCOMO ?= ../shared/data/locomo/locomo5.json
+bench: setup .venv-peers/.installed
+	$(BIN)/python -m compileall -q -x node_modules voice_agent telephony knowledge policy
+	$(BIN)/python -m benchmarks --locomo "$(LOCOMO)" $(PARTS)
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -54,6 +65,8 @@ lint: setup
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
+	uv pip compile benchmarks/peers/requirements.in --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file benchmarks/peers/requirements.lock
 
 example-skills-list: setup
 	@$(BIN)/voice-agent skill examples list

@@ -6,11 +6,14 @@ metadata is "ready" gets a greeting that was synthesised beforehand.
 
 import asyncio
 import os
+from functools import partial
 
 import httpx2
 from livekit import rtc
 from livekit.agents import Agent, AgentServer, AgentSession, inference
 from livekit.plugins import openai
+
+from benchmarks.peers import memory
 
 INSTRUCTIONS = "You are a voice assistant. Answer in one or two short, plain sentences."
 GREETING = "Hello, how can I help you today?"
@@ -23,7 +26,8 @@ class Remembering(Agent):
 
     async def on_user_turn_completed(self, turn_ctx, new_message):
         if found := await self._search(new_message.text_content):
-            turn_ctx.add_message(role="assistant", content="Relevant memories:\n" + "\n".join(found))
+            told = "\n".join(["Relevant memories:", *(one["memory"] for one in found)])
+            turn_ctx.add_message(role="assistant", content=told)
             await self.update_chat_ctx(turn_ctx)
 
 
@@ -33,9 +37,9 @@ def prepare(process):
         f"{os.environ['OPENAI_BASE_URL']}/audio/speech", json=asked
     ).content
     if os.environ.get("WITH_MEMORY"):
-        import memory
-
-        process.userdata["search"] = memory.searcher()
+        search = process.userdata["search"] = partial(memory.search, memory.open_memory())
+        # The first search loads its language model.
+        asyncio.run(search("When did Jon go to Paris?"))
 
 
 async def enter(ctx):

@@ -21,7 +21,7 @@ from pipecat.services.openai.tts import OpenAITTSService
 from pipecat.transports.livekit.transport import LiveKitParams, LiveKitTransport
 from pipecat.workers.runner import WorkerRunner
 
-INSTRUCTIONS = "You are a voice assistant. Answer in one or two short, plain sentences. Greet the user."
+INSTRUCTIONS = "You are a voice assistant. Answer in one or two short, plain sentences."
 
 
 async def main():
@@ -33,7 +33,7 @@ async def main():
         LiveKitParams(audio_in_enabled=True, audio_out_enabled=True),
     )
     user, assistant = LLMContextAggregatorPair(
-        LLMContext([{"role": "system", "content": INSTRUCTIONS}]),
+        LLMContext([{"role": "developer", "content": "Greet the user."}]),
         user_params=LLMUserAggregatorParams(vad_analyzer=SileroVADAnalyzer()),
     )
     stages = [
@@ -41,7 +41,7 @@ async def main():
         # Its docs say to state the recogniser's real delay.
         OpenAISTTService(ttfs_p99_latency=0.5, **server),
         user,
-        OpenAILLMService(**server),
+        OpenAILLMService(settings=OpenAILLMService.Settings(system_instruction=INSTRUCTIONS), **server),
         OpenAITTSService(**server),
         transport.output(),
         assistant,

@@ -1,4 +1,4 @@
-"""What all contenders share: one LiveKit, one Postgres, the embedder, and the model server with fixed delays."""
+"""What all contenders share: one LiveKit, one Postgres, the embedder, our runner, and the model server with fixed delays."""
 
 import asyncio
 import contextlib
@@ -8,20 +8,17 @@ from types import SimpleNamespace
 import aiohttp
 from livekit import api
 
-from knowledge import accounts
-from knowledge.model_choices import Stage
+from benchmarks.storage.corpus import EMBEDDER
 from voice_agent.devstack.opening import opened
 from voice_agent.devstack.services import Service
 from voice_agent.devstack.stack import Stack
-from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, loopback
 
 
 @contextlib.asynccontextmanager
-async def arena(settings, account):
+async def arena(settings, account_id):
     async with contextlib.AsyncExitStack() as exits:
-        embedder = (Stage.EMBEDDINGS, catalog.DEFAULTS["embeddings"])
-        stack = Stack(settings, [Service.LIVEKIT, Service.MODELS], [embedder])
+        stack = Stack(settings, [Service.LIVEKIT, Service.MODELS, Service.RUNNER], [EMBEDDER])
         exits.push_async_callback(stack.stop)
         await stack.start()
         port = loopback.free_port()
@@ -35,7 +32,7 @@ async def arena(settings, account):
         shared = SimpleNamespace(
             settings=settings,
             database=database,
-            account=await accounts.find(database, account),
+            account_id=account_id,
             livekit=livekit,
             api=await exits.enter_async_context(api.LiveKitAPI(livekit.url, livekit.key, livekit.secret)),
             http=await exits.enter_async_context(aiohttp.ClientSession()),

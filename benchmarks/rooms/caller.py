@@ -8,6 +8,7 @@ import numpy as np
 from livekit import rtc
 
 from benchmarks.rooms.utterances import RATE
+from voice_agent.conversation.invitation import BUSY
 
 _HEARING_RATE = 8000
 _LOUD = 1000
@@ -23,8 +24,9 @@ class Turn(NamedTuple):
 
 
 class Caller:
-    def __init__(self, contender):
+    def __init__(self, contender, patience=PATIENCE_SECONDS):
         self.contender = contender
+        self._patience = patience
         self._room = rtc.Room()
         # It sends what it holds at the pace of real time, and then silence, without the event loop's help.
         self._source = rtc.AudioSource(RATE, 1, queue_size_ms=20_000)
@@ -42,10 +44,11 @@ class Caller:
             rtc.LocalAudioTrack.create_audio_track("microphone", self._source),
             rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False),
         )
-        return await self._answer_to(began, 3 * PATIENCE_SECONDS)
+        return await self._answer_to(began, 3 * self._patience)
 
-    async def say(self, *clips, pause=0.0):
+    async def say(self, *clips, pause=0.0, after=0.0):
         """One clip, or two with a pause between them. Returns once the reply is over."""
+        await asyncio.sleep(after)
         gap = np.zeros(round(pause * RATE), np.int16)
         samples = np.concatenate(
             [clips[0].samples, *(part for clip in clips[1:] for part in (gap, clip.samples))]
@@ -59,9 +62,14 @@ class Caller:
             stretches += [(ended - last.seconds, ended, last.transcript), (began, ended, whole)]
         await self.contender.tell_models(stretches)
         await asyncio.sleep(ended - time.monotonic())
-        latency = await self._answer_to(ended, PATIENCE_SECONDS)
+        latency = await self._answer_to(ended, self._patience)
         # A sound that comes just after a short second part is still a reply to the first.
         return Turn(latency, any(began < onset < ended + 0.5 * len(clips[1:]) for onset in self._onsets))
+
+    async def until_at_rest(self):
+        """For our agent with a real voice, which may pause for any time between two sentences."""
+        while any(one.attributes.get(BUSY) == "true" for one in self._room.remote_participants.values()):
+            await asyncio.sleep(0.1)
 
     async def leave(self):
         for task in self._listening:

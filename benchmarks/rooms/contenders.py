@@ -5,19 +5,17 @@ import contextlib
 import os
 import sys
 import uuid
-from pathlib import Path
 
 import psutil
 from livekit import api
 
+from benchmarks.storage import mem0_peer
 from knowledge import agents
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.conversation import invitation
 from voice_agent.devstack import services
 from voice_agent.runtime import processes
 
-PEERS = Path(__file__).parents[1] / "peers"
-PEERS_PYTHON = Path(__file__).parents[2] / ".venv-peers" / "bin" / "python"
 _START_SECONDS = 180
 
 
@@ -44,6 +42,10 @@ class Contender:
     def processes(self):
         root = psutil.Process(self._child.pid)
         return [root, *root.children(recursive=True)]
+
+    def call_process(self):
+        """While it has one call: that process has the most threads."""
+        return max(self.processes(), key=psutil.Process.num_threads)
 
     async def stop(self):
         if self._child and self._child.returncode is None:
@@ -80,8 +82,8 @@ class Contender:
 
     async def _spawn_peer(self, script, **variables):
         await self._spawn(
-            PEERS_PYTHON,
-            PEERS / script,
+            mem0_peer.PYTHON,
+            *("-m", f"benchmarks.peers.{script}"),
             OPENAI_BASE_URL=f"{self._url}/v1",
             OPENAI_API_KEY="none",
             **variables,
@@ -96,7 +98,7 @@ class Contender:
 class Bare(Contender):
     async def start(self):
         self._dispatch_name = uuid.uuid4().hex
-        await self._spawn_peer("bare.py", AGENT_NAME=self._dispatch_name)
+        await self._spawn_peer("bare", AGENT_NAME=self._dispatch_name)
 
     async def invite(self, greeting=""):
         room = uuid.uuid4().hex
@@ -113,7 +115,7 @@ class Piped(Contender):
         room = api.CreateRoomRequest(name=self._room, max_participants=2, empty_timeout=_START_SECONDS)
         await self._arena.api.room.create_room(room)
         token = self._token(self._room, "bot").to_jwt()
-        await self._spawn_peer("piped.py", ROOM=self._room, TOKEN=token, LOGURU_LEVEL="INFO")
+        await self._spawn_peer("piped", ROOM=self._room, TOKEN=token, LOGURU_LEVEL="INFO")
 
     async def invite(self):
         return self._arena.livekit.url, self._token(self._room, "caller").to_jwt(), self._room
@@ -141,9 +143,16 @@ class Ours(Contender):
         """It keeps the calls that it has, and takes no more."""
         self._child.terminate()
 
-    async def invite(self):
+    async def invite(self, agent=None):
         arena = self._arena
-        async with arena.database.account(arena.account.id) as scope:
+        agent = agent or await self._on_fixed_models()
+        invited = await invitation.invite(arena.database, arena.livekit, agent, arena.settings)
+        self.session_id = invited.session_id
+        return invited.url, invited.token, invited.room
+
+    async def _on_fixed_models(self):
+        arena = self._arena
+        async with arena.database.account(arena.account_id) as scope:
             agent = await agents.find(scope)
             for stage in (Stage.STT, Stage.LLM, Stage.TTS):
                 options = self._speech_options if stage is Stage.TTS else {}
@@ -151,9 +160,7 @@ class Ours(Contender):
                     provider="compatible", model="fixed", url=f"{self._url}/v1", options=options
                 )
                 agent = await agents.choose_model(scope, agent, stage, choice)
-        invited = await invitation.invite(arena.database, arena.livekit, agent, arena.settings)
-        self.session_id = invited.session_id
-        return invited.url, invited.token, invited.room
+        return agent
 
     async def _is_ready(self):
         settings = self._arena.settings

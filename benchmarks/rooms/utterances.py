@@ -83,7 +83,7 @@ class Hesitation(NamedTuple):
 
 
 def load(settings):
-    """The fluent clips and the hesitant ones. They are kept in the home, since the voice never says a thing twice alike."""
+    """The fluent clips and the hesitant ones. They are kept, since the voice never says a thing twice alike."""
     texts = [*FLUENT, *(part for before, after in HESITANT for part in (f"{before},", after))]
     folder = settings.home.folder("utterances")
     paths = {text: folder / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.wav" for text in texts}

@@ -1,0 +1,117 @@
+"""`make bench`: our agent against its peers. docs/performance.md has the method."""
+
+import argparse
+import asyncio
+import contextlib
+import sys
+from pathlib import Path
+
+from benchmarks.rooms import greetings, load, local, memory, turns, utterances
+from benchmarks.rooms.arena import arena
+from benchmarks.rooms.caller import Caller
+from benchmarks.rooms.contenders import Bare, Ours, Piped
+from benchmarks.storage import corpus, mem0_peer, pages, search, start
+from benchmarks.targets import report
+from voice_agent.devstack import postgres, stack
+from voice_agent.devstack.services import Service
+from voice_agent.runtime import loopback, processes
+
+_PARTS = ("latency", "pauses", "greeting", "storage", "local", "memory", "load")
+_AS_A = {
+    "speech_options": {"response_format": "mp3"},
+    "VOICE_AGENT_SPEED_LEVERS": "off",
+    "VOICE_AGENT_TURN_DETECTOR": "audio",
+    "VOICE_AGENT_UNFINISHED_PAUSE_SECONDS": "2.5",
+}
+
+
+async def measured(given):
+    settings, parts, targets = corpus.bench_settings(), given.parts or _PARTS, []
+    loopback.bypass_proxies()
+    fluent, hesitant = utterances.load(settings)
+    async with contextlib.AsyncExitStack() as exits:
+        await exits.enter_async_context(stack.postgres_left_as_found(settings))
+        agent = await corpus.prepare(settings, given.locomo)
+        shared = await exits.enter_async_context(arena(settings, agent.account_id))
+        callers = {}
+
+        async def call(contender):
+            exits.push_async_callback(contender.stop)
+            await contender.start()
+            callers[contender.name] = Caller(contender)
+            if await callers[contender.name].enter() is None:
+                raise SystemExit(f"{contender.name} did not greet: see {settings.home.folder('logs')}.")
+            return contender
+
+        async def hang_up(*names):
+            for name in set(names) & set(callers):
+                await (caller := callers.pop(name)).leave()
+                if name not in ("A", "ours"):
+                    await caller.contender.stop()
+
+        exits.push_async_callback(lambda: hang_up(*callers))
+        bare = await call(Bare("A", shared))
+        if "latency" in parts:
+            await call(Bare("B", shared, WITH_MEMORY="1", **await mem0_peer.environment(settings)))
+            plain = await call(Ours("plain", shared, **_AS_A))
+            plain.hold_back()
+        if {"latency", "pauses"} & set(parts):
+            await call(Piped("C", shared))
+        ours = await call(Ours("ours", shared))
+        long_call = memory.LongCall(callers["ours"], given.minutes)
+
+        never_held = fluent
+        if "latency" in parts:
+            of_latency, never_held = await turns.fluent(callers, fluent, given.turns)
+            targets += [*of_latency, memory.against(bare, plain)]
+        await hang_up("B", "plain")
+        if "pauses" in parts:
+            targets += await turns.hesitant(callers, hesitant, max(given.turns // 20, 1))
+        await hang_up("A", "C")
+        if "greeting" in parts:
+            targets += await greetings.measure(bare, ours, max(given.turns // 7, 3))
+        if "storage" in parts:
+            targets += await search.targets(settings, given.locomo)
+            targets += [*await pages.targets(settings), *await asyncio.to_thread(start.targets)]
+        if "local" in parts:
+            await local.measure(shared, ours, fluent[:9])
+        if "memory" in parts:
+            targets.append(await long_call.finish(fluent))
+        await hang_up("ours")
+        if "load" in parts:
+            targets += await load.measure(bare, ours, lambda: _beside_ours(settings), never_held or fluent)
+    print()
+    return targets
+
+
+def _beside_ours(settings):
+    database = postgres.running(settings.home).process
+    upkeep = [
+        processes.find(settings.home, service).process() for service in (Service.MODELS, Service.RUNNER)
+    ]
+    return [database, *database.children(), *upkeep]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(_PARTS)}; by default all.")
+    parser.add_argument("--locomo", type=Path, required=True, metavar="FILE", help="LoCoMo's JSON file.")
+    parser.add_argument(
+        "--turns", type=int, default=100, help="For each contender; the other counts follow it."
+    )
+    parser.add_argument("--minutes", type=float, default=30, help="Of the long call.")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(_PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    if given.turns < 1:
+        parser.error("--turns must be at least 1")
+    if not given.locomo.is_file():
+        parser.error(
+            f"there is no file {given.locomo}: get locomo10.json of snap-research/locomo, and set LOCOMO"
+        )
+    sys.stdout.reconfigure(line_buffering=True)
+    return report(asyncio.run(measured(given)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,109 @@
+"""Turns in calls that stay open: reply latency on fluent speech, and cutting in at pauses."""
+
+import asyncio
+import itertools
+from collections import Counter, defaultdict
+
+from benchmarks.rooms.caller import PATIENCE_SECONDS
+from benchmarks.rooms.figures import held_above, percentile, unheld, with_spread
+from benchmarks.targets import Target
+
+PAUSES_MS = range(300, 1300, 100)
+# Between the ends of two contenders' utterances, so that no two work out a reply at the same moment.
+_APART_SECONDS = 1.7
+_LONGEST_CLIP_SECONDS = 2.2
+
+
+async def in_turn(callers, utterances):
+    """Each utterance to each caller. Gives their turns and their requests, by contender."""
+    before = {name: Counter(await caller.contender.requests()) for name, caller in callers.items()}
+    turns = defaultdict(list)
+    for number, (clips, pause) in enumerate(utterances):
+        # The order turns, so that nobody always follows the same neighbour.
+        names = list(callers)[number % len(callers) :] + list(callers)[: number % len(callers)]
+        for name in names:
+            if turns[name]:
+                await turns[name][-1]
+            # They are lined up by their first part's end.
+            lead = max(_LONGEST_CLIP_SECONDS - clips[0].seconds, 0)
+            turns[name].append(asyncio.create_task(callers[name].say(*clips, pause=pause, after=lead)))
+            await asyncio.sleep(_APART_SECONDS)
+    done = {name: await asyncio.gather(*turns[name]) for name in callers}
+    requests = {
+        name: Counter(await caller.contender.requests()) - before[name] for name, caller in callers.items()
+    }
+    return done, requests
+
+
+def latencies(turns):
+    """A turn without a reply counts as long as it was waited for."""
+    return [1000 * PATIENCE_SECONDS if turn.latency is None else turn.latency for turn in turns]
+
+
+async def fluent(callers, clips, count):
+    """The targets, and the clips that neither we nor A ever held."""
+    said = list(itertools.islice(itertools.cycle(clips), count))
+    turns, requests = await in_turn(callers, [((clip,), 0) for clip in said])
+    every = {name: latencies(of_one) for name, of_one in turns.items()}
+    print(f"\nReply latency in ms over {count} turns each, with 95% confidence intervals")
+    for name, values in every.items():
+        quick, held = unheld(values), [value for value in values if value > held_above(values)]
+        print(
+            f"  {name:6} not held: p50 {with_spread(quick, 50)}, p95 {with_spread(quick, 95)};"
+            f" held: {len(held)}, p50 {percentile(held, 50):,.0f};"
+            f" all: p50 {with_spread(values, 50)}, p95 {with_spread(values, 95)};"
+            f" unanswered: {sum(turn.latency is None for turn in turns[name])};"
+            f" requests a turn: {', '.join(f'{s} {requests[name][s] / count:.2f}' for s in ('stt', 'chat', 'tts'))}"
+        )
+    chats = requests["ours"]["chat"] / count
+    targets = [
+        _ratio("Reply latency, p50, with A's settings and our speed levers off", every, "plain", "A", 1.03),
+        _ratio("Reply latency, p50, with our defaults", every, "ours", "ABC", 0.8),
+        Target("Chat requests a turn, on fluent speech", "at most 1.1", f"{chats:.2f}", chats <= 1.1),
+    ]
+    held = {
+        clip.transcript
+        for name in ("A", "ours")
+        for clip, value in zip(said, every[name], strict=True)
+        if value > held_above(every[name])
+    }
+    return targets, [clip for clip in said[: len(clips)] if clip.transcript not in held]
+
+
+def _ratio(measure, every, ours, peers, most):
+    """It has to hold both with and without the turns that were held."""
+    figures, ratios = [], []
+    for which, kept in (("not held", unheld), ("all turns", list)):
+        p50 = {name: percentile(kept(values), 50) for name, values in every.items()}
+        best = min(peers, key=p50.get)
+        ratios.append(p50[ours] / p50[best])
+        figures.append(f"{which}: {p50[ours]:,.0f} ms = {ratios[-1]:.2f} x {best}'s {p50[best]:,.0f}")
+    against = peers if len(peers) == 1 else f"the best of {', '.join(peers)}"
+    return Target(measure, f"at most {most} x {against}", "; ".join(figures), max(ratios) <= most)
+
+
+async def hesitant(callers, hesitations, rounds):
+    # There are more sentences than pauses, so each round pairs them anew.
+    said = list(zip(itertools.cycle(hesitations), [pause / 1000 for pause in PAUSES_MS] * rounds))
+    turns, requests = await in_turn(callers, said)
+    cut = {
+        name: Counter(
+            round(1000 * pause) for (_, pause), turn in zip(said, of_one, strict=True) if turn.cut_in
+        )
+        for name, of_one in turns.items()
+    }
+    print(f"\nCut in, of {rounds} sentences, at pauses of {', '.join(map(str, PAUSES_MS))} ms")
+    for name, counts in cut.items():
+        print(f"  {name:6} {' '.join(f'{counts[pause]:2}' for pause in PAUSES_MS)}")
+    targets = []
+    for pauses, peer in ((PAUSES_MS[:7], "A"), (PAUSES_MS[7:], "C")):
+        ours, theirs = (sum(cut[name][pause] for pause in pauses) for name in ("ours", peer))
+        measure = f"Cutting in at pauses of {pauses[0]:,} to {pauses[-1]:,} ms"
+        figure = f"{ours} of {rounds * len(pauses)}; {peer} {theirs}"
+        targets.append(Target(measure, f"no more often than {peer}", figure, ours <= theirs))
+    ours, theirs = (requests[name]["chat"] / len(said) for name in ("ours", "A"))
+    figure = f"{ours:.2f}; A {theirs:.2f}"
+    return [
+        *targets,
+        Target("Chat requests a turn, with pauses", "at most 1.1 x A", figure, ours <= 1.1 * theirs),
+    ]
