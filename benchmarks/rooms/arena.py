@@ -1,4 +1,4 @@
-"""What all contenders share: one LiveKit, one Postgres, the embedder, our runner, and the model server with fixed delays."""
+"""What all contenders share: one LiveKit, one Postgres, the embedder, our runner and the fixed models."""
 
 import asyncio
 import contextlib
@@ -14,6 +14,9 @@ from voice_agent.devstack.services import Service
 from voice_agent.devstack.stack import Stack
 from voice_agent.runtime import addresses, loopback
 
+# The same from run to run where it is free, as a provider's address is.
+_MODELS_PORT = 18080
+
 
 @contextlib.asynccontextmanager
 async def arena(settings, account_id):
@@ -21,7 +24,7 @@ async def arena(settings, account_id):
         stack = Stack(settings, [Service.LIVEKIT, Service.MODELS, Service.RUNNER], [EMBEDDER])
         exits.push_async_callback(stack.stop)
         await stack.start()
-        port = loopback.free_port()
+        port = loopback.free_port(_MODELS_PORT)
         models = await asyncio.create_subprocess_exec(
             sys.executable, "-m", "benchmarks.rooms.models", str(port)
         )

@@ -92,15 +92,8 @@ class Models:
         return web.Response(body=body, content_type="audio/mpeg" if mp3 else "audio/pcm")
 
     def _count(self, request, stage):
-        counts = self._counts[request.match_info["name"]]
-        counts[stage] += 1
-        if not hasattr(request.protocol.transport, "_seen") and request.protocol not in _CONNECTIONS:
-            _CONNECTIONS.add(request.protocol)
-            counts["connections"] += 1
+        self._counts[request.match_info["name"]][stage] += 1
         return time.monotonic()
-
-
-_CONNECTIONS = set()
 
 
 async def _until(moment):

@@ -30,12 +30,20 @@ class Voicing:
         if line.strip() not in self._fixed or not (samples := self._kept.read(line.strip())):
             return None
 
-        async def frames() -> _Frames:
-            rate, channels = self._voice.sample_rate, self._voice.num_channels
-            frame = rtc.AudioFrame(samples, rate, channels, len(samples) // (2 * channels))
-            frame.userdata[USERDATA_TIMED_TRANSCRIPT] = [TimedString(line, start_time=0.0)]
-            yield frame
+        def frame(part: bytes, *said: TimedString) -> rtc.AudioFrame:
+            made = rtc.AudioFrame(part, rate, channels, len(part) // (2 * channels))
+            made.userdata[USERDATA_TIMED_TRANSCRIPT] = list(said)
+            return made
 
+        async def frames() -> _Frames:
+            yield frame(samples[:opening], TimedString(line, start_time=0.0))
+            if rest := samples[opening:]:
+                # Captions are paced by an analysis of the audio, which must not come before the first sound.
+                await asyncio.sleep(0.02)
+                yield frame(rest)
+
+        rate, channels = self._voice.sample_rate, self._voice.num_channels
+        opening = 2 * channels * (rate * 9 // 10)
         return frames()
 
     async def speak(self, text: AsyncIterable[str]) -> _Frames:

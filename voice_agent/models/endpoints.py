@@ -1,11 +1,12 @@
 """Clients for the servers that speak OpenAI's HTTP API: OpenAI itself, a compatible one, and the local one."""
 
 import ssl
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import httpx2
 import openai
+from openai.resources.chat import AsyncChat
 
 from knowledge.model_choices import ModelChoice
 from policy.errors import UnavailableError
@@ -34,6 +35,24 @@ _PLAIN_HEADERS = {
 class Endpoint(NamedTuple):
     url: str
     key: str
+
+
+class _Client(openai.AsyncOpenAI):
+    @cached_property
+    def chat(self) -> AsyncChat:
+        """OpenAI's client walks through every message and tool by its type hints, for longer with each turn.
+
+        They are plain JSON already, so they go past that.
+        """
+        chat = AsyncChat(self)
+        create = chat.completions.create
+
+        def direct(*, messages: object, tools: object = None, extra_body: Any = None, **more: Any) -> Any:
+            body = {"messages": messages} | ({"tools": tools} if tools else {}) | (extra_body or {})
+            return create(messages=[], extra_body=body, **more)
+
+        chat.completions.create = direct  # type: ignore[method-assign]
+        return chat
 
 
 def endpoint(choice: ModelChoice, keys: Keys) -> Endpoint:
@@ -77,7 +96,7 @@ def client(choice: ModelChoice, keys: Keys) -> openai.AsyncOpenAI:
         )
     else:
         http = httpx2.AsyncClient(verify=certificates(), limits=limits)
-    return openai.AsyncOpenAI(
+    return _Client(
         base_url=url,
         api_key=key,
         max_retries=0,

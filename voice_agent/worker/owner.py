@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from functools import partial
 
 from livekit import api
@@ -13,7 +14,7 @@ from knowledge.journal.recorder import Recorder
 from knowledge.sessions import EndReason, Session
 from policy.errors import VoiceAgentError
 from voice_agent.conversation import invitation
-from voice_agent.conversation.join import join, open_recorder
+from voice_agent.conversation.join import Joined, join, open_recorder
 from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.runtime.settings import Settings
@@ -31,12 +32,15 @@ async def attend(
 ) -> None:
     recorder = open_recorder(database, session, settings)
     reason, problem = EndReason.ERROR, None
+    phone = OwnersPhone(database, settings, session)
+    # While the room connects.
+    joining = asyncio.create_task(_join(database, recorder, settings, phone))
     try:
-        reason, problem = await attempt(
-            ctx, session, partial(_converse, ctx, database, recorder, settings, stop)
-        )
+        reason, problem = await attempt(ctx, session, partial(_converse, ctx, database, phone, joining, stop))
     finally:
         try:
+            # If the room did not connect, nothing has waited for it.
+            await asyncio.gather(joining, return_exceptions=True)
             if problem:
                 recorder.record(Failure(stage="session", message=problem))
                 await signals.tell(ctx.room, problem)
@@ -50,13 +54,18 @@ async def attend(
     await signals.if_it_can(ctx.api.room.delete_room(api.DeleteRoomRequest(room=session.room)))
 
 
-async def _converse(
-    ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
-) -> Ending:
-    identity = recorder.session.participant
-    phone = OwnersPhone(database, settings, recorder.session)
+async def _join(database: Database, recorder: Recorder, settings: Settings, phone: OwnersPhone) -> Joined:
     joined = await join(database, recorder, settings, await phone.tools())
     joined.news = phone.news
+    return joined
+
+
+async def _converse(
+    ctx: JobContext, database: Database, phone: OwnersPhone, joining: Awaitable[Joined], stop: asyncio.Event
+) -> Ending:
+    joined = await joining
+    recorder = joined.recorder
+    identity = recorder.session.participant
     conversation = SpokenConversation(joined)
     attendance = Attendance(ctx.room, identity, conversation, joined, stop)
     beside = [asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))]

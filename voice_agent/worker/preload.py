@@ -8,14 +8,15 @@ from livekit.agents.utils import http_context
 
 from voice_agent.models import endpoints
 from voice_agent.runtime.settings import from_environment
+from voice_agent.worker.rehearsal import rehearse
 
 # Our job, and what its libraries would import in the middle of the first turn.
 for module in (
     "voice_agent.worker.job",
     "anyio._backends._asyncio",
+    "livekit.agents.llm.async_toolset",
+    "multiprocessing.popen_forkserver",
     "numpy.fft",
-    "openai.resources.audio",
-    "openai.resources.chat",
     "openai.resources.models",
     "pgqueuer",
 ):
@@ -24,6 +25,7 @@ for module in (
 # Each reads the system's certificates, which blocks for hundreds of milliseconds, and keeps the result.
 endpoints.certificates()
 http_context._create_ssl_context()
+rehearse()
 local_inference.init_vad()
 if from_environment().turn_detector == "audio":
     local_inference.init_eot()
