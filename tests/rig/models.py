@@ -51,7 +51,6 @@ class ScriptedModels:
         self.trickling = False
         self.word_seconds = 0.15
         self._heard = None
-        self.uploads = []
         self.chats = []
         self.spoken = []
         self.keys = set()
@@ -105,7 +104,6 @@ class ScriptedModels:
         # A stretch is sent at its first pause, and again if it goes on. That is one thing said.
         if not (self._heard and len(samples) > len(self._heard[0]) and samples.startswith(self._heard[0])):
             self._heard = samples, self.transcripts.popleft() if self.transcripts else ""
-        self.uploads.append(samples)
         return web.json_response({"text": self._heard[1]})
 
     async def _chat(self, request):

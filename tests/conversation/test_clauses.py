@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.rig.fixtures import run
+from voice_agent.conversation.clauses import FirstClause
+
+
+async def pieces_of(parts, ended=True):
+    stream = FirstClause().stream()
+    for part in parts:
+        stream.push_text(part)
+    if ended:
+        stream.end_input()
+    await stream.aclose()
+    return [piece.token async for piece in stream]
+
+
+async def test_the_first_clause_is_passed_on_before_its_sentence_is_complete():
+    assert await pieces_of(["I can ", "do that", ","], ended=False) == ["I can do that,"]
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["I can do that,", " and then, if you like, I will call.", " Is that all, or is there more?"],
+        ["Yes, it is on the shelf,", " by the door."],
+        ["The bill comes to 1,200 euros at 10:30 today."],
+        ["Your dentist is Dr. Patel of Elm Street.", " He is in, as ever, on Mondays."],
+    ],
+)
+async def test_only_the_first_clause_stands_alone_and_no_number_or_title_is_cut(pieces):
+    assert await pieces_of("".join(pieces)) == pieces
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["Well", " then", ",", ".", " ", "\n", " Dr", "?", " 1", "0", "好\uff0c", " a longer part"]
+        )
+    )
+)
+def test_no_word_is_lost_or_joined_to_another(parts):
+    spoken = "".join(run(pieces_of(parts)))
+    assert "".join(spoken.split()) == "".join("".join(parts).split())
+    assert len(spoken.split()) >= len("".join(parts).split())

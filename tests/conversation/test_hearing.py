@@ -1,0 +1,71 @@
+"""The real voice detector on real speech, without a room."""
+
+import asyncio
+from contextlib import aclosing
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from livekit import rtc
+from livekit.agents import APIConnectOptions, stt
+
+from voice_agent.conversation.hearing import Hearing
+from voice_agent.models.voice_detector import VoiceDetector
+from voice_agent.runtime import audio
+
+RATE = 16000
+SPEECH = audio.read(files("voice_agent.worker") / "apology.ogg", RATE)[int(0.85 * RATE) : int(1.85 * RATE)]
+
+
+def silence(seconds):
+    return np.zeros(int(seconds * RATE), np.int16)
+
+
+class Recogniser:
+    """Its transcript is the request's number."""
+
+    def __init__(self):
+        self.seconds = []
+
+    async def recognize(self, frames, conn_options):
+        self.seconds.append(sum(frame.duration for frame in frames))
+        said = stt.SpeechData(language="en", text=str(len(self.seconds)))
+        return stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[said])
+
+
+async def heard(*parts, eager=True):
+    """The one transcript, and how much audio each request had."""
+
+    async def no_audio():
+        return
+        yield
+
+    model, detector = Recogniser(), VoiceDetector()
+    hearing = Hearing(model, detector, APIConnectOptions(), eager=eager)
+    samples = np.concatenate([silence(0.6), *parts, silence(1)])
+    async with (
+        aclosing(detector.stream()) as stream,
+        aclosing(hearing.transcripts(no_audio())) as transcripts,
+    ):
+        stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
+        stream.end_input()
+        async for _ in stream:
+            await asyncio.sleep(0)
+        return (await anext(transcripts)).alternatives[0].text, model.seconds
+
+
+async def test_the_recogniser_is_asked_once_and_before_the_detector_has_ended_the_stretch():
+    (_, [early]), (_, [late]) = await heard(SPEECH), await heard(SPEECH, eager=False)
+    assert late - early == pytest.approx(0.192, abs=0.033)
+
+
+async def test_a_guess_is_dropped_when_the_speaker_goes_on():
+    text, [guess, whole] = await heard(SPEECH, silence(0.16), SPEECH)
+    assert text == "2"
+    assert whole - guess > 1
+
+
+async def test_a_halting_speaker_costs_three_guesses_at_most_and_is_heard_whole():
+    text, seconds = await heard(*[SPEECH, silence(0.16)] * 8)
+    assert (text, len(seconds)) == ("4", 4)
+    assert seconds[-1] > 9

@@ -1,0 +1,63 @@
+"""What makes the agent answer sooner. How soon is for `make bench` to say."""
+
+from knowledge import agents
+from knowledge.model_choices import Stage
+from tests.rig.models import Pauses, sounding_seconds
+from tests.rig.owner import dialogue
+from tests.rig.waiting import eventually
+
+
+async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(owner, site):
+    folder = site.home.settings.home.kept_audio(owner.agent.account_id)
+    await owner.arrive()
+    await owner.type("Hello.", "A reply of this session.")
+    first, asked = await owner.hang_up(), len(owner.models.spoken)
+
+    await owner.arrive()
+    second = await owner.hang_up()
+
+    assert len(owner.models.spoken) == asked
+    assert sounding_seconds(owner.visit.heard) > 0.5
+    assert second.turns[0].text == first.turns[0].text
+    assert len(list(folder.iterdir())) == 1
+
+    async with owner.scope() as scope:
+        await agents.choose_model(scope, owner.agent, Stage.TTS, owner.models.choice(voice="other"))
+    await owner.arrive()
+    assert len(owner.models.spoken) > asked
+
+
+async def test_the_first_clause_is_heard_while_the_model_still_writes(owner):
+    await owner.arrive()
+    before = sounding_seconds(owner.visit.heard)
+    owner.models.replies.append(reply := Pauses("I can do that, and ", "so I will."))
+    await owner.speak("Can you do it?")
+
+    await eventually(lambda: sounding_seconds(owner.visit.heard) > before + 0.3)
+    assert owner.models.spoken[-1] == "I can do that,"
+    reply.goes_on.set()
+    await owner.answered()
+
+    assert dialogue(await owner.hang_up()) == [
+        ("user", "Can you do it?"),
+        ("agent", "I can do that, and so I will."),
+    ]
+    assert len(owner.models.chats) == 1
+
+
+async def test_a_turn_that_breaks_off_is_held_for_the_rest_of_it(owner):
+    await owner.arrive()
+    await owner.say("Remind me to", "Of what?")
+
+    held = (await owner.hang_up()).turns[1]
+
+    assert held.latency_ms["end_of_turn"] >= 1000 * owner.settings.unfinished_pause_seconds - 10
+
+
+async def test_a_reply_that_is_ready_early_is_not_heard_during_a_short_pause(owner):
+    await owner.arrive()
+    await owner.say("Set an alarm.", "For when?")
+
+    reply = (await owner.hang_up()).turns[2]
+
+    assert reply.latency_ms["reply"] >= 1000 * owner.settings.pause_seconds - 10
