@@ -101,6 +101,7 @@ async def search(scope: Scope, account: Account, wanted: Search, limits: Limits)
     agent = await agents.find(scope, wanted.agent) if wanted.agent else None
     sessions = (*covered, agent and agent.id, _channels(wanted.channel), _party(wanted.contact))
     words = _words(wanted.text)
+    await scope.run("history.by_time")
     rows = await scope.records(
         "history.search",
         *sessions,

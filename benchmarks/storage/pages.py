@@ -13,7 +13,7 @@ from benchmarks.storage import databases
 from benchmarks.targets import Target
 from knowledge import accounts, agents, history
 from knowledge.database import Database
-from knowledge.journal import listing
+from knowledge.journal import listing, reading
 from knowledge.journal.listing import Filters, Source
 from knowledge.migrate import migrate
 from policy.history import Limits
@@ -21,7 +21,7 @@ from voice_agent.devstack.progress import say
 
 SIZES = (100_000, 1_000_000)
 MOST_RATIO = 1.5
-_ROUNDS = 15
+_ROUNDS = 11
 # The console's page, and the history tool's.
 _PAGE = 50
 _TOOL_PAGE = 10
@@ -34,25 +34,32 @@ class Year(NamedTuple):
     database: Database
     account: accounts.Account
     second_agent: UUID
+    turns: int
 
 
 async def targets(settings):
     async with contextlib.AsyncExitStack() as stack:
         years = [await stack.enter_async_context(_year(settings, turns)) for turns in SIZES]
         return [
-            await _compared("Session list", years, _lists),
-            await _compared("History page", years, _searches),
+            await _compared("Session list", years, lists),
+            await _compared("History page", years, searches),
         ]
 
 
-async def seed(database, turns):
+async def year_in(database, turns):
+    """It is stored if the database is empty."""
     account = await accounts.default(database, "UTC")
     async with database.operator() as scope:
-        await scope.connection.execute(
-            f"SET LOCAL voice_agent.account = '{account.id}'; SET LOCAL bench.sessions = {turns // 20}; {_SEED}",
-            timeout=3600,
-        )
-    await database.outside_a_transaction("VACUUM ANALYZE")
+        if empty := not await scope.connection.fetchval("SELECT EXISTS (SELECT FROM turns)"):
+            say(f"Storing {turns:,} turns. This is done once.")
+            given = (
+                f"SET LOCAL voice_agent.account = '{account.id}'; SET LOCAL bench.sessions = {turns // 20};"
+            )
+            await scope.connection.execute(given + _SEED, timeout=3600)
+    if empty:
+        await database.outside_a_transaction("VACUUM ANALYZE")
+    async with database.account(account.id) as scope:
+        return Year(database, account, (await agents.find(scope, "Second")).id, turns)
 
 
 @contextlib.asynccontextmanager
@@ -60,18 +67,10 @@ async def _year(settings, turns):
     name = f"year_{turns}_{hashlib.sha256(_SEED.encode()).hexdigest()[:8]}"
     async with Database(await databases.beside(settings, name)) as database:
         await migrate(database)
-        async with database.operator() as scope:
-            seeded = await scope.connection.fetchval("SELECT EXISTS (SELECT FROM turns)")
-        if not seeded:
-            say(f"Storing {turns:,} turns. This is done once.")
-            await seed(database, turns)
-        account = await accounts.default(database, "UTC")
-        async with database.account(account.id) as scope:
-            second = await agents.find(scope, "Second")
-        yield Year(database, account, second.id)
+        yield await year_in(database, turns)
 
 
-async def _lists(year):
+async def lists(year):
     """By name, what reads a page in a scope and gives its rows."""
 
     def page(filters, after=None):
@@ -87,12 +86,15 @@ async def _lists(year):
         "a number": Filters(number="+15550100000"),
         "an unknown number": Filters(number="+15550108888"),
     }
-    return {name: page(filters) for name, filters in filtered.items()} | {
-        f"{name}, deep": page(filters, _MIDSUMMER) for name, filters in filtered.items()
+    return {
+        **{name: page(filters) for name, filters in filtered.items()},
+        **{f"{name}, deep": page(filters, _MIDSUMMER) for name, filters in filtered.items()},
+        "`session list`": reading.recent,
+        "`session list --agent`": lambda scope: reading.recent(scope, year.second_agent),
     }
 
 
-async def _searches(year):
+async def searches(year):
     def search(scope, wanted):
         return history.search(scope, year.account, wanted, _LIMITS)
 
@@ -109,7 +111,7 @@ async def _searches(year):
         "an agent": {"agent": "Second"},
         "calls": {"channel": "phone"},
         "a contact": {"contact": "Contact 0"},
-        "a tool": {"tool": "calendar/*"},
+        "a tool": {"tool": "calendar/*", "days": 31},
         "errors": {"category": "error", **tool},
         "a word on calls, for the tool": {"text": "boat", "channel": "phone", **tool},
     }
@@ -117,12 +119,16 @@ async def _searches(year):
     for name, filters in filtered.items():
         wanted = history.Search(**{"limit": _PAGE, "until": "2025-12-31"} | filters)
         pages[name] = page(wanted)
-        # As deep as the smaller year has full pages, up to the 20th.
         async with year.database.account(year.account.id) as scope:
             for _ in range(19 if name == "all" else 1):
                 wanted = wanted.model_copy(update={"cursor": (await search(scope, wanted)).cursor})
         assert wanted.cursor, name
         pages[f"{name}, {'page 20' if name == 'all' else 'page 2'}"] = page(wanted)
+    # A search that finds nothing reads its whole window, so each year gets a window with as many rows.
+    days = 10 * SIZES[0] // year.turns
+    for name, filters in {"word": {"text": "zeppelin"}, "contact": {"contact": "Nobody"}}.items():
+        wanted = history.Search(limit=_PAGE, until="2025-12-31", days=days, **filters)
+        pages[f"an unknown {name}, in a window of as many rows"] = page(wanted)
     return pages
 
 

@@ -1,6 +1,5 @@
 """Keeps the passages in step with memories and turns. Keywords work at once; vectors are added in the background."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -118,4 +117,4 @@ async def tidy(database: Database) -> None:
 
 
 def as_text(vector: Sequence[float]) -> str:
-    return json.dumps([round(value, 5) for value in vector], separators=(",", ":"))
+    return "[" + ",".join(["%.5f"] * len(vector)) % tuple(vector) + "]"

@@ -22,24 +22,33 @@ _RELATED = 0.3
 _BASELINE_RANK = 40
 # A keyword score of this size is a good one; a best one below it is not scaled up.
 _GOOD_KEYWORDS = 6.0
+_STEPS = (-2, -1, 1, 2)
 _TRAITS = ((Trait.ENDS_ASKING, -0.6), (Trait.FIRST_PERSON, 0.4), (Trait.TELLS_TIME, 0.4), (Trait.OPENS, 0.7))
 
 
 class Ranked(NamedTuple):
     passage_id: int
     score: float
-    is_memory: bool
 
 
 def ranked(
-    question: Question, rarities: Sequence[float], candidates: Sequence[Iterable[Any]]
+    question: Question,
+    rarities: Sequence[float],
+    candidates: Sequence[Iterable[Any]],
+    memories: int,
+    turns: int,
 ) -> list[Ranked]:
-    """Best first, without those that have nothing to do with the question. The rows are `recall_candidates`'."""
+    """So many of the best memories, then of the best turns, if they bear on the question.
+
+    The rows are `recall_candidates`'.
+    """
     if not candidates:
         return []
     ids, sittings, places, speakers, seconds, terms, traits, closeness = zip(*candidates, strict=True)
     is_memory = np.array([place is None for place in places])
     at, flags = np.array(seconds), np.array(traits)
+    # By value: numpy would ask an enum for a dozen attributes that it lacks.
+    has = {trait: (flags & trait.value) > 0 for trait in Trait}
     cosine = np.nan_to_num(np.array(closeness, float))
     length = np.array([len(of_one) for of_one in terms])
 
@@ -60,7 +69,7 @@ def ranked(
     as_turn = (
         1.7 * keywords
         + 2.3 * covered
-        + 1.3 * near.of(keywords * ((flags & Trait.ASKS) > 0), -1)
+        + 1.3 * near.of(keywords * has[Trait.ASKS], -1)
         + 0.7 * near.of(keywords, 2)
         + 1.3 * near.best(keywords)
         + 1.1 * meaning
@@ -72,8 +81,8 @@ def ranked(
         + 5.1 * within
         + 2.2 * close_to
         + 0.23 * np.log1p(length)
-        + 1.7 * question.asks_when * ((flags & Trait.TELLS_TIME) > 0)
-        + sum(weight * ((flags & trait) > 0) for trait, weight in _TRAITS)
+        + 1.7 * question.asks_when * has[Trait.TELLS_TIME]
+        + sum(weight * has[trait] for trait, weight in _TRAITS)
     )
     # A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
     as_memory = 3 + 3.0 * keywords + 2.3 * covered + 3.9 * meaning
@@ -81,15 +90,18 @@ def ranked(
     related = (covered > 0) | (np.maximum(cosine, near.of(cosine, -1)) >= _RELATED) | (within & ~is_memory)
     # Of two that score the same, the later is the likelier to hold still.
     order = np.lexsort((-at, -scores))
-    return [Ranked(ids[i], float(scores[i]), bool(is_memory[i])) for i in order[related[order]].tolist()]
+    order = order[related[order]]
+    best = np.concatenate([order[is_memory[order]][:memories], order[~is_memory[order]][:turns]])
+    return [Ranked(ids[i], float(scores[i])) for i in best.tolist()]
 
 
 def _counts(wanted: list[int], terms: Sequence[list[int]], length: Column) -> Column:
     """How often each candidate has each term."""
-    flat = np.fromiter(chain.from_iterable(terms), np.int64, length.sum())
-    places, columns = np.nonzero(flat[:, None] == np.array(wanted, np.int64))
+    flat = np.fromiter(chain.from_iterable(terms), np.int32, length.sum())
+    holder = np.repeat(np.arange(len(terms)), length)
     counts = np.zeros((len(terms), len(wanted)))
-    np.add.at(counts, (np.repeat(np.arange(len(terms)), length)[places], columns), 1)
+    for column, term in enumerate(wanted):
+        counts[:, column] = np.bincount(holder[flat == term], minlength=len(terms))
     return counts
 
 
@@ -107,14 +119,16 @@ class _Neighbours:
 
     def __init__(self, sittings: Sequence[int | None], places: Sequence[int | None]) -> None:
         self._sitting = np.unique([sitting or 0 for sitting in sittings], return_inverse=True)[1]
-        self._key = self._sitting * 2**32 + np.array([place or 0 for place in places])
-        self._order = np.argsort(self._key)
+        key = self._sitting * 2**32 + np.array([place or 0 for place in places])
+        order = np.argsort(key)
+        wanted = key + np.array(_STEPS)[:, None]
+        rows = order[np.minimum(np.searchsorted(key[order], wanted), len(key) - 1)]
+        self._rows = dict(zip(_STEPS, rows, strict=True))
+        self._absent = dict(zip(_STEPS, key[rows] != wanted, strict=True))
 
     def of(self, values: Column, step: int) -> Column:
-        found = np.searchsorted(self._key, self._key + step, sorter=self._order)
-        rows = self._order[np.minimum(found, len(self._key) - 1)]
-        theirs: Column = values[rows]
-        theirs[self._key[rows] != self._key + step] = 0
+        theirs: Column = values[self._rows[step]]
+        theirs[self._absent[step]] = 0
         return theirs
 
     def best(self, values: Column) -> Column:

@@ -86,11 +86,8 @@ async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) 
         [start for start, _ in question.spans],
         [end for _, end in question.spans],
     )
-    order = ranking.ranked(question, lead.rarities, candidates)
     # More than are needed, since some are repeats, and some are for another contact.
-    best = [one for one in order if one.is_memory][: 4 * limit] + [one for one in order if not one.is_memory][
-        : 2 * limit
-    ]
+    best = ranking.ranked(question, lead.rarities, candidates, memories=4 * limit, turns=2 * limit)
     if not best:
         return []
     visible = list(audiences(reach.channel))

@@ -72,7 +72,8 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
        ) AS tools
 FROM sessions JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
 WHERE sessions.account_id = current_account() AND started_at IS NOT NULL
-  AND (($1::uuid[] IS NULL AND NOT is_test) OR sessions.id = ANY($1))
+  -- Said of both tables, or the planner reads every call to find a page of them.
+  AND (($1::uuid[] IS NULL AND NOT is_test) OR (sessions.id = ANY($1) AND calls.session_id = ANY($1)))
   AND ($2::text IS NULL OR number = $2) AND ($3::uuid IS NULL OR agent_id = $3)
 ORDER BY started_at DESC
 LIMIT $4

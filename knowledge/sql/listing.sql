@@ -1,18 +1,17 @@
 -- name: page
 -- The page is chosen first, from an index, so that only its own turns are read. A chat stands for its turns' sessions.
 WITH page AS MATERIALIZED (
-    SELECT * FROM sessions
-    WHERE account_id = current_account() AND started_at IS NOT NULL AND chat_id IS NULL
+    SELECT sessions.* FROM sessions LEFT JOIN calls ON session_id = id
+    WHERE sessions.account_id = current_account() AND started_at IS NOT NULL AND chat_id IS NULL
       AND started_at <= coalesce($4::timestamptz, 'infinity') AND ($4 IS NULL OR started_at < $4 OR id < $5)
       AND ($1::uuid IS NULL OR agent_id = $1)
-      AND CASE $2::text
-          WHEN 'imported' THEN imported_as IS NOT NULL
-          WHEN 'phone' THEN channel IN ('phone', 'phone_verified')
-          ELSE coalesce(channel = $2 AND imported_as IS NULL, false) OR ($2 IS NULL AND channel <> 'reflection')
+      AND CASE
+          WHEN $2::text IS NULL THEN channel <> 'reflection'
+          WHEN $2 = 'imported' THEN imported_as IS NOT NULL
+          WHEN $2 = 'phone' THEN channel IN ('phone', 'phone_verified')
+          ELSE channel = $2 AND imported_as IS NULL
       END
-      AND ($3::text IS NULL OR id = ANY(ARRAY(
-          SELECT session_id FROM calls WHERE account_id = current_account() AND number = $3
-      )))
+      AND ($3::text IS NULL OR number = $3)
     ORDER BY started_at DESC, id DESC
     LIMIT $6
 )

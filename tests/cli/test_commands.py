@@ -27,12 +27,29 @@ def test_every_command_takes_json_agent_and_user():
 
 
 def test_help_imports_nothing_heavy():
-    probe = "import sys, voice_agent.cli.main; print(*sys.modules)"
-    imported = subprocess.run(
-        [sys.executable, "-c", probe], capture_output=True, text=True, check=True
-    ).stdout
+    probe = (
+        "import sys, voice_agent.cli.main as m; m.app(['--help'], standalone_mode=False); print(*sys.modules)"
+    )
+    printed = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
 
-    assert not {"pydantic", "asyncpg", "livekit", "openai", "aiohttp", "rich"} & set(imported.split())
+    imported = {name.partition(".")[0] for name in printed.splitlines()[-1].split()}
+    assert "typer" in imported
+    assert not imported & {"asyncio", "pydantic", "asyncpg", "livekit", "openai", "aiohttp", "rich", "numpy"}
+
+
+def test_help_lists_the_groups_without_building_their_commands(monkeypatch, capsys):
+    built, build = [], typer.main.get_command_from_info
+
+    def noting(command_info, **options):
+        built.append(command_info.name)
+        return build(command_info, **options)
+
+    monkeypatch.setattr(typer.main, "get_command_from_info", noting)
+    typer.main.get_command(app).main(["--help"], standalone_mode=False)
+
+    assert "Earlier conversations" in capsys.readouterr().out
+    assert "talk" in built
+    assert not {"add", "search", "show"} & set(built)
 
 
 async def test_accounts_and_agents_keep_their_memories_apart(home):

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge import agents, calls, contacts, history
+from knowledge import agents, calls, contacts, history, imported
 from knowledge.journal.call_entries import ConfirmedMessage
 from knowledge.journal.entries import Failure, ToolEvent
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
@@ -49,6 +49,14 @@ async def test_each_filter_narrows_the_history_of_all_the_accounts_agents(scope,
     )
     for tool in ("web/*", "web/find", "find"):
         assert [record.subject for record in (await searched(scope, tool=tool)).records] == ["tool web__find"]
+
+
+async def test_a_speaker_is_found_in_a_window_that_lies_within_a_long_conversation(scope, agent):
+    turns = [imported.Said("c", str(days), "Joanna", f"Day {days}", ago(days=days)) for days in (90, 50, 2)]
+    await imported.add(scope, agent, turns)
+
+    assert await texts(scope, contact="joanna") == ["Day 2"]
+    assert await texts(scope, contact="joanna", until=ago(days=48).date().isoformat()) == ["Day 50"]
 
 
 async def test_pages_neither_repeat_nor_skip_while_rows_come_and_go(scope, agent):

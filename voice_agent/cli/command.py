@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from policy.errors import InvalidInputError
 from voice_agent.cli import output
@@ -94,6 +94,23 @@ def group(help_text: str = "") -> typer.Typer:
     return typer.Typer(
         help=help_text, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
     )
+
+
+def deferred(whole: typer.Typer) -> typer.Typer:
+    """The group, with its commands built when one is asked for: building them all is half of a start."""
+
+    class Deferred(TyperGroup):
+        def __init__(self, **given: Any) -> None:
+            super().__init__(**given)
+            del self.commands
+
+        @cached_property
+        def commands(self) -> Any:  # type: ignore[override]
+            return typer.main.get_group(whole).commands
+
+    outline = group(whole.info.help or "")
+    outline.info.cls = Deferred
+    return outline
 
 
 def command(app: typer.Typer, name: str | None = None) -> Callable[[Body], Body]:
