@@ -56,10 +56,10 @@ LIMIT $11
 SELECT count(*) AS calls_without_speech,
        (SELECT min(started_at) FROM sessions WHERE account_id = current_account() AND NOT is_test) AS history_begins
 FROM calls AS unkept, LATERAL (
-    SELECT FROM history_sessions
-    WHERE session_id = unkept.session_id AND NOT speech_kept AND started_at >= $1 AND started_at < $2
+    SELECT FROM sessions
+    WHERE id = unkept.session_id AND NOT is_test AND started_at >= $1 AND started_at < $2
       AND ($3::uuid IS NULL OR agent_id = $3) AND ($4::text[] IS NULL OR channel = ANY($4))
-      AND ($5::text IS NULL OR contact ~ $5 OR number ~ $5)
+      AND ($5::text IS NULL OR (SELECT contact ~ $5 OR number ~ $5 FROM history_sessions WHERE session_id = id))
     OFFSET 0
 ) AS counted
 WHERE account_id = current_account() AND consent_status <> 'granted'
