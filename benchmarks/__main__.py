@@ -60,10 +60,8 @@ async def measured(given):
         ours = await call(Ours("ours", shared))
         long_call = memory.LongCall(callers["ours"], given.minutes)
 
-        never_held = fluent
         if "latency" in parts:
-            of_latency, never_held = await turns.fluent(callers, fluent, given.turns)
-            targets += [*of_latency, memory.against(bare, plain)]
+            targets += [*await turns.fluent(callers, fluent, given.turns), memory.against(bare, plain)]
         await hang_up("B", "plain")
         if "pauses" in parts:
             targets += await turns.hesitant(callers, hesitant, max(given.turns // 20, 1))
@@ -79,7 +77,7 @@ async def measured(given):
             targets.append(await long_call.finish(fluent))
         await hang_up("ours")
         if "load" in parts:
-            targets += await load.measure(bare, ours, lambda: _beside_ours(settings), never_held or fluent)
+            targets += await load.measure(bare, ours, lambda: _beside_ours(settings), fluent)
     print()
     return targets
 

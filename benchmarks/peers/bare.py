@@ -1,7 +1,8 @@
 """Peers A and B: a livekit-agents agent with its local defaults, and the same with mem0.
 
 It runs in the peers' environment. AGENT_NAME is its dispatch name; with WITH_MEMORY set it is B. A dispatch whose
-metadata is "ready" gets a greeting that was synthesised beforehand.
+metadata is "ready" gets a greeting that was synthesised beforehand. With "unheld", the turn detector runs and
+holds no turn.
 """
 
 import asyncio
@@ -52,6 +53,7 @@ async def enter(ctx):
         turn_handling={
             "turn_detection": inference.TurnDetector(version="v1-mini"),
             "interruption": {"mode": "vad"},
+            "endpointing": {"max_delay": 0.3} if ctx.job.metadata == "unheld" else {},
         },
     )
     agent = Remembering(search) if search else Agent(instructions=INSTRUCTIONS)

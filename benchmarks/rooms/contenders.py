@@ -100,9 +100,9 @@ class Bare(Contender):
         self._dispatch_name = uuid.uuid4().hex
         await self._spawn_peer("bare", AGENT_NAME=self._dispatch_name)
 
-    async def invite(self, greeting=""):
+    async def invite(self, variant=""):
         room = uuid.uuid4().hex
-        dispatch = api.RoomAgentDispatch(agent_name=self._dispatch_name, metadata=greeting)
+        dispatch = api.RoomAgentDispatch(agent_name=self._dispatch_name, metadata=variant)
         token = self._token(room, "caller").with_room_config(api.RoomConfiguration(agents=[dispatch]))
         return self._arena.livekit.url, token.to_jwt(), room
 

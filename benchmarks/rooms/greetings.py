@@ -11,7 +11,7 @@ _SETTLE_SECONDS = 1.0
 
 
 async def measure(bare, ours, count):
-    ways = {"ours": (ours, {}), "A, generated": (bare, {}), "A, ready audio": (bare, {"greeting": "ready"})}
+    ways = {"ours": (ours, {}), "A, generated": (bare, {}), "A, ready audio": (bare, {"variant": "ready"})}
     times = {name: [] for name in ways}
     for _ in range(count):
         for name, (contender, how) in ways.items():

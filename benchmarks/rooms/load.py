@@ -12,6 +12,8 @@ from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.figures import percentile
 from benchmarks.rooms.turns import latencies
 from benchmarks.targets import Target
+from policy.phrases import ENGLISH
+from policy.sentences import is_unfinished
 
 _STEP = 2
 _MOST_CALLS = 64
@@ -23,8 +25,10 @@ _GROWTH = 1.25
 
 async def measure(bare, ours, beside_ours, clips):
     """`beside_ours` gives the other processes that work for our calls."""
+    # A held turn would hide, or pass for, a slow one.
+    clips = [clip for clip in clips if not is_unfinished(clip.transcript, ENGLISH)]
     print("\nCalls at once: p95 reply latency in ms, and % of a core for each call")
-    their_calls, their_cost = await _ramp(bare, bare.processes, clips)
+    their_calls, their_cost = await _ramp(bare, bare.processes, clips, variant="unheld")
     our_calls, our_cost = await _ramp(ours, lambda: [*ours.processes(), *beside_ours()], clips)
     return [
         Target(
@@ -42,7 +46,7 @@ async def measure(bare, ours, beside_ours, clips):
     ]
 
 
-async def _ramp(contender, processes, clips):
+async def _ramp(contender, processes, clips, **how):
     chance, callers = random.Random(0), []
     base, held, cost = None, 0, math.nan
 
@@ -53,7 +57,7 @@ async def _ramp(contender, processes, clips):
         while len(callers) < _MOST_CALLS:
             joining = [Caller(contender) for _ in range(_STEP)]
             callers += joining
-            if None in [await caller.enter() for caller in joining]:
+            if None in [await caller.enter(**how) for caller in joining]:
                 print(f"  {contender.name:6} {len(callers):2} calls: one got no greeting")
                 break
             used, began = _processor_seconds(processes()), time.monotonic()

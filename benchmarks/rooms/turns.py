@@ -41,7 +41,6 @@ def latencies(turns):
 
 
 async def fluent(callers, clips, count):
-    """The targets, and the clips that neither we nor A ever held."""
     said = list(itertools.islice(itertools.cycle(clips), count))
     turns, requests = await in_turn(callers, [((clip,), 0) for clip in said])
     every = {name: latencies(of_one) for name, of_one in turns.items()}
@@ -56,18 +55,11 @@ async def fluent(callers, clips, count):
             f" requests a turn: {', '.join(f'{s} {requests[name][s] / count:.2f}' for s in ('stt', 'chat', 'tts'))}"
         )
     chats = requests["ours"]["chat"] / count
-    targets = [
+    return [
         _ratio("Reply latency, p50, with A's settings and our speed levers off", every, "plain", "A", 1.03),
         _ratio("Reply latency, p50, with our defaults", every, "ours", "ABC", 0.8),
         Target("Chat requests a turn, on fluent speech", "at most 1.1", f"{chats:.2f}", chats <= 1.1),
     ]
-    held = {
-        clip.transcript
-        for name in ("A", "ours")
-        for clip, value in zip(said, every[name], strict=True)
-        if value > held_above(every[name])
-    }
-    return targets, [clip for clip in said[: len(clips)] if clip.transcript not in held]
 
 
 def _ratio(measure, every, ours, peers, most):

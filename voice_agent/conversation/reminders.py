@@ -28,6 +28,8 @@ class Reminders:
             *PHONE_CHANNELS,
         )
         self._finals: list[str] = []
+        # The reading of the prompt that was begun when the other side last began to speak.
+        self.caught_up: asyncio.Task[None] | None = None
 
     def hear(self, words: str, *, final: bool) -> None:
         """The words that a turn has gained, or seems to be gaining."""
@@ -46,9 +48,10 @@ class Reminders:
         joined = self._joined
         latest = next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)
         if latest and latest.id not in joined.recall.of_turn:
-            found = await self._recall(
-                latest.text_content or "", {one.text_content for one in chat_ctx.messages()}
-            )
+            spoken = latest.transcript_confidence is not None
+            reading = (spoken and self.caught_up) or joined.briefing.refresh()
+            known = {one.text_content for one in chat_ctx.messages()}
+            found = await self._recall(latest.text_content or "", known, reading)
             joined.recall.of_turn[latest.id] = found
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
@@ -59,12 +62,12 @@ class Reminders:
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
         return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
 
-    async def _recall(self, said: str, known: set[str | None]) -> list[Found]:
+    async def _recall(self, said: str, known: set[str | None], reading: "asyncio.Task[None]") -> list[Found]:
         joined, settings = self._joined, self._joined.settings
         deadline_ms = settings.local_recall_deadline_ms if self._patient else settings.recall_deadline_ms
         found, _ = await asyncio.gather(
             joined.recall.within(said, deadline_ms / 1000),
-            until_done(joined.briefing.refresh(), deadline_ms / 1000),
+            until_done(reading, deadline_ms / 1000),
         )
         if found is None:
             message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."

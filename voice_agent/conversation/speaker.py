@@ -96,7 +96,8 @@ class Speaker(Agent):
     async def catch_up(self) -> None:
         """Read the prompt again. A realtime model has to be sent it; any other gets it with each request."""
         briefing = self._joined.briefing
-        await asyncio.wait([briefing.refresh()])
+        reading = self._reminders.caught_up = briefing.refresh()
+        await asyncio.wait([reading])
         if self._floor.realtime and briefing.text != self.instructions:
             await self.update_instructions(briefing.text)
 
