@@ -35,6 +35,7 @@ async def execute(database: Database, settings: Settings, job: Job) -> None:
     if claimed is None:
         return
     run, session = claimed
+    logger.info("Run %s started", run.id)
     recorder = open_recorder(database, session, settings)
     do = learn if run.kind.learns else perform
     working = asyncio.create_task(

@@ -1,0 +1,116 @@
+"""Breaks each part of an installation while it has calls, and compares its clients with what it stored."""
+
+import argparse
+import asyncio
+import contextlib
+import math
+import os
+import random
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.chaos import checks, evidence, scenes, summary
+from benchmarks.chaos.installation import AT_ONCE, Installation
+from benchmarks.chaos.record import Played
+from benchmarks.chaos.traffic import Traffic
+from benchmarks.targets import Target, report
+from policy.errors import VoiceAgentError
+from voice_agent.runtime import loopback
+
+_SCENE_SECONDS = 240
+_CONVERSATION_SECONDS = 5
+
+
+def options():
+    listed = "\n".join(f"  {name:18} {scene.__doc__}" for name, scene in scenes.ALL.items())
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.chaos",
+        description=__doc__,
+        epilog=f"scenes:\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--scenes", nargs="+", choices=scenes.ALL, default=list(scenes.ALL), metavar="SCENE")
+    parser.add_argument("--conversations", type=_count(2000), default=200, help="at least, over all scenes")
+    parser.add_argument("--at-once", type=_count(AT_ONCE - 5), default=5, help="conversations at a time")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", action="store_true", help="keep the homes and logs, as after a miss")
+    return parser.parse_args()
+
+
+def _count(most):
+    def count(text):
+        if not 0 < int(text) <= most:
+            raise argparse.ArgumentTypeError(f"it must be from 1 to {most}")
+        return int(text)
+
+    return count
+
+
+async def play(site, name, given, count):
+    played, began = Played(name), time.monotonic()
+    traffic = Traffic(site, played, random.Random(f"{given.seed} {name}"), count, given.at_once)
+    searching = asyncio.create_task(evidence.keep_searching(site, played.evidence))
+    try:
+        async with asyncio.timeout(_SCENE_SECONDS + count * _CONVERSATION_SECONDS):
+            await scenes.ALL[name](site, traffic)
+    except (VoiceAgentError, TimeoutError) as error:
+        played.targets.append(
+            Target(f"The scene {name}", "is played", str(error) or "it took too long", False)
+        )
+    finally:
+        searching.cancel()
+    await evidence.gather(site, played)
+    dropped = sum(one.dropped is not None for one in played.conversations)
+    print(
+        f"{name:18} {len(played.conversations):3} conversations, {dropped} cut or turned away, "
+        f"{len(played.tasks)} tasks, {time.monotonic() - began:.0f} s",
+        flush=True,
+    )
+    for check in checks.ALL:
+        for wrong in check(played):
+            print(f"    {check.__name__.replace('_', ' ')}: {wrong}", flush=True)
+    return played
+
+
+async def run(folder, given):
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
+    names = [name for name in scenes.ALL if name in given.scenes]
+    flowing = [name for name in names if name != "crowd"]
+    count = math.ceil((given.conversations - AT_ONCE * ("crowd" in names)) / max(1, len(flowing)))
+    async with Installation(folder).running() as site:
+        return [await play(site, name, given, max(1, count)) for name in names]
+
+
+def main():
+    given, began = options(), time.monotonic()
+    # Nothing here may reach a real model, database or LiveKit, whether the environment or a .env names it.
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "OTEL_", "DATABASE_URL")):
+            if name != "VOICE_AGENT_CACHE":
+                del os.environ[name]
+    os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
+    loopback.bypass_proxies()
+    folder, status = Path(tempfile.mkdtemp(prefix="voice-agent-chaos-")), 1
+    try:
+        with contextlib.chdir(folder):
+            played = asyncio.run(run(folder, given))
+        print(f"\nSeed {given.seed}, {time.monotonic() - began:.0f} s.\n")
+        status = report(summary.targets(played, given.conversations))
+    except VoiceAgentError as error:
+        print(error, file=sys.stderr)
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        status = 130
+    finally:
+        if given.keep or status == 1:
+            print(f"The homes and logs are in {folder}.")
+        else:
+            shutil.rmtree(folder)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

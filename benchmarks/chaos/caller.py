@@ -1,0 +1,133 @@
+"""One client: an owner in a room or a caller on a line, who notes all that is said and heard."""
+
+import asyncio
+import contextlib
+import time
+from uuid import UUID
+
+from benchmarks.chaos.record import Conversation, Kind, Line
+from benchmarks.chaos.speech import Utterance
+from policy.errors import VoiceAgentError
+from policy.phrases import ENGLISH
+from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.telephone import Telephone
+from voice_agent.client.visit import Visit
+from voice_agent.conversation import invitation
+from voice_agent.runtime import addresses
+
+# As long as a trunk lets a call ring.
+_PATIENCE_SECONDS = 30
+# After a fault that may have ended the conversation.
+_DOUBT_SECONDS = 8
+
+
+class DroppedError(Exception):
+    pass
+
+
+class Caller:
+    def __init__(self, installation, played, number, kind):
+        self.record = Conversation(number, kind, time.monotonic())
+        played.conversations.append(self.record)
+        self._installation, self._faults = installation, played.faults
+        self._livekit = addresses.running_livekit(installation.settings)
+        self._visit = Visit(self._on_said, keep_audio=False)
+        self._visit.notes_own_words = False
+        self._telephone = None if kind is Kind.OWNER else Telephone(self._livekit, self._visit)
+        self._microphone = self._telephone.microphone if self._telephone else PlayedMicrophone()
+
+    @contextlib.asynccontextmanager
+    async def connected(self):
+        """Whatever cuts the script short is noted, and judged later."""
+        try:
+            yield
+        except Exception as error:
+            self.record.dropped = (
+                f"{error}" if isinstance(error, DroppedError | VoiceAgentError) else repr(error)
+            )
+        finally:
+            if session_id := self._visit.agent.get(invitation.SESSION):
+                self.record.session_id = UUID(session_id)
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(
+                    self._telephone.aclose() if self._telephone else self._visit.hang_up(), 10
+                )
+            await self._microphone.aclose()
+            self.record.ended_at = time.monotonic()
+
+    async def converse(self, turns, uses_tool):
+        async with self.connected():
+            await self.arrive()
+            for turn in range(turns):
+                await self.say(Utterance(self.record.number, turn, uses_tool and turn == turns - 1))
+            if self.record.kind is Kind.WITHDRAWS:
+                await self._telephone.press("*")
+                self.record.withdrew_at = time.monotonic()
+                await self._hear(ENGLISH.erased[:10])
+
+    async def arrive(self, patience=_PATIENCE_SECONDS):
+        site, record = self._installation, self.record
+        asked = record.kind not in (Kind.OWNER, Kind.UNASKED)
+        if self._telephone:
+            line, number = site.lines["ask" if asked else "off"], f"+1303555{record.number:04d}"
+            joining = self._telephone.call(site.switchboard, line, number, patience)
+        else:
+            invited = await invitation.invite(site.database, self._livekit, site.agent, site.settings)
+            record.consented_at = record.began_at
+            joining = self._visit.enter(invited.url, invited.token, self._microphone.track)
+        task = asyncio.create_task(joining)
+        try:
+            await self._until(task.done, "the agent", patience)
+            task.result()
+        finally:
+            task.cancel()
+        await self._until(
+            lambda: record.lines and invitation.SESSION in self._visit.agent, "a greeting", patience
+        )
+        record.session_id, record.greeted_at = UUID(self._visit.agent[invitation.SESSION]), time.monotonic()
+        if asked:
+            await self._hear(ENGLISH.consent_question[:10])
+            await self._telephone.press("2#" if record.kind is Kind.DECLINES else "1#")
+        if self._telephone:
+            await self._hear(ENGLISH.how_can_i_help[:7])
+
+    async def say(self, utterance):
+        await self._until(lambda: self._visit.agent.get(invitation.BUSY) == "false", "the agent to listen")
+        await self._microphone.play(utterance.samples())
+        self.record.lines.append(Line("user", utterance.text, self._microphone.fell_silent_at))
+        if utterance.uses_tool:
+            self.record.writes.append(utterance.marker)
+        # When a tool's outcome is unknown, code answers in the model's place.
+        await self._hear(utterance.marker, *[ENGLISH.no_answer_from_tool[:15]] * utterance.uses_tool)
+
+    def mute(self):
+        self._microphone.track.mute()
+
+    async def stay(self, until):
+        await self._until(until.is_set, "the others", None)
+
+    async def _hear(self, *any_of):
+        def heard():
+            return any(
+                line.role == "agent" and one in line.text for line in self.record.lines for one in any_of
+            )
+
+        await self._until(heard, repr(any_of[0]))
+
+    async def _until(self, condition, what, patience=_PATIENCE_SECONDS):
+        began = time.monotonic()
+
+        def given_up():
+            ends = [max(fault.at, began) for fault in self._faults if fault.may_end(self.record)]
+            return self._visit.over or any(time.monotonic() > end + _DOUBT_SECONDS for end in ends)
+
+        await self._visit.until(lambda: condition() or given_up(), patience)
+        if not condition():
+            how = self._visit.problem or ("it was over" if self._visit.over else "nothing came")
+            raise DroppedError(f"it waited {time.monotonic() - began:.0f} s for {what}, and {how}")
+
+    def _on_said(self, said):
+        now = time.monotonic()
+        if said.text == ENGLISH.storing:
+            self.record.consented_at = now
+        self.record.lines.append(Line(said.role, said.text, now))

@@ -1,0 +1,148 @@
+"""One Postgres, one LiveKit, the scripted servers, an agent with its lines, and the machines that serve it."""
+
+import asyncio
+import contextlib
+import secrets
+
+from benchmarks.chaos import programs
+from benchmarks.chaos.disk import SmallDisk
+from benchmarks.chaos.machine import Machine
+from knowledge import accounts, agents, lines
+from knowledge.database import Database
+from knowledge.migrate import migrate
+from knowledge.model_choices import ModelChoice, Stage
+from policy.channels import Channel
+from policy.errors import UnavailableError
+from tests.rig.home import UsedHome
+from tests.rig.mcp_server import TOOLS, Desk
+from tests.rig.tools import Tools
+from voice_agent.conversation.switchboard import switchboard
+from voice_agent.devstack import postgres
+from voice_agent.runtime import addresses
+
+AT_ONCE = 25
+LOST_SECONDS = 15
+_SETTINGS = {
+    "WORKER_PORT": 0,
+    "WORKER_SESSIONS": AT_ONCE,
+    "LOG_LEVEL": "DEBUG",
+    # Shorter than the defaults, so that a run need not wait for them.
+    "LOST_SECONDS": LOST_SECONDS,
+    "RECONNECT_SECONDS": 8,
+    # Callers who only hold the line are not to be hung up on.
+    "SILENCE_SECONDS": 600,
+    "DAILY_CALL_MINUTES": 100_000,
+}
+
+
+class Installation:
+    def __init__(self, folder):
+        self.folder = folder
+        self.desk = Desk(folder / "desk")
+        self.machines = []
+        # The first machine's spool is on it. Where there can be none, `no_disk` says why.
+        self.disk = self.no_disk = None
+        self._servers = UsedHome(folder / "servers").settings
+        self._cleanup = contextlib.AsyncExitStack()
+
+    @contextlib.asynccontextmanager
+    async def running(self):
+        async with self._cleanup:
+            await self._start_servers()
+            await self._furnish()
+            yield self
+
+    def scope(self):
+        return self.database.account(self.agent.account_id)
+
+    async def start_postgres(self):
+        return await postgres.database_url(self._servers)
+
+    def postgres(self):
+        return postgres.running(self._servers.home)
+
+    async def stop_postgres(self):
+        await postgres.stop(self._servers.home)
+
+    async def have_machines(self, count, *, pooled=False):
+        """Those that are there stay if they fit."""
+        url = await self._pooled_url() if pooled else self.database.url
+        if any(machine.home.variables["DATABASE_URL"] != url for machine in self.machines):
+            await self._retire(0)
+        await self._retire(count)
+        new = [self._new_machine(url) for _ in range(count - len(self.machines))]
+        await asyncio.gather(*(start() for one in new for start in (one.start_worker, one.start_runner)))
+
+    async def _retire(self, keep):
+        leaving, self.machines = self.machines[keep:], self.machines[:keep]
+        await asyncio.gather(*(one.drain(service) for one in leaving for service in (one.worker, one.runner)))
+
+    def _new_machine(self, url):
+        machine = Machine(
+            self.folder / f"machine-{secrets.token_hex(3)}", self._variables | {"DATABASE_URL": url}
+        )
+        if self.disk and not self.machines:
+            machine.home.root.mkdir()
+            machine.spool.symlink_to(self.disk.path)
+        self._cleanup.callback(machine.kill)
+        self.machines.append(machine)
+        return machine
+
+    async def _pooled_url(self):
+        pooler, url = programs.pgbouncer(self.database.url, self.folder / "servers")
+        await self._start(pooler)
+        return url
+
+    async def _start(self, program):
+        self._cleanup.callback(program.kill_family)
+        return await program.start()
+
+    async def _start_servers(self):
+        home = self._servers.home
+        try:
+            self.disk = SmallDisk(self.folder / "disk")
+            self._cleanup.callback(self.disk.close)
+        except UnavailableError as error:
+            self.no_disk = error
+        self._cleanup.push_async_callback(self.stop_postgres)
+        self._cleanup.callback((await programs.valkey(self._servers)).kill_family)
+        self.desk.offer({"write": TOOLS["write"]})
+        self.livekit = await programs.livekit(self._servers)
+        self.models = programs.scripted("models", home.log("models"))
+        # What it prints is the other side's business, and is not searched for speech.
+        self.mcp = programs.scripted("mcp_server", self.desk.folder / "mcp.log", self.desk.folder)
+        url, *_ = await asyncio.gather(
+            self.start_postgres(), *map(self._start, (self.livekit, self.models, self.mcp))
+        )
+        self.database = await self._cleanup.enter_async_context(Database(url, connections=3))
+        self._variables = {f"VOICE_AGENT_{name}": str(value) for name, value in _SETTINGS.items()} | {
+            "VOICE_AGENT_SECRET_KEY": secrets.token_hex(32),
+            "LIVEKIT_URL": f"ws://127.0.0.1:{self.livekit.port}",
+            "LIVEKIT_API_KEY": addresses.LOCAL_LIVEKIT_KEY,
+            "LIVEKIT_API_SECRET": addresses.livekit_secret(home),
+        }
+        self.settings = UsedHome(self.folder / "clients", DATABASE_URL=url, **self._variables).settings
+
+    async def _furnish(self):
+        await migrate(self.database)
+        account = await accounts.add(self.database, "chaos", "UTC")
+        choice = ModelChoice(
+            provider="compatible", model="scripted", url=f"http://127.0.0.1:{self.models.port}/v1"
+        )
+        async with self.database.account(account.id) as scope:
+            self.agent = await agents.find(scope)
+            for stage in (Stage.STT, Stage.LLM, Stage.TTS, Stage.EMBEDDINGS):
+                self.agent = await agents.choose_model(scope, self.agent, stage, choice)
+            sealed = addresses.vault(self.settings).seal(lines.Credentials().model_dump_json())
+            self.lines = {
+                mode: await lines.put(
+                    scope, self.agent.id, number, lines.Options(consent=mode, max_calls=AT_ONCE + 1), sealed
+                )
+                for mode, number in (("off", "+12025550100"), ("ask", "+12025550101"))
+            }
+        self.switchboard = await self._cleanup.enter_async_context(switchboard(self.database, self.settings))
+        tools = Tools(self.database, self.settings, self.agent)
+        await tools.add("desk", f"http://127.0.0.1:{self.mcp.port}/mcp")
+        await tools.allow(
+            "desk/write", [Channel.OWNER_VOICE, Channel.PHONE, Channel.SCHEDULED], approval=False
+        )
