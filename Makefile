@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-calls test-others test-sip lint lock example-skills-list example-skills-load
+.PHONY: setup dev test test-calls test-others test-sip chaos lint lock example-skills-list example-skills-load
 
 # The second step builds the console again if its sources have changed.
 setup: .venv/.installed
@@ -36,6 +36,10 @@ test-calls:
 test-others:
 	$(BIN)/pytest -m rooms
 	nice $(BIN)/pytest -m "not (calls or rooms or local_models)" -n 2 --dist worksteal
+
+# Options go in ARGS, as in `make chaos ARGS=--help`.
+chaos: setup
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
 
 # Needs livekit-sip and baresip on PATH.
 test-sip: setup

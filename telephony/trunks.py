@@ -12,6 +12,7 @@ from knowledge.secrets import Vault
 from policy.errors import UnavailableError
 
 LINE_PREFIX = "line:"
+ROOM_PREFIX = "call"
 _TRANSPORTS = {
     "udp": api.SIPTransport.SIP_TRANSPORT_UDP,
     "tcp": api.SIPTransport.SIP_TRANSPORT_TCP,
@@ -120,7 +121,9 @@ async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
     rule = api.SIPDispatchRuleInfo(
         name=board.name_of(line),
         trunk_ids=[trunk_id],
-        rule=api.SIPDispatchRule(dispatch_rule_individual=api.SIPDispatchRuleIndividual(room_prefix="call")),
+        rule=api.SIPDispatchRule(
+            dispatch_rule_individual=api.SIPDispatchRuleIndividual(room_prefix=ROOM_PREFIX)
+        ),
         room_config=board.room_for(line),
     )
     await board.livekit.sip.create_dispatch_rule(api.CreateSIPDispatchRuleRequest(dispatch_rule=rule))

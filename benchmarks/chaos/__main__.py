@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import contextlib
+import logging
 import math
 import os
 import random
@@ -37,6 +38,7 @@ def options():
     parser.add_argument("--conversations", type=_count(2000), default=200, help="at least, over all scenes")
     parser.add_argument("--at-once", type=_count(AT_ONCE - 5), default=5, help="conversations at a time")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--verbose", action="store_true", help="say how each conversation ended")
     parser.add_argument("--keep", action="store_true", help="keep the homes and logs, as after a miss")
     return parser.parse_args()
 
@@ -70,6 +72,8 @@ async def play(site, name, given, count):
         f"{len(played.tasks)} tasks, {time.monotonic() - began:.0f} s",
         flush=True,
     )
+    for one in played.conversations if given.verbose else ():
+        print(f"    {one.number} {one.kind}, {one.ended_at - one.began_at:.0f} s: {one.dropped or 'whole'}")
     for check in checks.ALL:
         for wrong in check(played):
             print(f"    {check.__name__.replace('_', ' ')}: {wrong}", flush=True)
@@ -88,12 +92,13 @@ async def run(folder, given):
 def main():
     given, began = options(), time.monotonic()
     # Nothing here may reach a real model, database or LiveKit, whether the environment or a .env names it.
-    for name in list(os.environ):
+    for name in set(os.environ) - {"VOICE_AGENT_CACHE"}:
         if name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "OTEL_", "DATABASE_URL")):
-            if name != "VOICE_AGENT_CACHE":
-                del os.environ[name]
+            del os.environ[name]
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
     loopback.bypass_proxies()
+    # The clients would report each of their attempts to reconnect.
+    logging.getLogger("livekit").setLevel(logging.CRITICAL)
     folder, status = Path(tempfile.mkdtemp(prefix="voice-agent-chaos-")), 1
     try:
         with contextlib.chdir(folder):

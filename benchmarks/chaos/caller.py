@@ -59,7 +59,13 @@ class Caller:
         async with self.connected():
             await self.arrive()
             for turn in range(turns):
-                await self.say(Utterance(self.record.number, turn, uses_tool and turn == turns - 1))
+                utterance = Utterance(self.record.number, turn, uses_tool and turn == turns - 1)
+                try:
+                    await self.say(utterance)
+                except DroppedError:
+                    if self._visit.over or not any(fault.swallows_speech for fault in self._faults):
+                        raise
+                    await self.say(utterance._replace(turn=turn + turns))
             if self.record.kind is Kind.WITHDRAWS:
                 await self._telephone.press("*")
                 self.record.withdrew_at = time.monotonic()

@@ -11,7 +11,6 @@ from benchmarks.chaos.installation import AT_ONCE
 from benchmarks.chaos.record import Kind
 from benchmarks.targets import Target
 
-KIND = Kind.UNASKED
 PER_CALL = 2
 # They come in bursts of this many, to a worker with one idle process.
 _BURST = 5
@@ -20,7 +19,7 @@ _PATIENCE_SECONDS = 90
 
 
 def connections(jobs, port):
-    """How many connections each of these sessions' processes has to that port."""
+    """How many connections each of these processes has to that port."""
     found = Counter()
     for session_id, process in jobs.items():
         with contextlib.suppress(psutil.Error):
@@ -41,7 +40,7 @@ async def crowd(site, traffic):
             await caller.stay(until)
 
     def ring(until):
-        holding.append(asyncio.create_task(hold(caller := traffic.caller(KIND), until)))
+        holding.append(asyncio.create_task(hold(caller := traffic.caller(Kind.UNASKED), until)))
         return caller.record
 
     async def answered(records):

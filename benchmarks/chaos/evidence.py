@@ -47,7 +47,7 @@ async def gather(installation, played):
         await asyncio.sleep(0.5)
     for session_id, end_reason, turns in await _fetch(
         installation,
-        "SELECT id, end_reason, ARRAY(SELECT ARRAY[role, text] FROM turns WHERE session_id = sessions.id) FROM sessions",
+        "SELECT id, end_reason, ARRAY(SELECT ARRAY[role, text] FROM turns WHERE session_id = s.id) FROM sessions s",
     ):
         evidence.sessions[session_id] = StoredSession(end_reason, [tuple(turn) for turn in turns])
     for marker in MARKER.findall(await everything_stored(installation.database)):

@@ -51,6 +51,8 @@ class Fault:
     # Whether a conversation that has not been greeted yet may be turned away.
     refuses: bool = False
     stops_tools: bool = False
+    # Whether a client who gets no answer does well to speak again.
+    swallows_speech: bool = False
     # How a run may end, beside succeeding.
     ends_runs_as: frozenset[str] = frozenset()
 

@@ -2,16 +2,19 @@
 
 import asyncio
 import contextlib
+import errno
+import os
 import signal
 import time
 
 from benchmarks.chaos import crowd
+from benchmarks.chaos.record import Kind
 from benchmarks.targets import Target
 from tests.rig.waiting import eventually
 
 _OUTAGE_SECONDS = 4
-# Long enough for conversations to end in it, and for their recorders to stop waiting for Postgres.
-_LONG_OUTAGE_SECONDS = 14
+# Longer than a recorder with a spool waits for Postgres at the end of its session.
+_CLOSING_SECONDS = 7
 # More than one runner does at once.
 _RUNS_TOGETHER = 6
 
@@ -81,28 +84,37 @@ async def livekit(site, traffic):
     """SIGKILL LiveKit, and start it again."""
     await site.have_machines(1)
     async with traffic.flowing():
-        with traffic.fault(cuts_all=True):
+        with traffic.fault(cuts_all=True, swallows_speech=True):
             await _restart(site.livekit, seconds=1)
             await eventually(site.machines[0].worker.is_ready)
 
 
 async def disk(site, traffic):
     """Fill the spool's disk."""
-    await _on_the_small_disk(site)
-    async with traffic.flowing():
-        with traffic.fault():
-            await _keep_full(site.disk, 2 * _OUTAGE_SECONDS)
+    async with _flowing_onto_a_full_disk(site, traffic, "A full disk"):
+        # Sessions go on, and others begin that cannot make a spool.
+        await _until_over(traffic.in_progress())
+        await asyncio.sleep(1)
 
 
 async def disk_and_postgres(site, traffic):
-    """Fill the spool's disk, and stop Postgres meanwhile."""
-    await _on_the_small_disk(site)
-    async with traffic.flowing():
-        full = asyncio.create_task(_keep_full(site.disk, _LONG_OUTAGE_SECONDS + 2))
+    """Fill the spool's disk, and stop Postgres until conversations have ended without either."""
+
+    def with_more_to_say():
+        return [
+            one
+            for one in traffic.in_progress()
+            if one.kind in (Kind.OWNER, Kind.CONSENTS) and all(line.role == "agent" for line in one.lines)
+        ]
+
+    async with _flowing_onto_a_full_disk(site, traffic, "A full disk, without Postgres"):
+        # A spool keeps the block that it has until its next entry has landed.
+        await asyncio.sleep(1)
+        await eventually(with_more_to_say)
         async with _without_postgres(site, traffic):
             await site.stop_postgres()
-            await asyncio.sleep(_LONG_OUTAGE_SECONDS)
-        await full
+            await _until_over(traffic.in_progress())
+            await asyncio.sleep(_CLOSING_SECONDS)
 
 
 async def drain(site, traffic):
@@ -115,7 +127,7 @@ async def drain(site, traffic):
             draining = asyncio.create_task(machine.drain(machine.worker))
             # Someone is sure to ring while no worker takes calls.
             await asyncio.sleep(0.5)
-            late = traffic.caller(crowd.KIND)
+            late = traffic.caller(Kind.UNASKED)
             ended_well, *_ = await asyncio.gather(draining, late.converse(1, False), machine.start_worker())
     waited = late.record.greeted_at - late.record.began_at
     figure = f"{held} in progress; a call that came meanwhile was greeted after {waited:.1f} s"
@@ -199,21 +211,35 @@ async def _without_postgres(site, traffic):
             await site.start_postgres()
 
 
-async def _on_the_small_disk(site):
+@contextlib.asynccontextmanager
+async def _flowing_onto_a_full_disk(site, traffic, measure):
+    async def keep_full():
+        """What a session frees is taken at once, as a growing log would take it."""
+        while True:
+            site.disk.fill()
+            await asyncio.sleep(0.02)
+
+    def refused():
+        return site.machines[0].worker.log.read_text(errors="replace").count(os.strerror(errno.ENOSPC))
+
     if site.no_disk:
         raise site.no_disk
     await site.have_machines(1)
+    before = refused()
+    async with traffic.flowing():
+        filling = asyncio.create_task(keep_full())
+        try:
+            with traffic.fault():
+                yield
+        finally:
+            filling.cancel()
+            site.disk.empty()
+    count = refused() - before
+    traffic.played.targets.append(Target(measure, "is really met", f"{count} sessions got ENOSPC", count > 0))
 
 
-async def _keep_full(disk, seconds):
-    """What a session frees is taken at once, as a growing log would take it."""
-    end = time.monotonic() + seconds
-    try:
-        while time.monotonic() < end:
-            disk.fill()
-            await asyncio.sleep(0.02)
-    finally:
-        disk.empty()
+async def _until_over(conversations):
+    await eventually(lambda: all(one.ended_at < time.monotonic() for one in conversations))
 
 
 async def _all_ended(site, session_ids):

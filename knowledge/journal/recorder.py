@@ -11,7 +11,7 @@ from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withd
 from knowledge.journal.entries import ENTRY, End, Entry, Failure, ToolEvent, Turn, Usage
 from knowledge.journal.event import Event
 from knowledge.journal.run_entries import Written
-from knowledge.journal.spool import Spool
+from knowledge.journal.spool import LiveSpool
 from knowledge.journal.writing import land
 from knowledge.sessions import EndReason, Session
 from policy import consent
@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.5
 _BATCH = 200
+# While neither Postgres nor the disk takes them, entries last as long as their process. A job may take 300 s to end.
+_LAST_COPY_SECONDS = 240
 _SPOOL_FULL = (
     "Postgres was away and the spool was full (VOICE_AGENT_SPOOL_BYTES): entries from here are missing."
 )
@@ -41,7 +43,7 @@ class Recorder:
     ) -> None:
         self.session = session
         self._database = database
-        self._spool = Spool.create(spool_folder, session.account_id, session.id)
+        self._spool = LiveSpool(spool_folder, session.account_id, session.id)
         self._spool_bytes = spool_bytes
         self._heartbeat_seconds = heartbeat_seconds
         self._daily_tokens = daily_tokens
@@ -102,14 +104,21 @@ class Recorder:
         self._ended = True
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._landed.wait(), wait_seconds)
+        await self._outlast_a_full_disk()
         # Cancelling alone is not enough: `wait_for`, here and in asyncpg, can swallow it on Python 3.11.
         self._writing = False
         self._wake.set()
         self._writer.cancel()
         await asyncio.wait([self._writer])
-        if not self._pending:
-            self._spool.remove()
-        self._spool.release()
+        self._spool.close(remove=not self._pending)
+
+    async def _outlast_a_full_disk(self) -> None:
+        try:
+            async with asyncio.timeout(_LAST_COPY_SECONDS):
+                while self._pending and not self._spool.catch_up():
+                    await asyncio.sleep(_RETRY_SECONDS)
+        except TimeoutError:
+            logger.error("Neither Postgres nor the disk took the last entries of session %s", self.session.id)
 
     def _may_keep_whole(self, entry: Entry) -> bool:
         if self.session.channel is Channel.REFLECTION:
@@ -125,10 +134,7 @@ class Recorder:
         self._spooled += len(line) + 1
         self._landed.clear()
         self._wake.set()
-        try:
-            self._spool.append([line])
-        except OSError:
-            logger.warning("The spool of session %s cannot be written", self.session.id, exc_info=True)
+        self._spool.add(line)
 
     async def _write(self) -> None:
         clock = asyncio.get_running_loop().time
@@ -149,8 +155,8 @@ class Recorder:
                 if not away:
                     logger.warning("Session %s is writing to its spool", self.session.id, exc_info=True)
                 away = True
-                with contextlib.suppress(OSError):
-                    await asyncio.to_thread(self._spool.sync)
+                self._spool.catch_up()
+                await asyncio.to_thread(self._spool.sync)
                 await asyncio.sleep(_RETRY_SECONDS)
 
     async def _write_batch(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from pathlib import Path
 from typing import NoReturn
 from uuid import UUID
@@ -48,10 +49,19 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
 
 
 async def keep_recovering(database: Database, spool_folder: Path, lost_seconds: float) -> NoReturn:
+    reached_at = time.monotonic()
+    # After an outage: the last time before it at which Postgres was reached, and the last at which it was not.
+    outage: tuple[float, float] | None = None
     while True:
+        now = time.monotonic()
+        if outage and now - outage[1] > lost_seconds:
+            outage = None
         try:
-            await recover(database, spool_folder, lost_seconds)
+            # Live sessions could send no heartbeat either, and a call that is taken for lost is hung up on.
+            await recover(database, spool_folder, lost_seconds + (now - outage[0] if outage else 0))
+            reached_at = now
         except DatabaseAwayError:
+            outage = (outage[0] if outage else reached_at, time.monotonic())
             logger.debug("Recovery waits for Postgres")
         except Exception:
             logger.exception("Recovery failed")

@@ -3,8 +3,12 @@
 Its process holds a lock on it for as long as it lives. A spool that can be locked is therefore an orphan.
 """
 
+import contextlib
+import errno
 import fcntl
+import logging
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
@@ -13,6 +17,8 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from knowledge.journal.entries import ENTRY, Entry
+
+logger = logging.getLogger(__name__)
 
 
 class Spool:
@@ -27,8 +33,13 @@ class Spool:
         # It gets its name once it is locked, or it could be taken for an orphan.
         draft = path.with_suffix(".new")
         descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        draft.rename(path)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            draft.rename(path)
+        except OSError:
+            os.close(descriptor)
+            draft.unlink(missing_ok=True)
+            raise
         return cls(path, descriptor)
 
     @classmethod
@@ -51,8 +62,12 @@ class Spool:
                 os.close(descriptor)
 
     def append(self, lines: Sequence[bytes]) -> None:
-        # A line starts with its separator, so one that a full disk cut short does not take the next with it.
-        os.write(self._descriptor, b"".join(b"\n" + line for line in lines))
+        """All of them, or none and an OSError."""
+        # A line starts with its separator, so one that a crash cut short does not take the next with it.
+        data = b"".join(b"\n" + line for line in lines)
+        if (written := os.write(self._descriptor, data)) < len(data):
+            os.ftruncate(self._descriptor, os.fstat(self._descriptor).st_size - written)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def sync(self) -> None:
         os.fsync(self._descriptor)
@@ -75,3 +90,56 @@ class Spool:
 
     def release(self) -> None:
         os.close(self._descriptor)
+
+
+class LiveSpool:
+    """A running session's spool. What a full or failing disk does not take waits in memory until it does."""
+
+    def __init__(self, folder: Path, account_id: UUID, session_id: UUID) -> None:
+        self._folder, self._account_id, self._session_id = folder, account_id, session_id
+        self._file: Spool | None = None
+        self._unwritten: deque[bytes] = deque()
+        self._warned = False
+        self.catch_up()
+
+    def add(self, line: bytes) -> None:
+        self._unwritten.append(line)
+        self.catch_up()
+
+    def catch_up(self) -> bool:
+        """Whether all is on disk now."""
+        try:
+            self._file = self._file or Spool.create(self._folder, self._account_id, self._session_id)
+            while self._unwritten:
+                self._file.append([self._unwritten[0]])
+                self._unwritten.popleft()
+        except OSError as error:
+            if not self._warned:
+                logger.warning(
+                    "The spool of session %s cannot be written (%s)", self._session_id, error.strerror
+                )
+            self._warned = True
+            return False
+        return True
+
+    def sync(self) -> None:
+        with contextlib.suppress(OSError):
+            if file := self._file:
+                file.sync()
+
+    def clear(self) -> None:
+        self._unwritten.clear()
+        try:
+            if self._file:
+                self._file.clear()
+        except OSError:
+            # A disk that copies on write needs room even for that, and withdrawn speech has to go.
+            self.close(remove=True)
+
+    def close(self, *, remove: bool) -> None:
+        file, self._file = self._file, None
+        if file:
+            if remove:
+                with contextlib.suppress(OSError):
+                    file.remove()
+            file.release()

@@ -23,3 +23,7 @@ SELECT * FROM lines WHERE account_id = current_account() AND number = $1 FOR NO 
 
 -- name: lock_trunks
 SELECT pg_advisory_xact_lock(hashtext('voice-agent trunks'))
+
+-- name: any
+-- For the operator.
+SELECT EXISTS (SELECT FROM lines)

@@ -60,5 +60,15 @@ DELETE FROM sessions WHERE status = 'pending' AND started_at IS NULL AND ticket_
 -- For the operator.
 SELECT room FROM sessions WHERE status = 'pending' AND ticket_expires_at > now() - interval '1 hour'
 
+-- name: rooms_without
+-- For the operator, as are the next two.
+SELECT room FROM unnest($1::text[]) AS asked (room) WHERE NOT EXISTS (SELECT FROM sessions WHERE room = asked.room)
+
+-- name: is_live_in
+SELECT EXISTS (SELECT FROM sessions WHERE room = $1 AND status = 'active')
+
+-- name: lock_waiting
+SELECT pg_try_advisory_xact_lock(hashtextextended('voice-agent waiting rooms', 0))
+
 -- name: set_channel
 UPDATE sessions SET channel = $2 WHERE account_id = current_account() AND id = $1 AND channel <> $2

@@ -1,11 +1,16 @@
 import asyncio
 import contextlib
+import errno
+import math
+import os
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from knowledge import notices, sessions, usage
 from knowledge.database import Database
-from knowledge.journal import reading
+from knowledge.journal import reading, recovery
 from knowledge.journal.entries import ENTRY, ToolEvent, ToolStatus, Turn, Usage
 from knowledge.journal.recorder import Recorder
 from knowledge.journal.recovery import recover
@@ -179,3 +184,75 @@ async def test_closing_ends_a_writer_whose_cancellation_is_swallowed(database, r
     closing = asyncio.create_task(recorder.close(EndReason.HUNG_UP, wait_seconds=0))
 
     assert await eventually(closing.done, 10)
+
+
+@pytest.fixture
+def disk(monkeypatch):
+    """Writes to a spool take `room` bytes in all. `make chaos` fills a real disk."""
+    disk = SimpleNamespace(room=math.inf)
+
+    def write(descriptor, data):
+        if not disk.room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        written = os.write(descriptor, data[: min(len(data), disk.room)])
+        disk.room -= written
+        return written
+
+    monkeypatch.setattr("knowledge.journal.spool.os", SimpleNamespace(**vars(os) | {"write": write}))
+    return disk
+
+
+async def test_a_session_whose_spool_cannot_be_made_is_stored_all_the_same(
+    database, session, stored, tmp_path
+):
+    recorder = Recorder(
+        database, session, tmp_path / "gone", spool_bytes=2**20, heartbeat_seconds=60, daily_tokens=1000
+    )
+    recorder.record(*turns("Hello."))
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    assert (texts(await stored()), (await stored()).end_reason) == (["Hello."], "hung_up")
+
+
+@pytest.mark.parametrize("back_first", ["the disk", "Postgres"])
+async def test_a_session_that_ends_without_postgres_on_a_full_disk_waits_for_either(
+    database, proxy, recorder_on, stored, tmp_path, disk, back_first
+):
+    async with Database(proxy.url) as away:
+        with proxy.down():
+            recorder = recorder_on(away)
+            recorder.record(*turns("One."))
+            disk.room = 30
+            for turn in turns("Two.", "Three."):
+                recorder.record(turn)
+            closing = asyncio.create_task(recorder.close(EndReason.HUNG_UP, wait_seconds=0))
+            await asyncio.wait([closing], timeout=0.3)
+            if back_first == "the disk":
+                disk.room = math.inf
+                await closing
+        await closing
+    await recover(database, tmp_path, lost_seconds=60)
+
+    conversation = await stored()
+    assert (texts(conversation), conversation.end_reason) == (["One.", "Two.", "Three."], "hung_up")
+    assert (conversation.errors, list(tmp_path.iterdir())) == ([], [])
+
+
+async def test_the_time_for_which_postgres_could_not_be_reached_is_no_sessions_silence(
+    database, session, proxy, stored, tmp_path, monkeypatch
+):
+    async def is_lost():
+        return (await stored()).end_reason == "lost"
+
+    monkeypatch.setattr(recovery, "_EVERY_SECONDS", 0.05)
+    async with Database(proxy.url) as away:
+        with proxy.down():
+            recovering = asyncio.create_task(recovery.keep_recovering(away, tmp_path, lost_seconds=2))
+            async with database.account(session.account_id) as scope:
+                await scope.run("sessions.heartbeat", session.id)
+            await asyncio.sleep(2.1)
+            back = time.monotonic()
+        await eventually(is_lost)
+        recovering.cancel()
+
+    assert time.monotonic() - back > 1

@@ -4,6 +4,8 @@ import pytest
 
 from knowledge import delegation, history, notices, runs
 from knowledge.accounts import current
+from knowledge.database import Database
+from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.delegation import Caps
 from policy.errors import NotFoundError, RefusedError
@@ -13,7 +15,8 @@ from tests.rig.models import Calls, Pauses, ScriptedModels
 from tests.rig.recall import remember
 from tests.rig.tools import called
 from tests.rig.waiting import eventually
-from voice_agent.runs import runner
+from voice_agent.conversation.join import open_recorder
+from voice_agent.runs import runner, tasks
 
 SCHEDULED, SUBAGENT = [Channel.SCHEDULED], [Channel.SUBAGENT]
 
@@ -222,6 +225,19 @@ async def test_a_runner_whose_connections_were_cut_takes_new_runs_beside_those_i
         assert (await work.over(await work.start())).output == "Two."
         slow.goes_on.set()
         assert ((await work.over(first)).output, len(models.chats)) == ("One.", 2)
+
+
+async def test_a_run_that_loses_postgres_before_it_has_begun_waits_for_it(work, models, proxy):
+    run = await work.start()
+    async with work.scope() as scope:
+        run, session = await runs.claim(scope, run.id)
+    async with Database(proxy.url) as away:
+        recorder = open_recorder(away, session, work.settings)
+        with proxy.down():
+            performing = asyncio.create_task(tasks.perform(away, work.settings, run, recorder))
+            await asyncio.wait([performing], timeout=0.5)
+        assert await performing == "All right."
+        await recorder.close(EndReason.DONE)
 
 
 async def test_a_runner_that_is_told_to_stop_still_runs_the_children_of_its_runs(work, models):

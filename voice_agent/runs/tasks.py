@@ -24,23 +24,34 @@ from voice_agent.tools.call import Call
 from voice_agent.tools.holding import Reply
 
 _LOOK_SECONDS = 0.2
+_RETRY_SECONDS = 1
 
 
 async def perform(database: Database, settings: Settings, run: Run, recorder: Recorder) -> str:
     """Returns its output."""
     settings = settings.model_copy(update={"approval_seconds": settings.run_approval_seconds})
-    earlier = []
-    if run.chat_id:
-        async with database.account(run.account_id) as scope:
-            earlier = await chats.so_far(scope, run.chat_id, settings.chat_characters)
     # Plugins of livekit-agents take their HTTP session from there.
     async with http_context.open():
-        phone = OwnersPhone(database, settings, recorder.session)
-        joined = await join(database, recorder, settings, await phone.tools(), inherited=run.inherited)
+        joined, earlier = await _join(database, settings, run, recorder)
         try:
             return await _Task(database, run, joined, earlier).do()
         finally:
             await joined.aclose()
+
+
+async def _join(
+    database: Database, settings: Settings, run: Run, recorder: Recorder
+) -> tuple[Joined, list[tuple[str, str]]]:
+    """With its chat so far. Nothing has been done yet, so it waits for Postgres for as long as the run may take."""
+    while True:
+        with contextlib.suppress(DatabaseAwayError):
+            earlier = []
+            if run.chat_id:
+                async with database.account(run.account_id) as scope:
+                    earlier = await chats.so_far(scope, run.chat_id, settings.chat_characters)
+            tools = await OwnersPhone(database, settings, recorder.session).tools()
+            return await join(database, recorder, settings, tools, inherited=run.inherited), earlier
+        await asyncio.sleep(_RETRY_SECONDS)
 
 
 class _Task:

@@ -24,6 +24,8 @@ from voice_agent.worker import job
 logger = logging.getLogger(__name__)
 
 HEALTH_PORT = 8081
+# LiveKit offers no job once every worker reports 0.7 or more, which would leave three slots in ten unused.
+_LOAD_WHEN_FULL = 0.6
 # These would send speech to LiveKit's cloud or to a log, or take jobs that are not ours.
 _UNWANTED_VARIABLES = (
     "LIVEKIT_AGENT_NAME_OVERRIDE",
@@ -56,7 +58,7 @@ class Worker:
             host=loopback.HOST,
             port=0,
             # By sessions, not by CPU: a local model keeps every core busy while one owner talks.
-            load_fnc=lambda server: len(server.active_jobs) / (settings.worker_sessions + 1),
+            load_fnc=lambda server: _LOAD_WHEN_FULL * len(server.active_jobs) / settings.worker_sessions,
             # With a threshold, an idle worker that is taking one job counts as full, and a second call is lost.
             load_threshold=math.inf,
             num_idle_processes=1,

@@ -63,6 +63,10 @@ async def take(ctx: JobContext, database: Database, settings: Settings, stop: as
         await apology.play(ctx.room)
     except (TimeoutError, RuntimeError, asyncpg.UniqueViolationError):
         logger.warning("A call's room has no caller, or has had its session")
+        # A dispatch can be sent twice, and the call then belongs to the job that came first.
+        async with database.operator() as scope:
+            if await scope.value("sessions.is_live_in", ctx.job.room.name):
+                return
     else:
         if session:
             await conduct(ctx, database, settings, stop, session)
