@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 ATTEMPTS = 8
 _POLL = timedelta(seconds=2)
+_POLL_THROUGH_A_POOLER = timedelta(seconds=0.5)
 _winding_up: set[asyncio.Task[None]] = set()
 
 
@@ -96,7 +97,9 @@ async def work(
     with reaching_postgres():
         connection = await asyncpg.connect(url, statement_cache_size=0, timeout=CONNECT_SECONDS)
         try:
-            queries = _queries(connection)
+            # A pooler makes up the process id that it gives its client.
+            pooled = await connection.fetchval("SELECT pg_backend_pid()") != connection.get_server_pid()
+            queries = _queries(connection, listens=not pooled)
             if not at_once and (await queries.plan_upgrade()).statements:
                 await queries.upgrade()
             queue = pgqueuer.QueueManager(queries)
@@ -108,7 +111,9 @@ async def work(
             stopping.add_done_callback(lambda _: queue.shutdown.set())
             running = asyncio.create_task(
                 queue.run(
-                    dequeue_timeout=_POLL, batch_size=1 if at_once else 10, max_concurrent_tasks=at_once
+                    dequeue_timeout=_POLL_THROUGH_A_POOLER if pooled else _POLL,
+                    batch_size=1 if at_once else 10,
+                    max_concurrent_tasks=at_once,
                 )
             )
             _winding_up.add(running)
@@ -150,7 +155,15 @@ def _retried(handler: Handler) -> "Callable[[pgqueuer.Job], Awaitable[None]]":
     return run
 
 
-def _queries(connection: object) -> "pgqueuer.Queries":
+def _queries(connection: object, *, listens: bool = True) -> "pgqueuer.Queries":
     import pgqueuer
 
-    return pgqueuer.Queries(pgqueuer.AsyncpgDriver(cast(Any, connection)))
+    driver: Any = pgqueuer.AsyncpgDriver(cast(Any, connection))
+    if not listens:
+        # LISTEN would stay on a connection that the pooler lends to others.
+        driver.add_listener = driver.remove_listener = _do_not_listen
+    return pgqueuer.Queries(driver)
+
+
+async def _do_not_listen(*_: object) -> None:
+    """The queue is polled."""

@@ -33,6 +33,8 @@ class Caller:
         self._livekit = addresses.running_livekit(installation.settings)
         self._visit = Visit(self._on_said, keep_audio=False)
         self._visit.notes_own_words = False
+        self._listened_to = asyncio.Event()
+        self._visit.room.on("local_track_subscribed", lambda _: self._listened_to.set())
         self._telephone = None if kind is Kind.OWNER else Telephone(self._livekit, self._visit)
         self._microphone = self._telephone.microphone if self._telephone else PlayedMicrophone()
 
@@ -98,6 +100,7 @@ class Caller:
             await self._hear(ENGLISH.how_can_i_help[:7])
 
     async def say(self, utterance):
+        await self._until(self._listened_to.is_set, "the agent to take its audio")
         await self._until(lambda: self._visit.agent.get(invitation.BUSY) == "false", "the agent to listen")
         await self._microphone.play(utterance.samples())
         self.record.lines.append(Line("user", utterance.text, self._microphone.fell_silent_at))

@@ -89,8 +89,8 @@ class Installation:
         return machine
 
     async def _pooled_url(self):
-        pooler, url = programs.pgbouncer(self.database.url, self.folder / "servers")
-        await self._start(pooler)
+        self.pooler, url = programs.pgbouncer(self.database.url, self.folder / "servers")
+        await self._start(self.pooler)
         return url
 
     async def _start(self, program):

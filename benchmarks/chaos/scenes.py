@@ -178,6 +178,9 @@ async def pgbouncer(site, traffic):
     """Two workers and two runners, through PgBouncer in transaction mode."""
     await site.have_machines(2, pooled=True)
     await _share_work(site, traffic, "Two machines through PgBouncer")
+    # As when a connection that nobody has gets a notification.
+    count = site.pooler.log.read_text(errors="replace").count(" WARNING ")
+    traffic.played.targets.append(Target("PgBouncer's warnings", "none", str(count), not count))
 
 
 ALL = {
