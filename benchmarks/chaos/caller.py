@@ -19,6 +19,7 @@ from voice_agent.runtime import addresses
 _PATIENCE_SECONDS = 30
 # After a fault that may have ended the conversation.
 _DOUBT_SECONDS = 8
+_FRAME_SECONDS = 0.1
 
 
 class DroppedError(Exception):
@@ -37,6 +38,7 @@ class Caller:
         self._visit.room.on("local_track_subscribed", lambda _: self._listened_to.set())
         self._telephone = None if kind is Kind.OWNER else Telephone(self._livekit, self._visit)
         self._microphone = self._telephone.microphone if self._telephone else PlayedMicrophone()
+        self._microphone.frame_seconds = _FRAME_SECONDS
 
     @contextlib.asynccontextmanager
     async def connected(self):
@@ -103,7 +105,9 @@ class Caller:
         await self._until(self._listened_to.is_set, "the agent to take its audio")
         await self._until(lambda: self._visit.agent.get(invitation.BUSY) == "false", "the agent to listen")
         await self._microphone.play(utterance.samples())
-        self.record.lines.append(Line("user", utterance.text, self._microphone.fell_silent_at))
+        self.record.lines.append(
+            Line("user", utterance.text, self._microphone.fell_silent_at + _FRAME_SECONDS)
+        )
         if utterance.uses_tool:
             self.record.writes.append(utterance.marker)
         # When a tool's outcome is unknown, code answers in the model's place.

@@ -48,7 +48,7 @@ class Fault:
     # The sessions that it may end; `cuts_all` for any that meets it.
     victims: frozenset[UUID] = frozenset()
     cuts_all: bool = False
-    # Whether a conversation that has not been greeted yet may be turned away.
+    # Whether a conversation may be turned away before its greeting.
     refuses: bool = False
     stops_tools: bool = False
     # Whether a client who gets no answer does well to speak again.
@@ -60,7 +60,7 @@ class Fault:
         return conversation.began_at < self.over_at and conversation.ended_at > self.at
 
     def may_end(self, conversation):
-        early = self.refuses and conversation.greeted_at > self.at
+        early = self.refuses and conversation.greeted_at == math.inf
         return self.meets(conversation) and (
             self.cuts_all or early or conversation.session_id in self.victims
         )

@@ -26,6 +26,8 @@ class PlayedMicrophone:
         self._unsent: Samples = np.zeros(0, np.int16)
         # When the last samples that were played left the buffer, by time.monotonic.
         self.fell_silent_at = 0.0
+        # Longer frames cost less, and blur `fell_silent_at` by their length.
+        self.frame_seconds = 0.02
         self._sending = asyncio.create_task(self._send())
 
     async def play(self, samples: Samples) -> None:
@@ -47,8 +49,8 @@ class PlayedMicrophone:
         await self._source.aclose()
 
     async def _send(self) -> NoReturn:
-        size = self._rate // 50
         while True:
+            size = round(self._rate * self.frame_seconds)
             part, self._unsent = self._unsent[:size], self._unsent[size:]
             frame = np.pad(part, (0, size - len(part)))
             await self._source.capture_frame(rtc.AudioFrame(frame.tobytes(), self._rate, 1, size))
