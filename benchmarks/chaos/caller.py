@@ -5,12 +5,14 @@ import contextlib
 import time
 from uuid import UUID
 
+from livekit import api, rtc
+
 from benchmarks.chaos.record import Conversation, Kind, Line
 from benchmarks.chaos.speech import Utterance
 from policy.errors import VoiceAgentError
 from policy.phrases import ENGLISH
 from voice_agent.client.microphones import PlayedMicrophone
-from voice_agent.client.telephone import Telephone
+from voice_agent.client.telephone import Telephone, leg_token
 from voice_agent.client.visit import Visit
 from voice_agent.conversation import invitation
 from voice_agent.runtime import addresses
@@ -75,8 +77,8 @@ class Caller:
                 self.record.withdrew_at = time.monotonic()
                 await self._hear(ENGLISH.erased[:10])
 
-    async def arrive(self, patience=_PATIENCE_SECONDS):
-        site, record = self._installation, self.record
+    async def arrive(self):
+        site, record, patience = self._installation, self.record, _PATIENCE_SECONDS
         asked = record.kind not in (Kind.OWNER, Kind.UNASKED)
         if self._telephone:
             line, number = site.lines["ask" if asked else "off"], f"+1303555{record.number:04d}"
@@ -113,8 +115,19 @@ class Caller:
         # When a tool's outcome is unknown, code answers in the model's place.
         await self._hear(utterance.marker, *[ENGLISH.no_answer_from_tool[:15]] * utterance.uses_tool)
 
-    def mute(self):
-        self._microphone.track.mute()
+    async def arrive_without_audio(self, patience):
+        """A small machine carries many more such calls, and each has its process and its connections."""
+        await self._microphone.aclose()
+        site, record, server = self._installation, self.record, self._livekit
+        line = site.lines["off"]
+        token = leg_token(server, "sip_caller", f"+1303555{record.number:04d}", line.number, "active")
+        token.with_grants(
+            api.VideoGrants(room_join=True, room=f"call_{record.number}", can_update_own_metadata=True)
+        )
+        token.with_room_config(site.switchboard.room_for(line))
+        await self._visit.room.connect(server.url, token.to_jwt(), rtc.RoomOptions(auto_subscribe=False))
+        await self._until(lambda: invitation.SESSION in self._visit.agent, "the agent", patience)
+        record.session_id, record.greeted_at = UUID(self._visit.agent[invitation.SESSION]), time.monotonic()
 
     async def stay(self, until):
         await self._until(until.is_set, "the others", None)

@@ -35,8 +35,7 @@ async def crowd(site, traffic):
 
     async def hold(caller, until):
         async with caller.connected():
-            await caller.arrive(_PATIENCE_SECONDS)
-            caller.mute()
+            await caller.arrive_without_audio(_PATIENCE_SECONDS)
             await caller.stay(until)
 
     def ring(until):
