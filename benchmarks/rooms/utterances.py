@@ -64,6 +64,16 @@ HESITANT = (
     ("How far is the", "train station?"),
     ("Tell me about", "my plans today."),
     ("Put the dentist in my", "calendar."),
+    ("Could you look up", "their number?"),
+    ("I think it was", "on Tuesday."),
+    ("What's the best way to", "clean an oven?"),
+    ("Let's invite", "the neighbours."),
+    ("How much did I spend on", "groceries?"),
+    ("Is there a train", "after ten?"),
+    ("I'm looking for a", "birthday present."),
+    ("Don't let me forget", "the passports."),
+    ("It's either Monday or", "Wednesday."),
+    ("Write down that I owe", "twenty dollars."),
 )
 
 

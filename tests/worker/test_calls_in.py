@@ -308,6 +308,8 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
             await phone.say("Yes.")
             phone.models.replies.extend([Calls("end_conversation"), "Goodbye then."])
             await phone.speak("Bye.")
+            # Until the goodbye is asked for, more speech would only make the turn longer.
+            await eventually(lambda: not phone.models.replies)
             talking_over = asyncio.create_task(phone.telephone.microphone.play(np.tile(SPEECH, 60)))
             stored = await phone.dropped()
             talking_over.cancel()
