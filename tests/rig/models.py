@@ -16,6 +16,7 @@ from aiohttp import web
 from knowledge.model_choices import ModelChoice
 
 _RATE = 24000
+_WAV_HEADER = 44
 
 
 @dataclass
@@ -99,8 +100,7 @@ class ScriptedModels:
         return web.json_response({"object": "list", "data": []})
 
     async def _transcribe(self, request):
-        with wave.open((await request.post())["file"].file, "rb") as upload:
-            samples = upload.readframes(upload.getnframes())
+        samples = (await request.post())["file"].file.read()[_WAV_HEADER:]
         # A stretch is sent at its first pause, and again if it goes on. That is one thing said.
         if not (self._heard and len(samples) > len(self._heard[0]) and samples.startswith(self._heard[0])):
             self._heard = samples, self.transcripts.popleft() if self.transcripts else ""
