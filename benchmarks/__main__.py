@@ -12,8 +12,11 @@ from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.contenders import Bare, Ours, Piped
 from benchmarks.storage import corpus, mem0_peer, pages, search, start
 from benchmarks.targets import report
+from knowledge.model_choices import Stage
 from voice_agent.devstack import postgres, stack
+from voice_agent.devstack.provisions import install_models
 from voice_agent.devstack.services import Service
+from voice_agent.models.local import catalog
 from voice_agent.runtime import loopback, processes
 
 _PARTS = ("latency", "pauses", "greeting", "storage", "local", "memory", "load")
@@ -28,6 +31,7 @@ _AS_A = {
 async def measured(given):
     settings, parts, targets = corpus.bench_settings(), given.parts or _PARTS, []
     loopback.bypass_proxies()
+    await install_models(settings, [(Stage(stage), model) for stage, model in catalog.DEFAULTS.items()])
     fluent, hesitant = utterances.load(settings)
     async with contextlib.AsyncExitStack() as exits:
         await exits.enter_async_context(stack.postgres_left_as_found(settings))
