@@ -1,21 +1,22 @@
 """The reply latency of the real local models, by stage. It has no target."""
 
 import asyncio
+import time
 
 from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.figures import percentile
 from benchmarks.storage import corpus
 from knowledge.journal import reading
-from knowledge.model_choices import Stage
-from voice_agent.devstack.provisions import install_models
-from voice_agent.models.local import catalog
+from voice_agent.conversation.reading_ahead import read_ahead
 
 _STAGES = {"stt": "to the transcript", "llm": "chat's first word", "tts": "speech's first sound"}
 
 
 async def measure(arena, ours, clips):
-    await install_models(arena.settings, [(Stage(stage), model) for stage, model in catalog.DEFAULTS.items()])
     agent = await corpus.agent_of(arena.database, "local models")
+    began = time.monotonic()
+    await read_ahead(arena.database, arena.settings, agent)
+    ahead = time.monotonic() - began
     caller, heard = Caller(ours, patience=120), []
     await caller.enter(agent=agent)
     for clip in clips:
@@ -28,7 +29,8 @@ async def measure(arena, ours, clips):
         turns = (await reading.conversation(scope, ours.session_id)).turns[3:]
         await scope.connection.execute("DELETE FROM sessions WHERE status = 'ended'")
     print(
-        f"\nLocal models, in ms: the first reply, with loading them, {heard[0]:,.0f}; then over {len(heard) - 1} turns"
+        f"\nLocal models, in ms: reading ahead as `dev` does, {1000 * ahead:,.0f};"
+        f" the first reply, with loading the recogniser, {heard[0]:,.0f}; then over {len(heard) - 1} turns"
     )
     stages = {"at the client": heard[1:]} | {
         name: [turn.latency_ms[stage] for turn in turns if stage in turn.latency_ms]

@@ -27,6 +27,7 @@ async def dev(
     import contextlib
     import shutil
 
+    from voice_agent.conversation.reading_ahead import read_ahead
     from voice_agent.devstack import provisions, services, stack
     from voice_agent.devstack.progress import say
     from voice_agent.devstack.status import status_of
@@ -47,7 +48,11 @@ async def dev(
                 call.show(
                     now.model_dump() | {"sign_in_url": link}, f"{_described(now)}\n\n{_where_to_talk(link)}"
                 )
-                await running.supervise()
+                reading = asyncio.create_task(read_ahead(database, settings, agent))
+                try:
+                    await running.supervise()
+                finally:
+                    reading.cancel()
     say("Stopped.")
 
 

@@ -21,42 +21,28 @@ from policy.channels import Channel
 from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
 from policy.phrases import LANGUAGES, Phrasebook
-from policy.resolution import Inputs, Policy, inherit, resolve
+from policy.resolution import Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
-from voice_agent.conversation import prompt
+from voice_agent.conversation import offering, prompt
 from voice_agent.conversation.briefing import Briefing
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.traced import TracedRecorder
 from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import (
-    Selection,
-    chats_locally,
-    for_text,
-    for_the_phone,
-    select,
-    uses_trial_model,
-)
+from voice_agent.models.selection import Selection, for_text, for_the_phone, select
 from voice_agent.runtime import tracing
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
-from voice_agent.tools import commands, handed, stand_ins
-from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools import commands, stand_ins
 from voice_agent.tools.builtin.delegation import DELEGATE
-from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
+from voice_agent.tools.builtin.memories import RECALL, SEARCH
 from voice_agent.tools.catalog import inputs_of
 from voice_agent.tools.gate import Gate
 from voice_agent.tools.holding import Holding
 from voice_agent.tools.standing import Standing
 from voice_agent.tools.tool import Caller, Tool
 from voice_agent.tools.toolbox import Toolbox
-
-# As many as the local model's tool router has room for, beside the built-in ones.
-_LOCAL_TOOLS = 12
-_NO_USE = "this session has no use for it"
-_TRIAL_TOOLS = frozenset({"get_time", "end_conversation", SEARCH, RECALL, REMEMBER, CORRECT, FORGET})
-_TOO_MANY = "the local trial model can choose among few tools: allow this one by name to add it"
 
 
 class OnThePhone(NamedTuple):
@@ -137,11 +123,9 @@ async def join(
             selection = for_the_phone(agent.models, keys, language)
         else:
             selection = (select if session.channel is Channel.OWNER_VOICE else for_text)(agent.models, keys)
-        inputs = _usable(inputs, own_tools, selection)
+        inputs = offering.usable(inputs, own_tools, selection)
         snapshot = inherit(inherited.policy, inputs) if inherited else resolve(session.channel, inputs)
-        most_in_prompt = (
-            min(settings.prompt_tools, _LOCAL_TOOLS) if chats_locally(selection) else settings.prompt_tools
-        )
+        most_in_prompt = offering.most_in_prompt(settings, selection)
         toolbox = await Toolbox.open(
             database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_roles]
         )
@@ -164,7 +148,7 @@ async def join(
             skills if "load_skill" in standing.offered else skills._replace(listed=()),
             datetime.now(ZoneInfo(account.time_zone)).date(),
             settings.maxim_characters,
-            _is_trial(selection),
+            offering.is_trial(selection),
         )
         briefing = Briefing(database, reach, frame)
         await briefing.load(scope)
@@ -201,24 +185,6 @@ async def join(
         agent.conversational,
         {tool.name: tool for tool in of_roles},
     )
-
-
-def _usable(inputs: Inputs, own_tools: Sequence[Tool], selection: Selection) -> Inputs:
-    handed_over = {tool.name for tool in own_tools}
-    unusable = dict.fromkeys(handed.NAMES - handed_over, _NO_USE)
-    if _is_trial(selection):
-        wanted = _TRIAL_TOOLS | {grant.tool for grant in inputs.grants}
-        unusable |= {one.tool.name: _TOO_MANY for one in BUILT_IN if one.tool.name not in wanted}
-    return inputs._replace(
-        tools=[
-            facts._replace(unusable=unusable[facts.name]) if facts.name in unusable else facts
-            for facts in inputs.tools
-        ]
-    )
-
-
-def _is_trial(selection: Selection) -> bool:
-    return chats_locally(selection) and uses_trial_model(selection)
 
 
 def _embedder(selection: Selection, keys: Keys, recorder: Recorder) -> Embedder | None:

@@ -96,16 +96,8 @@ class VoiceModels:
     async def warm(self, prompt: str, greeting: str, tools: Iterable[dict[str, Any]]) -> None:
         """Have a local chat model read the prompt while the greeting plays: it takes seconds the first time."""
         choice = next(iter(self._selection.get(Stage.LLM, ())), None)
-        if choice is None or choice.provider != LOCAL:
-            return
-        schemas: list[Any] = [{"type": "function", "function": definition} for definition in tools]
-        with contextlib.suppress(openai.OpenAIError):
-            await self._client(choice).chat.completions.create(
-                model=choice.model or "",
-                messages=[{"role": "system", "content": prompt}, {"role": "assistant", "content": greeting}],
-                tools=schemas or openai.omit,
-                max_completion_tokens=1,
-            )
+        if choice and choice.provider == LOCAL:
+            await endpoints.have_read(self._client(choice), choice, prompt, greeting, tools)
 
     async def keep_connected(self) -> None:
         """A handshake would be heard. Speech is asked for while a reply is still being written, which takes two."""
