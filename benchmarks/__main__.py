@@ -40,11 +40,14 @@ async def measured(given):
         callers = {}
 
         async def call(contender):
-            exits.push_async_callback(contender.stop)
-            await contender.start()
             callers[contender.name] = Caller(contender)
             if await callers[contender.name].enter() is None:
                 raise SystemExit(f"{contender.name} did not greet: see {settings.home.folder('logs')}.")
+
+        async def start_and_call(contender):
+            exits.push_async_callback(contender.stop)
+            await contender.start()
+            await call(contender)
             return contender
 
         async def hang_up(*names):
@@ -54,19 +57,24 @@ async def measured(given):
                     await caller.contender.stop()
 
         exits.push_async_callback(lambda: hang_up(*callers))
-        bare = await call(Bare("A", shared))
+        bare = await start_and_call(Bare("A", shared))
         if "latency" in parts:
-            await call(Bare("B", shared, WITH_MEMORY="1", **await mem0_peer.environment(settings)))
-            plain = await call(Ours("plain", shared, **_AS_A))
+            plain = await start_and_call(Ours("plain", shared, **_AS_A))
             plain.hold_back()
-        if {"latency", "pauses"} & set(parts):
-            await call(Piped("C", shared))
-        ours = await call(Ours("ours", shared))
+        ours = await start_and_call(Ours("ours", shared))
         long_call = memory.LongCall(callers["ours"], given.minutes)
 
         if "latency" in parts:
-            targets += [*await turns.fluent(callers, fluent, given.turns), memory.against(bare, plain)]
-        await hang_up("B", "plain")
+            heats = [await turns.heat(callers, fluent, given.turns)]
+            targets.append(memory.against(bare, plain))
+            await hang_up("A", "plain")
+            await start_and_call(Bare("B", shared, WITH_MEMORY="1", **await mem0_peer.environment(settings)))
+        if {"latency", "pauses"} & set(parts):
+            await start_and_call(Piped("C", shared))
+        if "latency" in parts:
+            targets += turns.of_heats([*heats, await turns.heat(callers, fluent, given.turns)])
+            await hang_up("B")
+            await call(bare)
         if "pauses" in parts:
             targets += await turns.hesitant(callers, hesitant, max(given.turns // 20, 1))
         await hang_up("A", "C")

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
 from benchmarks.rooms.caller import PATIENCE_SECONDS
 from benchmarks.rooms.figures import held_above, percentile, unheld, with_spread
@@ -12,16 +13,22 @@ PAUSES_MS = range(300, 1300, 100)
 # Between the ends of two contenders' utterances, so that no two work out a reply at the same moment.
 _APART_SECONDS = 1.7
 _LONGEST_CLIP_SECONDS = 2.2
+_ROUNDS_IN_ONE_ORDER = 10
+
+
+class Heat(NamedTuple):
+    latencies: dict[str, list[float]]
+    our_chat_requests: float
 
 
 async def in_turn(callers, utterances):
     """Each utterance to each caller. Gives their turns and their requests, by contender."""
     before = {name: Counter(await caller.contender.requests()) for name, caller in callers.items()}
     turns = defaultdict(list)
+    orders = list(itertools.permutations(callers))
     for number, (clips, pause) in enumerate(utterances):
-        # The order turns, so that nobody always follows the same neighbour.
-        names = list(callers)[number % len(callers) :] + list(callers)[: number % len(callers)]
-        for name in names:
+        # The order changes, so that nobody always follows the same neighbour.
+        for name in orders[number // _ROUNDS_IN_ONE_ORDER % len(orders)]:
             if turns[name]:
                 await turns[name][-1]
             # They are lined up by their first part's end.
@@ -40,7 +47,8 @@ def latencies(turns):
     return [1000 * PATIENCE_SECONDS if turn.latency is None else turn.latency for turn in turns]
 
 
-async def fluent(callers, clips, count):
+async def heat(callers, clips, count):
+    """Of ours and two others: more open calls than that slow each other down on two cores."""
     said = list(itertools.islice(itertools.cycle(clips), count))
     turns, requests = await in_turn(callers, [((clip,), 0) for clip in said])
     every = {name: latencies(of_one) for name, of_one in turns.items()}
@@ -54,22 +62,29 @@ async def fluent(callers, clips, count):
             f" unanswered: {sum(turn.latency is None for turn in turns[name])};"
             f" requests a turn: {', '.join(f'{s} {requests[name][s] / count:.2f}' for s in ('stt', 'chat', 'tts'))}"
         )
-    chats = requests["ours"]["chat"] / count
+    return Heat(every, requests["ours"]["chat"] / count)
+
+
+def of_heats(heats):
+    chats = max(one.our_chat_requests for one in heats)
     return [
-        _ratio("Reply latency, p50, with A's settings and our speed levers off", every, "plain", "A", 1.03),
-        _ratio("Reply latency, p50, with our defaults", every, "ours", "ABC", 0.8),
+        _ratio("Reply latency, p50, with A's settings and our speed levers off", heats, "plain", "A", 1.03),
+        _ratio("Reply latency, p50, with our defaults", heats, "ours", "ABC", 0.8),
         Target("Chat requests a turn, on fluent speech", "at most 1.1", f"{chats:.2f}", chats <= 1.1),
     ]
 
 
-def _ratio(measure, every, ours, peers, most):
-    """It has to hold both with and without the turns that were held."""
+def _ratio(measure, heats, ours, peers, most):
+    """It has to hold against each peer within their heat, both with and without the turns that were held."""
     figures, ratios = [], []
     for which, kept in (("not held", unheld), ("all turns", list)):
-        p50 = {name: percentile(kept(values), 50) for name, values in every.items()}
-        best = min(peers, key=p50.get)
-        ratios.append(p50[ours] / p50[best])
-        figures.append(f"{which}: {p50[ours]:,.0f} ms = {ratios[-1]:.2f} x {best}'s {p50[best]:,.0f}")
+        p50s = [
+            {name: percentile(kept(values), 50) for name, values in one.latencies.items()} for one in heats
+        ]
+        pairs = [(p50[ours], p50[peer], peer) for p50 in p50s for peer in peers if peer in p50]
+        our_p50, their_p50, best = max(pairs, key=lambda pair: pair[0] / pair[1])
+        ratios.append(our_p50 / their_p50)
+        figures.append(f"{which}: {our_p50:,.0f} ms = {ratios[-1]:.3f} x {best}'s {their_p50:,.0f}")
     against = peers if len(peers) == 1 else f"the best of {', '.join(peers)}"
     return Target(measure, f"at most {most} x {against}", "; ".join(figures), max(ratios) <= most)
 
