@@ -54,9 +54,15 @@ async def heard(*parts, eager=True):
         return (await anext(transcripts)).alternatives[0].text, model.seconds
 
 
-async def test_the_recogniser_is_asked_once_and_before_the_detector_has_ended_the_stretch():
-    (_, [early]), (_, [late]) = await heard(SPEECH), await heard(SPEECH, eager=False)
-    assert late - early == pytest.approx(0.192, abs=0.033)
+def hum(seconds):
+    """No speech to the detector, and too loud to rule out a consonant."""
+    return (600 * np.sin(2 * np.pi * 60 * np.arange(seconds * RATE) / RATE)).astype(np.int16)
+
+
+@pytest.mark.parametrize(("after", "ahead"), [(silence, 0.224), (hum, 0.192)])
+async def test_the_recogniser_is_asked_once_and_before_the_detector_has_ended_the_stretch(after, ahead):
+    (_, [early]), (_, [late]) = await heard(SPEECH, after(1)), await heard(SPEECH, after(1), eager=False)
+    assert late - early == pytest.approx(ahead, abs=0.01)
 
 
 async def test_a_guess_is_dropped_when_the_speaker_goes_on():

@@ -14,6 +14,7 @@ import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from livekit import rtc
 from livekit.agents import APIConnectOptions, APIError, stt, utils, vad
 
@@ -21,8 +22,9 @@ from voice_agent.models.voice_detector import QUIET_PROBABILITY, VoiceDetector
 
 # With the silence that the detector keeps around it.
 _COUGH_SECONDS = 2.5
-# A word's last consonant may outlast the detector's verdict by a window.
+# A word's last consonant may outlast the detector's verdict by a window, unless that one is this faint already.
 _QUIET_WINDOWS = 2
+_FAINT_SHARE = 0.03
 # Each guess sends, and pays for, all of the stretch so far.
 _GUESSES = 3
 _LONGEST_GUESS_SECONDS = 20
@@ -50,6 +52,7 @@ class Hearing:
         self._held: list[stt.SpeechData] = []
         self._so_far: list[rtc.AudioFrame] = []
         self._quiet_windows = 0
+        self._loudest = 0.0
         self._guesses_left = 0
         self._guess: _Words | None = None
         self._requests: set[_Words] = set()
@@ -104,7 +107,7 @@ class Hearing:
         if event.type is vad.VADEventType.START_OF_SPEECH:
             self.began = self.began if self.busy else time.monotonic() - event.speech_duration
             self._speaking, self._sample_rate = True, event.frames[0].sample_rate
-            self._so_far, self._quiet_windows = list(event.frames), 0
+            self._so_far, self._quiet_windows, self._loudest = list(event.frames), 0, 0.0
             self._guesses_left = _GUESSES if self._eager else 0
         elif event.type is vad.VADEventType.END_OF_SPEECH:
             self._stretches.put_nowait(_Stretch(event.frames, self._guess))
@@ -123,7 +126,10 @@ class Hearing:
             self._guesses_left = 0
         if self._guesses_left:
             self._so_far += event.frames
-            if self._quiet_windows >= _QUIET_WINDOWS and not (self._guess or self._requests):
+            level = float(np.std(np.frombuffer(event.frames[0].data, np.int16)))
+            self._loudest = max(self._loudest, level)
+            needed = 1 if level < _FAINT_SHARE * self._loudest else _QUIET_WINDOWS
+            if self._quiet_windows >= needed and not (self._guess or self._requests):
                 self._guesses_left -= 1
                 self._guess = self._ask(list(self._so_far))
 
