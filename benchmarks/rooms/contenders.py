@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import signal
 import sys
 import uuid
 
@@ -17,6 +18,7 @@ from voice_agent.devstack import services
 from voice_agent.runtime import processes
 
 _START_SECONDS = 180
+_STOP_SECONDS = 20
 
 
 class Contender:
@@ -142,6 +144,23 @@ class Ours(Contender):
     def hold_back(self):
         """It keeps the calls that it has, and takes no more."""
         self._child.terminate()
+
+    async def stop(self):
+        """A killed worker's sessions would be analysed as failures, with chat requests that count against ours."""
+        if self._child and self._child.returncode is None:
+            self._child.send_signal(signal.SIGINT)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._child.wait(), _STOP_SECONDS)
+        await super().stop()
+
+    async def requests(self):
+        """With the replies that its latest call has made without waiting for recall."""
+        async with self._arena.database.account(self._arena.account_id) as scope:
+            late = await scope.connection.fetchval(
+                "SELECT count(*) FROM session_errors WHERE session_id = $1 AND stage = 'recall'",
+                self.session_id,
+            )
+        return await super().requests() | {"late": late}
 
     async def invite(self, agent=None):
         arena = self._arena

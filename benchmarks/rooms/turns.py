@@ -61,6 +61,7 @@ async def heat(callers, clips, count):
             f" all: p50 {with_spread(values, 50)}, p95 {with_spread(values, 95)};"
             f" unanswered: {sum(turn.latency is None for turn in turns[name])};"
             f" requests a turn: {', '.join(f'{s} {requests[name][s] / count:.2f}' for s in ('stt', 'chat', 'tts'))}"
+            + (f"; recall missed its deadline: {late}" if (late := requests[name]["late"]) else "")
         )
     return Heat(every, requests["ours"]["chat"] / count)
 
