@@ -36,7 +36,9 @@ def options():
     )
     parser.add_argument("--scenes", nargs="+", choices=scenes.ALL, default=list(scenes.ALL), metavar="SCENE")
     parser.add_argument("--conversations", type=_count(2000), default=200, help="at least, over all scenes")
-    parser.add_argument("--at-once", type=_count(AT_ONCE - 5), default=5, help="conversations at a time")
+    # More would starve the voice detector, and a turn would not be transcribed within the second that it has.
+    lanes = min(5, len(os.sched_getaffinity(0)) + 1)
+    parser.add_argument("--at-once", type=_count(AT_ONCE - 5), default=lanes, help="conversations at a time")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="say how each conversation ended")
     parser.add_argument("--keep", action="store_true", help="keep the homes and logs, as after a miss")

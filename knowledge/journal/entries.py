@@ -40,6 +40,19 @@ class Turn(Event, frozen=True):
         await scope.run("journal.turn", session_id, self)
 
 
+class Heard(Event, frozen=True):
+    """The words so far of a turn that has not ended. It is only spooled, and lands if the process dies."""
+
+    type: Literal["heard"] = "heard"
+    text: Text
+
+    def without_speech(self) -> None:
+        return None
+
+    async def write(self, scope: Scope, session_id: UUID) -> None:
+        await Turn(id=self.id, at=self.at, role="user", text=self.text).write(scope, session_id)
+
+
 class ToolStatus(StrEnum):
     HELD = "held"
     RUNNING = "running"
@@ -132,6 +145,7 @@ class End(Event, frozen=True):
 
 Entry = (
     Turn
+    | Heard
     | ToolEvent
     | Failure
     | Usage
@@ -145,3 +159,7 @@ Entry = (
     | Finished
 )
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="type")])
+
+
+def replaces_heard(entry: Entry) -> bool:
+    return isinstance(entry, Heard) or (isinstance(entry, Turn) and entry.role == "user" and not entry.typed)

@@ -8,7 +8,17 @@ from pathlib import Path
 from knowledge import usage
 from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
-from knowledge.journal.entries import ENTRY, End, Entry, Failure, ToolEvent, Turn, Usage
+from knowledge.journal.entries import (
+    ENTRY,
+    End,
+    Entry,
+    Failure,
+    Heard,
+    ToolEvent,
+    Turn,
+    Usage,
+    replaces_heard,
+)
 from knowledge.journal.event import Event
 from knowledge.journal.run_entries import Written
 from knowledge.journal.spool import LiveSpool
@@ -48,6 +58,7 @@ class Recorder:
         self._heartbeat_seconds = heartbeat_seconds
         self._daily_tokens = daily_tokens
         self._pending: list[Entry] = []
+        self._heard: Heard | None = None
         self._spooled = 0
         self._consent_settled = False
         self._granted: ConsentGiven | None = None
@@ -75,17 +86,22 @@ class Recorder:
         if granted is None or self._ended:
             return
         waiting = [bare for entry in self._pending if (bare := entry.without_speech())]
-        self._pending, self._spooled = [], 0
+        self._pending, self._heard, self._spooled = [], None, 0
         self._spool.clear()
         for entry in (Withdrawal(of=granted, method=method), *waiting):
             self._keep(entry)
 
     def record(self, given: Entry) -> None:
         entry = given if self._may_keep_whole(given) else given.without_speech()
+        if replaces_heard(given):
+            self._heard = None
         if entry is None:
             return
         if self._ended:
             logger.warning("A %s entry came after the end of session %s", entry.type, self.session.id)
+        elif isinstance(entry, Heard):
+            self._heard = entry
+            self._spool_heard()
         elif isinstance(entry, ConfirmedMessage):
             # The caller was told that it is stored, so the spool's limit does not apply.
             self._keep(entry)
@@ -136,6 +152,11 @@ class Recorder:
         self._wake.set()
         self._spool.add(line)
 
+    def _spool_heard(self) -> None:
+        if self._heard and self._spooled + len(line := ENTRY.dump_json(self._heard)) <= self._spool_bytes:
+            self._spooled += len(line) + 1
+            self._spool.add(line)
+
     async def _write(self) -> None:
         clock = asyncio.get_running_loop().time
         next_beat, away = clock() + self._heartbeat_seconds, False
@@ -172,4 +193,5 @@ class Recorder:
         if not self._pending:
             self._spool.clear()
             self._spooled, self._full = 0, False
+            self._spool_heard()
             self._landed.set()

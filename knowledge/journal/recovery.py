@@ -10,7 +10,7 @@ from uuid import UUID
 from knowledge import notices
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.aftermath import settle_calls
-from knowledge.journal.entries import Failure
+from knowledge.journal.entries import Failure, Heard, replaces_heard
 from knowledge.journal.spool import Spool
 from knowledge.journal.writing import land
 from knowledge.learning import analysis
@@ -33,6 +33,8 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
                     spool.remove()
             continue
         entries, damaged = spool.read()
+        latest = next(filter(replaces_heard, reversed(entries)), None)
+        entries = [entry for entry in entries if entry is latest or not isinstance(entry, Heard)]
         if damaged:
             message = f"{damaged} spooled entries were damaged on disk."
             entries.append(Failure(id="damaged-spool", stage="journal", message=message))

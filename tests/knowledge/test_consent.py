@@ -13,7 +13,7 @@ from aiohttp.test_utils import TestServer as Server
 from knowledge import approvals, calls, contacts, jobs, notices
 from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
-from knowledge.journal.entries import NO_SUCH_TOOL, Failure, ToolEvent, Turn
+from knowledge.journal.entries import NO_SUCH_TOOL, Failure, Heard, ToolEvent, Turn
 from knowledge.journal.recovery import recover
 from knowledge.sessions import EndReason
 from policy.errors import UnavailableError
@@ -102,13 +102,14 @@ async def test_a_withdrawal_during_an_outage_purges_a_full_spool_at_once_and_is_
 
         await eventually(landed)
         with proxy.down():
-            for entry in speech() * 10:
+            for entry in [Heard(text=MARKER), *speech() * 10]:
                 recorder.record(entry)
             [spool] = phone.settings.home.spool.iterdir()
             assert MARKER in spool.read_text()
 
             recorder.withdraw("keypad")
 
+            recorder.record(Heard(text=MARKER))
             assert MARKER not in spool.read_text()
             assert json.loads(spool.read_text().split("\n")[1])["type"] == "withdrawal"
             recorder.settle_consent(yes())

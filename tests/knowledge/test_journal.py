@@ -11,7 +11,7 @@ import pytest
 from knowledge import notices, sessions, usage
 from knowledge.database import Database
 from knowledge.journal import reading, recovery
-from knowledge.journal.entries import ENTRY, ToolEvent, ToolStatus, Turn, Usage
+from knowledge.journal.entries import ENTRY, Heard, ToolEvent, ToolStatus, Turn, Usage
 from knowledge.journal.recorder import Recorder
 from knowledge.journal.recovery import recover
 from knowledge.journal.spool import Spool
@@ -136,6 +136,35 @@ async def test_a_dead_processs_spool_is_landed_around_a_damaged_line(database, s
     assert (texts(conversation), conversation.end_reason) == (["one", "two"], "lost")
     assert [event.status for event in conversation.tool_events] == ["outcome_unknown"]
     assert "damaged" in conversation.errors[0].message
+
+
+@pytest.mark.parametrize(
+    ("then", "left"),
+    [
+        ([], ["Call 555"]),
+        ([Heard(text="Call 555 0100")], ["Call 555 0100"]),
+        (turns("Call 555 0100."), ["Call 555 0100."]),
+        ([Turn(role="user", text="Typed.", typed=True)], ["Call 555", "Typed."]),
+        ([Turn(role="agent", text="Cut off")], ["Call 555", "Cut off"]),
+    ],
+)
+@pytest.mark.parametrize("landed", [False, True])
+async def test_words_of_an_open_turn_outlive_their_process_once(
+    database, recorder_on, stored, tmp_path, then, left, landed
+):
+    recorder, orphans = recorder_on(database), tmp_path / "orphans"
+    [spool] = tmp_path.iterdir()
+    for entry in [Heard(text="Call 555"), *then]:
+        recorder.record(entry)
+    if landed:
+        await eventually(lambda: b'"turn"' not in spool.read_bytes())
+    orphans.mkdir()
+    (orphans / spool.name).write_bytes(spool.read_bytes())
+
+    await recover(database, orphans, lost_seconds=60)
+
+    assert sorted(texts(await stored())) == left
+    await recorder.close(EndReason.HUNG_UP)
 
 
 async def test_a_live_session_that_was_taken_for_lost_revives_with_its_heartbeat(

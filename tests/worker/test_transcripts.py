@@ -35,6 +35,12 @@ def assert_holds_what_was_played(turn, reply, seconds):
     assert abs(len(turn.text.split()) - seconds / WORD_SECONDS) <= 6
 
 
+def kill_the_job_of(spool, site):
+    for process in psutil.Process(site.worker.pid).children(recursive=True):
+        if any(str(spool) == os.path.realpath(file.path) for file in process.open_files()):
+            process.kill()
+
+
 async def test_t1_hanging_up_while_the_agent_speaks_stores_its_partial_turn_once(owner):
     await owner.arrive()
     before = sounding_seconds(owner.visit.heard)
@@ -68,9 +74,7 @@ async def test_t2_a_killed_job_keeps_its_five_turns_and_is_closed_as_lost(owner,
         await owner.type("Three.", "Four.")
         [spool] = site.home.settings.home.spool.glob(f"*{owner.invited.session_id}*")
         assert len((await owner.stored()).turns) < 5
-        for process in psutil.Process(site.worker.pid).children(recursive=True):
-            if any(str(spool) == os.path.realpath(file.path) for file in process.open_files()):
-                process.kill()
+        kill_the_job_of(spool, site)
 
     stored = await owner.ended()
 
@@ -80,6 +84,22 @@ async def test_t2_a_killed_job_keeps_its_five_turns_and_is_closed_as_lost(owner,
     await eventually(lambda: not spool.exists())
     async with owner.scope() as scope:
         assert [notice.kind for notice in await notices.recent(scope)] == ["session_lost"]
+
+
+async def test_t2_a_job_that_is_killed_while_it_holds_a_turn_open_keeps_its_words(owner, site):
+    await owner.arrive()
+    [spool] = site.home.settings.home.spool.glob(f"*{owner.invited.session_id}*")
+    speaking = asyncio.create_task(owner.speak("My number is 555"))
+    await eventually(lambda: b'"heard"' in spool.read_bytes())
+    kill_the_job_of(spool, site)
+    await speaking
+
+    stored = await owner.ended()
+
+    assert ([text for role, text in dialogue(stored) if role == "user"], stored.end_reason) == (
+        ["My number is 555"],
+        "lost",
+    )
 
 
 async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_played(owner):

@@ -13,7 +13,7 @@ from livekit.agents import (
     llm,
 )
 
-from knowledge.journal.entries import Turn, Usage
+from knowledge.journal.entries import Heard, Turn, Usage
 from knowledge.journal.recorder import Recorder
 from voice_agent.models.voice import VoiceModels
 
@@ -75,6 +75,8 @@ class Transcript:
                 recalled=self.recalled if message.role == "assistant" else (),
             )
         )
+        if spoken_by_user:
+            self._safeguard_heard()
 
     def finish(self, last_words: str = "") -> None:
         """Record what was heard and never became a turn."""
@@ -105,6 +107,12 @@ class Transcript:
     def _on_transcribed(self, event: UserInputTranscribedEvent) -> None:
         if event.is_final and (words := event.transcript.strip()):
             self._heard.append((datetime.now(UTC), words))
+            self._safeguard_heard()
+
+    def _safeguard_heard(self) -> None:
+        """A turn may be held open for seconds after its last word."""
+        if heard := self._heard:
+            self._recorder.record(Heard(at=heard[0][0], text=" ".join(words for _, words in heard)))
 
     def _on_usage(self, event: SessionUsageUpdatedEvent) -> None:
         for used in event.usage.model_usage:
