@@ -209,3 +209,13 @@ async def test_a_memory_that_is_changed_elsewhere_leaves_the_turns_that_were_giv
         await recall.drop_changed()
 
     assert [one.text for one in recall.of_turn["first"]] == [kept.text]
+
+
+async def test_what_turns_were_given_is_forgotten_up_to_the_last_one_that_left_the_prompt(database, agent):
+    recall = Recall(database, Reach(agent, Channel.PHONE), None, "UTC")
+    recall.of_turn = {turn: [] for turn in ("first", "dropped", "second", "third", "begun")}
+
+    recall.forget(set())
+    assert len(recall.of_turn) == 5
+    recall.forget({"first", "second", "a reply"})
+    assert list(recall.of_turn) == ["third", "begun"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -45,6 +46,14 @@ class Recall:
     def start_afresh(self) -> None:
         self._ahead = []
         self.of_turn = {turn: [] for turn in self.of_turn}
+
+    def forget(self, left_out: Container[str]) -> None:
+        """What these turns were given, and what the replies that were dropped before them were."""
+        turns = list(self.of_turn)
+        while turns and turns[-1] not in left_out:
+            turns.pop()
+        for turn in turns:
+            del self.of_turn[turn]
 
     async def drop_changed(self) -> None:
         """The owner may have changed a memory elsewhere, since an earlier turn was given it."""

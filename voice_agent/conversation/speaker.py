@@ -130,6 +130,7 @@ class Speaker(Agent):
             yield FlushSentinel()
             await self._errands.settled()
         chat_ctx, self._informed_at = self._window.fitted(self._errands.with_results(chat_ctx)), time.time()
+        self._joined.recall.forget(self._window.left_out)
         async for chunk in Agent.default.llm_node(self, chat_ctx, tools, model_settings):
             if isinstance(chunk, llm.ChatChunk) and chunk.delta:
                 # A NUL ends the text for the sentence splitter, and half a surrogate pair cannot be sent.

@@ -25,6 +25,7 @@ from voice_agent.conversation import turn_taking
 from voice_agent.conversation.asking import Asking
 from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
+from voice_agent.conversation.forgetful import ForgetfulSession
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.playhead import Playhead
@@ -66,7 +67,7 @@ class SpokenConversation:
             # A local recogniser does one thing at a time, so a wrong guess would hold up the right one.
             eager = settings.speed_levers and joined.selection[Stage.STT][0].provider != LOCAL
             self._hearing = Hearing(models.stt, detector, options.stt_conn_options, eager=eager)
-        self._session: AgentSession[None] = AgentSession(
+        self._session = ForgetfulSession(
             stt=models.stt or NOT_GIVEN,
             llm=models.llm,
             tts=models.tts or NOT_GIVEN,

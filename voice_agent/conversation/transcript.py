@@ -32,7 +32,7 @@ class Transcript:
         self._recorder = recorder
         self._models = models
         self._recorded: set[str] = set()
-        self._usage: set[Usage] = set()
+        self._usage: dict[tuple[str, str, str], Usage] = {}
         # Words that were transcribed and are in no turn yet. livekit-agents drops some of those.
         self._heard: list[tuple[datetime, str]] = []
         # Typed messages that are on their way to being turns.
@@ -126,6 +126,6 @@ class Transcript:
                 characters=getattr(used, "characters_count", 0),
                 audio_seconds=round(getattr(used, "audio_duration", 0), 3),
             )
-            if total not in self._usage:
-                self._usage.add(total)
+            if self._usage.get(which := (used.type, used.provider, used.model)) != total:
+                self._usage[which] = total
                 self._recorder.record(total)

@@ -8,10 +8,10 @@ class Window:
 
     def __init__(self, characters: int) -> None:
         self._characters = characters
-        self._left_out: set[str] = set()
+        self.left_out: set[str] = set()
 
     def shown(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
-        return llm.ChatContext([item for item in chat_ctx.items if item.id not in self._left_out])
+        return llm.ChatContext([item for item in chat_ctx.items if item.id not in self.left_out])
 
     def fitted(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
         """The prompt, which comes first, and the latest turn are always shown. A turn goes whole, with its tools."""
@@ -22,7 +22,7 @@ class Window:
                 size, cut = size - sum(map(_size, items[cut:start])), start
                 if size <= self._characters // 2:
                     break
-        self._left_out.update(item.id for item in items[:cut])
+        self.left_out.update(item.id for item in items[:cut])
         return llm.ChatContext([prompt, *items[cut:]])
 
 

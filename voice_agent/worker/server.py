@@ -48,6 +48,8 @@ class Worker:
             os.environ.pop(name, None)
         # Jobs read their settings from the environment. The turn detector that would be preloaded is not used.
         os.environ.update(DATABASE_URL=database.url, LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE="0")
+        # livekit-agents' watch for a blocked event loop wakes each job 100 times a second.
+        os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
         local = livekit.url.startswith((f"ws://{loopback.HOST}", "ws://localhost"))
         self._server = AgentServer(
             ws_url=livekit.url,
