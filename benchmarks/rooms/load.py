@@ -5,6 +5,8 @@ import contextlib
 import math
 import random
 import time
+from functools import partial
+from statistics import fmean
 
 import psutil
 
@@ -21,15 +23,22 @@ _LEAST_TURNS = 20
 # The number of calls at which the processor time is compared.
 _COSTED_CALLS = 4
 _GROWTH = 1.25
+_WINDING_UP_SECONDS = 3
 
 
 async def measure(bare, ours, beside_ours, clips):
     """`beside_ours` gives the other processes that work for our calls."""
     # A held turn would hide, or pass for, a slow one.
     clips = [clip for clip in clips if not is_unfinished(clip.transcript, ENGLISH)]
-    print("\nCalls at once: p95 reply latency in ms, and % of a core for each call")
-    their_calls, their_cost = await _ramp(bare, bare.processes, clips, variant="unheld")
-    our_calls, our_cost = await _ramp(ours, lambda: [*ours.processes(), *beside_ours()], clips)
+    their_how = {"variant": "unheld"}
+    print(f"\nCPU at {_COSTED_CALLS} calls: % of a core for each")
+    theirs = partial(_cost, bare, bare.processes, clips, their_how)
+    our = partial(_cost, ours, lambda: [*ours.processes(), *beside_ours()], clips, {})
+    # In this order, a machine that is getting slower or faster favours neither.
+    first, *between, last = [await cost() for cost in (theirs, our, our, theirs)]
+    their_cost, our_cost = fmean([first, last]), fmean(between)
+    print("\nCalls at once: p95 reply latency in ms")
+    their_calls, our_calls = await _ramp(bare, clips, their_how), await _ramp(ours, clips, {})
     return [
         Target(
             "CPU per call",
@@ -46,35 +55,52 @@ async def measure(bare, ours, beside_ours, clips):
     ]
 
 
-async def _ramp(contender, processes, clips, **how):
-    chance, callers = random.Random(0), []
-    base, held, cost = None, 0, math.nan
+async def _cost(contender, processes, clips, how):
+    async with contextlib.AsyncExitStack() as calls:
+        if not (callers := await _join(calls, contender, _COSTED_CALLS, how)):
+            return math.nan
+        used, began = _processor_seconds(processes()), time.monotonic()
+        await _talk(callers, clips)
+        spent = sum(now - used.get(pid, 0) for pid, now in _processor_seconds(processes()).items())
+        share = 100 * spent / (time.monotonic() - began) / len(callers)
+    print(f"  {contender.name:6} {share:.1f}")
+    await asyncio.sleep(_WINDING_UP_SECONDS)
+    return share
 
-    async def talk(caller, count):
-        return [await caller.say(chance.choice(clips), after=chance.uniform(0, 1)) for _ in range(count)]
 
-    try:
-        while len(callers) < _MOST_CALLS:
-            joining = [Caller(contender) for _ in range(_STEP)]
-            callers += joining
-            if None in [await caller.enter(**how) for caller in joining]:
-                print(f"  {contender.name:6} {len(callers):2} calls: one got no greeting")
-                break
-            used, began = _processor_seconds(processes()), time.monotonic()
-            count = max(math.ceil(_LEAST_TURNS / len(callers)), 4)
-            talks = await asyncio.gather(*(talk(caller, count) for caller in callers))
-            spent = sum(now - used.get(pid, 0) for pid, now in _processor_seconds(processes()).items())
-            share = 100 * spent / (time.monotonic() - began) / len(callers)
-            p95 = percentile(latencies([turn for turns in talks for turn in turns]), 95)
-            print(f"  {contender.name:6} {len(callers):2} calls: {p95:,.0f} ms, {share:.1f}%")
+async def _ramp(contender, clips, how):
+    callers, base, held = [], None, 0
+    async with contextlib.AsyncExitStack() as calls:
+        while len(callers) < _MOST_CALLS and (joined := await _join(calls, contender, _STEP, how)):
+            callers += joined
+            p95 = percentile(latencies(await _talk(callers, clips)), 95)
+            print(f"  {contender.name:6} {len(callers):2} calls: {p95:,.0f}")
             base = base or p95
-            cost = share if len(callers) <= _COSTED_CALLS else cost
             if p95 > _GROWTH * base:
                 break
             held = len(callers)
-    finally:
-        await asyncio.gather(*(caller.leave() for caller in callers))
-    return held, cost
+    return held
+
+
+async def _join(calls, contender, count, how):
+    callers = [Caller(contender) for _ in range(count)]
+    for caller in callers:
+        calls.push_async_callback(caller.leave)
+        if await caller.enter(**how) is None:
+            print(f"  {contender.name:6} a call got no greeting")
+            return []
+    return callers
+
+
+async def _talk(callers, clips):
+    """Every contender is told the same."""
+    count = max(math.ceil(_LEAST_TURNS / len(callers)), 4)
+
+    async def talk(caller, chance):
+        return [await caller.say(chance.choice(clips), after=chance.uniform(0, 1)) for _ in range(count)]
+
+    talks = await asyncio.gather(*(talk(caller, random.Random(n)) for n, caller in enumerate(callers)))
+    return [turn for turns in talks for turn in turns]
 
 
 def _processor_seconds(processes):
