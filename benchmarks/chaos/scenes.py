@@ -17,6 +17,8 @@ _OUTAGE_SECONDS = 4
 _CLOSING_SECONDS = 7
 # More than one runner does at once.
 _RUNS_TOGETHER = 6
+# LiveKit picks a worker at random, so fewer could all go to one by chance.
+_CONVERSATIONS_TO_SHARE = 12
 
 
 async def job(site, traffic):
@@ -255,6 +257,8 @@ async def _share_work(site, traffic, measure):
     before = [one.work_done() for one in site.machines]
     async with traffic.flowing():
         await traffic.ask_for_runs(_RUNS_TOGETHER, scheduled=True)
+        while len(traffic.played.conversations) < _CONVERSATIONS_TO_SHARE:
+            await asyncio.sleep(0.5)
     sessions, runs = (
         [one.work_done()[kind] - done[kind] for one, done in zip(site.machines, before, strict=True)]
         for kind in (0, 1)
