@@ -257,8 +257,7 @@ async def _share_work(site, traffic, measure):
     before = [one.work_done() for one in site.machines]
     async with traffic.flowing():
         await traffic.ask_for_runs(_RUNS_TOGETHER, scheduled=True)
-        while len(traffic.played.conversations) < _CONVERSATIONS_TO_SHARE:
-            await asyncio.sleep(0.5)
+        await eventually(lambda: len(traffic.played.conversations) >= _CONVERSATIONS_TO_SHARE, seconds=None)
     sessions, runs = (
         [one.work_done()[kind] - done[kind] for one, done in zip(site.machines, before, strict=True)]
         for kind in (0, 1)
