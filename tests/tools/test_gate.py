@@ -1,6 +1,7 @@
 """The gate, before real MCP servers."""
 
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -11,7 +12,7 @@ import psutil
 import pytest
 
 from knowledge import approvals, audit, mcp_servers, notices
-from knowledge.database import Database
+from knowledge.database import Database, Scope
 from policy.channels import Channel
 from policy.errors import RefusedError
 from tests.rig.home import survivors
@@ -196,6 +197,27 @@ async def test_a_held_call_runs_once_on_approval_and_the_next_is_held_again(tool
     assert (approved.tool, json.loads(approved.arguments)) == ("desk/write", {"text": "pay"})
     assert [event.status for event in tools.stored.tool_events] == ["ok", "duplicate", "declined"]
     assert [one.decision for one in await tools.audited(audit.Kind.APPROVAL)] == ["approved", "declined"]
+
+
+@pytest.mark.parametrize("statements", [1, 2, 3])
+@pytest.mark.parametrize(("approved", "status", "effects"), [(True, "ok", ["pay"]), (False, "declined", [])])
+async def test_a_decision_counts_between_any_two_statements_of_the_wait(
+    tools, desk, desk_url, monkeypatch, statements, approved, status, effects
+):
+    await tools.add("desk", desk_url, approval=True)
+    records, looks = Scope.records, itertools.count(1)
+
+    async def then_the_owner_decides(scope, name, *arguments):
+        found = await records(scope, name, *arguments)
+        if name in ("approvals.use", "approvals.list") and next(looks) == statements:
+            await tools.decide(approved)
+        return found
+
+    monkeypatch.setattr(Scope, "records", then_the_owner_decides)
+    async with tools.gate() as gate:
+        call = await called(gate, "desk__write", text="pay")
+
+    assert (call.status, desk.effects) == (status, effects)
 
 
 async def test_a_held_call_never_runs_once_it_has_expired_is_revoked_or_its_session_is_over(

@@ -75,7 +75,8 @@ class Holding:
                                     await approvals.decide(scope, approval_id, *reply)
                             used = await approvals.use(scope, approval_id, exact)
                             status = (await approvals.get(scope, approval_id)).status
-                        if used or status not in (Status.PENDING, Status.USED):
+                        # A yes that came between those two statements is used at the next look.
+                        if used or status not in (Status.PENDING, Status.APPROVED, Status.USED):
                             return status
                     if reply and not reply.approved:
                         return Status.DECLINED
