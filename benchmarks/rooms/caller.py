@@ -21,6 +21,8 @@ class Turn(NamedTuple):
     # From the end of the speech to the first sound after it, in ms; None if there was no reply.
     latency: float | None
     cut_in: bool
+    # Of the speech, by time.monotonic.
+    ended: float
 
 
 class Caller:
@@ -64,7 +66,8 @@ class Caller:
         await asyncio.sleep(ended - time.monotonic())
         latency = await self._answer_to(ended, self._patience)
         # A sound that comes just after a short second part is still a reply to the first.
-        return Turn(latency, any(began < onset < ended + 0.5 * len(clips[1:]) for onset in self._onsets))
+        cut_in = any(began < onset < ended + 0.5 * len(clips[1:]) for onset in self._onsets)
+        return Turn(latency, cut_in, ended)
 
     async def until_at_rest(self):
         """For our agent with a real voice, which may pause for any time between two sentences."""

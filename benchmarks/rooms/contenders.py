@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import uuid
+from collections import Counter
 
 import psutil
 from livekit import api
@@ -32,10 +33,14 @@ class Contender:
     async def tell_models(self, stretches):
         (await self._arena.http.post(f"{self._url}/said", json=stretches)).release()
 
-    async def requests(self):
-        """How many the model server has had from it, by stage."""
-        async with self._arena.http.get(f"{self._url}/counts") as answer:
+    async def arrivals(self):
+        """Of its requests at the model server, as (stage, moment), by time.monotonic."""
+        async with self._arena.http.get(f"{self._url}/arrivals") as answer:
             return await answer.json()
+
+    async def requests(self):
+        """How many there were, by stage."""
+        return dict(Counter(stage for stage, _ in await self.arrivals()))
 
     async def close_room(self, room):
         with contextlib.suppress(api.TwirpError):

@@ -2,7 +2,7 @@
 
     python -m benchmarks.rooms.models PORT
 
-Each contender has its own base URL, /NAME/v1, under which its requests are counted.
+Each contender has its own base URL, /NAME/v1, under which its requests are noted.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ import json
 import sys
 import time
 import wave
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from functools import cache
 
 import av
@@ -34,14 +34,14 @@ _LAG_SECONDS, _LEAD_SECONDS = 0.3, 0.4
 class Models:
     def __init__(self):
         self._said = defaultdict(lambda: deque(maxlen=60))
-        self._counts = defaultdict(Counter)
+        self._arrivals = defaultdict(list)
 
     def app(self):
         app = web.Application(client_max_size=2**26)
         app.add_routes(
             [
                 web.post("/{name}/said", self._on_said),
-                web.get("/{name}/counts", self._report),
+                web.get("/{name}/arrivals", self._report),
                 web.get("/{name}/v1/models", self._list),
                 web.post("/{name}/v1/audio/transcriptions", self._transcribe),
                 web.post("/{name}/v1/chat/completions", self._chat),
@@ -56,13 +56,13 @@ class Models:
         return web.Response()
 
     async def _report(self, request):
-        return web.json_response(self._counts[request.match_info["name"]])
+        return web.json_response(self._arrivals[request.match_info["name"]])
 
     async def _list(self, request):
         return web.json_response({"object": "list", "data": []})
 
     async def _transcribe(self, request):
-        came = self._count(request, "stt")
+        came = self._note(request, "stt")
         with wave.open((await request.post())["file"].file, "rb") as upload:
             seconds = upload.getnframes() / upload.getframerate()
         start, end = came - seconds + _LEAD_SECONDS, came - _LAG_SECONDS
@@ -72,7 +72,7 @@ class Models:
         return web.json_response({"text": text})
 
     async def _chat(self, request):
-        came = self._count(request, "chat")
+        came = self._note(request, "chat")
         await request.read()
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
         with contextlib.suppress(ConnectionError):
@@ -84,16 +84,17 @@ class Models:
         return response
 
     async def _speak(self, request):
-        came = self._count(request, "tts")
+        came = self._note(request, "tts")
         asked = await request.json()
         mp3 = asked.get("response_format", "mp3") == "mp3"
         body = _speech(len(asked["input"].split()), mp3)
         await _until(came + FIRST_BYTE_SECONDS)
         return web.Response(body=body, content_type="audio/mpeg" if mp3 else "audio/pcm")
 
-    def _count(self, request, stage):
-        self._counts[request.match_info["name"]][stage] += 1
-        return time.monotonic()
+    def _note(self, request, stage):
+        came = time.monotonic()
+        self._arrivals[request.match_info["name"]].append((stage, came))
+        return came
 
 
 async def _until(moment):

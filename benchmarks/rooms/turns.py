@@ -5,6 +5,7 @@ import itertools
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from benchmarks.rooms import legs
 from benchmarks.rooms.caller import PATIENCE_SECONDS
 from benchmarks.rooms.figures import held_above, percentile, unheld, with_spread
 from benchmarks.targets import Target
@@ -63,6 +64,10 @@ async def heat(callers, clips, count):
             f" requests a turn: {', '.join(f'{s} {requests[name][s] / count:.2f}' for s in ('stt', 'chat', 'tts'))}"
             + (f"; recall missed its deadline: {late}" if (late := requests[name]["late"]) else "")
         )
+    print("Between the models, in the turns that were not held: p50 in ms")
+    for name, values in every.items():
+        quick = [turn for turn in turns[name] if turn.latency and turn.latency <= held_above(values)]
+        print(f"  {name:6} {legs.described(await callers[name].contender.arrivals(), quick)}")
     return Heat(every, requests["ours"]["chat"] / count)
 
 
