@@ -66,7 +66,7 @@ class Tools:
 
     @contextlib.asynccontextmanager
     async def gate(self, channel=Channel.OWNER_VOICE, database=None, **settings):
-        """Afterwards, `stored` is the session."""
+        """Meanwhile, `joined` is the rest of the conversation. Afterwards, `stored` is the session."""
         # A chat model that is not the trial one, which gets fewer tools. A gate never asks it anything.
         hosted = {"openai_base_url": "http://127.0.0.1:9/v1"}
         database, settings = database or self.database, self.settings.model_copy(update=hosted | settings)
@@ -77,7 +77,7 @@ class Tools:
             async with self.scope() as scope:
                 session, ticket = await sessions.invite(scope, self.agent.id, 300)
             recorder = open_recorder(database, await sessions.claim(database, ticket, session.room), settings)
-        joined = await join(database, recorder, settings, phone=phone)
+        joined = self.joined = await join(database, recorder, settings, phone=phone)
         try:
             yield joined.gate
         finally:

@@ -69,14 +69,22 @@ class Recall:
         if not self._ahead or (self._ahead[-1].task.done() and self._ahead[-1].text != text):
             self._ahead = [*self._ahead[-1:], self._start(text, self._reach, MOST)]
 
-    async def within(self, text: str, seconds: float, limit: int = MOST) -> list[Found] | None:
-        """What is found by the deadline, if only for the turn's first words; None if nothing answered."""
+    async def within(
+        self, text: str, seconds: float, limit: int = MOST, *, at_latest: "asyncio.Task[None] | None" = None
+    ) -> list[Found] | None:
+        """What is found by the deadline, if only for the turn's first words; None if nothing answered.
+
+        With nothing in hand by then, it goes on waiting until `at_latest` is done.
+        """
         ahead, self._ahead = self._ahead, []
         whole = next((one for one in ahead if one.text == text), None) or self._start(
             text, self._reach, limit
         )
+        searches = (whole, *reversed(ahead))
         await until_done(whole.task, seconds)
-        return next((one.found for one in (whole, *reversed(ahead)) if one.found is not None), None)
+        if at_latest and all(one.found is None for one in searches):
+            await asyncio.wait([whole.task, at_latest], return_when=asyncio.FIRST_COMPLETED)
+        return next((one.found for one in searches if one.found is not None), None)
 
     async def search(self, text: str, *, turns: bool) -> list[Found]:
         """For a tool, which has more time than a turn, and must not pass an outage off as no match."""

@@ -1,6 +1,7 @@
 """Puts the current prompt, and what each turn recalls, before the model."""
 
 import asyncio
+import contextlib
 from uuid import UUID
 
 from livekit.agents import llm
@@ -16,6 +17,8 @@ from voice_agent.tools.builtin.memories import RECALL
 
 # A local model needs about a second for each 200 characters that it has not read before.
 _LOCAL_CHARACTERS = 500
+# About how far ahead of its turn's end a reply is begun. A turn that is held takes longer, and is not waited out.
+_AHEAD_SECONDS = 0.25
 
 
 class Reminders:
@@ -28,17 +31,20 @@ class Reminders:
             *PHONE_CHANNELS,
         )
         self._finals: list[str] = []
+        self._turn_over = asyncio.Event()
         # The reading of the prompt that was begun when the other side last began to speak.
         self.caught_up: asyncio.Task[None] | None = None
 
     def hear(self, words: str, *, final: bool) -> None:
         """The words that a turn has gained, or seems to be gaining."""
+        self._turn_over.clear()
         self._joined.recall.anticipate(" ".join([*self._finals, words]))
         if final:
             self._finals.append(words)
 
     def turn_ended(self) -> None:
         self._finals = []
+        self._turn_over.set()
 
     async def added_to(self, chat_ctx: llm.ChatContext) -> tuple[llm.ChatContext, tuple[UUID, ...]]:
         """The history with them, and the ids of the latest turn's memories.
@@ -51,7 +57,8 @@ class Reminders:
             spoken = latest.transcript_confidence is not None
             reading = (spoken and self.caught_up) or joined.briefing.refresh()
             known = {one.text_content for one in chat_ctx.messages()}
-            found = await self._recall(latest.text_content or "", known, reading)
+            early = spoken and not self._turn_over.is_set()
+            found = await self._recall(latest.text_content or "", known, reading, early=early)
             joined.recall.of_turn[latest.id] = found
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
@@ -62,13 +69,20 @@ class Reminders:
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
         return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
 
-    async def _recall(self, said: str, known: set[str | None], reading: "asyncio.Task[None]") -> list[Found]:
+    async def _recall(
+        self, said: str, known: set[str | None], reading: "asyncio.Task[None]", *, early: bool
+    ) -> list[Found]:
         joined, settings = self._joined, self._joined.settings
         deadline_ms = settings.local_recall_deadline_ms if self._patient else settings.recall_deadline_ms
-        found, _ = await asyncio.gather(
-            joined.recall.within(said, deadline_ms / 1000),
-            until_done(reading, deadline_ms / 1000),
-        )
+        seconds = deadline_ms / 1000
+        due = asyncio.create_task(self._past_the_turn(seconds)) if early else None
+        try:
+            found, _ = await asyncio.gather(
+                joined.recall.within(said, seconds, at_latest=due), until_done(reading, seconds)
+            )
+        finally:
+            if due:
+                due.cancel()
         if found is None:
             message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."
             joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
@@ -76,6 +90,12 @@ class Reminders:
             one for one in self._allowed(found or []) if one.source == "memory" or one.text not in known
         ]
         return telling.fitting(allowed, _LOCAL_CHARACTERS if self._local else telling.CHARACTERS)
+
+    async def _past_the_turn(self, seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_AHEAD_SECONDS):
+                await self._turn_over.wait()
+        await asyncio.sleep(seconds)
 
     def _allowed(self, found: list[Found]) -> list[Found]:
         return [one for one in found if one.source == "memory" or self._joined.gate.offers(RECALL)]
