@@ -37,7 +37,7 @@ class Models:
         self._arrivals = defaultdict(list)
 
     def app(self):
-        app = web.Application(client_max_size=2**26)
+        app = web.Application(client_max_size=2**26, middlewares=[_let_go])
         app.add_routes(
             [
                 web.post("/{name}/said", self._on_said),
@@ -95,6 +95,15 @@ class Models:
         came = time.monotonic()
         self._arrivals[request.match_info["name"]].append((stage, came))
         return came
+
+
+@web.middleware
+async def _let_go(request, handler):
+    """A contender gives up its request when the caller goes on speaking, also while it is sending it."""
+    try:
+        return await handler(request)
+    except ConnectionError:
+        return web.Response(status=400)
 
 
 async def _until(moment):
