@@ -6,7 +6,6 @@ Each contender has its own base URL, /NAME/v1, under which its requests are note
 """
 
 import asyncio
-import contextlib
 import io
 import json
 import sys
@@ -75,12 +74,11 @@ class Models:
         came = self._note(request, "chat")
         await request.read()
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
-        with contextlib.suppress(ConnectionError):
-            await response.prepare(request)
-            for number, word in enumerate(REPLY.split()):
-                await _until(came + FIRST_TOKEN_SECONDS + number / TOKENS_A_SECOND)
-                await response.write(_event({"content": f" {word}" if number else word}))
-            await response.write_eof(_event({}, "stop") + b"data: [DONE]\n\n")
+        await response.prepare(request)
+        for number, word in enumerate(REPLY.split()):
+            await _until(came + FIRST_TOKEN_SECONDS + number / TOKENS_A_SECOND)
+            await response.write(_event({"content": f" {word}" if number else word}))
+        await response.write_eof(_event({}, "stop") + b"data: [DONE]\n\n")
         return response
 
     async def _speak(self, request):
