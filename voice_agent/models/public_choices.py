@@ -13,6 +13,7 @@ HARMLESS_OPTIONS = (
     "parallel_tool_calls",
     "prompt",
     "reasoning_effort",
+    "speech_region",
     "speed",
     "temperature",
     "top_p",
@@ -20,6 +21,8 @@ HARMLESS_OPTIONS = (
 )
 # Such as nova-3, org/model or model:0, and neither a URL nor a path that starts anywhere.
 _PLAIN_NAME = re.compile(r"(?!.*(\.\.|:/|//))\w[\w .:/+-]*(?<!\.gguf)", re.I)
+# Azure's plugin makes a host name of it.
+_REGION = re.compile(r"[a-z0-9]+")
 
 
 def check(choice: ModelChoice) -> None:
@@ -28,6 +31,11 @@ def check(choice: ModelChoice) -> None:
             f"The option {other[:80]!r} cannot be set through the API, "
             f"which takes {', '.join(HARMLESS_OPTIONS)}.",
             OPERATOR_CAN,
+        )
+    region = choice.options.get("speech_region")
+    if region is not None and not (isinstance(region, str) and _REGION.fullmatch(region)):
+        raise RefusedError(
+            "Through the API, speech_region is one word such as westeurope, not an address.", OPERATOR_CAN
         )
     # With a URL these are only sent to that server, where a model may well be called by its file.
     if not choice.url and not all(

@@ -1,0 +1,69 @@
+"""Deepgram's transcription of a stream and of a recording."""
+
+import json
+import re
+
+from aiohttp import WSMsgType, web
+
+from tests.rig.providers.server import KEY, StandIn
+
+_METADATA = {"request_id": "request"}
+# The languages of each model, as far as the tests use them.
+_LANGUAGES = {
+    "nova-3": "multi|en(-[A-Z]{2})?|de(-CH)?",
+    "nova-2(-general)?": "multi|en(-[A-Z]{2})?|de(-CH)?",
+    "nova-3-medical|nova-2-phonecall": "en(-US)?",
+}
+
+
+class Deepgram(StandIn):
+    provider = "deepgram"
+    path = "/v1/listen"
+
+    def __init__(self):
+        super().__init__()
+        self.transcript = "Hello."
+
+    def routes(self):
+        return [web.get(self.path, self._stream), web.post(self.path, self._transcribe)]
+
+    def _accept(self, request):
+        if request.headers.get("Authorization") != f"Token {KEY}":
+            raise _error(web.HTTPUnauthorized, "INVALID_AUTH", "Invalid credentials.")
+        model, language = request.query.get("model", ""), request.query.get("language", "en")
+        if not any(
+            re.fullmatch(one, model) and re.fullmatch(its, language) for one, its in _LANGUAGES.items()
+        ):
+            raise _error(web.HTTPBadRequest, "Bad Request", "No such model/language/tier combination found.")
+        self.requests.append(dict(request.query))
+
+    def _channel(self):
+        return {"alternatives": [{"transcript": self.transcript, "confidence": 0.99, "words": []}]}
+
+    async def _transcribe(self, request):
+        self._accept(request)
+        return web.json_response({"metadata": _METADATA, "results": {"channels": [self._channel()]}})
+
+    async def _stream(self, request):
+        self._accept(request)
+        if "encoding" not in request.query or "sample_rate" not in request.query:
+            raise _error(web.HTTPBadRequest, "Bad Request", "Raw audio needs its encoding and sample rate.")
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        heard = False
+        async for message in socket:
+            if message.type is WSMsgType.BINARY:
+                heard = True
+                continue
+            kind = message.json()["type"]
+            if kind in ("Finalize", "CloseStream") and heard:
+                heard = False
+                final = {"is_final": True, "speech_final": True, "metadata": _METADATA}
+                await socket.send_json({"type": "Results", "channel": self._channel(), **final})
+            if kind == "CloseStream":
+                await socket.close()
+        return socket
+
+
+def _error(kind, code, message):
+    return kind(text=json.dumps({"err_code": code, "err_msg": message}), content_type="application/json")

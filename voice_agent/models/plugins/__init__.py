@@ -1,0 +1,76 @@
+"""Models of other livekit-agents plugins, by the plugin's name.
+
+A plugin registers itself as it is imported, which livekit-agents allows on the main thread only. Outside a job,
+its models need `livekit.agents.utils.http_context.open()` around their use.
+"""
+
+import importlib
+import pkgutil
+from importlib.util import find_spec
+from typing import Any
+
+from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
+from voice_agent.models import public_choices
+from voice_agent.models.keys import Keys
+from voice_agent.models.plugins.arguments import Arguments
+
+_CLASSES = {Stage.STT: "STT", Stage.LLM: "LLM", Stage.TTS: "TTS", Stage.REALTIME: "realtime.RealtimeModel"}
+# OpenAI is a provider of its own, and the others have no model for a stage.
+_NOT_PROVIDERS = {"openai", "silero", "turn_detector", "noise_cancellation"}
+# Each has a module here whose `adapt` knows what the plugin's signature does not say. It imports its plugin.
+LISTED = ("anthropic", "assemblyai", "azure", "cartesia", "deepgram", "elevenlabs", "google", "groq")
+
+
+def installed() -> list[str]:
+    """Without importing any."""
+    namespace = find_spec("livekit.plugins")
+    folders = namespace.submodule_search_locations if namespace else None
+    return sorted({one.name for one in pkgutil.iter_modules(folders or [])} - _NOT_PROVIDERS)
+
+
+def model_class(stage: Stage, plugin: str) -> Any:
+    remedy = f"Run `pip install livekit-plugins-{plugin.replace('_', '-')}`."
+    try:
+        found: Any = importlib.import_module(f"livekit.plugins.{plugin}")
+        # A plugin may import a part of itself only now, and then names the extra that the part needs.
+        remedy = ""
+        for name in _CLASSES[stage].split("."):
+            if (found := getattr(found, name, None)) is None:
+                raise InvalidInputError(
+                    f"The plugin {plugin} has no {stage} model.", "Choose another provider."
+                )
+    except ImportError as error:
+        raise UnavailableError(f"The plugin {plugin} cannot be imported ({error}).", remedy) from error
+    return found
+
+
+def build(stage: Stage, choice: ModelChoice, keys: Keys, *, strict: bool = False) -> Any:
+    """With no stored key, the plugin reads its own environment variable.
+
+    A call brings its line's language, so a model or voice that lacks a language gives way to one that has it, and
+    one that takes no language goes without. `strict` refuses instead: it is for a choice that the owner is making.
+    """
+    if choice.public_only:
+        public_choices.check(choice)
+    stage = stage.served_as
+    arguments = Arguments(stage, choice, keys, model_class(stage, choice.provider), strict=strict)
+    try:
+        if choice.provider in LISTED:
+            importlib.import_module(f"{__name__}.{choice.provider}").adapt(arguments)
+        model = arguments.model_class(**arguments.keywords())
+    except VoiceAgentError:
+        raise
+    # An option of the wrong type fails inside a plugin in any way at all.
+    except Exception as error:
+        said = str(error).replace(arguments.key, "[key]") if arguments.key else str(error)
+        raise InvalidInputError(
+            f"The plugin {choice.provider} refused its {stage} settings: {said.rstrip('.')}.",
+            "Change them with `voice-agent model set`, or store its key with `voice-agent key set`.",
+        ) from None
+    if stage is Stage.TTS and not arguments.aligns_text_as_sent:
+        # Here, so that listing the plugins does not import livekit-agents.
+        from voice_agent.models.plugins.alignment import drop_alignment
+
+        drop_alignment(model)
+    return model

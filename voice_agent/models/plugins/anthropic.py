@@ -1,0 +1,40 @@
+"""Anthropic's chat models."""
+
+import json
+from typing import Any
+
+from livekit.agents import llm
+from livekit.plugins import anthropic
+
+from voice_agent.models.plugins.arguments import Arguments
+
+# The API demands a limit, and the plugin's is 1,024. A model's thinking counts towards it.
+_LONGEST_REPLY = 16_384
+
+
+def adapt(arguments: Arguments) -> None:
+    arguments.model_class = LLM
+    arguments.options.setdefault("max_tokens", _LONGEST_REPLY)
+
+
+class LLM(anthropic.LLM):
+    def chat(self, *, chat_ctx: llm.ChatContext, **options: Any) -> anthropic.LLMStream:
+        sent = llm.ChatContext([_as_text(item) for item in chat_ctx.items])
+        messages, _ = sent.to_provider_format("anthropic")
+        if messages[-1]["role"] == "assistant":
+            # As after a line that was said while a tool ran. Models since Claude 4.6 refuse such a request,
+            # and the plugin adds this turn for two of them only.
+            sent.items.append(llm.ChatMessage(role="user", content=["."]))
+        return super().chat(chat_ctx=sent, **options)
+
+    async def aclose(self) -> None:
+        await super().aclose()
+        # The plugin leaves its connections open, and the runner builds a model for every run.
+        await self._client.close()
+
+
+def _as_text(item: llm.ChatItem) -> llm.ChatItem:
+    """The plugin sends a tool's result that is a JSON list as content blocks, which the API then refuses."""
+    if item.type != "function_call_output" or not item.output.lstrip().startswith("["):
+        return item
+    return item.model_copy(update={"output": json.dumps([{"type": "text", "text": item.output}])})

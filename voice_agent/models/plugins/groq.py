@@ -1,0 +1,13 @@
+"""Groq's recognisers, chat models and voices."""
+
+from knowledge.model_choices import Stage
+from voice_agent.models.plugins.arguments import Arguments
+
+# Groq's named successor to the plugin's default, llama-3.3-70b-versatile, which it shut down on 2026-08-16.
+_CHAT_MODEL = "openai/gpt-oss-120b"
+
+
+def adapt(arguments: Arguments) -> None:
+    arguments.remove_region()
+    if arguments.stage is Stage.LLM:
+        arguments.model = arguments.model or _CHAT_MODEL
