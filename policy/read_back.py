@@ -36,7 +36,7 @@ class ReadBack(NamedTuple):
         return f"{self.statement} {QUESTION}" if self.complete else self.statement
 
     def was_said_in(self, played: str) -> bool:
-        return self.complete and _letters(self.statement) in _letters(played)
+        return self.complete and letters(self.statement) in letters(played)
 
 
 def read_back(tool: Offered, arguments: Mapping[str, Any], *, written: bool = False) -> ReadBack:
@@ -119,5 +119,6 @@ def _words(identifier: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_-]+", " ", identifier).strip()
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
+    """What is left to compare of a text that has been spoken."""
     return "".join(filter(str.isalnum, text.casefold()))

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from knowledge import audit
+from knowledge import audit, notices
 from knowledge.database import Scope
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, Withdrawal
 from knowledge.journal.event import Event, Text
@@ -131,6 +131,21 @@ class Audited(BaseModel, frozen=True):
         await audit.append(scope, *self.decisions)
 
 
+class Noticed(BaseModel, frozen=True):
+    """A notice that holds no speech, and is not about this session alone."""
+
+    type: Literal["notice"] = "notice"
+    kind: Text
+    subject: Text
+    text: Text
+
+    def without_speech(self) -> Self:
+        return self
+
+    async def write(self, scope: Scope, session_id: UUID) -> None:
+        await notices.post(scope, self.kind, self.subject, self.text)
+
+
 class End(Event, frozen=True):
     type: Literal["end"] = "end"
     reason: EndReason
@@ -150,6 +165,7 @@ Entry = (
     | Failure
     | Usage
     | Audited
+    | Noticed
     | End
     | ConsentGiven
     | Withdrawal

@@ -44,6 +44,8 @@ ENGLISH = Phrasebook(
     passing_on="I was asked to tell you this: {wording}",
     did_you_get_that="Did you get that?",
     filler="One moment, I am working on that.",
+    one_moment="One moment, please.",
+    no_reply="Sorry, I could not answer that. Could you say it again?",
     no_answer_from_tool="I got no answer from {tool}, so I cannot tell whether it went through.",
     yes=(
         "yes|yeah|yep|yup|y|sure|sure thing|ok|okay|alright|all right|of course|certainly|absolutely|definitely"

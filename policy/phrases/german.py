@@ -43,6 +43,8 @@ GERMAN = Phrasebook(
     passing_on="Ich soll Ihnen Folgendes ausrichten: {wording}",
     did_you_get_that="Haben Sie das verstanden?",
     filler="Einen Moment, ich kümmere mich darum.",
+    one_moment="Einen Moment, bitte.",
+    no_reply="Entschuldigung, darauf konnte ich nicht antworten. Können Sie das bitte wiederholen?",
     no_answer_from_tool="Von {tool} kam keine Antwort. Ich kann nicht sagen, ob es geklappt hat.",
     yes=(
         "ja|jawohl|jo|jep|klar|na klar|alles klar|sicher|natürlich|selbstverständlich|gerne?|okay|ok|genau|richtig"

@@ -36,6 +36,8 @@ class Phrasebook:
     passing_on: str
     did_you_get_that: str
     filler: str
+    one_moment: str
+    no_reply: str
     no_answer_from_tool: str
 
     # What is understood: alternatives of regular expressions, over lower-case words without punctuation.

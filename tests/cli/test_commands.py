@@ -99,7 +99,7 @@ async def test_a_stored_key_switches_the_models_and_is_never_shown_or_stored_pla
     assert {stage: model["provider"] for stage, model in status["models"].items()} == {
         "stt": "openai",
         "llm": "openai",
-        "tts": "openai",
+        "tts": "local",
         "embeddings": "local",
     }
     async with database.operator() as scope:
@@ -132,7 +132,7 @@ async def test_bad_input_is_one_line_that_names_the_cause(home):
 
 
 async def test_doctor_names_each_broken_part_with_its_remedy(home, models):
-    models.failing = {None: 401}
+    models.failing = {"llm": 401}
     livekit = {"LIVEKIT_URL": f"ws://127.0.0.1:{loopback.free_port()}", "LIVEKIT_API_KEY": "k"}
 
     ran = await home.run(

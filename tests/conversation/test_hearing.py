@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 from livekit import rtc
-from livekit.agents import APIConnectOptions, stt
+from livekit.agents import stt
 
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.models.voice_detector import VoiceDetector
@@ -27,7 +27,7 @@ class Recogniser:
     def __init__(self):
         self.seconds = []
 
-    async def recognize(self, frames, conn_options):
+    async def recognize(self, frames):
         self.seconds.append(sum(frame.duration for frame in frames))
         said = stt.SpeechData(language="en", text=str(len(self.seconds)))
         return stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[said])
@@ -41,7 +41,7 @@ async def heard(*parts, eager=True):
         yield
 
     model, detector = Recogniser(), VoiceDetector()
-    hearing = Hearing(model, detector, APIConnectOptions(), eager=eager)
+    hearing = Hearing(model.recognize, detector, eager=eager)
     samples = np.concatenate([silence(0.6), *parts, silence(1)])
     async with (
         aclosing(detector.stream()) as stream,

@@ -29,6 +29,7 @@ from tests.rig.providers.deepgram import Deepgram
 from tests.rig.providers.elevenlabs import ElevenLabs
 from tests.rig.providers.server import KEY, isolate, stored, tone
 from voice_agent.models import plugins
+from voice_agent.models.failover import Unobserved
 from voice_agent.models.voice import VoiceModels
 
 ONCE = APIConnectOptions(max_retry=0, timeout=5)
@@ -267,11 +268,11 @@ async def test_a_conversations_models_may_be_of_three_providers(tmp_path, monkey
         servers = {Stage.STT: ears, Stage.LLM: chat, Stage.TTS: voice}
         chosen = {stage: (server.choice(),) for stage, server in servers.items()}
         keys = stored(tmp_path, {server.provider: KEY for server in servers.values()})
-        async with aclosing(VoiceModels(chosen, keys, print)) as models:
-            heard = await models.stt.recognize(SOUND, conn_options=ONCE)
+        async with aclosing(VoiceModels(chosen, keys, Unobserved())) as models:
+            heard = await models.recognizer.recognize([SOUND])
             chat.replies.append("Hello at 9:30.")
-            reply = await models.llm.chat(chat_ctx=asked(heard.alternatives[0].text)).collect()
-            transcript, _ = await say(models.tts, reply.text)
+            reply = await models.chat.text([("user", heard.alternatives[0].text)], 100)
+            transcript, _ = await say(models.voice.model, reply)
 
     assert chat.requests[0]["messages"][0]["content"][0]["text"] == "Hello."
     assert transcript == "Hello at 9:30."

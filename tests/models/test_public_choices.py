@@ -11,12 +11,15 @@ from knowledge.fleet import environment
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import RefusedError, UnavailableError
 from tests.rig.internet import PUBLIC, listening
+from tests.rig.owner import SPEECH
 from tests.rig.realtime import ScriptedRealtime
 from tests.rig.waiting import eventually
 from voice_agent.models import embedder, endpoints, selection
+from voice_agent.models.errors import classify
+from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import Keys
-from voice_agent.models.voice import VoiceModels, describe
-from voice_agent.runtime import addresses
+from voice_agent.models.voice import VoiceModels
+from voice_agent.runtime import addresses, audio
 from voice_agent.runtime.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("internet")
@@ -26,6 +29,10 @@ pytestmark = pytest.mark.usefixtures("internet")
 def keys(tmp_path):
     settings = Settings(VOICE_AGENT_HOME=tmp_path, OPENAI_API_KEY="sk-operator")
     return Keys(settings, {"mine": addresses.vault(settings).seal("sk-mine")})
+
+
+def describe(error, choice):
+    return str(classify(error, Stage.LLM, choice))
 
 
 def marked(**fields):
@@ -84,9 +91,14 @@ async def test_chat_speech_and_embeddings_work_at_a_public_address(keys, models)
     models.transcripts.append("Hello.")
     async with endpoints.client(choice, keys) as client:
         assert [
-            chunk async for chunk in await client.chat.completions.create(model="m", messages=[], stream=True)
+            chunk
+            async for chunk in await client.chat.completions.create(
+                model="m", messages=[{"role": "user", "content": "Hello."}], stream=True
+            )
         ]
-        assert (await client.audio.transcriptions.create(model="m", file=b"sound")).text == "Hello."
+        assert (
+            await client.audio.transcriptions.create(model="m", file=audio.as_wav(SPEECH, 24000))
+        ).text == "Hello."
         speech = client.audio.speech.with_streaming_response
         async with speech.create(model="m", voice="v", input="Hello.", response_format="pcm") as sound:
             assert await sound.read()
@@ -117,9 +129,9 @@ async def test_a_marked_choice_does_not_borrow_the_operators_client_for_the_same
         Stage.STT: (models.choice(public_only=True),),
         Stage.TTS: (models.choice(),),
     }
-    async with contextlib.aclosing(VoiceModels(chosen, keys, print)) as voice:
+    async with contextlib.aclosing(VoiceModels(chosen, keys, Unobserved())) as voice:
         with pytest.raises(openai.APIConnectionError):
-            await voice.stt._client.get("/models", cast_to=object)
+            await voice.recognizer.model._client.get("/models", cast_to=object)
 
     assert not models.keys
 
@@ -127,9 +139,9 @@ async def test_a_marked_choice_does_not_borrow_the_operators_client_for_the_same
 async def test_a_transcribers_websocket_is_checked(keys, models, internet):
     internet.public.clear()
     chosen = dict.fromkeys(selection.PIPELINE, (models.choice(public_only=True),))
-    async with contextlib.aclosing(VoiceModels(chosen, keys, print)) as voice:
+    async with contextlib.aclosing(VoiceModels(chosen, keys, Unobserved())) as voice:
         with pytest.raises(aiohttp.ClientConnectorError) as failure:
-            await voice.stt._connect_ws(5)
+            await voice.recognizer.model._connect_ws(5)
 
     assert "loopback" in describe(failure.value, models.choice())
     assert not models.keys
@@ -138,7 +150,7 @@ async def test_a_transcribers_websocket_is_checked(keys, models, internet):
 async def test_a_realtime_models_websocket_is_checked(keys, internet):
     async with ScriptedRealtime() as server:
         chosen = {Stage.REALTIME: (server.choice(public_only=True),)}
-        async with contextlib.aclosing(VoiceModels(chosen, keys, print)) as voice:
+        async with contextlib.aclosing(VoiceModels(chosen, keys, Unobserved())) as voice:
             session = voice.llm.session()
             await eventually(lambda: server.received)
             internet.public.clear()

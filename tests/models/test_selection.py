@@ -26,9 +26,9 @@ def providers(chosen, keys):
     return {stage: [c.provider for c in choices] for stage, choices in selection.select(chosen, keys).items()}
 
 
-def test_a_key_switches_speech_and_chat_that_were_not_chosen_and_never_embeddings(keys):
+def test_a_key_switches_the_stages_that_were_not_chosen_but_not_the_voice_or_embeddings(keys):
     chosen = {Stage.STT: StageChoice(primary=ModelChoice(provider="local"))}
-    switched = {"stt": ["local"], "llm": ["openai"], "tts": ["openai"], "embeddings": ["local"]}
+    switched = {"stt": ["local"], "llm": ["openai"], "tts": ["local"], "embeddings": ["local"]}
 
     assert providers(chosen, keys()) == {stage: ["local"] for stage in switched}
     assert providers(chosen, keys(OPENAI_API_KEY="sk-env")) == switched
@@ -52,7 +52,7 @@ def test_a_key_stored_under_another_secret_key_is_explained(keys):
 
 
 def test_without_the_extra_the_remedy_is_named_and_a_key_is_enough(keys, monkeypatch):
-    monkeypatch.setattr(selection.catalog, "extra_installed", lambda: False)
+    monkeypatch.setattr(selection.catalog, "has_libraries", lambda stage: False)
 
     assert selection.local_models([selection.select({}, keys(OPENAI_API_KEY="sk"))]) == []
     with pytest.raises(UnavailableError, match=r"voice-agent\[local\].*OPENAI_API_KEY"):

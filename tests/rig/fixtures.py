@@ -20,6 +20,7 @@ from tests.rig.mcp_http import served
 from tests.rig.mcp_server import Desk
 from tests.rig.models import ScriptedModels
 from tests.rig.owner import Owner
+from tests.rig.providers.server import isolate
 from tests.rig.proxy import Proxy
 from tests.rig.runs import Work
 from tests.rig.tools import Tools
@@ -136,26 +137,19 @@ async def registered(home):
     return record is not None and await services.is_ready(record, home.settings)
 
 
-@pytest.fixture(scope="session")
-def site(tmp_path_factory, cluster, livekit):
-    """One worker for all tests of rooms, logging at DEBUG and traced, with a proxy between it and Postgres."""
+@contextlib.contextmanager
+def _site(folder, cluster, **variables):
+    """A worker that logs at DEBUG and is traced, with a proxy between it and Postgres."""
     url = run(cluster.create())
     home = UsedHome(
-        tmp_path_factory.mktemp("site"),
+        folder,
         DATABASE_URL=url,
         VOICE_AGENT_LOG_LEVEL="DEBUG",
-        VOICE_AGENT_RECONNECT_SECONDS="6",
         VOICE_AGENT_WORKER_PORT="0",
         VOICE_AGENT_WORKER_SESSIONS="30",
-        VOICE_AGENT_QUIET_HOURS="off",
-        VOICE_AGENT_ANSWER_SECONDS="6",
-        VOICE_AGENT_SILENCE_SECONDS="14",
-        VOICE_AGENT_RING_SECONDS="20",
-        VOICE_AGENT_TRANSFER_SECONDS="3",
-        VOICE_AGENT_TOOL_DEADLINE_SECONDS="30",
         # Long enough for a busy machine, so that no test depends on how fast recall is.
         VOICE_AGENT_RECALL_DEADLINE_MS="1000",
-        **livekit,
+        **variables,
     )
     with contextlib.closing(Proxy(url)) as proxy:
         (temporary := home.folder / "tmp").mkdir()
@@ -168,6 +162,37 @@ def site(tmp_path_factory, cluster, livekit):
         yield SimpleNamespace(home=home, proxy=proxy, worker=worker)
         worker.send_signal(signal.SIGINT)
         worker.wait(60)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, cluster, livekit):
+    """One worker for nearly all tests of rooms."""
+    with _site(
+        tmp_path_factory.mktemp("site"),
+        cluster,
+        VOICE_AGENT_RECONNECT_SECONDS="6",
+        VOICE_AGENT_QUIET_HOURS="off",
+        VOICE_AGENT_ANSWER_SECONDS="6",
+        VOICE_AGENT_SILENCE_SECONDS="14",
+        VOICE_AGENT_RING_SECONDS="20",
+        VOICE_AGENT_TRANSFER_SECONDS="3",
+        VOICE_AGENT_TOOL_DEADLINE_SECONDS="30",
+        # So that a busy machine puts no holding phrase into a transcript, and a test may hold a model up.
+        VOICE_AGENT_HOLDING_PHRASE_SECONDS="300",
+        VOICE_AGENT_MODEL_DEADLINE_SECONDS="60",
+        **livekit,
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def default_site(tmp_path_factory, cluster, livekit):
+    """A worker with the default times, and a model server for the local voice."""
+    with _site(tmp_path_factory.mktemp("default_site"), cluster, **livekit) as running:
+        stack = Stack(running.home.settings, [Service.MODELS], [(Stage.TTS, catalog.DEFAULTS[Stage.TTS])])
+        run(stack.start())
+        yield running
+        run(stack.stop())
 
 
 @contextlib.asynccontextmanager
@@ -199,13 +224,14 @@ def local_models(site):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _no_real_provider():
+def _no_real_provider(tmp_path_factory):
     """No test may reach a developer's own model, database or LiveKit by accident."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             ours = name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "DATABASE_URL", "OTEL_"))
             if ours and name != "VOICE_AGENT_CACHE":
                 patch.delenv(name)
+        isolate(patch, tmp_path_factory.mktemp("cloud"))
         patch.setenv("no_proxy", "127.0.0.1,localhost")
         yield
 

@@ -1,9 +1,10 @@
-"""Scripted models behind OpenAI's HTTP API."""
+"""Scripted models behind OpenAI's HTTP API. A request that a real server would refuse fails the test."""
 
 import asyncio
 import contextlib
 import io
 import json
+import re
 import uuid
 import wave
 import zlib
@@ -14,6 +15,8 @@ import numpy as np
 from aiohttp import web
 
 from knowledge.model_choices import ModelChoice
+from tests.rig import contract
+from tests.rig.contract import Refusal
 
 _RATE = 24000
 _WAV_HEADER = 44
@@ -25,6 +28,17 @@ class Calls:
 
     tool: str
     arguments: object = "{}"
+
+    @property
+    def written(self):
+        return self.arguments if isinstance(self.arguments, str) else json.dumps(self.arguments)
+
+
+@dataclass
+class Streams:
+    """A reply as the deltas that a server sends. A string is text, and None breaks the connection."""
+
+    deltas: list
 
 
 @dataclass
@@ -43,12 +57,18 @@ class ScriptedModels:
     def __init__(self):
         self.transcripts = deque()
         self.replies = deque()
-        # The status with which a stage fails.
+        # The status, or the Refusal, with which a stage fails.
         self.failing = {}
+        # Stages whose requests get no answer.
+        self.hanging = set()
+        # The stage of every request, also of those that fail.
+        self.asked = []
+        # What it has refused as malformed.
+        self.violations = []
         # While it is clear, chat requests get no answer.
         self.answering = asyncio.Event()
         self.answering.set()
-        # Chat answers begin, keep their connection alive, and never say a word.
+        # Chat answers begin, reason on and on, and never say a word.
         self.trickling = False
         self.word_seconds = 0.15
         self._heard = None
@@ -76,11 +96,34 @@ class ScriptedModels:
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
         return self
 
-    async def __aexit__(self, *_):
+    async def __aexit__(self, failure, *_):
         await self._runner.cleanup()
+        # A fallback or an apology must not hide them.
+        assert failure or not self.violations, self.violations
 
     def extend(self, app):
         """For a subclass's own routes."""
+
+    def check_key(self, key):
+        """Any will do."""
+
+    def check_model(self, stage, model):
+        """Any will do."""
+
+    def check_chat(self, body):
+        contract.check_chat(body)
+
+    def check_transcription(self, form, seconds):
+        contract.check_transcription(form, seconds)
+
+    def deltas(self, reply):
+        if isinstance(reply, Streams):
+            return [{"content": delta} if isinstance(delta, str) else delta for delta in reply.deltas]
+        if not isinstance(reply, Calls):
+            return [{"role": "assistant", "content": reply}]
+        function = {"name": reply.tool, "arguments": reply.written}
+        call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+        return [{"role": "assistant", "tool_calls": [call]}]
 
     def choice(self, model="scripted", **more):
         return ModelChoice(provider="compatible", model=model, url=self.url, **more)
@@ -92,22 +135,47 @@ class ScriptedModels:
     async def _noting_keys(self, request, handler):
         key = request.headers.get("Authorization", "").removeprefix("Bearer ")
         self.keys.add(key)
-        if status := self.failing.get(request.match_info.route.name):
-            return web.json_response({"error": {"message": f"Incorrect API key: {key}"}}, status=status)
-        return await handler(request)
+        self.asked.append(stage := request.match_info.route.name)
+        if stage in self.hanging:
+            # As a request that was lost: it is not answered when the provider is back.
+            while request.transport and not request.transport.is_closing():
+                await asyncio.sleep(0.05)
+            return web.Response(status=504)
+        if failure := self.failing.get(stage):
+            return _refusing(
+                Refusal(f"Incorrect API key: {key}", failure) if isinstance(failure, int) else failure
+            )
+        try:
+            self.check_key(key)
+            return await handler(request)
+        except Refusal as refusal:
+            if refusal.status == 400:
+                self.violations.append(refusal.error["message"])
+            return _refusing(refusal)
 
     async def _models(self, request):
         return web.json_response({"object": "list", "data": []})
 
     async def _transcribe(self, request):
-        samples = (await request.post())["file"].file.read()[_WAV_HEADER:]
+        form = await request.post()
+        recording = form["file"].file.read()
+        self.check_model("stt", form["model"])
+        with wave.open(io.BytesIO(recording)) as wav:
+            self.check_transcription(form, wav.getnframes() / wav.getframerate())
+        return web.json_response({"text": await self.transcript(recording)})
+
+    async def transcript(self, recording):
+        samples = recording[_WAV_HEADER:]
         # A stretch is sent at its first pause, and again if it goes on. That is one thing said.
         if not (self._heard and len(samples) > len(self._heard[0]) and samples.startswith(self._heard[0])):
             self._heard = samples, self.transcripts.popleft() if self.transcripts else ""
-        return web.json_response({"text": self._heard[1]})
+        return self._heard[1]
 
     async def _chat(self, request):
-        self.chats.append(await request.json())
+        body = await request.json()
+        self.check_model("llm", body["model"])
+        self.check_chat(body)
+        self.chats.append(body)
         reply = self.replies.popleft() if self.replies else "All right."
         if callable(reply):
             reply = reply(self.chats[-1])
@@ -117,31 +185,27 @@ class ScriptedModels:
             await response.prepare(request)
             with contextlib.suppress(ConnectionError):
                 while self.trickling:
-                    await response.write(b": still thinking\n\n")
+                    await response.write(_chunk({"reasoning": "Hm. "}))
                     await asyncio.sleep(1)
             return response
         if isinstance(reply, Pauses):
             response = web.StreamResponse(headers={"content-type": "text/event-stream"})
             await response.prepare(request)
-            await response.write(
-                _events([{"choices": [{"index": 0, "delta": {"content": reply.before}}]}]).encode()
-            )
+            await response.write(_chunk({"content": reply.before}))
             await reply.goes_on.wait()
-            await response.write(
-                _events([{"choices": [{"index": 0, "delta": {"content": reply.after}}]}]).encode()
-            )
+            await response.write(_chunk({"content": reply.after}))
             return response
         if isinstance(reply, Rejects):
             return web.json_response({"error": {"message": reply.message}}, status=400)
-        if isinstance(reply, Calls):
-            arguments = reply.arguments if isinstance(reply.arguments, str) else json.dumps(reply.arguments)
-            function = {"name": reply.tool, "arguments": arguments}
-            call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
-            delta, finish = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
-        else:
-            delta, finish = {"role": "assistant", "content": reply}, "stop"
+        deltas, finish = self.deltas(reply), "tool_calls" if isinstance(reply, Calls) else "stop"
+        if None in deltas:
+            response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+            await response.prepare(request)
+            await response.write(b"".join(map(_chunk, deltas[: deltas.index(None)])))
+            request.transport.close()
+            return response
         chunks = [
-            {"choices": [{"index": 0, "delta": delta}]},
+            *({"choices": [{"index": 0, "delta": delta}]} for delta in deltas),
             {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]},
             {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}},
         ]
@@ -149,6 +213,8 @@ class ScriptedModels:
 
     async def _speak(self, request):
         asked = await request.json()
+        self.check_model("tts", asked["model"])
+        contract.check_speech(asked)
         self.spoken.append(asked["input"])
         samples = tone(self.word_seconds * len(asked["input"].split()))
         if asked["response_format"] == "pcm":
@@ -159,7 +225,10 @@ class ScriptedModels:
         return web.Response(body=file.getvalue(), content_type="audio/wav")
 
     async def _embed(self, request):
-        texts = (await request.json())["input"]
+        body = await request.json()
+        self.check_model("embeddings", body["model"])
+        contract.check_types("embeddings", body)
+        texts = body["input"]
         data = [
             {"object": "embedding", "index": i, "embedding": self._vector(t)} for i, t in enumerate(texts)
         ]
@@ -173,6 +242,19 @@ class ScriptedModels:
                 vector[zlib.crc32(self.synonyms.get(word, word).encode()) % 256] += 1
         vector[zlib.crc32(text.encode()) % 256] += 0.1
         return vector
+
+
+def without_context(content):
+    """A user's message without what was recalled for it."""
+    return re.sub(r"<context>.*?</context>\s*", "", content, flags=re.S)
+
+
+def _refusing(refusal):
+    return web.json_response({"error": refusal.error}, status=refusal.status, headers=refusal.headers)
+
+
+def _chunk(delta):
+    return _events([{"choices": [{"index": 0, "delta": delta}]}]).encode()
 
 
 def _events(chunks):

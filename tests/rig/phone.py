@@ -121,8 +121,8 @@ class Phone:
 
 
 @contextlib.asynccontextmanager
-async def phone_of(home, **options):
-    async with Database(home.variables["DATABASE_URL"]) as database, ScriptedModels() as models:
+async def phone_of(home, server=ScriptedModels, **options):
+    async with Database(home.variables["DATABASE_URL"]) as database, server() as models:
         phone = Phone(database, home.settings, await new_agent(database, models), models)
         await phone.add_line(**options)
         try:

@@ -7,6 +7,8 @@ import uuid
 import numpy as np
 from aiohttp import web
 
+from tests.rig import contract
+from tests.rig.contract import Refusal
 from tests.rig.models import Calls, ScriptedModels, tone
 
 
@@ -14,6 +16,8 @@ class ScriptedRealtime(ScriptedModels):
     def __init__(self):
         super().__init__()
         self.received = []
+        # What it says in place of a text that it is to read aloud.
+        self.rewordings = {}
 
     def extend(self, app):
         app.router.add_get("/v1/realtime", self._converse, name="realtime")
@@ -25,6 +29,17 @@ class ScriptedRealtime(ScriptedModels):
         async def send(kind, **fields):
             await socket.send_json({"type": kind, "event_id": uuid.uuid4().hex, **fields})
 
+        try:
+            self.check_model("realtime", request.query["model"])
+            await self._follow(socket, send)
+        except Refusal as refusal:
+            if refusal.status == 400:
+                self.violations.append(refusal.error["message"])
+            await send("error", error=refusal.error)
+            await socket.close()
+        return socket
+
+    async def _follow(self, socket, send):
         speaking = False
         async for message in socket:
             event = json.loads(message.data)
@@ -37,12 +52,17 @@ class ScriptedRealtime(ScriptedModels):
                     speaking = False
                     await self._hear(send)
                 continue
+            contract.check_types("realtime", event)
+            if heard_by := event.get("session", {}).get("audio", {}).get("input", {}).get("transcription"):
+                self.check_model("stt", heard_by["model"])
             self.received.append(event)
             if event["type"] == "conversation.item.create":
                 await send("conversation.item.added", item=event["item"], previous_item_id=None)
+            elif event.get("response", {}).get("conversation") == "none":
+                self.spoken.append(text := event["response"]["input"][0]["content"][0]["text"])
+                await self._respond(send, None, self.rewordings.get(text, text))
             elif event["type"] == "response.create":
                 await self._respond(send, event.get("response", {}).get("metadata"))
-        return socket
 
     async def _hear(self, send):
         item = {
@@ -61,8 +81,8 @@ class ScriptedRealtime(ScriptedModels):
         )
         await self._respond(send, None)
 
-    async def _respond(self, send, metadata):
-        reply = self.replies.popleft()
+    async def _respond(self, send, metadata, reply=None):
+        reply = reply or self.replies.popleft()
         response = {"id": uuid.uuid4().hex, "metadata": metadata}
         item = {"id": uuid.uuid4().hex, "type": "message", "role": "assistant", "content": []}
         if isinstance(reply, Calls):

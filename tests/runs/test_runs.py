@@ -69,7 +69,7 @@ async def test_a_timeout_a_failing_model_and_an_endless_loop_each_fail_with_thei
         models.answering.clear()
         assert "within its 0.5 seconds" in await error(timeout_seconds=0.5)
         models.failing = {"llm": 401}
-        assert "answered 401: check its key" in await error()
+        assert "answered 401: it refuses the key" in await error()
 
 
 async def test_a_run_waits_for_an_approval_and_fails_clearly_without_one(work, models, desk, desk_url):

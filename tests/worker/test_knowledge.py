@@ -1,6 +1,6 @@
 """What an agent knows, in a real room."""
 
-import json
+import re
 
 from knowledge import documents, memories
 from policy.phrases import ENGLISH
@@ -9,9 +9,13 @@ from tests.rig.recall import recalled, talked
 
 
 def latest_reminder(owner):
-    *_, before, last = owner.models.chats[-1]["messages"]
+    last = owner.models.chats[-1]["messages"][-1]
     assert last["role"] == "user"
-    return before["content"] if before["role"] == "system" else ""
+    return reminders_in(last)
+
+
+def reminders_in(*messages):
+    return "".join(re.findall(r"<context>.*?</context>", "".join(one["content"] for one in messages), re.S))
 
 
 async def test_k2_what_the_owner_has_remembered_corrected_and_forgotten_holds_at_once_and_afterwards(owner):
@@ -25,7 +29,7 @@ async def test_k2_what_the_owner_has_remembered_corrected_and_forgotten_holds_at
     await owner.type("Correct it to 5 Elm Road.", Calls("correct_memory", {"memory": "address", "text": new}))
     await owner.type("Yes.", "No more Oak Street, 12.")
     await owner.type("And my address now?", "Elm Road.")
-    reminders = json.dumps([one for one in owner.models.chats[-1]["messages"] if one["role"] == "system"])
+    reminders = reminders_in(*owner.models.chats[-1]["messages"])
     await owner.type("Forget my address.", Calls("forget_memory", {"memory": new}))
     await owner.type("No.", "Kept.")
     stored = await owner.hang_up()

@@ -11,6 +11,8 @@ async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(o
     folder = site.home.settings.home.kept_audio(owner.agent.account_id)
     await owner.arrive()
     await owner.type("Hello.", "A reply of this session.")
+    # The greeting and the holding phrase.
+    await eventually(lambda: len(list(folder.glob("*.pcm"))) == 2)
     first, asked = await owner.hang_up(), len(owner.models.spoken)
 
     await owner.arrive()
@@ -19,7 +21,7 @@ async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(o
     assert len(owner.models.spoken) == asked
     assert sounding_seconds(owner.visit.heard) > 0.5
     assert second.turns[0].text == first.turns[0].text
-    assert len(list(folder.iterdir())) == 1
+    assert len(list(folder.iterdir())) == 2
 
     async with owner.scope() as scope:
         await agents.choose_model(scope, owner.agent, Stage.TTS, owner.models.choice(voice="other"))
@@ -29,6 +31,8 @@ async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(o
 
 async def test_the_first_clause_is_heard_while_the_model_still_writes(owner):
     await owner.arrive()
+    # A model's very first reply is heard out, in case it is reasoning.
+    await owner.type("Hello.", "Hello to you.")
     before = sounding_seconds(owner.visit.heard)
     owner.models.replies.append(reply := Pauses("I can do that, and ", "so I will."))
     await owner.speak("Can you do it?")
@@ -38,11 +42,11 @@ async def test_the_first_clause_is_heard_while_the_model_still_writes(owner):
     reply.goes_on.set()
     await owner.answered()
 
-    assert dialogue(await owner.hang_up()) == [
+    assert dialogue(await owner.hang_up())[2:] == [
         ("user", "Can you do it?"),
         ("agent", "I can do that, and so I will."),
     ]
-    assert len(owner.models.chats) == 1
+    assert len(owner.models.chats) == 2
 
 
 async def test_a_turn_that_breaks_off_is_held_for_the_rest_of_it(owner):

@@ -49,8 +49,9 @@ async def choose(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for the plugin's class.")
     ] = None,
     fallback: Fallback = False,
+    no_check: Annotated[bool, typer.Option("--no-check", help="Send its provider no request.")] = False,
 ) -> None:
-    """Choose a stage's model. A local one is downloaded."""
+    """Choose a stage's model. A local one is downloaded, and any other is tried with one small request."""
     from knowledge.model_choices import ModelChoice, Stage
     from voice_agent.devstack import provisions
 
@@ -66,7 +67,7 @@ async def choose(
     chosen_stage = one_of(Stage, stage, "stage")
     async with call.opened() as (database, _, agent):
         agent, keys = await provisions.choose(
-            database, call.settings, agent, chosen_stage, choice, fallback=fallback
+            database, call.settings, agent, chosen_stage, choice, fallback=fallback, ask_provider=not no_check
         )
     _show(call, agent, keys)
 
@@ -86,14 +87,24 @@ async def reset(call: Call, stage: StageArgument, fallback: Fallback = False) ->
 
 
 @command(app)
-async def download(call: Call) -> None:
+async def download(
+    call: Call,
+    voices: Annotated[
+        bool, typer.Option("--voices", help="Only each language's default voice. It needs no database.")
+    ] = False,
+) -> None:
     """Download the local models that any agent uses."""
+    from knowledge.model_choices import Stage
+    from policy.phrases import LANGUAGES
     from voice_agent.devstack import provisions
-    from voice_agent.models.selection import local_models
+    from voice_agent.models.selection import Selection, local_models, local_voice
 
-    async with call.opened() as (database, _, _):
-        models = local_models(await provisions.every_selection(database, call.settings))
-    await provisions.install_models(call.settings, models)
+    selections: list[Selection] = [{Stage.TTS: tuple(map(local_voice, LANGUAGES))}]
+    if not voices:
+        async with call.opened() as (database, _, _):
+            selections = await provisions.every_selection(database, call.settings)
+    await provisions.install_models(call.settings, models := local_models(selections))
+    await provisions.install_spare_voices(call.settings, selections)
     call.show(
         [{"stage": stage, "model": model} for stage, model in models],
         table(("stage", "installed"), models, "No agent uses a local model."),

@@ -40,7 +40,8 @@ async def dev(
         say(services.NO_SIP)
     with contextlib.suppress(asyncio.CancelledError):
         async with stack.as_dev(settings), call.opened() as (database, account, agent):
-            models = local_models(await provisions.every_selection(database, settings))
+            models = local_models(selections := await provisions.every_selection(database, settings))
+            await provisions.install_spare_voices(settings, selections)
             say("Starting.")
             async with stack.whole(settings, models, sip=sip) as running:
                 now = await status_of(database, settings, account, agent)
@@ -105,7 +106,7 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
     """Run the worker that joins rooms. On SIGTERM it lets its sessions finish."""
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.services import Service
-    from voice_agent.models.selection import local_models
+    from voice_agent.models.selection import local_models, plugin_names
     from voice_agent.runtime import logs, tracing
     from voice_agent.runtime.addresses import running_livekit
     from voice_agent.worker.server import Worker
@@ -115,12 +116,15 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
     # A wrong variable is reported here, and not by every job.
     tracing.is_configured()
     async with call.opened(connections=1) as (database, _, _):
+        selections = await provisions.every_selection(database, settings)
         if no_start:
-            await Worker(settings, database, running_livekit(settings)).run()
+            await Worker(settings, database, running_livekit(settings), plugin_names(selections)).run()
             return
-        models = local_models(await provisions.every_selection(database, settings))
+        await provisions.install_spare_voices(settings, selections)
+        # One account that lacks a model must not keep the others from being served.
+        models = local_models(selections, strict=False)
         async with stack.for_a_while(settings, (Service.LIVEKIT, Service.MODELS), models, supervised=True):
-            await Worker(settings, database, running_livekit(settings)).run()
+            await Worker(settings, database, running_livekit(settings), plugin_names(selections)).run()
 
 
 @command(app)

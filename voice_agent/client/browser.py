@@ -21,7 +21,6 @@ from voice_agent.client.reachability import check_livekit
 from voice_agent.client.telephone import check_caller, leg_token
 from voice_agent.conversation.invitation import invite
 from voice_agent.conversation.switchboard import switchboard
-from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_the_phone, label
 from voice_agent.runtime import addresses, audio
@@ -75,10 +74,9 @@ async def speech(database: Database, settings: Settings, account_id: UUID, room:
         keys, agent = await Keys.load(scope, settings), await agents.find(scope, call.agent_id)
     selection = for_the_phone(agent.models, keys, language)
     # The line's own voice is known to be running, and nothing is started for a browser.
-    own = [choice for choice in selection[Stage.TTS] if choice.provider in endpoints.OPENAI_API]
-    voice = own[0] if own else steps.voice_for(selection, language)
+    voice = selection[Stage.TTS][0]
     try:
-        said = await steps.synthesised(text, voice, keys)
+        said = await steps.synthesised(text, voice, keys, selection)
     except VoiceAgentError as error:
         # A label has the voice's URL, which may be the operator's.
         raise UnavailableError(

@@ -71,7 +71,7 @@ class Chat:
             async with self._database.account(self._agent.account_id) as scope:
                 run = self.run = await runs.get(scope, before.id)
         if run.output and run.output != self._shown:
-            # After a runner's death the reply begins again.
+            # After a runner's death, or after reasoning, the reply begins again.
             goes_on = run.output.startswith(self._shown)
             self._screen.stream(run.output[len(self._shown) :] if goes_on else f"\n{run.output}")
             self._shown = run.output

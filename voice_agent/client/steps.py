@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import openai
-
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, UnavailableError
-from policy.phrases import LANGUAGES
 from telephony.leg import KEYS
 from voice_agent.client.microphones import SAMPLE_RATE
-from voice_agent.models import endpoints
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
-from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, Selection, completed, label
+from voice_agent.models.selection import Selection, completed, label, local_voice
 from voice_agent.runtime import audio
 from voice_agent.runtime.settings import Settings
 
@@ -68,13 +64,10 @@ def read(kind: str, value: str, settings: Settings) -> Step:
 
 
 def voice_for(selection: Selection, language: str = "en") -> ModelChoice:
-    """The voice of `--say`: the local one if it can be had, else the agent's own provider."""
-    if catalog.extra_installed():
-        return completed(Stage.TTS, ModelChoice(provider=LOCAL, model=LANGUAGES[language].local_voice))
-    own = selection.get(Stage.TTS) or [completed(Stage.TTS, ModelChoice(provider=OPENAI))]
-    if usable := [choice for choice in own if choice.provider in endpoints.OPENAI_API]:
-        return usable[0]
-    raise UnavailableError("There is no voice to say the text with.", f"{INSTALL_EXTRA}, or use --type.")
+    """The voice of `--say`: the local one if it can be had, else the agent's own."""
+    if catalog.has_libraries(Stage.TTS):
+        return local_voice(language)
+    return next(iter(selection.get(Stage.TTS, ())), completed(Stage.TTS, ModelChoice(provider=OPENAI)))
 
 
 async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -> list[Type | Play | Press]:
@@ -87,17 +80,17 @@ async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -
     return playable
 
 
-async def synthesised(text: str, voice: ModelChoice, keys: Keys) -> Play:
-    async with endpoints.client(voice, keys) as client:
-        try:
-            answer = await client.audio.speech.create(
-                model=voice.model or "", voice=voice.voice or "alloy", input=text, response_format="wav"
-            )
-        except openai.OpenAIError as error:
-            status = getattr(error, "status_code", "nothing")
-            raise UnavailableError(
-                f"The text could not be spoken: {label(voice)} answered {status}.",
-                "Run `voice-agent doctor`.",
-            ) from None
-    what = f"The speech from {label(voice)}"
-    return Play(await asyncio.to_thread(audio.decode, answer.content, what, SAMPLE_RATE), text)
+async def synthesised(text: str, voice: ModelChoice, keys: Keys, selection: Selection | None = None) -> Play:
+    """With the `selection` of an agent, its spares stand in for the voice."""
+    # Only now, since it takes seconds.
+    from voice_agent.models.tts import recording
+
+    try:
+        wav = await recording(text, {**(selection or {}), Stage.TTS: (voice,)}, keys)
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"The text could not be spoken: {error.cause}", "Run `voice-agent doctor`."
+        ) from None
+    return Play(
+        await asyncio.to_thread(audio.decode, wav, f"The speech from {label(voice)}", SAMPLE_RATE), text
+    )

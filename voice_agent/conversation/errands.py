@@ -16,6 +16,7 @@ from knowledge.journal.entries import ToolStatus
 from policy.read_back import title
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.join import Joined
+from voice_agent.models.llm.history import new_call_id
 from voice_agent.tools.call import Call
 
 _HELD = (
@@ -83,16 +84,16 @@ class Errands:
             task.cancel()
 
     async def _fill(self) -> None:
-        await asyncio.sleep(self._joined.settings.filler_seconds)
+        await asyncio.sleep(min(self._joined.settings.filler_seconds, self._floor.holding.remaining))
         if self._floor.silent and self._floor.attended and not self._floor.taken:
             self._floor.say(self._joined.phrases.filler)
 
     async def _follow(self, call: Call) -> None:
         await call.over.wait()
         asked = self._open.pop(call)
-        call_id = f"{asked.call_id[:32]}_result"
+        call_id = new_call_id()
         pair: list[llm.ChatItem] = [
-            llm.FunctionCall(call_id=call_id, name=asked.name, arguments=asked.arguments),
+            llm.FunctionCall(call_id=call_id, name=asked.name, arguments=asked.arguments, extra=asked.extra),
             llm.FunctionCallOutput(
                 call_id=call_id, name=asked.name, output=call.result or "", is_error=False
             ),

@@ -7,13 +7,19 @@ from collections.abc import Callable
 from livekit.agents import NOT_GIVEN, AgentSession, llm
 from livekit.agents.voice import SpeechHandle
 
+from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.conversation.voicing import Voicing
 
 
 class Floor:
     def __init__(
-        self, session: AgentSession[None], words_pending: Callable[[], bool], voicing: Voicing | None = None
+        self,
+        session: AgentSession[None],
+        words_pending: Callable[[], bool],
+        holding: HoldingPhrase,
+        voicing: Voicing | None,
     ) -> None:
+        self.holding = holding
         self.voicing = voicing
         self._session = session
         self._words_pending = words_pending
@@ -37,7 +43,8 @@ class Floor:
 
     @property
     def agent_speaks(self) -> bool:
-        return self._session.agent_state == "speaking"
+        """More than the holding phrase."""
+        return self._session.agent_state == "speaking" and not self.holding.alone
 
     @property
     def hearing(self) -> bool:
@@ -74,7 +81,9 @@ class Floor:
                 instructions=f"Say exactly this, word for word, and nothing else: {line}", tool_choice="none"
             )
         ready = self.voicing and self.voicing.ready(line)
+        if ready and line != self.holding.text:
+            self.holding.over()
         return self._session.say(line, audio=ready or NOT_GIVEN, allow_interruptions=interruptible)
 
     def is_own(self, text: str) -> bool:
-        return text.strip() in self._own_lines
+        return text.replace(self.holding.text, "").strip() in ("", *self._own_lines)

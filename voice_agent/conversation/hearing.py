@@ -9,14 +9,13 @@ of it, and its answer is dropped if the speaker goes on.
 """
 
 import asyncio
-import contextlib
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Callable
-from typing import Any, NamedTuple
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from typing import NamedTuple
 
 import numpy as np
 from livekit import rtc
-from livekit.agents import APIConnectOptions, APIError, stt, utils, vad
+from livekit.agents import stt, utils, vad
 
 from voice_agent.models.voice_detector import QUIET_PROBABILITY, VoiceDetector
 
@@ -29,6 +28,8 @@ _FAINT_SHARE = 0.03
 _GUESSES = 3
 _LONGEST_GUESS_SECONDS = 20
 
+# None where it has failed.
+Recognize = Callable[[list[rtc.AudioFrame]], Awaitable[stt.SpeechEvent | None]]
 _Words = asyncio.Task[list[stt.SpeechData]]
 
 
@@ -38,12 +39,9 @@ class _Stretch(NamedTuple):
 
 
 class Hearing:
-    def __init__(
-        self, model: stt.STT[Any], detector: VoiceDetector, options: APIConnectOptions, *, eager: bool
-    ) -> None:
-        self._model = model
+    def __init__(self, recognize: Recognize, detector: VoiceDetector, *, eager: bool) -> None:
+        self._recognize = recognize
         self._detector = detector
-        self._options = options
         self._eager = eager
         self._sample_rate = 0
         self._speaking = False
@@ -135,11 +133,8 @@ class Hearing:
 
     def _ask(self, frames: list[rtc.AudioFrame]) -> _Words:
         async def recognise() -> list[stt.SpeechData]:
-            # The model has reported the failure to the session by now.
-            with contextlib.suppress(APIError):
-                heard = await self._model.recognize(frames, conn_options=self._options)
-                return [said for said in heard.alternatives[:1] if said.text.strip()]
-            return []
+            heard = await self._recognize(frames)
+            return [said for said in heard.alternatives[:1] if said.text.strip()] if heard else []
 
         self._requests.add(request := asyncio.create_task(recognise()))
         request.add_done_callback(self._requests.discard)

@@ -1,9 +1,9 @@
 """The livekit-agents Agent: it hands the model its memories, and sends its tool calls to the gate."""
 
 import asyncio
-import json
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable
+from contextlib import aclosing
 from typing import Any
 
 from livekit import rtc
@@ -17,6 +17,7 @@ from livekit.agents import (
     function_tool,
     llm,
     stt,
+    utils,
 )
 from livekit.agents.types import FlushSentinel
 
@@ -28,22 +29,30 @@ from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reminders import Reminders
+from voice_agent.conversation.reply import EmptyReply, reply
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.window import Window
-from voice_agent.tools.toolbox import CALL
+from voice_agent.models.errors import ModelError
+from voice_agent.models.llm.chat import Delta
+from voice_agent.models.voice import VoiceModels
 
 
 class Speaker(Agent):
     def __init__(
         self,
         joined: Joined,
+        models: VoiceModels,
         transcript: Transcript,
         hearing: Hearing | None,
         floor: Floor,
         errands: Errands,
         asking: Asking,
+        on_model_error: Callable[[ModelError, bool], None],
     ) -> None:
+        """`on_model_error` is also told whether the conversation can go on."""
         self._joined = joined
+        self._models = models
+        self._on_model_error = on_model_error
         super().__init__(instructions=joined.briefing.text, tools=self.gated_tools())
         self._transcript = transcript
         self._hearing = hearing
@@ -88,6 +97,8 @@ class Speaker(Agent):
             for said in event.alternatives:
                 said.text = storable(said.text)
             words = event.alternatives[0].text.strip() if event.alternatives else ""
+            if words and self._models.recognizer:
+                self._models.recognizer.heard_words()
             final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
             if not (words and (self.keeps_back(words) if final else self._floor.taken)):
                 self._anticipate(words, final=final)
@@ -131,30 +142,60 @@ class Speaker(Agent):
             await self._errands.settled()
         chat_ctx, self._informed_at = self._window.fitted(self._errands.with_results(chat_ctx)), time.time()
         self._joined.recall.forget(self._window.left_out)
-        async for chunk in Agent.default.llm_node(self, chat_ctx, tools, model_settings):
-            if isinstance(chunk, llm.ChatChunk) and chunk.delta:
-                # A NUL ends the text for the sentence splitter, and half a surrogate pair cannot be sent.
-                chunk.delta.content = chunk.delta.content and storable(chunk.delta.content)
-                for call in chunk.delta.tool_calls:
-                    self._take_down(call)
-            yield chunk
+        replying = self._reply(_without(self._floor.holding.text, chat_ctx), model_settings)
+        async with aclosing(replying), aclosing(self._with_holding_phrase(replying)) as chunks:
+            async for chunk in chunks:
+                yield chunk
 
     def tts_node(
         self, text: AsyncIterable[str], model_settings: ModelSettings
     ) -> AsyncIterator[rtc.AudioFrame]:
-        voicing = self._floor.voicing
-        return voicing.speak(text) if voicing else Agent.default.tts_node(self, text, model_settings)
+        assert self._floor.voicing, "a realtime model has its own voice"
+        return self._floor.voicing.speak(text)
+
+    async def _reply(
+        self, chat_ctx: llm.ChatContext, settings: ModelSettings
+    ) -> AsyncGenerator[llm.ChatChunk]:
+        """It ends in an answer or an apology, unless no chat model is left."""
+        assert self._models.chat
+        begun = False
+        try:
+            async with aclosing(
+                reply(self._joined, self._models.chat, chat_ctx, settings.tool_choice or None)
+            ) as deltas:
+                async for delta in deltas:
+                    self._written_arguments |= {call.call_id: call.arguments for call in delta.calls}
+                    begun |= bool(delta.text)
+                    yield _chunk(delta)
+            return
+        except ModelError as error:
+            self._on_model_error(error, begun)
+            if not begun:
+                return
+        except EmptyReply:
+            # It has told nobody of the tools' results.
+            self._informed_at = 0
+        yield _chunk(Delta(f"{' ' if begun else ''}{self._joined.phrases.no_reply}"))
+
+    async def _with_holding_phrase(
+        self, chunks: AsyncGenerator[llm.ChatChunk]
+    ) -> AsyncGenerator[llm.ChatChunk | str | FlushSentinel]:
+        holding, first = self._floor.holding, asyncio.ensure_future(anext(chunks, None))
+        try:
+            while not await holding.comes_in_time(first):
+                holding.said()
+                yield f"{holding.text} "
+                yield FlushSentinel()
+        finally:
+            await utils.aio.cancel_and_wait(first)
+        if chunk := first.result():
+            yield chunk
+            async for chunk in chunks:
+                yield chunk
 
     def _anticipate(self, words: str, *, final: bool) -> None:
         if words and not self._floor.taken:
             self._reminders.hear(words, final=final)
-
-    def _take_down(self, call: llm.FunctionToolCall) -> None:
-        if call.name in self._joined.gate.toolbox.behind_search:
-            # A model that has found a tool often calls it by its name.
-            inner = call.arguments.strip() or "{}"
-            call.name, call.arguments = CALL, f'{{"name": {json.dumps(call.name)}, "arguments": {inner}}}'
-        self._written_arguments[call.call_id] = call.arguments
 
     def _on_tools_executed(self, event: FunctionToolsExecutedEvent) -> None:
         for call in event.function_calls:
@@ -181,3 +222,23 @@ class Speaker(Agent):
 
     def _arguments(self, call: llm.FunctionCall) -> str:
         return self._written_arguments.pop(call.call_id, call.arguments)
+
+
+def _chunk(delta: Delta) -> llm.ChatChunk:
+    return llm.ChatChunk(
+        id="", delta=llm.ChoiceDelta(content=delta.text, tool_calls=delta.calls, extra=delta.extra)
+    )
+
+
+def _without(phrase: str, chat_ctx: llm.ChatContext) -> llm.ChatContext:
+    """The model would take to saying it."""
+    return llm.ChatContext(
+        [
+            item.model_copy(update={"content": [text.replace(phrase, "")]})
+            if item.type == "message"
+            and item.role == "assistant"
+            and phrase in (text := item.text_content or "")
+            else item
+            for item in chat_ctx.items
+        ]
+    )

@@ -15,10 +15,11 @@ from livekit.agents import (
     UserStateChangedEvent,
     llm,
     room_io,
+    stt,
 )
 
 from knowledge.approvals import Way
-from knowledge.journal.entries import Failure, Turn
+from knowledge.journal.entries import Turn
 from knowledge.model_choices import Stage
 from knowledge.text import storable
 from voice_agent.conversation import turn_taking
@@ -27,16 +28,18 @@ from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.forgetful import ForgetfulSession
 from voice_agent.conversation.hearing import Hearing
+from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.model_log import ModelLog
 from voice_agent.conversation.playhead import Playhead
 from voice_agent.conversation.recall import Recall, until_done
-from voice_agent.conversation.rejected import withhold_rejected
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.voicing import Voicing
+from voice_agent.models.errors import ModelError
 from voice_agent.models.kept_audio import KeptAudio
 from voice_agent.models.selection import LOCAL
-from voice_agent.models.voice import VoiceModels, describe
+from voice_agent.models.voice import VoiceModels
 from voice_agent.models.voice_detector import VoiceDetector
 from voice_agent.tools.gate import Gate
 
@@ -48,8 +51,7 @@ _CONNECT_SECONDS = 0.5
 class SpokenConversation:
     def __init__(self, joined: Joined) -> None:
         self._joined = joined
-        self._last_failures: dict[str, str] = {}
-        self._greeted = False
+        self._greeted = self._has_spoken = False
         self._connecting: asyncio.TimerHandle | None = None
         self._closed = False
         self._retired: list[tuple[Gate, Recall]] = []
@@ -59,18 +61,22 @@ class SpokenConversation:
         # When either side last began or ceased to do something, by time.monotonic.
         self.last_progress = time.monotonic()
 
-        models = self._models = VoiceModels(joined.selection, joined.keys, self._on_model_failure)
-        options = models.connect_options()
+        self._log = ModelLog(joined.recorder)
+        models = self._models = VoiceModels(joined.selection, joined.keys, self._log)
         settings, detector = joined.settings, VoiceDetector()
+        self._holding = HoldingPhrase(joined.phrases.one_moment, settings.holding_phrase_seconds)
+        self._awaiting_words: asyncio.Task[None] | None = None
         self._hearing = None
-        if models.stt and not models.stt_streams:
+        if models.recognizer and models.recognizer.streams:
+            models.recognizer.on_lost = self._on_model_error
+        elif models.recognizer:
             # A local recogniser does one thing at a time, so a wrong guess would hold up the right one.
             eager = settings.speed_levers and joined.selection[Stage.STT][0].provider != LOCAL
-            self._hearing = Hearing(models.stt, detector, options.stt_conn_options, eager=eager)
+            self._hearing = Hearing(self._recognize, detector, eager=eager)
         self._session = ForgetfulSession(
-            stt=models.stt or NOT_GIVEN,
+            stt=models.recognizer.model if models.recognizer else NOT_GIVEN,
             llm=models.llm,
-            tts=models.tts or NOT_GIVEN,
+            tts=models.voice.model if models.voice else NOT_GIVEN,
             vad=detector,
             turn_handling=turn_taking.turn_handling(
                 settings, joined.phrases, realtime=isinstance(models.llm, llm.RealtimeModel)
@@ -80,16 +86,26 @@ class SpokenConversation:
             aec_warmup_duration=None,
             user_away_timeout=None,
             session_close_transcript_timeout=0 if self._hearing else 2,
-            conn_options=options,
+            conn_options=models.connect_options(),
         )
         self._transcript = Transcript(self._session, joined.recorder, models)
         self.floor = Floor(
-            self._session, lambda: self._transcript.unanswered or self._transcribing(), self._voicing()
+            self._session,
+            lambda: self._transcript.unanswered or self._transcribing(),
+            self._holding,
+            self._voicing(),
         )
         self._errands = Errands(self._session, self.floor, joined)
         self._asking = joined.gate.holding.approver = Asking(self.floor)
         self._speaker = Speaker(
-            joined, self._transcript, self._hearing, self.floor, self._errands, self._asking
+            joined,
+            models,
+            self._transcript,
+            self._hearing,
+            self.floor,
+            self._errands,
+            self._asking,
+            self._on_model_error,
         )
         # For an entrypoint that listens in: it gets the words and when they began, and True keeps them back.
         self.overhear: Callable[[str, float], bool] = lambda words, began: False
@@ -111,11 +127,9 @@ class SpokenConversation:
 
     async def start(self, room: rtc.Room, identity: str) -> None:
         joined = self._joined
-        self._background = [
-            asyncio.create_task(
-                self._models.warm(joined.briefing.text, joined.opening, joined.gate.toolbox.definitions())
-            )
-        ]
+        if chat := self._models.chat:
+            warming = chat.warm(joined.briefing.text, joined.opening, joined.gate.toolbox.definitions())
+            self._background.append(asyncio.create_task(warming))
         is_test = joined.recorder.session.is_test
         # A real caller has no keyboard.
         may_type = is_test or not joined.on_the_phone
@@ -203,7 +217,7 @@ class SpokenConversation:
             self.on_unheard()
         last_words = self._hearing.release() if self._hearing else ""
         self._transcript.finish("" if last_words and self._keeps_back(last_words) else last_words)
-        for task in self._background:
+        for task in filter(None, (*self._background, self._awaiting_words)):
             task.cancel()
         self._joined.briefing.close()
         await self._joined.recall.aclose()
@@ -214,18 +228,27 @@ class SpokenConversation:
         joined = self._joined
         joined.gate.toolbox.connect()
         self._background.append(asyncio.create_task(joined.recall.within(joined.greeting, 0)))
+        if self.floor.voicing:
+            self._background.append(asyncio.create_task(self.floor.voicing.prepare()))
         if joined.settings.speed_levers:
             self._background.append(asyncio.create_task(self._models.keep_connected()))
 
     def _voicing(self) -> Voicing | None:
         joined, models = self._joined, self._models
-        if not (models.tts and joined.settings.speed_levers):
+        if not models.voice:
             return None
-        kept = KeptAudio(joined.settings.home.kept_audio(joined.recorder.session.account_id), models.voice)
+        folder = joined.settings.home.kept_audio(joined.recorder.session.account_id)
+        kept = KeptAudio(folder, models.voice.identity) if joined.settings.speed_levers else None
         lines = (joined.greeting, *joined.phrases.in_every_call)
-        voicing = Voicing(models.tts, models.connect_options().tts_conn_options, kept, lines)
-        voicing.in_doubt = lambda: Stage.TTS in self._last_failures
-        return voicing
+        return Voicing(models.voice, self._holding, kept, lines, self._on_model_error)
+
+    async def _recognize(self, frames: list[rtc.AudioFrame]) -> stt.SpeechEvent | None:
+        assert self._models.recognizer
+        try:
+            return await self._models.recognizer.recognize(frames)
+        except ModelError as error:
+            self._on_model_error(error)
+            return None
 
     def _keeps_back(self, words: str) -> bool:
         return self.overhear(words, self._hearing.began if self._hearing else self._speech_began)
@@ -256,38 +279,51 @@ class SpokenConversation:
                 await until_done(self._catch_up(), self._joined.settings.recall_deadline_ms / 1000)
             session.generate_reply(user_input=text)
 
-    def _on_model_failure(self, stage: Stage, message: str, recovered: bool) -> None:
-        # A provider that is down fails the same way at every turn and every retry.
-        if self._last_failures.get(stage) != message or not recovered:
-            self._joined.recorder.record(Failure(stage=stage, message=message, recovered=recovered))
-        self._last_failures[stage] = message
+    def _on_model_error(self, error: ModelError, recovered: bool = False) -> None:
+        """For what no retry and no fallback could mend."""
+        self._log.failed(error, recovered=recovered)
+        if error.stage is Stage.STT:
+            self.on_unheard()
+        if not recovered and self.broken is None:
+            # A call's reason for ending is kept also without consent.
+            self.broken = str(error.for_session(explained=not self._joined.on_the_phone))
 
     def _on_error(self, event: ErrorEvent) -> None:
-        """Only what no retry and no fallback could mend comes here as unrecoverable."""
-        stage = event.error.type.partition("_")[0]
-        if stage == Stage.STT and not event.error.recoverable:
-            self.on_unheard()
-        if stage == Stage.REALTIME:
-            message = describe(event.error.error, self._joined.selection[Stage.REALTIME][0])
-            self._on_model_failure(Stage.REALTIME, message, event.error.recoverable)
+        realtime = self._models.realtime
         if (
-            stage == Stage.LLM
-            and not event.error.recoverable
-            and withhold_rejected(self._joined.gate, event.error.error)
+            realtime
+            and isinstance(event.error, llm.RealtimeModelError)
+            and (fatal := realtime.on_error(event.error))
         ):
-            self._background.append(asyncio.create_task(self._reply_with_fewer_tools()))
-        elif not event.error.recoverable and self.broken is None:
-            self.broken = f"The {stage} stage failed. {self._last_failures.get(stage, '')}".strip()
-
-    async def _reply_with_fewer_tools(self) -> None:
-        await self._speaker.update_tools(self._speaker.gated_tools())
-        self._session.generate_reply()
+            self._on_model_error(fatal)
 
     def _on_progress(self, event: AgentStateChangedEvent | UserStateChangedEvent) -> None:
         self.last_progress = time.monotonic()
         if isinstance(event, UserStateChangedEvent) and event.new_state == "speaking":
             self._speech_began = self.last_progress
             self._catch_up()
+        elif isinstance(event, UserStateChangedEvent) and not self.floor.realtime:
+            self._holding.wait_from(event.created_at)
+            if self._awaiting_words:
+                self._awaiting_words.cancel()
+            self._awaiting_words = asyncio.create_task(self._hold_for_words())
+        elif event.old_state == "speaking" and isinstance(event, AgentStateChangedEvent):
+            self._has_spoken, self._holding.alone = True, False
+            if self.floor.realtime:
+                self._holding.over()
+
+    async def _hold_for_words(self) -> None:
+        """While the recogniser is slow, there is no reply yet for the holding phrase to be part of."""
+        recognizer, floor = self._models.recognizer, self.floor
+        while True:
+            await asyncio.sleep(self._holding.remaining)
+            awaited = self._transcribing() or (recognizer and recognizer.reconnecting)
+            if not (awaited and floor.silent and floor.attended and self._has_spoken):
+                break
+            self._holding.said()
+            floor.say(self._holding.text)
+        if floor.free or floor.agent_speaks:
+            self._holding.over()
 
     def _catch_up(self) -> "asyncio.Task[None]":
         task = asyncio.create_task(self._speaker.catch_up())

@@ -1,49 +1,39 @@
-"""A chat model that writes for one session, which is told its usage and its failures."""
+"""A chat model outside a room: for a session, which is told its usage and its failures, or for one question."""
 
-from collections.abc import AsyncGenerator, Sequence
-from typing import Any
+import contextlib
+from typing import NamedTuple
+from uuid import UUID
 
-from livekit.agents import NOT_GIVEN, llm
+from livekit.agents import llm
+from livekit.agents.utils import http_context
 
-from knowledge.journal.entries import Failure, Usage
+from knowledge import notices
+from knowledge.database import Database
+from knowledge.journal.entries import Usage
 from knowledge.journal.recorder import Recorder
-from knowledge.model_choices import Stage
-from policy.errors import UnavailableError
+from knowledge.model_choices import ModelChoice, Stage
+from voice_agent.conversation.model_log import ModelLog
+from voice_agent.models.factory import Factory
+from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import Keys
+from voice_agent.models.llm.chat import ChatModel
 from voice_agent.models.selection import Selection
-from voice_agent.models.voice import VoiceModels
+
+_ANSWER_CHARACTERS = 1_000_000
 
 
 class Writer:
-    def __init__(self, selection: Selection, keys: Keys, recorder: Recorder) -> None:
+    def __init__(self, selection: Selection, keys: Keys, recorder: Recorder, *, explained: bool) -> None:
         self._recorder = recorder
-        self._models = VoiceModels(selection, keys, self._on_failure)
-        self._failure = "The chat model failed."
+        self._factory = Factory(selection, keys)
         self._usage: dict[tuple[str, str], Usage] = {}
-
-    async def write(
-        self, chat_ctx: llm.ChatContext, tools: Sequence[llm.Tool] = (), **options: Any
-    ) -> AsyncGenerator[llm.ChoiceDelta]:
-        """Raises livekit-agents' APIError, for which `failure` has words that quote nobody."""
-        model, connecting = self._models.llm, self._models.connect_options().llm_conn_options
-        assert isinstance(model, llm.LLM)
-        async with model.chat(
-            chat_ctx=chat_ctx, tools=list(tools), conn_options=connecting, extra_kwargs=options or NOT_GIVEN
-        ) as stream:
-            async for chunk in stream:
-                if chunk.usage:
-                    self._count(chunk.usage)
-                if chunk.delta:
-                    yield chunk.delta
-
-    def failure(self) -> UnavailableError:
-        return UnavailableError(f"The llm stage failed. {self._failure}")
+        self.model = ChatModel(self._factory, ModelLog(recorder, explained=explained), self._count)
 
     async def aclose(self) -> None:
-        await self._models.aclose()
+        await self._factory.aclose()
 
-    def _count(self, used: llm.CompletionUsage) -> None:
-        provider, model = self._models.served_by(self._models.llm.provider, self._models.llm.model)
+    def _count(self, choice: ModelChoice, used: llm.CompletionUsage) -> None:
+        provider, model = choice.provider, choice.model or ""
         before = self._usage.get((provider, model), Usage(stage=Stage.LLM, provider=provider, model=model))
         more = {
             "input_tokens": before.input_tokens + used.prompt_tokens,
@@ -52,7 +42,23 @@ class Writer:
         total = self._usage[provider, model] = before.model_copy(update=more)
         self._recorder.record(total)
 
-    def _on_failure(self, stage: Stage, message: str, recovered: bool) -> None:
-        if recovered and message != self._failure:
-            self._recorder.record(Failure(stage=stage, message=message, recovered=True))
-        self._failure = message
+
+class Answer(NamedTuple):
+    text: str
+    usage: list[tuple[ModelChoice, llm.CompletionUsage]]
+
+
+async def ask(
+    database: Database, account_id: UUID, selection: Selection, keys: Keys, system: str, prompt: str
+) -> Answer:
+    """Raises ModelError."""
+    news, usage = Unobserved(), []
+    messages: list[tuple[llm.ChatRole, str]] = [("system", system), ("user", prompt)]
+    try:
+        async with http_context.open(), contextlib.aclosing(Factory(selection, keys)) as factory:
+            model = ChatModel(factory, news, lambda choice, used: usage.append((choice, used)))
+            return Answer(await model.text(messages, _ANSWER_CHARACTERS), usage)
+    finally:
+        for notice in news.notices:
+            async with database.account(account_id) as scope:
+                await notices.post(scope, notice.KIND, notice.subject, notice.text)

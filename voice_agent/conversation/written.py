@@ -5,16 +5,17 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import aclosing
 from typing import Any
 
-from livekit.agents import APIError, function_tool, llm
+from livekit.agents import llm, utils
 
 from knowledge.journal.entries import Turn
 from knowledge.journal.run_entries import Written
-from knowledge.text import storable
-from policy.errors import RefusedError
+from policy.channels import Channel
+from policy.errors import RefusedError, UnavailableError
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.rejected import withhold_rejected
 from voice_agent.conversation.reminders import Reminders
+from voice_agent.conversation.reply import EmptyReply, reply
 from voice_agent.conversation.writer import Writer
+from voice_agent.models.errors import ModelError
 from voice_agent.tools.call import Call
 
 _WRITE_SECONDS = 0.1
@@ -27,7 +28,9 @@ class WrittenConversation:
         """`follow` returns when a call is over. `earlier` holds texts after `user`, `agent` or `notice`."""
         self._joined = joined
         self._follow = follow
-        self._writer = Writer(joined.selection, joined.keys, joined.recorder)
+        # A reflection reads other conversations, and a server's explanation that quotes them would outlive them.
+        self._explained = joined.recorder.session.channel is not Channel.REFLECTION
+        self._writer = Writer(joined.selection, joined.keys, joined.recorder, explained=self._explained)
         self._reminders = Reminders(joined)
         self._items: list[llm.ChatItem] = [llm.ChatMessage(role="system", content=[joined.briefing.text])]
         self._late: list[str] = []
@@ -59,21 +62,25 @@ class WrittenConversation:
             self._steps = steps
             try:
                 text, wanted = await self._step()
-            except APIError as error:
-                if withhold_rejected(gate, error):
-                    continue
-                raise self._writer.failure() from None
+            except ModelError as error:
+                raise error.for_session(explained=self._explained) from None
+            except EmptyReply:
+                return self._apologise()
             # It has seen every result so far, so to repeat a call now is meant.
             gate.reported(time.time())
             if not wanted:
                 return text
-            for asked in wanted:
+            reply_id, results = utils.shortuuid(), []
+            for number, asked in enumerate(wanted):
                 await self._follow(call := gate.submit(asked.name, asked.arguments))
                 ids: dict[str, Any] = {"call_id": asked.call_id, "name": asked.name}
-                self._items += [
-                    llm.FunctionCall(**ids, arguments=asked.arguments),
-                    llm.FunctionCallOutput(**ids, output=call.result or "", is_error=False),
-                ]
+                self._items.append(
+                    llm.FunctionCall(
+                        id=f"{reply_id}/{number}", **ids, arguments=asked.arguments, extra=asked.extra or {}
+                    )
+                )
+                results.append(llm.FunctionCallOutput(**ids, output=call.result or "", is_error=False))
+            self._items += results
             while self._late:
                 self._add("user", self._late.pop(0))
         raise RefusedError(f"The model was not done after {most} requests (VOICE_AGENT_RUN_STEPS).")
@@ -84,33 +91,39 @@ class WrittenConversation:
     async def _step(self) -> tuple[str, list[llm.FunctionToolCall]]:
         joined = self._joined
         chat_ctx, recalled = await self._reminders.added_to(llm.ChatContext(list(self._items)))
-        tools: list[llm.Tool] = [
-            function_tool(_never, raw_schema=one) for one in joined.gate.toolbox.definitions()
-        ]
         text, whole, shown_at = "", False, 0.0
         wanted: list[llm.FunctionToolCall] = []
+        extra: dict[str, Any] = {}
         try:
-            async with aclosing(self._writer.write(chat_ctx, tools)) as deltas:
+            async with aclosing(reply(joined, self._writer.model, chat_ctx)) as deltas:
                 async for delta in deltas:
-                    text += storable(delta.content or "")
-                    wanted += delta.tool_calls
+                    text = delta.text if delta.restarts else text + delta.text
+                    wanted += delta.calls
+                    extra |= delta.extra or {}
                     if text.strip() and time.monotonic() - shown_at > _WRITE_SECONDS:
                         shown_at = time.monotonic()
                         joined.recorder.record(Written(text="\n\n".join([*self.written, text.strip()])))
             whole = True
         finally:
             if text := text.strip():
-                self.written.append(text)
-                joined.recorder.record(
-                    Turn(role="agent", text=text, interrupted=not whole, recalled=recalled)
-                )
-                joined.recorder.record(Written(text="\n\n".join(self.written)))
-                self._add("assistant", text)
+                self._keep(Turn(role="agent", text=text, interrupted=not whole, recalled=recalled), extra)
         return text, wanted
+
+    def _apologise(self) -> str:
+        """With nobody there to ask again, the run fails. A reflection has nobody to answer."""
+        channel = self._joined.recorder.session.channel
+        if channel is Channel.REFLECTION:
+            return ""
+        if channel is not Channel.OWNER_TEXT:
+            raise UnavailableError("The model's answer was empty.") from None
+        self._keep(Turn(role="agent", text=self._joined.phrases.no_reply), {})
+        return self._joined.phrases.no_reply
+
+    def _keep(self, turn: Turn, extra: dict[str, Any]) -> None:
+        self.written.append(turn.text)
+        self._joined.recorder.record(turn)
+        self._joined.recorder.record(Written(text="\n\n".join(self.written)))
+        self._items.append(llm.ChatMessage(role="assistant", content=[turn.text], extra=extra))
 
     def _add(self, role: llm.ChatRole, text: str) -> None:
         self._items.append(llm.ChatMessage(role=role, content=[text]))
-
-
-async def _never(raw_arguments: dict[str, Any]) -> None:
-    """livekit-agents wants a function for each tool that it describes. Calls go to the gate instead."""

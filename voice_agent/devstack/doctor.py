@@ -3,15 +3,14 @@
 import os
 import shutil
 import socket
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Iterable
 from enum import StrEnum
 from pathlib import Path
 
-import openai
 import psutil
 from pydantic import BaseModel
 
-from knowledge import mcp_servers, rotation
+from knowledge import lines, mcp_servers, rotation
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
@@ -19,12 +18,11 @@ from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.client.reachability import check_livekit
 from voice_agent.devstack import livekit_server, services
 from voice_agent.devstack.services import Service
-from voice_agent.models import endpoints, plugins
-from voice_agent.models.keys import Keys
+from voice_agent.models import openai_models
+from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
-from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, label, select
+from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, in_use, label
 from voice_agent.runtime import addresses, processes
-from voice_agent.runtime.public_clients import refusal_behind
 from voice_agent.runtime.settings import Settings, misspelt_variables
 
 _START = "Run `voice-agent dev`."
@@ -60,7 +58,7 @@ async def of_machine(settings: Settings) -> AsyncIterator[Check]:
     yield _network()
     yield await _caught("livekit", _livekit(settings))
     for service in (Service.MODELS, Service.WORKER, Service.RUNNER):
-        if service is not Service.MODELS or catalog.extra_installed():
+        if service is not Service.MODELS or catalog.has_libraries(Stage.TTS):
             yield await _caught(service, _service(settings, service))
 
 
@@ -86,6 +84,7 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
     async with database.account(agent.account_id) as scope:
         keys = await Keys.load(scope, settings)
         servers = await mcp_servers.every(scope)
+        languages = {line.options.language for line in await lines.every(scope) if line.agent_id == agent.id}
     for server in servers:
         if server.enabled:
             # As last seen: starting every server would take too long here.
@@ -96,13 +95,16 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
             yield Check(
                 part=f"mcp {server.name}", state=state, detail=server.problem or server.address, remedy=remedy
             )
-    for stage, choices in select(agent.models, keys).items():
+    for stage, choices in in_use(agent.models, keys).items():
         for part, choice in zip((stage, f"{stage} fallback"), choices, strict=False):
-            yield await of_model(part, stage, choice, keys)
+            yield await of_model(part, stage, choice, keys, languages)
 
 
-async def of_model(part: str, stage: Stage, choice: ModelChoice, keys: Keys) -> Check:
-    return await _caught(part, _model(part, stage.served_as, choice, keys))
+async def of_model(
+    part: str, stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str] = ()
+) -> Check:
+    """`languages` are those of the agent's lines."""
+    return await _caught(part, _model(part, stage.served_as, choice, keys, languages))
 
 
 async def _caught(part: str, check: Awaitable[Check]) -> Check:
@@ -164,10 +166,10 @@ async def _service(settings: Settings, service: Service) -> Check:
     return Check(part=service, state=State.OK, detail=f"process {record.pid}")
 
 
-async def _model(part: str, stage: Stage, choice: ModelChoice, keys: Keys) -> Check:
+async def _model(part: str, stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str]) -> Check:
     name = label(choice)
     if choice.provider == LOCAL:
-        if not catalog.extra_installed():
+        if not catalog.has_libraries(stage):
             optional = stage is Stage.EMBEDDINGS
             return Check(
                 part=part,
@@ -178,37 +180,27 @@ async def _model(part: str, stage: Stage, choice: ModelChoice, keys: Keys) -> Ch
         if not catalog.is_installed(keys.settings.cache, stage, choice.model or ""):
             remedy = "Run `voice-agent model download`."
             return Check(part=part, state=State.TODO, detail=f"{name} is not installed yet.", remedy=remedy)
-    elif choice.provider in endpoints.OPENAI_API:
-        await _ask_provider(choice, keys)
-    else:
-        plugins.build(stage, choice, keys)
-        name += " (its provider was not asked)"
-    return Check(part=part, state=State.OK, detail=name)
+        return Check(part=part, state=State.OK, detail=name)
+    return await _hosted_model(part, stage, choice, keys, languages)
 
 
-async def _ask_provider(choice: ModelChoice, keys: Keys) -> None:
-    async with endpoints.client(choice, keys) as client:
-        try:
-            await client.get("/models", cast_to=object)
-        except openai.AuthenticationError:
-            where = (
-                "`voice-agent key set`"
-                if choice.url or choice.key
-                else "OPENAI_API_KEY or `voice-agent key set`"
-            )
-            raise UnavailableError(
-                f"{label(choice)} refuses the key.", f"Give it another with {where}."
-            ) from None
-        except openai.APIConnectionError as error:
-            if refusal := refusal_behind(error):
-                raise UnavailableError(refusal.cause, refusal.remedy) from None
-            where = "its URL" if choice.url else "OPENAI_BASE_URL if you set it"
-            raise UnavailableError(
-                f"{label(choice)} cannot be reached.", f"Check the network, and {where}."
-            ) from None
-        except openai.APIStatusError as error:
-            # Many servers and many restricted keys cannot list models, and work all the same.
-            if error.status_code >= 500 and error.status_code != 501:
-                raise UnavailableError(
-                    f"{label(choice)} answers {error.status_code}.", "See its status."
-                ) from None
+async def _hosted_model(
+    part: str, stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str]
+) -> Check:
+    # Only now, since they take seconds, and the local models need neither.
+    from voice_agent.models.errors import ModelError
+    from voice_agent.models.probe import probe
+
+    another = f"Choose another with `voice-agent model set {stage}`."
+    try:
+        last_day = await probe(stage, choice, keys, languages)
+    except ModelError as error:
+        detail = error.describe(explained=True)
+        if choice.provider == OPENAI and (last_day := openai_models.shutdown_date(choice.model or "")):
+            detail += f" Its shutdown date is {last_day}."
+        return Check(part=part, state=State.FAILED, detail=detail, remedy=error.advice or another)
+    if last_day:
+        return Check(
+            part=part, state=State.TODO, detail=f"{label(choice)} shuts down on {last_day}.", remedy=another
+        )
+    return Check(part=part, state=State.OK, detail=label(choice))

@@ -37,7 +37,7 @@ class Progress(BaseModel, frozen=True):
 
 def is_ready(cache: Path, stage: Stage, model: str) -> bool:
     try:
-        return catalog.extra_installed() and catalog.is_installed(cache, stage.served_as, model)
+        return catalog.has_libraries(stage) and catalog.is_installed(cache, stage.served_as, model)
     except OSError:  # such as a name that is too long for a folder's
         return False
 
@@ -47,7 +47,7 @@ def progress(cache: Path, stage: Stage, model: str) -> Progress:
     if is_ready(cache, stage, model):
         return Progress(state=State.READY)
     if not (task := _tasks.get(target)):
-        return Progress(state=State.MISSING if catalog.extra_installed() else State.UNSUPPORTED)
+        return Progress(state=State.MISSING if catalog.has_libraries(stage) else State.UNSUPPORTED)
     if task.done():
         return Progress(state=State.MISSING if task.cancelled() or task.result() else State.FAILED)
     size = 0

@@ -14,7 +14,7 @@ from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.public_choices import HARMLESS_OPTIONS
-from voice_agent.models.selection import LOCAL, Selection, label, pipeline, select
+from voice_agent.models.selection import LOCAL, in_use, label
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
@@ -54,7 +54,7 @@ class Part(BaseModel, frozen=True):
 
 
 def stages(agent: Agent, keys: Keys) -> list[StageModels]:
-    selection, found = _in_use(agent, keys), []
+    selection, found = in_use(agent.models, keys), []
     for stage in Stage:
         models = [_shown(stage, choice) for choice in selection.get(stage, ())]
         local = [] if stage is Stage.REALTIME else catalog.offered(stage.served_as)
@@ -76,7 +76,7 @@ async def check_models(agent: Agent, keys: Keys) -> list[ModelCheck]:
     async def check(stage: Stage, choice: ModelChoice, fallback: bool) -> ModelCheck:
         found = await doctor.of_model(stage, stage, choice, keys)
         said = "" if found.state is doctor.State.OK else f"{found.detail} {found.remedy}".strip()
-        if choice.provider == LOCAL and found.state is doctor.State.TODO and catalog.extra_installed():
+        if choice.provider == LOCAL and found.state is doctor.State.TODO and catalog.has_libraries(stage):
             said = "It is not on the server yet."
         elif said and _shown(stage, choice).partly_hidden:
             said = "It does not work. The operator, who set it up, can see why with `voice-agent doctor`."
@@ -87,7 +87,7 @@ async def check_models(agent: Agent, keys: Keys) -> list[ModelCheck]:
     return await asyncio.gather(
         *(
             check(stage, choice, place > 0)
-            for stage, choices in _in_use(agent, keys).items()
+            for stage, choices in in_use(agent.models, keys).items()
             for place, choice in enumerate(choices)
         )
     )
@@ -99,11 +99,6 @@ async def parts(settings: Settings) -> list[Part]:
     if processes.find(settings.home, Service.SIP):
         states[Service.SIP] = doctor.State.OK
     return [Part(part=part, state=state) for part, state in states.items()]
-
-
-def _in_use(agent: Agent, keys: Keys) -> Selection:
-    """Beside a realtime model, the pipeline still serves calls and text."""
-    return {**pipeline(agent.models, keys), **select(agent.models, keys)}
 
 
 def _shown(stage: Stage, choice: ModelChoice) -> Model:

@@ -96,7 +96,7 @@ class PhoneLines:
             credentials = line_settings.with_new_webhook_secret(credentials)
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
-        if options.language != "en" and catalog.extra_installed():
+        if options.language != "en" and catalog.has_libraries(Stage.TTS):
             install = provisions.install_models if self._operator else downloads.see_through
             await install(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
         sealed = (

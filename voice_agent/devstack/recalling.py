@@ -51,7 +51,7 @@ async def _embedder(database: Database, settings: Settings, agent: Agent) -> Emb
     selection = select(agent.models, keys)
     [choice] = selection[Stage.EMBEDDINGS]
     try:
-        if choice.provider == LOCAL and catalog.extra_installed():
+        if choice.provider == LOCAL and catalog.has_libraries(Stage.EMBEDDINGS):
             await provisions.install_models(settings, [(Stage.EMBEDDINGS, choice.model or "")])
             return embedders.InProcess(choice, settings.cache)
         return embedders.selected(selection, keys)

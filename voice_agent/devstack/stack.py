@@ -38,7 +38,7 @@ class Stack:
         self._models = models
         wanted = {*wanted, Service.VALKEY} if Service.LIVEKIT in wanted else wanted
         unneeded = set(_LIVEKITS) if settings.livekit_url else set()
-        if not catalog.extra_installed():
+        if not catalog.has_libraries(Stage.TTS):
             unneeded.add(Service.MODELS)
         self._wanted = [service for service in Service if service in wanted and service not in unneeded]
         self._children: dict[Service, subprocess.Popen[bytes]] = {}

@@ -13,7 +13,7 @@ from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.fleet import gateway
 from voice_agent.fleet.inside.agent import CAPABILITIES
 from voice_agent.models.keys import OPENAI, Keys
-from voice_agent.models.selection import COMPATIBLE, LOCAL, for_text
+from voice_agent.models.selection import for_text
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
@@ -43,14 +43,6 @@ class Means(NamedTuple):
         raise UnavailableError(
             f"{name} is not set.",
             f"Put it in the agent's .env and apply again, or run `voice-agent key set {name.lower()}`.",
-        )
-
-    def chat_models(self) -> list[ModelChoice]:
-        choices = for_text(self.agent.models, self.keys)[Stage.LLM]
-        if usable := [one for one in choices if one.provider in (LOCAL, OPENAI, COMPATIBLE)]:
-            return usable
-        raise UnavailableError(
-            "The agent's chat model is a plugin's.", "Give it a fallback that speaks OpenAI's API."
         )
 
 
@@ -101,7 +93,7 @@ def _lacking(name: str, means: Means) -> str | None:
         elif name.startswith(_CHANNEL):
             gateway.check(name.removeprefix(_CHANNEL), means)
         elif name == "ai.llm":
-            _check_model(means.chat_models()[0], means.keys)
+            _check_model(for_text(means.agent.models, means.keys)[Stage.LLM][0], means.keys)
     except VoiceAgentError as error:
         return f"It requires {name}. {error}"
     return None

@@ -8,7 +8,7 @@ from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError
 from voice_agent.fleet.manifest import Read
 from voice_agent.models.keys import OPENAI, Keys
-from voice_agent.models.selection import COMPATIBLE, PIPELINE, checked
+from voice_agent.models.selection import COMPATIBLE, PIPELINE, checked, follows_key
 
 _KEY, _URL = "OPENAI_API_KEY", "OPENAI_BASE_URL"
 
@@ -23,7 +23,7 @@ def chosen(
     """As in the installation's environment, OpenAI's variables move the stages that nobody chose to OpenAI."""
     stages = dict(read.manifest.models)
     if variables.get(_KEY) or variables.get(_URL):
-        for stage in PIPELINE:
+        for stage in filter(follows_key, PIPELINE):
             own = stages.get(stage) or by_hand.get(stage, StageChoice())
             if own.primary is None:
                 stages[stage] = StageChoice(

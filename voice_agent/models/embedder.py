@@ -43,7 +43,11 @@ class Embedder(Protocol):
 def selected(selection: Selection, keys: Keys) -> Embedder | None:
     """None where this installation cannot embed at all."""
     [choice] = selection[Stage.EMBEDDINGS]
-    return None if choice.provider == LOCAL and not catalog.extra_installed() else Served(choice, keys)
+    return (
+        None
+        if choice.provider == LOCAL and not catalog.has_libraries(Stage.EMBEDDINGS)
+        else Served(choice, keys)
+    )
 
 
 class Served:

@@ -3,12 +3,11 @@
 import contextlib
 import ssl
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import httpx2
 import openai
-from openai.resources.chat import AsyncChat
 
 from knowledge.model_choices import ModelChoice
 from policy.errors import UnavailableError
@@ -19,7 +18,7 @@ from voice_agent.runtime import addresses, public_clients
 OPENAI_API = (LOCAL, OPENAI, COMPATIBLE)
 # A small machine may take this long to load a model and read a prompt for the first time.
 LOCAL_SECONDS = 120.0
-_OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_URL = "https://api.openai.com/v1"
 _NO_KEY = "none"
 _PLAIN_HEADERS = {
     "accept",
@@ -39,24 +38,6 @@ class Endpoint(NamedTuple):
     key: str
 
 
-class _Client(openai.AsyncOpenAI):
-    @cached_property
-    def chat(self) -> AsyncChat:
-        """OpenAI's client walks through every message and tool by its type hints, for longer with each turn.
-
-        They are plain JSON already, so they go past that.
-        """
-        chat = AsyncChat(self)
-        create = chat.completions.create
-
-        def direct(*, messages: object, tools: object = None, extra_body: Any = None, **more: Any) -> Any:
-            body = {"messages": messages} | ({"tools": tools} if tools else {}) | (extra_body or {})
-            return create(messages=[], extra_body=body, **more)
-
-        chat.completions.create = direct  # type: ignore[method-assign]
-        return chat
-
-
 def endpoint(choice: ModelChoice, keys: Keys) -> Endpoint:
     """A server gets the key that was named for it, so OpenAI's never goes to another by accident."""
     settings = keys.settings
@@ -74,7 +55,7 @@ def endpoint(choice: ModelChoice, keys: Keys) -> Endpoint:
             "This agent uses OpenAI, and there is no key.",
             "Set OPENAI_API_KEY, or run `voice-agent key set openai`.",
         )
-    return Endpoint(settings.openai_base_url or _OPENAI_URL, key or _NO_KEY)
+    return Endpoint(settings.openai_base_url or OPENAI_URL, key or _NO_KEY)
 
 
 def is_guarded(choice: ModelChoice) -> bool:
@@ -87,25 +68,27 @@ def deadline(choice: ModelChoice, keys: Keys) -> float:
     return max(usual, LOCAL_SECONDS) if choice.provider == LOCAL else usual
 
 
-def client(choice: ModelChoice, keys: Keys) -> openai.AsyncOpenAI:
-    url, key = endpoint(choice, keys)
+def http_client(choice: ModelChoice) -> httpx2.AsyncClient:
     # Connections are kept between turns: a new TLS handshake would be heard.
     limits = httpx2.Limits(max_connections=20, keepalive_expiry=120)
-    if guarded := is_guarded(choice):
-        http = httpx2.AsyncClient(
+    if is_guarded(choice):
+        return httpx2.AsyncClient(
             transport=public_clients.Transport(certificates(), limits),
             event_hooks={"request": [_drop_operators_headers]},
         )
-    else:
-        http = httpx2.AsyncClient(verify=certificates(), limits=limits)
-    return _Client(
+    return httpx2.AsyncClient(verify=certificates(), limits=limits)
+
+
+def client(choice: ModelChoice, keys: Keys, http: httpx2.AsyncClient | None = None) -> openai.AsyncOpenAI:
+    url, key = endpoint(choice, keys)
+    return openai.AsyncOpenAI(
         base_url=url,
         api_key=key,
         max_retries=0,
         timeout=httpx2.Timeout(deadline(choice, keys), connect=5),
         # Given outright, it comes before one in OPENAI_CUSTOM_HEADERS.
-        default_headers={"Authorization": f"Bearer {key}"} if guarded else None,
-        http_client=http,
+        default_headers={"Authorization": f"Bearer {key}"} if is_guarded(choice) else None,
+        http_client=http or http_client(choice),
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, UnavailableError
 from policy.phrases import LANGUAGES
-from voice_agent.models import public_choices
+from voice_agent.models import openai_models, public_choices
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import checked_url
@@ -18,13 +18,6 @@ COMPATIBLE = "compatible"
 PIPELINE = (Stage.STT, Stage.LLM, Stage.TTS)
 INSTALL_EXTRA = "Install the `local` extra (`pip install 'voice-agent[local]'`)"
 
-_OPENAI_MODELS = {
-    Stage.STT: "gpt-4o-mini-transcribe",
-    Stage.LLM: "gpt-4.1-mini",
-    Stage.TTS: "gpt-4o-mini-tts",
-    Stage.REALTIME: "gpt-realtime",
-    Stage.EMBEDDINGS: "text-embedding-3-small",
-}
 _SECRET_OPTION = re.compile(r"(^|_)(key|secret|token|password)$", re.I)
 
 # For each stage in use, its primary and then its fallback.
@@ -37,8 +30,7 @@ def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     realtime = chosen.get(Stage.REALTIME, StageChoice()).primary is not None
     selection = {}
     for stage in (*([Stage.REALTIME] if realtime else PIPELINE), Stage.EMBEDDINGS):
-        # Memories are never sent to a provider just because a key appeared.
-        default = ModelChoice(provider=OPENAI if hosted and stage is not Stage.EMBEDDINGS else LOCAL)
+        default = ModelChoice(provider=OPENAI if hosted and follows_key(stage) else LOCAL)
         own = chosen.get(stage, StageChoice())
         selection[stage] = tuple(completed(stage, c) for c in (own.primary or default, own.fallback) if c)
     if (own := chosen.get(Stage.LEARNING, StageChoice())).primary:
@@ -46,30 +38,45 @@ def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     return selection
 
 
+def follows_key(stage: Stage) -> bool:
+    """Whether OpenAI serves the stage by default once there is a key.
+
+    Memories are never sent to a provider just because a key appeared. The local voice keeps to the words that it
+    is given, which OpenAI's has to be checked for, and so it stays wherever it is installed.
+    """
+    return stage is not Stage.EMBEDDINGS and not (stage is Stage.TTS and catalog.has_libraries(stage))
+
+
+def local_voice(language: str | None) -> ModelChoice:
+    phrases = LANGUAGES.get((language or "")[:2], LANGUAGES["en"])
+    return ModelChoice(provider=LOCAL, model=phrases.local_voice)
+
+
 def pipeline(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     """What serves calls and text, also for an agent that talks to its owner with a realtime model."""
     return select({stage: own for stage, own in chosen.items() if stage is not Stage.REALTIME}, keys)
 
 
+def in_use(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
+    """Beside a realtime model, the pipeline still serves calls and text."""
+    return {**pipeline(chosen, keys), **select(chosen, keys)}
+
+
 def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str = "en") -> Selection:
     """Always the pipeline, since code has to hear and say things itself; in the line's language."""
-
-    def localised(stage: Stage, choice: ModelChoice) -> ModelChoice:
-        if stage is Stage.STT:
-            same = (choice.language or "").startswith(language)
-            return choice if same else choice.model_copy(update={"language": language})
-        if (
-            stage is Stage.TTS
-            and choice.provider == LOCAL
-            and not (choice.model or "").startswith(f"{language}_")
-        ):
-            return choice.model_copy(update={"model": LANGUAGES[language].local_voice})
-        return choice
-
     return {
-        stage: tuple(localised(stage, choice) for choice in choices)
+        stage: tuple(in_language(stage, choice, language) for choice in choices)
         for stage, choices in pipeline(chosen, keys).items()
     }
+
+
+def in_language(stage: Stage, choice: ModelChoice, language: str) -> ModelChoice:
+    if stage is Stage.TTS and choice.provider == LOCAL:
+        same = (choice.model or "").startswith(f"{language}_")
+        return choice if same else choice.model_copy(update={"model": local_voice(language).model})
+    if stage in (Stage.STT, Stage.TTS) and not (choice.language or "").startswith(language):
+        return choice.model_copy(update={"language": language})
+    return choice
 
 
 def for_text(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
@@ -97,7 +104,7 @@ def completed(stage: Stage, choice: ModelChoice) -> ModelChoice:
         voice = choice.voice if stage is Stage.TTS else None
         return choice.model_copy(update={"model": choice.model or voice or catalog.DEFAULTS[stage]})
     if choice.provider == OPENAI:
-        return choice.model_copy(update={"model": choice.model or _OPENAI_MODELS[stage]})
+        return choice.model_copy(update={"model": choice.model or openai_models.CURRENT[stage][0]})
     return choice
 
 
@@ -109,8 +116,11 @@ def label(choice: ModelChoice) -> str:
     return " ".join(filter(None, (choice.provider, choice.model, choice.url and f"at {choice.url}")))
 
 
-def local_models(selections: Iterable[Selection]) -> list[tuple[Stage, str]]:
-    """What the local model server must have. Without the extra, recall makes do with keywords."""
+def local_models(selections: Iterable[Selection], *, strict: bool = True) -> list[tuple[Stage, str]]:
+    """What the local model server must have. Without the libraries, recall makes do with keywords.
+
+    Any other model that lacks them is an error if `strict`, and otherwise left for its sessions to report.
+    """
     wanted = dict.fromkeys(
         (stage.served_as, choice.model)
         for selection in selections
@@ -118,14 +128,19 @@ def local_models(selections: Iterable[Selection]) -> list[tuple[Stage, str]]:
         for choice in choices
         if choice.provider == LOCAL and choice.model
     )
-    if catalog.extra_installed():
-        return list(wanted)
-    if any(stage is not Stage.EMBEDDINGS for stage, _ in wanted):
+    if strict and any(
+        stage is not Stage.EMBEDDINGS and not catalog.has_libraries(stage) for stage, _ in wanted
+    ):
         raise UnavailableError(
             "The local models are needed, and their libraries are not installed.",
             f"{INSTALL_EXTRA}, or set OPENAI_API_KEY and choose no local model.",
         )
-    return []
+    return [(stage, model) for stage, model in wanted if catalog.has_libraries(stage)]
+
+
+def plugin_names(selections: Iterable[Selection]) -> set[str]:
+    providers = {choice.provider for one in selections for choices in one.values() for choice in choices}
+    return providers - {LOCAL, OPENAI, COMPATIBLE}
 
 
 def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = False) -> ModelChoice:

@@ -7,21 +7,18 @@ from datetime import UTC, datetime
 from typing import NoReturn
 
 import aiohttp
-import openai
 from livekit import api
 
 from knowledge import agents, calls, jobs, lines, pauses
 from knowledge.database import Database
 from knowledge.journal import reading
-from knowledge.model_choices import Stage
 from knowledge.sessions import EndReason
 from policy.consent import Status
-from policy.errors import VoiceAgentError
+from policy.errors import UnavailableError, VoiceAgentError
 from telephony import trunks
 from voice_agent.conversation.switchboard import switchboard
-from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import for_the_phone
+from voice_agent.models.selection import for_text
 from voice_agent.runtime import addresses, webhooks
 from voice_agent.runtime.settings import Settings
 
@@ -45,7 +42,7 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
                 await board.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
     try:
         await _summarise(database, settings, job)
-    except (openai.OpenAIError, VoiceAgentError):
+    except VoiceAgentError:
         # The webhook does not wait for a model.
         logger.warning("Session %s gets no summary", job.session_id, exc_info=True)
     async with database.account(job.account_id) as scope:
@@ -95,27 +92,25 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
     async with database.account(job.account_id) as scope:
         stored = await reading.conversation(scope, job.session_id)
         agent, keys = await agents.find(scope, job.agent_id), await Keys.load(scope, settings)
-    usable = [
-        choice
-        for choice in for_the_phone(agent.models, keys)[Stage.LLM]
-        if choice.provider in endpoints.OPENAI_API
-    ]
     call = stored.call
-    if not (usable and call and call.consent.status is Status.GRANTED and stored.first_words) or call.summary:
+    if not (call and call.consent.status is Status.GRANTED and stored.first_words) or call.summary:
         return
     transcript = "\n".join(
         f"{'Other party' if t.role == 'user' else 'Assistant'}: {t.text}" for t in stored.turns
     )
-    async with endpoints.client(usable[0], keys) as client:
-        stream = await client.chat.completions.create(
-            model=usable[0].model or "",
-            messages=[
-                {"role": "system", "content": _SUMMARISE},
-                {"role": "user", "content": transcript[-_TRANSCRIPT_CHARACTERS:]},
-            ],
-            stream=True,
-        )
-        summary = "".join([choice.delta.content or "" async for chunk in stream for choice in chunk.choices])
+    # Only now, since it takes seconds, and many a runner never has a call to summarise.
+    from voice_agent.conversation.writer import ask
+
+    summary, _ = await ask(
+        database,
+        job.account_id,
+        for_text(agent.models, keys),
+        keys,
+        _SUMMARISE,
+        transcript[-_TRANSCRIPT_CHARACTERS:],
+    )
+    if not summary:
+        raise UnavailableError("The model's answer was empty.")
     async with database.account(job.account_id) as scope:
         # It takes only if consent still stands.
-        await scope.run("calls.set_summary", job.session_id, summary.strip()[:2000])
+        await scope.run("calls.set_summary", job.session_id, summary[:2000])

@@ -53,6 +53,10 @@ class Home:
     def erasures(self) -> Path:
         return self.folder("erasures")
 
+    @property
+    def lone_tags(self) -> Path:
+        return self.root / "reasoning"
+
     def kept_audio(self, account_id: object) -> Path:
         return self.root / "audio" / str(account_id)
 

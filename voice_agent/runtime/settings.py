@@ -65,6 +65,8 @@ class Settings(BaseSettings):
     recall_deadline_ms: Count = 50
     local_recall_deadline_ms: Count = 500
     model_deadline_seconds: Seconds = 10
+    model_outage_seconds: Seconds = 15
+    holding_phrase_seconds: Seconds = 2.5
     tool_deadline_seconds: Seconds = 15
     approval_seconds: Seconds = 120
     server_start_seconds: Seconds = 30

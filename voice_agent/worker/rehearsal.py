@@ -3,20 +3,8 @@
 OpenAI's client imports its modules and builds its parsers on first use, for a quarter of a second in all.
 """
 
-import json
-
 import httpx2
 import openai
-
-_CALL = {"index": 0, "id": "-", "type": "function", "function": {"name": "-", "arguments": ""}}
-_CHUNK = {
-    "id": "-",
-    "object": "chat.completion.chunk",
-    "created": 0,
-    "model": "-",
-    "choices": [{"index": 0, "delta": {"content": "-", "tool_calls": [_CALL]}}],
-    "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
-}
 
 
 def rehearse() -> None:
@@ -26,11 +14,15 @@ def rehearse() -> None:
         client.audio.transcriptions.create(
             file=("-.wav", b"-", "audio/wav"), model="-", response_format="json"
         )
-        list(client.chat.completions.create(messages=[], model="-", stream=True, stream_options={}))
+        list(
+            client.post(
+                "/completions", body={}, cast_to=object, stream=True, stream_cls=openai.Stream[object]
+            )
+        )
         client.audio.speech.create(input="-", model="-", voice="-")
 
 
 def _answer(request: httpx2.Request) -> httpx2.Response:
     if request.url.path.endswith("completions"):
-        return httpx2.Response(200, text=f"data: {json.dumps(_CHUNK)}\n\n")
+        return httpx2.Response(200, text="data: {}\n\n")
     return httpx2.Response(200, json={"text": "-"})

@@ -7,6 +7,7 @@ import math
 import os
 import signal
 import sys
+from collections.abc import Iterable
 
 from aiohttp import web
 from livekit.agents import AgentServer, JobRequest
@@ -37,7 +38,10 @@ _UNWANTED_VARIABLES = (
 
 
 class Worker:
-    def __init__(self, settings: Settings, database: Database, livekit: LiveKit) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, livekit: LiveKit, plugins: Iterable[str]
+    ) -> None:
+        """`plugins` are those that agents have chosen. No call is to wait for their import."""
         self._settings = settings
         self._database = database
         self._registered = False
@@ -68,7 +72,7 @@ class Worker:
             shutdown_process_timeout=30,
             max_retry=sys.maxsize,
             setup_fnc=job.prepare,
-            preload_modules=["voice_agent.worker.preload"],
+            preload_modules=[*(f"livekit.plugins.{name}" for name in plugins), "voice_agent.worker.preload"],
             log_level=settings.log_level,
         )
         self._server.on("worker_registered", self._on_registered)

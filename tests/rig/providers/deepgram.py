@@ -3,10 +3,12 @@
 import json
 import re
 
+import numpy as np
 from aiohttp import WSMsgType, web
 
 from tests.rig.providers.server import KEY, StandIn
 
+_QUIET_MESSAGES = 6
 _METADATA = {"request_id": "request"}
 # The languages of each model, as far as the tests use them.
 _LANGUAGES = {
@@ -50,12 +52,15 @@ class Deepgram(StandIn):
             raise _error(web.HTTPBadRequest, "Bad Request", "Raw audio needs its encoding and sample rate.")
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        heard = False
+        heard, quiet = False, 0
         async for message in socket:
             if message.type is WSMsgType.BINARY:
-                heard = True
-                continue
-            kind = message.json()["type"]
+                # It ends an utterance by itself, at the first silence.
+                loud = np.abs(np.frombuffer(message.data, np.int16)).max(initial=0) > 300
+                heard, quiet = heard or loud, 0 if loud else quiet + 1
+                kind = "Finalize" if quiet == _QUIET_MESSAGES else "Audio"
+            else:
+                kind = message.json()["type"]
             if kind in ("Finalize", "CloseStream") and heard:
                 heard = False
                 final = {"is_final": True, "speech_final": True, "metadata": _METADATA}

@@ -40,7 +40,7 @@ def _run(options: argparse.Namespace) -> None:
         raise InvalidInputError(f"{options.port} is not a port.", "Give a number up to 65535.")
     if not (token := os.environ.get(_TOKEN)):
         raise InvalidInputError(f"{_TOKEN} is not set.", "Set it to the secret that clients will send.")
-    if not catalog.extra_installed():
+    if not catalog.has_libraries("tts"):
         raise UnavailableError(
             "The local models' libraries are missing.", "Run: pip install 'voice-agent[local]'"
         )

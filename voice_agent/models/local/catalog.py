@@ -79,12 +79,13 @@ _OPEN_CHOICES = {
     "tts": f"a voice of rhasspy/piper-voices, such as {DEFAULTS['tts']}",
 }
 
-_EXTRA = ("ctranslate2", "faster_whisper", "gguf", "onnxruntime", "piper", "tokenizers", "xllamacpp")
+_VOICE_EXTRA = ("onnxruntime", "piper")
+_LOCAL_EXTRA = (*_VOICE_EXTRA, "ctranslate2", "faster_whisper", "gguf", "tokenizers", "xllamacpp")
 
 
-def extra_installed() -> bool:
-    """Whether the libraries of the `local` extra can be imported."""
-    return all(find_spec(module) is not None for module in _EXTRA)
+def has_libraries(stage: str) -> bool:
+    """Whether the stage's models can be run: a voice with the `voice` extra, and the others with `local`."""
+    return all(find_spec(module) for module in (_VOICE_EXTRA if stage == "tts" else _LOCAL_EXTRA))
 
 
 def is_own_file(stage: str, model: str) -> bool:

@@ -26,7 +26,7 @@ async def install(cache: Path, stage: str, model: str) -> Path:
         return target
     if catalog.is_own_file(stage, model):
         raise NotFoundError(f"There is no file at {model}.", "Give the absolute path of a .gguf file.")
-    if stage in _CONVERTED_SHARE and not catalog.extra_installed():
+    if stage in _CONVERTED_SHARE and not catalog.has_libraries(stage):
         raise UnavailableError(
             f"{model} needs libraries that are not installed.", "Run: pip install 'voice-agent[local]'"
         )

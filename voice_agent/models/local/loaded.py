@@ -6,16 +6,18 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import psutil
 
 from policy.errors import NotFoundError, UnavailableError, VoiceAgentError
 from voice_agent.models.local import catalog
 from voice_agent.models.local.chat.model import ChatModel
-from voice_agent.models.local.embedder import Embedder
-from voice_agent.models.local.transcriber import Transcriber
 from voice_agent.models.local.voice import Voice
+
+if TYPE_CHECKING:
+    from voice_agent.models.local.embedder import Embedder
+    from voice_agent.models.local.transcriber import Transcriber
 
 logger = logging.getLogger(__name__)
 
@@ -34,8 +36,8 @@ class LoadedModels:
         names = {name for stage in catalog.DEFAULTS for name in catalog.installed(self._cache, stage)}
         return sorted(names | {name for _, name in self._loads})
 
-    async def transcriber(self, name: str) -> Transcriber:
-        return cast(Transcriber, await self.load("stt", name))
+    async def transcriber(self, name: str) -> "Transcriber":
+        return cast("Transcriber", await self.load("stt", name))
 
     async def chat(self, name: str) -> ChatModel:
         model = cast(ChatModel, await self.load("llm", name))
@@ -49,8 +51,8 @@ class LoadedModels:
     async def voice(self, name: str) -> Voice:
         return cast(Voice, await self.load("tts", name))
 
-    async def embedder(self, name: str) -> Embedder:
-        return cast(Embedder, await self.load("embeddings", name))
+    async def embedder(self, name: str) -> "Embedder":
+        return cast("Embedder", await self.load("embeddings", name))
 
     async def run(self, stage: str, work: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._workers[stage], work, *arguments)
@@ -85,8 +87,7 @@ class LoadedModels:
                 file = path if own else path / "model.gguf"
                 model: object = await ChatModel.load(file, self._threads, self._saved_prompts(), own=own)
             else:
-                kind = {"stt": Transcriber, "tts": Voice, "embeddings": Embedder}[stage]
-                model = await self.run(stage, kind, path, self._threads)
+                model = await self.run(stage, _open, stage, path, self._threads)
         except Exception as error:
             del self._loads[stage, name]
             if isinstance(error, VoiceAgentError):
@@ -105,6 +106,19 @@ class LoadedModels:
         except OSError:
             return None
         return folder if os.access(folder, os.W_OK) else None
+
+
+def _open(stage: str, path: Path, threads: int) -> object:
+    """Only the voice's libraries are sure to be installed."""
+    if stage == "stt":
+        from voice_agent.models.local.transcriber import Transcriber
+
+        return Transcriber(path, threads)
+    if stage == "embeddings":
+        from voice_agent.models.local.embedder import Embedder
+
+        return Embedder(path, threads)
+    return Voice(path, threads)
 
 
 def _usable_cores() -> int:

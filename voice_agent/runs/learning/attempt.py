@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from livekit.agents import APIError, llm
+from livekit.agents import llm
 from pydantic import BaseModel, ValidationError
 
 from knowledge import runs, usage
@@ -18,6 +18,7 @@ from knowledge.model_choices import Stage
 from knowledge.runs import Run
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.conversation.writer import Writer
+from voice_agent.models.errors import ModelError
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import LOCAL, Selection, for_learning, uses_trial_model
 from voice_agent.runs.skipping import Skipped
@@ -28,7 +29,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 UNCHANGED = "Nothing was changed."
 _ANSWER_CHARACTERS = 100_000
 _LOCAL_TOKENS = 1024
-_WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\s*\Z", re.S | re.I)
+_WRAPPING = re.compile(r"\A\s*(?:```(?:json)?)?|```\s*\Z", re.I)
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Attempt:
 
     def writer(self, selection: Selection) -> Writer:
         try:
-            return Writer(selection, self.keys, self.recorder)
+            return Writer(selection, self.keys, self.recorder, explained=False)
         except (UnavailableError, InvalidInputError) as error:
             raise Skipped(f"There is no model for it. {error.cause}", error.remedy) from None
 
@@ -92,15 +93,12 @@ class Attempt:
             schema = {"name": "answer", "schema": shape.model_json_schema()}
             options["response_format"] = {"type": "json_schema", "json_schema": schema}
             options["max_completion_tokens"] = _LOCAL_TOKENS
-        chat_ctx = llm.ChatContext([llm.ChatMessage(role=role, content=[text]) for role, text in messages])
-        text = ""
         try:
-            async with contextlib.aclosing(writer.write(chat_ctx, **options)) as deltas:
-                async for delta in deltas:
-                    if len(text := text + (delta.content or "")) > _ANSWER_CHARACTERS:
-                        raise UnavailableError("The model's answer has no end.", UNCHANGED)
-        except APIError:
-            raise writer.failure() from None
+            text = await writer.model.text(messages, _ANSWER_CHARACTERS, **options)
+        except ModelError as error:
+            raise error.for_session(explained=False) from None
+        if len(text) > _ANSWER_CHARACTERS:
+            raise UnavailableError("The model's answer has no end.", UNCHANGED)
         if not (text := _WRAPPING.sub("", text).strip()):
             raise UnavailableError("The model's answer was empty.", UNCHANGED)
         try:

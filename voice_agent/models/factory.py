@@ -1,0 +1,141 @@
+"""Builds livekit-agents' object for a model choice, and holds the connections that such objects share."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import aiohttp
+import httpx2
+import openai
+from livekit.agents import APIConnectOptions, utils
+from livekit.plugins import openai as openai_plugin
+from openai.types.realtime import AudioTranscription
+
+from knowledge.model_choices import ModelChoice, Stage
+from policy.errors import InvalidInputError, VoiceAgentError
+from voice_agent.models import endpoints, openai_models, plugins
+from voice_agent.models.keys import OPENAI, Keys
+from voice_agent.models.llm.openai_api import OpenAIChat
+from voice_agent.models.realtime_tts import RealtimeTTS
+from voice_agent.models.selection import Selection
+from voice_agent.models.spares import Spare, spares
+from voice_agent.runtime import public_clients
+
+_RECONNECT_SECONDS = 1
+
+
+class Factory:
+    def __init__(self, selection: Selection, keys: Keys, *, with_spares: bool = True) -> None:
+        self._with_spares = with_spares
+        self.selection = selection
+        self.keys = keys
+        self.built: list[tuple[Stage, ModelChoice, Any]] = []
+        # Told of each model that is built from now on.
+        self.on_built: Callable[[Stage, Any], None] = lambda stage, model: None
+        self._clients: dict[
+            tuple[endpoints.Endpoint, bool], tuple[openai.AsyncOpenAI, httpx2.AsyncClient]
+        ] = {}
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def spares(self, stage: Stage) -> list[Spare]:
+        return spares(stage, self.selection, self.keys) if self._with_spares else []
+
+    def build(self, stage: Stage, choice: ModelChoice) -> Any:
+        if choice.provider in endpoints.OPENAI_API:
+            try:
+                model = self._over_openai_api(stage, choice)
+            except (TypeError, ValueError) as error:
+                raise InvalidInputError(
+                    f"The {stage} model has an option that it does not take: {error}.",
+                    "Choose it again with `voice-agent model set`.",
+                ) from None
+        else:
+            model = plugins.build(stage, choice, self.keys)
+        self.built.append((stage, choice, model))
+        self.on_built(stage, model)
+        return model
+
+    def client(self, choice: ModelChoice) -> openai.AsyncOpenAI:
+        return self._connection(choice)[0]
+
+    def one_attempt(self, choice: ModelChoice) -> APIConnectOptions:
+        return APIConnectOptions(max_retry=0, timeout=endpoints.deadline(choice, self.keys))
+
+    def reconnecting(self) -> APIConnectOptions:
+        """For a stream that lasts as long as its session. Audio waits meanwhile, and so is still heard."""
+        settings = self.keys.settings
+        retries = round(settings.model_outage_seconds / _RECONNECT_SECONDS) + 2
+        return APIConnectOptions(retries, _RECONNECT_SECONDS, settings.model_deadline_seconds)
+
+    def in_background(self, request: Coroutine[None, None, None]) -> "asyncio.Task[None]":
+        """It ends with the connections, at the latest."""
+        self._tasks.add(task := asyncio.create_task(request))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def key_of(self, choice: ModelChoice) -> str | None:
+        """To be kept out of messages."""
+        try:
+            default = self.keys.get(choice.provider)
+            return self.keys.named_by(choice) or (default and default.get_secret_value()) or None
+        except VoiceAgentError:
+            return None
+
+    async def aclose(self) -> None:
+        await utils.aio.cancel_and_wait(*self._tasks)
+        for _, _, model in self.built:
+            await model.aclose()
+        for client, _ in self._clients.values():
+            await client.close()
+        for session in self._sessions.values():
+            await session.close()
+
+    def _over_openai_api(self, stage: Stage, choice: ModelChoice) -> Any:
+        if stage is Stage.LLM:
+            return OpenAIChat(choice, *self._connection(choice))
+        given: dict[str, Any] = {"model": choice.model, **choice.options}
+        if choice.voice and stage is not Stage.STT:
+            given["voice"] = choice.voice
+        if stage is Stage.STT:
+            detect = choice.language == "auto"
+            language = "en" if detect else choice.language or "en"
+            stt = openai_plugin.STT(
+                language=language, detect_language=detect, client=self.client(choice), **given
+            )
+            if endpoints.is_guarded(choice):
+                # Some models' names make it open a WebSocket, past its client, and it takes no session for that.
+                assert stt._session is None
+                stt._session = self._for_websockets(choice)
+            return stt
+        url, key = endpoints.endpoint(choice, self.keys)
+        if stage is Stage.REALTIME:
+            if choice.provider == OPENAI:
+                # The plugin's own default is a model that shuts down.
+                heard_by = AudioTranscription(model=openai_models.CURRENT[Stage.STT][0])
+                given.setdefault("input_audio_transcription", heard_by)
+            # With another model to go to, this one is given up sooner.
+            if choice not in self.selection.get(stage, ())[:-1]:
+                given["conn_options"] = self.reconnecting()
+            return openai_plugin.realtime.RealtimeModel(
+                base_url=url, api_key=key, http_session=self._for_websockets(choice), **given
+            )
+        if openai_models.is_realtime(choice.model):
+            return RealtimeTTS(self._for_websockets(choice), url, key, **given)
+        # PCM needs no decoder, and so reaches the room sooner.
+        return openai_plugin.TTS(**{"response_format": "pcm", "client": self.client(choice), **given})
+
+    def _connection(self, choice: ModelChoice) -> tuple[openai.AsyncOpenAI, httpx2.AsyncClient]:
+        way = endpoints.endpoint(choice, self.keys), endpoints.is_guarded(choice)
+        if way not in self._clients:
+            http = endpoints.http_client(choice)
+            self._clients[way] = endpoints.client(choice, self.keys, http), http
+        return self._clients[way]
+
+    def _for_websockets(self, choice: ModelChoice) -> aiohttp.ClientSession:
+        if (guarded := endpoints.is_guarded(choice)) not in self._sessions:
+            connector = public_clients.connector if guarded else aiohttp.TCPConnector
+            self._sessions[guarded] = aiohttp.ClientSession(
+                connector=connector(ssl=endpoints.certificates()), trust_env=not guarded
+            )
+        return self._sessions[guarded]

@@ -1,0 +1,1 @@
+"""Chat models: one way to ask them, and the protocols that their servers speak."""
