@@ -1,8 +1,11 @@
 """Connections to Postgres, and the transaction that keeps a query to one account."""
 
+import asyncio
 import json
+import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import UUID
 
@@ -10,6 +13,7 @@ import asyncpg
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from knowledge import database_url
 from knowledge.queries import query
 from knowledge.text import storable
 from policy.errors import InvalidInputError, UnavailableError
@@ -47,6 +51,11 @@ class DatabaseAwayError(UnavailableError):
 def reaching_postgres() -> Iterator[None]:
     try:
         yield
+    except ssl.SSLCertVerificationError as error:
+        raise DatabaseAwayError(
+            f"Postgres's certificate cannot be verified ({error.verify_message.rstrip('.')}).",
+            "In DATABASE_URL, use the host name that it is made out to, and give its authority as sslrootcert=FILE.",
+        ) from error
     except (*_AWAY, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
         # asyncpg reports an argument that it cannot send as an InterfaceError too.
         if isinstance(error, ValueError):
@@ -55,6 +64,32 @@ def reaching_postgres() -> Iterator[None]:
             f"Postgres cannot be used ({str(error) or 'it does not answer'}).",
             "Check DATABASE_URL if you set it, or run `voice-agent doctor`.",
         ) from error
+
+
+async def connect(address: database_url.Address, **options: Any) -> "asyncpg.Connection[asyncpg.Record]":
+    if address.system_authorities:
+        options["ssl"] = await asyncio.to_thread(_system_authorities)
+    try:
+        connection: asyncpg.Connection[asyncpg.Record] = await asyncpg.connect(
+            address.dsn, statement_cache_size=0, timeout=address.connect_seconds or CONNECT_SECONDS, **options
+        )
+    except (
+        asyncpg.UndefinedObjectError,
+        asyncpg.InvalidParameterValueError,
+        asyncpg.PostgresSyntaxError,
+    ) as error:
+        raise InvalidInputError(
+            f"Postgres refuses a parameter of DATABASE_URL: {error.args[0]}.", "Correct it, or take it out."
+        ) from error
+    return connection
+
+
+@cache
+def _system_authorities() -> ssl.SSLContext:
+    """Reading them takes long enough to be heard, and a call opens its second connection while it goes on."""
+    context = ssl.create_default_context()
+    context.set_alpn_protocols(["postgresql"])
+    return context
 
 
 class Scope:
@@ -91,15 +126,14 @@ class Database:
 
     def __init__(self, url: str, connections: int = 2) -> None:
         self.url = url
+        address = database_url.parse(url)
+        self._acquire_seconds = max(QUERY_SECONDS, address.connect_seconds or 0)
         self._pool = asyncpg.create_pool(
-            url,
+            connect=lambda _, **options: connect(address, **options),
             min_size=0,
             max_size=connections,
             max_inactive_connection_lifetime=0,
-            statement_cache_size=0,
-            timeout=CONNECT_SECONDS,
             command_timeout=QUERY_SECONDS,
-            server_settings={"application_name": "voice-agent"},
             init=_read_json,
             reset=_nothing_to_reset,
         )
@@ -156,12 +190,9 @@ class Database:
     async def _connection(self) -> AsyncIterator[Connection]:
         try:
             with reaching_postgres():
-                connection = await self._pool.acquire(timeout=QUERY_SECONDS)
+                connection = await self._pool.acquire(timeout=self._acquire_seconds)
         except ValueError:
-            raise InvalidInputError(
-                "DATABASE_URL cannot be read as a Postgres address.",
-                "Check its port and options, and percent-encode any of @ : / ? # in the password.",
-            ) from None
+            raise database_url.unreadable() from None
         try:
             yield connection
         except BaseException:

@@ -12,10 +12,10 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, cast
 from uuid import UUID
 
-import asyncpg
 from pydantic import BaseModel, ValidationError
 
-from knowledge.database import CONNECT_SECONDS, Scope, reaching_postgres
+from knowledge import database_url, privileges
+from knowledge.database import Scope, connect, reaching_postgres
 
 if TYPE_CHECKING:
     import pgqueuer
@@ -38,7 +38,7 @@ class Kind(StrEnum):
 
 
 class Job(BaseModel, frozen=True):
-    """Ids alone: the queue's tables are outside row security, and must hold nothing that was said."""
+    """Ids alone: the queue's tables are not kept to an account, and must hold nothing that was said."""
 
     kind: Kind
     account_id: UUID
@@ -58,6 +58,8 @@ async def install(scope: Scope) -> None:
             "GRANT SELECT, INSERT ON pgqueuer, pgqueuer_log TO voice_agent_app;"
             "GRANT USAGE ON SEQUENCE pgqueuer_id_seq TO voice_agent_app"
         )
+    for (table,) in await scope.records("privileges.queue_without_policy"):
+        await scope.connection.execute(f"CREATE POLICY enqueue ON {table} TO voice_agent_app USING (true)")
 
 
 async def enqueue(scope: Scope, job: Job, *, unless_waiting: str | None = None) -> None:
@@ -95,13 +97,14 @@ async def work(
     import pgqueuer
 
     with reaching_postgres():
-        connection = await asyncpg.connect(url, statement_cache_size=0, timeout=CONNECT_SECONDS)
+        connection = await connect(database_url.parse(url))
         try:
             # A pooler makes up the process id that it gives its client.
             pooled = await connection.fetchval("SELECT pg_backend_pid()") != connection.get_server_pid()
             queries = _queries(connection, listens=not pooled)
             if not at_once and (await queries.plan_upgrade()).statements:
                 await queries.upgrade()
+                await privileges.restrict(Scope(connection))
             queue = pgqueuer.QueueManager(queries)
             for kind, handler in handlers.items():
                 queue.entrypoint(kind.value, concurrency_limit=0 if at_once else 2, on_failure="hold")(

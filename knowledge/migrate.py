@@ -1,16 +1,20 @@
 """Brings a database up to the numbered migrations of this release."""
 
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 import asyncpg
 
-from knowledge import jobs
+from knowledge import jobs, prerequisites, privileges
 from knowledge.database import Database, Scope, reaching_postgres
+from knowledge.snapshots.tables import execute, lift_limits
 from policy.errors import RefusedError, UnavailableError
 
-_MIGRATION_SECONDS = 3600
+_CREATED = re.compile(
+    r"\bCREATE (?:OR REPLACE |UNLOGGED )?(?:TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE|TYPE|DOMAIN) (\w+)"
+)
 
 
 class Migration(NamedTuple):
@@ -24,31 +28,62 @@ def migrations() -> list[Migration]:
     return sorted(Migration(int(path.name[:4]), path.name, path.read_text("utf-8")) for path in scripts)
 
 
+def created_by(known: Sequence[Migration]) -> list[str]:
+    """The names of our objects, in a schema that may hold others."""
+    return [name for migration in known for name in _CREATED.findall(migration.sql)]
+
+
 async def migrate(database: Database, known: Sequence[Migration] | None = None) -> list[str]:
     """Apply what is missing, all or nothing, and return the names of what was applied."""
     known = known or migrations()
     async with database.operator() as scope:
-        if not await _missing(scope, known):
-            return []
         try:
+            if not (await _missing(scope, known) or await _privileges_changed(scope, known)):
+                return []
             with reaching_postgres():
-                return await _apply(scope, known)
+                return await _catch_up(scope, known)
         except asyncpg.PostgresError as error:
-            raise _explained(error) from error
+            raise UnavailableError(
+                f"The database cannot be set up, and is unchanged: {error.args[0]}.",
+                "Point DATABASE_URL at a database that its user owns and that no other program uses.",
+            ) from error
 
 
-async def _apply(scope: Scope, known: Sequence[Migration]) -> list[str]:
-    await scope.connection.execute(
-        "SELECT pg_advisory_xact_lock(hashtext('voice-agent migrations'))", timeout=_MIGRATION_SECONDS
-    )
+async def lock(scope: Scope) -> None:
+    """Nobody else migrates until the transaction ends."""
+    await execute(scope, "SELECT pg_advisory_xact_lock(hashtext('voice-agent migrations'))")
+
+
+async def apply(scope: Scope, wanted: Sequence[Migration], known: Sequence[Migration]) -> None:
+    """Under the lock. What they create is closed to others before the transaction shows it."""
+    await prerequisites.provide(scope)
     await scope.run("schema.create")
-    # Whoever held the lock may have done the work.
-    missing = await _missing(scope, known)
-    for migration in missing:
-        await scope.connection.execute(migration.sql, timeout=_MIGRATION_SECONDS)
+    for migration in wanted:
+        await execute(scope, migration.sql)
         await scope.run("schema.record", migration.version, migration.name)
     await jobs.install(scope)
+    await privileges.restrict(scope, _ours(known))
+
+
+async def _catch_up(scope: Scope, known: Sequence[Migration]) -> list[str]:
+    await lift_limits(scope)
+    await lock(scope)
+    # Whoever held the lock may have done the work.
+    missing = await _missing(scope, known)
+    await apply(scope, missing, known)
     return [migration.name for migration in missing]
+
+
+async def _privileges_changed(scope: Scope, known: Sequence[Migration]) -> bool:
+    """Turning on a host's API grants it every table, and following its advice moves pgvector to another schema."""
+    return bool(
+        await privileges.corrections(scope, _ours(known))
+        or await scope.records("prerequisites.closed_schemas")
+    )
+
+
+def _ours(known: Sequence[Migration]) -> list[str]:
+    return ["voice_agent_migrations", *created_by(known)]
 
 
 async def _missing(scope: Scope, known: Sequence[Migration]) -> list[Migration]:
@@ -59,13 +94,3 @@ async def _missing(scope: Scope, known: Sequence[Migration]) -> list[Migration]:
             "Upgrade voice-agent: a newer release has used this database.",
         )
     return [migration for migration in known if migration.version > version]
-
-
-def _explained(error: asyncpg.PostgresError) -> UnavailableError:
-    if "extension" in str(error):
-        remedy = "Install pgvector on the server, and run `CREATE EXTENSION vector` there as a superuser."
-    elif "role" in str(error):
-        remedy = "As a superuser, run `CREATE ROLE voice_agent_app; GRANT voice_agent_app TO <your user>`."
-    else:
-        remedy = "Point DATABASE_URL at a database that its user owns and that no other program uses."
-    return UnavailableError(f"The database cannot be set up, and is unchanged: {error.args[0]}.", remedy)

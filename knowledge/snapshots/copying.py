@@ -1,20 +1,16 @@
 """Rows out of Postgres and back in, as COPY's text, which every version of it reads."""
 
-import re
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from typing import IO
 
-from knowledge import accounts
+from knowledge import accounts, migrate
 from knowledge.database import Scope, reaching_postgres
 from knowledge.migrate import Migration
 from knowledge.queries import query
 from knowledge.snapshots import tables
 from knowledge.snapshots.tables import PATIENCE_SECONDS, Table, execute, quoted
 
-_CREATED = re.compile(
-    r"\bCREATE (?:OR REPLACE |UNLOGGED )?(?:TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE|TYPE|DOMAIN) (\w+)"
-)
 _CHUNK_BYTES = 512 * 1024
 
 
@@ -52,22 +48,15 @@ async def holds_data(scope: Scope) -> bool:
 
 async def lock(scope: Scope) -> None:
     """Nobody else reads, writes or migrates until the transaction ends."""
-    await execute(scope, "SELECT pg_advisory_xact_lock(hashtext('voice-agent migrations'))")
+    await migrate.lock(scope)
     names = ", ".join(quoted(table.name) for table in await tables.every(scope))
     await execute(scope, f"LOCK TABLE {names}")
 
 
 async def clear(scope: Scope, known: Sequence[Migration]) -> None:
     """Drop what the migrations made, and nothing else that the schema may hold."""
-    made = [name for migration in known for name in _CREATED.findall(migration.sql)]
-    drops = [record[0] for record in await scope.records("snapshots.drops", made)]
+    drops = [record[0] for record in await scope.records("snapshots.drops", migrate.created_by(known))]
     await execute(scope, *drops, "TRUNCATE voice_agent_migrations")
-
-
-async def apply(scope: Scope, migrations: Sequence[Migration]) -> None:
-    for migration in migrations:
-        await execute(scope, migration.sql)
-        await scope.run("schema.record", migration.version, migration.name)
 
 
 async def load(

@@ -90,7 +90,7 @@ WHERE account_id = current_account() AND agent_id = $1 AND (embedding_model < $2
 
 -- name: set_embeddings
 UPDATE passages
-SET embedding_model = $1, embedding = given.vector::halfvec, sketch = sketch_of(given.vector::halfvec)
+SET embedding_model = $1, embedding = embedding_of(given.vector), sketch = sketch_of(embedding_of(given.vector))
 FROM unnest($2::bigint[], $3::text[]) AS given (id, vector)
 WHERE account_id = current_account() AND passages.id = given.id AND passages.id = ANY($2)
 
@@ -124,7 +124,7 @@ WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NU
 SELECT * FROM recall_by_words($1, $2, $3, $4)
 
 -- name: candidates
-SELECT * FROM recall_candidates($1, $2, $3, $4, $5, $6::text::halfvec, $7, $8)
+SELECT * FROM recall_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
 
 -- name: texts
 SELECT * FROM recall_texts($1, $2, $3, $4)

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import hashlib
 import uuid
 from importlib.resources import files
 from urllib.parse import urlsplit
@@ -73,3 +74,9 @@ async def test_every_named_query_fits_the_schema(database):
         prepared = [await scope.connection.prepare(sql) for sql in named]
 
     assert len(prepared) > 40
+
+
+def test_no_released_migration_is_edited():
+    released = "".join(migration.name + migration.sql for migration in migrations()[:14])
+
+    assert hashlib.sha256(released.encode()).hexdigest()[:16] == "86f64d14b0440215"
