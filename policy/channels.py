@@ -41,6 +41,7 @@ class Capability(StrEnum):
 
 OWNER_CHANNELS = frozenset({Channel.OWNER_VOICE, Channel.OWNER_TEXT})
 PHONE_CHANNELS = frozenset({Channel.PHONE, Channel.PHONE_VERIFIED})
+SPOKEN_CHANNELS = PHONE_CHANNELS | {Channel.OWNER_VOICE}
 
 _EVERYTHING = frozenset(Capability)
 _ON_THE_PHONE = frozenset({Capability.GENERAL, Capability.KNOWLEDGE, Capability.CALL_CONTROL})

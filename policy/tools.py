@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from policy.channels import Capability, Channel, ceiling
+from policy.channels import SPOKEN_CHANNELS, Capability, Channel, ceiling
 
 EVERY_TOOL = "*"
 
@@ -57,6 +57,7 @@ class ToolFacts(NamedTuple):
     unusable: str | None = None
     # Whether the last attempt to reach its server failed.
     failing: bool = False
+    takes_minutes: bool = False
 
 
 @dataclass(slots=True)
@@ -122,6 +123,7 @@ class _Rules:
     def __init__(self, channel: Channel, grants: Iterable[Grant]) -> None:
         self._channel = channel
         self._reflecting = channel is Channel.REFLECTION
+        self._spoken = channel in SPOKEN_CHANNELS
         self._on = f"on {channel}"
         self._ceiling = ceiling(channel)
         self._ungranted = ungranted(channel)
@@ -137,7 +139,20 @@ class _Rules:
 
     def decide(self, facts: ToolFacts) -> Decision:
         """The ceiling beats a denial, a denial beats an allowance, and a tool with neither is withheld."""
-        name, tool, server, capability, risk, read_only, default_channels, _, fingerprint, unusable, _ = facts
+        (
+            name,
+            tool,
+            server,
+            capability,
+            risk,
+            read_only,
+            default_channels,
+            _,
+            fingerprint,
+            unusable,
+            _,
+            slow,
+        ) = facts
         if capability not in self._ceiling:
             return withheld(facts, f"{self._channel} never has tools for {capability.replace('_', ' ')}")
         own, whole = address(server, tool), f"{server}/*" if server else ""
@@ -151,6 +166,8 @@ class _Rules:
             return withheld(facts, self._ungranted)
         if unusable:
             return withheld(facts, unusable)
+        if slow and self._spoken:
+            return withheld(facts, "it takes minutes, too long to wait in silence: use it in a chat or a run")
         always_approved = name in ALWAYS_APPROVED
         # Nobody is there to ask. Code bounds a reflection's edits instead, and the owner can undo them.
         risky = risk is _HIGH and not self._reflecting

@@ -76,7 +76,8 @@ class Tools:
             phone = None
             async with self.scope() as scope:
                 session, ticket = await sessions.invite(scope, self.agent.id, 300)
-            recorder = open_recorder(database, await sessions.claim(database, ticket, session.room), settings)
+            session = await sessions.claim(database, ticket, session.room)
+            recorder = open_recorder(database, session.model_copy(update={"channel": channel}), settings)
         joined = self.joined = await join(database, recorder, settings, phone=phone)
         try:
             yield joined.gate

@@ -15,10 +15,10 @@ ROOT = Path(__file__).parents[2]
 LIMIT = 100_000
 
 
-def test_every_preset_has_an_example_that_names_only_its_real_tools():
+def test_every_offered_preset_has_an_example_that_names_only_its_real_tools():
     catalog = examples.catalog(LIMIT)
 
-    assert list(catalog) == list(presets.every())
+    assert {preset.name for preset in presets.offered()} <= set(catalog)
     for group, found in catalog.items():
         named = {tool for skill in found for tool in re.findall(r"`(\w+)`", skill.body)}
         assert named
@@ -45,7 +45,7 @@ def test_there_is_no_implicit_all_and_a_wrong_group_loads_nothing(wanted):
 
 
 async def test_loading_follows_the_mcp_records_and_overwrites_nothing_until_a_delete(shelf):
-    selection = examples.select(["google-workspace, OpenBnB,time,gmail"], LIMIT)
+    selection = examples.select(["google-workspace, Brave,time,gmail"], LIMIT)
 
     async def load(**options):
         async with shelf.scope() as scope:
@@ -54,7 +54,7 @@ async def test_loading_follows_the_mcp_records_and_overwrites_nothing_until_a_de
     async with shelf.scope() as scope:
         for name, preset, status in (
             ("mail", "google-workspace:gmail", Status.NEEDS_LOGIN),
-            ("stays", "openbnb", Status.OK),
+            ("search", "brave", Status.OK),
             ("clock", "time", Status.OK),
         ):
             server = await mcp_servers.add(scope, name, preset, Transport.STDIO, Auth.NONE, "", b"")
@@ -66,19 +66,19 @@ async def test_loading_follows_the_mcp_records_and_overwrites_nothing_until_a_de
     assert await load() == planned
     assert {slug: result for slug, result in planned.items() if result != "blocked"} == {
         "gmail-triage": "reconnect-warning",
-        "airbnb-shortlist": "created",
+        "brave-find-nearby": "created",
     }
-    assert await shelf.listed() == ["airbnb-shortlist", "gmail-triage"]
+    assert await shelf.listed() == ["brave-find-nearby", "gmail-triage"]
     assert len(selection.expanded["google-workspace"]) == 3
 
-    mine = await shelf.change("airbnb-shortlist", body="Mine.", status=skills.Status.ARCHIVED)
-    assert (await load())["airbnb-shortlist"] == "existing"
-    assert await shelf.find("airbnb-shortlist") == mine
+    mine = await shelf.change("brave-find-nearby", body="Mine.", status=skills.Status.ARCHIVED)
+    assert (await load())["brave-find-nearby"] == "existing"
+    assert await shelf.find("brave-find-nearby") == mine
 
     async with shelf.scope() as scope:
         await skills.delete(scope, mine)
         assert await scope.connection.fetchval("SELECT count(*) FROM grants") == 0
-    assert (await load())["airbnb-shortlist"] == "created"
+    assert (await load())["brave-find-nearby"] == "created"
 
 
 def test_make_hands_its_variables_over_as_text(tmp_path):

@@ -10,13 +10,14 @@ import pytest
 from mcp.shared.auth import OAuthClientInformationFull
 
 from knowledge import notices
-from policy.errors import UnavailableError
+from policy.channels import Channel
+from policy.errors import RefusedError, UnavailableError
 from tests.rig.mcp_http import Provider, served
 from tests.rig.mcp_server import TOOLS
 from tests.rig.tools import called, everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.runtime import addresses, loopback
-from voice_agent.tools.servers import oauth, presets
+from voice_agent.tools.servers import descriptions, oauth, presets
 from voice_agent.tools.servers.connection import Connection
 
 KEY = "k3y-that/must+stay-hidden"
@@ -208,8 +209,67 @@ def test_a_preset_is_recognised_by_what_the_owner_wrote(url, command, preset):
     assert getattr(presets.recognised(url, command), "name", None) == preset
 
 
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("openbnb", "robots.txt"), ("google-workspace", "Developer Preview.*add drive --url https://drivemcp")],
+)
+def test_a_server_that_would_not_work_cannot_be_added_by_name(name, reason):
+    with pytest.raises(RefusedError, match=reason):
+        descriptions.described(descriptions.Wanted(name), input)
+
+    assert not [preset for preset in presets.offered() if preset.name.startswith(name)]
+
+
+def test_googles_servers_are_still_known_by_their_address():
+    wanted = descriptions.Wanted("mail", "https://gmailmcp.googleapis.com/mcp/v1")
+
+    [described] = descriptions.described(wanted, input)
+
+    assert described.connection.oauth
+    assert described.preset.tools["create_draft"].risk == "medium"
+
+
+@pytest.mark.parametrize(
+    ("preset", "tool"), [("openbnb", "airbnb_search"), ("google-workspace:gmail", "search_threads")]
+)
+async def test_a_server_of_a_preset_that_is_not_offered_keeps_its_risks(tools, desk, desk_url, preset, tool):
+    desk.offer({tool: TOOLS["echo"]})
+    await tools.add("mine", desk_url, preset=preset, approval=None)
+
+    offered = (await tools.policy()).offered(f"mine__{tool}")
+
+    assert (offered.risk, offered.approval) == ("low", False)
+
+
+async def test_slow_tools_get_their_time_in_a_run_and_keep_nobody_waiting_in_speech(tools, desk, desk_url):
+    desk.offer(dict.fromkeys(("tavily_research", "tavily_crawl", "tavily_search"), TOOLS["echo"]))
+    await tools.add("web", desk_url, preset="tavily")
+    await tools.allow("web/*", [Channel.SCHEDULED], approval=False)
+
+    async def statuses(channel, *names):
+        async with tools.gate(channel, tool_deadline_seconds=1) as gate:
+            calls = [called(gate, f"web__tavily_{name}", text="x", seconds=1.5) for name in names]
+            return [call.status for call in await asyncio.gather(*calls)]
+
+    assert await statuses(Channel.SCHEDULED, "research", "crawl", "search") == ["ok", "ok", "outcome_unknown"]
+    assert await statuses(Channel.OWNER_VOICE, "research", "crawl") == ["denied", "outcome_unknown"]
+    assert "in a chat or a run" in (await tools.withheld())["web__tavily_research"]
+
+
+@pytest.mark.parametrize(
+    ("program", "remedy"),
+    [("npx", "Install Node 22"), ("uvx", "Install uv"), ("/gone/npx", "mcp remove desk")],
+)
+async def test_a_missing_launcher_is_named_with_what_to_install(tools, tmp_path, program, remedy):
+    report = await tools.add("desk", command=(program, "server"), env={"PATH": str(tmp_path)})
+
+    assert f"desk needs {program}" in report.problem
+    assert remedy in report.problem
+
+
 def test_each_preset_lists_a_tool_once_and_routes_only_to_tools_that_read():
     assert len(presets.named("google-workspace")) == 3
     for preset in presets.every().values():
         assert len(preset.tools) == len(preset.reads + preset.fetches + preset.drafts + preset.writes)
+        assert set(preset.take_minutes) <= set(preset.seconds) <= set(preset.tools)
         assert all(preset.tools[by.tool].read_only for by in preset.routes.values())

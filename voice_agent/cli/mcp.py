@@ -97,14 +97,14 @@ async def presets(call: Call) -> None:
     """List the servers whose tools are known."""
     from voice_agent.tools.servers import presets
 
-    known = presets.every().values()
+    known = presets.offered()
     data = [
         {
             "name": preset.name,
             "description": preset.description,
             "tools": [
                 {"name": tool, "risk": risk, "read_only": read_only, "route": route.action if route else None}
-                for tool, (risk, read_only, route) in preset.tools.items()
+                for tool, (risk, read_only, route, _) in preset.tools.items()
             ],
         }
         for preset in known

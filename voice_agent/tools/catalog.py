@@ -52,7 +52,7 @@ def _facts(server: ListedServer) -> list[ToolFacts]:
         away = f"its server needs a sign-in: see `voice-agent mcp login {server.name}`"
     trusted, failing, facts = presets.trusted(server.preset), server.status == Status.FAILED, []
     for name, tool, fingerprint, unusable in server.tools:
-        risk, read_only, route = trusted.get(tool, presets.UNKNOWN)
+        risk, read_only, route, takes_minutes = trusted.get(tool, presets.UNKNOWN)
         facts.append(
             ToolFacts(
                 name,
@@ -66,6 +66,7 @@ def _facts(server: ListedServer) -> list[ToolFacts]:
                 fingerprint,
                 away or unusable,
                 failing,
+                takes_minutes,
             )
         )
     return facts

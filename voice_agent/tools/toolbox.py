@@ -10,6 +10,7 @@ from typing import Any, Self
 from knowledge import mcp_servers
 from knowledge.database import Database, Scope
 from knowledge.mcp_servers import Listed
+from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.errors import NotFoundError
 from policy.resolution import Inputs, Policy
 from policy.tools import Effect, Offered
@@ -74,7 +75,7 @@ class Toolbox:
             for listed in await mcp_servers.tools_named(scope, list(offered)):
                 granted = offered[listed.name]
                 if listed.fingerprint == granted.fingerprint and granted.server in links:
-                    tools.append(_of_server(listed, links[granted.server]))
+                    tools.append(_of_server(listed, links[granted.server], snapshot.channel))
         return cls(snapshot, tools, links.values(), most_in_prompt)
 
     def connect(self) -> None:
@@ -147,12 +148,15 @@ async def _unwrapped(_: Caller, given: dict[str, Any]) -> str:
     raise NotFoundError(f"{CALL} cannot call itself.", f"Name a tool that {SEARCH} gave.")
 
 
-def _of_server(listed: Listed, link: Link) -> Tool:
+def _of_server(listed: Listed, link: Link, channel: Channel) -> Tool:
     async def run(_: Caller, given: dict[str, Any]) -> str:
         return await link.call(listed.tool, given)
 
     prepare = partial(link.prepare, listed.tool, listed.fingerprint)
-    return Tool(listed.name, listed.description, json.loads(listed.input_schema), run, prepare)
+    seconds = None if channel in SPOKEN_CHANNELS else link.seconds_for(listed.tool)
+    return Tool(
+        listed.name, listed.description, json.loads(listed.input_schema), run, prepare, seconds=seconds
+    )
 
 
 def _definition(tool: Tool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from knowledge.mcp_servers import Auth, Transport
-from policy.errors import InvalidInputError, NotFoundError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from voice_agent.tools.servers import listing, presets
 from voice_agent.tools.servers.connection import Connection, transport_of
 from voice_agent.tools.servers.presets import Preset
@@ -39,6 +39,14 @@ def described(wanted: Wanted, ask: Callable[[str], str]) -> list[Description]:
     except NotFoundError as error:
         remedy = error.remedy if wanted.preset else f"Give --url URL, or -- and a command. {error.remedy}"
         raise NotFoundError(error.cause, remedy) from None
+    if not own_address and (reason := group[0].not_offered):
+        ways = [f"`voice-agent mcp add {p.name.rpartition(':')[2]} --url {p.url}`" for p in group if p.url]
+        raise RefusedError(
+            f"{wanted.preset or wanted.name} cannot be added by name: {reason}.",
+            f"If you have access, run {', '.join(ways)}."
+            if ways
+            else "Use a web search preset, such as exa.",
+        )
     if wanted.preset and group[1:]:
         raise InvalidInputError(
             f"{wanted.preset} is several servers.", f"Choose from: {', '.join(p.name for p in group)}."

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 import httpx2
@@ -17,7 +18,7 @@ from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from voice_agent.runtime.addresses import vault
 from voice_agent.runtime.public_clients import refusal_behind
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools.servers import listing, results
+from voice_agent.tools.servers import listing, presets, results
 from voice_agent.tools.servers.connection import Connection, scrubbed
 from voice_agent.tools.servers.oauth import user_auth
 from voice_agent.tools.servers.wire import MOST_TOOLS, TooManyToolsError, Wire
@@ -27,6 +28,8 @@ logger = logging.getLogger(__name__)
 
 # For an open connection to show that it still is one.
 _ALIVE_SECONDS = 5
+# The programs that fetch and run most servers, and what brings each.
+_LAUNCHERS = {"npx": "Node 22 or later", "node": "Node 22 or later", "uvx": "uv", "uv": "uv"}
 
 
 class Link:
@@ -50,6 +53,12 @@ class Link:
             self._looking = asyncio.create_task(self._look())
             self._looking.add_done_callback(lambda task: task.cancelled() or task.exception())
         return self._looking
+
+    def seconds_for(self, tool: str) -> float | None:
+        """The deadline of a tool that is known to need longer than the usual one."""
+        preset = presets.every().get(self._server.preset or "")
+        seconds = preset.seconds.get(tool, 0) if preset else 0
+        return seconds if seconds > self._settings.tool_deadline_seconds else None
 
     async def prepare(self, tool: str, fingerprint: str | None) -> None:
         """Before each call: it finds a server that died while nothing was at stake, and a tool that changed."""
@@ -155,6 +164,12 @@ class Link:
             return Status.FAILED, f"{name} refuses its key ({status}). Run `voice-agent mcp key {name}`."
         if isinstance(error, VoiceAgentError):
             return Status.FAILED, str(error)
+        if (
+            isinstance(error, FileNotFoundError)
+            and wire
+            and (problem := _missing_launcher(name, wire.command))
+        ):
+            return Status.FAILED, problem
         if isinstance(error, TimeoutError):
             cause = f"did not answer in {self._settings.server_start_seconds:g} seconds"
         elif isinstance(error, TooManyToolsError):
@@ -186,6 +201,21 @@ class Link:
         if isinstance(error, SessionNotFoundError) or (answered and (wire.http_status or 0) < 500):
             return ToolFailedError(scrubbed(str(error), self._credentials))
         return OutcomeUnknownError(f"The connection to {name} failed during the call.")
+
+
+def _missing_launcher(name: str, command: Sequence[str]) -> str | None:
+    folder, _, program = (command[0] if command else "").rpartition("/")
+    if program not in _LAUNCHERS:
+        return None
+    if folder:
+        return (
+            f"{name} needs {command[0]}, which is not there. Install {_LAUNCHERS[program]} there, or run "
+            f"`voice-agent mcp remove {name}` and add it again where {program} is on PATH."
+        )
+    return (
+        f"{name} needs {program}, which is not on PATH. Install {_LAUNCHERS[program]} wherever workers and "
+        f"runners run, then run `voice-agent mcp test {name}`."
+    )
 
 
 def _innermost(error: BaseException) -> BaseException:

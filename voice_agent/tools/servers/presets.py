@@ -18,6 +18,7 @@ class Trust(NamedTuple):
     risk: Risk
     read_only: bool
     route: Route | None = None
+    takes_minutes: bool = False
 
 
 UNKNOWN = Trust(Risk.HIGH, read_only=False)
@@ -31,6 +32,7 @@ class _Implementation(BaseModel, frozen=True, extra="forbid"):
 class Preset(BaseModel, frozen=True, extra="forbid"):
     name: str
     description: str
+    not_offered: str | None = None
     url: str | None = None
     command: tuple[str, ...] = ()
     package: str | None = None
@@ -45,6 +47,8 @@ class Preset(BaseModel, frozen=True, extra="forbid"):
     drafts: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     routes: dict[str, _Implementation] = {}
+    seconds: dict[str, float] = {}
+    take_minutes: tuple[str, ...] = ()
 
     @cached_property
     def tools(self) -> dict[str, Trust]:
@@ -56,7 +60,7 @@ class Preset(BaseModel, frozen=True, extra="forbid"):
             (self.writes, Risk.HIGH, False),
         )
         return {
-            tool: Trust(risk, only_reads, routes.get(tool))
+            tool: Trust(risk, only_reads, routes.get(tool), tool in self.take_minutes)
             for tools, risk, only_reads in kinds
             for tool in tools
         }
@@ -66,6 +70,11 @@ class Preset(BaseModel, frozen=True, extra="forbid"):
 def every() -> dict[str, Preset]:
     catalog = yaml.safe_load((files(__package__) / "presets.yaml").read_text("utf-8"))
     return {name: Preset(name=name, **entry) for name, entry in catalog.items()}
+
+
+def offered() -> list[Preset]:
+    """Those that work as they are, and so can be added by name."""
+    return [preset for preset in every().values() if not preset.not_offered]
 
 
 def trusted(preset: str | None) -> dict[str, Trust]:
@@ -86,7 +95,9 @@ def named(name: str) -> list[Preset]:
     wanted = name.strip().lower()
     if found := [preset for preset in every().values() if wanted in (preset.name, *preset.name.split(":"))]:
         return found
-    raise NotFoundError(f"There is no preset {name!r}.", f"Choose from: {', '.join(every())}.")
+    raise NotFoundError(
+        f"There is no preset {name!r}.", f"Choose from: {', '.join(p.name for p in offered())}."
+    )
 
 
 def recognised(url: str | None, command: Sequence[str]) -> Preset | None:

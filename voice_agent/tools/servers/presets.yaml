@@ -6,6 +6,9 @@
 #   drafts   makes a change that only the owner sees and can undo; medium risk
 #   writes   makes a change that others see, or that cannot be undone; high risk
 # A tool that is not listed counts as one that writes. Under `routes`, the lowest priority number comes first.
+#
+# `seconds` is a tool's own deadline in chats and runs. Tools under `take_minutes` are withheld in speech.
+# `not_offered` says why a server cannot be added by name. One that its owner adds by address is still recognised.
 
 github:
   description: Issues, pull requests and code on GitHub
@@ -28,11 +31,12 @@ github:
 openbnb:
   description: Airbnb listings
   package: "@openbnb/mcp-server-airbnb"
-  command: [npx, -y, "@openbnb/mcp-server-airbnb"]
+  not_offered: Airbnb's robots.txt forbids its searches, so it finds nothing
   reads: [airbnb_search, airbnb_listing_details]
 
 "google-workspace:gmail":
   description: Gmail
+  not_offered: &preview Google refuses every call unless your Cloud project is in its Workspace Developer Preview
   url: https://gmailmcp.googleapis.com/mcp/v1
   auth: oauth
   scopes: [https://www.googleapis.com/auth/gmail.readonly, https://www.googleapis.com/auth/gmail.compose]
@@ -45,6 +49,7 @@ openbnb:
 
 "google-workspace:calendar":
   description: Google Calendar
+  not_offered: *preview
   url: https://calendarmcp.googleapis.com/mcp/v1
   auth: oauth
   scopes:
@@ -57,6 +62,7 @@ openbnb:
 
 "google-workspace:drive":
   description: Google Drive
+  not_offered: *preview
   url: https://drivemcp.googleapis.com/mcp/v1
   auth: oauth
   scopes: [https://www.googleapis.com/auth/drive.readonly, https://www.googleapis.com/auth/drive.file]
@@ -85,6 +91,9 @@ tavily:
   auth: bearer
   reads: [tavily_search, tavily_research]
   fetches: [tavily_extract, tavily_crawl, tavily_map]
+  # Tavily's own limits.
+  seconds: {tavily_research: 900, tavily_crawl: 150, tavily_map: 150}
+  take_minutes: [tavily_research]
   routes:
     web.search: {tool: tavily_search, priority: 20}
     web.fetch: {tool: tavily_extract, priority: 20}

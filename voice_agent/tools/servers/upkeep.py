@@ -91,7 +91,7 @@ class Upkeep:
         trusted = presets.trusted(server.preset)
         reports = []
         for tool in tools:
-            risk, read_only, route = trusted.get(tool.tool, presets.UNKNOWN)
+            risk, read_only, route, _ = trusted.get(tool.tool, presets.UNKNOWN)
             reports.append(
                 ToolReport(
                     name=tool.tool,

@@ -35,6 +35,7 @@ class Wire:
 
     def __init__(self, connection: Connection, auth: oauth.UserAuth | None, *, keep_complaints: bool) -> None:
         self._connection = connection
+        self.command = connection.command
         self._auth = auth
         self._keep_complaints = keep_complaints
         self._opened: asyncio.Future[mcp.Client] = asyncio.get_running_loop().create_future()

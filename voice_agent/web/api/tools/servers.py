@@ -74,7 +74,7 @@ async def list_server_presets(call: Call, query: Paging) -> Page[ServerPreset]:
             takes_key=bool(one.auth is Auth.BEARER or one.key_header or one.key_variable),
             tools=list(one.tools),
         )
-        for one in presets.every().values()
+        for one in presets.offered()
     ]
     return query.among(known, lambda one: one.name)
 
