@@ -167,7 +167,8 @@ async def test_a_restore_that_fails_at_its_very_end_changes_nothing(household, e
     addresses.vault(elsewhere.settings)
     before, key = await rows_of(elsewhere.database), (elsewhere.root / "secrets" / "secret-key").read_text()
     at_commit = (
-        "CREATE TABLE late (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED); INSERT INTO late VALUES (1), (1)"
+        "CREATE TABLE late (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED);"
+        " ALTER TABLE late ENABLE ROW LEVEL SECURITY; INSERT INTO late VALUES (1), (1)"
     )
     monkeypatch.setattr(
         restore, "migrations", lambda: [*migrations(), Migration(9000, "9000.sql", at_commit)]

@@ -10,11 +10,12 @@ from typing import Literal, NamedTuple
 import asyncpg
 from pydantic import BaseModel
 
-from knowledge import jobs, migrate, pauses, rotation
+from knowledge import jobs, pauses, rotation
 from knowledge.database import Database, Scope
 from knowledge.erasures import log
 from knowledge.erasures.replay import Replayed, replay
 from knowledge.journal.recovery import recover
+from knowledge.migrate import apply, migrations
 from knowledge.queries import query
 from knowledge.secrets import Vault
 from knowledge.snapshots import copying, tables
@@ -151,15 +152,15 @@ async def _restore(
 
 async def _rebuild(scope: Scope, backup: Reader) -> list[str]:
     """The rows go into the schema that they came from, which is then migrated like any other."""
-    known, manifest = migrate.migrations(), backup.manifest
+    known, manifest = migrations(), backup.manifest
     later = [migration for migration in known if migration.version > manifest.schema_version]
     await copying.clear(scope, known)
     await jobs.discard(scope)
-    await migrate.apply(scope, [migration for migration in known if migration not in later], known)
+    await apply(scope, [migration for migration in known if migration not in later], known)
     await copying.load(
         scope, {name: table.columns for name, table in manifest.tables.items()}, backup.rows_of
     )
-    await migrate.apply(scope, later, known)
+    await apply(scope, later, known)
     return [migration.name for migration in later]
 
 
