@@ -129,7 +129,7 @@ class Database:
         address = database_url.parse(url)
         self._acquire_seconds = max(QUERY_SECONDS, address.connect_seconds or 0)
         self._pool = asyncpg.create_pool(
-            connect=lambda _, **options: connect(address, **options),
+            connect=lambda *_, **options: connect(address, **options),
             min_size=0,
             max_size=connections,
             max_inactive_connection_lifetime=0,
