@@ -123,7 +123,7 @@ async def place(
 async def hang_up(board: Switchboard, call: Call) -> None:
     """Its leg drops with its room. The worker that has the call then writes down its end."""
     try:
-        await board.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
+        await board.livekit.retrying.room.delete_room(api.DeleteRoomRequest(room=call.room))
     except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
         if getattr(error, "code", None) != api.TwirpErrorCode.NOT_FOUND:
             raise UnavailableError("LiveKit did not end the call.", "Run `voice-agent doctor`.") from None

@@ -14,6 +14,8 @@ from livekit import api, rtc
 
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
+from telephony.encryption import set_encryption
+from telephony.livekit_client import LiveKitClient
 
 CALL_STATUS = "sip.callStatus"
 PHONE_NUMBER = "sip.phoneNumber"
@@ -37,7 +39,7 @@ class NotAnswered(NamedTuple):
 
 
 class Leg:
-    def __init__(self, livekit: api.LiveKitAPI, room: rtc.Room, identity: str, line: Line) -> None:
+    def __init__(self, livekit: LiveKitClient, room: rtc.Room, identity: str, line: Line) -> None:
         self._livekit = livekit
         self._room = room
         self._identity = identity
@@ -80,6 +82,8 @@ class Leg:
         )
         request.ringing_timeout.FromTimedelta(timedelta(seconds=ring_seconds))
         request.max_call_duration.FromTimedelta(timedelta(seconds=call_seconds + 15))
+        # The trunk says so too, unless it is one that has not been brought up to date yet.
+        set_encryption(request, self._line)
         try:
             await self._livekit.sip.create_sip_participant(request)
         except _FAILURES as error:

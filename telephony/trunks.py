@@ -7,9 +7,11 @@ import aiohttp
 from livekit import api
 
 from knowledge.database import Database
-from knowledge.lines import Credentials, Line
+from knowledge.lines import Credentials, Line, Trunk
 from knowledge.secrets import Vault
 from policy.errors import UnavailableError
+from telephony.encryption import set_encryption
+from telephony.livekit_client import LiveKitClient
 
 LINE_PREFIX = "line:"
 ROOM_PREFIX = "call"
@@ -18,10 +20,11 @@ _TRANSPORTS = {
     "tcp": api.SIPTransport.SIP_TRANSPORT_TCP,
     "tls": api.SIPTransport.SIP_TRANSPORT_TLS,
 }
+_TrunkInfo = api.SIPInboundTrunkInfo | api.SIPOutboundTrunkInfo
 
 
 class Switchboard(NamedTuple):
-    livekit: api.LiveKitAPI
+    livekit: LiveKitClient
     vault: Vault
     # The name under which this installation's workers are dispatched.
     dispatch_name: str
@@ -54,7 +57,7 @@ async def reconcile(board: Switchboard, database: Database) -> list[str]:
 
 async def outbound_trunk(board: Switchboard, database: Database, line: Line) -> str:
     for again in (True, False):
-        listed = await board.livekit.sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())
+        listed = await board.livekit.retrying.sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())
         for trunk in listed.items:
             if trunk.name == board.name_of(line):
                 return trunk.sip_trunk_id
@@ -65,8 +68,7 @@ async def outbound_trunk(board: Switchboard, database: Database, line: Line) -> 
 
 async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
     sip, ours = board.livekit.sip, f"{board.dispatch_name}-"
-    wanted = {board.name_of(line): (line, line.opened(board.vault)) for line in lines}
-    versions = {name: _version(board, *entry) for name, entry in wanted.items()}
+    wanted = {board.name_of(line): (line, _trunks_of(board, line)) for line in lines}
     kept: dict[tuple[str, str], str] = {}
     # These are changed in place: between a deletion and a creation, a call would find no trunk.
     outdated: set[tuple[str, str]] = set()
@@ -75,9 +77,9 @@ async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
     trunks = [("in", t.name, t.metadata, t.sip_trunk_id) for t in inbound]
     trunks += [("out", t.name, t.metadata, t.sip_trunk_id) for t in outbound]
     for kind, name, version, trunk_id in trunks:
-        if name in wanted and kind in _kinds(wanted[name][0]) and (kind, name) not in kept:
+        if name in wanted and kind in wanted[name][1] and (kind, name) not in kept:
             kept[kind, name] = trunk_id
-            if version != versions[name]:
+            if version != wanted[name][1][kind].metadata:
                 outdated.add((kind, name))
         elif name.startswith(ours):
             await sip.delete_trunk(api.DeleteSIPTrunkRequest(sip_trunk_id=trunk_id))
@@ -89,13 +91,10 @@ async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
                 api.DeleteSIPDispatchRuleRequest(sip_dispatch_rule_id=rule.sip_dispatch_rule_id)
             )
     written = []
-    for name, (line, credentials) in wanted.items():
-        for kind in _kinds(line):
+    for name, (line, trunks_of_line) in wanted.items():
+        for kind, trunk in trunks_of_line.items():
             if (kind, name) not in kept or (kind, name) in outdated:
-                write = _write_inbound if kind == "in" else _write_outbound
-                kept[kind, name] = await write(
-                    board, line, credentials, versions[name], kept.get((kind, name))
-                )
+                kept[kind, name] = await _write(board, trunk, kept.get((kind, name)))
                 written.append(f"the {kind}bound trunk of {line.number}")
         if ("rule", name) not in kept:
             await _create_rule(board, line, kept["in", name])
@@ -103,29 +102,57 @@ async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
     return written
 
 
-def _kinds(line: Line) -> tuple[str, ...]:
-    return ("in", "out") if line.options.trunk and line.options.trunk.address else ("in",)
-
-
-async def _write_inbound(
-    board: Switchboard, line: Line, credentials: Credentials, version: str, existing: str | None
-) -> str:
+def _trunks_of(board: Switchboard, line: Line) -> dict[str, _TrunkInfo]:
+    """By direction, each with its version in `metadata`."""
     assert line.options.trunk
+    credentials = line.opened(board.vault)
+    trunks: dict[str, _TrunkInfo] = {"in": _inbound(board, line.options.trunk, credentials)}
+    if line.options.trunk.address:
+        trunks["out"] = _outbound(line.options.trunk, credentials)
+    for trunk in trunks.values():
+        trunk.name = board.name_of(line)
+        trunk.numbers.append(line.number)
+        set_encryption(trunk, line)
+        # Of all that is sent, so that a release that sends something else also changes the trunks that exist.
+        # It gives no password away.
+        trunk.metadata = board.vault.digest(trunk.SerializeToString(deterministic=True).hex())[:16]
+    return trunks
+
+
+def _inbound(board: Switchboard, given: Trunk, credentials: Credentials) -> api.SIPInboundTrunkInfo:
     trunk = api.SIPInboundTrunkInfo(
-        name=board.name_of(line),
-        metadata=version,
-        numbers=[line.number],
-        allowed_addresses=line.options.trunk.allowed_addresses,
-        auth_username=line.options.trunk.inbound_username or "",
+        allowed_addresses=given.allowed_addresses,
+        auth_username=given.inbound_username or "",
         auth_password=credentials.inbound_password,
     )
     # On the leg itself, so that it drops even if every process of ours is gone.
     trunk.max_call_duration.FromTimedelta(timedelta(seconds=board.call_seconds + 15))
     trunk.ringing_timeout.FromTimedelta(timedelta(seconds=30))
+    return trunk
+
+
+def _outbound(given: Trunk, credentials: Credentials) -> api.SIPOutboundTrunkInfo:
+    trunk = api.SIPOutboundTrunkInfo(
+        address=given.address,
+        transport=_TRANSPORTS[given.transport],
+        auth_username=given.username or "",
+        auth_password=credentials.password,
+    )
+    # Telnyx asks for this header, to tell which of its connections a call belongs to.
+    if trunk.auth_username and trunk.address.partition(":")[0].endswith(".telnyx.com"):
+        trunk.headers["X-Telnyx-Username"] = trunk.auth_username
+    return trunk
+
+
+async def _write(board: Switchboard, trunk: _TrunkInfo, existing: str | None) -> str:
     sip = board.livekit.sip
+    if isinstance(trunk, api.SIPInboundTrunkInfo):
+        if existing:
+            return (await sip.update_inbound_trunk(existing, trunk)).sip_trunk_id
+        return (await sip.create_inbound_trunk(api.CreateSIPInboundTrunkRequest(trunk=trunk))).sip_trunk_id
     if existing:
-        return (await sip.update_inbound_trunk(existing, trunk)).sip_trunk_id
-    return (await sip.create_inbound_trunk(api.CreateSIPInboundTrunkRequest(trunk=trunk))).sip_trunk_id
+        return (await sip.update_outbound_trunk(existing, trunk)).sip_trunk_id
+    return (await sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))).sip_trunk_id
 
 
 async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
@@ -138,33 +165,3 @@ async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
         room_config=board.room_for(line),
     )
     await board.livekit.sip.create_dispatch_rule(api.CreateSIPDispatchRuleRequest(dispatch_rule=rule))
-
-
-async def _write_outbound(
-    board: Switchboard, line: Line, credentials: Credentials, version: str, existing: str | None
-) -> str:
-    assert line.options.trunk
-    trunk = api.SIPOutboundTrunkInfo(
-        name=board.name_of(line),
-        metadata=version,
-        numbers=[line.number],
-        address=line.options.trunk.address,
-        transport=_TRANSPORTS[line.options.trunk.transport],
-        auth_username=line.options.trunk.username or "",
-        auth_password=credentials.password,
-    )
-    # Telnyx asks for this header, to tell which of its connections a call belongs to.
-    if trunk.auth_username and trunk.address.partition(":")[0].endswith(".telnyx.com"):
-        trunk.headers["X-Telnyx-Username"] = trunk.auth_username
-    sip = board.livekit.sip
-    if existing:
-        return (await sip.update_outbound_trunk(existing, trunk)).sip_trunk_id
-    return (await sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))).sip_trunk_id
-
-
-def _version(board: Switchboard, line: Line, credentials: Credentials) -> str:
-    """It changes with anything that the trunks are made from, and gives no password away."""
-    made_from = (
-        f"{line.options.trunk!r} {credentials.password} {credentials.inbound_password} {board.call_seconds:g}"
-    )
-    return board.vault.digest(made_from)[:16]

@@ -19,6 +19,8 @@ from voice_agent.conversation.switchboard import switchboard
 from voice_agent.devstack.phone_lines import Change
 from voice_agent.runtime import addresses
 
+TLS = {"address": "127.0.0.1:9", "transport": "tls", "allowed_addresses": ["127.0.0.1/32"]}
+
 
 @pytest.fixture
 async def phone(home, livekit):
@@ -164,6 +166,44 @@ async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
 
         await phone.lines.remove(number)
         assert await ours() == []
+
+
+async def encryption_of(board, line):
+    """What each of its trunks asks for, in the current field and in the one that older servers read."""
+    sip = board.livekit.sip
+    inbound = await sip.list_inbound_trunk(api.ListSIPInboundTrunkRequest(numbers=[line.number]))
+    outbound = await sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest(numbers=[line.number]))
+    return {
+        trunk.sip_trunk_id: {trunk.media.encryption, trunk.media_encryption}
+        for trunk in (*inbound.items, *outbound.items)
+    }
+
+
+async def test_both_trunks_require_srtp_for_as_long_as_the_line_uses_tls(phone):
+    line = await phone.add_line(TLS)
+
+    async with switchboard(phone.database, phone.settings) as board:
+        over_tls = await encryption_of(board, line)
+        await phone.lines.save(line.number, Change({}, {"transport": "tcp"}))
+        over_tcp = await encryption_of(board, line)
+
+    assert list(over_tls.values()) == [{api.SIP_MEDIA_ENCRYPT_REQUIRE}] * 2
+    assert over_tcp == {trunk_id: {api.SIP_MEDIA_ENCRYPT_DISABLE} for trunk_id in over_tls}
+
+
+async def test_the_trunks_of_a_release_without_srtp_get_it_in_place(phone, monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(trunks, "set_encryption", lambda trunk, line: None)
+        line = await phone.add_line(TLS)
+
+    async with switchboard(phone.database, phone.settings) as board:
+        before = await encryption_of(board, line)
+        await trunks.reconcile(board, phone.database)
+        after = await encryption_of(board, line)
+        assert await trunks.reconcile(board, phone.database) == []
+
+    assert list(before.values()) == [{api.SIP_MEDIA_ENCRYPT_DISABLE}] * 2
+    assert after == {trunk_id: {api.SIP_MEDIA_ENCRYPT_REQUIRE} for trunk_id in before}
 
 
 async def test_a_trunk_that_anyone_could_send_calls_to_is_refused(phone):

@@ -48,7 +48,10 @@ async def add(
         bool | None, typer.Option(help="Let the local trial model serve a real trunk.")
     ] = None,
     trunk_address: Annotated[Text, typer.Option(metavar="HOST[:PORT]", help="Where calls out go.")] = None,
-    trunk_transport: Annotated[Text, typer.Option(help="udp, tcp or tls.")] = None,
+    trunk_transport: Annotated[
+        Text,
+        typer.Option(help="udp, tcp or tls. With tls, calls in and out must have encrypted audio (SRTP)."),
+    ] = None,
     trunk_username: Annotated[Text, typer.Option(help="For calls out. Its password is asked for.")] = None,
     inbound_username: Annotated[Text, typer.Option(help="For calls in. Its password is asked for.")] = None,
     allow_address: Annotated[

@@ -3,16 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from livekit import api
-
 from knowledge.database import Database
+from telephony.livekit_client import LiveKitClient, livekit_client
 from telephony.trunks import Switchboard
 from voice_agent.conversation.invitation import dispatch_name
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
 
-async def switchboard_on(livekit: api.LiveKitAPI, database: Database, settings: Settings) -> Switchboard:
+async def switchboard_on(livekit: LiveKitClient, database: Database, settings: Settings) -> Switchboard:
     return Switchboard(
         livekit, addresses.vault(settings), await dispatch_name(database), settings.call_seconds
     )
@@ -21,5 +20,5 @@ async def switchboard_on(livekit: api.LiveKitAPI, database: Database, settings: 
 @asynccontextmanager
 async def switchboard(database: Database, settings: Settings) -> AsyncIterator[Switchboard]:
     server = addresses.running_livekit(settings)
-    async with api.LiveKitAPI(server.url, server.key, server.secret) as livekit:
+    async with livekit_client(server.url, server.key, server.secret) as livekit:
         yield await switchboard_on(livekit, database, settings)

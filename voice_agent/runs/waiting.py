@@ -14,6 +14,7 @@ from typing import NoReturn
 from livekit import api
 
 from knowledge.database import Database
+from telephony.livekit_client import LiveKitClient, livekit_client
 from telephony.trunks import ROOM_PREFIX
 from voice_agent.conversation.invitation import dispatch_name
 from voice_agent.runtime import addresses
@@ -53,7 +54,7 @@ async def look(database: Database, server: addresses.LiveKit) -> None:
         has_lines = await scope.value("lines.any")
         if not (invited or has_lines):
             return
-        async with api.LiveKitAPI(server.url, server.key, server.secret) as livekit:
+        async with livekit_client(server.url, server.key, server.secret) as livekit:
             # Nothing in Postgres knows of a caller before an agent has come.
             wanted = api.ListRoomsRequest(names=() if has_lines else invited)
             rooms = (await livekit.room.list_rooms(wanted)).rooms
@@ -70,7 +71,7 @@ def _may_be_ringing(room: api.Room) -> bool:
     return room.name.startswith(ROOM_PREFIX) and time.time() - room.creation_time < _RINGING_SECONDS
 
 
-async def _send_again(livekit: api.LiveKitAPI, room: api.Room, agent_name: str, *, tell: bool) -> None:
+async def _send_again(livekit: LiveKitClient, room: api.Room, agent_name: str, *, tell: bool) -> None:
     if time.time() - room.creation_time < _PATIENCE_SECONDS:
         return
     dispatches = await livekit.agent_dispatch.list_dispatch(room.name)
@@ -89,7 +90,7 @@ async def _send_again(livekit: api.LiveKitAPI, room: api.Room, agent_name: str, 
     )
 
 
-async def _tell(livekit: api.LiveKitAPI, room: str) -> None:
+async def _tell(livekit: LiveKitClient, room: str) -> None:
     message = {"id": uuid.uuid4().hex, "timestamp": round(time.time() * 1000), "message": NO_WORKER}
     await livekit.room.send_data(
         api.SendDataRequest(room=room, data=json.dumps(message).encode(), topic=_CHAT_TOPIC)

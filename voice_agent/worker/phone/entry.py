@@ -13,6 +13,7 @@ from uuid import UUID
 import asyncpg
 from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
+from livekit.agents.utils.http_context import http_session
 
 from knowledge import agents, calls, contacts, lines
 from knowledge.calls import Call, Direction
@@ -27,11 +28,13 @@ from policy.channels import Channel
 from policy.errors import NotFoundError, RefusedError, VoiceAgentError
 from telephony import numbers, trunks
 from telephony.leg import PHONE_NUMBER, Leg, NotAnswered
+from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.conversation.switchboard import switchboard_on
 from voice_agent.models.selection import uses_trial_model
+from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import apology, doorkeeper, signals
 from voice_agent.worker.attempt import Ending, attempt
@@ -145,8 +148,10 @@ async def _converse(
         recorder.session = recorder.session.model_copy(update={"channel": Channel.PHONE_VERIFIED})
         return verified
 
-    leg = Leg(ctx.api, ctx.room, session.participant, line)
-    connect = partial(_connect, ctx, database, recorder, settings, leg, line, call)
+    server = addresses.running_livekit(settings)
+    livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
+    leg = Leg(livekit, ctx.room, session.participant, line)
+    connect = partial(_connect, livekit, database, recorder, settings, leg, line, call)
     conversation = SpokenConversation(joined)
     live = control.live = LiveCall(
         line,
@@ -187,7 +192,7 @@ def _staged_line(session: Session, call: Call) -> Line | None:
 
 
 async def _connect(
-    ctx: JobContext,
+    livekit: LiveKitClient,
     database: Database,
     recorder: Recorder,
     settings: Settings,
@@ -201,7 +206,7 @@ async def _connect(
     trunk_id = None
     try:
         if line.options.trunk:
-            board = await switchboard_on(ctx.api, database, settings)
+            board = await switchboard_on(livekit, database, settings)
             trunk_id = await trunks.outbound_trunk(board, database, line)
     except (VoiceAgentError, api.TwirpError) as error:
         said = str(error) if isinstance(error, VoiceAgentError) else "LiveKit does not list its trunks."

@@ -1,0 +1,128 @@
+"""What is sent again when LiveKit Cloud fails to answer. Its name leads to a server on loopback."""
+
+import contextlib
+import socket
+import time
+from types import SimpleNamespace
+
+import aiohttp
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+from livekit import api
+
+from policy.errors import UnavailableError
+from telephony import dialling, trunks
+from telephony.leg import Leg
+from tests.rig.phone import ANN, phone_of
+from voice_agent.conversation.switchboard import switchboard
+from voice_agent.devstack.phone_lines import Change
+from voice_agent.runs import waiting
+from voice_agent.runtime import addresses
+
+# LiveKit's client sends a request again only to names like this.
+CLOUD = "tests.livekit.cloud"
+ROOM = SimpleNamespace(name="room", remote_participants={})
+
+
+class Cloud:
+    """It receives every request, and fails to answer those that have no entry in `answers`."""
+
+    def __init__(self, failure):
+        self.failure = failure
+        self.answers = {}
+        self.received = []
+
+    async def answer(self, request):
+        if request.path == "/settings/regions":
+            return web.json_response({"regions": []})
+        await request.read()
+        self.received.append(method := request.path.rpartition("/")[2])
+        if method in self.answers:
+            return web.Response(body=self.answers[method].SerializeToString())
+        if self.failure == "lost connection":
+            request.transport.close()
+        return web.json_response({"code": "unavailable", "msg": "no response from servers"}, status=503)
+
+
+@pytest.fixture(params=["503", "lost connection"])
+async def cloud(request, monkeypatch):
+    look_up = socket.getaddrinfo
+    monkeypatch.setattr(
+        socket,
+        "getaddrinfo",
+        lambda host, *more, **named: look_up("127.0.0.1" if host == CLOUD else host, *more, **named),
+    )
+    # aiohttp's other resolver does not go through the function above.
+    monkeypatch.setattr("aiohttp.connector.DefaultResolver", aiohttp.ThreadedResolver)
+    cloud = Cloud(request.param)
+    async with RawTestServer(cloud.answer, host="127.0.0.1") as server:
+        cloud.url = f"ws://{CLOUD}:{server.port}"
+        yield cloud
+
+
+@pytest.fixture
+async def phone(home, cloud):
+    home.variables |= {
+        "LIVEKIT_URL": cloud.url,
+        "LIVEKIT_API_KEY": "key",
+        "LIVEKIT_API_SECRET": "secret" * 6,
+        "VOICE_AGENT_QUIET_HOURS": "off",
+    }
+    async with phone_of(home) as phone:
+        yield phone
+
+
+@pytest.fixture
+async def board(phone):
+    async with switchboard(phone.database, phone.settings) as board:
+        yield board
+
+
+async def test_a_dial_and_a_transfer_are_each_sent_once(cloud, phone, board):
+    leg = Leg(board.livekit, ROOM, "callee", phone.line)
+
+    assert (await leg.dial("trunk", ANN, 30, 60)).reason == "trunk_failure"
+    assert not await leg.transfer(ANN, 30)
+    assert cloud.received == ["CreateSIPParticipant", "TransferSIPParticipant"]
+
+
+async def test_a_worker_is_sent_for_once_to_place_a_call(cloud, phone):
+    with pytest.raises(UnavailableError, match="did not take the call"):
+        await phone.place()
+
+    assert cloud.received == ["CreateRoom"]
+
+
+async def test_a_worker_is_sent_for_once_for_a_caller_who_waits(cloud, phone, board):
+    room = api.Room(name=f"{trunks.ROOM_PREFIX}_1", creation_time=int(time.time()) - 10)
+    untaken = api.AgentDispatch(agent_name=board.dispatch_name)
+    cloud.answers = {
+        "ListRooms": api.ListRoomsResponse(rooms=[room]),
+        "ListDispatch": api.ListAgentDispatchResponse(agent_dispatches=[untaken]),
+    }
+
+    with contextlib.suppress(aiohttp.ClientError):
+        await waiting.look(phone.database, addresses.running_livekit(phone.settings))
+
+    assert cloud.received == ["ListRooms", "ListDispatch", "CreateDispatch"]
+
+
+async def test_a_trunk_is_created_once(cloud, phone):
+    cloud.answers = {
+        "ListSIPInboundTrunk": api.ListSIPInboundTrunkResponse(),
+        "ListSIPOutboundTrunk": api.ListSIPOutboundTrunkResponse(),
+        "ListSIPDispatchRule": api.ListSIPDispatchRuleResponse(),
+    }
+
+    with pytest.raises(UnavailableError, match="did not take the trunks"):
+        await phone.lines.save(phone.line.number, Change({}, {"allowed_addresses": ["127.0.0.1/32"]}))
+
+    assert cloud.received.count("CreateSIPInboundTrunk") == 1
+
+
+async def test_a_hang_up_is_tried_three_times(cloud, board):
+    with pytest.raises(UnavailableError, match="did not end the call"):
+        await dialling.hang_up(board, SimpleNamespace(room=ROOM.name))
+
+    assert cloud.received == ["DeleteRoom"] * 3
