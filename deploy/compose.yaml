@@ -32,7 +32,7 @@ x-worker: &worker
   depends_on:
     postgres: {condition: service_healthy}
     sip: {condition: service_started}
-    proxy: {condition: service_started}
+    router: {condition: service_started}
   healthcheck:
     test:
       - CMD
@@ -72,7 +72,10 @@ services:
     depends_on: [redis]
     # On SIGTERM it waits for its rooms to empty, as the bridge does for its calls.
     stop_grace_period: 31m
+    entrypoint: [sh, /start-livekit.sh, /livekit-server]
+    volumes: [./start-livekit.sh:/start-livekit.sh:ro]
     environment:
+      PUBLIC_IP: ${PUBLIC_IP:?}
       LIVEKIT_KEYS: '${LIVEKIT_API_KEY:?}: "${LIVEKIT_API_SECRET:?}"'
       LIVEKIT_CONFIG: |
         port: 7880
@@ -84,8 +87,21 @@ services:
           node_ip: ${PUBLIC_IP:?}
           use_external_ip: false
           use_ice_lite: true
-          # Without an entry, clients are sent to public STUN servers. Nothing has to listen here.
+          # Our TURN server answers here. Without an entry, clients can be sent to public STUN servers.
           stun_servers: ["${PUBLIC_IP:?}:3478"]
+        turn:
+          enabled: true
+          udp_port: 3478
+          # Clients are told port 443 of this name, where the router ends TLS.
+          domain: ${TURN_HOST:?add a third name for this machine to .env, as in env.example}
+          tls_port: 5349
+          external_tls: true
+          # Above the bridge's ports and below those that Linux hands out, so that a firewall can tell them apart.
+          relay_range_start: 20001
+          relay_range_end: 30000
+          # It relays to LiveKit's own address, also if that is a private one, and to no other.
+          allow_restricted_peer_cidrs: ["${PUBLIC_IP:?}/32"]
+          deny_peer_cidrs: ALL_BUT_PUBLIC_IP
         room: {max_participants: 1}
         logging: {level: error}
 
@@ -94,7 +110,11 @@ services:
     image: livekit/sip:${LIVEKIT_SIP_VERSION:-latest}
     depends_on: [livekit]
     stop_grace_period: 31m
+    entrypoint: [sh, /start-sip.sh, livekit-sip]
+    volumes: [./start-sip.sh:/start-sip.sh:ro, "certificates:/proxy:ro"]
     environment:
+      CERTIFICATES: /proxy/caddy/certificates
+      LIVEKIT_HOST: ${LIVEKIT_HOST:?}
       LIVEKIT_API_KEY: ${LIVEKIT_API_KEY:?}
       LIVEKIT_API_SECRET: ${LIVEKIT_API_SECRET:?}
       LIVEKIT_WS_URL: ws://127.0.0.1:7880
@@ -111,7 +131,24 @@ services:
     environment:
       CONSOLE_HOST: ${CONSOLE_HOST:?}
       LIVEKIT_HOST: ${LIVEKIT_HOST:?}
+      HTTPS_ADDRESS: 127.0.0.1
+      HTTPS_PORT: "8443"
     volumes: [./Caddyfile:/etc/caddy/Caddyfile:ro, certificates:/data]
+
+  router:
+    <<: *service
+    image: traefik:v3.7
+    depends_on: [proxy]
+    command:
+      - --entrypoints.tls.address=:443
+      - --providers.file.filename=/etc/traefik/routes.yaml
+      - --certificatesresolvers.acme.acme.tlschallenge=true
+      - --certificatesresolvers.acme.acme.storage=/data/acme.json
+      - --global.checknewversion=false
+    environment:
+      PUBLIC_IP: ${PUBLIC_IP:?}
+      TURN_HOST: ${TURN_HOST:?add a third name for this machine to .env, as in env.example}
+    volumes: [./traefik.yaml:/etc/traefik/routes.yaml:ro, turn-certificate:/data]
 
   # Each has a home of its own, since a home's records of processes hold ids that only one container knows.
   worker:
@@ -136,4 +173,4 @@ services:
     command: [serve]
     volumes: [console:/data]
 
-volumes: {postgres: {}, certificates: {}, worker: {}, worker-2: {}, runner: {}, console: {}}
+volumes: {postgres: {}, certificates: {}, turn-certificate: {}, worker: {}, worker-2: {}, runner: {}, console: {}}
