@@ -14,7 +14,7 @@ from livekit import api, rtc
 
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
-from telephony.encryption import set_encryption
+from telephony.encryption import is_encrypted, set_encryption
 from telephony.livekit_client import LiveKitClient
 
 CALL_STATUS = "sip.callStatus"
@@ -31,6 +31,13 @@ _BY_CODE = {
     **dict.fromkeys((408, 480, 487), EndReason.NO_ANSWER),
     **dict.fromkeys((404, 410, 484, 604), EndReason.UNKNOWN_NUMBER),
 }
+# A carrier without SRTP refuses the offer with one of these codes, or answers with plain audio, which the bridge refuses.
+_AUDIO_REFUSED = (488, 606)
+_PLAIN_ANSWER = "no common encryption"
+_NO_SRTP = (
+    "The carrier did not accept encrypted audio, which a tls line requires. "
+    "Turn on SRTP at the carrier, or give the line --trunk-transport tcp."
+)
 
 
 class NotAnswered(NamedTuple):
@@ -90,6 +97,8 @@ class Leg:
             code = getattr(error, "sip_status_code", None)
             if code is None and getattr(error, "code", None) in ("canceled", "deadline_exceeded"):
                 return NotAnswered(EndReason.NO_ANSWER)
+            if is_encrypted(self._line) and (code in _AUDIO_REFUSED or _PLAIN_ANSWER in str(error)):
+                return NotAnswered(EndReason.TRUNK_FAILURE, _NO_SRTP)
             return _not_answered(code)
         return None
 

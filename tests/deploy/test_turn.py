@@ -14,7 +14,7 @@ import yaml
 from livekit import api, rtc
 from livekit.protocol.rtc import SignalResponse
 
-from tests.rig.compose import ComposeService, example
+from tests.rig.compose import ComposeService, example, listens
 from tests.rig.fixtures import run
 from tests.rig.turn import TurnClient
 from tests.rig.waiting import eventually
@@ -23,11 +23,6 @@ from voice_agent.runtime.loopback import HOST, free_port
 from voice_agent.runtime.settings import from_environment
 
 TONE = (8000 * np.sin(np.arange(4800) * 2 * np.pi / 100)).astype("<i2")
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
 
 
 @pytest.fixture(scope="module")

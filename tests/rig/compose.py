@@ -2,9 +2,12 @@
 
 import os
 import re
+import socket
 from pathlib import Path
 
 import yaml
+
+from voice_agent.runtime.loopback import HOST
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 VARIABLE = re.compile(r"\$\{(\w+):\?[^}]*\}")
@@ -14,7 +17,12 @@ SECRET = "0123456789abcdef" * 4
 def example():
     """env.example, with what it leaves to the owner filled in for loopback."""
     given = dict(re.findall(r"^(\w+)=(.*)$", (DEPLOY / "env.example").read_text(), re.M))
-    return {name: value or SECRET for name, value in given.items()} | {"PUBLIC_IP": "127.0.0.1"}
+    return {name: value or SECRET for name, value in given.items()} | {"PUBLIC_IP": HOST}
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
 
 
 class ComposeService:

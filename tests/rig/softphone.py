@@ -31,6 +31,7 @@ module_path {modules}
 module g711.so
 module aufile.so
 module sndfile.so
+module srtp.so
 module_app account.so
 module_app menu.so
 module_app ctrl_tcp.so
@@ -38,12 +39,17 @@ module_app ctrl_tcp.so
 
 
 class Softphone:
-    """One number, with a folder to itself. `says` is a 16-bit WAV file, played as each call begins."""
+    """One number, with a folder to itself. `says` is a 16-bit WAV file, played as each call begins.
 
-    def __init__(self, folder, number="+12025550100", says=None):
+    With `certificate`, a PEM file that also holds its key, it is reached over TLS. With `srtp` it refuses plain audio.
+    """
+
+    def __init__(self, folder, number="+12025550100", says=None, certificate=None, srtp=False):
         self.number = number
         self._folder = Path(folder).resolve()
         self._says = says
+        self._certificate = certificate
+        self._srtp = srtp
         self._events = collections.defaultdict(asyncio.Queue)
         self._responses = asyncio.Queue()
         self._commanding = asyncio.Lock()
@@ -54,8 +60,13 @@ class Softphone:
         self.address = f"{HOST}:{port}"
         self._folder.mkdir(parents=True, exist_ok=True)
         config = CONFIG.format(address=self.address, host=HOST, control=control, modules=modules)
+        if self._certificate:
+            shutil.copy(self._certificate, self._folder / "certificate.pem")
+            config += "sip_certificate certificate.pem\n"
+            self.address = f"{HOST}:{port + 1}"
         (self._folder / "config").write_text(config)
-        (self._folder / "accounts").write_text(f"<sip:{self.number}@{HOST}>;regint=0;audio_codecs=PCMU\n")
+        account = f"<sip:{self.number}@{HOST}>;regint=0;audio_codecs=PCMU"
+        (self._folder / "accounts").write_text(f"{account}{';mediaenc=srtp-mand' if self._srtp else ''}\n")
         self._set_microphone(self._says)
         async with contextlib.AsyncExitStack() as stack:
             log = stack.enter_context((self._folder / "baresip.log").open("wb"))

@@ -1,71 +1,20 @@
 """A real softphone, through the real bridge, as `dev --sip` starts it."""
 
-import asyncio
-import shutil
-import signal
-
 import pytest
 
-from tests.rig.fixtures import run
-from tests.rig.home import UsedHome
 from tests.rig.models import Calls, sounding_seconds
-from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
+from tests.rig.real_calls import LOOPBACK, ring_in, running_dev, said, speak, stored_turn
 from tests.rig.softphone import Softphone
-from tests.rig.waiting import eventually
 from voice_agent.devstack.phone_lines import Change
-from voice_agent.runtime import audio, loopback, processes
-
-LOOPBACK = {"allowed_addresses": ["127.0.0.1/32"]}
+from voice_agent.runtime import processes
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory, cluster):
-    assert shutil.which("livekit-sip"), "put livekit-sip on PATH"
-    home = UsedHome(
-        tmp_path_factory.mktemp("sip"),
-        DATABASE_URL=run(cluster.create()),
-        # The default agent is not used, and this keeps its local models from being loaded.
-        OPENAI_BASE_URL=f"http://127.0.0.1:{loopback.free_port()}/v1",
-        VOICE_AGENT_QUIET_HOURS="off",
-        VOICE_AGENT_RING_SECONDS="6",
-        VOICE_AGENT_TRANSFER_SECONDS="6",
-    )
-    dev = home.start("dev", "--sip")
-    run(eventually(lambda: "Ready." in home.output("dev") or dev.poll() is not None, 200))
-    assert dev.poll() is None, home.output("dev")
-    home.bridge = f"127.0.0.1:{processes.find(home.settings.home, 'sip').port}"
-    audio.write_wav(home.folder / "speech.wav", SPEECH, 24000)
-    yield home
-    dev.send_signal(signal.SIGINT)
-    dev.wait(60)
-
-
-async def said(phone, words):
-    await eventually(lambda: any(words in line for line in phone.models.spoken))
-
-
-async def stored_turn(phone, words):
-    async def is_stored():
-        return any(words in turn.text for turn in (await phone.latest()).turns)
-
-    await eventually(is_stored, 25)
-
-
-async def speak(home, phone, softphone, words, *replies):
-    phone.models.transcripts.append(words)
-    phone.models.replies.extend(replies)
-    await softphone.play(home.folder / "speech.wav")
-
-
-async def ring_in(home, phone, softphone):
-    await softphone.dial(phone.line.number, home.bridge)
-    await softphone.event("CALL_ESTABLISHED")
-    await said(phone, "star key")
-    # A key that comes before the first word of the question is no answer to it.
-    await asyncio.sleep(1)
-    await softphone.press("1#")
-    await stored_turn(phone, "How can I help?")
+    with running_dev(tmp_path_factory.mktemp("sip"), cluster, "--sip") as home:
+        home.bridge = f"127.0.0.1:{processes.find(home.settings.home, 'sip').port}"
+        yield home
 
 
 @pytest.mark.parametrize("ends", ["hung_up", "agent_ended"])
