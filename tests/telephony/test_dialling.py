@@ -184,6 +184,7 @@ async def test_both_trunks_require_srtp_for_as_long_as_the_line_uses_tls(phone):
 
     async with switchboard(phone.database, phone.settings) as board:
         over_tls = await encryption_of(board, line)
+        assert "encryption" in [check.part for check in await phone.lines.check(line.number)]
         await phone.lines.save(line.number, Change({}, {"transport": "tcp"}))
         over_tcp = await encryption_of(board, line)
 

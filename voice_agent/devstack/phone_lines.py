@@ -11,7 +11,7 @@ from knowledge.database import Database
 from knowledge.lines import Credentials, Line, Options, Trunk
 from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
-from telephony import line_settings, probing, trunks
+from telephony import encryption, line_settings, probing, trunks
 from voice_agent.conversation.switchboard import switchboard
 from voice_agent.devstack import downloads, provisions, public_lines
 from voice_agent.devstack.doctor import Check, State, failed
@@ -164,6 +164,14 @@ class PhoneLines:
             )
         if trunk.address:
             checks.append(await self._carrier(trunk, number))
+        if encryption.is_encrypted(line):
+            checks.append(
+                _todo(
+                    "encryption",
+                    "Calls in and out are refused unless their audio is encrypted.",
+                    "Turn on SRTP and TLS at the carrier, for both directions.",
+                )
+            )
         return [
             *checks,
             _todo(
