@@ -31,7 +31,7 @@ _BY_CODE = {
     **dict.fromkeys((408, 480, 487), EndReason.NO_ANSWER),
     **dict.fromkeys((404, 410, 484, 604), EndReason.UNKNOWN_NUMBER),
 }
-# A carrier without SRTP refuses the offer with one of these codes, or answers with plain audio, which the bridge refuses.
+# A carrier without SRTP refuses with one of these codes, or answers with plain audio, which the bridge refuses.
 _AUDIO_REFUSED = (488, 606)
 _PLAIN_ANSWER = "no common encryption"
 _NO_SRTP = (
