@@ -6,7 +6,7 @@ import contextlib
 import sys
 from pathlib import Path
 
-from benchmarks.rooms import greetings, load, local, memory, turns, utterances
+from benchmarks.rooms import greetings, load, local, memory, outages, turns, utterances
 from benchmarks.rooms.arena import arena
 from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.contenders import Bare, Ours, Piped
@@ -19,7 +19,7 @@ from voice_agent.devstack.services import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import loopback, processes
 
-_PARTS = ("latency", "pauses", "greeting", "storage", "local", "memory", "load")
+_PARTS = ("latency", "pauses", "greeting", "storage", "local", "memory", "load", "outages")
 _AS_A = {
     "speech_options": {"response_format": "mp3"},
     "VOICE_AGENT_SPEED_LEVERS": "off",
@@ -90,6 +90,12 @@ async def measured(given):
         await hang_up("ours")
         if "load" in parts:
             targets += await load.measure(bare, ours, lambda: _beside_ours(settings), fluent)
+        if "outages" in parts:
+            await ours.stop()
+            holding = Ours("holding", shared, holds=True)
+            exits.push_async_callback(holding.stop)
+            await holding.start()
+            targets += await outages.measure(shared, holding, fluent)
     print()
     return targets
 

@@ -26,7 +26,8 @@ x-ours: &ours
 
 x-worker: &worker
   <<: *ours
-  command: [worker, --no-start]
+  # It starts a model server beside itself, for the local voice.
+  command: [worker]
   # It lets its calls finish, and what they pass through stops only after it.
   stop_grace_period: 31m
   depends_on:

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.rig.fixtures"]
+pytest_plugins = ["tests.rig.fixtures", "tests.rig.real_servers"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -12,7 +12,9 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "local_models" in item.fixturenames or "tests/models/local/" in item.nodeid:
+        if {"local_models", "llama_server", "ollama"} & set(
+            item.fixturenames
+        ) or "tests/models/local/" in item.nodeid:
             item.add_marker("local_models")
         elif "tests/worker/test_calls_" in item.nodeid:
             item.add_marker("calls")

@@ -3,6 +3,7 @@
 import asyncio
 
 from knowledge.model_choices import Stage
+from tests.rig import real_servers
 from voice_agent.devstack import livekit_server, postgres, provisions, services
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import from_environment
@@ -14,6 +15,7 @@ async def provision():
     await services.install_valkey(settings.cache)
     await livekit_server.install(settings.cache)
     await provisions.install_models(settings, [(Stage(s), model) for s, model in catalog.DEFAULTS.items()])
+    await real_servers.install(settings)
 
 
 if __name__ == "__main__":

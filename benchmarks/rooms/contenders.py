@@ -33,6 +33,11 @@ class Contender:
     async def tell_models(self, stretches):
         (await self._arena.http.post(f"{self._url}/said", json=stretches)).release()
 
+    async def take_away(self, stages, how, seconds):
+        """For so long from now, requests of these stages `hang` or `fail`."""
+        away = {"stages": stages, "how": how, "seconds": seconds}
+        (await self._arena.http.post(f"{self._url}/away", json=away)).release()
+
     async def arrivals(self):
         """Of its requests at the model server, as (stage, moment), by time.monotonic."""
         async with self._arena.http.get(f"{self._url}/arrivals") as answer:
@@ -131,8 +136,10 @@ class Piped(Contender):
 class Ours(Contender):
     """Every worker of an installation takes any of its jobs, so of two with other settings, one is held back."""
 
-    def __init__(self, name, arena, speech_options=None, **variables):
+    def __init__(self, name, arena, speech_options=None, holds=False, **variables):
         super().__init__(name, arena, **variables)
+        # A reply is timed by its first sound, which must not be the holding phrase.
+        self._holding = {} if holds else {"VOICE_AGENT_HOLDING_PHRASE_SECONDS": "3600"}
         self._speech_options = speech_options or {}
 
     async def start(self):
@@ -144,6 +151,7 @@ class Ours(Contender):
             VOICE_AGENT_IDLE_SECONDS="3600",
             VOICE_AGENT_RECONNECT_SECONDS="1",
             VOICE_AGENT_DAILY_TOKENS="1000000000",
+            **self._holding,
         )
 
     def hold_back(self):

@@ -26,6 +26,8 @@ REPLY = "I can do that, and I will let you know as soon as possible. Is there an
 # Far quicker than a voice, to keep the run short. Only a reply's first sound is timed.
 _WORD_SECONDS = 0.08
 _RATE = 24000
+# Longer than any client waits.
+_LOST_SECONDS = 60
 # About how long after its end an upload arrives, and how much quiet it has before its speech.
 _LAG_SECONDS, _LEAD_SECONDS = 0.3, 0.4
 
@@ -34,17 +36,19 @@ class Models:
     def __init__(self):
         self._said = defaultdict(lambda: deque(maxlen=60))
         self._arrivals = defaultdict(list)
+        self._away = {}
 
     def app(self):
-        app = web.Application(client_max_size=2**26, middlewares=[_let_go])
+        app = web.Application(client_max_size=2**26, middlewares=[_let_go, self._unless_away])
         app.add_routes(
             [
                 web.post("/{name}/said", self._on_said),
+                web.post("/{name}/away", self._on_away),
                 web.get("/{name}/arrivals", self._report),
                 web.get("/{name}/v1/models", self._list),
-                web.post("/{name}/v1/audio/transcriptions", self._transcribe),
-                web.post("/{name}/v1/chat/completions", self._chat),
-                web.post("/{name}/v1/audio/speech", self._speak),
+                web.post("/{name}/v1/audio/transcriptions", self._transcribe, name="stt"),
+                web.post("/{name}/v1/chat/completions", self._chat, name="llm"),
+                web.post("/{name}/v1/audio/speech", self._speak, name="tts"),
             ]
         )
         return app
@@ -53,6 +57,21 @@ class Models:
         """The caller tells what it is saying: stretches as (start, end, text), by time.monotonic."""
         self._said[request.match_info["name"]].extend(await request.json())
         return web.Response()
+
+    async def _on_away(self, request):
+        away = await request.json()
+        for stage in away["stages"]:
+            self._away[request.match_info["name"], stage] = away["how"], time.monotonic() + away["seconds"]
+        return web.Response()
+
+    @web.middleware
+    async def _unless_away(self, request, handler):
+        how, until = self._away.get((request.match_info.get("name"), request.match_info.route.name), ("", 0))
+        if time.monotonic() >= until:
+            return await handler(request)
+        if how == "hang":
+            await asyncio.sleep(_LOST_SECONDS)
+        return web.Response(status=503)
 
     async def _report(self, request):
         return web.json_response(self._arrivals[request.match_info["name"]])

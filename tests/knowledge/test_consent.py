@@ -10,14 +10,17 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
-from knowledge import approvals, calls, contacts, jobs, notices
+from knowledge import agents, approvals, calls, contacts, jobs, notices, secrets
 from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
 from knowledge.journal.entries import NO_SUCH_TOOL, Failure, Heard, ToolEvent, Turn
 from knowledge.journal.recovery import recover
+from knowledge.model_choices import Stage
 from knowledge.sessions import EndReason
 from policy.errors import UnavailableError
 from tests.rig.phone import ANN, phone_of
+from tests.rig.providers.anthropic import Anthropic
+from tests.rig.providers.server import KEY
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import open_recorder
@@ -253,3 +256,19 @@ async def test_digits_are_compared_with_the_pins_only_so_often_a_day(database, a
         [first], [_], third = [await contacts.hashes_to_screen(scope, 2) for _ in range(3)]
 
     assert (await contacts.is_pin("926535", first), third) == (True, None)
+
+
+async def test_a_plugins_chat_model_writes_the_summary_with_the_options_of_the_conversation(phone):
+    session = await consented_call(phone)
+    job = jobs.Job(
+        kind="after_call", account_id=session.account_id, agent_id=session.agent_id, session_id=session.id
+    )
+    async with Anthropic() as anthropic:
+        anthropic.replies.append("<thinking>Hm.</thinking>They spoke of jam.")
+        async with phone.scope() as scope:
+            await secrets.store(scope, addresses.vault(phone.settings), "anthropic", KEY)
+            await agents.choose_model(scope, phone.agent, Stage.LLM, anthropic.choice({"max_tokens": 500}))
+        await after_call.follow_up(phone.database, phone.settings, job)
+
+    assert (await phone.latest()).call.summary == "They spoke of jam."
+    assert anthropic.requests[0]["max_tokens"] == 500

@@ -96,6 +96,10 @@ def _check_limits(body, functions):
             raise Refusal(f"Invalid function name '{function['name']}'.")
         if function["parameters"].get("type") != "object":
             raise Refusal(f"Invalid schema for function '{function['name']}': it must be of type object.")
+        if any(
+            int(most) >= 2000 for most in re.findall(r'"max(?:Length|Items)": (\d+)', json.dumps(function))
+        ):
+            raise Refusal("Failed to parse grammar: the number of repetitions exceeds sane defaults.")
     for name in ("tool_choice", "parallel_tool_calls"):
         if name in body and not functions:
             raise Refusal(f"'{name}' is only allowed when 'tools' are specified.")

@@ -55,7 +55,7 @@ class UsedHome:
     def output(self, command):
         return (self.folder / f"{command}.out").read_text()
 
-    async def run(self, *arguments, stdin="", **variables):
+    async def run(self, *arguments, stdin="", seconds=170, **variables):
         done = await asyncio.to_thread(
             subprocess.run,
             [self.program, *map(str, arguments)],
@@ -64,7 +64,7 @@ class UsedHome:
             text=True,
             cwd=self.folder,
             env=os.environ | self.variables | variables,
-            timeout=170,
+            timeout=seconds,
         )
         return Ran(done.returncode, done.stdout, done.stderr)
 

@@ -13,12 +13,13 @@ from livekit.agents import APIConnectOptions, llm, stt, utils
 from livekit.agents.utils import http_context
 
 from knowledge.model_choices import ModelChoice, Stage
-from policy.errors import InvalidInputError
+from policy.errors import VoiceAgentError
 from voice_agent.models import embedder, endpoints, openai_models, plugins
 from voice_agent.models.errors import classify
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import OPENAI, Keys
+from voice_agent.models.llm import openai_api
 from voice_agent.models.llm.chat import ChatModel
 from voice_agent.models.selection import in_language
 from voice_agent.models.tts import Voice
@@ -40,12 +41,13 @@ async def check_settings(stage: Stage, choice: ModelChoice, keys: Keys, language
     """Raises InvalidInputError for a choice that cannot be built even with a key. Nothing is sent."""
     if stage is Stage.EMBEDDINGS:
         return
-    if not keys.source(choice.provider):
+    try:
+        await _build(stage, choice, keys, languages, strict=True)
+    except VoiceAgentError:
+        if keys.source(choice.provider):
+            raise
         sealed = {**keys.sealed, choice.provider: addresses.vault(keys.settings).seal("placeholder")}
-        with contextlib.suppress(InvalidInputError):
-            await _build(stage, choice, dataclasses.replace(keys, sealed=sealed), languages, strict=True)
-            return
-    await _build(stage, choice, keys, languages, strict=True)
+        await _build(stage, choice, dataclasses.replace(keys, sealed=sealed), languages, strict=True)
 
 
 async def probe(stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str] = ()) -> date | None:
@@ -77,6 +79,8 @@ async def _build(
     async with _factory(stage, choice, keys) as factory:
         if strict and choice.provider not in endpoints.OPENAI_API:
             await plugins.build(stage, choice, keys, strict=True).aclose()
+        elif strict and stage is Stage.LLM:
+            openai_api.check_options(choice)
         for variant in (choice, *(in_language(stage, choice, language) for language in {"en", *languages})):
             factory.build(stage, variant)
 

@@ -62,6 +62,7 @@ def pages() -> dict[str, Page]:
     # A wheel carries them inside the package; a checkout has them beside it.
     paths = sorted((_PACKAGE / "docs").glob("*.md")) or [
         *_PACKAGE.parent.glob("README.md"),
+        *_PACKAGE.parent.glob("CHANGELOG.md"),
         *sorted((_PACKAGE.parent / "docs").glob("*.md")),
     ]
     if not paths:

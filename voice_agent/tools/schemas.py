@@ -13,9 +13,12 @@ from referencing.exceptions import Unresolvable
 
 Schema = dict[str, Any]
 
-_NUMBERS = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 # What these say still helps the model, so it is told in words.
 _HINTS = ("format", "pattern", "default", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+# llama.cpp turns a length into as many rules of a grammar, and gives up on every tool at 2,000.
+_LENGTHS = ("minLength", "maxLength", "minItems", "maxItems")
+_LONGEST = 1000
+_NUMBERS = ("minimum", "maximum", *_LENGTHS)
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 _DEPTH = 8
 _NODES = 5000
@@ -116,6 +119,7 @@ class _Adapter:
 
     def _with_hints(self, plain: Schema, node: Schema) -> Schema:
         hints = [f"{key}: {json.dumps(node[key])}" for key in _HINTS if node.get(key) is not None]
+        hints += [f"{key}: {plain.pop(key)}" for key in _LENGTHS if plain.get(key, 0) > _LONGEST]
         if hints:
             plain["description"] = f"{plain.get('description', '')} ({', '.join(hints)})".strip()
         return plain

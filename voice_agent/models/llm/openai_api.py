@@ -15,6 +15,7 @@ from livekit.agents.types import DEFAULT_API_CONNECT_OPTIONS, NOT_GIVEN, NotGive
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
 from knowledge.model_choices import ModelChoice
+from policy.errors import InvalidInputError
 from voice_agent.models import endpoints, openai_models
 from voice_agent.models.llm import completions, history, responses
 from voice_agent.models.llm.ollama import Ollama
@@ -28,15 +29,22 @@ _ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 _RESPONSES_VERSION = (5, 4)
 
 
+def check_options(choice: ModelChoice) -> None:
+    """For a choice that is being made. A session goes on without what no request takes."""
+    if unknown := sorted(set(choice.options) - _OPTIONS):
+        raise InvalidInputError(
+            f"A chat request has no field {unknown[0]!r}.",
+            """Give a server's own fields as --option 'extra_body={"name": 1}'.""",
+        )
+
+
 class OpenAIChat(llm.LLM[Any]):
     def __init__(self, choice: ModelChoice, client: openai.AsyncOpenAI, http: httpx2.AsyncClient) -> None:
         super().__init__()
-        if unknown := sorted(set(choice.options) - _OPTIONS):
-            raise TypeError(f"{unknown[0]} (a server's own fields go into extra_body)")
         self._choice = choice
         self._client = client
         self._http = http
-        self._options: Json = dict(choice.options)
+        self._options: Json = {name: value for name, value in choice.options.items() if name in _OPTIONS}
         if openai_models.version(self.model) >= (5, 0) and not self.model.endswith(("-pro", "-chat-latest")):
             # A caller cannot wait for reasoning. Every such model takes `low`.
             self._options.setdefault("reasoning_effort", min_reasoning_effort(self.model) or "low")

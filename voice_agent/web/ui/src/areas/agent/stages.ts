@@ -15,6 +15,7 @@ export const OPTIONS = {
   speed: { label: "Speed", kind: "number" },
   instructions: { label: "How to speak", kind: "text" },
   prompt: { label: "Words to expect", kind: "text" },
+  speech_region: { label: "Azure's region", kind: "text" },
 } as const;
 export type Option = keyof typeof OPTIONS;
 
@@ -37,7 +38,7 @@ const OF_CHAT: Option[] = [
 ];
 
 export const STAGES: Record<Stage, About> = {
-  stt: { title: TURN_STAGES.stt, about: "Turns speech into text.", Icon: Ear, options: ["prompt"] },
+  stt: { title: TURN_STAGES.stt, about: "Turns speech into text.", Icon: Ear, options: ["prompt", "speech_region"] },
   llm: {
     title: TURN_STAGES.llm,
     about: "The chat model, which answers and calls tools.",
@@ -48,7 +49,7 @@ export const STAGES: Record<Stage, About> = {
     title: TURN_STAGES.tts,
     about: "Turns its answers into speech.",
     Icon: AudioLines,
-    options: ["speed", "instructions"],
+    options: ["speed", "instructions", "speech_region"],
   },
   realtime: {
     title: "Realtime",

@@ -21,7 +21,7 @@ export function Keys() {
         query={keys}
         empty={
           <Empty icon={KeyRound} title="No keys yet">
-            Add one named openai, and agents that have no model chosen hear, think and speak with OpenAI.
+            Add one named openai, and agents that have no model chosen hear and think with OpenAI.
           </Empty>
         }
       >
