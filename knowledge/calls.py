@@ -22,6 +22,7 @@ _WARN_AT = 0.8
 # Among a call's results, how far its wording got. No declared field can have this name.
 WORDING = "_wording"
 SAID, ACKNOWLEDGED = "said", "acknowledged"
+TRANSFER_TOOL = "transfer_call"
 _STATUS = {
     EndReason.BUSY: "busy",
     EndReason.DECLINED: "declined",
@@ -91,7 +92,13 @@ class Message(BaseModel, frozen=True):
     number: str | None
     contact: str | None
     text: str
+    # Whether the caller heard it read back and said yes.
+    confirmed: bool
     read_at: datetime | None
+
+    @property
+    def marked(self) -> str:
+        return self.text if self.confirmed else f"(not confirmed) {self.text}"
 
 
 class Call(BaseModel, frozen=True):
@@ -114,7 +121,10 @@ class Call(BaseModel, frozen=True):
     brief: Brief | None
     summary: str | None
     messages: list[str]
+    unconfirmed_messages: list[str]
     tools: list[str]
+    # Those that were asked for and never succeeded.
+    failed_tools: list[str] = Field(exclude=True)
     room: str | None = Field(exclude=True)
     message_begun: bool = Field(exclude=True)
     reported: dict[str, Any] = Field(exclude=True)
@@ -125,7 +135,15 @@ class Call(BaseModel, frozen=True):
         """It follows from the session's one end, so a call cannot have two."""
         if self.end_reason is None:
             return "in_progress" if self.answered_at else "ringing"
-        return _STATUS.get(self.end_reason, "completed" if self.answered_at else "no_answer")
+        if self.end_reason in _STATUS or not self.answered_at:
+            return _STATUS.get(self.end_reason, "no_answer")
+        unserved = self.message_begun or self.not_put_through
+        settled = self.messages or self.end_reason is EndReason.TRANSFERRED
+        return "unresolved" if unserved and not settled else "completed"
+
+    @property
+    def not_put_through(self) -> bool:
+        return TRANSFER_TOOL in self.failed_tools and self.end_reason is not EndReason.TRANSFERRED
 
     @computed_field  # type: ignore[prop-decorator]
     @property

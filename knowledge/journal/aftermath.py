@@ -9,6 +9,7 @@ from knowledge.sessions import EndReason
 from policy import consent
 
 NO_WORKER = "No worker took the call. Start `voice-agent dev` or `voice-agent worker`."
+_CUT_SHORT = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.TIME_LIMIT)
 
 
 async def settle_calls(database: Database) -> None:
@@ -35,15 +36,41 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
         news = {}
         if call.messages:
             news["message"] = f"There is a message from {call.party}. See `voice-agent message list`."
-        if call.message_begun:
+        if call.unconfirmed_messages:
+            news["call_back"] = (
+                f"There is a message from {call.party} that they did not confirm. See `voice-agent message list`."
+            )
+        elif call.message_begun:
             news["call_back"] = (
                 f"A message from {call.party} was begun and not confirmed. You may want to call back."
             )
+        if shortfall := _shortfall(call):
+            news["unresolved_call"] = f"{shortfall} You may want to call back."
         if call.direction is calls.Direction.OUTBOUND and call.end_reason is not EndReason.REFUSED:
             news["call_result"] = call.outcome()
         for kind, text in news.items() if call.consent.status is not consent.Status.ERASED else ():
-            await notices.post(scope, kind, str(session_id), text, session_id)
+            # Someone who is turned away rings again and again.
+            again = kind == "unresolved_call" and call.end_reason is EndReason.REFUSED
+            subject = f"{call.line_id} {call.started_at:%F %H}" if again else str(session_id)
+            await notices.post(scope, kind, subject, text, session_id)
         job = jobs.Job(
             kind=jobs.Kind.AFTER_CALL, account_id=account_id, agent_id=call.agent_id, session_id=session_id
         )
         await jobs.enqueue(scope, job)
+
+
+def _shortfall(call: calls.Call) -> str | None:
+    """What a caller did not get, told from outcomes alone, so that it needs no consent."""
+    if call.not_put_through:
+        return f"A transfer was asked for by {call.party}, and nobody answered it."
+    if call.direction is calls.Direction.OUTBOUND or call.end_reason is EndReason.BLOCKED:
+        return None
+    if call.end_reason is EndReason.REFUSED:
+        return f"A call from {call.party} was turned away. `voice-agent call list` shows any others."
+    if call.messages or call.message_begun or call.end_reason is EndReason.TRANSFERRED:
+        return None
+    if call.end_reason in _CUT_SHORT:
+        return f"The call from {call.party} was cut short ({call.end_reason.replace('_', ' ')})."
+    if call.failed_tools:
+        return f"On the call from {call.party}, this could not be done: {', '.join(call.failed_tools)}."
+    return f"The call from {call.party} ended early. {call.problem}" if call.problem else None

@@ -66,4 +66,25 @@ class ConfirmedMessage(Event, frozen=True):
     text: Text
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
-        await scope.run("calls.add_message", session_id, self.id, self.at, self.text)
+        await scope.run("calls.add_message", session_id, self.id, self.at, self.text, True)
+
+
+class UnconfirmedMessage(Event, frozen=True):
+    type: Literal["unconfirmed_message"] = "unconfirmed_message"
+    text: Text
+
+    def without_speech(self) -> None:
+        return None
+
+    async def write(self, scope: Scope, session_id: UUID) -> None:
+        await scope.run("calls.add_message", session_id, self.id, self.at, self.text, False)
+
+
+class DroppedMessage(Event, frozen=True):
+    """Another has taken its place."""
+
+    type: Literal["dropped_message"] = "dropped_message"
+    message_id: str
+
+    async def write(self, scope: Scope, session_id: UUID) -> None:
+        await scope.run("calls.drop_message", session_id, self.message_id)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from knowledge import usage
 from knowledge.database import Database
-from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, DroppedMessage, Withdrawal
+from knowledge.journal.concealing import Concealing
 from knowledge.journal.entries import (
     ENTRY,
     End,
@@ -62,6 +63,9 @@ class Recorder:
         self._spooled = 0
         self._consent_settled = False
         self._granted: ConsentGiven | None = None
+        # While storing is paused, what waits in memory alone.
+        self._held: list[Entry] | None = None
+        self._concealing = Concealing()
         self._full = False
         self._ended = False
         self._wake = asyncio.Event()
@@ -70,8 +74,24 @@ class Recorder:
         self._writer = asyncio.create_task(self._write())
 
     @property
-    def keeps_speech(self) -> bool:
+    def has_consent(self) -> bool:
         return self.session.channel not in PHONE_CHANNELS or self._granted is not None
+
+    @property
+    def keeps_speech(self) -> bool:
+        return self.has_consent and self._held is None
+
+    def pause(self) -> None:
+        """No speech reaches Postgres or the disk until `resume`. A withdrawal or the end drops it."""
+        self._held = self._held or []
+
+    def resume(self) -> None:
+        held, self._held = self._held, None
+        for entry in held or ():
+            self.record(entry)
+
+    def conceal(self, digits: str) -> None:
+        self._concealing.add(digits)
 
     def settle_consent(self, given: ConsentGiven) -> None:
         """The first answer stands, so nothing can raise consent once it was refused or withdrawn."""
@@ -84,15 +104,20 @@ class Recorder:
         """Speech that has not landed is gone at once, and the erasure of the rest goes before every other entry."""
         granted, self._granted = self._granted, None
         if granted is None or self._ended:
+            self.resume()
             return
         waiting = [bare for entry in self._pending if (bare := entry.without_speech())]
         self._pending, self._heard, self._spooled = [], None, 0
         self._spool.clear()
         for entry in (Withdrawal(of=granted, method=method), *waiting):
             self._keep(entry)
+        self.resume()
 
     def record(self, given: Entry) -> None:
-        entry = given if self._may_keep_whole(given) else given.without_speech()
+        if self._held is not None and (given.without_speech() != given or isinstance(given, DroppedMessage)):
+            self._held.append(given)
+            return
+        entry = self._concealing.applied(given) if self._may_keep_whole(given) else given.without_speech()
         if replaces_heard(given):
             self._heard = None
         if entry is None:
@@ -116,6 +141,10 @@ class Recorder:
         """End the session. What has not landed in time stays in the spool, for another process to land."""
         if self._ended:
             return
+        held, self._held = self._held, None
+        for entry in held or ():
+            if bare := entry.without_speech():
+                self.record(bare)
         self._keep(End(reason=reason))
         self._ended = True
         with contextlib.suppress(TimeoutError):

@@ -65,7 +65,14 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
            'status', CASE WHEN consent_status = 'pending' AND status = 'ended' THEN 'declined' ELSE consent_status END,
            'party', number, 'withdrawal_method', withdrawal_method, 'withdrawn_at', withdrawn_at
        ) AS consent,
-       ARRAY(SELECT text FROM call_messages AS m WHERE m.session_id = sessions.id ORDER BY at) AS messages,
+       ARRAY(SELECT text FROM call_messages AS m WHERE m.session_id = sessions.id AND confirmed ORDER BY at) AS messages,
+       ARRAY(
+           SELECT text FROM call_messages AS m WHERE m.session_id = sessions.id AND NOT confirmed ORDER BY at
+       ) AS unconfirmed_messages,
+       ARRAY(
+           SELECT tool FROM tool_events AS e WHERE e.session_id = sessions.id AND tool <> ''
+           GROUP BY tool HAVING NOT bool_or(e.status IN ('ok', 'held')) ORDER BY min(at)
+       ) AS failed_tools,
        ARRAY(
            SELECT tool FROM tool_events AS e
            WHERE e.session_id = sessions.id AND e.status IN ('ok', 'failed', 'timed_out', 'outcome_unknown') ORDER BY at
@@ -98,10 +105,13 @@ SET dialled_at = coalesce(dialled_at, $2), answered_at = coalesce(answered_at, $
 WHERE account_id = current_account() AND session_id = $1
 
 -- name: add_message
-INSERT INTO call_messages (session_id, id, at, text)
-SELECT session_id, $2, $3, $4 FROM calls
+INSERT INTO call_messages (session_id, id, at, text, confirmed)
+SELECT session_id, $2, $3, $4, $5 FROM calls
 WHERE account_id = current_account() AND session_id = $1 AND consent_status <> 'erased'
 ON CONFLICT DO NOTHING
+
+-- name: drop_message
+DELETE FROM call_messages WHERE account_id = current_account() AND session_id = $1 AND id = $2
 
 -- name: set_summary
 UPDATE calls SET summary = $2 WHERE account_id = current_account() AND session_id = $1 AND consent_status = 'granted'
@@ -114,7 +124,7 @@ WHERE account_id = current_account() AND (session_id = $1 OR number = $2)
 RETURNING session_id
 
 -- name: messages
-SELECT session_id, at, number, contacts.name AS contact, text, read_at
+SELECT session_id, at, number, contacts.name AS contact, text, confirmed, read_at
 FROM call_messages JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
     LEFT JOIN contacts ON contacts.id = contact_id
 WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR read_at IS NULL)

@@ -13,5 +13,6 @@ ORDER BY started_at
 -- name: spoken
 SELECT at, role, speaker, text FROM turns WHERE account_id = current_account() AND session_id = $1
 UNION ALL
-SELECT at, 'message', NULL, text FROM call_messages WHERE account_id = current_account() AND session_id = $1
+SELECT at, CASE WHEN confirmed THEN 'message' ELSE 'unconfirmed message' END, NULL, text
+FROM call_messages WHERE account_id = current_account() AND session_id = $1
 ORDER BY at, role DESC

@@ -23,19 +23,34 @@ ENGLISH = Phrasebook(
     consent_question=(
         "May I keep a written record of this call? Say yes or press 1. You can withdraw with the star key."
     ),
-    consent_again="May I keep a written record of this call? Please say yes or no.",
+    consent_again=(
+        "Sorry, I did not catch that. Is it all right if I write down what we say? "
+        "Say yes or no, or press 1 for yes and 2 for no."
+    ),
+    consent_unclear="I did not get a clear yes, so I will keep no record of what is said.",
+    by_key="I am still not sure. Please press 1 for yes, or 2 for no.",
     consent_notice="A written record of this call is kept. To object, say so or press the star key, at any time.",
     storing="Thank you.",
     not_storing="I will keep no record of what is said.",
     erased="Understood. No record of what is said on this call is kept.",
+    erase_question="I have paused the record of this call. Do you want me to erase it?",
+    erase_again="Should I delete what was said on this call? Say yes or no, or press 1 for yes and 2 for no.",
+    not_erased="All right, I will go on keeping the record.",
     pin_accepted="Thank you, your PIN is accepted.",
     pin_wrong="That PIN is not right.",
     pin_locked="I cannot check a PIN now.",
     keys_withheld="I cannot take those digits. A PIN works only from your own number. Anything else, please say.",
     message_read_back="Your message is: {message} Shall I store that and pass it on?",
-    yes_or_no="Please say yes or no.",
+    message_again="Sorry, is that message right? Say yes or no, or press 1 for yes and 2 for no.",
     message_taken="Thank you, I will pass it on.",
-    message_not_taken="I have not stored that message. Would you like to say it again?",
+    message_not_taken="I have not stored that message, so nothing is saved. Would you like to say it again?",
+    message_unconfirmed="I have kept that message, marked as not confirmed. Would you like to say it again?",
+    message_impossible="I am sorry, I cannot save a message on this call, so nothing is saved. Please call again.",
+    your_own_number="I will include the number you are calling from, {number}.",
+    which_number="I cannot see your number. Which number should they call you back on?",
+    which_number_again="Sorry, I did not get a whole number. Please say it digit by digit, or key it in.",
+    no_number="Without a number, they may not be able to call you back.",
+    call_back_on="Call back on {number}.",
     transferring="One moment, I am putting you through.",
     transfer_failed="I could not reach them. Would you like to leave a message?",
     still_there="Are you still there?",
@@ -103,6 +118,9 @@ ENGLISH = Phrasebook(
         r"|(?:agents|lines|representatives) are\b[\w ]{0,12}\bbusy|(?:one|just a) moment please"
     ),
     common_words="the i you is are to and it this that my what can have for of do not yes with please be your we",
+    wants_call_back=r"\b(?:call|ring|phone|get)(?:ed|s|ing)? (?:\w+ )?back\b|\bcall-?back|\b(?:call|ring|phone) me\b"
+    r"|\breturn (?:\w+ )call|\bgive \w+ a (?:call|ring)",
+    menu=r"\b(?:press|dial|key in|enter)\b",
     dangling_words=(
         "a an the my your his our their that this some any every another last next "
         "about after at before between by for from in into near of on than to until with without "

@@ -19,7 +19,12 @@ GERMAN = Phrasebook(
         "Darf ich eine Mitschrift dieses Gesprächs speichern? Sagen Sie ja oder drücken Sie die Eins. "
         "Mit der Sterntaste können Sie das widerrufen."
     ),
-    consent_again="Darf ich eine Mitschrift dieses Gesprächs speichern? Bitte sagen Sie ja oder nein.",
+    consent_again=(
+        "Das habe ich nicht verstanden. Ist es in Ordnung, wenn ich unser Gespräch mitschreibe? "
+        "Sagen Sie ja oder nein, oder drücken Sie die Eins für ja und die Zwei für nein."
+    ),
+    consent_unclear="Ich habe kein klares Ja gehört und speichere deshalb keine Mitschrift.",
+    by_key="Ich bin noch nicht sicher. Bitte drücken Sie die Eins für ja oder die Zwei für nein.",
     consent_notice=(
         "Von diesem Gespräch wird eine Mitschrift gespeichert. "
         "Wenn Sie das nicht möchten, sagen Sie es oder drücken Sie jederzeit die Sterntaste."
@@ -27,14 +32,32 @@ GERMAN = Phrasebook(
     storing="Vielen Dank.",
     not_storing="Ich speichere keine Mitschrift.",
     erased="Verstanden. Von diesem Gespräch bleibt keine Mitschrift gespeichert.",
+    erase_question="Ich habe die Mitschrift angehalten. Soll ich sie löschen?",
+    erase_again=(
+        "Möchten Sie, dass ich das bisher Gesagte lösche? "
+        "Sagen Sie ja oder nein, oder drücken Sie die Eins für ja und die Zwei für nein."
+    ),
+    not_erased="Gut, ich schreibe weiter mit.",
     pin_accepted="Danke, Ihre PIN ist bestätigt.",
     pin_wrong="Diese PIN ist nicht richtig.",
     pin_locked="Ich kann gerade keine PIN prüfen.",
     keys_withheld="Diese Ziffern kann ich nicht annehmen. Eine PIN gilt nur von Ihrer eigenen Nummer aus.",
     message_read_back="Ihre Nachricht lautet: {message} Soll ich das speichern und weitergeben?",
-    yes_or_no="Bitte sagen Sie ja oder nein.",
+    message_again=(
+        "Stimmt die Nachricht so? Sagen Sie ja oder nein, oder drücken Sie die Eins für ja und die Zwei für nein."
+    ),
     message_taken="Danke, ich gebe es weiter.",
     message_not_taken="Ich habe die Nachricht nicht gespeichert. Möchten Sie sie noch einmal sagen?",
+    message_unconfirmed="Ich habe die Nachricht als unbestätigt gespeichert. Möchten Sie sie noch einmal sagen?",
+    message_impossible=(
+        "In diesem Gespräch kann ich leider keine Nachricht speichern. Es ist nichts gespeichert. "
+        "Bitte rufen Sie noch einmal an."
+    ),
+    your_own_number="Ich gebe die Nummer mit, von der Sie anrufen: {number}.",
+    which_number="Ihre Nummer wird mir nicht angezeigt. Unter welcher Nummer sind Sie zu erreichen?",
+    which_number_again="Die Nummer habe ich nicht ganz verstanden. Bitte sagen oder tippen Sie sie Ziffer für Ziffer.",
+    no_number="Ohne Nummer ist ein Rückruf vielleicht nicht möglich.",
+    call_back_on="Rückruf unter {number}.",
     transferring="Einen Moment, ich verbinde Sie.",
     transfer_failed="Ich habe dort niemanden erreicht. Möchten Sie eine Nachricht hinterlassen?",
     still_there="Sind Sie noch da?",
@@ -82,6 +105,8 @@ GERMAN = Phrasebook(
         r"bitte warten|bleiben sie (?:bitte )?(?:dran|in der leitung|am apparat)|warteschleife|einen (?:moment"
         r"|augenblick) bitte"
     ),
+    wants_call_back=r"rückruf|zurück(?:zu|ge)?ruf|\bruf\w* (?:\w+ ){0,4}(?:zurück|an)\b|\bmich (?:\w+ )?anrufen",
+    menu=r"\b(?:drücken|wählen) Sie\b",
     common_words="der die das ich sie ist und nicht ein eine zu mit bitte nein ja mein haben wir möchte kann mir wie",
     dangling_words=(
         "der die das den dem des eine einen einem einer mein meine meinen meinem meiner "

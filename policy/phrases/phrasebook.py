@@ -16,18 +16,30 @@ class Phrasebook:
     have_a_moment: str
     consent_question: str
     consent_again: str
+    consent_unclear: str
+    by_key: str
     consent_notice: str
     storing: str
     not_storing: str
     erased: str
+    erase_question: str
+    erase_again: str
+    not_erased: str
     pin_accepted: str
     pin_wrong: str
     pin_locked: str
     keys_withheld: str
     message_read_back: str
-    yes_or_no: str
+    message_again: str
     message_taken: str
     message_not_taken: str
+    message_unconfirmed: str
+    message_impossible: str
+    your_own_number: str
+    which_number: str
+    which_number_again: str
+    no_number: str
+    call_back_on: str
     transferring: str
     transfer_failed: str
     still_there: str
@@ -53,6 +65,9 @@ class Phrasebook:
     screener: str
     hold: str
     common_words: str
+    # Regular expressions, searched for in any case: in a message, and in a recording that offers keys to press.
+    wants_call_back: str
+    menu: str
     # With spaces between: words on which a sentence seldom ends.
     dangling_words: str = ""
 

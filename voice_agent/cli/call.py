@@ -192,7 +192,7 @@ async def list_messages(
         found = await calls.messages(
             scope, agent_id=agent.id if call.agent else None, unread_only=not everything
         )
-    rows = [(moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.text) for m in found]
+    rows = [(moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.marked) for m in found]
     call.show(found, table((), rows, "No messages."))
 
 
@@ -220,6 +220,7 @@ def call_rows(call: "calls.Call") -> list[tuple[str, str]]:
         ("Tools", ", ".join(call.tools)),
         *(("Result", f"{name}: {value}") for name, value in call.result.items()),
         *(("Message", text) for text in call.messages),
+        *(("Not confirmed", text) for text in call.unconfirmed_messages),
         ("Summary", call.summary or ""),
     ]
     return [row for row in rows if row[1]]

@@ -56,6 +56,12 @@ class Floor:
         """Whether nobody speaks, and no reply is on its way."""
         return self.silent and self._session.agent_state == "listening" and not self._words_pending()
 
+    @property
+    def owes_reply(self) -> bool:
+        """Whether the other side is done, and has heard no more than the holding phrase since."""
+        replying = self._session.agent_state == "thinking" or self.holding.alone or self._words_pending()
+        return replying and not self.taken and self._session.user_state != "speaking"
+
     def is_playing(self, speech: SpeechHandle) -> bool:
         return self.agent_speaks and self._session.current_speech is speech
 

@@ -88,7 +88,7 @@ class OwnersPhone:
             if not self._session.is_test:
                 await calls.mark_read(scope, unread)
         told = [
-            f"- From {one.contact or one.number or 'a withheld number'}: {' '.join(one.text.split())}"
+            f"- From {one.contact or one.number or 'a withheld number'}: {' '.join(one.marked.split())}"
             for one in unread
         ]
         return (

@@ -70,6 +70,7 @@ class Speaker(Agent):
         self._informed_at = 0.0
         # Gets each final transcript first, and says whether the conversation is not to have it.
         self.keeps_back: Callable[[str], bool] = lambda words: False
+        self.on_audio: Callable[[rtc.AudioFrame], None] = lambda frame: None
 
     def gated_tools(self) -> list[llm.Tool | llm.Toolset]:
         def gated(definition: dict[str, Any]) -> llm.Tool:
@@ -89,7 +90,7 @@ class Speaker(Agent):
     async def stt_node(
         self, audio: AsyncIterable[rtc.AudioFrame], model_settings: ModelSettings
     ) -> AsyncIterator[stt.SpeechEvent]:
-        hearing = self._hearing
+        hearing, audio = self._hearing, self._tapped(audio)
         events = (
             hearing.transcripts(audio) if hearing else Agent.default.stt_node(self, audio, model_settings)
         )
@@ -103,6 +104,11 @@ class Speaker(Agent):
             if not (words and (self.keeps_back(words) if final else self._floor.taken)):
                 self._anticipate(words, final=final)
                 yield event
+
+    async def _tapped(self, audio: AsyncIterable[rtc.AudioFrame]) -> AsyncIterator[rtc.AudioFrame]:
+        async for frame in audio:
+            self.on_audio(frame)
+            yield frame
 
     async def catch_up(self) -> None:
         """Read the prompt again. A realtime model has to be sent it; any other gets it with each request."""

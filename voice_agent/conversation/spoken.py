@@ -17,6 +17,7 @@ from livekit.agents import (
     room_io,
     stt,
 )
+from livekit.agents.voice import SpeechHandle
 
 from knowledge.approvals import Way
 from knowledge.journal.entries import Turn
@@ -34,6 +35,7 @@ from voice_agent.conversation.model_log import ModelLog
 from voice_agent.conversation.playhead import Playhead
 from voice_agent.conversation.recall import Recall, until_done
 from voice_agent.conversation.speaker import Speaker
+from voice_agent.conversation.stream_watch import StreamWatch
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.voicing import Voicing
 from voice_agent.models.errors import ModelError
@@ -66,9 +68,10 @@ class SpokenConversation:
         settings, detector = joined.settings, VoiceDetector()
         self._holding = HoldingPhrase(joined.phrases.one_moment, settings.holding_phrase_seconds)
         self._awaiting_words: asyncio.Task[None] | None = None
-        self._hearing = None
+        self._hearing = self._stream = None
         if models.recognizer and models.recognizer.streams:
             models.recognizer.on_lost = self._on_model_error
+            self._stream = StreamWatch(lambda: self.on_unheard())
         elif models.recognizer:
             # A local recogniser does one thing at a time, so a wrong guess would hold up the right one.
             eager = settings.speed_levers and joined.selection[Stage.STT][0].provider != LOCAL
@@ -91,7 +94,7 @@ class SpokenConversation:
         self._transcript = Transcript(self._session, joined.recorder, models)
         self.floor = Floor(
             self._session,
-            lambda: self._transcript.unanswered or self._transcribing(),
+            lambda: self._transcript.unanswered or self._transcribing() or bool(self._stream and self._stream.busy),
             self._holding,
             self._voicing(),
         )
@@ -111,7 +114,10 @@ class SpokenConversation:
         self.overhear: Callable[[str, float], bool] = lambda words, began: False
         # Told when speech could not be made out.
         self.on_unheard: Callable[[], None] = lambda: None
-        self._speech_began = 0.0
+        self.on_audio: Callable[[rtc.AudioFrame], None] = lambda frame: None
+        # Of the other side's latest stretch of speech, by time.monotonic.
+        self.speech_began = self.speech_ended = 0.0
+        self._speaker.on_audio = lambda frame: self.on_audio(frame)
         self._speaker.keeps_back = self._keeps_back
         if self._hearing:
             self._hearing.on_unheard = lambda: self.on_unheard()
@@ -167,9 +173,15 @@ class SpokenConversation:
         if not self._closed:
             self._session.interrupt(force=True)
 
-    def answer(self, words: str | None) -> None:
+    def answer(self, words: str | None) -> SpeechHandle:
         """Have the model reply, to words that did not come as a turn, or to none."""
-        self._session.generate_reply(user_input=words or NOT_GIVEN)
+        return self._session.generate_reply(user_input=words or NOT_GIVEN)
+
+    def note(self, words: str) -> None:
+        """Add words that code has answered to the transcript, and to what the model reads."""
+        if words:
+            self._transcript.add(message := llm.ChatMessage(role="user", content=[words]))
+            self._background.append(asyncio.create_task(self._speaker.note_unanswered(message)))
 
     async def switch(self, to: Joined) -> None:
         """Go on under the policy of a second join."""
@@ -206,6 +218,8 @@ class SpokenConversation:
         await _until(lambda: not self._transcribing(), _LAST_WORDS_SECONDS)
         unheard = self._transcribing()
         self._errands.close()
+        if self._stream:
+            self._stream.close()
         if self._connecting:
             self._connecting.cancel()
         await self._session.aclose()
@@ -251,7 +265,9 @@ class SpokenConversation:
             return None
 
     def _keeps_back(self, words: str) -> bool:
-        return self.overhear(words, self._hearing.began if self._hearing else self._speech_began)
+        if self._stream:
+            self._stream.words_came()
+        return self.overhear(words, self._hearing.began if self._hearing else self.speech_began)
 
     def _transcribing(self) -> bool:
         return self._hearing is not None and self._hearing.busy
@@ -300,9 +316,14 @@ class SpokenConversation:
     def _on_progress(self, event: AgentStateChangedEvent | UserStateChangedEvent) -> None:
         self.last_progress = time.monotonic()
         if isinstance(event, UserStateChangedEvent) and event.new_state == "speaking":
-            self._speech_began = self.last_progress
+            self.speech_began = self.last_progress
+            if self._stream:
+                self._stream.speech_began()
             self._catch_up()
         elif isinstance(event, UserStateChangedEvent) and not self.floor.realtime:
+            self.speech_ended = self.last_progress
+            if self._stream:
+                self._stream.speech_ended()
             self._holding.wait_from(event.created_at)
             if self._awaiting_words:
                 self._awaiting_words.cancel()

@@ -1,4 +1,4 @@
-"""One call's consent: asking for it, giving notice of it, and watching for its withdrawal."""
+"""One call's consent: asking for it, giving notice of it, and lowering it."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,9 @@ from knowledge.journal.recorder import Recorder
 from policy import consent
 from policy.answers import Answer
 from policy.consent import Method, Mode, Status
-from policy.phrases import Phrasebook
+from policy.phrases import LANGUAGES
+from voice_agent.models import intent
+from voice_agent.models.intent import Question, Withdrawal
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
 
 # For an objection to begin once the notice is over.
@@ -18,38 +20,37 @@ _OBJECTION_SECONDS = 1.5
 
 class Consenting:
     def __init__(
-        self,
-        mode: Mode,
-        phrases: Phrasebook,
-        dialogue: Dialogue,
-        recorder: Recorder,
-        tell: Callable[[str], None],
+        self, mode: Mode, language: str, dialogue: Dialogue, recorder: Recorder, tell: Callable[[str], None]
     ) -> None:
         self._mode = mode
-        self._phrases = phrases
+        self._language = language
+        self._phrases = phrases = LANGUAGES[language]
         self._dialogue = dialogue
         self._recorder = recorder
         self._tell = tell
+        self._read = partial(intent.answer, question=Question.CONSENT, language=language)
         self._wording = phrases.consent_notice if mode is Mode.NOTICE else phrases.consent_question
         self._open = mode is not Mode.OFF
 
-    async def obtain(self, invitation: str = "") -> Heard | None:
-        """With an `invitation` to speak, a notice counts only once someone has taken that up. Returns their words."""
+    async def obtain(self, invitation: str = "") -> str:
+        """Returns what they said meanwhile that wants an answer.
+
+        With an `invitation` to speak, a notice counts only once someone has taken that up.
+        """
         if self._mode is Mode.ASK:
-            await self._ask()
-            return None
-        dialogue = self._dialogue
-        played = self._open and await dialogue.say(self._wording, lambda heard: not self._open)
-        ended, reply = time.monotonic(), None
+            return await self._ask()
+        dialogue, reply = self._dialogue, None
 
         def objects(heard: Heard) -> bool:
-            return consent.consent_answer(heard.text, self._phrases) is Answer.NO
+            return not heard.keyed and self._refuses(heard.text)
 
         # Words from before the notice's end are listened to for an objection, and for nothing else.
         dialogue.watch = lambda heard: self.lower(Method.SPOKEN) if self._open and objects(heard) else None
-        if self._open and dialogue.any_heard(objects):
-            self.lower(Method.SPOKEN)
         try:
+            if self._open and dialogue.any_heard(objects):
+                self.lower(Method.SPOKEN)
+            played = self._open and await dialogue.say(self._wording, lambda heard: not self._open)
+            ended = time.monotonic()
             for _ in range(2 if invitation else 0):
                 if reply is None and await dialogue.say(invitation):
                     reply = await dialogue.listen(since=dialogue.sounded_at)
@@ -61,41 +62,50 @@ class Consenting:
         if played and (reply or not invitation):
             self._settle(Status.GRANTED, Method.NOTICE)
         self._settle(Status.DECLINED, Method.NO_CLEAR_ANSWER)
-        return reply
+        return reply.text if reply and not reply.keyed and not self._is_about_storage(reply.text) else ""
 
-    def overhear(self, words: str) -> bool:
-        """Whether these words took consent away. They then go no further."""
-        if consent.withdraws(words):
-            return self.lower(Method.SPOKEN)
+    def check_language(self, words: str) -> None:
         if consent.seems_foreign(words, self._phrases):
             self.not_understood()
-        return False
 
     def not_understood(self) -> None:
         """A notice rests on our hearing an objection."""
         if self._mode is Mode.NOTICE:
             self.lower(Method.NOT_UNDERSTOOD, tell=False)
 
-    def lower(self, method: Method, *, tell: bool = True) -> bool:
-        """Whether there was anything to lower."""
-        mattered = self._open or self._recorder.keeps_speech
+    def lower(self, method: Method, *, tell: bool = True) -> None:
+        mattered = self._open or self._recorder.has_consent
         asking = self._open and self._mode is Mode.ASK
         self._settle(Status.DECLINED, method)
         self._recorder.withdraw(method)
         if mattered and tell and not asking:
             self._tell(self._phrases.erased)
-        return mattered and not asking
 
-    async def _ask(self) -> None:
-        understand = partial(consent.consent_answer, phrases=self._phrases)
-        if self._open:
-            given, method = await self._dialogue.ask(
-                self._wording, self._phrases.consent_again, understand, early=True
-            )
-            self._settle(Status.GRANTED if given is Answer.YES else Status.DECLINED, method)
-        await self._dialogue.say(
-            self._phrases.storing if self._recorder.keeps_speech else self._phrases.not_storing
-        )
+    async def _ask(self) -> str:
+        phrases, dialogue = self._phrases, self._dialogue
+        if not self._open:
+            await dialogue.say(phrases.storing if self._recorder.has_consent else phrases.not_storing)
+            return ""
+        wordings = (self._wording, phrases.consent_again, phrases.by_key)
+        reply = await dialogue.ask(wordings, self._read, early=True)
+        self._settle(Status.GRANTED if reply.answer is Answer.YES else Status.DECLINED, reply.method)
+        without = phrases.consent_unclear if reply.answer is Answer.UNCLEAR else phrases.not_storing
+        await dialogue.say(phrases.storing if self._recorder.has_consent else without)
+        after = await dialogue.next_breath()
+        if after and self._recorder.has_consent and self._refuses(intent.joined([reply.words, after])):
+            self.lower(Method.SPOKEN)
+            return ""
+        words = intent.joined([reply.words if reply.more else "", after if self._says_more(after) else ""])
+        return "" if self._is_about_storage(words) else words
+
+    def _says_more(self, words: str) -> bool:
+        return bool(words) and ((read := self._read(words)).more or read.answer is Answer.UNCLEAR)
+
+    def _refuses(self, words: str) -> bool:
+        return self._read(words).answer is Answer.NO or self._is_about_storage(words)
+
+    def _is_about_storage(self, words: str) -> bool:
+        return bool(words) and intent.withdrawal(words, self._language) is not Withdrawal.TALK
 
     def _settle(self, status: Status, method: Method) -> None:
         if self._open:

@@ -5,11 +5,10 @@ from functools import partial
 from typing import Any, Protocol
 
 from knowledge.calls import Call, Direction
-from knowledge.journal.call_entries import ConfirmedMessage, Progress
+from knowledge.journal.call_entries import Progress
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
-from policy.answers import Answer, answer
 from policy.consent import Method, Mode
 from policy.phrases import LANGUAGES
 from telephony.leg import Leg
@@ -18,6 +17,7 @@ from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
 from voice_agent.worker.phone.consenting import Consenting
 from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.messages import Messages
 
 _MESSAGE = {
     "type": "string",
@@ -25,6 +25,7 @@ _MESSAGE = {
     "maxLength": 600,
     "description": "In the caller's words, with their name.",
 }
+_CALL_BACK = {"type": "boolean", "description": "Whether they want to be called back."}
 _KEYS = {"type": "string", "pattern": "^[0-9*#]{1,32}$"}
 _DIALOGUE_SECONDS = 240
 
@@ -35,6 +36,7 @@ class Live(Protocol):
     leg: Leg
     dialogue: Dialogue
     consenting: Consenting
+    messages: Messages
     transferring: bool
 
     def hold(self) -> None: ...
@@ -60,7 +62,7 @@ class Control:
             talking(
                 handed.TAKE_MESSAGE,
                 "Take a message for the owner.",
-                arguments({"message": _MESSAGE}, "message"),
+                arguments({"message": _MESSAGE, "call_back": _CALL_BACK}, "message"),
                 self._message,
             ),
         ]
@@ -95,22 +97,7 @@ class Control:
         return tools
 
     async def _message(self, _: Caller, given: dict[str, Any]) -> str:
-        text, phrases, dialogue = " ".join(given["message"].split()), self._phrases, self.live.dialogue
-        self._recorder.record(Progress(message_begun=True))
-        async with dialogue.holding_the_floor():
-            question = phrases.message_read_back.format(message=text if text[-1:] in ".!?" else f"{text}.")
-            reply, _method = await dialogue.ask(
-                question, phrases.yes_or_no, partial(answer, phrases=phrases), early=False
-            )
-            if reply is Answer.YES:
-                self._recorder.record(ConfirmedMessage(text=text))
-                self._recorder.record(Progress(message_begun=False))
-            await dialogue.say(phrases.message_taken if reply is Answer.YES else phrases.message_not_taken)
-        if reply is not Answer.YES:
-            raise ToolFailedError(
-                "The caller did not confirm the message, so it is not stored. They have been told."
-            )
-        return "The message is stored, and the caller has been told."
+        return await self.live.messages.take(given["message"], call_back=given.get("call_back", False))
 
     async def _stop_storing(self, _: Caller, given: dict[str, Any]) -> str:
         self.live.consenting.lower(Method.AGENT, tell=False)

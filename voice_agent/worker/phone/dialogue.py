@@ -5,7 +5,7 @@ import contextlib
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import NamedTuple
 
 from livekit.agents import llm
@@ -13,31 +13,52 @@ from livekit.agents import llm
 from policy.answers import Answer
 from policy.consent import Method
 from voice_agent.conversation.floor import Floor
+from voice_agent.models import intent
+from voice_agent.models.intent import Reading
+from voice_agent.worker.phone.pieces import Pieces
 
-_STEP_SECONDS = 0.05
+STEP_SECONDS = 0.05
 # People answer while the last words of a question are still being said.
 _OVERLAP_SECONDS = 2.0
 # For a speaker who never pauses, or a line that carries only noise.
-_LONGEST_WAIT_SECONDS = 30
+LONGEST_WAIT_SECONDS = 30
+# For the words of someone who answered and hung up.
+_LAST_WORDS_SECONDS = 3
+_KEYS = {"1": Answer.YES, "2": Answer.NO, "*": Answer.NO}
 
 
 class Heard(NamedTuple):
+    """A whole turn, or one entry on the keypad."""
+
     text: str
     # By time.monotonic.
     began: float
     keyed: bool = False
 
 
+class Reply(NamedTuple):
+    answer: Answer
+    method: Method
+    # What they said with it, and whether that is more than the answer.
+    words: str = ""
+    more: bool = False
+
+
 class Dialogue:
-    def __init__(self, floor: Floor, keys_under_way: Callable[[], bool], answer_seconds: float) -> None:
+    def __init__(
+        self, floor: Floor, pieces: Pieces, keys_under_way: Callable[[], bool], answer_seconds: float
+    ) -> None:
         self._floor = floor
+        self._pieces = pieces
         self._keys_under_way = keys_under_way
         self._answer_seconds = answer_seconds
         self._heard: deque[Heard] = deque()
         self._one_at_a_time = asyncio.Lock()
-        self._closed = False
+        self._closed_at = math.inf
         # Whether it is the other party's turn.
         self.waiting = False
+        # Whether key 1 or 2 would answer a question.
+        self.asking = False
         # Whether they have said or keyed anything since a question began.
         self.answered = False
         # When the latest line began to be heard, by time.monotonic.
@@ -45,100 +66,158 @@ class Dialogue:
         # Is shown all that is heard, whether or not it is listened for.
         self.watch: Callable[[Heard], object] = lambda heard: None
 
+    @property
+    def closed(self) -> bool:
+        return self._closed_at < math.inf
+
     @contextlib.asynccontextmanager
     async def holding_the_floor(self) -> AsyncIterator[None]:
         async with self._one_at_a_time:
-            self._heard.clear()
+            self.forget()
             self._floor.taken = True
             try:
                 yield
             finally:
                 self._floor.taken = self.waiting = False
 
-    def hear(self, heard: Heard) -> None:
-        self._heard.append(heard)
-        self.watch(heard)
+    def hear(self, words: str, began: float) -> None:
+        self._pieces.add(words, began)
+
+    def hear_keys(self, keys: str, began: float) -> None:
+        self._add(Heard(keys, began, keyed=True))
 
     def any_heard(self, matches: Callable[[Heard], bool]) -> bool:
         return any(map(matches, self._heard))
 
+    def forget(self) -> None:
+        self._heard.clear()
+        self._pieces.take()
+
     def close(self) -> None:
-        self._closed = True
+        self._closed_at = min(self._closed_at, time.monotonic())
 
     async def say(self, line: str, cut_short_by: Callable[[Heard], bool] = lambda heard: False) -> bool:
         """Whether all of it was played. Nobody can talk over it, and what they say meanwhile is still heard."""
-        if self._closed:
+        if self.closed:
             return False
         speech, self.sounded_at = self._floor.say(line, interruptible=False), math.inf
         try:
-            while not (speech.done() or self._closed or any(map(cut_short_by, self._heard))):
+            while not (speech.done() or self.closed or self.any_heard(cut_short_by)):
                 if self._floor.is_playing(speech):
                     self.sounded_at = min(self.sounded_at, time.monotonic())
-                await asyncio.sleep(_STEP_SECONDS)
+                await asyncio.sleep(STEP_SECONDS)
+                self._gather()
         finally:
             if not speech.done():
                 speech.interrupt(force=True)
         played = [item for item in speech.chat_items if isinstance(item, llm.ChatMessage)]
         return (
             speech.done()
-            and not (self._closed or speech.interrupted)
+            and not (self.closed or speech.interrupted)
             and any(not item.interrupted for item in played)
         )
 
     async def listen(
         self, seconds: float | None = None, *, since: float = 0, invited: bool = True
     ) -> Heard | None:
-        """The next thing said after `since`; None after that many seconds of silence."""
-        quiet, began = 0.0, time.monotonic()
+        """The next turn begun after `since`; None after that many seconds of silence."""
         seconds = self._answer_seconds if seconds is None else seconds
+        quiet, deadline = 0.0, time.monotonic() + seconds + LONGEST_WAIT_SECONDS
         try:
-            while not self._closed and time.monotonic() - began < seconds + _LONGEST_WAIT_SECONDS:
+            while True:
+                last = time.monotonic() > min(deadline, self._closed_at + _LAST_WORDS_SECONDS)
+                last |= self.closed and not self._floor.hearing
+                self._gather(now=last)
                 while self._heard:
                     if (heard := self._heard.popleft()).began >= since:
                         return heard
-                if quiet >= seconds:
-                    break
-                stirring = self._floor.hearing or self._keys_under_way()
-                quiet, self.waiting = 0 if stirring else quiet + _STEP_SECONDS, invited and not stirring
-                await asyncio.sleep(_STEP_SECONDS)
-            return None
+                stirring = self._floor.hearing or bool(self._pieces) or self._keys_under_way()
+                if last or (quiet >= seconds and not stirring):
+                    return None
+                quiet, self.waiting = 0 if stirring else quiet + STEP_SECONDS, invited and not stirring
+                await asyncio.sleep(STEP_SECONDS)
         finally:
             self.waiting = False
 
-    async def ask(
-        self, question: str, again: str, understand: Callable[[str], Answer], *, early: bool
-    ) -> tuple[Answer, Method]:
-        """Key 1 is a yes. `early` lets an answer cut the question short; otherwise it has to be heard out first."""
+    async def next_breath(self) -> str:
+        """What they have said, or begun to say, since they were last listened to."""
+        said = []
+        while heard := await self.listen(0, invited=False):
+            said += [] if heard.keyed else [heard.text]
+        return intent.joined(said)
 
-        def meaning(heard: Heard) -> Answer:
+    async def ask(
+        self,
+        wordings: Sequence[str],
+        read: Callable[[str], Reading],
+        *,
+        early: bool,
+        star: Answer = Answer.NO,
+    ) -> Reply:
+        """Each wording is for an unclear answer to the one before. Silence gets the first two.
+
+        Key 1 is a yes. `early` lets a yes cut the question short; otherwise it has to be heard out first.
+        """
+        readings: dict[Heard, Reading] = {}
+
+        def meaning(heard: Heard) -> Reading:
             if heard.keyed:
-                return {"1": Answer.YES, "2": Answer.NO, "*": Answer.NO}.get(
-                    heard.text.rstrip("#"), Answer.UNCLEAR
-                )
-            return understand(heard.text)
+                return Reading({**_KEYS, "*": star}.get(heard.text.rstrip("#"), Answer.UNCLEAR), more=False)
+            if heard not in readings:
+                readings[heard] = read(heard.text)
+            return readings[heard]
 
         # What was begun before the question could be heard, such as a "Yes?" on picking up, is no answer to it.
-        asked = math.inf
+        sounded = heard_out = math.inf
+
+        def counts(heard: Heard) -> bool:
+            if heard.began < min(sounded, self.sounded_at):
+                return False
+            return early or heard.began >= heard_out or meaning(heard).answer is Answer.NO
 
         def cuts_short(heard: Heard) -> bool:
-            return (
-                early and heard.began >= min(asked, self.sounded_at) and meaning(heard) is not Answer.UNCLEAR
-            )
+            return counts(heard) and meaning(heard).answer is not Answer.UNCLEAR
 
-        for line in (question, again):
-            played = await self.say(line, cuts_short)
-            if early:
-                asked = min(asked, self.sounded_at)
-            elif line is question:
-                if not played:
+        reply, self.asking = Reply(Answer.UNCLEAR, Method.NO_CLEAR_ANSWER), True
+        try:
+            for attempt, line in enumerate(wordings):
+                played = await self.say(line, cuts_short)
+                sounded = min(sounded, self.sounded_at)
+                if played:
+                    heard_out = min(heard_out, time.monotonic() - _OVERLAP_SECONDS)
+                elif not early and heard_out == math.inf and not self.any_heard(cuts_short):
                     break
-                asked = time.monotonic() - _OVERLAP_SECONDS
-            heard = await self.listen(since=asked)
-            answers = [one for one in (heard, *self._heard) if one and one.began >= asked]
-            self._heard.clear()
-            self.answered |= bool(answers)
-            # The last word counts, and a no anywhere beats it.
-            refusal = next((one for one in answers if meaning(one) is Answer.NO), None)
-            if answers and meaning(last := refusal or answers[-1]) is not Answer.UNCLEAR:
-                return meaning(last), Method.KEYPAD if last.keyed else Method.SPOKEN
-        return Answer.UNCLEAR, Method.NO_CLEAR_ANSWER
+                turns = await self._answers(counts, sounded)
+                answers = list(filter(counts, turns))
+                self.answered |= bool(answers)
+                # The last word counts, and a no anywhere beats it.
+                refusal = next((one for one in answers if meaning(one).answer is Answer.NO), None)
+                spoken = [one for one in turns if not one.keyed]
+                if spoken:
+                    words = intent.joined(one.text for one in spoken)
+                    reply = reply._replace(words=words, more=any(meaning(one).more for one in spoken))
+                if answers and (given := meaning(last := refusal or answers[-1]).answer) is not Answer.UNCLEAR:
+                    method = Method.KEYPAD if last.keyed else Method.SPOKEN
+                    return reply._replace(answer=given, method=method) if spoken else Reply(given, method)
+                if self.closed or (attempt and not answers):
+                    break
+            return reply
+        finally:
+            self.asking = False
+
+    async def _answers(self, counts: Callable[[Heard], bool], since: float) -> list[Heard]:
+        """The turns up to one that counts, and those that follow it at once."""
+        turns: list[Heard] = []
+        while heard := await self.listen(0 if any(map(counts, turns)) else None, since=since):
+            turns.append(heard)
+            if counts(heard) and not (self._heard or self._pieces):
+                break
+        return turns
+
+    def _gather(self, *, now: bool = False) -> None:
+        if self._pieces and (self._pieces.is_over(hearing=self._floor.hearing) or now):
+            self._add(Heard(self._pieces.take(), self._pieces.began))
+
+    def _add(self, heard: Heard) -> None:
+        self._heard.append(heard)
+        self.watch(heard)

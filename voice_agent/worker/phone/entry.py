@@ -158,7 +158,7 @@ async def _converse(
         call,
         joined,
         conversation,
-        Means(leg, PinCheck(database, recorder, contact, settings), connect, rejoin),
+        Means(database, leg, PinCheck(database, recorder, contact, settings), connect, rejoin),
     )
     try:
         # A caller's phone rings until the agent has a track.

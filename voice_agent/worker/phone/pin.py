@@ -1,6 +1,7 @@
 """A contact's PIN. What is keyed as one goes nowhere else."""
 
 from enum import Enum, auto
+from typing import NamedTuple
 
 from knowledge import audit, contacts
 from knowledge.contacts import Contact
@@ -22,6 +23,12 @@ class Entry(Enum):
     WITHHELD = auto()
 
 
+class Checked(NamedTuple):
+    entry: Entry
+    # The key that answered a question, if the PIN came straight after one.
+    answer: str = ""
+
+
 class PinCheck:
     def __init__(
         self, database: Database, recorder: Recorder, contact: Contact | None, settings: Settings
@@ -35,18 +42,41 @@ class PinCheck:
         self._screenings_a_day = settings.daily_pin_screenings
         self._accepted: str | None = None
 
-    async def check(self, keys: str) -> Entry:
+    async def check(self, keys: str, *, may_begin_with_answer: bool = False) -> Checked:
         """From a contact who has a PIN, every entry long enough is a try: a wrong one is close to the right one."""
         digits = keys.rstrip("#")
+        # What the PIN may be, with the key before it.
+        readings = {digits: ""}
+        if may_begin_with_answer and digits[:1] in ("1", "2") and len(digits) > _SHORTEST:
+            readings[digits[1:]] = digits[0]
         if self._accepted is not None and self._accepted in digits:
-            return Entry.ALREADY_ACCEPTED
+            return Checked(Entry.ALREADY_ACCEPTED, readings.get(self._accepted, ""))
         if self._accepted or self._contact is None or not self._contact.has_pin or len(digits) < _SHORTEST:
-            return Entry.WITHHELD if await self._may_be_a_pin(digits) else Entry.NOT_A_PIN
+            return await self._screen(readings)
         self._tries -= 1
         try:
-            outcome = await self._try(self._contact, digits) if self._tries >= 0 else Entry.LOCKED
+            checked = await self._try(self._contact, readings) if self._tries >= 0 else Checked(Entry.LOCKED)
         except DatabaseAwayError:
-            outcome = Entry.LOCKED
+            checked = Checked(Entry.LOCKED)
+        self._audit(checked.entry)
+        return checked
+
+    def take_back(self) -> None:
+        """The PIN was right, and the call could not be raised. It may be keyed again."""
+        self._accepted = None
+        self._tries += 1
+
+    async def could_be_meant(self) -> bool:
+        """Whether digits that are nobody's PIN could be a mistyped one, or a part of one."""
+        if self._accepted:
+            return False
+        try:
+            async with self._database.account(self._recorder.session.account_id) as scope:
+                return bool(await contacts.uncounted_hashes(scope))
+        except DatabaseAwayError:
+            return True
+
+    def _audit(self, outcome: Entry) -> None:
         session = self._recorder.session
         decision = audit.Decision(
             kind=audit.Kind.JOIN,
@@ -59,12 +89,11 @@ class PinCheck:
             ),
         )
         self._recorder.record(Audited(decisions=(decision,)))
-        return outcome
 
-    async def _may_be_a_pin(self, digits: str) -> bool:
+    async def _screen(self, readings: dict[str, str]) -> Checked:
         """A contact may ring from a borrowed phone, or with their number withheld, and key their PIN all the same."""
-        if not contacts.PIN.fullmatch(digits):
-            return False
+        if not any(map(contacts.PIN.fullmatch, readings)):
+            return Checked(Entry.NOT_A_PIN)
         try:
             async with self._database.account(self._recorder.session.account_id) as scope:
                 hashes = (
@@ -73,10 +102,13 @@ class PinCheck:
                     else list((await contacts.uncounted_hashes(scope)).values())
                 )
         except DatabaseAwayError:
-            return True
-        return hashes is None or any([await contacts.is_pin(digits, pin_hash) for pin_hash in hashes])
+            hashes = None
+        if hashes is None:
+            return Checked(Entry.WITHHELD)
+        digits = await _matching(readings, hashes)
+        return Checked(Entry.WITHHELD, readings[digits]) if digits else Checked(Entry.NOT_A_PIN)
 
-    async def _try(self, contact: Contact, digits: str) -> Entry:
+    async def _try(self, contact: Contact, readings: dict[str, str]) -> Checked:
         async with self._database.account(self._recorder.session.account_id) as scope:
             pin_hash = (
                 await contacts.spend_pin_try(scope, contact, self._tries_a_day)
@@ -84,11 +116,18 @@ class PinCheck:
                 else (await contacts.uncounted_hashes(scope)).get(contact.id)
             )
         if pin_hash is None:
-            return Entry.LOCKED
-        if not await contacts.is_pin(digits, pin_hash):
-            return Entry.WRONG
+            return Checked(Entry.LOCKED)
+        if not (digits := await _matching(readings, [pin_hash])):
+            return Checked(Entry.WRONG)
         if self._counted:
             async with self._database.account(self._recorder.session.account_id) as scope:
                 await contacts.refund_pin_try(scope, contact)
         self._accepted = digits
-        return Entry.ACCEPTED
+        return Checked(Entry.ACCEPTED, readings[digits])
+
+
+async def _matching(readings: dict[str, str], hashes: list[bytes]) -> str | None:
+    for digits in readings:
+        if any([await contacts.is_pin(digits, pin_hash) for pin_hash in hashes]):
+            return digits
+    return None

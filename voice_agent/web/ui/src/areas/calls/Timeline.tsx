@@ -110,7 +110,11 @@ function entriesOf(of: Detail, withheld: boolean): Entry[] {
     })),
     ...of.messages.map((message) => ({
       ...message,
-      body: <Aside tone="info" heading="Message, read back and confirmed" text={message.text} />,
+      body: message.confirmed ? (
+        <Aside tone="info" heading="Message, read back and confirmed" text={message.text} />
+      ) : (
+        <Aside tone="warning" heading="Message that the caller did not confirm" text={message.text} />
+      ),
     })),
     ...of.notices.map((notice) => ({
       id: notice.id,

@@ -1,0 +1,221 @@
+"""Taking a message: its read-back, its amendments, and telling the caller what became of it."""
+
+import asyncio
+import contextlib
+import re
+from functools import partial
+
+from knowledge import calls
+from knowledge.calls import Call
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal.call_entries import ConfirmedMessage, DroppedMessage, Progress, UnconfirmedMessage
+from knowledge.journal.recorder import Recorder
+from policy import dictation
+from policy.answers import Answer
+from policy.consent import Status
+from policy.phrases import LANGUAGES
+from telephony import numbers
+from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.models import intent
+from voice_agent.models.intent import Question
+from voice_agent.tools.tool import ToolFailedError
+from voice_agent.worker.phone.dialogue import Dialogue, Reply
+from voice_agent.worker.phone.tasks import Tasks
+
+_READ_BACKS = 4
+_LOOKUP_SECONDS = 1
+# Between the groups of a number that is not whole yet, and for more digits after one that may be.
+_GROUP_SECONDS, _LAST_GROUP_SECONDS = 2.0, 0.5
+_AMEND = "Call take_message again with the whole message, changed as they say next."
+
+
+class Messages:
+    def __init__(
+        self,
+        call: Call,
+        language: str,
+        database: Database,
+        recorder: Recorder,
+        conversation: SpokenConversation,
+        dialogue: Dialogue,
+        tasks: Tasks,
+    ) -> None:
+        self._call = call
+        self._language = language
+        self._phrases = LANGUAGES[language]
+        self._database = database
+        self._recorder = recorder
+        self._conversation = conversation
+        self._dialogue = dialogue
+        self._tasks = tasks
+        self._read = partial(intent.answer, question=Question.CONFIRM, language=language)
+        self._draft: UnconfirmedMessage | None = None
+        # One that was confirmed with something to add, and which the fuller one is to replace.
+        self._extended: ConfirmedMessage | None = None
+        self._call_back_number: str | None = None
+        self._begun = 0
+        self._following_up: asyncio.Task[object] | None = None
+
+    @property
+    def under_way(self) -> bool:
+        return bool(self._following_up and not self._following_up.done())
+
+    async def take(self, text: str, *, call_back: bool = False) -> str:
+        """Returns what the model is told. Raises ToolFailedError if the message was not confirmed."""
+        self._begun += 1
+        text = dictation.normalised(" ".join(text.split()), self._language)
+        call_back |= bool(re.search(self._phrases.wants_call_back, text, re.IGNORECASE))
+        async with self._dialogue.holding_the_floor():
+            await self._refuse_if_erased()
+            self._keep_draft(text)
+            if call_back and not self._call.number and not dictation.phone_numbers(text):
+                text = await self._with_a_number(text)
+            for _ in range(_READ_BACKS):
+                self._keep_draft(text)
+                reply = await self._confirm(text, call_back=call_back)
+                if reply.answer is Answer.YES or not (mended := self._with_corrected_number(text, reply)):
+                    break
+                self._conversation.note(reply.words)
+                text = mended
+            return await self._conclude(text, reply)
+
+    async def _confirm(self, text: str, *, call_back: bool) -> Reply:
+        """After a yes, the message is stored and the caller has been told."""
+        phrases, dialogue, offer = self._phrases, self._dialogue, ""
+        if call_back and self._call.number and not dictation.phone_numbers(text):
+            offer = f" {phrases.your_own_number.format(number=numbers.spoken(self._call.number))}"
+        question = phrases.message_read_back.format(message=_sentence(text) + offer)
+        reply = await dialogue.ask((question, phrases.message_again, phrases.by_key), self._read, early=False)
+        if reply.answer is not Answer.YES:
+            return reply
+        await self._refuse_if_erased()
+        message = self._store(text)
+        if not self._adds(reply):
+            await dialogue.say(phrases.message_taken)
+        if after := await dialogue.next_breath():
+            whole = self._read(words := intent.joined([reply.words, after]))
+            reply = reply._replace(words=words, more=whole.more or whole.answer is Answer.UNCLEAR)
+            if whole.answer is Answer.NO:
+                self._recorder.record(DroppedMessage(message_id=message.id))
+                self._keep_draft(text)
+                return reply._replace(answer=Answer.NO)
+        self._extended = message if self._adds(reply) else None
+        return reply
+
+    async def _conclude(self, text: str, reply: Reply) -> str:
+        phrases, confirmed = self._phrases, reply.answer is Answer.YES
+        if self._adds(reply) if confirmed else reply.more:
+            amended = f"{_sentence(text)} {dictation.normalised(reply.words, self._language)}"
+            self._keep_draft(amended)
+            self._hand_over(reply.words, amended)
+            if confirmed:
+                return f"The message is stored, and the caller adds to it. {_AMEND}"
+            raise ToolFailedError(f"The caller has not confirmed the message. {_AMEND}")
+        if reply.more:
+            self._hand_over(reply.words, None)
+        else:
+            self._conversation.note(reply.words)
+        if confirmed:
+            return "The message is stored, and the caller has been told."
+        kept = self._recorder.keeps_speech
+        await self._dialogue.say(phrases.message_unconfirmed if kept else phrases.message_not_taken)
+        fate = "kept and marked as unconfirmed" if kept else "not stored"
+        raise ToolFailedError(f"The caller did not confirm the message, so it is {fate}. They have been told.")
+
+    def _adds(self, reply: Reply) -> bool:
+        """A question is for the model to answer, unless it has a number to call in it."""
+        said = dictation.normalised(reply.words, self._language)
+        return reply.more and ("?" not in said or bool(dictation.phone_numbers(said)))
+
+    def _hand_over(self, words: str, amended: str | None) -> None:
+        if self._dialogue.closed:
+            self._conversation.note(words)
+        else:
+            self._following_up = self._tasks.go(self._follow_up(words, amended))
+
+    async def _follow_up(self, words: str, amended: str | None) -> None:
+        """The model words an amendment better. If it makes none, the caller's own words are read back."""
+        begun, floor = self._begun, self._conversation.floor
+        await floor.until_free()
+        await self._conversation.answer(words)
+        await floor.until_free()
+        if amended and self._begun == begun:
+            with contextlib.suppress(ToolFailedError):
+                await self.take(amended)
+
+    async def _with_a_number(self, text: str) -> str:
+        phrases = self._phrases
+        for question in (phrases.which_number, phrases.which_number_again):
+            if self._call_back_number:
+                break
+            await self._dialogue.say(question)
+            said = await self._dictated()
+            self._call_back_number = next(iter(self._numbers_in(said)), None)
+            if not self._call_back_number and self._read(said).answer is Answer.NO:
+                break
+        if self._call_back_number:
+            return f"{_sentence(text)} {phrases.call_back_on.format(number=self._call_back_number)}"
+        await self._dialogue.say(phrases.no_number)
+        return text
+
+    async def _dictated(self) -> str:
+        said, seconds, since = "", None, self._dialogue.sounded_at
+        while heard := await self._dialogue.listen(seconds, since=since, invited=not said):
+            said = intent.joined([said, heard.text.rstrip("#")])
+            seconds = _LAST_GROUP_SECONDS if self._numbers_in(said) else _GROUP_SECONDS
+            if not heard.keyed:
+                self._conversation.note(heard.text)
+        return said
+
+    def _numbers_in(self, said: str) -> list[str]:
+        return dictation.phone_numbers(dictation.normalised(said, self._language))
+
+    def _with_corrected_number(self, text: str, reply: Reply) -> str | None:
+        for number in dictation.phone_numbers(text)[-1:] if reply.words else ():
+            if (mended := dictation.corrected(number, reply.words, self._language)) and mended != number:
+                self._call_back_number = self._call_back_number and mended
+                return re.sub(r"[ ()./-]{0,2}".join(map(re.escape, number)), mended, text)
+        return None
+
+    def _keep_draft(self, text: str) -> None:
+        """It is stored only with the call's consent."""
+        if self._draft and self._draft.text == text:
+            return
+        earlier, self._draft = self._draft, UnconfirmedMessage(text=text)
+        self._recorder.record(Progress(message_begun=True))
+        self._recorder.record(self._draft)
+        if earlier:
+            self._recorder.record(DroppedMessage(message_id=earlier.id))
+
+    def _store(self, text: str) -> ConfirmedMessage:
+        self._recorder.record(message := ConfirmedMessage(text=text))
+        extended = self._extended if self._extended and _repeats(text, self._extended.text) else None
+        for earlier in filter(None, (self._draft, extended)):
+            self._recorder.record(DroppedMessage(message_id=earlier.id))
+        self._recorder.record(Progress(message_begun=False))
+        self._draft = self._extended = None
+        return message
+
+    async def _refuse_if_erased(self) -> None:
+        """Postgres takes no message for a call that the owner has erased. While it is away, the spool does."""
+        try:
+            async with (
+                asyncio.timeout(_LOOKUP_SECONDS),
+                self._database.account(self._recorder.session.account_id) as scope,
+            ):
+                call = await calls.get(scope, self._call.session_id)
+        except (DatabaseAwayError, TimeoutError):
+            return
+        if call.consent.status is Status.ERASED:
+            await self._dialogue.say(self._phrases.message_impossible)
+            raise ToolFailedError("No message can be stored on this call. The caller has been told.")
+
+
+def _sentence(text: str) -> str:
+    return text if text[-1:] in ".!?" else f"{text}."
+
+
+def _repeats(fuller: str, earlier: str) -> bool:
+    """If it does not, both are kept."""
+    words = set(re.findall(r"\w+", earlier.casefold()))
+    return len(words & set(re.findall(r"\w+", fuller.casefold()))) >= 0.8 * len(words)
