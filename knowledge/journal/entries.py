@@ -12,7 +12,14 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from knowledge import audit, notices
 from knowledge.database import Scope
-from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, DroppedMessage, Progress, UnconfirmedMessage, Withdrawal
+from knowledge.journal.call_entries import (
+    ConfirmedMessage,
+    ConsentGiven,
+    DroppedMessage,
+    Progress,
+    UnconfirmedMessage,
+    Withdrawal,
+)
 from knowledge.journal.event import Event, Text
 from knowledge.journal.run_entries import Finished, Written
 from knowledge.learning import analysis

@@ -12,7 +12,7 @@ from aiohttp.test_utils import TestServer as Server
 
 from knowledge import agents, approvals, calls, contacts, jobs, notices, secrets
 from knowledge.database import Database
-from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, UnconfirmedMessage
 from knowledge.journal.entries import NO_SUCH_TOOL, Failure, Heard, ToolEvent, Turn
 from knowledge.journal.recovery import recover
 from knowledge.model_choices import Stage
@@ -27,6 +27,8 @@ from voice_agent.conversation.join import open_recorder
 from voice_agent.devstack.phone_lines import Change
 from voice_agent.runs import after_call
 from voice_agent.runtime import addresses
+from voice_agent.tools.handed import TRANSFER_CALL
+from voice_agent.worker.phone.pin import Entry, PinCheck
 
 MARKER = "marmalade"
 
@@ -272,3 +274,83 @@ async def test_a_plugins_chat_model_writes_the_summary_with_the_options_of_the_c
 
     assert (await phone.latest()).call.summary == "They spoke of jam."
     assert anthropic.requests[0]["max_tokens"] == 500
+
+
+async def test_an_unconfirmed_message_needs_consent_and_goes_with_it(phone):
+    recorder = await begun(phone)
+    with pytest.raises(asyncpg.CheckViolationError):
+        async with phone.scope() as scope:
+            await UnconfirmedMessage(text=MARKER).write(scope, recorder.session.id)
+    recorder.settle_consent(yes())
+    recorder.record(ConfirmedMessage(text="Ring me."))
+    recorder.record(UnconfirmedMessage(text=MARKER))
+
+    async def listed():
+        async with phone.scope() as scope:
+            return [message.marked for message in await calls.messages(scope)]
+
+    assert await eventually(listed) == ["Ring me.", f"(not confirmed) {MARKER}"]
+    recorder.withdraw("spoken")
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+    assert (await listed(), MARKER in await everything_stored(phone.database)) == (["Ring me."], False)
+
+
+@pytest.mark.parametrize(("then", "stored"), [("resume", True), ("withdraw", False), ("end", False)])
+async def test_speech_waits_in_memory_while_storing_is_paused(phone, then, stored):
+    recorder = await begun(phone)
+    recorder.settle_consent(yes())
+    recorder.pause()
+    for entry in speech():
+        recorder.record(entry)
+    assert not [path for path in phone.settings.home.spool.iterdir() if MARKER.encode() in path.read_bytes()]
+
+    {"resume": recorder.resume, "withdraw": lambda: recorder.withdraw("spoken"), "end": lambda: None}[then]()
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    assert (MARKER in await everything_stored(phone.database)) is stored
+    assert len((await phone.latest()).tool_events) == 2
+
+
+def tool(name, status):
+    return ToolEvent(tool=name, status=status, reason="allowed")
+
+
+@pytest.mark.parametrize(
+    ("entries", "end", "status", "notice"),
+    [
+        ([tool(TRANSFER_CALL, "failed")], "hung_up", "unresolved", "nobody answered it"),
+        ([tool(TRANSFER_CALL, "failed"), tool(TRANSFER_CALL, "ok")], "transferred", "completed", None),
+        ([tool("book", "timed_out")], "hung_up", "completed", "could not be done: book"),
+        ([tool("book", "invalid"), tool("book", "ok")], "hung_up", "completed", None),
+        ([Progress(problem="They hung up while waiting.")], "hung_up", "completed", "while waiting"),
+        ([], "error", "failed", "cut short"),
+        ([], "hung_up", "completed", None),
+    ],
+)
+async def test_a_caller_who_did_not_get_what_they_asked_for_leaves_a_notice(
+    phone, entries, end, status, notice
+):
+    recorder = await begun(phone)
+    for entry in (Progress(answered_at=datetime.now(UTC)), *entries):
+        recorder.record(entry)
+    await recorder.close(EndReason(end), wait_seconds=60)
+    await recover(phone.database, phone.settings.home.spool, 60)
+
+    async with phone.scope() as scope:
+        posted = [one.text for one in await notices.recent(scope) if one.kind == "unresolved_call"]
+    assert (await phone.latest()).call.status == status
+    assert [notice in text and ANN in text for text in posted] == ([True] if notice else [])
+
+
+async def test_a_pin_whose_call_could_not_be_raised_is_checked_again(phone):
+    await phone.add_contact(pin="90817263")
+    recorder = await begun(phone)
+    async with phone.scope() as scope:
+        pin = PinCheck(phone.database, recorder, await contacts.with_number(scope, ANN), phone.settings)
+
+    entries = [(await pin.check("90817263#")).entry]
+    pin.take_back()
+    entries += [(await pin.check("90817263#")).entry for _ in range(2)]
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+    assert entries == [Entry.ACCEPTED, Entry.ACCEPTED, Entry.ALREADY_ACCEPTED]

@@ -15,8 +15,8 @@ from voice_agent.conversation import invitation
 from voice_agent.runtime import addresses, audio
 
 # Real speech without a pause, since the real voice detector decides when the owner speaks.
-_RECORDING = audio.read(files("voice_agent.worker") / "apology.ogg", SAMPLE_RATE)
-SPEECH = _RECORDING[int(0.85 * SAMPLE_RATE) : int(1.85 * SAMPLE_RATE)]
+RECORDING = audio.read(files("voice_agent.worker") / "apology.ogg", SAMPLE_RATE)
+SPEECH = RECORDING[int(0.85 * SAMPLE_RATE) : int(1.85 * SAMPLE_RATE)]
 
 
 class Owner:

@@ -250,7 +250,7 @@ async def test_c4_a_pin_keyed_from_another_phone_verifies_nobody_and_goes_nowher
             await phone.press("2200#")
         stored = await phone.hang_up()
 
-    assert [turn.text for turn in stored.turns if turn.role == "user"] == ["[keypad] 1100#"]
+    assert [turn.text for turn in stored.turns if turn.role == "user"] == ["[keypad] [digits withheld]#"]
     assert [digits in json.dumps(phone.models.chats) for digits in ("1100#", "926535", "2200#")] == [
         True,
         False,
@@ -325,7 +325,7 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
             await phone.say("The desk, please.", transfer)
             assert ENGLISH.transfer_failed in phone.heard
             await phone.say("Take a message.", message)
-            await phone.say("No, that's wrong.")
+            await phone.say("No.")
             stored = await phone.dropped()
             assert (stored.call.messages, stored.call.message_begun, stored.end_reason) == (
                 [],

@@ -3,11 +3,13 @@
 import asyncio
 import json
 
+import numpy as np
+
 from knowledge import calls, memories
 from knowledge.journal.call_entries import ConfirmedMessage
 from policy.phrases import ENGLISH
 from tests.rig.models import Calls, sounding_seconds
-from tests.rig.owner import SPEECH, Owner
+from tests.rig.owner import SAMPLE_RATE, SPEECH, Owner
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
@@ -184,3 +186,33 @@ async def test_call_simulate_makes_and_answers_calls_from_the_command_line(site)
     assert [turn["text"] for turn in made["turns"][-2:]] == ["What are your hours?", "Nine to five."]
     assert (answered["session_id"], answered["end_reason"]) == (placed["session_id"], "busy")
     assert "has no line +12025550000" in unknown
+
+
+async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for_one_is_talked_to(site):
+    beep = (8000 * np.sin(2 * np.pi * 1000 * np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE)).astype(np.int16)
+
+    async def machine(words, sound, then=None):
+        async with phone_of(site.home, consent="notice") as phone:
+            await phone.place()
+            await phone.answer()
+            await phone.speak(words, sound)
+            if then is not None:
+                await phone.telephone.microphone.play(then)
+            stored = await phone.dropped()
+            return stored.end_reason, stored.consent.status, "Please call back" in phone.heard[-1]
+
+    async def person():
+        async with phone_of(site.home, consent="ask") as phone:
+            await phone.place()
+            await phone.answer()
+            await phone.speak("Please leave a message after the tone.")
+            await eventually(lambda: any("call back" in line for line in phone.models.spoken))
+            await asyncio.sleep(1)
+            await phone.say("Hello? I'm here, I just picked up.")
+            await phone.say("Yes.", "I would like a table.")
+            stored = await phone.hang_up()
+            return stored.end_reason, stored.consent.status, phone.heard[-1]
+
+    assert await asyncio.gather(
+        machine("Yo, it's Sam.", SPEECH, beep), machine("Hello, this is Sam.", np.tile(SPEECH, 12)), person()
+    ) == [*[("voicemail", "declined", True)] * 2, ("hung_up", "granted", "I would like a table.")]

@@ -192,7 +192,9 @@ async def list_messages(
         found = await calls.messages(
             scope, agent_id=agent.id if call.agent else None, unread_only=not everything
         )
-    rows = [(moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.marked) for m in found]
+    rows = [
+        (moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.marked) for m in found
+    ]
     call.show(found, table((), rows, "No messages."))
 
 

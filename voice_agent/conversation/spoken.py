@@ -94,7 +94,11 @@ class SpokenConversation:
         self._transcript = Transcript(self._session, joined.recorder, models)
         self.floor = Floor(
             self._session,
-            lambda: self._transcript.unanswered or self._transcribing() or bool(self._stream and self._stream.busy),
+            lambda: (
+                self._transcript.unanswered
+                or self._transcribing()
+                or bool(self._stream and self._stream.busy)
+            ),
             self._holding,
             self._voicing(),
         )

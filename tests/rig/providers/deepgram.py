@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 
 import numpy as np
 from aiohttp import WSMsgType, web
@@ -24,6 +25,8 @@ class Deepgram(StandIn):
 
     def __init__(self):
         super().__init__()
+        # For the next utterances, and for any after them.
+        self.transcripts = deque()
         self.transcript = "Hello."
 
     def routes(self):
@@ -40,7 +43,8 @@ class Deepgram(StandIn):
         self.requests.append(dict(request.query))
 
     def _channel(self):
-        return {"alternatives": [{"transcript": self.transcript, "confidence": 0.99, "words": []}]}
+        words = self.transcripts.popleft() if self.transcripts else self.transcript
+        return {"alternatives": [{"transcript": words, "confidence": 0.99, "words": []}]}
 
     async def _transcribe(self, request):
         self._accept(request)

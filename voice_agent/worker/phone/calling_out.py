@@ -50,7 +50,13 @@ class Live(Protocol):
 
 class CallingOut:
     def __init__(
-        self, live: Live, line: Line, call: Call, joined: Joined, conversation: SpokenConversation, turn: Pieces
+        self,
+        live: Live,
+        line: Line,
+        call: Call,
+        joined: Joined,
+        conversation: SpokenConversation,
+        turn: Pieces,
     ) -> None:
         self._live, self._line, self._joined, self._conversation = live, line, joined, conversation
         self._dialogue = live.dialogue

@@ -196,7 +196,10 @@ class Dialogue:
                 if spoken:
                     words = intent.joined(one.text for one in spoken)
                     reply = reply._replace(words=words, more=any(meaning(one).more for one in spoken))
-                if answers and (given := meaning(last := refusal or answers[-1]).answer) is not Answer.UNCLEAR:
+                if (
+                    answers
+                    and (given := meaning(last := refusal or answers[-1]).answer) is not Answer.UNCLEAR
+                ):
                     method = Method.KEYPAD if last.keyed else Method.SPOKEN
                     return reply._replace(answer=given, method=method) if spoken else Reply(given, method)
                 if self.closed or (attempt and not answers):

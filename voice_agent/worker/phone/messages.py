@@ -120,7 +120,9 @@ class Messages:
         kept = self._recorder.keeps_speech
         await self._dialogue.say(phrases.message_unconfirmed if kept else phrases.message_not_taken)
         fate = "kept and marked as unconfirmed" if kept else "not stored"
-        raise ToolFailedError(f"The caller did not confirm the message, so it is {fate}. They have been told.")
+        raise ToolFailedError(
+            f"The caller did not confirm the message, so it is {fate}. They have been told."
+        )
 
     def _adds(self, reply: Reply) -> bool:
         """A question is for the model to answer, unless it has a number to call in it."""

@@ -58,7 +58,7 @@ function Message({ message }: { message: Schemas["InboxMessage"] }) {
             {party(message)}
           </Link>
           {!read_at && <Badge tone="accent">New</Badge>}
-          {!message.confirmed && <Badge tone="warning">Not confirmed</Badge>}
+          {!message.confirmed && <Badge tone="warn">Not confirmed</Badge>}
           <span className="muted small">
             {message.contact && message.number && `${phone(message.number)} · `}
             <When at={message.at} />

@@ -113,7 +113,7 @@ function entriesOf(of: Detail, withheld: boolean): Entry[] {
       body: message.confirmed ? (
         <Aside tone="info" heading="Message, read back and confirmed" text={message.text} />
       ) : (
-        <Aside tone="warning" heading="Message that the caller did not confirm" text={message.text} />
+        <Aside tone="warn" heading="Message that the caller did not confirm" text={message.text} />
       ),
     })),
     ...of.notices.map((notice) => ({

@@ -15,6 +15,7 @@ const TONES: Record<string, Tone> = {
   live: "accent",
   busy: "warn",
   no_answer: "warn",
+  unresolved: "warn",
   declined: "warn",
   voicemail: "info",
   refused: "bad",

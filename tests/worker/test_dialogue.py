@@ -1,0 +1,72 @@
+"""Code's own listening, without a room."""
+
+import asyncio
+import random
+import time
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from livekit import rtc
+
+from policy.phrases import ENGLISH
+from tests.rig.owner import RECORDING, SAMPLE_RATE
+from voice_agent.models import intent
+from voice_agent.worker.phone.beep import BeepDetector
+from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.pieces import Pieces
+
+ANSWERS = {
+    "I do not want you to record this.": "no",
+    "Yes. But the number is wrong.": "no",
+    "No problem at all.": "yes",
+    "Yes, thank you very much.": "yes",
+    "Sure, no, wait, I would rather not.": "no",
+}
+
+
+@pytest.mark.parametrize(("sentence", "meaning"), ANSWERS.items())
+async def test_no_way_of_splitting_an_answer_changes_what_a_dialogue_hears(sentence, meaning):
+    async def heard(seed):
+        chance, floor = random.Random(seed), SimpleNamespace(hearing=True)
+        dialogue = Dialogue(floor, Pieces(ENGLISH, 0.01), lambda: False, 1)
+        listening, piece = asyncio.create_task(dialogue.listen()), []
+        for at, word in enumerate(words := sentence.split(), 1):
+            piece.append(word)
+            if at == len(words) or chance.random() < 0.5:
+                dialogue.hear(" ".join(piece), time.monotonic())
+                piece = []
+                await asyncio.sleep(0.06)
+        floor.hearing = False
+        return (await listening).text
+
+    read = partial(intent.answer, question=intent.Question.CONSENT)
+    assert {read(text).answer for text in await asyncio.gather(*map(heard, range(40)))} == {meaning}
+
+
+def tone(seconds, *hertz):
+    at = np.arange(int(seconds * SAMPLE_RATE)) / SAMPLE_RATE
+    return sum(6000 * np.sin(2 * np.pi * one * at) for one in hertz).astype(np.int16)
+
+
+@pytest.mark.parametrize(
+    ("sound", "beeps"),
+    [
+        (tone(0.25, 1000), 1),
+        (tone(1.0, 850), 1),
+        (tone(0.5, 1412), 1),
+        (tone(0.08, 1000), 0),
+        (tone(0.5, 697, 1209), 0),
+        (tone(1.0, 425), 0),
+        (tone(2.0, 440, 480), 0),
+        (RECORDING, 0),
+    ],
+)
+def test_a_beep_is_told_from_a_click_a_key_ringing_and_a_voice(sound, beeps):
+    hiss = np.random.default_rng(0).normal(0, 60, len(sound) + SAMPLE_RATE // 2).astype(np.int16)
+    hiss[: len(sound)] += sound
+    detector = BeepDetector()
+    frames = [rtc.AudioFrame(part.tobytes(), SAMPLE_RATE, 1, len(part)) for part in np.array_split(hiss, 50)]
+
+    assert sum(map(detector.ends_in, frames)) == beeps
