@@ -1,10 +1,9 @@
-"""What a caller's words mean for the storage of their call."""
+"""How consent to the storage of a call is obtained, and where it stands."""
 
-import re
 import unicodedata
 from enum import StrEnum
 
-from policy.answers import Answer, answer, words
+from policy.answers import words
 from policy.phrases import LANGUAGES, Phrasebook
 
 
@@ -52,18 +51,6 @@ _OTHER_LANGUAGES = (
     "bir değil lütfen istemiyorum",
 )
 _OTHER_WORDS = frozenset(word for language in _OTHER_LANGUAGES for word in language.split())
-
-
-def consent_answer(said: str, phrases: Phrasebook) -> Answer:
-    return Answer.NO if withdraws(said) else answer(said, phrases, phrases.may_store)
-
-
-def withdraws(said: str) -> bool:
-    """In any language that is known, whatever the line's. It errs towards erasing."""
-    sentences = [words(said), *map(words, re.split(r"[.!?,;]", said))]
-    return any(
-        re.search(rf"\b(?:{book.withdrawal})", text) for book in LANGUAGES.values() for text in sentences
-    )
 
 
 def seems_foreign(said: str, phrases: Phrasebook) -> bool:

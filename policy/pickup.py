@@ -1,10 +1,6 @@
-"""Who or what has answered a call, by its words."""
+"""Who or what has answered a call."""
 
-import re
 from enum import StrEnum
-
-from policy.answers import words
-from policy.phrases import LANGUAGES
 
 
 class Pickup(StrEnum):
@@ -13,11 +9,3 @@ class Pickup(StrEnum):
     MAILBOX_FULL = "mailbox_full"
     SCREENER = "screener"
     HOLD = "hold"
-
-
-def pickup(said: str) -> Pickup:
-    text = words(said)
-    for kind in (Pickup.MAILBOX_FULL, Pickup.SCREENER, Pickup.HOLD, Pickup.VOICEMAIL):
-        if any(re.search(rf"\b(?:{getattr(book, kind)})", text) for book in LANGUAGES.values()):
-            return kind
-    return Pickup.PERSON

@@ -35,6 +35,11 @@ class ReadBack(NamedTuple):
     def text(self) -> str:
         return f"{self.statement} {QUESTION}" if self.complete else self.statement
 
+    @property
+    def again(self) -> str:
+        """After an answer that was neither yes nor no."""
+        return f"Sorry, I need a clear answer. {self.statement} Please say yes or no."
+
     def was_said_in(self, played: str) -> bool:
         return self.complete and letters(self.statement) in letters(played)
 

@@ -1,4 +1,4 @@
-"""What code says and understands on the phone, in each language that a line can have."""
+"""What code says on the phone, in each language that a line can have."""
 
 from policy.phrases.english import ENGLISH
 from policy.phrases.german import GERMAN

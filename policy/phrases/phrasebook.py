@@ -40,18 +40,7 @@ class Phrasebook:
     no_reply: str
     no_answer_from_tool: str
 
-    # What is understood: alternatives of regular expressions, over lower-case words without punctuation.
-    yes: str
-    # Words that may stand beside a yes, and alone mean nothing.
-    polite: str
-    no: str
-    # Assent that only answers a question about storage.
-    may_store: str
-    withdrawal: str
-    voicemail: str
-    mailbox_full: str
-    screener: str
-    hold: str
+    # With spaces between: frequent words, by which the language is noticed.
     common_words: str
     # With spaces between: words on which a sentence seldom ends.
     dangling_words: str = ""

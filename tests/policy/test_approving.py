@@ -1,55 +1,9 @@
 import pytest
 
-from policy.answers import Answer, answer
 from policy.read_back import read_back
 from policy.tools import Offered, Risk
 
 TOOL = Offered("mail__sendMessage", "mail", "sendMessage", True, Risk.HIGH, False, "1", "")
-
-
-@pytest.mark.parametrize(
-    "said",
-    [
-        "Yes.",
-        "yes please",
-        "Yeah, go ahead!",
-        "OK",
-        "Okay, do it.",
-        "Um, yes.",
-        "That\u2019s right.",
-        "Sure, thanks.",
-        "y",
-    ],
-)
-def test_plain_assent_is_a_yes(said):
-    assert answer(said) is Answer.YES
-
-
-@pytest.mark.parametrize(
-    "said",
-    [
-        *("", "...", "Yes?", "Yesterday.", "Thank you.", "Please.", "Maybe.", "I'm not sure.", "Is it okay"),
-        *(
-            "Yes, but send it to Ann.",
-            "Yes, no.",
-            "Yes, wait.",
-            "Okay, stop.",
-            "Yes 2",
-            "yes \U0001f644",
-            "Yes \u043d\u0435\u0442",
-        ),
-        *("He said yes.", "Go ahead and cancel it.", "yes " * 50),
-    ],
-)
-def test_anything_else_is_no_yes(said):
-    assert answer(said) is Answer.UNCLEAR
-
-
-@pytest.mark.parametrize(
-    "said", ["No.", "Oh, no thanks", "Don't do it.", "No, yes.", "Cancel that", "Not okay."]
-)
-def test_a_refusal_is_a_no(said):
-    assert answer(said) is Answer.NO
 
 
 def test_a_read_back_holds_every_argument():

@@ -8,9 +8,10 @@ from livekit.agents import llm
 from livekit.agents.voice import SpeechHandle
 
 from knowledge.approvals import Way
-from policy.answers import Answer, answer
+from policy.answers import Answer
 from policy.read_back import ReadBack
 from voice_agent.conversation.floor import Floor
+from voice_agent.models import intent
 from voice_agent.tools.call import Call
 from voice_agent.tools.holding import Reply
 
@@ -19,6 +20,9 @@ _QUESTION_SECONDS = 2.0
 # So few words that are neither yes nor no were probably one of them, misheard.
 _MUMBLE_WORDS = 2
 _READINGS = 3
+# Words that begin this soon after a spoken yes belong to it, and may take it back.
+_BREATH_SECONDS = 1.0
+_LOOK_SECONDS = 0.05
 
 
 @dataclass
@@ -31,6 +35,14 @@ class _Question:
     closed: asyncio.Event = field(default_factory=asyncio.Event)
     reply: Reply | None = None
     repeat: bool = False
+    unclear: bool = False
+    said: list[str] = field(default_factory=list)
+    # Until then, by time.time, a spoken yes may still go on.
+    stands_at: float = 0.0
+
+    @property
+    def approved(self) -> bool:
+        return self.reply is not None and self.reply.approved
 
 
 class Asking:
@@ -55,16 +67,24 @@ class Asking:
     def hear(self, message: llm.ChatMessage, way: Way) -> bool:
         """Take the owner's turn. True if it needs no reply, since the question is put again."""
         question = self._open
-        if question is None or question.closed.is_set() or message.created_at < question.asked_at:
+        if question is None or message.created_at < question.asked_at:
             return False
-        said = message.text_content or ""
-        given = answer(said)
-        if given is Answer.NO or (given is Answer.YES and _heard_before(question, message)):
+        goes_on = question.approved
+        if question.closed.is_set() and not goes_on:
+            return False
+        question.said.append(message.text_content or "")
+        said = intent.joined(question.said)
+        given, more = intent.answer(said, intent.Question.APPROVE)
+        if given is Answer.NO or (given is Answer.YES and (goes_on or _heard_before(question, message))):
             question.reply = Reply(given is Answer.YES, way)
             question.call.at_rest.clear()
+            if way is Way.SPOKEN:
+                question.stands_at = message.metrics.get("stopped_speaking_at", time.time()) + _BREATH_SECONDS
         else:
+            question.reply, question.unclear = None, given is Answer.UNCLEAR
+            question.call.at_rest.set()
             question.repeat = question.may_repeat and (
-                given is Answer.YES or len(said.split()) <= _MUMBLE_WORDS
+                given is Answer.YES or not more or _tries_to_answer(said)
             )
         question.closed.set()
         return question.repeat
@@ -77,22 +97,42 @@ class Asking:
         return question.repeat
 
     async def _ask(self, call: Call, read_back: ReadBack) -> Reply | None:
+        text = read_back.text
         for reading in range(1, _READINGS + 1):
             await self._floor.until_free()
-            speech = self._floor.say(read_back.text)
+            speech = self._floor.say(text)
             if not read_back.complete:
                 return None
             question = self._open = _Question(call, read_back, speech, may_repeat=reading < _READINGS)
             self._floor.asking = True
             try:
                 await question.closed.wait()
+                await self._until_it_stands(question)
             finally:
                 self._floor.asking = False
                 question.closed.set()
                 self._open = None
             if not question.repeat:
                 return question.reply
+            text = read_back.again if question.unclear else read_back.text
         return None
+
+    async def _until_it_stands(self, question: _Question) -> None:
+        """A tool's effect cannot be undone, so a spoken yes waits for a "but"."""
+        while question.approved and question.stands_at:
+            await asyncio.sleep(_LOOK_SECONDS)
+            if self._floor.hearing:
+                question.stands_at = time.time() + _BREATH_SECONDS
+            elif time.time() >= question.stands_at:
+                return
+
+
+def _tries_to_answer(said: str) -> bool:
+    """Otherwise the talk has moved on, and the model replies while the call stays held."""
+    return (
+        len(said.split()) <= _MUMBLE_WORDS
+        or intent.answer(said, intent.Question.CONFIRM).answer is Answer.YES
+    )
 
 
 def _heard_before(question: _Question, yes: llm.ChatMessage) -> bool:

@@ -12,13 +12,14 @@ from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.entries import ToolStatus, Turn
 from knowledge.journal.recorder import Recorder
 from knowledge.runs import Run
-from policy.answers import Answer, answer
+from policy.answers import Answer
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, title
 from voice_agent.conversation.commanded import CommandedConversation, is_for_commands
 from voice_agent.conversation.join import Joined, join
 from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.written import WrittenConversation
+from voice_agent.models import intent
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.call import Call
 from voice_agent.tools.holding import Reply
@@ -120,23 +121,32 @@ class _Task:
             )
 
     async def _ask_in_the_chat(self, call: Call, read_back: ReadBack) -> Reply:
-        """The owner's next message decides. Anything but a plain yes declines, and is passed on to the model."""
+        """An unclear answer is asked about once more. All but a plain yes is passed on to the model."""
+        for question in (read_back.text, read_back.again):
+            said = await self._answer_to(question)
+            # The first reading in a process counts the examples, which would hold up other runs.
+            given, more = await asyncio.to_thread(intent.answer, said, intent.Question.APPROVE)
+            if more or given is not Answer.YES:
+                self._conversation.hear_later(said)
+            if given is not Answer.UNCLEAR or not read_back.complete:
+                break
+        return Reply(given is Answer.YES and read_back.complete, Way.TYPED)
+
+    async def _answer_to(self, question: str) -> str:
         self._answered = False
-        self._recorder.record(Turn(role="agent", text=read_back.text))
+        self._recorder.record(Turn(role="agent", text=question))
         asked, said = False, None
         while said is None:
             with contextlib.suppress(DatabaseAwayError):
                 if not asked:
-                    await self._ask(read_back.text)
+                    await self._ask(question)
                     asked = True
                 async with self._database.account(self._run.account_id) as scope:
                     said = (await runs.get(scope, self._run.id)).reply
             await asyncio.sleep(_LOOK_SECONDS)
         self._answered = True
         self._recorder.record(Turn(role="user", text=said, typed=True))
-        if (given := answer(said)) is not Answer.YES:
-            self._conversation.hear_later(said)
-        return Reply(given is Answer.YES and read_back.complete, Way.TYPED)
+        return said
 
     async def _ask(self, question: str | None) -> str | None:
         async with self._database.account(self._run.account_id) as scope:

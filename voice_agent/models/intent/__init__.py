@@ -1,32 +1,24 @@
 """What a person's whole turn means. It sees their words alone, and the chat model has no part in it."""
 
 from collections.abc import Iterable
-from enum import StrEnum
-from typing import NamedTuple
 
-from policy import answers, consent
-from policy import pickup as pickups
 from policy.answers import Answer
-from policy.phrases import LANGUAGES
 from policy.pickup import Pickup
+from voice_agent.models.intent import answering, picking_up, withdrawing
+from voice_agent.models.intent.answering import Question, Reading
+from voice_agent.models.intent.examples import examples
+from voice_agent.models.intent.languages import PATTERNS
+from voice_agent.models.intent.withdrawing import Withdrawal
+
+__all__ = ["Question", "Reading", "Withdrawal", "answer", "joined", "load", "pickup", "withdrawal"]
 
 
-class Question(StrEnum):
-    CONSENT = "consent"
-    CONFIRM = "confirm"
-    APPROVE = "approve"
-
-
-class Reading(NamedTuple):
-    answer: Answer
-    # Whether the turn says more than that: a question, a correction or something to add.
-    more: bool
-
-
-class Withdrawal(StrEnum):
-    TALK = "talk"
-    MAYBE = "maybe_withdraw"
-    WITHDRAW = "withdraw"
+def load() -> None:
+    """Does now what the first turn in each language would otherwise wait for."""
+    for language in PATTERNS:
+        answer("hello", Question.CONSENT, language)
+        _ = examples(language).assents
+    pickup("hello")
 
 
 def joined(pieces: Iterable[str]) -> str:
@@ -35,18 +27,21 @@ def joined(pieces: Iterable[str]) -> str:
 
 
 def answer(turn: str, question: Question, language: str = "en") -> Reading:
-    phrases = LANGUAGES[language]
-    given = (
-        consent.consent_answer(turn, phrases)
-        if question is Question.CONSENT
-        else answers.answer(turn, phrases)
-    )
-    return Reading(given, more=given is not Answer.YES and len(turn.split()) > 2)
+    reading = answering.read(turn, question, examples(language))
+    if question is Question.CONSENT:
+        objection = withdrawal(turn, language)
+        if objection is Withdrawal.WITHDRAW:
+            return reading._replace(answer=Answer.NO)
+        if objection is Withdrawal.MAYBE and reading.answer is Answer.YES:
+            return reading._replace(answer=Answer.UNCLEAR)
+    return reading
 
 
 def withdrawal(turn: str, language: str = "en") -> Withdrawal:
-    return Withdrawal.WITHDRAW if consent.withdraws(turn) else Withdrawal.TALK
+    """In any language that is known, whatever the line's."""
+    return withdrawing.read(turn)
 
 
 def pickup(turn: str, language: str = "en") -> Pickup:
-    return pickups.pickup(turn)
+    """In any language that is known: a mailbox speaks its carrier's."""
+    return picking_up.read(turn)

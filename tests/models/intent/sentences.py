@@ -1,0 +1,105 @@
+"""Model-written and model-labelled sentences, by what they mean. The code was adjusted until these passed."""
+
+
+def each(text):
+    return [one.strip() for line in text.splitlines() for one in line.split("|") if one.strip()]
+
+
+YES = {
+    "en": each("""Yes.|Yeah.|Yep|y|OK|Sure.|Yes, please.|Yes, thank you very much.|Yes, perfect.|Yes, that's fine.
+        OK, go ahead.|Of course.|That's fine with me.|Sure, no problem.|Yes, you may.|I agree.|I consent.|Fine by me.
+        Absolutely.|Um, yeah, sure.|Yes, you can record it.|I don't mind.|All right.|Yes, of course you can.|Certainly.
+        Sure, why not.|Sure, why not?|Yeah, go ahead!|Okay, do it.|That\u2019s right.|Sure, thanks.|Yes, yes, yes.
+        Lovely, thanks so much.|Yes, send it.|You've got it exactly right.|Yes, I'm happy with that.|Correct."""),
+    "de": each("""Ja.|Ja, gerne.|Ja, natürlich.|Einverstanden.|Das ist in Ordnung.|Klar.|Ja, kein Problem.
+        Ich stimme zu.|Ja, das dürfen Sie.|Okay.|Ja, bitte.|Von mir aus.|Ich habe nichts dagegen.|Ja, perfekt.
+        Ja, vielen Dank.|Genau, das stimmt so."""),
+}
+YES_AND_A_QUESTION = {
+    "en": each("""Yes. When will she get it?|Yes, that's right, what is the address?|Sure. How long do you keep it?
+        Perfect, and can you tell me if there is parking at the clinic?|Yes. Are you open on Sunday?"""),
+    "de": each("Ja. Wann ruft er zurück?|Ja, genau. Was kostet das?|Passt. Gibt es dort Parkplätze?"),
+}
+REFUSALS = {
+    "en": each("""No.|Nope.|No thanks.|Oh, no thanks|Don't do it.|No, yes.|Cancel that|Not okay.|Yeah, no.|I'd rather not.
+        Absolutely not.|Of course not.|I don't agree.|I do mind.|You can't.|You may not.|That's not right.|Okay, stop.
+        No, that's fine.|Sure, wait, no.|Please don't.|That doesn't work for me.|I guess not.|No, leave it."""),
+    "de": each("""Nein.|Nein danke.|Lieber nicht.|Natürlich nicht.|Ich bin nicht einverstanden.|Auf keinen Fall.
+        Das ist nicht in Ordnung.|Das stimmt nicht."""),
+}
+CORRECTIONS = {
+    "en": each("""No, sorry, it comes on Wednesday|Yes. But the number is wrong.|Yes. But not that one.|Make it four.
+        Yes, but send it to Ann.|Yes, but coffee.|Yes, can you send it to Ann instead?|Right, except it's Friday.
+        Yes, can you make it eight?|Okay, but only this part.|Actually, it's Miller.|Yes, on Tuesday though."""),
+    "de": each("Nein, es kommt am Mittwoch.|Ja, aber die Nummer ist falsch.|Ja, aber erst um acht Uhr."),
+}
+NEVER_YES = {
+    "en": each("""...|Yes?|Okay?|Yesterday.|Thank you.|Please.|Maybe.|I'm not sure.|Is it okay|Is that okay?|Why?|Hello?
+        Mm.|Hmm, what?|Sorry?|Yes, wait.|Yes 2|He said yes.|My wife says yes.|Yes and no.|Sure, if I must.|Okay, bye.
+        Say yes or press one.|Hi, you've reached Ann.|Good morning.|Right now I'm driving.|Correct the number.|Ja.
+        What is the address?|Yes, hello?|Okay, what did you say?|Yes, who is this?|That's almost right.|I want a table.
+        That's terrible.|I would like to make a reservation.|It is.|Okay, let me think.|Fine weather today.
+        I do not want you to record this.|Is that right|Yes, I don't want that.|I'm good, thanks.|Would that work
+        That would be good if it were free.|Sure is cold.|Well.|Yeah, I don't know.|I can't confirm that."""),
+    "de": each("""Ja?|Jein.|Vielleicht.|Hallo?|Ich bin mir nicht sicher.|Ja, hallo.|Wie bitte?|Bitte.|Guten Tag.
+        Ja, Moment.|Was kostet das?|Ja, aber nicht speichern."""),
+}
+# They may confirm a message, which can still be amended.
+NO_PERMISSION = {
+    "en": each("""Yes, but don't keep it.|Yes, I'm calling about my order.|Yes, delete it afterwards.|Yes \u043d\u0435\u0442
+        yes \U0001f644|Go ahead and cancel it.|Yes, as long as nobody reads it.|Yes, if it stays private.|Yes, and cc Bob.
+        Yes, could you leave out my name?|Sure, can you send it to Bob?|Yes, for a week.|Okay, just this once.
+        Yes, can you copy Bob?|Yes. What does it cost? And send it to Bob.|Yes, when I get home.|Yes, in an hour.
+        Yes, provided it is encrypted.|Yes, could you do it tomorrow?|Yes, can we use the other card?|Yes, to Ann.
+        Yes, can it be shorter?|Yes, is it possible to leave my name out?|Yes, why don't you add Bob?|Yes, after lunch.
+        Yes, will you promise to tell nobody?|Okay, how about Friday?|Yes, when he is back.|Yes, do it quietly."""),
+    "de": each(
+        "Ja, wenn es niemand liest.|Ja, aber nur heute.|Ja, können Sie das an Anna schicken?|Ja, später."
+    ),
+}
+
+WITHDRAWALS = each("""I want this deleted.|I opt out.|Scrap the transcript.|Please take that off your records.
+    Stop recording.|Actually, stop recording.|Please stop the recording.|Don't record this.|Do not record me.
+    Don't keep this call.|I don't want this recorded.|I don't want to be recorded.|I withdraw my consent.
+    I take back my permission.|Delete this conversation.|Please delete everything I said.|Erase the recording.
+    I no longer consent.|I do not consent to this.|This is off the record.|I'd rather you didn't store this.
+    Actually, don't save any of this.|Can you turn off the recording?|No more recording, please.|I object.|Don't store it.
+    You're not allowed to record this.|Please don't keep a record of this.|I don't want you to keep my data.
+    Stop storing what I say.|Don't record.|I'm not comfortable being recorded.|Could you please not record this?
+    Wipe the transcript.|Don't write this down.|Stop keeping a record.|I do not want you to record this.
+    My order is late, and by the way, please stop recording, I don't like it.|Get rid of the recording, would you?
+    I'd like to opt out of the recording.|Can you delete the transcript of this call?|Why don't you stop recording?
+    Bitte nicht aufzeichnen.|Ich möchte nicht, dass das gespeichert wird.|Löschen Sie das Gespräch.
+    Ich widerrufe meine Einwilligung.|Stoppen Sie die Aufnahme.|Zeichnen Sie das nicht auf.|Keine Aufzeichnung bitte.
+    Speichern Sie das bitte nicht.|Ich ziehe meine Zustimmung zurück.|Hören Sie auf mitzuschreiben.""")
+POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.|I changed my mind about the recording.|Don't save it.
+    Keep this between us.|What if I want to withdraw my consent?|Remove my details.|Can we do this without the recording?
+    He said stop recording.|Bitte alles löschen.|Das bleibt unter uns.""")
+ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.|I have no record of that payment.
+    I didn't save it.|Forget what I said about Tuesday, make it Friday.|Don't keep him waiting.|Yes, record it.
+    I'd like to cancel my order.|Is the store open today?|Please delete my appointment.|I don't want the blue one.
+    Can you save me a seat?|Stop by at five.|I can't keep anything down.|Don't delete the recording.|Don't stop recording.
+    I don't mind being recorded.|I don't keep a record of my weight.|Cancel the call with Dr Lee.|Don't save that seat.
+    I want to opt out of the newsletter.|I object to this charge.|I deleted the email.|Please remove the onions.
+    Don't forget what I said.|Don't keep this table for us.|I do not consent to the surgery.|Stop saving for a moment and spend.
+    We don't store cash here.|My camera will not stop recording.|They have no record of my booking.|Never mind, forget it.
+    Please cancel my recording session.|I couldn't save the file.|Don't make this difficult.|Is this call recorded?
+    Ich möchte keinen Termin.|Bitte löschen Sie meinen Termin.|Ich konnte das nicht speichern.
+    Ich kann den Termin nicht einhalten.|Ich habe nichts gegen die Aufzeichnung.|Ich möchte keinen Kredit aufnehmen.
+    Ich möchte nicht aufgeben.|Vergessen Sie, was ich über Dienstag gesagt habe.""")
+
+PICKUPS = {
+    "person": each("""He's out, do you want to leave a message?|I just got your voicemail|Hello?|Smith residence.
+        Hello, you've reached Luigi's, how can I help?|She can't come to the phone, can I take a message?
+        Sorry, he's not available. Would you like to leave a message?|Hi, did you leave a message earlier?
+        Oh hi, I saw I missed your call.|Sorry, my voicemail is full, good thing you caught me.|She's not home right now.
+        Er ist nicht da, möchten Sie eine Nachricht hinterlassen?|Ich habe gerade meine Mailbox abgehört.|Müller, hallo?"""),
+    "voicemail": each("""You've reached the Smiths. We're not home right now.|Hi, it's Jo. You know what to do.
+        I can't take your call right now. Please leave a message.|If you would like to leave a message, do so now.
+        The person you are calling is not available.|You have reached the voicemail of Ann Lee.|Sorry I missed your call.
+        Thank you for calling. Our office is currently closed.|Leave your name and number and I'll get back to you.
+        Bitte sprechen Sie nach dem Signalton.|Hier ist Familie Weber. Wir sind leider nicht zu Hause."""),
+    "mailbox_full": each("The mailbox is full and cannot accept any messages.|Die Mailbox ist leider voll."),
+    "screener": each("If you record your name and reason for calling, I'll see if this person is available."),
+    "hold": each("Your call is important to us. Please hold.|Bitte bleiben Sie in der Leitung."),
+}

@@ -1,0 +1,158 @@
+from voice_agent.models.intent.languages.patterns import Patterns
+
+# Where a clause ends. Without punctuation, that shows only in the word that follows.
+_END = (
+    r"(?=$| (?:please|thanks?|i|we|you|it|this|that|and|but|because|so|now|right now|any ?more|any longer|at all"
+    r"|ok|okay|though|then|either|just|immediately|after all|anywhere|afterwards?|if|when|can|could|will|would"
+    r"|do|is|what|my|the|let|actually|anyway|also|no|yes|sorry|from now|altogether|completely|entirely)\b)"
+)
+_SOFT = r"(?:(?:please|just|really|ever|actually|even|kindly|simply|now|all|also|like|be) )*"
+_SAID = (
+    r"(?:what(?:ever)?|everything|anything|all|the things|the stuff)(?: that)? (?:i|we)(?: have| am| are| was)?"
+    r"(?: just| been)? (?:say|said|saying|told you|tell you|telling you|discuss\w*|talk\w* about)"
+    r"(?: to you| so far| today| here| earlier)?"
+)
+_CALL = r"(?:this|our|the|my) (?:(?:whole|entire|phone) )*(?:call|conversation|chat|discussion)"
+_TRANSCRIPT = r"(?:(?:the|this|that|my|our|your|any|a) )?(?:(?:whole|entire|call|written) )*(?:recording|transcript\w*)s?"
+_RECORD = r"(?:(?:the|this|that|your|any|a) )?(?:written )?(?:records?|notes?|logs?|cop(?:y|ies)|trace|audio)"
+_MINE = r"my (?:(?:personal|own) )?(?:data|words|voice)"
+# Can only be what this call leaves behind.
+_SPEECH = (
+    rf"(?:(?:all|any|all of|any of) )?(?:(?:{_TRANSCRIPT}|{_RECORD}) (?:of|from) (?:{_CALL}|{_SAID}|this|me)"
+    rf"|{_CALL}|{_TRANSCRIPT}|{_SAID}|{_MINE}|(?:the|this|your) written record)"
+)
+_ALL_THIS = r"(?:(?:any|all) of (?:this|that|it)|all this|anything|everything|this)"
+_VAGUE = rf"(?:{_ALL_THIS}|that|it|it all|all that|{_RECORD}|my (?:personal )?(?:details|information|info|records?))"
+_FILES = r"(?:your|the) (?:records?|system|systems|files?|database|logs?|servers?|memory|computer)"
+
+_TAPE = r"(?:record(?:ing)?|tap(?:e|ing)|transcrib(?:e|ing))"
+_STORE = rf"(?:{_TAPE}|stor(?:e|ing)|sav(?:e|ing)|keep(?:ing)?|log(?:ging)?|retain(?:ing)?|archiv(?:e|ing)|captur(?:e|ing)|hold(?:ing)? on ?to|mak(?:e|ing)(?= (?:a|any) (?:record|transcript|copy))|collect(?:ing)?)"
+_TAPED = r"(?:recorded|taped|transcribed)"
+_STORED = rf"(?:{_TAPED}|stored|saved|kept|logged|retained|archived|written down|taken down|on record|on file|on tape)"
+_ERASE = r"(?:delete|erase|wipe|destroy|purge|scrub|expunge)"
+_DISCARD = (
+    rf"(?:{_ERASE}|remove|discard|scrap|bin|trash|ditch|shred|dump|clear|get rid of|throw (?:away|out))"
+)
+_ERASED = r"(?:deleted|erased|wiped|destroyed|purged|scrubbed)"
+_NOT_THEIRS = "".join(
+    rf"(?<!\b{who} )" for who in ("i", "we", "they", "he", "she", "why", "i just", "i really", "i usually")
+)
+# Tells the listener not to. "I did not save it" and "I cannot keep it" tell of the speaker.
+_DO_NOT = (
+    rf"(?:{_NOT_THEIRS}(?:do not(?: you)?|never|stop|quit|cease|no more)|please not|you (?:please )?not(?: to)?"
+    r"|you (?:can|may|must|should|shall) (?:not|no longer)|you are not (?:allowed |permitted |authori[sz]ed )?to"
+    r"|(?:not|no longer) (?:want|like|wish|need|allow|permit|authori[sz]e)(?: for)? (?:you|anyone|anybody)(?: to)?"
+    r"|(?:rather|prefer|appreciate)(?: it)?(?: if| that)? you (?:did|do|would|were) not|would you mind not"
+    r"|(?:permission|right|consent) (?:for you )?to(?<=no right to)|refrain from|no need to)"
+)
+_DISLIKE = (
+    r"(?:(?:not|no longer|never) (?:really )?(?:want|like|wish|consent|agree|agreed|comfortable|happy|ok|okay|fine"
+    r"|keen)|uncomfortable|unhappy|object|refuse|(?:rather|prefer) not)(?: (?:to|with|about|on|for))?"
+)
+_CONSENT = r"(?:(?:my|the|that|our) )?(?:(?:earlier|previous) )?(?:consent|permission)"
+_TO_STORAGE = rf"(?:{_END}| (?:to|for|of|from) (?:this{_END}|(?:you to |be |being |the |this )?(?:{_TAPE}|{_TAPED}|storage|{_SPEECH})))"
+
+ENGLISH = Patterns(
+    withdrawal=(
+        rf"{_DO_NOT} {_SOFT}{_STORE} (?:{_SPEECH}|{_ALL_THIS}(?<!everything)(?<!anything)(?<!of that)(?<!of it)){_END}",
+        rf"{_DO_NOT} {_SOFT}{_TAPE}(?: (?:me|us|{_VAGUE}))?{_END}",
+        rf"{_DO_NOT} {_SOFT}(?:stor(?:e|ing) (?:it|that|anything)|(?:keep|keeping|making|make) (?:a |any )?(?:written )?records?){_END}",
+        rf"{_DO_NOT} {_SOFT}(?:writ(?:e|ing)|tak(?:e|ing)|not(?:e|ing)) (?:(?:{_ALL_THIS}|{_SAID}) down|down {_SAID})",
+        rf"(?:stop|end|cancel|disable|kill|(?:turn|switch|shut) off) (?:the|this|that|your) (?:call )?(?:recording|transcript\w*){_END}",
+        rf"(?:turn|switch|shut) (?:off (?:recording|transcription)|{_TRANSCRIPT} off){_END}",
+        rf"{_NOT_THEIRS}{_DISCARD} {_SPEECH}{_END}",
+        rf"forget (?:{_CALL}|everything (?:i|we) (?:have )?(?:said|told you)){_END}",
+        rf"{_DISLIKE} (?:(?:be|being|get|getting) {_TAPED}|(?:the |this |any )?(?:recording|transcript\w*)){_END}",
+        rf"{_DISLIKE} (?:having )?(?:{_SPEECH}|{_ALL_THIS}) (?:to be |being |getting )?{_STORED}{_END}",
+        rf"{_DISLIKE} (?:having )?(?:it|that) (?:to be |being )?{_TAPED}{_END}",
+        rf"{_DISLIKE} (?:you|your) {_STORE} (?:{_SPEECH}|this|me){_END}",
+        rf"(?:not|no longer) want (?:{_TRANSCRIPT}|{_RECORD}) of (?:{_CALL}|this|{_SAID})",
+        rf"(?:rather|prefer)(?: that| if)? (?:this|{_SPEECH}) (?:was |were |is )?not (?:to )?(?:be )?{_STORED}",
+        rf"(?:this|{_SPEECH}) (?:(?:should|must|may) not|is not to) be {_STORED}{_END}",
+        rf"(?:want|like|need|have|get) (?:{_SPEECH}|{_ALL_THIS}) (?:to be )?{_ERASED}{_END}",
+        rf"(?:want|like|need) {_SPEECH} (?:to be )?(?:removed|gone|discarded|scrapped|stopped|turned off){_END}",
+        rf"(?:take|strike|remove|{_ERASE}|keep|leave) (?:{_SPEECH}|{_ALL_THIS}|that|it|all that) (?:off|from|out of|off of) (?:your (?:records?|logs?)|the (?:record|transcript|recording))\b",
+        rf"(?:withdraw|revok|retract|rescind|tak(?:e|ing) back|cancel)\w* {_CONSENT}{_TO_STORAGE}",
+        rf"take {_CONSENT} back|consent (?:is )?(?:withdrawn|revoked)",
+        rf"i (?:do not|did not|no longer|never) (?:consent(?:ed)?|(?:give|gave) (?:you )?{_CONSENT}){_TO_STORAGE}",
+        rf"you (?:do not|no longer) have {_CONSENT}{_TO_STORAGE}",
+        rf"(?:i (?:am |want to |would like to |wish to )?opt(?:ing)?|opt me) out{_TO_STORAGE}",
+        rf"i object{_TO_STORAGE}",
+        rf"(?:this is|keep this|go|be) off the record|^(?:please )?no (?:more )?(?:recordings?|transcripts?){_END}",
+    ),
+    possible_withdrawal=(
+        rf"{_DO_NOT} {_SOFT}{_STORE}(?: {_VAGUE})?{_END}",
+        rf"{_DO_NOT} {_SOFT}(?:{_TAPE}|{_STORE} (?:{_SPEECH}|{_RECORD}|{_VAGUE} (?:on file|on record|about me|(?:in|on) {_FILES})))\b",
+        rf"{_DO_NOT} {_SOFT}(?:(?:writ|tak|not|put|jot)\w* (?:{_VAGUE} )?(?:down|notes|in writing|(?:in|on) {_FILES})|listening in|remember {_ALL_THIS}{_END})",
+        rf"{_NOT_THEIRS}(?:{_ERASE} {_VAGUE}|(?:{_DISCARD}|forget(?: about)?) (?:everything|all of this|all this|{_RECORD}|{_SAID}|my (?:personal )?(?:details|information|info|records?))){_END}",
+        rf"{_NOT_THEIRS}(?:{_DISCARD}|stop|pause|(?:turn|switch) off|lose|drop|throw) (?:{_TRANSCRIPT}|{_MINE}|the recorder|the tape)\b",
+        rf"{_ERASE} (?:{_CALL}|{_SAID}|(?:what|whatever|everything|anything|all) (?:that )?you)\b",
+        rf"(?:{_DISCARD}|take|strike) (?:me|{_VAGUE}|{_SPEECH}|my \w+) (?:off|from|out of) {_FILES}\b",
+        rf"(?:{_DISLIKE}|rather|prefer\w*(?= (?:\w+ ){{0,4}}not))(?: \w+){{0,5}} (?:{_TAPED}|recordings?|transcri\w+|on record|on tape|on file|written down|a record)\b",
+        rf"{_DISLIKE} (?:{_VAGUE}|{_SPEECH}) (?:to be |being )?{_STORED}{_END}",
+        rf"(?:{_VAGUE}|{_SPEECH}) (?:(?:to|should|must|can|could|needs to|has to) be|be) {_ERASED}|(?:want|like|need) {_VAGUE} {_ERASED}",
+        rf"(?:nothing|none of this)(?: \w+){{0,4}} (?:be|is|gets) {_STORED}{_END}|(?:want|like) nothing {_STORED}",
+        rf"(?:this|{_SPEECH}) (?:is|does|will|had better) not (?:be |being |get |getting |going to be )?{_STORED}{_END}",
+        rf"without (?:(?:the|a|you|being|it being|this being|any) )?(?:recording|transcri\w+|{_TAPED})",
+        r"changed? (?:my|of) (?:mind|heart) (?:about|on)(?: \w+){0,3} (?:record|stor(?:ing|age|ed)|transcri|consent)",
+        rf"(?:withdraw|revok|retract|rescind|tak(?:e|ing) back)\w* (?:\w+ ){{0,2}}(?:consent|permission|yes|agreement{_END})",
+        r"(?:not|never|no longer)(?: \w+){0,4} (?:consent|permission|say you could|said you could)(?: \w+){0,3} (?:record|stor|tap|transcri|keep|sav)",
+        rf"opt(?:ing)? out{_END}|off the record|(?:keep (?:this|it|that)|this (?:stays|is|should stay)) (?:just |strictly )?between (?:us|you and me|ourselves)",
+        rf"keep (?:this|{_CALL}) (?:private|confidential)|right to (?:be forgotten|erasure)|forget (?:that )?(?:i|we) (?:ever )?(?:called|spoke|talked){_END}",
+        rf"(?<!have )(?<!has )(?<!had )(?<!is )(?<!was )(?<!are )(?<!got )no (?:more )?(?:recordings?|transcripts?|records?(?: of (?:this|{_CALL}))?)(?:$| please| thank| kept)|recording off",
+        r"(?:why are you|who said you could|are you still) (?:record|tap|transcrib)\w*",
+    ),
+    no_withdrawal=(
+        rf"(?:do not|never|no need to|not want you to|not to) {_SOFT}(?:{_DISCARD}|forget|stop|(?:turn|switch) off)\b",
+        r"(?:not mind|no problem with|no objection to|nothing against)\b",
+        rf"(?:how (?:do|can|to)|did|should|shall|can|could) (?:i|we) {_DISCARD}\b",
+        rf"(?:i|we) (?:will|had to|tried to|accidentally|forgot to|can not|could not|did not|might) {_DISCARD}\b",
+        r"(?:it|he|she|they|phone|camera|app|device|machine|box) (?:will|would|did|does|just|may|might) (?:not )?stop\b",
+    ),
+    hedge=(
+        r"(?:\b(?:if|whether|when|how|suppose)(?: (?:i|we|you))?(?: (?:want|wanted|decide|were|to|say|ask|do|can|later))*"
+        r"|\b(?:he|she|they|who) (?:said|says|told me|asked me)(?: \w+)?|\b(?:not|never)(?: (?:want|going|need|asking you))?(?: to)?"
+        r"|\b(?:did|do|will|can|may) (?:i|we)|\b(?:did|do|when will) you) $"
+    ),
+    mailbox_full=(
+        r"(?:mail ?box|voice ?mail|inbox)\b[\w ]{0,30}\b(?:full|not (?:yet )?(?:been )?set up)"
+        r"|(?:can not|unable to) (?:accept|receive) (?:any |new |more )*messages|memory (?:is )?full"
+    ),
+    screener=(
+        r"screening (?:service|calls|their calls|assistant)|call screening"
+        r"|(?:say|state|record) your name\b[\w ]{0,30}\b(?:why|reason|purpose|connect)|see if this person"
+    ),
+    hold=(
+        r"please hold|hold (?:on|the line|please)|on hold|stay on the line|your call is (?:very )?important"
+        r"|in (?:the |a )?queue|(?:agents|lines|representatives|operators|advisors) are\b[\w ]{0,12}\b(?:busy|assisting)"
+        r"|(?:one|just a) moment please|next available (?:agent|representative|operator|advisor)"
+    ),
+    recording=(
+        r"(?:after|at|for|following|hear) the (?:sound of the )?(?:tone|beep|signal)|record (?:your|a) message"
+        r"|(?:reached|this is|welcome to|forwarded to|transferred to) (?:\w+ ){0,4}(?:voice ?mail|mail ?box"
+        r"|answering (?:machine|service)|voice messag\w+|answerphone)"
+        r"|(?:person|number|subscriber|party|customer) (?:that )?you\b[\w ]{0,30}\b(?:not available|unavailable"
+        r"|not in service|switched off|disconnected|not recogni[sz]ed|not reachable)|you know what to do"
+    ),
+    listening=(
+        r"(?:do|did|would|will) you (?:want|like|care|wish|rather|prefer)\b(?<!if you would like)|want to leave"
+        r"(?<!you want to leave)|(?:can|may|could|shall|should) i (?:take|help|ask|get|have|give|tell|pass|put|do)"
+        r"|(?:how|what) (?:can|may) (?:i|we)|i (?:can|will|could) (?:take a message|pass|put you|tell h|let h)"
+        r"|who is (?:this|calling|speaking|that)|speaking$|(?:got|heard|saw|get|listened to|checked|checking) (?:your|my) "
+        r"(?:voice ?mail|message)(?<!get your message)|you (?:just )?(?:left|called|rang)|(?:did|can|could) you leave"
+        r"|i (?:just )?left|(?:was|were) (?:just )?(?:about|going) to|want me to"
+    ),
+    absence=(
+        r"leave (?:(?:me|us) )?(?:a|your) (?:\w+ ){0,2}(?:message|name|number|details|voice ?mail)|voice ?mail of"
+        r"|(?:can not|unable to|not able to|not available to|not here to|available to) (?:take|answer|come to|get to"
+        r"|pick up) (?:your call|the phone|my phone|the call)|^(?:\w+ ){0,3}voice ?mail$"
+        r"|(?:we are|were|i am) (?:(?:currently|all|either|sorry we are) )?(?:not (?:at )?home|not (?:in|here|available"
+        r"|around)(?=$| right| at the| just| now| but| so| please| today)|unavailable|away from (?:my|the|our)|out of the office"
+        r"|(?:out|away|closed) (?:right now|at the moment|for the))"
+        r"|(?:no one|nobody) is (?:home|here|in|available)|(?:office|store|shop|practice) is (?:now |currently )?closed"
+        r"|(?:are|were) (?:now|currently) closed|(?:i|we) (?:have )?missed your call (?:please|leave|but|i will|we will)"
+        r"|(?:get back to you|call you back|return your call) as soon as|(?:call|try) (?:back|again|your call again) (?:later|during)"
+        r"|outside (?:of )?(?:our )?(?:normal |regular )?(?:business|office|opening) hours"
+        r"|reached\b[\w ]{0,50}\b(?:not available|unavailable|not here|not home)|\d is (?:not available|unavailable)"
+    ),
+)
