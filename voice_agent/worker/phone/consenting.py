@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 
 from knowledge.journal.call_entries import ConsentGiven
 from knowledge.journal.recorder import Recorder
 from policy import consent
 from policy.answers import Answer
 from policy.consent import Method, Mode, Status
-from policy.phrases import Phrasebook
+from policy.phrases import LANGUAGES, Phrasebook
+from voice_agent.models import intent
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
 
 # For an objection to begin once the notice is over.
@@ -27,6 +27,7 @@ class Consenting:
     ) -> None:
         self._mode = mode
         self._phrases = phrases
+        self._language = next(code for code, book in LANGUAGES.items() if book.name == phrases.name)
         self._dialogue = dialogue
         self._recorder = recorder
         self._tell = tell
@@ -43,7 +44,7 @@ class Consenting:
         ended, reply = time.monotonic(), None
 
         def objects(heard: Heard) -> bool:
-            return consent.consent_answer(heard.text, self._phrases) is Answer.NO
+            return self._understand(heard.text) is Answer.NO
 
         # Words from before the notice's end are listened to for an objection, and for nothing else.
         dialogue.watch = lambda heard: self.lower(Method.SPOKEN) if self._open and objects(heard) else None
@@ -65,7 +66,7 @@ class Consenting:
 
     def overhear(self, words: str) -> bool:
         """Whether these words took consent away. They then go no further."""
-        if consent.withdraws(words):
+        if intent.withdrawal(words) is intent.Withdrawal.WITHDRAW:
             return self.lower(Method.SPOKEN)
         if consent.seems_foreign(words, self._phrases):
             self.not_understood()
@@ -87,15 +88,17 @@ class Consenting:
         return mattered and not asking
 
     async def _ask(self) -> None:
-        understand = partial(consent.consent_answer, phrases=self._phrases)
         if self._open:
             given, method = await self._dialogue.ask(
-                self._wording, self._phrases.consent_again, understand, early=True
+                self._wording, self._phrases.consent_again, self._understand, early=True
             )
             self._settle(Status.GRANTED if given is Answer.YES else Status.DECLINED, method)
         await self._dialogue.say(
             self._phrases.storing if self._recorder.keeps_speech else self._phrases.not_storing
         )
+
+    def _understand(self, words: str) -> Answer:
+        return intent.answer(words, intent.Question.CONSENT, self._language).answer
 
     def _settle(self, status: Status, method: Method) -> None:
         if self._open:

@@ -9,10 +9,11 @@ from knowledge.journal.call_entries import ConfirmedMessage, Progress
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
-from policy.answers import Answer, answer
+from policy.answers import Answer
 from policy.consent import Method, Mode
 from policy.phrases import LANGUAGES
 from telephony.leg import Leg
+from voice_agent.models import intent
 from voice_agent.tools import handed
 from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
@@ -94,14 +95,15 @@ class Control:
             tools.append(Tool(handed.REPORT_RESULT, description, schema, self._report))
         return tools
 
+    def _understand(self, words: str) -> Answer:
+        return intent.answer(words, intent.Question.CONFIRM, self._line.options.language).answer
+
     async def _message(self, _: Caller, given: dict[str, Any]) -> str:
         text, phrases, dialogue = " ".join(given["message"].split()), self._phrases, self.live.dialogue
         self._recorder.record(Progress(message_begun=True))
         async with dialogue.holding_the_floor():
             question = phrases.message_read_back.format(message=text if text[-1:] in ".!?" else f"{text}.")
-            reply, _method = await dialogue.ask(
-                question, phrases.yes_or_no, partial(answer, phrases=phrases), early=False
-            )
+            reply, _method = await dialogue.ask(question, phrases.yes_or_no, self._understand, early=False)
             if reply is Answer.YES:
                 self._recorder.record(ConfirmedMessage(text=text))
                 self._recorder.record(Progress(message_begun=False))

@@ -16,11 +16,12 @@ from knowledge.sessions import EndReason
 from policy.consent import Method, Mode
 from policy.errors import VoiceAgentError
 from policy.phrases import LANGUAGES
-from policy.pickup import Pickup, pickup
+from policy.pickup import Pickup
 from telephony import numbers
 from telephony.leg import Leg, NotAnswered
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.models import intent
 from voice_agent.models.selection import chats_locally
 from voice_agent.worker import signals
 from voice_agent.worker.phone.consenting import Consenting
@@ -218,7 +219,7 @@ class LiveCall:
         if self._timers is None:
             return True
         withdrew = self.consenting.overhear(words)
-        kind = pickup(words) if self._outbound else Pickup.PERSON
+        kind = intent.pickup(words) if self._outbound else Pickup.PERSON
         if kind in (Pickup.HOLD, Pickup.SCREENER) and not self._still_opening():
             # "Hold on, the table is free at eight" is for the model, which can wait by itself.
             if kind is Pickup.HOLD and (self._timers.on_hold or len(words.split()) <= _HOLD_WORDS):
