@@ -52,18 +52,7 @@ class Phrasebook:
     no_reply: str
     no_answer_from_tool: str
 
-    # What is understood: alternatives of regular expressions, over lower-case words without punctuation.
-    yes: str
-    # Words that may stand beside a yes, and alone mean nothing.
-    polite: str
-    no: str
-    # Assent that only answers a question about storage.
-    may_store: str
-    withdrawal: str
-    voicemail: str
-    mailbox_full: str
-    screener: str
-    hold: str
+    # With spaces between: frequent words, by which the language is noticed.
     common_words: str
     # Regular expressions, searched for in any case: in a message, and in a recording that offers keys to press.
     wants_call_back: str
