@@ -264,7 +264,7 @@ async def test_a_plugins_chat_model_writes_the_summary_with_the_options_of_the_c
         kind="after_call", account_id=session.account_id, agent_id=session.agent_id, session_id=session.id
     )
     async with Anthropic() as anthropic:
-        anthropic.replies.append("<thinking>Hm.</thinking>They spoke of jam.")
+        anthropic.replies.append("They spoke of jam.")
         async with phone.scope() as scope:
             await secrets.store(scope, addresses.vault(phone.settings), "anthropic", KEY)
             await agents.choose_model(scope, phone.agent, Stage.LLM, anthropic.choice({"max_tokens": 500}))

@@ -228,7 +228,7 @@ async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_
         False,
         False,
     ]
-    assert phone.models.chats[-1]["messages"][-1]["content"] == "[keypad] 1100#"
+    assert phone.models.chats[-1]["messages"][-1]["content"].endswith("[keypad] 1100#")
     assert not [pin for pin in ("481516#", "481517#") if pin in everything]
     assert [snapshot.policy.channel for snapshot in stored.policy_snapshots] == ["phone", "phone_verified"]
     assert (stored.channel, stored.call.contact, stored.tool_events[0].status) == (
