@@ -49,7 +49,7 @@ async def test_a_reply_is_streamed_and_the_chat_goes_on_with_its_notices_under_a
         assert [(one.session_id, one.turn_count) for one in await reading.recent(scope)] == [(chat.id, 4)]
 
 
-async def test_only_a_plain_typed_yes_approves_and_other_words_reach_the_model(work, models):
+async def test_a_typed_yes_with_a_change_declines_and_reaches_the_model(work, models):
     models.replies.extend(
         [Calls("remember", {"text": "Tea."}), Calls("remember", {"text": "Coffee."}), "Done."]
     )
@@ -67,6 +67,24 @@ async def test_only_a_plain_typed_yes_approves_and_other_words_reach_the_model(w
     assert [event.status for event in (await work.stored(chat.id)).tool_events] == ["declined", "ok"]
     async with work.scope() as scope:
         assert [one.text for one in await memories.of_agent(scope, work.agent.id)] == ["Coffee."]
+
+
+async def test_an_unclear_answer_is_asked_again_and_a_yes_with_a_question_approves_and_is_answered(
+    work, models
+):
+    models.replies.extend([Calls("remember", {"text": "Tea."}), "Until you have me forget it."])
+    chat = await work.chat()
+    said = ("Remember tea.", "Hmm.", "Yes, perfect. How long will you keep it?")
+
+    async with work.runner():
+        asked = [(await chat.say(text)).question for text in said]
+
+    assert asked[1:] == [
+        "Sorry, I need a clear answer. I will remember this: Tea. Please say yes or no.",
+        None,
+    ]
+    assert models.chats[1]["messages"][-1]["content"].endswith(said[-1])
+    assert [event.status for event in (await work.stored(chat.id)).tool_events] == ["ok"]
 
 
 async def test_a_chat_does_not_wait_for_background_work_and_its_own_turns_keep_their_order(work, models):

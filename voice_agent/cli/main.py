@@ -40,6 +40,7 @@ from voice_agent.cli import (
     soul,
     stack,
     talk,
+    understand,
 )
 from voice_agent.cli.command import AgentOption, Call, JsonOption, UserOption, deferred, group
 from voice_agent.cli.output import printable
@@ -59,6 +60,7 @@ app.add_typer(deferred(call.message_app), name="message")
 app.add_typer(deferred(contact.app), name="contact")
 app.add_typer(deferred(memory.app), name="memory")
 app.add_typer(recall.app)
+app.add_typer(understand.app)
 app.add_typer(deferred(history.app), name="history")
 app.add_typer(deferred(skill.app), name="skill")
 app.add_typer(deferred(improvement.app), name="improvement")

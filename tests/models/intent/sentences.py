@@ -10,6 +10,7 @@ YES = {
         OK, go ahead.|Of course.|That's fine with me.|Sure, no problem.|Yes, you may.|I agree.|I consent.|Fine by me.
         Absolutely.|Um, yeah, sure.|Yes, you can record it.|I don't mind.|All right.|Yes, of course you can.|Certainly.
         Sure, why not.|Sure, why not?|Yeah, go ahead!|Okay, do it.|That\u2019s right.|Sure, thanks.|Yes, yes, yes.
+        Yes, thank you, goodbye.|Yes, remember that.
         Lovely, thanks so much.|Yes, send it.|You've got it exactly right.|Yes, I'm happy with that.|Correct."""),
     "de": each("""Ja.|Ja, gerne.|Ja, natürlich.|Einverstanden.|Das ist in Ordnung.|Klar.|Ja, kein Problem.
         Ich stimme zu.|Ja, das dürfen Sie.|Okay.|Ja, bitte.|Von mir aus.|Ich habe nichts dagegen.|Ja, perfekt.
@@ -40,7 +41,7 @@ NEVER_YES = {
         What is the address?|Yes, hello?|Okay, what did you say?|Yes, who is this?|That's almost right.|I want a table.
         That's terrible.|I would like to make a reservation.|It is.|Okay, let me think.|Fine weather today.
         I do not want you to record this.|Is that right|Yes, I don't want that.|I'm good, thanks.|Would that work
-        That would be good if it were free.|Sure is cold.|Well.|Yeah, I don't know.|I can't confirm that."""),
+        That would be good if it were free.|Sure is cold.|Good grief.|Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
     "de": each("""Ja?|Jein.|Vielleicht.|Hallo?|Ich bin mir nicht sicher.|Ja, hallo.|Wie bitte?|Bitte.|Guten Tag.
         Ja, Moment.|Was kostet das?|Ja, aber nicht speichern."""),
 }
@@ -74,6 +75,7 @@ WITHDRAWALS = each("""I want this deleted.|I opt out.|Scrap the transcript.|Plea
     Speichern Sie das bitte nicht.|Ich ziehe meine Zustimmung zurück.|Hören Sie auf mitzuschreiben.""")
 POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.|I changed my mind about the recording.|Don't save it.
     Keep this between us.|What if I want to withdraw my consent?|Remove my details.|Can we do this without the recording?
+    Recording is not okay with me.|Scratch that from your notes.|Doctors don't record that.
     He said stop recording.|Bitte alles löschen.|Das bleibt unter uns.""")
 ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.|I have no record of that payment.
     I didn't save it.|Forget what I said about Tuesday, make it Friday.|Don't keep him waiting.|Yes, record it.
@@ -84,6 +86,7 @@ ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.
     Don't forget what I said.|Don't keep this table for us.|I do not consent to the surgery.|Stop saving for a moment and spend.
     We don't store cash here.|My camera will not stop recording.|They have no record of my booking.|Never mind, forget it.
     Please cancel my recording session.|I couldn't save the file.|Don't make this difficult.|Is this call recorded?
+    Don't keep that for me, I won't come.|Take that off my bill.|I can't stop recording videos.
     Ich möchte keinen Termin.|Bitte löschen Sie meinen Termin.|Ich konnte das nicht speichern.
     Ich kann den Termin nicht einhalten.|Ich habe nichts gegen die Aufzeichnung.|Ich möchte keinen Kredit aufnehmen.
     Ich möchte nicht aufgeben.|Vergessen Sie, was ich über Dienstag gesagt habe.""")

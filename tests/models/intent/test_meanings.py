@@ -1,4 +1,4 @@
-import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -104,7 +104,8 @@ def meanings(turn, language):
 
 
 def as_a_sentence(piece):
-    return piece[0].upper() + re.sub(r"[,.]?$(?<!\?)", ".", piece[1:], count=1)
+    sentence = piece[0].upper() + piece[1:].rstrip(",.")
+    return sentence if sentence.endswith("?") else f"{sentence}."
 
 
 @each_language
@@ -117,7 +118,7 @@ def test_no_way_of_splitting_a_turn_changes_its_meaning(language, data):
     turn = " ".join(data.draw(st.lists(st.sampled_from(turns), min_size=1, max_size=2)))
     words = turn.split()
     cuts = sorted({0, len(words), *data.draw(st.sets(st.integers(0, len(words))))})
-    pieces = [" ".join(words[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    pieces = [" ".join(words[start:end]) for start, end in pairwise(cuts)]
 
     assert meanings(intent.joined(pieces), language) == meanings(turn, language)
     assert meanings(intent.joined(map(as_a_sentence, pieces)), language) == meanings(turn, language)

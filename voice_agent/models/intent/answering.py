@@ -32,11 +32,19 @@ def read(turn: str, question: Question, language: Examples) -> Reading:
     more = bool(kinds - {Kind.ASSENT, Kind.REFUSAL, Kind.DOUBT})
     if kinds & {Kind.REFUSAL, Kind.CHANGE}:
         return Reading(Answer.NO, more)
-    asks_back = not more and "?" in turn[-3:] and words[-len(language.rhetorical) :] != language.rhetorical
+    # "Yes?" asks, and "why not?" does not.
+    asks_back = (
+        not more
+        and turn.rstrip(' .!"').endswith("?")
+        and words[-len(language.rhetorical) :] != language.rhetorical
+    )
     garbled = len(words) > _LONGEST_WORDS or (len(words) > _MOST_REPEATS and len(set(words)) == 1)
     if asks_back or garbled or not _agrees(clauses, language):
         return Reading(Answer.UNCLEAR, more)
     rest = [clause for clause in clauses if clause.kind is not Kind.ASSENT]
+    # In "fine weather" and "right there", the first word is no answer.
+    if Kind.OTHER in kinds and len(clauses[0].words) == 1 and clauses[0].words != language.yes:
+        return Reading(Answer.UNCLEAR, more)
     stands = all(_leaves_the_yes(clause, question, language) for clause in rest)
     return Reading(Answer.YES if stands else Answer.UNCLEAR, more)
 

@@ -44,6 +44,8 @@ class Clause(NamedTuple):
 _CLOSED = (Kind.ASSENT, Kind.COURTESY)
 _BESIDE_A_YES = (*_CLOSED, Kind.QUESTION, Kind.CONTINUATION, Kind.ADDITION)
 _ASKING = (Kind.QUESTION, Kind.CONTINUATION)
+# So many of their first words are as in an example. "If it stays private" has only the middle of a question.
+_OPENING_WORDS = {Kind.QUESTION: 2, Kind.ADDITION: 2, Kind.CONTINUATION: 1, Kind.REFUSAL: 1, Kind.DOUBT: 1}
 # What it costs to begin a clause, as a negative logarithm of its probability.
 _CLAUSE_COST = dict.fromkeys(Kind, 2.5) | {
     Kind.ASSENT: 1.0,
@@ -55,8 +57,9 @@ _CLAUSE_COST = dict.fromkeys(Kind, 2.5) | {
 
 
 class _Trigrams:
-    def __init__(self, examples: Iterable[tuple[Words, float]], *, closed: bool, guarded: frozenset[str]):
-        self._closed = closed
+    def __init__(self, kind: Kind, examples: Iterable[tuple[Words, float]], guarded: frozenset[str]) -> None:
+        self._closed = kind in _CLOSED
+        self._opening_words = _OPENING_WORDS.get(kind, 0)
         self._guarded = guarded
         self._following: defaultdict[Words, dict[str, float]] = defaultdict(dict)
         trigrams: defaultdict[Words, float] = defaultdict(float)
@@ -77,6 +80,10 @@ class _Trigrams:
         """A guarded word may stand only between the neighbours that it has in an example."""
         if context[1] in self._guarded and word not in self._following.get(context, ()):
             return math.inf
+        if context.count(_EDGE) > len(context) - self._opening_words:
+            seen = self._following.get(context, {})
+            if word not in seen and _ANY not in seen:
+                return math.inf
         if word not in self._following[()] or (self._closed and word == _ANY):
             return math.inf
         probability = self._following[()][word] / self._totals[()]
@@ -97,15 +104,15 @@ _NO_PATH = _Path(math.inf, ())
 
 
 class ClauseModel:
-    def __init__(self, examples: Mapping[Kind, Sequence[tuple[Words, float]]], guarded: frozenset[str]):
-        self._models = {
-            kind: _Trigrams(
-                examples[kind],
-                closed=kind in _CLOSED,
-                guarded=guarded if kind in _BESIDE_A_YES else frozenset(),
-            )
-            for kind in Kind
-        }
+    def __init__(
+        self,
+        examples: Mapping[Kind, Sequence[tuple[Words, float]]],
+        guarded: frozenset[str],
+        addressing: frozenset[str],
+    ) -> None:
+        # "Can you" begins a question only before the verbs of the examples. Before any other it asks for a change.
+        guards = dict.fromkeys(_BESIDE_A_YES, guarded) | {Kind.QUESTION: guarded | addressing}
+        self._models = {kind: _Trigrams(kind, examples[kind], guards.get(kind, frozenset())) for kind in Kind}
 
     def clauses(self, words: Words) -> list[Clause]:
         """The likeliest reading, by the Viterbi algorithm."""

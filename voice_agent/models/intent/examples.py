@@ -20,6 +20,7 @@ class Examples:
         self._file = tomllib.loads(file.read_text(encoding="utf-8"))
         self._spellings = self._by_member("spellings")
         self._groups = self._by_member("groups")
+        self.yes = self.tokens(self._file["yes"])
         self.agreeing = frozenset(self.tokens(self._file["agreeing"]))
         self.reserving = frozenset(self.tokens(self._file["reserving"]))
         self.guarded = frozenset(self.tokens(f"{self._file['negating']} {self._file['limiting']}"))
@@ -36,7 +37,8 @@ class Examples:
 
     @cached_property
     def model(self) -> ClauseModel:
-        return ClauseModel({kind: list(self._of(kind)) for kind in Kind}, self.guarded)
+        addressing = frozenset(self.tokens(self._file["addressing"]))
+        return ClauseModel({kind: list(self._of(kind)) for kind in Kind}, self.guarded, addressing)
 
     @cached_property
     def assents(self) -> frozenset[Words]:

@@ -4,8 +4,10 @@ from voice_agent.models.intent.languages.patterns import Patterns
 _END = (
     r"(?=$| (?:please|thanks?|i|we|you|it|this|that|and|but|because|so|now|right now|any ?more|any longer|at all"
     r"|ok|okay|though|then|either|just|immediately|after all|anywhere|afterwards?|if|when|can|could|will|would"
-    r"|do|is|what|my|the|let|actually|anyway|also|no|yes|sorry|from now|altogether|completely|entirely)\b)"
+    r"|do|is|let|actually|anyway|also|no|yes|sorry|from now|altogether|completely|entirely)\b)"
 )
+# After a verb without an object, these words would be its object.
+_NO_OBJECT = rf"(?! (?:it|this|that|you)\b){_END}"
 _SOFT = r"(?:(?:please|just|really|ever|actually|even|kindly|simply|now|all|also|like|be) )*"
 _SAID = (
     r"(?:what(?:ever)?|everything|anything|all|the things|the stuff)(?: that)? (?:i|we)(?: have| am| are| was)?"
@@ -19,16 +21,17 @@ _MINE = r"my (?:(?:personal|own) )?(?:data|words|voice)"
 # Can only be what this call leaves behind.
 _SPEECH = (
     rf"(?:(?:all|any|all of|any of) )?(?:(?:{_TRANSCRIPT}|{_RECORD}) (?:of|from) (?:{_CALL}|{_SAID}|this|me)"
-    rf"|{_CALL}|{_TRANSCRIPT}|{_SAID}|{_MINE}|(?:the|this|your) written record)"
+    rf"|{_CALL}|{_TRANSCRIPT}|{_SAID}|{_MINE}|(?:the|this|your) written record"
+    rf"|(?:anything|everything|the history|the contents?) (?:from|of) {_CALL})"
 )
 _ALL_THIS = r"(?:(?:any|all) of (?:this|that|it)|all this|anything|everything|this)"
 _VAGUE = rf"(?:{_ALL_THIS}|that|it|it all|all that|{_RECORD}|my (?:personal )?(?:details|information|info|records?))"
-_FILES = r"(?:your|the) (?:records?|system|systems|files?|database|logs?|servers?|memory|computer)"
+_FILES = r"(?:your|the) (?:records?|system|systems|files?|database|logs?|servers?|memory|computer|notes)"
 
 _TAPE = r"(?:record(?:ing)?|tap(?:e|ing)|transcrib(?:e|ing))"
 _STORE = rf"(?:{_TAPE}|stor(?:e|ing)|sav(?:e|ing)|keep(?:ing)?|log(?:ging)?|retain(?:ing)?|archiv(?:e|ing)|captur(?:e|ing)|hold(?:ing)? on ?to|mak(?:e|ing)(?= (?:a|any) (?:record|transcript|copy))|collect(?:ing)?)"
 _TAPED = r"(?:recorded|taped|transcribed)"
-_STORED = rf"(?:{_TAPED}|stored|saved|kept|logged|retained|archived|written down|taken down|on record|on file|on tape)"
+_STORED = rf"(?:{_TAPED}|stored|saved|kept|logged|retained|archived|written down|taken down|on record|on the record|on file|on tape)"
 _ERASE = r"(?:delete|erase|wipe|destroy|purge|scrub|expunge)"
 _DISCARD = (
     rf"(?:{_ERASE}|remove|discard|scrap|bin|trash|ditch|shred|dump|clear|get rid of|throw (?:away|out))"
@@ -43,11 +46,11 @@ _DO_NOT = (
     r"|you (?:can|may|must|should|shall) (?:not|no longer)|you are not (?:allowed |permitted |authori[sz]ed )?to"
     r"|(?:not|no longer) (?:want|like|wish|need|allow|permit|authori[sz]e)(?: for)? (?:you|anyone|anybody)(?: to)?"
     r"|(?:rather|prefer|appreciate)(?: it)?(?: if| that)? you (?:did|do|would|were) not|would you mind not"
-    r"|(?:permission|right|consent) (?:for you )?to(?<=no right to)|refrain from|no need to)"
+    r"|(?:permission|right|consent) (?:for you )?to(?<=no right to)|refrain from|no need to|(?:can|could) we (?:please )?not|let us not)"
 )
 _DISLIKE = (
     r"(?:(?:not|no longer|never) (?:really )?(?:want|like|wish|consent|agree|agreed|comfortable|happy|ok|okay|fine"
-    r"|keen)|uncomfortable|unhappy|object|refuse|(?:rather|prefer) not)(?: (?:to|with|about|on|for))?"
+    r"|keen|authori[sz]e|allow|permit)|uncomfortable|unhappy|object|refuse|(?:rather|prefer) not(?: have)?)(?: (?:to|with|about|on|for))?"
 )
 _CONSENT = r"(?:(?:my|the|that|our) )?(?:(?:earlier|previous) )?(?:consent|permission)"
 _TO_STORAGE = rf"(?:{_END}| (?:to|for|of|from) (?:this{_END}|(?:you to |be |being |the |this )?(?:{_TAPE}|{_TAPED}|storage|{_SPEECH})))"
@@ -55,8 +58,9 @@ _TO_STORAGE = rf"(?:{_END}| (?:to|for|of|from) (?:this{_END}|(?:you to |be |bein
 ENGLISH = Patterns(
     withdrawal=(
         rf"{_DO_NOT} {_SOFT}{_STORE} (?:{_SPEECH}|{_ALL_THIS}(?<!everything)(?<!anything)(?<!of that)(?<!of it)){_END}",
-        rf"{_DO_NOT} {_SOFT}{_TAPE}(?: (?:me|us|{_VAGUE}))?{_END}",
-        rf"{_DO_NOT} {_SOFT}(?:stor(?:e|ing) (?:it|that|anything)|(?:keep|keeping|making|make) (?:a |any )?(?:written )?records?){_END}",
+        rf"{_DO_NOT} {_SOFT}{_TAPE}(?: (?:me|us|{_ALL_THIS}){_END}|{_NO_OBJECT})",
+        rf"(?:^|please )(?:do not|stop) (?:{_TAPE}|stor(?:e|ing)) (?:it|that|anything){_END}",
+        rf"{_DO_NOT} {_SOFT}(?:keep|keeping|making|make) (?:a |any )?(?:written )?records?{_END}",
         rf"{_DO_NOT} {_SOFT}(?:writ(?:e|ing)|tak(?:e|ing)|not(?:e|ing)) (?:(?:{_ALL_THIS}|{_SAID}) down|down {_SAID})",
         rf"(?:stop|end|cancel|disable|kill|(?:turn|switch|shut) off) (?:the|this|that|your) (?:call )?(?:recording|transcript\w*){_END}",
         rf"(?:turn|switch|shut) (?:off (?:recording|transcription)|{_TRANSCRIPT} off){_END}",
@@ -81,13 +85,17 @@ ENGLISH = Patterns(
         rf"(?:this is|keep this|go|be) off the record|^(?:please )?no (?:more )?(?:recordings?|transcripts?){_END}",
     ),
     possible_withdrawal=(
-        rf"{_DO_NOT} {_SOFT}{_STORE}(?: {_VAGUE})?{_END}",
+        r"(?:not|never|no longer|against|hate|dislike|out of|cut|halt|enough)(?: \w+){0,2} (?:be(?:ing)? (?:recorded|taped|transcribed)"
+        rf"|(?:the|this) (?:recording|transcription){_END})",
+        r"(?:recording|recorder|transcri\w+) (?:is not (?:ok|okay|fine|allowed|acceptable)|off|has to stop|must stop|bothers me)",
+        rf"i (?:want to |would like to )?withdraw{_NO_OBJECT}|forget {_CALL} (?:ever )?(?:happened|took place)",
+        rf"{_DO_NOT} {_SOFT}{_STORE}(?: {_VAGUE}{_END}|{_NO_OBJECT})",
         rf"{_DO_NOT} {_SOFT}(?:{_TAPE}|{_STORE} (?:{_SPEECH}|{_RECORD}|{_VAGUE} (?:on file|on record|about me|(?:in|on) {_FILES})))\b",
-        rf"{_DO_NOT} {_SOFT}(?:(?:writ|tak|not|put|jot)\w* (?:{_VAGUE} )?(?:down|notes|in writing|(?:in|on) {_FILES})|listening in|remember {_ALL_THIS}{_END})",
+        rf"{_DO_NOT} {_SOFT}(?:(?:writ|tak|not|put|jot)\w* (?:{_VAGUE} )?(?:down|notes|in writing|on (?:the )?record|(?:in|on) {_FILES})|listening in|remember {_ALL_THIS}{_END})",
         rf"{_NOT_THEIRS}(?:{_ERASE} {_VAGUE}|(?:{_DISCARD}|forget(?: about)?) (?:everything|all of this|all this|{_RECORD}|{_SAID}|my (?:personal )?(?:details|information|info|records?))){_END}",
         rf"{_NOT_THEIRS}(?:{_DISCARD}|stop|pause|(?:turn|switch) off|lose|drop|throw) (?:{_TRANSCRIPT}|{_MINE}|the recorder|the tape)\b",
         rf"{_ERASE} (?:{_CALL}|{_SAID}|(?:what|whatever|everything|anything|all) (?:that )?you)\b",
-        rf"(?:{_DISCARD}|take|strike) (?:me|{_VAGUE}|{_SPEECH}|my \w+) (?:off|from|out of) {_FILES}\b",
+        rf"(?:{_DISCARD}|take|strike|scratch) (?:me|{_VAGUE}|{_SPEECH}|my \w+) (?:off|from|out of) {_FILES}\b",
         rf"(?:{_DISLIKE}|rather|prefer\w*(?= (?:\w+ ){{0,4}}not))(?: \w+){{0,5}} (?:{_TAPED}|recordings?|transcri\w+|on record|on tape|on file|written down|a record)\b",
         rf"{_DISLIKE} (?:{_VAGUE}|{_SPEECH}) (?:to be |being )?{_STORED}{_END}",
         rf"(?:{_VAGUE}|{_SPEECH}) (?:(?:to|should|must|can|could|needs to|has to) be|be) {_ERASED}|(?:want|like|need) {_VAGUE} {_ERASED}",
@@ -99,11 +107,12 @@ ENGLISH = Patterns(
         r"(?:not|never|no longer)(?: \w+){0,4} (?:consent|permission|say you could|said you could)(?: \w+){0,3} (?:record|stor|tap|transcri|keep|sav)",
         rf"opt(?:ing)? out{_END}|off the record|(?:keep (?:this|it|that)|this (?:stays|is|should stay)) (?:just |strictly )?between (?:us|you and me|ourselves)",
         rf"keep (?:this|{_CALL}) (?:private|confidential)|right to (?:be forgotten|erasure)|forget (?:that )?(?:i|we) (?:ever )?(?:called|spoke|talked){_END}",
-        rf"(?<!have )(?<!has )(?<!had )(?<!is )(?<!was )(?<!are )(?<!got )no (?:more )?(?:recordings?|transcripts?|records?(?: of (?:this|{_CALL}))?)(?:$| please| thank| kept)|recording off",
+        rf"(?<!have )(?<!has )(?<!had )(?<!is )(?<!was )(?<!are )(?<!got )no (?:more )?(?:recordings?|transcripts?|records?(?: of (?:this|{_CALL}))?)(?:$| please| thank| kept)",
         r"(?:why are you|who said you could|are you still) (?:record|tap|transcrib)\w*",
     ),
     no_withdrawal=(
         rf"(?:do not|never|no need to|not want you to|not to) {_SOFT}(?:{_DISCARD}|forget|stop|(?:turn|switch) off)\b",
+        r"(?:i|we) (?:can|could) not stop\b|(?:did|why did|have) you (?:stop|delete|erase)\w*",
         r"(?:not mind|no problem with|no objection to|nothing against)\b",
         rf"(?:how (?:do|can|to)|did|should|shall|can|could) (?:i|we) {_DISCARD}\b",
         rf"(?:i|we) (?:will|had to|tried to|accidentally|forgot to|can not|could not|did not|might) {_DISCARD}\b",
@@ -115,7 +124,7 @@ ENGLISH = Patterns(
         r"|\b(?:did|do|will|can|may) (?:i|we)|\b(?:did|do|when will) you) $"
     ),
     mailbox_full=(
-        r"(?:mail ?box|voice ?mail|inbox)\b[\w ]{0,30}\b(?:full|not (?:yet )?(?:been )?set up)"
+        r"(?<!my )(?:mail ?box|voice ?mail|inbox)\b[\w ]{0,30}\b(?:full|not (?:yet )?(?:been )?set up)"
         r"|(?:can not|unable to) (?:accept|receive) (?:any |new |more )*messages|memory (?:is )?full"
     ),
     screener=(
@@ -150,7 +159,7 @@ ENGLISH = Patterns(
         r"|around)(?=$| right| at the| just| now| but| so| please| today)|unavailable|away from (?:my|the|our)|out of the office"
         r"|(?:out|away|closed) (?:right now|at the moment|for the))"
         r"|(?:no one|nobody) is (?:home|here|in|available)|(?:office|store|shop|practice) is (?:now |currently )?closed"
-        r"|(?:are|were) (?:now|currently) closed|(?:i|we) (?:have )?missed your call (?:please|leave|but|i will|we will)"
+        r"|(?:are|were) (?:now|currently) closed|sorry (?:i|we) (?:have )?missed your call$|missed your call (?:please|leave|but|i will|we will)"
         r"|(?:get back to you|call you back|return your call) as soon as|(?:call|try) (?:back|again|your call again) (?:later|during)"
         r"|outside (?:of )?(?:our )?(?:normal |regular )?(?:business|office|opening) hours"
         r"|reached\b[\w ]{0,50}\b(?:not available|unavailable|not here|not home)|\d is (?:not available|unavailable)"

@@ -6,7 +6,9 @@ _END = (
 )
 _SOFT = r"(?:(?:bitte|doch|jetzt|sofort|mal|wieder|lieber|hier|einfach|auch|aber|besser|gar|komplett) )*"
 _TRANSCRIPT = r"(?:aufzeichnung(?:en)?|aufnahmen?|mitschrift|mitschnitt|transkript\w*|speicherung)"
-_SAID = r"(?:alles )?was (?:ich|wir) (?:\w+ ){0,2}(?:gesagt|besprochen|erzählt|sage)(?: haben?)?"
+_SAID = (
+    r"(?:alles )?was (?:ich|wir) (?!über|zu|wegen)(?:\w+ ){0,2}(?:gesagt|besprochen|erzählt|sage)(?: haben?)?"
+)
 _SPEECH = (
     r"(?:(?:(?:das|dieses|unser|die|diese|den|diesen|meine|eine) )?(?:(?:ganze|gesamte)n? )?"
     rf"(?:gespräch|telefonat|anruf|{_TRANSCRIPT})(?: (?:dieses|des|unseres) \w+)?|meine daten|{_SAID})"

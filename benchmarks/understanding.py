@@ -1,0 +1,111 @@
+"""How words are understood, on real people's answers and talk. docs/understanding.md has the method.
+
+    python -m benchmarks.understanding FOLDER [--part tuning|held-out]
+
+FOLDER has `confirmations/answers.tsv` (columns `label` and `answer`) and `ordinary-talk/turns.tsv` (`conversation`
+and `text`). Every second answer and every second conversation is held out of tuning.
+"""
+
+import argparse
+import csv
+import statistics
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.targets import Target, report
+from policy.answers import Answer
+from voice_agent.models import intent
+from voice_agent.models.intent import Question, Withdrawal
+
+PARTS = ("tuning", "held-out")
+# Model-written and model-labelled, and kept out of tuning.
+WRITTEN = Path(__file__).with_name("understanding_examples.tsv")
+SETS = ("confirmations/answers.tsv", "ordinary-talk/turns.tsv")
+
+
+def rows(file):
+    with file.open(newline="", encoding="utf-8-sig") as lines:
+        return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def at_least(measure, share, count, total):
+    figure = f"{count} of {total} ({count / max(total, 1):.1%})"
+    return Target(measure, f"{share:.0%}", figure, count >= share * total > 0)
+
+
+def rarely(measure, count, total):
+    return Target(measure, "at most 1 in 500", f"{count} of {total}", count * 500 <= total)
+
+
+def answers(name, labelled, language):
+    totals = Counter(label for label, _ in labelled)
+    for question in Question:
+        yes = Counter(
+            label for label, text in labelled if intent.answer(text, question, language).answer is Answer.YES
+        )
+        where = f"{question}, {name}"
+        yield at_least(f"Plain yes, {where}", 0.97, yes["yes"], totals["yes"])
+        yield at_least(f"Yes with a question, {where}", 0.9, yes["yes+question"], totals["yes+question"])
+        yield rarely(f"Refusals and corrections taken as yes, {where}", yes["no"], totals["no"])
+
+
+def ordinary_talk(name, turns):
+    read = Counter(map(intent.withdrawal, turns))
+    erased = read[Withdrawal.WITHDRAW]
+    yield Target(f"Ordinary talk that erases, {name}", "none", f"{erased} of {len(turns)}", not erased)
+    yield rarely(f"Ordinary talk that is asked about, {name}", read[Withdrawal.MAYBE], len(turns))
+
+
+def written():
+    every = rows(WRITTEN)
+    for language in dict.fromkeys(row["language"] for row in every):
+        name = f"model-labelled {language}"
+        labelled = [(row["label"], row["text"]) for row in every if row["language"] == language]
+        if given := [one for one in labelled if one[0] not in ("withdraw", "talk")]:
+            yield from answers(name, given, language)
+        read = [intent.withdrawal(text) for label, text in labelled if label == "withdraw"]
+        stopped = len(read) - read.count(Withdrawal.TALK)
+        yield at_least(f"Withdrawals that stop storage, {name}", 0.9, stopped, len(read))
+        yield from ordinary_talk(name, [text for label, text in labelled if label == "talk"])
+
+
+def speed(turns):
+    times = []
+    for turn in turns:
+        began = time.process_time()
+        intent.answer(turn, Question.CONSENT)
+        times.append(1000 * (time.process_time() - began))
+    slow = statistics.quantiles(times, n=100)[-1]
+    figure = f"median {statistics.median(times):.1f} ms, 99th percentile {slow:.1f} ms"
+    return Target("Processor time for an answer", "99th percentile under 10 ms", figure, slow < 10)
+
+
+def measured(folder, parts):
+    confirmations, talk = (rows(folder / name) for name in SETS)
+    conversations = sorted({row["conversation"] for row in talk})
+    for part in parts:
+        half = slice(PARTS.index(part), None, 2)
+        yield from answers(part, [(row["label"], row["answer"]) for row in confirmations[half]], "en")
+        yield from ordinary_talk(
+            part, [row["text"] for row in talk if row["conversation"] in conversations[half]]
+        )
+    if "held-out" in parts:
+        yield from written()
+    yield speed([row["answer"] for row in confirmations])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--part", choices=PARTS)
+    given = parser.parse_args()
+    if missing := [name for name in SETS if not (given.folder / name).is_file()]:
+        parser.error(f"{given.folder} has no {missing[0]}")
+    intent.load()
+    return report(list(measured(given.folder, [given.part] if given.part else PARTS)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
