@@ -22,7 +22,8 @@ YES_AND_A_QUESTION = {
     "de": each("Ja. Wann ruft er zurück?|Ja, genau. Was kostet das?|Passt. Gibt es dort Parkplätze?"),
 }
 REFUSALS = {
-    "en": each("""No.|Nope.|No thanks.|Oh, no thanks|Don't do it.|No, yes.|Cancel that|Not okay.|Yeah, no.|I'd rather not.
+    "en": each("""No.|Nope.|No thanks.|Oh, no thanks|Don't do it.|No, yes.|Cancel that
+        Not okay.|Yeah, no.|I'd rather not.
         Absolutely not.|Of course not.|I don't agree.|I do mind.|You can't.|You may not.|That's not right.|Okay, stop.
         No, that's fine.|Sure, wait, no.|Please don't.|That doesn't work for me.|I guess not.|No, leave it."""),
     "de": each("""Nein.|Nein danke.|Lieber nicht.|Natürlich nicht.|Ich bin nicht einverstanden.|Auf keinen Fall.
@@ -41,14 +42,17 @@ NEVER_YES = {
         What is the address?|Yes, hello?|Okay, what did you say?|Yes, who is this?|That's almost right.|I want a table.
         That's terrible.|I would like to make a reservation.|It is.|Okay, let me think.|Fine weather today.
         I do not want you to record this.|Is that right|Yes, I don't want that.|I'm good, thanks.|Would that work
-        That would be good if it were free.|Sure is cold.|Good grief.|Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
+        That would be good if it were free.|Sure is cold.|Good grief.
+        Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
     "de": each("""Ja?|Jein.|Vielleicht.|Hallo?|Ich bin mir nicht sicher.|Ja, hallo.|Wie bitte?|Bitte.|Guten Tag.
         Ja, Moment.|Was kostet das?|Ja, aber nicht speichern."""),
 }
 # They may confirm a message, which can still be amended.
 NO_PERMISSION = {
-    "en": each("""Yes, but don't keep it.|Yes, I'm calling about my order.|Yes, delete it afterwards.|Yes \u043d\u0435\u0442
-        yes \U0001f644|Go ahead and cancel it.|Yes, as long as nobody reads it.|Yes, if it stays private.|Yes, and cc Bob.
+    "en": each("""Yes, but don't keep it.|Yes, I'm calling about my order.
+        Yes, delete it afterwards.|Yes \u043d\u0435\u0442
+        yes \U0001f644|Go ahead and cancel it.|Yes, as long as nobody reads it.
+        Yes, if it stays private.|Yes, and cc Bob.
         Yes, could you leave out my name?|Sure, can you send it to Bob?|Yes, for a week.|Okay, just this once.
         Yes, can you copy Bob?|Yes. What does it cost? And send it to Bob.|Yes, when I get home.|Yes, in an hour.
         Yes, provided it is encrypted.|Yes, could you do it tomorrow?|Yes, can we use the other card?|Yes, to Ann.
@@ -64,7 +68,8 @@ WITHDRAWALS = each("""I want this deleted.|I opt out.|Scrap the transcript.|Plea
     Don't keep this call.|I don't want this recorded.|I don't want to be recorded.|I withdraw my consent.
     I take back my permission.|Delete this conversation.|Please delete everything I said.|Erase the recording.
     I no longer consent.|I do not consent to this.|This is off the record.|I'd rather you didn't store this.
-    Actually, don't save any of this.|Can you turn off the recording?|No more recording, please.|I object.|Don't store it.
+    Actually, don't save any of this.|Can you turn off the recording?
+    No more recording, please.|I object.|Don't store it.
     You're not allowed to record this.|Please don't keep a record of this.|I don't want you to keep my data.
     Stop storing what I say.|Don't record.|I'm not comfortable being recorded.|Could you please not record this?
     Wipe the transcript.|Don't write this down.|Stop keeping a record.|I do not want you to record this.
@@ -73,18 +78,24 @@ WITHDRAWALS = each("""I want this deleted.|I opt out.|Scrap the transcript.|Plea
     Bitte nicht aufzeichnen.|Ich möchte nicht, dass das gespeichert wird.|Löschen Sie das Gespräch.
     Ich widerrufe meine Einwilligung.|Stoppen Sie die Aufnahme.|Zeichnen Sie das nicht auf.|Keine Aufzeichnung bitte.
     Speichern Sie das bitte nicht.|Ich ziehe meine Zustimmung zurück.|Hören Sie auf mitzuschreiben.""")
-POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.|I changed my mind about the recording.|Don't save it.
-    Keep this between us.|What if I want to withdraw my consent?|Remove my details.|Can we do this without the recording?
+POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.
+    I changed my mind about the recording.|Don't save it.
+    Keep this between us.|What if I want to withdraw my consent?|Remove my details.
+    Can we do this without the recording?
     Recording is not okay with me.|Scratch that from your notes.|Doctors don't record that.
+    Would you mind erasing our chat?|This call had better not end up stored.|I need the recording to end.
     He said stop recording.|Bitte alles löschen.|Das bleibt unter uns.""")
 ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.|I have no record of that payment.
     I didn't save it.|Forget what I said about Tuesday, make it Friday.|Don't keep him waiting.|Yes, record it.
     I'd like to cancel my order.|Is the store open today?|Please delete my appointment.|I don't want the blue one.
-    Can you save me a seat?|Stop by at five.|I can't keep anything down.|Don't delete the recording.|Don't stop recording.
+    Can you save me a seat?|Stop by at five.|I can't keep anything down.
+    Don't delete the recording.|Don't stop recording.
     I don't mind being recorded.|I don't keep a record of my weight.|Cancel the call with Dr Lee.|Don't save that seat.
     I want to opt out of the newsletter.|I object to this charge.|I deleted the email.|Please remove the onions.
-    Don't forget what I said.|Don't keep this table for us.|I do not consent to the surgery.|Stop saving for a moment and spend.
-    We don't store cash here.|My camera will not stop recording.|They have no record of my booking.|Never mind, forget it.
+    Don't forget what I said.|Don't keep this table for us.
+    I do not consent to the surgery.|Stop saving for a moment and spend.
+    We don't store cash here.|My camera will not stop recording.
+    They have no record of my booking.|Never mind, forget it.
     Please cancel my recording session.|I couldn't save the file.|Don't make this difficult.|Is this call recorded?
     Don't keep that for me, I won't come.|Take that off my bill.|I can't stop recording videos.
     Ich möchte keinen Termin.|Bitte löschen Sie meinen Termin.|Ich konnte das nicht speichern.
@@ -95,11 +106,14 @@ PICKUPS = {
     "person": each("""He's out, do you want to leave a message?|I just got your voicemail|Hello?|Smith residence.
         Hello, you've reached Luigi's, how can I help?|She can't come to the phone, can I take a message?
         Sorry, he's not available. Would you like to leave a message?|Hi, did you leave a message earlier?
-        Oh hi, I saw I missed your call.|Sorry, my voicemail is full, good thing you caught me.|She's not home right now.
-        Er ist nicht da, möchten Sie eine Nachricht hinterlassen?|Ich habe gerade meine Mailbox abgehört.|Müller, hallo?"""),
+        Oh hi, I saw I missed your call.
+        Sorry, my voicemail is full, good thing you caught me.|She's not home right now.
+        Er ist nicht da, möchten Sie eine Nachricht hinterlassen?
+        Ich habe gerade meine Mailbox abgehört.|Müller, hallo?"""),
     "voicemail": each("""You've reached the Smiths. We're not home right now.|Hi, it's Jo. You know what to do.
         I can't take your call right now. Please leave a message.|If you would like to leave a message, do so now.
-        The person you are calling is not available.|You have reached the voicemail of Ann Lee.|Sorry I missed your call.
+        The person you are calling is not available.
+        You have reached the voicemail of Ann Lee.|Sorry I missed your call.
         Thank you for calling. Our office is currently closed.|Leave your name and number and I'll get back to you.
         Bitte sprechen Sie nach dem Signalton.|Hier ist Familie Weber. Wir sind leider nicht zu Hause."""),
     "mailbox_full": each("The mailbox is full and cannot accept any messages.|Die Mailbox ist leider voll."),

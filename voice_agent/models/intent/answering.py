@@ -11,6 +11,7 @@ from voice_agent.models.intent.examples import NUMBER, Examples
 _LONGEST_WORDS = 120
 # A recogniser that is stuck repeats one word.
 _MOST_REPEATS = 8
+_QUESTION_WITH_UNKNOWN_END = ([Kind.QUESTION, Kind.OTHER], [Kind.CONTINUATION, Kind.OTHER])
 
 
 class Question(StrEnum):
@@ -27,26 +28,33 @@ class Reading(NamedTuple):
 
 def read(turn: str, question: Question, language: Examples) -> Reading:
     words = language.tokens(turn)
+    ends_asking = turn.rstrip(' .!"').endswith("?")
     clauses = [one for one in language.model.clauses(words[:_LONGEST_WORDS]) if one.kind is not Kind.COURTESY]
+    if ends_asking and [one.kind for one in clauses[-2:]] in _QUESTION_WITH_UNKNOWN_END:
+        clauses[-1] = _as_continuation(clauses[-1], language)
     kinds = {clause.kind for clause in clauses}
     more = bool(kinds - {Kind.ASSENT, Kind.REFUSAL, Kind.DOUBT})
     if kinds & {Kind.REFUSAL, Kind.CHANGE}:
         return Reading(Answer.NO, more)
     # "Yes?" asks, and "why not?" does not.
-    asks_back = (
-        not more
-        and turn.rstrip(' .!"').endswith("?")
-        and words[-len(language.rhetorical) :] != language.rhetorical
-    )
+    asks_back = ends_asking and not more and words[-len(language.rhetorical) :] != language.rhetorical
     garbled = len(words) > _LONGEST_WORDS or (len(words) > _MOST_REPEATS and len(set(words)) == 1)
     if asks_back or garbled or not _agrees(clauses, language):
         return Reading(Answer.UNCLEAR, more)
     rest = [clause for clause in clauses if clause.kind is not Kind.ASSENT]
-    # In "fine weather" and "right there", the first word is no answer.
-    if Kind.OTHER in kinds and len(clauses[0].words) == 1 and clauses[0].words != language.yes:
+    # "Fine weather" and "it is right by the door" only begin like an answer.
+    if Kind.OTHER in kinds and Kind.QUESTION not in kinds and language.yes not in clauses[0].words:
         return Reading(Answer.UNCLEAR, more)
     stands = all(_leaves_the_yes(clause, question, language) for clause in rest)
     return Reading(Answer.YES if stands else Answer.UNCLEAR, more)
+
+
+def _is_harmless(clause: Clause, language: Examples) -> bool:
+    return (language.guarded | language.reserving | {NUMBER}).isdisjoint(clause.words)
+
+
+def _as_continuation(clause: Clause, language: Examples) -> Clause:
+    return clause._replace(kind=Kind.CONTINUATION) if _is_harmless(clause, language) else clause
 
 
 def _agrees(clauses: list[Clause], language: Examples) -> bool:
@@ -67,5 +75,5 @@ def _leaves_the_yes(clause: Clause, question: Question, language: Examples) -> b
     if question is not Question.CONFIRM:
         return False
     if clause.kind is Kind.OTHER:
-        return (language.guarded | language.reserving | {NUMBER}).isdisjoint(clause.words)
+        return _is_harmless(clause, language)
     return clause.kind is Kind.ADDITION

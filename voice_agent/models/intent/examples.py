@@ -20,7 +20,7 @@ class Examples:
         self._file = tomllib.loads(file.read_text(encoding="utf-8"))
         self._spellings = self._by_member("spellings")
         self._groups = self._by_member("groups")
-        self.yes = self.tokens(self._file["yes"])
+        [self.yes] = self.tokens(self._file["yes"])
         self.agreeing = frozenset(self.tokens(self._file["agreeing"]))
         self.reserving = frozenset(self.tokens(self._file["reserving"]))
         self.guarded = frozenset(self.tokens(f"{self._file['negating']} {self._file['limiting']}"))

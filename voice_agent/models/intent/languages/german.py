@@ -26,9 +26,13 @@ _NOT = r"nichts?(?: mehr| weiter| länger)?"
 GERMAN = Patterns(
     withdrawal=(
         rf"(?:^|bitte |{_SPEECH} |das ){_SOFT}{_NOT} (?:{_TAPE}|speichern|aufnehmen){_END}",
-        rf"(?:speichern sie|speichere|protokollieren sie) {_SOFT}(?:(?:{_SPEECH}|{_VAGUE}) )?{_SOFT}{_NOT}(?: davon)?{_END}",
-        rf"(?:zeichnen sie|zeichne|nehmen sie|nimm|schreiben sie|schneiden sie) {_SOFT}(?:(?:{_SPEECH}|das|mich) )?{_SOFT}{_NOT} (?:auf|mit){_END}",
-        rf"(?:möchte|will) {_SOFT}nicht(?: mehr)? (?:dass (?:sie )?(?:(?:{_SPEECH}|{_VAGUE}|mich|ich) )?{_SOFT})?(?:{_STORED}|{_TAPE}|speichern{_END}|aufnehmen{_END})",
+        r"(?:speichern sie|speichere|protokollieren sie)"
+        rf" {_SOFT}(?:(?:{_SPEECH}|{_VAGUE}) )?{_SOFT}{_NOT}(?: davon)?{_END}",
+        r"(?:zeichnen sie|zeichne|nehmen sie|nimm|schreiben sie|schneiden sie)"
+        rf" {_SOFT}(?:(?:{_SPEECH}|das|mich) )?{_SOFT}{_NOT} (?:auf|mit){_END}",
+        rf"(?:möchte|will) {_SOFT}nicht(?: mehr)? (?:dass"
+        rf" (?:sie )?(?:(?:{_SPEECH}|{_VAGUE}|mich|ich) )?{_SOFT})?(?:{_STORED}|{_TAPE}|speichern{_END}"
+        rf"|aufnehmen{_END})",
         rf"(?:^|bitte |möchte |will |wünsche ){_SOFT}keinen? (?:weitere )?{_TRANSCRIPT}{_END}",
         rf"(?:stopp\w*|beende\w*|schluss mit)(?: sie)? {_SOFT}(?:die |der |den |dem )?{_TRANSCRIPT}{_END}",
         rf"{_TRANSCRIPT} {_SOFT}(?:stoppen|beenden|ausschalten|abschalten|abbrechen|aus$)",
@@ -41,15 +45,21 @@ GERMAN = Patterns(
     ),
     possible_withdrawal=(
         rf"{_ERASE} {_SOFT}{_VAGUE}{_END}|{_VAGUE} {_SOFT}(?:löschen|gelöscht (?:wird|werden|haben))",
-        rf"(?:nicht|nichts|ohne)(?: \w+){{0,3}} (?:{_TAPE}|{_STORED} (?:wird|werden))|(?:keinen?|ohne|gegen die|gegen eine) {_TRANSCRIPT}{_END}",
-        rf"{_TRANSCRIPT}(?: \w+){{0,3}} (?:nicht|weg|löschen)\b|{_ERASE}(?: \w+){{0,3}} {_TRANSCRIPT}",
-        rf"(?:vergessen sie|vergiss) {_SOFT}(?:{_SPEECH}|alles){_END}|(?:bleibt|bitte) unter uns|ausserhalb des protokolls",
-        rf"aus (?:ihren|ihrem|dem|den) (?:akten|unterlagen|system|protokoll|aufzeichnungen) (?:löschen|streichen|entfernen)|(?:streichen|nehmen|löschen|entfernen) sie {_VAGUE} {_SOFT}aus (?:ihren|ihrem|dem protokoll)",
+        rf"(?:nicht|nichts|ohne)(?: \w+){{0,3}} (?:{_TAPE}|{_STORED} (?:wird|werden))"
+        rf"|(?:keinen?|ohne|gegen die|gegen eine) {_TRANSCRIPT}{_END}",
+        rf"(?:{_TRANSCRIPT}|protokoll)(?! (?:ins?|im|bei|von) )(?: \w+){{0,3}} (?:nicht|weg|löschen)\b"
+        rf"|{_ERASE}(?: \w+){{0,3}} {_TRANSCRIPT}",
+        rf"(?:vergessen sie|vergiss) {_SOFT}(?:{_SPEECH}|alles){_END}|(?:bleibt|bitte) unter uns"
+        r"|ausserhalb des protokolls",
+        r"aus (?:ihren|ihrem|dem|den) (?:akten|unterlagen|system|protokoll|aufzeichnungen)"
+        rf" (?:löschen|streichen|entfernen)|(?:streichen|nehmen|löschen|entfernen) sie {_VAGUE} {_SOFT}aus"
+        r" (?:ihren|ihrem|dem protokoll)",
         rf"ich (?:widerrufe|widerspreche){_END}|nicht mehr einverstanden|widerrufe {_CONSENT}",
     ),
     no_withdrawal=(
         r"nichts (?:dagegen|gegen)|kein problem",
-        rf"(?:ich|wir|er) (?:kann|konnte|können|konnten|habe|haben|hat|muss|werde) (?:(?:{_VAGUE}|{_SPEECH}|leider) )*(?:{_NOT} )?(?:{_STORE}|{_STORED}|löschen)",
+        r"(?:ich|wir|er) (?:kann|konnte|können|konnten|habe|haben|hat|muss|werde)"
+        rf" (?:(?:{_VAGUE}|{_SPEECH}|leider) )*(?:{_NOT} )?(?:{_STORE}|{_STORED}|löschen)",
         rf"{_ERASE} (?:{_SPEECH}|{_VAGUE}) {_SOFT}nicht\b|(?:{_SPEECH} )?{_SOFT}nicht (?:löschen|stoppen|beenden)",
     ),
     hedge=r"\b(?:wenn|falls|ob|wie|kann ich|(?:er|sie) sagte?)(?: (?:ich|man|kann|später|die|das))* $",
@@ -62,7 +72,8 @@ GERMAN = Patterns(
         r"|einen (?:moment|augenblick) bitte|nächste freie mitarbeiter"
     ),
     recording=(
-        r"nach dem (?:signal|piep|pfeif)?(?:ton|piep|signal)|(?:ist|spricht|mit|sie haben) (?:die|der|dem|den) (?:\w+ )?"
+        r"nach dem (?:signal|piep|pfeif)?(?:ton|piep|signal)"
+        r"|(?:ist|spricht|mit|sie haben) (?:die|der|dem|den) (?:\w+ )?"
         r"(?:mailbox|anrufbeantworter|sprachbox)|(?:teilnehmer|gesprächspartner|rufnummer)\b[\w ]{0,40}\bnicht"
     ),
     listening=(
