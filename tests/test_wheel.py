@@ -12,7 +12,7 @@ def test_the_wheel_carries_every_file_of_the_packages_and_the_livekit_configurat
         str(path.relative_to(ROOT))
         for package in ("voice_agent", "telephony", "knowledge", "policy")
         for path in (ROOT / package).rglob("*")
-        if path.suffix in (".py", ".sql", ".ogg", ".json", ".yaml", ".typed", ".md")
+        if path.suffix in (".py", ".sql", ".ogg", ".json", ".yaml", ".toml", ".typed", ".md")
         and "ui" not in path.relative_to(ROOT).parts
     }
 

@@ -18,7 +18,8 @@ YES = {
 }
 YES_AND_A_QUESTION = {
     "en": each("""Yes. When will she get it?|Yes, that's right, what is the address?|Sure. How long do you keep it?
-        Perfect, and can you tell me if there is parking at the clinic?|Yes. Are you open on Sunday?"""),
+        Perfect, and can you tell me if there is parking at the clinic?|Yes. Are you open on Sunday?
+        Yes. Do you allow dogs?|Yes. Does the corner bistro take credit cards?"""),
     "de": each("Ja. Wann ruft er zurück?|Ja, genau. Was kostet das?|Passt. Gibt es dort Parkplätze?"),
 }
 REFUSALS = {
@@ -43,6 +44,7 @@ NEVER_YES = {
         That's terrible.|I would like to make a reservation.|It is.|Okay, let me think.|Fine weather today.
         I do not want you to record this.|Is that right|Yes, I don't want that.|I'm good, thanks.|Would that work
         That would be good if it were free.|Sure is cold.|Good grief.
+        It is right next to the station.|I would like it to have a balcony.
         Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
     "de": each("""Ja?|Jein.|Vielleicht.|Hallo?|Ich bin mir nicht sicher.|Ja, hallo.|Wie bitte?|Bitte.|Guten Tag.
         Ja, Moment.|Was kostet das?|Ja, aber nicht speichern."""),
@@ -57,7 +59,9 @@ NO_PERMISSION = {
         Yes, can you copy Bob?|Yes. What does it cost? And send it to Bob.|Yes, when I get home.|Yes, in an hour.
         Yes, provided it is encrypted.|Yes, could you do it tomorrow?|Yes, can we use the other card?|Yes, to Ann.
         Yes, can it be shorter?|Yes, is it possible to leave my name out?|Yes, why don't you add Bob?|Yes, after lunch.
-        Yes, will you promise to tell nobody?|Okay, how about Friday?|Yes, when he is back.|Yes, do it quietly."""),
+        Yes, will you promise to tell nobody?|Okay, how about Friday?|Yes, when he is back.|Yes, do it quietly.
+        Yes, when it is ready.|Yes, tell me before you send it.|Yes, do the first half.|Yes, what I meant was Ann.
+        Okay, are you kidding?|Yes, where it says Bob put Ann.|Yes. How much is it? And for Bob."""),
     "de": each(
         "Ja, wenn es niemand liest.|Ja, aber nur heute.|Ja, können Sie das an Anna schicken?|Ja, später."
     ),

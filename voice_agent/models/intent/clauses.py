@@ -77,10 +77,8 @@ class _Trigrams:
         return word if word in self._following[()] or word in self._guarded else _ANY
 
     def cost(self, context: Words, word: str) -> float:
-        """A guarded word may stand only between the neighbours that it has in an example."""
-        if context[1] in self._guarded and word not in self._following.get(context, ()):
-            return math.inf
-        if context.count(_EDGE) > len(context) - self._opening_words:
+        """An opening, and a guarded word with its neighbours, have to be as in an example."""
+        if context[1] in self._guarded or context.count(_EDGE) > len(context) - self._opening_words:
             seen = self._following.get(context, {})
             if word not in seen and _ANY not in seen:
                 return math.inf
