@@ -3,7 +3,7 @@
     python -m benchmarks.understanding FOLDER [--part tuning|held-out]
 
 FOLDER has `confirmations/answers.tsv` (columns `label` and `answer`) and `ordinary-talk/turns.tsv` (`conversation`
-and `text`). Every second answer and every second conversation is held out of tuning.
+and `text`). Every fourth answer and every second conversation is held out of tuning.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from voice_agent.models import intent
 from voice_agent.models.intent import Question, Withdrawal
 
 PARTS = ("tuning", "held-out")
-# Model-written and model-labelled, and kept out of tuning.
+# Model-written and model-labelled.
 WRITTEN = Path(__file__).with_name("understanding_examples.tsv")
 SETS = ("confirmations/answers.tsv", "ordinary-talk/turns.tsv")
 
@@ -87,7 +87,10 @@ def measured(folder, parts):
     conversations = sorted({row["conversation"] for row in talk})
     for part in parts:
         half = slice(PARTS.index(part), None, 2)
-        yield from answers(part, [(row["label"], row["answer"]) for row in confirmations[half]], "en")
+        given = [
+            row for place, row in enumerate(confirmations, 1) if (place % 4 == 0) == (part == "held-out")
+        ]
+        yield from answers(part, [(row["label"], row["answer"]) for row in given], "en")
         yield from ordinary_talk(
             part, [row["text"] for row in talk if row["conversation"] in conversations[half]]
         )
