@@ -36,6 +36,7 @@ class _Group(NamedTuple):
 def normalised(text: str, language: str) -> str:
     """A dictated number becomes one string of digits, and spelled letters one word."""
     words = WORDS[language]
+    text = _with_sound_alikes(text, words)
     numbers = [
         number
         for run in _runs(text, words)
@@ -121,6 +122,23 @@ def _layout(number: str, region: str) -> tuple[int, int | None]:
     if number.startswith("+"):
         return prefix, length or None
     return 0, prefix + length if length else None
+
+
+def _with_sound_alikes(text: str, words: DictationWords) -> str:
+    """The "To" of "412 To 68 4142" is a digit, since with it and only with it the number is whole."""
+    for found in reversed(list(re.finditer(r"\b[A-Z][a-z]+\b", text))):
+        if digit := words.sound_alikes.get(found[0]):
+            tried = text[: found.start()] + digit + text[found.end() :]
+            run = next(
+                (one for one in _runs(tried, words) if one[0].start <= found.start() < one[-1].end), None
+            )
+            if run is None:
+                continue
+            earlier = _digits([group for group in run if group.end <= found.start()])
+            among_digits = run[-1].start > found.start() and (earlier or all(group.single for group in run))
+            if among_digits and len(_digits(run)) in (7, 10) and len(earlier) != _SHORTEST_NUMBER:
+                text = tried
+    return text
 
 
 def _runs(text: str, words: DictationWords) -> Iterator[list[_Group]]:

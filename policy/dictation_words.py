@@ -11,6 +11,8 @@ class DictationWords:
     numbers: Mapping[str, int]
     # A zero that is also an ordinary word.
     oh: frozenset[str]
+    # What a recogniser writes for a digit that opens a stretch of speech.
+    sound_alikes: Mapping[str, str]
     repeats: Mapping[str, int]
     # In the order of the digits that they name.
     ordinals: tuple[str, ...]
@@ -57,6 +59,7 @@ WORDS = {
         | _counted("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
         | {"nought": 0},
         oh=frozenset({"oh", "o"}),
+        sound_alikes={"To": "2", "Too": "2", "For": "4", "Won": "1", "Ate": "8"},
         repeats={"double": 2, "triple": 3, "treble": 3},
         ordinals=tuple(_counted("first second third fourth fifth sixth seventh eighth ninth tenth")),
         tens_take_units=True,
@@ -77,6 +80,7 @@ WORDS = {
         region="DE",
         numbers=_german_numbers(),
         oh=frozenset(),
+        sound_alikes={},
         repeats={"doppel": 2, "zweimal": 2, "dreimal": 3, "viermal": 4},
         ordinals=tuple(_counted("erste zweite dritte vierte fünfte sechste siebte achte neunte zehnte")),
         tens_take_units=False,

@@ -22,25 +22,25 @@ def silence(seconds):
 
 
 class Recogniser:
-    """Its transcript is the request's number."""
+    """Its transcript is the next of the texts, or else the request's number."""
 
-    def __init__(self):
-        self.seconds = []
+    def __init__(self, texts=()):
+        self.seconds, self.texts = [], list(texts)
 
     async def recognize(self, frames):
         self.seconds.append(sum(frame.duration for frame in frames))
-        said = stt.SpeechData(language="en", text=str(len(self.seconds)))
+        said = stt.SpeechData(language="en", text=self.texts.pop(0) if self.texts else str(len(self.seconds)))
         return stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[said])
 
 
-async def heard(*parts, eager=True):
+async def heard(*parts, eager=True, texts=()):
     """The one transcript, and how much audio each request had."""
 
     async def no_audio():
         return
         yield
 
-    model, detector = Recogniser(), VoiceDetector()
+    model, detector = Recogniser(texts), VoiceDetector()
     hearing = Hearing(model.recognize, detector, eager=eager)
     samples = np.concatenate([silence(0.6), *parts, silence(1)])
     async with (
@@ -75,3 +75,17 @@ async def test_a_halting_speaker_costs_three_guesses_at_most_and_is_heard_whole(
     text, seconds = await heard(*[SPEECH, silence(0.16)] * 8)
     assert (text, len(seconds)) == ("4", 4)
     assert seconds[-1] > 9
+
+
+async def test_after_a_short_pause_the_last_word_is_not_sent_again():
+    _, [first, second] = await heard(SPEECH, silence(0.33), SPEECH, eager=False)
+    _, [alone] = await heard(SPEECH, eager=False)
+    assert first == alone
+    assert 1.2 < second < alone - 0.03
+
+
+@pytest.mark.parametrize("made_up", ["Okay.", "Thank you.", "you", "Yes."])
+async def test_words_from_a_burst_of_sound_are_dropped_and_the_same_from_speech_are_kept(made_up):
+    burst = SPEECH[int(0.2 * RATE) : int(0.3 * RATE)]
+    text, seconds = await heard(burst, silence(1), SPEECH, eager=False, texts=[made_up, "Okay."])
+    assert (text, len(seconds)) == ("Okay.", 2)

@@ -14,6 +14,8 @@ DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"
         ("en", "412. 555. 0143.", "4125550143."),
         ("en", "4-1-2, um, 5-5-5... 01 43", "4125550143"),
         ("en", "(412) 555-0143", "4125550143"),
+        ("en", "412 To 6-8. 4142", "4122684142"),
+        ("en", "555 0123. For 20 people.", "5550123. For 20 people."),
         ("en", "412.555.0143", "4125550143"),
         ("en", "double five five oh triple 2", "5550222"),
         ("en", "five two one sixty fifty five", "5216055"),

@@ -17,6 +17,7 @@ import numpy as np
 from livekit import rtc
 from livekit.agents import stt, utils, vad
 
+from policy.noise import is_made_up
 from voice_agent.models.voice_detector import QUIET_PROBABILITY, VoiceDetector
 
 # With the silence that the detector keeps around it.
@@ -27,6 +28,10 @@ _FAINT_SHARE = 0.03
 # Each guess sends, and pays for, all of the stretch so far.
 _GUESSES = 3
 _LONGEST_GUESS_SECONDS = 20
+# Above this, the detector is sure of speech. Noise that sets it off seldom stays there.
+_CLEAR_PROBABILITY = 0.8
+# Of the silence that ended a stretch, this much may open the next one.
+_SHARED_SILENCE_SECONDS = 0.2
 
 # None where it has failed.
 Recognize = Callable[[list[rtc.AudioFrame]], Awaitable[stt.SpeechEvent | None]]
@@ -36,6 +41,8 @@ _Words = asyncio.Task[list[stt.SpeechData]]
 class _Stretch(NamedTuple):
     frames: list[rtc.AudioFrame]
     guess: _Words | None
+    speech_seconds: float
+    clear_seconds: float
 
 
 class Hearing:
@@ -51,6 +58,10 @@ class Hearing:
         self._so_far: list[rtc.AudioFrame] = []
         self._quiet_windows = 0
         self._loudest = 0.0
+        self._clear_seconds = 0.0
+        # By the detector's clock.
+        self._last_ended = 0.0
+        self._heard_before_seconds = 0.0
         self._guesses_left = 0
         self._guess: _Words | None = None
         self._requests: set[_Words] = set()
@@ -76,8 +87,9 @@ class Hearing:
         discarding = asyncio.create_task(discard())
         try:
             while True:
-                frames, guess = await self._stretches.get()
+                frames, guess, *seconds = await self._stretches.get()
                 heard = await (guess or self._ask(frames))
+                heard = [said for said in heard if not is_made_up(said.text, *seconds)]
                 self._held += heard
                 if not heard and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
                     self.on_unheard()
@@ -105,14 +117,33 @@ class Hearing:
         if event.type is vad.VADEventType.START_OF_SPEECH:
             self.began = self.began if self.busy else time.monotonic() - event.speech_duration
             self._speaking, self._sample_rate = True, event.frames[0].sample_rate
-            self._so_far, self._quiet_windows, self._loudest = list(event.frames), 0, 0.0
+            # After a short pause, the detector's lead-in reaches into the last word, which would be heard twice.
+            lead_in_began = event.timestamp - sum(frame.duration for frame in event.frames)
+            overlap = self._last_ended - _SHARED_SILENCE_SECONDS - lead_in_began
+            self._heard_before_seconds = max(overlap, 0) if self._last_ended < event.timestamp else 0
+            self._so_far, self._quiet_windows, self._loudest = self._new_audio(event), 0, 0.0
             self._guesses_left = _GUESSES if self._eager else 0
         elif event.type is vad.VADEventType.END_OF_SPEECH:
-            self._stretches.put_nowait(_Stretch(event.frames, self._guess))
+            self._stretches.put_nowait(
+                _Stretch(self._new_audio(event), self._guess, event.speech_duration, self._clear_seconds)
+            )
+            self._last_ended, self._clear_seconds = event.timestamp, 0.0
             self._speaking, self._so_far, self._guess = False, [], None
             self._waiting += 1
-        elif self._speaking:
-            self._on_window(event)
+        else:
+            if event.probability > _CLEAR_PROBABILITY:
+                self._clear_seconds += self._detector.capabilities.update_interval
+            elif event.probability < QUIET_PROBABILITY and not self._speaking:
+                self._clear_seconds = 0.0
+            if self._speaking:
+                self._on_window(event)
+
+    def _new_audio(self, event: vad.VADEvent) -> list[rtc.AudioFrame]:
+        if not self._heard_before_seconds:
+            return list(event.frames)
+        whole = rtc.combine_audio_frames(event.frames)
+        samples = whole.data[int(self._heard_before_seconds * whole.sample_rate) :]
+        return [rtc.AudioFrame(samples.tobytes(), whole.sample_rate, 1, len(samples))]
 
     def _on_window(self, event: vad.VADEvent) -> None:
         if event.probability > QUIET_PROBABILITY:

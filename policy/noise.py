@@ -1,0 +1,29 @@
+"""Whether a transcript is what recognisers make up from a cough, a knock or a hiss."""
+
+import re
+
+# Of recorded one-word answers, hardly any has less clear speech than this; of bursts of noise, none had as much.
+_CLEAR_SECONDS = 0.19
+_CLEAR_SHARE = 1 / 3
+_MOST_WORDS_IN_A_BURST = 2
+# Learnt from subtitles, and said by no caller.
+_NEVER_SAID = re.compile(
+    r"you|thanks? (you )?(so much )?for watching|(please )?(like and )?subscribe( to .*)?|subtitles by .*"
+    r"|untertitel(ung)? (im auftrag|des|der|von) .*|(vielen )?danke? fürs zuschauen|"
+)
+# People say these too. Every word of assent is among them, since one from noise could give consent.
+_OFTEN_MADE_UP = re.compile(
+    r"((ok|okay|yes|yeah|yep|sure|right|all right|alright|thank you( very much)?|thanks|bye|so|oh|ah|uh|um|huh|hey"
+    r"|hm+|mm+|mhm|the|i|ja|gut|genau|danke|vielen dank|tschüss|äh)( |$))+"
+)
+_SOUND_LABEL = re.compile(r"\[[^]]*\]|\([^)]*\)|\*[^*]*\*")
+
+
+def is_made_up(text: str, seconds: float, clear_seconds: float) -> bool:
+    """`seconds` is how long the voice detector took the sound for speech, and `clear_seconds` how long it was sure."""
+    words = re.findall(r"\w+", _SOUND_LABEL.sub("", text).lower())
+    if _NEVER_SAID.fullmatch(" ".join(words)):
+        return True
+    if _OFTEN_MADE_UP.fullmatch(" ".join(words)):
+        return clear_seconds < max(_CLEAR_SECONDS, _CLEAR_SHARE * seconds)
+    return clear_seconds < _CLEAR_SECONDS and len(words) > max(_MOST_WORDS_IN_A_BURST, 6 * seconds)
