@@ -2,7 +2,19 @@
 
 import uuid
 
-from knowledge import calls, contacts, documents, grants, lines, memories, plans, secrets, sessions, skills
+from knowledge import (
+    calls,
+    contacts,
+    documents,
+    grants,
+    lines,
+    memories,
+    plans,
+    pronunciations,
+    secrets,
+    sessions,
+    skills,
+)
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven
 from knowledge.journal.entries import End, Turn
 from knowledge.snapshots import tables
@@ -39,6 +51,7 @@ class Household:
             self.contact = await contacts.find(scope, str(await contacts.create(scope, "Ann", [ANN])))
             await scope.run("contacts.set_pin", self.contact.id, b"a hash")
             await secrets.store(scope, self.vault, "openai", KEY)
+            await pronunciations.put(scope, "Siobhan", "shivawn")
             allowed = [Grant(tool, Channel.PHONE, Effect.ALLOW, False) for tool in ("desk/*", "desk/send")]
             await grants.put(scope, self.agent.id, allowed)
             server = await scope.value(

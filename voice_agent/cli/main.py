@@ -30,6 +30,7 @@ from voice_agent.cli import (
     note,
     notice,
     plan,
+    pronunciation,
     recall,
     route,
     run,
@@ -73,6 +74,7 @@ app.add_typer(deferred(agent.app), name="agent")
 app.add_typer(deferred(account.app), name="account")
 app.add_typer(deferred(model.app), name="model")
 app.add_typer(deferred(key.app), name="key")
+app.add_typer(deferred(pronunciation.app), name="pronunciation")
 app.add_typer(deferred(console.token_app), name="token")
 app.add_typer(deferred(mcp.app), name="mcp")
 app.add_typer(deferred(grant.app), name="grant")

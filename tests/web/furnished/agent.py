@@ -1,6 +1,6 @@
 """Realistic data for Agent and Settings."""
 
-from knowledge import agents, credentials, documents, runs, secrets
+from knowledge import agents, credentials, documents, pronunciations, runs, secrets
 from knowledge.authors import Author, Source
 from knowledge.documents import Kind
 from knowledge.fleet import ledger, lifecycle
@@ -29,7 +29,7 @@ _EDITS = (
 )
 _PAGES = {
     "agent": ("overview", "models", "soul", "note", "fleet"),
-    "settings": ("account", "keys", "access", "system", "manual"),
+    "settings": ("account", "keys", "pronunciations", "access", "system", "manual"),
 }
 
 
@@ -43,6 +43,7 @@ async def furnish(console):
                 scope, agent, kind, old, new, limit=4000, author=Author(source), reason=reason
             )
         await secrets.store(scope, vault(console.settings), key, "not-a-real-key")
+        word = await pronunciations.put(scope, "Siobhan", "shivawn")
         await credentials.issue(scope, agent.account_id, credentials.Kind.TOKEN, "Home Assistant", 90 * 86400)
         await agents.choose_model(scope, agent, Stage.TTS, ModelChoice(provider="local"), fallback=True)
         await preferences.set_reflection(scope, agent.id, Interval.DAILY)
@@ -56,4 +57,5 @@ async def furnish(console):
         await applying.apply(scope, console.settings, folders.read_all(EXAMPLES))
         await lifecycle.request(scope, await agents.add(scope, "Travel planner"), State.PAUSING)
     values = {"model_stage": "llm", "document_kind": "soul", "document_revision": 2, "key_name": key}
+    values["pronunciation_id"] = word.id
     return values, [f"/{area}/{page}" for area, pages in _PAGES.items() for page in pages]

@@ -8,9 +8,21 @@ from voice_agent.web.api.agent import (
     manual,
     models,
     profiles,
+    pronunciations,
     reflection,
     system,
 )
 
-_RESOURCES = (profiles, models, documents, reflection, lifecycle, account, keys, system, manual)
+_RESOURCES = (
+    profiles,
+    models,
+    documents,
+    reflection,
+    lifecycle,
+    account,
+    keys,
+    pronunciations,
+    system,
+    manual,
+)
 routes = [route for resource in _RESOURCES for route in resource.routes]

@@ -4,12 +4,14 @@ import { Access } from "./Access";
 import { Account } from "./Account";
 import { Keys } from "./Keys";
 import { Manual } from "./Manual";
+import { Pronunciations } from "./Pronunciations";
 import { System } from "./System";
 import "./settings.css";
 
 const TABS = [
   { to: "/settings/account", label: "Account" },
   { to: "/settings/keys", label: "Keys" },
+  { to: "/settings/pronunciations", label: "Pronunciations" },
   { to: "/settings/access", label: "Access" },
   { to: "/settings/system", label: "System" },
   { to: "/settings/manual", label: "Manual" },
@@ -21,6 +23,7 @@ export default function Settings() {
       <Routes>
         <Route path="account" element={<Account />} />
         <Route path="keys" element={<Keys />} />
+        <Route path="pronunciations" element={<Pronunciations />} />
         <Route path="access" element={<Access />} />
         <Route path="system" element={<System />} />
         <Route path="manual" element={<Manual />} />
