@@ -1,9 +1,10 @@
 """A database that is ready for use: running and migrated."""
 
 import asyncio
+import os
 import zoneinfo
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import tzlocal
 
@@ -17,6 +18,7 @@ from voice_agent.runtime.settings import Settings
 
 # A command that ends because Postgres has stalled must not wait for it once more.
 _SECONDS_AFTER_FAILURE = 2
+_LOCALTIME = "/etc/localtime"
 
 
 @asynccontextmanager
@@ -42,7 +44,15 @@ async def _copy_erasures(database: Database, settings: Settings, seconds: float 
 
 
 def local_time_zone() -> str:
-    try:
-        return zoneinfo.ZoneInfo(tzlocal.get_localzone_name() or "UTC").key
-    except (LookupError, ValueError, OSError):
-        return "UTC"
+    """That of TZ, else of the system's settings, else UTC."""
+    sources = (
+        lambda: os.environ.get("TZ", "").removeprefix(":"),
+        tzlocal.get_localzone_name,
+        # tzlocal gives up where the settings disagree, as with an old /etc/timezone. The clock follows this.
+        lambda: os.path.realpath(_LOCALTIME).rpartition("/zoneinfo/")[2],
+    )
+    for source in sources:
+        with suppress(LookupError, ValueError, OSError):
+            zone = zoneinfo.ZoneInfo(source() or "").key
+            return "UTC" if zone == "Etc/UTC" else zone
+    return "UTC"
