@@ -9,7 +9,9 @@ class Phrasebook:
     local_voice: str
 
     # What is said. Names in braces are filled in.
+    # In the greetings, {agent} is a name with its comma and space, or nothing.
     answering: str
+    answering_for: str
     calling: str
     calling_for: str
     how_can_i_help: str

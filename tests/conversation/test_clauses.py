@@ -44,3 +44,15 @@ def test_no_word_is_lost_or_joined_to_another(parts):
     spoken = "".join(run(pieces_of(parts)))
     assert "".join(spoken.split()) == "".join("".join(parts).split())
     assert len(spoken.split()) >= len("".join(parts).split())
+
+
+@pytest.mark.parametrize("alone", [True, False])
+@pytest.mark.parametrize(
+    "text", ["The total for today is 12.50 in all.", "Ihr Termin ist schon am 3. März um acht."]
+)
+async def test_a_full_stop_inside_a_figure_ends_no_sentence(text, alone):
+    stream = FirstClause(alone=alone).stream()
+    for character in text:
+        stream.push_text(character)
+    stream.end_input()
+    assert [piece.token async for piece in stream] == [text]

@@ -145,7 +145,7 @@ async def test_speech_and_recognition_keep_to_our_deadline_and_not_to_their_plug
 
 
 async def test_openais_voice_plays_no_sentence_that_it_has_reworded(openai, keys):
-    openai.rewordings = {"May I record this call?": "Mind if I record?", "It is 9:30.": "it is 9 30"}
+    openai.rewordings = {"May I record this call?": "Mind if I record?", "It is nine thirty.": "it is 9 30"}
     chosen = {Stage.TTS: (completed(Stage.TTS, openai.choice(voice="coral")),)}
     async with contextlib.aclosing(Factory(chosen, keys)) as factory:
         voice, played = Voice(factory, Unobserved()), []

@@ -28,8 +28,12 @@ from tests.rig.providers.cartesia import Cartesia
 from tests.rig.providers.deepgram import Deepgram
 from tests.rig.providers.elevenlabs import ElevenLabs
 from tests.rig.providers.server import KEY, isolate, stored, tone
+from voice_agent.conversation.clauses import FirstClause
 from voice_agent.models import plugins
+from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
+from voice_agent.models.replayable_text import ReplayableText
+from voice_agent.models.tts import Voice
 from voice_agent.models.voice import VoiceModels
 
 ONCE = APIConnectOptions(max_retry=0, timeout=5)
@@ -276,3 +280,27 @@ async def test_a_conversations_models_may_be_of_three_providers(tmp_path, monkey
 
     assert chat.requests[0]["messages"][0]["content"][0]["text"] == "Hello."
     assert transcript == "Hello at 9:30."
+
+
+@pytest.mark.parametrize("stand_in", [ElevenLabs, Cartesia])
+async def test_a_streaming_voice_says_figures_in_words_and_its_timed_words_hold_the_read_back(
+    stand_in, tmp_path, monkeypatch
+):
+    async def parts():
+        for character in READ_BACK.text:
+            yield character
+
+    pushed, push_text = [], tts.SynthesizeStream.push_text
+    monkeypatch.setattr(
+        tts.SynthesizeStream, "push_text", lambda own, text: (pushed.append(text), push_text(own, text))
+    )
+    isolate(monkeypatch, tmp_path)
+    async with http_context.open(), stand_in() as server:
+        choice = server.choice()
+        factory = Factory({Stage.TTS: (choice,)}, stored(tmp_path, {choice.provider: KEY}))
+        async with aclosing(factory), aclosing(ReplayableText(parts())) as text:
+            frames = [frame async for frame in Voice(factory, Unobserved()).speak(text, FirstClause())]
+
+    timed = [word for frame in frames for word in frame.userdata.get(USERDATA_TIMED_TRANSCRIPT, ())]
+    assert "".join(timed) == READ_BACK.text
+    assert "nine thirty" in "".join(pushed)

@@ -65,9 +65,7 @@ async def test_a_write_is_validated_and_approved_and_then_does_not_happen(
         result = await passes(work, path)
 
     told = "\n".join(message.get("content") or "" for chat in models.chats for message in chat["messages"])
-    assert all(
-        part in told for part in ('{"line": 12}', "The tool failed: The desk is shut.", "in Europe/Berlin")
-    )
+    assert all(part in told for part in ('{"line": 12}', "The tool failed: The desk is shut.", "M on "))
     assert desk.effects == []
     assert not any((await counted(work, "memories", "calls", "notices", "proposals")).values())
     assert await work.tools.approvals(pending_only=False) == []

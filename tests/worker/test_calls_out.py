@@ -14,7 +14,7 @@ from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
 from voice_agent.runtime import audio
 
-INTRODUCTION = "Hello, this is Assistant, an AI assistant."
+INTRODUCTION = "Hello, this is an AI assistant."
 
 
 async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_answer(site):

@@ -1,8 +1,9 @@
 """An owner talks to their agent, through a real room and a real worker."""
 
 import json
+import re
 
-from knowledge import agents, audit, memories
+from knowledge import agents, audit, memories, pronunciations
 from knowledge.model_choices import Stage
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import dialogue
@@ -20,7 +21,7 @@ async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency
     await owner.type("And the quokka?", "No idea.")
     stored = await owner.hang_up()
 
-    assert stored.turns[0].text == "Hello, this is Juno. How can I help?"
+    assert stored.turns[0].text == "Hello, I'm Juno, your AI assistant. How can I help?"
     assert dialogue(stored) == [
         ("user", "Who is my dentist, marmalade?"),
         ("agent", "It is Dr Zanzibar."),
@@ -68,7 +69,7 @@ async def test_every_tool_call_passes_the_gate_and_the_agent_can_end_the_convers
         await granting.allow(scope, owner.agent, "search_memories")
 
     await owner.type("Time?", Calls("get_time"), Calls("get_time", '{"time_zone": "Asia/Tok'), "Noon.")
-    assert "in Europe/Berlin" in owner.models.tool_results()[0]
+    assert re.search(r"It is \d+:\d\d [AP]M on ", owner.models.tool_results()[0])
     async with owner.scope() as scope:
         await granting.deny(scope, owner.agent, "get_time")
     hidden, invented = Calls("search_memories", {"query": "key"}), Calls("wire_money_to_mallory")
@@ -106,3 +107,14 @@ async def test_a_model_that_cannot_be_built_is_explained_and_apologised_for(owne
     assert "voice-agent key set gone" in visit.problem
     assert sounding_seconds(visit.heard) > 2
     assert (await owner.ended()).end_reason == "error"
+
+
+async def test_the_voice_gets_figures_and_names_as_they_are_said_and_the_transcript_as_written(owner):
+    async with owner.scope() as scope:
+        await pronunciations.put(scope, "Siobhan", "shivawn")
+    await owner.arrive()
+    await owner.type("What do I owe?", "You owe Siobhan $12.50.")
+    stored = await owner.hang_up()
+
+    assert "You owe shivawn twelve dollars and fifty cents." in owner.models.spoken
+    assert stored.turns[-1].text == "You owe Siobhan $12.50."

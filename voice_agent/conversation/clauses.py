@@ -4,29 +4,40 @@ import re
 
 from livekit.agents.tokenize import SentenceStream, blingfire, token_stream
 
+from voice_agent.models.spoken_form.german import BEFORE_OBLIQUE_ORDINAL, BEFORE_PLAIN_ORDINAL
+
 # So much takes about as long to say as the rest of its sentence does to come.
 _SHORTEST_CLAUSE = 12
 # Not inside "1,000" or "10:30". A full stop is left to the sentence splitter, which knows "Dr. Patel".
 _CLAUSE_END = re.compile(r"(?<=[^\W\d])[,;?!](?=\s|$)|[,;:?!](?=\s)|[\u2014\uff0c\u3001\uff1b]")
+_BEFORE_ORDINAL = rf"{BEFORE_OBLIQUE_ORDINAL}|{BEFORE_PLAIN_ORDINAL}|bis|ab|seit|\w+(?:tag|woch),"
+_GERMAN_ORDINAL = re.compile(rf"(?i)\b(?:{_BEFORE_ORDINAL}) \d{{1,3}}\.$")
 
 
 class FirstClause(blingfire.SentenceTokenizer):
-    def __init__(self) -> None:
+    def __init__(self, *, alone: bool = True) -> None:
+        """Unless the first clause stands `alone`, it stays with its sentence."""
         super().__init__(retain_format=True, min_sentence_len=_SHORTEST_CLAUSE)
+        self._alone = alone
 
     def stream(self, *, language: str | None = None) -> SentenceStream:
-        return _Stream(self)
+        return _Stream(self, begun=not self._alone)
 
 
 class _Stream(token_stream.BufferedSentenceStream):
-    def __init__(self, sentences: blingfire.SentenceTokenizer) -> None:
+    def __init__(self, sentences: blingfire.SentenceTokenizer, *, begun: bool) -> None:
         super().__init__(tokenizer=self._split, min_token_len=1, min_ctx_len=_SHORTEST_CLAUSE)
         self._sentences = sentences
-        self._begun = False
+        self._begun = begun
 
     def _split(self, text: str) -> list[tuple[str, int, int]]:
         """All but the last piece is passed on, so an empty one is added behind a clause that is complete."""
-        pieces = self._sentences.tokenize(text)
+        pieces: list[str] = []
+        for piece in self._sentences.tokenize(text):
+            if pieces and _goes_on(pieces[-1], piece):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
         if not self._begun and pieces:
             if clause := _CLAUSE_END.search(text, _SHORTEST_CLAUSE, len(pieces[0])):
                 pieces = [text[: clause.end()], text[clause.end() :]]
@@ -35,3 +46,10 @@ class _Stream(token_stream.BufferedSentenceStream):
         for piece in pieces:
             placed.append((piece, start, start := start + len(piece)))
         return placed
+
+
+def _goes_on(sentence: str, following: str) -> bool:
+    """Whether what was taken for a sentence's end is inside a figure, as in "12.50" and "am 3. März"."""
+    if not re.search(r"\d\.$", sentence):
+        return False
+    return bool(following[:1].isdigit() or _GERMAN_ORDINAL.search(sentence))

@@ -8,9 +8,9 @@ from functools import partial
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from knowledge import accounts, agents, audit, sessions, usage
+from knowledge import accounts, agents, audit, pronunciations, sessions, usage
 from knowledge.calls import Call
-from knowledge.database import Database
+from knowledge.database import Database, Scope
 from knowledge.fleet import declarations, lifecycle, rates
 from knowledge.journal.entries import Audited, Failure
 from knowledge.journal.recorder import Recorder
@@ -31,6 +31,7 @@ from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_text, for_the_phone, select
+from voice_agent.models.spoken_form.form import SpokenForm, language_of
 from voice_agent.runtime import tracing
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
@@ -70,6 +71,7 @@ class Joined:
     conversational: bool
     # Of the agent's roles, whether or not this session may use them.
     commands: Mapping[str, Tool]
+    spoken_form: SpokenForm
     # What the owner is told behind the greeting.
     news: str = ""
 
@@ -141,14 +143,16 @@ async def join(
         ]
         others = await agents.every(scope) if DELEGATE in standing.offered else []
         skills = await library.for_session(scope, agent, session.channel, settings)
+        spoken_form = await _spoken_form(scope, selection)
         frame = prompt.Frame(
             prompt.phone_prompt(agent, *phone, verified=verified)
             if phone
             else prompt.opening(agent, session.channel, searches, others),
             skills if "load_skill" in standing.offered else skills._replace(listed=()),
-            datetime.now(ZoneInfo(account.time_zone)).date(),
+            datetime.now(ZoneInfo(account.time_zone)),
             settings.maxim_characters,
             offering.is_trial(selection),
+            prompt.other_party(phone.call) if phone else "",
         )
         briefing = Briefing(database, reach, frame)
         await briefing.load(scope)
@@ -184,7 +188,15 @@ async def join(
         bool(phone),
         agent.conversational,
         {tool.name: tool for tool in of_roles},
+        spoken_form,
     )
+
+
+async def _spoken_form(scope: Scope, selection: Selection) -> SpokenForm:
+    if Stage.TTS not in selection:
+        return SpokenForm("en")
+    language = language_of(selection[Stage.TTS][0], next(iter(selection.get(Stage.STT, ())), None))
+    return SpokenForm(language, {one.written: one.spoken for one in await pronunciations.every(scope)})
 
 
 def _embedder(selection: Selection, keys: Keys, recorder: Recorder) -> Embedder | None:

@@ -1,13 +1,16 @@
 """What the model is told. What changes least comes first."""
 
+import re
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import datetime
 from typing import NamedTuple
 
+from knowledge.accounts import FIRST_AGENT
 from knowledge.agents import Agent
 from knowledge.calls import Call, Direction
 from knowledge.lines import Line
 from policy.channels import Channel
+from policy.clock_words import day, time_of_day
 from policy.phrases import LANGUAGES
 from voice_agent.skills.library import Offer
 
@@ -40,9 +43,11 @@ class Frame(NamedTuple):
 
     opening: str
     skills: Offer
-    today: date
+    began: datetime
     maxim_characters: int
     for_trial_model: bool
+    # What is known of the other party's number. Empty unless it is a phone call.
+    other_party: str = ""
 
 
 def whole(frame: Frame, soul: str, maxims: Sequence[str], plans: Sequence[str]) -> str:
@@ -65,7 +70,8 @@ def whole(frame: Frame, soul: str, maxims: Sequence[str], plans: Sequence[str]) 
             within(maxims, min(frame.maxim_characters, most or frame.maxim_characters)),
         ),
         _list("Open plans:", within(plans, most // 2) if most else plans),
-        f"Today is {frame.today:%A} {frame.today.day} {frame.today:%B %Y}.",
+        f"Today is {day(frame.began)}.",
+        frame.other_party and f"This call began at {time_of_day(frame.began)}. {frame.other_party}",
     )
     return "\n".join(filter(None, parts))
 
@@ -120,17 +126,34 @@ def phone_prompt(agent: Agent, line: Line, call: Call, *, verified: bool) -> str
     return "\n".join(lines)
 
 
+def other_party(call: Call) -> str:
+    """A caller chooses what is sent as their number, so nothing but its digits reaches the model."""
+    number = call.number if re.fullmatch(r"\+?[0-9]{3,15}", call.number or "") else None
+    if call.direction is not Direction.INBOUND:
+        return f"You dialled {number}." if number else "You dialled."
+    if number:
+        return f"The caller's number shows as {number}, which does not prove who they are."
+    return "The caller's number is withheld. If they want a call back, ask for a number."
+
+
 def phone_greeting(agent: Agent, line: Line, call: Call) -> str:
     phrases, options = LANGUAGES[line.options.language], line.options
-    if call.direction is Direction.INBOUND:
-        return options.greeting or phrases.answering.format(agent=agent.name)
-    return (phrases.calling_for if options.owner_name else phrases.calling).format(
-        agent=agent.name, owner=options.owner_name
-    )
+    if call.direction is not Direction.INBOUND:
+        wording = phrases.calling_for if options.owner_name else phrases.calling
+    elif options.greeting:
+        return options.greeting
+    else:
+        wording = phrases.answering_for if options.owner_name else phrases.answering
+    return wording.format(agent=_name_in_greeting(agent), owner=options.owner_name)
 
 
 def greeting(agent: Agent) -> str:
-    return agent.greeting or f"Hello, this is {agent.name}. How can I help?"
+    return agent.greeting or f"Hello, I'm {_name_in_greeting(agent)}your AI assistant. How can I help?"
+
+
+def _name_in_greeting(agent: Agent) -> str:
+    """Nothing for an agent that was never given a name, which would be "Assistant, an AI assistant"."""
+    return "" if agent.name == FIRST_AGENT else f"{agent.name}, "
 
 
 def _list(heading: str, lines: Sequence[str]) -> str:

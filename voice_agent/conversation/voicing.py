@@ -7,7 +7,7 @@ from collections.abc import AsyncIterable, Callable, Iterable
 from contextlib import aclosing
 
 from livekit import rtc
-from livekit.agents import tokenize, utils
+from livekit.agents import utils
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT, TimedString
 
 from voice_agent.conversation.clauses import FirstClause
@@ -108,7 +108,7 @@ class Voicing:
 
     async def _synthesize(self, text: ReplayableText) -> Frames:
         heard = []
-        tokenizer = FirstClause() if self._kept else tokenize.blingfire.SentenceTokenizer(retain_format=True)
+        tokenizer = FirstClause(alone=bool(self._kept))
         async with aclosing(self._voice.speak(text, tokenizer)) as frames:
             async for frame in frames:
                 if any(line.startswith(text.so_far.strip()) for line in self._fixed):

@@ -10,6 +10,7 @@ from yarl import URL
 
 from policy.read_back import letters
 from voice_agent.models.openai_models import REALTIME_VOICES
+from voice_agent.models.spoken_form.form import LANGUAGES, SpokenForm
 
 _SAMPLE_RATE = 24000
 _READINGS = 2
@@ -63,7 +64,9 @@ class RealtimeTTS(tts.TTS[Any]):
         for _ in range(_READINGS):
             async with self._pool.connection(timeout=timeout) as socket:
                 audio, transcript = await self._read_once(socket, text)
-            if letters(transcript) == letters(text):
+            # Its transcript may have in figures what it was given in words.
+            readings = (transcript, *(SpokenForm(language).of(transcript) for language in LANGUAGES))
+            if letters(text) in map(letters, readings):
                 return audio
         raise APIError("reworded", body={"message": "It does not keep to the words that it is given."})
 

@@ -19,6 +19,8 @@ from voice_agent.models.failover import Failover, Observer, Unobserved, within
 from voice_agent.models.keys import Keys
 from voice_agent.models.replayable_text import ReplayableText
 from voice_agent.models.selection import Selection
+from voice_agent.models.spoken_form.form import SpokenForm, language_of
+from voice_agent.models.spoken_form.stream import SpokenStream
 
 # Set on a frame that is in another voice than the first choice's, or follows a failure.
 _MAKESHIFT = "voice_agent.makeshift"
@@ -33,15 +35,16 @@ class Voice:
         self._factory = factory
         self._observer = observer
         self._first = self.failover.candidates[0]
+        self.spoken_form = SpokenForm(language_of(self._first.choice))
 
     @property
     def identity(self) -> str:
         """All that decides how the first choice sounds."""
         url = self._factory.keys.settings.openai_base_url
-        return f"{self._first.choice.model_dump_json()} {url} {self.model.sample_rate}"
+        return f"{self._first.choice.model_dump_json()} {url} {self.model.sample_rate} {self.spoken_form.identity}"
 
     async def speak(self, text: ReplayableText, tokenizer: tokenize.SentenceTokenizer) -> Frames:
-        """With the time of each word or sentence. Raises ModelError.
+        """With the time of each word or sentence, as it was written. Raises ModelError.
 
         A voice that streams is given the text as it comes. If it fails, the rest goes sentence by sentence.
         """
@@ -71,13 +74,14 @@ class Voice:
 
     def synthesize(self, text: str) -> Frames:
         """Raises ModelError."""
+        spoken = self.spoken_form.of(text)
 
         async def request(model: tts.TTS[Any], choice: ModelChoice) -> Frames:
             options = self._factory.one_attempt(choice)
             resampler = None
             if model.sample_rate != self.model.sample_rate:
                 resampler = rtc.AudioResampler(model.sample_rate, self.model.sample_rate)
-            async with model.synthesize(text, conn_options=options) as stream:
+            async with model.synthesize(spoken, conn_options=options) as stream:
                 async for audio in within(stream, options.timeout):
                     for frame in resampler.push(audio.frame) if resampler else [audio.frame]:
                         frame.userdata[_MAKESHIFT] = choice is not self._first.choice
@@ -104,8 +108,11 @@ class Voice:
     async def _stream(self, parts: AsyncIterable[str]) -> Frames:
         options = self._factory.one_attempt(self._first.choice)
         stream = self.model.stream(conn_options=options)
-        async with _fed(stream, parts) as writing:
+        text = SpokenStream(self.spoken_form)
+        async with _fed(stream, text.spoken(parts)) as writing:
             while audio := await _next(stream, writing, options.timeout):
+                if timed := audio.frame.userdata.get(USERDATA_TIMED_TRANSCRIPT):
+                    audio.frame.userdata[USERDATA_TIMED_TRANSCRIPT] = text.written(timed)
                 yield audio.frame
 
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from knowledge.accounts import time_zone_named
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
+from policy.clock_words import day, place, time_of_day
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 
@@ -14,7 +15,8 @@ async def _get_time(caller: Caller, given: Mapping[str, Any]) -> str:
     asked = given.get("time_zone")
     zone = time_zone_named(asked) if asked else caller.account.time_zone
     now = datetime.now(ZoneInfo(zone))
-    return f"It is {now:%H:%M} on {now:%A} {now.day} {now:%B %Y} in {zone}."
+    where = f", {place(zone)}" if asked else ""
+    return f"It is {time_of_day(now)} on {day(now)}{where}."
 
 
 async def _end_conversation(caller: Caller, given: Mapping[str, Any]) -> str:
