@@ -237,6 +237,7 @@ class SpokenConversation:
         joined, models = self._joined, self._models
         if not models.voice:
             return None
+        models.voice.spoken_form = joined.spoken_form
         folder = joined.settings.home.kept_audio(joined.recorder.session.account_id)
         kept = KeptAudio(folder, models.voice.identity) if joined.settings.speed_levers else None
         lines = (joined.greeting, *joined.phrases.in_every_call)
