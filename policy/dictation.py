@@ -58,7 +58,8 @@ def corrected(number: str, turn: str, language: str) -> str | None:
     number, turn = re.sub(r"[^\d+]", "", number), turn.lower().replace("\u2019", "'")
     turn, count = _without_count(turn, words)
     turn = _with_digits(turn, list(_runs(turn, words)))
-    right, wrong = [], []
+    right: list[str] = []
+    wrong: list[str] = []
     for part in re.finditer(
         rf"(\b(?:{words.instead_of}|{words.negation})\b[^\d,.;]{{0,16}})?(\+?\d+)\b", turn
     ):

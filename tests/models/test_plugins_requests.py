@@ -283,17 +283,19 @@ async def test_a_conversations_models_may_be_of_three_providers(tmp_path, monkey
 
 
 @pytest.mark.parametrize("stand_in", [ElevenLabs, Cartesia])
-async def test_a_streaming_voice_says_figures_in_words_and_its_timed_words_hold_the_read_back(
+async def test_a_streaming_voice_gets_figures_in_words_and_times_the_written_text(
     stand_in, tmp_path, monkeypatch
 ):
+    def note(stream, text):
+        pushed.append(text)
+        push_text(stream, text)
+
     async def parts():
         for character in READ_BACK.text:
             yield character
 
     pushed, push_text = [], tts.SynthesizeStream.push_text
-    monkeypatch.setattr(
-        tts.SynthesizeStream, "push_text", lambda own, text: (pushed.append(text), push_text(own, text))
-    )
+    monkeypatch.setattr(tts.SynthesizeStream, "push_text", note)
     isolate(monkeypatch, tmp_path)
     async with http_context.open(), stand_in() as server:
         choice = server.choice()

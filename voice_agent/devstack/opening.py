@@ -3,7 +3,7 @@
 import asyncio
 import os
 import zoneinfo
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 import tzlocal
@@ -45,7 +45,7 @@ async def _copy_erasures(database: Database, settings: Settings, seconds: float 
 
 def local_time_zone() -> str:
     """That of TZ, else of the system's settings, else UTC."""
-    sources = (
+    sources: tuple[Callable[[], str | None], ...] = (
         lambda: os.environ.get("TZ", "").removeprefix(":"),
         tzlocal.get_localzone_name,
         # tzlocal gives up where the settings disagree, as with an old /etc/timezone. The clock follows this.

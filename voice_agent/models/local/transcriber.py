@@ -135,7 +135,8 @@ class Transcriber:
     def _as_phone_number(self, encoded: Any, first: Segment) -> Segment:
         """Writing figures, Whisper drops or doubles a digit, as in 655 for "sixty fifty five". In words it may not."""
         count = _digit_count(first.text)
-        if not re.fullmatch(r"[\d\W]+", first.text) or min(abs(count - n) for n in _PHONE_DIGITS) != 1:
+        # A digit may also have become a word, as in "268 for 161".
+        if sum(map(str.isalpha, first.text)) > len("for") or min(abs(count - n) for n in _PHONE_DIGITS) != 1:
             return first
         second = self._read(encoded, "en", "", first.start, first.end - first.start, self._figures)
         text = normalised(second.text, "en")

@@ -35,7 +35,11 @@ export function Profile({ agent }: { agent: Schemas["AgentProfile"] }) {
           <textarea rows={4} maxLength={2000} {...bind("description")} />
         </Field>
         <Field label="Greeting" hint="Its first words to you. Each phone line has a greeting of its own.">
-          <input maxLength={500} placeholder="It says that it is your AI assistant, and asks how it can help." {...bind("greeting")} />
+          <input
+            maxLength={500}
+            placeholder="It says that it is your AI assistant, and asks how it can help."
+            {...bind("greeting")}
+          />
         </Field>
         <Failure error={makeDefault.error} />
       </EditForm>

@@ -19,7 +19,11 @@ export function Pronunciations() {
     </Empty>
   );
   return (
-    <Card title="Pronunciations" about="The next conversation uses them. Transcripts keep the written word." actions={add}>
+    <Card
+      title="Pronunciations"
+      about="The next conversation uses them. Transcripts keep the written word."
+      actions={add}
+    >
       <Paged query={listed} empty={none}>
         {(words) => (
           <ul className="list">
