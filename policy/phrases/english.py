@@ -3,9 +3,10 @@ from policy.phrases.phrasebook import Phrasebook
 ENGLISH = Phrasebook(
     name="English",
     local_voice="en_US-ljspeech-medium",
-    answering="Hello, this is {agent}, an AI assistant.",
-    calling="Hello, this is {agent}, an AI assistant.",
-    calling_for="Hello, this is {agent}, an AI assistant calling for {owner}.",
+    answering="Hello, thanks for calling. I'm {agent}an AI assistant.",
+    answering_for="Hello, thanks for calling. I'm {agent}the AI assistant for {owner}.",
+    calling="Hello, this is {agent}an AI assistant.",
+    calling_for="Hello, this is {agent}an AI assistant calling for {owner}.",
     how_can_i_help="How can I help?",
     have_a_moment="Do you have a moment?",
     consent_question=(

@@ -3,9 +3,10 @@ from policy.phrases.phrasebook import Phrasebook
 GERMAN = Phrasebook(
     name="German",
     local_voice="de_DE-thorsten-medium",
-    answering="Guten Tag, hier ist {agent}, ein KI-Assistent.",
-    calling="Guten Tag, hier ist {agent}, ein KI-Assistent.",
-    calling_for="Guten Tag, hier ist {agent}, ein KI-Assistent. Ich rufe im Auftrag von {owner} an.",
+    answering="Guten Tag, danke für Ihren Anruf. Ich bin {agent}ein KI-Assistent.",
+    answering_for="Guten Tag, danke für Ihren Anruf. Ich bin {agent}der KI-Assistent von {owner}.",
+    calling="Guten Tag, hier ist {agent}ein KI-Assistent.",
+    calling_for="Guten Tag, hier ist {agent}ein KI-Assistent. Ich rufe im Auftrag von {owner} an.",
     how_can_i_help="Wie kann ich helfen?",
     have_a_moment="Haben Sie einen Moment Zeit?",
     consent_question=(
