@@ -139,7 +139,13 @@ class Call(BaseModel, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def result(self) -> dict[str, Any]:
-        return calling.result(self.brief.fields if self.brief else (), self.reported)
+        refused = self.consent.status in (
+            consent.Status.OFF,
+            consent.Status.DECLINED,
+            consent.Status.WITHDRAWN,
+        )
+        dropped = refused and self.status in ("completed", "in_progress")
+        return calling.result(self.brief.fields if self.brief else (), self.reported, text_dropped=dropped)
 
     @property
     def party(self) -> str:
@@ -153,13 +159,15 @@ class Call(BaseModel, frozen=True):
 
     def outcome(self) -> str:
         """In a sentence with no speech in it."""
-        closed = [field.name for field in (self.brief.fields if self.brief else ()) if field.closed]
-        values = [
-            f"{name}: { ({True: 'yes', False: 'no'}[v] if isinstance(v := self.result[name], bool) else v) }"
-            for name in closed
-        ]
+        values = [f"{field.name}: {self._told(field)}" for field in (self.brief.fields if self.brief else ())]
         ending = f"The call to {self.party} is over: {self.status.replace('_', ' ')}."
         return f"{ending} {'; '.join(values)}." if values else ending
+
+    def _told(self, field: ResultField) -> str:
+        value = self.result[field.name]
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "see the call's record" if not field.closed and field.name in self.reported else str(value)
 
 
 async def load_on(scope: Scope, line: Line, number: str | None, limits: Limits) -> Load:

@@ -8,10 +8,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
+from policy import result_values
+from policy.consent import Mode
 from policy.errors import InvalidInputError
 
 UNKNOWN = "unknown"
-_CLOSED = ("yes_no", "date", "number")
+# In place of a text, when the other party has not agreed to a record.
+NOT_KEPT = "not kept (no consent)"
+_CLOSED = ("yes_no", "date", "time", "amount", "number")
+FIELD_TYPES = f"{', '.join(_CLOSED)}, text or a|b|c"
 
 
 class Limits(NamedTuple):
@@ -92,7 +97,7 @@ def _quiet_hours(limits: Limits) -> str:
 @dataclass(frozen=True)
 class ResultField:
     name: str
-    # yes_no, date, number, choice or text.
+    # One of the closed types, choice or text.
     kind: str
     choices: tuple[str, ...] = ()
 
@@ -101,38 +106,51 @@ class ResultField:
         """Whether its value cannot carry speech, and so may be kept without consent."""
         return self.kind != "text"
 
-    def value(self, given: object) -> bool | float | str | None:
-        """What was reported, if it is a value of this field."""
+    def value(self, given: object, today: date | None = None) -> bool | float | str | None:
+        """What was reported, if it is a value of this field. A date without its year needs `today`."""
         if self.kind == "yes_no":
             return given if isinstance(given, bool) else None
-        if self.kind == "number":
-            number = isinstance(given, int | float) and not isinstance(given, bool)
-            return (
-                given
-                if number and isinstance(given, int | float) and abs(given) < 1e15 and math.isfinite(given)
-                else None
-            )
+        if isinstance(given, int | float) and not isinstance(given, bool):
+            if not (abs(given) < 1e15 and math.isfinite(given)):
+                return None
+            if self.kind == "number":
+                return given
+            return result_values.amount(f"{given:.2f}") if self.kind == "amount" else None
         if not isinstance(given, str) or given == UNKNOWN:
             return None
-        if self.kind == "date":
-            try:
-                return date.fromisoformat(given).isoformat()
-            except ValueError:
-                return None
+        match self.kind:
+            case "date":
+                return result_values.day(given, today)
+            case "time":
+                return result_values.time_of_day(given)
+            case "amount":
+                return result_values.amount(given)
         return given[:1000] if self.kind == "text" or given in self.choices else None
 
     def schema(self) -> dict[str, Any]:
+        """With no pattern, by which one value's spelling would lose the others of its report."""
         schemas: dict[str, dict[str, Any]] = {
             "yes_no": {"type": "boolean"},
             "number": {"type": "number"},
-            "date": {"type": "string", "pattern": r"^\d{4}-\d\d-\d\d$"},
+            "date": {"type": "string", "description": "The day that they gave, like 2027-03-01."},
+            "time": {"type": "string", "description": "The time that they gave, like 20:15 or 8:15 pm."},
+            "amount": {"type": ["string", "number"], "description": "With its currency, like 12.50 EUR."},
             "choice": {"type": "string", "enum": list(self.choices)},
         }
         return schemas.get(self.kind, {"type": "string"})
 
 
+def why_not_keep(fields: Iterable[ResultField], mode: Mode) -> str | None:
+    names = [field.name for field in fields if not field.closed]
+    if names and mode is Mode.OFF:
+        return (
+            f"The text of {', '.join(names)} could not be kept, since this call stores nothing that is said."
+        )
+    return None
+
+
 def result_field(written: str) -> ResultField:
-    """From `NAME:yes_no`, `NAME:date`, `NAME:number`, `NAME:text` or `NAME:one|other|third`."""
+    """From `NAME:TYPE`, or `NAME:one|other|third`."""
     name, _, kind = (part.strip() for part in written.partition(":"))
     plain = re.sub(r"[/ -]", "_", kind.lower())
     choices = tuple(dict.fromkeys(filter(None, (choice.strip() for choice in kind.split("|")))))
@@ -143,10 +161,15 @@ def result_field(written: str) -> ResultField:
             return ResultField(name, "choice", choices)
     raise InvalidInputError(
         f"{written[:60]!r} is not a result field.",
-        "Write NAME:yes_no, NAME:date, NAME:number, NAME:text or NAME:a|b|c.",
+        f"Write NAME:TYPE, of {FIELD_TYPES}.",
     )
 
 
-def result(fields: Collection[ResultField], reported: Mapping[str, Any]) -> dict[str, Any]:
+def result(
+    fields: Collection[ResultField], reported: Mapping[str, Any], *, text_dropped: bool = False
+) -> dict[str, Any]:
     """What was not confirmed is unknown."""
-    return {field.name: reported.get(field.name, UNKNOWN) for field in fields}
+    return {
+        field.name: reported.get(field.name, NOT_KEPT if text_dropped and not field.closed else UNKNOWN)
+        for field in fields
+    }

@@ -83,6 +83,15 @@ async def check_route(scope: Scope, line: Line, number: str) -> None:
         raise RefusedError(reason)
 
 
+def check_fields(line: Line, wanted: Brief, consent: Mode | None = None) -> None:
+    if reason := calling.why_not_keep(wanted.fields, consent or line.options.consent):
+        raise RefusedError(
+            reason,
+            "Use yes_no, date, time, amount, number or a choice, which need no consent. Or have the call ask for "
+            "consent: `--consent ask`, on this call or with `voice-agent line set`.",
+        )
+
+
 async def check(scope: Scope, line: Line, number: str, limits: Limits) -> None:
     await check_route(scope, line, number)
     now = datetime.now(ZoneInfo((await accounts.current(scope)).time_zone)).time()
@@ -146,6 +155,7 @@ async def _write_down(
             if earlier := await scope.value("calls.same_request", request.key, number, request.brief):
                 return await _same(scope, earlier, number, request)
             await lifecycle.refuse_new(scope, line.agent_id, spoken=True)
+            check_fields(line, request.brief, request.consent)
             await check(scope, line, number, limits)
         except (InvalidInputError, RefusedError) as error:
             refusal = error

@@ -8,6 +8,7 @@ import pytest
 from livekit import api
 
 from knowledge import calls, contacts, sessions
+from knowledge.journal.call_entries import ConsentGiven, Progress
 from knowledge.journal.recovery import recover
 from knowledge.secrets import Vault
 from policy import calling
@@ -34,6 +35,32 @@ async def end_all(phone):
         await scope.connection.execute(
             "UPDATE sessions SET status = 'ended', end_reason = 'no_answer', ended_at = now() WHERE status <> 'ended'"
         )
+
+
+async def test_a_text_field_is_refused_before_dialling_unless_it_can_be_kept_and_its_loss_is_told(phone):
+    fields = ["booked:yes_no", "time:text"]
+    with pytest.raises(
+        RefusedError, match=r"text of time could not be kept.*date, time, amount.*--consent ask"
+    ):
+        await phone.place(fields=fields)
+
+    told = []
+    for status in ("declined", "granted"):
+        call = await phone.place(fields=fields, consent="ask")
+        reported = Progress(
+            answered_at=call.started_at, result={"booked": True}, text_result={"time": "8:15"}
+        )
+        async with phone.scope() as scope:
+            await ConsentGiven(status=status, wording="May I?", method="keypad").write(scope, call.session_id)
+            await (reported if status == "granted" else reported.without_speech()).write(
+                scope, call.session_id
+            )
+            await scope.connection.execute(
+                "UPDATE sessions SET status = 'ended', end_reason = 'hung_up', ended_at = now()"
+            )
+        told.append((await phone.latest(call.session_id)).call.outcome().partition(". ")[2])
+
+    assert told == ["booked: yes; time: not kept (no consent).", "booked: yes; time: see the call's record."]
 
 
 async def test_the_same_request_is_one_call(phone):

@@ -27,7 +27,10 @@ async def place(
     objective: Annotated[str, typer.Option(help="What the call is for.")],
     fact: Annotated[Texts, typer.Option(help="Repeatable: what may be told to whoever answers.")] = None,
     field: Annotated[
-        Texts, typer.Option(metavar="NAME:TYPE", help="Repeatable: yes_no, date, number, text or a|b|c.")
+        Texts,
+        typer.Option(
+            metavar="NAME:TYPE", help="Repeatable: yes_no, date, time, amount, number, text or a|b|c."
+        ),
     ] = None,
     line: Annotated[
         str | None, typer.Option("--from", metavar="NUMBER", help="Else the agent's first line.")

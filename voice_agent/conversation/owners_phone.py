@@ -6,6 +6,7 @@ from uuid import UUID
 from knowledge import agents, calls, lines
 from knowledge.database import Database
 from knowledge.sessions import Session
+from policy.calling import FIELD_TYPES
 from telephony import dialling, numbers
 from voice_agent.conversation.switchboard import switchboard
 from voice_agent.runtime import addresses
@@ -21,7 +22,7 @@ _CALL = arguments(
         "facts": _TEXTS
         | {"description": "All that may be told to whoever answers. The call knows nothing else."},
         "result_fields": _TEXTS
-        | {"description": "Each NAME:yes_no, NAME:date, NAME:number, NAME:text or NAME:a|b|c."},
+        | {"description": f"Each NAME:TYPE, of {FIELD_TYPES}. Use text only if no other fits."},
     },
     "to",
     "objective",
@@ -58,6 +59,7 @@ class OwnersPhone:
         async with self._database.account(self._session.account_id) as scope:
             line = await dialling.line_of(scope, await agents.find(scope, self._session.agent_id), None)
             number = await dialling.number_of(scope, line, given["to"])
+            dialling.check_fields(line, brief)
             await dialling.check(scope, line, number, self._settings.call_limits)
         # A chat may have a runner and nothing else. The owner is not asked about a call that cannot be made.
         if not self._session.is_test:

@@ -24,7 +24,9 @@ class CallRequest(Input, frozen=True):
         [], max_length=20, description="What may be told to whoever answers."
     )
     fields: list[Annotated[str, Field(max_length=300)]] = Field(
-        [], max_length=20, description="Each is NAME:TYPE, of yes_no, date, number, text or a|b|c."
+        [],
+        max_length=20,
+        description="Each is NAME:TYPE, of yes_no, date, time, amount, number, text or a|b|c.",
     )
     line: str | None = Field(None, max_length=40, description="Its number. Else the agent's first line.")
     consent: Mode | None = Field(None, description="Else the line's.")

@@ -5,8 +5,8 @@ export function Result({ call, brief }: { call: Schemas["Call"]; brief: Schemas[
   const shown = ({ name, kind }: Schemas["CallingResultField"]) => {
     const value = call.result[name];
     if (typeof value === "boolean") return value ? "Yes" : "No";
-    if (value !== "unknown") return <span className="text">{String(value)}</span>;
     const withheld = kind === "text" && call.answered_at && call.consent.status !== "granted";
+    if (value !== "unknown" && !withheld) return <span className="text">{String(value)}</span>;
     const why = withheld ? "Withheld without consent" : call.end_reason ? "Not confirmed" : "Not known yet";
     return <span className="muted">{call.consent.status === "erased" ? "Erased" : why}</span>;
   };

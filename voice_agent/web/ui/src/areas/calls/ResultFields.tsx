@@ -3,6 +3,8 @@ import { Rows, Select } from "../../kit";
 const KINDS = {
   yes_no: "Yes or no",
   date: "A date",
+  time: "A time of day",
+  amount: "An amount of money",
   number: "A number",
   choice: "A choice",
   text: "Text, with consent",

@@ -1,0 +1,190 @@
+"""Times, dates and amounts in a call's result, in English or German.
+
+Each is written anew from the numbers that were read, so nothing else of what was said is kept. What holds two
+different values is none.
+"""
+
+import contextlib
+import re
+from datetime import date, timedelta
+from decimal import Decimal
+
+_LONGEST = 200
+# Nine digits and more could be a telephone or card number.
+_LARGEST_AMOUNT = 10**8
+
+
+def _numbered(*languages: str, first: int = 1, step: int = 1) -> dict[str, int]:
+    return {word: first + step * place for words in languages for place, word in enumerate(words.split())}
+
+
+_SMALL = _numbered(
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen",
+    "eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn sechzehn "
+    "siebzehn achtzehn neunzehn",
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth",
+)
+_TENS = _numbered(
+    "twenty thirty forty fifty sixty seventy eighty ninety",
+    "zwanzig dreißig vierzig fünfzig sechzig siebzig achtzig neunzig",
+    "twentieth thirtieth",
+    first=20,
+    step=10,
+)
+_MONTHS = _numbered(
+    "january february march april may june july august september october november december",
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+) | {"sept": 9, "okt": 10, "dez": 12}
+_WEEKDAYS = _numbered(
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "montag dienstag mittwoch donnerstag freitag samstag sonntag",
+    first=0,
+)
+_NEAR_DAYS = {"day after tomorrow": 2, "übermorgen": 2, "tomorrow": 1, "today": 0, "tonight": 0, "heute": 0}
+_NEAR_DAYS["morgen"] = 1
+_MONTH = "|".join(_MONTHS)
+_ISO_DAY = r"(?<!\d)(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)"
+_AFTERNOON = r"(?<![a-z])(?:pm|afternoon|evening|tonight|night|nachmittags?|abends?)\b"
+_MORNING = r"(?<=\d) ?am\b(?! (?:abend|nachmittag))|\b(?:morning|morgens|vormittags?|früh)\b"
+_CURRENCIES = {
+    "{} USD": r"usd|us ?\$|us dollars?",
+    **{
+        f"{{}} {code}": code.lower()
+        for code in ("CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK", "CNY")
+    },
+    "{} CHF": "chf|francs?|franken",
+    "{} JPY": "jpy|yen",
+    "{} INR": "inr|₹|rupees?",
+    "€{}": "€|eur|euros?",
+    "£{}": "£|gbp|pounds?|pfund",
+    "${}": r"\$|dollars?|bucks",
+}
+
+
+def time_of_day(given: str) -> str | None:
+    """`20:15`. An hour of which the half of the day was not given stays as it was said: `8:15`."""
+    text = re.sub(r"(?<![a-z])([ap])\.m\b\.?", r"\1m", _plain(given))
+    if stamp := re.fullmatch(rf"{_ISO_DAY}[t ](\d\d:\d\d)[\d:.]*(?:z|[+-][\d:]+)?", text):
+        text = stamp[4]
+    if re.search(r"\d ?(?:-|\u2013|or|oder|and|und|bis) ?\d|:\d\d to \d", text):
+        return None
+    for pattern, written in (
+        (r"\b(?:12 )?(?:noon|midday)\b|^mittags?$", "12:00 pm"),
+        (r"\b(?:12 )?(?:midnight|mitternacht)\b", "00:00"),
+        (r"\b(?:a )?(?:quarter|viertel)(?= (?:past|after|to|nach|vor))", "15"),
+        (r"\bhalf(?: past)?\b", "30 past"),
+        (r"\bhalb\b", "30 to"),
+        (r"(?<=\d) oh? (?=\d\b)", ":0"),
+    ):
+        text = re.sub(pattern, written, text)
+    clock = r"(?<![\d:.])(\d\d?)(?:(?:[:.h ]| uhr )(\d\d)(?::\d\d)?)?(?!\d)"
+    shift = 0
+    if near := re.search(r"\b(\d\d?) (?:minute[sn]? )?(?:(past|after|nach)|to|before|vor) (?=\d)", text):
+        shift, text = int(near[1]) * (1 if near[2] else -1), text.replace(near[0], "")
+    found = set(re.findall(clock, text))
+    # Among other numbers, as in "8:15 for 2 people", only one that is written as a time.
+    if len(found) > 1:
+        found = {one for one in found if one[1] or re.search(rf"\b{one[0]} ?(?:[ap]m|uhr|o'?clock)", text)}
+    if len(found) != 1:
+        return None
+    [(written_hour, written_minute)] = found
+    hour, minute = int(written_hour), int(written_minute or 0)
+    if hour > 23 or minute > 59 or abs(shift) > 30 or (shift and minute):
+        return None
+    afternoon, morning = re.search(_AFTERNOON, text), re.search(_MORNING, text)
+    if 1 <= hour <= 12 and (afternoon or morning):
+        small_hours = afternoon and "night" in afternoon[0] and (hour < 5 or hour == 12)
+        hour = hour % 12 + 12 * bool(afternoon and not small_hours)
+    hour, minute = divmod((60 * hour + minute + shift) % 1440, 60)
+    if afternoon or morning or written_hour.startswith("0") or int(written_hour) > 12:
+        return f"{hour:02}:{minute:02}"
+    return f"{hour or 12}:{minute:02}"
+
+
+def day(given: str, today: date | None) -> str | None:
+    """`2027-03-01`. Without a year it is the next such day, which takes `today`."""
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:the|of)\b|,", " ", _plain(given))
+    text = " ".join(text.split())
+    if re.search(r"\b(?:or|oder|bis|until)\b", text):
+        return None
+    year = r"(?: (\d{4}))?"
+    written = [(y, int(m), int(d)) for y, m, d in re.findall(_ISO_DAY, text)]
+    written += [(y, int(m), int(d)) for d, m, y in re.findall(r"\b(\d\d?)\.(\d\d?)\.(\d{4})?(?!\d)", text)]
+    written += [
+        (y, _MONTHS[m], int(d)) for d, m, y in re.findall(rf"\b(\d\d?)\.? ({_MONTH})\b\.?{year}", text)
+    ]
+    if not written:
+        written = [
+            (y, _MONTHS[m], int(d)) for m, d, y in re.findall(rf"\b({_MONTH})\.? (\d\d?)\b{year}", text)
+        ]
+    if not written and (slashed := re.search(r"\b(\d\d?)/(\d\d?)(?:/(\d{4}))?(?![\d/])", text)):
+        low, high = sorted((int(slashed[1]), int(slashed[2])))
+        if low < high <= 12:
+            return None
+        written = [(slashed[3], low, high)]
+    if not written:
+        return _relative_day(text, today) if today else None
+    if len(set(written)) > 1:
+        return None
+    given_year, month, day_of_month = written[0]
+    for one in [int(given_year)] if given_year else range(today.year, today.year + 5) if today else ():
+        with contextlib.suppress(ValueError):
+            meant = date(one, month, day_of_month)
+            if given_year or (today and meant >= today):
+                return meant.isoformat()
+    return None
+
+
+def amount(given: str) -> str | None:
+    """`$12.50`, `12.50 CHF`, or `12.50` if no currency was named."""
+    text = _plain(given)
+    text = re.sub(r"(\d+) ([a-z]+) (?:and |und )?(\d\d?)(?: cents?| pence)?$", _with_cents, text)
+    text = re.sub(r"^(\d\d?) (?:cents?|pence)$", lambda found: f"0.{int(found[1]):02}", text)
+    figures = re.findall(r"\d+(?:[.,']\d+| \d{3}\b)*", text)
+    if len(figures) != 1 or re.search(r"\d ?(?:k|m|million\w*|billion|grand|mio)\b", text):
+        return None
+    parts = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[.,' ]\d{3})+)(?:[.,](\d\d?))?", figures[0])
+    if (
+        not parts
+        or (value := Decimal(f"{re.sub(r'[^0-9]', '', parts[1])}.{parts[2] or 0}")) >= _LARGEST_AMOUNT
+    ):
+        return None
+    form = next(
+        (form for form, names in _CURRENCIES.items() if re.search(rf"(?<![a-z])(?:{names})(?![a-z])", text)),
+        "{}",
+    )
+    return "-" * bool(re.match(r"[$€£]?-|minus ", text)) + form.format(f"{value:.2f}")
+
+
+def _with_cents(found: re.Match[str]) -> str:
+    is_currency = any(re.fullmatch(names, found[2]) for names in _CURRENCIES.values())
+    return f"{found[1]}.{int(found[3]):02} {found[2]}" if is_currency else found[0]
+
+
+def _relative_day(text: str, today: date) -> str | None:
+    # "Friday the 12th" and "Friday next week" need not be the coming Friday.
+    if re.search(
+        r"\b(?:next|last|weeks?|nächste\w*|letzte\w*|wochen?)\b|\d", re.split(r"\b(?:at|um)\b", text)[0]
+    ):
+        return None
+    ahead = [(number - today.weekday()) % 7 or 7 for name, number in _WEEKDAYS.items() if name in text]
+    ahead = ahead or [days for name, days in _NEAR_DAYS.items() if re.search(rf"\b{name}\b", text)][:1]
+    return (today + timedelta(days=ahead[0])).isoformat() if len(ahead) == 1 else None
+
+
+def _plain(given: str) -> str:
+    """In lower case, and with figures for numbers that are written out."""
+    text = " ".join(given.lower().split()) if len(given) <= _LONGEST else ""
+    units, tens = "|".join(word for word, n in _SMALL.items() if n < 10), "|".join(_TENS)
+    text = re.sub(rf"\b({tens})[ -]({units})\b", lambda found: str(_TENS[found[1]] + _SMALL[found[2]]), text)
+    text = re.sub(
+        rf"\b(ein|{units})und({tens})\b", lambda found: str(_SMALL.get(found[1], 1) + _TENS[found[2]]), text
+    )
+    text = re.sub(r"[^\W\d]+", lambda word: str((_SMALL | _TENS).get(word[0], word[0])), text)
+    for name, size in (("hundred|hundert", 100), ("thousand|tausend", 1000)):
+        while found := re.search(rf"\b(?:(\d+) |a )?(?:{name})\b(?: (?:and )?(\d{{1,3}})\b)?", text):
+            text = text.replace(found[0], str(int(found[1] or 1) * size + int(found[2] or 0)), 1)
+    return text

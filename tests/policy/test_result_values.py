@@ -1,0 +1,57 @@
+from datetime import date
+
+import pytest
+
+from policy.calling import result_field
+
+A_WEDNESDAY = date(2026, 12, 30)
+VALUES = {
+    "time": {
+        "20:15": [
+            "20:15",
+            "8:15 PM",
+            "8.15p.m.",
+            "quarter past eight in the evening",
+            "20 Uhr 15",
+            "20:15:00",
+        ],
+        "8:15": ["8:15", "eight fifteen", "Viertel nach acht", "8:15 for 2 people"],
+        "19:00": ["7pm", "seven o'clock tonight", "2027-03-01T19:00:00+01:00", "7 Uhr abends"],
+        "19:30": ["halb acht abends", "half past seven pm"],
+        "11:45": ["quarter to 12 pm", "11:45 am"],
+        "12:00": ["noon"],
+        "00:30": ["12:30 am"],
+        None: ["25:00", "7 or 8", "7:00 to 8:15", "soon", "555 0123", "", 8.15, True],
+    },
+    "date": {
+        "2027-03-01": [
+            "2027-03-01",
+            "March 1st",
+            "the first of March, 2027",
+            "1. März",
+            "1.3.2027",
+            "2027-03-01T19:00",
+        ],
+        "2027-03-25": ["3/25/2027", "25/3", "Thursday, March twenty-fifth"],
+        "2026-12-31": ["tomorrow", "morgen"],
+        "2027-01-01": ["Friday", "Friday at 7"],
+        None: ["2027-02-30", "3/4/2027", "next Friday", "Friday the 12th", "March 1 or 2", "soon", 20270301],
+    },
+    "amount": {
+        "$12.50": ["$12.50", "12.5 dollars", "twelve dollars and fifty cents"],
+        "€1234.50": ["1.234,50 €", "EUR 1,234.50"],
+        "250.00 CHF": ["two hundred and fifty francs"],
+        "1200.00": ["1,200", 1200, "1200 for the axolotl"],
+        None: ["10 to 20 dollars", "4111111111111111", "202 555 0143", "5k", "free-ish", True, float("nan")],
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "kept"),
+    [(kind, one, kept) for kind, values in VALUES.items() for kept, given in values.items() for one in given],
+)
+def test_a_closed_field_keeps_the_value_and_nothing_else(kind, given, kept):
+    field = result_field(f"it:{kind}")
+
+    assert (field.closed, field.value(given, A_WEDNESDAY)) == (True, kept)
