@@ -1,8 +1,10 @@
 """The tools of a call."""
 
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from typing import Any, Protocol
+from zoneinfo import ZoneInfo
 
 from knowledge.calls import Call, Direction
 from knowledge.journal.call_entries import ConfirmedMessage, Progress
@@ -138,8 +140,11 @@ class Control:
         self.live.hold()
         return "Waiting."
 
-    async def _report(self, _: Caller, given: dict[str, Any]) -> str:
-        values = [(field, field.value(given[field.name])) for field in self._fields if field.name in given]
+    async def _report(self, caller: Caller, given: dict[str, Any]) -> str:
+        today = datetime.now(ZoneInfo(caller.account.time_zone)).date()
+        values = [
+            (field, field.value(given[field.name], today)) for field in self._fields if field.name in given
+        ]
         self._recorder.record(
             Progress(
                 result={field.name: value for field, value in values if field.closed and value is not None},
