@@ -100,5 +100,10 @@ async def so_far(scope: Scope, chat_id: UUID, characters: int) -> list[tuple[str
     return [(row[0], row[1]) for row in await scope.records("chats.so_far", chat_id, characters)]
 
 
+async def tools_used(scope: Scope, chat_id: UUID) -> list[str]:
+    """The names of those that have succeeded in it, or may have."""
+    return [row[0] for row in await scope.records("chats.tools_used", chat_id)]
+
+
 async def forget_if_empty(scope: Scope, chat_id: UUID) -> None:
     await scope.run("chats.forget_if_empty", chat_id)

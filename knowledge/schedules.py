@@ -1,4 +1,4 @@
-"""Tasks and calls that start by the clock. Each time that one is due becomes a run."""
+"""Tasks, calls and reminders by the clock. Each time that one is due becomes a run, or for a reminder a notice."""
 
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -11,15 +11,18 @@ from pydantic import BaseModel, computed_field, field_serializer
 from knowledge import agents, notices, runs, text
 from knowledge.calls import Planned
 from knowledge.database import Scope
+from knowledge.notices import Notice
 from knowledge.runs import Run
-from policy import firing
+from policy import firing, read_back
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.firing import CatchUp
 from policy.timing import Timing
 
 MOST = 1000
 WORDING_CHARACTERS = 400
-NOTICE = "schedule"
+NOTICE, REMINDER = "schedule", "reminder"
+# More than these, after a long absence, are left to the list of notices.
+_SPOKEN_REMINDERS = 5
 
 
 class PausedBy(StrEnum):
@@ -39,6 +42,8 @@ class Draft(BaseModel, frozen=True):
     catch_up: CatchUp = CatchUp.ONCE
     # None for the runner's own limit.
     timeout_seconds: float | None = None
+    # The brief is told to the owner as it stands, with no model and no run.
+    reminder: bool = False
 
 
 class Schedule(Draft, frozen=True):
@@ -88,7 +93,7 @@ class Bounds(BaseModel, frozen=True):
 
 
 def tidied(draft: Draft) -> Draft:
-    if draft.call:
+    if draft.call or draft.reminder:
         brief = text.bounded(" ".join(draft.brief.split()), "wording", WORDING_CHARACTERS)
         if not (brief.isprintable() and any(map(str.isalnum, brief))):
             raise InvalidInputError("The wording is empty, or cannot be spoken.", "Give the words to say.")
@@ -107,7 +112,9 @@ async def add(scope: Scope, agent_id: UUID, draft: Draft, now: datetime) -> Sche
 
 async def same_as(scope: Scope, agent_id: UUID, draft: Draft) -> Schedule | None:
     await scope.run("schedules.lock")
-    found = await scope.value("schedules.same", agent_id, draft.brief, draft.call, draft.timing)
+    found = await scope.value(
+        "schedules.same", agent_id, draft.brief, draft.call, draft.timing, draft.reminder
+    )
     return await get(scope, found) if found else None
 
 
@@ -176,6 +183,8 @@ async def remove(scope: Scope, schedule: Schedule) -> None:
 
 async def run_now(scope: Scope, schedule: Schedule, now: datetime, bounds: Bounds) -> Run:
     """Besides its own times, which stay as they are."""
+    if schedule.reminder:
+        raise RefusedError("A reminder has nothing to run.", "Move it with `voice-agent schedule edit --at`.")
     if await scope.value("schedules.busy", schedule.id):
         raise RefusedError(
             "Its previous run is not over.", "Wait for it, or end it with `voice-agent run cancel`."
@@ -200,12 +209,19 @@ async def fire(scope: Scope, schedule_id: UUID, bounds: Bounds) -> Run | None:
         shortest_seconds=bounds.shortest,
     )
     await scope.run("schedules.advance", schedule.id, next_at, due_at, skipped)
-    if not skipped:
+    if not (skipped or schedule.reminder):
         return await _start(scope, schedule, due_at, bounds)
-    if schedule.call or next_at is None:
+    if not skipped:
+        await _remind(scope, schedule, due_at)
+    elif schedule.call or next_at is None:
         told = f"The schedule {schedule.handle} was skipped, since {skipped}: {schedule.brief[:1000]}"
         await notices.post(scope, NOTICE, f"{schedule.id} {due_at}", told)
     return None
+
+
+async def reminders_waiting(scope: Scope) -> list[Notice]:
+    """The latest that the owner has not been told, oldest first."""
+    return (await scope.all(Notice, "schedules.reminders_waiting", REMINDER, _SPOKEN_REMINDERS))[::-1]
 
 
 async def set_aside(scope: Scope, schedule_id: UUID) -> None:
@@ -225,11 +241,20 @@ def _first(timing: Timing, now: datetime) -> datetime | None:
 async def _write(scope: Scope, query: str, key: UUID, draft: Draft, next_at: datetime | None) -> UUID:
     details = (draft.name, draft.brief, draft.call, draft.timing, draft.catch_up, draft.timeout_seconds)
     try:
-        return await scope.value(query, key, *details, next_at) or key
+        return await scope.value(query, key, *details, next_at, draft.reminder) or key
     except asyncpg.UniqueViolationError:
         raise InvalidInputError(
             f"There is already a schedule named {draft.name!r}.", "Choose another name, or edit that one."
         ) from None
+
+
+async def _remind(scope: Scope, schedule: Schedule, due_at: datetime) -> None:
+    """With its day and time, since it may be heard days later."""
+    zone = schedule.timing.zone
+    when = read_back.when(Timing(zone, due_at), due_at, zone).removeprefix("today, ")
+    await notices.post(
+        scope, REMINDER, f"{schedule.id} {due_at}", f"Your reminder for {when}: {schedule.brief}"
+    )
 
 
 async def _start(scope: Scope, schedule: Schedule, due_at: datetime, bounds: Bounds) -> Run:

@@ -34,6 +34,7 @@ ORDER BY created_at
 
 -- name: take_notices
 -- A subagent's answer is left to the conversation that asked, while that is live or was written in within the hour.
+-- A reminder is left to a live spoken conversation, which says it.
 UPDATE notices SET read_at = clock_timestamp(), chat_id = $1
 WHERE account_id = current_account() AND read_at IS NULL AND NOT EXISTS (
     SELECT FROM runs JOIN sessions ON sessions.id = parent_session_id
@@ -45,7 +46,10 @@ WHERE account_id = current_account() AND read_at IS NULL AND NOT EXISTS (
               WHERE asker.id = sessions.chat_id AND asker.id <> $1 AND asker.ended_at > now() - interval '1 hour'
           )
       )
-)
+) AND NOT (kind = 'reminder' AND EXISTS (
+    SELECT FROM sessions
+    WHERE sessions.account_id = current_account() AND status = 'active' AND channel = 'owner_voice' AND NOT is_test
+))
 RETURNING *
 
 -- name: so_far
@@ -59,6 +63,10 @@ SELECT role, text FROM (
 ) AS counted
 WHERE newer <= $2
 ORDER BY at, role DESC
+
+-- name: tools_used
+SELECT DISTINCT tool FROM tool_events JOIN sessions ON sessions.id = session_id
+WHERE tool_events.account_id = current_account() AND chat_id = $1 AND tool_events.status IN ('ok', 'outcome_unknown')
 
 -- name: notices
 SELECT * FROM notices WHERE account_id = current_account() AND chat_id = $1 ORDER BY read_at

@@ -5,17 +5,18 @@ SELECT pg_advisory_xact_lock(hashtextextended('voice-agent schedules ' || curren
 SELECT count(*) FROM schedules WHERE account_id = current_account() AND next_at IS NOT NULL
 
 -- name: add
-INSERT INTO schedules (agent_id, name, brief, call, timing, catch_up, timeout_seconds, next_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO schedules (agent_id, name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 RETURNING id
 
 -- name: same
 SELECT id FROM schedules
 WHERE account_id = current_account() AND agent_id = $1 AND brief = $2 AND call IS NOT DISTINCT FROM $3::jsonb
-  AND timing = $4::jsonb AND paused_by IS NULL AND next_at IS NOT NULL
+  AND timing = $4::jsonb AND reminder = $5 AND paused_by IS NULL AND next_at IS NOT NULL
 
 -- name: change
-UPDATE schedules SET (name, brief, call, timing, catch_up, timeout_seconds, next_at) = ($2, $3, $4, $5, $6, $7, $8)
+UPDATE schedules
+SET (name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder) = ($2, $3, $4, $5, $6, $7, $8, $9)
 WHERE account_id = current_account() AND id = $1
 
 -- name: list
@@ -69,10 +70,14 @@ SELECT EXISTS (
 UPDATE runs SET status = 'cancelled', ended_at = now()
 WHERE account_id = current_account() AND schedule_id = $1 AND (status = 'queued' OR (status = 'running' AND kind = 'call'))
 
+-- name: reminders_waiting
+SELECT * FROM notices WHERE account_id = current_account() AND kind = $1 AND read_at IS NULL
+ORDER BY created_at DESC LIMIT $2
+
 -- name: due
 -- For the operator, as are the next two. Calls go first, since someone waits for them.
 SELECT account_id, id FROM schedules WHERE paused_by IS NULL AND next_at <= now()
-ORDER BY call IS NULL, next_at LIMIT 1000
+ORDER BY call IS NULL, NOT reminder, next_at LIMIT 1000
 
 -- name: late_calls
 -- One that has had an attempt may have been dialled, which its next attempt finds out.

@@ -17,6 +17,7 @@ from aiohttp import web
 from knowledge.model_choices import ModelChoice
 from tests.rig import contract
 from tests.rig.contract import Refusal
+from voice_agent.conversation.checked_reply import LOOK_AGAIN, NOTHING
 
 _RATE = 24000
 _WAV_HEADER = 44
@@ -73,6 +74,8 @@ class ScriptedModels:
         self.word_seconds = 0.15
         self._heard = None
         self.chats = []
+        # Requests about memories that came late, and their replies. A busy machine may add one to any turn.
+        self.late_chats, self.late_replies = [], deque()
         self.spoken = []
         self.keys = set()
         # Words that the embedder takes to mean the same.
@@ -175,8 +178,12 @@ class ScriptedModels:
         body = await request.json()
         self.check_model("llm", body["model"])
         self.check_chat(body)
-        self.chats.append(body)
-        reply = self.replies.popleft() if self.replies else "All right."
+        if LOOK_AGAIN in str(body["messages"][-1].get("content")):
+            self.late_chats.append(body)
+            reply = self.late_replies.popleft() if self.late_replies else NOTHING
+        else:
+            self.chats.append(body)
+            reply = self.replies.popleft() if self.replies else "All right."
         if callable(reply):
             reply = reply(self.chats[-1])
         await self.answering.wait()

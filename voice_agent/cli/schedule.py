@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from knowledge.accounts import Account
     from knowledge.schedules import Schedule
 
-app = group("Tasks and calls that start by the clock.")
+app = group("Reminders, tasks and calls that start by the clock.")
 
 Which = Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its name, its id, or the start of that.")]
 At = Annotated[
@@ -51,8 +51,9 @@ async def add(
     name: Name = None,
     catch_up: Missed = None,
     timeout: Timeout = None,
+    remind: Annotated[bool, typer.Option("--remind", help="Tell you the text, as a reminder.")] = False,
 ) -> None:
-    """Schedule a task for the agent, or a call. Times are in the account's zone unless one is given."""
+    """Schedule a task, a call or a reminder. Times are in the account's zone unless one is given."""
     from knowledge import accounts, schedules
     from policy import timing
     from voice_agent.tools import scheduling
@@ -64,7 +65,7 @@ async def add(
     async with call.opened() as (database, account, agent), database.account(account.id) as scope:
         now = datetime.now(UTC)
         when = timing.read(zone or account.time_zone, now, at, every, cron)
-        draft = schedules.Draft(brief=text, timing=when, **options)
+        draft = schedules.Draft(brief=text, timing=when, reminder=remind, **options)
         made = await scheduling.add(scope, call.settings, agent, draft, to, line, now)
     _report(call, account, "Scheduled", made)
 
@@ -118,7 +119,7 @@ async def list_schedules(
             one.agent,
             moment(one.next_at, account.time_zone) if one.next_at and not one.paused_by else one.status,
             _repeats(one, account),
-            f"{f'Call {one.call.party}: ' if one.call else ''}{one.brief[:60]}",
+            f"{f'Call {one.call.party}: ' if one.call else 'Reminder: ' * one.reminder}{one.brief[:60]}",
         )
         for one in found
     ]
@@ -143,7 +144,7 @@ async def show(call: Call, schedule: Which) -> None:
         ("Status", f"paused ({found.paused_by})" if found.status == "paused" else found.status),
         ("When", _when(found, account)),
         ("Rings", found.call and f"{found.call.number} {found.call.contact or ''}"),
-        ("Says" if found.call else "Task", found.brief),
+        ("Says" if found.call or found.reminder else "Task", found.brief),
         ("Catch-up", None if found.call else found.catch_up),
         *(("Next", due) for due in times),
         ("Last skipped", skipped),

@@ -8,12 +8,15 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.tools import handed
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
+from voice_agent.tools.builtin.schedules import SET_REMINDER
 from voice_agent.tools.tool import Tool
 
 # As many as the local model's tool router has room for, beside the built-in ones.
 _LOCAL_TOOLS = 12
 _NO_USE = "this session has no use for it"
-_TRIAL_TOOLS = frozenset({"get_time", "end_conversation", SEARCH, RECALL, REMEMBER, CORRECT, FORGET})
+_TRIAL_TOOLS = frozenset(
+    {"get_time", "end_conversation", SEARCH, RECALL, REMEMBER, CORRECT, FORGET, SET_REMINDER}
+)
 _TOO_MANY = "the local trial model can choose among few tools: allow this one by name to add it"
 
 
@@ -33,6 +36,10 @@ def usable(inputs: Inputs, own_tools: Sequence[Tool], selection: Selection) -> I
 
 def most_in_prompt(settings: Settings, selection: Selection) -> int:
     return min(settings.prompt_tools, _LOCAL_TOOLS) if chats_locally(selection) else settings.prompt_tools
+
+
+def unlisted(selection: Selection) -> frozenset[str]:
+    return frozenset({SET_REMINDER} if is_trial(selection) else ())
 
 
 def is_trial(selection: Selection) -> bool:

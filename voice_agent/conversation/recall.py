@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Container
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -42,9 +43,15 @@ class Recall:
         self._running: set[asyncio.Task[None]] = set()
         # What each of the conversation's turns was given, by the turn's id.
         self.of_turn: dict[str, list[Found]] = {}
+        # The search of the latest turn that did not wait for it, by the turn's id.
+        self._late: dict[str, _Search] = {}
+        # The memories of turns that have left the prompt, whose summary may still hold them.
+        self._summarised: dict[str, Found] = {}
+        # When something that the conversation knew last ceased to hold, by time.time.
+        self.forgot_at = 0.0
 
     def start_afresh(self) -> None:
-        self._ahead = []
+        self._ahead, self._late, self._summarised, self.forgot_at = [], {}, {}, time.time()
         self.of_turn = {turn: [] for turn in self.of_turn}
 
     def forget(self, left_out: Container[str]) -> None:
@@ -53,13 +60,19 @@ class Recall:
         while turns and turns[-1] not in left_out:
             turns.pop()
         for turn in turns:
-            del self.of_turn[turn]
+            self._summarised |= {
+                one.source_id: one for one in self.of_turn.pop(turn) if one.source == "memory"
+            }
 
     async def drop_changed(self) -> None:
         """The owner may have changed a memory elsewhere, since an earlier turn was given it."""
-        if held := [one for found in self.of_turn.values() for one in found if one.source == "memory"]:
+        given = (*self.of_turn.values(), self._summarised.values())
+        if held := [one for found in given for one in found if one.source == "memory"]:
             async with self._database.account(self._reach.agent.account_id) as scope:
                 gone = await search.changed_since(scope, held)
+            if gone:
+                self.forgot_at = time.time()
+                self._summarised = {key: one for key, one in self._summarised.items() if one not in gone}
             self.of_turn = {
                 turn: [one for one in found if one not in gone] for turn, found in self.of_turn.items()
             }
@@ -70,11 +83,18 @@ class Recall:
             self._ahead = [*self._ahead[-1:], self._start(text, self._reach, MOST)]
 
     async def within(
-        self, text: str, seconds: float, limit: int = MOST, *, at_latest: "asyncio.Task[None] | None" = None
+        self,
+        text: str,
+        seconds: float,
+        limit: int = MOST,
+        *,
+        at_latest: "asyncio.Task[None] | None" = None,
+        turn: str = "",
     ) -> list[Found] | None:
         """What is found by the deadline, if only for the turn's first words; None if nothing answered.
 
-        With nothing in hand by then, it goes on waiting until `at_latest` is done.
+        With nothing in hand by then, it goes on waiting until `at_latest` is done. What comes later is
+        kept for `late`, if the `turn` is named.
         """
         ahead, self._ahead = self._ahead, []
         whole = next((one for one in ahead if one.text == text), None) or self._start(
@@ -84,7 +104,20 @@ class Recall:
         await until_done(whole.task, seconds)
         if at_latest and all(one.found is None for one in searches):
             await asyncio.wait([whole.task, at_latest], return_when=asyncio.FIRST_COMPLETED)
+        if turn:
+            self._late = {} if whole.task.done() else {turn: whole}
         return next((one.found for one in searches if one.found is not None), None)
+
+    def is_late(self, turn: str) -> bool:
+        return turn in self._late
+
+    async def late(self, seconds: float) -> dict[str, list[Found]]:
+        """What a search has found since its deadline, by its turn's id. It is given once."""
+        if seconds and self._late:
+            await asyncio.wait([one.task for one in self._late.values()], timeout=seconds)
+        done = {turn: one.found or [] for turn, one in self._late.items() if one.task.done()}
+        self._late = {turn: one for turn, one in self._late.items() if turn not in done}
+        return done
 
     async def search(self, text: str, *, turns: bool) -> list[Found]:
         """For a tool, which has more time than a turn, and must not pass an outage off as no match."""

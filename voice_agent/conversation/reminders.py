@@ -19,18 +19,22 @@ from voice_agent.tools.builtin.memories import RECALL
 _LOCAL_CHARACTERS = 500
 # About how far ahead of its turn's end a reply is begun. A turn that is held takes longer, and is not waited out.
 _AHEAD_SECONDS = 0.25
+# How long a reply that has been written stays open for a late search. It is being spoken meanwhile.
+_LATE_SECONDS = 2.0
 
 
 class Reminders:
     def __init__(self, joined: Joined) -> None:
         self._joined = joined
         # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
-        self._local = chats_locally(joined.selection)
-        self._patient = self._local or joined.recorder.session.channel not in (
+        self.local = chats_locally(joined.selection)
+        self._patient = self.local or joined.recorder.session.channel not in (
             Channel.OWNER_VOICE,
             *PHONE_CHANNELS,
         )
         self._finals: list[str] = []
+        # Whether the latest turn went ahead with no search's result at all.
+        self._went_without = False
         self._turn_over = asyncio.Event()
         # The reading of the prompt that was begun when the other side last began to speak.
         self.caught_up: asyncio.Task[None] | None = None
@@ -52,13 +56,14 @@ class Reminders:
         What a turn recalled stays where it was put, so that every request extends the one before.
         """
         joined = self._joined
-        latest = next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)
+        latest = _latest(chat_ctx)
+        await self._take_late(0)
         if latest and latest.id not in joined.recall.of_turn:
             spoken = latest.transcript_confidence is not None
             reading = (spoken and self.caught_up) or joined.briefing.refresh()
             known = {one.text_content for one in chat_ctx.messages()}
             early = spoken and not self._turn_over.is_set()
-            found = await self._recall(latest.text_content or "", known, reading, early=early)
+            found = await self._recall(latest, known, reading, early=early)
             joined.recall.of_turn[latest.id] = found
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
@@ -69,8 +74,36 @@ class Reminders:
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
         return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
 
+    def expects_more(self, chat_ctx: llm.ChatContext) -> bool:
+        """Whether the latest turn's search may yet change its answer.
+
+        A search by meaning always finds something, and with a hosted embedder is always late. So after keywords
+        have had their say, only a question is answered again.
+        """
+        latest = _latest(chat_ctx)
+        if latest is None or not self._joined.recall.is_late(latest.id):
+            return False
+        return self._went_without or "?" in (latest.text_content or "")
+
+    async def found_late(self) -> list[Found]:
+        """The memories that the reply should have had. They stay with their turn from now on."""
+        return await self._take_late(_LATE_SECONDS)
+
+    async def _take_late(self, seconds: float) -> list[Found]:
+        recall, missed = self._joined.recall, []
+        for turn, found in (await recall.late(seconds)).items():
+            known = {one.text for given in recall.of_turn.values() for one in given}
+            new = self._fitting([one for one in found if one.source == "memory" and one.text not in known])
+            if new and turn in recall.of_turn:
+                recall.of_turn[turn] = [*new, *recall.of_turn[turn]]
+                missed = new if self._went_without or found[0] in new else []
+        return missed
+
+    def _fitting(self, found: list[Found]) -> list[Found]:
+        return telling.fitting(found, _LOCAL_CHARACTERS if self.local else telling.CHARACTERS)
+
     async def _recall(
-        self, said: str, known: set[str | None], reading: "asyncio.Task[None]", *, early: bool
+        self, turn: llm.ChatMessage, known: set[str | None], reading: "asyncio.Task[None]", *, early: bool
     ) -> list[Found]:
         joined, settings = self._joined, self._joined.settings
         deadline_ms = settings.local_recall_deadline_ms if self._patient else settings.recall_deadline_ms
@@ -78,18 +111,20 @@ class Reminders:
         due = asyncio.create_task(self._past_the_turn(seconds)) if early else None
         try:
             found, _ = await asyncio.gather(
-                joined.recall.within(said, seconds, at_latest=due), until_done(reading, seconds)
+                joined.recall.within(turn.text_content or "", seconds, at_latest=due, turn=turn.id),
+                until_done(reading, seconds),
             )
         finally:
             if due:
                 due.cancel()
+        self._went_without = found is None
         if found is None:
-            message = f"Recall gave up after {deadline_ms} ms; the reply was made without memories."
+            message = f"Recall took over {deadline_ms} ms; the reply was begun without memories."
             joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
         allowed = [
             one for one in self._allowed(found or []) if one.source == "memory" or one.text not in known
         ]
-        return telling.fitting(allowed, _LOCAL_CHARACTERS if self._local else telling.CHARACTERS)
+        return self._fitting(allowed)
 
     async def _past_the_turn(self, seconds: float) -> None:
         with contextlib.suppress(TimeoutError):
@@ -99,3 +134,7 @@ class Reminders:
 
     def _allowed(self, found: list[Found]) -> list[Found]:
         return [one for one in found if one.source == "memory" or self._joined.gate.offers(RECALL)]
+
+
+def _latest(chat_ctx: llm.ChatContext) -> llm.ChatMessage | None:
+    return next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)

@@ -22,14 +22,19 @@ from livekit.agents import (
 from livekit.agents.types import FlushSentinel
 
 from knowledge.approvals import Way
+from knowledge.journal.call_entries import Progress
 from knowledge.text import storable
+from policy.claims import Act
 from voice_agent.conversation.asking import Asking
+from voice_agent.conversation.checked_reply import PAUSE, CheckedReply
 from voice_agent.conversation.errands import Errands
 from voice_agent.conversation.floor import Floor
 from voice_agent.conversation.hearing import Hearing
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.promises import Promises
 from voice_agent.conversation.reminders import Reminders
-from voice_agent.conversation.reply import EmptyReply, reply
+from voice_agent.conversation.reply import EmptyReply
+from voice_agent.conversation.summary import Summary
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.window import Window
 from voice_agent.models.errors import ModelError
@@ -60,7 +65,12 @@ class Speaker(Agent):
         self._errands = errands
         self._asking = asking
         self._reminders = Reminders(joined)
-        self._window = Window(joined.settings.chat_characters)
+        self._promises = Promises(joined, floor.is_own)
+        # A local model would need minutes to read the older turns, and answer nothing meanwhile.
+        summarising = None if self._reminders.local else models.chat
+        self._window = Window(joined.settings.chat_characters, summarised=summarising is not None)
+        self._summary = Summary(joined, summarising, self._window) if summarising else None
+        self._correcting: asyncio.Task[None] | None = None
         if hearing:
             hearing.on_held = lambda words: self._anticipate(words, final=False)
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
@@ -80,11 +90,17 @@ class Speaker(Agent):
 
             return function_tool(call, raw_schema=definition)
 
-        return [gated(definition) for definition in self._joined.gate.toolbox.definitions()]
+        return [gated(definition) for definition in self._joined.gate.toolbox.definitions(unlisted_too=True)]
 
     async def on_enter(self) -> None:
         self.session.on("function_tools_executed", self._on_tools_executed)
         self.session.on("conversation_item_added", self._on_item)
+
+    async def on_exit(self) -> None:
+        if self._summary:
+            self._summary.close()
+        if self._correcting:
+            self._correcting.cancel()
 
     async def stt_node(
         self, audio: AsyncIterable[rtc.AudioFrame], model_settings: ModelSettings
@@ -142,6 +158,8 @@ class Speaker(Agent):
             await self._errands.settled()
         chat_ctx, self._informed_at = self._window.fitted(self._errands.with_results(chat_ctx)), time.time()
         self._joined.recall.forget(self._window.left_out)
+        if self._summary:
+            chat_ctx = self._summary.added_to(chat_ctx)
         replying = self._reply(_without(self._floor.holding.text, chat_ctx), model_settings)
         async with aclosing(replying), aclosing(self._with_holding_phrase(replying)) as chunks:
             async for chunk in chunks:
@@ -155,18 +173,16 @@ class Speaker(Agent):
 
     async def _reply(
         self, chat_ctx: llm.ChatContext, settings: ModelSettings
-    ) -> AsyncGenerator[llm.ChatChunk]:
+    ) -> AsyncGenerator[llm.ChatChunk | FlushSentinel]:
         """It ends in an answer or an apology, unless no chat model is left."""
         assert self._models.chat
-        begun = False
+        begun, checked = False, CheckedReply(self._joined, self._models.chat, self._promises, self._reminders)
         try:
-            async with aclosing(
-                reply(self._joined, self._models.chat, chat_ctx, settings.tool_choice or None)
-            ) as deltas:
+            async with aclosing(checked.stream(chat_ctx, settings.tool_choice or None)) as deltas:
                 async for delta in deltas:
                     self._written_arguments |= {call.call_id: call.arguments for call in delta.calls}
                     begun |= bool(delta.text)
-                    yield _chunk(delta)
+                    yield FlushSentinel() if delta is PAUSE else _chunk(delta)
             return
         except ModelError as error:
             self._on_model_error(error, begun)
@@ -178,7 +194,7 @@ class Speaker(Agent):
         yield _chunk(Delta(f"{' ' if begun else ''}{self._joined.phrases.no_reply}"))
 
     async def _with_holding_phrase(
-        self, chunks: AsyncGenerator[llm.ChatChunk]
+        self, chunks: AsyncGenerator[llm.ChatChunk | FlushSentinel]
     ) -> AsyncGenerator[llm.ChatChunk | str | FlushSentinel]:
         holding, first = self._floor.holding, asyncio.ensure_future(anext(chunks, None))
         try:
@@ -211,6 +227,8 @@ class Speaker(Agent):
         item, realtime = event.item, self._floor.realtime
         if not isinstance(item, llm.ChatMessage):
             return
+        if item.role == "assistant" and not self._floor.is_own(item.text_content or ""):
+            self._after_reply(interrupted=item.interrupted)
         if item.role == "user" and realtime:
             self._asking.hear(item, Way.SPOKEN)
         elif (
@@ -219,6 +237,29 @@ class Speaker(Agent):
             and not self._floor.is_own(item.text_content or "")
         ):
             self._joined.gate.reported(item.created_at if realtime else self._informed_at)
+
+    def _after_reply(self, *, interrupted: bool) -> None:
+        if self._summary:
+            self._summary.catch_up()
+        if self._floor.realtime and (self._correcting is None or self._correcting.done()):
+            self._correcting = asyncio.create_task(self._correct_realtime())
+        elif (
+            interrupted
+            and self._joined.on_the_phone
+            and self._promises.unfounded(self.chat_ctx.items) is Act.PASS_ON
+        ):
+            # They broke in before the correction. Should they now hang up, the owner is told to call back.
+            self._joined.recorder.record(Progress(message_begun=True))
+
+    async def _correct_realtime(self) -> None:
+        """Its words do not pass `llm_node`, and its tool calls may come behind them."""
+        items = list(self.chat_ctx.items)
+        if self._promises.unfounded(items):
+            await self._floor.until_open_for_news()
+            if act := self._promises.unfounded(items):
+                self._floor.say(
+                    self._promises.correction(act, self.chat_ctx.messages()[-1].text_content or "")
+                )
 
     def _arguments(self, call: llm.FunctionCall) -> str:
         return self._written_arguments.pop(call.call_id, call.arguments)

@@ -11,9 +11,11 @@ from knowledge.journal.entries import Turn
 from knowledge.journal.run_entries import Written
 from policy.channels import Channel
 from policy.errors import RefusedError, UnavailableError
+from voice_agent.conversation.checked_reply import CheckedReply
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.promises import Promises
 from voice_agent.conversation.reminders import Reminders
-from voice_agent.conversation.reply import EmptyReply, reply
+from voice_agent.conversation.reply import EmptyReply
 from voice_agent.conversation.writer import Writer
 from voice_agent.models.errors import ModelError
 from voice_agent.tools.call import Call
@@ -25,21 +27,27 @@ class WrittenConversation:
     def __init__(
         self, joined: Joined, earlier: Iterable[tuple[str, str]], follow: Callable[[Call], Awaitable[None]]
     ) -> None:
-        """`follow` returns when a call is over. `earlier` holds texts after `user`, `agent` or `notice`."""
+        """`follow` returns when a call is over. `earlier` holds texts after `user`, `agent` or `notice`, and
+        after `tool` the names of the tools that have acted.
+        """
         self._joined = joined
         self._follow = follow
         # A reflection reads other conversations, and a server's explanation that quotes them would outlive them.
         self._explained = joined.recorder.session.channel is not Channel.REFLECTION
         self._writer = Writer(joined.selection, joined.keys, joined.recorder, explained=self._explained)
         self._reminders = Reminders(joined)
+        self._promises = Promises(joined)
+        self._checked = CheckedReply(joined, self._writer.model, self._promises, self._reminders)
         self._items: list[llm.ChatItem] = [llm.ChatMessage(role="system", content=[joined.briefing.text])]
-        self._late: list[str] = []
+        self._late: list[llm.ChatMessage] = []
         self._steps = 0
         # All that the model has written.
         self.written: list[str] = []
         for role, text in earlier:
             if role == "notice":
                 self.tell(text)
+            elif role == "tool":
+                self._promises.inherited.append(text)
             else:
                 self._add("user" if role == "user" else "assistant", text)
 
@@ -49,7 +57,7 @@ class WrittenConversation:
 
     def hear_later(self, text: str) -> None:
         """Words that came while a call was open. A provider wants the call's result first."""
-        self._late.append(text)
+        self._late.append(llm.ChatMessage(role="user", content=[text]))
 
     def tell(self, news: str) -> None:
         """It may be a caller's or another model's words, so it is quoted and on one line."""
@@ -80,9 +88,8 @@ class WrittenConversation:
                     )
                 )
                 results.append(llm.FunctionCallOutput(**ids, output=call.result or "", is_error=False))
-            self._items += results
-            while self._late:
-                self._add("user", self._late.pop(0))
+            self._items += [*results, *self._late]
+            self._late = []
         raise RefusedError(f"The model was not done after {most} requests (VOICE_AGENT_RUN_STEPS).")
 
     async def aclose(self) -> None:
@@ -95,7 +102,7 @@ class WrittenConversation:
         wanted: list[llm.FunctionToolCall] = []
         extra: dict[str, Any] = {}
         try:
-            async with aclosing(reply(joined, self._writer.model, chat_ctx)) as deltas:
+            async with aclosing(self._checked.stream(chat_ctx)) as deltas:
                 async for delta in deltas:
                     text = delta.text if delta.restarts else text + delta.text
                     wanted += delta.calls

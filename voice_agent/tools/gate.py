@@ -56,6 +56,8 @@ class Gate:
         self._recorder = recorder
         self._settings = settings
         self._closed = False
+        # Every call of the session, in order.
+        self.calls: list[Call] = []
         # Awaited before a tool with side effects runs. If it raises, the tool does not.
         self.before_effect: Callable[[], Awaitable[None]] | None = None
         self._passing: dict[asyncio.Task[None], Call] = {}
@@ -105,9 +107,9 @@ class Gate:
             with contextlib.suppress(_Refusal):
                 outer = _parsed(arguments, self.toolbox.finders[CALL])
                 name, arguments = outer["name"], json.dumps(outer.get("arguments", {}), ensure_ascii=False)
-        return Call(
-            name, arguments, self._recorder, self._settings.tool_result_bytes, unrecorded=name in UNRECORDED
-        )
+        most_bytes = self._settings.tool_result_bytes
+        self.calls.append(Call(name, arguments, self._recorder, most_bytes, unrecorded=name in UNRECORDED))
+        return self.calls[-1]
 
     async def _pass(self, call: Call) -> None:
         try:

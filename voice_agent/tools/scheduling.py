@@ -53,6 +53,8 @@ async def checked(
     draft = schedules.tidied(draft)
     if old is None or draft.timing != old.timing:
         timing.check(draft.timing, now, settings.shortest_interval_seconds)
+    if draft.reminder and (draft.call or draft.timeout_seconds):
+        raise InvalidInputError("A reminder rings nobody and has no timeout.", "Leave that option out.")
     if draft.call and (draft.catch_up is not CatchUp.ONCE or draft.timeout_seconds):
         raise InvalidInputError(
             "A call has no catch-up or timeout of its own: one that is too late becomes a notice.",
@@ -99,7 +101,7 @@ async def edit(
     agent = await agents.find(scope, old.agent_id)
     if to is not None or line is not None:
         if old.call is None:
-            raise InvalidInputError("That is a task, and cannot become a call.", "Add a new schedule.")
+            raise InvalidInputError("That is not a call, and cannot become one.", "Add a new schedule.")
         to, line = old.call.number if to is None else to, old.call.line if line is None else line or None
         call = (await planned(scope, agent, to, line)).model_copy(update={"grantees": old.call.grantees})
         new = new.model_copy(update={"call": call})

@@ -46,6 +46,8 @@ class Toolbox:
         self.behind_search = {offered.name: offered for offered in of_servers} if large else {}
         # Tools that the model is no longer to be told of.
         self.lost: set[str] = set()
+        # Tools that code calls in the place of a model that could not.
+        self.unlisted: frozenset[str] = frozenset()
 
     @classmethod
     async def open(
@@ -86,12 +88,14 @@ class Toolbox:
     async def aclose(self) -> None:
         await asyncio.gather(*(link.aclose() for link in self._links))
 
-    def definitions(self) -> list[dict[str, Any]]:
+    def definitions(self, *, unlisted_too: bool = False) -> list[dict[str, Any]]:
         """What the model is shown, in the form of OpenAI's functions."""
         shown = [
             tool
             for name, tool in self.tools.items()
-            if name not in self.behind_search and name not in self.lost
+            if name not in self.behind_search
+            and name not in self.lost
+            and (unlisted_too or name not in self.unlisted)
         ]
         return [_definition(tool) for tool in (*shown, *self.finders.values())]
 

@@ -20,7 +20,7 @@ from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.handed import PLACE_CALL
-from voice_agent.worker import answers, apology, call_results, doorkeeper, signals
+from voice_agent.worker import answers, apology, call_results, doorkeeper, due_reminders, signals
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.attendance import Attendance
 
@@ -69,8 +69,10 @@ async def _converse(
     conversation = SpokenConversation(joined)
     attendance = Attendance(ctx.room, identity, conversation, joined, stop)
     beside = [asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))]
+    account_id = recorder.session.account_id
+    if not recorder.session.is_test:
+        beside.append(asyncio.create_task(due_reminders.keep_speaking(database, account_id, conversation)))
     if joined.gate.offers(PLACE_CALL):
-        account_id = recorder.session.account_id
         beside.append(
             asyncio.create_task(
                 call_results.keep_speaking(database, account_id, phone.placed, conversation.floor)

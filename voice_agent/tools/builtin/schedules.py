@@ -1,4 +1,4 @@
-"""Scheduling tasks and calls. The model says when in its own words; code settles the time and reads it back."""
+"""Scheduling reminders, tasks and calls. The model says when in its words; code settles the time and reads it back."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -10,7 +10,7 @@ from knowledge.accounts import time_zone_named
 from knowledge.calls import Planned
 from knowledge.schedules import Draft, Schedule
 from policy import read_back, timing
-from policy.channels import Capability, Channel
+from policy.channels import OWNER_CHANNELS, Capability, Channel
 from policy.delegation import Ancestor
 from policy.errors import RefusedError
 from policy.timing import Timing
@@ -19,10 +19,16 @@ from telephony import numbers
 from voice_agent.tools import scheduling
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
-SCHEDULE_TASK, SCHEDULE_CALL = "schedule_task", "schedule_call"
+SET_REMINDER, SCHEDULE_TASK, SCHEDULE_CALL = "set_reminder", "schedule_task", "schedule_call"
 LIST, CANCEL = "list_schedules", "cancel_schedule"
 _TIMING = TypeAdapter(Timing)
 _LISTED = 50
+REMINDER_SET = "The reminder is set for"
+
+
+async def _exact_reminder(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
+    draft = await _draft(caller, given, given["text"], None, reminder=True)
+    return {"text": draft.brief, **_exact_time(caller, draft)}
 
 
 async def _exact_task(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +44,9 @@ async def _exact_call(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
     return exact | _exact_time(caller, draft)
 
 
-async def _draft(caller: Caller, given: dict[str, Any], brief: str, call: Planned | None) -> Draft:
+async def _draft(
+    caller: Caller, given: dict[str, Any], brief: str, call: Planned | None, *, reminder: bool = False
+) -> Draft:
     now = datetime.now(UTC)
     # Models fill what they do not need with empty strings.
     at, every, cron, zone = (
@@ -48,7 +56,7 @@ async def _draft(caller: Caller, given: dict[str, Any], brief: str, call: Planne
         time_zone_named(zone) if zone else caller.account.time_zone, now, at, every, cron, guess=True
     )
     async with caller.scope() as scope:
-        draft = Draft(brief=brief, timing=when, call=call)
+        draft = Draft(brief=brief, timing=when, call=call, reminder=reminder)
         return await scheduling.checked(scope, caller.settings, caller.agent, draft, now)
 
 
@@ -57,6 +65,12 @@ def _exact_time(caller: Caller, draft: Draft) -> dict[str, Any]:
         "when": _when(caller, draft),
         "timing": _TIMING.dump_python(draft.timing, mode="json", exclude_none=True),
     }
+
+
+async def _set_reminder(caller: Caller, exact: dict[str, Any]) -> str:
+    """The result can be said as it stands."""
+    await _add(caller, Draft(brief=exact["text"], timing=exact["timing"], reminder=True))
+    return f"{REMINDER_SET} {exact['when']}: {exact['text'].rstrip('.')}."
 
 
 async def _schedule_task(caller: Caller, exact: dict[str, Any]) -> str:
@@ -109,7 +123,9 @@ def _line(caller: Caller, schedule: Schedule) -> str:
 
 
 def _in_words(caller: Caller, schedule: Schedule) -> str:
-    what = f"the call to {_whom(caller, schedule.call)}" if schedule.call else "the task"
+    what = "the reminder" if schedule.reminder else "the task"
+    if schedule.call:
+        what = f"the call to {_whom(caller, schedule.call)}"
     brief = " ".join("".join(c if c.isprintable() else " " for c in schedule.brief[:200]).split())
     return f"{what} {_when(caller, schedule)}: {brief}"
 
@@ -128,7 +144,9 @@ def _text(description: str, longest: int = 200) -> dict[str, Any]:
 
 
 _WHEN = {
-    "at": _text("One time, such as 'tomorrow 09:00', 'Friday 5pm', 'in 20 minutes' or '2027-03-01 09:30'."),
+    "at": _text(
+        "One time, in English, such as 'tomorrow 09:00', 'Friday 5pm', 'in 20 minutes' or '2027-03-01 09:30'."
+    ),
     "every": _text("To repeat at an interval, such as '2 hours'. `at` is then the first time."),
     "cron": _text("To repeat by the calendar, in place of both. '0 9 * * 1-5' is weekdays at nine."),
     "time_zone": _text("An IANA zone, only if the owner names another than their own."),
@@ -153,19 +171,29 @@ _CHANGING = (
         _schedule_call,
         complete=_exact_call,
     ),
-    Tool(
-        CANCEL,
-        "Cancel a scheduled task or call.",
-        arguments({"id": _text(f"From {LIST}.")}, "id"),
-        _cancel,
-        complete=_exact_schedule,
-    ),
+)
+_REMINDER = Tool(
+    SET_REMINDER,
+    "Remind the owner of something later, or regularly. Tell them the time that the result gives.",
+    arguments({"text": _text("What to remind them of.", schedules.WORDING_CHARACTERS), **_WHEN}, "text"),
+    _set_reminder,
+    complete=_exact_reminder,
+)
+_CANCEL = Tool(
+    CANCEL,
+    "Cancel a reminder, or a scheduled task or call.",
+    arguments({"id": _text(f"From {LIST}.")}, "id"),
+    _cancel,
+    complete=_exact_schedule,
 )
 TOOLS = (
+    built_in(_REMINDER, Capability.SCHEDULING, OWNER_CHANNELS, read_only=False),
+    built_in(_CANCEL, Capability.SCHEDULING, OWNER_CHANNELS, read_only=False, risk=Risk.HIGH),
     *(built_in(tool, Capability.SCHEDULING, read_only=False, risk=Risk.HIGH) for tool in _CHANGING),
     built_in(
-        Tool(LIST, "List your scheduled tasks and calls.", arguments({}), _list),
+        Tool(LIST, "List the reminders, and your scheduled tasks and calls.", arguments({}), _list),
         Capability.SCHEDULING,
+        OWNER_CHANNELS,
         read_only=True,
     ),
 )

@@ -58,6 +58,7 @@ class _ScheduleOptions(Input, frozen=True):
 class NewSchedule(_ScheduleOptions, frozen=True):
     brief: str = Field(max_length=runs.BRIEF_CHARACTERS)
     times: ScheduleTimes
+    reminder: bool | None = Field(None, description="The owner is told the brief, and nothing runs.")
 
 
 class ScheduleChange(_ScheduleOptions, frozen=True):
@@ -91,7 +92,7 @@ async def list_schedules(call: Call, query: ScheduleQuery) -> Page[ScheduleShown
 
 @routes.post("/agents/{agent_id}/schedules", 201)
 async def add_schedule(call: Call, agent: Agent, body: NewSchedule) -> ScheduleShown:
-    """Schedule a task for the agent, or a call."""
+    """Schedule a task for the agent, a call or a reminder."""
     now = datetime.now(UTC)
     to, line = (body.call.to, body.call.line) if body.call else (None, None)
     options = body.model_dump(exclude={"times", "call"}, exclude_none=True)

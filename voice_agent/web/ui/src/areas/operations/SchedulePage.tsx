@@ -39,7 +39,7 @@ export function SchedulePage() {
 
 function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
   const { schedule } = shown;
-  const { call, status, paused_by } = schedule;
+  const { call, status, paused_by, reminder } = schedule;
   const navigate = useNavigate();
   const [editing, setEditing] = useState(false);
   const which = { params: { path: { schedule_id: schedule.id } } };
@@ -66,7 +66,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
         <Card
           title={
             <span className="row">
-              <span className="text">{schedule.name ?? (call ? "Scheduled call" : "Scheduled task")}</span>
+              <span className="text">{schedule.name ?? (call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}</span>
               <Status of={status} />
             </span>
           }
@@ -74,7 +74,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
           {paused_by && paused_by !== "owner" && <Note tone="warn">{PAUSED_BY[paused_by]}</Note>}
           <Facts
             of={{
-              [call ? "Says" : "Task"]: <span className="text">{schedule.brief}</span>,
+              [call || reminder ? "Says" : "Task"]: <span className="text">{schedule.brief}</span>,
               Rings: call && [call.contact, phone(call.number)].filter(Boolean).join(", "),
               From: call && phone(call.line ?? "The agent's first line"),
               Agent: schedule.agent,
@@ -100,7 +100,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
               >
                 Ring now
               </ConfirmButton>
-            ) : (
+            ) : reminder ? null : (
               <Button icon={Play} busy={run.isPending} onClick={() => run.mutate()}>
                 Run now
               </Button>
@@ -124,11 +124,13 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
             </ConfirmButton>
           </div>
         </Card>
-        <Card title="Its runs">
-          <Paged query={runs} empty={<p className="muted">It has not run yet.</p>}>
-            {(items) => <RunTable runs={items} />}
-          </Paged>
-        </Card>
+        {!reminder && (
+          <Card title="Its runs">
+            <Paged query={runs} empty={<p className="muted">It has not run yet.</p>}>
+              {(items) => <RunTable runs={items} />}
+            </Paged>
+          </Card>
+        )}
       </div>
       <Card title="Next times">
         <NextTimes of={shown} />

@@ -60,13 +60,13 @@ export function Schedules() {
               columns={[
                 {
                   heading: "Schedule",
-                  cell: ({ schedule: { id, name, brief, call, agent } }) => (
+                  cell: ({ schedule: { id, name, brief, call, agent, reminder } }) => (
                     <div className="ops-subject">
                       <Link className="title clip" to={`/operations/schedules/${id}`}>
                         {name ?? brief.slice(0, 200)}
                       </Link>
                       <span className="clip muted small">
-                        {[call ? `Call to ${party(call)}` : "Task", agent, name && brief.slice(0, 200)]
+                        {[call ? `Call to ${party(call)}` : reminder ? "Reminder" : "Task", agent, name && brief.slice(0, 200)]
                           .filter(Boolean)
                           .join(" · ")}
                       </span>

@@ -1,0 +1,127 @@
+"""A reply, and what has to follow it in the same turn: a tool that it promised, a correction, a late memory.
+
+All of that is decided once its text has been passed on, so none of it delays the first sound. A plain turn has
+none of it, and costs one request.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from livekit.agents import llm
+
+from knowledge.model_choices import Stage
+from knowledge.recall import telling
+from policy.claims import Act
+from voice_agent.conversation import trial_reminders
+from voice_agent.conversation.join import Joined
+from voice_agent.conversation.offering import is_trial
+from voice_agent.conversation.promises import Promises
+from voice_agent.conversation.reminders import Reminders
+from voice_agent.conversation.reply import EmptyReply, reply
+from voice_agent.models.errors import ModelError
+from voice_agent.models.llm.chat import ChatModel, Delta
+from voice_agent.tools.builtin.basics import HANG_UP
+from voice_agent.tools.handed import TAKE_MESSAGE
+
+# The text so far is complete, and is to be spoken without waiting for more.
+PAUSE = Delta()
+NOTHING = "NOTHING"
+KEEP_YOUR_WORD = (
+    "Your last reply says that something is done or will be, but you called no tool, so it is not. "
+    f"Call the tool for it now. If none can do it, or you lack details, answer {NOTHING}."
+)
+LOOK_AGAIN = (
+    "These memories were found after your last reply. If they show that it was wrong or left out what was asked, "
+    f"put that right in one sentence. Otherwise answer {NOTHING}."
+)
+_SPOKEN_SECONDS = 6
+
+
+class CheckedReply:
+    def __init__(self, joined: Joined, model: ChatModel, promises: Promises, reminders: Reminders) -> None:
+        self._joined = joined
+        self._model = model
+        self._promises = promises
+        self._reminders = reminders
+        # The trial model follows no instruction about its own reply.
+        self._trial = is_trial(joined.selection)
+
+    async def stream(
+        self, chat_ctx: llm.ChatContext, tool_choice: llm.ToolChoice | None = None
+    ) -> AsyncGenerator[Delta]:
+        """Raises as `reply` does."""
+        promises, items = self._promises, chat_ctx.items
+        if tool_choice != "none" and (settled := trial_reminders.step(self._joined, items)):
+            yield settled
+            return
+        if owed := promises.owed(items):
+            yield Delta(f"{promises.correction(owed, _latest(chat_ctx, 'assistant').text_content or '')} ")
+        text, calls = "", list[llm.FunctionToolCall]()
+        async with aclosing(reply(self._joined, self._model, chat_ctx, tool_choice)) as deltas:
+            async for delta in deltas:
+                text = delta.text if delta.restarts else text + delta.text
+                calls, delta.calls = calls + delta.calls, []
+                yield delta
+        if act := promises.unfounded(items, text, calls):
+            yield PAUSE
+            others = [call for call in calls if call.name != HANG_UP.name]
+            # Nobody is hung up on with a false promise as the last word.
+            calls = others or ([] if tool_choice == "none" else await self._calls_for(act, chat_ctx, text))
+            if calls:
+                self._joined.farewell.clear()
+            if promises.unfounded(items, text, calls):
+                yield Delta(f" {promises.correction(act, text)}")
+        elif not calls and self._reminders.expects_more(chat_ctx):
+            yield PAUSE
+            more = await self._with_late_memories(chat_ctx, text)
+            if more and not promises.unfounded(items, more):
+                yield Delta(f" {more}")
+        if calls:
+            yield Delta(calls=calls)
+
+    async def _calls_for(self, act: Act, chat_ctx: llm.ChatContext, text: str) -> list[llm.FunctionToolCall]:
+        able = self._promises.tools_for(act, _latest(chat_ctx, "user").created_at)
+        if self._trial or not able:
+            return []
+        # The caller has the message read back, so insisting on it can store nothing that they do not want.
+        insist: llm.ToolChoice = {"type": "function", "function": {"name": TAKE_MESSAGE}}
+        asked = _followed_by(chat_ctx, text, KEEP_YOUR_WORD)
+        answer = await self._ask_again(asked, insist if able == [TAKE_MESSAGE] else None)
+        return [call for call in answer.calls if call.name in able]
+
+    async def _with_late_memories(self, chat_ctx: llm.ChatContext, text: str) -> str:
+        if not (late := await self._reminders.found_late()):
+            return ""
+        told = telling.told(late, self._joined.time_zone)
+        if self._trial:
+            *before, last = chat_ctx.items
+            asked = llm.ChatContext([*before, llm.ChatMessage(role="system", content=[told]), last])
+        else:
+            asked = _followed_by(chat_ctx, text, f"{told}\n{LOOK_AGAIN}")
+        more = (await self._ask_again(asked, "none")).text.strip()
+        return "" if NOTHING in more or more.strip(".").upper() == NOTHING or more == text.strip() else more
+
+    async def _ask_again(self, chat_ctx: llm.ChatContext, tool_choice: llm.ToolChoice | None) -> Delta:
+        """The whole answer, or an empty one: the turn has had its reply, and does not fail for want of this."""
+        whole, spoken = Delta(), Stage.TTS in self._joined.selection
+        with contextlib.suppress(ModelError, EmptyReply, TimeoutError):
+            async with (
+                asyncio.timeout(_SPOKEN_SECONDS if spoken and not self._reminders.local else None),
+                aclosing(reply(self._joined, self._model, chat_ctx, tool_choice)) as deltas,
+            ):
+                async for delta in deltas:
+                    whole.text = delta.text if delta.restarts else whole.text + delta.text
+                    whole.calls += delta.calls
+            return whole
+        return Delta()
+
+
+def _latest(chat_ctx: llm.ChatContext, role: llm.ChatRole) -> llm.ChatMessage:
+    return next(message for message in reversed(chat_ctx.messages()) if message.role == role)
+
+
+def _followed_by(chat_ctx: llm.ChatContext, text: str, note: str) -> llm.ChatContext:
+    more = llm.ChatMessage(role="assistant", content=[text]), llm.ChatMessage(role="system", content=[note])
+    return llm.ChatContext([*chat_ctx.items, *more])
