@@ -129,6 +129,7 @@ async def join(
         toolbox = await Toolbox.open(
             database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_roles]
         )
+        toolbox.unlisted = offering.unlisted(selection)
         if session.staging:
             toolbox.tools = stand_ins.replaced(toolbox.tools, snapshot, session.staging.stand_ins)
         standing = Standing(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))

@@ -32,6 +32,7 @@ async def read_ahead(database: Database, settings: Settings, agent: Agent) -> No
                 offering.most_in_prompt(settings, selection),
             )
             toolbox = await Toolbox.open(database, scope, settings, resolve(_CHANNEL, inputs), inputs, most)
+        toolbox.unlisted = offering.unlisted(selection)
         choice, opening = selection[Stage.LLM][0], prompt.opening(agent, _CHANNEL, (), ())
         async with endpoints.client(choice, keys) as client:
             await endpoints.have_read(client, choice, opening, prompt.greeting(agent), toolbox.definitions())

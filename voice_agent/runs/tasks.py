@@ -49,6 +49,7 @@ async def _join(
             if run.chat_id:
                 async with database.account(run.account_id) as scope:
                     earlier = await chats.so_far(scope, run.chat_id, settings.chat_characters)
+                    earlier += [("tool", name) for name in await chats.tools_used(scope, run.chat_id)]
             tools = await OwnersPhone(database, settings, recorder.session).tools()
             return await join(database, recorder, settings, tools, inherited=run.inherited), earlier
         await asyncio.sleep(_RETRY_SECONDS)

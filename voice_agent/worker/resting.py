@@ -17,8 +17,8 @@ class Rest:
 
     def tick(self, *, busy: bool, farewell: asyncio.Event) -> None:
         self._ticks = 0 if busy else self._ticks + 1
-        if farewell.is_set():
-            self._farewell_at = self._farewell_at or time.monotonic()
+        # A goodbye is taken back for the sake of a message that it promised.
+        self._farewell_at = (self._farewell_at or time.monotonic()) if farewell.is_set() else None
 
     @property
     def goodbye_over(self) -> bool:
