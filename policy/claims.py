@@ -143,13 +143,14 @@ _DOES: dict[str, Collection[Act]] = {
     **dict.fromkeys(("end_conversation", "transfer_call", "press_keys", "wait_on_hold"), ()),
 }
 
-_ALSO = r"(?:(?:just|now|already|also|successfully|certainly|definitely|gladly|then|right away|(?:go|gone|went) ahead and) )*"
+_ALSO = (
+    r"(?:(?:just|now|already|also|successfully|certainly|definitely|gladly|then|right away"
+    r"|(?:go|gone|went) ahead and) )*"
+)
 _WILL = rf"\b(?:ill|i will|i shall|im going to|i am going to|im gonna|im|i am|and will) {_ALSO}"
 _WILL += r"(?:(?:be sure|make sure|be certain|remember|see to it) (?:to |that )?|be )?"
 _HAVE = rf"\b(?:ive|i have|i|and have) {_ALSO}"
 _HAS_BEEN = rf"\b(?:is|are|has been|have been|was|its|thats|youre|will be) (?:all )?{_ALSO}"
-    rf"\b(?:is|are|has been|have been|was|its|thats|youre|will be|ist|sind|wurden?|wird) (?:all )?{_ALSO}"
-)
 # Before a claim in its clause, or in German anywhere in it.
 _DENIED = re.compile(
     r"\b(?:not|never|no|nothing|cannot|unable|(?:ca|could|did|have|has|is|was|wo|do)nt|nichts?|kein\w*)\b"
