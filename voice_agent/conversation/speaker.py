@@ -71,6 +71,7 @@ class Speaker(Agent):
         self._window = Window(joined.settings.chat_characters, summarised=summarising is not None)
         self._summary = Summary(joined, summarising, self._window) if summarising else None
         self._correcting: asyncio.Task[None] | None = None
+        self._corrected_turn: list[str] = []
         if hearing:
             hearing.on_held = lambda words: self._anticipate(words, final=False)
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
@@ -254,7 +255,10 @@ class Speaker(Agent):
     async def _correct_realtime(self) -> None:
         """Its words do not pass `llm_node`, and its tool calls may come behind them."""
         items = list(self.chat_ctx.items)
-        if self._promises.unfounded(items):
+        turn = [message.id for message in self.chat_ctx.messages() if message.role == "user"][-1:]
+        # Once a turn, since it may say the correction in other words.
+        if turn != self._corrected_turn and self._promises.unfounded(items):
+            self._corrected_turn = turn
             await self._floor.until_open_for_news()
             if act := self._promises.unfounded(items):
                 self._floor.say(
