@@ -25,7 +25,7 @@ def reply_to(chat):
             called = any(later["role"] == "tool" for later in chat["messages"][place:])
             if verb == "write" and has_tool and not called:
                 return Calls("desk__write", {"text": marker, "seconds": 0.4})
-            return f"Noted {marker} for you."
+            return f"Heard {marker} from you."
     return "All right."
 
 

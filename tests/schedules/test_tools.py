@@ -77,8 +77,12 @@ async def test_no_grant_schedules_a_call_without_a_yes(work, diary):
 
 async def test_an_agent_schedules_a_task_once_and_lists_and_cancels_only_its_own(work, diary, models):
     other = await work.colleague("Scout", models)
-    for tool in ("schedule_task", "list_schedules", "cancel_schedule"):
-        assert (await work.tools.policy()).offered(tool) is None
+    by_default = await work.tools.policy()
+    assert (by_default.offered("schedule_task"), by_default.offered("cancel_schedule").approval) == (
+        None,
+        True,
+    )
+    for tool in ("schedule_task", "cancel_schedule"):
         for one in (work, other):
             await one.tools.allow(tool, approval=False)
 

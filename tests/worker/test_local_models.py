@@ -50,5 +50,5 @@ async def test_what_is_read_ahead_is_what_a_session_then_has(site, local_models,
 
     [(prompt, tools)] = read
     assert snapshot.prompt.startswith(prompt)
-    assert tools == {tool.name for tool in snapshot.policy.tools}
+    assert tools == {tool.name for tool in snapshot.policy.tools} - {"set_reminder"}
     assert list((local_models.cache / "prompts").glob("*.prompt"))

@@ -80,7 +80,7 @@ class Promises:
             return []
         own = {Act.REMIND: SET_REMINDER, Act.SAVE: REMEMBER, Act.PASS_ON: TAKE_MESSAGE}.get(act)
         shown = [definition["name"] for definition in gate.toolbox.definitions()]
-        if own in shown and self._joined.on_the_phone and PRESS_KEYS not in shown:
+        if own and own in shown and self._joined.on_the_phone and PRESS_KEYS not in shown:
             return [own]
         return [name for name in shown if not _READS_ONLY.get(name) and claims.bears_out(_named(name), act)]
 

@@ -35,6 +35,8 @@ class Reminders:
         self._finals: list[str] = []
         # Whether the latest turn went ahead with no search's result at all.
         self._went_without = False
+        # Whether a search was waited for in vain, and none has answered since.
+        self._stalled = False
         self._turn_over = asyncio.Event()
         # The reading of the prompt that was begun when the other side last began to speak.
         self.caught_up: asyncio.Task[None] | None = None
@@ -81,17 +83,19 @@ class Reminders:
         have had their say, only a question is answered again.
         """
         latest = _latest(chat_ctx)
-        if latest is None or not self._joined.recall.is_late(latest.id):
+        if latest is None or self._stalled or not self._joined.recall.is_late(latest.id):
             return False
         return self._went_without or "?" in (latest.text_content or "")
 
     async def found_late(self) -> list[Found]:
         """The memories that the reply should have had. They stay with their turn from now on."""
+        self._stalled = True
         return await self._take_late(_LATE_SECONDS)
 
     async def _take_late(self, seconds: float) -> list[Found]:
         recall, missed = self._joined.recall, []
         for turn, found in (await recall.late(seconds)).items():
+            self._stalled = False
             known = {one.text for given in recall.of_turn.values() for one in given}
             new = self._fitting([one for one in found if one.source == "memory" and one.text not in known])
             if new and turn in recall.of_turn:
@@ -118,6 +122,7 @@ class Reminders:
             if due:
                 due.cancel()
         self._went_without = found is None
+        self._stalled &= found is None
         if found is None:
             message = f"Recall took over {deadline_ms} ms; the reply was begun without memories."
             joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
