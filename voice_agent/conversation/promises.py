@@ -7,12 +7,13 @@ from livekit.agents import llm
 
 from knowledge.journal.entries import ToolStatus
 from policy import claims
-from policy.answers import Answer, answer, words
+from policy.answers import Answer, words
 from policy.channels import OWNER_CHANNELS
 from policy.claims import Act, Evidence, Used
 from policy.phrases import LANGUAGES
 from policy.phrases.corrections import CORRECTIONS
 from voice_agent.conversation.join import Joined
+from voice_agent.models import intent
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.memories import REMEMBER
 from voice_agent.tools.builtin.schedules import SET_REMINDER
@@ -49,7 +50,7 @@ class Promises:
         requests = _requests(messages, turns)
         proposal = messages[turns[-1] - 1].text_content or ""
         # After their yes, "I will book it. Is that right?" is a promise.
-        agreed = len(requests) > 1 and answer(requests[-1].text_content or "") is Answer.YES
+        agreed = len(requests) > 1 and _agrees(requests[-1].text_content or "")
         if agreed and "?" not in written and not self._is_own(proposal):
             written += "\n" + re.sub(r"[^.!?]*\?", "", proposal)
         act = claims.unfounded(written, self._evidence(requests, calls))
@@ -122,6 +123,10 @@ def _requests(messages: list[llm.ChatMessage], turns: list[int]) -> list[llm.Cha
         if before.role == "user" or (before.text_content or "").rstrip().endswith("?"):
             return [messages[turns[-2]], latest]
     return [latest]
+
+
+def _agrees(turn: str) -> bool:
+    return any(intent.answer(turn, intent.Question.CONFIRM, code).answer is Answer.YES for code in LANGUAGES)
 
 
 def _used(call: Call) -> Used:

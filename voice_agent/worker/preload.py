@@ -6,7 +6,7 @@ import importlib
 from livekit import local_inference
 from livekit.agents.utils import http_context
 
-from voice_agent.models import endpoints
+from voice_agent.models import endpoints, intent
 from voice_agent.runtime.settings import from_environment
 from voice_agent.worker.rehearsal import rehearse
 
@@ -26,6 +26,7 @@ for module in (
 endpoints.certificates()
 http_context._create_ssl_context()
 rehearse()
+intent.load()
 local_inference.init_vad()
 if from_environment().turn_detector == "audio":
     local_inference.init_eot()
