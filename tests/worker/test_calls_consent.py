@@ -96,9 +96,9 @@ async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_call
             await phone.call()
             await phone.press("1#")
             await phone.speak("Please don't keep me")
-            await phone.say("waiting.", "I will be quick.")
+            await phone.say("waiting.")
             stored = await phone.hang_up()
-            assert (stored.consent.status, phone.heard[-1]) == ("granted", "I will be quick.")
+            assert (stored.consent.status, ENGLISH.erase_question in phone.heard) == ("granted", False)
             assert "waiting." in json.dumps(phone.models.chats[-1])
 
     *outcomes, _ = await asyncio.gather(

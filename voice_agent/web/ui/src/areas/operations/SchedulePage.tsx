@@ -66,7 +66,9 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
         <Card
           title={
             <span className="row">
-              <span className="text">{schedule.name ?? (call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}</span>
+              <span className="text">
+                {schedule.name ?? (call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}
+              </span>
               <Status of={status} />
             </span>
           }

@@ -66,7 +66,11 @@ export function Schedules() {
                         {name ?? brief.slice(0, 200)}
                       </Link>
                       <span className="clip muted small">
-                        {[call ? `Call to ${party(call)}` : reminder ? "Reminder" : "Task", agent, name && brief.slice(0, 200)]
+                        {[
+                          call ? `Call to ${party(call)}` : reminder ? "Reminder" : "Task",
+                          agent,
+                          name && brief.slice(0, 200),
+                        ]
                           .filter(Boolean)
                           .join(" · ")}
                       </span>
