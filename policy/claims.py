@@ -52,17 +52,22 @@ class _Wording(NamedTuple):
 _GAP = r"(?:\w+ ){0,8}?"
 _THEM = r"(?:him|her|them|(?!you\b|me\b)(?:\w+ ){0,2}\w+)"
 _IT = r"(?:it|that|this|those|these|them|(?:your|the|that|this|a) (?:\w+ )?(?:message|details|number|request|note))"
+_NOBODY = (
+    r"(?:you|an?|what|how|why|it|one|another|some|about|more"
+    r"|(?:\w+ ){0,2}(?:story|stories|tales?|jokes?|riddles?|truth|time|rest|difference))\b"
+)
+_SORTED = rf"{_GAP}(?:by (?!phone|e ?mail)|alphabetically|chronologically|from \w+est to|\w+est first)"
 _WORDINGS = {
     Act.PASS_ON: _Wording(
         rf"passed {_GAP}(?:on|along|to)|relayed|taken {_GAP}message|left {_GAP}message|let {_THEM} know"
         rf"|(?:notified|informed) (?!you)|told (?:him|her|them)",
         rf"pass(?:ing)? {_GAP}(?:on|along|to)|relay(?:ing)?|let(?:ting)? {_THEM} know|(?:tell|notify"
-        r"|inform) (?!you\b|a\b|what\b)\w+"
+        rf"|inform) (?!{_NOBODY})\w+"
         rf"|(?:give|get|deliver|forward|leave) {_GAP}message (?:to|for)|give {_THEM} (?:your|the|that) message"
         rf"|(?:(?:he|she|they|\w+) )(?:gets?|receives?|sees?|hears?) {_IT}|(?:he|she|they) (?:knows?|calls? you)"
         rf"|(?:have|ask|get) {_THEM} (?:to )?(?:call|ring|phone|get back to) you",
         "passed (?:on|along)|relayed|notified",
-        "ausgerichtet|weitergegeben|weitergeleitet|bescheid (?:gesagt|gegeben)|benachrichtigt|informiert",
+        "ausgerichtet|weitergegeben|weitergeleitet|bescheid (?:gesagt|gegeben)|benachrichtigt|(?<!mich )informiert",
         "ausrichten|weitergeben|weiterleiten|(?<!ihnen )(?<!dir )bescheid (?:sagen|geben)|benachrichtigen",
         rf"richte {_GAP}aus|(?:gebe|leite) {_GAP}weiter|(?:sage|gebe) (?!ihnen|dir){_GAP}bescheid"
         r"|sage (?:es )?(?:ihm|ihr)",
@@ -90,9 +95,10 @@ _WORDINGS = {
         r"schedule|calendar|diary|(?:ring|call) me|trag|plan|kalender|verschieb",
     ),
     Act.BOOK: _Wording(
-        rf"booked|reserved|ordered|made {_GAP}(?:booking|reservation|appointment)|got you (?:down|booked)",
+        rf"booked|reserved|ordered(?! {_SORTED})|made {_GAP}(?:booking|reservation"
+        rf"|appointment)|got you (?:down|booked)",
         rf"book(?:ing)?|reserv(?:e|ing)|mak(?:e|ing) {_GAP}(?:booking|reservation|appointment)",
-        "booked|reserved|ordered|confirmed",
+        rf"booked(?! (?:up|out|solid)\b)|reserved|ordered(?! {_SORTED})|confirmed",
         "gebucht|reserviert|bestellt",
         "buchen|reservieren|bestellen",
         "buche|reserviere|bestelle",
@@ -151,12 +157,26 @@ _WILL = rf"\b(?:ill|i will|i shall|im going to|i am going to|im gonna|im|i am|an
 _WILL += r"(?:(?:be sure|make sure|be certain|remember|see to it) (?:to |that )?|be )?"
 _HAVE = rf"\b(?:ive|i have|i|and have) {_ALSO}"
 _HAS_BEEN = rf"\b(?:is|are|has been|have been|was|its|thats|youre|will be) (?:all )?{_ALSO}"
-# Before a claim in its clause, or in German anywhere in it.
 _DENIED = re.compile(
     r"\b(?:not|never|no|nothing|cannot|unable|(?:ca|could|did|have|has|is|was|wo|do)nt|nichts?|kein\w*)\b"
 )
+_DENIED_BEHIND = re.compile(
+    r" (?:no|none|nothing|nobody|neither|nichts|kein\w*)\b(?! later| matter)"
+    r"|(?:(?! dass| damit).)* nicht\b(?! (?:\w+ )?zu | vergessen)"
+)
+_REASSURANCE = re.compile(
+    r"\b(?:no|not a|dont|do not|not to|never|keine?) (?:problem|worries|worry|trouble|fear|sorge|ursache|thema)\b"
+)
+# A condition behind one of these does not reach back: "I will remind you, and if you need more, just ask."
+_AFTERTHOUGHT = re.compile(
+    r"(?i);\s|\s(?:and|but|so|und|aber)\s(?=(?:if|once|when|wenn|falls|sobald)\b)"
+    r"|(?:,|\s-|\s?[\u2013\u2014]|\sand)\s?"
+    r"(?=(?:and |so )?(?:just |please )?(?:let me know|feel free|ask|sag|melde))"
+    r"|\s(?=(?:if you (?:need|have)|(?:wenn|falls) (?:du|sie)) (?:any|more|something else|noch|sonst))"
+)
 _CONDITIONAL = re.compile(
-    r"\b(?:if|once|unless|whether|as soon as|before i|when you|after you|would you like|wenn|falls|sobald|ob)\b"
+    r"(?<!to ask )(?<!to check )(?<!to see )(?<!fragen )(?<!prüfen )"
+    r"\b(?:if|(?<!at )once|unless|whether|as soon as|before i|when you|after you|would you like|wenn|falls|sobald|ob)\b"
     r"|^(?:just |please )?(?:tell|give|let) me\b|^(?:just )?say\b"
 )
 _LONG_AGO = re.compile(r"\b(?:yesterday|last \w+|ago|earlier|previously|gestern|letzte\w*|vorhin|neulich)\b")
@@ -168,6 +188,44 @@ _ABOUT_THE_PAST = re.compile(
     r"|who|whos|where|why|how"
     r"|remind me (?:who|what|when|where|how|why)|you(?:ll| will| did| have|ve)|hast|haben|ist|wurde|wann"
     r"|wer|wo|welche\w*)\b"
+)
+_POLITELY = (
+    r"(?:(?:please|just|now|ok|okay|hey|can|could|would|will|you|i|id|like|want|need|to|let|lets|me|bitte|mal"
+    r"|kannst|können|könntest|du|sie|ich|möchte|mir) )*"
+)
+_LOOKS_UP = re.compile(
+    rf"{_POLITELY}(?:list|show|read|check|look|see|hear|know|review|tell me|go (?:over|through)|any"
+    r"|give me (?:my|all|a list)|zeig\w*|lies|lesen|liste|nenn\w*|prüf\w*|schau\w*|sag(?:en sie)? mir"
+    r"|was (?:steht|habe?|sind)"
+    rf"|{_GAP}(?<!zu )(?:zeigen|vorlesen|auflisten|nennen|prüfen|nachsehen|sehen|wissen)$)\b"
+)
+_THE_SAME_MESSAGE = re.compile(
+    r"\b(?:the|my|that|this|die|meine) (?:message|nachricht)\b(?! (?:is|that|ist|lautet|dass)\b)"
+    r"|\b(?:pass (?:it|that|this) (?:on|along)(?: to \w+)?|let \w+ know|tell (?:him|her|them)"
+    r"|(?:es|das) (?:\w+ ){0,2}(?:aus|ausrichten)|bescheid)(?: please| bitte)?$"
+)
+_NO_NEWS = re.compile(r"\w*(?: \w+){0,2}|.*\b(?:thanks?|important|urgent|danke?|wichtig|dringend)\b.*")
+_AMENDS = re.compile(r"\b(?:also|too|another|add|change|correct|auch|noch|außerdem|änder\w*|ergänz\w*)\b")
+_YES = re.compile(r"(?im)^(?:yes|yeah|yep|yup|sure|correct|that(?:.s| is) (?:right|correct)|ja|genau)\b.*\Z")
+_NEWLY_BOOKED = re.compile(
+    r"\b(?:(?:your (?:\w+ ){1,3}|it |that )(?:has been|have been|is now|are now)|(?:its|thats) been) "
+    r"(?:successfully )?(?:booked|reserved|purchased|confirmed)\b"
+    r"|\b(?:booking|reservation|appointment) (?:has been|is|was) (?:now |successfully )?"
+    r"(?:made|confirmed|scheduled|successful|a success)\b"
+    r"|\b(?:ihr|dein)e? \w+ (?:wurden?|(?:ist|sind) jetzt) (?:erfolgreich )?(?:gebucht|reserviert|bestätigt)\b"
+)
+# How it is done, as in "Appointments are booked online", and not that it was.
+_CUSTOM = re.compile(
+    r"(?!.*\b(?:your|you|youre|the|it|its|that|thats|ihre?|deine?|der|die|das|es) (?:\w+ ){0,2}(?:is|are|wird) )"
+    r".*\b(?:is|are|wird) .*\b(?:online|by|through|via|over|in advance|in person|on (?:our|the|their) \w*site"
+    r"|at (?:the )?(?:reception|front desk)|automatically|telefonisch|über|per|im voraus|automatisch)\b"
+)
+# A draft is edited in the reply itself, unless it is kept somewhere.
+_EDITS_TEXT = re.compile(
+    r"(?!.*\b(?:notes?|memory|file|document|reminder|calendar|notiz\w*|datei|erinnerung|kalender)\b)"
+    r".*\b(?:commas?|full stops?|punctuation|apostrophes?|hyphens?|quotes|spaces?|words?|sentences?|paragraphs?"
+    r"|lines?|typos?|headings?|greeting|emojis?|adjectives?|repetitions?|formatting|kommas?|wort|wörter|satz|sätze"
+    r"|absatz|zeilen?|tippfehler|überschrift|anrede)\b"
 )
 _ALREADY = re.compile(r"\b(?:already|schon|bereits)\b")
 _STILL_TO_DO = re.compile(rf"{_WILL}|(?<!habe )(?<!hab )\bich\b(?! hab)")
@@ -202,6 +260,9 @@ _REQUESTS = {act: re.compile(rf"\b(?:{wording.request})") for act, wording in _W
 def unfounded(reply: str, evidence: Evidence) -> Act | None:
     """The first act that the reply claims and nothing bears out. It is PASS_ON for a caller's message."""
     asked = requested(evidence.said)
+    taken = any(used.acted and bears_out(used, Act.PASS_ON) for used in evidence.earlier)
+    if taken and _only_refers_to_the_message(evidence.said):
+        asked = [act for act in asked if act is not Act.PASS_ON]
     tried = {act for act in Act if any(bears_out(used, act) for used in evidence.now)}
     for act in _claimed(reply, evidence, asked, tried):
         if any(used.acted and bears_out(used, act) for used in evidence.now):
@@ -217,9 +278,11 @@ def unfounded(reply: str, evidence: Evidence) -> Act | None:
 
 def requested(said: str) -> list[Act]:
     """What these words may ask to have done. "Did you send it?" asks for nothing."""
-    wishes = [plain for sentence in _sentences(said) if not _ABOUT_THE_PAST.match(plain := _plain(sentence))]
+    thanks = r"(?:\w+ )?(?:thanks?|danke)\b(?: you)? (?:for|für)"
     wishes = [
-        wish for wish in wishes if not re.match(r"(?:\w+ )?(?:thanks?|danke)\b(?: you)? (?:for|für)", wish)
+        " ".join(step for step in _steps(sentence) if not _LOOKS_UP.match(step))
+        for sentence in _sentences(said)
+        if not (_ABOUT_THE_PAST.match(plain := _plain(sentence)) or re.match(thanks, plain))
     ]
     return [act for act, request in _REQUESTS.items() if any(map(request.search, wishes))]
 
@@ -233,7 +296,14 @@ def _alike(claimed: Act, asked: Act) -> bool:
 
 
 def _asks(said: str) -> bool:
-    return "?" in said or bool(_ABOUT_THE_PAST.match(_plain(said)))
+    return "?" in said or bool(_ABOUT_THE_PAST.match(_plain(said))) or any(map(_LOOKS_UP.match, _steps(said)))
+
+
+def _only_refers_to_the_message(said: str) -> bool:
+    """As "Great, make sure he gets the message" does, which adds nothing to it."""
+    steps = _steps(said)
+    others = [step for step in steps if not _THE_SAME_MESSAGE.search(step)]
+    return others != steps and all(map(_NO_NEWS.fullmatch, others)) and not _AMENDS.search(_plain(said))
 
 
 def _claimed(reply: str, evidence: Evidence, asked: list[Act], tried: Collection[Act]) -> Iterable[Act]:
@@ -246,18 +316,25 @@ def _claimed(reply: str, evidence: Evidence, asked: list[Act], tried: Collection
     for sentence in sentences:
         plain = _plain(sentence)
         is_old = (_LONG_AGO.search(plain) and not asked) or (_ALREADY.search(plain) and evidence.earlier)
-        if is_old or _CONDITIONAL.search(plain):
-            continue
-        # In "I have sent it, is there anything else?" only the last clause asks.
-        for clause in map(_plain, _clauses(sentence)[: -1 if sentence.endswith("?") else None]):
-            for act in _in_clause(clause, asked, tried, on_the_phone=evidence.on_the_phone):
+        for clause in () if is_old else _stated(sentence):
+            for act in _in_clause(clause, evidence, asked, tried):
                 # A caller may hang up at any time, so only the question for the message itself is waited for.
                 is_message = evidence.on_the_phone and act in (Act.PASS_ON, Act.SAVE)
                 if not (_STILL_TO_DO.search(clause) and (awaits_message if is_message else proposes)):
                     yield act
 
 
-def _in_clause(clause: str, asked: list[Act], tried: Collection[Act], *, on_the_phone: bool) -> Iterable[Act]:
+def _stated(sentence: str) -> Iterable[str]:
+    """Its clauses that neither ask nor hang on a condition."""
+    for part in _AFTERTHOUGHT.split(sentence):
+        if _CONDITIONAL.search(_plain(part)):
+            return
+        # In "I have sent it, is there anything else?" only the last clause asks.
+        for clause in _clauses(part)[: -1 if part.endswith("?") else None]:
+            yield _REASSURANCE.sub("", _plain(clause)).strip()
+
+
+def _in_clause(clause: str, evidence: Evidence, asked: list[Act], tried: Collection[Act]) -> Iterable[Act]:
     if _DONE.fullmatch(clause) and asked:
         yield asked[0]
     # "Das richte ich gern aus" as "ich richte gern aus".
@@ -265,16 +342,26 @@ def _in_clause(clause: str, asked: list[Act], tried: Collection[Act], *, on_the_
     for act in Act:
         found = _OWN[act].search(clause)
         # "Your table is booked" may as well be a fact from a memory or a calendar.
-        is_message = on_the_phone and re.search("message|nachricht", clause)
+        is_message = evidence.on_the_phone and re.search("message|nachricht", clause)
         if not found and (is_message or act in tried or any(_alike(act, one) for one in asked)):
-            found = _IMPERSONAL[act].search(clause)
+            found = None if _CUSTOM.match(clause) else _IMPERSONAL[act].search(clause)
         if (
-            found
-            and not _DENIED.search(clause[: found.end() + len(" nothing")])
-            and not re.search(r"\bnicht\b", clause)
+            not found
+            and act is Act.BOOK
+            and not evidence.informed
+            and (act in asked or _YES.search(evidence.said))
         ):
+            found = None if _CUSTOM.match(clause) else _NEWLY_BOOKED.search(clause)
+        is_edit = act is Act.REMOVE and act not in tried and _EDITS_TEXT.match(clause)
+        if found and not is_edit and not _denied(found):
             yield act
             return
+
+
+def _denied(claim: re.Match[str]) -> bool:
+    """Neither "I cannot book it so I will remind you" nor "I will remind you not to go" is."""
+    own_words = re.split(r"\b(?:and|so|und) (?=(?:i|ill|ive|im|ich)\b)", claim.string[: claim.end()])[-1]
+    return bool(_DENIED.search(own_words) or _DENIED_BEHIND.match(claim.string, claim.end()))
 
 
 def _sentences(text: str) -> list[str]:
@@ -284,6 +371,11 @@ def _sentences(text: str) -> list[str]:
 
 def _clauses(sentence: str) -> list[str]:
     return re.split(r"[,;:]\s|[\u2013\u2014]| - |\b(?:but|aber)\b", sentence)
+
+
+def _steps(said: str) -> list[str]:
+    """There are two in "Check my calendar and book a table"."""
+    return [_plain(step) for step in re.split(r"[,;:.!?]\s|\n|\b(?:and|then|but|und|dann|aber)\b", said)]
 
 
 def _plain(text: str) -> str:
