@@ -1,7 +1,7 @@
 """Times, dates and amounts in a call's result, in English or German.
 
 Each is written anew from the numbers that were read, so nothing else of what was said is kept. What holds two
-different values is none.
+different values, a range or a limit, or can be read in two ways, is none.
 """
 
 import contextlib
@@ -43,12 +43,23 @@ _WEEKDAYS = _numbered(
     "montag dienstag mittwoch donnerstag freitag samstag sonntag",
     first=0,
 )
-_NEAR_DAYS = {"day after tomorrow": 2, "übermorgen": 2, "tomorrow": 1, "today": 0, "tonight": 0, "heute": 0}
-_NEAR_DAYS["morgen"] = 1
+_NEAR_DAYS = {"übermorgen": 2, "tomorrow": 1, "morgen": 1, "today": 0, "tonight": 0, "heute": 0}
 _MONTH = "|".join(_MONTHS)
 _ISO_DAY = r"(?<!\d)(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)"
 _AFTERNOON = r"(?<![a-z])(?:pm|afternoon|evening|tonight|night|nachmittags?|abends?)\b"
-_MORNING = r"(?<=\d) ?am\b(?! (?:abend|nachmittag))|\b(?:morning|morgens|vormittags?|früh)\b"
+_MORNING = r"(?<=\d) ?am\b(?! (?:abend|\w+tag|mittwoch))|\b(?:morning|morgens|vormittags?|früh)\b"
+# Words of a range, a choice, a limit or a denial.
+_OPEN = (
+    r"\b(?:or|between|from|until|till?|through|thru|before|after|not|except|earliest|latest|onwards?"
+    r"|oder|zwischen|ab|bis|vor|nach|nicht|außer|frühestens|spätestens)\b"
+)
+_JOINED = r" ?(?:[-\u2013\u2014/&]|\b(?:to|and|und)\b) ?"
+_NO_EXACT_AMOUNT = (
+    r"\d ?(?:k|m|b|bn|p|ct|mil|mio|mrd|grand|lakh|crore)\b|[%+<>]|illion|illiard|hundert|tausend|halb|viertel"
+    r"|\b(?:half|halves|quarters?|dozen|couple|few|several|something|odd|cents?|pence|percent|under|over|above|below"
+    r"|up to|than|least|most|max\w*|min|minimum|plus|paar|mehrere|dutzend|prozent"
+    r"|unter|über|als|mindestens|höchstens)\b"
+)
 _CURRENCIES = {
     "{} USD": r"usd|us ?\$|us dollars?",
     **{
@@ -69,21 +80,28 @@ def time_of_day(given: str) -> str | None:
     text = re.sub(r"(?<![a-z])([ap])\.m\b\.?", r"\1m", _plain(given))
     if stamp := re.fullmatch(rf"{_ISO_DAY}[t ](\d\d:\d\d)[\d:.]*(?:z|[+-][\d:]+)?", text):
         text = stamp[4]
-    if re.search(r"\d ?(?:-|\u2013|or|oder|and|und|bis) ?\d|:\d\d to \d", text):
-        return None
     for pattern, written in (
+        (rf"{_ISO_DAY}|\b(?:{_MONTH})\.? \d\d?(?:st|nd|rd|th)?\b(?![:.]\d| ?[ap]m| uhr)", ""),
+        (rf"(?:\bam )?(?<![:.])\b\d\d?(?:\.|st|nd|rd|th)? (?:of )?(?:{_MONTH})\b", ""),
         (r"\b(?:12 )?(?:noon|midday)\b|^mittags?$", "12:00 pm"),
         (r"\b(?:12 )?(?:midnight|mitternacht)\b", "00:00"),
-        (r"\b(?:a )?(?:quarter|viertel)(?= (?:past|after|to|nach|vor))", "15"),
+        (r"\b(?:a )?(?:quarter|viertel)(?= (?:past|after|to|before|nach|vor))", "15 minutes"),
         (r"\bhalf(?: past)?\b", "30 past"),
-        (r"\bhalb\b", "30 to"),
+        (r"\bhalb\b", "30 minutes to"),
+        # Any other number before "to" may be an hour, as in "7 to 8".
+        (r"(?<![:.])\b(2[05])(?= to (?:1[0-2]|[1-9])\b)", r"\1 minutes"),
         (r"(?<=\d) oh? (?=\d\b)", ":0"),
     ):
         text = re.sub(pattern, written, text)
     clock = r"(?<![\d:.])(\d\d?)(?:(?:[:.h ]| uhr )(\d\d)(?::\d\d)?)?(?!\d)"
     shift = 0
-    if near := re.search(r"\b(\d\d?) (?:minute[sn]? )?(?:(past|after|nach)|to|before|vor) (?=\d)", text):
+    minutes = r"(?<![:.])\b(\d\d?) (?:minutes? to|(?:minute[sn]? )?(?:(past|after|nach)|before|vor)) (?=\d)"
+    if near := re.search(minutes, text):
         shift, text = int(near[1]) * (1 if near[2] else -1), text.replace(near[0], "")
+    two = rf"\d ?(?:[ap]m|uhr|o'?clock|h)?(?:{_JOINED}|, )\d|\d.* to \d"
+    if re.search(rf"{_OPEN}|{two}|viertel|quarter|\b(?:past|min(?:ute[sn]?|s)?|hours?|stunden?)\b", text):
+        return None
+    text = re.sub(r"\b\d+ (?:people|persons?|guests|personen|gäste)\b", "", text)
     found = set(re.findall(clock, text))
     # Among other numbers, as in "8:15 for 2 people", only one that is written as a time.
     if len(found) > 1:
@@ -95,8 +113,10 @@ def time_of_day(given: str) -> str | None:
     if hour > 23 or minute > 59 or abs(shift) > 30 or (shift and minute):
         return None
     afternoon, morning = re.search(_AFTERNOON, text), re.search(_MORNING, text)
+    if afternoon and morning and "night" not in afternoon[0]:
+        return None
     if 1 <= hour <= 12 and (afternoon or morning):
-        small_hours = afternoon and "night" in afternoon[0] and (hour < 5 or hour == 12)
+        small_hours = afternoon and "night" in afternoon[0] and (morning or hour < 5 or hour == 12)
         hour = hour % 12 + 12 * bool(afternoon and not small_hours)
     hour, minute = divmod((60 * hour + minute + shift) % 1440, 60)
     if afternoon or morning or written_hour.startswith("0") or int(written_hour) > 12:
@@ -108,8 +128,27 @@ def day(given: str, today: date | None) -> str | None:
     """`2027-03-01`. Without a year it is the next such day, which takes `today`."""
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:the|of)\b|,", " ", _plain(given))
     text = " ".join(text.split())
-    if re.search(r"\b(?:or|oder|bis|until)\b", text):
+    text = re.sub(
+        r"\b(heute|\w+tag|mittwoch) morgen\b", r"\1", text.replace("day after tomorrow", "übermorgen")
+    )
+    undated = re.sub(rf"{_ISO_DAY}(?:t\S+)?|\b\d\d?/\d\d?(?:/\d+)?", "0", text)
+    two = rf"(?:\d\.?|{_MONTH}){_JOINED}(?:\d|{_MONTH})|(?:{_MONTH}) \d\d? \d\d?(?![\d:.]| ?[ap]m| uhr)"
+    if re.search(rf"{_OPEN}|{two}|\b(?:every|jeden)\b", undated):
         return None
+    weekdays = {number for name, number in _WEEKDAYS.items() if name in text}
+    near = {days for name, days in _NEAR_DAYS.items() if re.search(rf"\b{name}\b", text)}
+    if written := _written_days(text):
+        meant = _next_such_day(*written[0], today) if len(set(written)) == 1 else None
+    else:
+        meant = _relative_day(text, weekdays, near, today) if today else None
+    # In "tomorrow, Friday, March 5" all three have to be the same day.
+    if not meant or weekdays - {meant.weekday()} or (today and near - {(meant - today).days}):
+        return None
+    return meant.isoformat()
+
+
+def _written_days(text: str) -> list[tuple[str, int, int]]:
+    """Each with its year, if it has one, its month and its day."""
     year = r"(?: (\d{4}))?"
     written = [(y, int(m), int(d)) for y, m, d in re.findall(_ISO_DAY, text)]
     written += [(y, int(m), int(d)) for d, m, y in re.findall(r"\b(\d\d?)\.(\d\d?)\.(\d{4})?(?!\d)", text)]
@@ -120,31 +159,33 @@ def day(given: str, today: date | None) -> str | None:
         written = [
             (y, _MONTHS[m], int(d)) for m, d, y in re.findall(rf"\b({_MONTH})\.? (\d\d?)\b{year}", text)
         ]
-    if not written and (slashed := re.search(r"\b(\d\d?)/(\d\d?)(?:/(\d{4}))?(?![\d/])", text)):
-        low, high = sorted((int(slashed[1]), int(slashed[2])))
-        if low < high <= 12:
-            return None
-        written = [(slashed[3], low, high)]
-    if not written:
-        return _relative_day(text, today) if today else None
-    if len(set(written)) > 1:
-        return None
-    given_year, month, day_of_month = written[0]
+    for first, second, y in re.findall(r"(?<![\d/])(\d\d?)/(\d\d?)(?:/(\d{4}))?(?![\d/])", text):
+        orders = ((int(first), int(second)), (int(second), int(first)))
+        written += [(y, m, d) for m, d in orders if m <= 12]
+    return written
+
+
+def _next_such_day(given_year: str, month: int, day_of_month: int, today: date | None) -> date | None:
     for one in [int(given_year)] if given_year else range(today.year, today.year + 5) if today else ():
         with contextlib.suppress(ValueError):
             meant = date(one, month, day_of_month)
             if given_year or (today and meant >= today):
-                return meant.isoformat()
+                return meant
     return None
 
 
 def amount(given: str) -> str | None:
     """`$12.50`, `12.50 CHF`, or `12.50` if no currency was named."""
-    text = _plain(given)
+    text = re.sub(
+        r"^(?:an?|ein|einen) (?=(?:dollar|buck|euro|pound|pfund|franc|franken)\b)", "1 ", _plain(given)
+    )
+    text = re.sub(r"(\d) and a half\b", r"\1.50", text)
+    text = re.sub(r"(?<![\w.])\.(?=\d)", "0.", text)
     text = re.sub(r"(\d+) ([a-z]+) (?:and |und )?(\d\d?)(?: cents?| pence)?$", _with_cents, text)
     text = re.sub(r"^(\d\d?) (?:cents?|pence)$", lambda found: f"0.{int(found[1]):02}", text)
     figures = re.findall(r"\d+(?:[.,']\d+| \d{3}\b)*", text)
-    if len(figures) != 1 or re.search(r"\d ?(?:k|m|million\w*|billion|grand|mio)\b", text):
+    # $3.499 may be a price of fuel or of a car.
+    if len(figures) != 1 or re.search(rf"{_OPEN}|{_NO_EXACT_AMOUNT}|[$£]\d+\.\d{{3}}", text):
         return None
     parts = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[.,' ]\d{3})+)(?:[.,](\d\d?))?", figures[0])
     if (
@@ -164,15 +205,16 @@ def _with_cents(found: re.Match[str]) -> str:
     return f"{found[1]}.{int(found[3]):02} {found[2]}" if is_currency else found[0]
 
 
-def _relative_day(text: str, today: date) -> str | None:
+def _relative_day(text: str, weekdays: set[int], near: set[int], today: date) -> date | None:
     # "Friday the 12th" and "Friday next week" need not be the coming Friday.
-    if re.search(
-        r"\b(?:next|last|weeks?|nächste\w*|letzte\w*|wochen?)\b|\d", re.split(r"\b(?:at|um)\b", text)[0]
-    ):
+    other_week = (
+        rf"\b(?:next|last|following|weeks?|yesterday|\w*nächste\w*|letzte\w*|wochen?|gestern|{_MONTH})\b"
+    )
+    if re.search(other_week, text) or re.search(r"\d", re.split(r"\b(?:at|um)\b", text)[0]):
         return None
-    ahead = [(number - today.weekday()) % 7 or 7 for name, number in _WEEKDAYS.items() if name in text]
-    ahead = ahead or [days for name, days in _NEAR_DAYS.items() if re.search(rf"\b{name}\b", text)][:1]
-    return (today + timedelta(days=ahead[0])).isoformat() if len(ahead) == 1 else None
+    # On a Thursday, "Thursday" alone may be today or in a week.
+    ahead = near or {(number - today.weekday()) % 7 for number in weekdays} - {0}
+    return today + timedelta(days=min(ahead)) if ahead else None
 
 
 def _plain(given: str) -> str:
