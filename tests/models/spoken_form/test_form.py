@@ -28,7 +28,41 @@ EXAMPLES = [
     ("en", "The code is 4821.", "The code is four eight two one."),
     ("en", "Mail ann.lee7@example.com.", "Mail ann dot lee seven at example dot com."),
     ("en", "See https://example.org/help?x=1.", "See example dot org slash help."),
-    ("en", "Dr. Lee has MP3 files, v1.2.3, 24/7.", "Dr. Lee has MP3 files, v1.2.3, 24/7."),
+    ("en", "Dr. Lee has MP3 files, v1.2.3, 24/7.", "Dr. Lee has MP3 files, v1.2.3, twenty-four seven."),
+    ("en", "Call 911, dial 999 or 112.", "Call nine one one, dial nine nine nine or one one two."),
+    ("en", "Call 150 people, order 200 cups.", "Call one hundred fifty people, order two hundred cups."),
+    ("en", "Your confirmation number is 583921.", "Your confirmation number is five eight three, nine two one."),
+    ("en", "The code for the door is 123-456.", "The code for the door is one two three, four five six."),
+    ("en", "The number of guests is 120.", "The number of guests is one hundred twenty."),
+    ("en", "It ends in 4142.", "It ends in four one four two."),
+    ("en", "The card ending 2027.", "The card ending two zero two seven."),
+    ("en", "The room is 150, or 120 each way.", "The room is one hundred fifty, or one hundred twenty each way."),
+    ("en", "Ends in 120 days, ends in 2027.", "Ends in one hundred twenty days, ends in twenty twenty-seven."),
+    ("en", "Room 1204, Flight BA 2490 leaves.", "Room twelve oh four, Flight BA twenty-four ninety leaves."),
+    ("en", "BA2490 is X7K9.", "B A two four nine zero is X seven K nine."),
+    ("en", "$12.50/hour or $5 / ticket", "twelve dollars and fifty cents per hour or five dollars per ticket"),
+    ("en", "$1,200/month, 3 times/wk", "one thousand two hundred dollars per month, three times per week"),
+    ("en", "$5k, $1.5M or US$50.", "five thousand dollars, one point five million dollars or fifty US dollars."),
+    ("en", "$10-20 or $5-10k/yr", "ten to twenty dollars or five to ten thousand dollars per year"),
+    ("en", "3/15, or on 3/4.", "March fifteenth, or on March fourth."),
+    ("en", "Add 1 1/2 cups, rated 4/5.", "Add one and a half cups, rated four out of five."),
+    ("en", "2027-03-04T09:00:00", "March fourth, twenty twenty-seven at nine AM"),
+    ("en", "2027-03-04T21:05+01:00", "March fourth, twenty twenty-seven at nine oh five PM UTC plus one"),
+    ("en", "12-25-2026", "December twenty-fifth, twenty twenty-six"),
+    ("en", "25.12.2026 or 1.2.2026", "December twenty-fifth, twenty twenty-six or February first, twenty twenty-six"),
+    ("en", "The 10TH at 0:20 am.", "The tenth at twelve twenty AM."),
+    ("en", "To 3150 old mill road # 206.", "To thirty-one fifty old mill road number two oh six."),
+    ("en", "At 731 Elm Gardens, Ohio 44101.", "At seven thirty-one Elm Gardens, Ohio four four one, zero one."),
+    ("en", "At 118-02 Elm Avenue # C.", "At one eighteen zero two Elm Avenue number C."),
+    ("en", "A 120 minute drive.", "A one hundred twenty minute drive."),
+    ("de", "Rufen Sie die 112 an, Zimmer 1204.", "Rufen Sie die eins eins zwei an, Zimmer eins zwei null vier."),
+    ("de", "Die Kundennummer lautet 5839.", "Die Kundennummer lautet fünf acht drei neun."),
+    ("de", "Sie endet auf 4142.", "Sie endet auf vier eins vier zwei."),
+    ("de", "Rufen Sie 150 Kunden an.", "Rufen Sie einhundertfünfzig Kunden an."),
+    ("de", "12,50 €/Std oder 1,5 Mio. €", "zwölf Euro fünfzig pro Stunde oder eins Komma fünf Millionen Euro"),
+    ("de", "1 Million Euro, 2 Mrd. €", "eine Million Euro, zwei Milliarden Euro"),
+    ("de", "Am 2027-03-04T09:00:00Z", "Am vierten März zweitausendsiebenundzwanzig um neun Uhr UTC"),
+    ("de", "Am 01-02-2026", "Am ersten Februar zweitausendsechsundzwanzig"),
     ("en", "SIOBHAN's le creuset is in C++.", "shivawn's luh kroozay is in C plus plus."),
     ("de", "Um 8:00 Uhr, 1 Uhr oder 14.30 Uhr.", "Um acht Uhr, ein Uhr oder vierzehn Uhr dreißig."),
     ("de", "Das macht 12,50 € oder 1.200 Euro.", "Das macht zwölf Euro fünfzig oder eintausendzweihundert Euro."),
@@ -63,7 +97,7 @@ def test_no_cut_between_parts_changes_what_is_said_and_the_timed_words_are_the_w
     assert "".join(stream.written([TimedString(word) for word in spoken.split()])) == written
 
 
-@given(st.sampled_from(["en", "de"]), st.text("0123456789 .,:-+/$€()@ampUhr²٣İ", max_size=40))
+@given(st.sampled_from(["en", "de"]), st.text("0123456789 .,:-+/#$€()@ampUhrkMT²٣İ", max_size=40))
 def test_any_text_can_be_said_and_is_kept_as_written(language, text):
     assert "".join(piece.written for piece in SpokenForm(language, NAMES).pieces(text)) == text
 

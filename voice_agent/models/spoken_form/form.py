@@ -9,7 +9,7 @@ from knowledge.model_choices import ModelChoice
 from voice_agent.models.selection import LOCAL
 from voice_agent.models.spoken_form.english import English
 from voice_agent.models.spoken_form.german import German
-from voice_agent.models.spoken_form.language import Found
+from voice_agent.models.spoken_form.language import CURRENCY_CODES, Found
 
 LANGUAGES = {language.code: language for language in (English(), German())}
 # The most words that a rule reads, as in "12 N. Twin Oaks Ave." or "+49 30 12 34 56 78".
@@ -31,7 +31,7 @@ class SpokenForm:
             words = "|".join(map(re.escape, sorted(self._pronunciations, key=len, reverse=True)))
             self._rules.insert(0, (re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE), self._pronounced))
         months = self._language.months if self._language else ()
-        self._openings = {"USD", "EUR", "GBP", "CHF", "Apt", "Ste", "Nr", "Sept", *months}
+        self._openings = {*CURRENCY_CODES, "Apt", "Ste", "Nr", "Sept", *months}
         self._openings |= {month[:3] for month in months}
         self.identity = hashlib.sha256(repr((language, self._pronunciations)).encode()).hexdigest()
 
@@ -70,7 +70,7 @@ class SpokenForm:
         return end
 
     def _may_begin_rule(self, word: str) -> bool:
-        figure = re.search(r"[\d$€£]|[Ss]tr\.", word) or word.strip('.("') in self._openings
+        figure = re.search(r"[\d$€£#]|[Ss]tr\.", word) or word.strip('.("') in self._openings
         return bool(self._language and figure)
 
     def _begins_pronunciation(self, rest: str) -> bool:

@@ -17,16 +17,39 @@ class German(Language):
         "Juli", "August", "September", "Oktober", "November", "Dezember",
     )  # fmt: skip
     thousands_mark, decimal_mark = ".", ","
-    scales = "Millionen|Million|Milliarden|Milliarde"
-    code_words = r"(?i:code|\bpin|\bplz|postleitzahl|durchwahl|nummer)"
+    month_first = False
+    code_words = (
+        r"(?i:(?:code|\bpin|\bplz|postleitzahl|durchwahl|nummer|\bnr|kennung|\bid|ziffern|aktenzeichen)"
+        r"(?:(?: für(?: \w+){1,4})? (?:ist|war|sind|lautet|lauten))?|\bnotruf|\bendet auf|\bendung)"
+    )
+    label_words = r"Zimmer|Raum|Flug(?: [A-Z][A-Z\d])?"
+    code_verbs = (
+        r"(?i:\b(?:(?:ruf|wähl)(?:e|en|t)?(?: (?:sie|bitte|sofort|jetzt|die))*|unter der)"
+        r"(?: \d+ oder(?: die)?)?)|\b[A-Z]{2}"
+    )
+    counted = r" (?!(?:Sie|Ihr\w*)\b)[A-ZÄÖÜ]"
 
     def __init__(self) -> None:
         self.signs = {
             ".": "Punkt", "@": "ät", "/": "Schrägstrich", "-": "Bindestrich", "_": "Unterstrich",
             ":": "Doppelpunkt", "+": "plus", "#": "Nummer", "%": "Prozent", "°": "Grad", "°C": "Grad Celsius",
-            "°F": "Grad Fahrenheit", "point": "Komma", "to": "bis", "minus": "minus",
+            "°F": "Grad Fahrenheit", "point": "Komma", "to": "bis", "minus": "minus", "per": "pro",
+            "and": "und", "out of": "von",
+        }  # fmt: skip
+        self.scales = {
+            r" Tausend| Tsd\.?|[kK]": "tausend", r" Million(?:en)?| Mio\.?|M": "Million",
+            r" Milliarden?| Mrd\.?": "Milliarde",
+        }  # fmt: skip
+        self.units = {
+            "s|Sekunde": "Sekunde", "[mM]in|Minute": "Minute", "h|Std|Stunde": "Stunde", "Tag": "Tag",
+            "Nacht": "Nacht", "Woche": "Woche", "Monat": "Monat", "Jahr": "Jahr", "Person": "Person", "kg": "Kilo",
+        }  # fmt: skip
+        self.fractions = {
+            "1/2": "ein halb", "1/3": "ein Drittel", "2/3": "zwei Drittel", "1/4": "ein Viertel",
+            "3/4": "drei Viertel", "1/8": "ein Achtel",
         }  # fmt: skip
         names = {"USD": "Dollar Cent", "EUR": "Euro Cent", "GBP": "Pfund Pence", "CHF": "Franken Rappen"}
+        names |= {"US$": "US-Dollar Cent", "CAD": "Kanada-Dollar Cent", "AUD": "Australien-Dollar Cent"}
         self.currencies = {
             code: Currency(large, large, small, small)
             for code, (large, small) in ((code, both.split()) for code, both in names.items())
@@ -59,9 +82,17 @@ class German(Language):
             return f"{self.count(cents, 'Cent')} {currency.cents}"
         return f"{self.count(whole, 'Euro')} {currency.many} {self.words(cents) if cents else ''}".strip()
 
+    def scale(self, word: str, figure: str) -> str:
+        return f"{word.removesuffix('e')}en" if word.istitle() and figure != "1" else word
+
+    def at_time(self, hour: int, minute: int) -> str:
+        return f"um {self._clock(hour, minute)}"
+
     def _time(self, found: Found) -> str:
-        minute = int(found["minute"] or 0)
-        return f"{self.count(int(found['hour']), 'Uhr')} Uhr {self.words(minute) if minute else ''}".strip()
+        return self._clock(int(found["hour"]), int(found["minute"] or 0))
+
+    def _clock(self, hour: int, minute: int) -> str:
+        return f"{self.count(hour, 'Uhr')} Uhr {self.words(minute) if minute else ''}".strip()
 
     def _day(self, found: Found) -> str:
         month = self.months[int(found["month"]) - 1] if found["month"].isdecimal() else found["month"]

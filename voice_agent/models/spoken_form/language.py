@@ -11,9 +11,16 @@ from unicode_rbnf import RbnfEngine
 Found = re.Match[str]
 # A figure does not begin or end inside a word, a version, a fraction or a longer figure.
 START = r"(?<![\w/])(?<!\d[.,:])"
-END = r"(?![\w/]|[.,:]\d)"
-_CURRENCY = r"[$€£]|USD|EUR|GBP|CHF"
-_CODES = {"$": "USD", "€": "EUR", "£": "GBP"}
+END = r"(?!\w|[.,:/]\d)"
+CURRENCY_CODES = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD")
+_CODES = {"$": "USD", "€": "EUR", "£": "GBP", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD"}
+_CURRENCY = "|".join(map(re.escape, ("US$", *_CODES, *CURRENCY_CODES)))
+_ISO_DAY = r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)"
+_ISO_TIME = (
+    r"T(?P<hour>2[0-3]|[01]\d):(?P<minute>[0-5]\d)(?::\d\d(?:\.\d+)?)?"
+    r"(?P<zone>Z|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d))?"
+)
+_YEAR = r"(?:19|20)\d\d"
 _HOST = r"(?:[a-z0-9-]{1,63}\.){1,6}(?:com|org|net|edu|gov|io|info|dev|app|ai|de|at|ch|uk|eu)\b"
 _LINK = rf"(?<![\w.@-])(?:(?:https?://|www\.)[^\s<>]*[\w/]|{_HOST}(?:/[^\s<>]*[\w/])?)"
 _PHONE = rf"{START}(?:\+|\((?=\d+\)))?\d+(?:(?:\) ?| \(| ?/ ?|[ .-])\d+)*{END}"
@@ -40,26 +47,43 @@ class Language(ABC):
     # The names of signs. That of the decimal mark is under "point", and that of a range's dash under "to".
     signs: Mapping[str, str]
     currencies: Mapping[str, Currency]
-    # Alternatives of regular expressions: words that multiply an amount, and words that announce a code.
-    scales: str
+    # Words that multiply an amount, and units behind a slash, each under the ways in which it is written.
+    scales: Mapping[str, str]
+    units: Mapping[str, str]
+    fractions: Mapping[str, str]
+    month_first: bool
+    # Regular expressions for what stands before a code, before the number of a room or a flight, and before
+    # what may be a code. The last two give way if something is counted: "call 911", but "call 150 people".
     code_words: str
+    label_words: str
+    code_verbs: str
+    counted: str
 
     @cached_property
     def rules(self) -> list[tuple[re.Pattern[str], Callable[[Found], str | None]]]:
         """Where two match the same text, the earlier one has it."""
         thousands, decimal = re.escape(self.thousands_mark), re.escape(self.decimal_mark)
-        figure = (
-            rf"(?P<whole>[1-9]\d{{0,2}}(?:{thousands}\d{{3}}){{1,4}}|\d{{1,15}})(?:{decimal}(?P<part>\d+))?"
-        )
-        scale = rf"(?: (?P<scale>{self.scales})\b)?"
+        figure = rf"(?:[1-9]\d{{0,2}}(?:{thousands}\d{{3}}){{1,4}}|\d{{1,15}})(?:{decimal}\d+)?"
+        scale = rf"(?P<scale>(?:{'|'.join(self.scales)})(?!\w))?"
+        money = rf"(?P<figure>{figure})(?:[-\u2013](?P<upper>{figure}))?{scale}"
+        first, second = ("month", "day") if self.month_first else ("day", "month")
         rules = [
             Rule(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", self._link),
             Rule(_LINK, self._link),
-            Rule(rf"{START}(?P<year>\d{{4}})-(?P<month>\d\d)-(?P<day>\d\d){END}", self.date),
+            Rule(rf"{START}{_ISO_DAY}{_ISO_TIME}{END}", self._timestamp),
+            Rule(rf"{START}{_ISO_DAY}{END}", self.date),
+            Rule(rf"{START}(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>{_YEAR}){END}", self.date),
+            Rule(rf"{START}(?<!\d-)(?P<{first}>\d\d?)-(?P<{second}>\d\d?)-(?P<year>{_YEAR}){END}", self.date),
+            Rule(rf"{START}(?P<{first}>\d\d?)/(?P<{second}>\d\d?)/(?P<year>\d{{4}}|\d\d){END}", self.date),
             *self.own_rules(),
-            Rule(rf"(?<!\w)(?P<currency>{_CURRENCY}) ?{figure}{END}{scale}", self._money),
-            Rule(rf"{START}{figure}{scale} ?(?P<currency>{_CURRENCY}|Euro)(?!\w)", self._money),
+            Rule(rf"(?<!\w)(?P<currency>{_CURRENCY}) ?{money}{END}", self._money),
+            Rule(rf"{START}{money} ?(?P<currency>{_CURRENCY}|Euro)(?!\w)", self._money),
+            Rule(r" ?/ ?([^\W\d]+)\b", self._per),
             Rule(_PHONE, self._phone_number),
+            Rule(rf"{START}(\d{{1,3}})/(\d{{1,4}}){END}", self._fraction),
+            Rule(rf"{START}(?=[A-Z\d]*(?:[A-Z]\d{{3}}|\d[A-Z]+\d))[A-Z\d]{{4,20}}\b", self._spelled),
+            Rule(rf"{START}\d+(?:-\d+)*{END}(?! ?[%°])", self._identifier),
+            Rule(r"(?<=\S )# ?(?=[A-Za-z]\d|[A-Z]\b)|(?<=\S )# (?=\d)", self._sign),
             Rule(r"(?:(?<=\d)|(?<=\d[ap]m)|(?<=\d [apAP][mM]))(?:-| ?\u2013 ?)(?=[$€£]?\d)", self._range),
             Rule(r"(?<![^\s(])[-\u2212+#](?=[$€£]?\d)", self._sign),
             Rule(r"(?<=\d) ?(?:%|°[CF]?(?!\w))", lambda found: f" {self.signs[found[0].strip()]}"),
@@ -73,6 +97,18 @@ class Language(ABC):
 
     @abstractmethod
     def day_and_month(self, found: Found, day: int, month: str) -> str: ...
+
+    @abstractmethod
+    def at_time(self, hour: int, minute: int) -> str:
+        """As it follows a date."""
+
+    def label(self, digits: str) -> str:
+        """The number of a room or a flight."""
+        return self.grouped(digits)
+
+    def scale(self, word: str, figure: str) -> str:
+        """The word as it stands behind this figure."""
+        return word
 
     def count(self, number: int, noun: str) -> str:
         """The number as it stands before this word."""
@@ -91,6 +127,9 @@ class Language(ABC):
     def digits(self, digits: str) -> str:
         return " ".join(map(self.words, digits))
 
+    def grouped(self, digits: str) -> str:
+        return ", ".join(self.digits(short) for group in digits.split("-") for short in _short_groups(group))
+
     def date(self, found: Found) -> str | None:
         day, month = int(found["day"]), int(found["month"])
         if month > 12:
@@ -98,12 +137,24 @@ class Language(ABC):
         if not (0 < day <= 31 and 0 < month <= 12):
             return None
         said = self.day_and_month(found, day, self.months[month - 1])
+        if "year" not in found.groupdict():
+            return said.rstrip(",")
         year = int(found["year"])
         return f"{said} {self.year(year if year > 99 else 2000 + year)}"
 
     @cached_property
     def _engine(self) -> RbnfEngine:
         return RbnfEngine.for_language(self.code)
+
+    def _timestamp(self, found: Found) -> str | None:
+        said = [
+            self.date(found),
+            self.at_time(int(found["hour"]), int(found["minute"])),
+            found["zone"] and "UTC",
+        ]
+        if offset := [self.words(part) for part in found.group("hours", "minutes") if part and int(part)]:
+            said += [self.signs["+" if found["sign"] == "+" else "minus"], *offset]
+        return " ".join(filter(None, said)) if said[0] else None
 
     def _link(self, found: Found) -> str:
         # A query or a fragment is of no use to a listener.
@@ -115,11 +166,52 @@ class Language(ABC):
     def _money(self, found: Found) -> str:
         name = found["currency"]
         currency = self.currencies[_CODES.get(name, name[:3].upper())]
-        if found["scale"] or len(found["part"] or "") > 2:
-            return " ".join(
-                filter(None, (self._decimal(found, found["scale"] or ""), found["scale"], currency.many))
-            )
-        return self.amount(self._whole(found), int((found["part"] or "").ljust(2, "0")), currency)
+        scale = _named(self.scales, found["scale"] or "")
+        figures = [figure for figure in found.group("figure", "upper") if figure]
+        parts = [self._parts(figure) for figure in figures]
+        to = self._range(found)
+        if (
+            scale
+            or any(len(part) > 2 for _, part in parts)
+            or (found["upper"] and not any(part for _, part in parts))
+        ):
+            said = to.join(self._decimal(figure, scale) for figure in figures)
+            return " ".join(filter(None, (said, self.scale(scale, figures[-1]), currency.many)))
+        return to.join(self.amount(whole, int(part.ljust(2, "0")), currency) for whole, part in parts)
+
+    def _per(self, found: Found) -> str | None:
+        unit = _named(self.units, found[1])
+        is_price = re.search(rf"(?:{_CURRENCY}) ?[\d.,-]+[kKM]?$|\d ?(?:{_CURRENCY}|Euro)$", before(found))
+        if is_price or (unit and re.search(r"\d(?: ?\w+)?$", before(found))):
+            return f" {self.signs['per']} {unit or found[1]}"
+        return None
+
+    def _fraction(self, found: Found) -> str:
+        if said := self.fractions.get(found[0]):
+            return f"{self.signs['and']} {said}" if re.search(r"(?<![\d/])\d+ $", before(found)) else said
+        is_score = found[2] in ("5", "10", "20", "100", "1000") and int(found[1]) <= int(found[2])
+        below = self.year(found[2]) if re.fullmatch(_YEAR, found[2]) else self.words(found[2])
+        return " ".join(filter(None, (self.words(found[1]), self.signs["out of"] * is_score, below)))
+
+    def _spelled(self, found: Found) -> str:
+        return " ".join(self.words(sign) if sign.isdecimal() else sign for sign in found[0])
+
+    def _identifier(self, found: Found) -> str | None:
+        written, lead = found[0], before(found)
+        if len(written.replace("-", "")) < 3 or re.fullmatch(r"\d\d?-\d\d?", written):
+            return None
+        counts = re.match(self.counted, found.string[found.end() :])
+        if written.isdecimal() and not counts and re.search(rf"(?:\b(?:{self.label_words})\.? |# ?)$", lead):
+            return self.label(written)
+        if re.search(rf"(?:(?:{self.code_words})[.:]? #?|\b[A-Z]{{2,}}-)$", lead):
+            return self.grouped(written)
+        if counts or re.fullmatch(_YEAR, written):
+            return None
+        return (
+            self.grouped(written)
+            if written == "911" or re.search(rf"(?:{self.code_verbs}) $", lead)
+            else None
+        )
 
     def _phone_number(self, found: Found) -> str | None:
         written, groups = found[0], re.findall(r"\d+", found[0])
@@ -134,38 +226,45 @@ class Language(ABC):
             return None
         if len(groups) == 1 and written.startswith("+1"):
             groups = ["1", digits[1:]]
-        said = ", ".join(self.digits(short) for group in groups for short in _short_groups(group))
+        said = self.grouped("-".join(groups))
         return f"{self.signs['+']} {said}" if written[0] == "+" else said
 
     def _range(self, found: Found) -> str:
         return f" {self.signs['to']} "
 
     def _sign(self, found: Found) -> str:
-        return self.signs[found[0] if found[0] in "+#" else "minus"] + " "
+        return self.signs[found[0][0] if found[0][0] in "+#" else "minus"] + " "
 
     def _figure(self, found: Found) -> str:
         written, after = found[0], found.string[found.end() :]
         if written.isdecimal():
-            announced = re.search(rf"(?:{self.code_words})\W{{1,2}}(?:ist? )?$", before(found))
-            if (len(written) > 1 and written[0] == "0") or (len(written) > 2 and announced):
-                return ", ".join(map(self.digits, _short_groups(written)))
-            if re.fullmatch(r"(?:19|20)\d\d", written):
+            if len(written) > 1 and written[0] == "0":
+                return self.grouped(written)
+            if re.fullmatch(_YEAR, written):
                 return self.year(written)
         noun = re.match(r" (\w+)", after)
-        return self._decimal(found, noun[1] if noun else "")
+        return self._decimal(written, noun[1] if noun else "")
 
-    def _decimal(self, found: Found, noun: str) -> str:
-        if not found["part"]:
-            return self.count(self._whole(found), noun)
-        return f"{self.words(self._whole(found))} {self.signs['point']} {self.digits(found['part'])}"
+    def _decimal(self, figure: str, noun: str) -> str:
+        whole, part = self._parts(figure)
+        return (
+            f"{self.words(whole)} {self.signs['point']} {self.digits(part)}"
+            if part
+            else self.count(whole, noun)
+        )
 
-    def _whole(self, found: Found) -> int:
-        return int(found["whole"].replace(self.thousands_mark, ""))
+    def _parts(self, figure: str) -> tuple[int, str]:
+        whole, _, part = figure.replace(self.thousands_mark, "").partition(self.decimal_mark)
+        return int(whole), part
 
 
 def before(found: Found) -> str:
     """The last few words before it."""
-    return found.string[max(found.start() - 30, 0) : found.start()]
+    return found.string[max(found.start() - 60, 0) : found.start()]
+
+
+def _named(names: Mapping[str, str], written: str) -> str:
+    return next((name for ways, name in names.items() if re.fullmatch(ways, written)), "")
 
 
 def _short_groups(digits: str) -> list[str]:
