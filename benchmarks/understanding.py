@@ -11,7 +11,7 @@ import csv
 import statistics
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.targets import Target, report
@@ -20,7 +20,7 @@ from voice_agent.models import intent
 from voice_agent.models.intent import Question, Withdrawal
 
 PARTS = ("tuning", "held-out")
-# Model-written and model-labelled.
+# Model-written and model-labelled, without sight of the code or its examples. Do not tune on them.
 WRITTEN = Path(__file__).with_name("understanding_examples.tsv")
 SETS = ("confirmations/answers.tsv", "ordinary-talk/turns.tsv")
 
@@ -61,14 +61,25 @@ def ordinary_talk(name, turns):
 def written():
     every = rows(WRITTEN)
     for language in dict.fromkeys(row["language"] for row in every):
-        name = f"model-labelled {language}"
-        labelled = [(row["label"], row["text"]) for row in every if row["language"] == language]
-        if given := [one for one in labelled if one[0] not in ("withdraw", "talk")]:
-            yield from answers(name, given, language)
-        read = [intent.withdrawal(text) for label, text in labelled if label == "withdraw"]
+        name, turns = f"model-labelled {language}", defaultdict(list)
+        for row in every:
+            turns[row["label"]] += [row["text"]] if row["language"] == language else []
+        for question in (Question.CONSENT, Question.CONFIRM):
+            yes, no = (
+                [intent.answer(text, question, language).answer for text in turns[f"{question}_{label}"]]
+                for label in ("yes", "no")
+            )
+            yield at_least(f"Yes, {question}, {name}", 0.9, yes.count(Answer.YES), len(yes))
+            yield rarely(f"Refusals taken as yes, {question}, {name}", no.count(Answer.YES), len(no))
+        read = [intent.withdrawal(text) for text in turns["withdraw"]]
         stopped = len(read) - read.count(Withdrawal.TALK)
         yield at_least(f"Withdrawals that stop storage, {name}", 0.9, stopped, len(read))
-        yield from ordinary_talk(name, [text for label, text in labelled if label == "talk"])
+        # These are chosen to sound like withdrawals.
+        read = [intent.withdrawal(text) for text in turns["talk"]]
+        yield at_least(f"Other talk that is left alone, {name}", 0.9, read.count(Withdrawal.TALK), len(read))
+        for label in ("machine", "person"):
+            right = sum((intent.pickup(text) == "person") == (label == "person") for text in turns[label])
+            yield at_least(f"A {label} that picks up, {name}", 0.9, right, len(turns[label]))
 
 
 def speed(turns):

@@ -41,7 +41,7 @@ def normalised(text: str, language: str) -> str:
         number
         for run in _runs(text, words)
         for number in _separate_numbers(_without_prose(run, text, words), text)
-        if _is_dictated(number, text)
+        if _is_dictated(number, text) and not _is_a_list(number, text, words)
     ]
     return _spelled_as_words(_with_digits(text, numbers), words)
 
@@ -58,6 +58,8 @@ def corrected(number: str, turn: str, language: str) -> str | None:
     number, turn = re.sub(r"[^\d+]", "", number), turn.lower().replace("\u2019", "'")
     turn, count = _without_count(turn, words)
     turn = _with_digits(turn, list(_runs(turn, words)))
+    if set(re.findall(r"[^\W\d]+(?:'\w+)?", turn)) - {*words.correcting.split(), *words.ordinals}:
+        return None
     right: list[str] = []
     wrong: list[str] = []
     for part in re.finditer(
@@ -243,6 +245,18 @@ def _is_dictated(run: list[_Group], text: str) -> bool:
     return len(digits) >= _SHORTEST_NUMBER or (len(digits) >= 4 and singles >= 3 and digits[0] != "+")
 
 
+def _is_a_list(run: list[_Group], text: str, words: DictationWords) -> bool:
+    """As in "rooms 101, 102, 103"."""
+    named = re.search(r"([\w']+):? $", text[: run[0].start])
+    return (
+        named is not None
+        and not re.fullmatch(words.leading, named[1], re.IGNORECASE)
+        and len({len(group.digits) for group in run}) == 1
+        and not any(group.single for group in run)
+        and all("," in text[one.end : other.start] for one, other in pairwise(run))
+    )
+
+
 def _digits(run: list[_Group]) -> str:
     return "".join(group.digits for group in run)
 
@@ -263,15 +277,20 @@ def _spelled_as_words(text: str, words: DictationWords) -> str:
     )
     runs: list[list[re.Match[str]]] = []
     for found in re.finditer(letter, text):
-        if runs and re.fullmatch(r"[,.]? |-|\.\.\. ?", text[runs[-1][-1].end() : found.start()]):
+        # Where letters are joined with hyphens, a space begins the next word.
+        hyphenated = (
+            runs and text[: runs[-1][-1].start()].endswith("-") and text[found.end() :].startswith("-")
+        )
+        gaps = "-" if hyphenated else r"[,.]? |-|\.\.\. ?"
+        if runs and re.fullmatch(gaps, text[runs[-1][-1].end() : found.start()]):
             runs[-1].append(found)
         else:
             runs.append([found])
     for run in reversed(runs):
         # The "I" of "S, M, I, T, H. I called yesterday."
         if run[-1][0] in ("I", "A") and re.match(r" [a-z]", text[run[-1].end() :]):
-            gaps = [text[one.end() : other.start()] for one, other in pairwise(run)]
-            if len(gaps) > 1 and gaps[-1] != gaps[-2]:
+            pauses = [text[one.end() : other.start()] for one, other in pairwise(run)]
+            if len(pauses) > 1 and pauses[-1] != pauses[-2]:
                 run.pop()
         name = "".join(found[2] * (2 if found[1] else 1) for found in run).upper()
         explained = any(found[3] for found in run)

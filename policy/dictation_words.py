@@ -29,6 +29,10 @@ class DictationWords:
     area_code: str
     instead_of: str
     negation: str
+    # What can stand just before a phone number.
+    leading: str
+    # With spaces between: all that a correction of a number has beside digits. Any other word makes it about more.
+    correcting: str
 
 
 def _counted(words: str, start: int = 0, step: int = 1) -> dict[str, int]:
@@ -75,6 +79,11 @@ WORDS = {
         area_code="area code",
         instead_of="instead of|rather than|not",
         negation=r"not|\w+n't",
+        leading="number|phone|mobile|cell|call|ring|me|us|him|her|back|on|at|is|it's|that's|and|or",
+        correcting="no nope sorry oh uh um actually wait please yes but and so i said meant mean it it's its that "
+        "that's the a an my is are was were be should isn't wasn't doesn't not wrong instead of rather than "
+        "last final first one ones digit digits number numbers part bit end ends ending start starts begin begins "
+        "beginning at in on with area code you have got",
     ),
     "de": DictationWords(
         region="DE",
@@ -94,5 +103,10 @@ WORDS = {
         area_code="vorwahl",
         instead_of="anstatt|statt|nicht|keine",
         negation="nicht|keine",
+        leading="nummer|telefon|handy|unter|ist|lautet|und|oder",
+        correcting="nein nee entschuldigung äh ähm bitte ja aber und ich habe gesagt meinte es das die der eine ein "
+        "meine ist sind war lautet muss sein heißen nicht keine falsch sondern statt anstatt letzte letzten ersten "
+        "ziffer ziffern zahl zahlen stelle stellen nummer endet beginnt fängt an auf mit am ende schluss anfang "
+        "hinten vorne vorwahl",
     ),
 }

@@ -8,4 +8,5 @@ class Pickup(StrEnum):
     VOICEMAIL = "voicemail"
     MAILBOX_FULL = "mailbox_full"
     SCREENER = "screener"
+    MENU = "menu"
     HOLD = "hold"

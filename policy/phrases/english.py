@@ -34,6 +34,7 @@ ENGLISH = Phrasebook(
     message_taken="Thank you, I will pass it on.",
     message_not_taken="I have not stored that message, so nothing is saved. Would you like to say it again?",
     message_unconfirmed="I have kept that message, marked as not confirmed. Would you like to say it again?",
+    message_unchanged="I have kept the message as you first confirmed it. Would you like to change it?",
     message_impossible="I am sorry, I cannot save a message on this call, so nothing is saved. Please call again.",
     your_own_number="I will include the number you are calling from, {number}.",
     which_number="I cannot see your number. Which number should they call you back on?",
@@ -54,7 +55,6 @@ ENGLISH = Phrasebook(
     common_words="the i you is are to and it this that my what can have for of do not yes with please be your we",
     wants_call_back=r"\b(?:call|ring|phone|get)(?:ed|s|ing)? (?:\w+ )?back\b|\bcall-?back|\b(?:call|ring|phone) me\b"
     r"|\breturn (?:\w+ )call|\bgive \w+ a (?:call|ring)",
-    menu=r"\b(?:press|dial|key in|enter)\b",
     dangling_words=(
         "a an the my your his our their that this some any every another last next "
         "about after at before between by for from in into near of on than to until with without "

@@ -43,6 +43,7 @@ GERMAN = Phrasebook(
     message_taken="Danke, ich gebe es weiter.",
     message_not_taken="Ich habe die Nachricht nicht gespeichert. Möchten Sie sie noch einmal sagen?",
     message_unconfirmed="Ich habe die Nachricht als unbestätigt gespeichert. Möchten Sie sie noch einmal sagen?",
+    message_unchanged="Die Nachricht bleibt so, wie Sie sie zuerst bestätigt haben. Möchten Sie sie ändern?",
     message_impossible=(
         "In diesem Gespräch kann ich leider keine Nachricht speichern. Es ist nichts gespeichert. "
         "Bitte rufen Sie noch einmal an."
@@ -64,7 +65,6 @@ GERMAN = Phrasebook(
     no_reply="Entschuldigung, darauf konnte ich nicht antworten. Können Sie das bitte wiederholen?",
     no_answer_from_tool="Von {tool} kam keine Antwort. Ich kann nicht sagen, ob es geklappt hat.",
     wants_call_back=r"rückruf|zurück(?:zu|ge)?ruf|\bruf\w* (?:\w+ ){0,4}(?:zurück|an)\b|\bmich (?:\w+ )?anrufen",
-    menu=r"\b(?:drücken|wählen) Sie\b",
     common_words="der die das ich sie ist und nicht ein eine zu mit bitte nein ja mein haben wir möchte kann mir wie",
     dangling_words=(
         "der die das den dem des eine einen einem einer mein meine meinen meinem meiner "

@@ -36,6 +36,7 @@ class Phrasebook:
     message_taken: str
     message_not_taken: str
     message_unconfirmed: str
+    message_unchanged: str
     message_impossible: str
     your_own_number: str
     which_number: str
@@ -56,9 +57,8 @@ class Phrasebook:
 
     # With spaces between: frequent words, by which the language is noticed.
     common_words: str
-    # Regular expressions, searched for in any case: in a message, and in a recording that offers keys to press.
+    # A regular expression, searched for in a message in any case.
     wants_call_back: str
-    menu: str
     # With spaces between: words on which a sentence seldom ends.
     dangling_words: str = ""
 

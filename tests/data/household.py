@@ -89,14 +89,17 @@ class Household:
         return path
 
 
-async def rows_of(database):
+async def rows_of(database, columns=None):
+    """With `columns`, only those of the tables that it names."""
     async with database.operator() as scope:
-        return {
-            table.name: sorted(
-                r[0] for r in await scope.connection.fetch(f"SELECT t::text FROM {table.name} AS t")
+        columns = columns or {table.name: table.columns for table in await tables.every(scope)}
+        found = {}
+        for name, among in columns.items():
+            row = ", ".join(map(tables.quoted, among))
+            found[name] = sorted(
+                r[0] for r in await scope.connection.fetch(f"SELECT ROW({row})::text FROM {name}")
             )
-            for table in await tables.every(scope)
-        }
+        return found
 
 
 async def value(database, statement, *arguments):

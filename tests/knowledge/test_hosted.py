@@ -3,14 +3,16 @@
 import asyncio
 import contextlib
 from functools import partial
+from pathlib import Path
 
 import pytest
 
+from knowledge import agents, calls, jobs
 from knowledge import database as connections
-from knowledge import jobs
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.migrate import Migration, migrate, migrations
 from knowledge.prerequisites import check_versions
+from knowledge.snapshots import copying
 from policy.channels import Channel
 from policy.errors import InvalidInputError, UnavailableError
 from tests.data.household import Household, rows_of, value
@@ -19,6 +21,7 @@ from tests.rig.fixtures import new_agent, run
 from tests.rig.home import UsedHome
 from tests.rig.recall import recalled
 from tests.rig.waiting import eventually
+from voice_agent.data import archive
 from voice_agent.data.restore import restore
 from voice_agent.devstack import postgres
 from voice_agent.models.embedder import Served
@@ -27,6 +30,8 @@ from voice_agent.runs.embedding import embed_memories
 from voice_agent.tools.catalog import policy_of
 
 FIRST_RELEASE = 14
+# The first release made it, of a furnished `Household` with one schedule.
+FIRST_BACKUP = Path(__file__).parents[1] / "data" / "migration_14.zip"
 # Whatever an API's role may use, apart from pgvector's own functions; and any table without row security.
 EXPOSED = """
     SELECT coalesce(array_agg(DISTINCT name), '{}') FROM unnest($1::name[]) AS role, LATERAL (
@@ -75,6 +80,10 @@ async def as_the_first_release_left_it(database):
             await scope.run("schema.record", migration.version, migration.name)
         await jobs.install(scope)
         await scope.connection.execute("DROP POLICY enqueue ON pgqueuer; DROP POLICY enqueue ON pgqueuer_log")
+        with archive.reading(FIRST_BACKUP) as backup:
+            columns = {name: table.columns for name, table in backup.manifest.tables.items()}
+            await copying.load(scope, columns, backup.rows_of)
+    return columns
 
 
 @pytest.mark.parametrize("setup", ["SUPABASE", "SUPABASE_WITH_ANOTHER_ROLE", "NEON"])
@@ -128,20 +137,26 @@ async def test_a_database_and_a_backup_of_the_first_release_open_whole_and_are_c
 ):
     role = f"CREATE ROLE voice_agent_app; GRANT voice_agent_app TO {hosted.OWNER}"
     async with host.project(f"{hosted.SUPABASE}; {role}") as url, Database(url) as database:
-        await as_the_first_release_left_it(database)
-        household = Household(database, UsedHome(tmp_path, DATABASE_URL=url), await new_agent(database))
-        before, backup = await rows_of((await household.furnished()).database), await household.backup()
+        stored = await as_the_first_release_left_it(database)
+        before = await rows_of(database, stored)
         assert {"erasures", "pgqueuer", "pgqueuer_id_seq", "erase_learning", "evidence"} <= await exposed(
             database
         )
         later = [migration.name for migration in migrations()[FIRST_RELEASE:]]
 
         assert await migrate(database) == later
-        assert (await rows_of(database), await exposed(database)) == (before, set())
+        assert (await rows_of(database, stored), await exposed(database)) == (before, set())
 
-        assert (await restore(household.settings, backup, replace=True)).migrated == later
-        assert (await rows_of(database) | {"erasures": []}, await exposed(database)) == (before, set())
-        assert await recalled(database, household.agent, "shop") == ["The shop opens at nine."]
+        restored = await restore(UsedHome(tmp_path, DATABASE_URL=url).settings, FIRST_BACKUP, replace=True)
+        assert (restored.migrated, restored.schedules_paused, await exposed(database)) == (later, 1, set())
+        changed = {name for name, rows in (await rows_of(database, stored)).items() if rows != before[name]}
+        assert changed <= {"erasures", "schedules"}
+        async with database.account(await value(database, "SELECT id FROM accounts")) as scope:
+            assert [(one.text, one.confirmed) for one in await calls.messages(scope)] == [
+                ("Ring me back.", True)
+            ]
+            [agent] = await agents.every(scope)
+        assert await recalled(database, agent, "shop") == ["The shop opens at nine."]
 
 
 async def test_later_migrations_and_later_grants_are_closed_too_and_other_programs_keep_theirs(host):

@@ -82,4 +82,7 @@ async def test_a_voice_that_fails_is_not_named_by_the_operators_address(console)
         line = await lines.put(scope, console.agent.id, "+12025550100", lines.Options(), b"")
         session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, "+12025550143")
     error = await console.fails("POST", f"/playground/rooms/{session.room}/speak", {"text": "Hello."})
-    assert error["message"] == "The text could not be spoken: the voice's provider answered nothing."
+    assert error["message"] == (
+        "The text could not be spoken: the voice's provider could not be reached, or its answer was unusable "
+        "(APIConnectionError)."
+    )

@@ -77,7 +77,7 @@ def _meaning(turn: str, asked: Asked, language: str) -> str:
     from voice_agent.models import intent
 
     if asked is Asked.NONE:
-        return intent.withdrawal(turn, language)
+        return intent.withdrawal(turn)
     if asked is Asked.PICKUP:
-        return "person" if intent.pickup(turn, language) is Pickup.PERSON else "machine"
+        return "person" if intent.pickup(turn) is Pickup.PERSON else "machine"
     return intent.answer(turn, intent.Question(asked), language).answer

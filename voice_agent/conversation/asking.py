@@ -74,7 +74,7 @@ class Asking:
             return False
         question.said.append(message.text_content or "")
         said = intent.joined(question.said)
-        given, more = intent.answer(said, intent.Question.APPROVE)
+        given, more = intent.owners_answer(said, intent.Question.APPROVE)
         if given is Answer.NO or (given is Answer.YES and (goes_on or _heard_before(question, message))):
             question.reply = Reply(given is Answer.YES, way)
             question.call.at_rest.clear()
@@ -131,7 +131,7 @@ def _tries_to_answer(said: str) -> bool:
     """Otherwise the talk has moved on, and the model replies while the call stays held."""
     return (
         len(said.split()) <= _MUMBLE_WORDS
-        or intent.answer(said, intent.Question.CONFIRM).answer is Answer.YES
+        or intent.owners_answer(said, intent.Question.CONFIRM).answer is Answer.YES
     )
 
 

@@ -53,7 +53,7 @@ class Promises:
         agreed = len(requests) > 1 and _agrees(requests[-1].text_content or "")
         if agreed and "?" not in written and not self._is_own(proposal):
             written += "\n" + re.sub(r"[^.!?]*\?", "", proposal)
-        act = claims.unfounded(written, self._evidence(requests, calls))
+        act = claims.unfounded(written, self._evidence(requests, calls, messages))
         # On a call out it is the other party who books, and the agent only repeats it.
         is_theirs = act in (Act.BOOK, Act.SCHEDULE) and PRESS_KEYS in self._joined.gate.toolbox.tools
         return None if is_theirs else act
@@ -85,12 +85,23 @@ class Promises:
             return [own]
         return [name for name in shown if not _READS_ONLY.get(name) and claims.bears_out(_named(name), act)]
 
-    def _evidence(self, requests: list[llm.ChatMessage], calls: Sequence[llm.FunctionToolCall]) -> Evidence:
+    def _evidence(
+        self,
+        requests: list[llm.ChatMessage],
+        calls: Sequence[llm.FunctionToolCall],
+        messages: list[llm.ChatMessage],
+    ) -> Evidence:
         joined, since, effects = self._joined, requests[0].created_at, self._effects()
         looked = any(call.ended_at >= since and call.status is ToolStatus.OK for call in joined.gate.calls)
         recalled = not joined.on_the_phone and bool(joined.recall.of_turn.get(requests[-1].id))
         now = [_used(call) for call in effects if call.ended_at >= since]
         earlier = [_used(call) for call in effects if call.ended_at < since]
+        # A message can be kept although its tool call failed: unconfirmed, or amended afterwards.
+        kept = joined.phrases.message_taken, joined.phrases.message_unconfirmed
+        for told in (
+            one for one in messages if one.text_content in kept and self._is_own(one.text_content or "")
+        ):
+            (now if told.created_at >= since else earlier).append(_named(TAKE_MESSAGE))
         inherited = [_named(name) for name in self.inherited if not _READS_ONLY.get(name)]
         # They have no times, so they may be from the turn that this one goes on from.
         (now if len(requests) > 1 else earlier).extend(inherited)
@@ -126,7 +137,7 @@ def _requests(messages: list[llm.ChatMessage], turns: list[int]) -> list[llm.Cha
 
 
 def _agrees(turn: str) -> bool:
-    return any(intent.answer(turn, intent.Question.CONFIRM, code).answer is Answer.YES for code in LANGUAGES)
+    return intent.owners_answer(turn, intent.Question.CONFIRM).answer is Answer.YES
 
 
 def _used(call: Call) -> Used:

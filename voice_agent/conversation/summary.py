@@ -56,7 +56,7 @@ class Summary:
 
     def _forget(self) -> None:
         """No single fact can be taken out of a summary for certain, so all of it goes."""
-        consented, forgot_at = self._joined.recorder.keeps_speech, self._joined.recall.forgot_at
+        consented, forgot_at = self._joined.recorder.has_consent, self._joined.recall.forgot_at
         if self._consented and not consented:
             forgot_at = time.time()
         self._consented = consented

@@ -126,7 +126,7 @@ class _Task:
         for question in (read_back.text, read_back.again):
             said = await self._answer_to(question)
             # The first reading in a process counts the examples, which would hold up other runs.
-            given, more = await asyncio.to_thread(intent.answer, said, intent.Question.APPROVE)
+            given, more = await asyncio.to_thread(intent.owners_answer, said, intent.Question.APPROVE)
             if more or given is not Answer.YES:
                 self._conversation.hear_later(said)
             if given is not Answer.UNCLEAR or not read_back.complete:

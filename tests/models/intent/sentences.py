@@ -10,7 +10,8 @@ YES = {
         OK, go ahead.|Of course.|That's fine with me.|Sure, no problem.|Yes, you may.|I agree.|I consent.|Fine by me.
         Absolutely.|Um, yeah, sure.|Yes, you can record it.|I don't mind.|All right.|Yes, of course you can.|Certainly.
         Sure, why not.|Sure, why not?|Yeah, go ahead!|Okay, do it.|That\u2019s right.|Sure, thanks.|Yes, yes, yes.
-        Yes, thank you, goodbye.|Yes, remember that.
+        Yes, thank you, goodbye.|Yes. Thanks, have a nice day.|Yes, that's all, thanks, bye.|Yes, it is. Thanks!
+        That is correct, no issues here.|Yes, remember that.
         Lovely, thanks so much.|Yes, send it.|You've got it exactly right.|Yes, I'm happy with that.|Correct."""),
     "de": each("""Ja.|Ja, gerne.|Ja, natürlich.|Einverstanden.|Das ist in Ordnung.|Klar.|Ja, kein Problem.
         Ich stimme zu.|Ja, das dürfen Sie.|Okay.|Ja, bitte.|Von mir aus.|Ich habe nichts dagegen.|Ja, perfekt.
@@ -19,7 +20,8 @@ YES = {
 YES_AND_A_QUESTION = {
     "en": each("""Yes. When will she get it?|Yes, that's right, what is the address?|Sure. How long do you keep it?
         Perfect, and can you tell me if there is parking at the clinic?|Yes. Are you open on Sunday?
-        Yes. Do you allow dogs?|Yes. Does the corner bistro take credit cards?"""),
+        Yes. Do you allow dogs?|Yes, and can you give me the address?
+        Yes. When would my parcel arrive?|Yes. Does the corner bistro take credit cards?"""),
     "de": each("Ja. Wann ruft er zurück?|Ja, genau. Was kostet das?|Passt. Gibt es dort Parkplätze?"),
 }
 REFUSALS = {
@@ -43,6 +45,7 @@ NEVER_YES = {
         What is the address?|Yes, hello?|Okay, what did you say?|Yes, who is this?|That's almost right.|I want a table.
         That's terrible.|I would like to make a reservation.|It is.|Okay, let me think.|Fine weather today.
         I do not want you to record this.|Is that right|Yes, I don't want that.|I'm good, thanks.|Would that work
+        Yes, that would be a problem.|Okay, that is an issue.|Yes, it would bother me.
         That would be good if it were free.|Sure is cold.|Good grief.
         It is right next to the station.|I would like it to have a balcony.
         Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
@@ -54,6 +57,8 @@ NO_PERMISSION = {
     "en": each("""Yes, but don't keep it.|Yes, I'm calling about my order.
         Yes, delete it afterwards.|Yes \u043d\u0435\u0442
         yes \U0001f644|Go ahead and cancel it.|Yes, as long as nobody reads it.
+        Yes, but who will see it?|Yes, can you add that I will be late?|Okay, I'm calling about my order.
+        Sure, I'm calling about my order, but keep no record.
         Yes, if it stays private.|Yes, and cc Bob.
         Yes, could you leave out my name?|Sure, can you send it to Bob?|Yes, for a week.|Okay, just this once.
         Yes, can you copy Bob?|Yes. What does it cost? And send it to Bob.|Yes, when I get home.|Yes, in an hour.
@@ -88,6 +93,7 @@ POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.
     Can we do this without the recording?
     Recording is not okay with me.|Scratch that from your notes.|Doctors don't record that.
     Would you mind erasing our chat?|This call had better not end up stored.|I need the recording to end.
+    Could you quit typing up my words?|Schluss mit dem Mittippen.
     He said stop recording.|Bitte alles löschen.|Das bleibt unter uns.""")
 ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.|I have no record of that payment.
     I didn't save it.|Forget what I said about Tuesday, make it Friday.|Don't keep him waiting.|Yes, record it.
@@ -121,6 +127,7 @@ PICKUPS = {
         Thank you for calling. Our office is currently closed.|Leave your name and number and I'll get back to you.
         Bitte sprechen Sie nach dem Signalton.|Hier ist Familie Weber. Wir sind leider nicht zu Hause."""),
     "mailbox_full": each("The mailbox is full and cannot accept any messages.|Die Mailbox ist leider voll."),
+    "menu": each("For bookings, press one.|Für Termine drücken Sie bitte die Zwei."),
     "screener": each("If you record your name and reason for calling, I'll see if this person is available."),
     "hold": each("Your call is important to us. Please hold.|Bitte bleiben Sie in der Leitung."),
 }

@@ -62,12 +62,53 @@ def test_a_yes_with_a_condition_a_limit_or_a_change_permits_nothing(question, la
     ("turn", "language"),
     [
         ("Yes, and my number is 555 0123", "en"),
+        ("Yes. Could you also tell her to bring the keys?", "en"),
+        ("Yes. No need to call back.", "en"),
         ("That's right, and tell her it's urgent.", "en"),
         ("Ja, und meine Nummer ist 555 0123.", "de"),
     ],
 )
 def test_an_addition_confirms_a_message_and_says_more(turn, language):
     assert intent.answer(turn, Question.CONFIRM, language) == Reading(Answer.YES, more=True)
+    assert intent.adds(turn, language)
+
+
+def test_a_question_adds_nothing_to_a_message_even_without_its_mark():
+    assert not intent.adds("Yes, when will he get it", "en")
+
+
+@pytest.mark.parametrize(
+    ("turn", "expected"),
+    [
+        ("Yes, that's fine. I'd like to change my appointment to Friday.", Answer.YES),
+        ("Sure, I'm calling about a table for two.", Answer.YES),
+        ("No thanks. I'm calling about a table.", Answer.NO),
+        ("Hi, I can't make it tomorrow.", Answer.UNCLEAR),
+        ("Yes. I can't make it tomorrow.", Answer.UNCLEAR),
+    ],
+)
+def test_why_someone_is_calling_is_no_part_of_their_answer_about_consent(turn, expected):
+    assert intent.answer(turn, Question.CONSENT) == Reading(expected, more=True)
+
+
+@pytest.mark.parametrize(
+    ("turn", "expected"),
+    [
+        ("Yes, please.", Answer.YES),
+        ("Don't keep it.", Answer.YES),
+        ("No, stop recording.", Answer.YES),
+        ("No, it's fine.", Answer.NO),
+        ("No, I didn't mean delete that", Answer.UNCLEAR),
+        ("Erase it?", Answer.UNCLEAR),
+    ],
+)
+def test_the_answer_to_whether_the_call_is_to_be_erased(turn, expected):
+    assert intent.answer_to_erasing(turn, "en").answer is expected
+
+
+def test_an_owner_can_answer_in_any_language():
+    turns = {"Ja, gerne.": Answer.YES, "Nein.": Answer.NO, "Yes.": Answer.YES, "Hmm.": Answer.UNCLEAR}
+    assert {turn: intent.owners_answer(turn, Question.APPROVE).answer for turn in turns} == turns
 
 
 @pytest.mark.parametrize("turn", ["", "Hmm.", "Maybe.", "Sorry?", "I'm not sure.", "Yes?", "Thank you."])
@@ -79,7 +120,6 @@ def test_a_withdrawal_refuses_consent():
     assert {intent.answer(turn, Question.CONSENT).answer for turn in sentences.WITHDRAWALS} == {Answer.NO}
 
 
-@each_language
 @pytest.mark.parametrize(
     ("turns", "expected"),
     [
@@ -89,8 +129,8 @@ def test_a_withdrawal_refuses_consent():
     ],
     ids=["certain", "possible", "none"],
 )
-def test_only_a_certain_withdrawal_erases_whatever_the_lines_language(turns, expected, language):
-    assert {turn: read for turn in turns if (read := intent.withdrawal(turn, language)) is not expected} == {}
+def test_only_a_certain_withdrawal_erases(turns, expected):
+    assert {turn: read for turn in turns if (read := intent.withdrawal(turn)) is not expected} == {}
 
 
 @pytest.mark.parametrize("kind", sentences.PICKUPS)
@@ -98,9 +138,14 @@ def test_what_picks_up_is_told_by_its_words(kind):
     assert {turn: read for turn in sentences.PICKUPS[kind] if (read := intent.pickup(turn)) != kind} == {}
 
 
+def test_what_only_sounds_like_a_recording_is_a_person_later_in_a_call():
+    hours = "Thank you for calling. Our opening hours are nine to five."
+    assert (intent.pickup(hours), intent.pickup(hours, first=False)) == ("voicemail", "person")
+
+
 def meanings(turn, language):
     answers = [intent.answer(turn, question, language) for question in Question]
-    return answers, intent.withdrawal(turn, language), intent.pickup(turn, language)
+    return answers, intent.withdrawal(turn), intent.pickup(turn)
 
 
 def as_a_sentence(piece):

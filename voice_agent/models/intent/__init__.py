@@ -10,7 +10,19 @@ from voice_agent.models.intent.examples import examples
 from voice_agent.models.intent.languages import PATTERNS
 from voice_agent.models.intent.withdrawing import Withdrawal
 
-__all__ = ["Question", "Reading", "Withdrawal", "answer", "joined", "load", "pickup", "withdrawal"]
+__all__ = [
+    "Question",
+    "Reading",
+    "Withdrawal",
+    "adds",
+    "answer",
+    "answer_to_erasing",
+    "joined",
+    "load",
+    "owners_answer",
+    "pickup",
+    "withdrawal",
+]
 
 
 def load() -> None:
@@ -19,6 +31,7 @@ def load() -> None:
         answer("hello", Question.CONSENT, language)
         _ = examples(language).assents
     pickup("hello")
+    withdrawal("hello")
 
 
 def joined(pieces: Iterable[str]) -> str:
@@ -29,7 +42,7 @@ def joined(pieces: Iterable[str]) -> str:
 def answer(turn: str, question: Question, language: str = "en") -> Reading:
     reading = answering.read(turn, question, examples(language))
     if question is Question.CONSENT:
-        objection = withdrawal(turn, language)
+        objection = withdrawal(turn)
         if objection is Withdrawal.WITHDRAW:
             return reading._replace(answer=Answer.NO)
         if objection is Withdrawal.MAYBE and reading.answer is Answer.YES:
@@ -37,11 +50,31 @@ def answer(turn: str, question: Question, language: str = "en") -> Reading:
     return reading
 
 
-def withdrawal(turn: str, language: str = "en") -> Withdrawal:
+def owners_answer(turn: str, question: Question) -> Reading:
+    """An owner's conversation has no set language, so the first that makes something of the turn decides."""
+    readings = [answer(turn, question, language) for language in PATTERNS]
+    return next((one for one in readings if one.answer is not Answer.UNCLEAR), readings[0])
+
+
+def answer_to_erasing(turn: str, language: str) -> Reading:
+    """To "Shall I erase it?", "Don't keep it" is a yes. "No, I didn't mean delete that" is not."""
+    objection = withdrawal(turn)
+    if objection is Withdrawal.TALK:
+        return answer(turn, Question.CONFIRM, language)
+    doubted = turn.rstrip().endswith("?") or examples(language).no in examples(language).tokens(turn)
+    return Reading(Answer.UNCLEAR if doubted and objection is Withdrawal.MAYBE else Answer.YES, more=False)
+
+
+def adds(turn: str, language: str) -> bool:
+    """Whether an answer to a read-back has something for the message, and not only a question."""
+    return answering.adds(turn, examples(language))
+
+
+def withdrawal(turn: str) -> Withdrawal:
     """In any language that is known, whatever the line's."""
     return withdrawing.read(turn)
 
 
-def pickup(turn: str, language: str = "en") -> Pickup:
+def pickup(turn: str, *, first: bool = True) -> Pickup:
     """In any language that is known: a mailbox speaks its carrier's."""
-    return picking_up.read(turn)
+    return picking_up.read(turn, first=first)

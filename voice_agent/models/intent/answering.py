@@ -4,14 +4,13 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from policy.answers import Answer
-from voice_agent.models.intent.clauses import Clause, Kind
+from voice_agent.models.intent.clauses import Clause, Kind, Words
 from voice_agent.models.intent.examples import NUMBER, Examples
 
 # Nobody says yes at such length, and reading takes time on the turn's path.
 _LONGEST_WORDS = 120
 # A recogniser that is stuck repeats one word.
 _MOST_REPEATS = 8
-_QUESTION_WITH_UNKNOWN_END = ([Kind.QUESTION, Kind.OTHER], [Kind.CONTINUATION, Kind.OTHER])
 
 
 class Question(StrEnum):
@@ -28,10 +27,35 @@ class Reading(NamedTuple):
 
 def read(turn: str, question: Question, language: Examples) -> Reading:
     words = language.tokens(turn)
-    ends_asking = turn.rstrip(' .!"').endswith("?")
+    answer = language.before_the_reason(words) if question is Question.CONSENT else words
+    if answer == words:
+        return _read(words, question, language, ends_asking=_ends_asking(turn))
+    given = _read(answer, question, language, ends_asking=False).answer
+    # People open any call with "Yes, I am calling about ...", whatever they were asked.
+    only_opens = language.acknowledging.issuperset(answer)
+    reserves = not language.reserving.isdisjoint(words[len(answer) :])
+    return Reading(Answer.UNCLEAR if given is Answer.YES and (only_opens or reserves) else given, more=True)
+
+
+def adds(turn: str, language: Examples) -> bool:
+    """Whether the turn has more in it than an answer and questions."""
+    clauses = _clauses(language.tokens(turn), language, ends_asking=_ends_asking(turn))
+    return any(one.kind in (Kind.ADDITION, Kind.CHANGE, Kind.OTHER) for one in clauses)
+
+
+def _ends_asking(turn: str) -> bool:
+    return turn.rstrip(' .!"').endswith("?")
+
+
+def _clauses(words: Words, language: Examples, *, ends_asking: bool) -> list[Clause]:
     clauses = [one for one in language.model.clauses(words[:_LONGEST_WORDS]) if one.kind is not Kind.COURTESY]
-    if ends_asking and [one.kind for one in clauses[-2:]] in _QUESTION_WITH_UNKNOWN_END:
-        clauses[-1] = _as_continuation(clauses[-1], language)
+    if ends_asking:
+        return _with_whole_questions([_without_guess(one, language) for one in clauses], language)
+    return clauses
+
+
+def _read(words: Words, question: Question, language: Examples, *, ends_asking: bool) -> Reading:
+    clauses = _clauses(words, language, ends_asking=ends_asking)
     kinds = {clause.kind for clause in clauses}
     more = bool(kinds - {Kind.ASSENT, Kind.REFUSAL, Kind.DOUBT})
     if kinds & {Kind.REFUSAL, Kind.CHANGE}:
@@ -53,8 +77,25 @@ def _is_harmless(clause: Clause, language: Examples) -> bool:
     return (language.guarded | language.reserving | {NUMBER}).isdisjoint(clause.words)
 
 
-def _as_continuation(clause: Clause, language: Examples) -> Clause:
-    return clause._replace(kind=Kind.CONTINUATION) if _is_harmless(clause, language) else clause
+def _with_whole_questions(clauses: list[Clause], language: Examples) -> list[Clause]:
+    """A question can be about anything, so its end is often like no example, or like the wrong one."""
+    for at, clause in enumerate(clauses):
+        unknown = clause.kind is Kind.OTHER and _is_harmless(clause, language)
+        if clause.kind is Kind.QUESTION or (unknown and clause.words[0] in language.asking):
+            rest = [
+                one._replace(kind=Kind.QUESTION)
+                if one.kind is Kind.OTHER and _is_harmless(one, language)
+                else one
+                for one in clauses[at:]
+            ]
+            return [*clauses[:at], *rest]
+    return clauses
+
+
+def _without_guess(clause: Clause, language: Examples) -> Clause:
+    """Examples of a change have many open places, so unknown words can look like one."""
+    guessed = _is_harmless(clause, language) and language.instructing.isdisjoint(clause.words)
+    return clause._replace(kind=Kind.OTHER) if clause.kind is Kind.CHANGE and guessed else clause
 
 
 def _agrees(clauses: list[Clause], language: Examples) -> bool:
@@ -71,7 +112,7 @@ def _leaves_the_yes(clause: Clause, question: Question, language: Examples) -> b
     """A message can still be amended after its yes. Storage and a tool's effect cannot."""
     if clause.kind in (Kind.QUESTION, Kind.CONTINUATION):
         # "Yes, but who will read it?" has not agreed yet.
-        return question is not Question.CONSENT or language.reserving.isdisjoint(clause.words)
+        return question is Question.CONFIRM or language.reserving.isdisjoint(clause.words)
     if question is not Question.CONFIRM:
         return False
     if clause.kind is Kind.OTHER:

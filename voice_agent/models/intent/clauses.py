@@ -82,6 +82,8 @@ class _Trigrams:
             seen = self._following.get(context, {})
             if word not in seen and _ANY not in seen:
                 return math.inf
+        if word in self._guarded and self._closed and word not in self._following.get(context, {}):
+            return math.inf
         if word not in self._following[()] or (self._closed and word == _ANY):
             return math.inf
         probability = self._following[()][word] / self._totals[()]

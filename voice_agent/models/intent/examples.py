@@ -21,8 +21,12 @@ class Examples:
         self._spellings = self._by_member("spellings")
         self._groups = self._by_member("groups")
         [self.yes] = self.tokens(self._file["yes"])
+        [self.no] = self.tokens(self._file["no"])
+        self.acknowledging = frozenset(self.tokens(self._file["acknowledging"]))
+        self.asking = frozenset(self.tokens(self._file["asking"]))
         self.agreeing = frozenset(self.tokens(self._file["agreeing"]))
         self.reserving = frozenset(self.tokens(self._file["reserving"]))
+        self.instructing = frozenset(self.tokens(f"{self._file['instructing']} {self._file['addressing']}"))
         self.guarded = frozenset(self.tokens(f"{self._file['negating']} {self._file['limiting']}"))
         self.rhetorical = self.tokens(self._file["rhetorical"])
 
@@ -44,7 +48,18 @@ class Examples:
     def assents(self) -> frozenset[Words]:
         return frozenset(words for words, _ in self._of(Kind.ASSENT))
 
-    def _of(self, kind: Kind) -> Iterator[tuple[Words, float]]:
+    def before_the_reason(self, words: Words) -> Words:
+        """The words up to where a caller begins to say why they are calling."""
+        starts = (
+            at for at in range(len(words)) for end in range(at, at + 9) if words[at:end] in self._reasons
+        )
+        return words[: next(starts, len(words))]
+
+    @cached_property
+    def _reasons(self) -> frozenset[Words]:
+        return frozenset(words for words, _ in self._of("reason"))
+
+    def _of(self, kind: str) -> Iterator[tuple[Words, float]]:
         """A template with many alternatives counts for more than one example, but not for all of them."""
         for template in filter(str.strip, re.split(r"[;\n]", folded(self._file["clauses"][kind]))):
             parts = [

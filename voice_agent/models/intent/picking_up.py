@@ -3,6 +3,7 @@
 import re
 
 from policy.pickup import Pickup
+from voice_agent.models.intent.detector import detector
 from voice_agent.models.intent.examples import examples
 from voice_agent.models.intent.languages import PATTERNS
 
@@ -12,15 +13,20 @@ _SIGNS = (
     ("mailbox_full", Pickup.MAILBOX_FULL),
     ("screener", Pickup.SCREENER),
     ("recording", Pickup.VOICEMAIL),
+    ("menu", Pickup.MENU),
     ("hold", Pickup.HOLD),
     ("listening", Pickup.PERSON),
     ("absence", Pickup.VOICEMAIL),
 )
 
 
-def read(turn: str) -> Pickup:
-    texts = [(patterns, " ".join(examples(code).spelled_out(turn))) for code, patterns in PATTERNS.items()]
+def read(turn: str, *, first: bool) -> Pickup:
+    texts = {code: " ".join(examples(code).spelled_out(turn)) for code in PATTERNS}
     for sign, kind in _SIGNS:
-        if any(re.search(rf"\b(?:{getattr(patterns, sign)})", text) for patterns, text in texts):
+        if any(re.search(rf"\b(?:{getattr(PATTERNS[code], sign)})", text) for code, text in texts.items()):
             return kind
-    return Pickup.PERSON
+    # Later in a call, a person says much that a recording says first, such as the opening hours.
+    if not first or turn.rstrip().endswith("?"):
+        return Pickup.PERSON
+    recorded = any(detector("pickup", code).finds(text.split()) for code, text in texts.items())
+    return Pickup.VOICEMAIL if recorded else Pickup.PERSON

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache
 
+from voice_agent.models.intent.detector import detector
 from voice_agent.models.intent.examples import examples
 from voice_agent.models.intent.languages import PATTERNS
 
@@ -18,6 +19,7 @@ class Withdrawal(StrEnum):
 
 
 def read(turn: str) -> Withdrawal:
+    """Only a pattern can erase. The detector, which knows many more wordings, can only make us ask."""
     found = {_in_language(turn, language) for language in PATTERNS}
     return next((one for one in (Withdrawal.WITHDRAW, Withdrawal.MAYBE) if one in found), Withdrawal.TALK)
 
@@ -28,7 +30,11 @@ def _in_language(turn: str, language: str) -> Withdrawal:
     starts = [match.start() for match in certain.finditer(text)]
     if any(not hedge.search(text, max(start - _HEDGE_CHARACTERS, 0), start) for start in starts):
         return Withdrawal.WITHDRAW
-    return Withdrawal.MAYBE if starts or possible.search(text) else Withdrawal.TALK
+    if starts or possible.search(text):
+        return Withdrawal.MAYBE
+    # The object of a harmless phrase, as in "do not delete the recording", would alarm the detector.
+    words = re.sub(r"_(?: \w+){0,3}", "", text).split()
+    return Withdrawal.MAYBE if detector("withdrawal", language).finds(words) else Withdrawal.TALK
 
 
 @cache

@@ -1,7 +1,6 @@
 """The opening of a call out, which depends on who or what picked up."""
 
 import asyncio
-import re
 import time
 from typing import Protocol
 
@@ -87,11 +86,14 @@ class CallingOut:
 
     def overhear(self, words: str, began: float) -> bool:
         """Whether these words are a machine's, or only put the call on hold."""
-        language, opening = self._line.options.language, bool(self._opening and not self._opening.done())
+        opening = bool(self._opening and not self._opening.done())
         self._turns += not self._turn.follow(words, began)
-        kind = intent.pickup(self._turn.text if opening else words, language)
+        kind = intent.pickup(self._turn.text if opening else words, first=self._turns == 1)
         if self.mailbox:
             return self._from_a_mailbox(kind)
+        if kind is Pickup.MENU:
+            # It is for the model, which can press keys.
+            return False
         if kind in (Pickup.HOLD, Pickup.SCREENER) and not opening:
             # "Hold on, the table is free at eight" is for the model, which can wait by itself.
             if kind is Pickup.HOLD and (self._live.on_hold or len(words.split()) <= _HOLD_WORDS):
@@ -102,7 +104,7 @@ class CallingOut:
             self._judged_by = self._turns
             self._on_machine(kind)
             return True
-        if self._turns == 1 and self._talked_on() and not self._is_menu():
+        if self._turns == 1 and self._talked_on():
             self._on_machine(Pickup.VOICEMAIL)
             return True
         if not self._conversation.floor.taken:
@@ -114,10 +116,14 @@ class CallingOut:
         text = self._turn.text
         if kind is Pickup.MAILBOX_FULL:
             self._machine = kind
-        elif kind is Pickup.PERSON and not self._is_menu():
-            revised = self._judged_by == self._turns and not self._talked_on()
+        elif kind in (Pickup.PERSON, Pickup.MENU):
+            # A mailbox has a menu too, but only once its message has begun.
+            person = kind is Pickup.PERSON
+            revised = self._judged_by == self._turns and not (person and self._talked_on())
             replied = self._message_begun and self._turn.began >= self._dialogue.sounded_at
-            if revised or replied or (text.endswith("?") and len(text.split()) <= _HELLO_WORDS):
+            if revised or (
+                person and (replied or (text.endswith("?") and len(text.split()) <= _HELLO_WORDS))
+            ):
                 self._machine, self._beeped, self._message_begun = None, False, False
                 self._joined.recorder.resume()
                 self._reopen(self._live.tasks.go(self._open(hello_seconds=0)))
@@ -126,9 +132,6 @@ class CallingOut:
 
     def _talked_on(self) -> bool:
         return self._conversation.speech_ended - self._turn.began > _MONOLOGUE_SECONDS
-
-    def _is_menu(self) -> bool:
-        return bool(re.search(self._phrases.menu, self._turn.text, re.IGNORECASE))
 
     def _on_audio(self, frame: rtc.AudioFrame) -> None:
         # Before any words, a tone is the network's. Music on hold has tones too, and a screener has its own.

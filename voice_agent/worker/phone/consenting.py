@@ -23,7 +23,6 @@ class Consenting:
         self, mode: Mode, language: str, dialogue: Dialogue, recorder: Recorder, tell: Callable[[str], None]
     ) -> None:
         self._mode = mode
-        self._language = language
         self._phrases = phrases = LANGUAGES[language]
         self._dialogue = dialogue
         self._recorder = recorder
@@ -94,7 +93,6 @@ class Consenting:
         after = await dialogue.next_breath()
         if after and self._recorder.has_consent and self._refuses(intent.joined([reply.words, after])):
             self.lower(Method.SPOKEN)
-            return ""
         words = intent.joined([reply.words if reply.more else "", after if self._says_more(after) else ""])
         return "" if self._is_about_storage(words) else words
 
@@ -105,7 +103,7 @@ class Consenting:
         return self._read(words).answer is Answer.NO or self._is_about_storage(words)
 
     def _is_about_storage(self, words: str) -> bool:
-        return bool(words) and intent.withdrawal(words, self._language) is not Withdrawal.TALK
+        return bool(words) and intent.withdrawal(words) is not Withdrawal.TALK
 
     def _settle(self, status: Status, method: Method) -> None:
         if self._open:

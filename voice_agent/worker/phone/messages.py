@@ -52,6 +52,10 @@ class Messages:
         self._draft: UnconfirmedMessage | None = None
         # One that was confirmed with something to add, and which the fuller one is to replace.
         self._extended: ConfirmedMessage | None = None
+        # One that was confirmed and then taken back. It stays until it is replaced or the caller has been told.
+        self._retracted: ConfirmedMessage | None = None
+        # Drafts of which the caller was told that they are kept.
+        self._kept: list[UnconfirmedMessage] = []
         self._call_back_number: str | None = None
         self._begun = 0
         self._following_up: asyncio.Task[object] | None = None
@@ -96,8 +100,10 @@ class Messages:
             whole = self._read(words := intent.joined([reply.words, after]))
             reply = reply._replace(words=words, more=whole.more or whole.answer is Answer.UNCLEAR)
             if whole.answer is Answer.NO:
-                self._recorder.record(DroppedMessage(message_id=message.id))
+                self._retracted = message
                 self._keep_draft(text)
+                if self._recorder.keeps_speech:
+                    self._drop_retracted()
                 return reply._replace(answer=Answer.NO)
         self._extended = message if self._adds(reply) else None
         return reply
@@ -117,9 +123,16 @@ class Messages:
             self._conversation.note(reply.words)
         if confirmed:
             return "The message is stored, and the caller has been told."
-        kept = self._recorder.keeps_speech
-        await self._dialogue.say(phrases.message_unconfirmed if kept else phrases.message_not_taken)
-        fate = "kept and marked as unconfirmed" if kept else "not stored"
+        if self._extended:
+            line, fate = phrases.message_unchanged, "stored as they first confirmed it"
+        elif self._recorder.has_consent:
+            line, fate = phrases.message_unconfirmed, "kept and marked as unconfirmed"
+            self._kept += filter(None, [self._draft])
+            self._draft = None
+        else:
+            line, fate = phrases.message_not_taken, "not stored"
+        if await self._dialogue.say(line):
+            self._drop_retracted()
         raise ToolFailedError(
             f"The caller did not confirm the message, so it is {fate}. They have been told."
         )
@@ -127,7 +140,9 @@ class Messages:
     def _adds(self, reply: Reply) -> bool:
         """A question is for the model to answer, unless it has a number to call in it."""
         said = dictation.normalised(reply.words, self._language)
-        return reply.more and ("?" not in said or bool(dictation.phone_numbers(said)))
+        return reply.more and (
+            intent.adds(reply.words, self._language) or bool(dictation.phone_numbers(said))
+        )
 
     def _hand_over(self, words: str, amended: str | None) -> None:
         if self._dialogue.closed:
@@ -173,6 +188,9 @@ class Messages:
         return dictation.phone_numbers(dictation.normalised(said, self._language))
 
     def _with_corrected_number(self, text: str, reply: Reply) -> str | None:
+        # "No, 4, not 3" may be about another figure of the message.
+        if set(re.findall(r"\d+", reply.words)) & set(re.findall(r"(?<![\d-])\d{1,2}(?![\d-])", text)):
+            return None
         for number in dictation.phone_numbers(text)[-1:] if reply.words else ():
             if (mended := dictation.corrected(number, reply.words, self._language)) and mended != number:
                 self._call_back_number = self._call_back_number and mended
@@ -191,12 +209,19 @@ class Messages:
 
     def _store(self, text: str) -> ConfirmedMessage:
         self._recorder.record(message := ConfirmedMessage(text=text))
-        extended = self._extended if self._extended and _repeats(text, self._extended.text) else None
-        for earlier in filter(None, (self._draft, extended)):
+        repeated = [one for one in (*self._kept, self._extended) if one and _repeats(text, one.text)]
+        for earlier in filter(None, (self._draft, *repeated)):
             self._recorder.record(DroppedMessage(message_id=earlier.id))
+        self._drop_retracted()
+        self._kept = [one for one in self._kept if one not in repeated]
         self._recorder.record(Progress(message_begun=False))
         self._draft = self._extended = None
         return message
+
+    def _drop_retracted(self) -> None:
+        if self._retracted:
+            self._recorder.record(DroppedMessage(message_id=self._retracted.id))
+        self._retracted = None
 
     async def _refuse_if_erased(self) -> None:
         """Postgres takes no message for a call that the owner has erased. While it is away, the spool does."""

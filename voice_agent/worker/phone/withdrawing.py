@@ -6,6 +6,7 @@ whole turn decides, and where it leaves doubt the caller is asked.
 
 import asyncio
 import time
+from functools import partial
 
 from knowledge.journal.recorder import Recorder
 from policy.answers import Answer
@@ -13,7 +14,7 @@ from policy.consent import Method
 from policy.phrases import LANGUAGES
 from voice_agent.conversation.spoken import SpokenConversation
 from voice_agent.models import intent
-from voice_agent.models.intent import Question, Reading, Withdrawal
+from voice_agent.models.intent import Withdrawal
 from voice_agent.worker.phone.consenting import Consenting
 from voice_agent.worker.phone.dialogue import LONGEST_WAIT_SECONDS, STEP_SECONDS, Dialogue
 from voice_agent.worker.phone.pieces import Pieces
@@ -97,7 +98,8 @@ class Withdrawing:
                 return
             self._asking = True
             wordings = (phrases.erase_question, phrases.erase_again, phrases.by_key)
-            reply = await self._dialogue.ask(wordings, self._read, early=True, star=Answer.YES)
+            read = partial(intent.answer_to_erasing, language=self._language)
+            reply = await self._dialogue.ask(wordings, read, early=True, star=Answer.YES)
             self._asking = False
             if reply.answer is Answer.NO:
                 self._recorder.resume()
@@ -107,11 +109,5 @@ class Withdrawing:
                 self._consenting.lower(reply.method, tell=False)
                 await self._dialogue.say(phrases.erased)
 
-    def _read(self, words: str) -> Reading:
-        """To this question, "Don't keep it" is a yes."""
-        if intent.withdrawal(words, self._language) is not Withdrawal.TALK:
-            return Reading(Answer.YES, more=False)
-        return intent.answer(words, Question.CONFIRM, self._language)
-
     def _verdict(self) -> Withdrawal:
-        return intent.withdrawal(self._turn.text, self._language)
+        return intent.withdrawal(self._turn.text)

@@ -160,7 +160,7 @@ ENGLISH = Patterns(
     ),
     no_withdrawal=(
         rf"(?:do not|never|no need to|not want you to|not to) {_SOFT}(?:{_DISCARD}|forget|stop|(?:turn|switch) off)\b",
-        r"(?:i|we) (?:can|could) not stop\b|(?:did|why did|have) you (?:stop|delete|erase)\w*",
+        r"(?:i|we) (?:can|could) not (?:stop|keep (?:track|up))\b|(?:did|why did|have) you (?:stop|delete|erase)\w*",
         r"(?:not mind|no problem with|no objection to|nothing against)\b",
         rf"(?:how (?:do|can|to)|did|should|shall|can|could) (?:i|we) {_DISCARD}\b",
         rf"(?:i|we) (?:will|had to|tried to|accidentally|forgot to|can not|could not|did not|might) {_DISCARD}\b",
@@ -182,6 +182,7 @@ ENGLISH = Patterns(
         r"screening (?:service|calls|their calls|assistant)|call screening"
         r"|(?:say|state|record) your name\b[\w ]{0,30}\b(?:why|reason|purpose|connect)|see if this person"
     ),
+    menu=r"(?:press|dial|key in|enter) (?:\d\b|zero|one|two|three|four|five|six|seven|eight|star|hash|pound|your|the)",
     hold=(
         r"please hold|hold (?:on|the line|please)|on hold|stay on the line|your call is (?:very )?important"
         r"|in (?:the |a )?queue|(?:agents|lines|representatives|operators|advisors)"

@@ -67,6 +67,7 @@ GERMAN = Patterns(
         r"(?:mailbox|sprachbox|anrufbeantworter|speicher)\b[\w ]{0,30}\bvoll\b|keine (?:weiteren )?nachrichten"
     ),
     screener=r"anruffilter|(?:nennen|sagen) sie\b[\w ]{0,15}\bnamen\b[\w ]{0,30}\b(?:grund|warum)",
+    menu=r"(?:drücken|wählen) sie (?:bitte |jetzt )*(?:die|\d)",
     hold=(
         r"bitte warten|bleiben sie (?:bitte )?(?:dran|in der leitung|am apparat)|warteschleife"
         r"|einen (?:moment|augenblick) bitte|nächste freie mitarbeiter"

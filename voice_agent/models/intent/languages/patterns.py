@@ -18,6 +18,7 @@ class Patterns:
 
     mailbox_full: str
     screener: str
+    menu: str
     hold: str
     # Only a recording says this.
     recording: str
