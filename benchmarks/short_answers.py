@@ -9,74 +9,43 @@ with the speaker in the middle. Speakers are split into two parts by a checksum,
 import argparse
 import asyncio
 import csv
-import io
 import re
 import sys
 import zlib
-from contextlib import aclosing
 from pathlib import Path
 
-import av
-import numpy as np
 from livekit import rtc
 from livekit.agents import stt
 
 from benchmarks.targets import Target, report
 from policy.dictation import normalised
-from voice_agent.conversation.hearing import Hearing
+from voice_agent.conversation.clips import SAMPLE_RATE, transcribed
 from voice_agent.models.local.transcriber import Transcriber
-from voice_agent.models.voice_detector import VoiceDetector
-from voice_agent.runtime import audio
+from voice_agent.runtime import audio, g711
 from voice_agent.runtime.settings import Settings
 
-RATE = 16000
 PARTS = ("tuning", "held-out")
 ANSWERS = {"yes": {"yes", "yeah", "yep"}, "no": {"no", "nope"}}
 
 
-def by_telephone(samples: np.ndarray) -> np.ndarray:
-    """Down to 8 kHz G.711 and back, with a second of a quiet line on each side."""
-    frame = av.AudioFrame.from_ndarray(np.pad(samples, RATE)[None], format="s16", layout="mono")
-    frame.sample_rate = RATE
-    file = io.BytesIO()
-    with av.open(file, "w", format="wav") as container:
-        stream = container.add_stream("pcm_mulaw", rate=8000, layout="mono")
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    file.seek(0)
-    resampler = av.AudioResampler(format="s16", layout="mono", rate=RATE)
-    with av.open(file) as container:
-        frames = [part for coded in container.decode(audio=0) for part in resampler.resample(coded)]
-    return np.concatenate([part.to_ndarray()[0] for part in frames])
+class Local:
+    """The local recogniser, without its server."""
 
+    streams = False
 
-async def heard(samples: np.ndarray, transcriber: Transcriber) -> str:
-    """What a call would be given of this audio."""
+    def __init__(self, threads: int) -> None:
+        self._transcriber = Transcriber(Settings().cache / "models/stt/whisper-base", threads)
 
-    async def recognize(frames):
-        text = transcriber.transcribe(rtc.combine_audio_frames(frames).to_wav_bytes(), "en").text
+    async def recognize(self, frames):
+        text = self._transcriber.transcribe(rtc.combine_audio_frames(frames).to_wav_bytes(), "en").text
         said = stt.SpeechData(language="en", text=text)
         return stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[said])
 
-    async def no_audio():
-        return
-        yield
 
-    async def collect():
-        async for event in hearing.transcripts(no_audio()):
-            texts.append(event.alternatives[0].text)
-
-    texts, detector = [], VoiceDetector()
-    hearing = Hearing(recognize, detector, eager=False)
-    async with aclosing(detector.stream()) as stream:
-        stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
-        stream.end_input()
-        async for _ in stream:
-            pass
-    collecting = asyncio.create_task(collect())
-    while hearing.busy and not collecting.done():
-        await asyncio.sleep(0.01)
-    collecting.cancel()
-    return " ".join([*texts, hearing.release()]).strip()
+async def heard(file: Path, recognizer: Local) -> str:
+    """What a call would be given of this recording."""
+    by_telephone = g711.transmitted(audio.read(file, g711.SAMPLE_RATE), SAMPLE_RATE)
+    return " ".join(await transcribed(by_telephone, recognizer))
 
 
 def part_of(file: str) -> str:
@@ -113,11 +82,11 @@ def targets(name: str, clips: list[dict[str, str]]) -> list[Target]:
 
 
 async def main(folder: Path, parts: tuple[str, ...], threads: int) -> int:
-    transcriber = Transcriber(Settings().cache / "models/stt/whisper-base", threads)
+    recognizer = Local(threads)
     with (folder / "manifest.tsv").open(newline="") as manifest:
         clips = [row for row in csv.DictReader(manifest, delimiter="\t") if part_of(row["file"]) in parts]
     for clip in clips:
-        clip["heard"] = await heard(by_telephone(audio.read(folder / clip["file"], RATE)), transcriber)
+        clip["heard"] = await heard(folder / clip["file"], recognizer)
         if not is_right(clip):
             print(f"{clip['file']}: {clip['text']!r} was heard as {clip['heard']!r}", flush=True)
     found = [one for part in parts for one in targets(part, [c for c in clips if part_of(c["file"]) == part])]

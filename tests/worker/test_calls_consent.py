@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+from knowledge import agents
+from knowledge.model_choices import ModelChoice, Stage
 from policy.phrases import ENGLISH
 from tests.rig.owner import SPEECH
 from tests.rig.phone import phone_of
@@ -125,8 +127,20 @@ async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_ne
             await phone.press("271829#", "You keyed 2 7 1 8 2 9.")
             return [turn.text for turn in (await phone.hang_up()).turns[-2:]]
 
-    assert await asyncio.gather(keyed("481516", "1481516#"), keyed("141592", "141592#"), mistyped()) == [
+    async def cannot_rejoin():
+        async with phone_of(site.home) as phone:
+            await phone.add_contact(pin="662607")
+            await phone.call()
+            async with phone.scope() as scope:
+                keyless = ModelChoice(provider="groq", model="any")
+                await agents.choose_model(scope, phone.agent, Stage.LLM, keyless)
+            await phone.press("662607#")
+            return phone.heard[-1], (await phone.hang_up()).channel
+
+    calls = keyed("481516", "1481516#"), keyed("141592", "141592#"), cannot_rejoin(), mistyped()
+    assert await asyncio.gather(*calls) == [
         ("granted", "phone_verified"),
         ("declined", "phone_verified"),
+        (ENGLISH.pin_locked, "phone"),
         ["[keypad] [digits withheld]#", "You keyed [digits withheld]."],
     ]

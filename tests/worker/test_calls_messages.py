@@ -3,11 +3,13 @@
 import asyncio
 import json
 
-from knowledge import calls
+from knowledge import calls, notices
 from policy.phrases import ENGLISH
 from tests.rig.models import Calls
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
+from voice_agent.client.telephone import FarEnd
 
 PLUMBER = "The plumber comes on Tuesday."
 
@@ -115,3 +117,34 @@ async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corre
         [("Please call Ann back. Call back on 2025550124.", True)],
         [("Please call Ann back.", True)],
     ]
+
+
+async def test_nothing_that_a_caller_counts_on_is_lost_when_they_hang_up(site):
+    async def emergency():
+        async with phone_of(site.home, transfers=["desk=+12025550199"]) as phone:
+            await phone.call(transfers=FarEnd.UNANSWERED)
+            await phone.say("This is an emergency", Calls("transfer_call", {"to": "desk"}))
+            status = (await phone.hang_up()).call.status
+
+            async def told():
+                async with phone.scope() as scope:
+                    return [one.text for one in await notices.recent(scope) if one.kind == "unresolved_call"]
+
+            assert (status, [ANN in text for text in await eventually(told)]) == ("unresolved", [True])
+
+    async def thanks_and_leaves():
+        async with phone_of(site.home) as phone:
+            await read_back(phone)
+            await phone.speak("Yes.")
+            await phone.speak("Thanks, have a nice day.")
+            assert (await left(phone))[0] == [(PLUMBER, True)]
+
+    async def gives_one_up_and_leaves_another():
+        async with phone_of(site.home, consent="ask") as phone:
+            await read_back(phone)
+            await phone.say("No.")
+            await phone.say("Take another one.", take("The key is under the mat."))
+            await phone.say("Yes.")
+            assert sorted((await left(phone))[0]) == [("The key is under the mat.", True), (PLUMBER, False)]
+
+    await asyncio.gather(emergency(), thanks_and_leaves(), gives_one_up_and_leaves_another())

@@ -11,7 +11,7 @@ YES = {
         Absolutely.|Um, yeah, sure.|Yes, you can record it.|I don't mind.|All right.|Yes, of course you can.|Certainly.
         Sure, why not.|Sure, why not?|Yeah, go ahead!|Okay, do it.|That\u2019s right.|Sure, thanks.|Yes, yes, yes.
         Yes, thank you, goodbye.|Yes. Thanks, have a nice day.|Yes, that's all, thanks, bye.|Yes, it is. Thanks!
-        That is correct, no issues here.|Yes, remember that.
+        That will be good, thanks.|That's it. Fine.|That is correct, no issues here.|Yes, remember that.
         Lovely, thanks so much.|Yes, send it.|You've got it exactly right.|Yes, I'm happy with that.|Correct."""),
     "de": each("""Ja.|Ja, gerne.|Ja, natürlich.|Einverstanden.|Das ist in Ordnung.|Klar.|Ja, kein Problem.
         Ich stimme zu.|Ja, das dürfen Sie.|Okay.|Ja, bitte.|Von mir aus.|Ich habe nichts dagegen.|Ja, perfekt.
@@ -45,12 +45,13 @@ NEVER_YES = {
         What is the address?|Yes, hello?|Okay, what did you say?|Yes, who is this?|That's almost right.|I want a table.
         That's terrible.|I would like to make a reservation.|It is.|Okay, let me think.|Fine weather today.
         I do not want you to record this.|Is that right|Yes, I don't want that.|I'm good, thanks.|Would that work
-        Yes, that would be a problem.|Okay, that is an issue.|Yes, it would bother me.
+        I can't agree to that.|Yes, I can't agree.|Like hell.|Yes, that would be a problem.
+        Okay, that is an issue.|Yes, it would bother me.
         That would be good if it were free.|Sure is cold.|Good grief.
         It is right next to the station.|I would like it to have a balcony.
         Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
     "de": each("""Ja?|Jein.|Vielleicht.|Hallo?|Ich bin mir nicht sicher.|Ja, hallo.|Wie bitte?|Bitte.|Guten Tag.
-        Ja, Moment.|Was kostet das?|Ja, aber nicht speichern."""),
+        Ja, Moment.|Ja, das stört mich.|Lassen wir das.|Was kostet das?|Ja, aber nicht speichern."""),
 }
 # They may confirm a message, which can still be amended.
 NO_PERMISSION = {

@@ -29,7 +29,7 @@ def load() -> None:
     """Does now what the first turn in each language would otherwise wait for."""
     for language in PATTERNS:
         answer("hello", Question.CONSENT, language)
-        _ = examples(language).assents
+        examples(language).is_plain_assent((examples(language).yes,))
     pickup("hello")
     withdrawal("hello")
 

@@ -48,7 +48,10 @@ def _ends_asking(turn: str) -> bool:
 
 
 def _clauses(words: Words, language: Examples, *, ends_asking: bool) -> list[Clause]:
-    clauses = [one for one in language.model.clauses(words[:_LONGEST_WORDS]) if one.kind is not Kind.COURTESY]
+    if language.is_plain_assent(words):
+        return [Clause(Kind.ASSENT, words)]
+    every = (_without_patchwork(one, language) for one in language.model.clauses(words[:_LONGEST_WORDS]))
+    clauses = [one for one in every if one.kind is not Kind.COURTESY]
     if ends_asking:
         return _with_whole_questions([_without_guess(one, language) for one in clauses], language)
     return clauses
@@ -92,6 +95,14 @@ def _with_whole_questions(clauses: list[Clause], language: Examples) -> list[Cla
     return clauses
 
 
+def _without_patchwork(clause: Clause, language: Examples) -> Clause:
+    """Parts of two assents can make a refusal: "I can't argue with that" and "I couldn't agree more"."""
+    kind, words = clause
+    if kind not in (Kind.ASSENT, Kind.COURTESY) or words in language.assents or words in language.courtesies:
+        return clause
+    return clause if language.guarded.isdisjoint(words) else clause._replace(kind=Kind.DOUBT)
+
+
 def _without_guess(clause: Clause, language: Examples) -> Clause:
     """Examples of a change have many open places, so unknown words can look like one."""
     guessed = _is_harmless(clause, language) and language.instructing.isdisjoint(clause.words)
@@ -103,7 +114,7 @@ def _agrees(clauses: list[Clause], language: Examples) -> bool:
     for kind, words in clauses:
         if kind is not Kind.ASSENT:
             break
-        if words in language.assents or language.agreeing.intersection(words):
+        if language.is_plain_assent(words) or language.agreeing.intersection(words):
             return True
     return False
 

@@ -40,7 +40,7 @@ class Clause(NamedTuple):
     words: Words
 
 
-# A word that their examples lack could be the one that turns a yes round.
+# A word, or a pair of words, that their examples lack could be the one that turns a yes round.
 _CLOSED = (Kind.ASSENT, Kind.COURTESY)
 _BESIDE_A_YES = (*_CLOSED, Kind.QUESTION, Kind.CONTINUATION, Kind.ADDITION)
 _ASKING = (Kind.QUESTION, Kind.CONTINUATION)
@@ -82,7 +82,8 @@ class _Trigrams:
             seen = self._following.get(context, {})
             if word not in seen and _ANY not in seen:
                 return math.inf
-        if word in self._guarded and self._closed and word not in self._following.get(context, {}):
+        known_after = context if word in self._guarded else context[1:]
+        if self._closed and word not in self._following.get(known_after, {}):
             return math.inf
         if word not in self._following[()] or (self._closed and word == _ANY):
             return math.inf

@@ -4,7 +4,7 @@ import itertools
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from importlib import resources
 
@@ -12,6 +12,7 @@ from policy.answers import folded
 from voice_agent.models.intent.clauses import ClauseModel, Kind, Words
 
 NUMBER = "0"
+_LONGEST_ASSENT = 30
 
 
 class Examples:
@@ -34,7 +35,7 @@ class Examples:
         """Without punctuation, contractions and fillers. An emoji is a word, since it may turn a yes round."""
         found = re.findall(r"[^\W_]+|[^\w\s]", folded(turn))
         words = (word for word in found if word.isalnum() or unicodedata.category(word) == "So")
-        return " ".join(self._spellings.get(word, word) for word in words).split()
+        return self._respelled(words)
 
     def tokens(self, turn: str) -> Words:
         return self._grouped(self.spelled_out(turn))
@@ -47,6 +48,27 @@ class Examples:
     @cached_property
     def assents(self) -> frozenset[Words]:
         return frozenset(words for words, _ in self._of(Kind.ASSENT))
+
+    @cached_property
+    def courtesies(self) -> frozenset[Words]:
+        return frozenset(words for words, _ in self._of(Kind.COURTESY))
+
+    def is_plain_assent(self, words: Words) -> bool:
+        """Whether it is made of whole examples: an assent, and then only more of them and courtesies."""
+        if not 0 < len(words) <= _LONGEST_ASSENT:
+            return False
+        ends = {0}
+        for start in range(len(words)):
+            for end in range(start + 1, len(words) + 1) if start in ends else ():
+                if words[start:end] in self.assents or (start and words[start:end] in self.courtesies):
+                    ends.add(end)
+        return len(words) in ends and words not in self._others
+
+    @cached_property
+    def _others(self) -> frozenset[Words]:
+        """Such as "OK, bye" and "right now"."""
+        kinds = (Kind.REFUSAL, Kind.CHANGE, Kind.DOUBT, Kind.OTHER)
+        return frozenset(words for kind in kinds for words, _ in self._of(kind))
 
     def before_the_reason(self, words: Words) -> Words:
         """The words up to where a caller begins to say why they are calling."""
@@ -63,11 +85,14 @@ class Examples:
         """A template with many alternatives counts for more than one example, but not for all of them."""
         for template in filter(str.strip, re.split(r"[;\n]", folded(self._file["clauses"][kind]))):
             parts = [
-                [self._grouped(choice.split()) for choice in part.split("|")]
+                [self._grouped(self._respelled(choice.split())) for choice in part.split("|")]
                 for part in re.split(r"[()]", template)
             ]
             examples = [sum(chosen, ()) for chosen in itertools.product(*parts)]
             yield from ((words, len(examples) ** -0.6) for words in examples if words)
+
+    def _respelled(self, words: Iterable[str]) -> list[str]:
+        return " ".join(self._spellings.get(word, word) for word in words).split()
 
     def _grouped(self, words: list[str]) -> Words:
         return tuple(NUMBER if word[0].isdigit() else self._groups.get(word, word) for word in words)
