@@ -4,6 +4,6 @@ from policy.phrases.english import ENGLISH
 from policy.phrases.german import GERMAN
 from policy.phrases.phrasebook import Phrasebook
 
-LANGUAGES: dict[str, Phrasebook] = {"en": ENGLISH, "de": GERMAN}
+LANGUAGES: dict[str, Phrasebook] = {book.code: book for book in (ENGLISH, GERMAN)}
 
 __all__ = ["ENGLISH", "LANGUAGES", "Phrasebook"]

@@ -1,6 +1,7 @@
 from policy.phrases.phrasebook import Phrasebook
 
 ENGLISH = Phrasebook(
+    code="en",
     name="English",
     local_voice="en_US-ljspeech-medium",
     answering="Hello, thanks for calling. I'm {agent}an AI assistant.",
@@ -29,6 +30,7 @@ ENGLISH = Phrasebook(
     pin_wrong="That PIN is not right.",
     pin_locked="I cannot check a PIN now.",
     keys_withheld="I cannot take those digits. A PIN works only from your own number. Anything else, please say.",
+    which_message="Of course. What is your message?",
     message_read_back="Your message is: {message} Shall I store that and pass it on?",
     message_again="Sorry, is that message right? Say yes or no, or press 1 for yes and 2 for no.",
     message_taken="Thank you, I will pass it on.",
@@ -55,6 +57,8 @@ ENGLISH = Phrasebook(
     common_words="the i you is are to and it this that my what can have for of do not yes with please be your we",
     wants_call_back=r"\b(?:call|ring|phone|get)(?:ed|s|ing)? (?:\w+ )?back\b|\bcall-?back|\b(?:call|ring|phone) me\b"
     r"|\breturn (?:\w+ )call|\bgive \w+ a (?:call|ring)",
+    wants_message=r"\b(?:leave|take|have|pass on|pass along) (?:\w+ ){0,3}message\b",
+    passes_on=r"\b(?:tell|ask|remind) (?:him|her|them|the \w+)\b|\blet (?:\w+ ){1,2}know\b|\bmessage is\b",
     dangling_words=(
         "a an the my your his our their that this some any every another last next "
         "about after at before between by for from in into near of on than to until with without "

@@ -1,6 +1,7 @@
 from policy.phrases.phrasebook import Phrasebook
 
 GERMAN = Phrasebook(
+    code="de",
     name="German",
     local_voice="de_DE-thorsten-medium",
     answering="Guten Tag, danke für Ihren Anruf. Ich bin {agent}ein KI-Assistent.",
@@ -36,6 +37,7 @@ GERMAN = Phrasebook(
     pin_wrong="Diese PIN ist nicht richtig.",
     pin_locked="Ich kann gerade keine PIN prüfen.",
     keys_withheld="Diese Ziffern kann ich nicht annehmen. Eine PIN gilt nur von Ihrer eigenen Nummer aus.",
+    which_message="Gern. Wie lautet Ihre Nachricht?",
     message_read_back="Ihre Nachricht lautet: {message} Soll ich das speichern und weitergeben?",
     message_again=(
         "Stimmt die Nachricht so? Sagen Sie ja oder nein, oder drücken Sie die Eins für ja und die Zwei für nein."
@@ -65,6 +67,8 @@ GERMAN = Phrasebook(
     no_reply="Entschuldigung, darauf konnte ich nicht antworten. Können Sie das bitte wiederholen?",
     no_answer_from_tool="Von {tool} kam keine Antwort. Ich kann nicht sagen, ob es geklappt hat.",
     wants_call_back=r"rückruf|zurück(?:zu|ge)?ruf|\bruf\w* (?:\w+ ){0,4}(?:zurück|an)\b|\bmich (?:\w+ )?anrufen",
+    wants_message=r"\bnachricht (?:\w+ ){0,3}(?:hinterlassen|aufnehmen)|\betwas ausrichten",
+    passes_on=r"\b(?:sagen|richten) sie (?:\w+ )?(?:ihm|ihr|ihnen|herrn|frau)\b|\bnachricht (?:ist|lautet)\b",
     common_words="der die das ich sie ist und nicht ein eine zu mit bitte nein ja mein haben wir möchte kann mir wie",
     dangling_words=(
         "der die das den dem des eine einen einem einer mein meine meinen meinem meiner "

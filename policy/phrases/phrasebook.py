@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Phrasebook:
+    code: str
     name: str
     local_voice: str
 
@@ -31,6 +32,7 @@ class Phrasebook:
     pin_wrong: str
     pin_locked: str
     keys_withheld: str
+    which_message: str
     message_read_back: str
     message_again: str
     message_taken: str
@@ -57,8 +59,10 @@ class Phrasebook:
 
     # With spaces between: frequent words, by which the language is noticed.
     common_words: str
-    # A regular expression, searched for in a message in any case.
+    # Regular expressions, searched for in a caller's words in any case.
     wants_call_back: str
+    wants_message: str
+    passes_on: str
     # With spaces between: words on which a sentence seldom ends.
     dangling_words: str = ""
 

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from benchmarks import short_answers
-from voice_agent.runtime import audio
 
 FOLDER = Path(__file__).parents[3] / "shared/data/short-answers"
 
@@ -12,12 +11,11 @@ FOLDER = Path(__file__).parents[3] / "shared/data/short-answers"
 @pytest.mark.local_models
 @pytest.mark.skipif(not FOLDER.is_dir(), reason="It needs outside data: the clips of short answers.")
 async def test_recorded_yes_and_no_are_heard_at_telephone_quality(local_models):
-    transcriber = short_answers.Transcriber(local_models.cache / "models/stt/whisper-base", 1)
+    recognizer = short_answers.Local(threads=1)
     with (FOLDER / "manifest.tsv").open(newline="") as manifest:
         clips = [row for row in csv.DictReader(manifest, delimiter="\t") if row["kind"] != "number"]
     for clip in clips:
-        samples = short_answers.by_telephone(audio.read(FOLDER / clip["file"], short_answers.RATE))
-        clip["heard"] = await short_answers.heard(samples, transcriber)
+        clip["heard"] = await short_answers.heard(FOLDER / clip["file"], recognizer)
 
     heard, opposite, _ = short_answers.targets("all", clips)
     assert heard.met, heard.figure

@@ -9,6 +9,7 @@ from pathlib import Path
 from knowledge import agents, notices
 from knowledge.database import Database
 from knowledge.fleet import assets, ledger, lifecycle
+from knowledge.model_choices import Stage
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from tests.rig.tools import Tools
@@ -56,6 +57,11 @@ class Fleet:
         found = folders.read_all(path or self.root)
         async with self.scope() as scope:
             return await applying.apply(scope, self.settings, found, **options)
+
+    async def give_voice(self, name):
+        """Its own is the local one, for which most tests run no server."""
+        async with self.scope() as scope:
+            await agents.choose_model(scope, await agents.find(scope, name), Stage.TTS, self.models.choice())
 
     async def agent(self, name):
         async with self.scope() as scope:

@@ -52,6 +52,9 @@ class ScriptedRealtime(ScriptedModels):
                     speaking = False
                     await self._hear(send)
                 continue
+            # The SDK's event models allow this null, which LiveKit's plugin sends. Its parameter types do not.
+            if event.get("response", {}).get("instructions", "") is None:
+                del event["response"]["instructions"]
             contract.check_types("realtime", event)
             if heard_by := event.get("session", {}).get("audio", {}).get("input", {}).get("transcription"):
                 self.check_model("stt", heard_by["model"])

@@ -3,8 +3,7 @@
 import asyncio
 import json
 
-from knowledge import agents
-from knowledge.model_choices import ModelChoice, Stage
+from knowledge.journal.entries import Usage
 from policy.phrases import ENGLISH
 from tests.rig.owner import SPEECH
 from tests.rig.phone import phone_of
@@ -131,9 +130,9 @@ async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_ne
         async with phone_of(site.home) as phone:
             await phone.add_contact(pin="662607")
             await phone.call()
+            spent = Usage(stage="llm", provider="any", model="any", input_tokens=phone.settings.daily_tokens)
             async with phone.scope() as scope:
-                keyless = ModelChoice(provider="groq", model="any")
-                await agents.choose_model(scope, phone.agent, Stage.LLM, keyless)
+                await spent.write(scope, (await phone.latest()).session_id)
             await phone.press("662607#")
             return phone.heard[-1], (await phone.hang_up()).channel
 

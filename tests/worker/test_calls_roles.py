@@ -24,6 +24,7 @@ async def test_the_sample_agents_take_a_call_through_a_failing_role_and_a_pause(
         manifest.write_text(manifest.read_text().replace("[front_desk]", "[front_desk, fragile]"))
         (manifest.parent / "roles" / "fragile.py").write_text(FRAGILE)
         await fleet.apply()
+        await fleet.give_voice("Receptionist")
         tools = await fleet.tools("Receptionist", "opening_hours", "look_up", channels=[Channel.PHONE])
         phone.lines = PhoneLines(phone.database, phone.settings, tools.agent)
         await phone.add_line()

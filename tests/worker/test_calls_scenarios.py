@@ -21,6 +21,7 @@ async def receptionist(who, folder):
     fleet = Fleet(who.database, who.settings, who.agent.account_id, folder, who.models)
     fleet.copy_examples()
     await fleet.apply()
+    await fleet.give_voice("Receptionist")
     return fleet
 
 

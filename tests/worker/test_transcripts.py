@@ -58,6 +58,8 @@ async def test_t1_hanging_up_in_mid_sentence_stores_the_owners_partial_turn_once
     await owner.arrive()
     speaking = asyncio.create_task(owner.speak("I was about to", np.tile(SPEECH, 30)))
     await eventually(lambda: owner.visit.agent["voice_agent.busy"] == "true")
+    # Four words from less sound than this would be taken for what a recogniser makes of noise.
+    await asyncio.sleep(1)
 
     stored = await owner.hang_up()
     speaking.cancel()

@@ -49,12 +49,14 @@ class Visit:
         self._over = False
         self._last_busy = 0.0
         self._unread = 0
+        self._is_heard = False
         self._tasks: set[asyncio.Task[None]] = set()
         self.room.on("participant_connected", self._look_at)
         self.room.on("participant_attributes_changed", lambda _, participant: self._look_at(participant))
         self.room.on("participant_disconnected", self._on_left)
         self.room.on("disconnected", self._on_disconnected)
         self.room.on("track_subscribed", self._on_track)
+        self.room.on("local_track_subscribed", self._on_heard)
         self.room.register_text_stream_handler("lk.transcription", self._on_words)
 
     @property
@@ -106,6 +108,8 @@ class Visit:
 
     async def wait_for_answer(self, since: float = 0) -> None:
         """Until the agent has dealt with all that it got after `since` (time.monotonic), or has gone."""
+        # A short greeting can be over before the agent has our microphone.
+        await self.until(lambda: self._is_heard or self.over or bool(self.problem), _CONNECT_SECONDS)
         # Audio with no speech in it never makes the agent busy.
         await self.until(lambda: self._busy() or self._last_busy > since or self.over, _NOTICE_SECONDS)
         began = time.monotonic()
@@ -170,6 +174,9 @@ class Visit:
         reconnecting = self.room.connection_state == rtc.ConnectionState.CONN_RECONNECTING
         if participant.identity == self._agent_identity and not reconnecting:
             self._over = True
+
+    def _on_heard(self, _: rtc.LocalTrack) -> None:
+        self._is_heard = True
 
     def _on_disconnected(self, *_: object) -> None:
         self._over = True

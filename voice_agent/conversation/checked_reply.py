@@ -14,7 +14,7 @@ from livekit.agents import llm
 from knowledge.model_choices import Stage
 from knowledge.recall import telling
 from policy.claims import Act
-from voice_agent.conversation import trial_reminders
+from voice_agent.conversation import trial_messages, trial_reminders
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.offering import is_trial
 from voice_agent.conversation.promises import Promises
@@ -53,7 +53,7 @@ class CheckedReply:
     ) -> AsyncGenerator[Delta]:
         """Raises as `reply` does."""
         promises, items = self._promises, chat_ctx.items
-        if tool_choice != "none" and (settled := trial_reminders.step(self._joined, items)):
+        if tool_choice != "none" and (settled := self._settled_by_code(items)):
             yield settled
             return
         if owed := promises.owed(items):
@@ -80,6 +80,10 @@ class CheckedReply:
                 yield Delta(f" {more}")
         if calls:
             yield Delta(calls=calls)
+
+    def _settled_by_code(self, items: list[llm.ChatItem]) -> Delta | None:
+        reminder = trial_reminders.step(self._joined, items)
+        return reminder or (trial_messages.step(self._joined, items) if self._trial else None)
 
     async def _calls_for(self, act: Act, chat_ctx: llm.ChatContext, text: str) -> list[llm.FunctionToolCall]:
         able = self._promises.tools_for(act, _latest(chat_ctx, "user").created_at)

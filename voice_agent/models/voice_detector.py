@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 # Below this, a speaker is taken to have fallen silent.
 QUIET_PROBABILITY = 0.35
+# Of 32 ms each.
+_RESET_WINDOWS = 60
 
 
 class VoiceDetector(inference.VAD):
@@ -52,7 +54,14 @@ class _Overheard:
 class _AtOnce(Executor):
     """A window takes 50 microseconds, which is less than handing it to a thread does."""
 
+    _quiet_windows = 0
+
     def submit(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        """`work` is the model's `predict`."""
         done: Future[T] = Future()
-        done.set_result(work(*args, **kwargs))
+        done.set_result(probability := work(*args, **kwargs))
+        self._quiet_windows = self._quiet_windows + 1 if cast(float, probability) < QUIET_PROBABILITY else 0
+        # The model adapts to loud speech, and would then miss a soft "yes".
+        if self._quiet_windows == _RESET_WINDOWS:
+            cast(Any, work).__self__.reset()
         return done

@@ -81,4 +81,4 @@ def _beside(words: list[str], other: list[str], draw: random.Random) -> list[str
 
 
 def _probability(scores: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(scores / 2)
+    return np.asarray(0.5 + 0.5 * np.tanh(scores / 2))

@@ -127,7 +127,8 @@ class LiveCall:
         if stop.is_set():
             return EndReason.SHUTDOWN
         taken, deciding = conversation.floor.taken, self._withdrawing.deciding or self.messages.under_way
-        busy = self._keying() or (not self.dialogue.waiting if taken else conversation.busy or deciding)
+        listening = self.dialogue.waiting and conversation.floor.silent
+        busy = self._keying() or (not listening if taken else conversation.busy or deciding)
         self._rest.tick(busy=busy, farewell=self._joined.farewell)
         if self._rest.goodbye_over:
             return EndReason.AGENT_ENDED
