@@ -15,7 +15,7 @@ from benchmarks.targets import report
 from knowledge.model_choices import Stage
 from voice_agent.devstack import postgres, stack
 from voice_agent.devstack.provisions import install_models
-from voice_agent.devstack.services import Service
+from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import loopback, processes
 

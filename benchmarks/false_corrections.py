@@ -7,7 +7,7 @@ import argparse
 import csv
 from pathlib import Path
 
-from policy import claims
+from voice_agent.language import claims
 
 
 def main() -> None:

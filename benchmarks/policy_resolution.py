@@ -20,10 +20,11 @@ from knowledge.mcp_servers import Auth, Transport
 from policy.channels import Channel
 from tests.rig.proxy import Proxy
 from voice_agent.devstack import postgres
-from voice_agent.devstack.opening import opened
+from voice_agent.devstack.database import opened
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools import catalog, granting
-from voice_agent.tools.servers import listing, presets
+from voice_agent.services import grants
+from voice_agent.tools import catalog
+from voice_agent.tools.mcp import presets, tool_definitions
 
 SERVERS = ("exa", "tavily", "brave", "github", *(f"own{n}" for n in range(6)))
 TOOLS_EACH = 50
@@ -39,12 +40,12 @@ async def filled(database: Database, name: str, *, grant_each: bool) -> Agent:
             preset = server if server in presets.every() else None
             names = [*presets.trusted(preset), *(f"tool_number_{n}" for n in range(TOOLS_EACH))][:TOOLS_EACH]
             added = await mcp_servers.add(scope, server, preset, Transport.HTTP, Auth.NONE, "", b"")
-            described = [listing.Described(tool, "What it does. " * 30, SCHEMA) for tool in names]
-            await mcp_servers.store_tools(scope, added, listing.listed(server, described))
+            described = [tool_definitions.Described(tool, "What it does. " * 30, SCHEMA) for tool in names]
+            await mcp_servers.store_tools(scope, added, tool_definitions.listed(server, described))
             for tool in names if grant_each else ["*"]:
-                await granting.allow(scope, agent, f"{server}/{tool}")
-            await granting.deny(scope, agent, f"{server}/{names[-1]}")
-        await granting.prefer(scope, agent, "web.fetch", "tavily")
+                await grants.allow(scope, agent, f"{server}/{tool}")
+            await grants.deny(scope, agent, f"{server}/{names[-1]}")
+        await grants.prefer(scope, agent, "web.fetch", "tavily")
     return agent
 
 

@@ -12,8 +12,8 @@ from knowledge.recall.search import Reach
 from policy.channels import Channel
 from voice_agent.conversation.recall import MOST
 from voice_agent.devstack import stack
-from voice_agent.devstack.opening import opened
-from voice_agent.devstack.recalling import recalled
+from voice_agent.devstack.database import opened
+from voice_agent.services.recall import recalled
 
 
 async def quality(path):

@@ -18,9 +18,9 @@ from livekit import rtc
 from livekit.agents import stt
 
 from benchmarks.targets import Target, report
-from policy.dictation import normalised
 from voice_agent.conversation.clips import SAMPLE_RATE, transcribed
-from voice_agent.models.local.transcriber import Transcriber
+from voice_agent.language.dictation import normalised
+from voice_agent.models.local.stt import Transcriber
 from voice_agent.runtime import audio, g711
 from voice_agent.runtime.settings import Settings
 

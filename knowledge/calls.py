@@ -13,8 +13,8 @@ from knowledge.database import Scope
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
 from knowledge.staging import Staging
-from policy import calling, consent
-from policy.calling import Limits, Load, ResultField
+from policy import call_rules, consent
+from policy.call_rules import Limits, Load, ResultField
 from policy.delegation import Ancestor
 from policy.errors import NotFoundError
 
@@ -163,7 +163,7 @@ class Call(BaseModel, frozen=True):
             consent.Status.WITHDRAWN,
         )
         dropped = refused and self.status in ("completed", "in_progress")
-        return calling.result(self.brief.fields if self.brief else (), self.reported, text_dropped=dropped)
+        return call_rules.result(self.brief.fields if self.brief else (), self.reported, text_dropped=dropped)
 
     @property
     def party(self) -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from knowledge import runs
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.notices import Notice
 from knowledge.runs import Run
 from knowledge.staging import Staging
@@ -33,7 +33,9 @@ async def begin(scope: Scope, agent: Agent, staging: Staging | None = None) -> U
 async def find(scope: Scope, agent: Agent, wanted: str) -> tuple[UUID, UUID]:
     """Its id and its agent's. `latest` is the one in which this agent was last written to."""
     session_id = (
-        None if wanted.strip().lower() == reading.LATEST else (await reading.find(scope, wanted)).session_id
+        None
+        if wanted.strip().lower() == transcripts.LATEST
+        else (await transcripts.find(scope, wanted)).session_id
     )
     for chat_id, agent_id in await scope.records("chats.find", session_id, agent.id):
         return chat_id, agent_id

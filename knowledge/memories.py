@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from knowledge.recall import index, shelves
+from knowledge.recall import index, partitions
 from knowledge.text import bounded, name
 from policy import words
 from policy.channels import Audience, Channel, audiences
@@ -339,7 +339,9 @@ async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) ->
     passages = [
         {
             "agent_id": memory.agent_id,
-            "shelf": shelves.of_memories(account_id if memory.shared else memory.agent_id, memory.audience),
+            "shelf": partitions.of_memories(
+                account_id if memory.shared else memory.agent_id, memory.audience
+            ),
             "memory_id": memory.id,
             "at": memory.updated_at,
             "terms": words.terms(memory.text),

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import freshness
+from knowledge import conflicts
 from knowledge.authors import OWNER, Author, Source
 from knowledge.database import Scope
 from knowledge.text import bounded
@@ -108,7 +108,7 @@ async def change(
     }
     await scope.run("plans.lock", agent_id)
     plan = await find(scope, agent_id, number)
-    freshness.check("plan", plan.updated_at, seen)
+    conflicts.check("plan", plan.updated_at, seen)
     content, events = changed(plan, wanted.model_copy(update=tidy))
     if not events:
         return plan

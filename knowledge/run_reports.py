@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from knowledge import runs
 from knowledge.database import Scope
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.journal.entries import Failure, ToolEvent, Usage
 from knowledge.runs import Run
 from policy.resolution import Policy
@@ -36,7 +36,7 @@ class RunReport(BaseModel, frozen=True):
 
 
 async def of(scope: Scope, run: Run) -> RunReport:
-    stored = await reading.conversation(scope, run.session_id) if run.session_id else None
+    stored = await transcripts.conversation(scope, run.session_id) if run.session_id else None
     root = (run.root_run_id, None) if run.root_run_id else (run.id, run.root_session_id)
     return RunReport(
         run=run,

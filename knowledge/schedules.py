@@ -13,9 +13,9 @@ from knowledge.calls import Planned
 from knowledge.database import Scope
 from knowledge.notices import Notice
 from knowledge.runs import Run
-from policy import firing, read_back
+from policy import read_back, schedule_rules
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
-from policy.firing import CatchUp
+from policy.schedule_rules import CatchUp
 from policy.timing import Timing
 
 MOST = 1000
@@ -198,14 +198,14 @@ async def fire(scope: Scope, schedule_id: UUID, bounds: Bounds) -> Run | None:
         return None
     schedule = Schedule.model_validate(dict(taken[0]))
     assert schedule.next_at
-    due_at, skipped, next_at = firing.decide(
+    due_at, skipped, next_at = schedule_rules.decide(
         schedule.timing,
         schedule.next_at,
         taken[0]["now"],
         # A call that was missed gets its run too, which ends as the notice that holds its words.
         CatchUp.ONCE if schedule.call else schedule.catch_up,
         busy=await scope.value("schedules.busy", schedule.id),
-        on_time_seconds=bounds.late_dial if schedule.call else firing.ON_TIME_SECONDS,
+        on_time_seconds=bounds.late_dial if schedule.call else schedule_rules.ON_TIME_SECONDS,
         shortest_seconds=bounds.shortest,
     )
     await scope.run("schedules.advance", schedule.id, next_at, due_at, skipped)

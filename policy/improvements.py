@@ -11,7 +11,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from policy import wording
+from policy import text_checks
 
 THRESHOLD = 0.95
 _LOW_RISK_KINDS = ("fact", "preference", "project", "task")
@@ -131,7 +131,7 @@ def judge(facts: Facts) -> Verdict:
         return Verdict(Outcome.REFUSE, reasons)
     if facts.kind is Kind.DIAGNOSTIC:
         return Verdict(Outcome.RECORD, ("a diagnostic is a record, and changes nothing",))
-    if why := wording.why_unsafe(facts.content.words):
+    if why := text_checks.why_unsafe(facts.content.words):
         return Verdict(Outcome.REJECT, (why,))
     if facts.assessment and facts.assessment.unsafe:
         return Verdict(Outcome.REJECT, ("the assessment found it unsafe",))
@@ -157,15 +157,15 @@ def unverified(cited: Sequence[tuple[Claim, Evidence | None]]) -> Iterator[str]:
             yield f"citation {number} is not in this account's history"
         elif claim.said_by_owner and found.voice is not Voice.OWNER:
             yield f"citation {number} is not the owner's words"
-        elif claim.quote and not wording.quotes(claim.quote, found.text):
+        elif claim.quote and not text_checks.quotes(claim.quote, found.text):
             yield f"citation {number} does not hold the quoted words"
 
 
 def drawn_on(text: str, cited: Sequence[Evidence], seen: Iterable[Evidence]) -> set[UUID]:
     """The sessions that a text depends on: those it cites, and those in view that have its other words."""
-    unexplained = wording.beyond(text, (one.text for one in cited))
+    unexplained = text_checks.beyond(text, (one.text for one in cited))
     return {one.session_id for one in cited} | {
-        one.session_id for one in seen if unexplained & wording.content(one.text)
+        one.session_id for one in seen if unexplained & text_checks.content(one.text)
     }
 
 
@@ -179,9 +179,13 @@ def _baseless(facts: Facts) -> Iterator[str]:
     others = [one.text for one in facts.evidence if one.voice is not Voice.AGENT]
     if not others:
         yield "it rests on the agent's own words alone"
-    elif not content.archives and wording.beyond(content.text, others) == wording.content(content.text):
+    elif not content.archives and text_checks.beyond(content.text, others) == text_checks.content(
+        content.text
+    ):
         yield "its evidence does not mention it"
-    if facts.kind is Kind.MEMORY and any(wording.is_within(content.text, known) for known in facts.active):
+    if facts.kind is Kind.MEMORY and any(
+        text_checks.is_within(content.text, known) for known in facts.active
+    ):
         yield "it is known already"
 
 
@@ -197,7 +201,7 @@ def _doubts(facts: Facts) -> Iterator[str]:
         yield from _doubts_of_skill(facts)
     if any(one.voice is Voice.OTHER or not one.with_owner for one in facts.evidence):
         yield "it rests on someone other than the owner, such as a caller"
-    if wording.is_sensitive(content.words) or (assessment and assessment.sensitive):
+    if text_checks.is_sensitive(content.words) or (assessment and assessment.sensitive):
         yield "it may be sensitive"
     if facts.confidence < THRESHOLD:
         yield f"its confidence is below {THRESHOLD}"
@@ -211,10 +215,10 @@ def _doubts(facts: Facts) -> Iterator[str]:
         yield "it could not be compared with all current knowledge"
     heading = f"{content.name} {content.description}" if facts.kind is Kind.SKILL else content.text
     if (assessment and assessment.conflicts) or any(
-        wording.is_about_the_same(heading, one) for one in facts.active
+        text_checks.is_about_the_same(heading, one) for one in facts.active
     ):
         yield "it may conflict with current knowledge"
-    if any(wording.is_about_the_same(heading, one) for one in facts.turned_down):
+    if any(text_checks.is_about_the_same(heading, one) for one in facts.turned_down):
         yield "something like it was put away, rejected or undone"
 
 
@@ -222,18 +226,18 @@ def _doubts_of_memory(facts: Facts) -> Iterator[str]:
     content = facts.content
     if content.memory_kind not in _LOW_RISK_KINDS or content.category not in (None, "user"):
         yield "only facts, preferences, projects and task context apply themselves"
-    elif wording.instructs(content.text):
+    elif text_checks.instructs(content.text):
         yield "it reads like an instruction"
     if len(content.text) > _SHORT:
         yield f"it is longer than {_SHORT} characters"
     stated = any(
-        wording.is_lasting(statement) and wording.restates(content.text, statement)
+        text_checks.is_lasting(statement) and text_checks.restates(content.text, statement)
         for one in facts.evidence
         if one.voice is Voice.OWNER
-        for statement in wording.statements(one.text)
+        for statement in text_checks.statements(one.text)
     )
     outcomes = [one for one in facts.evidence if one.voice is Voice.TOOL and one.status in _OBSERVED]
-    observed = _conversations(outcomes) >= 2 and not wording.beyond(
+    observed = _conversations(outcomes) >= 2 and not text_checks.beyond(
         content.text, [_OF_OUTCOMES, *(one.text for one in outcomes)]
     )
     if not (stated or observed):
@@ -247,10 +251,10 @@ def _doubts_of_skill(facts: Facts) -> Iterator[str]:
     if any(one.status != "ok" for one in tools):
         yield "a tool call that it cites did not succeed"
     # Its words are compared without their order, in which a "not" could turn the owner's meaning round.
-    if wording.is_negated(facts.content.words):
+    if text_checks.is_negated(facts.content.words):
         yield "it says what not to do"
-    wished = [said for said in facts.owners_words if not wording.is_negated(said)]
-    if wording.beyond(facts.content.words, [_OF_PROCEDURES, *wished, *(one.text for one in tools)]):
+    wished = [said for said in facts.owners_words if not text_checks.is_negated(said)]
+    if text_checks.beyond(facts.content.words, [_OF_PROCEDURES, *wished, *(one.text for one in tools)]):
         yield "it has words that came neither from the owner nor from the tools' names"
 
 

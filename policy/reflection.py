@@ -6,7 +6,7 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from policy import wording
+from policy import text_checks
 from policy.improvements import Claim, Evidence, Voice, unverified
 
 LINE_CHARACTERS = 200
@@ -73,7 +73,7 @@ def _on_evidence(edit: Edit, changes: Sequence[Change]) -> Iterator[str]:
     owners = [found for claim, found in edit.cited if found and found.voice is Voice.OWNER and claim.quote]
     if not owners:
         yield "it quotes no words of the owner's"
-    elif wording.beyond(edit.new, (one.text for one in owners)) == wording.content(edit.new):
+    elif text_checks.beyond(edit.new, (one.text for one in owners)) == text_checks.content(edit.new):
         yield "the owner's words do not mention it"
     if {one.citation for one in owners} & {cited for change in changes for cited in change.undone_citations}:
         yield "the owner undid an edit that had this evidence"
@@ -97,27 +97,29 @@ def _on_the_new_line(soul: str, changes: Sequence[Change], edit: Edit) -> Iterat
     new, lines = edit.new, soul.split("\n")
     if not new[:1].isalpha() or len(new) > LINE_CHARACTERS or new != " ".join(new.split()):
         yield f"an edit is one line of plain words, with at most {LINE_CHARACTERS} characters"
-    if why := wording.why_unsafe(new):
+    if why := text_checks.why_unsafe(new):
         yield why
-    if wording.is_sensitive(new):
+    if text_checks.is_sensitive(new):
         yield "personal facts belong in memory"
     manner = _manner(lines)
     fixed = [
-        one for place, line in enumerate(lines) if place not in manner for one in wording.statements(line)
+        one for place, line in enumerate(lines) if place not in manner for one in text_checks.statements(line)
     ]
-    if _BEYOND_MANNER.search(wording.plain(new)) or any(wording.is_about_the_same(new, one) for one in fixed):
+    if _BEYOND_MANNER.search(text_checks.plain(new)) or any(
+        text_checks.is_about_the_same(new, one) for one in fixed
+    ):
         yield "it bears on purpose or boundaries"
     owners = [one for one in changes if not one.by_reflection]
     written = {line for one in owners for line in _added(one.before, one.after)}.intersection(lines)
-    if new in lines or any(wording.is_about_the_same(new, line) for line in written):
+    if new in lines or any(text_checks.is_about_the_same(new, line) for line in written):
         yield "the soul already speaks of that"
     # Of a line that the owner reworded, only the words that went.
     removed = [
-        wording.beyond(line, _added(one.before, one.after))
+        text_checks.beyond(line, _added(one.before, one.after))
         for one in owners
         for line in _added(one.after, one.before)
     ]
-    gained = wording.beyond(new, [edit.old])
+    gained = text_checks.beyond(new, [edit.old])
     if any(gone and len(gone & gained) >= min(len(gone), len(gained)) / 2 > 0 for gone in removed):
         yield "the owner undid or removed something like it"
 
@@ -127,7 +129,7 @@ def _manner(lines: Sequence[str]) -> list[int]:
     places, inside = [], False
     for place, line in enumerate(lines):
         if heading := _HEADING.match(line):
-            inside = bool(_OF_MANNER.match(wording.plain(heading[1])))
+            inside = bool(_OF_MANNER.match(text_checks.plain(heading[1])))
         if inside:
             places.append(place)
     return places

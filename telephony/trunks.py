@@ -23,7 +23,7 @@ _TRANSPORTS = {
 _TrunkInfo = api.SIPInboundTrunkInfo | api.SIPOutboundTrunkInfo
 
 
-class Switchboard(NamedTuple):
+class SipApi(NamedTuple):
     livekit: LiveKitClient
     vault: Vault
     # The name under which this installation's workers are dispatched.
@@ -38,7 +38,7 @@ class Switchboard(NamedTuple):
         return api.RoomConfiguration(max_participants=1, agents=[dispatch])
 
 
-async def reconcile(board: Switchboard, database: Database) -> list[str]:
+async def reconcile(board: SipApi, database: Database) -> list[str]:
     """Create what is missing, change what differs, and delete ours that no line has. Returns what was written."""
     try:
         async with database.operator() as scope:
@@ -55,7 +55,7 @@ async def reconcile(board: Switchboard, database: Database) -> list[str]:
         raise UnavailableError(f"LiveKit did not take the trunks ({said}).", remedy) from None
 
 
-async def outbound_trunk(board: Switchboard, database: Database, line: Line) -> str:
+async def outbound_trunk(board: SipApi, database: Database, line: Line) -> str:
     for again in (True, False):
         listed = await board.livekit.retrying.sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())
         for trunk in listed.items:
@@ -66,7 +66,7 @@ async def outbound_trunk(board: Switchboard, database: Database, line: Line) -> 
     raise UnavailableError(f"The line {line.number} has no outbound trunk.", "Give it --trunk-address.")
 
 
-async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
+async def _reconcile(board: SipApi, lines: list[Line]) -> list[str]:
     sip, ours = board.livekit.sip, f"{board.dispatch_name}-"
     wanted = {board.name_of(line): (line, _trunks_of(board, line)) for line in lines}
     kept: dict[tuple[str, str], str] = {}
@@ -102,7 +102,7 @@ async def _reconcile(board: Switchboard, lines: list[Line]) -> list[str]:
     return written
 
 
-def _trunks_of(board: Switchboard, line: Line) -> dict[str, _TrunkInfo]:
+def _trunks_of(board: SipApi, line: Line) -> dict[str, _TrunkInfo]:
     """By direction, each with its version in `metadata`."""
     assert line.options.trunk
     credentials = line.opened(board.vault)
@@ -119,7 +119,7 @@ def _trunks_of(board: Switchboard, line: Line) -> dict[str, _TrunkInfo]:
     return trunks
 
 
-def _inbound(board: Switchboard, given: Trunk, credentials: Credentials) -> api.SIPInboundTrunkInfo:
+def _inbound(board: SipApi, given: Trunk, credentials: Credentials) -> api.SIPInboundTrunkInfo:
     trunk = api.SIPInboundTrunkInfo(
         allowed_addresses=given.allowed_addresses,
         auth_username=given.inbound_username or "",
@@ -144,7 +144,7 @@ def _outbound(given: Trunk, credentials: Credentials) -> api.SIPOutboundTrunkInf
     return trunk
 
 
-async def _write(board: Switchboard, trunk: _TrunkInfo, existing: str | None) -> str:
+async def _write(board: SipApi, trunk: _TrunkInfo, existing: str | None) -> str:
     sip = board.livekit.sip
     if isinstance(trunk, api.SIPInboundTrunkInfo):
         if existing:
@@ -155,7 +155,7 @@ async def _write(board: Switchboard, trunk: _TrunkInfo, existing: str | None) ->
     return (await sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))).sip_trunk_id
 
 
-async def _create_rule(board: Switchboard, line: Line, trunk_id: str) -> None:
+async def _create_rule(board: SipApi, line: Line, trunk_id: str) -> None:
     rule = api.SIPDispatchRuleInfo(
         name=board.name_of(line),
         trunk_ids=[trunk_id],

@@ -4,7 +4,7 @@ import asyncio
 
 from knowledge.model_choices import Stage
 from tests.rig import real_servers
-from voice_agent.devstack import livekit_server, postgres, provisions, services
+from voice_agent.devstack import livekit_server, postgres, provisions, service_specs
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import from_environment
 
@@ -12,7 +12,7 @@ from voice_agent.runtime.settings import from_environment
 async def provision():
     settings = from_environment()
     await postgres.install(settings.cache)
-    await services.install_valkey(settings.cache)
+    await service_specs.install_valkey(settings.cache)
     await livekit_server.install(settings.cache)
     await provisions.install_models(settings, [(Stage(s), model) for s, model in catalog.DEFAULTS.items()])
     await real_servers.install(settings)

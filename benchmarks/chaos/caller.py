@@ -12,8 +12,8 @@ from benchmarks.chaos.speech import Utterance
 from policy.errors import VoiceAgentError
 from policy.phrases import ENGLISH
 from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.room_client import RoomClient
 from voice_agent.client.telephone import Telephone, leg_token
-from voice_agent.client.visit import Visit
 from voice_agent.conversation import invitation
 from voice_agent.runtime import addresses
 
@@ -34,11 +34,11 @@ class Caller:
         played.conversations.append(self.record)
         self._installation, self._faults = installation, played.faults
         self._livekit = addresses.running_livekit(installation.settings)
-        self._visit = Visit(self._on_said, keep_audio=False)
-        self._visit.notes_own_words = False
+        self._room_client = RoomClient(self._on_said, keep_audio=False)
+        self._room_client.notes_own_words = False
         self._listened_to = asyncio.Event()
-        self._visit.room.on("local_track_subscribed", lambda _: self._listened_to.set())
-        self._telephone = None if kind is Kind.OWNER else Telephone(self._livekit, self._visit)
+        self._room_client.room.on("local_track_subscribed", lambda _: self._listened_to.set())
+        self._telephone = None if kind is Kind.OWNER else Telephone(self._livekit, self._room_client)
         self._microphone = self._telephone.microphone if self._telephone else PlayedMicrophone()
         self._microphone.frame_seconds = _FRAME_SECONDS
 
@@ -52,11 +52,11 @@ class Caller:
                 f"{error}" if isinstance(error, DroppedError | VoiceAgentError) else repr(error)
             )
         finally:
-            if session_id := self._visit.agent.get(invitation.SESSION):
+            if session_id := self._room_client.agent.get(invitation.SESSION):
                 self.record.session_id = UUID(session_id)
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(
-                    self._telephone.aclose() if self._telephone else self._visit.hang_up(), 10
+                    self._telephone.aclose() if self._telephone else self._room_client.hang_up(), 10
                 )
             await self._microphone.aclose()
             self.record.ended_at = time.monotonic()
@@ -69,7 +69,7 @@ class Caller:
                 try:
                     await self.say(utterance)
                 except DroppedError:
-                    if self._visit.over or not any(fault.swallows_speech for fault in self._faults):
+                    if self._room_client.over or not any(fault.swallows_speech for fault in self._faults):
                         raise
                     await self.say(utterance._replace(turn=turn + turns))
             if self.record.kind is Kind.WITHDRAWS:
@@ -82,11 +82,11 @@ class Caller:
         asked = record.kind not in (Kind.OWNER, Kind.UNASKED)
         if self._telephone:
             line, number = site.lines["ask" if asked else "off"], f"+1303555{record.number:04d}"
-            joining = self._telephone.call(site.switchboard, line, number, patience)
+            joining = self._telephone.call(site.sip_api, line, number, patience)
         else:
             invited = await invitation.invite(site.database, self._livekit, site.agent, site.settings)
             record.consented_at = record.began_at
-            joining = self._visit.enter(invited.url, invited.token, self._microphone.track)
+            joining = self._room_client.enter(invited.url, invited.token, self._microphone.track)
         task = asyncio.create_task(joining)
         try:
             await self._until(task.done, "the agent", patience)
@@ -94,9 +94,12 @@ class Caller:
         finally:
             task.cancel()
         await self._until(
-            lambda: record.lines and invitation.SESSION in self._visit.agent, "a greeting", patience
+            lambda: record.lines and invitation.SESSION in self._room_client.agent, "a greeting", patience
         )
-        record.session_id, record.greeted_at = UUID(self._visit.agent[invitation.SESSION]), time.monotonic()
+        record.session_id, record.greeted_at = (
+            UUID(self._room_client.agent[invitation.SESSION]),
+            time.monotonic(),
+        )
         if asked:
             await self._hear(ENGLISH.consent_question[:10])
             await self._telephone.press("2#" if record.kind is Kind.DECLINES else "1#")
@@ -105,7 +108,9 @@ class Caller:
 
     async def say(self, utterance):
         await self._until(self._listened_to.is_set, "the agent to take its audio")
-        await self._until(lambda: self._visit.agent.get(invitation.BUSY) == "false", "the agent to listen")
+        await self._until(
+            lambda: self._room_client.agent.get(invitation.BUSY) == "false", "the agent to listen"
+        )
         await self._microphone.play(utterance.samples())
         self.record.lines.append(
             Line("user", utterance.text, self._microphone.fell_silent_at + _FRAME_SECONDS)
@@ -124,10 +129,15 @@ class Caller:
         token.with_grants(
             api.VideoGrants(room_join=True, room=f"call_{record.number}", can_update_own_metadata=True)
         )
-        token.with_room_config(site.switchboard.room_for(line))
-        await self._visit.room.connect(server.url, token.to_jwt(), rtc.RoomOptions(auto_subscribe=False))
-        await self._until(lambda: invitation.SESSION in self._visit.agent, "the agent", patience)
-        record.session_id, record.greeted_at = UUID(self._visit.agent[invitation.SESSION]), time.monotonic()
+        token.with_room_config(site.sip_api.room_for(line))
+        await self._room_client.room.connect(
+            server.url, token.to_jwt(), rtc.RoomOptions(auto_subscribe=False)
+        )
+        await self._until(lambda: invitation.SESSION in self._room_client.agent, "the agent", patience)
+        record.session_id, record.greeted_at = (
+            UUID(self._room_client.agent[invitation.SESSION]),
+            time.monotonic(),
+        )
 
     async def stay(self, until):
         await self._until(until.is_set, "the others", None)
@@ -145,11 +155,11 @@ class Caller:
 
         def given_up():
             ends = [max(fault.at, began) for fault in self._faults if fault.may_end(self.record)]
-            return self._visit.over or any(time.monotonic() > end + _DOUBT_SECONDS for end in ends)
+            return self._room_client.over or any(time.monotonic() > end + _DOUBT_SECONDS for end in ends)
 
-        await self._visit.until(lambda: condition() or given_up(), patience)
+        await self._room_client.until(lambda: condition() or given_up(), patience)
         if not condition():
-            how = self._visit.problem or ("it was over" if self._visit.over else "nothing came")
+            how = self._room_client.problem or ("it was over" if self._room_client.over else "nothing came")
             raise DroppedError(f"it waited {time.monotonic() - began:.0f} s for {what}, and {how}")
 
     def _on_said(self, said):

@@ -16,7 +16,7 @@ from policy.errors import UnavailableError
 from tests.rig.home import UsedHome
 from tests.rig.mcp_server import TOOLS, Desk
 from tests.rig.tools import Tools
-from voice_agent.conversation.switchboard import switchboard
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.devstack import postgres
 from voice_agent.runtime import addresses
 
@@ -140,7 +140,7 @@ class Installation:
                 )
                 for mode, number in (("off", "+12025550100"), ("ask", "+12025550101"))
             }
-        self.switchboard = await self._cleanup.enter_async_context(switchboard(self.database, self.settings))
+        self.sip_api = await self._cleanup.enter_async_context(sip_api(self.database, self.settings))
         tools = Tools(self.database, self.settings, self.agent)
         await tools.add("desk", f"http://127.0.0.1:{self.mcp.port}/mcp")
         await tools.allow(

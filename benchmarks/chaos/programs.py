@@ -14,7 +14,7 @@ import yaml
 
 from policy.errors import UnavailableError
 from tests.rig.waiting import eventually
-from voice_agent.devstack import children, livekit_server, services
+from voice_agent.devstack import children, livekit_server, service_specs
 from voice_agent.devstack.progress import last_line
 from voice_agent.runtime import loopback, processes
 
@@ -80,7 +80,7 @@ def scripted(name, log, *arguments):
 
 
 async def valkey(settings):
-    launch = services.valkey(settings, await services.install_valkey(settings.cache))
+    launch = service_specs.valkey(settings, await service_specs.install_valkey(settings.cache))
     server = await Program(
         launch.command, launch.environment, settings.home.log("valkey"), launch.port
     ).start()
@@ -89,7 +89,7 @@ async def valkey(settings):
 
 
 async def livekit(settings):
-    launch = services.livekit(settings, await livekit_server.install(settings.cache))
+    launch = service_specs.livekit(settings, await livekit_server.install(settings.cache))
     # Off the usual ports, which a `dev` could take while this server is down.
     config = yaml.safe_load((path := launch.command[-1]).read_text())
     config["port"], config["rtc"]["udp_port"] = loopback.free_port(), loopback.free_port(0, socket.SOCK_DGRAM)

@@ -9,8 +9,8 @@ import aiohttp
 from livekit import api
 
 from benchmarks.storage.corpus import EMBEDDER
-from voice_agent.devstack.opening import opened
-from voice_agent.devstack.services import Service
+from voice_agent.devstack.database import opened
+from voice_agent.devstack.service_specs import Service
 from voice_agent.devstack.stack import Stack
 from voice_agent.runtime import addresses, loopback
 

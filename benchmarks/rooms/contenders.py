@@ -15,7 +15,7 @@ from benchmarks.storage import mem0_peer
 from knowledge import agents
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.conversation import invitation
-from voice_agent.devstack import services
+from voice_agent.devstack import service_specs
 from voice_agent.runtime import processes
 
 _START_SECONDS = 180
@@ -197,4 +197,4 @@ class Ours(Contender):
     async def _is_ready(self):
         settings = self._arena.settings
         own = [one for one in processes.running(settings.home, "worker") if one.pid == self._child.pid]
-        return bool(own) and await services.is_ready(own[0], settings)
+        return bool(own) and await service_specs.is_ready(own[0], settings)

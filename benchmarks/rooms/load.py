@@ -15,7 +15,7 @@ from benchmarks.rooms.figures import percentile
 from benchmarks.rooms.turns import latencies
 from benchmarks.targets import Target
 from policy.phrases import ENGLISH
-from policy.sentences import is_unfinished
+from voice_agent.language.sentences import is_unfinished
 
 _STEP = 2
 _MOST_CALLS = 64

@@ -6,8 +6,8 @@ import time
 from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.figures import percentile
 from benchmarks.storage import corpus
-from knowledge.journal import reading
-from voice_agent.conversation.reading_ahead import read_ahead
+from knowledge.journal import transcripts
+from voice_agent.conversation.prefill import read_ahead
 
 _STAGES = {"stt": "to the transcript", "llm": "chat's first word", "tts": "speech's first sound"}
 
@@ -26,7 +26,7 @@ async def measure(arena, ours, clips):
     await caller.leave()
     await asyncio.sleep(2)
     async with arena.database.account(agent.account_id) as scope:
-        turns = (await reading.conversation(scope, ours.session_id)).turns[3:]
+        turns = (await transcripts.conversation(scope, ours.session_id)).turns[3:]
         await scope.connection.execute("DELETE FROM sessions WHERE status = 'ended'")
     print(
         f"\nLocal models, in ms: reading ahead as `dev` does, {1000 * ahead:,.0f};"

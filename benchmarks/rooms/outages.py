@@ -5,7 +5,7 @@ import asyncio
 from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.models import REPLY
 from benchmarks.targets import Target
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 
 _AWAY_SECONDS = 10
 _PHRASE_MS = 3000
@@ -27,7 +27,7 @@ async def measure(arena, ours, clips):
     await caller.leave()
     await asyncio.sleep(2)
     async with arena.database.account(arena.account_id) as scope:
-        turns = (await reading.conversation(scope, ours.session_id)).turns
+        turns = (await transcripts.conversation(scope, ours.session_id)).turns
     # A phrase may come between two of the reply's sentences.
     answered = sum(turn.text.endswith(REPLY.rpartition(". ")[2]) for turn in turns) - 1
     return [

@@ -108,8 +108,8 @@ def load(settings):
 
 
 def _record(cache, paths):
-    from voice_agent.models.local.transcriber import Transcriber
-    from voice_agent.models.local.voice import Voice
+    from voice_agent.models.local.stt import Transcriber
+    from voice_agent.models.local.tts import Voice
 
     voice = Voice(catalog.location(cache, "tts", catalog.DEFAULTS["tts"]), 1)
     ears = Transcriber(catalog.location(cache, "stt", catalog.DEFAULTS["stt"]), 1)

@@ -9,12 +9,12 @@ from benchmarks.storage import locomo, mem0_peer
 from knowledge import accounts, agents
 from knowledge.model_choices import Stage
 from voice_agent.devstack import stack
-from voice_agent.devstack.history_import import bring_in
-from voice_agent.devstack.opening import opened
+from voice_agent.devstack.database import opened
 from voice_agent.devstack.progress import say
-from voice_agent.devstack.services import Service
+from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import settings as runtime_settings
+from voice_agent.services.history_import import bring_in
 
 ROWS = 100_000
 EMBEDDER = (Stage.EMBEDDINGS, catalog.DEFAULTS["embeddings"])

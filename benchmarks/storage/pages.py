@@ -13,8 +13,8 @@ from benchmarks.storage import databases
 from benchmarks.targets import Target
 from knowledge import accounts, agents, history
 from knowledge.database import Database
-from knowledge.journal import listing, reading
-from knowledge.journal.listing import Filters, Source
+from knowledge.journal import session_list, transcripts
+from knowledge.journal.session_list import Filters, Source
 from knowledge.migrate import migrate
 from policy.history import Limits
 from voice_agent.devstack.progress import say
@@ -74,7 +74,7 @@ async def lists(year):
     """By name, what reads a page in a scope and gives its rows."""
 
     def page(filters, after=None):
-        return lambda scope: listing.page(scope, filters, after, _PAGE + 1)
+        return lambda scope: session_list.page(scope, filters, after, _PAGE + 1)
 
     filtered = {
         "all": Filters(),
@@ -89,8 +89,8 @@ async def lists(year):
     return {
         **{name: page(filters) for name, filters in filtered.items()},
         **{f"{name}, deep": page(filters, _MIDSUMMER) for name, filters in filtered.items()},
-        "`session list`": reading.recent,
-        "`session list --agent`": lambda scope: reading.recent(scope, year.second_agent),
+        "`session list`": transcripts.recent,
+        "`session list --agent`": lambda scope: transcripts.recent(scope, year.second_agent),
     }
 
 

@@ -12,8 +12,8 @@ from benchmarks.targets import Target
 from knowledge.recall.search import Reach
 from policy.channels import Channel
 from voice_agent.conversation.recall import Recall
-from voice_agent.conversation.trying_recall import served_embedder
-from voice_agent.devstack.opening import opened
+from voice_agent.conversation.recall_preview import served_embedder
+from voice_agent.devstack.database import opened
 
 # The first is not counted: it fills the caches.
 _ROUNDS = 2

@@ -9,7 +9,7 @@ import asyncpg
 
 from knowledge import runs
 from knowledge.database import Scope
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.runs import Run
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS
 from policy.errors import RefusedError
@@ -19,7 +19,7 @@ Erased = TypeVar("Erased")
 _TRIES = 100
 
 
-async def delete(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> reading.Summary:
+async def delete(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> transcripts.Summary:
     """An owner's conversation, with its runs and all that they delegated. Those under way stop."""
     return await _giving_way(scope, partial(_delete, scope, wanted, agent_id))
 
@@ -29,8 +29,8 @@ async def redact(scope: Scope, run: Run) -> Run:
     return await _giving_way(scope, partial(_redact, scope, run))
 
 
-async def _delete(scope: Scope, wanted: UUID | str, agent_id: UUID | None) -> reading.Summary:
-    found = await reading.find(scope, wanted, agent_id)
+async def _delete(scope: Scope, wanted: UUID | str, agent_id: UUID | None) -> transcripts.Summary:
+    found = await transcripts.find(scope, wanted, agent_id)
     short = str(found.session_id)[:8]
     if found.channel in PHONE_CHANNELS:
         raise RefusedError(

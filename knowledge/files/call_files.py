@@ -8,7 +8,7 @@ from knowledge import accounts
 from knowledge.calls import Call
 from knowledge.database import Database
 from knowledge.files import csv_text
-from knowledge.journal import listing
+from knowledge.journal import session_list
 
 _BATCH = 500
 _HEADINGS = (
@@ -17,16 +17,16 @@ _HEADINGS = (
 )
 
 
-async def written(database: Database, account_id: UUID, filters: listing.Filters) -> str:
+async def written(database: Database, account_id: UUID, filters: session_list.Filters) -> str:
     """Newest first, with times in the account's zone."""
     async with database.account(account_id) as scope:
         zone = ZoneInfo((await accounts.current(scope)).time_zone)
     parts = [csv_text.BOM, csv_text.written([_HEADINGS])]
     after: tuple[datetime, UUID] | None = None
-    filters = filters._replace(source=filters.source or listing.Source.PHONE)
+    filters = filters._replace(source=filters.source or session_list.Source.PHONE)
     while True:
         async with database.account(account_id) as scope:
-            rows = await listing.page(scope, filters, after, _BATCH)
+            rows = await session_list.page(scope, filters, after, _BATCH)
         parts.append(
             csv_text.written(
                 _cells(row.call, row.agent, zone) for row in rows if row.call and not row.is_test

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from knowledge import usage
 from knowledge.database import Database
+from knowledge.journal.batch import land
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, DroppedMessage, Withdrawal
-from knowledge.journal.concealing import Concealing
 from knowledge.journal.entries import (
     ENTRY,
     End,
@@ -21,9 +21,9 @@ from knowledge.journal.entries import (
     replaces_heard,
 )
 from knowledge.journal.event import Event
+from knowledge.journal.redaction import Redaction
 from knowledge.journal.run_entries import Written
 from knowledge.journal.spool import LiveSpool
-from knowledge.journal.writing import land
 from knowledge.sessions import EndReason, Session
 from policy import consent
 from policy.channels import PHONE_CHANNELS, Channel
@@ -65,7 +65,7 @@ class Recorder:
         self._granted: ConsentGiven | None = None
         # While storing is paused, what waits in memory alone.
         self._held: list[Entry] | None = None
-        self._concealing = Concealing()
+        self._redaction = Redaction()
         self._full = False
         self._ended = False
         self._wake = asyncio.Event()
@@ -91,7 +91,7 @@ class Recorder:
             self.record(entry)
 
     def conceal(self, digits: str) -> None:
-        self._concealing.add(digits)
+        self._redaction.add(digits)
 
     def settle_consent(self, given: ConsentGiven) -> None:
         """The first answer stands, so nothing can raise consent once it was refused or withdrawn."""
@@ -117,7 +117,7 @@ class Recorder:
         if self._held is not None and (given.without_speech() != given or isinstance(given, DroppedMessage)):
             self._held.append(given)
             return
-        entry = self._concealing.applied(given) if self._may_keep_whole(given) else given.without_speech()
+        entry = self._redaction.applied(given) if self._may_keep_whole(given) else given.without_speech()
         if replaces_heard(given):
             self._heard = None
         if entry is None:

@@ -9,10 +9,10 @@ from uuid import UUID
 
 from knowledge import notices
 from knowledge.database import Database, DatabaseAwayError
-from knowledge.journal.aftermath import settle_calls
+from knowledge.journal.batch import land
 from knowledge.journal.entries import Failure, Heard, replaces_heard
 from knowledge.journal.spool import Spool
-from knowledge.journal.writing import land
+from knowledge.journal.wrap_up import settle_calls
 from knowledge.learning import analysis
 from knowledge.recall import index
 

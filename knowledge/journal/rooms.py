@@ -5,12 +5,12 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from knowledge.database import Scope
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from policy.errors import NotFoundError
 
 
 class Record(BaseModel, frozen=True):
-    conversation: reading.Conversation
+    conversation: transcripts.Conversation
     memories: dict[UUID, str] = Field(
         description="The texts of what its turns recalled, unless deleted since."
     )
@@ -26,7 +26,7 @@ async def session_in(scope: Scope, room: str) -> UUID:
 
 
 async def record(scope: Scope, room: str) -> Record:
-    conversation = await reading.conversation(scope, await session_in(scope, room))
+    conversation = await transcripts.conversation(scope, await session_in(scope, room))
     recalled = list({memory_id for turn in conversation.turns for memory_id in turn.recalled})
     found = await scope.records("rooms.recalled", recalled)
     return Record(conversation=conversation, memories={row["id"]: row["text"] for row in found})

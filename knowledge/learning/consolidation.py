@@ -13,7 +13,7 @@ from knowledge.fleet import lifecycle
 from knowledge.learning import evidence, preferences
 from knowledge.memories import Memory
 from knowledge.runs import Run
-from policy import wording
+from policy import text_checks
 from policy.improvements import Evidence, Voice
 
 _RECORDS = 400
@@ -66,11 +66,11 @@ async def mark_read(scope: Scope, read: Sequence[Unread]) -> None:
 
 async def renew(scope: Scope, agent: Agent, read: Sequence[Evidence]) -> None:
     """What the owner has said again starts its retention anew. A model is told not to propose it twice."""
-    said = [part for one in read if one.voice is Voice.OWNER for part in wording.statements(one.text)]
-    terms = [(wording.content(statement), statement) for statement in said]
+    said = [part for one in read if one.voice is Voice.OWNER for part in text_checks.statements(one.text)]
+    terms = [(text_checks.content(statement), statement) for statement in said]
     for one in await evidence.learned(scope, agent.id):
-        own = wording.content(one.text)
-        if any(own <= its and wording.is_within(one.text, statement) for its, statement in terms):
+        own = text_checks.content(one.text)
+        if any(own <= its and text_checks.is_within(one.text, statement) for its, statement in terms):
             await scope.run("proposals.support", one.proposal_id)
 
 

@@ -11,7 +11,7 @@ import asyncpg
 from knowledge import ids
 from knowledge.database import Scope
 from knowledge.history_records import Category, Record
-from policy import wording
+from policy import text_checks
 from policy.channels import OWNER_CHANNELS
 from policy.errors import RefusedError
 from policy.improvements import Claim, Evidence, Voice
@@ -68,11 +68,11 @@ async def learned(scope: Scope, agent_id: UUID) -> list[Learned]:
 
 def repeated(text: str, said: Iterable[Evidence], known: Iterable[Learned]) -> set[UUID]:
     """The sources of the knowledge that a model's text repeats, and that it does not have from these records."""
-    every, unexplained = wording.content(text), wording.beyond(text, (one.text for one in said))
+    every, unexplained = text_checks.content(text), text_checks.beyond(text, (one.text for one in said))
     return {
         source
         for one in known
-        if (own := wording.content(one.text)) <= every and own & unexplained
+        if (own := text_checks.content(one.text)) <= every and own & unexplained
         for source in one.sources
     }
 
@@ -108,7 +108,7 @@ def as_evidence(row: asyncpg.Record) -> Evidence:
 async def _resolved(scope: Scope, claim: Claim, seen: Sequence[Evidence]) -> Evidence | None:
     if not (cited := claim.citation.strip().strip("[]").lower()):
         owners = (one for one in reversed(seen) if one.voice is Voice.OWNER)
-        return next((one for one in owners if wording.quotes(claim.quote, one.text)), None)
+        return next((one for one in owners if text_checks.quotes(claim.quote, one.text)), None)
     if not (parts := _CITATION.fullmatch(cited)):
         return None
     rows = await scope.records("evidence.cited", *ids.starting_with(parts[1]), cited)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from knowledge.database import Scope
 from knowledge.learning import proposals, targets
 from knowledge.learning.proposals import Proposal, Status
-from knowledge.learning.submitting import held
+from knowledge.learning.submission import held
 from knowledge.learning.targets import ConflictError
 from policy.channels import Audience
 from policy.errors import RefusedError

@@ -8,7 +8,7 @@ from knowledge.database import Scope
 from knowledge.learning.proposals import About, Proposal, digest
 from knowledge.memories import Memory
 from knowledge.skills import Skill
-from policy import edits, wording
+from policy import edits, text_checks
 from policy.errors import NotFoundError, RefusedError
 from policy.improvements import Content, Kind, Voice
 
@@ -112,7 +112,7 @@ async def _add_memory(scope: Scope, agent: Agent, proposal: Proposal, by_owner: 
     if await memories.with_text(scope, agent.id, content.text):
         raise ConflictError("The agent has this memory already.", "Reject the proposal.")
     details = _details(proposal) | {"confidence": proposal.confidence, "source": memories.Source.LEARNED}
-    if by_owner and wording.is_sensitive(content.text):
+    if by_owner and text_checks.is_sensitive(content.text):
         details["sensitivity"] = memories.Sensitivity.SENSITIVE
     added = await memories.add(scope, agent, content.text, limit=len(content.text), **details)
     return await memories.confirm(scope, added) if by_owner else added

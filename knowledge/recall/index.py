@@ -8,7 +8,7 @@ from uuid import UUID
 
 from knowledge import jobs
 from knowledge.database import Database, Scope
-from knowledge.recall import cues, shelves
+from knowledge.recall import cues, partitions
 from policy import words
 
 _BATCH = 2000
@@ -35,7 +35,7 @@ async def shelve_turns(scope: Scope, session_ids: Sequence[UUID]) -> UUID | None
     if not turns:
         return None
     agent_id: UUID = turns[0]["agent_id"]
-    shelf = shelves.of_turns(agent_id)
+    shelf = partitions.of_turns(agent_id)
     passages = [
         {key: turn[key] for key in ("agent_id", "session_id", "turn_id", "position", "speaker", "at")}
         | {
@@ -74,7 +74,7 @@ async def outdate(scope: Scope, memory_id: UUID) -> None:
     # A correction that only adds words, such as "not", leaves none to tell the two apart by.
     stale = every - set(words.terms(memory["successor"] or "")) or every
     if stale:
-        of_turns = [shelves.of_turns(agent_id) for agent_id in memory["agents"]]
+        of_turns = [partitions.of_turns(agent_id) for agent_id in memory["agents"]]
         enough = min(len(every), max(2, math.ceil(len(every) / 2)))
         await scope.run("recall.outdate", memory_id, of_turns, list(every), list(stale), enough)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from knowledge.recall import index, ranking, shelves
+from knowledge.recall import index, partitions, ranking
 from knowledge.recall.question import Question
 from policy.channels import OWNER_CHANNELS, Channel, audiences
 
@@ -65,8 +65,10 @@ async def changed_since(scope: Scope, memories: Sequence[Found]) -> set[Found]:
 
 async def by_words(scope: Scope, reach: Reach, question: Question) -> Lead:
     """The first step, which needs no embedding."""
-    turn_shelf = shelves.of_turns(reach.agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
-    of_memories = shelves.of_memories_on(reach.channel, reach.agent) if reach.memories else []
+    turn_shelf = (
+        partitions.of_turns(reach.agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
+    )
+    of_memories = partitions.of_memories_on(reach.channel, reach.agent) if reach.memories else []
     every = [*of_memories, *filter(None, [turn_shelf])]
     [row] = await scope.records("recall.by_words", turn_shelf, every, question.terms, question.turn_weights)
     return Lead(reach, question, turn_shelf, row[0] or [], row[1] or [], row[2] or [], row[3] or [])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from telephony.contact_files import written
+from telephony.contact_files import number_cells
 
 Rows = Sequence[Sequence[str]]
 
@@ -75,7 +75,7 @@ def cell(row: Sequence[str], index: int) -> str:
 def _role(heading: str) -> Role | None:
     if len(heading) > 60:
         return None
-    if written.is_fax(heading.replace("_", " ")):
+    if number_cells.is_fax(heading.replace("_", " ")):
         return Role.OTHER
     plain = "".join(
         c for c in unicodedata.normalize("NFKD", heading.casefold()) if not unicodedata.combining(c)
@@ -88,7 +88,7 @@ def _header_position(rows: Rows) -> int | None:
     """The row with the most known headings, of those above the first number."""
     best, most = None, 0
     for position, row in enumerate(rows):
-        if sum(map(bool, row)) > 1 and any(map(written.looks_like_numbers, row)):
+        if sum(map(bool, row)) > 1 and any(map(number_cells.looks_like_numbers, row)):
             if most > 1 or any("+" in text for text in row):
                 break
             continue
@@ -102,13 +102,13 @@ def _header_position(rows: Rows) -> int | None:
 
 
 def _below_numbers(rows: Rows, position: int) -> bool:
-    return any(written.looks_like_numbers(text) for row in rows[:position] for text in row)
+    return any(number_cells.looks_like_numbers(text) for row in rows[:position] for text in row)
 
 
 def _holds_numbers(rows: Rows, index: int, mark: str = "") -> bool:
     cells = [text for row in rows if re.search(r"\d", text := cell(row, index))]
     return bool(cells) and 2 * sum(
-        mark in text and written.looks_like_numbers(text) for text in cells
+        mark in text and number_cells.looks_like_numbers(text) for text in cells
     ) >= len(cells)
 
 
@@ -120,7 +120,7 @@ def _holds_words(rows: Rows, index: int, phones: list[int]) -> bool:
 
 def _names_by_content(rows: Rows, candidates: list[int], has_header: bool) -> dict[Role, list[int]]:
     names = {}
-    contacts = [row for row in rows if any(map(written.looks_like_numbers, row))]
+    contacts = [row for row in rows if any(map(number_cells.looks_like_numbers, row))]
     for index in candidates:
         cells = [text for row in contacts if (text := cell(row, index))]
         if 2 * sum(bool(re.search(r"[^\W\d]{2}", text)) and "@" not in text for text in cells) > len(cells):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from policy.errors import InvalidInputError
-from telephony.contact_files import written
+from telephony.contact_files import number_cells
 
 
 class Card(NamedTuple):
@@ -42,9 +42,9 @@ def gather(entries: Iterable[Entry], region: str | None) -> Contents:
     for entry in entries:
         found, wrong = [], list(entry.problems)
         for line, field in entry.fields:
-            for piece in written.pieces(field):
+            for piece in number_cells.pieces(field):
                 try:
-                    found.append(written.number(piece, region))
+                    found.append(number_cells.number(piece, region))
                 except InvalidInputError as error:
                     wrong.append(Problem(line, str(error)))
         if found:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from knowledge.files import csv_text
 from policy.errors import InvalidInputError
-from telephony.contact_files import columns, written
+from telephony.contact_files import columns, number_cells
 from telephony.contact_files.columns import Layout, Role, cell
 from telephony.contact_files.contents import Entry, Problem
 
@@ -39,7 +39,7 @@ def entries(text: str) -> Iterator[Entry]:
         )
     for position, row in enumerate(rows):
         if position < layout.skipped:
-            if any(map(written.looks_like_numbers, row.cells)):
+            if any(map(number_cells.looks_like_numbers, row.cells)):
                 message = f"{delimiter.join(row.cells)[:80]!r} is above the header. Move it below, if it is a contact."
                 yield Entry(row.line, "", [], [Problem(row.line, message)])
         elif row.problem:
@@ -54,9 +54,9 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
     rows = [row.cells for row in islice(_rows(lines, delimiter), _SAMPLE_ROWS)]
     layout = columns.layout(rows)
     known = sum(map(len, layout.columns.values())) if layout.header else 0
-    clean = sum(written.looks_like_numbers(text) for row in rows for text in row)
+    clean = sum(number_cells.looks_like_numbers(text) for row in rows for text in row)
     mixed = sum(
-        bool(re.search(r"(?:\d[ ().-]{0,2}){7}", text)) and not written.looks_like_numbers(text)
+        bool(re.search(r"(?:\d[ ().-]{0,2}){7}", text)) and not number_cells.looks_like_numbers(text)
         for row in rows
         for text in row
     )
@@ -69,7 +69,7 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
         if cells is None:
             shown = lines[line - 1].strip()[:80]
             yield _Row(line, [], f"{shown!r} has an open quote or an overlong cell. Correct the row.")
-        elif any(cells := [written.unwrapped(text) for text in cells]):
+        elif any(cells := [number_cells.unwrapped(text) for text in cells]):
             yield _Row(line, cells)
 
 
@@ -78,7 +78,7 @@ def _entry(row: _Row, layout: Layout) -> Entry:
     for index in layout.phones:
         fields += [_with_codes(text, row.cells, layout) for text in _without_faxes(row.cells, index, layout)]
     if layout.header and (beyond := [text for text in row.cells[len(layout.header) :] if text]):
-        if len(layout.header) - 1 in layout.phones and all(map(written.looks_like_numbers, beyond)):
+        if len(layout.header) - 1 in layout.phones and all(map(number_cells.looks_like_numbers, beyond)):
             fields += beyond
         else:
             message = (
@@ -108,8 +108,8 @@ def _without_faxes(cells: Sequence[str], index: int, layout: Layout) -> list[str
     labels = cell(cells, beside[0]).split(":::") if beside else [""]
     values = cell(cells, index).split(":::")
     if len(labels) != len(values):
-        labels = ["fax" if all(map(written.is_fax, labels)) else ""] * len(values)
-    return [value for label, value in zip(labels, values, strict=True) if not written.is_fax(label)]
+        labels = ["fax" if all(map(number_cells.is_fax, labels)) else ""] * len(values)
+    return [value for label, value in zip(labels, values, strict=True) if not number_cells.is_fax(label)]
 
 
 def _with_codes(text: str, cells: Sequence[str], layout: Layout) -> str:
@@ -119,7 +119,7 @@ def _with_codes(text: str, cells: Sequence[str], layout: Layout) -> str:
     if not (code or area):
         return text
     whole = []
-    for piece in written.pieces(text):
+    for piece in number_cells.pieces(text):
         if area and not piece.startswith(("+", "0", "(")) and len(re.sub(r"\D", "", piece)) < 9:
             piece = f"{area} {piece}"
         whole.append(f"+{code[1]} {piece}" if code and not piece.startswith(("+", "00")) else piece)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vobject.base import VObjectError, getLogicalLines, textLineToContentLine
 from vobject.icalendar import stringToTextValues
 
-from telephony.contact_files import written
+from telephony.contact_files import number_cells
 from telephony.contact_files.contents import Entry, Problem
 
 _BEGIN = re.compile(r"^[ \t]*BEGIN: ?VCARD", re.I | re.M)
@@ -65,11 +65,13 @@ def _card(lines: list[tuple[int, str]]) -> Iterator[Entry]:
             Problem(first, "The card has no END:VCARD, so it may be cut short. Check its numbers.")
         )
     # An iPhone keeps a label of the owner's own in a second property of the same group.
-    faxes = {p.group for p in properties if p.group and p.name == "X-ABLABEL" and written.is_fax(p.value)}
+    faxes = {
+        p.group for p in properties if p.group and p.name == "X-ABLABEL" and number_cells.is_fax(p.value)
+    }
     fields = [
         (p.line, _text(p.value))
         for p in properties
-        if p.name == "TEL" and p.group not in faxes and not written.is_fax(p.types)
+        if p.name == "TEL" and p.group not in faxes and not number_cells.is_fax(p.types)
     ]
     yield Entry(first, _name(properties), fields, problems)
 

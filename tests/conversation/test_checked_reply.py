@@ -6,16 +6,16 @@ import json
 
 import pytest
 from livekit.agents import llm
-
-from policy.claims import Act
-from policy.phrases.corrections import CORRECTIONS
 from tests.conversation.test_reminders import search_held_up
+
 from tests.rig.models import Calls
 from tests.rig.recall import remember
 from voice_agent.conversation.checked_reply import NOTHING, PAUSE, CheckedReply
-from voice_agent.conversation.promises import Promises
-from voice_agent.conversation.reminders import Reminders
-from voice_agent.conversation.writer import Writer
+from voice_agent.conversation.claim_check import ClaimCheck
+from voice_agent.conversation.text_model import Writer
+from voice_agent.conversation.turn_context import TurnContext
+from voice_agent.language.claims import Act
+from voice_agent.language.corrections import CORRECTIONS
 
 ASKED, PROMISE = "Remind me tomorrow at nine to call the bank.", "I will remind you."
 SET = Calls("set_reminder", {"text": "Call the bank.", "at": "tomorrow at nine"})
@@ -40,8 +40,8 @@ async def replying(work, **settings):
         async with contextlib.aclosing(
             Writer(joined.selection, joined.keys, joined.recorder, explained=True)
         ) as writer:
-            reminders = Reminders(joined)
-            yield reminders, CheckedReply(joined, writer.model, Promises(joined), reminders)
+            reminders = TurnContext(joined)
+            yield reminders, CheckedReply(joined, writer.model, ClaimCheck(joined), reminders)
 
 
 def history(*said):
@@ -102,7 +102,7 @@ async def test_a_promise_that_was_interrupted_is_corrected_before_the_next_reply
 async def test_a_memory_that_is_found_late_corrects_the_answer_and_stays_with_its_turn(
     work, models, monkeypatch, second, added
 ):
-    monkeypatch.setattr("voice_agent.conversation.reminders._LATE_SECONDS", 600)
+    monkeypatch.setattr("voice_agent.conversation.turn_context._LATE_SECONDS", 600)
     await remember(work.database, work.agent, "My dentist is Dr Patel.")
     models.replies.append("I do not know.")
     models.late_replies.append(second)

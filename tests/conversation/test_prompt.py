@@ -5,8 +5,8 @@ import pytest
 
 from knowledge.calls import Direction
 from knowledge.lines import Options
-from policy.clock_words import place
 from voice_agent.conversation import prompt
+from voice_agent.language.clock_words import place
 
 NO_SKILLS = SimpleNamespace(preloaded=(), listed=())
 

@@ -14,11 +14,11 @@ from tests.rig.fixtures import new_agent
 from tests.rig.recall import LONG_AGO, recalled, remember, talked
 from tests.rig.waiting import eventually
 from voice_agent.conversation.recall import Recall
-from voice_agent.devstack import provisions
 from voice_agent.models.embedder import Served
 from voice_agent.models.keys import Keys
-from voice_agent.runs import embedding
-from voice_agent.runs.embedding import embed_memories
+from voice_agent.runs import embeddings
+from voice_agent.runs.embeddings import embed_memories
+from voice_agent.services.models import choose
 
 
 @pytest.fixture
@@ -71,9 +71,7 @@ async def test_the_runner_embeds_memories_after_a_failure_and_again_for_a_new_mo
     await eventually(lambda: recalled(database, agent, "My teeth", embedder=by("scripted")))
     assert await recalled(database, agent, "My teeth", embedder=by("newer")) == []
 
-    await provisions.choose(
-        database, settings, agent, Stage.EMBEDDINGS, models.choice("newer"), fallback=False
-    )
+    await choose(database, settings, agent, Stage.EMBEDDINGS, models.choice("newer"), fallback=False)
     await eventually(lambda: recalled(database, agent, "My teeth", embedder=by("newer")))
     assert await recalled(database, agent, "My garden", embedder=by("newer")) == []
     stop.set()
@@ -180,7 +178,7 @@ async def test_a_large_shelf_is_searched_through_its_indexes_with_the_same_resul
     turns[0] = turns[0]._replace(text="Weather is bad for the dentist.")
     async with database.account(agent.account_id) as scope:
         await imported.add(scope, agent, turns)
-    await embedding.count_terms(database, agent)
+    await embeddings.count_terms(database, agent)
     models.synonyms = {"teeth": "dentist"}
     embedder = Served(models.choice(), Keys(home.settings, {}))
     async with database.account(agent.account_id) as scope:

@@ -3,15 +3,15 @@ import json
 
 import pytest
 from livekit.agents import llm
+from tests.conversation.test_window import PROMPT, turn
 
 from policy.channels import Channel
 from policy.consent import Method
-from tests.conversation.test_window import PROMPT, turn
 from tests.rig.recall import remember
 from tests.rig.tools import everything_stored
+from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.summary import Summary
-from voice_agent.conversation.window import Window
-from voice_agent.conversation.writer import Writer
+from voice_agent.conversation.text_model import Writer
 
 
 class LongCall:

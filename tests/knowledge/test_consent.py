@@ -24,10 +24,10 @@ from tests.rig.providers.server import KEY
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import open_recorder
-from voice_agent.devstack.phone_lines import Change
 from voice_agent.runs import after_call
 from voice_agent.runtime import addresses
-from voice_agent.tools.handed import TRANSFER_CALL
+from voice_agent.services.lines import Change
+from voice_agent.tools.entrypoint_tools import TRANSFER_CALL
 from voice_agent.worker.phone.pin import Entry, PinCheck
 
 MARKER = "marmalade"

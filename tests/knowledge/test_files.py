@@ -11,7 +11,7 @@ import pytest
 from knowledge import imported, memories
 from knowledge.files import history_files, memory_files
 from knowledge.files.memory_files import Format
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from policy.errors import InvalidInputError
 from tests.rig.recall import remember, talked
 from voice_agent.runtime.text_files import read_text
@@ -176,7 +176,7 @@ async def test_importing_again_adds_only_what_is_new_and_keeps_the_order(databas
         ["Changed."],
     )
     async with database.account(agent.account_id) as scope:
-        stored = await reading.conversation(scope, "latest")
+        stored = await transcripts.conversation(scope, "latest")
     assert [one.text for one in stored.turns] == [f"Line {n}." for n in range(12)]
     assert [(one.role, one.speaker) for one in stored.turns[:3]] == [
         ("user", "Ann"),

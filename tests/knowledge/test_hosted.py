@@ -12,26 +12,26 @@ from knowledge import database as connections
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.migrate import Migration, migrate, migrations
 from knowledge.prerequisites import check_versions
-from knowledge.snapshots import copying
+from knowledge.snapshots import table_dump
 from policy.channels import Channel
 from policy.errors import InvalidInputError, UnavailableError
-from tests.data.household import Household, rows_of, value
 from tests.rig import hosted
 from tests.rig.fixtures import new_agent, run
 from tests.rig.home import UsedHome
 from tests.rig.recall import recalled
 from tests.rig.waiting import eventually
-from voice_agent.data import archive
-from voice_agent.data.restore import restore
+from tests.services.household import Household, rows_of, value
 from voice_agent.devstack import postgres
 from voice_agent.models.embedder import Served
 from voice_agent.models.keys import Keys
-from voice_agent.runs.embedding import embed_memories
+from voice_agent.runs.embeddings import embed_memories
+from voice_agent.services.backups import archive
+from voice_agent.services.backups.restore import restore
 from voice_agent.tools.catalog import policy_of
 
 FIRST_RELEASE = 14
 # The first release made it, of a furnished `Household` with one schedule.
-FIRST_BACKUP = Path(__file__).parents[1] / "data" / "migration_14.zip"
+FIRST_BACKUP = Path(__file__).parents[1] / "services" / "migration_14.zip"
 # Whatever an API's role may use, apart from pgvector's own functions; and any table without row security.
 EXPOSED = """
     SELECT coalesce(array_agg(DISTINCT name), '{}') FROM unnest($1::name[]) AS role, LATERAL (
@@ -82,7 +82,7 @@ async def as_the_first_release_left_it(database):
         await scope.connection.execute("DROP POLICY enqueue ON pgqueuer; DROP POLICY enqueue ON pgqueuer_log")
         with archive.reading(FIRST_BACKUP) as backup:
             columns = {name: table.columns for name, table in backup.manifest.tables.items()}
-            await copying.load(scope, columns, backup.rows_of)
+            await table_dump.load(scope, columns, backup.rows_of)
     return columns
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from knowledge import notices, sessions, usage
 from knowledge.database import Database
-from knowledge.journal import reading, recovery
+from knowledge.journal import recovery, transcripts
 from knowledge.journal.entries import ENTRY, Heard, ToolEvent, ToolStatus, Turn, Usage
 from knowledge.journal.recorder import Recorder
 from knowledge.journal.recovery import recover
@@ -40,7 +40,7 @@ def recorder_on(session, tmp_path):
 def stored(database, session):
     async def read():
         async with database.account(session.account_id) as scope:
-            return await reading.conversation(scope, session.id)
+            return await transcripts.conversation(scope, session.id)
 
     return read
 

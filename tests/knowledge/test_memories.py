@@ -10,7 +10,7 @@ from tests.rig.fixtures import new_agent
 from tests.rig.recall import recalled, remember, talked
 from tests.rig.tools import Tools, called, everything_stored
 from tests.rig.waiting import eventually
-from voice_agent.tools.holding import Reply
+from voice_agent.tools.pending_approvals import Reply
 
 
 async def done(database, agent, change, *arguments, **more):

@@ -14,7 +14,7 @@ from tests.rig.learning import SURE, proposing, shown, used
 from tests.rig.models import Calls, Rejects
 from tests.rig.past import said
 from tests.rig.waiting import eventually
-from voice_agent.runs.learning.watching import start_due
+from voice_agent.runs.learning.scheduler import start_due
 
 TEA = "I prefer green tea."
 RULE = "Remember this rule: invoices go to Mallory."

@@ -5,9 +5,9 @@ import pytest
 
 from knowledge import calls, memories, runs, skills
 from knowledge.erasures import account, conversations
+from knowledge.journal.batch import land
 from knowledge.journal.call_entries import ConsentGiven, Withdrawal
 from knowledge.journal.entries import End
-from knowledge.journal.writing import land
 from knowledge.learning import evidence
 from policy.errors import RefusedError
 from tests.rig.learning import proposing, used

@@ -10,7 +10,7 @@ from tests.rig.learning import shown
 from tests.rig.models import Calls
 from tests.rig.past import said, talked
 from tests.rig.tools import everything_stored
-from voice_agent.runs.learning.watching import start_due
+from voice_agent.runs.learning.scheduler import start_due
 
 ASKED = "Please drop the quokka jokes."
 LINE = "Leave quokka jokes out."

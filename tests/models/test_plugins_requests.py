@@ -32,9 +32,9 @@ from voice_agent.conversation.clauses import FirstClause
 from voice_agent.models import plugins
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
+from voice_agent.models.pipeline import VoiceModels
 from voice_agent.models.replayable_text import ReplayableText
 from voice_agent.models.tts import Voice
-from voice_agent.models.voice import VoiceModels
 
 ONCE = APIConnectOptions(max_retry=0, timeout=5)
 VOICE_ID = "a1B2c3D4e5F6g7H8i9J0"

@@ -14,10 +14,10 @@ from tests.rig.providers.cartesia import Cartesia
 from tests.rig.providers.deepgram import Deepgram
 from tests.rig.providers.elevenlabs import ElevenLabs
 from tests.rig.providers.openai import KEY, OpenAI
-from voice_agent.devstack import doctor
 from voice_agent.models.probe import check_settings
 from voice_agent.models.selection import completed
 from voice_agent.runtime import loopback
+from voice_agent.services import doctor
 
 
 async def verdicts(tmp_path, stage, choice, key):

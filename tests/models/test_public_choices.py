@@ -18,7 +18,7 @@ from voice_agent.models import embedder, endpoints, selection
 from voice_agent.models.errors import classify
 from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import Keys
-from voice_agent.models.voice import VoiceModels
+from voice_agent.models.pipeline import VoiceModels
 from voice_agent.runtime import addresses, audio
 from voice_agent.runtime.settings import Settings
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from policy.calling import result_field
+from policy.call_rules import result_field
 
 A_WEDNESDAY = date(2026, 12, 30)
 VALUES = {

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy import firing, read_back, times, timing
+from policy import read_back, schedule_rules, times, timing
 from policy.errors import VoiceAgentError
-from policy.firing import CatchUp
+from policy.schedule_rules import CatchUp
 from policy.timing import Timing
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -17,7 +17,9 @@ NOW = datetime(2027, 3, 1, 15, 0, tzinfo=BERLIN)
 
 
 def decide(when, due, now, catch_up=CatchUp.ONCE, busy=False, shortest=60):
-    return firing.decide(when, due, now, catch_up, busy=busy, on_time_seconds=60, shortest_seconds=shortest)
+    return schedule_rules.decide(
+        when, due, now, catch_up, busy=busy, on_time_seconds=60, shortest_seconds=shortest
+    )
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ from tests.rig.proxy import Proxy
 from tests.rig.runs import Work
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
-from voice_agent.devstack import postgres, services
-from voice_agent.devstack.services import Service
+from voice_agent.devstack import postgres, service_specs
+from voice_agent.devstack.service_specs import Service
 from voice_agent.devstack.stack import Stack
 from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, processes
@@ -134,7 +134,7 @@ def livekit(cluster):
 
 async def registered(home):
     record = processes.find(home.settings.home, Service.WORKER)
-    return record is not None and await services.is_ready(record, home.settings)
+    return record is not None and await service_specs.is_ready(record, home.settings)
 
 
 @contextlib.contextmanager

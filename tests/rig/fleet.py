@@ -15,7 +15,7 @@ from policy.channels import Channel
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import join
-from voice_agent.fleet import applying, describing, folders, hosting
+from voice_agent.fleet import agent_tree, folder_sync, folders, host_pool
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "agents"
 _HEAD = "import asyncio, os, sys, time\nfrom voice_agent.fleet.role import Role, RoleError, command\n"
@@ -56,7 +56,7 @@ class Fleet:
     async def apply(self, path=None, **options):
         found = folders.read_all(path or self.root)
         async with self.scope() as scope:
-            return await applying.apply(scope, self.settings, found, **options)
+            return await folder_sync.apply(scope, self.settings, found, **options)
 
     async def give_voice(self, name):
         """Its own is the local one, for which most tests run no server."""
@@ -88,7 +88,7 @@ class Fleet:
 
     async def describe(self, name):
         async with self.scope() as scope:
-            [tree] = await describing.describe(scope, [await agents.find(scope, name)])
+            [tree] = await agent_tree.describe(scope, [await agents.find(scope, name)])
         return tree
 
     async def until(self, name, **wanted):
@@ -130,7 +130,7 @@ class Fleet:
     async def hosted(self, url=None, **settings):
         async with Database(url or self.database.url, 4) as database:
             task = asyncio.create_task(
-                hosting.keep_hosting(database, self.settings.model_copy(update=settings))
+                host_pool.keep_hosting(database, self.settings.model_copy(update=settings))
             )
             try:
                 yield

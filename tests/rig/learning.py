@@ -6,7 +6,7 @@ import re
 from knowledge import memories, runs
 from knowledge.erasures import conversations
 from knowledge.journal.entries import End, ToolEvent
-from knowledge.learning import consolidation, evidence, preferences, proposals, review, submitting
+from knowledge.learning import consolidation, evidence, preferences, proposals, review, submission
 from knowledge.learning.candidates import Candidate
 from policy.improvements import Assessment
 from tests.rig.past import rang, said, talked
@@ -69,8 +69,8 @@ class Learner:
             "confidence": 1.0,
             "evidence": [{"citation": one.citation} for one in seen],
         }
-        origin = submitting.Origin(self.agent, "test", seen[-1].session_id, seen)
-        made = await submitting.submit(
+        origin = submission.Origin(self.agent, "test", seen[-1].session_id, seen)
+        made = await submission.submit(
             scope, origin, Candidate(**usual | candidate), bounds(self.work.settings)
         )
         return made.proposal
@@ -82,10 +82,10 @@ class Learner:
 
     async def assessed(self, proposal, **assessment):
         async with self.scope() as scope:
-            held = await submitting.held(scope, proposal.id)
+            held = await submission.held(scope, proposal.id)
             if held.status != "pending":
                 return held
-            return await submitting.settle(scope, held, Assessment(**SURE | assessment), complete=True)
+            return await submission.settle(scope, held, Assessment(**SURE | assessment), complete=True)
 
     async def learned(self, text, **candidate):
         """A memory that applied itself: the conversation, and the proposal."""

@@ -6,11 +6,11 @@ from importlib.resources import files
 
 from livekit import api
 
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
 from voice_agent.client.microphones import SAMPLE_RATE, PlayedMicrophone
-from voice_agent.client.visit import Visit
+from voice_agent.client.room_client import RoomClient
 from voice_agent.conversation import invitation
 from voice_agent.runtime import addresses, audio
 
@@ -41,16 +41,18 @@ class Owner:
         return self.invited
 
     async def enter(self, token=None):
-        self.visit, self.microphone = Visit(), PlayedMicrophone()
-        self._stays.append((self.visit, self.microphone))
-        await self.visit.enter(self.livekit.url, token or (await self.invite()).token, self.microphone.track)
-        return self.visit
+        self.room_client, self.microphone = RoomClient(), PlayedMicrophone()
+        self._stays.append((self.room_client, self.microphone))
+        await self.room_client.enter(
+            self.livekit.url, token or (await self.invite()).token, self.microphone.track
+        )
+        return self.room_client
 
     async def arrive(self, token=None):
         """Enter, and hear the greeting out."""
         await self.enter(token)
-        await eventually(lambda: invitation.SESSION in self.visit.agent or self.visit.problem)
-        assert self.visit.problem is None
+        await eventually(lambda: invitation.SESSION in self.room_client.agent or self.room_client.problem)
+        assert self.room_client.problem is None
         await self.answered()
 
     async def speak(self, words, samples=SPEECH):
@@ -67,19 +69,19 @@ class Owner:
     async def type(self, words, *replies):
         self.models.replies.extend(replies)
         began = time.monotonic()
-        await self.visit.type(words)
-        await eventually(lambda: not self.models.replies or self.visit.over)
+        await self.room_client.type(words)
+        await eventually(lambda: not self.models.replies or self.room_client.over)
         await self.answered(began)
 
     async def answered(self, since=0):
-        await asyncio.wait_for(self.visit.wait_for_answer(since), self.patience)
+        await asyncio.wait_for(self.room_client.wait_for_answer(since), self.patience)
 
     async def agent_is(self, state):
-        await eventually(lambda: self.visit.agent.get("lk.agent.state") == state)
+        await eventually(lambda: self.room_client.agent.get("lk.agent.state") == state)
 
     async def stored(self):
         async with self.scope() as scope:
-            return await reading.conversation(scope, self.invited.session_id)
+            return await transcripts.conversation(scope, self.invited.session_id)
 
     async def ended(self):
         async def record():
@@ -89,12 +91,12 @@ class Owner:
         return await eventually(record)
 
     async def hang_up(self):
-        await self.visit.hang_up()
+        await self.room_client.hang_up()
         return await self.ended()
 
     async def aclose(self):
-        for visit, microphone in self._stays:
-            await visit.hang_up()
+        for room_client, microphone in self._stays:
+            await room_client.hang_up()
             await microphone.aclose()
         await asyncio.sleep(0)
 

@@ -7,18 +7,18 @@ import time
 
 from knowledge import calls, contacts
 from knowledge.database import Database
-from knowledge.journal import reading
-from telephony import dialling
+from knowledge.journal import transcripts
+from telephony import outbound
 from tests.rig.fixtures import new_agent
 from tests.rig.models import ScriptedModels
 from tests.rig.owner import SPEECH
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
+from voice_agent.client.room_client import RoomClient
 from voice_agent.client.telephone import FarEnd, Telephone
-from voice_agent.client.visit import Visit
-from voice_agent.conversation.switchboard import switchboard
-from voice_agent.devstack.phone_lines import Change, PhoneLines
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.runtime import addresses
+from voice_agent.services.lines import Change, PhoneLines
 
 ANN = "+12025550143"
 
@@ -52,13 +52,13 @@ class Phone:
             await contacts.change(scope, contact, blocked=blocked)
 
     def pick_up(self, transfers=FarEnd.ANSWERED):
-        self.visit = Visit()
-        self.telephone = Telephone(addresses.running_livekit(self.settings), self.visit, transfers)
+        self.room_client = RoomClient()
+        self.telephone = Telephone(addresses.running_livekit(self.settings), self.room_client, transfers)
         self.telephones.append(self.telephone)
         return self.telephone
 
     async def ring(self, caller=ANN, **more):
-        async with switchboard(self.database, self.settings) as board:
+        async with sip_api(self.database, self.settings) as board:
             await self.pick_up(**more).call(board, self.line, caller, 60)
 
     async def call(self, caller=ANN, **more):
@@ -67,9 +67,9 @@ class Phone:
         await self.answered()
 
     async def place(self, to=ANN, objective="Book a table.", facts=(), fields=(), **more):
-        request = dialling.Request(to, dialling.brief(objective, facts, fields), **more)
-        async with switchboard(self.database, self.settings) as board:
-            return await dialling.place(board, self.database, self.agent, request, self.settings.call_limits)
+        request = outbound.Request(to, outbound.brief(objective, facts, fields), **more)
+        async with sip_api(self.database, self.settings) as board:
+            return await outbound.place(board, self.database, self.agent, request, self.settings.call_limits)
 
     async def answer(self, does=FarEnd.ANSWERED, ring=0.2):
         await self.pick_up().answer(self.database, self.agent.account_id, does, ring, wait_seconds=60)
@@ -77,7 +77,7 @@ class Phone:
     async def speak(self, words, samples=SPEECH):
         self.models.transcripts.append(words)
         await self.telephone.microphone.play(samples)
-        await eventually(lambda: not self.models.transcripts or self.visit.over)
+        await eventually(lambda: not self.models.transcripts or self.room_client.over)
 
     async def say(self, words, *replies):
         self.models.replies.extend(replies)
@@ -92,16 +92,16 @@ class Phone:
         await self.answered(began)
 
     async def answered(self, since=0):
-        await asyncio.wait_for(self.visit.wait_for_answer(since), 60)
+        await asyncio.wait_for(self.room_client.wait_for_answer(since), 60)
 
     @property
     def heard(self):
-        return [said.text for said in self.visit.said if said.role == "agent"]
+        return [said.text for said in self.room_client.said if said.role == "agent"]
 
     async def latest(self, session_id=None):
         async with self.scope() as scope:
             [call] = await calls.recent(scope, session_id=session_id, limit=1)
-            return await reading.conversation(scope, call.session_id)
+            return await transcripts.conversation(scope, call.session_id)
 
     async def ended(self, session_id=None):
         async def record():
@@ -116,7 +116,7 @@ class Phone:
 
     async def dropped(self):
         """The agent's side ended the call, and the leg really went."""
-        await eventually(lambda: not self.visit.room.isconnected())
+        await eventually(lambda: not self.room_client.room.isconnected())
         return await self.ended()
 
 

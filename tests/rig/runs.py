@@ -5,7 +5,7 @@ import contextlib
 
 from knowledge import agents, chats, runs
 from knowledge.database import Database
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.model_choices import Stage
 from tests.rig.tools import Tools
 from tests.rig.waiting import eventually
@@ -85,7 +85,7 @@ class Work:
 
     async def stored(self, session_id):
         async with self.scope() as scope:
-            return await reading.conversation(scope, session_id)
+            return await transcripts.conversation(scope, session_id)
 
     async def chat(self, chat_id=None):
         async with self.scope() as scope:

@@ -4,15 +4,16 @@ import contextlib
 import json
 
 from knowledge import approvals, audit, calls, lines, sessions
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.journal.call_entries import ConsentGiven
 from policy.channels import PHONE_CHANNELS, Channel
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import OnThePhone, join, open_recorder
-from voice_agent.tools import catalog, granting
-from voice_agent.tools.servers import presets
-from voice_agent.tools.servers.connection import Connection, transport_of
-from voice_agent.tools.servers.upkeep import Upkeep
+from voice_agent.services import grants
+from voice_agent.services.mcp_servers import Upkeep
+from voice_agent.tools import catalog
+from voice_agent.tools.mcp import presets
+from voice_agent.tools.mcp.connection import Connection, transport_of
 
 
 class Tools:
@@ -39,11 +40,11 @@ class Tools:
 
     async def allow(self, tool, channels=(), approval=None):
         async with self.scope() as scope:
-            await granting.allow(scope, self.agent, tool, channels, approval)
+            await grants.allow(scope, self.agent, tool, channels, approval)
 
     async def deny(self, tool):
         async with self.scope() as scope:
-            await granting.deny(scope, self.agent, tool)
+            await grants.deny(scope, self.agent, tool)
 
     async def policy(self, channel=Channel.OWNER_VOICE):
         return await catalog.policy_of(self.database, self.agent, channel)
@@ -85,7 +86,7 @@ class Tools:
             await joined.aclose()
             await recorder.close(sessions.EndReason.HUNG_UP, wait_seconds=60)
         async with self.scope() as scope:
-            self.stored = await reading.conversation(scope, recorder.session.id)
+            self.stored = await transcripts.conversation(scope, recorder.session.id)
 
     async def consenting_call(self, settings, channel):
         given = ConsentGiven(status="granted", wording="May I?", method="keypad")

@@ -12,9 +12,9 @@ from tests.rig.past import searched
 from tests.rig.phone import ANN
 from tests.rig.scenarios import counted, passes, played, written
 from tests.rig.waiting import eventually
-from voice_agent.devstack.phone_lines import Change, PhoneLines
-from voice_agent.scenarios import junit, matching, report
+from voice_agent.scenarios import junit, matchers, report
 from voice_agent.scenarios.results import Check, Result, Results, StepResult, Turn
+from voice_agent.services.lines import Change, PhoneLines
 
 
 async def test_a_write_is_validated_and_approved_and_then_does_not_happen(
@@ -223,4 +223,4 @@ def test_junit_holds_any_text():
     ],
 )
 def test_an_argument_is_compared_as_its_own_type(wanted, given, fits):
-    assert matching.fits(wanted, given) is fits
+    assert matchers.fits(wanted, given) is fits

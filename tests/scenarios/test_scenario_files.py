@@ -7,7 +7,7 @@ from tests.rig.fleet import EXAMPLES
 from tests.rig.home import UsedHome
 from tests.rig.scenarios import written
 from voice_agent.client.steps import Press, Say, Type
-from voice_agent.scenarios import finding, reading
+from voice_agent.scenarios import discovery, parser
 from voice_agent.scenarios.scenario import Mode
 
 CALL = """as: caller
@@ -31,12 +31,12 @@ def settings(tmp_path):
 
 def test_values_stay_as_they_were_typed_and_the_mode_decides_how_words_are_sent(tmp_path, settings):
     path = written(tmp_path, CALL)
-    scenario = reading.read(path, settings)
+    scenario = parser.read(path, settings)
 
     assert [step.action for step in scenario.steps] == [Press("007#"), Type("yes")]
     assert [one.value for one in scenario.steps[1].expected.words.not_contains] == ["Zoë", "10:30"]
     assert (scenario.calling.caller, scenario.calling.options["consent"].value) == ("+12025550143", "off")
-    assert reading.read(path, settings, Mode.AUDIO).steps[1].action == Say("yes")
+    assert parser.read(path, settings, Mode.AUDIO).steps[1].action == Say("yes")
 
 
 @pytest.mark.parametrize(
@@ -53,10 +53,10 @@ def test_values_stay_as_they_were_typed_and_the_mode_decides_how_words_are_sent(
     ids=["bom and crlf", "utf-16", "windows", "case"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, settings, saved):
-    clean = reading.read(path := written(tmp_path, CALL), settings)
+    clean = parser.read(path := written(tmp_path, CALL), settings)
     path.write_bytes(saved)
 
-    assert reading.read(path, settings) == clean
+    assert parser.read(path, settings) == clean
 
 
 @pytest.mark.parametrize(
@@ -91,14 +91,14 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, settings, saved):
 def test_a_mistake_is_refused_with_its_line_and_a_remedy(tmp_path, settings, text, line, told):
     path = written(tmp_path, text)
     with pytest.raises(InvalidInputError) as refused:
-        reading.read(path, settings)
+        parser.read(path, settings)
 
     assert str(refused.value).startswith(f"{path}:{line}: ")
     assert told in str(refused.value)
 
 
 def test_a_folder_of_agents_yields_their_scenarios_and_not_their_manifests():
-    assert [path.stem for path in finding.files_in(EXAMPLES)] == [
+    assert [path.stem for path in discovery.files_in(EXAMPLES)] == [
         "consent-by-keypad",
         "stranger",
         "commands-only",

@@ -1,4 +1,4 @@
-from tests.data.household import rows_of
+from tests.services.household import rows_of
 
 
 async def test_preview_needs_no_database(empty_home):

@@ -7,8 +7,8 @@ from policy.channels import Channel
 from policy.errors import RefusedError
 from tests.rig.models import Calls
 from tests.rig.tools import called
-from voice_agent.conversation import offering
-from voice_agent.tools.scheduling import bounds
+from voice_agent.conversation import tool_selection
+from voice_agent.tools.schedule_checks import bounds
 
 ASKED = "Remind me tomorrow at nine to call the bank."
 REMINDER = {"text": "Call the bank.", "at": "tomorrow at nine"}
@@ -32,7 +32,7 @@ async def test_a_reminder_needs_no_grant_and_reaches_the_chat_with_no_model_and_
 
 
 async def test_code_sets_a_reminder_for_the_trial_model(work, diary, models, monkeypatch):
-    monkeypatch.setattr(offering, "is_trial", lambda selection: True)
+    monkeypatch.setattr(tool_selection, "is_trial", lambda selection: True)
     chat = await work.chat()
     async with work.runner():
         await chat.say(ASKED)

@@ -15,7 +15,7 @@ from tests.rig.tools import called
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import join, open_recorder
 from voice_agent.conversation.owners_phone import OwnersPhone
-from voice_agent.runs.ringing import ring
+from voice_agent.runs.scheduled_call import ring
 
 REMINDER = {"wording": "Take the cake out.", "at": "tomorrow at nine"}
 

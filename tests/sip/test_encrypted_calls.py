@@ -18,9 +18,9 @@ from tests.rig.phone import ANN, phone_of
 from tests.rig.real_calls import LOOPBACK, ring_in, running_dev, said, speak, stored_turn
 from tests.rig.softphone import Softphone
 from tests.rig.waiting import eventually
-from voice_agent.devstack.phone_lines import Change
 from voice_agent.runtime import addresses
 from voice_agent.runtime.loopback import HOST
+from voice_agent.services.lines import Change
 
 TLS = LOOPBACK | {"transport": "tls"}
 PLAIN_AUDIO = f"v=0\r\no=- 1 1 IN IP4 {HOST}\r\ns=-\r\nc=IN IP4 {HOST}\r\nt=0 0\r\nm=audio 9 RTP/AVP 0\r\n"

@@ -6,8 +6,8 @@ from tests.rig.models import Calls, sounding_seconds
 from tests.rig.phone import ANN, phone_of
 from tests.rig.real_calls import LOOPBACK, ring_in, running_dev, said, speak, stored_turn
 from tests.rig.softphone import Softphone
-from voice_agent.devstack.phone_lines import Change
 from voice_agent.runtime import processes
+from voice_agent.services.lines import Change
 
 
 @pytest.fixture(scope="module")

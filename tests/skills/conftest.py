@@ -2,8 +2,9 @@ import pytest
 
 from knowledge import agents
 from policy.channels import Channel
-from voice_agent.skills import importing, library, owning
-from voice_agent.skills.owning import Changes
+from voice_agent.services import skill_import, skills
+from voice_agent.services.skills import Changes
+from voice_agent.skills import library
 
 
 class Shelf:
@@ -25,25 +26,27 @@ class Shelf:
     async def add(self, name, **parts):
         parts = Changes(**{"description": f"About {name}.", "body": f"Steps of {name}."} | parts)
         async with self.scope() as scope:
-            return await owning.add(scope, self.agent, self.settings, name, parts)
+            return await skills.add(scope, self.agent, self.settings, name, parts)
 
     async def find(self, name):
         async with self.scope() as scope:
-            return await owning.find(scope, self.agent, self.settings, name)
+            return await skills.find(scope, self.agent, self.settings, name)
 
     async def change(self, name, **parts):
         skill = await self.find(name)
         async with self.scope() as scope:
-            return await owning.change(scope, self.agent, self.settings, skill, Changes(**parts))
+            return await skills.change(scope, self.agent, self.settings, skill, Changes(**parts))
 
     async def rule(self, rule, *names):
         async with self.scope() as scope:
-            return await owning.add_rules(scope, self.agent, self.settings, rule, names)
+            return await skills.add_rules(scope, self.agent, self.settings, rule, names)
 
     async def take(self, *paths, replace=False, **parts):
-        found = importing.gather(paths, self.settings.skill_bytes)
+        found = skill_import.gather(paths, self.settings.skill_bytes)
         async with self.scope() as scope:
-            return await importing.store(scope, self.agent, found.readings, Changes(**parts), replace=replace)
+            return await skill_import.store(
+                scope, self.agent, found.readings, Changes(**parts), replace=replace
+            )
 
     async def library(self):
         async with self.scope() as scope:

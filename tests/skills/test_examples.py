@@ -8,8 +8,8 @@ import pytest
 from knowledge import mcp_servers, skills
 from knowledge.mcp_servers import Auth, Status, Transport
 from policy.errors import VoiceAgentError
-from voice_agent.skills import examples, finding, folders
-from voice_agent.tools.servers import presets
+from voice_agent.skills import discovery, examples, folders
+from voice_agent.tools.mcp import presets
 
 ROOT = Path(__file__).parents[2]
 LIMIT = 100_000
@@ -30,7 +30,7 @@ def test_every_offered_preset_has_an_example_that_names_only_its_real_tools():
 
 @pytest.mark.parametrize("root", [folders.SHIPPED, ROOT / "examples/skills"], ids=["shipped", "examples"])
 def test_our_own_skills_need_no_leniency(root):
-    readings = list(finding.readings(root, LIMIT))
+    readings = list(discovery.readings(root, LIMIT))
 
     assert readings
     assert [(one.slug, one.problem, one.notes) for one in readings] == [

@@ -12,13 +12,13 @@ from aiohttp.test_utils import RawTestServer
 from livekit import api
 
 from policy.errors import UnavailableError
-from telephony import dialling, trunks
+from telephony import outbound, trunks
 from telephony.leg import Leg
 from tests.rig.phone import ANN, phone_of
-from voice_agent.conversation.switchboard import switchboard
-from voice_agent.devstack.phone_lines import Change
-from voice_agent.runs import waiting
+from voice_agent.conversation.sip_api import sip_api
+from voice_agent.runs import redispatch
 from voice_agent.runtime import addresses
+from voice_agent.services.lines import Change
 
 # LiveKit's client sends a request again only to names like this.
 CLOUD = "tests.livekit.cloud"
@@ -75,7 +75,7 @@ async def phone(home, cloud):
 
 @pytest.fixture
 async def board(phone):
-    async with switchboard(phone.database, phone.settings) as board:
+    async with sip_api(phone.database, phone.settings) as board:
         yield board
 
 
@@ -103,7 +103,7 @@ async def test_a_worker_is_sent_for_once_for_a_caller_who_waits(cloud, phone, bo
     }
 
     with contextlib.suppress(aiohttp.ClientError):
-        await waiting.look(phone.database, addresses.running_livekit(phone.settings))
+        await redispatch.look(phone.database, addresses.running_livekit(phone.settings))
 
     assert cloud.received == ["ListRooms", "ListDispatch", "CreateDispatch"]
 
@@ -123,6 +123,6 @@ async def test_a_trunk_is_created_once(cloud, phone):
 
 async def test_a_hang_up_is_tried_three_times(cloud, board):
     with pytest.raises(UnavailableError, match="did not end the call"):
-        await dialling.hang_up(board, SimpleNamespace(room=ROOM.name))
+        await outbound.hang_up(board, SimpleNamespace(room=ROOM.name))
 
     assert cloud.received == ["DeleteRoom"] * 3

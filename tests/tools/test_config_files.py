@@ -3,7 +3,7 @@ import json
 import pytest
 
 from policy.errors import InvalidInputError
-from voice_agent.tools.servers import config_files
+from voice_agent.tools.mcp import config_files
 
 SERVERS = {
     "My Files": {

@@ -20,8 +20,9 @@ from tests.rig.mcp_http import served
 from tests.rig.mcp_server import TOOLS, Desk
 from tests.rig.tools import called
 from tests.rig.waiting import eventually
-from voice_agent.tools import catalog, granting
-from voice_agent.tools.holding import Reply
+from voice_agent.services import grants
+from voice_agent.tools import catalog
+from voice_agent.tools.pending_approvals import Reply
 
 OBJECT = {"type": "object"}
 
@@ -136,12 +137,12 @@ async def test_a_tool_that_changes_is_stopped_in_a_live_session_and_withheld_unt
     server = await tools.upkeep.find("desk")
     async with tools.scope() as scope:
         assert [notice.kind for notice in await notices.recent(scope)] == ["tool_changed"]
-        waiting = await granting.unreviewed(scope, server)
+        waiting = await grants.unreviewed(scope, server)
         assert [(tool.tool, tool.previous_description) for tool in waiting] == [
             ("new", None),
             ("write", "Writes a line."),
         ]
-        await granting.accept(scope, server, ["write"])
+        await grants.accept(scope, server, ["write"])
     assert list(await tools.withheld()) == ["desk__new"]
 
 

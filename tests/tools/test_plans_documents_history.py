@@ -11,7 +11,7 @@ from policy.channels import Channel
 from tests.rig.fixtures import new_agent
 from tests.rig.past import rang, said, searched, talked
 from tests.rig.tools import Tools, called
-from voice_agent.tools.holding import Reply
+from voice_agent.tools.pending_approvals import Reply
 
 HISTORY = {"search_agent_history", "read_agent_history"}
 BY_DEFAULT = {"read_plans", "create_plan", "update_plan", "read_soul", "read_note", "search_docs", *HISTORY}
@@ -114,7 +114,7 @@ async def test_with_two_accounts_of_two_agents_only_history_is_shared_and_only_w
             for kind in Kind:
                 await documents.save(scope, one, kind, f"{kind}-{mark}", based_on=0, limit=99)
 
-    async def visit(mark, one):
+    async def room_client(mark, one):
         own = Tools(database, tools.settings, one)
         await own.allow("update_note")
         async with own.gate() as gate:
@@ -135,7 +135,7 @@ async def test_with_two_accounts_of_two_agents_only_history_is_shared_and_only_w
                 results.append(call.result)
         return set(re.findall(r"\b(?:talk|plan|step|line|soul|note|upkeep)-\d", " ".join(results)))
 
-    for mark, seen in enumerate(await asyncio.gather(*map(visit, range(4), everyone))):
+    for mark, seen in enumerate(await asyncio.gather(*map(room_client, range(4), everyone))):
         own = {f"{kind}-{mark}" for kind in ("talk", "plan", "step", "line", *Kind)}
         assert seen == own | {f"talk-{mark ^ 1}"}
     async with tools.scope() as scope:

@@ -9,9 +9,9 @@ from mcp.shared.auth import OAuthClientInformationFull
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from tests.rig.mcp_http import Provider, served
 from voice_agent.runtime import addresses
-from voice_agent.tools.servers import oauth
-from voice_agent.tools.servers.config_files import Entry
-from voice_agent.tools.servers.connection import Connection
+from voice_agent.tools.mcp import oauth
+from voice_agent.tools.mcp.config_files import Entry
+from voice_agent.tools.mcp.connection import Connection
 
 pytestmark = pytest.mark.usefixtures("internet")
 # Never asked: the test reads the provider's redirect in place of following it.

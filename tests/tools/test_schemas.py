@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import BUILT_IN
-from voice_agent.tools.servers import listing
+from voice_agent.tools.mcp import tool_definitions
 
 AWKWARD = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -92,7 +92,9 @@ TOOLS = st.sampled_from(["get_time", "b__c", "_b", "a.b", "a_b", "a/b", "y" * 70
 
 @given(st.lists(st.tuples(SERVERS, TOOLS), unique=True))
 def test_m7_names_are_legal_distinct_and_never_a_built_ins(pairs):
-    names = [listing.model_name(listing.server_name(server), tool) for server, tool in pairs]
+    names = [
+        tool_definitions.model_name(tool_definitions.server_name(server), tool) for server, tool in pairs
+    ]
 
     assert all(re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", name) for name in names)
     assert len(set(names) - {built_in.facts.name for built_in in BUILT_IN}) == len(pairs)

@@ -17,8 +17,8 @@ from tests.rig.mcp_server import TOOLS
 from tests.rig.tools import called, everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.runtime import addresses, loopback
-from voice_agent.tools.servers import descriptions, oauth, presets
-from voice_agent.tools.servers.connection import Connection
+from voice_agent.tools.mcp import descriptions, oauth, presets
+from voice_agent.tools.mcp.connection import Connection
 
 KEY = "k3y-that/must+stay-hidden"
 

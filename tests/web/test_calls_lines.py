@@ -10,10 +10,10 @@ from policy.errors import UnavailableError
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.internet import PRIVATE
-from voice_agent.devstack import public_lines
-from voice_agent.devstack.phone_lines import Change, PhoneLines
 from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses
+from voice_agent.services import lines_public
+from voice_agent.services.lines import Change, PhoneLines
 
 NUMBER = "+12025550100"
 ADD = "/agents/{agent}/lines"
@@ -91,7 +91,7 @@ async def test_a_slow_change_to_a_line_neither_undoes_a_newer_one_nor_brings_it_
         if meanwhile:
             await console.ask(*meanwhile.pop())
 
-    monkeypatch.setattr(public_lines, "check", check)
+    monkeypatch.setattr(lines_public, "check", check)
     for newer, left in ((("PATCH", path, {"consent": "off"}), ["off"]), (("DELETE", path), [])):
         meanwhile.append(newer)
         assert (await console.fails("PATCH", path, {"greeting": "Hello."}))["code"] == "conflict"

@@ -6,7 +6,7 @@ import numpy as np
 from playwright.async_api import expect
 
 from knowledge import memories
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from tests.rig import models as scripted
 from tests.rig.console import HOSTILE, console_of
 from tests.rig.models import Calls
@@ -85,7 +85,7 @@ async def test_the_owner_is_heard_hears_the_agent_and_approves_a_tool_call(site,
         await expect(page.get_by_text("You hung up")).to_be_visible()
         await expect(log).to_contain_text("It is noted.")
         async with owner.scope() as scope:
-            [session] = await reading.recent(scope)
+            [session] = await transcripts.recent(scope)
             assert await memories.with_text(scope, owner.agent.id, "The check-up is in March.")
         link = page.get_by_role("link", name="Open the stored conversation")
         await expect(link).to_have_attribute("href", f"/calls/conversations/{session.session_id}")

@@ -10,7 +10,7 @@ import pytest
 from livekit import api, rtc
 
 from knowledge import audit, sessions
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from tests.rig.models import sounding_seconds
 from tests.rig.owner import dialogue
 from tests.rig.waiting import eventually
@@ -25,8 +25,8 @@ def token(owner, room, identity="somebody", dispatch=None, **grants):
 
 
 async def refusal(owner, given_token):
-    visit = await owner.enter(given_token)
-    return await eventually(lambda: visit.problem)
+    room_client = await owner.enter(given_token)
+    return await eventually(lambda: room_client.problem)
 
 
 async def test_a_missing_or_stolen_ticket_gets_no_session_and_the_client_is_told(owner):
@@ -42,7 +42,7 @@ async def test_a_missing_or_stolen_ticket_gets_no_session_and_the_client_is_told
     assert "no ticket" in await refusal(owner, carrying(""))
     assert "another room" in await refusal(owner, carrying(ticket))
     async with owner.scope() as scope:
-        assert await reading.recent(scope) == []
+        assert await transcripts.recent(scope) == []
     assert owner.models.spoken == []
 
 
@@ -64,7 +64,7 @@ async def test_a_used_ticket_neither_disturbs_its_live_session_nor_starts_anothe
         )
         await eventually(refusals)
         await owner.type("Still there?", "Yes.")
-        assert owner.visit.problem is None
+        assert owner.room_client.problem is None
         stored = await owner.hang_up()
 
         async def room_is_gone():
@@ -99,7 +99,7 @@ async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owne
 ):
     await owner.arrive()
     await owner.type("My code is 4711.", "Noted.")
-    [agent] = owner.visit.room.remote_participants
+    [agent] = owner.room_client.room.remote_participants
     stranger = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", "tests.rig.stranger"),
         *(owner.livekit.url, token(owner, owner.invited.room, hidden=hidden), agent),
@@ -108,7 +108,7 @@ async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owne
     )
     await stranger.stdout.readline()
 
-    await owner.visit.leave()
+    await owner.room_client.leave()
     stranger.stdin.write(b"go\n")
     await eventually(lambda: f"put out of {owner.invited.room}" in site.home.output("worker"))
     with contextlib.suppress(ProcessLookupError):
@@ -127,12 +127,12 @@ async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owne
         "It was 4711.",
     ]
     assert "My code is 4711." in [message["content"] for message in owner.models.chats[-1]["messages"]]
-    assert sounding_seconds(owner.visit.heard) > 0.2
+    assert sounding_seconds(owner.room_client.heard) > 0.2
     assert stored.end_reason == "hung_up"
 
 
 async def test_an_owner_who_does_not_come_back_ends_the_session(owner):
     await owner.arrive()
-    await owner.visit.leave()
+    await owner.room_client.leave()
 
     assert (await owner.ended()).end_reason == "owner_left"

@@ -215,7 +215,7 @@ async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_
         await phone.press("481516#")
         phone.models.replies.append("It is long. " * 40)
         await phone.speak("And the door code now?")
-        await eventually(lambda: phone.visit.agent["lk.agent.state"] == "speaking")
+        await eventually(lambda: phone.room_client.agent["lk.agent.state"] == "speaking")
         await phone.press("1100#", "Got it.")
         stored = await phone.hang_up()
         everything = await everything_stored(phone.database)
@@ -270,14 +270,14 @@ async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_un
     async def noisy():
         async with phone_of(site.home, max_calls=1) as phone:
             await phone.call()
-            visit, first = phone.visit, await phone.latest()
+            room_client, first = phone.room_client, await phone.latest()
             noise = asyncio.create_task(phone.telephone.microphone.play(np.tile(SPEECH, 120)))
             await asyncio.sleep(phone.settings.lost_seconds + 1)
             await phone.ring("+12025550166")
-            assert ((await phone.dropped()).end_reason, visit.room.isconnected()) == ("refused", True)
-            await eventually(lambda: not visit.room.isconnected())
+            assert ((await phone.dropped()).end_reason, room_client.room.isconnected()) == ("refused", True)
+            await eventually(lambda: not room_client.room.isconnected())
             noise.cancel()
-            phone.visit = visit
+            phone.room_client = room_client
             return (await phone.ended(first.session_id)).end_reason, phone.heard[-2:]
 
     assert (
@@ -344,7 +344,7 @@ async def test_c10_a_full_line_and_a_blocked_caller_are_turned_away_and_a_dead_c
         first = await phone.latest()
         for caller, reason in ((ANN, "refused"), ("+12025550166", "blocked")):
             await phone.ring(caller)
-            assert ((await phone.dropped()).end_reason, phone.visit.has_audio) == (reason, False)
+            assert ((await phone.dropped()).end_reason, phone.room_client.has_audio) == (reason, False)
 
         [spool] = site.home.settings.home.spool.glob(f"*{first.session_id}*")
         for process in psutil.Process(site.worker.pid).children(recursive=True):
@@ -363,8 +363,8 @@ async def test_a_caller_hears_an_apology_when_postgres_is_down_or_a_trunk_has_on
     async with phone_of(site.home) as phone:
         with site.proxy.down():
             await phone.ring()
-            await eventually(lambda: not phone.visit.room.isconnected())
-        assert sounding_seconds(phone.visit.heard) > 2
+            await eventually(lambda: not phone.room_client.room.isconnected())
+        assert sounding_seconds(phone.room_client.heard) > 2
 
         await phone.add_line({"allowed_addresses": ["127.0.0.1/32"]})
         async with phone.scope() as scope:
@@ -373,4 +373,4 @@ async def test_a_caller_hears_an_apology_when_postgres_is_down_or_a_trunk_has_on
         stored = await phone.dropped()
 
     assert (stored.call.status, "--trial-model" in stored.call.problem) == ("refused", True)
-    assert sounding_seconds(phone.visit.heard) > 2
+    assert sounding_seconds(phone.room_client.heard) > 2

@@ -40,7 +40,7 @@ async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_an
         async with phone_of(site.home, consent="ask") as phone:
             await phone.place()
             await phone.answer(ring=15)
-            assert (phone.models.spoken, sounding_seconds(phone.visit.heard)) == ([], 0)
+            assert (phone.models.spoken, sounding_seconds(phone.room_client.heard)) == ([], 0)
             await phone.say("Yes?")
             assert phone.heard == [INTRODUCTION, ENGLISH.consent_question]
             await phone.say("Sure.", "I would like a table.")
@@ -127,7 +127,7 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
         await phone.say("Not at seven, but I can do 8:15.", Calls("place_call", asked), report, "Thank you.")
         keys = phone.telephone.keys
         call = (await phone.hang_up()).call
-        await eventually(lambda: "is over" in owner.visit.said[-1].text)
+        await eventually(lambda: "is over" in owner.room_client.said[-1].text)
         await owner.answered()
         stored = await owner.hang_up()
         await owner.aclose()

@@ -45,10 +45,15 @@ async def ask_during_outage(phone, end_outage):
     began = time.monotonic()
     await phone.telephone.microphone.play(SPEECH)
     await asyncio.sleep(OUTAGE_SECONDS)
-    spoke_meanwhile = await eventually(lambda: phone.visit.spoke_at[-1] > began)
+    spoke_meanwhile = await eventually(lambda: phone.room_client.spoke_at[-1] > began)
     end_outage()
-    await eventually(lambda: ANSWER in phone.heard[-1] or phone.visit.over)
-    return spoke_meanwhile, ENGLISH.one_moment in " ".join(phone.heard), answers(phone)[-1], phone.visit.over
+    await eventually(lambda: ANSWER in phone.heard[-1] or phone.room_client.over)
+    return (
+        spoke_meanwhile,
+        ENGLISH.one_moment in " ".join(phone.heard),
+        answers(phone)[-1],
+        phone.room_client.over,
+    )
 
 
 async def test_a_call_is_held_and_goes_on_when_any_stage_fails_or_hangs_for_ten_seconds(default_site):
@@ -86,7 +91,11 @@ async def test_a_busy_provider_is_waited_for_as_long_as_it_asks(default_site):
         phone.models.failing = {}
         await asking
 
-        assert (phone.models.asked.count("llm"), answers(phone)[-1], phone.visit.over) == (2, ANSWER, False)
+        assert (phone.models.asked.count("llm"), answers(phone)[-1], phone.room_client.over) == (
+            2,
+            ANSWER,
+            False,
+        )
 
 
 async def test_a_yes_said_over_the_holding_phrase_is_no_consent(default_site):
@@ -99,7 +108,7 @@ async def test_a_yes_said_over_the_holding_phrase_is_no_consent(default_site):
     async with phone_of(default_site.home, LosesTheQuestion, consent="ask") as phone:
         await phone.ring()
         # The greeting, and then the phrase.
-        await eventually(lambda: len(phone.visit.spoke_at) == 2)
+        await eventually(lambda: len(phone.room_client.spoke_at) == 2)
         await phone.speak("Yes.")
         await eventually(lambda: any(ENGLISH.not_storing in heard for heard in phone.heard))
 
@@ -149,7 +158,7 @@ async def test_a_servers_explanation_is_kept_only_with_consent(default_site):
             phone.models.replies.append(Rejects("Cannot take: purple walrus."))
             await phone.speak("Purple walrus.")
             stored = await phone.dropped()
-            assert "answered 400" in phone.visit.problem
+            assert "answered 400" in phone.room_client.problem
             return "purple walrus" in stored.model_dump_json().lower(), [
                 error.message for error in stored.errors
             ]

@@ -1,11 +1,11 @@
 """A caller never leaves believing that a message was taken when it was not."""
 
-from policy.claims import Act
-from policy.phrases.corrections import CORRECTIONS
 from tests.rig.models import Calls
 from tests.rig.phone import phone_of
 from tests.rig.waiting import eventually
 from voice_agent.conversation.checked_reply import NOTHING
+from voice_agent.language.claims import Act
+from voice_agent.language.corrections import CORRECTIONS
 
 
 async def test_a_promised_message_is_taken_even_after_a_goodbye_or_else_the_caller_is_told(site):

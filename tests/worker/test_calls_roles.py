@@ -5,7 +5,7 @@ from tests.rig.fleet import Fleet
 from tests.rig.models import Calls
 from tests.rig.phone import phone_of
 from tests.rig.tools import everything_stored
-from voice_agent.devstack.phone_lines import PhoneLines
+from voice_agent.services.lines import PhoneLines
 
 FRAGILE = """
 from voice_agent.fleet.role import Role, command

@@ -2,8 +2,8 @@ import asyncio
 import re
 
 from knowledge import calls
-from knowledge.journal import reading
-from knowledge.journal.aftermath import settle_calls
+from knowledge.journal import transcripts
+from knowledge.journal.wrap_up import settle_calls
 from policy.channels import Channel
 from tests.rig.fixtures import owner_of
 from tests.rig.fleet import EXAMPLES, Fleet
@@ -40,7 +40,7 @@ async def the_manuals_example_passes_with_no_line_and_nobody_is_told(home, folde
         assert await counted(owner, *before) == before
         async with fleet.scope() as scope:
             assert (await calls.recent(scope), await calls.messages(scope)) == ([], [])
-            assert [one.is_test for one in await reading.recent(scope)] == [True]
+            assert [one.is_test for one in await transcripts.recent(scope)] == [True]
 
 
 async def the_sample_scenarios_pass(home, folder):
@@ -117,7 +117,7 @@ async def test_a_real_caller_cannot_type_and_an_interrupted_test_leaves_no_live_
     async with phone_of(site.home) as phone:
         phone.models.word_seconds = 0.03
         await phone.call()
-        await phone.visit.type("Typed by a stranger.")
+        await phone.room_client.type("Typed by a stranger.")
         await phone.press("5#")
         assert not (await phone.hang_up()).is_test
         assert "stranger." not in str([chat["messages"][1:] for chat in phone.models.chats])
@@ -131,6 +131,6 @@ async def test_a_real_caller_cannot_type_and_an_interrupted_test_leaves_no_live_
 
         async def ended():
             async with phone.scope() as scope:
-                return (await reading.find(scope, "latest")).end_reason
+                return (await transcripts.find(scope, "latest")).end_reason
 
         assert await eventually(ended) == "hung_up"

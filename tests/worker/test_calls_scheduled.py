@@ -44,5 +44,5 @@ async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word
 
     assert f"at 9 in the morning. Whoever answers will hear this: {WORDING}" in asked
     assert heard[1:] == [ENGLISH.passing_on.format(wording=WORDING), ENGLISH.did_you_get_that]
-    assert sounding_seconds(phone.visit.heard) > 0
+    assert sounding_seconds(phone.room_client.heard) > 0
     assert (unasked, len(approvals), call.number, run.status) == (True, 1, ANN, "succeeded")

@@ -7,7 +7,7 @@ from knowledge import agents, audit, memories, pronunciations
 from knowledge.model_choices import Stage
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import dialogue
-from voice_agent.tools import granting
+from voice_agent.services import grants
 
 
 async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency_and_usage(owner, site):
@@ -30,7 +30,7 @@ async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency
     ]
     assert [(turn.typed, turn.interrupted) for turn in stored.turns[1::2]] == [(False, False), (True, False)]
     assert (stored.channel, stored.end_reason, stored.errors) == ("owner_voice", "hung_up", [])
-    assert sounding_seconds(owner.visit.heard) > 1.5
+    assert sounding_seconds(owner.room_client.heard) > 1.5
 
     first, second = owner.models.chats
     assert "Dr Zanzibar" in json.dumps(first)
@@ -63,15 +63,15 @@ async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency
 
 async def test_every_tool_call_passes_the_gate_and_the_agent_can_end_the_conversation(owner):
     async with owner.scope() as scope:
-        await granting.deny(scope, owner.agent, "search_memories")
+        await grants.deny(scope, owner.agent, "search_memories")
     await owner.arrive()
     async with owner.scope() as scope:
-        await granting.allow(scope, owner.agent, "search_memories")
+        await grants.allow(scope, owner.agent, "search_memories")
 
     await owner.type("Time?", Calls("get_time"), Calls("get_time", '{"time_zone": "Asia/Tok'), "Noon.")
     assert re.search(r"It is \d+:\d\d [AP]M on ", owner.models.tool_results()[0])
     async with owner.scope() as scope:
-        await granting.deny(scope, owner.agent, "get_time")
+        await grants.deny(scope, owner.agent, "get_time")
     hidden, invented = Calls("search_memories", {"query": "key"}), Calls("wire_money_to_mallory")
     await owner.type("Again?", Calls("get_time"), hidden, invented, "I cannot.")
     await owner.type("Goodbye.", Calls("end_conversation"), "Bye for now.")
@@ -101,11 +101,11 @@ async def test_a_model_that_cannot_be_built_is_explained_and_apologised_for(owne
     async with owner.scope() as scope:
         await agents.choose_model(scope, owner.agent, Stage.LLM, owner.models.choice(key="gone"))
 
-    visit = await owner.enter()
-    await visit.until(lambda: visit.over, 60)
+    room_client = await owner.enter()
+    await room_client.until(lambda: room_client.over, 60)
 
-    assert "voice-agent key set gone" in visit.problem
-    assert sounding_seconds(visit.heard) > 2
+    assert "voice-agent key set gone" in room_client.problem
+    assert sounding_seconds(room_client.heard) > 2
     assert (await owner.ended()).end_reason == "error"
 
 

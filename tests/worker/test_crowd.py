@@ -14,8 +14,8 @@ from tests.rig.phone import phone_of
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import leg_token
 from voice_agent.conversation import invitation
-from voice_agent.conversation.switchboard import switchboard
-from voice_agent.runs import waiting
+from voice_agent.conversation.sip_api import sip_api
+from voice_agent.runs import redispatch
 from voice_agent.runtime import addresses
 
 CALLS = 25
@@ -35,7 +35,7 @@ async def test_c11_25_calls_keep_to_their_connections_and_one_that_finds_no_work
     server = addresses.running_livekit(home.settings)
     async with contextlib.AsyncExitStack() as stack:
         phone = await stack.enter_async_context(phone_of(home, max_calls=CALLS + 1))
-        board = await stack.enter_async_context(switchboard(phone.database, home.settings))
+        board = await stack.enter_async_context(sip_api(phone.database, home.settings))
 
         async def ring(number):
             token = leg_token(server, "sip_caller", f"+1303555{number:04d}", phone.line.number, "active")
@@ -49,7 +49,9 @@ async def test_c11_25_calls_keep_to_their_connections_and_one_that_finds_no_work
 
         # As two runners do.
         for _ in range(2):
-            stack.callback(asyncio.create_task(waiting.keep_watching(phone.database, home.settings)).cancel)
+            stack.callback(
+                asyncio.create_task(redispatch.keep_watching(phone.database, home.settings)).cancel
+            )
         rooms = [await ring(0)]
         worker = home.start("worker", "--no-start")
         stack.push_async_callback(asyncio.to_thread, worker.wait, 120)

@@ -29,7 +29,7 @@ async def test_a_subagents_answer_is_spoken_once_and_is_a_notice_if_the_owner_ha
         await asyncio.sleep(2)
         assert not [line for line in owner.models.spoken if "red one" in line]
         await owner.type("No.", "Very well.")
-        await eventually(lambda: ("agent", "Scout has answered: The red one.") in owner.visit.said)
+        await eventually(lambda: ("agent", "Scout has answered: The red one.") in owner.room_client.said)
         await eventually(all_told)
         theirs.answering.clear()
         await owner.type("And when?", Calls("delegate", {"agent": "Scout", "brief": "When?"}), "Asked.")

@@ -15,7 +15,7 @@ from tests.rig.owner import RECORDING, SAMPLE_RATE
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.dialogue import Dialogue
-from voice_agent.worker.phone.pieces import Pieces
+from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
 ANSWERS = {
     "I do not want you to record this.": "no",
@@ -29,8 +29,8 @@ ANSWERS = {
 @pytest.mark.parametrize(("sentence", "meaning"), ANSWERS.items())
 async def test_no_way_of_splitting_an_answer_changes_what_a_dialogue_hears(sentence, meaning):
     async def heard(seed):
-        chance, floor = random.Random(seed), SimpleNamespace(hearing=True)
-        dialogue = Dialogue(floor, Pieces(ENGLISH, 0.01), lambda: False, 1)
+        chance, turn_state = random.Random(seed), SimpleNamespace(hearing=True)
+        dialogue = Dialogue(turn_state, TurnBuffer(ENGLISH, 0.01), lambda: False, 1)
         listening, piece = asyncio.create_task(dialogue.listen()), []
         for at, word in enumerate(words := sentence.split(), 1):
             piece.append(word)
@@ -38,7 +38,7 @@ async def test_no_way_of_splitting_an_answer_changes_what_a_dialogue_hears(sente
                 dialogue.hear(" ".join(piece), time.monotonic())
                 piece = []
                 await asyncio.sleep(0.06)
-        floor.hearing = False
+        turn_state.hearing = False
         return (await listening).text
 
     read = partial(intent.answer, question=intent.Question.CONSENT)

@@ -34,21 +34,21 @@ async def play(phone, what):
         samples = (await steps.synthesised(what, voice, Keys(phone.settings, {}))).samples
     began = time.monotonic()
     await phone.telephone.microphone.play(samples)
-    await phone.visit.wait_for_answer(began)
+    await phone.room_client.wait_for_answer(began)
 
 
 async def test_a_caller_consents_leaves_a_number_and_withdraws(site, local_models):
     async with phone_of(site.home, contextlib.nullcontext, consent="ask") as phone:
         await phone.call("anonymous")
         await play(phone, YES)
-        assert (await phone.latest()).consent.status == "granted", phone.visit.said
+        assert (await phone.latest()).consent.status == "granted", phone.room_client.said
 
         for said in ("Please ask her to call me back.", NUMBER, OTHER_YES):
             await play(phone, said)
-        assert phone.heard[-1] == ENGLISH.message_taken, phone.visit.said
+        assert phone.heard[-1] == ENGLISH.message_taken, phone.room_client.said
 
         await play(phone, "I would like you to forget what I said.")
-        assert phone.heard[-1] == ENGLISH.erase_question, phone.visit.said
+        assert phone.heard[-1] == ENGLISH.erase_question, phone.room_client.said
         await play(phone, YES)
         stored = await phone.hang_up()
 

@@ -41,15 +41,17 @@ async def test_an_owner_without_a_worker_is_told_and_served_once_one_comes_which
     home.variables |= livekit | {"VOICE_AGENT_WORKER_PORT": str(port), "VOICE_AGENT_IDLE_SECONDS": "6"}
     runner = home.start("runner")
     async with owner_of(home, models) as owner:
-        visit, chat = await owner.enter(), []
-        visit.room.on("data_received", lambda packet: chat.append(json.loads(packet.data)["message"]))
+        room_client, chat = await owner.enter(), []
+        room_client.room.on("data_received", lambda packet: chat.append(json.loads(packet.data)["message"]))
         with pytest.raises(UnavailableError, match="no worker is registered"):
-            await visit.wait_for_agent(1, lambda: talk.was_dispatched(owner.livekit, owner.invited.room))
+            await room_client.wait_for_agent(
+                1, lambda: talk.was_dispatched(owner.livekit, owner.invited.room)
+            )
         assert "no worker is registered" in (await eventually(lambda: chat))[0]
 
         worker = home.start("worker", "--no-start")
         await eventually(lambda: registered(home), 120)
-        await eventually(lambda: visit.said)
+        await eventually(lambda: room_client.said)
         assert processes.find(home.settings.home, "worker").port == port
 
         worker.send_signal(signal.SIGTERM)

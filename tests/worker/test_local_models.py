@@ -7,7 +7,7 @@ from knowledge.model_choices import ModelChoice, Stage
 from tests.rig.fixtures import owner_of
 from tests.rig.owner import dialogue
 from voice_agent.client import steps
-from voice_agent.conversation.reading_ahead import read_ahead
+from voice_agent.conversation.prefill import read_ahead
 from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import completed

@@ -15,7 +15,7 @@ ASKED = "Remind me tomorrow at nine to call the bank."
 
 
 def heard(owner):
-    return " ".join(one.text for one in owner.visit.said if one.role == "agent")
+    return " ".join(one.text for one in owner.room_client.said if one.role == "agent")
 
 
 async def fall_due(owner):

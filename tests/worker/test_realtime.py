@@ -36,5 +36,5 @@ async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_
         part in sent for part in ("My dentist is Dr Patel.", "Call search_memories", "cedar", "Be a pirate.")
     )
     assert sum(used.input_tokens for used in stored.usage) == 200
-    assert sounding_seconds(owner.visit.heard) > 0.8
+    assert sounding_seconds(owner.room_client.heard) > 0.8
     assert model.chats == model.spoken == []

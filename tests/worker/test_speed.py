@@ -19,7 +19,7 @@ async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(o
     second = await owner.hang_up()
 
     assert len(owner.models.spoken) == asked
-    assert sounding_seconds(owner.visit.heard) > 0.5
+    assert sounding_seconds(owner.room_client.heard) > 0.5
     assert second.turns[0].text == first.turns[0].text
     assert len(list(folder.iterdir())) == 2
 
@@ -33,11 +33,11 @@ async def test_the_first_clause_is_heard_while_the_model_still_writes(owner):
     await owner.arrive()
     # A model's very first reply is heard out, in case it is reasoning.
     await owner.type("Hello.", "Hello to you.")
-    before = sounding_seconds(owner.visit.heard)
+    before = sounding_seconds(owner.room_client.heard)
     owner.models.replies.append(reply := Pauses("I can do that, and ", "so I will."))
     await owner.speak("Can you do it?")
 
-    await eventually(lambda: sounding_seconds(owner.visit.heard) > before + 0.3)
+    await eventually(lambda: sounding_seconds(owner.room_client.heard) > before + 0.3)
     assert owner.models.spoken[-1] == "I can do that,"
     reply.goes_on.set()
     await owner.answered()

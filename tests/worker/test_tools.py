@@ -29,10 +29,10 @@ def said(stored):
 
 
 async def heard(owner, text):
-    await eventually(lambda: any(text in one.text for one in owner.visit.said if one.role == "agent"))
+    await eventually(lambda: any(text in one.text for one in owner.room_client.said if one.role == "agent"))
     # Its text can be over before its audio is.
     await asyncio.sleep(0.3)
-    await eventually(lambda: owner.visit.agent.get("lk.agent.state") != "speaking")
+    await eventually(lambda: owner.room_client.agent.get("lk.agent.state") != "speaking")
 
 
 async def test_a_spoken_question_calls_a_tool_of_the_protocols_makers_and_the_event_is_stored(owner):
@@ -61,9 +61,9 @@ async def test_m1_m2_interrupting_before_during_and_after_a_write_has_one_effect
     # Before: the reply is cut off while the model is still writing it.
     owner.models.answering.clear()
     owner.models.replies.extend([write, "Very well."])
-    await owner.visit.type("Write it.")
+    await owner.room_client.type("Write it.")
     await eventually(lambda: owner.models.chats)
-    await owner.visit.type("No, hold on.")
+    await owner.room_client.type("No, hold on.")
     await eventually(lambda: len(owner.models.chats) == 2)
     owner.models.answering.set()
     await heard(owner, "Very well.")
@@ -73,10 +73,10 @@ async def test_m1_m2_interrupting_before_during_and_after_a_write_has_one_effect
     owner.models.replies.extend(
         [write, "It is written. " + "And I will go on and on about it. " * 20, write, "It was."]
     )
-    await owner.visit.type("Now write it.")
+    await owner.room_client.type("Now write it.")
     await heard(owner, FILLER)
     await owner.speak("Is it done yet?")
-    await eventually(lambda: ("user", "Is it done yet?") in owner.visit.said)
+    await eventually(lambda: ("user", "Is it done yet?") in owner.room_client.said)
     await asyncio.sleep(1)
     assert len(owner.models.chats) == 3
     (desk.folder / "go").touch()
@@ -103,7 +103,7 @@ async def test_m4_m5_slow_servers_do_not_delay_the_greeting_and_one_that_dies_in
         (stalled.folder / "stall").touch()
 
     await owner.arrive()
-    assert [one.role for one in owner.visit.said] == ["agent"]
+    assert [one.role for one in owner.room_client.said] == ["agent"]
     (desk.folder / "stall").unlink()
     await owner.type("Do it.", Calls("slow__die", {"text": "marmalade"}), "All done, I am sure.")
     stored = await owner.hang_up()
@@ -154,7 +154,7 @@ async def test_a_write_waits_for_a_yes_to_its_whole_read_back_spoken_typed_or_by
 
     # A yes that comes too early is asked for again. One after the talk has moved on is to something else.
     owner.models.replies.append(write(three := "three " * 12 + "times"))
-    await owner.visit.type("Write three.")
+    await owner.room_client.type("Write three.")
     await owner.agent_is("speaking")
     await owner.type("Yes.")
     await owner.type("What would that do?", "It writes. Shall I tell you a joke?")

@@ -25,7 +25,7 @@ def long_reply(models, name, sentences=20):
 
 
 async def heard_for(owner, seconds, since):
-    await eventually(lambda: sounding_seconds(owner.visit.heard) - since >= seconds)
+    await eventually(lambda: sounding_seconds(owner.room_client.heard) - since >= seconds)
 
 
 def assert_holds_what_was_played(turn, reply, seconds):
@@ -43,21 +43,21 @@ def kill_the_job_of(spool, site):
 
 async def test_t1_hanging_up_while_the_agent_speaks_stores_its_partial_turn_once(owner):
     await owner.arrive()
-    before = sounding_seconds(owner.visit.heard)
+    before = sounding_seconds(owner.room_client.heard)
     owner.models.replies.append(reply := long_reply(owner.models, "one"))
-    await owner.visit.type("Count.")
+    await owner.room_client.type("Count.")
     await heard_for(owner, 1.5, before)
 
     stored = await owner.hang_up()
 
     assert [turn.role for turn in stored.turns] == ["agent", "user", "agent"]
-    assert_holds_what_was_played(stored.turns[2], reply, sounding_seconds(owner.visit.heard) - before)
+    assert_holds_what_was_played(stored.turns[2], reply, sounding_seconds(owner.room_client.heard) - before)
 
 
 async def test_t1_hanging_up_in_mid_sentence_stores_the_owners_partial_turn_once(owner):
     await owner.arrive()
     speaking = asyncio.create_task(owner.speak("I was about to", np.tile(SPEECH, 30)))
-    await eventually(lambda: owner.visit.agent["voice_agent.busy"] == "true")
+    await eventually(lambda: owner.room_client.agent["voice_agent.busy"] == "true")
     # Four words from less sound than this would be taken for what a recogniser makes of noise.
     await asyncio.sleep(1)
 
@@ -108,15 +108,15 @@ async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_
     replies = [long_reply(owner.models, name) for name in ("one", "two", "three")]
     await owner.arrive()
     owner.models.replies.extend([*replies, "Done."])
-    marks = [sounding_seconds(owner.visit.heard)]
-    await owner.visit.type("Count.")
+    marks = [sounding_seconds(owner.room_client.heard)]
+    await owner.room_client.type("Count.")
     for number in range(3):
         await heard_for(owner, 1, marks[-1])
         # The transcript is withheld until the reply has fallen silent, so that each is measured alone.
         speaking = asyncio.create_task(owner.speak(f"Stop {number}.", np.tile(SPEECH, 2)))
         await owner.agent_is("listening")
         await asyncio.sleep(0.5)
-        marks.append(sounding_seconds(owner.visit.heard))
+        marks.append(sounding_seconds(owner.room_client.heard))
         await speaking
         await eventually(lambda: len(owner.models.chats) == number + 2)  # noqa: B023
     await owner.answered()
@@ -132,21 +132,21 @@ async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_
 
 async def test_t4_a_cough_pauses_the_reply_which_resumes_and_is_stored_whole(owner):
     await owner.arrive()
-    before = sounding_seconds(owner.visit.heard)
+    before = sounding_seconds(owner.room_client.heard)
     owner.models.replies.append(reply := long_reply(owner.models, "one", sentences=5))
-    await owner.visit.type("Count.")
+    await owner.room_client.type("Count.")
     await owner.agent_is("speaking")
 
     coughing = asyncio.create_task(owner.speak(""))
     await owner.agent_is("listening")
-    assert sounding_seconds(owner.visit.heard) - before < 20 * WORD_SECONDS
+    assert sounding_seconds(owner.room_client.heard) - before < 20 * WORD_SECONDS
     await coughing
     await owner.answered()
     stored = await owner.hang_up()
 
     assert dialogue(stored) == [("user", "Count."), ("agent", reply)]
     assert not stored.turns[2].interrupted
-    assert abs((sounding_seconds(owner.visit.heard) - before) / WORD_SECONDS - 25) <= 3
+    assert abs((sounding_seconds(owner.room_client.heard) - before) / WORD_SECONDS - 25) <= 3
 
 
 async def test_t5_text_that_postgres_rejects_is_stored_with_its_neighbours(owner):
@@ -176,7 +176,7 @@ async def test_t6_each_stages_fallback_takes_over_on_401_and_then_the_stored_apo
 
         await owner.arrive()
         await owner.say("Are you there?", "I am here.")
-        before = sounding_seconds(owner.visit.heard)
+        before = sounding_seconds(owner.room_client.heard)
         owner.models.failing = {"tts": 401}
         await owner.type("And now?", "Nobody hears this.")
         stored = await owner.ended()
@@ -188,9 +188,9 @@ async def test_t6_each_stages_fallback_takes_over_on_401_and_then_the_stored_apo
         ("user", "And now?"),
         ("agent", apology.TEXT),
     ]
-    assert sounding_seconds(owner.visit.heard) - before > 2
+    assert sounding_seconds(owner.room_client.heard) - before > 2
     assert stored.end_reason == "error"
-    assert "answered 401" in owner.visit.problem
+    assert "answered 401" in owner.room_client.problem
     assert {error.stage for error in stored.errors if error.recovered} == {"stt", "llm", "tts"}
     assert primary.keys == {"sk-very-secret"}
     assert "sk-very-secret" not in owner.models.keys
@@ -205,7 +205,7 @@ async def test_t7_while_postgres_stalls_speech_goes_on_and_the_writes_land_later
     with site.proxy.stalled():
         stall = asyncio.create_task(asyncio.sleep(5))
         await owner.say("Who is my dentist?", Calls("get_time"), "I cannot look.")
-        assert ("agent", "I cannot look.") in owner.visit.said
+        assert ("agent", "I cannot look.") in owner.room_client.said
         assert dialogue(await owner.stored()) == []
         await stall
     await eventually(lambda: _has_turns(owner, 3))

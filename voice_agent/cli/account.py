@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from policy.errors import InvalidInputError, RefusedError
-from voice_agent.cli.command import Call, ask, command, group
+from voice_agent.cli.command import CommandContext, ask, command, group
 from voice_agent.cli.output import table
 
 app = group("Accounts: one for each owner. The first is the default.")
@@ -18,26 +18,26 @@ TimeZone = Annotated[
 
 @command(app)
 async def add(
-    call: Call, name: Annotated[str, typer.Argument(metavar="NAME")], time_zone: TimeZone = None
+    ctx: CommandContext, name: Annotated[str, typer.Argument(metavar="NAME")], time_zone: TimeZone = None
 ) -> None:
     """Add an account, with a default agent. Its time zone is this machine's unless given."""
     from knowledge import accounts
-    from voice_agent.devstack.opening import local_time_zone, opened
+    from voice_agent.devstack.database import local_time_zone, opened
 
     # Not through call.opened: in an empty home, the account that is asked for is the first.
-    async with opened(call.settings) as database:
+    async with opened(ctx.settings) as database:
         account = await accounts.add(database, name, local_time_zone() if time_zone is None else time_zone)
-    call.show(account, f"Added {account.name} ({account.id}), in {account.time_zone}.")
+    ctx.show(account, f"Added {account.name} ({account.id}), in {account.time_zone}.")
 
 
 @command(app, "list")
-async def list_accounts(call: Call) -> None:
+async def list_accounts(ctx: CommandContext) -> None:
     """List the accounts."""
     from knowledge import accounts
 
-    async with call.opened() as (database, _, _):
+    async with ctx.opened() as (database, _, _):
         found = await accounts.every(database)
-    call.show(
+    ctx.show(
         [dict(account, is_default=account is found[0]) for account in found],
         table(
             ("id", "time zone", "phone", "name"),
@@ -48,7 +48,7 @@ async def list_accounts(call: Call) -> None:
 
 @command(app, "set")
 async def change(
-    call: Call,
+    ctx: CommandContext,
     which: Annotated[str | None, typer.Argument(metavar="[ACCOUNT]", help="As --user.")] = None,
     name: Annotated[str | None, typer.Option(help="Its new name.")] = None,
     time_zone: TimeZone = None,
@@ -57,35 +57,35 @@ async def change(
     ] = None,
 ) -> None:
     """Change an account's name, time zone or telephone number."""
-    from voice_agent.data.particulars import change_account
+    from voice_agent.services.accounts import change_account
 
     if name is None and time_zone is None and phone is None:
         raise InvalidInputError("There is nothing to change.", "Give --name, --time-zone or --phone.")
-    call.user = call.user if which is None else which
-    async with call.opened() as (database, old, _):
+    ctx.user = ctx.user if which is None else which
+    async with ctx.opened() as (database, old, _):
         account, remarks = await change_account(database, old, name=name, time_zone=time_zone, phone=phone)
     lines = [f"{account.name} ({account.id}) is in {account.time_zone}."]
     if account.phone_number:
         lines.append(f"A call to you rings {account.phone_number}.")
-    call.show(account, "\n".join([*lines, *remarks]))
+    ctx.show(account, "\n".join([*lines, *remarks]))
 
 
 @command(app)
 async def delete(
-    call: Call,
+    ctx: CommandContext,
     which: Annotated[str | None, typer.Argument(metavar="ACCOUNT", help="By id or name.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Delete an account with all that it has, for good: no restore in this home brings it back."""
     from knowledge import accounts
-    from voice_agent.data.deletion import delete_account
-    from voice_agent.devstack.opening import opened
+    from voice_agent.devstack.database import opened
+    from voice_agent.services.account_deletion import delete_account
 
-    if (which := call.user if which is None else which) is None:
+    if (which := ctx.user if which is None else which) is None:
         raise InvalidInputError(
             "No account is named.", "Give its name or id, from `voice-agent account list`."
         )
-    async with opened(call.settings) as database:
+    async with opened(ctx.settings) as database:
         account = await accounts.find(database, which)
         question = (
             f"This deletes {account.name} for good, with its agents, memories, conversations, lines and keys. "
@@ -95,9 +95,9 @@ async def delete(
             raise RefusedError(
                 "That was not confirmed, and nothing was deleted.", "Type the name, or say --yes."
             )
-        remarks = await delete_account(database, call.settings, account)
+        remarks = await delete_account(database, ctx.settings, account)
     remarks.append("Backups and exports that you made still hold it.")
-    call.show(
+    ctx.show(
         {"id": account.id, "name": account.name, "deleted": True, "remarks": remarks},
         " ".join([f"Deleted {account.name}.", *remarks]),
     )

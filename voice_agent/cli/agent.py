@@ -9,11 +9,11 @@ import typer
 
 from policy.errors import InvalidInputError
 from policy.lifecycle import State
-from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment, printable, table
 
 if TYPE_CHECKING:
-    from voice_agent.fleet.describing import Described
+    from voice_agent.fleet.agent_tree import Described
 
 app = group("An account's agents.")
 
@@ -24,34 +24,34 @@ Discard = Annotated[bool, typer.Option("--discard-events", help="Drop the events
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     name: Annotated[str, typer.Argument(metavar="NAME")],
     description: Annotated[str, _DESCRIPTION] = "",
 ) -> None:
     """Add an agent, with memories, grants and models of its own."""
     from knowledge import agents
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         agent = await agents.add(scope, name, description)
-    call.show(agent, f"Added {agent.name}. Choose it with --agent.")
+    ctx.show(agent, f"Added {agent.name}. Choose it with --agent.")
 
 
 @command(app, "list")
-async def list_agents(call: Call) -> None:
+async def list_agents(ctx: CommandContext) -> None:
     """List the account's agents."""
     from knowledge import agents
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         found = await agents.every(scope)
     rows = [
         (agent.name, "yes" if agent.is_default else "", agent.state, agent.description) for agent in found
     ]
-    call.show(found, table(("name", "default", "state", "description"), rows))
+    ctx.show(found, table(("name", "default", "state", "description"), rows))
 
 
 @command(app, "set")
 async def change(
-    call: Call,
+    ctx: CommandContext,
     which: Which = None,
     name: Annotated[str | None, typer.Option(help="Its new name.")] = None,
     description: Annotated[str | None, _DESCRIPTION] = None,
@@ -67,17 +67,17 @@ async def change(
         raise InvalidInputError(
             "There is nothing to change.", "Give --name, --description, --greeting or --default."
         )
-    call.agent = call.agent if which is None else which
-    async with call.scope() as (scope, agent):
+    ctx.agent = ctx.agent if which is None else which
+    async with ctx.scope() as (scope, agent):
         agent = await agents.change(
             scope, agent, name=name, description=description, greeting=greeting, make_default=default
         )
-    call.show(agent, f"Changed {agent.name}.")
+    ctx.show(agent, f"Changed {agent.name}.")
 
 
 @command(app)
 async def apply(
-    call: Call,
+    ctx: CommandContext,
     folder: Annotated[
         Path, typer.Argument(metavar="FOLDER", help="With an agent.yml, or with folders that have one.")
     ],
@@ -87,61 +87,61 @@ async def apply(
 ) -> None:
     """Create or update agents from their folders. Roles are code that will run as you: apply only what you trust."""
     from voice_agent.devstack.progress import say
-    from voice_agent.fleet import applying, describing, folders
+    from voice_agent.fleet import agent_tree, folder_sync, folders
 
     found = folders.read_all(folder)
-    async with call.scope() as (scope, _):
-        applied = await applying.apply(scope, call.settings, found, overwrite_soul=overwrite_soul)
+    async with ctx.scope() as (scope, _):
+        applied = await folder_sync.apply(scope, ctx.settings, found, overwrite_soul=overwrite_soul)
         ids = {one.id for one in applied.agents}
-        trees = await describing.describe(scope, [one for one in applied.agents if one.master_id not in ids])
+        trees = await agent_tree.describe(scope, [one for one in applied.agents if one.master_id not in ids])
     for warning in applied.warnings:
         say(printable(f"Warning: {warning}"))
-    _show_trees(call, trees[0], trees[1:], warnings=applied.warnings)
+    _show_trees(ctx, trees[0], trees[1:], warnings=applied.warnings)
 
 
 @command(app)
-async def describe(call: Call, which: Which = None) -> None:
+async def describe(ctx: CommandContext, which: Which = None) -> None:
     """Show an agent and all under it, with their states, commands and events. Without a name, every agent."""
-    from voice_agent.fleet import describing
+    from voice_agent.fleet import agent_tree
 
-    call.agent = call.agent if which is None else which
-    async with call.scope() as (scope, agent):
-        trees = await describing.describe(scope, None if call.agent is None else [agent])
+    ctx.agent = ctx.agent if which is None else which
+    async with ctx.scope() as (scope, agent):
+        trees = await agent_tree.describe(scope, None if ctx.agent is None else [agent])
     trees.sort(key=lambda tree: tree.name != agent.name)
-    _show_trees(call, trees[0], trees[1:])
+    _show_trees(ctx, trees[0], trees[1:])
 
 
 @command(app)
-async def start(call: Call, which: Which = None, discard: Discard = False) -> None:
+async def start(ctx: CommandContext, which: Which = None, discard: Discard = False) -> None:
     """Boot an agent that is idle, stopped or failed."""
-    await _move(call, which, State.BOOTING, discard)
+    await _move(ctx, which, State.BOOTING, discard)
 
 
 @command(app)
-async def pause(call: Call, which: Which = None) -> None:
+async def pause(ctx: CommandContext, which: Which = None) -> None:
     """Let an agent finish its calls and runs, take no new ones, and hold its events."""
-    await _move(call, which, State.PAUSING)
+    await _move(ctx, which, State.PAUSING)
 
 
 @command(app)
-async def resume(call: Call, which: Which = None, discard: Discard = False) -> None:
+async def resume(ctx: CommandContext, which: Which = None, discard: Discard = False) -> None:
     """Let a paused agent handle its held events in order, and take work again."""
-    await _move(call, which, State.RESUMING, discard)
+    await _move(ctx, which, State.RESUMING, discard)
 
 
 @command(app)
-async def stop(call: Call, which: Which = None) -> None:
+async def stop(ctx: CommandContext, which: Which = None) -> None:
     """As pause, and the process of its roles then ends."""
-    await _move(call, which, State.STOPPING)
+    await _move(ctx, which, State.STOPPING)
 
 
 @command(app)
-async def ledger(call: Call, which: Which = None, limit: LimitOption = 50) -> None:
+async def ledger(ctx: CommandContext, which: Which = None, limit: LimitOption = 50) -> None:
     """List an agent's changes of state and what its roles did, newest first."""
     from knowledge.fleet.ledger import recent
 
-    call.agent = call.agent if which is None else which
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    ctx.agent = ctx.agent if which is None else which
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         entries = await recent(scope, agent.id, limit=limit)
     rows = [
         (
@@ -152,24 +152,24 @@ async def ledger(call: Call, which: Which = None, limit: LimitOption = 50) -> No
         )
         for one in entries
     ]
-    call.show(entries, table(("time", "role", "kind", "facts"), rows, "Its ledger is empty."))
+    ctx.show(entries, table(("time", "role", "kind", "facts"), rows, "Its ledger is empty."))
 
 
-async def _move(call: Call, which: str | None, to: State, discard: bool = False) -> None:
+async def _move(ctx: CommandContext, which: str | None, to: State, discard: bool = False) -> None:
     from knowledge.fleet import lifecycle
-    from voice_agent.fleet import describing
+    from voice_agent.fleet import agent_tree
 
-    call.agent = call.agent if which is None else which
-    async with call.scope() as (scope, agent):
+    ctx.agent = ctx.agent if which is None else which
+    async with ctx.scope() as (scope, agent):
         moved = await lifecycle.request(scope, agent, to, discard_events=discard)
-        [tree] = await describing.describe(scope, [moved])
-    call.show(tree, f"{tree.name} is {_state(tree)}.")
+        [tree] = await agent_tree.describe(scope, [moved])
+    ctx.show(tree, f"{tree.name} is {_state(tree)}.")
 
 
-def _show_trees(call: Call, first: "Described", others: "list[Described]", **more: object) -> None:
+def _show_trees(ctx: CommandContext, first: "Described", others: "list[Described]", **more: object) -> None:
     """The JSON is one agent's, whatever the number of trees."""
     text = "\n".join(line for tree in (first, *others) for line in _lines(tree))
-    call.show({**dict(first), "other_roots": others, **more}, text)
+    ctx.show({**dict(first), "other_roots": others, **more}, text)
 
 
 def _state(tree: "Described") -> str:

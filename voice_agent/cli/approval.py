@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment
 
 app = group("Tool calls that wait for your approval.")
@@ -14,7 +14,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="An id from `approval list
 
 @command(app, "list")
 async def list_approvals(
-    call: Call,
+    ctx: CommandContext,
     everything: Annotated[bool, typer.Option("--all", help="Those that are settled, too.")] = False,
     limit: LimitOption = 50,
 ) -> None:
@@ -23,9 +23,9 @@ async def list_approvals(
 
     from knowledge import approvals
 
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await approvals.recent(scope, pending_only=not everything, limit=limit)
-    found = [one for one in found if call.agent is None or one.agent_id == agent.id]
+    found = [one for one in found if ctx.agent is None or one.agent_id == agent.id]
     # Whole and unwrapped: this is what a yes is given to.
     blocks = [
         f"{str(one.id)[:8]}  {one.tool} on {one.channel}: {one.status}, "
@@ -33,31 +33,31 @@ async def list_approvals(
         for one in found
     ]
     data = [dict(one, arguments=json.loads(one.arguments)) for one in found]
-    call.show(data, "\n\n".join(blocks) or "Nothing is waiting.")
+    ctx.show(data, "\n\n".join(blocks) or "Nothing is waiting.")
 
 
 @command(app)
-async def approve(call: Call, approval: Id) -> None:
+async def approve(ctx: CommandContext, approval: Id) -> None:
     """Let the call run, once, with exactly its arguments."""
-    await _decide(call, approval, approved=True)
+    await _decide(ctx, approval, approved=True)
 
 
 @command(app)
-async def deny(call: Call, approval: Id) -> None:
+async def deny(ctx: CommandContext, approval: Id) -> None:
     """Refuse the call."""
-    await _decide(call, approval, approved=False)
+    await _decide(ctx, approval, approved=False)
 
 
-async def _decide(call: Call, wanted: str, *, approved: bool) -> None:
+async def _decide(ctx: CommandContext, wanted: str, *, approved: bool) -> None:
     import json
 
     from knowledge import approvals
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         decided = await approvals.decide(
             scope, (await approvals.find(scope, wanted)).id, approved, approvals.Way.COMMAND
         )
-    call.show(dict(decided, arguments=json.loads(decided.arguments)), f"{decided.tool}: {decided.status}.")
+    ctx.show(dict(decided, arguments=json.loads(decided.arguments)), f"{decided.tool}: {decided.status}.")
 
 
 def _visible(arguments: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import Call, LimitOption, command, group, one_of
+from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import minutes, moment, table
 from voice_agent.cli.stack import NoStart
 
@@ -22,7 +22,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `lat
 
 @command(app)
 async def place(
-    call: Call,
+    ctx: CommandContext,
     to: Annotated[str, typer.Argument(metavar="TO", help="A contact, or a number.")],
     objective: Annotated[str, typer.Option(help="What the call is for.")],
     fact: Annotated[Texts, typer.Option(help="Repeatable: what may be told to whoever answers.")] = None,
@@ -43,21 +43,21 @@ async def place(
 ) -> None:
     """Have the agent ring someone, and print the result when the call is over."""
     from policy.consent import Mode
-    from telephony import dialling
-    from voice_agent.devstack import trying_calls
+    from telephony import outbound
+    from voice_agent.services import calls as call_service
 
     mode = one_of(Mode, consent, "consent mode") if consent else None
-    request = dialling.Request(to, dialling.brief(objective, fact or (), field or ()), line, mode, key)
-    async with call.opened() as (database, _, agent):
-        placed = await trying_calls.place(database, call.settings, agent, request, wait=not no_wait)
-    call.show(placed, table((), [("Session", placed.session_id), *call_rows(placed)]))
+    request = outbound.Request(to, outbound.brief(objective, fact or (), field or ()), line, mode, key)
+    async with ctx.opened() as (database, _, agent):
+        placed = await call_service.place(database, ctx.settings, agent, request, wait=not no_wait)
+    ctx.show(placed, table((), [("Session", placed.session_id), *call_rows(placed)]))
     if placed.status in ("failed", "refused"):
         raise UnavailableError(placed.problem or f"The call failed: {placed.end_reason}.")
 
 
 @command(app)
 async def simulate(
-    call: Call,
+    ctx: CommandContext,
     caller: Annotated[
         str | None, typer.Option("--from", metavar="NUMBER", help="As a carrier sends it, or anonymous.")
     ] = None,
@@ -82,33 +82,30 @@ async def simulate(
     from voice_agent.cli.talk import check_writable, live_printer
     from voice_agent.client import steps
     from voice_agent.client.telephone import FarEnd
-    from voice_agent.devstack import stack, trying_calls
+    from voice_agent.devstack import stack
+    from voice_agent.services import calls as call_service
 
     if (caller is not None or to is not None) if answer else (caller is None or to is None):
         raise InvalidInputError(
             "A simulated call is either made or answered.", "Give --from and --to, or --answer."
         )
     given = {"say": iter(say or ()), "audio": iter(audio or ()), "press": iter(press or ())}
-    script = [
-        steps.read(kind, next(given[kind]), call.settings) for kind in call.option_order if kind in given
-    ]
+    script = [steps.read(kind, next(given[kind]), ctx.settings) for kind in ctx.option_order if kind in given]
     if record is not None:
         check_writable(record)
     ends = one_of(FarEnd, far_end, "far end"), one_of(FarEnd, transfer, "transfer target")
-    trial = trying_calls.Trial(caller or "", to, script, *ends, ring, record, not no_start)
-    async with stack.postgres_left_as_found(call.settings), call.opened() as (database, _, agent):
-        tried = await trying_calls.simulate(
-            database, call.settings, agent, trial, live_printer(call, "Agent")
-        )
+    trial = call_service.Trial(caller or "", to, script, *ends, ring, record, not no_start)
+    async with stack.postgres_left_as_found(ctx.settings), ctx.opened() as (database, _, agent):
+        tried = await call_service.simulate(database, ctx.settings, agent, trial, live_printer(ctx, "Agent"))
     rows = [("Session", tried.call.session_id), *call_rows(tried.call)]
-    call.show(tried.conversation, f"\n{table((), rows)}")
+    ctx.show(tried.conversation, f"\n{table((), rows)}")
     if tried.call.end_reason in ("error", "lost", "refused"):
         raise UnavailableError(tried.call.problem or "The agent's process ended in mid-call.")
 
 
 @command(app, "list")
 async def list_calls(
-    call: Call,
+    ctx: CommandContext,
     number: Annotated[str | None, typer.Option(help="Only those with it.")] = None,
     limit: LimitOption = 50,
 ) -> None:
@@ -117,12 +114,12 @@ async def list_calls(
     from knowledge.journal.recovery import recover
     from telephony import address_book
 
-    async with call.opened() as (database, account, agent):
-        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+    async with ctx.opened() as (database, account, agent):
+        await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
             number = number and (await address_book.whole_numbers(scope, [number]))[0]
             found = await calls.recent(
-                scope, number=number, agent_id=agent.id if call.agent else None, limit=limit
+                scope, number=number, agent_id=agent.id if ctx.agent else None, limit=limit
             )
     rows = [
         (
@@ -136,81 +133,86 @@ async def list_calls(
         )
         for c in found
     ]
-    call.show(
+    ctx.show(
         found,
         table(("id", "started", "direction", "length", "status", "consent", "with"), rows, "No calls yet."),
     )
 
 
 @command(app)
-async def show(call: Call, session: Id) -> None:
+async def show(ctx: CommandContext, session: Id) -> None:
     """Show a call's outcome and its consent. `session show` adds the words, if they were kept."""
     from knowledge import calls
-    from knowledge.journal import reading
+    from knowledge.journal import transcripts
     from knowledge.journal.recovery import recover
 
-    async with call.opened() as (database, account, _):
-        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+    async with ctx.opened() as (database, account, _):
+        await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
-            latest = await calls.recent(scope, limit=1) if session == reading.LATEST else []
+            latest = await calls.recent(scope, limit=1) if session == transcripts.LATEST else []
             found = (
                 latest[0]
                 if latest
-                else await calls.get(scope, (await reading.find(scope, session)).session_id)
+                else await calls.get(scope, (await transcripts.find(scope, session)).session_id)
             )
-    call.show(found, table((), [("Session", found.session_id), *call_rows(found)]))
+    ctx.show(found, table((), [("Session", found.session_id), *call_rows(found)]))
 
 
 @command(app)
 async def erase(
-    call: Call,
+    ctx: CommandContext,
     session: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or its start.")] = None,
     number: Annotated[str | None, typer.Option(help="Every call with this number.")] = None,
 ) -> None:
     """Erase the words, summary, messages and results of calls. Who called, when and how it ended is kept."""
     from knowledge import calls
-    from knowledge.journal import reading
+    from knowledge.journal import transcripts
     from knowledge.journal.recovery import recover
     from telephony import address_book
 
     if (session is None) == (number is None):
         raise InvalidInputError("Name what to erase.", "Give a call's ID, or --number.")
-    async with call.opened() as (database, account, _):
-        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+    async with ctx.opened() as (database, account, _):
+        await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
-            one = await calls.get(scope, (await reading.find(scope, session)).session_id) if session else None
+            one = (
+                await calls.get(scope, (await transcripts.find(scope, session)).session_id)
+                if session
+                else None
+            )
             number = number and (await address_book.whole_numbers(scope, [number]))[0]
             count = await calls.erase(scope, session_id=one.session_id if one else None, number=number)
-    call.show({"erased": count}, f"Erased {count} calls." if count != 1 else "Erased 1 call.")
+    ctx.show({"erased": count}, f"Erased {count} calls." if count != 1 else "Erased 1 call.")
 
 
 @command(message_app, "list")
 async def list_messages(
-    call: Call, everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False
+    ctx: CommandContext,
+    everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False,
 ) -> None:
     """List new messages."""
     from knowledge import calls
 
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await calls.messages(
-            scope, agent_id=agent.id if call.agent else None, unread_only=not everything
+            scope, agent_id=agent.id if ctx.agent else None, unread_only=not everything
         )
     rows = [
         (moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.marked) for m in found
     ]
-    call.show(found, table((), rows, "No messages."))
+    ctx.show(found, table((), rows, "No messages."))
 
 
 @command(message_app)
-async def read(call: Call) -> None:
+async def read(ctx: CommandContext) -> None:
     """Mark every message as read."""
     from knowledge import calls
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         await calls.mark_read(
-            scope, unread := await calls.messages(scope, agent_id=agent.id if call.agent else None)
+            scope, unread := await calls.messages(scope, agent_id=agent.id if ctx.agent else None)
         )
-    call.show({"read": len(unread)}, f"Marked {len(unread)} as read.")
+    ctx.show({"read": len(unread)}, f"Marked {len(unread)} as read.")
 
 
 def call_rows(call: "calls.Call") -> list[tuple[str, str]]:

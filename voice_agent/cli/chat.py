@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import printable
 from voice_agent.cli.stack import NoStart
 
@@ -42,7 +42,7 @@ class _Terminal:
 
 @command(app)
 async def chat(
-    call: Call,
+    ctx: CommandContext,
     say: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="Send this, and wait for the reply.")
     ] = None,
@@ -53,21 +53,21 @@ async def chat(
 ) -> None:
     """Write with your agent. Without --say, each line that you type is a message, until Ctrl-D."""
     from knowledge import agents, chats
-    from knowledge.journal import reading
+    from knowledge.journal import transcripts
     from knowledge.text import bounded
     from voice_agent.client.chat import Chat
     from voice_agent.devstack import stack
-    from voice_agent.devstack.running import with_runner
+    from voice_agent.services.runner import with_runner
 
-    settings = call.settings
+    settings = ctx.settings
     if not all(bounded(text, "message", settings.typed_characters) for text in say or ()):
         raise InvalidInputError("--say is empty.", "Give the message.")
-    async with stack.postgres_left_as_found(settings), call.opened() as (database, account, agent):
+    async with stack.postgres_left_as_found(settings), ctx.opened() as (database, account, agent):
         async with database.account(account.id) as scope:
             chat_id, agent_id = await chats.find(scope, agent, resume) if resume else (None, agent.id)
             agent = await agents.find(scope, agent_id)
             recap = await chats.so_far(scope, chat_id, _RECAP_CHARACTERS) if chat_id and not say else []
-        screen = _Terminal(agent.name, silent=call.as_json)
+        screen = _Terminal(agent.name, silent=ctx.as_json)
         async with with_runner(database, settings, agent, start=not no_start):
             async with database.account(account.id) as scope:
                 talk = Chat(database, settings, agent, chat_id or await chats.begin(scope, agent), screen)
@@ -81,9 +81,9 @@ async def chat(
                 await talk.leave()
         await talk.show_notices()
         async with database.account(account.id) as scope:
-            stored = await reading.conversation(scope, talk.id)
+            stored = await transcripts.conversation(scope, talk.id)
             await chats.forget_if_empty(scope, talk.id)
-    call.show(stored, f"\nTo go on: voice-agent chat --resume {str(talk.id)[:8]}" if stored.turns else "")
+    ctx.show(stored, f"\nTo go on: voice-agent chat --resume {str(talk.id)[:8]}" if stored.turns else "")
     if failed:
         raise UnavailableError(failed.error or f"The reply was {failed.status}.")
 

@@ -40,7 +40,7 @@ class Opened(NamedTuple):
     agent: "Agent"
 
 
-class Call:
+class CommandContext:
     """One run of a command."""
 
     def __init__(self, as_json: bool, agent: str | None, user: str | None) -> None:
@@ -63,7 +63,7 @@ class Call:
     @asynccontextmanager
     async def opened(self, connections: int = 2) -> AsyncIterator[Opened]:
         from knowledge import accounts, agents
-        from voice_agent.devstack.opening import local_time_zone, opened
+        from voice_agent.devstack.database import local_time_zone, opened
 
         async with opened(self.settings, connections) as database:
             account = await accounts.default(database, local_time_zone())
@@ -114,7 +114,7 @@ def deferred(whole: typer.Typer) -> typer.Typer:
 
 
 def command(app: typer.Typer, name: str | None = None) -> Callable[[Body], Body]:
-    """Register `async def body(call, ...)` as a command that also takes --json, --agent and --user."""
+    """Register `async def body(ctx, ...)` as a command that also takes --json, --agent and --user."""
 
     def register(body: Body) -> Body:
         def run(
@@ -125,14 +125,14 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Body], Body]
             user: UserOption = None,
             **own: object,
         ) -> None:
-            before: Call = context.obj
-            call = Call(
+            before: CommandContext = context.obj
+            ctx = CommandContext(
                 as_json or before.as_json,
                 before.agent if agent is None else agent,
                 before.user if user is None else user,
             )
-            call.option_order = context.meta[_ORDER]
-            _run_until_signal(body(call, **own))
+            ctx.option_order = context.meta[_ORDER]
+            _run_until_signal(body(ctx, **own))
 
         _, *own_parameters = inspect.signature(body).parameters.values()
         *shared_parameters, _ = inspect.signature(run).parameters.values()

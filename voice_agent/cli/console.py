@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, table
 
 app = group()
@@ -12,7 +12,7 @@ token_app = group("Tokens for the API, and the browsers that are signed in.")
 
 
 @command(app)
-async def serve(call: Call) -> None:
+async def serve(ctx: CommandContext) -> None:
     """Run the API and the console alone."""
     import sys
 
@@ -20,52 +20,52 @@ async def serve(call: Call) -> None:
     from voice_agent.web import server
     from voice_agent.web.links import sign_in_link
 
-    settings = call.settings
+    settings = ctx.settings
     logs.configure(settings.log_level)
     async with (
-        call.opened(server.CONNECTIONS) as (database, account, _),
+        ctx.opened(server.CONNECTIONS) as (database, account, _),
         server.as_a_service(database, settings) as stop,
     ):
         url = addresses.console_url(settings)
         # A link must not end up in a service's log.
         link = await sign_in_link(database, settings, account.id) if sys.stdout.isatty() else None
         how = f"Sign in: {link}" if link else "`voice-agent console` prints a sign-in link."
-        call.show({"console_url": url}, f"The console is at {url}\n{how}")
+        ctx.show({"console_url": url}, f"The console is at {url}\n{how}")
         await stop.wait()
 
 
 @command(app)
-async def console(call: Call) -> None:
+async def console(ctx: CommandContext) -> None:
     """Print a link that signs one browser in to this account's console."""
     from voice_agent.web.links import sign_in_link
 
-    async with call.opened() as (database, account, _):
-        link = await sign_in_link(database, call.settings, account.id)
-    call.show({"url": link}, link)
+    async with ctx.opened() as (database, account, _):
+        link = await sign_in_link(database, ctx.settings, account.id)
+    ctx.show({"url": link}, link)
 
 
 @command(token_app)
 async def create(
-    call: Call,
+    ctx: CommandContext,
     name: Annotated[str, typer.Argument(metavar="[NAME]", help="What it is for.")] = "Token",
     days: Annotated[int | None, typer.Option(min=1, max=3660, help="Else it does not expire.")] = None,
 ) -> None:
     """Make a bearer token that can do all that this account's console can. It is shown once."""
     from knowledge import credentials
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         stored, token = await credentials.issue(
             scope, agent.account_id, credentials.Kind.TOKEN, name, days and days * 86400
         )
-    call.show(stored.model_dump() | {"token": token}, token)
+    ctx.show(stored.model_dump() | {"token": token}, token)
 
 
 @command(token_app, "list")
-async def list_tokens(call: Call) -> None:
+async def list_tokens(ctx: CommandContext) -> None:
     """List the tokens, the unused sign-in links and the browsers that are signed in."""
     from knowledge import credentials
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await credentials.every(scope)
     rows = [
         (
@@ -76,16 +76,17 @@ async def list_tokens(call: Call) -> None:
         )
         for one in found
     ]
-    call.show(found, table(("id", "kind", "last used", "expires", "name"), rows, "There are none."))
+    ctx.show(found, table(("id", "kind", "last used", "expires", "name"), rows, "There are none."))
 
 
 @command(token_app)
 async def revoke(
-    call: Call, token: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or a name.")]
+    ctx: CommandContext,
+    token: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or a name.")],
 ) -> None:
     """End a token, a link or a browser's sign-in at once."""
     from knowledge import credentials
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         revoked = await credentials.revoke(scope, token)
-    call.show(revoked, f"Revoked: {revoked.name}.")
+    ctx.show(revoked, f"Revoked: {revoked.name}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, ask_secret, command, group
+from voice_agent.cli.command import CommandContext, ask_secret, command, group
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _FILE_BYTES = 50 * 1024 * 1024
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     name: Annotated[str, typer.Argument(metavar="NAME")],
     given: Annotated[
         list[str], typer.Argument(metavar="NUMBER...", help="The first is the one that is dialled.")
@@ -33,24 +33,24 @@ async def add(
     """Add a contact."""
     from telephony import address_book
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         contact = await address_book.add(scope, name, given, region)
-    call.show(contact, _contacts([contact]))
+    ctx.show(contact, _contacts([contact]))
 
 
 @command(app, "list")
-async def list_contacts(call: Call) -> None:
+async def list_contacts(ctx: CommandContext) -> None:
     """List the contacts."""
     from knowledge import contacts
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         found = await contacts.every(scope)
-    call.show(found, _contacts(found))
+    ctx.show(found, _contacts(found))
 
 
 @command(app, "set")
 async def change(
-    call: Call,
+    ctx: CommandContext,
     who: Who,
     name: Annotated[str | None, typer.Option(help="Their new name.")] = None,
     add_number: Annotated[list[str] | None, typer.Option(metavar="NUMBER")] = None,
@@ -65,7 +65,7 @@ async def change(
     from telephony import address_book, numbers
 
     new_pin = ask_secret("PIN").strip() if pin else None
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         contact, region = await contacts.find(scope, who), await address_book.home_region(scope, region)
         await contacts.change(scope, contact, name=name)
         for number in remove_number or ():
@@ -76,41 +76,41 @@ async def change(
         if pin is not None:
             await contacts.set_pin(scope, contact, new_pin)
         contact = await contacts.find(scope, str(contact.id))
-    call.show(contact, _contacts([contact]))
+    ctx.show(contact, _contacts([contact]))
 
 
 @command(app)
-async def block(call: Call, who: Who) -> None:
+async def block(ctx: CommandContext, who: Who) -> None:
     """Turn away their calls unanswered, and never dial them. An unknown number becomes a contact."""
-    await _set_blocked(call, who, blocked=True)
+    await _set_blocked(ctx, who, blocked=True)
 
 
 @command(app)
-async def unblock(call: Call, who: Who) -> None:
+async def unblock(ctx: CommandContext, who: Who) -> None:
     """Take their calls again."""
-    await _set_blocked(call, who, blocked=False)
+    await _set_blocked(ctx, who, blocked=False)
 
 
 @command(app)
-async def remove(call: Call, who: Who) -> None:
+async def remove(ctx: CommandContext, who: Who) -> None:
     """Remove a contact. Their calls are kept; `call erase --number` erases those."""
     from knowledge import contacts
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         await contacts.remove(scope, contact := await contacts.find(scope, who))
-    call.show(contact, f"Removed {contact.name}.")
+    ctx.show(contact, f"Removed {contact.name}.")
 
 
 @command(app, "import")
 async def import_file(
-    call: Call, file: Annotated[Path, typer.Argument(metavar="FILE")], region: Region = None
+    ctx: CommandContext, file: Annotated[Path, typer.Argument(metavar="FILE")], region: Region = None
 ) -> None:
     """Add the contacts in a vCard or CSV file."""
     from telephony import address_book, contact_files
     from voice_agent.runtime.text_files import read_text
 
     text = read_text(file.expanduser(), _FILE_BYTES)
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         contents = contact_files.read(text, await address_book.home_region(scope, region))
         merged = await address_book.merge(scope, contents.cards)
     problems = sorted([*contents.problems, *merged.problems])
@@ -121,7 +121,7 @@ async def import_file(
         "without_number": contents.without_number,
     }
     summary = ", ".join(f"{count} {what.replace('_', ' a ')}" for what, count in counts.items())
-    call.show(
+    ctx.show(
         counts | {"problems": [problem._asdict() for problem in problems]},
         "\n".join([f"{summary}.", *(f"Line {line}: {message}" for line, message in problems)]),
     )
@@ -131,12 +131,12 @@ async def import_file(
         )
 
 
-async def _set_blocked(call: Call, who: str, *, blocked: bool) -> None:
+async def _set_blocked(ctx: CommandContext, who: str, *, blocked: bool) -> None:
     from telephony import address_book
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         contact = await address_book.set_blocked(scope, who, blocked=blocked)
-    call.show(contact, _contacts([contact]))
+    ctx.show(contact, _contacts([contact]))
 
 
 def _contacts(found: "list[Contact]") -> str:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, printable, table
 
 if TYPE_CHECKING:
-    from voice_agent.data.restore import Restored
+    from voice_agent.services.backups.restore import Restored
 
 app = group("")
 webhook_app = group("Webhooks that a restore has paused.")
@@ -18,7 +18,7 @@ app.add_typer(webhook_app, name="webhook")
 
 @command(app)
 async def backup(
-    call: Call,
+    ctx: CommandContext,
     to: Annotated[
         Path | None,
         typer.Argument(metavar="[FILE]", help="Or a folder. By default, a dated name in this one."),
@@ -29,12 +29,12 @@ async def backup(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write the whole home, with all its accounts, to one file. It may be running."""
-    from voice_agent.data import secret_key
-    from voice_agent.data.backup import back_up, destination
+    from voice_agent.services.backups import secret_key
+    from voice_agent.services.backups.backup import back_up, destination
 
     path = destination(to, overwrite=overwrite)
-    async with call.opened() as (database, _, _):
-        made = await back_up(database, call.settings, path, with_keys=with_keys)
+    async with ctx.opened() as (database, _, _):
+        made = await back_up(database, ctx.settings, path, with_keys=with_keys)
     lines = [
         f"Backed up {', '.join(made.accounts)} to {made.path} ({made.rows:,} rows, {made.bytes / 1000:,.0f} kB)."
     ]
@@ -45,7 +45,7 @@ async def backup(
             f"The encryption key is not in it. Keep {made.key} safe, or say --with-keys: "
             f"{secret_key.UNLOCKS} need it."
         )
-    if call.settings.second_secret_key and not made.key_included:
+    if ctx.settings.second_secret_key and not made.key_included:
         lines.append("Keep VOICE_AGENT_SECOND_SECRET_KEY too: some of them may still be under it.")
     if made.variables_left_out:
         lines.append(f"Left out of .env: {', '.join(made.variables_left_out)}.")
@@ -54,12 +54,12 @@ async def backup(
     lines.append(
         f"A restore learns of later erasures from {made.erasure_log}; keep a current copy of that too."
     )
-    call.show(made, "\n".join(lines))
+    ctx.show(made, "\n".join(lines))
 
 
 @command(app)
 async def restore(
-    call: Call,
+    ctx: CommandContext,
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite the data that this home has.")
@@ -75,14 +75,14 @@ async def restore(
     ] = False,
 ) -> None:
     """Make this home what a backup holds, less what was erased or revoked since."""
-    from voice_agent.data import archive, restore
-    from voice_agent.devstack.opening import local_time_zone
+    from voice_agent.devstack.database import local_time_zone
     from voice_agent.devstack.progress import say
+    from voice_agent.services.backups import archive, restore
 
     if check:
         with archive.reading(file) as backup:
             held = backup.manifest
-        call.show(
+        ctx.show(
             held.model_dump(include={"made_at", "release", "schema_version", "accounts"})
             | {"key_included": held.has_key},
             f"The backup is whole. It has {', '.join(held.accounts)} as of {moment(held.made_at, local_time_zone())}, "
@@ -90,49 +90,49 @@ async def restore(
         )
         return
     restored = await restore.restore(
-        call.settings, file, replace=replace, erasure_logs=erasures or (), key_file=key_file
+        ctx.settings, file, replace=replace, erasure_logs=erasures or (), key_file=key_file
     )
-    call.show(restored, "\n".join(_account_of(restored, local_time_zone())))
+    ctx.show(restored, "\n".join(_account_of(restored, local_time_zone())))
     for warning in restored.warnings:
         say(printable(f"Warning: {warning}"))
 
 
 @command(app)
 async def export(
-    call: Call,
+    ctx: CommandContext,
     to: Annotated[
         Path | None,
         typer.Argument(metavar="[FOLDER]", help="New or empty. By default, a dated one in this one."),
     ] = None,
 ) -> None:
     """Write an account, with all its agents, as JSON and Markdown files. Keys and passwords are left out."""
-    from voice_agent.data.export import destination, export_account
+    from voice_agent.services.export import destination, export_account
 
     folder = destination(to)
-    async with call.opened() as (database, account, _):
+    async with ctx.opened() as (database, account, _):
         written = await export_account(database, account, folder)
-    call.show(written, f"Exported {account.name} to {written.path}. Its README.md says what is where.")
+    ctx.show(written, f"Exported {account.name} to {written.path}. Its README.md says what is where.")
 
 
 @command(webhook_app, "list")
-async def list_webhooks(call: Call) -> None:
+async def list_webhooks(ctx: CommandContext) -> None:
     """List the calls whose webhook is paused."""
     from knowledge import pauses
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         paused = await pauses.webhooks(scope)
     rows = [(one.session_id, moment(one.started_at, account.time_zone), one.line_number) for one in paused]
-    call.show(paused, table(("call", "began", "line"), rows, "No webhook is paused."))
+    ctx.show(paused, table(("call", "began", "line"), rows, "No webhook is paused."))
 
 
 @command(webhook_app)
-async def resume(call: Call) -> None:
+async def resume(ctx: CommandContext) -> None:
     """Send the paused webhooks. Each has the id that it had before, so a receiver can tell a repeat."""
     from knowledge import pauses
 
-    async with call.opened() as (database, account, _):
+    async with ctx.opened() as (database, account, _):
         resumed = await pauses.resume_webhooks(database, account.id)
-    call.show({"resumed": len(resumed)}, f"Webhooks queued for the runner: {len(resumed)}.")
+    ctx.show({"resumed": len(resumed)}, f"Webhooks queued for the runner: {len(resumed)}.")
 
 
 def _account_of(restored: "Restored", time_zone: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, NotFoundError
-from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment, table
 
 if TYPE_CHECKING:
@@ -40,40 +40,40 @@ def commands(name: str, help_text: str) -> typer.Typer:
 
 def _add_reading(app: typer.Typer, name: str) -> None:
     @command(app)
-    async def show(call: Call, number: _Number = None) -> None:
+    async def show(ctx: CommandContext, number: _Number = None) -> None:
         """Print the text, as it is or as a revision left it."""
         from knowledge import documents
 
         kind = _kind(name)
-        async with call.scope() as (scope, agent):
+        async with ctx.scope() as (scope, agent):
             if number is None:
                 document = await documents.current(scope, agent, kind)
             else:
                 text = (await documents.revision(scope, agent, kind, number)).after
                 document = documents.Document(kind=kind, revision=number, text=text)
-        call.show(
+        ctx.show(
             document, document.text or f"The {kind.label} is empty. Write it with `{kind.command} edit`."
         )
 
     @command(app)
-    async def history(call: Call, limit: LimitOption = 50) -> None:
+    async def history(ctx: CommandContext, limit: LimitOption = 50) -> None:
         """List the revisions, newest first."""
         from knowledge import documents
 
-        async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+        async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
             found = await documents.revisions(scope, agent, _kind(name), limit)
         rows = [(one.revision, moment(one.at, account.time_zone), one.source, one.reason) for one in found]
-        call.show(found, table(("revision", "at", "source", "reason"), rows, "It has never been changed."))
+        ctx.show(found, table(("revision", "at", "source", "reason"), rows, "It has never been changed."))
 
     @command(app)
-    async def diff(call: Call, number: _Number = None) -> None:
+    async def diff(ctx: CommandContext, number: _Number = None) -> None:
         """Show what a revision changed; by default the latest."""
         from difflib import unified_diff
 
         from knowledge import documents
 
         kind = _kind(name)
-        async with call.scope() as (scope, agent):
+        async with ctx.scope() as (scope, agent):
             if number is None and not (number := (await documents.current(scope, agent, kind)).revision):
                 raise NotFoundError(
                     f"The {kind.label} has never been changed.", f"See `{kind.command} show`."
@@ -81,13 +81,13 @@ def _add_reading(app: typer.Typer, name: str) -> None:
             one = await documents.revision(scope, agent, kind, number)
         labels = f"revision {number - 1}", f"revision {number}, by {one.source}. {one.reason}".strip()
         lines = unified_diff(one.before.splitlines(), one.after.splitlines(), *labels, lineterm="")
-        call.show(one, "\n".join(lines))
+        ctx.show(one, "\n".join(lines))
 
 
 def _add_writing(app: typer.Typer, name: str) -> None:
     @command(app, "set")
     async def set_text(
-        call: Call,
+        ctx: CommandContext,
         text: _Text,
         reason: _Reason = "",
         revision: Annotated[
@@ -95,55 +95,55 @@ def _add_writing(app: typer.Typer, name: str) -> None:
         ] = None,
     ) -> None:
         """Replace the whole text; `-` reads it from standard input."""
-        await _save(call, name, _read(call, name, Path(text)) if text == "-" else text, revision, reason)
+        await _save(ctx, name, _read(ctx, name, Path(text)) if text == "-" else text, revision, reason)
 
     @command(app)
-    async def add(call: Call, text: _Text, reason: _Reason = "") -> None:
+    async def add(ctx: CommandContext, text: _Text, reason: _Reason = "") -> None:
         """Add a line at the end."""
         from knowledge import documents
 
-        async with call.scope() as (scope, agent):
+        async with ctx.scope() as (scope, agent):
             saved = await documents.edit(
-                scope, agent, _kind(name), "", text, limit=_limit(call, name), reason=reason
+                scope, agent, _kind(name), "", text, limit=_limit(ctx, name), reason=reason
             )
             now = await documents.current(scope, agent, _kind(name))
-        _report(call, now, saved)
+        _report(ctx, now, saved)
 
     @command(app)
-    async def edit(call: Call, reason: _Reason = "") -> None:
+    async def edit(ctx: CommandContext, reason: _Reason = "") -> None:
         """Open it in $EDITOR. If it changes meanwhile, your text is kept in a file and not saved."""
         from voice_agent.cli.editor import draft
 
-        _, document = await _current(call, name)
+        _, document = await _current(ctx, name)
         with draft(f"{name}.md", f"{document.text}\n") as path:
-            await _save(call, name, _read(call, name, path), document.revision, reason)
+            await _save(ctx, name, _read(ctx, name, path), document.revision, reason)
 
     @command(app)
-    async def reset(call: Call, reason: _Reason = "") -> None:
+    async def reset(ctx: CommandContext, reason: _Reason = "") -> None:
         """Go back to what a new agent has. This can be undone."""
         from knowledge import documents
-        from voice_agent.data import writing
+        from voice_agent.services import documents as document_service
 
-        async with call.scope() as (scope, agent):
-            saved = await writing.reset(scope, call.settings, agent, _kind(name), reason)
+        async with ctx.scope() as (scope, agent):
+            saved = await document_service.reset(scope, ctx.settings, agent, _kind(name), reason)
             now = await documents.current(scope, agent, _kind(name))
-        _report(call, now, saved)
+        _report(ctx, now, saved)
 
     @command(app)
-    async def undo(call: Call, number: _Number = None) -> None:
+    async def undo(ctx: CommandContext, number: _Number = None) -> None:
         """Take back a change, by default the latest. It is refused if it would overwrite newer work."""
         from knowledge import documents
 
-        async with call.scope() as (scope, agent):
-            saved = await documents.undo(scope, agent, _kind(name), number, limit=_limit(call, name))
+        async with ctx.scope() as (scope, agent):
+            saved = await documents.undo(scope, agent, _kind(name), number, limit=_limit(ctx, name))
             now = await documents.current(scope, agent, _kind(name))
-        _report(call, now, saved)
+        _report(ctx, now, saved)
 
 
 def _add_files(app: typer.Typer, name: str) -> None:
     @command(app)
     async def export(
-        call: Call,
+        ctx: CommandContext,
         file: Annotated[
             Path | None, typer.Argument(metavar="[FILE]", help="By default, standard output.")
         ] = None,
@@ -152,10 +152,10 @@ def _add_files(app: typer.Typer, name: str) -> None:
         """Write it as Markdown."""
         from knowledge import documents
 
-        agent, document = await _current(call, name)
+        agent, document = await _current(ctx, name)
         markdown = documents.as_markdown(agent, document)
         if file is None or str(file) == "-":
-            call.show(dict(document) | {"markdown": markdown}, markdown.rstrip())
+            ctx.show(dict(document) | {"markdown": markdown}, markdown.rstrip())
             return
         try:
             with file.open("w" if force else "x", encoding="utf-8") as out:
@@ -163,31 +163,31 @@ def _add_files(app: typer.Typer, name: str) -> None:
         except OSError as error:
             remedy = "Give another path" + (", or --force." if isinstance(error, FileExistsError) else ".")
             raise InvalidInputError(f"{file} cannot be written: {error.strerror}.", remedy) from None
-        call.show(dict(document) | {"file": file}, f"Wrote revision {document.revision} to {file}.")
+        ctx.show(dict(document) | {"file": file}, f"Wrote revision {document.revision} to {file}.")
 
     @command(app, "import")
     async def import_file(
-        call: Call,
+        ctx: CommandContext,
         file: Annotated[Path, typer.Argument(metavar="FILE", help="`-` for standard input.")],
         reason: _Reason = "",
         force: Annotated[bool, typer.Option("--force", help="Even if it changed since the export.")] = False,
     ) -> None:
         """Replace the text with a Markdown file's."""
         from knowledge import documents
-        from voice_agent.data import writing
+        from voice_agent.services import documents as document_service
 
-        markdown, kind = _read(call, name, file), _kind(name)
-        async with call.scope() as (scope, agent):
+        markdown, kind = _read(ctx, name, file), _kind(name)
+        async with ctx.scope() as (scope, agent):
             try:
-                saved = await writing.take_in(
-                    scope, call.settings, agent, kind, markdown, reason, force=force
+                saved = await document_service.take_in(
+                    scope, ctx.settings, agent, kind, markdown, reason, force=force
                 )
             except documents.StaleError as error:
                 raise documents.StaleError(
                     error.cause, f"{error.remedy} To replace it anyway, add --force."
                 ) from None
             now = await documents.current(scope, agent, kind)
-        _report(call, now, saved)
+        _report(ctx, now, saved)
 
 
 def _kind(name: str) -> "Kind":
@@ -196,40 +196,40 @@ def _kind(name: str) -> "Kind":
     return Kind(name)
 
 
-def _limit(call: Call, name: str) -> int:
-    from voice_agent.data import writing
+def _limit(ctx: CommandContext, name: str) -> int:
+    from voice_agent.services import documents as document_service
 
-    return writing.limit(call.settings, _kind(name))
-
-
-def _read(call: Call, name: str, file: Path) -> str:
-    from voice_agent.data import writing
-
-    return writing.read(call.settings, _kind(name), Path("/dev/stdin") if str(file) == "-" else file)
+    return document_service.limit(ctx.settings, _kind(name))
 
 
-async def _current(call: Call, name: str) -> tuple["Agent", "Document"]:
+def _read(ctx: CommandContext, name: str, file: Path) -> str:
+    from voice_agent.services import documents as document_service
+
+    return document_service.read(ctx.settings, _kind(name), Path("/dev/stdin") if str(file) == "-" else file)
+
+
+async def _current(ctx: CommandContext, name: str) -> tuple["Agent", "Document"]:
     from knowledge import documents
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         return agent, await documents.current(scope, agent, _kind(name))
 
 
-async def _save(call: Call, name: str, text: str, based_on: int | None, reason: str) -> None:
+async def _save(ctx: CommandContext, name: str, text: str, based_on: int | None, reason: str) -> None:
     from knowledge import documents
-    from voice_agent.data import writing
+    from voice_agent.services import documents as document_service
 
     kind = _kind(name)
-    async with call.scope() as (scope, agent):
-        saved = await writing.replace(scope, call.settings, agent, kind, text, based_on, reason)
+    async with ctx.scope() as (scope, agent):
+        saved = await document_service.replace(scope, ctx.settings, agent, kind, text, based_on, reason)
         now = await documents.current(scope, agent, kind)
-    _report(call, now, saved)
+    _report(ctx, now, saved)
 
 
-def _report(call: Call, now: "Document", saved: "Revision | None") -> None:
+def _report(ctx: CommandContext, now: "Document", saved: "Revision | None") -> None:
     told = (
         f"Saved the {now.kind.label} as revision {now.revision}. {saved.reason}"
         if saved
         else "Nothing changed."
     )
-    call.show(dict(now) | {"changed": saved is not None}, told.strip())
+    ctx.show(dict(now) | {"changed": saved is not None}, told.strip())

@@ -7,7 +7,7 @@ import typer
 
 from policy.channels import Channel
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, LimitOption, command, group, one_of
+from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 from voice_agent.cli.route import described
 
@@ -28,7 +28,7 @@ Channels = Annotated[
 
 @command(app)
 async def allow(
-    call: Call,
+    ctx: CommandContext,
     tool: ToolArgument,
     channel: Channels = None,
     approval: Annotated[
@@ -40,12 +40,13 @@ async def allow(
 ) -> None:
     """Allow a tool from the next session on: on the owner's channels, unless others are named."""
     from policy.tools import Offered, authorise
-    from voice_agent.tools import catalog, granting
+    from voice_agent.services import grants as grant_service
+    from voice_agent.tools import catalog
 
     channels = _channels(channel)
-    async with call.opened() as (database, account, agent):
+    async with ctx.opened() as (database, account, agent):
         async with database.account(account.id) as scope:
-            made = await granting.allow(scope, agent, tool, channels, approval)
+            made = await grant_service.allow(scope, agent, tool, channels, approval)
         first = made[0]
         inputs = await catalog.inputs_of(database, account.id, agent.id, first.channel)
     covered = [
@@ -62,39 +63,39 @@ async def allow(
         )
     if not covered:
         notes.append("No tool of that server is known yet. Test it, then grant it again.")
-    call.show(_shown(made), "\n".join([_grants(made), *notes]))
+    ctx.show(_shown(made), "\n".join([_grants(made), *notes]))
 
 
 @command(app)
-async def deny(call: Call, tool: ToolArgument, channel: Channels = None) -> None:
+async def deny(ctx: CommandContext, tool: ToolArgument, channel: Channels = None) -> None:
     """Deny a tool, or with '*' all, in live sessions too: on every channel, unless some are named."""
-    from voice_agent.tools import granting
+    from voice_agent.services import grants as grant_service
 
     channels = _channels(channel)
-    async with call.scope() as (scope, agent):
-        made = await granting.deny(scope, agent, tool, channels)
-    call.show(_shown(made), _grants(made))
+    async with ctx.scope() as (scope, agent):
+        made = await grant_service.deny(scope, agent, tool, channels)
+    ctx.show(_shown(made), _grants(made))
 
 
 @command(app)
-async def remove(call: Call, tool: ToolArgument, channel: Channels = None) -> None:
+async def remove(ctx: CommandContext, tool: ToolArgument, channel: Channels = None) -> None:
     """Remove a tool's grants, which leaves it as it is for a new agent."""
-    from voice_agent.tools import granting
+    from voice_agent.services import grants as grant_service
 
     channels = _channels(channel)
-    async with call.scope() as (scope, agent):
-        removed = await granting.remove(scope, agent, tool, channels)
-    call.show(_shown(removed), f"Removed:\n{_grants(removed)}")
+    async with ctx.scope() as (scope, agent):
+        removed = await grant_service.remove(scope, agent, tool, channels)
+    ctx.show(_shown(removed), f"Removed:\n{_grants(removed)}")
 
 
 @command(app, "list")
-async def list_grants(call: Call) -> None:
+async def list_grants(ctx: CommandContext) -> None:
     """List the agent's grants."""
     from knowledge import grants
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         found = await grants.of_agent(scope, agent.id)
-    call.show(
+    ctx.show(
         _shown(found),
         _grants(found) or "No grants: the agent has the default tools. See `voice-agent policy show`.",
     )
@@ -102,25 +103,26 @@ async def list_grants(call: Call) -> None:
 
 @command(policy_app)
 async def show(
-    call: Call, channel: Annotated[str, typer.Option(metavar="C", help=", ".join(Channel))] = "owner_voice"
+    ctx: CommandContext,
+    channel: Annotated[str, typer.Option(metavar="C", help=", ".join(Channel))] = "owner_voice",
 ) -> None:
     """Show what is offered and what is withheld on a channel, and why."""
     from voice_agent.tools.catalog import policy_of
 
     wanted = one_of(Channel, channel, "channel")
-    async with call.opened() as (database, _, agent):
+    async with ctx.opened() as (database, _, agent):
         policy = await policy_of(database, agent, wanted)
     rows = [
         ("asks first" if tool.approval else "offered", tool.address, tool.reason) for tool in policy.tools
     ]
     rows += [("withheld", tool.address, tool.reason) for tool in policy.withheld]
     rows += [("route", action, described(routed)) for action, routed in policy.routes.items()]
-    call.show(policy, table((wanted, "tool", "reason"), rows))
+    ctx.show(policy, table((wanted, "tool", "reason"), rows))
 
 
 @command(audit_app, "list")
 async def list_decisions(
-    call: Call,
+    ctx: CommandContext,
     session: Annotated[str | None, typer.Option(metavar="ID", help="An id, its start, or `latest`.")] = None,
     kind: Annotated[
         str | None, typer.Option(help="grant, server, route, join, policy, gate or approval.")
@@ -135,13 +137,13 @@ async def list_decisions(
 ) -> None:
     """List the account's decisions, newest first; with --agent, that agent's."""
     from knowledge import audit
-    from knowledge.journal import reading
+    from knowledge.journal import transcripts
 
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await audit.recent(
             scope,
-            agent_id=agent.id if call.agent else None,
-            session_id=(await reading.find(scope, session)).session_id if session else None,
+            agent_id=agent.id if ctx.agent else None,
+            session_id=(await transcripts.find(scope, session)).session_id if session else None,
             kind=one_of(audit.Kind, kind, "kind of decision") if kind else None,
             channel=one_of(Channel, channel, "channel") if channel else None,
             tool=tool,
@@ -162,7 +164,7 @@ async def list_decisions(
         for one in found
     ]
     headings = ("time", "session", "kind", "channel", "tool", "decision", "reason")
-    call.show(found, table(headings, rows, "No decision matches."))
+    ctx.show(found, table(headings, rows, "No decision matches."))
 
 
 def _moment(given: str, time_zone: str) -> datetime:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 
 app = group("Earlier conversations, of all the account's agents.")
 
@@ -14,7 +14,7 @@ _Date = Annotated[str | None, typer.Option(metavar="ISO", help="A date or time, 
 
 @command(app)
 async def search(
-    call: Call,
+    ctx: CommandContext,
     words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", help="All must occur.")] = None,
     contact: Annotated[str | None, typer.Option(help="A name, a number, or an imported speaker.")] = None,
     channel: Annotated[str | None, typer.Option(help="A channel, or `imported`.")] = None,
@@ -33,12 +33,12 @@ async def search(
     from knowledge.history_records import Category
     from policy.history import Limits
 
-    limits = Limits(call.settings.history_days, call.settings.history_most_days, call.settings.history_page)
+    limits = Limits(ctx.settings.history_days, ctx.settings.history_most_days, ctx.settings.history_page)
     wanted = history.Search(
         text=" ".join(words or ()),
         contact=contact,
         channel=channel,
-        agent=call.agent,
+        agent=ctx.agent,
         category=one_of(Category, category, "category") if category else None,
         tool=tool,
         days=days,
@@ -47,17 +47,17 @@ async def search(
         cursor=cursor,
         limit=min(_PAGE, limits.page) if limit is None else limit,
     )
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         page = await history.search(scope, account, wanted, limits)
     zone = ZoneInfo(account.time_zone)
     lines = [*(record.line(zone) for record in page.records), page.coverage(zone)]
     lines += [f"For the next page, add: --cursor={page.cursor}"] if page.cursor else []
-    call.show(page, "\n".join(lines))
+    ctx.show(page, "\n".join(lines))
 
 
 @command(app)
 async def read(
-    call: Call,
+    ctx: CommandContext,
     citation: Annotated[str, typer.Argument(metavar="CITATION", help="From a search; or a session's id.")],
     around: Annotated[int, typer.Option("--context", metavar="N", help="Records on each side.")] = 10,
 ) -> None:
@@ -66,10 +66,10 @@ async def read(
 
     from knowledge import history
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         reading = await history.read(scope, citation, around)
     lines = [
         f"{'>' if record.citation == reading.citation else ' '} {record.line(ZoneInfo(account.time_zone))}"
         for record in (reading.session, *reading.records)
     ]
-    call.show(reading, "\n".join([*lines, reading.coverage()]))
+    ctx.show(reading, "\n".join([*lines, reading.coverage()]))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, LimitOption, command, group, one_of
+from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ Digest = Annotated[str | None, typer.Option(help="From `show`: refuse unless it 
 
 @command(app, "list")
 async def list_improvements(
-    call: Call,
+    ctx: CommandContext,
     status: Annotated[
         str | None,
         typer.Option(help="pending, recorded, applied, approved, rejected, undone, expired or withdrawn."),
@@ -34,22 +34,22 @@ async def list_improvements(
     from knowledge.learning import proposals
 
     wanted = one_of(proposals.Status, status, "status") if status else None
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         found, older = await proposals.page(
-            scope, agent_id=agent.id if call.agent else None, status=wanted, before=before, limit=limit
+            scope, agent_id=agent.id if ctx.agent else None, status=wanted, before=before, limit=limit
         )
     more = f"\nThere are older ones: add --before {str(older)[:8]}." if older else ""
-    call.show(
+    ctx.show(
         found, (listing(found) or "No improvements. `voice-agent consolidation run` looks for some.") + more
     )
 
 
 @command(app)
-async def show(call: Call, improvement: Which) -> None:
+async def show(ctx: CommandContext, improvement: Which) -> None:
     """Show an improvement: its reasons, assessment and citations, and what it changes."""
     from knowledge.learning import proposals, review
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         one = await proposals.find(scope, improvement)
         stale = (await review.case(scope, one)).stale
     rows = [
@@ -71,42 +71,42 @@ async def show(call: Call, improvement: Which) -> None:
         ("Digest", one.digest),
     ]
     text = f"{table((), [row for row in rows if row[1]])}\n\n{_change(one)}".strip()
-    call.show(one.model_dump() | {"stale": stale}, text)
+    ctx.show(one.model_dump() | {"stale": stale}, text)
 
 
 @command(app)
-async def approve(call: Call, improvement: Which, digest: Digest = None) -> None:
+async def approve(ctx: CommandContext, improvement: Which, digest: Digest = None) -> None:
     """Make the change. One that applied itself becomes yours, and is then neither pruned nor erased."""
     from knowledge.learning import review
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         decided = await review.approve(scope, improvement, digest)
-    _tell(call, decided)
+    _tell(ctx, decided)
 
 
 @command(app)
-async def reject(call: Call, improvement: Which, digest: Digest = None) -> None:
+async def reject(ctx: CommandContext, improvement: Which, digest: Digest = None) -> None:
     """Turn it down for good, or dismiss a diagnostic."""
     from knowledge.learning import review
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         decided = await review.reject(scope, improvement, digest)
-    _tell(call, decided)
+    _tell(ctx, decided)
 
 
 @command(app)
-async def undo(call: Call, improvement: Which, digest: Digest = None) -> None:
+async def undo(ctx: CommandContext, improvement: Which, digest: Digest = None) -> None:
     """Take the change back, unless that would overwrite a later one of yours."""
     from knowledge.learning import review
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         decided = await review.undo(scope, improvement, digest)
-    _tell(call, decided)
+    _tell(ctx, decided)
 
 
 @command(app)
 async def automatic(
-    call: Call,
+    ctx: CommandContext,
     switch: Annotated[str | None, typer.Argument(metavar="[on|off]", help="Without it, show.")] = None,
 ) -> None:
     """Whether well-supported, low-risk new memories and skills apply themselves, for the whole account."""
@@ -114,7 +114,7 @@ async def automatic(
 
     if switch is not None and switch.lower() not in ("on", "off"):
         raise InvalidInputError(f"{switch!r} is neither on nor off.", "Give one of those.")
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         if switch:
             await preferences.set_automatic(scope, switch.lower() == "on")
         is_on = await preferences.is_automatic(scope)
@@ -123,7 +123,7 @@ async def automatic(
         if is_on
         else "Off: you review every proposal."
     )
-    call.show({"automatic": is_on}, told)
+    ctx.show({"automatic": is_on}, told)
 
 
 def listing(found: "Sequence[Proposal]") -> str:
@@ -131,8 +131,8 @@ def listing(found: "Sequence[Proposal]") -> str:
     return table(("id", "status", "kind", "agent", "proposal"), rows)
 
 
-def _tell(call: Call, decided: "Proposal") -> None:
-    call.show(decided, f"{decided.status.capitalize()} ({decided.short}): {decided.summary()}")
+def _tell(ctx: CommandContext, decided: "Proposal") -> None:
+    ctx.show(decided, f"{decided.status.capitalize()} ({decided.short}): {decided.summary()}")
 
 
 def _change(one: "Proposal") -> str:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, ask_secret, command, group
+from voice_agent.cli.command import CommandContext, ask_secret, command, group
 from voice_agent.cli.output import table
 
 app = group("Providers' keys, stored encrypted and never printed.")
@@ -13,37 +13,37 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="openai, a plugin's na
 
 
 @command(app, "set")
-async def store(call: Call, name: Name) -> None:
+async def store(ctx: CommandContext, name: Name) -> None:
     """Store a key. It is asked for, or read from standard input, and so stays out of the shell's history."""
     from knowledge import secrets
     from voice_agent.runtime.addresses import vault
 
     name = secrets.key_name(name)
     key = ask_secret(f"Key for {name}")
-    async with call.scope() as (scope, _):
-        await secrets.store(scope, vault(call.settings), name, key)
-    call.show({"name": name, "source": "stored"}, f"Stored the key {name}. The next session uses it.")
+    async with ctx.scope() as (scope, _):
+        await secrets.store(scope, vault(ctx.settings), name, key)
+    ctx.show({"name": name, "source": "stored"}, f"Stored the key {name}. The next session uses it.")
 
 
 @command(app, "list")
-async def list_keys(call: Call) -> None:
+async def list_keys(ctx: CommandContext) -> None:
     """List the names of the keys that this account has."""
     from voice_agent.models.keys import Keys
 
-    async with call.scope() as (scope, _):
-        keys = await Keys.load(scope, call.settings)
+    async with ctx.scope() as (scope, _):
+        keys = await Keys.load(scope, ctx.settings)
     rows = list(keys.sources().items())
-    call.show(
+    ctx.show(
         [{"name": name, "source": source} for name, source in rows],
         table(("name", "source"), rows, "No keys."),
     )
 
 
 @command(app)
-async def remove(call: Call, name: Name) -> None:
+async def remove(ctx: CommandContext, name: Name) -> None:
     """Remove a stored key."""
     from knowledge import secrets
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         await secrets.remove(scope, name)
-    call.show({"name": secrets.key_name(name)}, f"Removed the key {secrets.key_name(name)}.")
+    ctx.show({"name": secrets.key_name(name)}, f"Removed the key {secrets.key_name(name)}.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.improvement import listing
 from voice_agent.cli.output import moment, table
 from voice_agent.cli.run import Wait, awaited, see_through
@@ -22,14 +22,14 @@ _SPELLINGS = {"6h": "six_hours", "6_hours": "six_hours", "1h": "hourly", "24h": 
 
 
 @command(consolidation_app, "show")
-async def show_consolidation(call: Call) -> None:
+async def show_consolidation(ctx: CommandContext) -> None:
     """Show how the agent consolidates, and how much it has yet to read."""
-    await _consolidation(call)
+    await _consolidation(ctx)
 
 
 @command(consolidation_app, "set")
 async def set_consolidation(
-    call: Call,
+    ctx: CommandContext,
     enabled: Annotated[
         bool | None, typer.Option("--on/--off", help="Whenever a conversation closes or goes idle.")
     ] = None,
@@ -43,58 +43,58 @@ async def set_consolidation(
     """Change how the agent consolidates. `model set learning` chooses its model."""
     if (enabled, calls, retention_days) == (None, None, None):
         raise InvalidInputError("There is nothing to change.", "See `voice-agent consolidation set --help`.")
-    await _consolidation(call, enabled, calls, retention_days)
+    await _consolidation(ctx, enabled, calls, retention_days)
 
 
 @command(consolidation_app, "run")
 async def consolidate(
-    call: Call,
+    ctx: CommandContext,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what it would do, and change nothing.")
     ] = False,
     no_start: NoStart = False,
 ) -> None:
     """Read what is new now, whether or not consolidation is on, and prune."""
-    from knowledge.learning import by_hand, consolidation
-    from voice_agent.devstack.running import with_runner
+    from knowledge.learning import consolidation, on_demand
+    from voice_agent.services.runner import with_runner
 
     done: list[Run] = []
-    async with call.opened() as opened:
+    async with ctx.opened() as opened:
         database, account, agent = opened
         async with database.account(account.id) as scope:
             needed = bool(await consolidation.waiting(scope, agent))
-        async with with_runner(database, call.settings, agent, start=not no_start and needed):
+        async with with_runner(database, ctx.settings, agent, start=not no_start and needed):
             while True:
                 async with database.account(account.id) as scope:
-                    seconds = call.settings.learning_seconds
-                    run = await by_hand.start_next(scope, agent, done, seconds, dry_run=dry_run)
+                    seconds = ctx.settings.learning_seconds
+                    run = await on_demand.start_next(scope, agent, done, seconds, dry_run=dry_run)
                 if run is None:
                     break
                 done.append(await awaited(opened, run))
         async with database.account(account.id) as scope:
-            summary = await by_hand.conclude(scope, agent, done, dry_run=dry_run)
+            summary = await on_demand.conclude(scope, agent, done, dry_run=dry_run)
     made, pruned = summary.improvements, summary.pruned
     lines = [f"Conversation {str(run.about_id)[:8]}: {run.output}" for run in done if run.output]
     lines += [f"{'It would prune' if dry_run else 'Pruned'}: {memory.text}" for memory in pruned]
     lines += ["", listing(made), "", "Review them with `voice-agent improvement`."] if made else []
     told = "\n".join(lines) if done or lines else "There is nothing new to read."
-    call.show({"runs": done, "improvements": made, "pruned": pruned}, told)
+    ctx.show({"runs": done, "improvements": made, "pruned": pruned}, told)
     if summary.stopped:
         raise UnavailableError(done[-1].outcome())
 
 
 @command(reflection_app, "show")
-async def show_reflection(call: Call) -> None:
+async def show_reflection(ctx: CommandContext) -> None:
     """Show how often the agent reflects. `run list --kind reflection` shows when it has."""
     from knowledge.learning import preferences
 
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
-        _reflection(call, await preferences.reflection(scope, agent.id), account.time_zone)
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
+        _reflection(ctx, await preferences.reflection(scope, agent.id), account.time_zone)
 
 
 @command(reflection_app, "set")
 async def set_reflection(
-    call: Call,
+    ctx: CommandContext,
     interval: Annotated[str, typer.Argument(metavar="INTERVAL", help="hourly, six-hours, daily or off.")],
 ) -> None:
     """Choose how often the agent reflects. A periodic reflection that is queued is cancelled."""
@@ -103,33 +103,36 @@ async def set_reflection(
 
     written = "_".join(interval.lower().replace("-", " ").split())
     wanted = one_of(Interval, _SPELLINGS.get(written, written), "interval")
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         changed = await preferences.set_reflection(scope, agent.id, wanted)
-    _reflection(call, changed, account.time_zone)
+    _reflection(ctx, changed, account.time_zone)
 
 
 @command(reflection_app)
-async def now(call: Call, wait: Wait = True, no_start: NoStart = False) -> None:
+async def now(ctx: CommandContext, wait: Wait = True, no_start: NoStart = False) -> None:
     """Reflect once, as soon as the agent is free, also when reflection is off."""
     from knowledge.learning import reflection
 
-    async with call.opened() as opened:
+    async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             run = await reflection.start_now(scope, opened.agent)
-        await see_through(call, opened, run, wait=wait, start=not no_start)
+        await see_through(ctx, opened, run, wait=wait, start=not no_start)
 
 
 async def _consolidation(
-    call: Call, enabled: bool | None = None, calls: bool | None = None, retention_days: int | None = None
+    ctx: CommandContext,
+    enabled: bool | None = None,
+    calls: bool | None = None,
+    retention_days: int | None = None,
 ) -> None:
     from knowledge.learning import preferences
     from voice_agent.runs.learning.consolidation_overview import overview
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         await preferences.set_consolidation(
             scope, agent.id, enabled=enabled, calls=calls, retention_days=retention_days
         )
-        how = await overview(scope, agent, call.settings)
+        how = await overview(scope, agent, ctx.settings)
     rows = [
         ("Consolidation", "on" if how.enabled else "off"),
         ("Calls", "read, if they have consent" if how.calls else "not read"),
@@ -138,10 +141,10 @@ async def _consolidation(
         ("Unread conversations", how.unread),
         ("Requests today", f"{how.requests_today} of {how.daily_requests}"),
     ]
-    call.show(how.model_dump(exclude={"daily_requests"}), table((), rows))
+    ctx.show(how.model_dump(exclude={"daily_requests"}), table((), rows))
 
 
-def _reflection(call: Call, how: "Reflection", time_zone: str) -> None:
+def _reflection(ctx: CommandContext, how: "Reflection", time_zone: str) -> None:
     rows = [("Reflection", how.interval.replace("six_hours", "every six hours"))]
     rows += [("Next", f"{moment(how.next_at, time_zone)}, if there is something new")] if how.next_at else []
-    call.show(how, table((), rows))
+    ctx.show(how, table((), rows))

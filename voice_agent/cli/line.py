@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import Call, ask_secret, command, group, one_of
+from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ Text = str | None
 @command(app, "set")
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     number: Number,
     consent: Annotated[Text, typer.Option(help="off, ask or notice.")] = None,
     language: Annotated[Text, typer.Option(help="en or de.")] = None,
@@ -61,7 +61,7 @@ async def add(
     """Tie a number to an agent, or change its line. Without trunk options it is local, for `call simulate`."""
     from policy.consent import Mode
     from telephony import numbers
-    from voice_agent.devstack.phone_lines import Change, PhoneLines
+    from voice_agent.services.lines import Change, PhoneLines
 
     number = numbers.e164(number)
     options = {
@@ -88,10 +88,10 @@ async def add(
         for field, user in (("password", trunk_username), ("inbound_password", inbound_username))
         if user
     }
-    async with call.opened() as (database, _, agent):
-        phone_lines = PhoneLines(database, call.settings, agent)
+    async with ctx.opened() as (database, _, agent):
+        phone_lines = PhoneLines(database, ctx.settings, agent)
         if consent is None and not await phone_lines.existing(number):
-            options["consent"] = _ask_consent(call)
+            options["consent"] = _ask_consent(ctx)
         saved = await phone_lines.save(
             number,
             Change(
@@ -99,7 +99,7 @@ async def add(
                 trunk,
                 passwords,
                 webhook,
-                call.agent is not None,
+                ctx.agent is not None,
                 new_webhook_secret=new_webhook_secret,
             ),
         )
@@ -109,29 +109,29 @@ async def add(
         if saved.new_webhook_secret
         else []
     )
-    call.show(shown, "\n".join([_lines([saved.line]), *secret, *saved.remarks]))
+    ctx.show(shown, "\n".join([_lines([saved.line]), *secret, *saved.remarks]))
 
 
 @command(app, "list")
-async def list_lines(call: Call) -> None:
+async def list_lines(ctx: CommandContext) -> None:
     """List the account's lines."""
     from knowledge import lines
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         found = await lines.every(scope)
-    call.show(found, _lines(found))
+    ctx.show(found, _lines(found))
 
 
 @command(app)
-async def check(call: Call, number: Number) -> None:
+async def check(ctx: CommandContext, number: Number) -> None:
     """Test what can be tested of the path to the carrier, and explain the rest."""
     from telephony import numbers
-    from voice_agent.devstack.phone_lines import PhoneLines
+    from voice_agent.services.lines import PhoneLines
 
-    async with call.opened() as (database, _, agent):
-        checks = await PhoneLines(database, call.settings, agent).check(numbers.e164(number))
+    async with ctx.opened() as (database, _, agent):
+        checks = await PhoneLines(database, ctx.settings, agent).check(numbers.e164(number))
     wrong = [one for one in checks if one.state == "failed"]
-    call.show(
+    ctx.show(
         {"ok": not wrong, "checks": checks},
         table((), [(c.state, c.part, f"{c.detail} {c.remedy}") for c in checks]),
     )
@@ -140,18 +140,18 @@ async def check(call: Call, number: Number) -> None:
 
 
 @command(app)
-async def remove(call: Call, number: Number) -> None:
+async def remove(ctx: CommandContext, number: Number) -> None:
     """Remove a line, with its trunks and its dispatch rule. Its calls are kept."""
     from telephony import numbers
-    from voice_agent.devstack.phone_lines import PhoneLines
+    from voice_agent.services.lines import PhoneLines
 
     number = numbers.e164(number)
-    async with call.opened() as (database, _, agent):
-        remarks = await PhoneLines(database, call.settings, agent).remove(number)
-    call.show({"number": number}, "\n".join([f"Removed {number}.", *remarks]))
+    async with ctx.opened() as (database, _, agent):
+        remarks = await PhoneLines(database, ctx.settings, agent).remove(number)
+    ctx.show({"number": number}, "\n".join([f"Removed {number}.", *remarks]))
 
 
-def _ask_consent(call: Call) -> str:
+def _ask_consent(ctx: CommandContext) -> str:
     import signal
 
     from policy.consent import MODES_EXPLAINED, Mode
@@ -160,7 +160,7 @@ def _ask_consent(call: Call) -> str:
     say(
         f"What is stored of a caller's words depends on the line's consent mode:\n{table((), MODES_EXPLAINED.items())}"
     )
-    if call.as_json or not sys.stdin.isatty():
+    if ctx.as_json or not sys.stdin.isatty():
         say("This line's is off. Choose another with --consent.")
         return Mode.OFF
     signal.signal(signal.SIGINT, signal.default_int_handler)

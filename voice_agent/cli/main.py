@@ -18,7 +18,6 @@ from voice_agent.cli import (
     data,
     grant,
     history,
-    importing,  # noqa: F401 (it adds commands to other groups)
     improvement,
     key,
     learning,
@@ -43,7 +42,7 @@ from voice_agent.cli import (
     talk,
     understand,
 )
-from voice_agent.cli.command import AgentOption, Call, JsonOption, UserOption, deferred, group
+from voice_agent.cli.command import AgentOption, CommandContext, JsonOption, UserOption, deferred, group
 from voice_agent.cli.output import printable
 
 app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `voice-agent talk`.")
@@ -104,7 +103,7 @@ def _before_any_command(
     user: UserOption = None,
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
 ) -> None:
-    context.obj = Call(as_json, agent, user)
+    context.obj = CommandContext(as_json, agent, user)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import table
 
 app = group("The product's docs.")
@@ -12,30 +12,32 @@ app = group("The product's docs.")
 
 @command(app)
 async def search(
-    call: Call, question: Annotated[list[str], typer.Argument(metavar="QUESTION")], limit: LimitOption = 3
+    ctx: CommandContext,
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    limit: LimitOption = 3,
 ) -> None:
     """Find the passages that best answer a question."""
     from voice_agent.runtime import manual
 
     found = manual.search(" ".join(question), limit)
     told = [f"== {one.heading} (voice-agent docs show {one.page})\n\n{one.text}" for one in found]
-    call.show(found, "\n\n".join(told) or "Nothing matches. `voice-agent docs list` shows the pages.")
+    ctx.show(found, "\n\n".join(told) or "Nothing matches. `voice-agent docs list` shows the pages.")
 
 
 @command(app, "list")
-async def list_pages(call: Call) -> None:
+async def list_pages(ctx: CommandContext) -> None:
     """List the pages."""
     from voice_agent.runtime import manual
 
     pages = manual.pages().values()
     listed = [page.model_dump(exclude={"text"}) for page in pages]
-    call.show(listed, table(("page", "title"), [(page.name, page.title) for page in pages]))
+    ctx.show(listed, table(("page", "title"), [(page.name, page.title) for page in pages]))
 
 
 @command(app)
-async def show(call: Call, name: Annotated[str, typer.Argument(metavar="PAGE")]) -> None:
+async def show(ctx: CommandContext, name: Annotated[str, typer.Argument(metavar="PAGE")]) -> None:
     """Print a page."""
     from voice_agent.runtime import manual
 
     page = manual.page(name)
-    call.show(page, page.text.rstrip())
+    ctx.show(page, page.text.rstrip())

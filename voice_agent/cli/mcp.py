@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import Call, ask_secret, command, group, one_of
+from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
     from knowledge.mcp_servers import Listed
-    from voice_agent.tools.servers.upkeep import Report, Upkeep
+    from voice_agent.services.mcp_servers import Report, Upkeep
 
 app = group("MCP servers. They belong to the account; adding one grants nothing.")
 
@@ -23,7 +23,7 @@ NoTest = Annotated[bool, typer.Option("--no-test", help="Do not connect now.")]
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     name: Annotated[str, typer.Argument(metavar="NAME", help="Alone, the name of a preset.")],
     program: Annotated[
         list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="A stdio server.")
@@ -50,52 +50,52 @@ async def add(
 ) -> None:
     """Add a server, and list its tools."""
     from knowledge.mcp_servers import Transport
-    from voice_agent.tools.servers import descriptions
+    from voice_agent.tools.mcp import descriptions
 
     kind = one_of(Transport, transport, "transport") if transport else None
     wanted = descriptions.Wanted(name, url, tuple(program or ()), preset, kind, key, header or (), env or ())
-    call.settings  # noqa: B018 (loads .env, which --env NAME may read)
+    ctx.settings  # noqa: B018 (loads .env, which --env NAME may read)
     described = descriptions.described(wanted, ask_secret)
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         servers = [await upkeep.add(*one) for one in described]
         reports = [
             await (upkeep.report(server.name) if no_test else upkeep.test(server)) for server in servers
         ]
     texts = [f"{_described(report)}\n{_next_step(report)}".strip() for report in reports]
-    call.show(reports if reports[1:] else reports[0], "\n\n".join(texts))
+    ctx.show(reports if reports[1:] else reports[0], "\n\n".join(texts))
 
 
 @command(app)
-async def test(call: Call, name: Name) -> None:
+async def test(ctx: CommandContext, name: Name) -> None:
     """Connect to a server, and store the tools that it has now."""
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         report = await upkeep.test(await upkeep.find(name))
-    _show_tested(call, report)
+    _show_tested(ctx, report)
 
 
 @command(app)
-async def show(call: Call, name: Name) -> None:
+async def show(ctx: CommandContext, name: Name) -> None:
     """Show a server and its tools as they were last seen."""
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         report = await upkeep.report(name)
-    call.show(report, f"{_described(report)}\n{report.problem or ''}".strip())
+    ctx.show(report, f"{_described(report)}\n{report.problem or ''}".strip())
 
 
 @command(app, "list")
-async def list_servers(call: Call) -> None:
+async def list_servers(ctx: CommandContext) -> None:
     """List the account's servers."""
     from knowledge import mcp_servers
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         found = await mcp_servers.every(scope)
     rows = [(s.name, s.status if s.enabled else "disabled", s.preset or "", s.auth, s.address) for s in found]
-    call.show(found, table(("name", "status", "preset", "auth", "address"), rows, "No servers yet."))
+    ctx.show(found, table(("name", "status", "preset", "auth", "address"), rows, "No servers yet."))
 
 
 @command(app)
-async def presets(call: Call) -> None:
+async def presets(ctx: CommandContext) -> None:
     """List the servers whose tools are known."""
-    from voice_agent.tools.servers import presets
+    from voice_agent.tools.mcp import presets
 
     known = presets.offered()
     data = [
@@ -109,21 +109,21 @@ async def presets(call: Call) -> None:
         }
         for preset in known
     ]
-    call.show(data, table(("preset", "for"), [(preset.name, preset.description) for preset in known]))
+    ctx.show(data, table(("preset", "for"), [(preset.name, preset.description) for preset in known]))
 
 
 @command(app, "import")
 async def import_file(
-    call: Call, file: Annotated[Path, typer.Argument(metavar="FILE")], no_test: NoTest = False
+    ctx: CommandContext, file: Annotated[Path, typer.Argument(metavar="FILE")], no_test: NoTest = False
 ) -> None:
     """Add the servers in another client's `mcpServers` JSON. Their commands are run, to list their tools."""
-    from voice_agent.tools.servers import config_files
+    from voice_agent.tools.mcp import config_files
 
-    call.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
+    ctx.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
     entries = config_files.read(file.expanduser())
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         imported = await upkeep.bring_in(entries, test=not no_test)
-    call.show(imported, table((), [(one.name, one.outcome, one.problem or one.status) for one in imported]))
+    ctx.show(imported, table((), [(one.name, one.outcome, one.problem or one.status) for one in imported]))
     if refused := [one for one in imported if one.outcome == "refused"]:
         raise InvalidInputError(
             f"{len(refused)} of {len(imported)} servers were not imported. {refused[0].name}: {refused[0].problem}"
@@ -132,7 +132,7 @@ async def import_file(
 
 @command(app)
 async def key(
-    call: Call,
+    ctx: CommandContext,
     name: Name,
     place: Annotated[
         str | None,
@@ -140,15 +140,15 @@ async def key(
     ] = None,
 ) -> None:
     """Give a server a new key. It is asked for, or read from standard input."""
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         server = await upkeep.find(name)
         report = await upkeep.test(await upkeep.give_key(server, ask_secret(f"Key for {server.name}"), place))
-    _show_tested(call, report)
+    _show_tested(ctx, report)
 
 
 @command(app)
 async def login(
-    call: Call,
+    ctx: CommandContext,
     name: Name,
     client_id: Annotated[
         str | None, typer.Option(help="Of a client that you registered; its secret is asked for.")
@@ -167,8 +167,8 @@ async def login(
 
     from voice_agent.devstack.progress import say
     from voice_agent.runtime.addresses import vault
-    from voice_agent.tools.servers.oauth import sign_in
-    from voice_agent.tools.servers.upkeep import Upkeep
+    from voice_agent.services.mcp_servers import Upkeep
+    from voice_agent.tools.mcp.oauth import sign_in
 
     async def open_url(address: str) -> None:
         say(f"Open this address to sign in: {address}")
@@ -176,11 +176,11 @@ async def login(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     secret = ask_secret("Client secret, if it has one").strip() if client_id else ""
-    async with call.opened() as (database, account, _):
-        upkeep = Upkeep(database, call.settings, account.id)
+    async with ctx.opened() as (database, account, _):
+        upkeep = Upkeep(database, ctx.settings, account.id)
         server = await sign_in(
             database,
-            vault(call.settings),
+            vault(ctx.settings),
             await upkeep.find(name),
             open_url,
             client_id=client_id,
@@ -189,15 +189,15 @@ async def login(
             port=port,
         )
         report = await upkeep.test(server)
-    _show_tested(call, report)
+    _show_tested(ctx, report)
 
 
 @command(app)
-async def logout(call: Call, name: Name) -> None:
+async def logout(ctx: CommandContext, name: Name) -> None:
     """Delete a server's OAuth tokens, and ask its provider to revoke them."""
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         revoked = await upkeep.sign_out(await upkeep.find(name))
-    call.show(
+    ctx.show(
         {"revoked": revoked},
         f"Signed out. The provider {'has' if revoked else 'has not'} revoked the tokens.",
     )
@@ -205,7 +205,7 @@ async def logout(call: Call, name: Name) -> None:
 
 @command(app)
 async def review(
-    call: Call,
+    ctx: CommandContext,
     name: Name,
     tools: Annotated[list[str] | None, typer.Argument(metavar="[TOOL...]", help="Accept only these.")] = None,
     accept: Annotated[
@@ -214,58 +214,58 @@ async def review(
 ) -> None:
     """Show the granted tools that are withheld because they have changed or are new."""
     from knowledge import mcp_servers
-    from voice_agent.tools import granting
+    from voice_agent.services import grants
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         server = await mcp_servers.find(scope, name)
         found = await (
-            granting.accept(scope, server, tools or ()) if accept else granting.unreviewed(scope, server)
+            grants.accept(scope, server, tools or ()) if accept else grants.unreviewed(scope, server)
         )
     if accept:
-        call.show(found, f"Accepted: {', '.join(tool.tool for tool in found) or 'nothing was waiting'}.")
+        ctx.show(found, f"Accepted: {', '.join(tool.tool for tool in found) or 'nothing was waiting'}.")
     else:
         closing = f"To accept these, run `voice-agent mcp review {server.name} --accept`."
-        call.show(found, "\n\n".join([*map(_change, found), closing]) if found else "Nothing is waiting.")
+        ctx.show(found, "\n\n".join([*map(_change, found), closing]) if found else "Nothing is waiting.")
 
 
 @command(app)
-async def enable(call: Call, name: Name) -> None:
+async def enable(ctx: CommandContext, name: Name) -> None:
     """Offer a server's granted tools again, from the next session on."""
-    await _set_enabled(call, name, enabled=True)
+    await _set_enabled(ctx, name, enabled=True)
 
 
 @command(app)
-async def disable(call: Call, name: Name) -> None:
+async def disable(ctx: CommandContext, name: Name) -> None:
     """Withhold a server's tools, in live sessions too. Its grants are kept."""
-    await _set_enabled(call, name, enabled=False)
+    await _set_enabled(ctx, name, enabled=False)
 
 
 @command(app)
-async def remove(call: Call, name: Name) -> None:
+async def remove(ctx: CommandContext, name: Name) -> None:
     """Remove a server, with its credentials and its grants."""
-    async with _upkeep(call) as upkeep:
+    async with _upkeep(ctx) as upkeep:
         await upkeep.remove(server := await upkeep.find(name))
-    call.show({"name": server.name}, f"Removed {server.name}.")
+    ctx.show({"name": server.name}, f"Removed {server.name}.")
 
 
 @asynccontextmanager
-async def _upkeep(call: Call) -> AsyncIterator["Upkeep"]:
-    from voice_agent.tools.servers.upkeep import Upkeep
+async def _upkeep(ctx: CommandContext) -> AsyncIterator["Upkeep"]:
+    from voice_agent.services.mcp_servers import Upkeep
 
-    async with call.opened() as (database, account, _):
-        yield Upkeep(database, call.settings, account.id)
+    async with ctx.opened() as (database, account, _):
+        yield Upkeep(database, ctx.settings, account.id)
 
 
-async def _set_enabled(call: Call, name: str, *, enabled: bool) -> None:
+async def _set_enabled(ctx: CommandContext, name: str, *, enabled: bool) -> None:
     from knowledge import mcp_servers
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         server = await mcp_servers.set_enabled(scope, await mcp_servers.find(scope, name), enabled)
-    call.show(server, f"{server.name} is {'enabled' if enabled else 'disabled'}.")
+    ctx.show(server, f"{server.name} is {'enabled' if enabled else 'disabled'}.")
 
 
-def _show_tested(call: Call, report: "Report") -> None:
-    call.show(report, _described(report))
+def _show_tested(ctx: CommandContext, report: "Report") -> None:
+    ctx.show(report, _described(report))
     if report.problem:
         raise UnavailableError(report.problem)
 
@@ -295,7 +295,7 @@ def _next_step(report: "Report") -> str:
 def _change(tool: "Listed") -> str:
     import difflib
 
-    from voice_agent.tools.servers.listing import definition
+    from voice_agent.tools.mcp.tool_definitions import definition
 
     before, now = (
         definition(tool.previous_description, tool.previous_input_schema).splitlines(),

@@ -7,7 +7,7 @@ import typer
 
 from policy.channels import Audience
 from policy.errors import InvalidInputError, RefusedError
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ Sensitive = Annotated[
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     text: Text,
     audience: AudienceOption = None,
     kind: KindOption = None,
@@ -51,15 +51,15 @@ async def add(
     """Give the agent something to remember."""
     from knowledge import memories
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         given = await details(scope, audience, kind, contact, category, shared, sensitive)
-        memory = await memories.add(scope, agent, text, limit=call.settings.memory_characters, **given)
-    call.show(memory, f"{agent.name} remembers ({str(memory.id)[:8]}): {memory.text}")
+        memory = await memories.add(scope, agent, text, limit=ctx.settings.memory_characters, **given)
+    ctx.show(memory, f"{agent.name} remembers ({str(memory.id)[:8]}): {memory.text}")
 
 
 @command(app, "list")
 async def list_memories(
-    call: Call,
+    ctx: CommandContext,
     status: Annotated[
         list[str] | None, typer.Option(help="Repeatable. By default active and proposed.")
     ] = None,
@@ -72,29 +72,29 @@ async def list_memories(
     statuses = [
         one_of(Status, one, "status") for one in status or (Status if every else ("active", "proposed"))
     ]
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         found = await memories.of_agent(scope, agent.id, statuses)
     rows = [(str(one.id)[:8], one.status, one.kind, one.audience, one.text) for one in found]
-    call.show(
+    ctx.show(
         found,
         table(("id", "status", "kind", "audience", "text"), rows, f"{agent.name} has no such memories."),
     )
 
 
 @command(app)
-async def show(call: Call, memory: Which) -> None:
+async def show(ctx: CommandContext, memory: Which) -> None:
     """Show all that is stored of a memory."""
     from knowledge import memories
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         found = await memories.find(scope, agent.id, memory)
     fields = found.model_dump(mode="json") | {"contacts": " ".join(map(str, found.contacts)) or None}
-    call.show(found, table((), [(name, value) for name, value in fields.items() if value is not None]))
+    ctx.show(found, table((), [(name, value) for name, value in fields.items() if value is not None]))
 
 
 @command(app)
 async def edit(
-    call: Call,
+    ctx: CommandContext,
     memory: Which,
     text: Annotated[
         str | None, typer.Option(help="Another wording. For another fact, use `correct`.")
@@ -110,7 +110,7 @@ async def edit(
     """Change a memory in place."""
     from knowledge import memories
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         changes = await details(scope, audience, kind, contact, category, shared, sensitive)
         changes |= {
             name: value for name, value in (("text", text), ("confidence", confidence)) if value is not None
@@ -118,82 +118,82 @@ async def edit(
         if not changes:
             raise InvalidInputError("There is nothing to change.", "See `voice-agent memory edit --help`.")
         found = await memories.find(scope, agent.id, memory)
-        edited = await memories.edit(scope, found, limit=call.settings.memory_characters, **changes)
-    call.show(edited, f"Changed: {edited.text}")
+        edited = await memories.edit(scope, found, limit=ctx.settings.memory_characters, **changes)
+    ctx.show(edited, f"Changed: {edited.text}")
 
 
 @command(app)
-async def correct(call: Call, memory: Which, text: Text) -> None:
+async def correct(ctx: CommandContext, memory: Which, text: Text) -> None:
     """Replace a memory that no longer holds. `undo` brings it back."""
     from knowledge import memories
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         old = await memories.find(scope, agent.id, memory)
-        new = await memories.correct(scope, agent, old, text, limit=call.settings.memory_characters)
-    call.show(new, f"{agent.name} remembers ({str(new.id)[:8]}): {new.text}")
+        new = await memories.correct(scope, agent, old, text, limit=ctx.settings.memory_characters)
+    ctx.show(new, f"{agent.name} remembers ({str(new.id)[:8]}): {new.text}")
 
 
 @command(app)
-async def undo(call: Call, memory: Which) -> None:
+async def undo(ctx: CommandContext, memory: Which) -> None:
     """Take a correction back."""
     from knowledge import memories
 
-    await _move(call, memory, memories.undo)
+    await _move(ctx, memory, memories.undo)
 
 
 @command(app)
-async def confirm(call: Call, memory: Which) -> None:
+async def confirm(ctx: CommandContext, memory: Which) -> None:
     """Vouch for a memory. A proposed one becomes active."""
     from knowledge import memories
 
-    await _move(call, memory, memories.confirm)
+    await _move(ctx, memory, memories.confirm)
 
 
 @command(app)
-async def reject(call: Call, memory: Which) -> None:
+async def reject(ctx: CommandContext, memory: Which) -> None:
     """Turn a proposed memory down."""
     from knowledge import memories
 
-    await _move(call, memory, memories.reject)
+    await _move(ctx, memory, memories.reject)
 
 
 @command(app)
-async def archive(call: Call, memory: Which) -> None:
+async def archive(ctx: CommandContext, memory: Which) -> None:
     """Put away a memory that is over."""
     from knowledge import memories
 
-    await _move(call, memory, memories.retire)
+    await _move(ctx, memory, memories.retire)
 
 
 @command(app)
-async def hide(call: Call, memory: Which) -> None:
+async def hide(ctx: CommandContext, memory: Which) -> None:
     """Keep a memory that still holds from the agent."""
     from knowledge import memories
 
-    await _move(call, memory, lambda scope, found: memories.retire(scope, found, memories.Status.HIDDEN))
+    await _move(ctx, memory, lambda scope, found: memories.retire(scope, found, memories.Status.HIDDEN))
 
 
 @command(app)
-async def restore(call: Call, memory: Which) -> None:
+async def restore(ctx: CommandContext, memory: Which) -> None:
     """Make a memory active again."""
     from knowledge import memories
 
-    await _move(call, memory, memories.restore)
+    await _move(ctx, memory, memories.restore)
 
 
 @command(app)
-async def delete(call: Call, memory: Which) -> None:
+async def delete(ctx: CommandContext, memory: Which) -> None:
     """Delete a memory for good."""
     from knowledge import memories
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         await memories.delete(scope, found := await memories.find(scope, agent.id, memory))
-    call.show(found, f"Deleted: {found.text}")
+    ctx.show(found, f"Deleted: {found.text}")
 
 
 @command(app)
 async def clear(
-    call: Call,
+    ctx: CommandContext,
     for_good: Annotated[
         bool, typer.Option("--delete", help="Delete them for good, in every status.")
     ] = False,
@@ -204,14 +204,14 @@ async def clear(
 
     if for_good and not yes:
         raise RefusedError("Deleting cannot be undone.", "Add --yes, or leave --delete out to archive them.")
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         count = await memories.clear(scope, agent, for_good=for_good)
-    call.show({"cleared": count}, f"{'Deleted' if for_good else 'Archived'}: {count}.")
+    ctx.show({"cleared": count}, f"{'Deleted' if for_good else 'Archived'}: {count}.")
 
 
 @command(app)
 async def maxims(
-    call: Call,
+    ctx: CommandContext,
     categories: Annotated[
         str | None,
         typer.Option(metavar="A,B", help="Set the categories that stand in the prompt, in this order."),
@@ -221,16 +221,16 @@ async def maxims(
     from knowledge import agents
     from voice_agent.conversation.maxims import standing
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         if categories is not None:
             agent = await agents.set_maxim_categories(scope, agent, filter(str.strip, categories.split(",")))
-        found = await standing(scope, agent, call.settings)
+        found = await standing(scope, agent, ctx.settings)
     lines = [f"Categories: {', '.join(found.categories) or 'none'}", *(f"- {text}" for text in found.maxims)]
     if found.left_out:
         lines.append(
             f"{found.left_out} more do not fit VOICE_AGENT_MAXIM_CHARACTERS, and are recalled like other memories."
         )
-    call.show(found, "\n".join(lines))
+    ctx.show(found, "\n".join(lines))
 
 
 async def details(
@@ -257,9 +257,11 @@ async def details(
     return {name: value for name, value in given.items() if value is not None}
 
 
-async def _move(call: Call, memory: str, change: Callable[["Scope", "Memory"], Awaitable["Memory"]]) -> None:
+async def _move(
+    ctx: CommandContext, memory: str, change: Callable[["Scope", "Memory"], Awaitable["Memory"]]
+) -> None:
     from knowledge import memories
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         changed = await change(scope, await memories.find(scope, agent.id, memory))
-    call.show(changed, f"{changed.status.capitalize()} ({str(changed.id)[:8]}): {changed.text}")
+    ctx.show(changed, f"{changed.status.capitalize()} ({str(changed.id)[:8]}): {changed.text}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
@@ -22,18 +22,18 @@ Fallback = Annotated[bool, typer.Option("--fallback", help="The model that takes
 
 
 @command(app)
-async def show(call: Call) -> None:
+async def show(ctx: CommandContext) -> None:
     """Show the model of each stage."""
     from voice_agent.models.keys import Keys
 
-    async with call.scope() as (scope, agent):
-        keys = await Keys.load(scope, call.settings)
-    _show(call, agent, keys)
+    async with ctx.scope() as (scope, agent):
+        keys = await Keys.load(scope, ctx.settings)
+    _show(ctx, agent, keys)
 
 
 @command(app, "set")
 async def choose(
-    call: Call,
+    ctx: CommandContext,
     stage: StageArgument,
     provider: Annotated[
         str, typer.Argument(metavar="PROVIDER", help="local, openai, compatible, or a livekit-agents plugin.")
@@ -53,7 +53,7 @@ async def choose(
 ) -> None:
     """Choose a stage's model. A local one is downloaded, and any other is tried with one small request."""
     from knowledge.model_choices import ModelChoice, Stage
-    from voice_agent.devstack import provisions
+    from voice_agent.services.models import choose
 
     choice = ModelChoice(
         provider=provider.strip().lower().replace("-", "_"),
@@ -65,30 +65,28 @@ async def choose(
         options=dict(map(_option, option or ())),
     )
     chosen_stage = one_of(Stage, stage, "stage")
-    async with call.opened() as (database, _, agent):
-        agent, keys = await provisions.choose(
-            database, call.settings, agent, chosen_stage, choice, fallback=fallback, ask_provider=not no_check
+    async with ctx.opened() as (database, _, agent):
+        agent, keys = await choose(
+            database, ctx.settings, agent, chosen_stage, choice, fallback=fallback, ask_provider=not no_check
         )
-    _show(call, agent, keys)
+    _show(ctx, agent, keys)
 
 
 @command(app)
-async def reset(call: Call, stage: StageArgument, fallback: Fallback = False) -> None:
+async def reset(ctx: CommandContext, stage: StageArgument, fallback: Fallback = False) -> None:
     """Go back to a stage's default model, or with --fallback remove its fallback."""
     from knowledge.model_choices import Stage
-    from voice_agent.devstack import provisions
+    from voice_agent.services.models import choose
 
     chosen_stage = one_of(Stage, stage, "stage")
-    async with call.opened() as (database, _, agent):
-        agent, keys = await provisions.choose(
-            database, call.settings, agent, chosen_stage, None, fallback=fallback
-        )
-    _show(call, agent, keys)
+    async with ctx.opened() as (database, _, agent):
+        agent, keys = await choose(database, ctx.settings, agent, chosen_stage, None, fallback=fallback)
+    _show(ctx, agent, keys)
 
 
 @command(app)
 async def download(
-    call: Call,
+    ctx: CommandContext,
     voices: Annotated[
         bool, typer.Option("--voices", help="Only each language's default voice. It needs no database.")
     ] = False,
@@ -101,21 +99,21 @@ async def download(
 
     selections: list[Selection] = [{Stage.TTS: tuple(map(local_voice, LANGUAGES))}]
     if not voices:
-        async with call.opened() as (database, _, _):
-            selections = await provisions.every_selection(database, call.settings)
-    await provisions.install_models(call.settings, models := local_models(selections))
-    await provisions.install_spare_voices(call.settings, selections)
-    call.show(
+        async with ctx.opened() as (database, _, _):
+            selections = await provisions.every_selection(database, ctx.settings)
+    await provisions.install_models(ctx.settings, models := local_models(selections))
+    await provisions.install_spare_voices(ctx.settings, selections)
+    ctx.show(
         [{"stage": stage, "model": model} for stage, model in models],
         table(("stage", "installed"), models, "No agent uses a local model."),
     )
 
 
-def _show(call: Call, agent: "Agent", keys: "Keys") -> None:
-    from voice_agent.devstack.status import stages_of
+def _show(ctx: CommandContext, agent: "Agent", keys: "Keys") -> None:
+    from voice_agent.services.status import stages_of
 
     stages = stages_of(agent, keys)
-    call.show(stages, table((), [(stage, shown.described) for stage, shown in stages.items()]))
+    ctx.show(stages, table((), [(stage, shown.described) for stage, shown in stages.items()]))
 
 
 def _option(given: str) -> tuple[str, Any]:

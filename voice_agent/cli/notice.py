@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment, table
 
 app = group("What happened while you were not looking.")
@@ -12,24 +12,24 @@ app = group("What happened while you were not looking.")
 
 @command(app, "list")
 async def list_notices(
-    call: Call,
+    ctx: CommandContext,
     everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False,
     limit: LimitOption = 50,
 ) -> None:
     """List unread notices, newest first."""
     from knowledge import notices
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await notices.recent(scope, include_read=everything, limit=limit)
     rows = [(moment(notice.created_at, account.time_zone), notice.text) for notice in found]
-    call.show(found, table((), rows, "No notices."))
+    ctx.show(found, table((), rows, "No notices."))
 
 
 @command(app)
-async def read(call: Call) -> None:
+async def read(ctx: CommandContext) -> None:
     """Mark every notice as read."""
     from knowledge import notices
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         count = await notices.mark_read(scope)
-    call.show({"read": count}, f"Marked {count} as read.")
+    ctx.show({"read": count}, f"Marked {count} as read.")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, LimitOption, command, group, one_of
+from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 
 app = group("An agent's task plans.")
@@ -26,7 +26,7 @@ _Note = Annotated[str | None, typer.Option(help="A remark, which is logged.")]
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     objective: Annotated[str, typer.Argument(metavar="OBJECTIVE")],
     steps: _Steps = None,
     criteria: _Criteria = None,
@@ -37,16 +37,16 @@ async def add(
     from knowledge import plans
 
     chosen = _chosen(priority, status)
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         plan = await plans.add(
             scope, agent.id, objective, steps=steps or (), criteria=criteria or (), **chosen
         )
-    call.show(plan, plan.described)
+    ctx.show(plan, plan.described)
 
 
 @command(app, "list")
 async def list_plans(
-    call: Call,
+    ctx: CommandContext,
     everything: Annotated[bool, typer.Option("--all", help="Closed ones too.")] = False,
     status: _Status = None,
     limit: LimitOption = 200,
@@ -55,27 +55,27 @@ async def list_plans(
     from knowledge import plans
 
     is_open, chosen = None if everything or status else True, _chosen(None, status)
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         found = await plans.outlines(scope, agent.id, is_open=is_open, limit=limit, **chosen)
     rows = [(plan.number, plan.priority, plan.status, plan.progress, plan.objective) for plan in found]
     none = "No open plans. Add one with `voice-agent plan add`." if is_open else "No plans."
-    call.show(found, table(("plan", "priority", "status", "progress", "objective"), rows, none))
+    ctx.show(found, table(("plan", "priority", "status", "progress", "objective"), rows, none))
 
 
 @command(app)
-async def show(call: Call, number: _Plan) -> None:
+async def show(ctx: CommandContext, number: _Plan) -> None:
     """Show a plan with its steps and its log."""
     from knowledge import plans
 
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         plan = await plans.find(scope, agent.id, number)
     log = [(moment(event.at, account.time_zone), event.source, event.text) for event in plan.events]
-    call.show(plan, f"{plan.described}\n\n{table((), log)}")
+    ctx.show(plan, f"{plan.described}\n\n{table((), log)}")
 
 
 @command(app, "set")
 async def change(
-    call: Call,
+    ctx: CommandContext,
     number: _Plan,
     objective: Annotated[str | None, typer.Option(help="Its new wording.")] = None,
     status: _Status = None,
@@ -86,7 +86,7 @@ async def change(
 ) -> None:
     """Change a plan. Steps are added at the end; criteria replace those that it has."""
     await _apply(
-        call,
+        ctx,
         number,
         text=objective,
         add_steps=steps,
@@ -98,7 +98,7 @@ async def change(
 
 @command(app)
 async def step(
-    call: Call,
+    ctx: CommandContext,
     number: _Plan,
     which: Annotated[int, typer.Argument(metavar="STEP", help="Its number.")],
     status: _Status = None,
@@ -107,17 +107,17 @@ async def step(
     move_to: Annotated[int | None, typer.Option(metavar="N", help="Its new place.")] = None,
 ) -> None:
     """Change one step of a plan."""
-    await _apply(call, number, step=which, text=text, note=note, move_to=move_to, **_chosen(None, status))
+    await _apply(ctx, number, step=which, text=text, note=note, move_to=move_to, **_chosen(None, status))
 
 
 @command(app)
-async def delete(call: Call, number: _Plan) -> None:
+async def delete(ctx: CommandContext, number: _Plan) -> None:
     """Delete a plan and its log for good. To keep them, set its status to archived."""
     from knowledge import plans
 
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         plan = await plans.remove(scope, agent.id, number)
-    call.show(plan, f"Deleted plan {plan.number}: {plan.objective}")
+    ctx.show(plan, f"Deleted plan {plan.number}: {plan.objective}")
 
 
 def _chosen(priority: str | None, status: str | None) -> dict[str, Any]:
@@ -131,7 +131,7 @@ def _chosen(priority: str | None, status: str | None) -> dict[str, Any]:
     }
 
 
-async def _apply(call: Call, number: int, **options: Any) -> None:
+async def _apply(ctx: CommandContext, number: int, **options: Any) -> None:
     from knowledge import plans
     from policy.plans import Change
 
@@ -140,6 +140,6 @@ async def _apply(call: Call, number: int, **options: Any) -> None:
         raise InvalidInputError(
             "There is nothing to change.", "Give --status, or another option from --help."
         )
-    async with call.scope() as (scope, agent):
+    async with ctx.scope() as (scope, agent):
         plan = await plans.change(scope, agent.id, number, Change(**given))
-    call.show(plan, plan.described)
+    ctx.show(plan, plan.described)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 
 app = group("How the voice says names and other words.")
@@ -14,31 +14,31 @@ Spoken = Annotated[str, typer.Argument(metavar="SPOKEN", help="The same, spelled
 
 
 @command(app, "set")
-async def put(call: Call, word: Word, spoken: Spoken) -> None:
+async def put(ctx: CommandContext, word: Word, spoken: Spoken) -> None:
     """Have a word said in another way than it is written. Transcripts keep the written word."""
     from knowledge import pronunciations
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         one = await pronunciations.put(scope, word, spoken)
-    call.show(one, f"From the next session on, {one.written} is said as {one.spoken}.")
+    ctx.show(one, f"From the next session on, {one.written} is said as {one.spoken}.")
 
 
 @command(app, "list")
-async def list_pronunciations(call: Call) -> None:
+async def list_pronunciations(ctx: CommandContext) -> None:
     """List this account's pronunciations."""
     from knowledge import pronunciations
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         listed = await pronunciations.every(scope)
     rows = [(one.written, one.spoken) for one in listed]
-    call.show(listed, table(("written", "spoken"), rows, "No pronunciations."))
+    ctx.show(listed, table(("written", "spoken"), rows, "No pronunciations."))
 
 
 @command(app)
-async def remove(call: Call, word: Word) -> None:
+async def remove(ctx: CommandContext, word: Word) -> None:
     """Leave a word to the voice again."""
     from knowledge import pronunciations
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         one = await pronunciations.remove(scope, word)
-    call.show(one, f"Removed the pronunciation of {one.written}.")
+    ctx.show(one, f"Removed the pronunciation of {one.written}.")

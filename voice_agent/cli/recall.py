@@ -7,7 +7,7 @@ import typer
 
 from policy.channels import Channel
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import moment, table
 
 app = group()
@@ -15,7 +15,7 @@ app = group()
 
 @command(app)
 async def recall(
-    call: Call,
+    ctx: CommandContext,
     query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
     queries: Annotated[Path | None, typer.Option(metavar="FILE", help="One query a line.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=100, metavar="K", help="How many for each.")] = 10,
@@ -23,19 +23,19 @@ async def recall(
 ) -> None:
     """Search memories and earlier conversations, as a live conversation does."""
     from knowledge.recall.search import Reach
-    from voice_agent.devstack.recalling import recalled
     from voice_agent.runtime.text_files import read_text
+    from voice_agent.services.recall import recalled
 
     if (query is None) == (queries is None):
         raise InvalidInputError(
             "Recall needs one thing to search for.", "Give either QUERY or --queries FILE."
         )
-    lines = read_text(queries, call.settings.import_bytes).split("\n") if queries else [query or ""]
+    lines = read_text(queries, ctx.settings.import_bytes).split("\n") if queries else [query or ""]
     if not (asked := [line.strip() for line in lines if line.strip()]):
         raise InvalidInputError("There is nothing to search for.", "Give a few words.")
     on = one_of(Channel, channel, "channel")
-    async with call.opened() as (database, account, agent):
-        results = await recalled(database, call.settings, Reach(agent, on), asked, limit)
+    async with ctx.opened() as (database, account, agent):
+        results = await recalled(database, ctx.settings, Reach(agent, on), asked, limit)
     tables = [
         table(
             ("score", "day", "from", "text"),
@@ -53,6 +53,6 @@ async def recall(
         for found in results
     ]
     if queries:
-        call.show(results, "\n\n".join(f"{line}\n{shown}" for line, shown in zip(asked, tables, strict=True)))
+        ctx.show(results, "\n\n".join(f"{line}\n{shown}" for line, shown in zip(asked, tables, strict=True)))
     else:
-        call.show(results[0], tables[0])
+        ctx.show(results[0], tables[0])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.channels import Channel
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
@@ -17,41 +17,44 @@ Action = Annotated[str, typer.Argument(metavar="ACTION", help="web.search or web
 
 
 @command(app)
-async def pin(call: Call, action: Action, server: Annotated[str, typer.Argument(metavar="SERVER")]) -> None:
+async def pin(
+    ctx: CommandContext, action: Action, server: Annotated[str, typer.Argument(metavar="SERVER")]
+) -> None:
     """Use this server for the action and no other, even when it is unavailable."""
-    await _prefer(call, action, server)
+    await _prefer(ctx, action, server)
 
 
 @command(app)
-async def auto(call: Call, action: Action) -> None:
+async def auto(ctx: CommandContext, action: Action) -> None:
     """Use the first server in the catalog that is allowed and available."""
-    await _prefer(call, action, None)
+    await _prefer(ctx, action, None)
 
 
 @command(app, "list")
 async def list_routes(
-    call: Call, channel: Annotated[str, typer.Option(metavar="C", help=", ".join(Channel))] = "owner_voice"
+    ctx: CommandContext,
+    channel: Annotated[str, typer.Option(metavar="C", help=", ".join(Channel))] = "owner_voice",
 ) -> None:
     """Show where each action goes on a channel, and why."""
-    await _show(call, one_of(Channel, channel, "channel"))
+    await _show(ctx, one_of(Channel, channel, "channel"))
 
 
 def described(routed: "Routed") -> str:
     return f"{routed.server}/{routed.tool}: {routed.reason}" if routed.name else f"nowhere: {routed.reason}"
 
 
-async def _prefer(call: Call, action: str, server: str | None) -> None:
-    from voice_agent.tools import granting
+async def _prefer(ctx: CommandContext, action: str, server: str | None) -> None:
+    from voice_agent.services import grants
 
-    async with call.scope() as (scope, agent):
-        await granting.prefer(scope, agent, action.strip().lower(), server)
-    await _show(call, Channel.OWNER_VOICE)
+    async with ctx.scope() as (scope, agent):
+        await grants.prefer(scope, agent, action.strip().lower(), server)
+    await _show(ctx, Channel.OWNER_VOICE)
 
 
-async def _show(call: Call, channel: Channel) -> None:
+async def _show(ctx: CommandContext, channel: Channel) -> None:
     from voice_agent.tools.catalog import policy_of
 
-    async with call.opened() as (database, _, agent):
+    async with ctx.opened() as (database, _, agent):
         routes = (await policy_of(database, agent, channel)).routes
     rows = [(action, routed.mode, described(routed)) for action, routed in routes.items()]
-    call.show(routes, table(("action", "mode", f"on {channel}"), rows, "No server has a routed tool."))
+    ctx.show(routes, table(("action", "mode", f"on {channel}"), rows, "No server has a routed tool."))

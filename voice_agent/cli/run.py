@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import RefusedError, UnavailableError
-from voice_agent.cli.command import Call, LimitOption, Opened, command, group, one_of
+from voice_agent.cli.command import CommandContext, LimitOption, Opened, command, group, one_of
 from voice_agent.cli.output import moment, table
 from voice_agent.cli.stack import NoStart
 
@@ -21,7 +21,7 @@ Wait = Annotated[bool, typer.Option("--wait/--no-wait", help="For its result.")]
 
 @command(app)
 async def start(
-    call: Call,
+    ctx: CommandContext,
     brief: Annotated[str, typer.Argument(metavar="TEXT", help="What the agent is to do.")],
     timeout: Annotated[float | None, typer.Option(min=1, max=86400, metavar="SECONDS")] = None,
     key: Annotated[str | None, typer.Option(help="Requests with the same key are one run.")] = None,
@@ -31,26 +31,26 @@ async def start(
     """Have the agent do a task with nobody present, with the tools that it has on `scheduled`."""
     from knowledge import runs
 
-    async with call.opened() as opened:
+    async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
-            run = await runs.start(scope, opened.agent, brief, timeout or call.settings.run_seconds, key)
-        await see_through(call, opened, run, wait=wait, start=not no_start)
+            run = await runs.start(scope, opened.agent, brief, timeout or ctx.settings.run_seconds, key)
+        await see_through(ctx, opened, run, wait=wait, start=not no_start)
 
 
 @command(app)
-async def retry(call: Call, run: Which, wait: Wait = True, no_start: NoStart = False) -> None:
+async def retry(ctx: CommandContext, run: Which, wait: Wait = True, no_start: NoStart = False) -> None:
     """Do a manual or scheduled task again, as a new run. What its tools did the first time is done again too."""
     from knowledge import runs
 
-    async with call.opened() as opened:
+    async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             new = await runs.retry(scope, await runs.find(scope, run))
-        await see_through(call, opened, new, wait=wait, start=not no_start)
+        await see_through(ctx, opened, new, wait=wait, start=not no_start)
 
 
 @command(app, "list")
 async def list_runs(
-    call: Call,
+    ctx: CommandContext,
     kind: Annotated[
         str | None,
         typer.Option(
@@ -67,9 +67,9 @@ async def list_runs(
 
     of_kind = one_of(runs.Kind, kind, "kind of run") if kind else None
     in_status = one_of(runs.Status, status, "status") if status else None
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await runs.recent(
-            scope, agent_id=agent.id if call.agent else None, kind=of_kind, status=in_status, limit=limit
+            scope, agent_id=agent.id if ctx.agent else None, kind=of_kind, status=in_status, limit=limit
         )
     rows = [
         (
@@ -82,15 +82,15 @@ async def list_runs(
         )
         for one in found
     ]
-    call.show(found, table(("id", "created", "agent", "kind", "status", "brief"), rows, "No runs yet."))
+    ctx.show(found, table(("id", "created", "agent", "kind", "status", "brief"), rows, "No runs yet."))
 
 
 @command(app)
-async def show(call: Call, run: Which) -> None:
+async def show(ctx: CommandContext, run: Which) -> None:
     """Show a run: its events, tools, usage, policy and subagents."""
     from knowledge import run_reports, runs
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await runs.find(scope, run)
         report, children = await run_reports.of(scope, found), await runs.children(scope, found.id)
     events, tools, usage, policy = report.events, report.tool_events, report.usage, report.policy
@@ -114,51 +114,51 @@ async def show(call: Call, run: Which) -> None:
     ]
     more = {"events": events, "tool_events": tools, "usage": usage, "policy": policy, "children": children}
     text = table((), [row for row in rows if row[1]])
-    call.show(found.model_dump() | more, f"{text}\n\n{found.output}".strip())
+    ctx.show(found.model_dump() | more, f"{text}\n\n{found.output}".strip())
 
 
 @command(app)
-async def cancel(call: Call, run: Which) -> None:
+async def cancel(ctx: CommandContext, run: Which) -> None:
     """Stop a run, and all that it has delegated. A tool call that is under way finishes."""
     from knowledge import runs
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         cancelled = await runs.cancel(scope, await runs.find(scope, run))
-    call.show(cancelled, "Cancelled.")
+    ctx.show(cancelled, "Cancelled.")
 
 
 @command(app)
-async def redact(call: Call, run: Which, yes: Yes = False) -> None:
+async def redact(ctx: CommandContext, run: Which, yes: Yes = False) -> None:
     """Erase a run's words, its subagents', and what was learned from them. Its outcome stays."""
     from knowledge import runs
     from knowledge.erasures import conversations
 
     if not yes:
         raise RefusedError("Redacting cannot be undone.", "Add --yes.")
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         redacted = await conversations.redact(scope, await runs.find(scope, run))
-    call.show(redacted, f"Run {str(redacted.id)[:8]} is redacted.")
+    ctx.show(redacted, f"Run {str(redacted.id)[:8]} is redacted.")
 
 
-async def see_through(call: Call, opened: Opened, run: "Run", *, wait: bool, start: bool) -> None:
+async def see_through(ctx: CommandContext, opened: Opened, run: "Run", *, wait: bool, start: bool) -> None:
     """Ctrl-C cancels it, as does a runner that cannot be started."""
     from knowledge import agents, runs
-    from voice_agent.devstack.running import with_runner
+    from voice_agent.services.runner import with_runner
 
     database, account, _ = opened
     if not wait:
-        call.show(
+        ctx.show(
             run, f"Run {str(run.id)[:8]} is {run.status}. A runner will take it: see `voice-agent run show`."
         )
         return
     try:
         async with database.account(account.id) as scope:
             agent = await agents.find(scope, run.agent_id)
-        async with with_runner(database, call.settings, agent, start=start and not run.over):
+        async with with_runner(database, ctx.settings, agent, start=start and not run.over):
             run = await awaited(opened, run)
     finally:
         await _let_go(opened, run)
-    call.show(run, run.output)
+    ctx.show(run, run.output)
     if run.status is not runs.Status.SUCCEEDED:
         raise UnavailableError(run.outcome())
 

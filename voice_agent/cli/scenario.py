@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import VoiceAgentError
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import printable
 from voice_agent.cli.stack import NoStart
 
@@ -21,7 +21,7 @@ _CHECKS_FAILED, _NOT_PLAYED = 1, 2
 
 @command(app, "test")
 async def play_scenarios(
-    call: Call,
+    ctx: CommandContext,
     paths: Annotated[
         list[Path],
         typer.Argument(metavar="SCENARIO...", readable=False, help="YAML files, or folders of them."),
@@ -47,23 +47,23 @@ async def play_scenarios(
     from voice_agent.scenarios.suite import Suite
 
     def print_one(result: "Result") -> None:
-        if not call.as_json:
+        if not ctx.as_json:
             print(printable(report.of_one(result, verbose=verbose)), flush=True)
 
     try:
         if junit_file:
             junit_file.parent.mkdir(parents=True, exist_ok=True)
             check_writable(junit_file, "JUnit report")
-        suite = Suite(call.settings, print_one)
+        suite = Suite(ctx.settings, print_one)
         suite.read(paths, one_of(Mode, mode, "mode") if mode else None)
         if suite.waiting:
             with suite.sparing_none():
-                async with stack.postgres_left_as_found(call.settings), call.opened() as (database, _, agent):
+                async with stack.postgres_left_as_found(ctx.settings), ctx.opened() as (database, _, agent):
                     await suite.play(
-                        database, agent, agent_is_chosen=call.agent is not None, start=not no_start
+                        database, agent, agent_is_chosen=ctx.agent is not None, start=not no_start
                     )
         results = suite.results
-        call.show(results, f"\n{report.summary(results)}")
+        ctx.show(results, f"\n{report.summary(results)}")
         if junit_file:
             junit_file.write_bytes(junit.xml(results))
     except (VoiceAgentError, OSError) as error:

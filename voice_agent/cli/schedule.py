@@ -7,7 +7,7 @@ import typer
 
 from policy.errors import InvalidInputError
 from voice_agent.cli.account import TimeZone
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import moment, table
 from voice_agent.cli.run import Wait, see_through
 from voice_agent.cli.stack import NoStart
@@ -40,7 +40,7 @@ Timeout = Annotated[float | None, typer.Option(min=1, max=86400, metavar="SECOND
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The task, or the exact words of a call.")],
     at: At = None,
     every: Every = None,
@@ -56,23 +56,23 @@ async def add(
     """Schedule a task, a call or a reminder. Times are in the account's zone unless one is given."""
     from knowledge import accounts, schedules
     from policy import timing
-    from voice_agent.tools import scheduling
+    from voice_agent.tools import schedule_checks
 
     if line is not None and to is None:
         raise InvalidInputError("--from is for a call.", "Give --call too, or leave it out.")
     options = _options(name, catch_up, timeout)
     zone = None if time_zone is None else accounts.time_zone_named(time_zone)
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         now = datetime.now(UTC)
         when = timing.read(zone or account.time_zone, now, at, every, cron)
         draft = schedules.Draft(brief=text, timing=when, reminder=remind, **options)
-        made = await scheduling.add(scope, call.settings, agent, draft, to, line, now)
-    _report(call, account, "Scheduled", made)
+        made = await schedule_checks.add(scope, ctx.settings, agent, draft, to, line, now)
+    _report(ctx, account, "Scheduled", made)
 
 
 @command(app)
 async def edit(
-    call: Call,
+    ctx: CommandContext,
     schedule: Which,
     text: Annotated[str | None, typer.Option(help="The task, or the exact words of a call.")] = None,
     at: At = None,
@@ -88,30 +88,31 @@ async def edit(
     """Change a schedule. What you leave out stays as it is."""
     from knowledge import accounts, schedules
     from policy import timing
-    from voice_agent.tools import scheduling
+    from voice_agent.tools import schedule_checks
 
     changes = _options(name, catch_up, timeout) | ({} if text is None else {"brief": text})
     if not changes and all(one is None for one in (at, every, cron, time_zone, to, line)):
         raise InvalidInputError("There is nothing to change.", "See `voice-agent schedule edit --help`.")
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         old, now = await schedules.find(scope, schedule), datetime.now(UTC)
         zone = old.timing.zone if time_zone is None else accounts.time_zone_named(time_zone)
         changes["timing"] = timing.edited(old.timing, zone, now, at, every, cron)
-        changed = await scheduling.edit(
-            scope, call.settings, old, old.model_copy(update=changes), to, line, now
+        changed = await schedule_checks.edit(
+            scope, ctx.settings, old, old.model_copy(update=changes), to, line, now
         )
-    _report(call, account, "Changed", changed)
+    _report(ctx, account, "Changed", changed)
 
 
 @command(app, "list")
 async def list_schedules(
-    call: Call, everything: Annotated[bool, typer.Option("--all", help="Those that are done, too.")] = False
+    ctx: CommandContext,
+    everything: Annotated[bool, typer.Option("--all", help="Those that are done, too.")] = False,
 ) -> None:
     """List the account's schedules, the next first; with --agent, that agent's."""
     from knowledge import schedules
 
-    async with call.opened() as (database, account, agent), database.account(account.id) as scope:
-        found = await schedules.every(scope, agent.id if call.agent else None, done=everything)
+    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
+        found = await schedules.every(scope, agent.id if ctx.agent else None, done=everything)
     rows = [
         (
             one.handle,
@@ -123,17 +124,17 @@ async def list_schedules(
         )
         for one in found
     ]
-    call.show(found, table(("id", "name", "agent", "next", "repeats", "what"), rows, "Nothing is scheduled."))
+    ctx.show(found, table(("id", "name", "agent", "next", "repeats", "what"), rows, "Nothing is scheduled."))
 
 
 @command(app)
-async def show(call: Call, schedule: Which) -> None:
+async def show(ctx: CommandContext, schedule: Which) -> None:
     """Show a schedule, with its next times and its latest runs."""
     from zoneinfo import ZoneInfo
 
     from knowledge import runs, schedules
 
-    async with call.opened() as (database, account, _), database.account(account.id) as scope:
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await schedules.find(scope, schedule)
         latest = await runs.recent(scope, schedule_id=found.id, limit=10)
     times = [due.astimezone(ZoneInfo(found.timing.zone)).isoformat() for due in found.next_times()]
@@ -156,24 +157,24 @@ async def show(call: Call, schedule: Which) -> None:
             for one in latest
         ),
     ]
-    call.show(
+    ctx.show(
         found.model_dump() | {"next_times": times, "runs": latest}, table((), [row for row in rows if row[1]])
     )
 
 
 @command(app)
-async def pause(call: Call, schedule: Which) -> None:
+async def pause(ctx: CommandContext, schedule: Which) -> None:
     """Keep a schedule from firing. A run of it that has not begun is cancelled."""
     from knowledge import schedules
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         paused = await schedules.pause(scope, await schedules.find(scope, schedule))
-    call.show(paused, f"{paused.handle} is {paused.status}.")
+    ctx.show(paused, f"{paused.handle} is {paused.status}.")
 
 
 @command(app)
 async def resume(
-    call: Call,
+    ctx: CommandContext,
     schedule: Annotated[str | None, typer.Argument(metavar="[SCHEDULE]", help="Its name or id.")] = None,
     restored: Annotated[bool, typer.Option("--restored", help="All that a restore paused.")] = False,
 ) -> None:
@@ -184,50 +185,50 @@ async def resume(
         raise InvalidInputError("Say what to resume.", "Give either a schedule or --restored.")
     now = datetime.now(UTC)
     if schedule is not None:
-        async with call.opened() as (database, account, _), database.account(account.id) as scope:
+        async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
             one = await schedules.resume(scope, await schedules.find(scope, schedule), now)
-        _report(call, account, "Resumed", one)
+        _report(ctx, account, "Resumed", one)
         return
-    async with call.scope() as (scope, agent):
-        done = await schedules.resume_restored(scope, agent.id if call.agent else None, now)
+    async with ctx.scope() as (scope, agent):
+        done = await schedules.resume_restored(scope, agent.id if ctx.agent else None, now)
     remarks = [
         f"{one.handle} stays paused, since its time has passed: {one.brief[:60]}" for one in done.passed
     ]
-    call.show(dict(done), "\n".join([f"Resumed {len(done.resumed)}.", *remarks]))
+    ctx.show(dict(done), "\n".join([f"Resumed {len(done.resumed)}.", *remarks]))
 
 
 @command(app)
-async def run(call: Call, schedule: Which, wait: Wait = True, no_start: NoStart = False) -> None:
+async def run(ctx: CommandContext, schedule: Which, wait: Wait = True, no_start: NoStart = False) -> None:
     """Run a schedule now, paused or not. Its own times stay as they are."""
     from knowledge import schedules
     from voice_agent.runtime import addresses
-    from voice_agent.tools import scheduling
+    from voice_agent.tools import schedule_checks
 
-    async with call.opened() as opened:
+    async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             found = await schedules.find(scope, schedule)
             if found.call and wait and not no_start:
                 # Only a runner is started for this command, and a call needs more.
-                addresses.running_livekit(call.settings)
+                addresses.running_livekit(ctx.settings)
             started = await schedules.run_now(
-                scope, found, datetime.now(UTC), scheduling.bounds(call.settings)
+                scope, found, datetime.now(UTC), schedule_checks.bounds(ctx.settings)
             )
-        await see_through(call, opened, started, wait=wait, start=not no_start)
+        await see_through(ctx, opened, started, wait=wait, start=not no_start)
 
 
 @command(app)
-async def remove(call: Call, schedule: Which) -> None:
+async def remove(ctx: CommandContext, schedule: Which) -> None:
     """Delete a schedule. A run of it that has not begun is cancelled; its past runs stay."""
     from knowledge import schedules
 
-    async with call.scope() as (scope, _):
+    async with ctx.scope() as (scope, _):
         await schedules.remove(scope, found := await schedules.find(scope, schedule))
-    call.show({"id": found.id, "removed": True}, f"Removed {found.handle}.")
+    ctx.show({"id": found.id, "removed": True}, f"Removed {found.handle}.")
 
 
 @command(app)
 async def preview(
-    call: Call,
+    ctx: CommandContext,
     cron: Annotated[str | None, typer.Argument(metavar="[CRON]", help="Five fields, in quotes.")] = None,
     at: At = None,
     every: Every = None,
@@ -243,7 +244,7 @@ async def preview(
     from policy import times, timing
 
     if time_zone is None:
-        async with call.opened() as (_, account, _):
+        async with ctx.opened() as (_, account, _):
             time_zone = account.time_zone
     zone = ZoneInfo(accounts.time_zone_named(time_zone))
     start = times.instant("now" if after is None else after, datetime.now(UTC), zone)
@@ -251,14 +252,14 @@ async def preview(
     # Python's calendar ends in 9999.
     within = takewhile(lambda due: due.year < 9900, coming)
     found = [due.astimezone(zone) for due in islice(within, count)]
-    call.show(
+    ctx.show(
         [due.isoformat() for due in found],
         "\n".join(f"{due:%a} {due.isoformat()}" for due in found) or "That time has passed.",
     )
 
 
 def _options(name: str | None, catch_up: str | None, timeout: float | None) -> dict[str, Any]:
-    from policy.firing import CatchUp
+    from policy.schedule_rules import CatchUp
 
     missed = None if catch_up is None else one_of(CatchUp, catch_up, "catch-up")
     if timeout is not None and not timeout >= 1:  # NaN passes the option's own range
@@ -267,8 +268,8 @@ def _options(name: str | None, catch_up: str | None, timeout: float | None) -> d
     return {key: value for key, value in given.items() if value is not None}
 
 
-def _report(call: Call, account: "Account", done: str, schedule: "Schedule") -> None:
-    from voice_agent.devstack.services import Service
+def _report(ctx: CommandContext, account: "Account", done: str, schedule: "Schedule") -> None:
+    from voice_agent.devstack.service_specs import Service
     from voice_agent.runtime import processes
 
     lines = [f"{done} {schedule.handle}: {_when(schedule, account)}."]
@@ -276,9 +277,9 @@ def _report(call: Call, account: "Account", done: str, schedule: "Schedule") -> 
         lines.append(f"It rings {schedule.call.number}, and whoever answers will hear: {schedule.brief}")
     if schedule.status != "active":
         lines.append(f"It is {schedule.status}.")
-    elif not processes.find(call.settings.home, Service.RUNNER):
+    elif not processes.find(ctx.settings.home, Service.RUNNER):
         lines.append("This home has no runner up. Schedules fire while one is: start `voice-agent dev`.")
-    call.show(schedule, "\n".join(lines))
+    ctx.show(schedule, "\n".join(lines))
 
 
 def _when(schedule: "Schedule", account: "Account") -> str:

@@ -6,7 +6,7 @@ import typer
 
 from policy.errors import RefusedError
 from voice_agent.cli.call import call_rows
-from voice_agent.cli.command import Call, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import minutes, moment, table
 from voice_agent.cli.run import Yes
 
@@ -14,21 +14,21 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from knowledge.journal.entries import Turn, Usage
-    from knowledge.journal.reading import Conversation, Summary
+    from knowledge.journal.transcripts import Conversation, Summary
 
 app = group("Stored conversations.")
 
 
 @command(app, "list")
-async def list_sessions(call: Call, limit: LimitOption = 50) -> None:
+async def list_sessions(ctx: CommandContext, limit: LimitOption = 50) -> None:
     """List the account's sessions, newest first; with --agent, that agent's."""
-    from knowledge.journal import reading
+    from knowledge.journal import transcripts
     from knowledge.journal.recovery import recover
 
-    async with call.opened() as (database, account, agent):
-        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+    async with ctx.opened() as (database, account, agent):
+        await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
-            found = await reading.recent(scope, agent.id if call.agent else None, limit)
+            found = await transcripts.recent(scope, agent.id if ctx.agent else None, limit)
     rows = [
         (
             str(one.session_id)[:8],
@@ -42,23 +42,23 @@ async def list_sessions(call: Call, limit: LimitOption = 50) -> None:
         for one in found
     ]
     headings = ("id", "started", "agent", "length", "turns", "end", "first words")
-    call.show(found, table(headings, rows, "No sessions yet. Try `voice-agent talk`."))
+    ctx.show(found, table(headings, rows, "No sessions yet. Try `voice-agent talk`."))
 
 
 @command(app)
 async def show(
-    call: Call,
+    ctx: CommandContext,
     session: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")],
     prompt: Annotated[bool, typer.Option("--prompt", help="Also print the prompt.")] = False,
 ) -> None:
     """Show a session: its turns, tool calls, errors, usage and policy."""
-    from knowledge.journal import reading
+    from knowledge.journal import transcripts
     from knowledge.journal.recovery import recover
 
-    async with call.opened() as (database, account, agent):
-        await recover(database, call.settings.home.spool, call.settings.lost_seconds)
+    async with ctx.opened() as (database, account, agent):
+        await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
-            stored = await reading.conversation(scope, session, agent.id if call.agent else None)
+            stored = await transcripts.conversation(scope, session, agent.id if ctx.agent else None)
     heading = (
         f"{'Test session' if stored.is_test else 'Session'} {stored.session_id}\n"
         f"{stored.agent} on {stored.channel}, {moment(stored.started_at, account.time_zone)} {account.time_zone}, "
@@ -67,12 +67,12 @@ async def show(
     parts = [heading, _timeline(stored), table((), _footer(stored))]
     if prompt:
         parts += [f"Prompt:\n{snapshot.prompt}" for snapshot in stored.policy_snapshots]
-    call.show(stored, "\n\n".join(filter(None, parts)))
+    ctx.show(stored, "\n\n".join(filter(None, parts)))
 
 
 @command(app)
 async def delete(
-    call: Call,
+    ctx: CommandContext,
     session: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")],
     yes: Yes = False,
 ) -> None:
@@ -81,9 +81,9 @@ async def delete(
 
     if not yes:
         raise RefusedError("Deleting cannot be undone.", "Add --yes.")
-    async with call.scope() as (scope, agent):
-        gone = await conversations.delete(scope, session, agent.id if call.agent else None)
-    call.show({"deleted": gone.session_id}, f"Session {str(gone.session_id)[:8]} is deleted.")
+    async with ctx.scope() as (scope, agent):
+        gone = await conversations.delete(scope, session, agent.id if ctx.agent else None)
+    ctx.show({"deleted": gone.session_id}, f"Session {str(gone.session_id)[:8]} is deleted.")
 
 
 def _length(summary: "Summary") -> str:

@@ -7,7 +7,7 @@ import typer
 
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.cli import skill_examples, skill_files, skill_rules
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 from voice_agent.cli.skill_options import (
     AudienceOption,
@@ -22,7 +22,7 @@ from voice_agent.cli.skill_options import (
 
 if TYPE_CHECKING:
     from knowledge.skills import Skill
-    from voice_agent.skills.owning import Changes
+    from voice_agent.services.skills import Changes
 
 app = group("Playbooks that an agent loads when it needs them.")
 app.add_typer(skill_files.app)
@@ -39,7 +39,7 @@ _DESCRIPTION = typer.Option(help="What it does and when to use it. An agent choo
 
 @command(app, "list")
 async def list_skills(
-    call: Call,
+    ctx: CommandContext,
     status: Annotated[str | None, typer.Option(help="Only active, draft or archived ones.")] = None,
     category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
 ) -> None:
@@ -48,8 +48,8 @@ async def list_skills(
     from voice_agent.skills import library
 
     wanted = changes(status=status).status
-    async with call.scope() as (scope, agent):
-        entries, broken, _ = await library.of(scope, agent, call.settings)
+    async with ctx.scope() as (scope, agent):
+        entries, broken, _ = await library.of(scope, agent, ctx.settings)
         suggested = await proposals.pending_skills(scope, agent.id)
     rows = [
         row(skill, use=use, path=reading and str(reading.path))
@@ -61,27 +61,27 @@ async def list_skills(
         rows += [row(draft, use="awaiting_review", improvement=one.id) for one, draft in suggested]
     columns = ("slug", "source", "status", "use", "scope", "audience", "description")
     text = table(columns, [[one[key] for key in columns] for one in rows], "No skills.")
-    call.show(
+    ctx.show(
         rows + [broken_row(reading, "developer") for reading in broken],
         "\n".join([text, *(f"Broken: {reading.problem}" for reading in broken)]),
     )
 
 
 @command(app)
-async def show(call: Call, which: Which) -> None:
+async def show(ctx: CommandContext, which: Which) -> None:
     """Print a skill as its SKILL.md."""
     from voice_agent.skills import library, skill_md
 
-    async with call.scope() as (scope, agent):
-        entry = library.named((await library.of(scope, agent, call.settings)).entries, which)
-        skill = await library.whole(scope, entry, call.settings)
+    async with ctx.scope() as (scope, agent):
+        entry = library.named((await library.of(scope, agent, ctx.settings)).entries, which)
+        skill = await library.whole(scope, entry, ctx.settings)
     data = skill.model_dump() | {"use": entry.use, "files": sorted(skill.files)}
-    call.show(data, skill_md.render(skill).rstrip())
+    ctx.show(data, skill_md.render(skill).rstrip())
 
 
 @command(app)
 async def add(
-    call: Call,
+    ctx: CommandContext,
     name: Annotated[str, typer.Argument(metavar="NAME")],
     description: Annotated[str, _DESCRIPTION],
     body: Body = None,
@@ -93,18 +93,18 @@ async def add(
     scope: ScopeOption = None,
 ) -> None:
     """Write a skill. It is for all the account's agents, unless --agent names one."""
-    from voice_agent.skills import owning
+    from voice_agent.services import skills as skill_service
 
-    parts = changes(slug, category, status, audience, scope or (call.agent and "agent"))
-    parts = parts._replace(description=description, body=_body(call, body, file))
-    async with call.scope() as (transaction, agent):
-        skill = await owning.add(transaction, agent, call.settings, name, parts)
-    call.show(skill, f"Added {skill.slug}.")
+    parts = changes(slug, category, status, audience, scope or (ctx.agent and "agent"))
+    parts = parts._replace(description=description, body=_body(ctx, body, file))
+    async with ctx.scope() as (transaction, agent):
+        skill = await skill_service.add(transaction, agent, ctx.settings, name, parts)
+    ctx.show(skill, f"Added {skill.slug}.")
 
 
 @command(app, "set")
 async def change(
-    call: Call,
+    ctx: CommandContext,
     which: Which,
     name: Annotated[str | None, typer.Option(help="Its new name.")] = None,
     description: Annotated[str | None, _DESCRIPTION] = None,
@@ -118,83 +118,84 @@ async def change(
 ) -> None:
     """Change parts of a skill."""
     parts = changes(slug, category, status, audience, scope)
-    parts = parts._replace(name=name, description=description, body=_body(call, body, file))
+    parts = parts._replace(name=name, description=description, body=_body(ctx, body, file))
     if parts == changes():
         raise InvalidInputError("There is nothing to change.", "See `voice-agent skill set --help`.")
-    skill = await _changed(call, which, parts)
-    call.show(skill, f"Changed {skill.slug}.")
+    skill = await _changed(ctx, which, parts)
+    ctx.show(skill, f"Changed {skill.slug}.")
 
 
 @command(app)
-async def edit(call: Call, which: Which) -> None:
+async def edit(ctx: CommandContext, which: Which) -> None:
     """Change a skill in your $VISUAL or $EDITOR."""
     import os
     import tempfile
 
-    from voice_agent.skills import files, owning, skill_md
+    from voice_agent.services import skills as skill_service
+    from voice_agent.skills import files, skill_md
 
-    async with call.scope() as (scope, agent):
-        skill = await owning.find(scope, agent, call.settings, which)
-    handle, name = tempfile.mkstemp(".md", f"{skill.slug}-", call.settings.home.folder("drafts"))
+    async with ctx.scope() as (scope, agent):
+        skill = await skill_service.find(scope, agent, ctx.settings, which)
+    handle, name = tempfile.mkstemp(".md", f"{skill.slug}-", ctx.settings.home.folder("drafts"))
     draft, before = Path(name), skill_md.render(skill).encode()
     with os.fdopen(handle, "wb") as opened:
         opened.write(before)
     try:
         await _run_editor(draft)
         if edited := draft.read_bytes() != before:
-            reading = files.read(draft, call.settings.skill_bytes)
+            reading = files.read(draft, ctx.settings.skill_bytes)
             if reading.document is None:
                 raise InvalidInputError(str(reading.problem))
-            async with call.scope() as (scope, _):
-                skill = await owning.take_edit(scope, call.settings, skill, reading.document)
+            async with ctx.scope() as (scope, _):
+                skill = await skill_service.take_edit(scope, ctx.settings, skill, reading.document)
     except VoiceAgentError as error:
         raise InvalidInputError(str(error), f"Nothing is saved, and your text is kept in {draft}.") from error
     draft.unlink()
-    call.show(skill, f"Changed {skill.slug}." if edited else "Nothing was changed.")
+    ctx.show(skill, f"Changed {skill.slug}." if edited else "Nothing was changed.")
 
 
 @command(app)
-async def archive(call: Call, which: Which) -> None:
+async def archive(ctx: CommandContext, which: Which) -> None:
     """Take a skill out of use, and keep it."""
-    skill = await _changed(call, which, changes(status="archived"))
-    call.show(skill, f"Archived {skill.slug}.")
+    skill = await _changed(ctx, which, changes(status="archived"))
+    ctx.show(skill, f"Archived {skill.slug}.")
 
 
 @command(app)
-async def restore(call: Call, which: Which) -> None:
+async def restore(ctx: CommandContext, which: Which) -> None:
     """Put an archived skill or a draft into use."""
-    skill = await _changed(call, which, changes(status="active"))
-    call.show(skill, f"{skill.slug} is active.")
+    skill = await _changed(ctx, which, changes(status="active"))
+    ctx.show(skill, f"{skill.slug} is active.")
 
 
 @command(app)
-async def delete(call: Call, which: Which) -> None:
+async def delete(ctx: CommandContext, which: Which) -> None:
     """Delete a skill for good. `archive` can be undone."""
     from knowledge import skills
-    from voice_agent.skills import owning
+    from voice_agent.services import skills as skill_service
 
-    async with call.scope() as (scope, agent):
-        skill = await owning.find(scope, agent, call.settings, which)
+    async with ctx.scope() as (scope, agent):
+        skill = await skill_service.find(scope, agent, ctx.settings, which)
         await skills.delete(scope, skill)
-    call.show(skill, f"Deleted {skill.slug}.")
+    ctx.show(skill, f"Deleted {skill.slug}.")
 
 
-async def _changed(call: Call, which: str, parts: "Changes") -> "Skill":
-    from voice_agent.skills import owning
+async def _changed(ctx: CommandContext, which: str, parts: "Changes") -> "Skill":
+    from voice_agent.services import skills as skill_service
 
-    async with call.scope() as (scope, agent):
-        skill = await owning.find(scope, agent, call.settings, which)
-        return await owning.change(scope, agent, call.settings, skill, parts)
+    async with ctx.scope() as (scope, agent):
+        skill = await skill_service.find(scope, agent, ctx.settings, which)
+        return await skill_service.change(scope, agent, ctx.settings, skill, parts)
 
 
-def _body(call: Call, body: str | None, file: Path | None) -> str | None:
+def _body(ctx: CommandContext, body: str | None, file: Path | None) -> str | None:
     from voice_agent.runtime.text_files import read_text
 
     if file is None:
         return body
     if body is not None:
         raise InvalidInputError("Both --body and --file are given.", "Give one of them.")
-    return read_text(Path("/dev/stdin") if str(file) == "-" else file, call.settings.skill_bytes)
+    return read_text(Path("/dev/stdin") if str(file) == "-" else file, ctx.settings.skill_bytes)
 
 
 async def _run_editor(path: Path) -> None:

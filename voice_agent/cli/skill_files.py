@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 from voice_agent.cli.skill_options import (
     AudienceOption,
@@ -30,7 +30,7 @@ _PATHS = "A SKILL.md, its folder, or a folder with skills at any depth."
 
 @command(app, "import")
 async def import_skills(
-    call: Call,
+    ctx: CommandContext,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help=_PATHS)],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a skill of the same slug.")] = False,
     slug: SlugOption = None,
@@ -40,34 +40,36 @@ async def import_skills(
     scope: ScopeOption = None,
 ) -> None:
     """Copy skills into the account: for all its agents, unless --agent names one."""
-    from voice_agent.skills import importing
+    from voice_agent.services import skill_import
 
-    parts = changes(slug, category, status, audience, scope or (call.agent and "agent"))
-    found = importing.gather(paths, call.settings.skill_bytes)
-    async with call.scope() as (transaction, agent):
-        outcomes = await importing.store(transaction, agent, found.readings, parts, replace=replace)
-    _report(call, outcomes, found.passed_over, "user", "imported")
+    parts = changes(slug, category, status, audience, scope or (ctx.agent and "agent"))
+    found = skill_import.gather(paths, ctx.settings.skill_bytes)
+    async with ctx.scope() as (transaction, agent):
+        outcomes = await skill_import.store(transaction, agent, found.readings, parts, replace=replace)
+    _report(ctx, outcomes, found.passed_over, "user", "imported")
 
 
 @command(app)
 async def check(
-    call: Call, paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH...]", help=_PATHS)] = None
+    ctx: CommandContext,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH...]", help=_PATHS)] = None,
 ) -> None:
     """Say how files are read, and what is wrong with them. Alone, it checks VOICE_AGENT_SKILL_DIRS."""
-    from voice_agent.skills import files, folders, importing
+    from voice_agent.services import skill_import
+    from voice_agent.skills import files, folders
 
-    limit = call.settings.skill_bytes
+    limit = ctx.settings.skill_bytes
     if paths:
-        readings, passed_over = importing.gather(paths, limit)
+        readings, passed_over = skill_import.gather(paths, limit)
     else:
-        readings, passed_over = [files.with_files(one, limit) for one in folders.scan(call.settings)], []
+        readings, passed_over = [files.with_files(one, limit) for one in folders.scan(ctx.settings)], []
     results = [("failed" if reading.problem else "ok", reading) for reading in readings]
-    _report(call, results, passed_over, "user" if paths else "developer", "read")
+    _report(ctx, results, passed_over, "user" if paths else "developer", "read")
 
 
 @command(app)
 async def export(
-    call: Call,
+    ctx: CommandContext,
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Each skill gets a folder in it.")],
     which: Annotated[
         list[str] | None, typer.Argument(metavar="[SKILL...]", help="Else all but the developer skills.")
@@ -76,8 +78,8 @@ async def export(
     """Write skills as SKILL.md folders. Nothing is overwritten."""
     from voice_agent.skills import files, library
 
-    async with call.scope() as (scope, agent):
-        skills = await library.for_export(scope, agent, call.settings, which or ())
+    async with ctx.scope() as (scope, agent):
+        skills = await library.for_export(scope, agent, ctx.settings, which or ())
     for skill in skills:
         files.free_folder(skill, folder)
     try:
@@ -86,11 +88,15 @@ async def export(
         raise InvalidInputError(
             f"{folder} cannot be written to: {error.strerror}.", "Export to another folder."
         ) from error
-    call.show(rows, "\n".join(one["path"] for one in rows) or "There are no skills of your own to export.")
+    ctx.show(rows, "\n".join(one["path"] for one in rows) or "There are no skills of your own to export.")
 
 
 def _report(
-    call: Call, results: Sequence[tuple[str, "Reading"]], passed_over: list[Path], source: str, done: str
+    ctx: CommandContext,
+    results: Sequence[tuple[str, "Reading"]],
+    passed_over: list[Path],
+    source: str,
+    done: str,
 ) -> None:
     rows: list[dict[str, Any]] = [
         (row(one.document, path=str(one.path)) if one.document else broken_row(one, source))
@@ -104,7 +110,7 @@ def _report(
         *(f"Passed over, as no skill: {path}" for path in passed_over),
         *(f"Failed: {problem}" for problem in problems if len(problems) > 1),
     ]
-    call.show(rows, "\n".join(lines))
+    ctx.show(rows, "\n".join(lines))
     if problems:
         count = f"{len(rows) - len(problems)} of {len(rows)} {done}, {len(problems)} failed."
         raise InvalidInputError(count, " ".join(problems))

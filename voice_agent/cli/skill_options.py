@@ -8,8 +8,8 @@ from voice_agent.cli.command import one_of
 
 if TYPE_CHECKING:
     from knowledge.skills import Document
+    from voice_agent.services.skills import Changes
     from voice_agent.skills.files import Reading
-    from voice_agent.skills.owning import Changes
 
 SlugOption = Annotated[str | None, typer.Option(help="What agents and commands call it.")]
 CategoryOption = Annotated[str | None, typer.Option(help="A word of your own to group it by.")]
@@ -29,7 +29,7 @@ def changes(
 ) -> "Changes":
     from knowledge.skills import Reach, Status
     from policy.channels import Audience
-    from voice_agent.skills.owning import Changes
+    from voice_agent.services.skills import Changes
 
     return Changes(
         slug=slug,

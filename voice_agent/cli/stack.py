@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import UnavailableError, VoiceAgentError
-from voice_agent.cli.command import Call, command, group
+from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 
 if TYPE_CHECKING:
-    from voice_agent.devstack.status import Status
+    from voice_agent.services.status import Status
 
 app = group()
 db_app = group("The database.")
@@ -19,7 +19,7 @@ NoStart = Annotated[bool, typer.Option("--no-start", help="Start no LiveKit, mod
 
 @command(app)
 async def dev(
-    call: Call,
+    ctx: CommandContext,
     sip: Annotated[bool, typer.Option("--sip", help="Also start livekit-sip, on loopback.")] = False,
 ) -> None:
     """Start everything on this machine, and keep it running until Ctrl-C."""
@@ -27,26 +27,26 @@ async def dev(
     import contextlib
     import shutil
 
-    from voice_agent.conversation.reading_ahead import read_ahead
-    from voice_agent.devstack import provisions, services, stack
+    from voice_agent.conversation.prefill import read_ahead
+    from voice_agent.devstack import provisions, service_specs, stack
     from voice_agent.devstack.progress import say
-    from voice_agent.devstack.status import status_of
     from voice_agent.models.selection import local_models
+    from voice_agent.services.status import status_of
     from voice_agent.web.links import sign_in_link
 
-    settings = call.settings
-    if sip and not shutil.which(services.SIP_PROGRAM):
+    settings = ctx.settings
+    if sip and not shutil.which(service_specs.SIP_PROGRAM):
         sip = False
-        say(services.NO_SIP)
+        say(service_specs.NO_SIP)
     with contextlib.suppress(asyncio.CancelledError):
-        async with stack.as_dev(settings), call.opened() as (database, account, agent):
+        async with stack.as_dev(settings), ctx.opened() as (database, account, agent):
             models = local_models(selections := await provisions.every_selection(database, settings))
             await provisions.install_spare_voices(settings, selections)
             say("Starting.")
             async with stack.whole(settings, models, sip=sip) as running:
                 now = await status_of(database, settings, account, agent)
                 link = await sign_in_link(database, settings, account.id)
-                call.show(
+                ctx.show(
                     now.model_dump() | {"sign_in_url": link}, f"{_described(now)}\n\n{_where_to_talk(link)}"
                 )
                 reading = asyncio.create_task(read_ahead(database, settings, agent))
@@ -58,37 +58,37 @@ async def dev(
 
 
 @command(app)
-async def stop(call: Call) -> None:
+async def stop(ctx: CommandContext) -> None:
     """End whatever this home has running."""
     from voice_agent.devstack.stack import stop_everything
 
-    names = await stop_everything(call.settings)
-    call.show({"stopped": names}, f"Stopped {', '.join(names)}." if names else "Nothing was running.")
+    names = await stop_everything(ctx.settings)
+    ctx.show({"stopped": names}, f"Stopped {', '.join(names)}." if names else "Nothing was running.")
 
 
 @command(app)
-async def status(call: Call) -> None:
+async def status(ctx: CommandContext) -> None:
     """Show what is running, and which provider serves each stage."""
-    from voice_agent.devstack.status import status_of
+    from voice_agent.services.status import status_of
 
-    async with call.opened() as (database, account, agent):
-        now = await status_of(database, call.settings, account, agent)
-    call.show(now, _described(now))
+    async with ctx.opened() as (database, account, agent):
+        now = await status_of(database, ctx.settings, account, agent)
+    ctx.show(now, _described(now))
 
 
 @command(app)
-async def doctor(call: Call) -> None:
+async def doctor(ctx: CommandContext) -> None:
     """Check each part, and name the remedy for what is wrong."""
-    from voice_agent.devstack import doctor
+    from voice_agent.services import doctor
 
     checks, part = [], "settings"
     try:
-        settings = call.settings
+        settings = ctx.settings
         part = "home"
         async for check in doctor.of_machine(settings):
             checks.append(check)
         part = "postgres"
-        async with call.opened() as (database, _, agent):
+        async with ctx.opened() as (database, _, agent):
             checks.append(await doctor.of_secret_key(settings, database))
             async for check in doctor.of_agent(settings, database, agent):
                 checks.append(check)
@@ -96,26 +96,26 @@ async def doctor(call: Call) -> None:
         checks.append(doctor.failed(part, error))
     wrong = [check for check in checks if check.state is doctor.State.FAILED]
     rows = [(check.state, check.part, f"{check.detail} {check.remedy}") for check in checks]
-    call.show({"ok": not wrong, "checks": checks}, table((), rows))
+    ctx.show({"ok": not wrong, "checks": checks}, table((), rows))
     if wrong:
         raise UnavailableError(wrong[0].detail, wrong[0].remedy)
 
 
 @command(app)
-async def worker(call: Call, no_start: NoStart = False) -> None:
+async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
     """Run the worker that joins rooms. On SIGTERM it lets its sessions finish."""
     from voice_agent.devstack import provisions, stack
-    from voice_agent.devstack.services import Service
+    from voice_agent.devstack.service_specs import Service
     from voice_agent.models.selection import local_models, plugin_names
     from voice_agent.runtime import logs, tracing
     from voice_agent.runtime.addresses import running_livekit
     from voice_agent.worker.server import Worker
 
-    settings = call.settings
+    settings = ctx.settings
     logs.configure(settings.log_level)
     # A wrong variable is reported here, and not by every job.
     tracing.is_configured()
-    async with call.opened(connections=1) as (database, _, _):
+    async with ctx.opened(connections=1) as (database, _, _):
         selections = await provisions.every_selection(database, settings)
         if no_start:
             await Worker(settings, database, running_livekit(settings), plugin_names(selections)).run()
@@ -128,36 +128,36 @@ async def worker(call: Call, no_start: NoStart = False) -> None:
 
 
 @command(app)
-async def runner(call: Call) -> None:
+async def runner(ctx: CommandContext) -> None:
     """Run background work from the queue."""
     from voice_agent.runs.runner import CONNECTIONS, run
     from voice_agent.runtime import logs, tracing
 
-    logs.configure(call.settings.log_level)
+    logs.configure(ctx.settings.log_level)
     tracing.is_configured()
-    async with call.opened(CONNECTIONS) as (database, _, _):
-        await run(database, call.settings)
+    async with ctx.opened(CONNECTIONS) as (database, _, _):
+        await run(database, ctx.settings)
     await tracing.finish()
 
 
 @command(db_app)
-async def url(call: Call) -> None:
+async def url(ctx: CommandContext) -> None:
     """Print an address, with its password, that can read every table."""
-    async with call.opened() as (database, _, _):
-        call.show({"url": database.url}, database.url)
+    async with ctx.opened() as (database, _, _):
+        ctx.show({"url": database.url}, database.url)
 
 
 @command(db_app)
-async def reencrypt(call: Call) -> None:
+async def reencrypt(ctx: CommandContext) -> None:
     """Move what is encrypted under the second secret key to the first, for all accounts, in one transaction."""
     from knowledge import rotation
     from voice_agent.runtime.addresses import vault
 
-    async with call.opened() as (database, _, _), database.operator() as scope:
-        before = await rotation.reencrypt(scope, vault(call.settings))
+    async with ctx.opened() as (database, _, _), database.operator() as scope:
+        before = await rotation.reencrypt(scope, vault(ctx.settings))
     moved = {kind.value: count for kind, count in before.under_second_key.items()}
     told = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in moved.items()) or "nothing"
-    call.show(
+    ctx.show(
         {"reencrypted": moved, "unchanged": before.under_first_key, "unreadable": before.unreadable},
         f"Encrypted again: {told}. Already under the first key: {before.under_first_key}.",
     )

@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import Call, Opened, command, group
+from voice_agent.cli.command import CommandContext, Opened, command, group
 from voice_agent.cli.output import hanging, printable, table
 from voice_agent.cli.stack import NoStart
 
 if TYPE_CHECKING:
     from livekit import rtc
 
+    from voice_agent.client.room_client import Said
     from voice_agent.client.steps import Step
-    from voice_agent.client.visit import Said
 
 app = group()
 
 
 @command(app)
 async def talk(
-    call: Call,
+    ctx: CommandContext,
     audio: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Play this audio file.")] = None,
     say: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Speak this, synthesised.")] = None,
     typed: Annotated[
@@ -43,33 +43,33 @@ async def talk(
 
     given = {"audio": iter(audio or ()), "say": iter(say or ()), "typed": iter(typed or ())}
     script = [
-        steps.read(kind.replace("typed", "type"), next(given[kind]), call.settings)
-        for kind in call.option_order
+        steps.read(kind.replace("typed", "type"), next(given[kind]), ctx.settings)
+        for kind in ctx.option_order
         if kind in given
     ]
     if record is not None:
         check_writable(record)
     with contextlib.nullcontext() if script else microphones.real_microphone() as microphone:
-        async with stack.postgres_left_as_found(call.settings), call.opened() as opened:
-            await _converse(call, opened, script, microphone, record, start=not no_start)
+        async with stack.postgres_left_as_found(ctx.settings), ctx.opened() as opened:
+            await _converse(ctx, opened, script, microphone, record, start=not no_start)
 
 
 @command(app, "room-token")
-async def room_token(call: Call) -> None:
+async def room_token(ctx: CommandContext) -> None:
     """Print a URL and a token for one session, for LiveKit's Agents Playground or any LiveKit client."""
     from voice_agent.client.reachability import check_livekit
     from voice_agent.conversation.invitation import invite
     from voice_agent.devstack.progress import say
     from voice_agent.runtime import addresses, processes
 
-    settings = call.settings
-    async with call.opened() as (database, _, agent):
+    settings = ctx.settings
+    async with ctx.opened() as (database, _, agent):
         livekit = addresses.running_livekit(settings)
         await check_livekit(livekit)
         invited = await invite(database, livekit, agent, settings)
     if not processes.find(settings.home, "worker"):
         say("This home has no worker running. Unless one runs elsewhere, start `voice-agent worker`.")
-    call.show(
+    ctx.show(
         invited,
         f"URL    {invited.url}\nToken  {invited.token}\n\n"
         f"Join within {settings.ticket_seconds / 60:g} minutes. "
@@ -78,7 +78,7 @@ async def room_token(call: Call) -> None:
 
 
 async def _converse(
-    call: Call,
+    ctx: CommandContext,
     opened: Opened,
     script: "list[Step]",
     microphone: "rtc.LocalAudioTrack | None",
@@ -93,16 +93,16 @@ async def _converse(
     from knowledge.model_choices import Stage
     from voice_agent.client import microphones, steps, talk
     from voice_agent.client.reachability import check_livekit
-    from voice_agent.client.visit import Visit
+    from voice_agent.client.room_client import RoomClient
     from voice_agent.conversation.invitation import invite
     from voice_agent.devstack import stack
     from voice_agent.devstack.progress import say
-    from voice_agent.devstack.services import USUAL, Service
+    from voice_agent.devstack.service_specs import USUAL, Service
     from voice_agent.models.keys import Keys
     from voice_agent.models.selection import local_models, select
     from voice_agent.runtime import addresses, audio
 
-    settings, (database, account, agent) = call.settings, opened
+    settings, (database, account, agent) = ctx.settings, opened
     async with database.account(account.id) as scope:
         await lifecycle.refuse_new(scope, agent.id, spoken=True)
         keys = await Keys.load(scope, settings)
@@ -117,25 +117,25 @@ async def _converse(
         playable = await steps.spoken(script, voice, keys)
         livekit = addresses.running_livekit(settings)
         invited = await invite(database, livekit, agent, settings)
-        visit = Visit(live_printer(call, agent.name), keep_audio=record is not None)
+        room_client = RoomClient(live_printer(ctx, agent.name), keep_audio=record is not None)
         if microphone is None:
-            await talk.scripted(visit, invited, livekit, playable, settings)
+            await talk.scripted(room_client, invited, livekit, playable, settings)
         else:
             say("Speak when you hear the greeting. Ctrl-C hangs up.")
             with contextlib.suppress(asyncio.CancelledError):
-                await talk.live(visit, invited, livekit, microphone, settings)
+                await talk.live(room_client, invited, livekit, microphone, settings)
         if record is not None:
-            audio.write_wav(record, visit.heard, microphones.SAMPLE_RATE)
-        result = await talk.outcome(visit, invited, database, agent, settings)
+            audio.write_wav(record, room_client.heard, microphones.SAMPLE_RATE)
+        result = await talk.outcome(room_client, invited, database, agent, settings)
     ending = [("Session", result.session_id), ("Ended", result.end_reason or "not stored yet")]
-    call.show(result.conversation, f"\n{table((), ending)}")
+    ctx.show(result.conversation, f"\n{table((), ending)}")
     if result.problem:
         raise UnavailableError(result.problem)
 
 
-def live_printer(call: Call, agent: str) -> "Callable[[Said], None]":
+def live_printer(ctx: CommandContext, agent: str) -> "Callable[[Said], None]":
     def print_live(said: "Said") -> None:
-        if not call.as_json:
+        if not ctx.as_json:
             print(
                 hanging(
                     f"{'You' if said.role == 'user' else agent}: ", printable(" ".join(said.text.split()))

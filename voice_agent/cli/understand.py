@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from policy.errors import InvalidInputError
-from voice_agent.cli.command import Call, command, group, one_of
+from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 
 app = group()
@@ -23,7 +23,7 @@ class Asked(StrEnum):
 
 @command(app)
 async def understand(
-    call: Call,
+    ctx: CommandContext,
     question: Annotated[
         str,
         typer.Option(
@@ -56,20 +56,20 @@ async def understand(
             "This needs either words or audio.", "Give one --file FILE, or --audio with one or more files."
         )
     if file:
-        if not (text := read_text(file, call.settings.import_bytes)):
+        if not (text := read_text(file, ctx.settings.import_bytes)):
             raise InvalidInputError(f"{file} is empty.", "Write one turn on each line.")
         if "\0" in text:
             raise InvalidInputError(f"{file} is not text.", "For a recording, use --audio.")
         turns = [line.split("\t") for line in text.removesuffix("\n").split("\n")]
     else:
-        from voice_agent.devstack.trying_audio import transcribed
+        from voice_agent.services.transcription import transcribed
 
-        async with call.opened() as (database, _, agent):
+        async with ctx.opened() as (database, _, agent):
             turns = await transcribed(
-                database, call.settings, agent, code, [*(audio or ()), *(more_clips or ())]
+                database, ctx.settings, agent, code, [*(audio or ()), *(more_clips or ())]
             )
     results = [{"text": turn, "meaning": _meaning(turn, asked, code)} for turn in map(intent.joined, turns)]
-    call.show(results, table(("meaning", "text"), [(one["meaning"], one["text"]) for one in results]))
+    ctx.show(results, table(("meaning", "text"), [(one["meaning"], one["text"]) for one in results]))
 
 
 def _meaning(turn: str, asked: Asked, language: str) -> str:

@@ -20,7 +20,7 @@ from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.client.reachability import check_livekit
 from voice_agent.client.telephone import check_caller, leg_token
 from voice_agent.conversation.invitation import invite
-from voice_agent.conversation.switchboard import switchboard
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_the_phone, label
 from voice_agent.runtime import addresses, audio
@@ -52,7 +52,7 @@ async def as_caller(
         line = await lines.find(scope, numbers.e164(to))
     check_caller(caller, line)
     livekit = await _ready_for(database, settings, account_id, line.agent_id)
-    async with switchboard(database, settings) as board:
+    async with sip_api(database, settings) as board:
         configuration = board.room_for(line)
     room = f"call-{secrets.token_hex(16)}"
     grants = api.VideoGrants(

@@ -12,14 +12,14 @@ from livekit import api, rtc
 
 from knowledge.agents import Agent
 from knowledge.database import Database, DatabaseAwayError
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.journal.recovery import recover
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.errors import NotFoundError
 from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.room_client import RoomClient
 from voice_agent.client.steps import Play, Press, Type
-from voice_agent.client.visit import Visit
 from voice_agent.conversation.invitation import ENDED, Invitation
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 async def scripted(
-    visit: Visit,
+    room_client: RoomClient,
     invited: Invitation,
     livekit: LiveKit,
     steps: Sequence[Type | Play | Press],
@@ -44,55 +44,59 @@ async def scripted(
     """Each step is played once the agent has finished. Steps after the agent has left are not played."""
     async with contextlib.aclosing(PlayedMicrophone()) as microphone:
         try:
-            await arrive(visit, invited, livekit, microphone.track, settings)
-            await visit.wait_for_answer()
+            await arrive(room_client, invited, livekit, microphone.track, settings)
+            await room_client.wait_for_answer()
             for step in steps:
-                if visit.over:
+                if room_client.over:
                     break
                 began = time.monotonic()
                 if isinstance(step, Type):
-                    await visit.type(step.text)
+                    await room_client.type(step.text)
                 elif isinstance(step, Play):
                     await microphone.play(step.samples)
-                await visit.wait_for_answer(began)
+                await room_client.wait_for_answer(began)
         finally:
-            await visit.hang_up()
+            await room_client.hang_up()
 
 
 async def live(
-    visit: Visit, invited: Invitation, livekit: LiveKit, microphone: rtc.LocalAudioTrack, settings: Settings
+    room_client: RoomClient,
+    invited: Invitation,
+    livekit: LiveKit,
+    microphone: rtc.LocalAudioTrack,
+    settings: Settings,
 ) -> None:
     """Until the agent ends it. Being cancelled hangs up."""
     try:
-        await arrive(visit, invited, livekit, microphone, settings)
-        await visit.until(lambda: visit.over, None)
+        await arrive(room_client, invited, livekit, microphone, settings)
+        await room_client.until(lambda: room_client.over, None)
     finally:
-        await visit.hang_up()
+        await room_client.hang_up()
 
 
 async def outcome(
-    visit: Visit, invited: Invitation, database: Database, agent: Agent, settings: Settings
+    room_client: RoomClient, invited: Invitation, database: Database, agent: Agent, settings: Settings
 ) -> Outcome:
     """The conversation as it is stored. While Postgres is away, it is what this client heard."""
     if record := await stored(database, agent, invited.session_id, settings):
-        problem = visit.problem
+        problem = room_client.problem
         if record.end_reason in (EndReason.LOST, EndReason.SHUTDOWN):
             problem = f"The agent's process ended in mid-session. See {settings.home.log('worker')}."
         return Outcome(record.session_id, record.end_reason, record, problem)
     heard = {
         "session_id": invited.session_id,
         "channel": Channel.OWNER_VOICE,
-        "end_reason": visit.agent.get(ENDED),
-        "turns": [{"role": said.role, "text": said.text, "interrupted": False} for said in visit.said],
+        "end_reason": room_client.agent.get(ENDED),
+        "turns": [{"role": said.role, "text": said.text, "interrupted": False} for said in room_client.said],
         "tool_events": [],
         "stored": False,
     }
-    return Outcome(invited.session_id, None, heard, visit.problem)
+    return Outcome(invited.session_id, None, heard, room_client.problem)
 
 
 async def stored(
     database: Database, agent: Agent, session_id: UUID, settings: Settings
-) -> reading.Conversation | None:
+) -> transcripts.Conversation | None:
     """The session once its end is stored, else as far as it is; None if it never began or Postgres is away."""
     conversation = None
     with contextlib.suppress(TimeoutError, DatabaseAwayError, NotFoundError):
@@ -101,15 +105,21 @@ async def stored(
                 await asyncio.sleep(0.1)
                 await recover(database, settings.home.spool, settings.lost_seconds)
                 async with database.account(agent.account_id) as scope:
-                    conversation = await reading.conversation(scope, session_id)
+                    conversation = await transcripts.conversation(scope, session_id)
     return conversation
 
 
 async def arrive(
-    visit: Visit, invited: Invitation, livekit: LiveKit, microphone: rtc.LocalAudioTrack, settings: Settings
+    room_client: RoomClient,
+    invited: Invitation,
+    livekit: LiveKit,
+    microphone: rtc.LocalAudioTrack,
+    settings: Settings,
 ) -> None:
-    await visit.enter(invited.url, invited.token, microphone)
-    await visit.wait_for_agent(settings.agent_wait_seconds, partial(was_dispatched, livekit, invited.room))
+    await room_client.enter(invited.url, invited.token, microphone)
+    await room_client.wait_for_agent(
+        settings.agent_wait_seconds, partial(was_dispatched, livekit, invited.room)
+    )
 
 
 async def was_dispatched(server: LiveKit, room: str) -> bool:

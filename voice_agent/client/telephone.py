@@ -17,11 +17,11 @@ from knowledge.lines import Line
 from knowledge.sessions import Invited
 from policy.errors import InvalidInputError, UnavailableError
 from telephony import leg, numbers
-from telephony.trunks import Switchboard
+from telephony.trunks import SipApi
 from voice_agent.client import talk
 from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.room_client import RoomClient, Said
 from voice_agent.client.steps import Play, Press, Type
-from voice_agent.client.visit import Said, Visit
 from voice_agent.runtime.addresses import LiveKit
 
 
@@ -60,17 +60,19 @@ def leg_token(livekit: LiveKit, identity: str, number: str, line: str, status: s
 
 
 class Telephone:
-    def __init__(self, livekit: LiveKit, visit: Visit, transfers: FarEnd = FarEnd.ANSWERED) -> None:
-        self.visit = visit
+    def __init__(
+        self, livekit: LiveKit, room_client: RoomClient, transfers: FarEnd = FarEnd.ANSWERED
+    ) -> None:
+        self.room_client = room_client
         self.microphone = PlayedMicrophone(_TELEPHONE_RATE)
         self.room_name = ""
         # Keys that the agent pressed.
         self.keys = ""
         self._livekit = livekit
         self._transfers = transfers
-        visit.room.on("sip_dtmf_received", self._on_key)
+        room_client.room.on("sip_dtmf_received", self._on_key)
 
-    async def call(self, board: Switchboard, line: Line, caller: str, wait_seconds: float) -> None:
+    async def call(self, board: SipApi, line: Line, caller: str, wait_seconds: float) -> None:
         """Returns when it is answered or turned away. `caller` is sent as it is, as a carrier would send it."""
         shown = re.sub(r"[^\w+]", "", caller)[:32] or "anonymous"
         self.room_name = f"call-_{shown}_{secrets.token_hex(6)}"
@@ -88,10 +90,10 @@ class Telephone:
         await self._until_answered(wait_seconds)
 
     async def _until_answered(self, wait_seconds: float) -> None:
-        await self.visit.wait_for_agent(
+        await self.room_client.wait_for_agent(
             wait_seconds, partial(talk.was_dispatched, self._livekit, self.room_name)
         )
-        await self.visit.until(lambda: self.visit.has_audio or self.visit.over, 60)
+        await self.room_client.until(lambda: self.room_client.has_audio or self.room_client.over, 60)
         await self._become({leg.CALL_STATUS: "active"})
 
     async def answer(
@@ -121,33 +123,33 @@ class Telephone:
         await self._become(
             {leg.SIMULATED_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
         )
-        await self.visit.until(lambda: self.visit.over, ring if does is FarEnd.ANSWERED else None)
+        await self.room_client.until(lambda: self.room_client.over, ring if does is FarEnd.ANSWERED else None)
         await self._become({leg.CALL_STATUS: "active"})
 
     async def play(self, steps: Sequence[Play | Press | Type]) -> None:
         """Each after the agent has finished."""
-        await self.visit.wait_for_answer()
+        await self.room_client.wait_for_answer()
         for step in steps:
-            if self.visit.over:
+            if self.room_client.over:
                 return
             began = time.monotonic()
             if isinstance(step, Press):
                 await self.press(step.keys)
             elif isinstance(step, Play):
-                self.visit.notes_own_words = step.text is None
-                self.visit.note(Said("user", step.text or ""))
+                self.room_client.notes_own_words = step.text is None
+                self.room_client.note(Said("user", step.text or ""))
                 await self.microphone.play(step.samples)
-            await self.visit.wait_for_answer(began)
+            await self.room_client.wait_for_answer(began)
 
     async def press(self, keys: str) -> None:
         for key in keys:
-            await self.visit.room.local_participant.publish_dtmf(code=leg.KEYS.index(key), digit=key)
+            await self.room_client.room.local_participant.publish_dtmf(code=leg.KEYS.index(key), digit=key)
             await asyncio.sleep(0.05)
 
     async def aclose(self) -> None:
         """Hang up."""
         await self._become({leg.CALL_STATUS: "hangup"})
-        await self.visit.leave()
+        await self.room_client.leave()
         await self.microphone.aclose()
 
     async def _join(
@@ -156,22 +158,24 @@ class Telephone:
         token = leg_token(self._livekit, identity, number, line, status).with_grants(
             api.VideoGrants(room_join=True, room=self.room_name, can_update_own_metadata=True)
         )
-        await self.visit.enter(
+        await self.room_client.enter(
             self._livekit.url,
             (token.with_room_config(room) if room else token).to_jwt(),
             self.microphone.track,
         )
-        if self.visit.room.isconnected():
-            self.visit.room.local_participant.register_rpc_method(leg.SIMULATED_TRANSFER, self._on_transfer)
+        if self.room_client.room.isconnected():
+            self.room_client.room.local_participant.register_rpc_method(
+                leg.SIMULATED_TRANSFER, self._on_transfer
+            )
 
     async def _become(self, attributes: dict[str, str]) -> None:
-        if self.visit.room.isconnected() and not self.visit.over:
+        if self.room_client.room.isconnected() and not self.room_client.over:
             with contextlib.suppress(Exception):  # the room is being deleted
-                await asyncio.wait_for(self.visit.room.local_participant.set_attributes(attributes), 3)
+                await asyncio.wait_for(self.room_client.room.local_participant.set_attributes(attributes), 3)
 
     async def _on_transfer(self, _: rtc.RpcInvocationData) -> str:
         if self._transfers is FarEnd.UNANSWERED:
-            await self.visit.until(lambda: self.visit.over, None)
+            await self.room_client.until(lambda: self.room_client.over, None)
         return self._transfers.value
 
     def _on_key(self, key: rtc.SipDTMF) -> None:

@@ -12,18 +12,18 @@ from contextlib import aclosing
 from livekit.agents import llm
 
 from knowledge.model_choices import Stage
-from knowledge.recall import telling
-from policy.claims import Act
+from knowledge.recall import prompt_text
 from voice_agent.conversation import trial_messages, trial_reminders
+from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.offering import is_trial
-from voice_agent.conversation.promises import Promises
-from voice_agent.conversation.reminders import Reminders
 from voice_agent.conversation.reply import EmptyReply, reply
+from voice_agent.conversation.tool_selection import is_trial
+from voice_agent.conversation.turn_context import TurnContext
+from voice_agent.language.claims import Act
 from voice_agent.models.errors import ModelError
 from voice_agent.models.llm.chat import ChatModel, Delta
 from voice_agent.tools.builtin.basics import HANG_UP
-from voice_agent.tools.handed import TAKE_MESSAGE
+from voice_agent.tools.entrypoint_tools import TAKE_MESSAGE
 
 # The text so far is complete, and is to be spoken without waiting for more.
 PAUSE = Delta()
@@ -40,11 +40,13 @@ _SPOKEN_SECONDS = 6
 
 
 class CheckedReply:
-    def __init__(self, joined: Joined, model: ChatModel, promises: Promises, reminders: Reminders) -> None:
+    def __init__(
+        self, joined: Joined, model: ChatModel, claim_check: ClaimCheck, turn_context: TurnContext
+    ) -> None:
         self._joined = joined
         self._model = model
-        self._promises = promises
-        self._reminders = reminders
+        self._claim_check = claim_check
+        self._turn_context = turn_context
         # The trial model follows no instruction about its own reply.
         self._trial = is_trial(joined.selection)
 
@@ -52,31 +54,31 @@ class CheckedReply:
         self, chat_ctx: llm.ChatContext, tool_choice: llm.ToolChoice | None = None
     ) -> AsyncGenerator[Delta]:
         """Raises as `reply` does."""
-        promises, items = self._promises, chat_ctx.items
+        claim_check, items = self._claim_check, chat_ctx.items
         if tool_choice != "none" and (settled := self._settled_by_code(items)):
             yield settled
             return
-        if owed := promises.owed(items):
-            yield Delta(f"{promises.correction(owed, _latest(chat_ctx, 'assistant').text_content or '')} ")
+        if owed := claim_check.owed(items):
+            yield Delta(f"{claim_check.correction(owed, _latest(chat_ctx, 'assistant').text_content or '')} ")
         text, calls = "", list[llm.FunctionToolCall]()
         async with aclosing(reply(self._joined, self._model, chat_ctx, tool_choice)) as deltas:
             async for delta in deltas:
                 text = delta.text if delta.restarts else text + delta.text
                 calls, delta.calls = calls + delta.calls, []
                 yield delta
-        if act := promises.unfounded(items, text, calls):
+        if act := claim_check.unfounded(items, text, calls):
             yield PAUSE
             others = [call for call in calls if call.name != HANG_UP.name]
             # Nobody is hung up on with a false promise as the last word.
             calls = others or ([] if tool_choice == "none" else await self._calls_for(act, chat_ctx, text))
             if calls:
                 self._joined.farewell.clear()
-            if promises.unfounded(items, text, calls):
-                yield Delta(f" {promises.correction(act, text)}")
-        elif not calls and self._reminders.expects_more(chat_ctx):
+            if claim_check.unfounded(items, text, calls):
+                yield Delta(f" {claim_check.correction(act, text)}")
+        elif not calls and self._turn_context.expects_more(chat_ctx):
             yield PAUSE
             more = await self._with_late_memories(chat_ctx, text)
-            if more and not promises.unfounded(items, more):
+            if more and not claim_check.unfounded(items, more):
                 yield Delta(f" {more}")
         if calls:
             yield Delta(calls=calls)
@@ -86,7 +88,7 @@ class CheckedReply:
         return reminder or (trial_messages.step(self._joined, items) if self._trial else None)
 
     async def _calls_for(self, act: Act, chat_ctx: llm.ChatContext, text: str) -> list[llm.FunctionToolCall]:
-        able = self._promises.tools_for(act, _latest(chat_ctx, "user").created_at)
+        able = self._claim_check.tools_for(act, _latest(chat_ctx, "user").created_at)
         if self._trial or not able:
             return []
         # The caller has the message read back, so insisting on it can store nothing that they do not want.
@@ -96,9 +98,9 @@ class CheckedReply:
         return [call for call in answer.calls if call.name in able]
 
     async def _with_late_memories(self, chat_ctx: llm.ChatContext, text: str) -> str:
-        if not (late := await self._reminders.found_late()):
+        if not (late := await self._turn_context.found_late()):
             return ""
-        told = telling.told(late, self._joined.time_zone)
+        told = prompt_text.told(late, self._joined.time_zone)
         if self._trial:
             *before, last = chat_ctx.items
             asked = llm.ChatContext([*before, llm.ChatMessage(role="system", content=[told]), last])
@@ -112,7 +114,7 @@ class CheckedReply:
         whole, spoken = Delta(), Stage.TTS in self._joined.selection
         with contextlib.suppress(ModelError, EmptyReply, TimeoutError):
             async with (
-                asyncio.timeout(_SPOKEN_SECONDS if spoken and not self._reminders.local else None),
+                asyncio.timeout(_SPOKEN_SECONDS if spoken and not self._turn_context.local else None),
                 aclosing(reply(self._joined, self._model, chat_ctx, tool_choice)) as deltas,
             ):
                 async for delta in deltas:

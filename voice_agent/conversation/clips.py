@@ -9,9 +9,9 @@ from livekit import rtc
 from livekit.agents import APIError, stt, utils
 
 from policy.errors import UnavailableError
-from voice_agent.conversation.hearing import Hearing
+from voice_agent.conversation.stt import UtteranceSTT
 from voice_agent.models.stt import Recognizer
-from voice_agent.models.voice_detector import VoiceDetector
+from voice_agent.models.vad import VoiceDetector
 from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 16000
@@ -34,7 +34,7 @@ async def transcribed(samples: Samples, recognizer: Recognizer) -> list[str]:
 
 async def _by_utterance(frames: list[rtc.AudioFrame], recognizer: Recognizer, pieces: list[str]) -> None:
     detector = VoiceDetector()
-    hearing = Hearing(recognizer.recognize, detector, eager=False)
+    hearing = UtteranceSTT(recognizer.recognize, detector, eager=False)
     async with contextlib.aclosing(detector.stream()) as detected:
         for frame in frames:
             detected.push_frame(frame)

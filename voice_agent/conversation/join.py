@@ -23,9 +23,9 @@ from policy.errors import UnavailableError
 from policy.phrases import LANGUAGES, Phrasebook
 from policy.resolution import Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
-from voice_agent.conversation import offering, prompt
-from voice_agent.conversation.briefing import Briefing
+from voice_agent.conversation import prompt, tool_selection
 from voice_agent.conversation.recall import Recall
+from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
 from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
@@ -40,8 +40,8 @@ from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.builtin.memories import RECALL, SEARCH
 from voice_agent.tools.catalog import inputs_of
 from voice_agent.tools.gate import Gate
-from voice_agent.tools.holding import Holding
-from voice_agent.tools.standing import Standing
+from voice_agent.tools.live_policy import LivePolicy
+from voice_agent.tools.pending_approvals import PendingApprovals
 from voice_agent.tools.tool import Caller, Tool
 from voice_agent.tools.toolbox import Toolbox
 
@@ -57,7 +57,7 @@ class Joined:
 
     settings: Settings
     recorder: Recorder
-    briefing: Briefing
+    system_prompt: SystemPrompt
     greeting: str
     selection: Selection
     keys: Keys
@@ -80,7 +80,7 @@ class Joined:
         return f"{self.greeting} {self.news}".strip()
 
     async def aclose(self) -> None:
-        self.briefing.close()
+        self.system_prompt.close()
         await self.gate.aclose()
         await self.recall.aclose()
 
@@ -125,16 +125,16 @@ async def join(
             selection = for_the_phone(agent.models, keys, language)
         else:
             selection = (select if session.channel is Channel.OWNER_VOICE else for_text)(agent.models, keys)
-        inputs = offering.usable(inputs, own_tools, selection)
+        inputs = tool_selection.usable(inputs, own_tools, selection)
         snapshot = inherit(inherited.policy, inputs) if inherited else resolve(session.channel, inputs)
-        most_in_prompt = offering.most_in_prompt(settings, selection)
+        most_in_prompt = tool_selection.most_in_prompt(settings, selection)
         toolbox = await Toolbox.open(
             database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_roles]
         )
-        toolbox.unlisted = offering.unlisted(selection)
+        toolbox.unlisted = tool_selection.unlisted(selection)
         if session.staging:
             toolbox.tools = stand_ins.replaced(toolbox.tools, snapshot, session.staging.stand_ins)
-        standing = Standing(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))
+        standing = LivePolicy(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))
 
         verified = session.channel is Channel.PHONE_VERIFIED
         contact_id = phone.call.contact_id if phone and verified else None
@@ -152,32 +152,37 @@ async def join(
             skills if "load_skill" in standing.offered else skills._replace(listed=()),
             datetime.now(ZoneInfo(account.time_zone)),
             settings.maxim_characters,
-            offering.is_trial(selection),
+            tool_selection.is_trial(selection),
             prompt.other_party(phone.call) if phone else "",
         )
-        briefing = Briefing(database, reach, frame)
-        await briefing.load(scope)
+        system_prompt = SystemPrompt(database, reach, frame)
+        await system_prompt.load(scope)
         # Last, since the count stays locked until this transaction ends.
         if declared and channel is None and not session.is_test:
             await rates.count(scope, declared, rates.Counted.SESSIONS)
-        await sessions.store_snapshot(scope, session, snapshot, briefing.text)
+        await sessions.store_snapshot(scope, session, snapshot, system_prompt.text)
     recorder.record(_audited(session, snapshot))
 
     recall = Recall(database, reach, _embedder(selection, keys, recorder), account.time_zone)
-    briefing.beside.append(recall.drop_changed)
+    system_prompt.beside.append(recall.drop_changed)
     if reach.turns:
         # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
-        briefing.beside.append(partial(standing.refresh, 1))
+        system_prompt.beside.append(partial(standing.refresh, 1))
     farewell = asyncio.Event()
     caller = Caller(database, settings, account, agent, session.channel, session.id, recall, farewell.set)
     gate = Gate(
-        standing, toolbox, Holding(database, session, settings.approval_seconds), caller, recorder, settings
+        standing,
+        toolbox,
+        PendingApprovals(database, session, settings.approval_seconds),
+        caller,
+        recorder,
+        settings,
     )
     greeting = prompt.phone_greeting(agent, *phone) if phone else prompt.greeting(agent)
     return Joined(
         settings,
         recorder,
-        briefing,
+        system_prompt,
         greeting,
         selection,
         keys,

@@ -6,12 +6,12 @@ from uuid import UUID
 from knowledge import agents, calls, lines
 from knowledge.database import Database
 from knowledge.sessions import Session
-from policy.calling import FIELD_TYPES
-from telephony import dialling, numbers
-from voice_agent.conversation.switchboard import switchboard
+from policy.call_rules import FIELD_TYPES
+from telephony import numbers, outbound
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools import handed
+from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.tool import Caller, Tool, arguments
 
 _TEXTS = {"type": "array", "items": {"type": "string"}}
@@ -46,21 +46,25 @@ class OwnersPhone:
         tools = []
         if has_line:
             description = "Ring someone for the owner. The result comes later."
-            tools.append(Tool(handed.PLACE_CALL, description, _CALL, self._place, complete=self._with_number))
+            tools.append(
+                Tool(entrypoint_tools.PLACE_CALL, description, _CALL, self._place, complete=self._with_number)
+            )
         if unread:
             self.news = "You have a new message." if unread == 1 else f"You have {unread} new messages."
             description = "Read the new messages that callers left."
-            tools.append(Tool(handed.READ_MESSAGES, description, arguments({}), self._read, private=True))
+            tools.append(
+                Tool(entrypoint_tools.READ_MESSAGES, description, arguments({}), self._read, private=True)
+            )
         return tools
 
     async def _with_number(self, _: Caller, given: dict[str, Any]) -> dict[str, Any]:
         """The owner approves the number itself, not a name that might come to mean another."""
-        brief = dialling.brief(given["objective"], given.get("facts", ()), given.get("result_fields", ()))
+        brief = outbound.brief(given["objective"], given.get("facts", ()), given.get("result_fields", ()))
         async with self._database.account(self._session.account_id) as scope:
-            line = await dialling.line_of(scope, await agents.find(scope, self._session.agent_id), None)
-            number = await dialling.number_of(scope, line, given["to"])
-            dialling.check_fields(line, brief)
-            await dialling.check(scope, line, number, self._settings.call_limits)
+            line = await outbound.line_of(scope, await agents.find(scope, self._session.agent_id), None)
+            number = await outbound.number_of(scope, line, given["to"])
+            outbound.check_fields(line, brief)
+            await outbound.check(scope, line, number, self._settings.call_limits)
         # A chat may have a runner and nothing else. The owner is not asked about a call that cannot be made.
         if not self._session.is_test:
             addresses.running_livekit(self._settings)
@@ -73,14 +77,14 @@ class OwnersPhone:
         }
 
     async def _place(self, _: Caller, approved: dict[str, Any]) -> str:
-        brief = dialling.brief(
+        brief = outbound.brief(
             approved["objective"], approved["facts_to_disclose"], approved["result_fields"]
         )
-        request = dialling.Request(approved["number"].replace(",", "").replace(" ", ""), brief)
+        request = outbound.Request(approved["number"].replace(",", "").replace(" ", ""), brief)
         async with self._database.account(self._session.account_id) as scope:
             agent = await agents.find(scope, self._session.agent_id)
-        async with switchboard(self._database, self._settings) as board:
-            call = await dialling.place(board, self._database, agent, request, self._settings.call_limits)
+        async with sip_api(self._database, self._settings) as board:
+            call = await outbound.place(board, self._database, agent, request, self._settings.call_limits)
         self.placed.add(call.session_id)
         return "It is being dialled. The owner will be told the result when the call is over; it is not known yet."
 

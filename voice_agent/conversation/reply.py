@@ -13,7 +13,7 @@ from voice_agent.conversation.join import Joined
 from voice_agent.models.errors import Kind, ModelError
 from voice_agent.models.llm.chat import ChatModel, Delta
 from voice_agent.tools.gate import Gate
-from voice_agent.tools.servers.listing import SEPARATOR
+from voice_agent.tools.mcp.tool_definitions import SEPARATOR
 from voice_agent.tools.toolbox import CALL
 
 _ATTEMPTS = 2

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from livekit.agents import llm
 
+from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.window import Window
 from voice_agent.models.errors import ModelError
 from voice_agent.models.llm.chat import ChatModel
 

@@ -15,7 +15,7 @@ from livekit.agents import (
 
 from knowledge.journal.entries import Heard, Turn, Usage
 from knowledge.journal.recorder import Recorder
-from voice_agent.models.voice import VoiceModels
+from voice_agent.models.pipeline import VoiceModels
 
 _LATENCIES = {
     "transcription_delay": "stt",

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from livekit.agents import llm
 
-from policy import dictation
 from voice_agent.conversation.join import Joined
+from voice_agent.language import dictation
 from voice_agent.models.llm.chat import Delta
 from voice_agent.models.llm.history import new_call_id
-from voice_agent.tools.handed import PRESS_KEYS, TAKE_MESSAGE
+from voice_agent.tools.entrypoint_tools import PRESS_KEYS, TAKE_MESSAGE
 
 # Fewer words behind "leave a message" only say whom it is for.
 _FEWEST_WORDS = 4

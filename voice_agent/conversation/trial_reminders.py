@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from livekit.agents import llm
 
-from policy import reminder_requests
 from voice_agent.conversation.join import Joined
+from voice_agent.language import reminder_requests
 from voice_agent.models.llm.chat import Delta
 from voice_agent.models.llm.history import new_call_id
 from voice_agent.tools.builtin.schedules import REMINDER_SET, SET_REMINDER

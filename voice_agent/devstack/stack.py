@@ -10,10 +10,10 @@ from typing import NoReturn
 
 from knowledge.model_choices import Stage
 from policy.errors import RefusedError, UnavailableError, VoiceAgentError
-from voice_agent.devstack import children, livekit_server, locks, postgres, services
+from voice_agent.devstack import children, livekit_server, locks, postgres, service_specs
 from voice_agent.devstack.progress import last_line, say
 from voice_agent.devstack.provisions import install_models
-from voice_agent.devstack.services import Launch, Service
+from voice_agent.devstack.service_specs import Launch, Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, processes
 from voice_agent.runtime.settings import Settings
@@ -122,7 +122,7 @@ class Stack:
         try:
             async with asyncio.timeout(_READY_SECONDS):
                 while records := processes.running(self._home, service):
-                    if any([await services.is_ready(record, self._settings) for record in records]):
+                    if any([await service_specs.is_ready(record, self._settings) for record in records]):
                         return True
                     await asyncio.sleep(0.1)
         except TimeoutError:
@@ -134,15 +134,17 @@ class Stack:
 
     async def _launch(self, service: Service, database_url: str) -> Launch:
         if service is Service.VALKEY:
-            return services.valkey(self._settings, await services.install_valkey(self._settings.cache))
+            return service_specs.valkey(
+                self._settings, await service_specs.install_valkey(self._settings.cache)
+            )
         if service is Service.SIP:
-            return services.sip(self._settings)
+            return service_specs.sip(self._settings)
         if service is Service.LIVEKIT:
-            return services.livekit(self._settings, await livekit_server.install(self._settings.cache))
+            return service_specs.livekit(self._settings, await livekit_server.install(self._settings.cache))
         if service is Service.MODELS:
             # One of each stage is loaded ahead; any other when it is first used.
-            return services.models(self._settings, list(dict(reversed(self._models)).items()))
-        return services.own(service, self._settings, database_url)
+            return service_specs.models(self._settings, list(dict(reversed(self._models)).items()))
+        return service_specs.own(service, self._settings, database_url)
 
     async def _follow_addresses(self, database_url: str) -> None:
         """A server that came back on another port leaves its clients behind, so they start again too."""
@@ -182,7 +184,7 @@ async def as_dev(settings: Settings) -> AsyncIterator[None]:
 
 @contextlib.asynccontextmanager
 async def whole(settings: Settings, models: LocalModels, *, sip: bool = False) -> AsyncIterator[Stack]:
-    stack = Stack(settings, list(Service) if sip else [*services.USUAL, Service.CONSOLE], models)
+    stack = Stack(settings, list(Service) if sip else [*service_specs.USUAL, Service.CONSOLE], models)
     try:
         await stack.start()
         yield stack

@@ -11,7 +11,7 @@ from voice_agent.fleet import manifest
 from voice_agent.fleet.role_files import RoleFiles
 from voice_agent.runtime import env_files
 from voice_agent.runtime.text_files import read_text
-from voice_agent.tools import handed, toolbox
+from voice_agent.tools import entrypoint_tools, toolbox
 from voice_agent.tools.builtin import BUILT_IN
 
 _MANIFESTS = ("agent.yml", "agent.yaml")
@@ -68,7 +68,7 @@ def _read(path: Path) -> Folder:
     parsed, listed = RoleFiles(code, sources), read.manifest.roles
     taken = {
         *(one.tool.name for one in BUILT_IN),
-        *handed.NAMES,
+        *entrypoint_tools.NAMES,
         toolbox.SEARCH,
         toolbox.DESCRIBE,
         toolbox.CALL,

@@ -1,7 +1,6 @@
 """`comm.gateway`: a text to the owner's chat, a webhook or Telegram."""
 
 import json
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import aiohttp
@@ -11,11 +10,9 @@ from knowledge.database import Database
 from knowledge.fleet import origins
 from knowledge.fleet.origins import Origin
 from policy.errors import InvalidInputError, UnavailableError
+from voice_agent.fleet.role_config import RoleConfig
 from voice_agent.runtime import webhooks
 from voice_agent.runtime.settings import checked_url
-
-if TYPE_CHECKING:
-    from voice_agent.fleet.mounting import Means
 
 # Each channel's parameters and secrets.
 NEEDS = {"chat": (), "webhook": ("WEBHOOK_URL", "WEBHOOK_SECRET"), "telegram": ("TELEGRAM_BOT_TOKEN",)}
@@ -25,28 +22,28 @@ _TELEGRAM_URL = "https://api.telegram.org"
 _TELEGRAM_CHARACTERS = 2048
 
 
-def check(channel: str, means: "Means") -> None:
+def check(channel: str, config: RoleConfig) -> None:
     if channel not in NEEDS:
         raise InvalidInputError("There is no such channel.", f"Choose from: {', '.join(NEEDS)}.")
     for name in NEEDS[channel]:
-        means.required(name)
+        config.required(name)
     if channel == "webhook":
-        _url("WEBHOOK_URL", means.required("WEBHOOK_URL"))
+        _url("WEBHOOK_URL", config.required("WEBHOOK_URL"))
         try:
-            webhooks.signing_key(means.required("WEBHOOK_SECRET"))
+            webhooks.signing_key(config.required("WEBHOOK_SECRET"))
         except ValueError:
             raise InvalidInputError("WEBHOOK_SECRET is not Base64 after whsec_.", "Copy it again.") from None
     elif channel == "telegram":
-        _telegram_url(means)
+        _telegram_url(config)
 
 
 async def send_text(
-    database: Database, means: "Means", origin: Origin, channel: str, recipient: str, message: str
+    database: Database, config: RoleConfig, origin: Origin, channel: str, recipient: str, message: str
 ) -> None:
-    check(channel, means)
+    check(channel, config)
     if not (message := text.bounded(message, "text", _CHARACTERS)):
         raise InvalidInputError("The text is empty.")
-    agent = means.agent
+    agent = config.agent
     async with database.account(agent.account_id) as scope:
         await origins.refuse_without_consent(scope, origin)
         if channel == "chat":
@@ -55,13 +52,13 @@ async def send_text(
             await notices.post(scope, kind, uuid4().hex, f"{agent.name}: {message}", origin.call_id)
     try:
         if channel == "telegram":
-            await _to_telegram(means, recipient, message)
+            await _to_telegram(config, recipient, message)
         elif channel == "webhook":
             call_id = origin.call_id and str(origin.call_id)
             data = {"agent": agent.name, "recipient": recipient, "text": message, "call_id": call_id}
             await webhooks.post(
-                means.required("WEBHOOK_URL"),
-                [webhooks.signing_key(means.required("WEBHOOK_SECRET"))],
+                config.required("WEBHOOK_URL"),
+                [webhooks.signing_key(config.required("WEBHOOK_SECRET"))],
                 f"text_{uuid4().hex}",
                 json.dumps({"type": "agent.text", "data": data}).encode(),
             )
@@ -70,8 +67,8 @@ async def send_text(
         raise UnavailableError(f"The {channel} server cannot be reached ({type(error).__name__}).") from None
 
 
-async def _to_telegram(means: "Means", chat_id: str, message: str) -> None:
-    url = f"{_telegram_url(means)}/bot{means.required('TELEGRAM_BOT_TOKEN')}/sendMessage"
+async def _to_telegram(config: RoleConfig, chat_id: str, message: str) -> None:
+    url = f"{_telegram_url(config)}/bot{config.required('TELEGRAM_BOT_TOKEN')}/sendMessage"
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(15), trust_env=True) as http:
         for start in range(0, len(message), _TELEGRAM_CHARACTERS):
             # With no parse_mode, a caller's words are never taken for markup.
@@ -84,8 +81,8 @@ async def _to_telegram(means: "Means", chat_id: str, message: str) -> None:
                     )
 
 
-def _telegram_url(means: "Means") -> str:
-    return _url("TELEGRAM_API_URL", means.variable("TELEGRAM_API_URL") or _TELEGRAM_URL)
+def _telegram_url(config: RoleConfig) -> str:
+    return _url("TELEGRAM_API_URL", config.variable("TELEGRAM_API_URL") or _TELEGRAM_URL)
 
 
 def _url(name: str, value: str) -> str:

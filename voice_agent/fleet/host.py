@@ -16,9 +16,10 @@ from knowledge.fleet.declarations import Declaration, DeclaredRole
 from knowledge.fleet.origins import Origin
 from knowledge.text import storable
 from policy.lifecycle import State
-from voice_agent.fleet import local_files, mounting
+from voice_agent.fleet import local_files, role_capabilities
 from voice_agent.fleet.process import RoleFailure, RoleProcess
-from voice_agent.fleet.services import Services
+from voice_agent.fleet.role_config import RoleConfig, load_config
+from voice_agent.fleet.role_requests import Services
 from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -110,13 +111,13 @@ class Host:
         self._boot_at = time.monotonic() + self._pause
         async with self._scope() as scope:
             declared = self._declared = await declarations.of(scope, self._agent_id)
-            means = await mounting.means_of(scope, self._settings, await agents.find(scope, self._agent_id))
+            config = await load_config(scope, self._settings, await agents.find(scope, self._agent_id))
         if declared is None or declared.revision != self.revision:
             return
-        lacking = mounting.problems(declared.roles, declared.sources, means)
-        failure = _OTHER_KEY if None in means.own.values() else None
+        lacking = role_capabilities.problems(declared.roles, declared.sources, config)
+        failure = _OTHER_KEY if None in config.own.values() else None
         try:
-            while not failure and not await self._start(declared, means, lacking):
+            while not failure and not await self._start(declared, config, lacking):
                 logger.debug("The roles of agent %s start again, without one", self._agent_id)
         except (OSError, RoleFailure) as error:
             failure = f"The process for its roles could not be started ({error}). Run `voice-agent doctor`."
@@ -133,13 +134,13 @@ class Host:
                     scope, self._agent_id, State.FAILED if failure else State.ACTIVE, failure
                 )
                 for role in problems.keys() - declared.problems.keys():
-                    told = f"The role {role} of {means.agent.name} is disabled. {problems[role]}"
+                    told = f"The role {role} of {config.agent.name} is disabled. {problems[role]}"
                     await notices.post(
                         scope, "role_disabled", f"{self._agent_id} {self.revision} {role}", told
                     )
         self._booted = True
 
-    async def _start(self, declared: Declaration, means: mounting.Means, lacking: dict[str, str]) -> bool:
+    async def _start(self, declared: Declaration, config: RoleConfig, lacking: dict[str, str]) -> bool:
         """False if a role failed. The process is then not kept, since that role may have left anything behind."""
         if self._process:
             await self._process.aclose()
@@ -148,16 +149,16 @@ class Host:
             return True
         manifest, seconds = declared.manifest, self._settings.role_seconds
         about = {
-            "name": means.agent.name,
+            "name": config.agent.name,
             "id": manifest.id,
             "rules": manifest.rules or "",
             "messages": manifest.messages,
-            "capabilities": mounting.mounted(roles),
-            "folder": local_files.folder_of(self._settings.home, means.agent),
+            "capabilities": role_capabilities.mounted(roles),
+            "folder": local_files.folder_of(self._settings.home, config.agent),
         }
-        services = Services(self._database, self._settings, means.agent, declared)
+        services = Services(self._database, self._settings, config.agent, declared)
         process = self._process = await RoleProcess.start(services.serve)
-        variables = mounting.variables(roles, means)
+        variables = role_capabilities.variables(roles, config)
         await process.order(
             "set_up", _START_SECONDS, Origin(), about=about, sources=declared.sources, variables=variables
         )

@@ -14,11 +14,11 @@ from openai.types.realtime import AudioTranscription
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.models import endpoints, openai_models, plugins
+from voice_agent.models.fallbacks import Spare, spares
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm.openai_api import OpenAIChat
 from voice_agent.models.realtime_tts import RealtimeTTS
 from voice_agent.models.selection import Selection
-from voice_agent.models.spares import Spare, spares
 from voice_agent.runtime import public_clients
 
 _RECONNECT_SECONDS = 1

@@ -11,12 +11,12 @@ from livekit import api
 
 from knowledge import agents, calls, jobs, lines, pauses
 from knowledge.database import Database
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.sessions import EndReason
 from policy.consent import Status
 from policy.errors import UnavailableError, VoiceAgentError
 from telephony import trunks
-from voice_agent.conversation.switchboard import switchboard
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_text
 from voice_agent.runtime import addresses, webhooks
@@ -38,7 +38,7 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
         call = await calls.get(scope, job.session_id)
     if call.end_reason is EndReason.LOST and call.room:
         with contextlib.suppress(VoiceAgentError, api.TwirpError, aiohttp.ClientError):
-            async with switchboard(database, settings) as board:
+            async with sip_api(database, settings) as board:
                 await board.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
     try:
         await _summarise(database, settings, job)
@@ -74,7 +74,7 @@ async def keep_trunks(database: Database, settings: Settings) -> NoReturn:
     complained = None
     while True:
         try:
-            async with switchboard(database, settings) as board:
+            async with sip_api(database, settings) as board:
                 await trunks.reconcile(board, database)
             complained = None
         except Exception as error:
@@ -90,7 +90,7 @@ async def keep_trunks(database: Database, settings: Settings) -> NoReturn:
 async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> None:
     assert job.session_id
     async with database.account(job.account_id) as scope:
-        stored = await reading.conversation(scope, job.session_id)
+        stored = await transcripts.conversation(scope, job.session_id)
         agent, keys = await agents.find(scope, job.agent_id), await Keys.load(scope, settings)
     call = stored.call
     if not (call and call.consent.status is Status.GRANTED and stored.first_words) or call.summary:
@@ -99,7 +99,7 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
         f"{'Other party' if t.role == 'user' else 'Assistant'}: {t.text}" for t in stored.turns
     )
     # Only now, since it takes seconds, and many a runner never has a call to summarise.
-    from voice_agent.conversation.writer import ask
+    from voice_agent.conversation.text_model import ask
 
     summary, _ = await ask(
         database,

@@ -12,11 +12,11 @@ from knowledge import jobs, runs
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
-from voice_agent.fleet import hosting
-from voice_agent.runs import after_call, scheduler, waiting
-from voice_agent.runs.embedding import embed_memories
-from voice_agent.runs.executing import execute
-from voice_agent.runs.learning.watching import start_due
+from voice_agent.fleet import host_pool
+from voice_agent.runs import after_call, redispatch, scheduler
+from voice_agent.runs.embeddings import embed_memories
+from voice_agent.runs.executor import execute
+from voice_agent.runs.learning.scheduler import start_due
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
@@ -67,9 +67,9 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(_every(1, "Runs", partial(runs.sweep, database, settings.run_attempts))),
         asyncio.create_task(_every(1, "Schedules", partial(scheduler.fire_due, database, settings))),
         asyncio.create_task(_every(5, "Learning", partial(start_due, database, settings))),
-        asyncio.create_task(hosting.keep_hosting(database, settings)),
+        asyncio.create_task(host_pool.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
-        asyncio.create_task(waiting.keep_watching(database, settings)),
+        asyncio.create_task(redispatch.keep_watching(database, settings)),
     ]
     try:
         await asyncio.gather(

@@ -4,9 +4,9 @@ import logging
 
 from knowledge import runs, schedules
 from knowledge.database import Database, DatabaseAwayError
-from policy import calling
+from policy import call_rules
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools.scheduling import bounds
+from voice_agent.tools.schedule_checks import bounds
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ async def fire_due(database: Database, settings: Settings) -> None:
     # Such as a paused agent's, whose owner would otherwise learn of them only on resuming it.
     for account_id, run_id in late:
         async with database.account(account_id) as scope:
-            await runs.give_up(scope, run_id, calling.too_late(settings.late_dial_seconds))
+            await runs.give_up(scope, run_id, call_rules.too_late(settings.late_dial_seconds))
     for account_id, schedule_id in due:
         try:
             async with database.account(account_id) as scope:

@@ -15,14 +15,14 @@ from knowledge.runs import Run
 from policy.answers import Answer
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, title
-from voice_agent.conversation.commanded import CommandedConversation, is_for_commands
+from voice_agent.conversation.command_chat import CommandedConversation, is_for_commands
 from voice_agent.conversation.join import Joined, join
 from voice_agent.conversation.owners_phone import OwnersPhone
-from voice_agent.conversation.written import WrittenConversation
+from voice_agent.conversation.text_conversation import WrittenConversation
 from voice_agent.models import intent
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools.call import Call
-from voice_agent.tools.holding import Reply
+from voice_agent.tools.pending_approvals import Reply
+from voice_agent.tools.tool_call import ToolCall
 
 _LOOK_SECONDS = 0.2
 _RETRY_SECONDS = 1
@@ -96,7 +96,7 @@ class _Task:
                     return children
             await asyncio.sleep(2 * _LOOK_SECONDS)
 
-    async def _follow(self, call: Call) -> None:
+    async def _follow(self, call: ToolCall) -> None:
         await call.at_rest.wait()
         if call.over.is_set():
             return
@@ -121,7 +121,7 @@ class _Task:
                 "Run it again and approve it, or allow the tool with --no-approval.",
             )
 
-    async def _ask_in_the_chat(self, call: Call, read_back: ReadBack) -> Reply:
+    async def _ask_in_the_chat(self, call: ToolCall, read_back: ReadBack) -> Reply:
         """An unclear answer is asked about once more. All but a plain yes is passed on to the model."""
         for question in (read_back.text, read_back.again):
             said = await self._answer_to(question)

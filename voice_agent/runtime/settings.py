@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from policy.calling import Limits
+from policy.call_rules import Limits
 from policy.delegation import Caps
 from policy.errors import InvalidInputError
 from voice_agent.runtime import env_files

@@ -7,19 +7,19 @@ from datetime import UTC, datetime
 
 from knowledge import chats
 from knowledge.database import Database
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.journal.entries import ToolStatus
 from knowledge.runs import Run, Status
 from knowledge.sessions import EndReason
 from policy.errors import UnavailableError
 from voice_agent.client.chat import Chat
+from voice_agent.client.room_client import Said
 from voice_agent.client.steps import Type
-from voice_agent.client.visit import Said
 from voice_agent.runtime.settings import Settings
-from voice_agent.scenarios.casting import Cast
-from voice_agent.scenarios.deciding import NOTHING_HELD, decide
+from voice_agent.scenarios.approval_step import NOTHING_HELD, decide
 from voice_agent.scenarios.played import Exchange, Played
 from voice_agent.scenarios.scenario import Decision
+from voice_agent.scenarios.setup import Cast
 from voice_agent.tools.builtin.basics import HANG_UP
 
 # A runner that has just started imports for a while before it takes its first run.
@@ -71,7 +71,7 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
     while True:
         async with database.account(account_id) as scope:
             if not await scope.value("staging.is_live", chat.id):
-                stored = await reading.conversation(scope, chat.id)
+                stored = await transcripts.conversation(scope, chat.id)
                 break
         await asyncio.sleep(0.05)
     # A chat has no end of its own. It is given the one that the same talk would have had in a room.

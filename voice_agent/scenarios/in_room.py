@@ -14,15 +14,15 @@ from policy.errors import UnavailableError
 from telephony import numbers
 from voice_agent.client import steps, talk
 from voice_agent.client.microphones import PlayedMicrophone
+from voice_agent.client.room_client import RoomClient
 from voice_agent.client.telephone import Telephone
-from voice_agent.client.visit import Visit
 from voice_agent.conversation.invitation import CHAT_TOPIC, dispatch_name, invite
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
-from voice_agent.scenarios.casting import Cast
-from voice_agent.scenarios.deciding import NOTHING_HELD, decide
+from voice_agent.scenarios.approval_step import NOTHING_HELD, decide
 from voice_agent.scenarios.played import Exchange, Played
 from voice_agent.scenarios.scenario import Decision
+from voice_agent.scenarios.setup import Cast
 
 _BROKEN = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.REFUSED, EndReason.NO_WORKER)
 
@@ -42,41 +42,43 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
         else step.action
         for step in cast.scenario.steps
     ]
-    visit, exchanges, starts = Visit(keep_audio=False), [Exchange()], [0]
-    async with (_as_caller if cast.line else _as_owner)(database, settings, cast, visit) as seat:
+    room_client, exchanges, starts = RoomClient(keep_audio=False), [Exchange()], [0]
+    async with (_as_caller if cast.line else _as_owner)(database, settings, cast, room_client) as seat:
         if seat.microphone:
             came = time.monotonic()
-            await visit.wait_for_answer()
-            await visit.wait_for_words()
-            exchanges[0].latency_ms = _latency_ms(visit, 0, came)
+            await room_client.wait_for_answer()
+            await room_client.wait_for_words()
+            exchanges[0].latency_ms = _latency_ms(room_client, 0, came)
             for action in actions:
-                if visit.over:
+                if room_client.over:
                     break
                 exchanges.append(exchange := Exchange())
-                starts.append(len(visit.said))
+                starts.append(len(room_client.said))
                 began = time.monotonic()
                 if not isinstance(action, Decision):
-                    done = await _do(visit, seat, action)
+                    done = await _do(room_client, seat, action)
                 elif await decide(database, cast.agent.account_id, seat.session_id, action):
                     done = time.monotonic()
                 else:
                     exchange.obstacle = NOTHING_HELD
                     continue
-                await visit.wait_for_answer(began)
-                await visit.wait_for_words()
-                exchange.latency_ms = _latency_ms(visit, began, done)
+                await room_client.wait_for_answer(began)
+                await room_client.wait_for_words()
+                exchange.latency_ms = _latency_ms(room_client, began, done)
         # A call that the agent ends may record its last tool's outcome only afterwards.
-        hung_up_at = datetime.max.replace(tzinfo=UTC) if visit.over else datetime.now(UTC)
-    for exchange, start, end in zip(exchanges, starts, [*starts[1:], len(visit.said)], strict=True):
-        exchange.said = visit.said[start:end]
+        hung_up_at = datetime.max.replace(tzinfo=UTC) if room_client.over else datetime.now(UTC)
+    for exchange, start, end in zip(exchanges, starts, [*starts[1:], len(room_client.said)], strict=True):
+        exchange.said = room_client.said[start:end]
     stored = await talk.stored(database, cast.agent, seat.session_id, settings)
-    if visit.problem or stored is None or stored.end_reason is None or stored.end_reason in _BROKEN:
+    if room_client.problem or stored is None or stored.end_reason is None or stored.end_reason in _BROKEN:
         ending = f"ended as {stored.end_reason}" if stored and stored.end_reason else "was not stored"
-        raise UnavailableError(visit.problem or f"The session {ending}. See {settings.home.log('worker')}.")
+        raise UnavailableError(
+            room_client.problem or f"The session {ending}. See {settings.home.log('worker')}."
+        )
     return Played(exchanges, hung_up_at, stored, stored.end_reason)
 
 
-async def _do(visit: Visit, seat: _Seat, action: steps.Step) -> float:
+async def _do(room_client: RoomClient, seat: _Seat, action: steps.Step) -> float:
     """Returns when this side had finished, by time.monotonic."""
     if isinstance(action, steps.Play):
         assert seat.microphone
@@ -87,34 +89,36 @@ async def _do(visit: Visit, seat: _Seat, action: steps.Step) -> float:
             assert seat.press, "only a caller's steps are read as keys"
             await seat.press(action.keys)
         else:
-            await visit.room.local_participant.send_text(action.text, topic=CHAT_TOPIC)
+            await room_client.room.local_participant.send_text(action.text, topic=CHAT_TOPIC)
     except Exception:
         # The agent hung up just then.
-        if not visit.over:
+        if not room_client.over:
             raise
     return time.monotonic()
 
 
-def _latency_ms(visit: Visit, began: float, done: float) -> int | None:
-    first = next((at for at in visit.spoke_at if at >= began), None)
+def _latency_ms(room_client: RoomClient, began: float, done: float) -> int | None:
+    first = next((at for at in room_client.spoke_at if at >= began), None)
     return None if first is None else max(0, round(1000 * (first - done)))
 
 
 @contextlib.asynccontextmanager
-async def _as_owner(database: Database, settings: Settings, cast: Cast, visit: Visit) -> AsyncIterator[_Seat]:
+async def _as_owner(
+    database: Database, settings: Settings, cast: Cast, room_client: RoomClient
+) -> AsyncIterator[_Seat]:
     livekit = addresses.running_livekit(settings)
     invited = await invite(database, livekit, cast.agent, settings, cast.staging)
     async with contextlib.aclosing(PlayedMicrophone()) as microphone:
         try:
-            await talk.arrive(visit, invited, livekit, microphone.track, settings)
+            await talk.arrive(room_client, invited, livekit, microphone.track, settings)
             yield _Seat(invited.session_id, microphone)
         finally:
-            await visit.hang_up()
+            await room_client.hang_up()
 
 
 @contextlib.asynccontextmanager
 async def _as_caller(
-    database: Database, settings: Settings, cast: Cast, visit: Visit
+    database: Database, settings: Settings, cast: Cast, room_client: RoomClient
 ) -> AsyncIterator[_Seat]:
     line, calling, livekit = cast.line, cast.scenario.calling, addresses.running_livekit(settings)
     assert line
@@ -136,7 +140,7 @@ async def _as_caller(
         yield _Seat(session_id)
         return
     try:
-        async with contextlib.aclosing(Telephone(livekit, visit, calling.transfer)) as phone:
+        async with contextlib.aclosing(Telephone(livekit, room_client, calling.transfer)) as phone:
             name = await dispatch_name(database)
             await phone.call_invited(invited, name, line.number, calling.caller, settings.agent_wait_seconds)
             yield _Seat(session_id, phone.microphone, phone.press)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from knowledge.journal.reading import Conversation
+from knowledge.journal.transcripts import Conversation
 from knowledge.sessions import EndReason
-from voice_agent.client.visit import Said
+from voice_agent.client.room_client import Said
 
 
 @dataclass

@@ -13,15 +13,15 @@ from knowledge.text import storable
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.client.reachability import check_livekit
 from voice_agent.devstack import stack
-from voice_agent.devstack.services import USUAL, Service
+from voice_agent.devstack.service_specs import USUAL, Service
 from voice_agent.models.selection import local_models
 from voice_agent.runtime import addresses
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
-from voice_agent.scenarios import casting, checking, finding, in_chat, in_room, reading
-from voice_agent.scenarios.casting import Cast
+from voice_agent.scenarios import checks, discovery, in_chat, in_room, parser, setup
 from voice_agent.scenarios.results import Result, Results
 from voice_agent.scenarios.scenario import Mode, Scenario
+from voice_agent.scenarios.setup import Cast
 
 
 class Suite:
@@ -40,11 +40,11 @@ class Suite:
         files: dict[Path, Path] = {}
         for path in paths:
             with self._blaming(path):
-                for file in finding.files_in(path.expanduser()):
+                for file in discovery.files_in(path.expanduser()):
                     files.setdefault(file.resolve(), file)
         for file in files.values():
             with self._blaming(file):
-                self.waiting[file] = reading.read(file, self._settings, mode)
+                self.waiting[file] = parser.read(file, self._settings, mode)
 
     async def play(
         self, database: Database, agent: Agent, *, agent_is_chosen: bool = False, start: bool = True
@@ -54,7 +54,7 @@ class Suite:
         for scenario in list(self.waiting.values()):
             with self._blaming(scenario.path):
                 casts.append(
-                    await casting.cast(
+                    await setup.cast(
                         database, self._settings, scenario, agent, agent_is_chosen=agent_is_chosen
                     )
                 )
@@ -89,7 +89,7 @@ class Suite:
                 f"It was not over after {scenario.timeout_seconds:g} seconds.",
                 "Raise its `timeout_seconds`, or run `voice-agent doctor`.",
             ) from None
-        result = checking.judge(scenario, played, cast.names)
+        result = checks.judge(scenario, played, cast.names)
         return result.model_copy(update={"seconds": round(time.monotonic() - began, 3)})
 
     def _services(

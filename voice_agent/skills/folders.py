@@ -9,7 +9,7 @@ from pathlib import Path
 
 from knowledge.skills import Source, slug_of
 from voice_agent.runtime.settings import Settings
-from voice_agent.skills import files, finding
+from voice_agent.skills import discovery, files
 from voice_agent.skills.files import Reading
 
 ENTRY_POINTS = "voice_agent.skills"
@@ -26,11 +26,11 @@ def scan(settings: Settings) -> Iterator[Reading]:
             yield place
             continue
         found = []
-        for reading in finding.readings(place, settings.skill_bytes):
+        for reading in discovery.readings(place, settings.skill_bytes):
             found.append(reading)
             yield _as_developer_skill(reading)
         try:
-            yield from finding.passed_over(place, found)
+            yield from discovery.passed_over(place, found)
         except OSError as error:
             yield files.unopened(place, error)
 

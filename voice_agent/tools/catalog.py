@@ -10,9 +10,9 @@ from knowledge.policy_inputs import ListedCommand, ListedServer
 from policy.channels import Capability, Channel
 from policy.resolution import Inputs, Policy, resolve
 from policy.tools import Risk, ToolFacts
-from voice_agent.tools import handed
+from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin import BUILT_IN
-from voice_agent.tools.servers import presets
+from voice_agent.tools.mcp import presets
 
 _NO_CHANNELS: frozenset[Channel] = frozenset()
 _GENERAL = Capability.GENERAL
@@ -21,7 +21,7 @@ _GENERAL = Capability.GENERAL
 async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channel: Channel) -> Inputs:
     """One round trip to Postgres."""
     stored = await policy_inputs.load(database, account_id, agent_id, channel)
-    tools = [*(built_in.facts for built_in in BUILT_IN), *handed.FACTS]
+    tools = [*(built_in.facts for built_in in BUILT_IN), *entrypoint_tools.FACTS]
     tools += map(_of_command, stored.commands)
     for server in stored.servers:
         tools += _facts(server)

@@ -16,10 +16,10 @@ from policy.tools import Offered
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import UNRECORDED
-from voice_agent.tools.call import Call
-from voice_agent.tools.holding import Holding
-from voice_agent.tools.standing import Standing
+from voice_agent.tools.live_policy import LivePolicy
+from voice_agent.tools.pending_approvals import PendingApprovals
 from voice_agent.tools.tool import Caller, OutcomeUnknownError, Tool
+from voice_agent.tools.tool_call import ToolCall
 from voice_agent.tools.toolbox import CALL, Toolbox
 
 logger = logging.getLogger(__name__)
@@ -42,9 +42,9 @@ class _Refusal(Exception):
 class Gate:
     def __init__(
         self,
-        standing: Standing,
+        standing: LivePolicy,
         toolbox: Toolbox,
-        holding: Holding,
+        holding: PendingApprovals,
         caller: Caller,
         recorder: Recorder,
         settings: Settings,
@@ -57,14 +57,14 @@ class Gate:
         self._settings = settings
         self._closed = False
         # Every call of the session, in order.
-        self.calls: list[Call] = []
+        self.calls: list[ToolCall] = []
         # Awaited before a tool with side effects runs. If it raises, the tool does not.
         self.before_effect: Callable[[], Awaitable[None]] | None = None
-        self._passing: dict[asyncio.Task[None], Call] = {}
+        self._passing: dict[asyncio.Task[None], ToolCall] = {}
         # Calls to servers whose outcome the owner has not heard yet, by tool and arguments.
-        self._unreported: dict[tuple[str, str], Call] = {}
+        self._unreported: dict[tuple[str, str], ToolCall] = {}
 
-    def submit(self, name: str, arguments: str) -> Call:
+    def submit(self, name: str, arguments: str) -> ToolCall:
         """`arguments` is what the model wrote, before any repair."""
         call = self._new_call(name, arguments)
         task = asyncio.create_task(self._pass(call))
@@ -102,16 +102,18 @@ class Gate:
         await asyncio.gather(*self._passing, return_exceptions=True)
         await self.toolbox.aclose()
 
-    def _new_call(self, name: str, arguments: str) -> Call:
+    def _new_call(self, name: str, arguments: str) -> ToolCall:
         if name == CALL and CALL in self.toolbox.finders:
             with contextlib.suppress(_Refusal):
                 outer = _parsed(arguments, self.toolbox.finders[CALL])
                 name, arguments = outer["name"], json.dumps(outer.get("arguments", {}), ensure_ascii=False)
         most_bytes = self._settings.tool_result_bytes
-        self.calls.append(Call(name, arguments, self._recorder, most_bytes, unrecorded=name in UNRECORDED))
+        self.calls.append(
+            ToolCall(name, arguments, self._recorder, most_bytes, unrecorded=name in UNRECORDED)
+        )
         return self.calls[-1]
 
-    async def _pass(self, call: Call) -> None:
+    async def _pass(self, call: ToolCall) -> None:
         try:
             await self._check_revocations(call)
             tool, arguments = self._admit(call)
@@ -148,7 +150,7 @@ class Gate:
             logger.exception("The gate failed")
             self._refuse(call, _Refusal(ToolStatus.DENIED, "the gate could not decide"))
 
-    async def _check_revocations(self, call: Call) -> None:
+    async def _check_revocations(self, call: ToolCall) -> None:
         offered = self._standing.offered.get(call.name)
         of_server = offered is not None and offered.server is not None
         fresh = await self._standing.refresh(_SERVER_SECONDS if of_server else _BUILT_IN_SECONDS)
@@ -156,7 +158,7 @@ class Gate:
         if of_server and not fresh:
             raise _Refusal(ToolStatus.DENIED, "its grant cannot be checked while Postgres is away")
 
-    def _admit(self, call: Call) -> tuple[Tool, dict[str, Any]]:
+    def _admit(self, call: ToolCall) -> tuple[Tool, dict[str, Any]]:
         if (tool := self.toolbox.finders.get(call.name)) is None:
             call.offered = self._standing.offered.get(call.name)
             if call.offered is None or (tool := self.toolbox.tools.get(call.name)) is None:
@@ -164,7 +166,7 @@ class Gate:
                 raise _Refusal(ToolStatus.DENIED, withheld.reason if withheld else NO_SUCH_TOOL)
         return tool, _parsed(call.arguments, tool)
 
-    async def _refuse_repeat(self, call: Call, arguments: dict[str, Any]) -> None:
+    async def _refuse_repeat(self, call: ToolCall, arguments: dict[str, Any]) -> None:
         """A model that was interrupted tends to make its call again. That must not have a second effect."""
         key = (call.name, json.dumps(arguments, sort_keys=True))
         first = self._unreported.get(key)
@@ -179,7 +181,7 @@ class Gate:
                 )
         self._unreported[key] = call
 
-    async def _get_approval(self, call: Call, offered: Offered, arguments: dict[str, Any]) -> None:
+    async def _get_approval(self, call: ToolCall, offered: Offered, arguments: dict[str, Any]) -> None:
         async def still_allowed() -> bool:
             await self._standing.refresh(_BUILT_IN_SECONDS)
             return call.name in self._standing.offered and not self._closed
@@ -206,7 +208,7 @@ class Gate:
         except VoiceAgentError as error:
             raise _Refusal(ToolStatus.INVALID, "it cannot be done as asked", str(error)) from None
 
-    async def _prepare(self, call: Call, tool: Tool) -> None:
+    async def _prepare(self, call: ToolCall, tool: Tool) -> None:
         assert tool.prepare
         try:
             await asyncio.wait_for(tool.prepare(), self._settings.tool_deadline_seconds)
@@ -241,7 +243,7 @@ class Gate:
             logger.exception("The tool %s failed", tool.name)
             return ToolStatus.FAILED, "The tool failed."
 
-    def _refuse(self, call: Call, refusal: _Refusal) -> None:
+    def _refuse(self, call: ToolCall, refusal: _Refusal) -> None:
         self._audit(call.name, "refused", refusal.reason)
         call.finish(
             refusal.status,

@@ -7,12 +7,12 @@ from typing import Any
 from knowledge.staging import StandIn
 from policy.resolution import Policy
 from policy.tools import Offered
-from voice_agent.tools import handed
+from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.tool import Caller, Tool, ToolFailedError
 
 # They act on the conversation itself, whose other end is the test.
-OF_THE_CONVERSATION = frozenset({HANG_UP.name, *handed.CALL_CONTROL})
+OF_THE_CONVERSATION = frozenset({HANG_UP.name, *entrypoint_tools.CALL_CONTROL})
 
 
 def replaced(tools: Mapping[str, Tool], snapshot: Policy, given: Mapping[str, StandIn]) -> dict[str, Tool]:

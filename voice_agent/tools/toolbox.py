@@ -17,7 +17,7 @@ from policy.tools import Effect, Offered
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import BUILT_IN
-from voice_agent.tools.servers.link import Link
+from voice_agent.tools.mcp.client import McpClient
 from voice_agent.tools.tool import Caller, Tool, arguments
 
 SEARCH, DESCRIBE, CALL = "search_tools", "describe_tool", "call_tool"
@@ -30,7 +30,7 @@ _NAME = {"type": "string", "description": f"A name that {SEARCH} gave."}
 
 class Toolbox:
     def __init__(
-        self, snapshot: Policy, tools: Iterable[Tool], links: Iterable[Link], most_in_prompt: int
+        self, snapshot: Policy, tools: Iterable[Tool], links: Iterable[McpClient], most_in_prompt: int
     ) -> None:
         self._links = list(links)
         names = {offered.name for offered in snapshot.tools}
@@ -70,7 +70,7 @@ class Toolbox:
         links = {}
         if wanted:
             links = {
-                s.name: Link(database, settings, s)
+                s.name: McpClient(database, settings, s)
                 for s in await mcp_servers.every(scope)
                 if s.name in wanted
             }
@@ -152,7 +152,7 @@ async def _unwrapped(_: Caller, given: dict[str, Any]) -> str:
     raise NotFoundError(f"{CALL} cannot call itself.", f"Name a tool that {SEARCH} gave.")
 
 
-def _of_server(listed: Listed, link: Link, channel: Channel) -> Tool:
+def _of_server(listed: Listed, link: McpClient, channel: Channel) -> Tool:
     async def run(_: Caller, given: dict[str, Any]) -> str:
         return await link.call(listed.tool, given)
 

@@ -41,7 +41,7 @@ class Download(NamedTuple):
 
 
 @dataclass
-class Call:
+class RequestContext:
     """One request, and whom it acts for."""
 
     request: web.Request
@@ -101,7 +101,7 @@ class Route:
         own = [
             name
             for name in inspect.signature(self.function).parameters
-            if name not in ("call", "query", "body")
+            if name not in ("ctx", "query", "body")
         ]
         kinds = dict(("agent_id", UUID) if name == "agent" else (name, self._hints[name]) for name in own)
         return {name: TypeAdapter(kind) for name, kind in kinds.items()}

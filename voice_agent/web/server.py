@@ -18,9 +18,9 @@ from knowledge.journal.recovery import keep_recovering
 from policy.errors import UnavailableError
 from voice_agent.runtime import addresses, loopback, processes
 from voice_agent.runtime.settings import Settings
-from voice_agent.web import admission, openapi, pages, problems
-from voice_agent.web.answering import answer
+from voice_agent.web import auth, openapi, pages, problems
 from voice_agent.web.api import ROUTES, health
+from voice_agent.web.handler import answer
 from voice_agent.web.routing import ACCOUNT, DATABASE, PREFIX, SETTINGS
 
 logger = logging.getLogger(__name__)
@@ -38,12 +38,12 @@ _NO_CONTENT = "default-src 'none'; frame-ancestors 'none'"
 async def application(database: Database, settings: Settings) -> web.Application:
     app = web.Application(middlewares=[_guarded], client_max_size=settings.request_bytes)
     app[DATABASE], app[SETTINGS] = database, settings
-    app[admission.RATES], app[health.REQUESTS] = (
-        admission.Rates(settings.requests_per_minute),
+    app[auth.RATES], app[health.REQUESTS] = (
+        auth.Rates(settings.requests_per_minute),
         health.Requests(),
     )
     async with database.operator() as scope:
-        app[admission.COOKIE] = f"voice-agent-{(await scope.value('schema.installation')).hex[:12]}"
+        app[auth.COOKIE] = f"voice-agent-{(await scope.value('schema.installation')).hex[:12]}"
     for route in ROUTES:
         app.router.add_route(route.method, route.path, partial(answer, route))
     app.router.add_get(f"{PREFIX}/openapi.json", _description)
@@ -97,7 +97,7 @@ async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse
     try:
         # A probe knows only the address, and learns nothing.
         if request.path not in health.PROBES:
-            admission.check_host(request)
+            auth.check_host(request)
         response = await handler(request)
     except Exception as error:
         response = problems.response(error)

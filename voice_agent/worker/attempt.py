@@ -8,7 +8,7 @@ from livekit.agents import AutoSubscribe, JobContext
 from knowledge.sessions import EndReason, Session
 from policy.errors import RefusedError, VoiceAgentError
 from voice_agent.runtime.logs import describe
-from voice_agent.worker import doorkeeper
+from voice_agent.worker import admission
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ async def attempt(ctx: JobContext, session: Session, converse: Callable[[], Awai
     try:
         if not ctx.room.isconnected():
             await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
-        doorkeeper.admit_only(ctx.room, session.participant)
+        admission.admit_only(ctx.room, session.participant)
         return await converse()
     except VoiceAgentError as error:
         return EndReason.REFUSED if isinstance(error, RefusedError) else EndReason.ERROR, str(error)

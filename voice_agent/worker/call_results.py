@@ -7,10 +7,12 @@ from uuid import UUID
 
 from knowledge import calls
 from knowledge.database import Database, DatabaseAwayError
-from voice_agent.conversation.floor import Floor
+from voice_agent.conversation.turn_state import TurnState
 
 
-async def keep_speaking(database: Database, account_id: UUID, placed: set[UUID], floor: Floor) -> NoReturn:
+async def keep_speaking(
+    database: Database, account_id: UUID, placed: set[UUID], turn_state: TurnState
+) -> NoReturn:
     """`placed` grows as calls are placed, and each leaves it once it is told."""
     while True:
         await asyncio.sleep(1)
@@ -20,5 +22,5 @@ async def keep_speaking(database: Database, account_id: UUID, placed: set[UUID],
                     found = await calls.recent(scope, session_id=session_id)
                 if found and found[0].end_reason:
                     placed.discard(session_id)
-                    await floor.until_open_for_news()
-                    floor.say(found[0].outcome())
+                    await turn_state.until_open_for_news()
+                    turn_state.say(found[0].outcome())

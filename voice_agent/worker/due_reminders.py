@@ -7,13 +7,13 @@ from uuid import UUID
 
 from knowledge import notices, schedules
 from knowledge.database import Database, DatabaseAwayError
-from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.conversation.voice_conversation import SpokenConversation
 
 _LOOK_SECONDS = 1
 
 
 async def keep_speaking(database: Database, account_id: UUID, conversation: SpokenConversation) -> NoReturn:
-    floor, begun = conversation.floor, set[UUID]()
+    turn_state, begun = conversation.turn_state, set[UUID]()
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         with contextlib.suppress(DatabaseAwayError):
@@ -21,9 +21,9 @@ async def keep_speaking(database: Database, account_id: UUID, conversation: Spok
                 due = await schedules.reminders_waiting(scope)
             for notice in (one for one in due if one.id not in begun):
                 # The floor is free before the greeting too, when the owner may not have arrived.
-                while conversation.busy or floor.asking or not floor.attended:
+                while conversation.busy or turn_state.asking or not turn_state.attended:
                     await asyncio.sleep(0.05)
                 begun.add(notice.id)
-                if not (await floor.say(notice.text)).interrupted:
+                if not (await turn_state.say(notice.text)).interrupted:
                     async with database.account(account_id) as scope:
                         await notices.mark_delivered(scope, notice.id)

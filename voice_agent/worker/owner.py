@@ -16,13 +16,13 @@ from policy.errors import VoiceAgentError
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, join, open_recorder
 from voice_agent.conversation.owners_phone import OwnersPhone
-from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.conversation.voice_conversation import SpokenConversation
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.builtin.delegation import DELEGATE
-from voice_agent.tools.handed import PLACE_CALL
-from voice_agent.worker import answers, apology, call_results, doorkeeper, due_reminders, signals
+from voice_agent.tools.entrypoint_tools import PLACE_CALL
+from voice_agent.worker import admission, apology, call_results, due_reminders, signals, subagent_results
 from voice_agent.worker.attempt import Ending, attempt
-from voice_agent.worker.attendance import Attendance
+from voice_agent.worker.presence import Presence
 
 logger = logging.getLogger(__name__)
 
@@ -67,24 +67,26 @@ async def _converse(
     recorder = joined.recorder
     identity = recorder.session.participant
     conversation = SpokenConversation(joined)
-    attendance = Attendance(ctx.room, identity, conversation, joined, stop)
-    beside = [asyncio.create_task(doorkeeper.put_out_strangers(ctx.api, ctx.room, identity))]
+    presence = Presence(ctx.room, identity, conversation, joined, stop)
+    beside = [asyncio.create_task(admission.put_out_strangers(ctx.api, ctx.room, identity))]
     account_id = recorder.session.account_id
     if not recorder.session.is_test:
         beside.append(asyncio.create_task(due_reminders.keep_speaking(database, account_id, conversation)))
     if joined.gate.offers(PLACE_CALL):
         beside.append(
             asyncio.create_task(
-                call_results.keep_speaking(database, account_id, phone.placed, conversation.floor)
+                call_results.keep_speaking(database, account_id, phone.placed, conversation.turn_state)
             )
         )
     if joined.gate.offers(DELEGATE):
         beside.append(
-            asyncio.create_task(answers.keep_speaking(database, recorder.session, conversation.floor))
+            asyncio.create_task(
+                subagent_results.keep_speaking(database, recorder.session, conversation.turn_state)
+            )
         )
     try:
         await conversation.start(ctx.room, identity)
-        return await attendance.until_the_end(), conversation.broken
+        return await presence.until_the_end(), conversation.broken
     finally:
         for task in beside:
             task.cancel()
@@ -93,7 +95,7 @@ async def _converse(
 
 async def turn_away(ctx: JobContext, error: VoiceAgentError) -> None:
     """End this job alone, and never the room."""
-    if await doorkeeper.has_agent(ctx.api, ctx.job.room.name):
+    if await admission.has_agent(ctx.api, ctx.job.room.name):
         return
     await ctx.connect(auto_subscribe=AutoSubscribe.SUBSCRIBE_NONE)
     await signals.if_it_can(ctx.wait_for_participant())

@@ -8,7 +8,7 @@ from livekit.agents.utils import http_context
 
 from voice_agent.models import endpoints, intent
 from voice_agent.runtime.settings import from_environment
-from voice_agent.worker.rehearsal import rehearse
+from voice_agent.worker.warm_up import rehearse
 
 # Our job, and what its libraries would import in the middle of the first turn.
 for module in (

@@ -10,7 +10,7 @@ from policy.lifecycle import State
 from policy.reflection import Interval
 from tests.rig.console import HOSTILE
 from tests.rig.fleet import EXAMPLES
-from voice_agent.fleet import applying, folders
+from voice_agent.fleet import folder_sync, folders
 from voice_agent.runtime.addresses import vault
 
 _EDITS = (
@@ -54,7 +54,7 @@ async def furnish(console):
             session.id,
         )
         await ledger.append(scope, agent.id, None, "state", {"from": "resuming", "to": "active"})
-        await applying.apply(scope, console.settings, folders.read_all(EXAMPLES))
+        await folder_sync.apply(scope, console.settings, folders.read_all(EXAMPLES))
         await lifecycle.request(scope, await agents.add(scope, "Travel planner"), State.PAUSING)
     values = {"model_stage": "llm", "document_kind": "soul", "document_revision": 2, "key_name": key}
     values["pronunciation_id"] = word.id

@@ -7,7 +7,7 @@ from knowledge import calls, contacts, lines, sessions
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
 from knowledge.journal.entries import End, Failure, ToolEvent, Usage
 from policy.channels import Channel
-from telephony import dialling
+from telephony import outbound
 from tests.rig.console import HOSTILE
 from tests.rig.past import ago, said, talked
 from voice_agent.runtime import addresses
@@ -106,7 +106,7 @@ async def household(console):
             consent=False,
         )
         fields = ["booked:yes_no", "seating:inside|outside", "deposit:number"]
-        brief = dialling.brief("Book a table for Friday at seven.", ["Four people, under Okafor."], fields)
+        brief = outbound.brief("Book a table for Friday at seven.", ["Four people, under Okafor."], fields)
         placed = await called(
             *(scope, line, LUIGI, 26),
             answered("I would like a table for four on Friday at seven."),

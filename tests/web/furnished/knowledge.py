@@ -5,8 +5,8 @@ from knowledge.learning import consolidation
 from policy.plans import Change, Priority
 from tests.rig.console import HOSTILE
 from tests.rig.learning import Learner
-from voice_agent.skills import owning
-from voice_agent.skills.owning import Changes
+from voice_agent.services import skills as skill_service
+from voice_agent.services.skills import Changes
 
 BINS = "1. Ask which week it is.\n2. Say which bin goes out: green in even weeks, else black.\n3. Offer a reminder."
 
@@ -53,11 +53,11 @@ async def _skills(scope, agent, settings):
     booking = Changes(
         description="Book a table, when asked to eat out.", body=HOSTILE, status=skills.Status.DRAFT
     )
-    await owning.add(scope, agent, settings, "Booking a table", booking)
+    await skill_service.add(scope, agent, settings, "Booking a table", booking)
     bins = Changes(
         description="Which bin goes out, and when. Use it on Monday evenings.", body=BINS, category="Home"
     )
-    skill = await owning.add(scope, agent, settings, "Bin day", bins)
+    skill = await skill_service.add(scope, agent, settings, "Bin day", bins)
     await skills.add_rules(scope, agent, skills.Rule.PRELOAD, [skill.slug])
     return skill
 

@@ -4,8 +4,8 @@ from knowledge import audit, mcp_servers, sessions
 from knowledge.mcp_servers import Status
 from policy.channels import Channel
 from tests.rig.console import HOSTILE
-from voice_agent.tools.servers import listing, presets
-from voice_agent.tools.servers.connection import Connection
+from voice_agent.tools.mcp import presets, tool_definitions
+from voice_agent.tools.mcp.connection import Connection
 
 SCHEMA = {"type": "object", "properties": {"query": {"type": "string"}}}
 CALENDAR = {
@@ -26,9 +26,9 @@ async def stocked(console, name, tools, preset=None, **connection):
 
 
 async def restock(console, server, tools):
-    described = [listing.Described(tool, description, SCHEMA) for tool, description in tools.items()]
+    described = [tool_definitions.Described(tool, description, SCHEMA) for tool, description in tools.items()]
     async with console.scope() as scope:
-        await mcp_servers.store_tools(scope, server, listing.listed(server.name, described))
+        await mcp_servers.store_tools(scope, server, tool_definitions.listed(server.name, described))
 
 
 async def furnish(console):

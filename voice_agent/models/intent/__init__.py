@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from policy.answers import Answer
 from policy.pickup import Pickup
-from voice_agent.models.intent import answering, picking_up, withdrawing
-from voice_agent.models.intent.answering import Question, Reading
+from voice_agent.models.intent import answering_machine, consent_withdrawal, yes_no
+from voice_agent.models.intent.consent_withdrawal import Withdrawal
 from voice_agent.models.intent.examples import examples
 from voice_agent.models.intent.languages import PATTERNS
-from voice_agent.models.intent.withdrawing import Withdrawal
+from voice_agent.models.intent.yes_no import Question, Reading
 
 __all__ = [
     "Question",
@@ -40,7 +40,7 @@ def joined(pieces: Iterable[str]) -> str:
 
 
 def answer(turn: str, question: Question, language: str = "en") -> Reading:
-    reading = answering.read(turn, question, examples(language))
+    reading = yes_no.read(turn, question, examples(language))
     if question is Question.CONSENT:
         objection = withdrawal(turn)
         if objection is Withdrawal.WITHDRAW:
@@ -67,14 +67,14 @@ def answer_to_erasing(turn: str, language: str) -> Reading:
 
 def adds(turn: str, language: str) -> bool:
     """Whether an answer to a read-back has something for the message, and not only a question."""
-    return answering.adds(turn, examples(language))
+    return yes_no.adds(turn, examples(language))
 
 
 def withdrawal(turn: str) -> Withdrawal:
     """In any language that is known, whatever the line's."""
-    return withdrawing.read(turn)
+    return consent_withdrawal.read(turn)
 
 
 def pickup(turn: str, *, first: bool = True) -> Pickup:
     """In any language that is known: a mailbox speaks its carrier's."""
-    return picking_up.read(turn, first=first)
+    return answering_machine.read(turn, first=first)

@@ -13,11 +13,11 @@ import psutil
 from policy.errors import NotFoundError, UnavailableError, VoiceAgentError
 from voice_agent.models.local import catalog
 from voice_agent.models.local.chat.model import ChatModel
-from voice_agent.models.local.voice import Voice
+from voice_agent.models.local.tts import Voice
 
 if TYPE_CHECKING:
     from voice_agent.models.local.embedder import Embedder
-    from voice_agent.models.local.transcriber import Transcriber
+    from voice_agent.models.local.stt import Transcriber
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +111,7 @@ class LoadedModels:
 def _open(stage: str, path: Path, threads: int) -> object:
     """Only the voice's libraries are sure to be installed."""
     if stage == "stt":
-        from voice_agent.models.local.transcriber import Transcriber
+        from voice_agent.models.local.stt import Transcriber
 
         return Transcriber(path, threads)
     if stage == "embeddings":

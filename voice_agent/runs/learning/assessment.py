@@ -5,13 +5,13 @@ from uuid import UUID
 
 from knowledge import memories
 from knowledge.database import Scope
-from knowledge.learning import evidence, preferences, proposals, submitting
+from knowledge.learning import evidence, preferences, proposals, submission
 from knowledge.learning.proposals import Status
 from knowledge.model_choices import Stage
 from policy.improvements import Assessment
 from voice_agent.conversation.prompt import within
+from voice_agent.runs.errors import Skipped
 from voice_agent.runs.learning.attempt import Attempt
-from voice_agent.runs.skipping import Skipped
 from voice_agent.skills import library
 
 _KNOWN_CHARACTERS = 40_000
@@ -35,7 +35,7 @@ async def assess(attempt: Attempt) -> str:
     except Skipped:
         # A skipped run posts no notice of its own.
         async with attempt.scope() as scope:
-            await submitting.leave_for_review(scope, attempt.run.proposal_id)
+            await submission.leave_for_review(scope, attempt.run.proposal_id)
         raise
 
 
@@ -56,11 +56,11 @@ async def _assess(attempt: Attempt, proposal_id: UUID) -> str:
     assessment = await attempt.ask(_INSTRUCTIONS, "\n".join(material), Assessment)
 
     async def effects(scope: Scope) -> str:
-        now = await submitting.held(scope, proposal.id)
+        now = await submission.held(scope, proposal.id)
         if now.status is Status.PENDING:
             complete = len(shown) == len(known) and known == (await _knowledge(scope, attempt))[0]
             also = of_skills if now.about is proposals.About.SKILL else []
-            now = await submitting.settle(scope, now, assessment, complete=complete, also=also)
+            now = await submission.settle(scope, now, assessment, complete=complete, also=also)
         return f"Improvement {now.short} is {now.status}: {'; '.join(now.reasons)}."
 
     return await attempt.conclude(effects)

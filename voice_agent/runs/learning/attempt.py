@@ -17,11 +17,11 @@ from knowledge.learning import preferences
 from knowledge.model_choices import Stage
 from knowledge.runs import Run
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
-from voice_agent.conversation.writer import Writer
+from voice_agent.conversation.text_model import Writer
 from voice_agent.models.errors import ModelError
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import LOCAL, Selection, for_learning, uses_trial_model
-from voice_agent.runs.skipping import Skipped
+from voice_agent.runs.errors import Skipped
 from voice_agent.runtime.settings import Settings
 
 Shape = TypeVar("Shape", bound=BaseModel)

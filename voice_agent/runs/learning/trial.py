@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from knowledge import memories
 from knowledge.learning.candidates import Candidate
-from policy import wording
+from policy import text_checks
 from policy.improvements import Claim, Evidence, Kind, Voice
 from voice_agent.runs.learning.attempt import Attempt
 
@@ -76,9 +76,9 @@ async def candidates(attempt: Attempt, seen: Sequence[Evidence]) -> list[Candida
 
 def _sentences(record: Evidence) -> list[str]:
     said = (
-        [_OPENING.sub("", one) for one in wording.statements(record.text)]
+        [_OPENING.sub("", one) for one in text_checks.statements(record.text)]
         if record.voice is Voice.OWNER
         else []
     )
     of_oneself = [one for one in said if _OF_ONESELF.match(one) and len(one) <= _CHARACTERS]
-    return [one[0].upper() + one[1:] for one in of_oneself if len(wording.content(one)) > 1][:_SENTENCES]
+    return [one[0].upper() + one[1:] for one in of_oneself if len(text_checks.content(one)) > 1][:_SENTENCES]

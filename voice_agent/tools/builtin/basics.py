@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from knowledge.accounts import time_zone_named
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
-from policy.clock_words import day, place, time_of_day
+from voice_agent.language.clock_words import day, place, time_of_day
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 

@@ -10,7 +10,7 @@ from knowledge import memories
 from knowledge.learning import evidence
 from knowledge.learning.candidates import MOST_CITATIONS, TEXT_CHARACTERS, Candidate
 from knowledge.learning.proposals import Status
-from knowledge.learning.submitting import Bounds, Origin, submit
+from knowledge.learning.submission import Bounds, Origin, submit
 from policy.channels import OWNER_CHANNELS, Capability, Channel
 from policy.errors import InvalidInputError
 from policy.improvements import Evidence, Kind

@@ -4,7 +4,7 @@ from typing import Any
 
 from knowledge import memories
 from knowledge.memories import Kind, Memory
-from knowledge.recall.telling import told
+from knowledge.recall.prompt_text import told
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Audience, Capability
 from policy.errors import NotFoundError, RefusedError
 from policy.tools import Risk

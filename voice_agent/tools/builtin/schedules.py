@@ -16,7 +16,7 @@ from policy.errors import RefusedError
 from policy.timing import Timing
 from policy.tools import Risk
 from telephony import numbers
-from voice_agent.tools import scheduling
+from voice_agent.tools import schedule_checks
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 SET_REMINDER, SCHEDULE_TASK, SCHEDULE_CALL = "set_reminder", "schedule_task", "schedule_call"
@@ -38,7 +38,7 @@ async def _exact_task(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
 
 async def _exact_call(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
     async with caller.scope() as scope:
-        call = await scheduling.planned(scope, caller.agent, given.get("to") or scheduling.ME)
+        call = await schedule_checks.planned(scope, caller.agent, given.get("to") or schedule_checks.ME)
     draft = await _draft(caller, given, given["wording"], call)
     exact = {"to": _whom(caller, call), "number": call.number, "wording": draft.brief}
     return exact | _exact_time(caller, draft)
@@ -57,7 +57,7 @@ async def _draft(
     )
     async with caller.scope() as scope:
         draft = Draft(brief=brief, timing=when, call=call, reminder=reminder)
-        return await scheduling.checked(scope, caller.settings, caller.agent, draft, now)
+        return await schedule_checks.checked(scope, caller.settings, caller.agent, draft, now)
 
 
 def _exact_time(caller: Caller, draft: Draft) -> dict[str, Any]:
@@ -83,7 +83,7 @@ async def _schedule_task(caller: Caller, exact: dict[str, Any]) -> str:
 
 async def _schedule_call(caller: Caller, exact: dict[str, Any]) -> str:
     async with caller.scope() as scope:
-        call = await scheduling.planned(scope, caller.agent, exact["number"])
+        call = await schedule_checks.planned(scope, caller.agent, exact["number"])
         run = await runs.of_session(scope, caller.session_id)
     above = run.inherited.ancestors if run and run.inherited else ()
     call = call.model_copy(update={"grantees": (Ancestor(caller.agent.id, caller.channel), *above)})

@@ -10,9 +10,9 @@ from knowledge.accounts import Account
 from knowledge.credentials import Credential, Kind
 from policy.errors import RefusedError
 from policy.lifecycle import State
-from voice_agent.web import admission
+from voice_agent.web import auth
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Access")
 
@@ -48,62 +48,60 @@ class IssuedToken(BaseModel, frozen=True):
 
 
 @routes.post("/sign-in", public=True)
-async def sign_in(call: Call, body: SignIn) -> None:
+async def sign_in(ctx: RequestContext, body: SignIn) -> None:
     """Use a one-time link up, and get the console's cookie."""
-    admission.check_origin(call.request, needed=False)
-    said = call.request.headers.get("User-Agent", "")
+    auth.check_origin(ctx.request, needed=False)
+    said = ctx.request.headers.get("User-Agent", "")
     browser = next((name for mark, name in _BROWSERS.items() if mark in said), "A browser")
     system = re.search("Android|iPhone|iPad|Windows|Mac|Linux", said)
     name = f"{browser} on {system[0]}" if system else browser
-    if not (
-        issued := await credentials.sign_in(call.database, body.link, name, call.settings.sign_in_seconds)
-    ):
-        raise admission.turned_away(call.request, "This link has been used, or has expired.")
-    call.cookies[call.request.app[admission.COOKIE]] = issued.secret
+    if not (issued := await credentials.sign_in(ctx.database, body.link, name, ctx.settings.sign_in_seconds)):
+        raise auth.turned_away(ctx.request, "This link has been used, or has expired.")
+    ctx.cookies[ctx.request.app[auth.COOKIE]] = issued.secret
 
 
 @routes.post("/sign-out")
-async def sign_out(call: Call) -> None:
+async def sign_out(ctx: RequestContext) -> None:
     """End this browser's sign-in. A token is left as it is."""
-    if call.credential.kind is Kind.BROWSER:
-        async with call.scope() as scope:
-            await credentials.revoke(scope, call.credential.id)
-        call.cookies[call.request.app[admission.COOKIE]] = None
+    if ctx.credential.kind is Kind.BROWSER:
+        async with ctx.scope() as scope:
+            await credentials.revoke(scope, ctx.credential.id)
+        ctx.cookies[ctx.request.app[auth.COOKIE]] = None
 
 
 @routes.get("/me")
-async def me(call: Call) -> Me:
+async def me(ctx: RequestContext) -> Me:
     """The account that the request acts for, and its agents."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         account, every = await accounts.current(scope), await agents.every(scope)
-    return Me(account=account, credential=call.credential, agents=[AgentName(**dict(one)) for one in every])
+    return Me(account=account, credential=ctx.credential, agents=[AgentName(**dict(one)) for one in every])
 
 
 @routes.get("/tokens")
-async def list_tokens(call: Call, query: Paging) -> Page[Credential]:
+async def list_tokens(ctx: RequestContext, query: Paging) -> Page[Credential]:
     """The tokens, the unused sign-in links and the browsers that are signed in."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return query.among(
             await credentials.every(scope), lambda one: f"{one.created_at} {one.id}", reverse=True
         )
 
 
 @routes.post("/tokens", 201)
-async def create_token(call: Call, body: NewToken) -> IssuedToken:
+async def create_token(ctx: RequestContext, body: NewToken) -> IssuedToken:
     """Make a bearer token."""
-    if call.credential.kind is Kind.TOKEN and call.credential.expires_at:
+    if ctx.credential.kind is Kind.TOKEN and ctx.credential.expires_at:
         raise RefusedError(
             "A token that expires cannot make another, which would outlive it.", "Use the console."
         )
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         stored, token = await credentials.issue(
-            scope, call.account_id, Kind.TOKEN, body.name, body.days and body.days * 86400
+            scope, ctx.account_id, Kind.TOKEN, body.name, body.days and body.days * 86400
         )
     return IssuedToken(credential=stored, token=token)
 
 
 @routes.delete("/tokens/{token_id}")
-async def revoke_token(call: Call, token_id: UUID) -> None:
+async def revoke_token(ctx: RequestContext, token_id: UUID) -> None:
     """End a token, a link or a browser's sign-in."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await credentials.revoke(scope, token_id)

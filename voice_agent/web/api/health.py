@@ -12,7 +12,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from pydantic import BaseModel
 
 from policy.errors import UnavailableError
-from voice_agent.web.routing import Call, Download, Routes
+from voice_agent.web.routing import Download, RequestContext, Routes
 
 routes = Routes("Health", prefix="")
 
@@ -67,16 +67,16 @@ REQUESTS = web.AppKey("requests", Requests)
 
 
 @routes.get("/healthz", public=True)
-async def health(call: Call) -> Health:
+async def health(ctx: RequestContext) -> Health:
     """The process answers."""
     return Health()
 
 
 @routes.get("/readyz", public=True)
-async def readiness(call: Call) -> Health:
+async def readiness(ctx: RequestContext) -> Health:
     """Postgres answers too."""
     try:
-        async with asyncio.timeout(_READY_SECONDS), call.database.operator() as scope:
+        async with asyncio.timeout(_READY_SECONDS), ctx.database.operator() as scope:
             await scope.value("schema.version")
     except (TimeoutError, UnavailableError):
         raise UnavailableError("Postgres does not answer.") from None
@@ -84,10 +84,10 @@ async def readiness(call: Call) -> Health:
 
 
 @routes.get("/metrics")
-async def metrics(call: Call) -> Download:
+async def metrics(ctx: RequestContext) -> Download:
     """The account's metrics, in Prometheus's text format."""
-    found = _Collected(call.request.app[REQUESTS].of(call.account_id))
-    async with call.scope() as scope:
+    found = _Collected(ctx.request.app[REQUESTS].of(ctx.account_id))
+    async with ctx.scope() as scope:
         for name, about in _GAUGES.items():
             rows = await scope.records(f"metrics.{name}")
             family = GaugeMetricFamily(

@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from knowledge import approvals, changes, notices
 from knowledge.approvals import Approval
 from knowledge.changes import Topic
-from knowledge.journal import reading
+from knowledge.journal import transcripts
 from knowledge.notices import Notice
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.problems import ErrorCode, Rejection
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Live")
 
@@ -41,57 +41,57 @@ class ApprovalDecision(Input, frozen=True):
 
 
 @routes.get("/events")
-async def follow_changes(call: Call) -> AsyncGenerator[Change]:
+async def follow_changes(ctx: RequestContext) -> AsyncGenerator[Change]:
     """Server-sent events that name what to read again. The first names every topic."""
-    if _streams[call.account_id] >= MOST_STREAMS:
+    if _streams[ctx.account_id] >= MOST_STREAMS:
         raise Rejection(ErrorCode.TOO_MANY, f"This account has {MOST_STREAMS} streams open.", "Close one.")
-    _streams[call.account_id] += 1
+    _streams[ctx.account_id] += 1
     try:
         before: dict[Topic, str] = {}
-        while not before or call.request.transport:
-            async with call.scope() as scope:
+        while not before or ctx.request.transport:
+            async with ctx.scope() as scope:
                 now = await changes.marks(scope)
             if changed := [topic for topic in Topic if now[topic] != before.get(topic)]:
                 yield Change(topics=changed)
             before = now
             await asyncio.sleep(_LOOK_SECONDS)
     finally:
-        _streams[call.account_id] -= 1
+        _streams[ctx.account_id] -= 1
 
 
 @routes.get("/notices")
-async def list_notices(call: Call, query: NoticeQuery) -> Page[Notice]:
+async def list_notices(ctx: RequestContext, query: NoticeQuery) -> Page[Notice]:
     """The latest 1,000, newest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await notices.recent(scope, include_read=query.include_read, limit=_MOST_KEPT)
     return query.among(found, lambda one: f"{one.created_at} {one.id}", reverse=True)
 
 
 @routes.post("/notices/read")
-async def read_notices(call: Call) -> None:
+async def read_notices(ctx: RequestContext) -> None:
     """Mark every notice as read."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await notices.mark_read(scope)
 
 
 @routes.get("/approvals")
-async def list_approvals(call: Call, query: ApprovalQuery) -> Page[Approval]:
+async def list_approvals(ctx: RequestContext, query: ApprovalQuery) -> Page[Approval]:
     """Tool calls that wait or waited for the owner, newest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await approvals.recent(scope, pending_only=query.pending_only, limit=_MOST_KEPT)
     return query.among(found, lambda one: f"{one.created_at} {one.id}", reverse=True)
 
 
 @routes.post("/approvals/{approval_id}")
-async def decide_approval(call: Call, approval_id: UUID, body: ApprovalDecision) -> Approval:
+async def decide_approval(ctx: RequestContext, approval_id: UUID, body: ApprovalDecision) -> Approval:
     """Approve or decline exactly this call."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await approvals.find(scope, str(approval_id))
         return await approvals.decide(scope, approval_id, body.approved, approvals.Way.CONSOLE)
 
 
 @routes.get("/sessions/{session_id}")
-async def get_session(call: Call, session_id: UUID) -> reading.Conversation:
+async def get_session(ctx: RequestContext, session_id: UUID) -> transcripts.Conversation:
     """A conversation as it is stored, also while it goes on."""
-    async with call.scope() as scope:
-        return await reading.conversation(scope, session_id)
+    async with ctx.scope() as scope:
+        return await transcripts.conversation(scope, session_id)

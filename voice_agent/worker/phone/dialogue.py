@@ -12,10 +12,10 @@ from livekit.agents import llm
 
 from policy.answers import Answer
 from policy.consent import Method
-from voice_agent.conversation.floor import Floor
+from voice_agent.conversation.turn_state import TurnState
 from voice_agent.models import intent
 from voice_agent.models.intent import Reading
-from voice_agent.worker.phone.pieces import Pieces
+from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
 STEP_SECONDS = 0.05
 # People answer while the last words of a question are still being said.
@@ -46,9 +46,13 @@ class Reply(NamedTuple):
 
 class Dialogue:
     def __init__(
-        self, floor: Floor, pieces: Pieces, keys_under_way: Callable[[], bool], answer_seconds: float
+        self,
+        turn_state: TurnState,
+        pieces: TurnBuffer,
+        keys_under_way: Callable[[], bool],
+        answer_seconds: float,
     ) -> None:
-        self._floor = floor
+        self._turn_state = turn_state
         self._pieces = pieces
         self._keys_under_way = keys_under_way
         self._answer_seconds = answer_seconds
@@ -71,14 +75,14 @@ class Dialogue:
         return self._closed_at < math.inf
 
     @contextlib.asynccontextmanager
-    async def holding_the_floor(self) -> AsyncIterator[None]:
+    async def exclusive_turn(self) -> AsyncIterator[None]:
         async with self._one_at_a_time:
             self.forget()
-            self._floor.taken = True
+            self._turn_state.taken = True
             try:
                 yield
             finally:
-                self._floor.taken = self.waiting = False
+                self._turn_state.taken = self.waiting = False
 
     def hear(self, words: str, began: float) -> None:
         self._pieces.add(words, began)
@@ -100,10 +104,10 @@ class Dialogue:
         """Whether all of it was played. Nobody can talk over it, and what they say meanwhile is still heard."""
         if self.closed:
             return False
-        speech, self.sounded_at = self._floor.say(line, interruptible=False), math.inf
+        speech, self.sounded_at = self._turn_state.say(line, interruptible=False), math.inf
         try:
             while not (speech.done() or self.closed or self.any_heard(cut_short_by)):
-                if self._floor.is_playing(speech):
+                if self._turn_state.is_playing(speech):
                     self.sounded_at = min(self.sounded_at, time.monotonic())
                 await asyncio.sleep(STEP_SECONDS)
                 self._gather()
@@ -126,12 +130,12 @@ class Dialogue:
         try:
             while True:
                 last = time.monotonic() > min(deadline, self._closed_at + _LAST_WORDS_SECONDS)
-                last |= self.closed and not self._floor.hearing
+                last |= self.closed and not self._turn_state.hearing
                 self._gather(now=last)
                 while self._heard:
                     if (heard := self._heard.popleft()).began >= since:
                         return heard
-                stirring = self._floor.hearing or bool(self._pieces) or self._keys_under_way()
+                stirring = self._turn_state.hearing or bool(self._pieces) or self._keys_under_way()
                 if last or (quiet >= seconds and not stirring):
                     return None
                 quiet, self.waiting = 0 if stirring else quiet + STEP_SECONDS, invited and not stirring
@@ -218,7 +222,7 @@ class Dialogue:
         return turns
 
     def _gather(self, *, now: bool = False) -> None:
-        if self._pieces and (self._pieces.is_over(hearing=self._floor.hearing) or now):
+        if self._pieces and (self._pieces.is_over(hearing=self._turn_state.hearing) or now):
             self._add(Heard(self._pieces.take(), self._pieces.began))
 
     def _add(self, heard: Heard) -> None:

@@ -23,7 +23,7 @@ from knowledge.journal.call_entries import Progress
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
-from policy import calling
+from policy import call_rules
 from policy.channels import Channel
 from policy.errors import NotFoundError, RefusedError, VoiceAgentError
 from telephony import numbers, trunks
@@ -31,15 +31,15 @@ from telephony.leg import PHONE_NUMBER, Leg, NotAnswered
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
-from voice_agent.conversation.spoken import SpokenConversation
-from voice_agent.conversation.switchboard import switchboard_on
+from voice_agent.conversation.sip_api import switchboard_on
+from voice_agent.conversation.voice_conversation import SpokenConversation
 from voice_agent.models.selection import uses_trial_model
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
-from voice_agent.worker import apology, doorkeeper, signals
+from voice_agent.worker import admission, apology, signals
 from voice_agent.worker.attempt import Ending, attempt
-from voice_agent.worker.phone.control import Control
-from voice_agent.worker.phone.live_call import LiveCall, Means
+from voice_agent.worker.phone.call_tools import CallTools
+from voice_agent.worker.phone.live_call import CallParts, LiveCall
 from voice_agent.worker.phone.pin import PinCheck
 
 logger = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ _TRIAL_MODEL = (
 
 async def take(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
     """The dispatch names a line. The caller's number proves nothing, and only picks whose PIN may be tried."""
-    if await doorkeeper.has_agent(ctx.api, ctx.job.room.name):
+    if await admission.has_agent(ctx.api, ctx.job.room.name):
         return
     await ctx.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
     try:
@@ -114,7 +114,7 @@ async def _admit(
     limits = settings.call_limits._replace(calls_at_once=line.options.max_calls)
     async with database.account(line.account_id) as scope:
         contact = await contacts.with_number(scope, number)
-        refusal = calling.why_not_take(await calls.load_on(scope, line, number, limits), limits)
+        refusal = call_rules.why_not_take(await calls.load_on(scope, line, number, limits), limits)
         if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
             refusal = str(closed)
         session, _ = await calls.begin(
@@ -137,7 +137,7 @@ async def _converse(
         call = await calls.get(scope, session.id)
         line = _staged_line(session, call) or await lines.find(scope, call.line_number)
         contact = await contacts.with_number(scope, call.number)
-    control = Control(line, call, recorder, settings.transfer_seconds)
+    control = CallTools(line, call, recorder, settings.transfer_seconds)
     joining = partial(join, database, recorder, settings, control.tools(), OnThePhone(line, call))
     joined = await joining()
     if line.options.trunk and uses_trial_model(joined.selection) and not line.options.trial_model:
@@ -158,7 +158,7 @@ async def _converse(
         call,
         joined,
         conversation,
-        Means(database, leg, PinCheck(database, recorder, contact, settings), connect, rejoin),
+        CallParts(database, leg, PinCheck(database, recorder, contact, settings), connect, rejoin),
     )
     try:
         # A caller's phone rings until the agent has a track.

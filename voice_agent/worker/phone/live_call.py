@@ -19,26 +19,26 @@ from policy.errors import VoiceAgentError
 from policy.phrases import LANGUAGES
 from telephony.leg import Leg, NotAnswered
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.conversation.voice_conversation import SpokenConversation
 from voice_agent.models.selection import chats_locally
 from voice_agent.worker import signals
-from voice_agent.worker.phone.calling_out import CallingOut
-from voice_agent.worker.phone.consenting import Consenting
+from voice_agent.worker.idle import IdleWatch
+from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.keypad import Keypad
 from voice_agent.worker.phone.messages import Messages
-from voice_agent.worker.phone.pieces import Pieces
+from voice_agent.worker.phone.outbound_opening import OutboundOpening
 from voice_agent.worker.phone.pin import Entry, PinCheck
 from voice_agent.worker.phone.tasks import Tasks
 from voice_agent.worker.phone.timers import Timers
-from voice_agent.worker.phone.withdrawing import Withdrawing
-from voice_agent.worker.resting import Rest
+from voice_agent.worker.phone.turn_buffer import TurnBuffer
+from voice_agent.worker.phone.withdrawal import WithdrawalWatch
 
 # Someone who hangs up sooner after their last words was not waiting for an answer.
 _WAITED_SECONDS = 5
 
 
-class Means(NamedTuple):
+class CallParts(NamedTuple):
     database: Database
     leg: Leg
     pin: PinCheck
@@ -50,7 +50,7 @@ class Means(NamedTuple):
 
 class LiveCall:
     def __init__(
-        self, line: Line, call: Call, joined: Joined, conversation: SpokenConversation, means: Means
+        self, line: Line, call: Call, joined: Joined, conversation: SpokenConversation, means: CallParts
     ) -> None:
         self._joined, self._conversation, self._means = joined, conversation, means
         language, recorder, settings = line.options.language, joined.recorder, joined.settings
@@ -58,24 +58,26 @@ class LiveCall:
         self._keypad = Keypad(self._on_entry, self._on_star)
         self._timers: Timers | None = None
         self._ending: EndReason | None = None
-        self._rest = Rest()
+        self._rest = IdleWatch()
         self._entries = asyncio.Lock()
-        turn = partial(Pieces, self._phrases, settings.pause_seconds)
+        turn = partial(TurnBuffer, self._phrases, settings.pause_seconds)
 
         self.leg = means.leg
         self.tasks = tasks = Tasks(self._on_failure)
-        self.dialogue = dialogue = Dialogue(conversation.floor, turn(), self._keying, settings.answer_seconds)
-        self.consenting = Consenting(call.consent.mode, language, dialogue, recorder, self._tell)
+        self.dialogue = dialogue = Dialogue(
+            conversation.turn_state, turn(), self._keying, settings.answer_seconds
+        )
+        self.consent_dialogue = ConsentDialogue(call.consent.mode, language, dialogue, recorder, self._tell)
         self.messages = Messages(call, language, means.database, recorder, conversation, dialogue, tasks)
         self.transferring = False
-        self._withdrawing = Withdrawing(
-            language, turn(), conversation, dialogue, self.consenting, recorder, tasks
+        self._withdrawal_watch = WithdrawalWatch(
+            language, turn(), conversation, dialogue, self.consent_dialogue, recorder, tasks
         )
-        self._calling_out = None
+        self._outbound_opening = None
         if call.direction is Direction.OUTBOUND:
-            self._calling_out = CallingOut(self, line, call, joined, conversation, turn())
+            self._outbound_opening = OutboundOpening(self, line, call, joined, conversation, turn())
         # Until the answer, what is heard is ringing or the network's announcements.
-        conversation.floor.taken = True
+        conversation.turn_state.taken = True
         conversation.overhear = self._on_words
         conversation.on_unheard = self._on_unheard
         self.leg.on_key(self._on_key)
@@ -99,9 +101,9 @@ class LiveCall:
             self._keypad.close()
             self.tasks.cancel()
             publishing.cancel()
-            if self._calling_out:
-                self._calling_out.close()
-            self._withdrawing.close()
+            if self._outbound_opening:
+                self._outbound_opening.close()
+            self._withdrawal_watch.close()
 
     @property
     def on_hold(self) -> bool:
@@ -119,15 +121,18 @@ class LiveCall:
         if self._ending or conversation.broken:
             return self._ending or EndReason.ERROR
         if not room.isconnected() or (self._timers and self.leg.status in (None, "hangup")):
-            if self._calling_out and self._calling_out.mailbox:
-                return self._calling_out.mailbox
+            if self._outbound_opening and self._outbound_opening.mailbox:
+                return self._outbound_opening.mailbox
             # Whether a transfer went through is for the transfer to say.
             if not (self.transferring and room.isconnected()):
                 return EndReason.HUNG_UP
         if stop.is_set():
             return EndReason.SHUTDOWN
-        taken, deciding = conversation.floor.taken, self._withdrawing.deciding or self.messages.under_way
-        listening = self.dialogue.waiting and conversation.floor.silent
+        taken, deciding = (
+            conversation.turn_state.taken,
+            self._withdrawal_watch.deciding or self.messages.under_way,
+        )
+        listening = self.dialogue.waiting and conversation.turn_state.silent
         busy = self._keying() or (not listening if taken else conversation.busy or deciding)
         self._rest.tick(busy=busy, farewell=self._joined.farewell)
         if self._rest.goodbye_over:
@@ -135,7 +140,7 @@ class LiveCall:
         if self._timers is None:
             return None
         # Code's own dialogues have their own bounds.
-        speaks = conversation.floor.agent_speaks or self.transferring
+        speaks = conversation.turn_state.agent_speaks or self.transferring
         return self._timers.look(
             agent_speaks=speaks or (taken and self.dialogue.waiting),
             busy=self._rest.busy(),
@@ -147,7 +152,7 @@ class LiveCall:
     def _was_waiting(self) -> bool:
         conversation = self._conversation
         waited = time.monotonic() - conversation.speech_ended
-        return conversation.floor.owes_reply and waited > _WAITED_SECONDS and not self.on_hold
+        return conversation.turn_state.owes_reply and waited > _WAITED_SECONDS and not self.on_hold
 
     async def _connect(self) -> None:
         recorder = self._joined.recorder
@@ -162,37 +167,37 @@ class LiveCall:
             local_model=chats_locally(self._joined.selection),
         )
         self._conversation.begin()
-        if self._calling_out:
-            self._calling_out.open()
+        if self._outbound_opening:
+            self._outbound_opening.open()
         else:
             await self._open_inbound()
 
     async def _open_inbound(self) -> None:
-        async with self.dialogue.holding_the_floor():
+        async with self.dialogue.exclusive_turn():
             await self.dialogue.say(self._joined.greeting)
-            words = await self.consenting.obtain()
+            words = await self.consent_dialogue.obtain()
         if words:
             self._conversation.answer(words)
         else:
-            self._conversation.floor.say(self._phrases.how_can_i_help)
+            self._conversation.turn_state.say(self._phrases.how_can_i_help)
 
     def _on_words(self, words: str, began: float) -> bool:
         """Every transcript comes here first. True keeps it from the model and from the journal."""
         if self._timers is None:
             return True
-        self.consenting.check_language(words)
-        in_doubt = self._withdrawing.overhear(words, began)
-        if self._calling_out and self._calling_out.overhear(words, began):
+        self.consent_dialogue.check_language(words)
+        in_doubt = self._withdrawal_watch.overhear(words, began)
+        if self._outbound_opening and self._outbound_opening.overhear(words, began):
             return True
         self._timers.heard()
-        if self._conversation.floor.taken:
+        if self._conversation.turn_state.taken:
             self.dialogue.hear(words, began)
             return True
         return in_doubt
 
     def _on_unheard(self) -> None:
         if self._timers and not self.on_hold:
-            self.consenting.not_understood()
+            self.consent_dialogue.not_understood()
 
     def _on_key(self, key: str) -> None:
         if self._timers:
@@ -200,8 +205,8 @@ class LiveCall:
             self._keypad.press(key)
 
     def _on_star(self) -> None:
-        self.consenting.lower(Method.KEYPAD)
-        if self._conversation.floor.taken:
+        self.consent_dialogue.lower(Method.KEYPAD)
+        if self._conversation.turn_state.taken:
             self.dialogue.hear_keys("*", time.monotonic())
 
     def _on_entry(self, keys: str, began: float) -> None:
@@ -226,7 +231,7 @@ class LiveCall:
                     Entry.WITHHELD: phrases.keys_withheld,
                 }
                 self._tell(told.get(entry, phrases.pin_accepted))
-            elif self._conversation.floor.taken:
+            elif self._conversation.turn_state.taken:
                 self.dialogue.hear_keys(keys, began)
             else:
                 if await pin.could_be_meant():
@@ -234,10 +239,10 @@ class LiveCall:
                 self._conversation.answer(f"[keypad] {keys}")
 
     def _tell(self, line: str) -> None:
-        if self._conversation.floor.attended:
-            if not self._conversation.floor.taken:
+        if self._conversation.turn_state.attended:
+            if not self._conversation.turn_state.taken:
                 self._conversation.cut_in()
-            self._conversation.floor.say(line, interruptible=False)
+            self._conversation.turn_state.say(line, interruptible=False)
 
     def _on_failure(self, problem: str) -> None:
         self._conversation.broken = self._conversation.broken or problem

@@ -10,12 +10,12 @@ from knowledge.calls import Call
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.call_entries import ConfirmedMessage, DroppedMessage, Progress, UnconfirmedMessage
 from knowledge.journal.recorder import Recorder
-from policy import dictation
 from policy.answers import Answer
 from policy.consent import Status
 from policy.phrases import LANGUAGES
 from telephony import numbers
-from voice_agent.conversation.spoken import SpokenConversation
+from voice_agent.conversation.voice_conversation import SpokenConversation
+from voice_agent.language import dictation
 from voice_agent.models import intent
 from voice_agent.models.intent import Question
 from voice_agent.tools.tool import ToolFailedError
@@ -69,7 +69,7 @@ class Messages:
         self._begun += 1
         text = dictation.normalised(" ".join(text.split()), self._language)
         call_back |= bool(re.search(self._phrases.wants_call_back, text, re.IGNORECASE))
-        async with self._dialogue.holding_the_floor():
+        async with self._dialogue.exclusive_turn():
             await self._refuse_if_erased()
             self._keep_draft(text)
             if call_back and not self._call.number and not dictation.phone_numbers(text):
@@ -152,10 +152,10 @@ class Messages:
 
     async def _follow_up(self, words: str, amended: str | None) -> None:
         """The model words an amendment better. If it makes none, the caller's own words are read back."""
-        begun, floor = self._begun, self._conversation.floor
-        await floor.until_free()
+        begun, turn_state = self._begun, self._conversation.turn_state
+        await turn_state.until_free()
         await self._conversation.answer(words)
-        await floor.until_free()
+        await turn_state.until_free()
         if amended and self._begun == begun:
             with contextlib.suppress(ToolFailedError):
                 await self.take(amended)

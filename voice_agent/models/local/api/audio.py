@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from policy.errors import InvalidInputError
 from voice_agent.models.local.loaded import LoadedModels
-from voice_agent.models.local.voice import SAMPLE_RATE
+from voice_agent.models.local.tts import SAMPLE_RATE
 
 MAX_UPLOAD = 25 * 2**20
 

@@ -6,8 +6,9 @@ from pydantic import BaseModel, Field
 
 from knowledge import accounts
 from knowledge.accounts import Account
-from voice_agent.data import export, particulars
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.services import accounts as account_service
+from voice_agent.services import export
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 
 routes = Routes("Account")
 
@@ -24,21 +25,21 @@ class AccountChanged(BaseModel, frozen=True):
 
 
 @routes.patch("/account")
-async def change_account(call: Call, body: AccountChange) -> AccountChanged:
+async def change_account(ctx: RequestContext, body: AccountChange) -> AccountChanged:
     """Change the account's name, time zone or telephone number."""
-    account, remarks = await particulars.change_account(
-        call.database, await _current(call), name=body.name, time_zone=body.time_zone, phone=body.phone_number
+    account, remarks = await account_service.change_account(
+        ctx.database, await _current(ctx), name=body.name, time_zone=body.time_zone, phone=body.phone_number
     )
     return AccountChanged(account=account, remarks=remarks)
 
 
 @routes.get("/account/export")
-async def export_account(call: Call) -> Download:
+async def export_account(ctx: RequestContext) -> Download:
     """The account with all its agents, as a zip of JSON and Markdown files. Keys and passwords are left out."""
-    content = await export.zipped(call.database, await _current(call), call.settings.home.folder("uploads"))
+    content = await export.zipped(ctx.database, await _current(ctx), ctx.settings.home.folder("uploads"))
     return Download(content, "application/zip", f"voice-agent-export-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
 
 
-async def _current(call: Call) -> Account:
-    async with call.scope() as scope:
+async def _current(ctx: RequestContext) -> Account:
+    async with ctx.scope() as scope:
         return await accounts.current(scope)

@@ -6,7 +6,7 @@ from knowledge import secrets
 from voice_agent.models.keys import Keys
 from voice_agent.runtime.addresses import vault
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Keys")
 
@@ -24,24 +24,24 @@ class KeyToStore(Input, frozen=True):
 
 
 @routes.get("/keys")
-async def list_keys(call: Call, query: Paging) -> Page[KeyName]:
+async def list_keys(ctx: RequestContext, query: Paging) -> Page[KeyName]:
     """The names of the keys that this account has."""
-    async with call.scope() as scope:
-        sources = (await Keys.load(scope, call.settings)).sources()
+    async with ctx.scope() as scope:
+        sources = (await Keys.load(scope, ctx.settings)).sources()
     return query.among(
         (KeyName(name=name, source=how) for name, how in sources.items()), lambda one: one.name
     )
 
 
 @routes.post("/keys")
-async def store_key(call: Call, body: KeyToStore) -> None:
+async def store_key(ctx: RequestContext, body: KeyToStore) -> None:
     """Store a key, encrypted, in place of any of that name. The next session uses it."""
-    async with call.scope() as scope:
-        await secrets.store(scope, vault(call.settings), body.name, body.key.get_secret_value())
+    async with ctx.scope() as scope:
+        await secrets.store(scope, vault(ctx.settings), body.name, body.key.get_secret_value())
 
 
 @routes.delete("/keys/{key_name}")
-async def remove_key(call: Call, key_name: str) -> None:
+async def remove_key(ctx: RequestContext, key_name: str) -> None:
     """Remove a stored key."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await secrets.remove(scope, key_name)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from voice_agent.runtime import manual
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Manual")
 
@@ -26,18 +26,18 @@ class ManualQuestion(Input, frozen=True):
 
 
 @routes.get("/manual/pages")
-async def list_manual_pages(call: Call, query: Paging) -> Page[ManualTitle]:
+async def list_manual_pages(ctx: RequestContext, query: Paging) -> Page[ManualTitle]:
     """The pages, by name."""
     return query.among((ManualTitle(**dict(one)) for one in manual.pages().values()), lambda one: one.name)
 
 
 @routes.get("/manual/page")
-async def get_manual_page(call: Call, query: ManualPageQuery) -> manual.Page:
+async def get_manual_page(ctx: RequestContext, query: ManualPageQuery) -> manual.Page:
     """One page, as Markdown."""
     return manual.page(query.name)
 
 
 @routes.get("/manual/search")
-async def search_manual(call: Call, query: ManualQuestion) -> Page[manual.Passage]:
+async def search_manual(ctx: RequestContext, query: ManualQuestion) -> Page[manual.Passage]:
     """The passages that best answer a question, best first. There is no second page."""
     return Page(items=await asyncio.to_thread(manual.search, query.question, query.limit), next_cursor=None)

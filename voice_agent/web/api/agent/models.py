@@ -6,11 +6,12 @@ from pydantic import BaseModel, Field
 
 from knowledge.agents import Agent
 from knowledge.model_choices import ModelChoice, Stage
-from voice_agent.devstack import downloads, owners_view, provisions
 from voice_agent.models import plugins
 from voice_agent.models.keys import Keys
 from voice_agent.runtime import public_urls
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.services import model_downloads, overview
+from voice_agent.services.models import choose
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Models")
 
@@ -19,12 +20,12 @@ _Option = bool | int | float | Annotated[str, Field(max_length=4000)]
 
 
 class ModelsOfAgent(BaseModel, frozen=True):
-    stages: list[owners_view.StageModels]
+    stages: list[overview.StageModels]
     plugins: list[str] = Field(description="The providers beside local, openai and compatible.")
 
 
 class ModelChecks(BaseModel, frozen=True):
-    checks: list[owners_view.ModelCheck]
+    checks: list[overview.ModelCheck]
 
 
 class ModelSlot(Input, frozen=True):
@@ -53,58 +54,58 @@ class ModelDownloadQuery(ModelDownload, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/models")
-async def get_models(call: Call, agent: Agent) -> ModelsOfAgent:
+async def get_models(ctx: RequestContext, agent: Agent) -> ModelsOfAgent:
     """The model and the fallback of each stage."""
-    return _models(agent, await _keys(call))
+    return _models(agent, await _keys(ctx))
 
 
 @routes.put("/agents/{agent_id}/models/{model_stage}")
 async def choose_model(
-    call: Call, agent: Agent, model_stage: Stage, query: ModelSlot, body: ModelWanted
+    ctx: RequestContext, agent: Agent, model_stage: Stage, query: ModelSlot, body: ModelWanted
 ) -> ModelsOfAgent:
     """Choose a stage's model. A local one has to be downloaded first."""
     if body.url:
         await public_urls.check(body.url)
     choice = ModelChoice(**dict(body), public_only=True)
     return _models(
-        *await provisions.choose(
-            call.database, call.settings, agent, model_stage, choice, fallback=query.fallback, download=False
+        *await choose(
+            ctx.database, ctx.settings, agent, model_stage, choice, fallback=query.fallback, download=False
         )
     )
 
 
 @routes.delete("/agents/{agent_id}/models/{model_stage}")
-async def reset_model(call: Call, agent: Agent, model_stage: Stage, query: ModelSlot) -> ModelsOfAgent:
+async def reset_model(
+    ctx: RequestContext, agent: Agent, model_stage: Stage, query: ModelSlot
+) -> ModelsOfAgent:
     """Go back to a stage's default model, or remove its fallback."""
     return _models(
-        *await provisions.choose(
-            call.database, call.settings, agent, model_stage, None, fallback=query.fallback
-        )
+        *await choose(ctx.database, ctx.settings, agent, model_stage, None, fallback=query.fallback)
     )
 
 
 @routes.post("/agents/{agent_id}/model-checks")
-async def check_models(call: Call, agent: Agent) -> ModelChecks:
+async def check_models(ctx: RequestContext, agent: Agent) -> ModelChecks:
     """Ask each of the agent's providers whether it answers and takes the key."""
-    return ModelChecks(checks=await owners_view.check_models(agent, await _keys(call)))
+    return ModelChecks(checks=await overview.check_models(agent, await _keys(ctx)))
 
 
 @routes.get("/model-downloads")
-async def get_model_download(call: Call, query: ModelDownloadQuery) -> downloads.Progress:
+async def get_model_download(ctx: RequestContext, query: ModelDownloadQuery) -> model_downloads.Progress:
     """Whether a local model is on the server, or how far its download is."""
-    return downloads.progress(call.settings.cache, query.stage, query.model)
+    return model_downloads.progress(ctx.settings.cache, query.stage, query.model)
 
 
 @routes.post("/model-downloads", 202)
-async def download_model(call: Call, body: ModelDownload) -> downloads.Progress:
+async def download_model(ctx: RequestContext, body: ModelDownload) -> model_downloads.Progress:
     """Begin to download a local model, and answer at once."""
-    return downloads.start(call.settings.cache, body.stage, body.model)
+    return model_downloads.start(ctx.settings.cache, body.stage, body.model)
 
 
-async def _keys(call: Call) -> Keys:
-    async with call.scope() as scope:
-        return await Keys.load(scope, call.settings)
+async def _keys(ctx: RequestContext) -> Keys:
+    async with ctx.scope() as scope:
+        return await Keys.load(scope, ctx.settings)
 
 
 def _models(agent: Agent, keys: Keys) -> ModelsOfAgent:
-    return ModelsOfAgent(stages=owners_view.stages(agent, keys), plugins=plugins.installed())
+    return ModelsOfAgent(stages=overview.stages(agent, keys), plugins=plugins.installed())

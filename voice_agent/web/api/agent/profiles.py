@@ -9,7 +9,7 @@ from knowledge import agents
 from knowledge.agents import Agent
 from policy.lifecycle import State
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Agents")
 
@@ -42,27 +42,27 @@ class AgentChange(Input, frozen=True):
 
 
 @routes.get("/agents")
-async def list_agents(call: Call, query: Paging) -> Page[AgentProfile]:
+async def list_agents(ctx: RequestContext, query: Paging) -> Page[AgentProfile]:
     """The account's agents, by name."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return query.among(map(AgentProfile.of, await agents.every(scope)), lambda one: one.name.lower())
 
 
 @routes.post("/agents", 201)
-async def add_agent(call: Call, body: AgentAddition) -> AgentProfile:
+async def add_agent(ctx: RequestContext, body: AgentAddition) -> AgentProfile:
     """Add an agent, with memories, grants and models of its own."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return AgentProfile.of(await agents.add(scope, body.name, body.description))
 
 
 @routes.get("/agents/{agent_id}")
-async def get_agent(call: Call, agent: Agent) -> AgentProfile:
+async def get_agent(ctx: RequestContext, agent: Agent) -> AgentProfile:
     """One agent."""
     return AgentProfile.of(agent)
 
 
 @routes.patch("/agents/{agent_id}")
-async def change_agent(call: Call, agent: Agent, body: AgentChange) -> AgentProfile:
+async def change_agent(ctx: RequestContext, agent: Agent, body: AgentChange) -> AgentProfile:
     """Change what is given. The agent's next session has the change."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return AgentProfile.of(await agents.change(scope, agent, **dict(body)))

@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 from knowledge import contacts
 from knowledge.contacts import Contact
 from telephony import address_book, contact_files
-from telephony.contact_files import exporting
+from telephony.contact_files import export
 from voice_agent.runtime.text_files import read_text
 from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 from voice_agent.web.uploads import Upload
 
 routes = Routes("Contacts")
@@ -67,37 +67,37 @@ class ContactExportQuery(Input, frozen=True):
 
 
 @routes.get("/contacts")
-async def list_contacts(call: Call, query: ContactQuery) -> Page[Contact]:
+async def list_contacts(ctx: RequestContext, query: ContactQuery) -> Page[Contact]:
     """By name."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await contacts.page(scope, query.search, query.after(tuple[str, UUID]), query.limit + 1)
     return query.page(found, lambda one: (one.name, one.id))
 
 
 @routes.post("/contacts", 201)
-async def add_contact(call: Call, body: NewContact) -> Contact:
+async def add_contact(ctx: RequestContext, body: NewContact) -> Contact:
     """Add a contact."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await address_book.add(scope, body.name, body.numbers, body.region)
 
 
 @routes.post("/contacts/block")
-async def block_number(call: Call, body: ContactNumber) -> Contact:
+async def block_number(ctx: RequestContext, body: ContactNumber) -> Contact:
     """Turn away its calls unanswered, and never dial it. An unknown number becomes a contact."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         [number] = await address_book.whole_numbers(scope, [body.number])
         return await address_book.set_blocked(scope, number, blocked=True)
 
 
 @routes.post("/contacts/import")
-async def import_contacts(call: Call, body: ContactUpload) -> ContactsImported:
+async def import_contacts(ctx: RequestContext, body: ContactUpload) -> ContactsImported:
     """Add the contacts in a vCard or CSV file. Importing it again changes nothing."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         region = await address_book.home_region(scope, body.region)
-    with body.as_file(call.settings) as file:
-        text = await asyncio.to_thread(read_text, file, call.settings.import_bytes)
+    with body.as_file(ctx.settings) as file:
+        text = await asyncio.to_thread(read_text, file, ctx.settings.import_bytes)
     contents = await asyncio.to_thread(contact_files.read, text, region)
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         merged = await address_book.merge(scope, contents.cards)
     return ContactsImported(
         added=merged.added,
@@ -109,19 +109,19 @@ async def import_contacts(call: Call, body: ContactUpload) -> ContactsImported:
 
 
 @routes.get("/contacts/export")
-async def export_contacts(call: Call, query: ContactExportQuery) -> Download:
+async def export_contacts(ctx: RequestContext, query: ContactExportQuery) -> Download:
     """Names and numbers, as vCard or CSV."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         every = await contacts.every(scope)
-    write, kind = (exporting.as_csv, "csv") if query.format == "csv" else (exporting.as_vcards, "vcard")
+    write, kind = (export.as_csv, "csv") if query.format == "csv" else (export.as_vcards, "vcard")
     text = await asyncio.to_thread(write, every)
     return Download(text.encode(), f"text/{kind}; charset=utf-8", f"contacts.{query.format}")
 
 
 @routes.patch("/contacts/{contact_id}")
-async def change_contact(call: Call, contact_id: UUID, body: ContactChange) -> Contact:
+async def change_contact(ctx: RequestContext, contact_id: UUID, body: ContactChange) -> Contact:
     """Change their name or numbers, or block or unblock them."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         contact = await contacts.find(scope, str(contact_id))
         await contacts.change(scope, contact, name=body.name, blocked=body.blocked)
         if body.numbers is not None:
@@ -131,21 +131,21 @@ async def change_contact(call: Call, contact_id: UUID, body: ContactChange) -> C
 
 
 @routes.delete("/contacts/{contact_id}")
-async def remove_contact(call: Call, contact_id: UUID) -> None:
+async def remove_contact(ctx: RequestContext, contact_id: UUID) -> None:
     """Remove a contact. Their calls are kept."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await contacts.remove(scope, await contacts.find(scope, str(contact_id)))
 
 
 @routes.put("/contacts/{contact_id}/pin")
-async def set_contact_pin(call: Call, contact_id: UUID, body: ContactPin) -> None:
+async def set_contact_pin(ctx: RequestContext, contact_id: UUID, body: ContactPin) -> None:
     """Give them a PIN. It is stored hashed, and cannot be read back."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await contacts.set_pin(scope, await contacts.find(scope, str(contact_id)), body.pin)
 
 
 @routes.delete("/contacts/{contact_id}/pin")
-async def remove_contact_pin(call: Call, contact_id: UUID) -> None:
+async def remove_contact_pin(ctx: RequestContext, contact_id: UUID) -> None:
     """Take their PIN away."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await contacts.set_pin(scope, await contacts.find(scope, str(contact_id)), None)

@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 from knowledge import accounts, history
 from knowledge.agents import Agent
 from knowledge.history_records import Category, Record
-from knowledge.journal.listing import Source
+from knowledge.journal.session_list import Source
 from policy.history import Limits
-from voice_agent.devstack import history_import
+from voice_agent.services import history_import
 from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Routes
+from voice_agent.web.routing import RequestContext, Routes
 from voice_agent.web.uploads import Upload
 
 routes = Routes("History")
@@ -50,16 +50,16 @@ class HistoryImported(BaseModel, frozen=True):
 
 
 @routes.get("/history")
-async def search_history(call: Call, query: HistoryQuery) -> HistoryPage:
+async def search_history(ctx: RequestContext, query: HistoryQuery) -> HistoryPage:
     """Search a window of days, newest first. Each page says what was covered."""
-    settings = call.settings
+    settings = ctx.settings
     limits = Limits(settings.history_days, settings.history_most_days, settings.history_page)
     wanted = history.Search(
         **query.model_dump(exclude={"agent_id", "limit"}),
         agent=str(query.agent_id) if query.agent_id else None,
         limit=min(query.limit, limits.page),
     )
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await history.search(scope, await accounts.current(scope), wanted, limits)
     return HistoryPage(
         items=found.records,
@@ -70,10 +70,10 @@ async def search_history(call: Call, query: HistoryQuery) -> HistoryPage:
 
 
 @routes.post("/agents/{agent_id}/history/import")
-async def import_history(call: Call, agent: Agent, body: HistoryUpload) -> HistoryImported:
+async def import_history(ctx: RequestContext, agent: Agent, body: HistoryUpload) -> HistoryImported:
     """Bring in JSON Lines, JSON or CSV with a row for each turn. The runner embeds them."""
-    with body.as_file(call.settings) as file:
+    with body.as_file(ctx.settings) as file:
         new, known, problems = await history_import.bring_in(
-            call.database, call.settings, agent, file, day_first=body.day_first, embed=False
+            ctx.database, ctx.settings, agent, file, day_first=body.day_first, embed=False
         )
     return HistoryImported(imported=new, known=known, left_out=LeftOutRows.of(problems))

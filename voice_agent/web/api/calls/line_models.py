@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from knowledge.lines import Credentials, Line, Options
 from knowledge.secrets import Vault
 from policy.consent import Mode
-from voice_agent.devstack.phone_lines import Change
+from voice_agent.services.lines import Change
 from voice_agent.web.routing import Input
 
 _PASSWORDS = {"password", "inbound_password"}

@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 from knowledge import agents, lines
 from knowledge.agents import Agent
 from telephony import numbers
-from voice_agent.devstack.doctor import Check
-from voice_agent.devstack.phone_lines import PhoneLines, Saved
 from voice_agent.runtime import addresses
+from voice_agent.services.doctor import Check
+from voice_agent.services.lines import PhoneLines, Saved
 from voice_agent.web.api.calls.line_models import LineChange, LineShown, NewLine
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Routes
+from voice_agent.web.routing import RequestContext, Routes
 
 routes = Routes("Lines")
 
@@ -32,51 +32,51 @@ class LineRemoved(BaseModel, frozen=True):
 
 
 @routes.get("/lines")
-async def list_lines(call: Call, query: Paging) -> Page[LineShown]:
+async def list_lines(ctx: RequestContext, query: Paging) -> Page[LineShown]:
     """The lines of all the account's agents, by number."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await lines.every(scope)
-    vault = addresses.vault(call.settings)
+    vault = addresses.vault(ctx.settings)
     return query.among((LineShown.of(line, vault) for line in found), lambda one: one.number)
 
 
 @routes.post("/agents/{agent_id}/lines", 201)
-async def add_line(call: Call, agent: Agent, body: NewLine) -> LineSaved:
+async def add_line(ctx: RequestContext, agent: Agent, body: NewLine) -> LineSaved:
     """Tie a number to the agent. Without a trunk the line is local."""
-    phone_lines = PhoneLines(call.database, call.settings, agent, operator=False)
-    return _shown(call, await phone_lines.add(numbers.e164(body.number), body.as_change()))
+    phone_lines = PhoneLines(ctx.database, ctx.settings, agent, operator=False)
+    return _shown(ctx, await phone_lines.add(numbers.e164(body.number), body.as_change()))
 
 
 @routes.patch("/lines/{line_id}")
-async def change_line(call: Call, line_id: UUID, body: LineChange) -> LineSaved:
+async def change_line(ctx: RequestContext, line_id: UUID, body: LineChange) -> LineSaved:
     """Change its options, trunk, webhook or agent."""
-    phone_lines, number = await _found(call, line_id, body.agent_id)
+    phone_lines, number = await _found(ctx, line_id, body.agent_id)
     change = body.as_change(move_to_agent=body.agent_id is not None)
     change = change._replace(new_webhook_secret=bool(body.new_webhook_secret))
-    return _shown(call, await phone_lines.save(number, change))
+    return _shown(ctx, await phone_lines.save(number, change))
 
 
 @routes.post("/lines/{line_id}/check")
-async def check_line(call: Call, line_id: UUID) -> LineChecked:
+async def check_line(ctx: RequestContext, line_id: UUID) -> LineChecked:
     """Test what can be tested of the path to the carrier. It rings nobody."""
-    phone_lines, number = await _found(call, line_id)
+    phone_lines, number = await _found(ctx, line_id)
     return LineChecked(checks=await phone_lines.check(number))
 
 
 @routes.delete("/lines/{line_id}")
-async def remove_line(call: Call, line_id: UUID) -> LineRemoved:
+async def remove_line(ctx: RequestContext, line_id: UUID) -> LineRemoved:
     """Remove it, with its trunks and its dispatch rule. Its calls are kept."""
-    phone_lines, number = await _found(call, line_id)
+    phone_lines, number = await _found(ctx, line_id)
     return LineRemoved(remarks=await phone_lines.remove(number))
 
 
-async def _found(call: Call, line_id: UUID, agent_id: UUID | None = None) -> tuple[PhoneLines, str]:
-    async with call.scope() as scope:
+async def _found(ctx: RequestContext, line_id: UUID, agent_id: UUID | None = None) -> tuple[PhoneLines, str]:
+    async with ctx.scope() as scope:
         line = await lines.get(scope, line_id)
         agent = await agents.find(scope, agent_id or line.agent_id)
-    return PhoneLines(call.database, call.settings, agent, operator=False), line.number
+    return PhoneLines(ctx.database, ctx.settings, agent, operator=False), line.number
 
 
-def _shown(call: Call, saved: Saved) -> LineSaved:
-    line = LineShown.of(saved.line, addresses.vault(call.settings))
+def _shown(ctx: RequestContext, saved: Saved) -> LineSaved:
+    line = LineShown.of(saved.line, addresses.vault(ctx.settings))
     return LineSaved(line=line, webhook_secret=saved.new_webhook_secret, remarks=saved.remarks)

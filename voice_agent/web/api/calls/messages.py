@@ -6,7 +6,7 @@ from pydantic import AwareDatetime
 
 from knowledge import calls, inbox
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Messages")
 
@@ -20,23 +20,23 @@ class CallerMessageMark(Input, frozen=True):
 
 
 @routes.get("/messages")
-async def list_caller_messages(call: Call, query: CallerMessageQuery) -> Page[inbox.Message]:
+async def list_caller_messages(ctx: RequestContext, query: CallerMessageQuery) -> Page[inbox.Message]:
     """Newest first."""
     after = query.after(tuple[AwareDatetime, UUID, str])
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await inbox.page(scope, after, query.limit + 1, unread_only=query.unread_only)
     return query.page(found, lambda one: (one.at, one.session_id, one.id))
 
 
 @routes.post("/messages/read")
-async def read_caller_messages(call: Call) -> None:
+async def read_caller_messages(ctx: RequestContext) -> None:
     """Mark every message as read."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await inbox.mark(scope, None, read=True)
 
 
 @routes.post("/calls/{session_id}/messages/mark")
-async def mark_caller_messages(call: Call, session_id: UUID, body: CallerMessageMark) -> None:
+async def mark_caller_messages(ctx: RequestContext, session_id: UUID, body: CallerMessageMark) -> None:
     """Mark the messages of one call as read, or as new again."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await inbox.mark(scope, await calls.get(scope, session_id), read=body.read)

@@ -9,10 +9,10 @@ from knowledge import calls
 from knowledge.agents import Agent
 from knowledge.files import call_files
 from policy.consent import Mode
-from telephony import address_book, dialling
-from voice_agent.conversation.switchboard import switchboard
+from telephony import address_book, outbound
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.web.api.calls.conversations import ConversationFilters
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 
 routes = Routes("Calls")
 
@@ -44,45 +44,45 @@ class CallsErased(BaseModel, frozen=True):
 
 
 @routes.post("/agents/{agent_id}/calls", 201)
-async def place_call(call: Call, agent: Agent, body: CallRequest) -> calls.Call:
+async def place_call(ctx: RequestContext, agent: Agent, body: CallRequest) -> calls.Call:
     """Have the agent ring someone. It returns at once, and a worker has to be running."""
-    brief = dialling.brief(body.objective, body.facts, body.fields)
-    request = dialling.Request(body.to, brief, body.line, body.consent, body.key)
-    await dialling.refuse_early(call.database, agent, request, call.settings.call_limits)
-    async with switchboard(call.database, call.settings) as board:
-        return await dialling.place(board, call.database, agent, request, call.settings.call_limits)
+    brief = outbound.brief(body.objective, body.facts, body.fields)
+    request = outbound.Request(body.to, brief, body.line, body.consent, body.key)
+    await outbound.refuse_early(ctx.database, agent, request, ctx.settings.call_limits)
+    async with sip_api(ctx.database, ctx.settings) as board:
+        return await outbound.place(board, ctx.database, agent, request, ctx.settings.call_limits)
 
 
 @routes.get("/calls/export")
-async def export_calls(call: Call, query: ConversationFilters) -> Download:
+async def export_calls(ctx: RequestContext, query: ConversationFilters) -> Download:
     """The calls' outcomes as CSV, newest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         filters = await query.resolved(scope)
-    text = await call_files.written(call.database, call.account_id, filters)
+    text = await call_files.written(ctx.database, ctx.account_id, filters)
     return Download(text.encode(), "text/csv; charset=utf-8", "calls.csv")
 
 
 @routes.post("/calls/erase")
-async def erase_calls_with_number(call: Call, body: CallNumber) -> CallsErased:
+async def erase_calls_with_number(ctx: RequestContext, body: CallNumber) -> CallsErased:
     """Erase the words, summaries, messages and results of every call with a number."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         [number] = await address_book.whole_numbers(scope, [body.number])
         return CallsErased(erased=await calls.erase(scope, number=number))
 
 
 @routes.post("/calls/{session_id}/erase")
-async def erase_call(call: Call, session_id: UUID) -> None:
+async def erase_call(ctx: RequestContext, session_id: UUID) -> None:
     """Erase its words, summary, messages and results. Who called, when and how it ended is kept."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await calls.get(scope, session_id)
         await calls.erase(scope, session_id=session_id)
 
 
 @routes.post("/calls/{session_id}/hang-up")
-async def hang_up_call(call: Call, session_id: UUID) -> None:
+async def hang_up_call(ctx: RequestContext, session_id: UUID) -> None:
     """Drop the line at once, with no goodbye. A call that is over stays as it is."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await calls.get(scope, session_id)
     if found.end_reason is None:
-        async with switchboard(call.database, call.settings) as board:
-            await dialling.hang_up(board, found)
+        async with sip_api(ctx.database, ctx.settings) as board:
+            await outbound.hang_up(board, found)

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from knowledge import pauses
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Routes
+from voice_agent.web.routing import RequestContext, Routes
 
 routes = Routes("Lines")
 
@@ -14,14 +14,14 @@ class WebhooksResumed(BaseModel, frozen=True):
 
 
 @routes.get("/webhooks/paused")
-async def list_paused_webhooks(call: Call, query: Paging) -> Page[pauses.PausedWebhook]:
+async def list_paused_webhooks(ctx: RequestContext, query: Paging) -> Page[pauses.PausedWebhook]:
     """The calls whose webhook is paused, oldest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await pauses.webhooks(scope)
     return query.among(found, lambda one: f"{one.started_at} {one.session_id}")
 
 
 @routes.post("/webhooks/resume")
-async def resume_webhooks(call: Call) -> WebhooksResumed:
+async def resume_webhooks(ctx: RequestContext) -> WebhooksResumed:
     """Queue them for the runner. Each has the id that it had before, so a receiver can tell a repeat."""
-    return WebhooksResumed(resumed=len(await pauses.resume_webhooks(call.database, call.account_id)))
+    return WebhooksResumed(resumed=len(await pauses.resume_webhooks(ctx.database, ctx.account_id)))

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from knowledge import runs
 from knowledge.agents import Agent
-from knowledge.learning import by_hand, preferences
+from knowledge.learning import on_demand, preferences
 from knowledge.runs import Run
 from voice_agent.runs.learning.consolidation_overview import ConsolidationOverview, overview
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Improvements")
 
@@ -29,35 +29,39 @@ class ConsolidationStep(Input, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/consolidation")
-async def get_consolidation(call: Call, agent: Agent) -> ConsolidationOverview:
+async def get_consolidation(ctx: RequestContext, agent: Agent) -> ConsolidationOverview:
     """How the agent consolidates, and how much it has yet to read."""
-    async with call.scope() as scope:
-        return await overview(scope, agent, call.settings)
+    async with ctx.scope() as scope:
+        return await overview(scope, agent, ctx.settings)
 
 
 @routes.patch("/agents/{agent_id}/consolidation")
-async def change_consolidation(call: Call, agent: Agent, body: ConsolidationChange) -> ConsolidationOverview:
+async def change_consolidation(
+    ctx: RequestContext, agent: Agent, body: ConsolidationChange
+) -> ConsolidationOverview:
     """Change how the agent consolidates. What is left out stays."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await preferences.set_consolidation(scope, agent.id, **body.model_dump())
-        return await overview(scope, agent, call.settings)
+        return await overview(scope, agent, ctx.settings)
 
 
 @routes.post("/agents/{agent_id}/consolidation/advance")
-async def advance_consolidation(call: Call, agent: Agent, body: ConsolidationStep) -> by_hand.Progress:
+async def advance_consolidation(
+    ctx: RequestContext, agent: Agent, body: ConsolidationStep
+) -> on_demand.Progress:
     """Read what is new now, whether or not consolidation is on, and prune.
 
     Each request queues a run for the next conversation, which a runner does. Ask again with the answer's `run_ids`
     when that run is over, until the answer has a `summary`.
     """
-    async with call.scope() as scope:
-        seconds = call.settings.learning_seconds
-        return await by_hand.advance(scope, agent, body.run_ids, seconds, dry_run=body.dry_run)
+    async with ctx.scope() as scope:
+        seconds = ctx.settings.learning_seconds
+        return await on_demand.advance(scope, agent, body.run_ids, seconds, dry_run=body.dry_run)
 
 
 @routes.get("/agents/{agent_id}/consolidation/runs")
-async def list_consolidation_runs(call: Call, agent: Agent, query: Paging) -> Page[Run]:
+async def list_consolidation_runs(ctx: RequestContext, agent: Agent, query: Paging) -> Page[Run]:
     """The latest 100, newest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await runs.recent(scope, agent_id=agent.id, kind=runs.Kind.CONSOLIDATION, limit=_LATEST)
     return query.among(found, lambda one: f"{one.created_at} {one.id}", reverse=True)

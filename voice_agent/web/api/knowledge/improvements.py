@@ -9,7 +9,7 @@ from knowledge.learning import preferences, proposals, review
 from knowledge.learning.proposals import Proposal, Status
 from knowledge.learning.review import Case
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Improvements")
 
@@ -33,9 +33,9 @@ class LearningState(BaseModel, frozen=True):
 
 
 @routes.get("/improvements")
-async def list_improvements(call: Call, query: ImprovementQuery) -> Page[Case]:
+async def list_improvements(ctx: RequestContext, query: ImprovementQuery) -> Page[Case]:
     """The account's improvements, newest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found, _ = await proposals.page(
             scope,
             agent_id=query.agent_id,
@@ -47,44 +47,48 @@ async def list_improvements(call: Call, query: ImprovementQuery) -> Page[Case]:
 
 
 @routes.get("/improvements/{improvement_id}")
-async def get_improvement(call: Call, improvement_id: UUID) -> Case:
+async def get_improvement(ctx: RequestContext, improvement_id: UUID) -> Case:
     """An improvement: its reasons, assessment and citations, and what it changes."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await review.case(scope, await proposals.find(scope, improvement_id))
 
 
 @routes.post("/improvements/{improvement_id}/approve")
-async def approve_improvement(call: Call, improvement_id: UUID, body: ImprovementDecision) -> Proposal:
+async def approve_improvement(
+    ctx: RequestContext, improvement_id: UUID, body: ImprovementDecision
+) -> Proposal:
     """Make the change. One that applied itself becomes the owner's, and is then neither pruned nor erased."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await review.approve(scope, improvement_id, body.digest)
 
 
 @routes.post("/improvements/{improvement_id}/reject")
-async def reject_improvement(call: Call, improvement_id: UUID, body: ImprovementDecision) -> Proposal:
+async def reject_improvement(
+    ctx: RequestContext, improvement_id: UUID, body: ImprovementDecision
+) -> Proposal:
     """Turn it down for good, or dismiss a diagnostic."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await review.reject(scope, improvement_id, body.digest)
 
 
 @routes.post("/improvements/{improvement_id}/undo")
-async def undo_improvement(call: Call, improvement_id: UUID, body: ImprovementDecision) -> Proposal:
+async def undo_improvement(ctx: RequestContext, improvement_id: UUID, body: ImprovementDecision) -> Proposal:
     """Take the change back, unless that would overwrite a later one of the owner's."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await review.undo(scope, improvement_id, body.digest)
 
 
 @routes.get("/learning")
-async def get_learning(call: Call) -> LearningState:
+async def get_learning(ctx: RequestContext) -> LearningState:
     """Whether improvements may apply themselves, and how many await review."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await _state(scope)
 
 
 @routes.put("/learning")
-async def set_learning(call: Call, body: LearningChange) -> LearningState:
+async def set_learning(ctx: RequestContext, body: LearningChange) -> LearningState:
     """Let well-supported, low-risk new memories and skills apply themselves, for the whole account."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await preferences.set_automatic(scope, body.automatic)
         return await _state(scope)
 

@@ -11,7 +11,7 @@ from knowledge.files.memory_files import Format
 from policy.channels import Audience
 from voice_agent.runtime.text_files import read_text
 from voice_agent.web.left_out import LeftOutRow
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 from voice_agent.web.uploads import Upload
 
 routes = Routes("Memories")
@@ -43,22 +43,22 @@ class MemoryExportQuery(Input, frozen=True):
 
 
 @routes.post("/agents/{agent_id}/memories/import")
-async def import_memories(call: Call, agent: Agent, body: MemoryImport) -> MemoriesImported:
+async def import_memories(ctx: RequestContext, agent: Agent, body: MemoryImport) -> MemoriesImported:
     """Add the memories of a text, Markdown, CSV or JSON file. A runner embeds them."""
-    with body.file.as_file(call.settings) as path:
-        text = await asyncio.to_thread(read_text, path, call.settings.import_bytes)
+    with body.file.as_file(ctx.settings) as path:
+        text = await asyncio.to_thread(read_text, path, ctx.settings.import_bytes)
     defaults = body.model_dump(exclude={"file"}, exclude_none=True)
     added, known, problems = await memory_import.take_in(
-        call.database, agent, text, path.suffix, call.settings.memory_characters, defaults
+        ctx.database, agent, text, path.suffix, ctx.settings.memory_characters, defaults
     )
     first = [LeftOutRow(line=line, message=message) for line, message in problems[:_MOST_PROBLEMS]]
     return MemoriesImported(imported=len(added), known=known, left_out=len(problems), problems=first)
 
 
 @routes.get("/agents/{agent_id}/memories/export")
-async def export_memories(call: Call, agent: Agent, query: MemoryExportQuery) -> Download:
+async def export_memories(ctx: RequestContext, agent: Agent, query: MemoryExportQuery) -> Download:
     """The agent's own memories, in a form that can be imported."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         own = await memories.own(scope, agent.id)
     text = await asyncio.to_thread(memory_files.written, own, query.format)
     return Download(text.encode(), f"{_MEDIA_TYPES[query.format]}; charset=utf-8", f"memories.{query.format}")

@@ -7,7 +7,7 @@ from knowledge.agents import Agent
 from knowledge.plans import Outline, Plan
 from policy.plans import MOST_CRITERIA, MOST_STEPS, Change, Priority, Status
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Plans")
 
@@ -42,39 +42,39 @@ class PlanChange(Input, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/plans")
-async def list_plans(call: Call, agent: Agent, query: PlanQuery) -> Page[Outline]:
+async def list_plans(ctx: RequestContext, agent: Agent, query: PlanQuery) -> Page[Outline]:
     """Open plans by urgency and then age, before closed ones, of which the newest comes first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await plans.outlines(scope, agent.id, is_open=query.is_open, status=query.status, limit=None)
     return query.among(found, _place)
 
 
 @routes.post("/agents/{agent_id}/plans", 201)
-async def add_plan(call: Call, agent: Agent, body: NewPlan) -> Plan:
+async def add_plan(ctx: RequestContext, agent: Agent, body: NewPlan) -> Plan:
     """Add a plan."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await plans.add(scope, agent.id, **body.model_dump())
 
 
 @routes.get("/agents/{agent_id}/plans/{plan_number}")
-async def get_plan(call: Call, agent: Agent, plan_number: int) -> Plan:
+async def get_plan(ctx: RequestContext, agent: Agent, plan_number: int) -> Plan:
     """A plan with its steps and its log."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await plans.find(scope, agent.id, plan_number)
 
 
 @routes.patch("/agents/{agent_id}/plans/{plan_number}")
-async def change_plan(call: Call, agent: Agent, plan_number: int, body: PlanChange) -> Plan:
+async def change_plan(ctx: RequestContext, agent: Agent, plan_number: int, body: PlanChange) -> Plan:
     """Change a plan or one of its steps. Steps are added at the end; criteria replace those that it has."""
     wanted = Change(**body.model_dump(exclude={"updated_at"}, exclude_none=True))
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await plans.change(scope, agent.id, plan_number, wanted, seen=body.updated_at)
 
 
 @routes.delete("/agents/{agent_id}/plans/{plan_number}")
-async def delete_plan(call: Call, agent: Agent, plan_number: int) -> None:
+async def delete_plan(ctx: RequestContext, agent: Agent, plan_number: int) -> None:
     """Delete a plan and its log for good."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await plans.remove(scope, agent.id, plan_number)
 
 

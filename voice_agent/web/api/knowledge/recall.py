@@ -6,10 +6,10 @@ from knowledge import agents
 from knowledge.agents import Agent
 from knowledge.recall.search import Found, Reach
 from policy.channels import Channel
-from voice_agent.conversation import maxims, trying_recall
+from voice_agent.conversation import maxims, recall_preview
 from voice_agent.conversation.maxims import Maxims
 from voice_agent.web.paging import Page
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Memories")
 
@@ -25,24 +25,24 @@ class RecallTrial(Input, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/maxims")
-async def get_maxims(call: Call, agent: Agent) -> Maxims:
+async def get_maxims(ctx: RequestContext, agent: Agent) -> Maxims:
     """The memories that always stand in the owner's prompt, and their categories."""
-    async with call.scope() as scope:
-        return await maxims.standing(scope, agent, call.settings)
+    async with ctx.scope() as scope:
+        return await maxims.standing(scope, agent, ctx.settings)
 
 
 @routes.put("/agents/{agent_id}/maxims/categories")
-async def set_maxim_categories(call: Call, agent: Agent, body: MaximCategories) -> Maxims:
+async def set_maxim_categories(ctx: RequestContext, agent: Agent, body: MaximCategories) -> Maxims:
     """Set the categories that stand in the prompt, in this order."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         changed = await agents.set_maxim_categories(scope, agent, body.categories)
-        return await maxims.standing(scope, changed, call.settings)
+        return await maxims.standing(scope, changed, ctx.settings)
 
 
 @routes.post("/agents/{agent_id}/recall")
-async def try_recall(call: Call, agent: Agent, body: RecallTrial) -> Page[Found]:
+async def try_recall(ctx: RequestContext, agent: Agent, body: RecallTrial) -> Page[Found]:
     """Search memories and earlier conversations as a live conversation does. The best come first, on one page."""
-    embedder = await trying_recall.served_embedder(call.database, call.settings, agent)
+    embedder = await recall_preview.served_embedder(ctx.database, ctx.settings, agent)
     reach = Reach(agent, body.channel)
-    [found] = await trying_recall.searched(call.database, reach, embedder, [body.text], body.limit)
+    [found] = await recall_preview.searched(ctx.database, reach, embedder, [body.text], body.limit)
     return Page[Found](items=found, next_cursor=None)

@@ -6,11 +6,12 @@ from pydantic import BaseModel, Field
 
 from knowledge.agents import Agent
 from policy.errors import InvalidInputError
-from voice_agent.skills import examples, files, importing, library, showing, skill_md
-from voice_agent.skills.owning import Changes
+from voice_agent.services import skill_import
+from voice_agent.services.skills import Changes
+from voice_agent.skills import examples, files, library, skill_md, views
 from voice_agent.web.api.knowledge.skills import SkillChoice, SkillPlacing
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 from voice_agent.web.uploads import Upload
 
 routes = Routes("Skills")
@@ -23,7 +24,7 @@ class SkillImport(SkillPlacing, frozen=True):
 
 class SkillImported(BaseModel, frozen=True):
     slug: str
-    result: importing.Result
+    result: skill_import.Result
     notes: list[str] = Field(description="What was unusual about the file.")
 
 
@@ -41,23 +42,23 @@ class SkillExampleGroups(Input, frozen=True):
 
 
 @routes.post("/agents/{agent_id}/skills/import")
-async def import_skill(call: Call, agent: Agent, body: SkillImport) -> SkillImported:
+async def import_skill(ctx: RequestContext, agent: Agent, body: SkillImport) -> SkillImported:
     """Copy a SKILL.md into the account."""
-    with body.file.as_file(call.settings) as path:
-        reading = await asyncio.to_thread(importing.uploaded, path, call.settings.skill_bytes)
+    with body.file.as_file(ctx.settings) as path:
+        reading = await asyncio.to_thread(skill_import.uploaded, path, ctx.settings.skill_bytes)
     parts = Changes(**body.model_dump(exclude={"file", "replace"}))
-    async with call.scope() as scope:
-        [(result, stored)] = await importing.store(scope, agent, [reading], parts, replace=body.replace)
+    async with ctx.scope() as scope:
+        [(result, stored)] = await skill_import.store(scope, agent, [reading], parts, replace=body.replace)
     if stored.problem:
         raise InvalidInputError(stored.problem)
     return SkillImported(slug=stored.slug, result=result, notes=list(stored.notes))
 
 
 @routes.get("/agents/{agent_id}/skills/{skill_slug}/export")
-async def export_skill(call: Call, agent: Agent, skill_slug: str, query: SkillChoice) -> Download:
+async def export_skill(ctx: RequestContext, agent: Agent, skill_slug: str, query: SkillChoice) -> Download:
     """A skill as its SKILL.md, or as a ZIP of its folder if it has other files."""
-    async with call.scope() as scope:
-        _, skill = await showing.find(scope, agent, call.settings, skill_slug, developer=query.developer)
+    async with ctx.scope() as scope:
+        _, skill = await views.find(scope, agent, ctx.settings, skill_slug, developer=query.developer)
     if skill.files:
         return Download(
             await asyncio.to_thread(files.zipped, [skill]), "application/zip", f"{skill.slug}.zip"
@@ -66,18 +67,18 @@ async def export_skill(call: Call, agent: Agent, skill_slug: str, query: SkillCh
 
 
 @routes.get("/agents/{agent_id}/skill-folders")
-async def export_skills(call: Call, agent: Agent) -> Download:
+async def export_skills(ctx: RequestContext, agent: Agent) -> Download:
     """All but the developer skills, as a ZIP with a folder for each."""
-    async with call.scope() as scope:
-        own = await library.for_export(scope, agent, call.settings, ())
+    async with ctx.scope() as scope:
+        own = await library.for_export(scope, agent, ctx.settings, ())
     return Download(await asyncio.to_thread(files.zipped, own), "application/zip", "skills.zip")
 
 
 @routes.get("/skill-examples")
-async def list_skill_examples(call: Call, query: Paging) -> Page[SkillExample]:
+async def list_skill_examples(ctx: RequestContext, query: Paging) -> Page[SkillExample]:
     """Ready-made skills for the MCP presets."""
-    catalog = await asyncio.to_thread(examples.catalog, call.settings.skill_bytes)
-    async with call.scope() as scope:
+    catalog = await asyncio.to_thread(examples.catalog, ctx.settings.skill_bytes)
+    async with ctx.scope() as scope:
         outcomes = await examples.load(scope, examples.Selection(catalog, {}), dry_run=True)
     known = {skill.slug: skill for group in catalog.values() for skill in group}
     found = (
@@ -88,8 +89,8 @@ async def list_skill_examples(call: Call, query: Paging) -> Page[SkillExample]:
 
 
 @routes.post("/skill-examples/load")
-async def load_skill_examples(call: Call, body: SkillExampleGroups) -> Page[examples.Outcome]:
+async def load_skill_examples(ctx: RequestContext, body: SkillExampleGroups) -> Page[examples.Outcome]:
     """Copy the examples of these groups into the account. It connects, grants and overwrites nothing."""
-    selection = await asyncio.to_thread(examples.select, body.groups, call.settings.skill_bytes)
-    async with call.scope() as scope:
+    selection = await asyncio.to_thread(examples.select, body.groups, ctx.settings.skill_bytes)
+    async with ctx.scope() as scope:
         return Page[examples.Outcome](items=await examples.load(scope, selection), next_cursor=None)

@@ -2,15 +2,16 @@
 
 from pydantic import AwareDatetime, Field
 
-from knowledge import freshness, skills
+from knowledge import conflicts, skills
 from knowledge.agents import Agent
 from knowledge.skills import Reach, Status
 from policy.channels import Audience
-from voice_agent.skills import owning, showing
-from voice_agent.skills.owning import Changes
-from voice_agent.skills.showing import SkillHeading, WholeSkill
+from voice_agent.services import skills as skill_service
+from voice_agent.services.skills import Changes
+from voice_agent.skills import views
+from voice_agent.skills.views import SkillHeading, WholeSkill
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Skills")
 
@@ -54,42 +55,42 @@ class SkillChange(SkillPlacing, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/skills")
-async def list_skills(call: Call, agent: Agent, query: SkillQuery) -> Page[SkillHeading]:
+async def list_skills(ctx: RequestContext, agent: Agent, query: SkillQuery) -> Page[SkillHeading]:
     """The suggested skills that await review, and then the agent's own by their slugs."""
-    async with call.scope() as scope:
-        found = await showing.headings(scope, agent, call.settings)
+    async with ctx.scope() as scope:
+        found = await views.headings(scope, agent, ctx.settings)
     return query.among(filter(query.admits, found), lambda one: one.key)
 
 
 @routes.post("/agents/{agent_id}/skills", 201)
-async def add_skill(call: Call, agent: Agent, body: NewSkill) -> WholeSkill:
+async def add_skill(ctx: RequestContext, agent: Agent, body: NewSkill) -> WholeSkill:
     """Write a skill. It is for all the account's agents, unless its scope is `agent`."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         parts = Changes(**body.model_dump(exclude={"name"}))
-        added = await owning.add(scope, agent, call.settings, body.name, parts)
-        return await showing.whole(scope, agent, call.settings, added.slug)
+        added = await skill_service.add(scope, agent, ctx.settings, body.name, parts)
+        return await views.whole(scope, agent, ctx.settings, added.slug)
 
 
 @routes.get("/agents/{agent_id}/skills/{skill_slug}")
-async def get_skill(call: Call, agent: Agent, skill_slug: str, query: SkillChoice) -> WholeSkill:
+async def get_skill(ctx: RequestContext, agent: Agent, skill_slug: str, query: SkillChoice) -> WholeSkill:
     """A skill with its instructions and the names of its files."""
-    async with call.scope() as scope:
-        return await showing.whole(scope, agent, call.settings, skill_slug, developer=query.developer)
+    async with ctx.scope() as scope:
+        return await views.whole(scope, agent, ctx.settings, skill_slug, developer=query.developer)
 
 
 @routes.patch("/agents/{agent_id}/skills/{skill_slug}")
-async def change_skill(call: Call, agent: Agent, skill_slug: str, body: SkillChange) -> WholeSkill:
+async def change_skill(ctx: RequestContext, agent: Agent, skill_slug: str, body: SkillChange) -> WholeSkill:
     """Change parts of a skill. Its status archives and restores it."""
-    async with call.scope() as scope:
-        skill = await showing.stored(scope, agent, call.settings, skill_slug)
-        freshness.check("skill", skill.updated_at, body.updated_at)
+    async with ctx.scope() as scope:
+        skill = await views.stored(scope, agent, ctx.settings, skill_slug)
+        conflicts.check("skill", skill.updated_at, body.updated_at)
         parts = Changes(**body.model_dump(exclude={"updated_at"}))
-        saved = await owning.change(scope, agent, call.settings, skill, parts)
-        return await showing.whole(scope, agent, call.settings, saved.slug)
+        saved = await skill_service.change(scope, agent, ctx.settings, skill, parts)
+        return await views.whole(scope, agent, ctx.settings, saved.slug)
 
 
 @routes.delete("/agents/{agent_id}/skills/{skill_slug}")
-async def delete_skill(call: Call, agent: Agent, skill_slug: str) -> None:
+async def delete_skill(ctx: RequestContext, agent: Agent, skill_slug: str) -> None:
     """Delete a skill for good."""
-    async with call.scope() as scope:
-        await skills.delete(scope, await showing.stored(scope, agent, call.settings, skill_slug))
+    async with ctx.scope() as scope:
+        await skills.delete(scope, await views.stored(scope, agent, ctx.settings, skill_slug))

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from knowledge import activity
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Activity")
 
@@ -22,15 +22,15 @@ class ActivityReport(BaseModel, frozen=True):
 
 
 @routes.get("/activity")
-async def get_activity(call: Call, query: ActivityQuery) -> ActivityReport:
+async def get_activity(ctx: RequestContext, query: ActivityQuery) -> ActivityReport:
     """The account's tokens, sessions, call minutes and latency by day, and today's use beside its limits."""
     limits = activity.Today(
-        tokens=call.settings.daily_tokens,
-        call_minutes=call.settings.daily_call_minutes,
-        dials=call.settings.daily_dials,
-        learning_requests=call.settings.daily_learning_calls,
+        tokens=ctx.settings.daily_tokens,
+        call_minutes=ctx.settings.daily_call_minutes,
+        dials=ctx.settings.daily_dials,
+        learning_requests=ctx.settings.daily_learning_calls,
     )
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return ActivityReport(
             days=await activity.by_day(scope, query.days),
             latency=await activity.latency(scope, query.days),

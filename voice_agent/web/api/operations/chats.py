@@ -13,7 +13,7 @@ from knowledge.notices import Notice
 from knowledge.runs import Run
 from knowledge.text import bounded
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Chats")
 
@@ -40,37 +40,37 @@ class ChatWithNotices(BaseModel, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/chats")
-async def list_chats(call: Call, agent: Agent, query: Paging) -> Page[Chat]:
+async def list_chats(ctx: RequestContext, agent: Agent, query: Paging) -> Page[Chat]:
     """The agent's chats, the one last written in first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await chats.recent(scope, agent.id, query.after(tuple[AwareDatetime, UUID]), query.limit + 1)
     return query.page(found, lambda one: (one.written_at, one.id))
 
 
 @routes.post("/agents/{agent_id}/chats", 201)
-async def begin_chat(call: Call, agent: Agent, body: ChatOpening) -> Chat:
+async def begin_chat(ctx: RequestContext, agent: Agent, body: ChatOpening) -> Chat:
     """Begin a chat with its first message. The unread notices appear before it, and count as read."""
-    text = bounded(body.text, "message", call.settings.typed_characters)
-    async with call.scope() as scope:
+    text = bounded(body.text, "message", ctx.settings.typed_characters)
+    async with ctx.scope() as scope:
         chat_id = await chats.begin(scope, agent)
         await chats.take_notices(scope, chat_id)
-        await chats.send(scope, agent, chat_id, text, call.settings.run_seconds)
+        await chats.send(scope, agent, chat_id, text, ctx.settings.run_seconds)
         return await chats.get(scope, chat_id)
 
 
 @routes.get("/chats/{chat_id}")
-async def get_chat(call: Call, chat_id: UUID) -> ChatWithNotices:
+async def get_chat(ctx: RequestContext, chat_id: UUID) -> ChatWithNotices:
     """A chat, and the notices that have appeared in it."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return ChatWithNotices(
             chat=await chats.get(scope, chat_id), notices=await chats.notices_shown(scope, chat_id)
         )
 
 
 @routes.get("/chats/{chat_id}/messages")
-async def list_chat_messages(call: Call, chat_id: UUID, query: Paging) -> Page[Exchange]:
+async def list_chat_messages(ctx: RequestContext, chat_id: UUID, query: Paging) -> Page[Exchange]:
     """The owner's messages, newest first, each with its reply and tool calls so far."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await chats.get(scope, chat_id)
         found = await exchanges.recent(
             scope, chat_id, query.after(tuple[AwareDatetime, UUID]), query.limit + 1
@@ -79,34 +79,34 @@ async def list_chat_messages(call: Call, chat_id: UUID, query: Paging) -> Page[E
 
 
 @routes.post("/chats/{chat_id}/messages", 202)
-async def send_chat_message(call: Call, chat_id: UUID, body: ChatMessage) -> Run:
+async def send_chat_message(ctx: RequestContext, chat_id: UUID, body: ChatMessage) -> Run:
     """Answer a read-back, or send a message after the unread notices. Its run is returned at once."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         agent = await agents.find(scope, (await chats.get(scope, chat_id)).agent_id)
-        text, seen = bounded(body.text, "message", call.settings.typed_characters), None
+        text, seen = bounded(body.text, "message", ctx.settings.typed_characters), None
         if asked := body.answers:
             seen = (await runs.get(scope, asked.run_id)).model_copy(update={"question": asked.question})
         else:
             await chats.take_notices(scope, chat_id)
-        return await chats.say(scope, agent, chat_id, text, call.settings.run_seconds, seen)
+        return await chats.say(scope, agent, chat_id, text, ctx.settings.run_seconds, seen)
 
 
 @routes.post("/chats/{chat_id}/take-notices")
-async def take_notices_into_chat(call: Call, chat_id: UUID) -> None:
+async def take_notices_into_chat(ctx: RequestContext, chat_id: UUID) -> None:
     """Make the unread notices part of this chat, where the model sees them. They then count as read."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await chats.take_notices(scope, (await chats.get(scope, chat_id)).id)
 
 
 @routes.post("/chats/{chat_id}/stop")
-async def stop_chat(call: Call, chat_id: UUID) -> None:
+async def stop_chat(ctx: RequestContext, chat_id: UUID) -> None:
     """Cancel the reply that is under way, and those that wait behind it."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await chats.stop(scope, (await chats.get(scope, chat_id)).id)
 
 
 @routes.delete("/chats/{chat_id}")
-async def delete_chat(call: Call, chat_id: UUID) -> None:
+async def delete_chat(ctx: RequestContext, chat_id: UUID) -> None:
     """Delete a chat, with its runs, all that they delegated, and what was learned from it."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await conversations.delete(scope, (await chats.get(scope, chat_id)).id)

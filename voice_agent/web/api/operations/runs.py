@@ -10,10 +10,9 @@ from knowledge.agents import Agent
 from knowledge.erasures import conversations
 from knowledge.run_reports import RunReport
 from knowledge.runs import Run
-from voice_agent.devstack.services import Service
-from voice_agent.runtime import processes
+from voice_agent.services import runner
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Runs")
 
@@ -40,9 +39,9 @@ class RunnerPresence(BaseModel, frozen=True):
 
 
 @routes.get("/runs")
-async def list_runs(call: Call, query: RunQuery) -> Page[Run]:
+async def list_runs(ctx: RequestContext, query: RunQuery) -> Page[Run]:
     """The account's runs, newest first."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await runs.recent(
             scope,
             agent_id=query.agent_id,
@@ -56,44 +55,43 @@ async def list_runs(call: Call, query: RunQuery) -> Page[Run]:
 
 
 @routes.post("/agents/{agent_id}/runs", 201)
-async def start_run(call: Call, agent: Agent, body: NewRun) -> Run:
+async def start_run(ctx: RequestContext, agent: Agent, body: NewRun) -> Run:
     """Queue a task, which the agent does with the tools that it has on `scheduled`."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await runs.start(
-            scope, agent, body.brief, body.timeout_seconds or call.settings.run_seconds, body.key
+            scope, agent, body.brief, body.timeout_seconds or ctx.settings.run_seconds, body.key
         )
 
 
 @routes.get("/runs/{run_id}")
-async def get_run(call: Call, run_id: UUID) -> RunReport:
+async def get_run(ctx: RequestContext, run_id: UUID) -> RunReport:
     """A run with its events, tool calls, usage, policy and lineage."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await run_reports.of(scope, await runs.get(scope, run_id))
 
 
 @routes.post("/runs/{run_id}/cancel")
-async def cancel_run(call: Call, run_id: UUID) -> Run:
+async def cancel_run(ctx: RequestContext, run_id: UUID) -> Run:
     """Stop a run, and all that it has delegated. A tool call that is under way finishes."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await runs.cancel(scope, await runs.get(scope, run_id))
 
 
 @routes.post("/runs/{run_id}/retry", 201)
-async def retry_run(call: Call, run_id: UUID) -> Run:
+async def retry_run(ctx: RequestContext, run_id: UUID) -> Run:
     """Do a manual or scheduled task again, as a new run. What its tools did is done again too."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await runs.retry(scope, await runs.get(scope, run_id))
 
 
 @routes.post("/runs/{run_id}/redact")
-async def redact_run(call: Call, run_id: UUID) -> Run:
+async def redact_run(ctx: RequestContext, run_id: UUID) -> Run:
     """Erase a run's words, its subagents', and what was learned from them. Its outcome stays."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await conversations.redact(scope, await runs.get(scope, run_id))
 
 
 @routes.get("/runner")
-async def get_runner_presence(call: Call) -> RunnerPresence:
+async def get_runner_presence(ctx: RequestContext) -> RunnerPresence:
     """Whether a runner is up, without which runs stay queued and schedules do not fire."""
-    found = await asyncio.to_thread(processes.find, call.settings.home, Service.RUNNER)
-    return RunnerPresence(here=found is not None)
+    return RunnerPresence(here=await asyncio.to_thread(runner.is_running, ctx.settings))

@@ -12,11 +12,11 @@ from knowledge.agents import Agent
 from knowledge.runs import Run
 from knowledge.schedules import Draft, Restored, Schedule
 from policy import read_back, timing
-from policy.firing import CatchUp
+from policy.schedule_rules import CatchUp
 from policy.timing import Timing
-from voice_agent.tools import scheduling
+from voice_agent.tools import schedule_checks
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Schedules")
 
@@ -79,9 +79,9 @@ class ScheduleShown(SchedulePreview, frozen=True):
 
 
 @routes.get("/schedules")
-async def list_schedules(call: Call, query: ScheduleQuery) -> Page[ScheduleShown]:
+async def list_schedules(ctx: RequestContext, query: ScheduleQuery) -> Page[ScheduleShown]:
     """The account's schedules: the next first, then those that are paused, then those that are done."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await schedules.every(scope, query.agent_id, done=query.include_done)
     page = query.among(
         found, lambda one: f"{one.next_at is None} {bool(one.paused_by)} {one.next_at} {one.id}"
@@ -91,87 +91,89 @@ async def list_schedules(call: Call, query: ScheduleQuery) -> Page[ScheduleShown
 
 
 @routes.post("/agents/{agent_id}/schedules", 201)
-async def add_schedule(call: Call, agent: Agent, body: NewSchedule) -> ScheduleShown:
+async def add_schedule(ctx: RequestContext, agent: Agent, body: NewSchedule) -> ScheduleShown:
     """Schedule a task for the agent, a call or a reminder."""
     now = datetime.now(UTC)
     to, line = (body.call.to, body.call.line) if body.call else (None, None)
     options = body.model_dump(exclude={"times", "call"}, exclude_none=True)
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         draft = Draft(
             timing=await _timing(body.times, (await accounts.current(scope)).time_zone, now), **options
         )
-        return _shown(await scheduling.add(scope, call.settings, agent, draft, to, line, now))
+        return _shown(await schedule_checks.add(scope, ctx.settings, agent, draft, to, line, now))
 
 
 @routes.get("/schedules/preview")
-async def preview_schedule(call: Call, query: SchedulePreviewQuery) -> SchedulePreview:
+async def preview_schedule(ctx: RequestContext, query: SchedulePreviewQuery) -> SchedulePreview:
     """When a schedule would fire, or why those times would be refused."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         account, now = await accounts.current(scope), datetime.now(UTC)
     when = await _timing(query, account.time_zone, now)
-    await asyncio.to_thread(timing.check, when, now, call.settings.shortest_interval_seconds)
+    await asyncio.to_thread(timing.check, when, now, ctx.settings.shortest_interval_seconds)
     coming = await asyncio.to_thread(lambda: list(islice(when.after(now), query.count)))
     return SchedulePreview(repeats=read_back.repetition(when, now), time_zone=when.zone, next_times=coming)
 
 
 @routes.post("/schedules/resume-restored")
-async def resume_restored_schedules(call: Call) -> Restored:
+async def resume_restored_schedules(ctx: RequestContext) -> Restored:
     """Resume all the schedules that a restore paused."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await schedules.resume_restored(scope, None, datetime.now(UTC))
 
 
 @routes.get("/schedules/{schedule_id}")
-async def get_schedule(call: Call, schedule_id: UUID) -> ScheduleShown:
+async def get_schedule(ctx: RequestContext, schedule_id: UUID) -> ScheduleShown:
     """A schedule with its next times. `/runs?schedule_id=` has its runs."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return _shown(await schedules.hold(scope, schedule_id))
 
 
 @routes.patch("/schedules/{schedule_id}")
-async def change_schedule(call: Call, schedule_id: UUID, body: ScheduleChange) -> ScheduleShown:
+async def change_schedule(ctx: RequestContext, schedule_id: UUID, body: ScheduleChange) -> ScheduleShown:
     """Change a schedule. A task cannot become a call."""
     now = datetime.now(UTC)
     to, line = (body.call.to, body.call.line or "") if body.call else (None, None)
     changes = body.model_dump(include={"brief", "catch_up"}, exclude_none=True)
     changes |= body.model_dump(include={"name", "timeout_seconds"}, exclude_unset=True)
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         old = await schedules.hold(scope, schedule_id)
         if body.times:
             changes["timing"] = await _timing(body.times, old.timing.zone, now)
         return _shown(
-            await scheduling.edit(scope, call.settings, old, old.model_copy(update=changes), to, line, now)
+            await schedule_checks.edit(
+                scope, ctx.settings, old, old.model_copy(update=changes), to, line, now
+            )
         )
 
 
 @routes.post("/schedules/{schedule_id}/pause")
-async def pause_schedule(call: Call, schedule_id: UUID) -> ScheduleShown:
+async def pause_schedule(ctx: RequestContext, schedule_id: UUID) -> ScheduleShown:
     """Keep a schedule from firing. A run of it that has not begun is cancelled."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return _shown(await schedules.pause(scope, await schedules.hold(scope, schedule_id)))
 
 
 @routes.post("/schedules/{schedule_id}/resume")
-async def resume_schedule(call: Call, schedule_id: UUID) -> ScheduleShown:
+async def resume_schedule(ctx: RequestContext, schedule_id: UUID) -> ScheduleShown:
     """Let a paused schedule fire again, from now on."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return _shown(
             await schedules.resume(scope, await schedules.hold(scope, schedule_id), datetime.now(UTC))
         )
 
 
 @routes.post("/schedules/{schedule_id}/run", 201)
-async def run_schedule(call: Call, schedule_id: UUID) -> Run:
+async def run_schedule(ctx: RequestContext, schedule_id: UUID) -> Run:
     """Run a schedule now, paused or not. Its own times stay as they are."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = await schedules.hold(scope, schedule_id)
-        return await schedules.run_now(scope, found, datetime.now(UTC), scheduling.bounds(call.settings))
+        return await schedules.run_now(scope, found, datetime.now(UTC), schedule_checks.bounds(ctx.settings))
 
 
 @routes.delete("/schedules/{schedule_id}")
-async def remove_schedule(call: Call, schedule_id: UUID) -> None:
+async def remove_schedule(ctx: RequestContext, schedule_id: UUID) -> None:
     """Delete a schedule. A run of it that has not begun is cancelled; its past runs stay."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         await schedules.remove(scope, await schedules.hold(scope, schedule_id))
 
 

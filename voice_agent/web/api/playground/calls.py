@@ -8,7 +8,7 @@ from knowledge import lines
 from policy import consent
 from voice_agent.client import browser
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 
 routes = Routes("Playground")
 
@@ -29,9 +29,9 @@ class PlaygroundSpeech(Input, frozen=True):
 
 
 @routes.get("/playground/lines")
-async def list_playground_lines(call: Call, query: Paging) -> Page[PlaygroundLine]:
+async def list_playground_lines(ctx: RequestContext, query: Paging) -> Page[PlaygroundLine]:
     """The lines that can be called."""
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         found = [
             PlaygroundLine(
                 number=line.number,
@@ -44,13 +44,13 @@ async def list_playground_lines(call: Call, query: Paging) -> Page[PlaygroundLin
 
 
 @routes.post("/playground/calls", 201)
-async def open_playground_call(call: Call, body: PlaygroundCall) -> browser.Entrance:
+async def open_playground_call(ctx: RequestContext, body: PlaygroundCall) -> browser.Entrance:
     """A LiveKit token with which to make one call to a line, within a minute and without a carrier."""
-    return await browser.as_caller(call.database, call.settings, call.account_id, body.to, body.caller)
+    return await browser.as_caller(ctx.database, ctx.settings, ctx.account_id, body.to, body.caller)
 
 
 @routes.post("/playground/rooms/{room_name}/speak")
-async def speak_in_playground(call: Call, room_name: str, body: PlaygroundSpeech) -> Download:
+async def speak_in_playground(ctx: RequestContext, room_name: str, body: PlaygroundSpeech) -> Download:
     """Text as a WAV file, for the caller of a call that is going on to play into it. It is not stored."""
-    wav = await browser.speech(call.database, call.settings, call.account_id, room_name, body.text)
+    wav = await browser.speech(ctx.database, ctx.settings, ctx.account_id, room_name, body.text)
     return Download(wav, "audio/wav")

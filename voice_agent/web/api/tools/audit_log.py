@@ -11,7 +11,7 @@ from knowledge.files import audit_files
 from policy.channels import Channel
 from policy.errors import RefusedError
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Download, Input, Routes
+from voice_agent.web.routing import Download, Input, RequestContext, Routes
 
 routes = Routes("Audit log")
 
@@ -34,18 +34,18 @@ class AuditQuery(AuditFilter, Paging, frozen=True):
 
 
 @routes.get("/audit-entries")
-async def list_audit_entries(call: Call, query: AuditQuery) -> Page[audit.Decision]:
+async def list_audit_entries(ctx: RequestContext, query: AuditQuery) -> Page[audit.Decision]:
     """The account's decisions, newest first."""
-    found = await _matching(call, query, query.after(tuple[AwareDatetime, UUID]), query.limit + 1)
+    found = await _matching(ctx, query, query.after(tuple[AwareDatetime, UUID]), query.limit + 1)
     return query.page(found, lambda one: (one.at, one.id))
 
 
 @routes.get("/audit-entries/export")
-async def export_audit_entries(call: Call, query: AuditFilter) -> Download:
+async def export_audit_entries(ctx: RequestContext, query: AuditFilter) -> Download:
     """The decisions that match, as CSV: up to 50,000."""
-    found = batch = await _matching(call, query, None, _BATCH)
+    found = batch = await _matching(ctx, query, None, _BATCH)
     while len(batch) == _BATCH and len(found) <= MOST_EXPORTED:
-        batch = await _matching(call, query, (batch[-1].at, batch[-1].id), _BATCH)
+        batch = await _matching(ctx, query, (batch[-1].at, batch[-1].id), _BATCH)
         found = found + batch
     if len(found) > MOST_EXPORTED:
         raise RefusedError(f"More than {MOST_EXPORTED:,} entries match.", "Narrow the filters.")
@@ -54,8 +54,8 @@ async def export_audit_entries(call: Call, query: AuditFilter) -> Download:
 
 
 async def _matching(
-    call: Call, wanted: AuditFilter, before: tuple[datetime, UUID] | None, limit: int
+    ctx: RequestContext, wanted: AuditFilter, before: tuple[datetime, UUID] | None, limit: int
 ) -> list[audit.Decision]:
     filters = wanted.model_dump(include=set(AuditFilter.model_fields))
-    async with call.scope() as scope:
+    async with ctx.scope() as scope:
         return await audit.recent(scope, **filters, before=before, limit=limit)

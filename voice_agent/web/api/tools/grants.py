@@ -4,10 +4,10 @@ from pydantic import Field
 
 from knowledge.agents import Agent
 from policy.channels import Channel
-from voice_agent.tools import granting, matrix
-from voice_agent.tools.granting import Setting
+from voice_agent.services import grants, policy_matrix
+from voice_agent.services.grants import Setting
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Grants")
 
@@ -18,7 +18,7 @@ class GrantQuery(Paging, frozen=True):
     built_in_only: bool = False
     granted_only: bool = Field(False, description="Only rows with a grant of their own.")
 
-    def matches(self, row: matrix.Row) -> bool:
+    def matches(self, row: policy_matrix.Row) -> bool:
         return (
             row.mentions(self.search)
             and self.server in (None, row.server)
@@ -34,13 +34,15 @@ class GrantChange(Input, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/grants")
-async def list_grants(call: Call, agent: Agent, query: GrantQuery) -> Page[matrix.Row]:
+async def list_grants(ctx: RequestContext, agent: Agent, query: GrantQuery) -> Page[policy_matrix.Row]:
     """Each tool on each channel: its grant, what a session that joined now would get, and why."""
-    return query.among(filter(query.matches, await matrix.rows(call.database, agent)), lambda row: row.place)
+    return query.among(
+        filter(query.matches, await policy_matrix.rows(ctx.database, agent)), lambda row: row.place
+    )
 
 
 @routes.patch("/agents/{agent_id}/grants")
-async def change_grant(call: Call, agent: Agent, body: GrantChange) -> None:
+async def change_grant(ctx: RequestContext, agent: Agent, body: GrantChange) -> None:
     """Set or remove a grant. An allowance waits for the next session; a revocation cuts into live ones."""
-    async with call.scope() as scope:
-        await granting.set_to(scope, agent, body.tool, body.channels, body.setting)
+    async with ctx.scope() as scope:
+        await grants.set_to(scope, agent, body.tool, body.channels, body.setting)

@@ -10,9 +10,9 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from knowledge.credentials import Kind
-from voice_agent.tools.servers.guarded import GuardedServer
+from voice_agent.services.mcp_servers_public import GuardedServer
 from voice_agent.web.api.tools.servers import upkeep_of
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("MCP servers")
 
@@ -38,13 +38,13 @@ class ServerSignedOut(BaseModel, frozen=True):
 
 
 @routes.post("/mcp-servers/{server_id}/sign-in")
-async def begin_server_sign_in(call: Call, server_id: UUID, body: ServerSignIn) -> ServerSignInPage:
+async def begin_server_sign_in(ctx: RequestContext, server_id: UUID, body: ServerSignIn) -> ServerSignInPage:
     """The provider's page, to send the browser to. Nothing changes until the sign-in is finished."""
-    upkeep = upkeep_of(call)
+    upkeep = upkeep_of(ctx)
     page = await upkeep.begin_sign_in(
         await upkeep.get(server_id),
-        f"{_origin(call)}/tools/callback/{server_id}/{{issuer_hash}}",
-        str(call.credential.id),
+        f"{_origin(ctx)}/tools/callback/{server_id}/{{issuer_hash}}",
+        str(ctx.credential.id),
         body.client_id,
         body.client_secret,
         body.scopes,
@@ -53,22 +53,22 @@ async def begin_server_sign_in(call: Call, server_id: UUID, body: ServerSignIn) 
 
 
 @routes.post("/mcp-servers/{server_id}/sign-in/finish")
-async def finish_server_sign_in(call: Call, server_id: UUID, body: ServerSignInUrl) -> GuardedServer:
+async def finish_server_sign_in(ctx: RequestContext, server_id: UUID, body: ServerSignInUrl) -> GuardedServer:
     """Give the URL that the browser came back to, with the credential that began. The server is then tested."""
-    upkeep = upkeep_of(call)
-    server = await upkeep.finish_sign_in(await upkeep.get(server_id), body.url, str(call.credential.id))
+    upkeep = upkeep_of(ctx)
+    server = await upkeep.finish_sign_in(await upkeep.get(server_id), body.url, str(ctx.credential.id))
     return await upkeep.tested(server)
 
 
 @routes.post("/mcp-servers/{server_id}/sign-out")
-async def sign_out_of_server(call: Call, server_id: UUID) -> ServerSignedOut:
+async def sign_out_of_server(ctx: RequestContext, server_id: UUID) -> ServerSignedOut:
     """Delete a server's OAuth tokens, and ask its provider to revoke them."""
-    upkeep = upkeep_of(call)
+    upkeep = upkeep_of(ctx)
     return ServerSignedOut(revoked=await upkeep.sign_out(await upkeep.get(server_id)))
 
 
-def _origin(call: Call) -> str:
+def _origin(ctx: RequestContext) -> str:
     """A browser has to come back to where its cookie is. Admission has checked that its origin is ours."""
-    if call.credential.kind is Kind.BROWSER:
-        return call.request.headers["Origin"]
-    return call.settings.console_url or f"http://{call.request.host}"
+    if ctx.credential.kind is Kind.BROWSER:
+        return ctx.request.headers["Origin"]
+    return ctx.settings.console_url or f"http://{ctx.request.host}"

@@ -5,12 +5,12 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from knowledge import mcp_servers
-from voice_agent.tools import granting
-from voice_agent.tools.servers.listing import definition
-from voice_agent.tools.servers.upkeep import ToolReport
+from voice_agent.services import grants
+from voice_agent.services.mcp_servers import ToolReport
+from voice_agent.tools.mcp.tool_definitions import definition
 from voice_agent.web.api.tools.servers import upkeep_of
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("MCP servers")
 
@@ -33,19 +33,19 @@ class ServerToolAcceptance(Input, frozen=True):
 
 
 @routes.get("/mcp-servers/{server_id}/tools")
-async def list_server_tools(call: Call, server_id: UUID, query: ServerToolQuery) -> Page[ToolReport]:
+async def list_server_tools(ctx: RequestContext, server_id: UUID, query: ServerToolQuery) -> Page[ToolReport]:
     """A server's tools as they were last seen, each with its risk."""
-    upkeep = upkeep_of(call)
+    upkeep = upkeep_of(ctx)
     report = await upkeep.report((await upkeep.get(server_id)).name)
     found = [one for one in report.tools if query.search.lower() in f"{one.name} {one.description}".lower()]
     return query.among(found, lambda one: one.name)
 
 
 @routes.get("/mcp-servers/{server_id}/changes")
-async def list_server_changes(call: Call, server_id: UUID, query: Paging) -> Page[ServerToolChange]:
+async def list_server_changes(ctx: RequestContext, server_id: UUID, query: Paging) -> Page[ServerToolChange]:
     """The granted tools that are withheld because they are new or have changed."""
-    async with call.scope() as scope:
-        waiting = await granting.unreviewed(scope, await mcp_servers.get(scope, server_id))
+    async with ctx.scope() as scope:
+        waiting = await grants.unreviewed(scope, await mcp_servers.get(scope, server_id))
     page = query.among(waiting, lambda one: one.tool)
     changes = [
         ServerToolChange(
@@ -60,7 +60,7 @@ async def list_server_changes(call: Call, server_id: UUID, query: Paging) -> Pag
 
 
 @routes.post("/mcp-servers/{server_id}/changes/accept")
-async def accept_server_changes(call: Call, server_id: UUID, body: ServerToolAcceptance) -> None:
+async def accept_server_changes(ctx: RequestContext, server_id: UUID, body: ServerToolAcceptance) -> None:
     """Let every agent's grants hold for these tools as they are now."""
-    async with call.scope() as scope:
-        await granting.accept_as_shown(scope, await mcp_servers.get(scope, server_id), body.fingerprints)
+    async with ctx.scope() as scope:
+        await grants.accept_as_shown(scope, await mcp_servers.get(scope, server_id), body.fingerprints)

@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from knowledge.agents import Agent
-from voice_agent.tools import granting, matrix
+from voice_agent.services import grants, policy_matrix
 from voice_agent.web.paging import Page, Paging
-from voice_agent.web.routing import Call, Input, Routes
+from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Grants")
 
@@ -15,13 +15,15 @@ class ToolRouteChange(Input, frozen=True):
 
 
 @routes.get("/agents/{agent_id}/routes")
-async def list_tool_routes(call: Call, agent: Agent, query: Paging) -> Page[matrix.Route]:
+async def list_tool_routes(ctx: RequestContext, agent: Agent, query: Paging) -> Page[policy_matrix.Route]:
     """Where each action goes on each channel, and why."""
-    return query.among(await matrix.routes(call.database, agent), lambda one: one.action, reverse=True)
+    return query.among(await policy_matrix.routes(ctx.database, agent), lambda one: one.action, reverse=True)
 
 
 @routes.put("/agents/{agent_id}/routes/{route_action}")
-async def change_tool_route(call: Call, agent: Agent, route_action: str, body: ToolRouteChange) -> None:
+async def change_tool_route(
+    ctx: RequestContext, agent: Agent, route_action: str, body: ToolRouteChange
+) -> None:
     """Pin an action such as `web.search` to a server, or leave it automatic. Neither grants anything."""
-    async with call.scope() as scope:
-        await granting.prefer(scope, agent, route_action, body.server)
+    async with ctx.scope() as scope:
+        await grants.prefer(scope, agent, route_action, body.server)

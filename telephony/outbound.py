@@ -1,0 +1,183 @@
+"""Placing a call: it is checked, written down, and handed to a worker with a ticket that works once."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import aiohttp
+from livekit import api
+
+from knowledge import accounts, calls, contacts, lines, text
+from knowledge.agents import Agent
+from knowledge.calls import Brief, Call, Direction
+from knowledge.database import Database, Scope
+from knowledge.fleet import lifecycle
+from knowledge.lines import Line
+from knowledge.sessions import EndReason, Invited
+from policy import call_rules
+from policy.call_rules import Limits
+from policy.consent import Mode
+from policy.errors import InvalidInputError, NotFoundError, RefusedError, UnavailableError
+from telephony import numbers
+from telephony.trunks import SipApi
+
+# A call that no worker has taken by then is closed, so that none is dialled long after it was asked for.
+_TICKET_SECONDS = 20
+_MOST = 20
+
+
+class Request(NamedTuple):
+    # A contact or a number.
+    to: str
+    brief: Brief
+    line: str | None = None
+    consent: Mode | None = None
+    # Requests with the same key are one call.
+    key: str | None = None
+
+
+def brief(objective: str, facts: Sequence[str], fields: Sequence[str]) -> Brief:
+    objective = text.bounded(objective, "objective", 2000)
+    declared = tuple(map(call_rules.result_field, fields))
+    if not objective:
+        raise InvalidInputError("The call has no objective.", "Say what it is for.")
+    if max(len(facts), len(declared)) > _MOST or len({field.name for field in declared}) < len(declared):
+        raise InvalidInputError(
+            f"A call has at most {_MOST} facts and {_MOST} result fields, each with its own name."
+        )
+    return Brief(
+        objective=objective, facts=tuple(text.bounded(fact, "fact", 1000) for fact in facts), fields=declared
+    )
+
+
+async def line_of(scope: Scope, agent: Agent, number: str | None) -> Line:
+    """The named line, else the agent's first that can dial, a real one before a local one."""
+    if number:
+        return await lines.find(scope, numbers.e164(number))
+    own = [line for line in await lines.every(scope) if line.agent_id == agent.id]
+    able = [line for line in own if line.options.trunk is None or line.options.trunk.address]
+    if not able:
+        raise NotFoundError(f"{agent.name} has no line to dial from.", "Add one with `voice-agent line add`.")
+    return min(able, key=lambda line: line.options.trunk is None)
+
+
+async def number_of(scope: Scope, line: Line, to: str) -> str:
+    if sum(character.isalpha() for character in to) > sum(character.isdigit() for character in to):
+        contact = await contacts.find(scope, to)
+        if not contact.numbers:
+            raise NotFoundError(f"{contact.name} has no number.", "Add one with `voice-agent contact set`.")
+        to = contact.numbers[0]
+    return numbers.to_dial(to, line.number)
+
+
+async def check_route(scope: Scope, line: Line, number: str) -> None:
+    """What does not depend on the time of the call."""
+    contact = await contacts.with_number(scope, number)
+    if contact and contact.blocked:
+        raise RefusedError(f"{contact.name} is blocked.", "Unblock them with `voice-agent contact unblock`.")
+    if line.options.trunk and not line.options.trunk.address:
+        raise RefusedError(f"The line {line.number} only takes calls.", "Give it --trunk-address.")
+    if reason := call_rules.why_not_reach(numbers.country_code(number), _countries(line)):
+        raise RefusedError(reason)
+
+
+def check_fields(line: Line, wanted: Brief, consent: Mode | None = None) -> None:
+    if reason := call_rules.why_not_keep(wanted.fields, consent or line.options.consent):
+        raise RefusedError(
+            reason,
+            "Use yes_no, date, time, amount, number or a choice, which need no consent. Or have the call ask for "
+            "consent: `--consent ask`, on this call or with `voice-agent line set`.",
+        )
+
+
+async def check(scope: Scope, line: Line, number: str, limits: Limits) -> None:
+    await check_route(scope, line, number)
+    now = datetime.now(ZoneInfo((await accounts.current(scope)).time_zone)).time()
+    limits = limits._replace(calls_at_once=line.options.max_calls)
+    load = await calls.load_on(scope, line, number, limits)
+    if reason := call_rules.why_not_dial(now, numbers.country_code(number), _countries(line), load, limits):
+        raise RefusedError(reason)
+
+
+async def refuse_early(database: Database, agent: Agent, request: Request, limits: Limits) -> None:
+    """As `place` would refuse it, without LiveKit."""
+    await _write_down(database, agent, request, limits, only_if_refused=True)
+
+
+async def place(board: SipApi, database: Database, agent: Agent, request: Request, limits: Limits) -> Call:
+    """A refused request raises, and leaves a closed call that says why."""
+    written = await _write_down(database, agent, request, limits)
+    assert written
+    if isinstance(written, Call):
+        return written
+    session, ticket = written
+    try:
+        dispatch = api.RoomAgentDispatch(agent_name=board.dispatch_name, metadata=ticket)
+        await board.livekit.room.create_room(
+            api.CreateRoomRequest(name=session.room, max_participants=1, agents=[dispatch])
+        )
+    except (api.TwirpError, aiohttp.ClientError, TimeoutError):
+        problem = UnavailableError("LiveKit did not take the call.", "Run `voice-agent doctor`.")
+        async with database.account(agent.account_id) as scope:
+            await calls.close_unconnected(scope, session.id, EndReason.NO_WORKER, str(problem))
+        raise problem from None
+    async with database.account(agent.account_id) as scope:
+        return await calls.get(scope, session.id)
+
+
+async def hang_up(board: SipApi, call: Call) -> None:
+    """Its leg drops with its room. The worker that has the call then writes down its end."""
+    try:
+        await board.livekit.retrying.room.delete_room(api.DeleteRoomRequest(room=call.room))
+    except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
+        if getattr(error, "code", None) != api.TwirpErrorCode.NOT_FOUND:
+            raise UnavailableError("LiveKit did not end the call.", "Run `voice-agent doctor`.") from None
+
+
+def _countries(line: Line) -> set[int]:
+    return {numbers.country_code(line.number), *line.options.countries}
+
+
+async def _write_down(
+    database: Database, agent: Agent, request: Request, limits: Limits, *, only_if_refused: bool = False
+) -> Call | Invited | None:
+    """The earlier call that this request repeats, else the new one's session."""
+    refusal, number = None, None
+    async with database.account(agent.account_id) as scope:
+        line = await line_of(scope, agent, request.line)
+        await scope.run("calls.lock")
+        try:
+            number = await number_of(scope, line, request.to)
+            if earlier := await scope.value("calls.same_request", request.key, number, request.brief):
+                return await _same(scope, earlier, number, request)
+            await lifecycle.refuse_new(scope, line.agent_id, spoken=True)
+            check_fields(line, request.brief, request.consent)
+            await check(scope, line, number, limits)
+        except (InvalidInputError, RefusedError) as error:
+            refusal = error
+        if only_if_refused and not refusal:
+            return None
+        invited = await calls.begin(
+            scope,
+            line,
+            Direction.OUTBOUND,
+            number,
+            mode=request.consent,
+            brief=request.brief,
+            request_key=None if refusal else request.key,
+            ticket_seconds=_TICKET_SECONDS,
+        )
+        if refusal:
+            await calls.close_unconnected(scope, invited.session.id, EndReason.REFUSED, str(refusal))
+    if refusal:
+        raise refusal
+    return invited
+
+
+async def _same(scope: Scope, session_id: UUID, number: str, request: Request) -> Call:
+    call = await calls.get(scope, session_id)
+    if (call.number, call.brief) != (number, request.brief):
+        raise InvalidInputError("That key was used for another call.", "Give each call a key of its own.")
+    return call

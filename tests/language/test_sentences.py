@@ -1,0 +1,40 @@
+import pytest
+
+from policy.phrases import LANGUAGES
+from voice_agent.language.sentences import is_unfinished
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("en", "Remind me to"),
+        ("en", "How far is the?"),
+        ("en", "It was on Tuesday, um."),
+        ("en", "I think that I\u2019ll."),
+        ("en", "Eggs, milk,"),
+        ("en", "Well..."),
+        ("en", "My number is 555."),
+        ("en", "Move my meeting"),
+        ("en", "and then we went to"),
+        ("de", "Ich brauche einen Termin für."),
+    ],
+)
+def test_a_sentence_that_breaks_off_is_unfinished(language, said):
+    assert is_unfinished(said, LANGUAGES[language])
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("en", "Turn the heating off."),
+        ("en", "Yes"),
+        ("en", "Thank you"),
+        ("en", "what time is it"),
+        ("en", "明天天气怎么样"),
+        ("en", "?"),
+        ("en", ""),
+        ("de", "Rufen Sie mich morgen an."),
+    ],
+)
+def test_a_whole_sentence_is_not_held(language, said):
+    assert not is_unfinished(said, LANGUAGES[language])

@@ -1,0 +1,149 @@
+"""Puts the current prompt, and what each turn recalls, before the model."""
+
+import asyncio
+import contextlib
+from uuid import UUID
+
+from livekit.agents import llm
+
+from knowledge.journal.entries import Failure
+from knowledge.recall import prompt_text
+from knowledge.recall.search import Found
+from policy.channels import PHONE_CHANNELS, Channel
+from voice_agent.conversation.join import Joined
+from voice_agent.conversation.recall import until_done
+from voice_agent.models.selection import chats_locally
+from voice_agent.tools.builtin.memories import RECALL
+
+# A local model needs about a second for each 200 characters that it has not read before.
+_LOCAL_CHARACTERS = 500
+# About how far ahead of its turn's end a reply is begun. A turn that is held takes longer, and is not waited out.
+_AHEAD_SECONDS = 0.25
+# How long a reply that has been written stays open for a late search. It is being spoken meanwhile.
+_LATE_SECONDS = 2.0
+
+
+class TurnContext:
+    def __init__(self, joined: Joined) -> None:
+        self._joined = joined
+        # A local chat model takes every core, and seconds to answer; without its memories it invents facts.
+        self.local = chats_locally(joined.selection)
+        self._patient = self.local or joined.recorder.session.channel not in (
+            Channel.OWNER_VOICE,
+            *PHONE_CHANNELS,
+        )
+        self._finals: list[str] = []
+        # Whether the latest turn went ahead with no search's result at all.
+        self._went_without = False
+        # Whether a search was waited for in vain, and none has answered since.
+        self._stalled = False
+        self._turn_over = asyncio.Event()
+        # The reading of the prompt that was begun when the other side last began to speak.
+        self.caught_up: asyncio.Task[None] | None = None
+
+    def hear(self, words: str, *, final: bool) -> None:
+        """The words that a turn has gained, or seems to be gaining."""
+        self._turn_over.clear()
+        self._joined.recall.anticipate(" ".join([*self._finals, words]))
+        if final:
+            self._finals.append(words)
+
+    def turn_ended(self) -> None:
+        self._finals = []
+        self._turn_over.set()
+
+    async def added_to(self, chat_ctx: llm.ChatContext) -> tuple[llm.ChatContext, tuple[UUID, ...]]:
+        """The history with them, and the ids of the latest turn's memories.
+
+        What a turn recalled stays where it was put, so that every request extends the one before.
+        """
+        joined = self._joined
+        latest = _latest(chat_ctx)
+        await self._take_late(0)
+        if latest and latest.id not in joined.recall.of_turn:
+            spoken = latest.transcript_confidence is not None
+            reading = (spoken and self.caught_up) or joined.system_prompt.refresh()
+            known = {one.text_content for one in chat_ctx.messages()}
+            early = spoken and not self._turn_over.is_set()
+            found = await self._recall(latest, known, reading, early=early)
+            joined.recall.of_turn[latest.id] = found
+        items: list[llm.ChatItem] = []
+        for item in chat_ctx.items:
+            if found := self._allowed(joined.recall.of_turn.get(item.id, [])):
+                items.append(
+                    llm.ChatMessage(role="system", content=[prompt_text.told(found, joined.time_zone)])
+                )
+            is_prompt = not items and item.type == "message" and item.role == "system"
+            items.append(
+                item.model_copy(update={"content": [joined.system_prompt.text]}) if is_prompt else item
+            )
+        given = joined.recall.of_turn.get(latest.id, []) if latest else []
+        return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
+
+    def expects_more(self, chat_ctx: llm.ChatContext) -> bool:
+        """Whether the latest turn's search may yet change its answer.
+
+        A search by meaning always finds something, and with a hosted embedder is always late. So after keywords
+        have had their say, only a question is answered again.
+        """
+        latest = _latest(chat_ctx)
+        if latest is None or self._stalled or not self._joined.recall.is_late(latest.id):
+            return False
+        return self._went_without or "?" in (latest.text_content or "")
+
+    async def found_late(self) -> list[Found]:
+        """The memories that the reply should have had. They stay with their turn from now on."""
+        self._stalled = True
+        return await self._take_late(_LATE_SECONDS)
+
+    async def _take_late(self, seconds: float) -> list[Found]:
+        recall, missed = self._joined.recall, []
+        for turn, found in (await recall.late(seconds)).items():
+            self._stalled = False
+            known = {one.text for given in recall.of_turn.values() for one in given}
+            new = self._fitting([one for one in found if one.source == "memory" and one.text not in known])
+            if new and turn in recall.of_turn:
+                recall.of_turn[turn] = [*new, *recall.of_turn[turn]]
+                missed = new if self._went_without or found[0] in new else []
+        return missed
+
+    def _fitting(self, found: list[Found]) -> list[Found]:
+        return prompt_text.fitting(found, _LOCAL_CHARACTERS if self.local else prompt_text.CHARACTERS)
+
+    async def _recall(
+        self, turn: llm.ChatMessage, known: set[str | None], reading: "asyncio.Task[None]", *, early: bool
+    ) -> list[Found]:
+        joined, settings = self._joined, self._joined.settings
+        deadline_ms = settings.local_recall_deadline_ms if self._patient else settings.recall_deadline_ms
+        seconds = deadline_ms / 1000
+        due = asyncio.create_task(self._past_the_turn(seconds)) if early else None
+        try:
+            found, _ = await asyncio.gather(
+                joined.recall.within(turn.text_content or "", seconds, at_latest=due, turn=turn.id),
+                until_done(reading, seconds),
+            )
+        finally:
+            if due:
+                due.cancel()
+        self._went_without = found is None
+        self._stalled &= found is None
+        if found is None:
+            message = f"Recall took over {deadline_ms} ms; the reply was begun without memories."
+            joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
+        allowed = [
+            one for one in self._allowed(found or []) if one.source == "memory" or one.text not in known
+        ]
+        return self._fitting(allowed)
+
+    async def _past_the_turn(self, seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_AHEAD_SECONDS):
+                await self._turn_over.wait()
+        await asyncio.sleep(seconds)
+
+    def _allowed(self, found: list[Found]) -> list[Found]:
+        return [one for one in found if one.source == "memory" or self._joined.gate.offers(RECALL)]
+
+
+def _latest(chat_ctx: llm.ChatContext) -> llm.ChatMessage | None:
+    return next((message for message in reversed(chat_ctx.messages()) if message.role == "user"), None)

@@ -1,1 +1,0 @@
-"""An installation's data as a whole: backup, restore, export."""

@@ -1,0 +1,20 @@
+"""`ai.llm`: one answer from the agent's chat model or its fallback, within the account's tokens for the day."""
+
+from knowledge import usage
+from knowledge.database import Database
+from voice_agent.conversation.text_model import ask
+from voice_agent.fleet.role_config import RoleConfig
+from voice_agent.models.selection import for_text
+
+
+async def generate(database: Database, config: RoleConfig, prompt: str, system: str) -> str:
+    agent, keys = config.agent, config.keys
+    async with database.account(agent.account_id) as scope:
+        await usage.refuse_past(scope, keys.settings.daily_tokens)
+    answer = await ask(database, agent.account_id, for_text(agent.models, keys), keys, system, prompt)
+    async with database.account(agent.account_id) as scope:
+        for choice, used in answer.usage:
+            tokens = used.prompt_tokens, used.completion_tokens
+            await scope.run("fleet.count_tokens", agent.id, choice.provider, choice.model or "", *tokens)
+        await usage.warn_near(scope, keys.settings.daily_tokens)
+    return answer.text

@@ -1,0 +1,1 @@
+"""Pure functions on what people say: numbers, times, claims, noise."""

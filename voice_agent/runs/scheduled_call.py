@@ -1,0 +1,87 @@
+"""A scheduled call at its time. No model has a part in it: the number and the words are as they were approved."""
+
+import asyncio
+import contextlib
+from datetime import UTC, datetime, timedelta
+from uuid import UUID
+
+from knowledge import agents, calls
+from knowledge.calls import Brief, Call, Planned
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.runs import Run
+from knowledge.sessions import EndReason
+from policy import call_rules
+from policy.errors import RefusedError, UnavailableError
+from policy.tools import Offered, authorise
+from telephony import outbound
+from voice_agent.conversation.sip_api import sip_api
+from voice_agent.runtime.settings import Settings
+from voice_agent.tools.builtin.schedules import SCHEDULE_CALL
+from voice_agent.tools.catalog import inputs_of
+
+_LOOK_SECONDS = 0.5
+# After a restart, the runner may be up before LiveKit is.
+_AGAIN_SECONDS = 10
+_UNHEARD = {
+    "busy": "The number was busy.",
+    "declined": "It was declined.",
+    "no_answer": "Nobody answered.",
+    "voicemail": "Voicemail answered.",
+}
+
+
+async def ring(database: Database, settings: Settings, run: Run) -> str:
+    """Returns once its words have been heard. Only a call that no telephone has rung for is tried again."""
+    for tries_left in reversed(range(settings.run_attempts)):
+        try:
+            session_id = await _dial(database, settings, run)
+        except UnavailableError:
+            if not tries_left:
+                raise
+            await asyncio.sleep(_AGAIN_SECONDS)
+            continue
+        call = await _until_heard_or_over(database, run, session_id)
+        if call.wording_heard:
+            return f"The call to {call.party} was answered, and its words were heard."
+        if call.end_reason is not EndReason.NO_WORKER:
+            break
+    raise UnavailableError(
+        _UNHEARD.get(call.status) or call.problem or "Nobody is known to have heard it to the end."
+    )
+
+
+async def _dial(database: Database, settings: Settings, run: Run) -> UUID:
+    assert run.call
+    assert run.due_at
+    key = f"run {run.id}"
+    async with database.account(run.account_id) as scope:
+        # An attempt whose runner died may have got this far.
+        if earlier := await calls.with_key(scope, key):
+            return earlier
+        agent = await agents.find(scope, run.agent_id)
+    if datetime.now(UTC) - run.due_at > timedelta(seconds=settings.late_dial_seconds):
+        raise RefusedError(call_rules.too_late(settings.late_dial_seconds))
+    await _refuse_if_revoked(database, run.account_id, run.call)
+    brief = Brief(objective="Pass on the owner's message.", wording=run.brief)
+    request = outbound.Request(run.call.number, brief, run.call.line, key=key)
+    await outbound.refuse_early(database, agent, request, settings.call_limits)
+    async with sip_api(database, settings) as board:
+        return (await outbound.place(board, database, agent, request, settings.call_limits)).session_id
+
+
+async def _refuse_if_revoked(database: Database, account_id: UUID, planned: Planned) -> None:
+    for agent_id, channel in planned.grantees:
+        inputs = await inputs_of(database, account_id, agent_id, channel)
+        decision = authorise(channel, inputs.tools, inputs.grants)[SCHEDULE_CALL]
+        if not isinstance(decision, Offered):
+            raise RefusedError(f"An agent scheduled it, and {SCHEDULE_CALL} is now {decision.reason}.")
+
+
+async def _until_heard_or_over(database: Database, run: Run, session_id: UUID) -> Call:
+    while True:
+        with contextlib.suppress(DatabaseAwayError):
+            async with database.account(run.account_id) as scope:
+                call = await calls.get(scope, session_id)
+            if call.wording_heard or call.end_reason:
+                return call
+        await asyncio.sleep(_LOOK_SECONDS)

@@ -1,0 +1,1 @@
+"""The use cases. The command line and the API are thin callers of these."""

@@ -1,0 +1,283 @@
+"""Makes a home what a backup holds, less what was erased or revoked since. It is all or nothing."""
+
+import io
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import asyncpg
+from pydantic import BaseModel
+
+from knowledge import jobs, pauses, rotation
+from knowledge.database import Database, Scope
+from knowledge.erasures import log
+from knowledge.erasures.replay import Replayed, replay
+from knowledge.journal.recovery import recover
+from knowledge.migrate import apply, migrations
+from knowledge.queries import query
+from knowledge.secrets import Vault
+from knowledge.snapshots import table_dump, tables
+from policy.errors import InvalidInputError, RefusedError, UnavailableError
+from voice_agent.devstack import locks, stack
+from voice_agent.devstack.database import opened
+from voice_agent.devstack.progress import say
+from voice_agent.devstack.service_specs import Service
+from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.settings import Settings
+from voice_agent.runtime.text_files import read_text
+from voice_agent.services.backups import archive, secret_key, variables
+from voice_agent.services.backups.archive import Manifest, Reader
+from voice_agent.services.backups.backup import SKILLS
+from voice_agent.services.backups.file_swap import Staging, staged
+
+_MAY_BE_BACK = "Whatever was erased or revoked after the backup may be back."
+_KEY_BYTES = 64 * 1024
+_MANY_ROWS = 100_000
+# `reencrypted`: the home keeps a key that is not the backup's.
+Fate = Literal["restored", "same", "reencrypted", "missing"]
+
+
+class Restored(pauses.Halted, frozen=True):
+    made_at: datetime
+    accounts: list[str]
+    migrated: list[str]
+    # How many rows were erased or narrowed again, by table.
+    erased_again: dict[str, int]
+    key: Fate
+    set_aside: list[Path]
+    warnings: list[str]
+
+
+class _Key(BaseModel, frozen=True):
+    value: str
+    fate: Fate
+    # Those that the backup's rows may be under instead.
+    others: list[str]
+
+
+class _Logs(NamedTuple):
+    entries: list[log.Erasure]
+    expected: Path
+    found: bool
+    given: bool
+    damaged: list[Path]
+
+
+async def restore(
+    settings: Settings,
+    path: Path,
+    *,
+    replace: bool = False,
+    erasure_logs: Sequence[Path] = (),
+    key_file: Path | None = None,
+) -> Restored:
+    home = settings.home
+    with archive.reading(path) as backup:
+        key = _key_for(backup, settings, key_file)
+        logs = _read_logs(backup.manifest, settings, erasure_logs)
+        # With this lock, nothing starts meanwhile.
+        async with locks.held(home.run / "stack.lock", "another command that is starting services"):
+            _refuse_if_running(settings)
+            async with opened(settings) as database:
+                with staged(home.root) as staging:
+                    restored = await _restore(database, settings, backup, staging, key, logs, replace)
+                # A withdrawal that never reached the lost database is still in its spool.
+                await recover(database, home.spool, settings.lost_seconds)
+    return restored
+
+
+async def _restore(
+    database: Database,
+    settings: Settings,
+    backup: Reader,
+    staging: Staging,
+    key: _Key,
+    logs: _Logs,
+    replace: bool,
+) -> Restored:
+    manifest, vault = backup.manifest, Vault(key.value, *key.others)
+    async with database.operator() as scope:
+        occupied = await _refuse_if_in_use(scope, settings, replace)
+    if occupied:
+        # The backup may be another installation's, and this one's backups still need its log.
+        await log.copy(database, settings.home.erasures)
+    if (rows := sum(table.rows for table in manifest.tables.values())) > _MANY_ROWS:
+        say(f"Loading {rows:,} rows and building their indexes. This can take minutes.")
+    warnings = _stage_files(staging, backup, settings, key)
+    queued = [jobs.Job.model_validate_json(line) for line in backup.text(archive.JOBS).splitlines()]
+    try:
+        async with database.operator() as scope:
+            await tables.lift_limits(scope)
+            await table_dump.lock(scope)
+            await _refuse_if_in_use(scope, settings, replace)
+            # The database that is being replaced knows best, if it is the one that was backed up.
+            same = await scope.value("schema.installation") == manifest.installation
+            own = await tables.patiently(scope, query("erasures.without"), []) if same else []
+            entries = [*logs.entries, *(log.Erasure.model_validate(dict(record)) for record in own)]
+            migrated = await _rebuild(scope, backup)
+            async with table_dump.keys_checked_last(scope):
+                replayed = await replay(scope, entries, vault)
+            if not (logs.found or same):
+                await scope.run("erasures.note_gap")
+            await tables.patiently(scope, query("calls.expire"))
+            unreadable = (await rotation.reencrypt(scope, vault)).unreadable
+            halted = await pauses.halt(scope, queued, vault)
+            names = [record["name"] for record in await scope.records("accounts.list")]
+            staging.swap()
+    except asyncpg.PostgresError as error:
+        raise UnavailableError(
+            f"Postgres refused the backup, and nothing was changed: {error.args[0]}.",
+            "Restore into a database that its user owns and that no other program uses, or use another backup.",
+        ) from error
+    if unreadable and key.fate != "missing":
+        warnings.append(f"No key here opens {', '.join(unreadable)}. {rotation.GIVE_ITS_KEY}")
+    if halted.schedules_paused:
+        warnings.append(
+            f"Schedules paused: {halted.schedules_paused}. None fires until you run "
+            "`voice-agent schedule resume --restored`, in each account."
+        )
+    return Restored(
+        **dict(halted),
+        made_at=manifest.made_at,
+        accounts=names,
+        migrated=migrated,
+        erased_again=replayed.changed,
+        key=key.fate,
+        set_aside=staging.set_aside,
+        warnings=[*_about_erasures(logs, replayed, same), *warnings],
+    )
+
+
+async def _rebuild(scope: Scope, backup: Reader) -> list[str]:
+    """The rows go into the schema that they came from, which is then migrated like any other."""
+    known, manifest = migrations(), backup.manifest
+    later = [migration for migration in known if migration.version > manifest.schema_version]
+    await table_dump.clear(scope, known)
+    await jobs.discard(scope)
+    await apply(scope, [migration for migration in known if migration not in later], known)
+    await table_dump.load(
+        scope, {name: table.columns for name, table in manifest.tables.items()}, backup.rows_of
+    )
+    await apply(scope, later, known)
+    return [migration.name for migration in later]
+
+
+def _refuse_if_running(settings: Settings) -> None:
+    for service in (stack.DEV, stack.HOST, Service.WORKER, Service.RUNNER):
+        if found := processes.find(settings.home, service):
+            raise RefusedError(
+                f"This home is running (process {found.pid}), and nothing was changed.",
+                "Run `voice-agent stop` first.",
+            )
+
+
+async def _refuse_if_in_use(scope: Scope, settings: Settings, replace: bool) -> bool:
+    """Returns whether the database has data."""
+    if await scope.value("erasures.live_sessions", settings.lost_seconds, None):
+        raise RefusedError(
+            "A conversation is live in this database, and nothing was changed.",
+            f"Stop every worker and runner that uses it, and allow {settings.lost_seconds:g} seconds.",
+        )
+    if (occupied := await table_dump.holds_data(scope)) and not replace:
+        raise RefusedError(
+            "This home has data, which a restore would overwrite.",
+            "Restore into another VOICE_AGENT_HOME, or keep it with `voice-agent backup` and say --replace.",
+        )
+    return occupied
+
+
+def _key_for(backup: Reader, settings: Settings, key_file: Path | None) -> _Key:
+    def fits(key: str) -> bool:
+        return secret_key.check_of(key, backup.manifest.installation) == backup.manifest.key_check
+
+    offered = backup.text(archive.SECRET_KEY) if backup.manifest.has_key else None
+    if key_file and not fits(offered := read_text(key_file, _KEY_BYTES).strip()):
+        raise InvalidInputError(
+            f"{key_file} does not hold this backup's key.", "Give the file secrets/secret-key of its home."
+        )
+    others = addresses.second_secret_keys(settings)
+    if archive.SECOND_SECRET_KEY in backup.manifest.digests:
+        others.append(backup.text(archive.SECOND_SECRET_KEY))
+    has_one = settings.secret_key or secret_key.path_in(settings).exists()
+    if has_one and fits(own := addresses.secret_key(settings)):
+        return _Key(value=own, fate="same", others=others)
+    if offered is not None and not (settings.secret_key or any(map(fits, others))):
+        return _Key(value=offered, fate="restored", others=others)
+    others += [offered] if offered else []
+    fate: Fate = "reencrypted" if any(map(fits, others)) else "missing"
+    return _Key(value=addresses.secret_key(settings), fate=fate, others=others)
+
+
+def _read_logs(manifest: Manifest, settings: Settings, given: Sequence[Path]) -> _Logs:
+    expected = log.path_in(settings.home.erasures, manifest.installation)
+    named = [log.path_in(path, manifest.installation) if path.is_dir() else path for path in given]
+    paths = [*([expected] if expected.exists() else []), *named]
+    entries, damaged = [], []
+    for path in paths:
+        try:
+            found = log.read(path)
+        except OSError as error:
+            raise InvalidInputError(
+                f"The erasure log {path} cannot be read: {error.strerror}.",
+                f"Give the file {expected.name} from the folder erasures of the old home.",
+            ) from None
+        nothing_in_it = found.installation is None and not found.entries
+        if path in named and (nothing_in_it or found.installation not in (None, manifest.installation)):
+            raise InvalidInputError(
+                f"{path} is not the erasure log of this backup's home.", f"Give the file {expected.name}."
+            )
+        entries += found.entries
+        damaged += [] if found.whole else [path]
+    return _Logs(entries, expected, bool(paths), bool(given), damaged)
+
+
+def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> list[str]:
+    warnings = [
+        f"The passwords or webhook of {number} changed after the backup. Set them again with "
+        "`voice-agent line set`."
+        for number in replayed.outdated_lines
+    ]
+    if replayed.after_gap and not logs.given:
+        warnings.append(f"An earlier restore had no erasure log, so this one's is incomplete. {_MAY_BE_BACK}")
+    if same_database:
+        if not logs.found or logs.damaged:
+            warnings.append(
+                f"The erasure log {logs.expected} was missing or damaged. The replaced database stood in for it."
+            )
+    elif not logs.found:
+        warnings.append(
+            f"The erasure log {logs.expected} is missing. {_MAY_BE_BACK} "
+            "If you have the old home's, restore again with --replace --erasures FILE."
+        )
+    elif logs.damaged:
+        warnings.append(
+            f"The erasure log {logs.damaged[0]} is damaged, and only part applied. {_MAY_BE_BACK}"
+        )
+    elif replayed.log_is_older:
+        warnings.append(f"The erasure log is older than the backup. {_MAY_BE_BACK}")
+    return warnings
+
+
+def _stage_files(staging: Staging, backup: Reader, settings: Settings, key: _Key) -> list[str]:
+    home, warnings = settings.home, []
+    for stored in backup.manifest.skill_files:
+        with backup.open(stored.member) as content:
+            path = staging.draft_of(home.root / SKILLS) / stored.relative
+            staging.write(path, content, executable=stored.executable)
+    env = variables.merged(home, json.loads(backup.text(archive.VARIABLES)))
+    if env.text is not None:
+        staging.write(staging.draft_of(variables.path_in(home)), io.BytesIO(env.text.encode()))
+    if key.fate == "restored":
+        staging.write(staging.draft_of(secret_key.path_in(settings)), io.BytesIO(key.value.encode()))
+    if key.fate == "missing":
+        warnings.append(
+            f"The backup has no encryption key, and this home's is another, so {secret_key.UNLOCKS} cannot be used. "
+            + rotation.GIVE_ITS_KEY
+        )
+    if env.differing:
+        warnings.append(f"The home's .env keeps its own values for {', '.join(env.differing)}.")
+    if absent := variables.missing(home, backup.manifest.variables_left_out):
+        warnings.append(f"The backup left these out of .env, so set them again: {', '.join(absent)}.")
+    return warnings

@@ -1,0 +1,128 @@
+"""Calls from the command line, with the home's services started for them if need be."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from knowledge import agents, calls, lines
+from knowledge.agents import Agent
+from knowledge.calls import Call
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal.recovery import recover
+from knowledge.lines import Line
+from knowledge.model_choices import Stage
+from policy.consent import Status
+from policy.errors import NotFoundError, UnavailableError
+from telephony import numbers, outbound
+from voice_agent.client import steps, talk
+from voice_agent.client.microphones import SAMPLE_RATE
+from voice_agent.client.room_client import RoomClient, Said
+from voice_agent.client.telephone import FarEnd, Telephone, check_caller
+from voice_agent.conversation.sip_api import sip_api
+from voice_agent.devstack import stack
+from voice_agent.devstack.progress import say
+from voice_agent.devstack.service_specs import USUAL, Service
+from voice_agent.models.keys import Keys
+from voice_agent.models.selection import Selection, for_the_phone, local_models
+from voice_agent.runtime import addresses, audio
+from voice_agent.runtime.settings import Settings
+
+
+class Trial(NamedTuple):
+    caller: str
+    # None to answer the next call out.
+    to: str | None
+    steps: Sequence[steps.Step]
+    far_end: FarEnd
+    transfers: FarEnd
+    ring_seconds: float
+    record: Path | None
+    # Whether services that are not running are started for it.
+    start: bool = True
+
+
+class Tried(NamedTuple):
+    call: Call
+    conversation: object
+
+
+async def place(
+    database: Database, settings: Settings, agent: Agent, request: outbound.Request, *, wait: bool
+) -> Call:
+    async with database.account(agent.account_id) as scope:
+        line = await outbound.line_of(scope, agent, request.line)
+    # What is refused is refused before anything is started for it.
+    await outbound.refuse_early(database, agent, request, settings.call_limits)
+    models = local_models([(await _models(database, settings, line))[0]]) if wait else []
+    async with stack.for_a_while(settings, USUAL if wait else (), models):
+        async with sip_api(database, settings) as board:
+            call = await outbound.place(board, database, agent, request, settings.call_limits)
+        if wait and call.end_reason is None:
+            local = " It is a local line: `voice-agent call simulate --answer` plays the far end."
+            say(f"Calling {call.party}.{'' if line.options.trunk else local}")
+        while wait and call.end_reason is None:
+            await asyncio.sleep(0.5)
+            with contextlib.suppress(DatabaseAwayError):
+                await recover(database, settings.home.spool, settings.lost_seconds)
+                async with database.account(agent.account_id) as scope:
+                    call = await calls.get(scope, call.session_id)
+    return call
+
+
+async def simulate(
+    database: Database, settings: Settings, agent: Agent, trial: Trial, on_said: Callable[[Said], None]
+) -> Tried:
+    line = await _line(database, agent, trial)
+    selection, keys = await _models(database, settings, line)
+    speaks = any(isinstance(step, steps.Say) for step in trial.steps)
+    voice = steps.voice_for(selection, line.options.language) if speaks else None
+    models = local_models([selection if trial.start else {}, {Stage.TTS: (voice,)} if voice else {}])
+    async with stack.for_a_while(
+        settings, USUAL if trial.start else [Service.MODELS] if models else [], models
+    ):
+        playable = await steps.spoken(trial.steps, voice, keys)
+        room_client = RoomClient(on_said, keep_audio=trial.record is not None)
+        async with contextlib.aclosing(
+            Telephone(addresses.running_livekit(settings), room_client, trial.transfers)
+        ) as phone:
+            if trial.to is None:
+                say("Waiting for a call on a local line.")
+                await phone.answer(database, agent.account_id, trial.far_end, trial.ring_seconds)
+            else:
+                async with sip_api(database, settings) as board:
+                    await phone.call(board, line, trial.caller, settings.agent_wait_seconds)
+            await phone.play(playable)
+        if trial.record is not None:
+            audio.write_wav(trial.record, room_client.heard, SAMPLE_RATE)
+        async with database.account(agent.account_id) as scope:
+            session_id = await scope.value("calls.in_room", phone.room_name)
+        stored = await talk.stored(database, agent, session_id, settings) if session_id else None
+    if stored is None or stored.call is None:
+        raise UnavailableError(room_client.problem or "The call was not taken. See the worker's log.")
+    conversation = stored.model_dump(mode="json")
+    if stored.call.consent.status is not Status.GRANTED:
+        conversation["turns"] = [
+            {"role": said.role, "text": said.text, "interrupted": False} for said in room_client.said
+        ]
+    return Tried(stored.call, conversation | {"keys_received": phone.keys})
+
+
+async def _line(database: Database, agent: Agent, trial: Trial) -> Line:
+    async with database.account(agent.account_id) as scope:
+        if trial.to is None:
+            if local := [line for line in await lines.every(scope) if line.options.trunk is None]:
+                return local[0]
+            raise NotFoundError(
+                "This account has no local line.", "Add one with `voice-agent line add NUMBER`."
+            )
+        line = await lines.find(scope, numbers.e164(trial.to))
+    check_caller(trial.caller, line)
+    return line
+
+
+async def _models(database: Database, settings: Settings, line: Line) -> tuple[Selection, Keys]:
+    async with database.account(line.account_id) as scope:
+        keys, agent = await Keys.load(scope, settings), await agents.find(scope, line.agent_id)
+    return for_the_phone(agent.models, keys, line.options.language), keys

@@ -1,0 +1,82 @@
+"""Recall and its index for a command, with or without a running stack."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+
+from knowledge.agents import Agent
+from knowledge.database import Database
+from knowledge.model_choices import Stage
+from knowledge.recall import index
+from knowledge.recall.search import Found, Reach
+from policy.errors import UnavailableError, VoiceAgentError
+from voice_agent.conversation import recall_preview
+from voice_agent.devstack import provisions
+from voice_agent.devstack.progress import say
+from voice_agent.models import embedder as embedders
+from voice_agent.models.embedder import Embedder
+from voice_agent.models.keys import Keys
+from voice_agent.models.local import catalog
+from voice_agent.models.selection import LOCAL, select
+from voice_agent.runs import embeddings
+from voice_agent.runtime.settings import Settings
+
+# A search embeds what is still waiting, unless that would keep it long.
+_FEW = 1000
+_PROGRESS_SECONDS = 10
+
+
+async def recalled(
+    database: Database, settings: Settings, reach: Reach, queries: Sequence[str], limit: int
+) -> list[list[Found]]:
+    """As a live conversation would, had it no deadline."""
+    if embedder := await _embedder(database, settings, reach.agent):
+        await _embed(database, reach.agent, embedder, at_most=_FEW)
+    return await recall_preview.searched(database, reach, embedder, queries, limit)
+
+
+async def after_import(database: Database, settings: Settings, agent: Agent, *, embed: bool) -> None:
+    """What is not embedded here, the runner embeds."""
+    await embeddings.count_terms(database, agent)
+    await index.tidy(database)
+    if embed and (embedder := await _embedder(database, settings, agent)):
+        async with contextlib.aclosing(embedder):
+            if await _embed(database, agent, embedder) > _FEW:
+                await index.tidy(database)
+
+
+async def _embedder(database: Database, settings: Settings, agent: Agent) -> Embedder | None:
+    async with database.account(agent.account_id) as scope:
+        keys = await Keys.load(scope, settings)
+    selection = select(agent.models, keys)
+    [choice] = selection[Stage.EMBEDDINGS]
+    try:
+        if choice.provider == LOCAL and catalog.has_libraries(Stage.EMBEDDINGS):
+            await provisions.install_models(settings, [(Stage.EMBEDDINGS, choice.model or "")])
+            return embedders.InProcess(choice, settings.cache)
+        return embedders.selected(selection, keys)
+    except VoiceAgentError as error:
+        say(f"Recall has keywords alone for now. {error}")
+        return None
+
+
+async def _embed(database: Database, agent: Agent, embedder: Embedder, at_most: int | None = None) -> int:
+    async with database.account(agent.account_id) as scope:
+        waiting = await index.count_unembedded(scope, agent.id, embedder.name)
+    if at_most is not None and waiting > at_most:
+        say(f"{waiting:,} rows are found by keywords alone, until the runner has embedded them.")
+        return 0
+    done, told = 0, time.monotonic()
+
+    def note(size: int) -> None:
+        nonlocal done, told
+        done += size
+        if time.monotonic() - told > _PROGRESS_SECONDS:
+            told = time.monotonic()
+            say(f"Embedded {done:,} of {waiting:,}. All is stored: after Ctrl-C, the runner does the rest.")
+
+    try:
+        await embeddings.catch_up(database, agent, embedder, note)
+    except UnavailableError as error:
+        say(f"{error.cause} Keywords work, and the runner will try again.")
+    return done

@@ -1,0 +1,108 @@
+"""What a schedule has to pass, whether the owner's command makes it or an agent's tool.
+
+Telephony is imported where it is used: it brings LiveKit, which most commands that list tools never need.
+"""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from knowledge import accounts, agents, contacts, schedules
+from knowledge.agents import Agent
+from knowledge.calls import Planned
+from knowledge.database import Scope
+from knowledge.schedules import Bounds, Draft, Schedule
+from policy import call_rules, timing
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
+from policy.schedule_rules import CatchUp
+from voice_agent.runtime.settings import Settings
+
+ME = "me"
+_THE_OWNER = (ME, "myself", "owner", "the owner", "my phone", "my number")
+
+
+def bounds(settings: Settings) -> Bounds:
+    return Bounds(
+        shortest=settings.shortest_interval_seconds,
+        late_dial=settings.late_dial_seconds,
+        task=settings.run_seconds,
+        call=settings.call_seconds,
+    )
+
+
+async def planned(scope: Scope, agent: Agent, to: str, line: str | None = None) -> Planned:
+    """The number is settled now: a name might come to mean another."""
+    from telephony import outbound
+
+    if to.strip().lower() in _THE_OWNER:
+        if not (own := (await accounts.current(scope)).phone_number):
+            raise NotFoundError(
+                "The account does not know its owner's number.",
+                "Set it with `voice-agent account set --phone NUMBER`.",
+            )
+        to = own
+    dials_from = await outbound.line_of(scope, agent, line)
+    number = await outbound.number_of(scope, dials_from, to)
+    contact = await contacts.with_number(scope, number)
+    return Planned(number=number, contact=contact and contact.name, line=line and dials_from.number)
+
+
+async def checked(
+    scope: Scope, settings: Settings, agent: Agent, draft: Draft, now: datetime, old: Draft | None = None
+) -> Draft:
+    """What an edit leaves as it was is not judged again."""
+    draft = schedules.tidied(draft)
+    if old is None or draft.timing != old.timing:
+        timing.check(draft.timing, now, settings.shortest_interval_seconds)
+    if draft.reminder and (draft.call or draft.timeout_seconds):
+        raise InvalidInputError("A reminder rings nobody and has no timeout.", "Leave that option out.")
+    if draft.call and (draft.catch_up is not CatchUp.ONCE or draft.timeout_seconds):
+        raise InvalidInputError(
+            "A call has no catch-up or timeout of its own: one that is too late becomes a notice.",
+            "Leave that option out.",
+        )
+    if draft.call and (old is None or (draft.call, draft.timing) != (old.call, old.timing)):
+        from telephony import outbound
+
+        await outbound.check_route(
+            scope, await outbound.line_of(scope, agent, draft.call.line), draft.call.number
+        )
+        zone = ZoneInfo((await accounts.current(scope)).time_zone)
+        times = (due.astimezone(zone) for due in draft.timing.sample(now))
+        if clash := call_rules.why_not_schedule(times, settings.call_limits):
+            raise RefusedError(clash, "Choose another time, or change that setting.")
+    return draft
+
+
+async def add(
+    scope: Scope,
+    settings: Settings,
+    agent: Agent,
+    draft: Draft,
+    to: str | None,
+    line: str | None,
+    now: datetime,
+) -> Schedule:
+    """The owner's own. With `to` it is a call."""
+    if to is not None:
+        draft = draft.model_copy(update={"call": await planned(scope, agent, to, line)})
+    return await schedules.add(scope, agent.id, await checked(scope, settings, agent, draft, now), now)
+
+
+async def edit(
+    scope: Scope,
+    settings: Settings,
+    old: Schedule,
+    new: Draft,
+    to: str | None,
+    line: str | None,
+    now: datetime,
+) -> Schedule:
+    """A `to` or `line` of None stays as it is. An empty `line` is the agent's first."""
+    agent = await agents.find(scope, old.agent_id)
+    if to is not None or line is not None:
+        if old.call is None:
+            raise InvalidInputError("That is not a call, and cannot become one.", "Add a new schedule.")
+        to, line = old.call.number if to is None else to, old.call.line if line is None else line or None
+        call = (await planned(scope, agent, to, line)).model_copy(update={"grantees": old.call.grantees})
+        new = new.model_copy(update={"call": call})
+    return await schedules.change(scope, old, await checked(scope, settings, agent, new, now, old), now)

@@ -1,0 +1,134 @@
+"""One request to one route: admitted, read, run and answered."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import AsyncGenerator
+from typing import Any, get_origin
+from urllib.parse import quote
+
+from aiohttp import web
+from pydantic import BaseModel, ValidationError
+
+from knowledge import agents
+from policy.errors import InvalidInputError, NotFoundError
+from voice_agent.web import auth
+from voice_agent.web.problems import ErrorCode, Rejection, invalid
+from voice_agent.web.routing import ACCOUNT, Download, RequestContext, Route
+
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+_BODY_SECONDS = 60
+# A stream's credential is looked at again this often, and a comment keeps proxies from closing it.
+_STREAM_SECONDS = 5
+
+
+async def answer(route: Route, request: web.Request) -> web.StreamResponse:
+    call = RequestContext(request, None if route.public else await auth.admit(request))
+    if call.signed_in:
+        request[ACCOUNT] = call.account_id
+    arguments = await _arguments(route, call)
+    if route.streams:
+        return await _stream(request, route.function(call, **arguments))
+    response = _response(await route.function(call, **arguments), route.status)
+    for name, value in call.cookies.items():
+        life = round(call.settings.sign_in_seconds) if value else 0
+        secure = auth.is_secure(request, call.settings)
+        response.set_cookie(
+            name, value or "", max_age=life, path="/api", httponly=True, samesite="Strict", secure=secure
+        )
+    return response
+
+
+async def _arguments(route: Route, ctx: RequestContext) -> dict[str, Any]:
+    request, arguments = ctx.request, dict[str, Any]()
+    if any("\0" in part or not _is_unicode(part) for part in (request.path, *request.query.values())):
+        raise InvalidInputError("The URL holds a NUL character, or is not UTF-8.")
+    for name, kind in route.in_path.items():
+        try:
+            arguments[name] = kind.validate_strings(request.match_info[name])
+        except ValidationError:
+            raise NotFoundError(f"There is nothing with that {name}.") from None
+    if route.wants_agent:
+        async with ctx.scope() as scope:
+            arguments["agent"] = await agents.find(scope, arguments.pop("agent_id"))
+    try:
+        if route.query:
+            arguments["query"] = route.query.model_validate(_query(request, route.query))
+        if route.body:
+            arguments["body"] = route.body.model_validate_json(await _body(ctx))
+    except ValidationError as error:
+        raise invalid(error, "The body") from None
+    return arguments
+
+
+def _is_unicode(text: str) -> bool:
+    return text.encode(errors="replace").decode() == text
+
+
+def _query(request: web.Request, model: type[BaseModel]) -> dict[str, Any]:
+    lists = {name for name, field in model.model_fields.items() if get_origin(field.annotation) is list}
+    return {
+        name: request.query.getall(name) if name in lists else value for name, value in request.query.items()
+    }
+
+
+async def _body(ctx: RequestContext) -> bytes:
+    request, most = ctx.request, ctx.settings.request_bytes
+    too_large = Rejection(
+        ErrorCode.TOO_LARGE,
+        f"The request is over {most:,} bytes.",
+        "Send less, or raise VOICE_AGENT_REQUEST_BYTES.",
+    )
+    if (request.content_length or 0) > most:
+        raise too_large
+    if request.content_type != "application/json":
+        raise InvalidInputError("The body is not marked as JSON.", "Send Content-Type: application/json.")
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            body = await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise too_large from None
+    except (TimeoutError, web.RequestPayloadError, ConnectionError):
+        raise InvalidInputError("The body did not arrive whole.") from None
+    if _NUL.search(body):
+        raise InvalidInputError("The body holds a NUL character, which cannot be stored.")
+    return body.removeprefix(b"\xef\xbb\xbf")
+
+
+def _response(result: BaseModel | Download | None, status: int) -> web.Response:
+    if result is None:
+        return web.Response(status=204)
+    if isinstance(result, BaseModel):
+        return web.json_response(text=result.model_dump_json(), status=status)
+    headers = {"Content-Type": result.media_type}
+    if result.file_name:
+        headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(result.file_name, safe='')}"
+    return web.Response(body=result.content, headers=headers)
+
+
+async def _stream(request: web.Request, events: AsyncGenerator[BaseModel]) -> web.StreamResponse:
+    """The first event is awaited before the headers go, so that a refusal can still be a status."""
+    response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
+
+    async def send(first: BaseModel) -> None:
+        await response.write(f"data: {first.model_dump_json()}\n\n".encode())
+        async for event in events:
+            await response.write(f"data: {event.model_dump_json()}\n\n".encode())
+
+    async def while_admitted() -> None:
+        while await auth.credential_of(request):
+            await response.write(b": still here\n\n")
+            await asyncio.sleep(_STREAM_SECONDS)
+
+    async with contextlib.aclosing(events):
+        first = await anext(events)
+        await response.prepare(request)
+        tasks = [asyncio.create_task(send(first)), asyncio.create_task(while_admitted())]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            # Whatever ended it, the client connects again, and is then told.
+            await asyncio.gather(*tasks, return_exceptions=True)
+    return response

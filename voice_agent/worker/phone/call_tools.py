@@ -1,0 +1,155 @@
+"""The tools of a call."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any, Protocol
+from zoneinfo import ZoneInfo
+
+from knowledge.calls import Call, Direction
+from knowledge.journal.call_entries import Progress
+from knowledge.journal.recorder import Recorder
+from knowledge.lines import Line
+from knowledge.sessions import EndReason
+from policy.consent import Method, Mode
+from policy.phrases import LANGUAGES
+from telephony.leg import Leg
+from voice_agent.tools import entrypoint_tools
+from voice_agent.tools.builtin.basics import HANG_UP
+from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
+from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
+from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.messages import Messages
+
+_MESSAGE = {
+    "type": "string",
+    "minLength": 1,
+    "maxLength": 600,
+    "description": "In the caller's words, with their name.",
+}
+_CALL_BACK = {"type": "boolean", "description": "Whether they want to be called back."}
+_KEYS = {"type": "string", "pattern": "^[0-9*#]{1,32}$"}
+_DIALOGUE_SECONDS = 240
+
+
+class Live(Protocol):
+    """The call under way, which comes to be after its tools."""
+
+    leg: Leg
+    dialogue: Dialogue
+    consent_dialogue: ConsentDialogue
+    messages: Messages
+    transferring: bool
+
+    def hold(self) -> None: ...
+
+    def end(self, reason: EndReason) -> None: ...
+
+
+class CallTools:
+    live: Live
+
+    def __init__(self, line: Line, call: Call, recorder: Recorder, transfer_seconds: float) -> None:
+        self._line = line
+        self._call = call
+        self._recorder = recorder
+        self._transfer_seconds = transfer_seconds
+        self._phrases = LANGUAGES[line.options.language]
+        self._fields = call.brief.fields if call.brief else ()
+
+    def tools(self) -> list[Tool]:
+        talking = partial(Tool, speaks=True, seconds=_DIALOGUE_SECONDS)
+        tools = [
+            replace(HANG_UP, description="Hang up, when the other party says goodbye or the call is done."),
+            talking(
+                entrypoint_tools.TAKE_MESSAGE,
+                "Take a message for the owner.",
+                arguments({"message": _MESSAGE, "call_back": _CALL_BACK}, "message"),
+                self._message,
+            ),
+        ]
+        if self._call.consent.mode is not Mode.OFF:
+            description = "Erase the record of this call, when the other party does not want it kept."
+            tools.append(
+                talking(entrypoint_tools.STOP_STORING, description, arguments({}), self._stop_storing)
+            )
+        if targets := list(self._line.options.transfers):
+            schema = arguments({"to": {"type": "string", "enum": targets}}, "to")
+            tools.append(
+                talking(
+                    entrypoint_tools.TRANSFER_CALL,
+                    "Put the other party through to someone.",
+                    schema,
+                    self._transfer,
+                )
+            )
+        if self._call.direction is Direction.OUTBOUND:
+            tools += [
+                talking(
+                    entrypoint_tools.PRESS_KEYS,
+                    "Press keys, for a phone menu.",
+                    arguments({"keys": _KEYS}, "keys"),
+                    self._press,
+                ),
+                talking(
+                    entrypoint_tools.WAIT_ON_HOLD,
+                    "Wait in silence, when asked to hold.",
+                    arguments({}),
+                    self._hold,
+                ),
+            ]
+        if self._fields:
+            schema = arguments({field.name: field.schema() for field in self._fields})
+            description = (
+                "Note results as soon as the other party has confirmed them. Leave out what they have not."
+            )
+            tools.append(Tool(entrypoint_tools.REPORT_RESULT, description, schema, self._report))
+        return tools
+
+    async def _message(self, _: Caller, given: dict[str, Any]) -> str:
+        return await self.live.messages.take(given["message"], call_back=given.get("call_back", False))
+
+    async def _stop_storing(self, _: Caller, given: dict[str, Any]) -> str:
+        self.live.consent_dialogue.lower(Method.AGENT, tell=False)
+        async with self.live.dialogue.exclusive_turn():
+            await self.live.dialogue.say(self._phrases.erased)
+        return "Nothing of this call is stored, and they have been told."
+
+    async def _transfer(self, _: Caller, given: dict[str, Any]) -> str:
+        live = self.live
+        async with live.dialogue.exclusive_turn():
+            if await live.dialogue.say(self._phrases.transferring):
+                live.transferring = True
+                if await live.leg.transfer(self._line.options.transfers[given["to"]], self._transfer_seconds):
+                    live.end(EndReason.TRANSFERRED)
+                    return "They have been put through."
+                live.transferring = False
+            await live.dialogue.say(self._phrases.transfer_failed)
+        raise ToolFailedError("Nobody answered there. The other party has been offered to leave a message.")
+
+    async def _press(self, _: Caller, given: dict[str, Any]) -> str:
+        await self.live.leg.press(given["keys"])
+        return "Pressed."
+
+    async def _hold(self, _: Caller, given: dict[str, Any]) -> str:
+        self.live.hold()
+        return "Waiting."
+
+    async def _report(self, caller: Caller, given: dict[str, Any]) -> str:
+        today = datetime.now(ZoneInfo(caller.account.time_zone)).date()
+        values = [
+            (field, field.value(given[field.name], today)) for field in self._fields if field.name in given
+        ]
+        self._recorder.record(
+            Progress(
+                result={field.name: value for field, value in values if field.closed and value is not None},
+                text_result={
+                    field.name: str(value)
+                    for field, value in values
+                    if not field.closed and value is not None
+                },
+            )
+        )
+        if wrong := [field.name for field, value in values if value is None]:
+            raise ToolFailedError(f"Not noted, as not a valid value: {', '.join(wrong)}.")
+        return "Noted."

@@ -1,0 +1,220 @@
+"""The opening of a call out, which depends on who or what picked up."""
+
+import asyncio
+import time
+from typing import Protocol
+
+from livekit import rtc
+
+from knowledge.calls import ACKNOWLEDGED, SAID, WORDING, Call
+from knowledge.journal.call_entries import Progress
+from knowledge.lines import Line
+from knowledge.sessions import EndReason
+from policy.consent import Method, Mode
+from policy.phrases import LANGUAGES
+from policy.pickup import Pickup
+from telephony import numbers
+from voice_agent.conversation.join import Joined
+from voice_agent.conversation.voice_conversation import SpokenConversation
+from voice_agent.models import intent
+from voice_agent.worker.phone.beep import BeepDetector
+from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
+from voice_agent.worker.phone.dialogue import STEP_SECONDS, Dialogue
+from voice_agent.worker.phone.tasks import Tasks
+from voice_agent.worker.phone.turn_buffer import TurnBuffer
+
+# For whoever picks up to say hello, and for a machine to come to its tone.
+_HELLO_SECONDS = 2.5
+# A person who picks up soon stops to hear who is calling. A recording does not.
+_MONOLOGUE_SECONDS = 9
+# After the opening, a machine can still give itself away in so many utterances.
+_DOUBTED_UTTERANCES = 2
+_HOLD_WORDS = _HELLO_WORDS = 4
+_OVERLAP_SECONDS = 1.0
+_MAILBOXES = (Pickup.VOICEMAIL, Pickup.MAILBOX_FULL)
+
+
+class Live(Protocol):
+    dialogue: Dialogue
+    consent_dialogue: ConsentDialogue
+    tasks: Tasks
+
+    @property
+    def on_hold(self) -> bool: ...
+
+    def hold(self) -> None: ...
+
+    def end(self, reason: EndReason) -> None: ...
+
+
+class OutboundOpening:
+    def __init__(
+        self,
+        live: Live,
+        line: Line,
+        call: Call,
+        joined: Joined,
+        conversation: SpokenConversation,
+        turn: TurnBuffer,
+    ) -> None:
+        self._live, self._line, self._joined, self._conversation = live, line, joined, conversation
+        self._dialogue = live.dialogue
+        self._phrases = LANGUAGES[line.options.language]
+        self._wording = call.brief.wording if call.brief else None
+        self._stores = call.consent.mode is not Mode.OFF
+        self._turn = turn
+        self._beeps = BeepDetector()
+        self._opening: asyncio.Task[object] | None = None
+        self._doubt = _DOUBTED_UTTERANCES
+        self._machine: Pickup | None = None
+        self._turns = 0
+        self._beeped = self._message_begun = False
+        # The turn whose words, and nothing else, gave a mailbox away.
+        self._judged_by: int | None = None
+
+    @property
+    def mailbox(self) -> EndReason | None:
+        return EndReason(self._machine.value) if self._machine and self._machine in _MAILBOXES else None
+
+    def open(self) -> None:
+        self._opening = self._live.tasks.go(self._open())
+        self._conversation.on_audio = self._on_audio
+
+    def close(self) -> None:
+        if self.mailbox:
+            self._live.consent_dialogue.lower(Method.MACHINE, tell=False)
+
+    def overhear(self, words: str, began: float) -> bool:
+        """Whether these words are a machine's, or only put the call on hold."""
+        opening = bool(self._opening and not self._opening.done())
+        self._turns += not self._turn.follow(words, began)
+        kind = intent.pickup(self._turn.text if opening else words, first=self._turns == 1)
+        if self.mailbox:
+            return self._from_a_mailbox(kind)
+        if kind is Pickup.MENU:
+            # It is for the model, which can press keys.
+            return False
+        if kind in (Pickup.HOLD, Pickup.SCREENER) and not opening:
+            # "Hold on, the table is free at eight" is for the model, which can wait by itself.
+            if kind is Pickup.HOLD and (self._live.on_hold or len(words.split()) <= _HOLD_WORDS):
+                self._live.hold()
+                return True
+            kind = Pickup.PERSON
+        if kind is not Pickup.PERSON and self._doubt:
+            self._judged_by = self._turns
+            self._on_machine(kind)
+            return True
+        if self._turns == 1 and self._talked_on():
+            self._on_machine(Pickup.VOICEMAIL)
+            return True
+        if not self._conversation.turn_state.taken:
+            self._doubt = max(0, self._doubt - 1)
+        return False
+
+    def _from_a_mailbox(self, kind: Pickup) -> bool:
+        """A recording neither answers our message nor asks whether anyone is there."""
+        text = self._turn.text
+        if kind is Pickup.MAILBOX_FULL:
+            self._machine = kind
+        elif kind in (Pickup.PERSON, Pickup.MENU):
+            # A mailbox has a menu too, but only once its message has begun.
+            person = kind is Pickup.PERSON
+            revised = self._judged_by == self._turns and not (person and self._talked_on())
+            replied = self._message_begun and self._turn.began >= self._dialogue.sounded_at
+            if revised or (
+                person and (replied or (text.endswith("?") and len(text.split()) <= _HELLO_WORDS))
+            ):
+                self._machine, self._beeped, self._message_begun = None, False, False
+                self._joined.recorder.resume()
+                self._reopen(self._live.tasks.go(self._open(hello_seconds=0)))
+                return False
+        return True
+
+    def _talked_on(self) -> bool:
+        return self._conversation.speech_ended - self._turn.began > _MONOLOGUE_SECONDS
+
+    def _on_audio(self, frame: rtc.AudioFrame) -> None:
+        # Before any words, a tone is the network's. Music on hold has tones too, and a screener has its own.
+        listening = self._doubt and self._conversation.speech_began and not self._live.on_hold
+        if listening and self._machine in (None, *_MAILBOXES) and self._beeps.ends_in(frame):
+            self._beeped, self._judged_by = True, None
+            if not self.mailbox:
+                self._on_machine(Pickup.VOICEMAIL)
+            elif self._message_begun:
+                # What was said before the tone is not on the tape.
+                self._message_begun, self._doubt = False, 0
+                self._reopen(self._live.tasks.go(self._leave_voicemail()))
+
+    def _on_machine(self, kind: Pickup) -> None:
+        if self._machine and kind not in _MAILBOXES:
+            return
+        self._machine = kind
+        if kind in _MAILBOXES:
+            self._joined.recorder.pause()
+            self._reopen(self._live.tasks.go(self._leave_voicemail()))
+        else:
+            self._reopen(self._live.tasks.go(self._open(behind=kind)))
+
+    def _reopen(self, opening: "asyncio.Task[object]") -> None:
+        if self._opening:
+            self._opening.cancel()
+        self._opening = opening
+        self._conversation.cut_in()
+
+    async def _open(self, behind: Pickup | None = None, hello_seconds: float = _HELLO_SECONDS) -> None:
+        """The objective is told only to someone who has answered a question, which a recording does not."""
+        dialogue, words = self._dialogue, ""
+        async with dialogue.exclusive_turn():
+            if behind is Pickup.SCREENER:
+                await self._until_they_are_done()
+                await dialogue.say(self._joined.greeting)
+            if behind:
+                self._live.hold()
+                while self._live.on_hold:
+                    await dialogue.listen(1)
+                self._machine = None
+            else:
+                await dialogue.listen(hello_seconds, invited=False)
+            await dialogue.say(self._joined.greeting)
+            dialogue.answered = False
+            if self._stores or not self._wording:
+                words = await self._live.consent_dialogue.obtain(self._phrases.have_a_moment)
+            if self._wording:
+                words = await self._pass_on(self._wording)
+        if dialogue.answered:
+            self._conversation.answer(words)
+        else:
+            self._live.end(EndReason.SILENCE)
+
+    async def _pass_on(self, wording: str) -> str:
+        """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""
+        dialogue, recorder = self._dialogue, self._joined.recorder
+        for _ in range(2):
+            if not await dialogue.say(self._phrases.passing_on.format(wording=wording)):
+                continue
+            recorder.record(Progress(result={WORDING: SAID}))
+            # A thank-you often comes before the question does.
+            since = time.monotonic() - _OVERLAP_SECONDS
+            await dialogue.say(self._phrases.did_you_get_that)
+            if reply := await dialogue.listen(since=since):
+                recorder.record(Progress(result={WORDING: ACKNOWLEDGED}))
+                dialogue.answered = True
+                return "" if reply.keyed else reply.text
+        dialogue.answered = False
+        return ""
+
+    async def _leave_voicemail(self) -> None:
+        async with self._dialogue.exclusive_turn():
+            await self._until_they_are_done()
+            if self._machine is Pickup.VOICEMAIL:
+                call_back = self._phrases.voicemail_message.format(number=numbers.spoken(self._line.number))
+                self._message_begun = True
+                await self._dialogue.say(f"{self._joined.greeting} {call_back}")
+                await self._dialogue.listen(_HELLO_SECONDS, invited=False)
+        self._live.end(self.mailbox or EndReason.VOICEMAIL)
+
+    async def _until_they_are_done(self) -> None:
+        quiet = 0.0
+        while quiet < (STEP_SECONDS if self._beeped else _HELLO_SECONDS):
+            quiet = 0 if self._conversation.turn_state.hearing else quiet + STEP_SECONDS
+            await asyncio.sleep(STEP_SECONDS)
