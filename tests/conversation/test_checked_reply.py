@@ -6,8 +6,8 @@ import json
 
 import pytest
 from livekit.agents import llm
-from tests.conversation.test_reminders import search_held_up
 
+from tests.conversation.test_turn_context import search_held_up
 from tests.rig.models import Calls
 from tests.rig.recall import remember
 from voice_agent.conversation.checked_reply import NOTHING, PAUSE, CheckedReply

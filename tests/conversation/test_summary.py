@@ -3,10 +3,10 @@ import json
 
 import pytest
 from livekit.agents import llm
-from tests.conversation.test_window import PROMPT, turn
 
 from policy.channels import Channel
 from policy.consent import Method
+from tests.conversation.test_context_window import PROMPT, turn
 from tests.rig.recall import remember
 from tests.rig.tools import everything_stored
 from voice_agent.conversation.context_window import Window

@@ -7,7 +7,7 @@ import { ModelOptions, type OptionTexts, optionValues } from "./ModelOptions";
 import { providerName, STAGES } from "./stages";
 
 interface Props {
-  of: Schemas["OwnersViewStageModels"];
+  of: Schemas["OverviewStageModels"];
   fallback: boolean;
   plugins: string[];
   onChanged: () => void;

@@ -5,7 +5,7 @@ import { Badge, Card, Paged, Status, WithCode } from "../../kit";
 import { manualLink } from "../../shared/links";
 import { useConsole } from "../../shell/context";
 
-type Described = Schemas["DescribingDescribed"];
+type Described = Schemas["AgentTreeDescribed"];
 
 export function Fleet() {
   const roots = usePages(["fleet"], (cursor) => api.GET("/api/fleet", { params: { query: { cursor } } }), {

@@ -55,10 +55,10 @@ export function Models() {
 }
 
 interface SlotProps {
-  of: Schemas["OwnersViewStageModels"];
+  of: Schemas["OverviewStageModels"];
   fallback: boolean;
   plugins: string[];
-  checks: Schemas["OwnersViewModelCheck"][];
+  checks: Schemas["OverviewModelCheck"][];
   onChanged: () => void;
 }
 
@@ -105,7 +105,7 @@ function Slot({ of, fallback, plugins, checks, onChanged }: SlotProps) {
   );
 }
 
-function Chosen({ stage, model, mark }: { stage: Stage; model: Schemas["OwnersViewModel"]; mark: string }) {
+function Chosen({ stage, model, mark }: { stage: Stage; model: Schemas["OverviewModel"]; mark: string }) {
   const details = [
     model.url ?? providerName(model.provider),
     model.voice && `voice ${model.voice}`,

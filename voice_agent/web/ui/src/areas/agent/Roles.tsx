@@ -2,7 +2,7 @@ import { Link } from "react-router";
 import type { Schemas } from "../../api";
 import { Badge, Card, Facts, Note, WithCode } from "../../kit";
 
-export function Roles({ agent }: { agent: Schemas["DescribingDescribed"] }) {
+export function Roles({ agent }: { agent: Schemas["AgentTreeDescribed"] }) {
   return (
     <Card title="Roles" about="Code from its agent folder, which adds commands and handles events.">
       <ul className="list">

@@ -4,7 +4,7 @@ import { api, type Schemas, useAction } from "../../api";
 import { ConfirmButton } from "../../kit";
 import { WHAT_IS_ERASED } from "./EraseByNumber";
 
-export function ConversationActions({ of }: { of: Schemas["ListingDetail"] }) {
+export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }) {
   const navigate = useNavigate();
   const params = { path: { session_id: of.session_id } };
   const hangUp = useAction(() => api.POST("/api/calls/{session_id}/hang-up", { params }));

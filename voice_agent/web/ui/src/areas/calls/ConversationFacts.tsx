@@ -5,7 +5,7 @@ import { stageName, TURN_STAGES } from "../../shared/names";
 import { SOURCES } from "./names";
 import { lengthOf, Outcome } from "./sessions";
 
-type Props = { of: Schemas["ListingDetail"] };
+type Props = { of: Schemas["SessionListDetail"] };
 
 export function ConversationFacts({ of }: Props) {
   const { call } = of;

@@ -18,12 +18,16 @@ import { EraseByNumber } from "./EraseByNumber";
 import { SourceFilters } from "./SourceFilters";
 import { lengthOf, Outcome, titleOf, whyWithheld } from "./sessions";
 
-type Row = Schemas["ListingRow"];
+type Row = Schemas["SessionListRow"];
 
 export function Conversations() {
   const { get, set, key } = useFilters();
   const [erasing, setErasing] = useState(false);
-  const query = { agent_id: get("agent"), channel: get<Schemas["ListingSource"]>("channel"), number: get("number") };
+  const query = {
+    agent_id: get("agent"),
+    channel: get<Schemas["SessionListSource"]>("channel"),
+    number: get("number"),
+  };
   const found = usePages(
     ["conversations", query],
     (cursor) => api.GET("/api/conversations", { params: { query: { ...query, cursor } } }),

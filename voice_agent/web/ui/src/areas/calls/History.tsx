@@ -19,7 +19,7 @@ export function History() {
     since: get("since"),
     until: get("until"),
     agent_id: get("agent"),
-    channel: get<Schemas["ListingSource"]>("channel"),
+    channel: get<Schemas["SessionListSource"]>("channel"),
     category: get<Schemas["HistoryRecordCategory"]>("category"),
   };
   // Not `usePages`, which keeps only the items: a page also says what was covered.
@@ -96,7 +96,7 @@ function Hit({ record }: { record: Schemas["HistoryRecordRecord"] }) {
           {record.status && <Status of={record.status} />}
         </div>
         <span className="muted small">
-          {record.agent} · {SOURCES[record.channel as Schemas["ListingSource"]] ?? words(record.channel)} ·{" "}
+          {record.agent} · {SOURCES[record.channel as Schemas["SessionListSource"]] ?? words(record.channel)} ·{" "}
           <When at={record.at} />
         </span>
       </div>

@@ -2,7 +2,7 @@ import type { Schemas } from "../../api";
 import { Card, Facts, words } from "../../kit";
 
 export function Result({ call, brief }: { call: Schemas["Call"]; brief: Schemas["CallBrief"] }) {
-  const shown = ({ name, kind }: Schemas["CallingResultField"]) => {
+  const shown = ({ name, kind }: Schemas["CallRuleResultField"]) => {
     const value = call.result[name];
     if (typeof value === "boolean") return value ? "Yes" : "No";
     const withheld = kind === "text" && call.answered_at && call.consent.status !== "granted";

@@ -3,7 +3,7 @@ import type { Schemas } from "../../api";
 import { Button, Dialog } from "../../kit";
 import { PolicyCard } from "../../shared/PolicyCard";
 
-export function SessionPolicy({ snapshots }: { snapshots: Schemas["ReadingSnapshot"][] }) {
+export function SessionPolicy({ snapshots }: { snapshots: Schemas["TranscriptSnapshot"][] }) {
   const [prompt, setPrompt] = useState<string>();
   // A chat has one for each turn, and they seldom differ. The latest of each kind is shown.
   const distinct = new Map(snapshots.map((one) => [JSON.stringify(one.policy), one]));

@@ -9,7 +9,7 @@ import { party } from "../../shared/telephone";
 import { whyWithheld } from "./sessions";
 import { Aside, Said } from "./TimelineEntries";
 
-type Detail = Schemas["ListingDetail"];
+type Detail = Schemas["SessionListDetail"];
 
 interface Entry {
   id: string;

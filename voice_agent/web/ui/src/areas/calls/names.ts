@@ -3,7 +3,7 @@
 import type { Schemas } from "../../api";
 import { CHANNELS } from "../../shared/names";
 
-export const SOURCES: Record<Schemas["ListingSource"], string> = { ...CHANNELS, imported: "Imported" };
+export const SOURCES: Record<Schemas["SessionListSource"], string> = { ...CHANNELS, imported: "Imported" };
 
 export const MODES: Record<Schemas["ConsentMode"], string> = {
   off: "Store no words",

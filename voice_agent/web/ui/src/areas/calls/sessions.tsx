@@ -5,7 +5,7 @@ import { Badge, minutes, type Tone, words } from "../../kit";
 import { party } from "../../shared/telephone";
 import { SOURCES } from "./names";
 
-type Session = Schemas["ListingRow"] | Schemas["ListingDetail"];
+type Session = Schemas["SessionListRow"] | Schemas["SessionListDetail"];
 
 const TONES: Record<string, Tone> = {
   completed: "good",

@@ -3,7 +3,7 @@
 import type { Schemas } from "../../api";
 import { TURN_STAGES } from "../../shared/names";
 
-export type Conversation = Schemas["ReadingConversation"];
+export type Conversation = Schemas["TranscriptConversation"];
 type Turn = Schemas["EntryTurn"];
 
 /** How the agent writes down keys. */

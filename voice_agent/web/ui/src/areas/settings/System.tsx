@@ -22,7 +22,7 @@ const OPERATORS = {
   "Use private URLs, such as for a model": "model set",
 };
 
-type Part = Schemas["OwnersViewPart"];
+type Part = Schemas["OverviewPart"];
 
 export function System() {
   const system = useRead(["system"], () => api.GET("/api/system"));

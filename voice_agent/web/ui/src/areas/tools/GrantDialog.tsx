@@ -9,8 +9,8 @@ import { rowName } from "./Matrix";
 import { CHANNEL_HINTS, type McpServer, SETTINGS, type Setting } from "./wording";
 
 interface GrantProps {
-  row: Schemas["MatrixRow"];
-  cell: Schemas["MatrixCell"];
+  row: Schemas["PolicyMatrixRow"];
+  cell: Schemas["PolicyMatrixCell"];
   server?: McpServer;
   onClose: () => void;
 }
@@ -109,7 +109,7 @@ export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
   );
 }
 
-function hint(setting: Setting, row: Schemas["MatrixRow"]): string {
+function hint(setting: Setting, row: Schemas["PolicyMatrixRow"]): string {
   const whole = row.tools !== null;
   const ownDefault = row.server ? "The grant for its whole server decides." : "As for a new agent.";
   const asks = row.risk === "high" || !row.settings.includes("allow_without_approval");

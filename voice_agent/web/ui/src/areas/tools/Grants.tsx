@@ -25,7 +25,7 @@ export function Grants() {
   const servers = useServers();
   const narrow = useSyncExternalStore(followWidth, () => NARROW.matches);
   const [search, setSearch] = useState("");
-  const [open, setOpen] = useState<{ row: Schemas["MatrixRow"]; cell: Schemas["MatrixCell"] }>();
+  const [open, setOpen] = useState<{ row: Schemas["PolicyMatrixRow"]; cell: Schemas["PolicyMatrixCell"] }>();
   const source = filters.get("server") ?? "";
   const channel =
     (Object.keys(CHANNELS) as Channel[]).find((one) => one === filters.get("channel")) ??

@@ -5,13 +5,13 @@ import { CHANNELS, type Channel, sentence } from "../../shared/names";
 import { Outcome } from "./badges";
 import { CHANNEL_HINTS, SETTINGS } from "./wording";
 
-type Row = Schemas["MatrixRow"];
+type Row = Schemas["PolicyMatrixRow"];
 
 interface MatrixProps {
   rows: Row[];
   /** Only this one, with its reasons written out. */
   channel?: Channel;
-  onOpen: (chosen: { row: Row; cell: Schemas["MatrixCell"] }) => void;
+  onOpen: (chosen: { row: Row; cell: Schemas["PolicyMatrixCell"] }) => void;
 }
 
 const STEPS: Record<string, [number, number]> = {

@@ -25,7 +25,7 @@ export function ToolRoutes() {
   );
 }
 
-function ToolRoute({ route }: { route: Schemas["MatrixRoute"] }) {
+function ToolRoute({ route }: { route: Schemas["PolicyMatrixRoute"] }) {
   const { agent } = useConsole();
   const change = useAction((server: string) =>
     api.PUT("/api/agents/{agent_id}/routes/{route_action}", {

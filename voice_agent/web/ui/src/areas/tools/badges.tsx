@@ -13,7 +13,7 @@ export function Risk({ of }: { of: Schemas["ToolRisk"] }) {
   return <Badge tone={RISK_TONES[of]}>{words(of)} risk</Badge>;
 }
 
-export function Outcome({ row, cell }: { row: Schemas["MatrixRow"]; cell: Schemas["MatrixCell"] }) {
+export function Outcome({ row, cell }: { row: Schemas["PolicyMatrixRow"]; cell: Schemas["PolicyMatrixCell"] }) {
   if (cell.outcome === "never") return <span className="tools-never">Never</span>;
   if (cell.setting === "deny") return <Badge tone="bad">Denied</Badge>;
   const tone = ({ offered: "good", needs_approval: "warn", withheld: undefined } as const)[cell.outcome];

@@ -1,8 +1,8 @@
 import type { Schemas } from "../../api";
 import type { Channel } from "../../shared/names";
 
-export type McpServer = Schemas["GuardedServer"];
-export type Setting = Schemas["GrantingSetting"];
+export type McpServer = Schemas["McpServersPublicGuardedServer"];
+export type Setting = Schemas["GrantSetting"];
 
 export const CHANNEL_HINTS: Record<Channel, string> = {
   owner_voice: "You, in a room, speaking or typing.",

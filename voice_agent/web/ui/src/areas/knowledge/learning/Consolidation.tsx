@@ -51,7 +51,7 @@ export function Consolidation() {
 
 function RunNow({ unread, runs }: { unread: number; runs: Run[] }) {
   const path = useAgentPath();
-  const [progress, setProgress] = useState<Schemas["ByHandProgress"] & { dry_run: boolean }>();
+  const [progress, setProgress] = useState<Schemas["OnDemandProgress"] & { dry_run: boolean }>();
   const { mutate, isPending, error } = useAction(
     (body: { dry_run: boolean; run_ids: string[] }) =>
       api.POST("/api/agents/{agent_id}/consolidation/advance", { params: { path }, body }),
@@ -104,7 +104,7 @@ function Summary({
   stopped,
   dry,
   runs,
-}: Schemas["ByHandSummary"] & { dry: boolean; runs: number }) {
+}: Schemas["OnDemandSummary"] & { dry: boolean; runs: number }) {
   return (
     <Note tone={stopped ? "bad" : "good"}>
       <p>

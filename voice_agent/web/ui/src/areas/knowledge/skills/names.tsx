@@ -2,8 +2,8 @@ import { api, type Schemas, useRead } from "../../../api";
 import { Badge, type Tone, words } from "../../../kit";
 import { useAgentPath } from "../../../shell/context";
 
-export type Heading = Schemas["ShowingSkillHeading"];
-export type Skill = Schemas["ShowingWholeSkill"];
+export type Heading = Schemas["ViewSkillHeading"];
+export type Skill = Schemas["ViewWholeSkill"];
 export type Rule = Schemas["SkillRule"];
 
 export const STATUSES = ["active", "draft", "archived"] as const;
