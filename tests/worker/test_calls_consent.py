@@ -83,7 +83,7 @@ async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_call
             await phone.press("1#")
             await phone.say(f"The word is {marker}.", "Noted.")
             await phone.say(DOUBTFUL)
-            assert phone.heard[-1] == ENGLISH.erase_question
+            await eventually(lambda: phone.heard[-1] == ENGLISH.erase_question)
             during = [turn.text for turn in (await phone.latest()).turns]
             assert during[-2:] == [f"The word is {marker}.", "Noted."]
             if answer:

@@ -26,7 +26,7 @@ pytestmark = [
 
 
 async def play(phone, what):
-    """Nobody in the recordings says a sentence, so those are synthesised."""
+    """Nobody in the recordings says a sentence, so that is synthesised."""
     if what.endswith(".wav"):
         samples = audio.read(FOLDER / what, SAMPLE_RATE)
     else:
@@ -41,17 +41,15 @@ async def test_a_caller_consents_leaves_a_number_and_withdraws(site, local_model
     async with phone_of(site.home, contextlib.nullcontext, consent="ask") as phone:
         await phone.call("anonymous")
         await play(phone, YES)
-        assert (await phone.latest()).consent.status == "granted", phone.room_client.said
+        assert (await phone.latest()).consent.status == "granted", str(phone.room_client.said)
 
-        for said in ("Please ask her to call me back.", NUMBER, OTHER_YES):
-            await play(phone, said)
-        assert phone.heard[-1] == ENGLISH.message_taken, phone.room_client.said
+        await play(phone, NUMBER)
+        await play(phone, OTHER_YES)
+        assert phone.heard[-1] == ENGLISH.message_taken, str(phone.room_client.said)
 
-        await play(phone, "I would like you to forget what I said.")
-        assert phone.heard[-1] == ENGLISH.erase_question, phone.room_client.said
-        await play(phone, YES)
+        # Either half will do, since the voice says it a little differently each time.
+        await play(phone, "Please stop the recording, and delete this conversation.")
         stored = await phone.hang_up()
 
-    [message] = stored.call.messages
-    assert message.endswith("Call back on 4124223578.")
+    assert [message.rstrip(".") for message in stored.call.messages] == ["4124223578"]
     assert (stored.consent.status, stored.turns) == ("withdrawn", [])

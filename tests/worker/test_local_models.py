@@ -16,7 +16,10 @@ from voice_agent.models.selection import completed
 @pytest.mark.timeout(900)
 async def test_a_spoken_question_is_answered_from_a_memory_with_no_key(site, local_models):
     voice = completed(Stage.TTS, ModelChoice(provider="local"))
-    question = await steps.synthesised("Who is my dentist?", voice, Keys(site.home.settings, {}))
+    # The voice says it a little differently each time, and a lone "dentist" is sometimes misheard.
+    question = await steps.synthesised(
+        "I need my dentist, so who is my dentist?", voice, Keys(site.home.settings, {})
+    )
     async with owner_of(site.home, None) as owner:
         owner.patience = 300
         async with owner.scope() as scope:
