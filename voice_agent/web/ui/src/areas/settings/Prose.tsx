@@ -1,126 +1,48 @@
-// As much of Markdown as the manual uses.
-
+import type { ReactNode } from "react";
+import Markdown, { type Components } from "react-markdown";
 import { Link } from "react-router";
+import remarkGfm from "remark-gfm";
 import { manualLink } from "../../shared/links";
 
-const BLOCK = /^```[\s\S]*?^```|^#{1,6} .+|(?:^(?!```|#{1,6} ).+\n?)+/gm;
-const IMAGE = /^!\[.*\]\(.*\)$/;
-const ITEM = /^(?:- |(\d+)\. )/;
-const SPAN = /(`[^`]+`|\*\*.+?\*\*|\[[^\]]+\]\([^)]+\))/;
+const COMPONENTS: Components = {
+  a: ({ href, children }) => <ProseLink target={href ?? ""}>{children}</ProseLink>,
+  blockquote: ({ children }) => <blockquote className="quote">{children}</blockquote>,
+  // The page around the text has the only h1.
+  h1: "h2",
+  // The server has the manual's text, and not its pictures.
+  img: () => null,
+  pre: ({ children }) => <pre className="code">{children}</pre>,
+  table: ({ children }) => (
+    <div className="scroll">
+      <table>{children}</table>
+    </div>
+  ),
+  th: ({ children }) => <th scope="col">{children}</th>,
+};
 
 export function Prose({ text }: { text: string }) {
-  // The server has the manual's text, and not its pictures.
-  const blocks = (text.match(BLOCK) ?? []).map((block) => block.trimEnd()).filter((block) => !IMAGE.test(block));
   return (
     <div className="stack settings-prose">
-      {blocks.map((block, place) => (
-        <Block key={place} text={block} />
-      ))}
+      <Markdown components={COMPONENTS} remarkPlugins={[remarkGfm]}>
+        {text}
+      </Markdown>
     </div>
   );
 }
 
-function Block({ text }: { text: string }) {
-  if (text.startsWith("```")) return <pre className="code">{text.replace(/^```.*\n?/gm, "").trimEnd()}</pre>;
-  if (text.startsWith("|")) return <Grid text={text} />;
-  if (text.startsWith(">"))
-    return (
-      <blockquote className="quote">
-        <Spans text={text.replace(/^> ?/gm, "")} />
-      </blockquote>
-    );
-  if (/^#{1,6} /.test(text)) {
-    const Heading = /^##? /.test(text) ? "h2" : "h3";
-    return (
-      <Heading>
-        <Spans text={text.replace(/^#+ /, "")} />
-      </Heading>
-    );
-  }
-  const items = text.split(/\n(?=- |\d+\. )/);
-  const lead = ITEM.test(text) ? undefined : items.shift();
-  const start = Number(items[0]?.match(ITEM)?.[1]);
-  const entries = items.map((item, place) => (
-    <li key={place}>
-      <Spans text={item.replace(ITEM, "")} />
-    </li>
-  ));
-  return (
-    <>
-      {lead && (
-        <p>
-          <Spans text={lead} />
-        </p>
-      )}
-      {items.length > 0 && (start ? <ol start={start}>{entries}</ol> : <ul>{entries}</ul>)}
-    </>
-  );
-}
-
-function Grid({ text }: { text: string }) {
-  const [head = [], , ...body] = text.split("\n").map((line) =>
-    line
-      .split(/(?<!\\)\|/)
-      .slice(1, -1)
-      .map((cell) => cell.trim().replaceAll("\\|", "|")),
-  );
-  return (
-    <div className="scroll">
-      <table>
-        <thead>
-          <tr>
-            {head.map((cell, place) => (
-              <th key={place} scope="col">
-                <Spans text={cell} />
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {body.map((cells, row) => (
-            <tr key={row}>
-              {cells.map((cell, place) => (
-                <td key={place}>
-                  <Spans text={cell} />
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
-
-function Spans({ text }: { text: string }) {
-  return text
-    .replace(/\n */g, " ")
-    .split(SPAN)
-    .map((part, place) => (place % 2 ? <Span key={place} text={part} /> : part));
-}
-
-function Span({ text }: { text: string }) {
-  if (text.startsWith("`")) return <code>{text.slice(1, -1)}</code>;
-  if (text.startsWith("**"))
-    return (
-      <strong>
-        <Spans text={text.slice(2, -2)} />
-      </strong>
-    );
-  const [label = "", target = ""] = text.slice(1, -1).split("](");
-  const shown = <Spans text={label} />;
+function ProseLink({ target, children }: { target: string; children: ReactNode }) {
   if (target.startsWith("https://"))
     return (
       <a href={target} target="_blank" rel="noreferrer">
-        {shown}
+        {children}
       </a>
     );
   const page = target.match(/^(?:docs\/)?([\w-]+)\.md(?:#|$)/)?.[1];
   return page ? (
     <Link to={manualLink(page)} onClick={() => scrollTo(0, 0)}>
-      {shown}
+      {children}
     </Link>
   ) : (
-    shown
+    children
   );
 }
