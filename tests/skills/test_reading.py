@@ -30,18 +30,13 @@ def read(tmp_path):
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode("cp1252"),
-        "\n\n<!-- a licence -->\n" + CLEAN,
-        f"```markdown\n{CLEAN}```\n",
-        CLEAN.removeprefix("---\n"),
+        "\n\n" + CLEAN,
         CLEAN.replace("---\n", "---  \n", 2),
-        CLEAN.replace("---\n", "\u2014\n", 2),
-        CLEAN.replace("name: ", "Name:").replace("description: ", "Description :\xa0"),
         CLEAN.replace("name:", "  name:").replace("description:", "  description:"),
         CLEAN.replace("name: bin-day\n", ""),
         CLEAN.replace("bin-day", "bin-day # the folder's"),
-        CLEAN.replace("description: ", "description: >-\n\t").replace("out, ", "out,\n\t"),
+        CLEAN.replace("description: ", "description: >-\n  ").replace("out, ", "out,\n  "),
         CLEAN.replace("out, ", "out,\n"),
-        CLEAN.replace("Say", "\u201cSay").replace("included.", "included.\u201d"),
     ],
     ids=lambda saved: ascii(saved[:24]),
 )
@@ -81,7 +76,6 @@ def test_k4_a_description_is_kept_as_written_whatever_yaml_makes_of_it(read, des
         ("---\njust words\n---\nSteps.", 2, "no key"),
         ("---\nname: a\ndescription:\n---\n", 3, "no description"),
         ("---\nname: a\n<<<<<<< HEAD\ndescription: b\n---\n", 3, "merge conflict"),
-        (b"PK\x03\x04\x14\0\0\0", 1, "not a text file"),
         ("x" * (LIMIT + 1), 1, "over the limit"),
     ],
     ids=lambda value: ascii(value)[:20],
@@ -178,3 +172,7 @@ def test_nesting_too_deep_to_follow_is_kept_as_text(read, depth):
     nested = "[" * depth + "]" * depth
 
     assert read(f"---\ndescription: d\na: {nested}\n---\n").document.extra == {"a": nested}
+
+
+def test_an_archive_is_refused_as_what_it_is(read):
+    assert "is not a text file: it looks like application/zip" in read(b"PK\x03\x04\x14\0\0\0").problem

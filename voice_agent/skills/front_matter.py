@@ -1,7 +1,6 @@
 """The block of keys at the top of a SKILL.md. It should be YAML, and often only looks like it."""
 
 import re
-import textwrap
 from typing import Any, NamedTuple
 
 import yaml
@@ -11,15 +10,11 @@ from knowledge.text import storable
 _CHARACTERS = 64 * 1024
 _SHALLOW_CHARACTERS = 1500
 _DEEPEST = 20
-_OPENING = re.compile(r"(?:\s|<!--.*?-->)*+(?:-{3,}|[\u2013\u2014]-*)[^\S\n]*\n", re.S)
-_CLOSING = re.compile(r"^ ?(?:-{3,}|\.{3}|[\u2013\u2014]-*)[^\S\n]*$", re.M)
-# As a chat window hands a file over.
-_FENCED = re.compile(r"\s*(`{3,})\w*[^\S\n]*\n(?=---)")
-_KEY = re.compile(r"([\"']?)([\w.-]+)\1[^\S\n]*[:\uff1a](?!//)(.*)")
+_OPENING = re.compile(r"\s*+---[^\S\n]*\n")
+_CLOSING = re.compile(r"^---[^\S\n]*$", re.M)
+_KEY = re.compile(r"([\"']?)([\w.-]+)\1[^\S\n]*:(?!//)(.*)")
 _CONFLICT = re.compile(r"^(<{7}|>{7}) ", re.M)
 _PROSE = ("name", "description")
-_QUOTES = {'"': '"', "'": "'", "\u201c": "\u201d", "\u2018": "\u2019", "\u201e": "\u201c"}
-TYPOGRAPHIC_QUOTES = tuple(quote for quote in _QUOTES if not quote.isascii())
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 
@@ -49,38 +44,16 @@ class _Entry(NamedTuple):
 
 
 def opens(text: str) -> bool:
-    return bool(_OPENING.match(_unfenced(text)))
+    return bool(_OPENING.match(text))
 
 
 def split(text: str) -> FrontMatter:
-    text = _unfenced(text)
     if not (opening := _OPENING.match(text)):
-        return _unopened(text)
+        return FrontMatter({}, {}, text, [])
     first = opening[0].count("\n") + 1
     if not (closing := _CLOSING.search(text, opening.end())):
         raise UnreadableError(first - 1, "the front matter is never closed", "End it with a line of ---.")
     return _read(text[opening.end() : closing.start()], first, text[closing.end() :])
-
-
-def _unfenced(text: str) -> str:
-    if not (fence := _FENCED.match(text)):
-        return text
-    return "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix(fence[1])
-
-
-def _unopened(text: str) -> FrontMatter:
-    """Keys at the very top count even without the dashes above them."""
-    start = len(text) - len(text.lstrip())
-    key = _KEY.match(text, start)
-    if not key or key[2].lower() not in _PROSE:
-        return FrontMatter({}, {}, text, [])
-    block, _, body = text[start:].partition("\n\n")
-    if closing := _CLOSING.search(block):
-        block, body = block[: closing.start()], text[start + closing.end() :]
-    first = text.count("\n", 0, start) + 1
-    front = _read(block, first, body)
-    front.remarks.append(Remark(first, "the front matter should stand between two lines of ---"))
-    return front
 
 
 def _read(block: str, first: int, body: str) -> FrontMatter:
@@ -91,11 +64,8 @@ def _read(block: str, first: int, body: str) -> FrontMatter:
     if conflict := _CONFLICT.search(block):
         line = first + block.count("\n", 0, conflict.start())
         raise UnreadableError(line, "the front matter holds a merge conflict", "Resolve it.")
-    block = textwrap.dedent(
-        re.sub(r"(?m)^[\t\xa0 ]+", lambda indent: " " * len(indent[0].expandtabs(2)), block)
-    )
     whole = _mapping(block)
-    values = {_canonical(key): value for key, value in (whole or {}).items()}
+    values = dict(whole or {})
     lines: dict[str, int] = {}
     remarks = []
     for entry in _entries(block, first, strict=whole is None):
@@ -104,10 +74,10 @@ def _read(block: str, first: int, body: str) -> FrontMatter:
         if entry.key in lines:
             remarks.append(Remark(entry.line, f"{entry.key} is given twice, and the last one counts"))
         lines[entry.key] = entry.line
-        written = "\n".join(entry.written).strip(" \t\xa0")
+        written = "\n".join(entry.written).strip(" \t")
         alone = values if whole is not None else _mapping(f"{entry.key}: {written}\n")
         if alone is None or (entry.key in _PROSE and _misread(written, alone.get(entry.key))):
-            values[entry.key] = _as_written(written)
+            values[entry.key] = " ".join(written.split())
             remarks.append(
                 Remark(entry.line, f"{entry.key} needs quoting to be YAML, and is read as it stands")
             )
@@ -120,7 +90,7 @@ def _entries(block: str, first: int, *, strict: bool) -> list[_Entry]:
     entries: list[_Entry] = []
     for number, line in enumerate(block.split("\n"), first):
         if key := _KEY.fullmatch(line):
-            entries.append(_Entry(_canonical(key[2]), number, [key[3]]))
+            entries.append(_Entry(key[2], number, [key[3]]))
         elif line.startswith("#"):
             # After a blank line this is a heading, and the --- that was found is a rule in the body.
             if strict and entries and len(entries[-1].written) > 1 and not entries[-1].written[-1].strip():
@@ -136,27 +106,11 @@ def _entries(block: str, first: int, *, strict: bool) -> list[_Entry]:
     return entries
 
 
-def _canonical(key: str) -> str:
-    return key.lower() if key.lower() in (*_PROSE, "category", "metadata") else key
-
-
 def _misread(written: str, value: object) -> bool:
     """Valid YAML that is not what its writer meant: `Fix bug #12` would end at `bug`."""
-    if written.startswith(TYPOGRAPHIC_QUOTES):
-        return _as_written(written) != " ".join(written.split())
     if isinstance(value, str):
         return written[:1] not in "\"'|>" and bool(re.search(r"(^|\s)#\S|^[!&]", written))
     return isinstance(value, dict) or written.startswith("[")
-
-
-def _as_written(written: str) -> str:
-    text = " ".join(re.sub(r"^[|>][+-]?\s", "", written).split())
-    if len(text) < 2 or _QUOTES.get(text[0]) != text[-1]:
-        return text
-    # In `"this" or "that"` the first quote ends early, and the outer two are no pair.
-    before, inner, after = text[1:-1].partition(text[-1])
-    ends_early = inner and text[0] not in before and not after[:1].isalnum()
-    return text if ends_early else text[1:-1]
 
 
 def _mapping(block: str) -> dict[str, Any] | None:

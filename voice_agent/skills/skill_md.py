@@ -11,7 +11,7 @@ from knowledge import text
 from knowledge.skills import DESCRIPTION_CHARACTERS, Document, Status, slug_of
 from policy.channels import Audience
 from voice_agent.skills import front_matter
-from voice_agent.skills.front_matter import TYPOGRAPHIC_QUOTES, Remark, UnreadableError
+from voice_agent.skills.front_matter import Remark, UnreadableError
 
 # The specification has no keys for these, and leaves `metadata` to each client.
 _NAME, _CATEGORY, _STATUS, _AUDIENCE = (
@@ -24,12 +24,6 @@ class Parsed(NamedTuple):
     document: Document
     # What was read leniently, or that other clients may refuse.
     remarks: list[Remark]
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
-        # Bare, typographic quotes would be taken for a word processor's attempt at YAML's.
-        return super().represent_scalar(tag, value, '"' if value.startswith(TYPOGRAPHIC_QUOTES) else style)
 
 
 def parse(content: str, folder_name: str) -> Parsed:
@@ -100,7 +94,7 @@ def render(skill: Document) -> str:
     if ours := {key: value for key, value in ours.items() if value}:
         theirs = front.get("metadata") or {}
         front["metadata"] = (theirs if isinstance(theirs, dict) else {"text": theirs}) | ours
-    block = yaml.dump(front, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+    block = yaml.dump(front, Dumper=yaml.SafeDumper, sort_keys=False, allow_unicode=True, width=sys.maxsize)
     return f"---\n{block}---\n\n{skill.body}".removesuffix("\n") + "\n"
 
 
