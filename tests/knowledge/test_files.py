@@ -212,9 +212,11 @@ def test_a_line_of_notes_is_no_header_and_nothing_that_narrows_a_memory_is_dropp
     assert "no `speaker`" in history_files.read(turn(speaker=None), BERLIN).problems[0].message
 
 
-def test_one_damaged_byte_is_named_and_does_not_garble_the_rest(tmp_path):
+def test_one_damaged_byte_is_named_and_does_not_garble_the_rest(tmp_path, caplog):
     (file := tmp_path / "notes.txt").write_bytes("Müller\nJörg\n".encode() + b"caf\xe9")
     with pytest.raises(InvalidInputError, match="but for line 3"):
         read_text(file, 100)
-    file.write_bytes("Müller café".encode("cp1252"))
-    assert read_text(file, 100) == "Müller café"
+    for name in ("Müller café", "Iñaki Núñez", "José Muñoz", "Anaïs"):
+        file.write_bytes(name.encode("cp1252"))
+        assert read_text(file, 100) == name
+    assert "is read as cp1252" in caplog.text

@@ -1,9 +1,18 @@
 """Text files, in whichever encoding and line ending an editor saved them."""
 
-import codecs
+import logging
 from pathlib import Path
 
+import chardet
+
 from policy.errors import InvalidInputError
+
+logger = logging.getLogger(__name__)
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# One code page alone: given more, the detector reads the Windows-1252 of a name like Muñoz as another's.
+_CODE_PAGE = "cp1252"
+_REMEDY = "Save it as UTF-8 text (in a spreadsheet, as CSV UTF-8)."
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -20,17 +29,18 @@ def read_text(path: Path, most_bytes: int) -> str:
 
 
 def _decode(content: bytes, path: Path) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    if b"\0" in content[:2]:
-        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le", errors="replace")
+    found = chardet.detect(
+        content, include_encodings=(*_UNICODE, _CODE_PAGE), max_bytes=len(content) + 1, compat_names=False
+    )
+    if not (encoding := found["encoding"]):
+        raise InvalidInputError(f"{path} is not a text file: it looks like {found['mime_type']}.", _REMEDY)
     try:
-        return content.decode()
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
-        # Read as Windows-1252, damaged UTF-8 would have every other accent garbled.
-        read = content.decode(errors="replace")
-        damaged = read.count("\ufffd")
-        if len(read) - len(read.encode("ascii", "ignore")) - damaged >= damaged:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise InvalidInputError(f"{path} is UTF-8, but for line {line}.", "Mend that line.") from None
-        return content.decode("cp1252", errors="replace")
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InvalidInputError(f"{path} is {encoding.upper()}, but for line {line}.", _REMEDY) from None
+    if encoding == _CODE_PAGE and not text.isascii():
+        logger.warning(
+            "%s is not Unicode, and is read as %s. If letters look wrong: %s", path, encoding, _REMEDY
+        )
+    return text
