@@ -18,6 +18,7 @@ from voice_agent.cli import (
     data,
     grant,
     history,
+    import_export,  # noqa: F401 (it adds commands to other groups)
     improvement,
     key,
     learning,
