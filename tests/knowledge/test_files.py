@@ -212,11 +212,23 @@ def test_a_line_of_notes_is_no_header_and_nothing_that_narrows_a_memory_is_dropp
     assert "no `speaker`" in history_files.read(turn(speaker=None), BERLIN).problems[0].message
 
 
-def test_one_damaged_byte_is_named_and_does_not_garble_the_rest(tmp_path, caplog):
+def test_one_damaged_byte_is_named_and_does_not_garble_the_rest(tmp_path):
     (file := tmp_path / "notes.txt").write_bytes("Müller\nJörg\n".encode() + b"caf\xe9")
     with pytest.raises(InvalidInputError, match="but for line 3"):
         read_text(file, 100)
-    for name in ("Müller café", "Iñaki Núñez", "José Muñoz", "Anaïs"):
-        file.write_bytes(name.encode("cp1252"))
-        assert read_text(file, 100) == name
-    assert "is read as cp1252" in caplog.text
+
+
+def test_a_windows_file_is_read_rightly_or_refused_and_never_garbled(tmp_path):
+    def read(text, encoding):
+        (file := tmp_path / "names.csv").write_bytes(text.encode(encoding))
+        return read_text(file, 100)
+
+    for text, encoding in (
+        ("Jörg Müller", "cp1252"),
+        ("Hélène Lefèvre", "cp1252"),
+        ("Иван Петров", "cp1251"),
+    ):
+        assert read(text, encoding) == text
+    for text in ("Małgorzata Dąbrowska", "Jiří Dvořák"):
+        with pytest.raises(InvalidInputError, match="Windows-1250"):
+            read(text, "cp1250")

@@ -31,6 +31,7 @@ def read(tmp_path):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode("cp1252"),
         "\n\n" + CLEAN,
+        CLEAN.replace("name:", "Name:"),
         CLEAN.replace("---\n", "---  \n", 2),
         CLEAN.replace("name:", "  name:").replace("description:", "  description:"),
         CLEAN.replace("name: bin-day\n", ""),

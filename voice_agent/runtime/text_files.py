@@ -1,17 +1,25 @@
 """Text files, in whichever encoding and line ending an editor saved them."""
 
-import logging
 from pathlib import Path
 
 import chardet
 
 from policy.errors import InvalidInputError
 
-logger = logging.getLogger(__name__)
-
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# One code page alone: given more, the detector reads the Windows-1252 of a name like Muñoz as another's.
-_CODE_PAGE = "cp1252"
+# The same bytes are Muńoz in this code page and Muñoz in Windows-1252, and no detector can tell which is meant.
+_AMBIGUOUS = "cp1250"
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    _AMBIGUOUS,
+)
 _REMEDY = "Save it as UTF-8 text (in a spreadsheet, as CSV UTF-8)."
 
 
@@ -30,17 +38,17 @@ def read_text(path: Path, most_bytes: int) -> str:
 
 def _decode(content: bytes, path: Path) -> str:
     found = chardet.detect(
-        content, include_encodings=(*_UNICODE, _CODE_PAGE), max_bytes=len(content) + 1, compat_names=False
+        content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1, compat_names=False
     )
     if not (encoding := found["encoding"]):
         raise InvalidInputError(f"{path} is not a text file: it looks like {found['mime_type']}.", _REMEDY)
+    if encoding == _AMBIGUOUS and content.decode(encoding, "replace") != content.decode("cp1252", "replace"):
+        raise InvalidInputError(
+            f"{path} is not Unicode, and its letters could be Central European (Windows-1250) or Western.",
+            _REMEDY,
+        )
     try:
-        text = content.decode(encoding)
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InvalidInputError(f"{path} is {encoding.upper()}, but for line {line}.", _REMEDY) from None
-    if encoding == _CODE_PAGE and not text.isascii():
-        logger.warning(
-            "%s is not Unicode, and is read as %s. If letters look wrong: %s", path, encoding, _REMEDY
-        )
-    return text

@@ -128,7 +128,7 @@ class GuardedUpkeep(Upkeep):
         return page
 
     async def finish_sign_in(self, server: Server, came_to: str, browser_id: str) -> Server:
-        from voice_agent.tools.mcp import oauth
+        from voice_agent.tools.mcp import oauth  # the MCP client is slow to import
 
         try:
             urlsplit(came_to)

@@ -65,7 +65,7 @@ def _read(block: str, first: int, body: str) -> FrontMatter:
         line = first + block.count("\n", 0, conflict.start())
         raise UnreadableError(line, "the front matter holds a merge conflict", "Resolve it.")
     whole = _mapping(block)
-    values = dict(whole or {})
+    values = {_canonical(key): value for key, value in (whole or {}).items()}
     lines: dict[str, int] = {}
     remarks = []
     for entry in _entries(block, first, strict=whole is None):
@@ -90,7 +90,7 @@ def _entries(block: str, first: int, *, strict: bool) -> list[_Entry]:
     entries: list[_Entry] = []
     for number, line in enumerate(block.split("\n"), first):
         if key := _KEY.fullmatch(line):
-            entries.append(_Entry(key[2], number, [key[3]]))
+            entries.append(_Entry(_canonical(key[2]), number, [key[3]]))
         elif line.startswith("#"):
             # After a blank line this is a heading, and the --- that was found is a rule in the body.
             if strict and entries and len(entries[-1].written) > 1 and not entries[-1].written[-1].strip():
@@ -104,6 +104,10 @@ def _entries(block: str, first: int, *, strict: bool) -> list[_Entry]:
         elif strict and line.strip():
             raise UnreadableError(number, "this line of the front matter has no key", "Write `key: value`.")
     return entries
+
+
+def _canonical(key: str) -> str:
+    return key.lower() if key.lower() in _PROSE else key
 
 
 def _misread(written: str, value: object) -> bool:
