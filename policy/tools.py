@@ -172,7 +172,7 @@ class _Rules:
         # Nobody is there to ask. Code bounds a reflection's edits instead, and the owner can undo them.
         risky = risk is _HIGH and not self._reflecting
         if not nearest:
-            reason = f"built in, and on by default {self._on}"
+            reason = f"{'from the App' if fingerprint else 'built in'}, and on by default {self._on}"
             return Offered(name, server, tool, always_approved or risky, risk, read_only, fingerprint, reason)
         if server:
             for grant in for_tool + for_server:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from knowledge import usage
@@ -53,6 +54,8 @@ class Recorder:
         daily_tokens: int,
     ) -> None:
         self.session = session
+        # Told of each entry that is kept, after consent and redaction. It must not wait or raise.
+        self.observer: Callable[[Entry], None] | None = None
         self._database = database
         self._spool = LiveSpool(spool_folder, session.account_id, session.id)
         self._spool_bytes = spool_bytes
@@ -180,6 +183,8 @@ class Recorder:
         self._landed.clear()
         self._wake.set()
         self._spool.add(line)
+        if self.observer:
+            self.observer(entry)
 
     def _spool_heard(self) -> None:
         if self._heard and self._spooled + len(line := ENTRY.dump_json(self._heard)) <= self._spool_bytes:

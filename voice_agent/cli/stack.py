@@ -115,6 +115,7 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
     logs.configure(settings.log_level)
     # A wrong variable is reported here, and not by every job.
     tracing.is_configured()
+    _serve_app(ctx)
     async with ctx.opened(connections=1) as (database, _, _):
         selections = await provisions.every_selection(database, settings)
         if no_start:
@@ -135,6 +136,7 @@ async def runner(ctx: CommandContext) -> None:
 
     logs.configure(ctx.settings.log_level)
     tracing.is_configured()
+    _serve_app(ctx)
     async with ctx.opened(CONNECTIONS) as (database, _, _):
         await run(database, ctx.settings)
     await tracing.finish()
@@ -163,6 +165,14 @@ async def reencrypt(ctx: CommandContext) -> None:
     )
     if before.unreadable:
         raise UnavailableError(f"No key here opens {', '.join(before.unreadable)}.", rotation.GIVE_ITS_KEY)
+
+
+def _serve_app(ctx: CommandContext) -> None:
+    from voice_agent.runtime import app_location
+    from voice_agent.tools import app_registry
+
+    app_registry.active()
+    app_location.announce(ctx.settings.home)
 
 
 def _described(now: "Status") -> str:

@@ -17,13 +17,13 @@ from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.model_choices import Stage
 from knowledge.recall.search import Reach
-from policy.channels import Channel
+from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
 from policy.phrases import LANGUAGES, Phrasebook
 from policy.resolution import Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
-from voice_agent.conversation import prompt, tool_selection
+from voice_agent.conversation import hooks, prompt, tool_selection
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
@@ -33,9 +33,10 @@ from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_text, for_the_phone, select
 from voice_agent.models.spoken_form.form import SpokenForm, language_of
 from voice_agent.runtime import tracing
+from voice_agent.runtime.app_types import Context
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import library
-from voice_agent.tools import commands, stand_ins
+from voice_agent.tools import app_registry, commands, stand_ins
 from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.builtin.memories import RECALL, SEARCH
 from voice_agent.tools.catalog import inputs_of
@@ -120,6 +121,8 @@ async def join(
             spoken = bool(phone) or session.channel is Channel.OWNER_VOICE
             await lifecycle.refuse_session(scope, agent, session.id, spoken=spoken)
         of_roles = commands.tools_of(database, agent, declared)
+        app, context = app_registry.active(), _context(session, agent, phone)
+        of_app = [tool.for_session(context) for tool in app.tools.values()]
         keys = await Keys.load(scope, settings)
         if phone:
             selection = for_the_phone(agent.models, keys, language)
@@ -129,7 +132,7 @@ async def join(
         snapshot = inherit(inherited.policy, inputs) if inherited else resolve(session.channel, inputs)
         most_in_prompt = tool_selection.most_in_prompt(settings, selection)
         toolbox = await Toolbox.open(
-            database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_roles]
+            database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_app, *of_roles]
         )
         toolbox.unlisted = tool_selection.unlisted(selection)
         if session.staging:
@@ -179,6 +182,8 @@ async def join(
         settings,
     )
     greeting = prompt.phone_greeting(agent, *phone) if phone else prompt.greeting(agent)
+    if session.channel in SPOKEN_CHANNELS:
+        hooks.attach(app, recorder, context, system_prompt)
     return Joined(
         settings,
         recorder,
@@ -195,6 +200,18 @@ async def join(
         agent.conversational,
         {tool.name: tool for tool in of_roles},
         spoken_form,
+    )
+
+
+def _context(session: sessions.Session, agent: agents.Agent, phone: OnThePhone | None) -> Context:
+    return Context(
+        session_id=session.id,
+        account_id=session.account_id,
+        agent=agent.name,
+        channel=session.channel.value,
+        number=phone.call.number if phone else None,
+        verified_contact=phone.call.contact if phone and session.channel is Channel.PHONE_VERIFIED else None,
+        is_test=session.is_test,
     )
 
 

@@ -21,14 +21,20 @@ class SystemPrompt:
         self._reach = reach
         self._frame = frame
         self._refreshing: asyncio.Task[None] | None = None
-        self.text = ""
+        self._stored = ""
+        # An App's, once its hook has answered.
+        self.variables = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self._stored}\n{self.variables}" if self.variables else self._stored
 
     async def load(self, scope: Scope) -> None:
         agent, channel, contact_id, *_ = self._reach
         soul = (
             None if channel in PHONE_CHANNELS else await documents.current(scope, agent, documents.Kind.SOUL)
         )
-        self.text = prompt.whole(
+        self._stored = prompt.whole(
             self._frame,
             soul.text if soul else "",
             await memories.maxims(scope, agent, channel, contact_id),

@@ -15,7 +15,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from policy.call_rules import Limits
 from policy.delegation import Caps
 from policy.errors import InvalidInputError
-from voice_agent.runtime import env_files
+from voice_agent.runtime import app_location, env_files
 from voice_agent.runtime.home import Home, default_cache, default_home
 
 PREFIX = "VOICE_AGENT_"
@@ -29,6 +29,7 @@ class Settings(BaseSettings):
     home_folder: Path = Field(default_factory=default_home, alias="VOICE_AGENT_HOME")
     cache: Path = Field(default_factory=default_cache)
     log_level: str = "INFO"
+    app: str | None = None
     secret_key: SecretStr | None = None
     second_secret_key: SecretStr | None = None
 
@@ -238,6 +239,7 @@ def variable(field: str) -> str:
 
 def load() -> Settings:
     env_files.load()
+    app_location.adopt(from_environment().home)
     return from_environment()
 
 

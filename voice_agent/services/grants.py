@@ -16,7 +16,7 @@ from policy.channels import OWNER_CHANNELS, Capability, Channel, ceiling
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.routes import Pin
 from policy.tools import ALWAYS_APPROVED, EVERY_TOOL, Effect, Grant
-from voice_agent.tools import entrypoint_tools
+from voice_agent.tools import app_registry, entrypoint_tools
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.mcp import presets
 from voice_agent.tools.mcp.tool_definitions import SEPARATOR
@@ -176,6 +176,7 @@ async def _target(scope: Scope, agent: Agent, given: str) -> Target:
         return Target(pattern=given, capability=built_in[given].capability)
     declared = await declarations.of(scope, agent.id)
     commands = [command.name for role in (declared.roles if declared else ()) for command in role.commands]
+    commands += app_registry.active().tools
     if given in commands:
         return Target(pattern=given)
     name, separator, wanted = given.partition("/" if "/" in given else SEPARATOR)

@@ -14,7 +14,7 @@ from policy.channels import Capability, Channel, ceiling
 from policy.resolution import Inputs, resolve
 from policy.tools import ALWAYS_APPROVED, EVERY_TOOL, Decision, Offered, Risk, ToolFacts, address
 from voice_agent.services.grants import Setting, setting_of
-from voice_agent.tools import catalog, entrypoint_tools
+from voice_agent.tools import app_registry, catalog, entrypoint_tools
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.mcp import presets
 
@@ -77,6 +77,7 @@ async def rows(database: Database, agent: Agent) -> list[Row]:
         summaries = await mcp_servers.summaries(scope, _SUMMARY_CHARACTERS)
         declared = await declarations.of(scope, agent.id)
     commands = [command for role in (declared.roles if declared else ()) for command in role.commands]
+    summaries |= {name: tool.description for name, tool in app_registry.active().tools.items()}
     summaries |= {command.name: command.description for command in commands}
     summaries |= {one.tool.name: one.tool.description for one in BUILT_IN} | entrypoint_tools.SUMMARIES
     # There may be thousands of tools.

@@ -10,7 +10,7 @@ from knowledge.policy_inputs import ListedCommand, ListedServer
 from policy.channels import Capability, Channel
 from policy.resolution import Inputs, Policy, resolve
 from policy.tools import Risk, ToolFacts
-from voice_agent.tools import entrypoint_tools
+from voice_agent.tools import app_registry, entrypoint_tools
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.mcp import presets
 
@@ -22,6 +22,8 @@ async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channe
     """One round trip to Postgres."""
     stored = await policy_inputs.load(database, account_id, agent_id, channel)
     tools = [*(built_in.facts for built_in in BUILT_IN), *entrypoint_tools.FACTS]
+    of_roles = {command.name for command in stored.commands}
+    tools += [tool.facts for name, tool in app_registry.active().tools.items() if name not in of_roles]
     tools += map(_of_command, stored.commands)
     for server in stored.servers:
         tools += _facts(server)

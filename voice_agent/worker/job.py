@@ -10,8 +10,10 @@ from knowledge.database import Database
 from policy.channels import PHONE_CHANNELS
 from policy.errors import VoiceAgentError
 from telephony.trunks import LINE_PREFIX
+from voice_agent.conversation import hooks
 from voice_agent.runtime import logs, tracing
 from voice_agent.runtime.settings import Settings, from_environment
+from voice_agent.tools import app_registry
 from voice_agent.worker import owner
 from voice_agent.worker.phone import entry as phone
 
@@ -20,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 def prepare(process: JobProcess) -> None:
     """Runs before the process has a job, so its time is nobody's."""
+    # First, so that any log handler that the App adds is guarded too.
+    app_registry.active()
     logs.guard_handlers()
     tracing.start()
     process.userdata["settings"] = from_environment()
@@ -35,6 +39,7 @@ async def finish(ctx: JobContext) -> None:
     stop, task = ctx.proc.userdata["running"]
     stop.set()
     await task
+    await hooks.drain()
     await tracing.finish()
 
 

@@ -37,6 +37,15 @@ _UNWANTED_VARIABLES = (
 )
 
 
+def prepare_environment(database_url: str) -> None:
+    for name in _UNWANTED_VARIABLES:
+        os.environ.pop(name, None)
+    # Jobs read their settings from the environment. The turn detector that would be preloaded is not used.
+    os.environ.update(DATABASE_URL=database_url, LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE="0")
+    # livekit-agents' watch for a blocked event loop wakes each job 100 times a second.
+    os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
+
+
 class Worker:
     def __init__(
         self, settings: Settings, database: Database, livekit: LiveKit, plugins: Iterable[str]
@@ -48,12 +57,7 @@ class Worker:
         self._accepting = 0
         self._drain = asyncio.Event()
         self._quit = asyncio.Event()
-        for name in _UNWANTED_VARIABLES:
-            os.environ.pop(name, None)
-        # Jobs read their settings from the environment. The turn detector that would be preloaded is not used.
-        os.environ.update(DATABASE_URL=database.url, LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE="0")
-        # livekit-agents' watch for a blocked event loop wakes each job 100 times a second.
-        os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
+        prepare_environment(database.url)
         local = livekit.url.startswith((f"ws://{loopback.HOST}", "ws://localhost"))
         self._server = AgentServer(
             ws_url=livekit.url,

@@ -1,0 +1,75 @@
+"""How processes find the App: by VOICE_AGENT_APP, or from the process that serves it in this home."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from voice_agent.runtime import processes
+from voice_agent.runtime.home import Home
+
+VARIABLE = "VOICE_AGENT_APP"
+_SERVICE = "app"
+
+
+def announce(home: Home) -> None:
+    """Record that this process serves an App, if it does."""
+    if location := os.environ.get(VARIABLE, "").strip():
+        source, name = _parts(location)
+        source = str(Path(source).expanduser().resolve()) if source.endswith(".py") else source
+        draft = home.run / f"app.{os.getpid()}.draft"
+        draft.write_text(f"{source}:{name}")
+        draft.replace(_file(home))
+        processes.announce(home, _SERVICE)
+
+
+def adopt(home: Home) -> None:
+    """While an App is served in this home, commands and the processes that they start use it too."""
+    if os.environ.get(VARIABLE, "").strip() or not os.path.isfile(_file(home)):  # noqa: PTH113 (never raises)
+        return
+    if processes.find(home, _SERVICE):
+        os.environ[VARIABLE] = _file(home).read_text()
+
+
+def imported(location: str) -> object:
+    """What `FILE.py:NAME` or `MODULE:NAME` names. Without a name, it is `app`."""
+    source, name = _parts(location)
+    module = _from_file(Path(source)) if source.endswith(".py") else importlib.import_module(source)
+    return getattr(module, name)
+
+
+def _parts(location: str) -> tuple[str, str]:
+    source, _, name = location.rpartition(":")
+    return (source, name) if source and name.isidentifier() else (location, "app")
+
+
+def _file(home: Home) -> Path:
+    return home.root / "run" / "app.location"
+
+
+def _from_file(path: Path) -> ModuleType:
+    path = path.expanduser().resolve(strict=True)
+    # multiprocessing has already run the main script in a job's process.
+    for name in ("__main__", "__mp_main__", path.stem):
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if file and Path(file).resolve() == path:
+            return sys.modules[name]
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    # Last, so that nothing in that folder is imported in place of one of our packages.
+    sys.path.append(str(root))
+    if root != path.parent:
+        parts = path.relative_to(root).with_suffix("").parts
+        return importlib.import_module(".".join(parts).removesuffix(".__init__"))
+    name = f"_app_{path.stem}" if path.stem in sys.modules else path.stem
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
