@@ -28,6 +28,7 @@ Row = TypeVar("Row", bound=BaseModel)
 CONNECT_SECONDS = 5
 QUERY_SECONDS = 15
 _UPKEEP_SECONDS = 3600
+_ROLLBACK_SECONDS = 1
 # In COPY's binary format: the file's header, the row's count of fields and the field's length; then its end mark.
 _COPY_HEADER = 19 + 2 + 4
 _COPY_TRAILER = 2
@@ -179,7 +180,7 @@ class Database:
 
     @asynccontextmanager
     async def _transaction(self, begin: str) -> AsyncIterator[Scope]:
-        async with self._connection() as connection:
+        async with self._connection(in_transaction=True) as connection:
             with reaching_postgres():
                 await connection.execute(begin)
             yield Scope(connection)
@@ -187,20 +188,37 @@ class Database:
                 await connection.execute("COMMIT")
 
     @asynccontextmanager
-    async def _connection(self) -> AsyncIterator[Connection]:
+    async def _connection(self, *, in_transaction: bool = False) -> AsyncIterator[Connection]:
         try:
             with reaching_postgres():
                 connection = await self._pool.acquire(timeout=self._acquire_seconds)
         except ValueError:
             raise database_url.unreadable() from None
+        reusable = False
         try:
             yield connection
-        except BaseException:
-            # Dropping the connection rolls back, and cannot hang on a server that has stalled.
-            _drop(connection)
+            reusable = True
+        except (DatabaseAwayError, TimeoutError):
+            # As after a cancellation, a query may still be under way, and the caller has no time to wait for it.
+            raise
+        except Exception:
+            reusable = in_transaction and await _rolled_back(connection)
             raise
         finally:
+            if not reusable:
+                # Dropping the connection rolls back, and cannot hang on a server that has stalled.
+                _drop(connection)
             await self._pool.release(connection)
+
+
+async def _rolled_back(connection: Connection) -> bool:
+    try:
+        # asyncpg's own timeout does not cover its wait for an earlier query to be cancelled.
+        async with asyncio.timeout(_ROLLBACK_SECONDS):
+            await connection.execute("ROLLBACK")
+    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError):
+        return False
+    return True
 
 
 def _drop(connection: Connection) -> None:
