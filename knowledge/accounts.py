@@ -97,5 +97,10 @@ async def change(
         raise _taken(name) from None
 
 
+async def names(scope: Scope) -> list[str]:
+    """For the operator. Oldest first."""
+    return [record["name"] for record in await scope.records("accounts.list")]
+
+
 def _taken(name: str | None) -> InvalidInputError:
     return InvalidInputError(f"There is already an account named {name!r}.", "Choose another name.")

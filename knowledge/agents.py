@@ -90,5 +90,10 @@ async def set_maxim_categories(scope: Scope, agent: Agent, categories: Iterable[
     return await scope.one(Agent, "agents.set_maxim_categories", agent.id, list(named))
 
 
+async def lock_all(scope: Scope) -> None:
+    """Nobody else changes the account's agents until the transaction ends."""
+    await scope.run("agents.lock")
+
+
 def _taken(name: str | None) -> InvalidInputError:
     return InvalidInputError(f"This account already has an agent named {name!r}.", "Choose another name.")

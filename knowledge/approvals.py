@@ -96,3 +96,9 @@ async def use(scope: Scope, approval_id: UUID, arguments: str) -> bool:
 
 async def cancel(scope: Scope, approval_id: UUID) -> None:
     await scope.run("approvals.cancel", approval_id)
+
+
+async def oldest_pending(scope: Scope, session_id: UUID) -> UUID | None:
+    """Of this session and its parts."""
+    found: UUID | None = await scope.value("staging.held", session_id)
+    return found

@@ -288,3 +288,36 @@ async def mark_read(scope: Scope, read: Sequence[Message]) -> None:
     await scope.run(
         "calls.mark_read", [message.session_id for message in read], [message.at for message in read]
     )
+
+
+async def lock(scope: Scope) -> None:
+    """Nobody else begins a call in this account until the transaction ends."""
+    await scope.run("calls.lock")
+
+
+async def same_request(scope: Scope, key: str | None, number: str, brief: Brief) -> UUID | None:
+    """The call with this key; without a key, one with this brief to this number that is not over."""
+    found: UUID | None = await scope.value("calls.same_request", key, number, brief)
+    return found
+
+
+async def session_in_room(scope: Scope, room: str) -> UUID | None:
+    found: UUID | None = await scope.value("calls.in_room", room)
+    return found
+
+
+class RingingCall(BaseModel, frozen=True):
+    room: str
+    participant: str
+    number: str
+    line_number: str
+
+
+async def ringing_locally(scope: Scope) -> RingingCall | None:
+    """The call that has rung longest on a line without a trunk."""
+    return await scope.first(RingingCall, "calls.ringing_locally")
+
+
+async def set_summary(scope: Scope, session_id: UUID, summary: str) -> None:
+    """It is stored only while consent stands."""
+    await scope.run("calls.set_summary", session_id, summary)

@@ -109,3 +109,7 @@ async def tools_used(scope: Scope, chat_id: UUID) -> list[str]:
 
 async def forget_if_empty(scope: Scope, chat_id: UUID) -> None:
     await scope.run("chats.forget_if_empty", chat_id)
+
+
+async def has_live_session(scope: Scope, chat_id: UUID) -> bool:
+    return bool(await scope.value("staging.is_live", chat_id))

@@ -117,3 +117,14 @@ async def of_all_accounts(database: Database, line_id: UUID | None = None) -> li
 
 async def remove(scope: Scope, line: Line) -> None:
     await scope.run("lines.remove", line.id)
+
+
+async def any_exist(scope: Scope) -> bool:
+    """For the operator: in any account."""
+    return bool(await scope.value("lines.any"))
+
+
+async def lock_trunks(scope: Scope) -> list[Line]:
+    """For the operator: every line with a trunk. Nobody else updates trunks until the transaction ends."""
+    await scope.run("lines.lock_trunks")
+    return [line for line in await scope.all(Line, "lines.of_all_accounts", None) if line.options.trunk]

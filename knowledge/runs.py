@@ -295,6 +295,11 @@ async def sweep(database: Database, most_attempts: int) -> None:
                 await _enqueue(scope, dict(row))
 
 
+async def lock_if_running(scope: Scope, session_id: UUID) -> bool:
+    """Whether this session's run is still going on. If so, nobody else ends it until the transaction does."""
+    return bool(await scope.value("learning.is_running", session_id))
+
+
 async def _after(scope: Scope, ended: Sequence[UUID]) -> None:
     for run_id in ended:
         run = await get(scope, run_id)

@@ -233,6 +233,18 @@ async def set_aside(scope: Scope, schedule_id: UUID) -> None:
     await notices.post(scope, NOTICE, f"{schedule_id} {datetime.now(UTC)}", told)
 
 
+async def due(scope: Scope) -> list[tuple[UUID, UUID]]:
+    """For the operator: the account and id of each schedule whose time has come, calls first."""
+    return [(account_id, schedule_id) for account_id, schedule_id in await scope.records("schedules.due")]
+
+
+async def late_calls(scope: Scope, seconds: float) -> list[tuple[UUID, UUID]]:
+    """For the operator: the account and run of each call that has waited that long without an attempt."""
+    return [
+        (account_id, run_id) for account_id, run_id in await scope.records("schedules.late_calls", seconds)
+    ]
+
+
 def _first(timing: Timing, now: datetime) -> datetime | None:
     # A single time may have passed while the owner was approving it. It is then due at once.
     return timing.following(now) or timing.at

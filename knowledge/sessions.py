@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID, uuid4
@@ -114,6 +115,30 @@ async def claim(database: Database, ticket: str, room: str) -> Session:
 async def store_snapshot(scope: Scope, session: Session, policy: Policy, prompt: str) -> None:
     await scope.run("sessions.store_snapshot", session.id, policy.channel, policy, prompt)
     await scope.run("sessions.set_channel", session.id, policy.channel)
+
+
+async def is_live_in(scope: Scope, room: str) -> bool:
+    """For the operator, as are the next four."""
+    return bool(await scope.value("sessions.is_live_in", room))
+
+
+async def any_live(scope: Scope, lost_seconds: float) -> bool:
+    """Whether a session of any account has sent a heartbeat within that time."""
+    return bool(await scope.value("erasures.live_sessions", lost_seconds, None))
+
+
+async def try_lock_waiting_rooms(scope: Scope) -> bool:
+    """False if another transaction holds the lock."""
+    return bool(await scope.value("sessions.lock_waiting"))
+
+
+async def pending_rooms(scope: Scope) -> set[str]:
+    """The rooms of sessions that no worker has claimed yet."""
+    return {record["room"] for record in await scope.records("sessions.pending_rooms")}
+
+
+async def rooms_without_session(scope: Scope, rooms: Sequence[str]) -> set[str]:
+    return {record["room"] for record in await scope.records("sessions.rooms_without", rooms)}
 
 
 async def _audit_join(

@@ -1,6 +1,7 @@
 """An account's model tokens per day, in its own time zone."""
 
 from datetime import date
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -30,3 +31,10 @@ async def warn_near(scope: Scope, limit: int) -> None:
     if spent.tokens >= _WARN_AT * limit:
         text = f"{spent.tokens:,} of the {limit:,} model tokens allowed for {spent.day} are used."
         await notices.post(scope, "token_limit", spent.day.isoformat(), text)
+
+
+async def add_role_tokens(
+    scope: Scope, agent_id: UUID, provider: str, model: str, input_tokens: int, output_tokens: int
+) -> None:
+    """What an agent's roles spent outside any conversation."""
+    await scope.run("fleet.count_tokens", agent_id, provider, model, input_tokens, output_tokens)

@@ -147,10 +147,10 @@ async def _write_down(
     refusal, number = None, None
     async with database.account(agent.account_id) as scope:
         line = await line_of(scope, agent, request.line)
-        await scope.run("calls.lock")
+        await calls.lock(scope)
         try:
             number = await number_of(scope, line, request.to)
-            if earlier := await scope.value("calls.same_request", request.key, number, request.brief):
+            if earlier := await calls.same_request(scope, request.key, number, request.brief):
                 return await _same(scope, earlier, number, request)
             await lifecycle.refuse_new(scope, line.agent_id, spoken=True)
             check_fields(line, request.brief, request.consent)

@@ -7,7 +7,7 @@ import aiohttp
 from livekit import api
 
 from knowledge.database import Database
-from knowledge.lines import Credentials, Line, Trunk
+from knowledge.lines import Credentials, Line, Trunk, lock_trunks
 from knowledge.secrets import Vault
 from policy.errors import UnavailableError
 from telephony.encryption import set_encryption
@@ -42,9 +42,7 @@ async def reconcile(board: SipApi, database: Database) -> list[str]:
     """Create what is missing, change what differs, and delete ours that no line has. Returns what was written."""
     try:
         async with database.operator() as scope:
-            await scope.run("lines.lock_trunks")
-            lines = await scope.all(Line, "lines.of_all_accounts", None)
-            return await _reconcile(board, [line for line in lines if line.options.trunk])
+            return await _reconcile(board, await lock_trunks(scope))
     except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
         said = error.message if isinstance(error, api.TwirpError) else "it does not answer"
         remedy = (

@@ -15,7 +15,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from knowledge.database import Database, DatabaseAwayError
+from knowledge.database import Database, DatabaseAwayError, Scope
 
 logger = logging.getLogger(__name__)
 
@@ -104,6 +104,16 @@ async def keep_copying(database: Database, folder: Path) -> NoReturn:
                 logger.exception("The erasure log could not be written")
             failing = True
         await asyncio.sleep(_EVERY_SECONDS)
+
+
+async def account_was_deleted(scope: Scope, account_id: UUID) -> bool:
+    """For the operator, as is the next."""
+    return bool(await scope.value("erasures.was_deleted", account_id, None))
+
+
+async def note_gap(scope: Scope) -> None:
+    """Record that erasures up to now may be missing from the log."""
+    await scope.run("erasures.note_gap")
 
 
 def _when(entry: Erasure) -> tuple[datetime, UUID]:

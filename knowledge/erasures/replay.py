@@ -69,6 +69,17 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     )
 
 
+async def stored_erasures(scope: Scope) -> list[Erasure]:
+    """All that this database has logged, however long that takes to read."""
+    records = await patiently(scope, query("erasures.without"), [])
+    return [Erasure.model_validate(dict(record)) for record in records]
+
+
+async def erase_expired_calls(scope: Scope) -> None:
+    """Those past their retention, which in an old backup may be many."""
+    await patiently(scope, query("calls.expire"))
+
+
 def _must_be_known(entries: Sequence[Erasure], known: Mapping[str, Table]) -> None:
     for entry in entries:
         if entry.target not in known or entry.kind not in (DELETED, *queries_in("revocations")):

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.model_choices import Stage, StageChoice
 from knowledge.skills import Rule
@@ -83,3 +84,12 @@ async def put(
 async def set_problems(scope: Scope, declared: Declaration, problems: Mapping[str, str]) -> bool:
     """False if the agent has been applied or started again since."""
     return bool(await scope.value("fleet.set_problems", declared.agent_id, declared.revision, problems))
+
+
+async def add_booting_agent(scope: Scope, name: str) -> Agent:
+    return await scope.one(Agent, "fleet.add_booting", name)
+
+
+async def place_agent(scope: Scope, agent_id: UUID, manifest: Manifest, master_id: UUID | None) -> Agent:
+    """Tie the agent to its manifest, and put it under its parent."""
+    return await scope.one(Agent, "fleet.place", agent_id, manifest.id, master_id, manifest.conversational)

@@ -86,3 +86,12 @@ async def prune(scope: Scope, agent: Agent, *, dry_run: bool = False) -> list[Me
             await memories.edit(scope, memory, status=memories.Status.ARCHIVED)
             await scope.run("proposals.expire", proposal_id)
     return pruned
+
+
+async def begin_trial(scope: Scope) -> None:
+    """Marks the point in the transaction to which `undo_trial` returns."""
+    await scope.run("learning.begin_trial")
+
+
+async def undo_trial(scope: Scope) -> None:
+    await scope.run("learning.end_trial")

@@ -1,6 +1,7 @@
 """How an account and its agents learn, and how many requests to a model that has taken today."""
 
 from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -74,6 +75,18 @@ async def set_reflection(scope: Scope, agent_id: UUID, interval: Interval) -> Re
     if await scope.value("learning.set_reflection", agent_id, interval, interval.length):
         await _cancel_queued(scope, agent_id, runs.Kind.REFLECTION)
     return await reflection(scope, agent_id)
+
+
+class LearningAgent(NamedTuple):
+    account_id: UUID
+    agent_id: UUID
+    consolidates: bool
+    reflects: bool
+
+
+async def learning_agents(scope: Scope) -> list[LearningAgent]:
+    """For the operator: the active agents that consolidate, or are due to reflect."""
+    return [LearningAgent(*record) for record in await scope.records("learning.agents_to_look_at")]
 
 
 async def _cancel_queued(scope: Scope, agent_id: UUID, kind: runs.Kind) -> None:

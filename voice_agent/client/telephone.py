@@ -12,6 +12,7 @@ from uuid import UUID
 
 from livekit import api, rtc
 
+from knowledge import calls
 from knowledge.database import Database
 from knowledge.lines import Line
 from knowledge.sessions import Invited
@@ -109,7 +110,7 @@ class Telephone:
             async with asyncio.timeout(wait_seconds):
                 while True:
                     async with database.account(account_id) as scope:
-                        if ringing := await scope.records("calls.ringing_locally"):
+                        if call := await calls.ringing_locally(scope):
                             break
                     await asyncio.sleep(0.2)
         except TimeoutError:
@@ -117,9 +118,8 @@ class Telephone:
                 f"No call was dialled on a local line in {wait_seconds:g} seconds.",
                 "Place one with `voice-agent call place`.",
             ) from None
-        call = ringing[0]
-        self.room_name = call["room"]
-        await self._join(call["participant"], call["number"], call["line_number"], "dialing")
+        self.room_name = call.room
+        await self._join(call.participant, call.number, call.line_number, "dialing")
         await self._become(
             {leg.SIMULATED_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
         )

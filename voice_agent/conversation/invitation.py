@@ -6,7 +6,7 @@ from uuid import UUID
 
 from livekit import api
 
-from knowledge import sessions, usage
+from knowledge import schema, sessions, usage
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
@@ -37,7 +37,7 @@ class Invitation:
 
 async def dispatch_name(database: Database) -> str:
     async with database.operator() as scope:
-        installation: UUID = await scope.value("schema.installation")
+        installation = await schema.installation_id(scope)
     return f"voice-agent-{installation.hex[:12]}"
 
 

@@ -37,7 +37,7 @@ async def apply(
 ) -> Applied:
     """An error leaves the transaction to be rolled back."""
     # Two applies at once could otherwise each make half of a cycle.
-    await scope.run("agents.lock")
+    await agents.lock_all(scope)
     warnings = [warning for folder in folders for warning in folder.read.warnings]
     done = [
         await _apply(scope, settings, folder, warnings, overwrite_soul) for folder in _parents_first(folders)
@@ -150,12 +150,10 @@ async def _placed(scope: Scope, read: Read) -> tuple[Agent, bool]:
             "Apply the parent first, or the folder that holds both.",
         )
     known = agent or namesake
-    agent = known or await scope.one(Agent, "fleet.add_booting", manifest.name)
+    agent = known or await declarations.add_booting_agent(scope, manifest.name)
     await agents.change(scope, agent, name=manifest.name)
     master_id = master.id if master else None
-    return await scope.one(
-        Agent, "fleet.place", agent.id, manifest.id, master_id, manifest.conversational
-    ), not known
+    return await declarations.place_agent(scope, agent.id, manifest, master_id), not known
 
 
 def _with_id(every: Sequence[Agent], wanted: str) -> Agent | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 from uuid import UUID
 
 from knowledge.database import Database, DatabaseAwayError
+from knowledge.fleet import hosts
 from knowledge.fleet.requests import KeyPair
 from voice_agent.fleet import local_files
 from voice_agent.runtime.settings import Settings
@@ -58,22 +59,22 @@ class _Share:
         claiming = now - self.claimed_at >= _CLAIM_SECONDS
         async with self._database.operator() as scope:
             if not self.claimed_at:
-                await scope.run("fleet.autostart")
+                await hosts.autostart(scope)
             if claiming:
-                await scope.run("fleet.claim", self._keys.public, self._settings.lost_seconds)
-            own = {row["agent_id"]: row for row in await scope.records("fleet.hosted", self._keys.public)}
+                await hosts.claim(scope, self._keys.public, self._settings.lost_seconds)
+            own = {row.agent_id: row for row in await hosts.hosted(scope, self._keys.public)}
         if claiming:
             self.claimed_at = now
         self._closing = {agent_id: task for agent_id, task in self._closing.items() if not task.done()}
         for agent_id, host in list(self.hosts.items()):
             row = own.get(agent_id)
-            if row is None or row["over"] or row["revision"] != host.revision:
-                seconds = self._settings.role_seconds if row and not row["over"] else 0
+            if row is None or row.over or row.revision != host.revision:
+                seconds = self._settings.role_seconds if row and not row.over else 0
                 self._closing[agent_id] = asyncio.create_task(self.hosts.pop(agent_id).close(seconds))
         for agent_id, row in own.items():
-            if agent_id in self._closing or row["waits"]:
+            if agent_id in self._closing or row.waits:
                 continue
-            if row["over"]:
+            if row.over:
                 await self._release(agent_id)
                 continue
             if agent_id not in self.hosts:
@@ -81,19 +82,21 @@ class _Share:
                 from voice_agent.fleet.host import Host
 
                 self.hosts[agent_id] = Host(
-                    self._database, self._settings, self._keys, row["account_id"], agent_id, row["revision"]
+                    self._database, self._settings, self._keys, row.account_id, agent_id, row.revision
                 )
-            self.hosts[agent_id].attend(has_requests=row["has_requests"], has_events=row["has_events"])
+            self.hosts[agent_id].attend(has_requests=row.has_requests, has_events=row.has_events)
         if now - self._tidied_at > _TIDY_SECONDS:
             self._tidied_at = now
             await local_files.remove_those_of_deleted_accounts(self._database, self._settings.home)
 
     async def close(self, seconds: float) -> None:
-        hosts, self.hosts = self.hosts, {}
+        running, self.hosts = self.hosts, {}
         for task in self._closing.values():
             task.cancel()
         await asyncio.gather(
-            *(host.close(seconds) for host in hosts.values()), *self._closing.values(), return_exceptions=True
+            *(host.close(seconds) for host in running.values()),
+            *self._closing.values(),
+            return_exceptions=True,
         )
 
     async def leave(self) -> None:
@@ -104,4 +107,4 @@ class _Share:
 
     async def _release(self, agent_id: UUID | None) -> None:
         async with self._database.operator() as scope:
-            await scope.run("fleet.release", self._keys.public, agent_id)
+            await hosts.release(scope, self._keys.public, agent_id)

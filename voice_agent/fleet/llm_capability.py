@@ -15,6 +15,6 @@ async def generate(database: Database, config: RoleConfig, prompt: str, system: 
     async with database.account(agent.account_id) as scope:
         for choice, used in answer.usage:
             tokens = used.prompt_tokens, used.completion_tokens
-            await scope.run("fleet.count_tokens", agent.id, choice.provider, choice.model or "", *tokens)
+            await usage.add_role_tokens(scope, agent.id, choice.provider, choice.model or "", *tokens)
         await usage.warn_near(scope, keys.settings.daily_tokens)
     return answer.text

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from knowledge.agents import Agent
 from knowledge.database import Database
+from knowledge.erasures.log import account_was_deleted
 from voice_agent.runtime.home import Home
 
 _FOLDER = "assets"
@@ -19,6 +20,6 @@ def folder_of(home: Home, agent: Agent) -> Path:
 async def remove_those_of_deleted_accounts(database: Database, home: Home) -> None:
     for folder in (home.root / _FOLDER).glob("????????-????-????-????-????????????"):
         async with database.operator() as scope:
-            deleted = await scope.value("erasures.was_deleted", UUID(folder.name), None)
+            deleted = await account_was_deleted(scope, UUID(folder.name))
         if deleted:
             shutil.rmtree(folder, ignore_errors=True)

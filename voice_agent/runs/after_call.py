@@ -113,4 +113,4 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
         raise UnavailableError("The model's answer was empty.")
     async with database.account(job.account_id) as scope:
         # It takes only if consent still stands.
-        await scope.run("calls.set_summary", job.session_id, summary[:2000])
+        await calls.set_summary(scope, job.session_id, summary[:2000])

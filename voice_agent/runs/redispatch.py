@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from livekit import api
 
+from knowledge import lines, sessions
 from knowledge.database import Database
 from telephony.livekit_client import LiveKitClient, livekit_client
 from telephony.trunks import ROOM_PREFIX
@@ -48,10 +49,10 @@ async def look(database: Database, server: addresses.LiveKit) -> None:
     ours = await dispatch_name(database)
     async with database.operator() as scope:
         # Two runners at once would send two agents.
-        if not await scope.value("sessions.lock_waiting"):
+        if not await sessions.try_lock_waiting_rooms(scope):
             return
-        invited = {record["room"] for record in await scope.records("sessions.pending_rooms")}
-        has_lines = await scope.value("lines.any")
+        invited = await sessions.pending_rooms(scope)
+        has_lines = await lines.any_exist(scope)
         if not (invited or has_lines):
             return
         async with livekit_client(server.url, server.key, server.secret) as livekit:
@@ -59,7 +60,7 @@ async def look(database: Database, server: addresses.LiveKit) -> None:
             wanted = api.ListRoomsRequest(names=() if has_lines else invited)
             rooms = (await livekit.room.list_rooms(wanted)).rooms
             calls = [room.name for room in rooms if _may_be_ringing(room)]
-            ringing = {record["room"] for record in await scope.records("sessions.rooms_without", calls)}
+            ringing = await sessions.rooms_without_session(scope, calls)
             for room in sorted(rooms, key=lambda room: room.creation_time):
                 if room.name in invited or room.name in ringing:
                     # It may have closed since it was listed.

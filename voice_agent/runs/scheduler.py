@@ -13,8 +13,8 @@ logger = logging.getLogger(__name__)
 
 async def fire_due(database: Database, settings: Settings) -> None:
     async with database.operator() as scope:
-        due = await scope.records("schedules.due")
-        late = await scope.records("schedules.late_calls", settings.late_dial_seconds)
+        due = await schedules.due(scope)
+        late = await schedules.late_calls(scope, settings.late_dial_seconds)
     # Such as a paused agent's, whose owner would otherwise learn of them only on resuming it.
     for account_id, run_id in late:
         async with database.account(account_id) as scope:

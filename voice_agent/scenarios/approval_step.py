@@ -15,7 +15,7 @@ async def decide(database: Database, account_id: UUID, session_id: UUID, decisio
     """Whether a call of this session was held."""
     for _ in range(_LOOKS):
         async with database.account(account_id) as scope:
-            if held := await scope.value("staging.held", session_id):
+            if held := await approvals.oldest_pending(scope, session_id):
                 await approvals.decide(scope, held, decision is Decision.APPROVES, approvals.Way.COMMAND)
                 return True
         await asyncio.sleep(_LOOK_SECONDS)

@@ -70,7 +70,7 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
         await chat.leave()
     while True:
         async with database.account(account_id) as scope:
-            if not await scope.value("staging.is_live", chat.id):
+            if not await chats.has_live_session(scope, chat.id):
                 stored = await transcripts.conversation(scope, chat.id)
                 break
         await asyncio.sleep(0.05)

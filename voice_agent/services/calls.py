@@ -97,7 +97,7 @@ async def simulate(
         if trial.record is not None:
             audio.write_wav(trial.record, room_client.heard, SAMPLE_RATE)
         async with database.account(agent.account_id) as scope:
-            session_id = await scope.value("calls.in_room", phone.room_name)
+            session_id = await calls.session_in_room(scope, phone.room_name)
         stored = await talk.stored(database, agent, session_id, settings) if session_id else None
     if stored is None or stored.call is None:
         raise UnavailableError(room_client.problem or "The call was not taken. See the worker's log.")

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel
 
-from knowledge import lines, mcp_servers, rotation
+from knowledge import lines, mcp_servers, rotation, schema
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
@@ -80,7 +80,7 @@ async def of_secret_key(settings: Settings, database: Database) -> Check:
 
 async def of_agent(settings: Settings, database: Database, agent: Agent) -> AsyncIterator[Check]:
     async with database.operator() as scope:
-        yield Check(part="postgres", state=State.OK, detail=await scope.value("schema.describe"))
+        yield Check(part="postgres", state=State.OK, detail=await schema.describe(scope))
     async with database.account(agent.account_id) as scope:
         keys = await Keys.load(scope, settings)
         servers = await mcp_servers.every(scope)

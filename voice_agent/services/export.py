@@ -18,7 +18,7 @@ from knowledge import agents, documents, plans, skills
 from knowledge.accounts import Account
 from knowledge.agents import Agent
 from knowledge.database import Database, Scope
-from knowledge.snapshots import readable, tables
+from knowledge.snapshots import export, readable, tables
 from knowledge.snapshots.tables import Table
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.services import export_pages
@@ -125,13 +125,13 @@ async def _write_agent(scope: Scope, agent: Agent, folder: Path, zone: ZoneInfo)
     for kind in documents.Kind:
         if text := (await documents.current(scope, agent, kind)).text:
             _write(folder / f"{kind}.md", text)
-    if memories := await scope.records("export.memories", agent.id):
+    if memories := await export.memories(scope, agent.id):
         _write(folder / "memories.md", export_pages.memories(memories, zone))
     if found := await plans.every(scope, agent.id):
         _write(folder / "plans.md", export_pages.plans(found))
-    for session in await scope.records("export.conversations", agent.id):
-        spoken = await scope.records("export.spoken", session["id"])
-        name = f"{session['started_at'].astimezone(zone):%Y-%m-%d-%H%M}-{session['id']}.md"
+    for session in await export.conversations(scope, agent.id):
+        spoken = await export.turns(scope, session.id)
+        name = f"{session.started_at.astimezone(zone):%Y-%m-%d-%H%M}-{session.id}.md"
         _write(folder / "conversations" / name, export_pages.conversation(agent.name, session, spoken, zone))
 
 

@@ -6,9 +6,8 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from asyncpg import Record
-
 from knowledge.plans import Plan
+from knowledge.snapshots.export import ExportedConversation, ExportedMemory, ExportedTurn
 
 # A caller's words could otherwise make a viewer fetch an image, or pass for the owner's turn.
 _MARKUP = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
@@ -38,13 +37,13 @@ def contents(account: str, at: datetime, agents: Mapping[str, str], rows: Mappin
     )
 
 
-def memories(found: Sequence[Record], zone: ZoneInfo) -> str:
+def memories(found: Sequence[ExportedMemory], zone: ZoneInfo) -> str:
     lines = ["# Memories"]
-    for status, group in groupby(found, lambda memory: memory["status"]):
+    for status, group in groupby(found, lambda memory: memory.status):
         lines += ["", f"## {status.capitalize()}", ""]
         lines += [
-            f"- {_plain(one['text'])} "
-            f"({one['kind']}, for {one['audience']}, {one['created_at'].astimezone(zone):%Y-%m-%d})"
+            f"- {_plain(one.text)} "
+            f"({one.kind}, for {one.audience}, {one.created_at.astimezone(zone):%Y-%m-%d})"
             for one in group
         ]
     return "\n".join(lines)
@@ -65,23 +64,30 @@ def plans(found: Sequence[Plan]) -> str:
     return "\n".join(lines)
 
 
-def conversation(agent: str, session: Record, spoken: Sequence[Record], zone: ZoneInfo) -> str:
-    title, party = f"Conversation ({session['channel'].replace('_', ' ')})", "You"
-    if session["imported_as"]:
-        title = f"Imported conversation {session['imported_as']}"
-    elif session["direction"]:
-        party = session["contact"] or session["number"] or "a withheld number"
-        title = f"Call {'from' if session['direction'] == 'inbound' else 'to'} {party}"
-    facts = [f"Began {session['started_at'].astimezone(zone):%Y-%m-%d %H:%M}."]
-    facts += [f"End: {session['end_reason'].replace('_', ' ')}."] if session["end_reason"] else []
-    if session["consent_status"] not in (None, "granted"):
-        facts.append(f"What was said is not kept (consent: {session['consent_status']}).")
+def conversation(
+    agent: str, session: ExportedConversation, spoken: Sequence[ExportedTurn], zone: ZoneInfo
+) -> str:
+    title, party = f"Conversation ({session.channel.replace('_', ' ')})", "You"
+    if session.imported_as:
+        title = f"Imported conversation {session.imported_as}"
+    elif session.direction:
+        party = session.contact or session.number or "a withheld number"
+        title = f"Call {'from' if session.direction == 'inbound' else 'to'} {party}"
+    facts = [f"Began {session.started_at.astimezone(zone):%Y-%m-%d %H:%M}."]
+    facts += [f"End: {session.end_reason.replace('_', ' ')}."] if session.end_reason else []
+    if session.consent_status not in (None, "granted"):
+        facts.append(f"What was said is not kept (consent: {session.consent_status}).")
     parts = [f"# {_plain(title)}", " ".join(facts)]
-    parts += [f"Summary: {_plain(session['summary'])}"] if session["summary"] else []
-    names = {"user": party, "agent": agent, "message": f"Message from {party}"}
+    parts += [f"Summary: {_plain(session.summary)}"] if session.summary else []
+    names = {
+        "user": party,
+        "agent": agent,
+        "message": f"Message from {party}",
+        "unconfirmed message": f"Unconfirmed message from {party}",
+    }
     for turn in spoken:
-        who = _plain(" ".join((turn["speaker"] or names[turn["role"]]).split()))
-        parts.append(f"**{who}** ({turn['at'].astimezone(zone):%H:%M:%S}): {_plain(turn['text'])}")
+        who = _plain(" ".join((turn.speaker or names[turn.role]).split()))
+        parts.append(f"**{who}** ({turn.at.astimezone(zone):%H:%M:%S}): {_plain(turn.text)}")
     return "\n\n".join(parts)
 
 

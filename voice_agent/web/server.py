@@ -12,6 +12,7 @@ from functools import cache, partial
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from knowledge import schema
 from knowledge.database import Database
 from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
@@ -43,7 +44,7 @@ async def application(database: Database, settings: Settings) -> web.Application
         health.Requests(),
     )
     async with database.operator() as scope:
-        app[auth.COOKIE] = f"voice-agent-{(await scope.value('schema.installation')).hex[:12]}"
+        app[auth.COOKIE] = f"voice-agent-{(await schema.installation_id(scope)).hex[:12]}"
     for route in ROUTES:
         app.router.add_route(route.method, route.path, partial(answer, route))
     app.router.add_get(f"{PREFIX}/openapi.json", _description)

@@ -116,7 +116,7 @@ class Attempt:
             # First, as whoever cancels a run or deletes a conversation takes it.
             await runs.lock(scope)
             output = await effects(scope)
-            if not await scope.value("learning.is_running", self.recorder.session.id):
+            if not await runs.lock_if_running(scope, self.recorder.session.id):
                 raise RefusedError("The run was ended meanwhile.", UNCHANGED)
             await runs.finish(scope, self.recorder.session.id, runs.Status.SUCCEEDED, output, None)
         return output

@@ -70,12 +70,12 @@ async def consolidate(attempt: Attempt) -> str:
 
     async def effects(scope: Scope) -> str:
         await _hold(scope, candidates, seen, learned)
-        await scope.run("learning.begin_trial")
+        await consolidation.begin_trial(scope)
         told = await _submitted(scope, attempt, candidates, seen)
         await consolidation.mark_read(scope, unread[: len(seen)])
         await consolidation.renew(scope, attempt.agent, seen)
         if attempt.run.dry_run:
-            await scope.run("learning.end_trial")
+            await consolidation.undo_trial(scope)
         return told + "\nThe conversation goes on, for the next run." * (len(seen) < len(unread))
 
     return await attempt.conclude(effects)

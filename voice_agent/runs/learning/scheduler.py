@@ -4,7 +4,7 @@ import logging
 
 from knowledge import agents
 from knowledge.database import Database, DatabaseAwayError
-from knowledge.learning import consolidation, reflection
+from knowledge.learning import consolidation, preferences, reflection
 from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 async def start_due(database: Database, settings: Settings) -> None:
     async with database.operator() as scope:
-        wanted = await scope.records("learning.agents_to_look_at")
+        wanted = await preferences.learning_agents(scope)
     for account_id, agent_id, consolidates, reflects in wanted:
         try:
             async with database.account(account_id) as scope:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from knowledge import accounts, jobs
+from knowledge import accounts, jobs, schema
 from knowledge.database import Database
 from knowledge.erasures import log
 from knowledge.snapshots import table_dump, tables
@@ -56,9 +56,9 @@ async def back_up(database: Database, settings: Settings, path: Path, *, with_ke
         with archive.writing(path) as writer:
             async with database.operator() as scope:
                 await tables.freeze(scope)
-                schema_version, made_at = await scope.value("schema.version"), datetime.now(UTC)
-                installation = await scope.value("schema.installation")
-                names = [account.name for account in await scope.all(accounts.Account, "accounts.list")]
+                schema_version, made_at = await schema.version(scope), datetime.now(UTC)
+                installation = await schema.installation_id(scope)
+                names = await accounts.names(scope)
                 stored = {}
                 for table in await tables.every(scope):
                     with writer.member(archive.member_of(table.name)) as write:

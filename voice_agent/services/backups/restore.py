@@ -10,13 +10,12 @@ from typing import Literal, NamedTuple
 import asyncpg
 from pydantic import BaseModel
 
-from knowledge import jobs, pauses, rotation
+from knowledge import accounts, jobs, pauses, rotation, schema, sessions
 from knowledge.database import Database, Scope
 from knowledge.erasures import log
-from knowledge.erasures.replay import Replayed, replay
+from knowledge.erasures.replay import Replayed, erase_expired_calls, replay, stored_erasures
 from knowledge.journal.recovery import recover
 from knowledge.migrate import apply, migrations
-from knowledge.queries import query
 from knowledge.secrets import Vault
 from knowledge.snapshots import table_dump, tables
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
@@ -113,18 +112,18 @@ async def _restore(
             await table_dump.lock(scope)
             await _refuse_if_in_use(scope, settings, replace)
             # The database that is being replaced knows best, if it is the one that was backed up.
-            same = await scope.value("schema.installation") == manifest.installation
-            own = await tables.patiently(scope, query("erasures.without"), []) if same else []
-            entries = [*logs.entries, *(log.Erasure.model_validate(dict(record)) for record in own)]
+            same = await schema.installation_id(scope) == manifest.installation
+            own = await stored_erasures(scope) if same else []
+            entries = [*logs.entries, *own]
             migrated = await _rebuild(scope, backup)
             async with table_dump.keys_checked_last(scope):
                 replayed = await replay(scope, entries, vault)
             if not (logs.found or same):
-                await scope.run("erasures.note_gap")
-            await tables.patiently(scope, query("calls.expire"))
+                await log.note_gap(scope)
+            await erase_expired_calls(scope)
             unreadable = (await rotation.reencrypt(scope, vault)).unreadable
             halted = await pauses.halt(scope, queued, vault)
-            names = [record["name"] for record in await scope.records("accounts.list")]
+            names = await accounts.names(scope)
             staging.swap()
     except asyncpg.PostgresError as error:
         raise UnavailableError(
@@ -175,7 +174,7 @@ def _refuse_if_running(settings: Settings) -> None:
 
 async def _refuse_if_in_use(scope: Scope, settings: Settings, replace: bool) -> bool:
     """Returns whether the database has data."""
-    if await scope.value("erasures.live_sessions", settings.lost_seconds, None):
+    if await sessions.any_live(scope, settings.lost_seconds):
         raise RefusedError(
             "A conversation is live in this database, and nothing was changed.",
             f"Stop every worker and runner that uses it, and allow {settings.lost_seconds:g} seconds.",

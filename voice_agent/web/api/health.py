@@ -11,6 +11,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from pydantic import BaseModel
 
+from knowledge import schema
+from knowledge.metrics import gauge
 from policy.errors import UnavailableError
 from voice_agent.web.routing import Download, RequestContext, Routes
 
@@ -18,7 +20,7 @@ routes = Routes("Health", prefix="")
 
 PROBES = ("/healthz", "/readyz")
 _READY_SECONDS = 3
-# Each is a query of `sql/metrics.sql`, whose last column is the value.
+# By their names in `knowledge.metrics`.
 _GAUGES = {
     "live_sessions": "Sessions that are going on.",
     "day_sessions": "Sessions that began in the last 24 hours and are over.",
@@ -77,7 +79,7 @@ async def readiness(ctx: RequestContext) -> Health:
     """Postgres answers too."""
     try:
         async with asyncio.timeout(_READY_SECONDS), ctx.database.operator() as scope:
-            await scope.value("schema.version")
+            await schema.version(scope)
     except (TimeoutError, UnavailableError):
         raise UnavailableError("Postgres does not answer.") from None
     return Health()
@@ -89,11 +91,9 @@ async def metrics(ctx: RequestContext) -> Download:
     found = _Collected(ctx.request.app[REQUESTS].of(ctx.account_id))
     async with ctx.scope() as scope:
         for name, about in _GAUGES.items():
-            rows = await scope.records(f"metrics.{name}")
-            family = GaugeMetricFamily(
-                f"voice_agent_{name}", about, labels=list(rows[0].keys())[:-1] if rows else []
-            )
-            for *labels, value in rows:
+            label_names, samples = await gauge(scope, name)
+            family = GaugeMetricFamily(f"voice_agent_{name}", about, labels=label_names)
+            for labels, value in samples:
                 family.add_metric(labels, value)
             found.append(family)
     return Download(generate_latest(found), CONTENT_TYPE_PLAIN_0_0_4)

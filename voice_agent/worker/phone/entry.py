@@ -15,7 +15,7 @@ from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
 from livekit.agents.utils.http_context import http_session
 
-from knowledge import agents, calls, contacts, lines
+from knowledge import agents, calls, contacts, lines, sessions
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
@@ -68,7 +68,7 @@ async def take(ctx: JobContext, database: Database, settings: Settings, stop: as
         logger.warning("A call's room has no caller, or has had its session")
         # A dispatch can be sent twice, and the call then belongs to the job that came first.
         async with database.operator() as scope:
-            if await scope.value("sessions.is_live_in", ctx.job.room.name):
+            if await sessions.is_live_in(scope, ctx.job.room.name):
                 return
     else:
         if session:
