@@ -99,6 +99,12 @@ async def set_embeddings(
     await scope.run("recall.set_embeddings", model, ids, [as_text(vector) for vector in vectors])
 
 
+async def clear_embeddings(scope: Scope, agent_id: UUID, model: str) -> None:
+    """Drop that model's vectors, so that they are made again."""
+    while await scope.records("recall.clear_embeddings", agent_id, model, _BATCH):
+        pass
+
+
 async def count_terms(scope: Scope, on_shelves: Iterable[UUID]) -> None:
     """Again for each shelf whose size has changed by a tenth."""
     for shelf in on_shelves:

@@ -1,6 +1,6 @@
 """Scores the candidates. A turn is judged with those around it: an answer seldom repeats the words of its question.
 
-The weights were fitted to labelled questions and rounded; docs/recall.md has the method.
+The weights were fitted to labelled questions and rounded; `benchmarks/recall_weights.py` fits them.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,12 +23,45 @@ _BASELINE_RANK = 40
 # A keyword score of this size is a good one; a best one below it is not scaled up.
 _GOOD_KEYWORDS = 6.0
 _STEPS = (-2, -1, 1, 2)
-_TRAITS = ((Trait.ENDS_ASKING, -0.6), (Trait.FIRST_PERSON, 0.4), (Trait.TELLS_TIME, 0.4), (Trait.OPENS, 0.7))
+# Of a turn's features.
+WEIGHTS = {
+    "keywords": 1.7,
+    "covered": 2.3,
+    "keywords_of_question_before": 1.3,
+    "keywords_two_after": 0.7,
+    "keywords_of_sitting": 1.3,
+    "meaning": 1.1,
+    "meaning_before": 0.8,
+    "meaning_two_before": 0.6,
+    "meaning_after": 0.2,
+    "meaning_of_sitting": 1.2,
+    "by_named_speaker": 2.6,
+    "on_named_day": 5.1,
+    "near_named_day": 2.2,
+    "length": 0.23,
+    "tells_time_when_asked": 1.7,
+    "ends_asking": -0.6,
+    "first_person": 0.4,
+    "tells_time": 0.4,
+    "opens": 0.7,
+}
 
 
 class Ranked(NamedTuple):
     passage_id: int
     score: float
+
+
+class Features(NamedTuple):
+    """Each has a value for every candidate."""
+
+    ids: Sequence[int]
+    at: Column
+    is_memory: Column
+    # Whether it bears on the question at all.
+    related: Column
+    # By their names in `WEIGHTS`.
+    values: dict[str, Column]
 
 
 def ranked(
@@ -40,10 +73,23 @@ def ranked(
 ) -> list[Ranked]:
     """So many of the best memories, then of the best turns, if they bear on the question.
 
-    The rows are `recall_candidates`'.
+    The rows are those of `search.candidates`.
     """
     if not candidates:
         return []
+    ids, at, is_memory, related, of = features(question, rarities, candidates)
+    as_turn = sum(weight * of[name] for name, weight in WEIGHTS.items())
+    # A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
+    as_memory = 3 + 3.0 * of["keywords"] + 2.3 * of["covered"] + 3.9 * of["meaning"]
+    scores = np.where(is_memory, as_memory, as_turn)
+    # Of two that score the same, the later is the likelier to hold still.
+    order = np.lexsort((-at, -scores))
+    order = order[related[order]]
+    best = np.concatenate([order[is_memory[order]][:memories], order[~is_memory[order]][:turns]])
+    return [Ranked(ids[i], float(scores[i])) for i in best.tolist()]
+
+
+def features(question: Question, rarities: Sequence[float], candidates: Sequence[Iterable[Any]]) -> Features:
     ids, sittings, places, speakers, seconds, terms, traits, closeness = zip(*candidates, strict=True)
     is_memory = np.array([place is None for place in places])
     at, flags = np.array(seconds), np.array(traits)
@@ -66,33 +112,29 @@ def ranked(
     by_named = np.array([speaker in question.speakers for speaker in speakers]) / max(
         len(question.speakers), 1
     )
-    as_turn = (
-        1.7 * keywords
-        + 2.3 * covered
-        + 1.3 * near.of(keywords * has[Trait.ASKS], -1)
-        + 0.7 * near.of(keywords, 2)
-        + 1.3 * near.best(keywords)
-        + 1.1 * meaning
-        + 0.8 * near.of(meaning, -1)
-        + 0.6 * near.of(meaning, -2)
-        + 0.2 * near.of(meaning, 1)
-        + 1.2 * near.best(meaning)
-        + 2.6 * by_named
-        + 5.1 * within
-        + 2.2 * close_to
-        + 0.23 * np.log1p(length)
-        + 1.7 * question.asks_when * has[Trait.TELLS_TIME]
-        + sum(weight * has[trait] for trait, weight in _TRAITS)
-    )
-    # A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
-    as_memory = 3 + 3.0 * keywords + 2.3 * covered + 3.9 * meaning
-    scores = np.where(is_memory, as_memory, as_turn)
     related = (covered > 0) | (np.maximum(cosine, near.of(cosine, -1)) >= _RELATED) | (within & ~is_memory)
-    # Of two that score the same, the later is the likelier to hold still.
-    order = np.lexsort((-at, -scores))
-    order = order[related[order]]
-    best = np.concatenate([order[is_memory[order]][:memories], order[~is_memory[order]][:turns]])
-    return [Ranked(ids[i], float(scores[i])) for i in best.tolist()]
+    values = {
+        "keywords": keywords,
+        "covered": covered,
+        "keywords_of_question_before": near.of(keywords * has[Trait.ASKS], -1),
+        "keywords_two_after": near.of(keywords, 2),
+        "keywords_of_sitting": near.best(keywords),
+        "meaning": meaning,
+        "meaning_before": near.of(meaning, -1),
+        "meaning_two_before": near.of(meaning, -2),
+        "meaning_after": near.of(meaning, 1),
+        "meaning_of_sitting": near.best(meaning),
+        "by_named_speaker": by_named,
+        "on_named_day": within,
+        "near_named_day": close_to,
+        "length": np.log1p(length),
+        "tells_time_when_asked": question.asks_when * has[Trait.TELLS_TIME],
+        "ends_asking": has[Trait.ENDS_ASKING],
+        "first_person": has[Trait.FIRST_PERSON],
+        "tells_time": has[Trait.TELLS_TIME],
+        "opens": has[Trait.OPENS],
+    }
+    return Features(ids, at, is_memory, related, values)
 
 
 def _counts(wanted: list[int], terms: Sequence[list[int]], length: Column) -> Column:

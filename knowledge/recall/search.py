@@ -1,14 +1,18 @@
-"""One search: candidates from Postgres, their ranking, and the texts of the best."""
+"""One search: candidates from Postgres, their ranking, and the texts of the best.
 
-from collections.abc import Sequence
+Give it a transaction of its own: it changes the planner's settings until that ends.
+"""
+
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel
 
 from knowledge.agents import Agent
-from knowledge.database import Scope
+from knowledge.database import Scope, reaching_postgres
+from knowledge.queries import query
 from knowledge.recall import index, partitions, ranking
 from knowledge.recall.question import Question
 from policy.channels import OWNER_CHANNELS, Channel, audiences
@@ -70,31 +74,38 @@ async def by_words(scope: Scope, reach: Reach, question: Question) -> Lead:
     )
     of_memories = partitions.of_memories_on(reach.channel, reach.agent) if reach.memories else []
     every = [*of_memories, *filter(None, [turn_shelf])]
-    [row] = await scope.records("recall.by_words", turn_shelf, every, question.terms, question.turn_weights)
-    return Lead(reach, question, turn_shelf, row[0] or [], row[1] or [], row[2] or [], row[3] or [])
+    await _use_indexes(scope)
+    [row] = await scope.records("search.by_words", turn_shelf, every, question.terms, question.turn_weights)
+    return Lead(reach, question, turn_shelf, **row)
 
 
-async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) -> list[Found]:
-    """Best first. Memories that bear on the question get half of the places before any turn gets one."""
-    reach, question, agent = lead.reach, lead.question, lead.reach.agent
-    candidates = await scope.records(
-        "recall.candidates",
+async def candidates(scope: Scope, lead: Lead, meaning: Meaning | None) -> Sequence[Iterable[Any]]:
+    """The rows that `ranking` scores."""
+    await _use_indexes(scope)
+    return await scope.records(
+        "search.candidates",
         lead.turn_shelf,
         lead.filled,
         lead.large,
         lead.seeds,
         meaning and meaning.model,
         meaning and index.as_text(meaning.vector),
-        [start for start, _ in question.spans],
-        [end for _, end in question.spans],
+        [start for start, _ in lead.question.spans],
+        [end for _, end in lead.question.spans],
     )
+
+
+async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) -> list[Found]:
+    """Best first. Memories that bear on the question get half of the places before any turn gets one."""
+    reach, question, agent = lead.reach, lead.question, lead.reach.agent
+    every = await candidates(scope, lead, meaning)
     # More than are needed, since some are repeats, and some are for another contact.
-    best = ranking.ranked(question, lead.rarities, candidates, memories=4 * limit, turns=2 * limit)
+    best = ranking.ranked(question, lead.rarities, every, memories=4 * limit, turns=2 * limit)
     if not best:
         return []
     visible = list(audiences(reach.channel))
     rows = await scope.records(
-        "recall.texts", [one.passage_id for one in best], agent.id, visible, reach.contact_id
+        "search.texts", [one.passage_id for one in best], agent.id, visible, reach.contact_id
     )
     by_id = {row["passage_id"]: row for row in rows}
     found: dict[tuple[str, str], Found] = {}
@@ -104,3 +115,9 @@ async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) 
     first = [one for one in found.values() if one.source == "memory"][: (limit + 1) // 2]
     rest = sorted(list(found.values())[len(first) :], key=lambda one: -one.score)
     return sorted([*first, *rest][:limit], key=lambda one: -one.score)
+
+
+async def _use_indexes(scope: Scope) -> None:
+    # Sent as plain text, it takes one round trip, where a prepared query takes two.
+    with reaching_postgres():
+        await scope.connection.execute(query("search.use_indexes"))

@@ -94,6 +94,13 @@ SET embedding_model = $1, embedding = embedding_of(given.vector), sketch = sketc
 FROM unnest($2::bigint[], $3::text[]) AS given (id, vector)
 WHERE account_id = current_account() AND passages.id = given.id AND passages.id = ANY($2)
 
+-- name: clear_embeddings
+UPDATE passages SET embedding_model = '', embedding = NULL, sketch = NULL
+WHERE account_id = current_account() AND id = ANY(ARRAY(
+    SELECT id FROM passages WHERE agent_id = $1 AND embedding_model = $2 LIMIT $3
+))
+RETURNING id
+
 -- name: shelf_size
 SELECT (SELECT count(*) FROM passages WHERE account_id = current_account() AND shelf = $1),
        coalesce((SELECT passages FROM term_counts WHERE account_id = current_account() AND shelf = $1 AND term = 0), 0)
@@ -119,12 +126,3 @@ SELECT id::text, updated_at FROM memories WHERE account_id = current_account() A
 -- name: speakers
 SELECT DISTINCT unnest(speakers) FROM sessions
 WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NULL
-
--- name: by_words
-SELECT * FROM recall_by_words($1, $2, $3, $4)
-
--- name: candidates
-SELECT * FROM recall_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
-
--- name: texts
-SELECT * FROM recall_texts($1, $2, $3, $4)

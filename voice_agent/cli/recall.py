@@ -1,4 +1,4 @@
-"""What an agent would recall."""
+"""What an agent would recall, and the index that it recalls from."""
 
 from pathlib import Path
 from typing import Annotated
@@ -56,3 +56,19 @@ async def recall(
         ctx.show(results, "\n\n".join(f"{line}\n{shown}" for line, shown in zip(asked, tables, strict=True)))
     else:
         ctx.show(results[0], tables[0])
+
+
+@command(app)
+async def reindex(
+    ctx: CommandContext,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="Also those already embedded: for a model that changed under one name."),
+    ] = False,
+) -> None:
+    """Embed the agent's memories and conversations with its current embedding model."""
+    from voice_agent.services import recall as service
+
+    async with ctx.opened() as (database, _, agent):
+        done = await service.reindex(database, ctx.settings, agent, everything=everything)
+    ctx.show(done, f"Embedded with {done.model}: {done.embedded:,}.")

@@ -4,8 +4,10 @@ import contextlib
 import time
 from collections.abc import Sequence
 
+from pydantic import BaseModel
+
 from knowledge.agents import Agent
-from knowledge.database import Database
+from knowledge.database import Database, DatabaseAwayError
 from knowledge.model_choices import Stage
 from knowledge.recall import index
 from knowledge.recall.search import Found, Reach
@@ -26,11 +28,16 @@ _FEW = 1000
 _PROGRESS_SECONDS = 10
 
 
+class Reindexed(BaseModel, frozen=True):
+    model: str
+    embedded: int
+
+
 async def recalled(
     database: Database, settings: Settings, reach: Reach, queries: Sequence[str], limit: int
 ) -> list[list[Found]]:
     """As a live conversation would, had it no deadline."""
-    if embedder := await _embedder(database, settings, reach.agent):
+    if embedder := await _optional_embedder(database, settings, reach.agent):
         await _embed(database, reach.agent, embedder, at_most=_FEW)
     return await recall_preview.searched(database, reach, embedder, queries, limit)
 
@@ -39,10 +46,38 @@ async def after_import(database: Database, settings: Settings, agent: Agent, *, 
     """What is not embedded here, the runner embeds."""
     await embeddings.count_terms(database, agent)
     await index.tidy(database)
-    if embed and (embedder := await _embedder(database, settings, agent)):
+    if embed and (embedder := await _optional_embedder(database, settings, agent)):
         async with contextlib.aclosing(embedder):
             if await _embed(database, agent, embedder) > _FEW:
                 await index.tidy(database)
+
+
+async def reindex(
+    database: Database, settings: Settings, agent: Agent, *, everything: bool = False
+) -> Reindexed:
+    """Embed what has no vector of the agent's current model; with `everything`, also what has."""
+    if not (embedder := await _embedder(database, settings, agent)):
+        raise UnavailableError("No embedding model can be used.", "Run `voice-agent doctor`.")
+    async with contextlib.aclosing(embedder):
+        if everything:
+            # The old vectors go only once the model has shown that it can make new ones.
+            await embedder.embed(["ready"])
+        async with database.account(agent.account_id) as scope:
+            if everything:
+                await index.clear_embeddings(scope, agent.id, embedder.name)
+            # For the runner to finish, if this is interrupted.
+            await index.embed_later(scope, agent.account_id, agent.id)
+        await embeddings.count_terms(database, agent)
+        embedded = await _embed(database, agent, embedder, must_finish=True)
+    async with database.account(agent.account_id) as scope:
+        if waiting := await index.count_unembedded(scope, agent.id, embedder.name):
+            raise UnavailableError(
+                f"Passages that {embedder.name} has not embedded: {waiting:,}.",
+                "Run `voice-agent reindex` again.",
+            )
+    if embedded > _FEW:
+        await index.tidy(database)
+    return Reindexed(model=embedder.name, embedded=embedded)
 
 
 async def _embedder(database: Database, settings: Settings, agent: Agent) -> Embedder | None:
@@ -50,17 +85,30 @@ async def _embedder(database: Database, settings: Settings, agent: Agent) -> Emb
         keys = await Keys.load(scope, settings)
     selection = select(agent.models, keys)
     [choice] = selection[Stage.EMBEDDINGS]
+    if choice.provider == LOCAL and catalog.has_libraries(Stage.EMBEDDINGS):
+        await provisions.install_models(settings, [(Stage.EMBEDDINGS, choice.model or "")])
+        return embedders.InProcess(choice, settings.cache)
+    return embedders.selected(selection, keys)
+
+
+async def _optional_embedder(database: Database, settings: Settings, agent: Agent) -> Embedder | None:
     try:
-        if choice.provider == LOCAL and catalog.has_libraries(Stage.EMBEDDINGS):
-            await provisions.install_models(settings, [(Stage.EMBEDDINGS, choice.model or "")])
-            return embedders.InProcess(choice, settings.cache)
-        return embedders.selected(selection, keys)
+        return await _embedder(database, settings, agent)
+    except DatabaseAwayError:
+        raise
     except VoiceAgentError as error:
         say(f"Recall has keywords alone for now. {error}")
         return None
 
 
-async def _embed(database: Database, agent: Agent, embedder: Embedder, at_most: int | None = None) -> int:
+async def _embed(
+    database: Database,
+    agent: Agent,
+    embedder: Embedder,
+    at_most: int | None = None,
+    *,
+    must_finish: bool = False,
+) -> int:
     async with database.account(agent.account_id) as scope:
         waiting = await index.count_unembedded(scope, agent.id, embedder.name)
     if at_most is not None and waiting > at_most:
@@ -78,5 +126,7 @@ async def _embed(database: Database, agent: Agent, embedder: Embedder, at_most: 
     try:
         await embeddings.catch_up(database, agent, embedder, note)
     except UnavailableError as error:
+        if must_finish:
+            raise
         say(f"{error.cause} Keywords work, and the runner will try again.")
     return done
