@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,10 @@ from knowledge import database as connections
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.migrate import Migration, migrate, migrations
 from knowledge.prerequisites import check_versions
-from knowledge.snapshots import table_dump
 from policy.channels import Channel
 from policy.errors import InvalidInputError, UnavailableError
 from tests.rig import hosted
+from tests.rig.first_release import FIRST_BACKUP, FIRST_RELEASE, as_the_first_release_left_it
 from tests.rig.fixtures import new_agent, run
 from tests.rig.home import UsedHome
 from tests.rig.recall import recalled
@@ -25,13 +24,9 @@ from voice_agent.devstack import postgres
 from voice_agent.models.embedder import Served
 from voice_agent.models.keys import Keys
 from voice_agent.runs.embeddings import embed_memories
-from voice_agent.services.backups import archive
 from voice_agent.services.backups.restore import restore
 from voice_agent.tools.catalog import policy_of
 
-FIRST_RELEASE = 14
-# The first release made it, of a furnished `Household` with one schedule.
-FIRST_BACKUP = Path(__file__).parents[1] / "services" / "migration_14.zip"
 # Whatever an API's role may use, apart from pgvector's own functions; and any table without row security.
 EXPOSED = """
     SELECT coalesce(array_agg(DISTINCT name), '{}') FROM unnest($1::name[]) AS role, LATERAL (
@@ -70,20 +65,6 @@ def trust(monkeypatch):
 
 async def exposed(database):
     return set(await value(database, EXPOSED, hosted.API_ROLES))
-
-
-async def as_the_first_release_left_it(database):
-    async with database.operator() as scope:
-        await scope.run("schema.create")
-        for migration in migrations()[:FIRST_RELEASE]:
-            await scope.connection.execute(migration.sql)
-            await scope.run("schema.record", migration.version, migration.name)
-        await jobs.install(scope)
-        await scope.connection.execute("DROP POLICY enqueue ON pgqueuer; DROP POLICY enqueue ON pgqueuer_log")
-        with archive.reading(FIRST_BACKUP) as backup:
-            columns = {name: table.columns for name, table in backup.manifest.tables.items()}
-            await table_dump.load(scope, columns, backup.rows_of)
-    return columns
 
 
 @pytest.mark.parametrize("setup", ["SUPABASE", "SUPABASE_WITH_ANOTHER_ROLE", "NEON"])

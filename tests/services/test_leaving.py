@@ -6,6 +6,7 @@ import pytest
 from livekit import api
 
 from knowledge import accounts, agents, jobs, lines
+from knowledge.journal.call_entries import UnconfirmedMessage
 from knowledge.journal.recovery import recover
 from knowledge.journal.spool import Spool
 from knowledge.snapshots import tables
@@ -18,6 +19,7 @@ from tests.services.household import KEY, SPEECH, Household, rows_of
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.services import export
 from voice_agent.services.account_deletion import delete_account
+from voice_agent.services.export import export_account
 
 
 @pytest.fixture
@@ -126,3 +128,14 @@ async def test_the_commands_keep_a_deleted_account_from_coming_back(household, a
 
     assert (made["accounts"], made["key_included"]) == ([account.name], False)
     assert (restored["accounts"], restored["key"]) == ([], "missing")
+
+
+async def test_an_export_shows_a_message_that_the_caller_did_not_confirm(household, tmp_path):
+    async with household.scope() as scope:
+        await UnconfirmedMessage(text="Half a message").write(scope, household.call)
+        account = await accounts.current(scope)
+
+    await export_account(household.database, account, tmp_path / "out")
+
+    [page] = (tmp_path / "out").glob("agents/*/conversations/*.md")
+    assert "**Unconfirmed message from " in page.read_text()
