@@ -1,7 +1,4 @@
-"""One search: candidates from Postgres, their ranking, and the texts of the best.
-
-Give it a transaction of its own: it changes the planner's settings until that ends.
-"""
+"""One search: candidates from Postgres, their ranking, and the texts of the best."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -11,8 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from knowledge.agents import Agent
-from knowledge.database import Scope, reaching_postgres
-from knowledge.queries import query
+from knowledge.database import Scope
 from knowledge.recall import index, partitions, ranking
 from knowledge.recall.question import Question
 from policy.channels import OWNER_CHANNELS, Channel, audiences
@@ -74,16 +70,14 @@ async def by_words(scope: Scope, reach: Reach, question: Question) -> Lead:
     )
     of_memories = partitions.of_memories_on(reach.channel, reach.agent) if reach.memories else []
     every = [*of_memories, *filter(None, [turn_shelf])]
-    await _use_indexes(scope)
-    [row] = await scope.records("search.by_words", turn_shelf, every, question.terms, question.turn_weights)
-    return Lead(reach, question, turn_shelf, **row)
+    [row] = await scope.records("recall.by_words", turn_shelf, every, question.terms, question.turn_weights)
+    return Lead(reach, question, turn_shelf, row[0] or [], row[1] or [], row[2] or [], row[3] or [])
 
 
 async def candidates(scope: Scope, lead: Lead, meaning: Meaning | None) -> Sequence[Iterable[Any]]:
     """The rows that `ranking` scores."""
-    await _use_indexes(scope)
     return await scope.records(
-        "search.candidates",
+        "recall.candidates",
         lead.turn_shelf,
         lead.filled,
         lead.large,
@@ -105,7 +99,7 @@ async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) 
         return []
     visible = list(audiences(reach.channel))
     rows = await scope.records(
-        "search.texts", [one.passage_id for one in best], agent.id, visible, reach.contact_id
+        "recall.texts", [one.passage_id for one in best], agent.id, visible, reach.contact_id
     )
     by_id = {row["passage_id"]: row for row in rows}
     found: dict[tuple[str, str], Found] = {}
@@ -115,9 +109,3 @@ async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) 
     first = [one for one in found.values() if one.source == "memory"][: (limit + 1) // 2]
     rest = sorted(list(found.values())[len(first) :], key=lambda one: -one.score)
     return sorted([*first, *rest][:limit], key=lambda one: -one.score)
-
-
-async def _use_indexes(scope: Scope) -> None:
-    # Sent as plain text, it takes one round trip, where a prepared query takes two.
-    with reaching_postgres():
-        await scope.connection.execute(query("search.use_indexes"))

@@ -126,3 +126,12 @@ SELECT id::text, updated_at FROM memories WHERE account_id = current_account() A
 -- name: speakers
 SELECT DISTINCT unnest(speakers) FROM sessions
 WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NULL
+
+-- name: by_words
+SELECT * FROM recall_by_words($1, $2, $3, $4)
+
+-- name: candidates
+SELECT * FROM recall_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
+
+-- name: texts
+SELECT * FROM recall_texts($1, $2, $3, $4)
