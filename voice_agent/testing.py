@@ -138,6 +138,7 @@ async def conversation(
     deny: Iterable[str] = (),
 ) -> AsyncIterator[Conversation]:
     """A session with a new agent. `number` and `consent` are a caller's; `allow` and `deny` are the owner's grants."""
+    loopback.bypass_proxies()
     settings, model, where = _settings(), _ScriptedModel(), Channel(channel)
     async with AsyncExitStack() as stack:
         stack.callback(app_registry.activate, app_registry.activate(app._registry))

@@ -20,7 +20,7 @@ async def ended(context: Context, end: CallEnd) -> None:
 
 
 if __name__ == "__main__":
-    server = AgentServer(host="127.0.0.1", port=0, num_idle_processes=1)
+    server = AgentServer(host="127.0.0.1", port=0, http_proxy=None, num_idle_processes=1)
     app.mount(server)
     server.on("worker_registered", lambda *_: print("Ready.", flush=True))
     asyncio.run(server.run())

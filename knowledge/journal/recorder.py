@@ -203,6 +203,8 @@ class Recorder:
                 if clock() >= next_beat:
                     async with self._database.account(self.session.account_id) as scope:
                         await scope.run("sessions.heartbeat", self.session.id)
+                        if self._granted and await scope.value("calls.is_erased", self.session.id):
+                            self._granted = None
                     next_beat = clock() + self._heartbeat_seconds
                 await self._write_batch()
                 away = False

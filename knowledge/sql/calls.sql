@@ -166,3 +166,6 @@ WHERE sessions.id = session_id AND retention_days IS NOT NULL AND consent_status
 -- name: wrap_up
 UPDATE calls SET wrapped_up = true WHERE account_id = current_account() AND session_id = $1 AND NOT wrapped_up
 RETURNING true
+
+-- name: is_erased
+SELECT consent_status = 'erased' FROM calls WHERE account_id = current_account() AND session_id = $1

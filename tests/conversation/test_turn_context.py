@@ -33,7 +33,7 @@ async def test_a_late_search_is_waited_for_only_while_the_turn_is_not_over(
     )
 
     async with tools.gate(recall_deadline_ms=1), type(tools.database)(tools.database.url) as other:
-        given = turn_context.Reminders(tools.joined)
+        given = turn_context.TurnContext(tools.joined)
         async with search_held_up(other):
             given.hear(QUESTION, final=True)
             replying = asyncio.create_task(given.added_to(llm.ChatContext([message])))

@@ -69,6 +69,20 @@ async def consented_call(phone):
     return recorder.session
 
 
+async def test_a_live_call_learns_that_the_owner_has_erased_it(phone):
+    recorder = await begun(phone, heartbeat_seconds=0.1)
+    recorder.settle_consent(yes())
+
+    async def erased_and_known():
+        async with phone.scope() as scope:
+            await calls.erase(scope, number=ANN)
+        return not recorder.has_consent
+
+    assert recorder.has_consent
+    await eventually(erased_and_known)
+    await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
+
+
 async def test_postgres_itself_refuses_speech_without_consent_and_from_before_it(phone):
     recorder = await begun(phone)
     session_id, early = (

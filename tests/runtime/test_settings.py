@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -84,3 +85,13 @@ def test_the_docs_list_every_setting_and_no_other():
     assert set(re.findall(r"^\| `([A-Z_]+)`", page, re.M)) == set(
         map(settings.variable, settings.Settings.model_fields)
     )
+
+
+def test_the_current_folders_file_cannot_name_code_to_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"VOICE_AGENT_HOME": str(tmp_path / "home")})
+    (tmp_path / ".env").write_text("VOICE_AGENT_APP=theirs.py\nVOICE_AGENT_LOG_LEVEL=debug\n")
+
+    env_files.load()
+
+    assert set(os.environ) == {"VOICE_AGENT_HOME", "VOICE_AGENT_LOG_LEVEL"}

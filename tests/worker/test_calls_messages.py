@@ -147,4 +147,15 @@ async def test_nothing_that_a_caller_counts_on_is_lost_when_they_hang_up(site):
             await phone.say("Yes.")
             assert sorted((await left(phone))[0]) == [("The key is under the mat.", True), (PLUMBER, False)]
 
-    await asyncio.gather(emergency(), thanks_and_leaves(), gives_one_up_and_leaves_another())
+    async def adds_before_answering():
+        async with phone_of(site.home) as phone:
+            await read_back(phone)
+            await phone.say("And my number is 555 0123")
+            await phone.say("Yes.", "Very well.")
+            await phone.say("Yes.")
+            [(text, _)], _ = await left(phone)
+            assert (text.startswith(PLUMBER), "5550123" in text) == (True, True)
+
+    await asyncio.gather(
+        emergency(), thanks_and_leaves(), gives_one_up_and_leaves_another(), adds_before_answering()
+    )

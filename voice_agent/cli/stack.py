@@ -168,10 +168,11 @@ async def reencrypt(ctx: CommandContext) -> None:
 
 
 def _serve_app(ctx: CommandContext) -> None:
-    from voice_agent.runtime import app_location
+    from voice_agent.runtime import app_location, logs
     from voice_agent.tools import app_registry
 
     app_registry.active()
+    logs.guard_handlers()
     app_location.announce(ctx.settings.home)
 
 

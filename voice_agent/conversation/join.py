@@ -54,7 +54,7 @@ class OnThePhone(NamedTuple):
 
 @dataclass
 class Joined:
-    """The briefing, the gate and the recall are replaced when a PIN is accepted."""
+    """The system prompt, the gate and the recall are replaced when a PIN is accepted."""
 
     settings: Settings
     recorder: Recorder

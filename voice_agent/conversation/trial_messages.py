@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 from livekit.agents import llm
 
+from policy.answers import Answer
 from voice_agent.conversation.join import Joined
 from voice_agent.language import dictation
+from voice_agent.models import intent
 from voice_agent.models.llm.chat import Delta
 from voice_agent.models.llm.history import new_call_id
-from voice_agent.tools.entrypoint_tools import PRESS_KEYS, TAKE_MESSAGE
+from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE, PRESS_KEYS, TAKE_MESSAGE
 
 # Fewer words behind "leave a message" only say whom it is for.
 _FEWEST_WORDS = 4
@@ -24,13 +26,16 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
         return None
     lines = [item.text_content or "" for item in items if item.type == "message" and item.role == "assistant"]
     said, asked = last.text_content or "", lines[-1] if lines else ""
-    # An answer to a read-back is an amendment, which the read-back's own code sees to.
-    amends = asked.startswith(phrases.message_read_back.partition("{")[0])
-    if amends or (asked == phrases.message_taken and "?" in said):
+    if _amends(items) or (asked == phrases.message_taken and "?" in said):
         return None
+    offers = phrases.message_not_taken, phrases.message_unconfirmed, phrases.transfer_failed
+    invited = asked in (phrases.which_message, *offers)
+    given, more = intent.answer(said, intent.Question.CONFIRM, phrases.code)
+    if invited and not more:
+        return Delta(phrases.which_message) if given is Answer.YES else None
     wish = re.search(phrases.wants_message, said, re.IGNORECASE)
     has_message = (
-        asked == phrases.which_message
+        (invited and not wish)
         or re.search(f"{phrases.wants_call_back}|{phrases.passes_on}", said, re.IGNORECASE)
         or dictation.phone_numbers(dictation.normalised(said, phrases.code))
         or (wish and len(said[wish.end() :].split()) >= _FEWEST_WORDS)
@@ -41,3 +46,13 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
             calls=[llm.FunctionToolCall(name=TAKE_MESSAGE, arguments=arguments, call_id=new_call_id())]
         )
     return Delta(phrases.which_message) if wish else None
+
+
+def _amends(items: Sequence[llm.ChatItem]) -> bool:
+    """Whether the last turn was said to a read-back, whose own code adds it to the message."""
+    for item in reversed(items[:-1]):
+        if item.type == "function_call_output":
+            return AMEND_MESSAGE in item.output
+        if item.type == "message" and item.role == "user":
+            break
+    return False

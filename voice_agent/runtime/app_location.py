@@ -19,18 +19,16 @@ def announce(home: Home) -> None:
     if location := os.environ.get(VARIABLE, "").strip():
         source, name = _parts(location)
         source = str(Path(source).expanduser().resolve()) if source.endswith(".py") else source
-        draft = home.run / f"app.{os.getpid()}.draft"
-        draft.write_text(f"{source}:{name}")
-        draft.replace(_file(home))
+        _file(home, os.getpid()).write_text(f"{source}:{name}")
         processes.announce(home, _SERVICE)
 
 
 def adopt(home: Home) -> None:
     """While an App is served in this home, commands and the processes that they start use it too."""
-    if os.environ.get(VARIABLE, "").strip() or not os.path.isfile(_file(home)):  # noqa: PTH113 (never raises)
+    if os.environ.get(VARIABLE, "").strip() or not os.access(home.root / "run", os.R_OK | os.X_OK):
         return
-    if processes.find(home, _SERVICE):
-        os.environ[VARIABLE] = _file(home).read_text()
+    if serving := processes.find(home, _SERVICE):
+        os.environ[VARIABLE] = _file(home, serving.pid).read_text()
 
 
 def imported(location: str) -> object:
@@ -45,8 +43,8 @@ def _parts(location: str) -> tuple[str, str]:
     return (source, name) if source and name.isidentifier() else (location, "app")
 
 
-def _file(home: Home) -> Path:
-    return home.root / "run" / "app.location"
+def _file(home: Home, pid: int) -> Path:
+    return home.run / f"app-{pid}.location"
 
 
 def _from_file(path: Path) -> ModuleType:

@@ -20,7 +20,8 @@ _OURS = ("VOICE_AGENT_", "LIVEKIT_", "OPENAI_", "DATABASE_URL")
 
 def load() -> None:
     """Fill in what the environment lacks from `./.env`, then from the home's `.env`."""
-    _apply(Path.cwd() / ".env")
+    # Merely being in a folder must not run its code.
+    _apply(Path.cwd() / ".env", without="VOICE_AGENT_APP")
     home = os.environ.get("VOICE_AGENT_HOME", "").strip() or default_home()
     _apply(Path(home).expanduser() / ".env")
 
@@ -44,9 +45,9 @@ def read(path: Path) -> dict[str, str]:
     return variables
 
 
-def _apply(path: Path) -> None:
+def _apply(path: Path, without: str = "") -> None:
     # Not Path.is_file, which raises for a folder that this user may not look into.
     if os.path.isfile(path):  # noqa: PTH113
         for name, value in read(path).items():
-            if value:
+            if value and name != without:
                 os.environ.setdefault(name, value)

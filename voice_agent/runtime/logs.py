@@ -62,5 +62,7 @@ def configure(level: str) -> None:
 
 def guard_handlers() -> None:
     logging.captureWarnings(True)
-    for handler in logging.getLogger().handlers:
-        handler.addFilter(WithoutSpeech())
+    named = [one for one in logging.root.manager.loggerDict.values() if isinstance(one, logging.Logger)]
+    for handler in {handler for logger in (logging.root, *named) for handler in logger.handlers}:
+        if not any(isinstance(one, WithoutSpeech) for one in handler.filters):
+            handler.addFilter(WithoutSpeech())

@@ -176,10 +176,12 @@ async def _target(scope: Scope, agent: Agent, given: str) -> Target:
         return Target(pattern=given, capability=built_in[given].capability)
     declared = await declarations.of(scope, agent.id)
     commands = [command.name for role in (declared.roles if declared else ()) for command in role.commands]
-    commands += app_registry.active().tools
+    name, separator, wanted = given.partition("/" if "/" in given else SEPARATOR)
+    # Only now, so that an App which cannot be imported keeps no other tool from being denied.
+    if given not in commands and not separator:
+        commands += app_registry.active().tools
     if given in commands:
         return Target(pattern=given)
-    name, separator, wanted = given.partition("/" if "/" in given else SEPARATOR)
     if not separator:
         servers = [f"{server.name}/*" for server in await mcp_servers.every(scope)]
         raise _no_such_tool(

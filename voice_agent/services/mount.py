@@ -11,6 +11,7 @@ from livekit.agents import AgentServer, JobProcess
 from knowledge import accounts
 from voice_agent.conversation.invitation import dispatch_name
 from voice_agent.devstack.database import local_time_zone, opened
+from voice_agent.runtime import loopback
 from voice_agent.runtime.addresses import running_livekit
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import job
@@ -18,6 +19,7 @@ from voice_agent.worker.server import prepare_environment
 
 
 def mount(server: AgentServer, settings: Settings) -> None:
+    loopback.bypass_proxies()
     livekit = running_livekit(settings)
     # In a thread, since the caller may be inside an event loop.
     with ThreadPoolExecutor(1) as thread:

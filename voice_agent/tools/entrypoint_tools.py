@@ -28,3 +28,6 @@ SUMMARIES = {
     WAIT_ON_HOLD: "Wait while on hold.",
     REPORT_RESULT: "Report the result of a call that it placed.",
 }
+
+# In the result of `take_message`.
+AMEND_MESSAGE = "Call take_message again with the whole message, changed as they say next."

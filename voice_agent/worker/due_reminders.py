@@ -20,7 +20,7 @@ async def keep_speaking(database: Database, account_id: UUID, conversation: Spok
             async with database.account(account_id) as scope:
                 due = await schedules.reminders_waiting(scope)
             for notice in (one for one in due if one.id not in begun):
-                # The floor is free before the greeting too, when the owner may not have arrived.
+                # Nobody speaks before the greeting either, when the owner may not have arrived.
                 while conversation.busy or turn_state.asking or not turn_state.attended:
                     await asyncio.sleep(0.05)
                 begun.add(notice.id)

@@ -12,8 +12,9 @@ from voice_agent.runtime.settings import Settings, variable
 from voice_agent.runtime.text_files import read_text
 
 # These say where a home is, and would lead a restored one away from its data. The keys travel by themselves.
+# A backup must not choose which code is run.
 _KEYS = {"VOICE_AGENT_SECRET_KEY", "VOICE_AGENT_SECOND_SECRET_KEY"}
-_NEVER = {"DATABASE_URL", "VOICE_AGENT_HOME", "VOICE_AGENT_CACHE", *_KEYS}
+_NEVER = {"DATABASE_URL", "VOICE_AGENT_HOME", "VOICE_AGENT_CACHE", "VOICE_AGENT_APP", *_KEYS}
 # LIVEKIT_URL without its secret would stop every command.
 _HARMLESS = {
     variable(name)

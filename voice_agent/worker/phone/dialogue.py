@@ -198,14 +198,20 @@ class Dialogue:
                 refusal = next((one for one in answers if meaning(one).answer is Answer.NO), None)
                 spoken = [one for one in turns if not one.keyed]
                 if spoken:
-                    words = intent.joined(one.text for one in spoken)
-                    reply = reply._replace(words=words, more=any(meaning(one).more for one in spoken))
+                    # "And my number is ..." is no answer, and still counts when the answer comes.
+                    words = intent.joined([reply.words if reply.more else "", *(one.text for one in spoken)])
+                    more = reply.more or any(meaning(one).more for one in spoken)
+                    reply = reply._replace(words=words, more=more)
                 if (
                     answers
                     and (given := meaning(last := refusal or answers[-1]).answer) is not Answer.UNCLEAR
                 ):
                     method = Method.KEYPAD if last.keyed else Method.SPOKEN
-                    return reply._replace(answer=given, method=method) if spoken else Reply(given, method)
+                    return (
+                        reply._replace(answer=given, method=method)
+                        if spoken or reply.more
+                        else Reply(given, method)
+                    )
                 if self.closed or (attempt and not answers):
                     break
             return reply

@@ -18,6 +18,7 @@ from voice_agent.conversation.voice_conversation import SpokenConversation
 from voice_agent.language import dictation
 from voice_agent.models import intent
 from voice_agent.models.intent import Question
+from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE
 from voice_agent.tools.tool import ToolFailedError
 from voice_agent.worker.phone.dialogue import Dialogue, Reply
 from voice_agent.worker.phone.tasks import Tasks
@@ -26,7 +27,6 @@ _READ_BACKS = 4
 _LOOKUP_SECONDS = 1
 # Between the groups of a number that is not whole yet, and for more digits after one that may be.
 _GROUP_SECONDS, _LAST_GROUP_SECONDS = 2.0, 0.5
-_AMEND = "Call take_message again with the whole message, changed as they say next."
 
 
 class Messages:
@@ -115,15 +115,15 @@ class Messages:
             self._keep_draft(amended)
             self._hand_over(reply.words, amended)
             if confirmed:
-                return f"The message is stored, and the caller adds to it. {_AMEND}"
-            raise ToolFailedError(f"The caller has not confirmed the message. {_AMEND}")
+                return f"The message is stored, and the caller adds to it. {AMEND_MESSAGE}"
+            raise ToolFailedError(f"The caller has not confirmed the message. {AMEND_MESSAGE}")
         if reply.more:
             self._hand_over(reply.words, None)
         else:
             self._conversation.note(reply.words)
         if confirmed:
             return "The message is stored, and the caller has been told."
-        if self._extended:
+        if self._extended and _repeats(text, self._extended.text):
             line, fate = phrases.message_unchanged, "stored as they first confirmed it"
         elif self._recorder.has_consent:
             line, fate = phrases.message_unconfirmed, "kept and marked as unconfirmed"
@@ -243,6 +243,5 @@ def _sentence(text: str) -> str:
 
 
 def _repeats(fuller: str, earlier: str) -> bool:
-    """If it does not, both are kept."""
-    words = set(re.findall(r"\w+", earlier.casefold()))
-    return len(words & set(re.findall(r"\w+", fuller.casefold()))) >= 0.8 * len(words)
+    """Whether it has all of the earlier one's words. If not, both are kept: one word can name another person."""
+    return set(re.findall(r"\w+", earlier.casefold())) <= set(re.findall(r"\w+", fuller.casefold()))
