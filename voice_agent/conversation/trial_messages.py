@@ -30,9 +30,10 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
         return None
     offers = phrases.message_not_taken, phrases.message_unconfirmed, phrases.transfer_failed
     invited = asked in (phrases.which_message, *offers)
-    given, more = intent.answer(said, intent.Question.CONFIRM, phrases.code)
-    if invited and not more:
-        return Delta(phrases.which_message) if given is Answer.YES else None
+    if invited:
+        given, more = intent.answer(said, intent.Question.CONFIRM, phrases.code)
+        if not more:
+            return Delta(phrases.which_message) if given is Answer.YES else None
     wish = re.search(phrases.wants_message, said, re.IGNORECASE)
     has_message = (
         (invited and not wish)

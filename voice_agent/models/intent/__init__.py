@@ -31,7 +31,6 @@ def load() -> None:
         answer("hello", Question.CONSENT, language)
         examples(language).is_plain_assent((examples(language).yes,))
     pickup("hello")
-    withdrawal("hello")
 
 
 def joined(pieces: Iterable[str]) -> str:
