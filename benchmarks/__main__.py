@@ -17,7 +17,7 @@ from voice_agent.devstack import postgres, stack
 from voice_agent.devstack.provisions import install_models
 from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
-from voice_agent.runtime import loopback, processes
+from voice_agent.runtime import environment, processes
 
 _PARTS = ("latency", "pauses", "greeting", "storage", "local", "memory", "load", "outages")
 _AS_A = {
@@ -30,7 +30,7 @@ _AS_A = {
 
 async def measured(given):
     settings, parts, targets = corpus.bench_settings(), given.parts or _PARTS, []
-    loopback.bypass_proxies()
+    environment.bypass_proxies()
     await install_models(settings, [(Stage(stage), model) for stage, model in catalog.DEFAULTS.items()])
     fluent, hesitant = utterances.load(settings)
     async with contextlib.AsyncExitStack() as exits:

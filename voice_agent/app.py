@@ -1,6 +1,5 @@
 """The library's way in: a developer's tools and hooks, and running the product with them."""
 
-import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
@@ -109,27 +108,26 @@ class App:
         """Be the `voice-agent` program, with this App. Without arguments, the command is `dev`."""
         from voice_agent.cli.main import main
 
-        self._activate()
+        location = self._activate()
         sys.argv[1:] = sys.argv[1:] or ["dev"]
-        main()
+        main(location)
         raise SystemExit
 
     def mount(self, server: "AgentServer") -> None:
         """Make `server` a worker of this installation, with this App. Call it once, before the server runs."""
         from voice_agent.services.mount import mount
 
-        self._activate()
-        mount(server, loaded := settings.load())
-        app_location.announce(loaded.home)
+        location = self._activate()
+        mount(server, loaded := settings.load(location))
+        app_location.announce(loaded.home, location)
 
-    def _activate(self) -> None:
-        """Other processes import the App again, and the environment tells them from where."""
+    def _activate(self) -> str:
+        """Returns the location from which other processes import the App again."""
         for module in (self._module, vars(sys.modules["__main__"])):
             name = next((name for name, value in module.items() if value is self), None)
             if name and (file := module.get("__file__")):
-                os.environ[app_location.VARIABLE] = f"{Path(file).resolve()}:{name}"
                 app_registry.activate(self._registry)
-                return
+                return f"{Path(file).resolve()}:{name}"
         raise InvalidInputError(
             "Other processes cannot import this App.", "Write `app = App()` at the top level of a file."
         )

@@ -33,7 +33,7 @@ from voice_agent.conversation.text_conversation import WrittenConversation
 from voice_agent.devstack import postgres
 from voice_agent.devstack.database import opened
 from voice_agent.models.selection import COMPATIBLE
-from voice_agent.runtime import loopback
+from voice_agent.runtime import environment, loopback
 from voice_agent.runtime.app_types import ChannelName
 from voice_agent.runtime.home import default_cache
 from voice_agent.runtime.settings import Settings
@@ -138,7 +138,7 @@ async def conversation(
     deny: Iterable[str] = (),
 ) -> AsyncIterator[Conversation]:
     """A session with a new agent. `number` and `consent` are a caller's; `allow` and `deny` are the owner's grants."""
-    loopback.bypass_proxies()
+    environment.bypass_proxies()
     settings, model, where = _settings(), _ScriptedModel(), Channel(channel)
     async with AsyncExitStack() as stack:
         stack.callback(app_registry.activate, app_registry.activate(app._registry))

@@ -20,7 +20,7 @@ from benchmarks.chaos.record import Played
 from benchmarks.chaos.traffic import Traffic
 from benchmarks.targets import Target, report
 from policy.errors import VoiceAgentError
-from voice_agent.runtime import loopback
+from voice_agent.runtime import environment
 
 _SCENE_SECONDS = 240
 _CONVERSATION_SECONDS = 5
@@ -98,7 +98,7 @@ def main():
         if name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "OTEL_", "DATABASE_URL")):
             del os.environ[name]
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
-    loopback.bypass_proxies()
+    environment.bypass_proxies()
     # The clients would report each of their attempts to reconnect.
     logging.getLogger("livekit").setLevel(logging.CRITICAL)
     folder, status = Path(tempfile.mkdtemp(prefix="voice-agent-chaos-")), 1

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from policy.errors import InvalidInputError
-from voice_agent.runtime import env_files, settings
+from voice_agent.runtime import env_files, environment, settings
 
 CLEAN = "OPENAI_API_KEY=sk-a$b\nVOICE_AGENT_LOG_LEVEL=debug\n"
 
@@ -92,6 +92,20 @@ def test_the_current_folders_file_cannot_name_code_to_run(tmp_path, monkeypatch)
     monkeypatch.setattr(os, "environ", {"VOICE_AGENT_HOME": str(tmp_path / "home")})
     (tmp_path / ".env").write_text("VOICE_AGENT_APP=theirs.py\nVOICE_AGENT_LOG_LEVEL=debug\n")
 
-    env_files.load()
+    environment.load_env_files()
 
     assert set(os.environ) == {"VOICE_AGENT_HOME", "VOICE_AGENT_LOG_LEVEL"}
+
+
+def test_a_child_process_reads_the_settings_that_its_parent_had(tmp_path, monkeypatch):
+    ours = settings.Settings(
+        VOICE_AGENT_HOME=tmp_path,
+        OPENAI_API_KEY="sk-a$b",
+        speed_levers=False,
+        pause_seconds=0.3,
+        worker_port=0,
+    ).with_database("postgresql://me:hunter2@localhost/db")
+
+    monkeypatch.setattr(os, "environ", ours.as_variables())
+
+    assert dict(settings.from_environment()) == dict(ours)

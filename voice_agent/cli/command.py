@@ -43,19 +43,22 @@ class Opened(NamedTuple):
 class CommandContext:
     """One run of a command."""
 
-    def __init__(self, as_json: bool, agent: str | None, user: str | None) -> None:
+    def __init__(self, as_json: bool, agent: str | None, user: str | None, app: str | None) -> None:
         self.as_json = as_json
         self.agent = agent
         self.user = user
+        # Where the App is, if the App itself is the program.
+        self.app = app
         # The name of each option as it came on the command line, repeats included.
         self.option_order: list[str] = []
 
     @cached_property
     def settings(self) -> "Settings":
-        from voice_agent.runtime import logs, loopback, settings
+        from voice_agent.runtime import logs, settings
+        from voice_agent.tools import app_registry
 
-        loaded = settings.load()
-        loopback.bypass_proxies()
+        loaded = settings.load(self.app)
+        app_registry.use(loaded.app)
         # A command says what went wrong in its one line. The worker and the runner turn their logs on.
         logs.configure("DEBUG" if loaded.log_level == "DEBUG" else "CRITICAL")
         return loaded
@@ -130,6 +133,7 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Body], Body]
                 as_json or before.as_json,
                 before.agent if agent is None else agent,
                 before.user if user is None else user,
+                before.app,
             )
             ctx.option_order = context.meta[_ORDER]
             _run_until_signal(body(ctx, **own))

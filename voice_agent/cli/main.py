@@ -104,20 +104,22 @@ def _before_any_command(
     user: UserOption = None,
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
 ) -> None:
-    context.obj = CommandContext(as_json, agent, user)
+    context.obj = CommandContext(as_json, agent, user, app=context.obj)
 
 
-def main() -> None:
+def main(app_location: str | None = None) -> None:
     # Logs, spools and secrets are for this user alone.
     os.umask(0o077)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(_run())
+    sys.exit(_run(app_location))
 
 
-def _run() -> int:
+def _run(app_location: str | None) -> int:
     try:
-        status = app(sys.argv[1:] or ["--help"], prog_name="voice-agent", standalone_mode=False)
+        status = app(
+            sys.argv[1:] or ["--help"], prog_name="voice-agent", standalone_mode=False, obj=app_location
+        )
         sys.stdout.flush()
     except VoiceAgentError as error:
         return _fail(str(error))

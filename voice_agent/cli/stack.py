@@ -173,7 +173,8 @@ def _serve_app(ctx: CommandContext) -> None:
 
     app_registry.active()
     logs.guard_handlers()
-    app_location.announce(ctx.settings.home)
+    if ctx.settings.app:
+        app_location.announce(ctx.settings.home, ctx.settings.app)
 
 
 def _described(now: "Status") -> str:

@@ -119,12 +119,8 @@ def models(settings: Settings, preload: Sequence[tuple[Stage, str]]) -> Launch:
 
 
 def own(service: Service, settings: Settings, database_url: str) -> Launch:
-    """The worker, the runner or the console. Given DATABASE_URL, it leaves starting Postgres to its supervisor."""
-    given = {
-        "DATABASE_URL": database_url,
-        "VOICE_AGENT_HOME": str(settings.home.root),
-        "VOICE_AGENT_CACHE": str(settings.cache),
-    }
+    """The worker, the runner or the console."""
+    given = settings.with_database(database_url).as_variables()
     flags = ["--no-start"] if service is Service.WORKER else []
     return Launch([*_PYTHON, "voice_agent", service, *flags], os.environ | given)
 

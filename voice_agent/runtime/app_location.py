@@ -10,25 +10,21 @@ from types import ModuleType
 from voice_agent.runtime import processes
 from voice_agent.runtime.home import Home
 
-VARIABLE = "VOICE_AGENT_APP"
 _SERVICE = "app"
 
 
-def announce(home: Home) -> None:
-    """Record that this process serves an App, if it does."""
-    if location := os.environ.get(VARIABLE, "").strip():
-        source, name = _parts(location)
-        source = str(Path(source).expanduser().resolve()) if source.endswith(".py") else source
-        _file(home, os.getpid()).write_text(f"{source}:{name}")
-        processes.announce(home, _SERVICE)
+def announce(home: Home, location: str) -> None:
+    """Record that this process serves the App at `location`."""
+    source, name = _parts(location)
+    source = str(Path(source).expanduser().resolve()) if source.endswith(".py") else source
+    _file(home, os.getpid()).write_text(f"{source}:{name}")
+    processes.announce(home, _SERVICE)
 
 
-def adopt(home: Home) -> None:
-    """While an App is served in this home, commands and the processes that they start use it too."""
-    if os.environ.get(VARIABLE, "").strip() or not os.access(home.root / "run", os.R_OK | os.X_OK):
-        return
-    if serving := processes.find(home, _SERVICE):
-        os.environ[VARIABLE] = _file(home, serving.pid).read_text()
+def served(home: Home) -> str | None:
+    """Where the App is that a running process serves in this home."""
+    serving = os.access(home.root / "run", os.R_OK | os.X_OK) and processes.find(home, _SERVICE)
+    return _file(home, serving.pid).read_text() if serving else None
 
 
 def imported(location: str) -> object:

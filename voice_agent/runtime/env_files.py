@@ -1,14 +1,12 @@
 """`.env` files, as editors and shells on any system save them."""
 
 import io
-import os
 import re
 from pathlib import Path
 
 from dotenv.parser import parse_stream
 
 from policy.errors import InvalidInputError
-from voice_agent.runtime.home import default_home
 from voice_agent.runtime.text_files import read_text
 
 _SHELL_PREFIX = re.compile(r"^[ \t]*(?:(?:set|export)[ \t]+|\$env:)(?=\w+[ \t]*=)", re.I | re.M)
@@ -16,14 +14,6 @@ _CURLY_QUOTES = re.compile(r"=[ \t]*[\u201c\u2018](.*)[\u201d\u2019][ \t]*$", re
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
 _FILE_BYTES = 1024 * 1024
 _OURS = ("VOICE_AGENT_", "LIVEKIT_", "OPENAI_", "DATABASE_URL")
-
-
-def load() -> None:
-    """Fill in what the environment lacks from `./.env`, then from the home's `.env`."""
-    # Merely being in a folder must not run its code.
-    _apply(Path.cwd() / ".env", without="VOICE_AGENT_APP")
-    home = os.environ.get("VOICE_AGENT_HOME", "").strip() or default_home()
-    _apply(Path(home).expanduser() / ".env")
 
 
 def read(path: Path) -> dict[str, str]:
@@ -43,11 +33,3 @@ def read(path: Path) -> dict[str, str]:
         if name and value is not None:
             variables[name.upper() if name.upper().startswith(_OURS) else name] = value.strip()
     return variables
-
-
-def _apply(path: Path, without: str = "") -> None:
-    # Not Path.is_file, which raises for a folder that this user may not look into.
-    if os.path.isfile(path):  # noqa: PTH113
-        for name, value in read(path).items():
-            if value and name != without:
-                os.environ.setdefault(name, value)

@@ -1,6 +1,5 @@
 """Ports and addresses on this machine."""
 
-import os
 import socket
 
 HOST = "127.0.0.1"
@@ -17,11 +16,3 @@ def free_port(preferred: int = 0, kind: socket.SocketKind = socket.SOCK_STREAM) 
         except OSError:
             probe.bind((HOST, 0))
         return int(probe.getsockname()[1])
-
-
-def bypass_proxies() -> None:
-    """Keep a configured proxy from being sent what is meant for this machine."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
-    if listed != "*":
-        hosts = dict.fromkeys([*filter(None, listed.split(",")), HOST, "localhost"])
-        os.environ["no_proxy"] = os.environ["NO_PROXY"] = ",".join(hosts)

@@ -15,7 +15,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from policy.call_rules import Limits
 from policy.delegation import Caps
 from policy.errors import InvalidInputError
-from voice_agent.runtime import app_location, env_files
+from voice_agent.runtime import app_location, environment
 from voice_agent.runtime.home import Home, default_cache, default_home
 
 PREFIX = "VOICE_AGENT_"
@@ -132,6 +132,18 @@ class Settings(BaseSettings):
     def subagent_caps(self) -> Caps:
         return Caps(self.subagent_depth, self.subagent_fan_out, self.active_subagents)
 
+    def with_database(self, url: str) -> Self:
+        """For a child process, which then leaves starting Postgres to its parent."""
+        return self.model_copy(update={"database_url": SecretStr(url)})
+
+    def as_variables(self) -> dict[str, str]:
+        """The environment from which a child process reads these same settings."""
+        return {
+            variable(field): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+            for field, value in self
+            if value is not None and field in {"home_folder", "cache", *self.model_fields_set}
+        }
+
     @field_validator("quiet_hours")
     @classmethod
     def _two_times(cls, hours: str) -> str:
@@ -237,10 +249,13 @@ def variable(field: str) -> str:
     return field.upper() if known is None else known.alias or PREFIX + field.upper()
 
 
-def load() -> Settings:
-    env_files.load()
-    app_location.adopt(from_environment().home)
-    return from_environment()
+def load(app: str | None = None) -> Settings:
+    """For a process's entry point. `app` is where the App is, if the App itself is the program."""
+    environment.load_env_files()
+    environment.bypass_proxies()
+    settings = from_environment()
+    app = app or settings.app or app_location.served(settings.home)
+    return settings.model_copy(update={"app": app})
 
 
 def from_environment() -> Settings:

@@ -1,7 +1,6 @@
 """Our entrypoints on an AgentServer that someone else made and runs."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,21 +10,18 @@ from livekit.agents import AgentServer, JobProcess
 from knowledge import accounts
 from voice_agent.conversation.invitation import dispatch_name
 from voice_agent.devstack.database import local_time_zone, opened
-from voice_agent.runtime import loopback
+from voice_agent.runtime import environment
 from voice_agent.runtime.addresses import running_livekit
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import job
-from voice_agent.worker.server import prepare_environment
 
 
 def mount(server: AgentServer, settings: Settings) -> None:
-    loopback.bypass_proxies()
     livekit = running_livekit(settings)
     # In a thread, since the caller may be inside an event loop.
     with ThreadPoolExecutor(1) as thread:
         database_url, name = thread.submit(asyncio.run, _installation(settings)).result()
-    prepare_environment(database_url)
-    os.environ.update(VOICE_AGENT_HOME=str(settings.home.root))
+    environment.configure_livekit_agents(audio_turn_detector=settings.turn_detector == "audio")
     server.rtc_session(job.enter, agent_name=name, on_session_end=job.finish)
     server.update_options(
         ws_url=livekit.url,
@@ -34,7 +30,7 @@ def mount(server: AgentServer, settings: Settings) -> None:
         initialize_process_timeout=120,
         shutdown_process_timeout=30,
     )
-    server.setup_fnc = partial(_prepare, server.setup_fnc)
+    server.setup_fnc = partial(_prepare, server.setup_fnc, settings.with_database(database_url))
 
 
 async def _installation(settings: Settings) -> tuple[str, str]:
@@ -43,8 +39,8 @@ async def _installation(settings: Settings) -> tuple[str, str]:
         return database.url, await dispatch_name(database)
 
 
-def _prepare(theirs: Callable[[JobProcess], object] | None, process: JobProcess) -> None:
+def _prepare(theirs: Callable[[JobProcess], object] | None, settings: Settings, process: JobProcess) -> None:
     # Theirs first, so that any log handler that it adds is kept from speech too.
     if theirs:
         theirs(process)
-    job.prepare(process)
+    job.prepare(settings, process)

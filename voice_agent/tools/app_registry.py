@@ -1,20 +1,21 @@
 """The tools and hooks of this process's App. Without an App there are none."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from policy.errors import InvalidInputError
 from voice_agent.runtime import app_location
-from voice_agent.tools.function_tool import FunctionTool
+
+if TYPE_CHECKING:
+    from voice_agent.tools.function_tool import FunctionTool
 
 Hook = Callable[..., Any]
 
 
 @dataclass
 class Registry:
-    tools: dict[str, FunctionTool] = field(default_factory=dict)
+    tools: dict[str, "FunctionTool"] = field(default_factory=dict)
     on_call_start: list[Hook] = field(default_factory=list)
     on_turn: list[Hook] = field(default_factory=list)
     on_call_end: list[Hook] = field(default_factory=list)
@@ -22,12 +23,19 @@ class Registry:
 
 
 _active: Registry | None = None
+_location: str | None = None
+
+
+def use(location: str | None) -> None:
+    """Name this process's App. Most commands never need it, so it is not imported yet."""
+    global _location
+    _location = location
 
 
 def active() -> Registry:
-    """The first use imports the App that VOICE_AGENT_APP names."""
-    if _active is None and (location := os.environ.get(app_location.VARIABLE, "").strip()):
-        activate(_load(location))
+    """The first use imports the App that was named."""
+    if _active is None and _location:
+        activate(_load(_location))
     return _active or Registry()
 
 
@@ -39,7 +47,7 @@ def activate(registry: Registry | None) -> Registry | None:
 
 
 def _load(location: str) -> Registry:
-    remedy = f'Check {app_location.VARIABLE}, and call app.run() only under `if __name__ == "__main__":`.'
+    remedy = 'Check VOICE_AGENT_APP, and call app.run() only under `if __name__ == "__main__":`.'
     try:
         registry = getattr(app_location.imported(location), "_registry", None)
     except (Exception, SystemExit) as error:

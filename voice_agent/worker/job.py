@@ -12,7 +12,7 @@ from policy.errors import VoiceAgentError
 from telephony.trunks import LINE_PREFIX
 from voice_agent.conversation import hooks
 from voice_agent.runtime import logs, tracing
-from voice_agent.runtime.settings import Settings, from_environment
+from voice_agent.runtime.settings import Settings
 from voice_agent.tools import app_registry
 from voice_agent.worker import owner
 from voice_agent.worker.phone import entry as phone
@@ -20,13 +20,14 @@ from voice_agent.worker.phone import entry as phone
 logger = logging.getLogger(__name__)
 
 
-def prepare(process: JobProcess) -> None:
+def prepare(settings: Settings, process: JobProcess) -> None:
     """Runs before the process has a job, so its time is nobody's."""
     # First, so that any log handler that the App adds is guarded too.
+    app_registry.use(settings.app)
     app_registry.active()
     logs.guard_handlers()
     tracing.start()
-    process.userdata["settings"] = from_environment()
+    process.userdata["settings"] = settings
 
 
 async def enter(ctx: JobContext) -> None:

@@ -7,7 +7,6 @@ from livekit import local_inference
 from livekit.agents.utils import http_context
 
 from voice_agent.models import endpoints, intent
-from voice_agent.runtime.settings import from_environment
 from voice_agent.worker.warm_up import rehearse
 
 # Our job, and what its libraries would import in the middle of the first turn.
@@ -28,7 +27,5 @@ http_context._create_ssl_context()
 rehearse()
 intent.load()
 local_inference.init_vad()
-if from_environment().turn_detector == "audio":
-    local_inference.init_eot()
 # Otherwise a job's first full collection copies every page that it shares with this process.
 gc.freeze()

@@ -4,20 +4,20 @@ import asyncio
 import contextlib
 import logging
 import math
-import os
 import signal
 import sys
 from collections.abc import Iterable
+from functools import partial
 
 from aiohttp import web
-from livekit.agents import AgentServer, JobRequest
+from livekit.agents import NOT_GIVEN, AgentServer, JobRequest
 
 from knowledge.database import Database
 from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
 from policy.errors import UnavailableError
 from voice_agent.conversation.invitation import dispatch_name
-from voice_agent.runtime import loopback, processes
+from voice_agent.runtime import environment, loopback, processes
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import job
@@ -27,23 +27,6 @@ logger = logging.getLogger(__name__)
 HEALTH_PORT = 8081
 # LiveKit offers no job once every worker reports 0.7 or more, which would leave three slots in ten unused.
 _LOAD_WHEN_FULL = 0.6
-# These would send speech to LiveKit's cloud or to a log, or take jobs that are not ours.
-_UNWANTED_VARIABLES = (
-    "LIVEKIT_AGENT_NAME_OVERRIDE",
-    "LIVEKIT_DEV_MODE",
-    "LIVEKIT_OBSERVABILITY_URL",
-    "LIVEKIT_REMOTE_EOT_URL",
-    "LK_OPENAI_DEBUG",
-)
-
-
-def prepare_environment(database_url: str) -> None:
-    for name in _UNWANTED_VARIABLES:
-        os.environ.pop(name, None)
-    # Jobs read their settings from the environment. The turn detector that would be preloaded is not used.
-    os.environ.update(DATABASE_URL=database_url, LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE="0")
-    # livekit-agents' watch for a blocked event loop wakes each job 100 times a second.
-    os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
 
 
 class Worker:
@@ -57,13 +40,13 @@ class Worker:
         self._accepting = 0
         self._drain = asyncio.Event()
         self._quit = asyncio.Event()
-        prepare_environment(database.url)
+        environment.configure_livekit_agents(audio_turn_detector=settings.turn_detector == "audio")
         local = livekit.url.startswith((f"ws://{loopback.HOST}", "ws://localhost"))
         self._server = AgentServer(
             ws_url=livekit.url,
             api_key=livekit.key,
             api_secret=livekit.secret,
-            http_proxy=None if local else os.environ.get("HTTPS_PROXY") or os.environ.get("HTTP_PROXY"),
+            http_proxy=None if local else NOT_GIVEN,
             # Its own health server says 200 before it has registered; nobody is told this port.
             host=loopback.HOST,
             port=0,
@@ -75,7 +58,7 @@ class Worker:
             initialize_process_timeout=120,
             shutdown_process_timeout=30,
             max_retry=sys.maxsize,
-            setup_fnc=job.prepare,
+            setup_fnc=partial(job.prepare, settings.with_database(database.url)),
             preload_modules=[*(f"livekit.plugins.{name}" for name in plugins), "voice_agent.worker.preload"],
             log_level=settings.log_level,
         )
