@@ -1,4 +1,4 @@
-"""Downloads of local models through the API. One that a restart interrupts goes on when asked for again."""
+"""Downloads of local models through the API. One that a restart interrupts has to be asked for again."""
 
 import asyncio
 import contextlib
@@ -51,9 +51,13 @@ def progress(cache: Path, stage: Stage, model: str) -> Progress:
     if task.done():
         return Progress(state=State.MISSING if task.cancelled() or task.result() else State.FAILED)
     size = 0
-    # The parts are moved away when the last has come.
+    # The files are moved away when the last has come.
     with contextlib.suppress(OSError):
-        size = sum(part.stat().st_size for part in (catalog.workplace(target) / "parts").iterdir())
+        size = sum(
+            part.stat().st_size
+            for part in (catalog.workplace(target) / "originals").rglob("*")
+            if part.is_file()
+        )
     return Progress(state=State.DOWNLOADING, downloaded_bytes=size)
 
 

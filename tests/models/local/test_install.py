@@ -2,16 +2,22 @@ import asyncio
 import hashlib
 import os
 import random
+import re
 import shutil
+import signal
+import socket
+import sys
 from types import SimpleNamespace
 
 import psutil
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from huggingface_hub import constants
 
 from policy.errors import NotFoundError, UnavailableError
-from voice_agent.models.local import catalog, hub
+from tests.rig.waiting import eventually
+from voice_agent.models.local import catalog, progress
 from voice_agent.models.local.install import install
 
 MODEL = ("embeddings", "all-MiniLM-L6-v2")
@@ -23,76 +29,98 @@ class Hub:
     """Answers as Hugging Face does: small files itself, large ones by a redirect to storage."""
 
     def __init__(self):
-        self.requests = 0
+        self.requests = []
         self.offsets = []
         self.stored = WEIGHTS
-        self.only_main = self.ignores_ranges = self.empty = False
-        self.break_after = self.stall_after = None
+        self.only_main = self.ignores_ranges = False
+        self.status = self.break_after = None
+        self.stalls, self.stalled, self.goes_on = False, asyncio.Event(), asyncio.Event()
+
+    @web.middleware
+    async def noted(self, request, handler):
+        self.requests.append(request)
+        return web.Response(status=self.status) if self.status else await handler(request)
 
     async def resolve(self, request):
-        self.requests += 1
-        if self.empty or (self.only_main and request.match_info["revision"] != "main"):
-            raise web.HTTPNotFound
+        if self.only_main and request.match_info["revision"] != "main":
+            raise web.HTTPNotFound(headers={"X-Error-Code": "RevisionNotFound"})
+        commit = {"X-Repo-Commit": request.match_info["revision"].replace("main", "a" * 40)}
         if request.path.endswith(".json"):
-            return web.Response(body=SMALL, headers={"ETag": hashlib.sha1(b"blob 2\0" + SMALL).hexdigest()})
+            digest = hashlib.sha1(b"blob 2\0" + SMALL).hexdigest()
+            return web.Response(body=SMALL, headers=commit | {"ETag": digest})
         linked = {
             "X-Linked-Etag": f'"{hashlib.sha256(WEIGHTS).hexdigest()}"',
             "X-Linked-Size": str(len(WEIGHTS)),
         }
-        raise web.HTTPFound("/storage", headers=linked)
+        raise web.HTTPFound(self.storage_url, headers=commit | linked)
 
     async def storage(self, request):
-        if request.method == "HEAD":
-            return web.Response(headers={"ETag": "f" * 64})
         offset = 0 if self.ignores_ranges else request.http_range.start or 0
         self.offsets.append(offset)
         body = self.stored[offset:]
         response = web.StreamResponse(status=206 if offset else 200)
+        response.content_length = len(body)
         await response.prepare(request)
-        await response.write(body[: self.break_after or self.stall_after])
-        if self.stall_after:
-            await asyncio.Event().wait()
+        if self.break_after and len(self.offsets) == 1:
+            await response.write(body[: self.break_after])
+            request.transport.close()
+            return response
+        await response.write(body[:100_000])
+        if self.stalls:
+            self.stalled.set()
+            await self.goes_on.wait()
+        await response.write(body[100_000:])
         return response
 
 
 @pytest.fixture
 async def remote(monkeypatch):
-    remote = Hub()
-    app = web.Application()
-    app.router.add_get("/{owner}/{name}/resolve/{revision}/{path:.+}", remote.resolve)
-    app.router.add_get("/storage", remote.storage)
-    async with TestServer(app, host="127.0.0.1") as server:
+    remote, front, storage = Hub(), web.Application(), web.Application()
+    front.router.add_get("/{owner}/{name}/resolve/{revision}/{path:.+}", remote.resolve)
+    front.middlewares.append(remote.noted)
+    storage.router.add_get("/file", remote.storage)
+    async with TestServer(front, host="127.0.0.1") as server, TestServer(storage, host="127.0.0.1") as other:
+        remote.storage_url = other.make_url("/file").with_host("localhost")
         monkeypatch.setenv("HF_ENDPOINT", str(server.make_url("/")))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(hub, "RETRY_SECONDS", (0, 0))
+        # The library writes nothing until it has a whole chunk, which is larger than these weights.
+        monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 10_000)
         yield remote
+        remote.goes_on.set()
 
 
-async def interrupt(remote, cache):
-    """Leave a download of which some has reached the disk; return that file."""
-    remote.stall_after = 100_000
-    task = asyncio.create_task(install(cache, *MODEL))
-    while not (parts := [part for part in cache.rglob("*.part") if part.stat().st_size > len(SMALL)]):
-        assert not task.done()
-        await asyncio.sleep(0.01)
-    task.cancel()
-    await asyncio.wait([task])
-    remote.stall_after = None
-    return parts[0]
+def unfinished(cache):
+    return [part for part in cache.rglob("*.incomplete") if part.stat().st_size]
 
 
 def weights_in(folder):
     return (folder / "model_quantized.onnx").read_bytes()
 
 
-async def test_an_installed_model_needs_no_network(remote, tmp_path, capsys):
+async def test_an_installed_model_needs_no_network(remote, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
     folder = await install(tmp_path, *MODEL)
-    requests = remote.requests
+    remote.status = 500
     assert await install(tmp_path, *MODEL) == folder
-    assert remote.requests == requests
     assert weights_in(folder) == WEIGHTS
-    assert not list(tmp_path.rglob("*.part*"))
-    assert "300.0 kB" in capsys.readouterr().err
+    # Where every release has kept it.
+    assert folder == tmp_path / "models" / "embeddings" / "all-MiniLM-L6-v2"
+    assert sorted(path.name for path in folder.iterdir()) == ["model_quantized.onnx", "tokenizer.json"]
+    assert not catalog.workplace(folder).exists()
+    assert "300.0 kB of 300.0 kB (100%)" in capsys.readouterr().err
+
+
+async def test_the_hub_is_asked_only_for_the_tested_commit_with_no_token_or_telemetry(
+    remote, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HF_TOKEN", "hf_private")
+    # Its telemetry tells the hub which program runs it.
+    monkeypatch.setattr("huggingface_hub.utils._headers.detect_agent", lambda: "program")
+    await install(tmp_path, *MODEL)
+    for request in remote.requests:
+        assert request.match_info["revision"] == catalog.source(*MODEL).revision
+        assert "Authorization" not in request.headers
+        assert re.fullmatch(r"unknown/None; hf_hub/\S+; python/\S+", request.headers["User-Agent"])
+        assert "xet" not in request.headers["Accept"]
 
 
 async def test_everyone_can_read_a_model_whatever_the_umask(remote, tmp_path):
@@ -104,27 +132,54 @@ async def test_everyone_can_read_a_model_whatever_the_umask(remote, tmp_path):
     assert all(path.stat().st_mode & 0o004 for path in [*folder.iterdir(), folder, *folder.parents[:3]])
 
 
-async def test_an_interrupted_download_resumes_where_it_stopped(remote, tmp_path):
-    kept = (await interrupt(remote, tmp_path)).stat().st_size
+async def test_a_cancelled_download_stops_and_leaves_no_half_file(remote, tmp_path):
+    remote.stalls = True
+    task = asyncio.create_task(install(tmp_path, *MODEL))
+    await eventually(lambda: remote.stalled.is_set() and unfinished(tmp_path))
+    task.cancel()
+    await asyncio.wait([task])
+    remote.goes_on.set()
+    await eventually(lambda: not list(tmp_path.rglob("*.incomplete")))
+
+    assert not list(tmp_path.rglob("*.onnx"))
     assert not catalog.is_installed(tmp_path, *MODEL)
     assert weights_in(await install(tmp_path, *MODEL)) == WEIGHTS
-    assert remote.offsets == [0, kept]
 
 
-async def test_a_response_that_ends_early_is_continued(remote, tmp_path):
-    remote.break_after = 60_000
+async def test_ctrl_c_ends_a_stalled_download_and_the_next_try_clears_its_remains(remote, tmp_path, capsys):
+    program = (
+        "import asyncio, pathlib, signal, sys; from voice_agent.models.local.install import install;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "asyncio.run(install(pathlib.Path(sys.argv[1]), *sys.argv[2:]))"
+    )
+    remote.stalls = True
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", program, tmp_path, *MODEL)
+    await remote.stalled.wait()
+    process.send_signal(signal.SIGINT)
+    await process.wait()
+    [remains] = tmp_path.rglob("*.incomplete")
+    assert not catalog.is_installed(tmp_path, *MODEL)
+
+    remote.stalled.clear()
+    task = asyncio.create_task(install(tmp_path, *MODEL))
+    await remote.stalled.wait()
+    assert not remains.exists()
+    remote.goes_on.set()
+    assert weights_in(await task) == WEIGHTS
+    assert "2 bytes is here already" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("ignores_ranges", "offsets"), [(False, [0, 60_000]), (True, [0, 0])])
+async def test_a_broken_connection_is_taken_up_again(remote, tmp_path, ignores_ranges, offsets):
+    remote.break_after, remote.ignores_ranges = 60_000, ignores_ranges
     assert weights_in(await install(tmp_path, *MODEL)) == WEIGHTS
-    assert remote.offsets == list(range(0, len(WEIGHTS), 60_000))
+    assert remote.offsets == offsets
 
 
-async def test_a_server_that_ignores_ranges_still_gives_the_right_file(remote, tmp_path):
-    await interrupt(remote, tmp_path)
-    remote.ignores_ranges = True
-    assert weights_in(await install(tmp_path, *MODEL)) == WEIGHTS
-
-
-async def test_a_damaged_partial_file_is_downloaded_again(remote, tmp_path):
-    (await interrupt(remote, tmp_path)).write_bytes(bytes(1000))
+async def test_a_damaged_file_of_an_earlier_try_is_downloaded_again(remote, tmp_path):
+    left = catalog.workplace(catalog.location(tmp_path, *MODEL)) / "originals/onnx/model_quantized.onnx"
+    left.parent.mkdir(parents=True)
+    left.write_bytes(bytes(len(WEIGHTS)))
     assert weights_in(await install(tmp_path, *MODEL)) == WEIGHTS
 
 
@@ -137,10 +192,33 @@ async def test_a_corrupt_download_is_refused_and_not_kept(remote, tmp_path):
     assert weights_in(await install(tmp_path, *MODEL)) == WEIGHTS
 
 
-async def test_a_download_that_makes_no_progress_gives_up(remote, tmp_path):
+async def test_a_file_that_is_too_short_is_refused(remote, tmp_path):
     remote.stored = b""
-    with pytest.raises(UnavailableError, match="it resumes"):
+    with pytest.raises(UnavailableError, match=r"model_quantized.onnx from 127.0.0.1 \(it ended early\)"):
         await install(tmp_path, *MODEL)
+
+
+@pytest.mark.parametrize(("status", "cause"), [(503, "answered HTTP 503"), (200, "gave no commit")])
+async def test_a_hub_that_is_down_or_is_no_hub_is_named(remote, tmp_path, status, cause):
+    remote.status = status
+    with pytest.raises(UnavailableError, match=f"127.0.0.1 {cause}"):
+        await install(tmp_path, *MODEL)
+
+
+async def test_a_hub_that_cannot_be_reached_is_named_without_its_password(tmp_path, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HF_ENDPOINT", f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(UnavailableError, match=r"from 127.0.0.1 \(.*refused\)") as failure:
+            await install(tmp_path, *MODEL)
+    assert "secret" not in str(failure.value)
+
+
+async def test_offline_mode_is_named(remote, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(UnavailableError, match="HF_HUB_OFFLINE"):
+        await install(tmp_path, *MODEL)
+    assert remote.requests == []
 
 
 async def test_installers_at_the_same_time_download_once(remote, tmp_path):
@@ -155,7 +233,7 @@ async def test_a_hub_without_the_tested_commit_is_asked_for_main(remote, tmp_pat
 
 
 async def test_a_voice_that_the_hub_lacks_is_named(remote, tmp_path):
-    remote.empty = True
+    remote.status = 404
     with pytest.raises(NotFoundError, match="en_US-nobody-low"):
         await install(tmp_path, "tts", "en_US-nobody-low")
 

@@ -1,165 +1,172 @@
-"""Resumable, verified downloads from a Hugging Face hub."""
+"""Downloads through `huggingface_hub`, with what it leaves to its caller: checksums, cancelling and plain errors."""
 
 import asyncio
 import hashlib
 import os
 import re
-import ssl
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote, urlsplit
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
-import aiohttp
+import httpx2
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, logging
+from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+from tqdm import tqdm
 
 from policy.errors import NotFoundError, UnavailableError
 from voice_agent.models.local.catalog import Source
 
-# Pauses before each new try at a download that has stopped making progress.
-RETRY_SECONDS = (0.5, 2.0, 8.0)
-_BLOCK = 1 << 20
-_NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError)
-_NETWORK_REMEDY = "Check the network, HTTPS_PROXY and HF_ENDPOINT, then run the command again: it resumes."
+T = TypeVar("T")
+
+# A caching hub may fetch gigabytes before it sends the first byte.
+_READ_SECONDS = 300
+_TIMEOUT: Any = httpx2.Timeout(_READ_SECONDS, connect=20)
+_NETWORK_REMEDY = "Check the network, HTTPS_PROXY and HF_ENDPOINT, then run the command again."
+
+# The library takes these from the environment as it is imported, which may have happened already.
+constants.HF_HUB_DISABLE_TELEMETRY = True
+# Xet is a second client, with servers, a cache and logs of its own.
+constants.HF_HUB_DISABLE_XET = True
+constants.HF_HUB_DOWNLOAD_TIMEOUT = max(constants.HF_HUB_DOWNLOAD_TIMEOUT, _READ_SECONDS)
+# Its warnings quote signed addresses, and ask for a token that would not be sent.
+logging.set_verbosity(logging.ERROR)
 
 
 @dataclass(frozen=True)
 class RemoteFile:
-    name: str
-    url: str
+    repository: str
+    revision: str
+    path: str
     size: int
     # The SHA-256 of a large file; git's SHA-1 of a small one.
     digest: str
 
-    def partial(self, folder: Path) -> Path:
-        """Named by digest, so that bytes of one revision never continue those of another."""
-        return folder / f"{self.digest}.part"
 
-    def bytes_in(self, folder: Path) -> int:
-        partial = self.partial(folder)
-        return partial.stat().st_size if partial.exists() else 0
-
-
-@asynccontextmanager
-async def connect() -> AsyncIterator[aiohttp.ClientSession]:
-    # aiohttp's own context is made on import, which can be before SSL_CERT_FILE is set.
-    context = await asyncio.to_thread(ssl.create_default_context)
-    async with aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(ssl=context),
-        # Sizes and ranges must count the file's own bytes.
-        headers={"Accept-Encoding": "identity"},
-        # A caching hub may fetch gigabytes before it sends the first byte.
-        timeout=aiohttp.ClientTimeout(sock_connect=20, sock_read=300),
-        trust_env=True,
-    ) as http:
-        yield http
-
-
-async def describe(http: aiohttp.ClientSession, source: Source) -> list[RemoteFile]:
+async def describe(source: Source) -> list[RemoteFile]:
     """The source's files at the tested commit, or on the main branch of a hub that lacks that commit."""
+
+    def at(revision: str) -> list[RemoteFile]:
+        return [_describe(source.repository, revision, path) for path in source.files]
+
     try:
-        return [await _describe(http, source.repository, source.revision, path) for path in source.files]
+        return await _in_thread(lambda: at(source.revision))
     except NotFoundError:
-        return [await _describe(http, source.repository, "main", path) for path in source.files]
+        return await _in_thread(lambda: at("main"))
 
 
-async def _describe(http: aiohttp.ClientSession, repository: str, revision: str, path: str) -> RemoteFile:
-    endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-    host = urlsplit(endpoint).hostname or "HF_ENDPOINT"
-    url = f"{endpoint}/{repository}/resolve/{revision}/{quote(path)}"
+async def is_complete(file: RemoteFile, folder: Path) -> bool:
+    def digest() -> str:
+        start = hashlib.sha256() if len(file.digest) == 64 else hashlib.sha1(b"blob %d\0" % file.size)
+        with (folder / file.path).open("rb") as content:
+            return hashlib.file_digest(content, lambda: start).hexdigest()
+
+    return (folder / file.path).is_file() and await _in_thread(digest) == file.digest
+
+
+async def download(file: RemoteFile, folder: Path, on_bytes: Callable[[int], None]) -> None:
+    """Put the file at its path under `folder`, and verify it. `on_bytes` is told how many more have come."""
+    abandoned = threading.Event()
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})
+
+        def update(self, n: int) -> None:
+            if abandoned.is_set():
+                raise asyncio.CancelledError
+            on_bytes(n)
+
+    def fetch() -> None:
+        with _explained(file.repository, file.path):
+            hf_hub_download(
+                file.repository,
+                file.path,
+                revision=file.revision,
+                endpoint=_endpoint(),
+                token=False,
+                local_dir=folder,
+                # Not the user's own cache, from which a damaged file would be copied at every try.
+                cache_dir=folder,
+                etag_timeout=_READ_SECONDS,
+                tqdm_class=Reporter,
+            )
+
+    (folder / file.path).unlink(missing_ok=True)
     try:
-        response = await http.head(url, allow_redirects=True)
-    except _NETWORK_ERRORS as error:
-        raise UnavailableError(f"Cannot reach {host} ({type(error).__name__}).", _NETWORK_REMEDY) from error
-    response.release()
-    if response.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
-        raise NotFoundError(
-            f"{host} does not offer {path} of {repository} (HTTP {response.status}).",
-            "Check the model's name, or choose another model.",
-        )
-    if not response.ok:
-        raise UnavailableError(f"{host} answered HTTP {response.status}.", "Try again later.")
-
-    def header(linked: str, plain: str) -> str:
-        # The hub describes the file in its redirect; the storage behind it has tags of its own.
-        hops = (*response.history, response)
-        return next(
-            (hop.headers[linked] for hop in hops if linked in hop.headers), response.headers.get(plain, "")
-        )
-
-    digest = header("X-Linked-Etag", "ETag").removeprefix("W/").strip('"')
-    size = header("X-Linked-Size", "Content-Length")
-    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", digest) or not size.isdecimal():
+        await _in_thread(fetch)
+    finally:
+        abandoned.set()
+    if not await is_complete(file, folder):
+        (folder / file.path).unlink()
         raise UnavailableError(
-            f"{host} gave no size and checksum for {path}.",
+            f"{file.path} does not match its checksum, and was deleted.",
+            "Run the command again; if this repeats, a proxy is altering the download.",
+        )
+
+
+def _describe(repository: str, revision: str, path: str) -> RemoteFile:
+    with _explained(repository, path):
+        url = hf_hub_url(repository, path, revision=revision, endpoint=_endpoint())
+        found = get_hf_file_metadata(url, token=False, timeout=_TIMEOUT, endpoint=_endpoint())
+    digest = found.etag or ""
+    if not found.commit_hash or found.size is None or not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", digest):
+        raise UnavailableError(
+            f"{_host()} gave no commit, size and checksum for {path}.",
             "Check that HF_ENDPOINT names a Hugging Face hub.",
         )
-    return RemoteFile(PurePosixPath(path).name, url, int(size), digest)
+    return RemoteFile(repository, revision, path, found.size, digest)
 
 
-async def download(
-    http: aiohttp.ClientSession, file: RemoteFile, folder: Path, on_bytes: Callable[[int], None]
-) -> Path:
-    """Complete the file in `folder`, whatever part of it is there already, and verify it."""
-    partial = file.partial(folder)
-    resumed = file.bytes_in(folder) > 0
-    await _complete(http, file, folder, on_bytes)
-    if await _digest(partial, file) == file.digest:
-        return partial
-    partial.unlink()
-    if resumed:
-        # The earlier bytes may be what is damaged, as after a power cut.
-        return await download(http, file, folder, on_bytes)
-    raise UnavailableError(
-        f"{file.name} does not match its checksum, and was deleted.",
-        "Run the command again; if this repeats, a proxy is altering the download.",
-    )
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
 
 
-async def _complete(
-    http: aiohttp.ClientSession, file: RemoteFile, folder: Path, on_bytes: Callable[[int], None]
-) -> None:
-    partial = file.partial(folder)
-    partial.touch()
-    pauses = iter(RETRY_SECONDS)
-    furthest = file.bytes_in(folder)
-    while file.bytes_in(folder) < file.size:
-        reason = "it ended early"
-        try:
-            await _append(http, file, partial, on_bytes)
-        except aiohttp.ClientResponseError as error:
-            reason = f"HTTP {error.status}"
-        except _NETWORK_ERRORS as error:
-            reason = type(error).__name__
-        if file.bytes_in(folder) > furthest:
-            furthest, pauses = file.bytes_in(folder), iter(RETRY_SECONDS)
-        elif (pause := next(pauses, None)) is not None:
-            await asyncio.sleep(pause)
-        else:
-            raise UnavailableError(f"The download of {file.name} failed ({reason}).", _NETWORK_REMEDY)
+def _host() -> str:
+    return urlsplit(_endpoint()).hostname or "HF_ENDPOINT"
 
 
-async def _append(
-    http: aiohttp.ClientSession, file: RemoteFile, partial: Path, on_bytes: Callable[[int], None]
-) -> None:
-    have = partial.stat().st_size
-    headers = {"Range": f"bytes={have}-"} if have else {}
-    async with http.get(file.url, headers=headers, raise_for_status=True) as response:
-        # A server that ignores the range sends the whole file.
-        with partial.open("ab" if response.status == HTTPStatus.PARTIAL_CONTENT else "wb") as output:
-            async for block in response.content.iter_chunked(_BLOCK):
-                output.write(block)
-                on_bytes(output.tell())
-                if output.tell() > file.size:
-                    return
+@contextmanager
+def _explained(repository: str, path: str) -> Iterator[None]:
+    """The library's own messages run over several lines, and quote addresses that may hold a password."""
+    try:
+        yield
+    except HfHubHTTPError as error:
+        status = error.response.status_code
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
+            raise NotFoundError(
+                f"{_host()} does not offer {path} of {repository} (HTTP {status}).",
+                "Check the model's name, or choose another model.",
+            ) from None
+        raise UnavailableError(f"{_host()} answered HTTP {status}.", "Try again later.") from None
+    except OfflineModeIsEnabled:
+        raise UnavailableError(f"HF_HUB_OFFLINE forbids downloading {repository}.", "Unset it.") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
+        # A plain OSError is how the library says that a file has another size than was announced.
+        reason = "it ended early" if type(cause) is OSError else type(cause).__name__
+        if isinstance(cause, httpx2.TransportError):
+            reason = str(cause) or reason
+        raise UnavailableError(f"Cannot get {path} from {_host()} ({reason}).", _NETWORK_REMEDY) from None
 
 
-async def _digest(path: Path, file: RemoteFile) -> str:
-    digest = hashlib.sha256() if len(file.digest) == 64 else hashlib.sha1(b"blob %d\0" % file.size)
-    with path.open("rb") as content:
-        while block := content.read(_BLOCK):
-            digest.update(block)
-            # Block by block instead of in a thread, which Ctrl-C would have to wait for.
-            await asyncio.sleep(0)
-    return digest.hexdigest()
+async def _in_thread(work: Callable[[], T]) -> T:
+    """Unlike one of `asyncio.to_thread`, this thread is not waited for after Ctrl-C."""
+    result: Future[T] = Future()
+
+    def run() -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(work())
+            except BaseException as error:
+                result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)

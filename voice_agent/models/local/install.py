@@ -72,41 +72,30 @@ async def _only_installer(target: Path) -> AsyncIterator[None]:
 
 async def _build(stage: str, model: str, target: Path) -> None:
     source = catalog.source(stage, model)
+    files = await hub.describe(source)
     work = catalog.workplace(target)
-    parts, originals, converted = work / "parts", work / "originals", work / "converted"
-    for leftover in (originals, converted):
-        shutil.rmtree(leftover, ignore_errors=True)
+    originals, converted = work / "originals", work / "converted"
+    # Of an earlier try, only whole downloads are of use.
+    for leftover in set(work.rglob("*")) - {originals / file.path for file in files}:
+        if not leftover.is_dir():
+            leftover.unlink(missing_ok=True)
+    converted.mkdir(parents=True, exist_ok=True)
 
-    async with hub.connect() as http:
-        files = await hub.describe(http, source)
-        for folder in (parts, originals, converted):
-            folder.mkdir(parents=True, exist_ok=True)
-        for stale in set(parts.iterdir()) - {file.partial(parts) for file in files}:
-            stale.unlink()
-        total = sum(file.size for file in files)
-        present = sum(file.bytes_in(parts) for file in files)
-        _check_space(model, work, total - present + int(total * _CONVERTED_SHARE.get(stage, 0)))
-        resuming = f", of which {filesize.decimal(present)} is here already" if present else ""
-        say(f"Downloading {model} from {source.repository}: {filesize.decimal(total)}{resuming}.")
-        with progress(model, total) as report:
-            finished = 0
-
-            def on_bytes(count: int) -> None:
-                report(finished + count)
-
-            for file in files:
-                await hub.download(http, file, parts, on_bytes)
-                finished += file.size
+    missing = [file for file in files if not await hub.is_complete(file, originals)]
+    total, needed = sum(file.size for file in files), sum(file.size for file in missing)
+    _check_space(model, work, needed + int(total * _CONVERTED_SHARE.get(stage, 0)))
+    kept = f", of which {filesize.decimal(total - needed)} is here already" if needed < total else ""
+    say(f"Downloading {model} from {source.repository}: {filesize.decimal(total)}{kept}.")
+    with progress(model, needed) as advance:
+        for file in missing:
+            await hub.download(file, originals, advance)
 
     if stage in _CONVERTED_SHARE:
-        # Linked, not moved: an interrupted conversion must not cost the download.
-        for file in files:
-            (originals / file.name).symlink_to(file.partial(parts).absolute())
         say(f"Converting {model} for this machine.")
         await _convert(stage, model, originals, converted)
     else:
-        for file in files:
-            file.partial(parts).rename(converted / file.name)
+        for path in (originals / file.path for file in files):
+            path.rename(converted / path.name)
     size = await asyncio.to_thread(_seal, converted)
     converted.rename(target)
     shutil.rmtree(work)

@@ -18,18 +18,19 @@ def say(text: str) -> None:
 
 @contextmanager
 def progress(name: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Yield a function that takes how many of the `total` bytes have arrived."""
+    """Yield a function that takes how many more of the `total` bytes have arrived."""
     if sys.stderr.isatty():
         columns = (BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn())
         with Progress("{task.description}", *columns, console=Console(stderr=True)) as bar:
             task = bar.add_task(name, total=total)
-            yield lambda done: bar.update(task, completed=done)
+            yield lambda count: bar.advance(task, count)
         return
 
-    last_line = time.monotonic()
+    done, last_line = 0, time.monotonic()
 
-    def line(done: int) -> None:
-        nonlocal last_line
+    def line(count: int) -> None:
+        nonlocal done, last_line
+        done += count
         if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             say(f"{name}: {filesize.decimal(done)} of {filesize.decimal(total)} ({done / total:.0%})")
