@@ -1,7 +1,8 @@
 """Fits the weights of recall's ranking to LoCoMo: python -m benchmarks.recall_weights LOCOMO.json
 
 It fills accounts of the benchmark's home, takes each question's candidates from the real search, and minimises the
-cross-entropy between a softmax over their scores and the question's evidence. It only prints the weights.
+cross-entropy between a softmax over their scores and the question's evidence. It changes no file: its column
+`fitted` goes into `WEIGHTS` in knowledge/recall/ranking.py, name by name.
 """
 
 import argparse
@@ -13,14 +14,12 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from benchmarks.storage import corpus, locomo
+from benchmarks.storage import corpus
 from knowledge.model_choices import Stage
 from knowledge.recall import ranking, search
 from knowledge.recall.question import asked as question_of
 from policy.channels import Channel
 from voice_agent.conversation.recall import MOST
-from voice_agent.devstack import stack
-from voice_agent.devstack.database import opened
 from voice_agent.models.embedder import InProcess
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import select
@@ -84,12 +83,7 @@ async def examples_of(database, settings, agent, asked):
 
 
 async def main(path):
-    settings, conversations = corpus.bench_settings(), []
-    async with stack.postgres_left_as_found(settings), opened(settings) as database:
-        for number, (rows, asked) in enumerate(locomo.conversations(path)):
-            agent = await corpus.agent_of(database, f"quality {number}")
-            await corpus.store(database, settings, agent, rows)
-            conversations.append(await examples_of(database, settings, agent, asked))
+    conversations = await corpus.each_conversation(path, examples_of)
     every = [one for examples in conversations for one in examples]
     current, fitted = np.array(list(ranking.WEIGHTS.values())), fit(every)
     print(f"{'':30}current  fitted")

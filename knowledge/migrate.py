@@ -1,4 +1,4 @@
-"""Brings a database up to the numbered migrations of this release."""
+"""Brings a database up to the numbered migrations and the functions of this release."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import asyncpg
 
-from knowledge import jobs, prerequisites, privileges
+from knowledge import functions, jobs, prerequisites, privileges
 from knowledge.database import Database, Scope, reaching_postgres
 from knowledge.snapshots.tables import execute, lift_limits
 from policy.errors import RefusedError, UnavailableError
@@ -28,17 +28,19 @@ def migrations() -> list[Migration]:
     return sorted(Migration(int(path.name[:4]), path.name, path.read_text("utf-8")) for path in scripts)
 
 
-def created_by(known: Sequence[Migration]) -> list[str]:
+async def created_by(scope: Scope, known: Sequence[Migration]) -> list[str]:
     """The names of our objects, in a schema that may hold others."""
-    return [name for migration in known for name in _CREATED.findall(migration.sql)]
+    migrated = [name for migration in known for name in _CREATED.findall(migration.sql)]
+    return [*migrated, *await _installed_functions(scope)]
 
 
 async def migrate(database: Database, known: Sequence[Migration] | None = None) -> list[str]:
-    """Apply what is missing, all or nothing, and return the names of what was applied."""
+    """Apply what is missing, all or nothing. Returns the names of the migrations that were applied."""
     known = known or migrations()
     async with database.operator() as scope:
         try:
-            if not (await _missing(scope, known) or await _privileges_changed(scope, known)):
+            behind = await _missing(scope, known) or await _missing_functions(scope)
+            if not (behind or await _privileges_changed(scope, known)):
                 return []
             with reaching_postgres():
                 return await _catch_up(scope, known)
@@ -61,8 +63,12 @@ async def apply(scope: Scope, wanted: Sequence[Migration], known: Sequence[Migra
     for migration in wanted:
         await execute(scope, migration.sql)
         await scope.run("schema.record", migration.version, migration.name)
+    # A restore stops at the backup's schema first, and the functions are written for the last.
+    if not await _missing(scope, known):
+        for function in await _missing_functions(scope):
+            await execute(scope, functions.with_installed_names(function.sql))
     await jobs.install(scope)
-    await privileges.restrict(scope, _ours(known))
+    await privileges.restrict(scope, await _ours(scope, known))
 
 
 async def _catch_up(scope: Scope, known: Sequence[Migration]) -> list[str]:
@@ -77,13 +83,22 @@ async def _catch_up(scope: Scope, known: Sequence[Migration]) -> list[str]:
 async def _privileges_changed(scope: Scope, known: Sequence[Migration]) -> bool:
     """Turning on a host's API grants it every table, and following its advice moves pgvector to another schema."""
     return bool(
-        await privileges.corrections(scope, _ours(known))
+        await privileges.corrections(scope, await _ours(scope, known))
         or await scope.records("prerequisites.closed_schemas")
     )
 
 
-def _ours(known: Sequence[Migration]) -> list[str]:
-    return ["voice_agent_migrations", *created_by(known)]
+async def _ours(scope: Scope, known: Sequence[Migration]) -> list[str]:
+    return ["voice_agent_migrations", *await created_by(scope, known)]
+
+
+async def _installed_functions(scope: Scope) -> list[str]:
+    return [name for (name,) in await scope.records("schema.functions", functions.INSTALLED_NAME)]
+
+
+async def _missing_functions(scope: Scope) -> list[functions.Function]:
+    installed = await _installed_functions(scope)
+    return [function for function in functions.every() if function.installed_name not in installed]
 
 
 async def _missing(scope: Scope, known: Sequence[Migration]) -> list[Migration]:

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from knowledge import functions
+
 _HEADING = re.compile(r"^-- name: (\w+)\n", re.M)
 
 
@@ -14,5 +16,6 @@ def query(name: str) -> str:
 
 @cache
 def queries_in(file: str) -> dict[str, str]:
-    _, *parts = _HEADING.split((files("knowledge") / "sql" / f"{file}.sql").read_text("utf-8"))
+    text = (files("knowledge") / "sql" / f"{file}.sql").read_text("utf-8")
+    _, *parts = _HEADING.split(functions.with_installed_names(text))
     return dict(zip(parts[::2], parts[1::2], strict=True))

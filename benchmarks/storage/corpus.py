@@ -61,6 +61,17 @@ async def prepare(settings, locomo_path, rows=ROWS):
     return agent
 
 
+async def each_conversation(locomo_path, measure):
+    """What `measure(database, settings, agent, questions)` gives with each conversation alone in an account."""
+    settings, results = bench_settings(), []
+    async with stack.postgres_left_as_found(settings), opened(settings) as database:
+        for number, (rows, asked) in enumerate(locomo.conversations(locomo_path)):
+            agent = await agent_of(database, f"quality {number}")
+            await store(database, settings, agent, rows)
+            results.append(await measure(database, settings, agent, asked))
+    return results
+
+
 async def agent_of(database, account_name):
     known = {account.name: account for account in await accounts.every(database)}
     account = known.get(account_name) or await accounts.add(database, account_name, "UTC")

@@ -1,6 +1,6 @@
 """Scores the candidates. A turn is judged with those around it: an answer seldom repeats the words of its question.
 
-The weights were fitted to labelled questions and rounded; `benchmarks/recall_weights.py` fits them.
+The candidates come from `sql/functions/`. Neither those nor the weights need a migration to change.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ _BASELINE_RANK = 40
 # A keyword score of this size is a good one; a best one below it is not scaled up.
 _GOOD_KEYWORDS = 6.0
 _STEPS = (-2, -1, 1, 2)
-# Of a turn's features.
+# Of a turn's features: the column `fitted` that `benchmarks/recall_weights.py` prints, rounded.
 WEIGHTS = {
     "keywords": 1.7,
     "covered": 2.3,
@@ -45,6 +45,13 @@ WEIGHTS = {
     "tells_time": 0.4,
     "opens": 0.7,
 }
+# A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
+_MEMORY_WEIGHTS = {
+    "keywords": WEIGHTS["keywords"] + WEIGHTS["keywords_of_sitting"],
+    "covered": WEIGHTS["covered"],
+    "meaning": sum(weight for name, weight in WEIGHTS.items() if name.startswith("meaning")),
+}
+_MEMORY_HEAD_START = 3
 
 
 class Ranked(NamedTuple):
@@ -79,8 +86,7 @@ def ranked(
         return []
     ids, at, is_memory, related, of = features(question, rarities, candidates)
     as_turn = sum(weight * of[name] for name, weight in WEIGHTS.items())
-    # A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
-    as_memory = 3 + 3.0 * of["keywords"] + 2.3 * of["covered"] + 3.9 * of["meaning"]
+    as_memory = _MEMORY_HEAD_START + sum(weight * of[name] for name, weight in _MEMORY_WEIGHTS.items())
     scores = np.where(is_memory, as_memory, as_turn)
     # Of two that score the same, the later is the likelier to hold still.
     order = np.lexsort((-at, -scores))

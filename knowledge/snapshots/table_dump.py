@@ -54,8 +54,9 @@ async def lock(scope: Scope) -> None:
 
 
 async def clear(scope: Scope, known: Sequence[Migration]) -> None:
-    """Drop what the migrations made, and nothing else that the schema may hold."""
-    drops = [record[0] for record in await scope.records("snapshots.drops", migrate.created_by(known))]
+    """Drop what `migrate` made, and nothing else that the schema may hold."""
+    ours = await migrate.created_by(scope, known)
+    drops = [record[0] for record in await scope.records("snapshots.drops", ours)]
     await execute(scope, *drops, "TRUNCATE voice_agent_migrations")
 
 

@@ -128,10 +128,12 @@ SELECT DISTINCT unnest(speakers) FROM sessions
 WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NULL
 
 -- name: by_words
-SELECT * FROM recall_by_words($1, $2, $3, $4)
+-- This and the next two call functions/, whose files can be changed without a migration. The `recall_` functions of
+-- migration 0004 serve only processes of the first release.
+SELECT * FROM search_by_words($1, $2, $3, $4)
 
 -- name: candidates
-SELECT * FROM recall_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
+SELECT * FROM search_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
 
 -- name: texts
-SELECT * FROM recall_texts($1, $2, $3, $4)
+SELECT * FROM search_texts($1, $2, $3, $4)

@@ -14,6 +14,9 @@ SELECT coalesce(max(version), 0) FROM voice_agent_migrations
 -- name: record
 INSERT INTO voice_agent_migrations (version, name) VALUES ($1, $2)
 
+-- name: functions
+SELECT proname FROM pg_proc WHERE pronamespace = to_regnamespace(quote_ident(current_schema())) AND proname ~ $1
+
 -- name: installation
 SELECT id FROM installation
 

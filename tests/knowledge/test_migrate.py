@@ -69,7 +69,9 @@ def test_migrations_are_numbered_without_gaps():
 
 
 async def test_every_named_query_fits_the_schema(database):
-    named = [sql for file in (files("knowledge") / "sql").iterdir() for sql in queries_in(file.stem).values()]
+    named = [
+        sql for file in (files("knowledge") / "sql").glob("*.sql") for sql in queries_in(file.stem).values()
+    ]
     async with database.operator() as scope:
         prepared = [await scope.connection.prepare(sql) for sql in named]
 
