@@ -11,13 +11,22 @@ from policy.channels import Channel
 
 
 class Kind(StrEnum):
+    """What an entry of the audit log records."""
+
     GRANT = "grant"
+    """The owner changed a grant."""
     JOIN = "join"
+    """A room token or a PIN was accepted or refused."""
     POLICY = "policy"
+    """A tool was offered or withheld when a session began."""
     GATE = "gate"
+    """A tool call was allowed, held or refused."""
     APPROVAL = "approval"
+    """The owner answered a held tool call."""
     SERVER = "server"
+    """The owner changed an MCP server."""
     ROUTE = "route"
+    """The owner changed a route."""
 
 
 class Decision(BaseModel, frozen=True):

@@ -75,25 +75,30 @@ class Planned(BaseModel, frozen=True):
 
 
 class Consent(BaseModel, frozen=True):
+    """The record of a call's consent."""
+
     mode: consent.Mode
     status: consent.Status
     wording: str | None
+    """What the agent asked or announced."""
     method: consent.Method | None
     at: datetime | None
-    # The number that it was given from; None if that was withheld.
     party: str | None
+    """The number that it was given from; null if that was withheld."""
     withdrawal_method: str | None
     withdrawn_at: datetime | None
 
 
 class Message(BaseModel, frozen=True):
+    """A message that a caller left, as `message list` prints it."""
+
     session_id: UUID
     at: datetime
     number: str | None
     contact: str | None
     text: str
-    # Whether the caller heard it read back and said yes.
     confirmed: bool
+    """Whether the caller heard it read back and said yes."""
     read_at: datetime | None
 
     @property
@@ -102,15 +107,19 @@ class Message(BaseModel, frozen=True):
 
 
 class Call(BaseModel, frozen=True):
+    """A phone call, as `call show` prints it and as a line's webhook gets it."""
+
     session_id: UUID
     agent_id: UUID
     line_id: UUID
     line_number: str
     direction: Direction
     number: str | None
+    """The other party's number, unless it was withheld."""
     contact: str | None
     contact_id: UUID | None = Field(exclude=True)
     verified: bool
+    """Whether a contact's PIN was accepted."""
     started_at: datetime
     dialled_at: datetime | None
     answered_at: datetime | None
@@ -119,9 +128,13 @@ class Call(BaseModel, frozen=True):
     problem: str | None
     consent: Consent
     brief: Brief | None
+    """The objective, facts and fields of a call out."""
     summary: str | None
+    """Only with consent."""
     messages: list[str]
+    """The messages that the caller confirmed."""
     unconfirmed_messages: list[str]
+    """Those that the caller did not confirm. They are kept only with consent."""
     tools: list[str]
     # Those that were asked for and never succeeded.
     failed_tools: list[str] = Field(exclude=True)
@@ -132,7 +145,10 @@ class Call(BaseModel, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> str:
-        """It follows from the session's one end, so a call cannot have two."""
+        """It follows from `end_reason`: ringing, in_progress, completed, busy, declined, no_answer,
+        voicemail, refused or failed. A call is unresolved, and not completed, if its transfer went unanswered
+        or its message was not confirmed, unless a confirmed message was left.
+        """
         if self.end_reason is None:
             return "in_progress" if self.answered_at else "ringing"
         if self.end_reason in _STATUS or not self.answered_at:
@@ -157,6 +173,7 @@ class Call(BaseModel, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def result(self) -> dict[str, Any]:
+        """The value of each field that a call out was to find out."""
         refused = self.consent.status in (
             consent.Status.OFF,
             consent.Status.DECLINED,

@@ -18,30 +18,43 @@ _NAME_CHARACTERS = 80
 
 
 class Category(StrEnum):
+    """What a record of history is about."""
+
     TRANSCRIPT = "transcript"
+    """A turn, and who spoke."""
     TOOL = "tool"
+    """A tool's name, its status, and why it was allowed or refused."""
     SESSION = "session"
+    """A conversation or a call: with whom, how long, how it ended, and a call's results and summary."""
     ERROR = "error"
+    """The stage that failed, and the start of its message."""
     MESSAGE = "message"
+    """A message that a caller left and confirmed."""
     RUN = "run"
+    """How a scheduled, manual or subagent run ended."""
 
 
 class Record(BaseModel, frozen=True):
+    """One result of `history search`."""
+
     citation: str
+    """What `history read` takes."""
     category: Category
     at: datetime
     session_id: UUID
-    # Within its session; empty for the session itself.
     id: str
+    """Its id within its session; empty for the session itself."""
     agent: str
-    # A channel, or `imported`.
     channel: str
-    # Who spoke, the tool, or the stage that failed.
+    """A channel, or `imported`."""
     subject: str
+    """Who spoke, the tool, or the stage that failed."""
     status: str | None
     text: str
+    """A search shows 300 characters around the match, and `history read` up to 4,000."""
     truncated: bool
     speech_kept: bool
+    """False for a call without consent."""
 
     @classmethod
     def of(cls, row: Mapping[str, Any], most_characters: int, patterns: Sequence[str] = ()) -> Self:

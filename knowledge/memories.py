@@ -52,16 +52,20 @@ class Sensitivity(StrEnum):
 
 
 class Source(StrEnum):
+    """Where a memory came from."""
+
     OWNER = "owner"
-    # Said in a conversation, read back, and approved.
+    """The owner added it."""
     CONVERSATION = "conversation"
+    """The owner said it in a conversation, and approved the read-back."""
     IMPORT = "import"
-    # A proposal that the owner approved.
+    """It came from `memory import`."""
     APPROVED = "approved"
-    # One that applied itself, for as long as the owner neither changes nor approves it.
+    """The owner approved an improvement."""
     LEARNED = "learned"
-    # A learned one whose source was erased.
+    """An improvement applied itself, and the owner has neither changed nor approved it."""
     ERASED = "erased"
+    """It was learned from a conversation that has been erased."""
 
 
 class Draft(BaseModel, frozen=True):
@@ -70,14 +74,21 @@ class Draft(BaseModel, frozen=True):
     text: str
     kind: Kind = Kind.FACT
     status: Status = Status.ACTIVE
+    """Only an active memory reaches a model."""
     sensitivity: Sensitivity = Sensitivity.NORMAL
+    """A sensitive memory can have no audience but `owner`."""
     audience: Audience = Audience.OWNER
     contacts: tuple[UUID, ...] = ()
+    """Narrows the audience `verified` to these contacts. Removing a contact does not widen it again."""
     category: str | None = None
+    """Makes it a maxim."""
     shared: bool = False
+    """The account's other agents recall it too; by keywords alone if they use another embedding model."""
     source: Source = Source.OWNER
     confidence: float = 1.0
+    """From 0 to 1."""
     supersedes: UUID | None = None
+    """The memory that it corrected."""
     evidence_session_id: UUID | None = None
     evidence_turn_id: str | None = None
     evidence_reflection_id: UUID | None = None
@@ -98,9 +109,12 @@ class Draft(BaseModel, frozen=True):
 
 
 class Memory(Draft, frozen=True):
+    """A memory, as `memory show` prints it."""
+
     id: UUID
     agent_id: UUID
     key: str
+    """The text without case, spacing or its full stop. Adding the same key again changes that memory."""
     created_at: datetime
     updated_at: datetime
     confirmed_at: datetime | None

@@ -41,6 +41,8 @@ class Outline(Content, frozen=True):
 
 
 class Event(BaseModel, frozen=True):
+    """One entry of a plan's log."""
+
     at: datetime
     source: Source
     session_id: UUID | None
@@ -48,7 +50,10 @@ class Event(BaseModel, frozen=True):
 
 
 class Plan(Outline, frozen=True):
+    """A plan, as `plan show` prints it."""
+
     events: list[Event]
+    """Each change, with its time and whether the owner or the agent made it. A list of plans leaves this out."""
 
     @property
     def described(self) -> str:

@@ -50,17 +50,27 @@ class Kind(StrEnum):
 
 
 class Status(StrEnum):
+    """Where a run stands."""
+
     QUEUED = "queued"
+    """It waits for a runner, for its chat's previous turn, or for its agent to be resumed."""
     RUNNING = "running"
+    """A runner is working on it."""
     SUCCEEDED = "succeeded"
+    """It finished."""
     FAILED = "failed"
+    """`error` says why."""
     CANCELLED = "cancelled"
+    """It was cancelled by the owner, with its parent, or by a restore."""
     LOST = "lost"
-    # A learning run that had no model, no budget or nothing to do.
+    """Its runner died after a tool with side effects was called, or on its last attempt."""
     SKIPPED = "skipped"
+    """A learning run had no model, no requests left or nothing to read. `error` says which."""
 
 
 class Run(BaseModel, frozen=True):
+    """A run, as `run list` prints it. `run show` adds its latest session, its `events` and its `children`."""
+
     id: UUID
     account_id: UUID = Field(exclude=True)
     agent_id: UUID
@@ -68,27 +78,34 @@ class Run(BaseModel, frozen=True):
     kind: Kind
     status: Status
     brief: str
+    """The task, or the words of a scheduled call."""
     output: str
+    """It grows while the run writes."""
     error: str | None
     timeout_seconds: float
     session_id: UUID | None
+    """Each attempt is a session, and this is the latest."""
     attempts: int
     acted: bool
+    """Whether it has called a tool that is not known to only read."""
     question: str | None
+    """Set while it waits for an approval."""
     reply: str | None = Field(exclude=True)
     chat_id: UUID | None
     parent_run_id: UUID | None
     parent_session_id: UUID | None
     root_run_id: UUID | None
+    """Null under a voice session."""
     root_session_id: UUID | None
     depth: int
     inherited: Inherited | None = Field(exclude=True)
     schedule_id: UUID | None
     due_at: datetime | None
     call: Planned | None
-    # The conversation that it consolidates or analyses, or the proposal that it assesses.
     about_id: UUID | None
+    """The conversation that it consolidates or analyses."""
     proposal_id: UUID | None
+    """The improvement that it assesses."""
     dry_run: bool
     redacted_at: datetime | None
     created_at: datetime

@@ -4,13 +4,22 @@ from enum import StrEnum
 
 
 class Channel(StrEnum):
+    """Where a session takes place, and so who is listening."""
+
     OWNER_VOICE = "owner_voice"
+    """The owner in a room, whether speaking or typing."""
     OWNER_TEXT = "owner_text"
+    """The owner in a chat."""
     PHONE = "phone"
+    """Anyone on a phone call."""
     PHONE_VERIFIED = "phone_verified"
+    """A contact who has keyed in their PIN on this call."""
     SCHEDULED = "scheduled"
+    """A manual or scheduled run, with nobody present."""
     SUBAGENT = "subagent"
+    """A run that another agent delegated."""
     REFLECTION = "reflection"
+    """The agent alone, revising its soul."""
 
 
 class Audience(StrEnum):

@@ -26,10 +26,16 @@ _OF_PROCEDURES = (
 
 
 class Kind(StrEnum):
+    """What an improvement does once it is approved."""
+
     MEMORY = "memory"
+    """It adds a memory for the owner alone. A preference or an instruction becomes a maxim."""
     SKILL = "skill"
+    """It adds a skill for that agent. Until then `skill list` shows a draft."""
     REVISION = "revision"
+    """It corrects or archives a memory or a skill. It cannot be approved if the owner has edited that since."""
     DIAGNOSTIC = "diagnostic"
+    """It is a finding, and changes nothing."""
 
 
 class Voice(StrEnum):

@@ -5,15 +5,26 @@ from enum import StrEnum
 
 
 class State(StrEnum):
+    """An agent's state. It outlasts restarts."""
+
     BOOTING = "booting"
+    """It waits for a runner to start its roles."""
     IDLE = "idle"
+    """It has `autostart: false`, and waits for `agent start`."""
     ACTIVE = "active"
+    """It takes work."""
     PAUSING = "pausing"
+    """It takes nothing new, and finishes its sessions and runs."""
     PAUSED = "paused"
+    """Callers are turned away unanswered. Tasks and events wait, and a scheduled call becomes a notice."""
     RESUMING = "resuming"
+    """It handles the events that waited, in order."""
     STOPPING = "stopping"
+    """As `pausing`."""
     STOPPED = "stopped"
+    """As `paused`, and the process of its roles has ended."""
     FAILED = "failed"
+    """Its roles' process could not be started, or its `.env` could not be decrypted."""
 
 
 _NEXT = {

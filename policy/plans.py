@@ -40,10 +40,12 @@ class Status(StrEnum):
 
 
 class Step(BaseModel, frozen=True):
+    """One step of a plan."""
+
     text: str
     status: Status = Status.ACTIVE
-    # The latest remark on it, such as what blocks it.
     note: str = ""
+    """The latest remark on it, such as what blocks it."""
 
 
 class Content(BaseModel, frozen=True):

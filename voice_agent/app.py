@@ -36,7 +36,13 @@ _TAKEN = frozenset(
 
 
 class App:
-    """Tools and hooks for every agent of an installation. Each function may be plain or `async`."""
+    """Tools and hooks for every agent of an installation. Each function may be plain or `async`.
+
+    The `async` ones share an event loop of their own, and each plain one gets a thread, so none can hold up
+    the audio. At its deadline a coroutine is cancelled, and a plain function runs on. Hooks run in order, for
+    10 seconds each at most, and a failure is logged. Turns that still wait for a slow hook 10 seconds after
+    the call are dropped.
+    """
 
     def __init__(self) -> None:
         self._registry = app_registry.Registry()
@@ -61,8 +67,10 @@ class App:
     ) -> Any:
         """Offer a function to the model, described by its types and its docstring.
 
-        `channels` and `approval` are defaults, over which the owner's grants decide. `read_only` says that it
-        changes nothing.
+        `channels` are where it needs no grant, and `approval` is whether the owner approves each call. The
+        owner's grants override both. `read_only` says that it changes nothing. A parameter of type `Context`
+        is filled in for you and hidden from the model. A string result goes to the model as it is, and any
+        other as JSON. A role's command of the same name takes the tool's place for that agent.
         """
         names = [channels] if isinstance(channels, str) else list(channels)
         if unknown := [name for name in names if name not in get_args(ChannelName)]:
@@ -85,7 +93,7 @@ class App:
         return add if function is None else add(function)
 
     def on_call_start(self, hook: _StartHook, /) -> _StartHook:
-        """Call `hook(context)` when the agent joins a phone call or its owner's room."""
+        """Call `hook(context)` when the agent joins its owner's room, or a phone call before it is answered."""
         self._registry.on_call_start.append(hook)
         return hook
 
@@ -95,12 +103,17 @@ class App:
         return hook
 
     def on_call_end(self, hook: _EndHook, /) -> _EndHook:
-        """Call `hook(context, end)` when the call is over."""
+        """Call `hook(context, end)` when the call is over, unless its process was killed."""
         self._registry.on_call_end.append(hook)
         return hook
 
     def variables(self, hook: _VariablesHook, /) -> _VariablesHook:
-        """Put the mapping that `hook(context)` returns into the call's prompt, as data."""
+        """Put the mapping that `hook(context)` returns into the call's prompt, as data.
+
+        It is called at the start, and again after a PIN. The model gets the values as JSON from its next
+        reply on, and may tell them to the caller. They are not stored. A mapping that would take them past
+        4,000 characters is left out.
+        """
         self._registry.variables.append(hook)
         return hook
 
@@ -114,7 +127,12 @@ class App:
         raise SystemExit
 
     def mount(self, server: "AgentServer") -> None:
-        """Make `server` a worker of this installation, with this App. Call it once, before the server runs."""
+        """Make `server` a worker of this installation, with this App. Call it once, before the server runs.
+
+        It registers our entrypoint, points the server at the installation's LiveKit, and gives job processes
+        120 seconds to start and 30 to end. Your `setup_fnc` still runs. livekit-agents allows a server no
+        second entrypoint.
+        """
         from voice_agent.services.mount import mount
 
         location = self._activate()

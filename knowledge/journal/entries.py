@@ -30,15 +30,22 @@ NO_SUCH_TOOL = "there is no such tool"
 
 
 class Turn(Event, frozen=True):
+    """What one side said."""
+
     type: Literal["turn"] = "turn"
     role: Literal["user", "agent"]
     text: Text
+    """An interrupted reply has only the words that were played."""
     interrupted: bool = False
     typed: bool = False
     latency_ms: dict[str, int] = Field(default_factory=dict)
+    """`stt` and `end_of_turn` on a user's turn. On the agent's, `llm` (to the first token), `tts` (to the
+    first audio) and `reply` (from the end of the user's speech).
+    """
     recalled: tuple[UUID, ...] = ()
-    # Of an imported turn.
+    """The ids of the memories that were recalled for it."""
     speaker: str | None = None
+    """The speaker's name, if the turn was imported."""
 
     def without_speech(self) -> None:
         return None
@@ -61,21 +68,36 @@ class Heard(Event, frozen=True):
 
 
 class ToolStatus(StrEnum):
+    """What became of a tool call."""
+
     HELD = "held"
+    """It waits for approval."""
     RUNNING = "running"
+    """It is under way."""
     OK = "ok"
+    """It succeeded."""
     DENIED = "denied"
+    """The session does not have the tool, or it has been revoked or changed since the session began."""
     INVALID = "invalid"
+    """The arguments are not JSON, or do not fit the tool's schema."""
     FAILED = "failed"
+    """The tool failed, or its server could not be reached."""
     TIMED_OUT = "timed_out"
+    """A built-in tool, or an App's read-only one, passed the deadline."""
     UNKNOWN = "outcome_unknown"
+    """It was sent, and then the deadline passed, the connection broke or the session was lost. It is not sent
+    again.
+    """
     DECLINED = "declined"
+    """The owner said no."""
     EXPIRED = "expired"
+    """The approval did not come in time."""
     DUPLICATE = "duplicate"
+    """The same call to a server had just been made. The model got the first result."""
 
 
 class ToolEvent(Event, frozen=True):
-    """Written under one id when a call is held, when it starts and when it ends."""
+    """One tool call. It is written under one id when it is held, when it starts and when it ends."""
 
     type: Literal["tool"] = "tool"
     tool: Text
@@ -96,9 +118,12 @@ class ToolEvent(Event, frozen=True):
 
 
 class Failure(Event, frozen=True):
+    """An error in one stage of a session."""
+
     type: Literal["error"] = "error"
     stage: Text
     message: Text
+    """A model's explanation may quote what was said, so a call keeps it only with consent."""
     recovered: bool = False
 
     def without_speech(self) -> Self:

@@ -24,30 +24,39 @@ class Summary(BaseModel, frozen=True):
     channel: Channel
     status: str
     end_reason: EndReason | None
+    """Null while the session is live."""
     started_at: datetime
     ended_at: datetime | None
     is_test: bool
+    """Whether a call test played it."""
     turn_count: int
     first_words: str | None
 
 
 class Snapshot(BaseModel, frozen=True):
+    """The tools and the prompt that a session was given."""
+
     at: datetime
     policy: Policy
+    """As `policy show` prints it."""
     prompt: str
 
 
 class Conversation(Summary, frozen=True):
+    """A session, as `session show`, `talk`, `chat` and `call simulate` print it."""
+
     turns: list[Turn]
     tool_events: list[ToolEvent]
     errors: list[Failure]
     usage: list[Usage]
     policy_snapshots: list[Snapshot]
-    # Of a chat: those that were shown in it.
+    """One from its start, and another if a PIN was accepted."""
     notices: list[Notice]
-    # Of a phone call.
+    """The notices that were shown in a chat."""
     call: calls.Call | None
+    """Null unless it is a phone call."""
     consent: calls.Consent | None
+    """Null unless it is a phone call."""
 
 
 async def recent(scope: Scope, agent_id: UUID | None = None, limit: int = 20) -> list[Summary]:

@@ -76,7 +76,11 @@ async def delete(
     which: Annotated[str | None, typer.Argument(metavar="ACCOUNT", help="By id or name.")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
-    """Delete an account with all that it has, for good: no restore in this home brings it back."""
+    """Delete an account with all that it has, for good: no restore in this home brings it back.
+
+    It removes the account's rows, queued jobs, spool files, kept audio and trunks. It is refused while the
+    account is in a session. If it was the first account, the next becomes the default.
+    """
     from knowledge import accounts
     from voice_agent.devstack.database import opened
     from voice_agent.services.account_deletion import delete_account

@@ -85,7 +85,15 @@ async def apply(
         bool, typer.Option("--overwrite-soul", help="Replace a soul that was edited since the last apply.")
     ] = False,
 ) -> None:
-    """Create or update agents from their folders. Roles are code that will run as you: apply only what you trust."""
+    """Create or update agents from their folders. Roles are code that will run as you: apply only what you trust.
+
+    It applies all or nothing, and runs no role's file. It sets what agent.yml says, resets what it no longer
+    says, and leaves alone what it never said. If anything has changed, the roles start afresh.
+
+    A folder without a `.env` keeps the stored one, and an empty file clears it. OPENAI_API_KEY and
+    OPENAI_BASE_URL there hold for this agent's models. The installation's own settings cannot be overridden
+    there.
+    """
     from voice_agent.devstack.progress import say
     from voice_agent.fleet import agent_tree, folder_sync, folders
 
@@ -101,7 +109,10 @@ async def apply(
 
 @command(app)
 async def describe(ctx: CommandContext, which: Which = None) -> None:
-    """Show an agent and all under it, with their states, commands and events. Without a name, every agent."""
+    """Show an agent and all under it, with their states, commands and events. Without a name, every agent.
+
+    Without a name, the JSON is the default agent's or the first root's, with the rest in `other_roots`.
+    """
     from voice_agent.fleet import agent_tree
 
     ctx.agent = ctx.agent if which is None else which

@@ -41,7 +41,14 @@ async def place(
         bool, typer.Option("--no-wait", help="Return at once. A worker must be running.")
     ] = False,
 ) -> None:
-    """Have the agent ring someone, and print the result when the call is over."""
+    """Have the agent ring someone, and print the result when the call is over.
+
+    A field that was not confirmed is `unknown`, as is a range or a value that can be read in two ways. A text
+    field is kept only with consent, so it is refused if consent is off.
+
+    Identical requests are one call while the first is not over. A call that no worker takes within 20 seconds
+    is closed. One whose process dies is not dialled again, since the telephone may already have rung.
+    """
     from policy.consent import Mode
     from telephony import outbound
     from voice_agent.services import calls as call_service
@@ -65,8 +72,12 @@ async def simulate(
     answer: Annotated[
         bool, typer.Option("--answer", help="Play the far end of the next call out on a local line.")
     ] = False,
-    say: Annotated[Texts, typer.Option(metavar="TEXT", help="Speak this, synthesised.")] = None,
-    audio: Annotated[Texts, typer.Option(metavar="FILE", help="Play this audio file.")] = None,
+    say: Annotated[
+        Texts, typer.Option(metavar="TEXT", help="Speak this, synthesised: up to 2,000 characters.")
+    ] = None,
+    audio: Annotated[
+        Texts, typer.Option(metavar="FILE", help="Play this WAV, MP3, Ogg, FLAC, M4A or WebM file.")
+    ] = None,
     press: Annotated[Texts, typer.Option(metavar="DIGITS", help="Press these keys.")] = None,
     far_end: Annotated[
         str, typer.Option(help="With --answer: answered, busy, declined, unanswered or unknown.")
@@ -78,7 +89,11 @@ async def simulate(
     record: Annotated[Path | None, typer.Option(metavar="OUT.wav", help="Save the agent's audio.")] = None,
     no_start: NoStart = False,
 ) -> None:
-    """Try a line with no carrier. Steps are played in order, each after the agent has finished; then it hangs up."""
+    """Try a line with no carrier. Steps are played in order, each after the agent has finished; then it hangs up.
+
+    It joins a real room as the SIP bridge would, with 8 kHz audio. With --answer it waits up to five minutes.
+    Without consent, the turns in its JSON are what it played and heard itself.
+    """
     from voice_agent.cli.talk import check_writable, live_printer
     from voice_agent.client import steps
     from voice_agent.client.telephone import FarEnd

@@ -51,7 +51,12 @@ async def chat(
     ] = None,
     no_start: NoStart = False,
 ) -> None:
-    """Write with your agent. Without --say, each line that you type is a message, until Ctrl-D."""
+    """Write with your agent. Without --say, each line that you type is a message, until Ctrl-D.
+
+    Unread notices appear in the chat, and then count as read. Ctrl-C cancels the reply that is under way.
+    `/NAME` calls a role's command without a model; its arguments are name=value pairs, a JSON object, or
+    plain text for the first one.
+    """
     from knowledge import agents, chats
     from knowledge.journal import transcripts
     from knowledge.text import bounded

@@ -36,7 +36,10 @@ async def serve(ctx: CommandContext) -> None:
 
 @command(app)
 async def console(ctx: CommandContext) -> None:
-    """Print a link that signs one browser in to this account's console."""
+    """Print a link that signs one browser in to this account's console.
+
+    The link works once.
+    """
     from voice_agent.web.links import sign_in_link
 
     async with ctx.opened() as (database, account, _):
@@ -50,7 +53,10 @@ async def create(
     name: Annotated[str, typer.Argument(metavar="[NAME]", help="What it is for.")] = "Token",
     days: Annotated[int | None, typer.Option(min=1, max=3660, help="Else it does not expire.")] = None,
 ) -> None:
-    """Make a bearer token that can do all that this account's console can. It is shown once."""
+    """Make a bearer token that can do all that this account's console can. It is shown once.
+
+    Only its hash is stored. A token that expires cannot make another.
+    """
     from knowledge import credentials
 
     async with ctx.scope() as (scope, agent):

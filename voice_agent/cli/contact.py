@@ -105,7 +105,11 @@ async def remove(ctx: CommandContext, who: Who) -> None:
 async def import_file(
     ctx: CommandContext, file: Annotated[Path, typer.Argument(metavar="FILE")], region: Region = None
 ) -> None:
-    """Add the contacts in a vCard or CSV file."""
+    """Add the contacts in a vCard or CSV file.
+
+    It reads the CSV of Google, Outlook or a spreadsheet, up to 50 MiB. Each entry that is left out is named
+    by its line, and makes the exit status non-zero. Importing again changes nothing.
+    """
     from telephony import address_book, contact_files
     from voice_agent.runtime.text_files import read_text
 

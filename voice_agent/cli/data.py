@@ -28,7 +28,15 @@ async def backup(
     ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
 ) -> None:
-    """Write the whole home, with all its accounts, to one file. It may be running."""
+    """Write the whole home, with all its accounts, to one file. It may be running.
+
+    The zip file has the database as of one moment, the home's `skills/` folder and its `.env`. Stored keys
+    and passwords are in it, encrypted under the secret key. Logs, the spool, kept audio, the cache and links
+    are not.
+
+    Of `.env` it leaves out keys, LIVEKIT_* and other programs' variables, unless you say --with-keys. It
+    always leaves out DATABASE_URL, VOICE_AGENT_HOME and VOICE_AGENT_CACHE.
+    """
     from voice_agent.services.backups import secret_key
     from voice_agent.services.backups.backup import back_up, destination
 
@@ -65,7 +73,8 @@ async def restore(
         bool, typer.Option("--replace", help="Overwrite the data that this home has.")
     ] = False,
     erasures: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="The old home's erasure log, or its folder.")
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Repeatable: the old home's erasure log, or its folder."),
     ] = None,
     key_file: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The old home's secrets/secret-key.")
@@ -74,7 +83,19 @@ async def restore(
         bool, typer.Option("--check", help="Only check the file, and say what it holds.")
     ] = False,
 ) -> None:
-    """Make this home what a backup holds, less what was erased or revoked since."""
+    """Make this home what a backup holds, less what was erased or revoked since.
+
+    The whole file is checked first, and the restore is one transaction. A home that is running is refused, as
+    is a database with a live session. If the embedded Postgres no longer starts, move the home's `postgres/`
+    folder away first.
+
+    The backup's secret key becomes the home's. If VOICE_AGENT_SECRET_KEY is set, or the backup's key is the
+    home's second one, everything is encrypted again under the home's key instead. Without the backup's key,
+    all else is restored with a warning; later, set it as the second key and run `db reencrypt`.
+
+    The home's `.env` gains the variables that it lacks. Whatever is replaced in the home is kept as
+    NAME.before-TIME.
+    """
     from voice_agent.devstack.database import local_time_zone
     from voice_agent.devstack.progress import say
     from voice_agent.services.backups import archive, restore
@@ -105,7 +126,11 @@ async def export(
         typer.Argument(metavar="[FOLDER]", help="New or empty. By default, a dated one in this one."),
     ] = None,
 ) -> None:
-    """Write an account, with all its agents, as JSON and Markdown files. Keys and passwords are left out."""
+    """Write an account, with all its agents, as JSON and Markdown files. Keys and passwords are left out.
+
+    An export is for reading and for other programs, and cannot be restored. Its README.md lists the contents.
+    The columns in `data/TABLE.json` may change with the schema.
+    """
     from voice_agent.services.export import destination, export_account
 
     folder = destination(to)

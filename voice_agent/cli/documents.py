@@ -131,7 +131,11 @@ def _add_writing(app: typer.Typer, name: str) -> None:
 
     @command(app)
     async def undo(ctx: CommandContext, number: _Number = None) -> None:
-        """Take back a change, by default the latest. It is refused if it would overwrite newer work."""
+        """Take back a change, by default the latest. It is refused if it would overwrite newer work.
+
+        With a revision's number it takes back that change alone, and keeps what came later. An undo is a
+        revision too.
+        """
         from knowledge import documents
 
         async with ctx.scope() as (scope, agent):
@@ -172,7 +176,11 @@ def _add_files(app: typer.Typer, name: str) -> None:
         reason: _Reason = "",
         force: Annotated[bool, typer.Option("--force", help="Even if it changed since the export.")] = False,
     ) -> None:
-        """Replace the text with a Markdown file's."""
+        """Replace the text with a Markdown file's.
+
+        `export` ends the file with a comment that holds its revision. The import is refused if the text has
+        changed since then.
+        """
         from knowledge import documents
         from voice_agent.services import documents as document_service
 

@@ -135,7 +135,10 @@ async def list_decisions(
     ] = None,
     limit: LimitOption = 50,
 ) -> None:
-    """List the account's decisions, newest first; with --agent, that agent's."""
+    """List the account's decisions, newest first; with --agent, that agent's.
+
+    The log holds no speech and no arguments, and the product's database role cannot change it.
+    """
     from knowledge import audit
     from knowledge.journal import transcripts
 

@@ -15,10 +15,18 @@ _Date = Annotated[str | None, typer.Option(metavar="ISO", help="A date or time, 
 @command(app)
 async def search(
     ctx: CommandContext,
-    words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", help="All must occur.")] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[WORD]...",
+            help="All must occur, in any case and with any English ending. Double quotes make a phrase.",
+        ),
+    ] = None,
     contact: Annotated[str | None, typer.Option(help="A name, a number, or an imported speaker.")] = None,
     channel: Annotated[str | None, typer.Option(help="A channel, or `imported`.")] = None,
-    category: Annotated[str | None, typer.Option(help="transcript, tool, session, error or message.")] = None,
+    category: Annotated[
+        str | None, typer.Option(help="transcript, tool, session, error, run or message.")
+    ] = None,
     tool: Annotated[str | None, typer.Option(help="A tool's name, or SERVER/*.")] = None,
     days: Annotated[int | None, typer.Option(metavar="N", help="The window's length.")] = None,
     since: _Date = None,
@@ -26,7 +34,11 @@ async def search(
     limit: Annotated[int | None, typer.Option(metavar="N", help="How many to show.")] = None,
     cursor: Annotated[str | None, typer.Option(help="From the page before.")] = None,
 ) -> None:
-    """Search the last days, newest first; with --agent, that agent's."""
+    """Search the last days, newest first; with --agent, that agent's.
+
+    Each page says which days it covers and whether more match. In JSON it has `records`, `since`, `until`,
+    `cursor`, `calls_without_speech` and `history_begins`.
+    """
     from zoneinfo import ZoneInfo
 
     from knowledge import history

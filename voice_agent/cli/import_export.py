@@ -29,7 +29,17 @@ async def import_memories(
     kind: memory.KindOption = None,
     embed: Embed = True,
 ) -> None:
-    """Add the memories of a text, Markdown, CSV or JSON file. The options are for rows that name none."""
+    """Add the memories of a text, Markdown, CSV or JSON file. The options are for rows that name none.
+
+    Text has one memory on each line. Markdown has one in each list item, paragraph or table row, and a
+    heading such as `## Preferences` sets the kind. CSV and TSV need a column `text` (or `memory`, `content`,
+    `fact`, `note`), and may add `kind`, `status`, `audience`, `contacts` (separated by `;`), `sensitivity`,
+    `category`, `shared` and `confidence`. JSON and JSON Lines hold strings or objects with those keys, also
+    as a list under `memories` or `results`.
+
+    UTF-8, UTF-16, Windows-1252 and Windows-1251 are read. A text that the agent already has, in any status,
+    is not imported again. Each row that is left out is named by its line, and makes the exit status non-zero.
+    """
     from knowledge.files import memory_import
     from voice_agent.runtime.text_files import read_text
     from voice_agent.services.recall import after_import
@@ -57,7 +67,11 @@ async def export(
         typer.Option("--format", help="json, csv, md or txt. By default the file's ending, or json."),
     ] = None,
 ) -> None:
-    """Write the agent's own memories in a form that `import` reads."""
+    """Write the agent's own memories in a form that `import` reads.
+
+    Markdown and text hold only the active ones, without their audience. No file is overwritten. In CSV, a
+    text that a spreadsheet would take for a formula gets a leading apostrophe, which `import` removes.
+    """
     from knowledge import memories
     from knowledge.files import memory_files
 
@@ -87,7 +101,15 @@ async def import_history(
     ] = None,
     embed: Embed = True,
 ) -> None:
-    """Bring in conversations from elsewhere: one turn a line, as {"conversation", "id", "speaker", "text", "at"}."""
+    """Bring in conversations from elsewhere: one turn a line, as {"conversation", "id", "speaker", "text", "at"}.
+
+    The file is JSON Lines, a JSON list or CSV. The speakers user, human, me and owner are you; assistant,
+    agent, ai, bot and model are the agent; any other is kept by name. `at` is a date and time, by default in
+    the account's zone, or Unix time. A turn may have 100,000 characters.
+
+    Importing again adds only what is new. Each row that is left out is named by its line, and makes the exit
+    status non-zero.
+    """
     from voice_agent.services.history_import import bring_in
 
     async with ctx.opened() as (database, _, agent):

@@ -109,7 +109,17 @@ async def automatic(
     ctx: CommandContext,
     switch: Annotated[str | None, typer.Argument(metavar="[on|off]", help="Without it, show.")] = None,
 ) -> None:
-    """Whether well-supported, low-risk new memories and skills apply themselves, for the whole account."""
+    """Whether well-supported, low-risk new memories and skills apply themselves, for the whole account.
+
+    The proposing model's confidence and a separate assessment must both be at least 0.95. That is a threshold
+    on what models say, and no measure of accuracy. The evidence must come from your own conversations.
+    Nothing applies itself that is sensitive, or that resembles what is active or what you put away, rejected
+    or undid.
+
+    A memory must repeat one plain statement of yours about yourself, or what a tool did in two conversations,
+    in at most 300 characters. A skill must cite a successful tool call in each of two conversations, in your
+    own words.
+    """
     from knowledge.learning import preferences
 
     if switch is not None and switch.lower() not in ("on", "off"):

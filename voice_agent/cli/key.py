@@ -14,7 +14,10 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="openai, a plugin's na
 
 @command(app, "set")
 async def store(ctx: CommandContext, name: Name) -> None:
-    """Store a key. It is asked for, or read from standard input, and so stays out of the shell's history."""
+    """Store a key. It is asked for, or read from standard input, and so stays out of the shell's history.
+
+    A stored key is used before the provider's environment variable, from the next session on.
+    """
     from knowledge import secrets
     from voice_agent.runtime.addresses import vault
 

@@ -37,10 +37,24 @@ async def set_consolidation(
         bool | None, typer.Option("--calls/--no-calls", help="Also read calls that have consent.")
     ] = None,
     retention_days: Annotated[
-        int | None, typer.Option(metavar="DAYS", help="Of what applied itself; 0 for ever.")
+        int | None,
+        typer.Option(
+            metavar="DAYS",
+            help="Archive a memory that applied itself once you have not said it for so long: 30 by "
+            "default, 0 for never.",
+        ),
     ] = None,
 ) -> None:
-    """Change how the agent consolidates. `model set learning` chooses its model."""
+    """Change how the agent consolidates. `model set learning` chooses its model.
+
+    A consolidation reads the turns since the last one, 31 days back at most, and proposes up to ten changes.
+    It runs when a voice session or a call ends, or a chat has been idle for five minutes. Imported
+    conversations are not read. Calls get at most half of the day's learning requests. A run that fails
+    changes nothing, and is tried again after an hour, three times in all.
+
+    The trial model only picks from your own English sentences that begin with I, my, we or our, and its picks
+    always go to review.
+    """
     if (enabled, calls, retention_days) == (None, None, None):
         raise InvalidInputError("There is nothing to change.", "See `voice-agent consolidation set --help`.")
     await _consolidation(ctx, enabled, calls, retention_days)
@@ -97,7 +111,15 @@ async def set_reflection(
     ctx: CommandContext,
     interval: Annotated[str, typer.Argument(metavar="INTERVAL", help="hourly, six-hours, daily or off.")],
 ) -> None:
-    """Choose how often the agent reflects. A periodic reflection that is queued is cancelled."""
+    """Choose how often the agent reflects. A periodic reflection that is queued is cancelled.
+
+    The default is six-hours. It reflects only if you have said something since the last time, and once it is
+    free. It reads up to 12,000 characters of your latest conversations, and never calls.
+
+    It may add or reword two lines of up to 200 characters, in a section headed Voice, Tone, Style, Working
+    style, Manner or Judgment. An edit is refused if it replaces a line of yours, resembles one that you
+    undid, or speaks of purpose, boundaries, permissions or personal facts.
+    """
     from knowledge.learning import preferences
     from policy.reflection import Interval
 

@@ -23,21 +23,48 @@ Text = str | None
 async def add(
     ctx: CommandContext,
     number: Number,
-    consent: Annotated[Text, typer.Option(help="off, ask or notice.")] = None,
-    language: Annotated[Text, typer.Option(help="en or de.")] = None,
-    persona: Annotated[
-        Text, typer.Option(help="What strangers' prompts are told. They get nothing else.")
+    consent: Annotated[Text, typer.Option(help="off (the default), ask or notice.")] = None,
+    language: Annotated[
+        Text,
+        typer.Option(help="en (the default) or de. It sets recognition, the voice and the fixed sentences."),
     ] = None,
-    greeting: Annotated[Text, typer.Option(help="The first words of a call in.")] = None,
+    persona: Annotated[
+        Text,
+        typer.Option(
+            help="What the agent is told on calls, in place of its description and soul: up to 4,000 "
+            "characters."
+        ),
+    ] = None,
+    greeting: Annotated[
+        Text,
+        typer.Option(
+            help="The first words of a call in: up to 500 characters. The default says that it is an AI."
+        ),
+    ] = None,
     owner_name: Annotated[Text, typer.Option(help="For whom it says that it is calling.")] = None,
     country: Annotated[
-        list[int] | None, typer.Option(metavar="CODE", help="Repeatable: codes to dial beside its own.")
+        list[int] | None,
+        typer.Option(
+            metavar="CODE",
+            help="Repeatable: country codes to dial beside its own. 1 includes Canada and much of the "
+            "Caribbean.",
+        ),
     ] = None,
     transfer: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Repeatable; '' for none.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=NUMBER",
+            help="Repeatable: a number or sip: address to transfer to; '' for none. The model sees only "
+            "the name.",
+        ),
     ] = None,
-    max_calls: Annotated[int | None, typer.Option(help="Calls at once.")] = None,
-    retention_days: Annotated[int | None, typer.Option(help="Erase calls after this; 0 for never.")] = None,
+    max_calls: Annotated[
+        int | None,
+        typer.Option(help="Calls at once; 8 by default. Further callers are turned away unanswered."),
+    ] = None,
+    retention_days: Annotated[
+        int | None, typer.Option(help="Erase calls after this many days; 0, the default, for never.")
+    ] = None,
     webhook: Annotated[
         Text, typer.Option(metavar="URL", help="Told of each call's end; '' for none.")
     ] = None,
@@ -45,7 +72,10 @@ async def add(
         bool, typer.Option("--new-webhook-secret", help="The old one also signs for a day.")
     ] = False,
     trial_model: Annotated[
-        bool | None, typer.Option(help="Let the local trial model serve a real trunk.")
+        bool | None,
+        typer.Option(
+            help="Let the trial model serve a real trunk. Without this, such a caller hears an apology."
+        ),
     ] = None,
     trunk_address: Annotated[Text, typer.Option(metavar="HOST[:PORT]", help="Where calls out go.")] = None,
     trunk_transport: Annotated[
@@ -58,7 +88,11 @@ async def add(
         list[str] | None, typer.Option(metavar="CIDR", help="Repeatable: who may send calls.")
     ] = None,
 ) -> None:
-    """Tie a number to an agent, or change its line. Without trunk options it is local, for `call simulate`."""
+    """Tie a number to an agent, or change its line. Without trunk options it is local, for `call simulate`.
+
+    What you leave out stays as it is. Each username makes the command ask for its password. From standard
+    input it reads one on each line, the one for calls out first.
+    """
     from policy.consent import Mode
     from telephony import numbers
     from voice_agent.services.lines import Change, PhoneLines

@@ -48,7 +48,16 @@ async def add(
     ] = None,
     no_test: NoTest = False,
 ) -> None:
-    """Add a server, and list its tools."""
+    """Add a server, and list its tools.
+
+    A server that does not answer is still added, with the status `failed`. It may list up to 5,000 tools. Its
+    resources, prompts, sampling and elicitation are not used, and images and audio in a result are only
+    named.
+
+    A command is started from the folder in which it was added, once for each session that has its tools. It
+    gets its --env and the basic variables, such as PATH and those for proxies, but none of the product's
+    keys.
+    """
     from knowledge.mcp_servers import Transport
     from voice_agent.tools.mcp import descriptions
 
@@ -67,7 +76,11 @@ async def add(
 
 @command(app)
 async def test(ctx: CommandContext, name: Name) -> None:
-    """Connect to a server, and store the tools that it has now."""
+    """Connect to a server, and store the tools that it has now.
+
+    It shows a command's error output, and exits non-zero unless the status is `ok`. A tool is withheld if its
+    schema is invalid, refers to another document, or has over 30,000 characters.
+    """
     async with _upkeep(ctx) as upkeep:
         report = await upkeep.test(await upkeep.find(name))
     _show_tested(ctx, report)
@@ -83,7 +96,10 @@ async def show(ctx: CommandContext, name: Name) -> None:
 
 @command(app, "list")
 async def list_servers(ctx: CommandContext) -> None:
-    """List the account's servers."""
+    """List the account's servers.
+
+    A server's status is untested, ok, failed or needs_login, as it was last seen.
+    """
     from knowledge import mcp_servers
 
     async with ctx.scope() as (scope, _):
@@ -116,7 +132,12 @@ async def presets(ctx: CommandContext) -> None:
 async def import_file(
     ctx: CommandContext, file: Annotated[Path, typer.Argument(metavar="FILE")], no_test: NoTest = False
 ) -> None:
-    """Add the servers in another client's `mcpServers` JSON. Their commands are run, to list their tools."""
+    """Add the servers in another client's `mcpServers` JSON. Their commands are run, to list their tools.
+
+    VS Code's `servers` is read too. ${NAME}, ${env:NAME} and ${NAME:-default} are filled in from your
+    environment. Each entry is added, unchanged or refused, and a refusal makes the exit status non-zero. No
+    server is replaced, and `autoApprove` lists grant nothing.
+    """
     from voice_agent.tools.mcp import config_files
 
     ctx.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
@@ -161,7 +182,12 @@ async def login(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
-    """Sign in to a server with OAuth, in a browser."""
+    """Sign in to a server with OAuth, in a browser.
+
+    On a remote machine, add `--port 8765 --no-browser` and forward that port with `ssh -L`. Tokens are
+    refreshed as needed. When that is no longer possible, the server's tools are withheld and you get a
+    notice.
+    """
     import threading
     import webbrowser
 

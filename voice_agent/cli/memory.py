@@ -217,7 +217,10 @@ async def maxims(
         typer.Option(metavar="A,B", help="Set the categories that stand in the prompt, in this order."),
     ] = None,
 ) -> None:
-    """Show the memories that always stand in the prompt."""
+    """Show the memories that always stand in the prompt.
+
+    When room runs out, earlier categories come first, and within each the newest memories.
+    """
     from knowledge import agents
     from voice_agent.conversation.maxims import standing
 

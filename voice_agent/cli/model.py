@@ -46,12 +46,25 @@ async def choose(
     language: Annotated[str | None, typer.Option(help="For stt: a code such as de, or auto.")] = None,
     key: Annotated[str | None, typer.Option(metavar="NAME", help="The name of a key from `key set`.")] = None,
     option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument for the plugin's class.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE",
+            help="Repeatable: an argument for the plugin's class. A value that is JSON is passed as such.",
+        ),
     ] = None,
     fallback: Fallback = False,
     no_check: Annotated[bool, typer.Option("--no-check", help="Send its provider no request.")] = False,
 ) -> None:
-    """Choose a stage's model. A local one is downloaded, and any other is tried with one small request."""
+    """Choose a stage's model. A local one is downloaded, and any other is tried with one small request.
+
+    If the provider refuses that request, nothing is changed. A provider that cannot be reached, or that has
+    no key yet, is chosen with a warning.
+
+    For an openai or compatible chat model, an option is a field of a Chat Completions request, or extra_body,
+    extra_headers or extra_query. OpenAI's chat models reason as little as they can unless you set
+    reasoning_effort. A compatible speech server is asked for pcm at 24 kHz unless you set
+    response_format=wav.
+    """
     from knowledge.model_choices import ModelChoice, Stage
     from voice_agent.services.models import choose
 
@@ -91,7 +104,12 @@ async def download(
         bool, typer.Option("--voices", help="Only each language's default voice. It needs no database.")
     ] = False,
 ) -> None:
-    """Download the local models that any agent uses."""
+    """Download the local models that any agent uses.
+
+    They come from the Hugging Face hub, and are checked against its checksums. An interrupted download
+    resumes. HF_ENDPOINT, HTTPS_PROXY, NO_PROXY and SSL_CERT_FILE are honoured. To remove a model, delete its
+    folder under `models/` in the cache.
+    """
     from knowledge.model_choices import Stage
     from policy.phrases import LANGUAGES
     from voice_agent.devstack import provisions

@@ -33,7 +33,11 @@ async def add(
     priority: _Priority = None,
     status: _Status = None,
 ) -> None:
-    """Add a plan."""
+    """Add a plan.
+
+    An agent has at most 200 open plans. A plan has at most 50 steps and 20 criteria, of 500 characters each.
+    It is open until it is completed, cancelled or archived.
+    """
     from knowledge import plans
 
     chosen = _chosen(priority, status)

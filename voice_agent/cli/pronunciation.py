@@ -15,7 +15,10 @@ Spoken = Annotated[str, typer.Argument(metavar="SPOKEN", help="The same, spelled
 
 @command(app, "set")
 async def put(ctx: CommandContext, word: Word, spoken: Spoken) -> None:
-    """Have a word said in another way than it is written. Transcripts keep the written word."""
+    """Have a word said in another way than it is written. Transcripts keep the written word.
+
+    It holds for all the account's agents from their next session on. An account has at most 500.
+    """
     from knowledge import pronunciations
 
     async with ctx.scope() as (scope, _):

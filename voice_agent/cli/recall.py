@@ -21,7 +21,12 @@ async def recall(
     limit: Annotated[int, typer.Option(min=1, max=100, metavar="K", help="How many for each.")] = 10,
     channel: Annotated[str, typer.Option(help="As on this channel.")] = "owner_voice",
 ) -> None:
-    """Search memories and earlier conversations, as a live conversation does."""
+    """Search memories and earlier conversations, as a live conversation does.
+
+    A turn gets at most 10 passages and 4,000 characters, or 500 characters with a local chat model. Memories
+    get five of the places before any earlier turn gets one. In JSON, each result has `source` (memory or
+    turn), `source_id`, `session_id`, `speaker`, `at`, `text` and `score`.
+    """
     from knowledge.recall.search import Reach
     from voice_agent.runtime.text_files import read_text
     from voice_agent.services.recall import recalled
@@ -66,7 +71,11 @@ async def reindex(
         typer.Option("--all", help="Also those already embedded: for a model that changed under one name."),
     ] = False,
 ) -> None:
-    """Embed the agent's memories and conversations with its current embedding model."""
+    """Embed the agent's memories and conversations with its current embedding model.
+
+    It prints `model` and `embedded`, and exits non-zero if any passage is left. After Ctrl-C, run it again
+    without --all, or leave the rest to the runner.
+    """
     from voice_agent.services import recall as service
 
     async with ctx.opened() as (database, _, agent):

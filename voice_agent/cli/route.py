@@ -26,7 +26,10 @@ async def pin(
 
 @command(app)
 async def auto(ctx: CommandContext, action: Action) -> None:
-    """Use the first server in the catalog that is allowed and available."""
+    """Use the first server in the catalog that is allowed and available.
+
+    This is the default. The order is exa, tavily, brave. A session keeps the routes that it began with.
+    """
     await _prefer(ctx, action, None)
 
 

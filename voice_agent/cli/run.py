@@ -28,7 +28,10 @@ async def start(
     wait: Wait = True,
     no_start: NoStart = False,
 ) -> None:
-    """Have the agent do a task with nobody present, with the tools that it has on `scheduled`."""
+    """Have the agent do a task with nobody present, with the tools that it has on `scheduled`.
+
+    A run whose runner dies is started again, unless it has called a tool with side effects.
+    """
     from knowledge import runs
 
     async with ctx.opened() as opened:

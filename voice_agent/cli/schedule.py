@@ -24,7 +24,14 @@ At = Annotated[
     typer.Option(metavar="TIME", help="Once, like 'tomorrow 9am' or 'in 20m'. With --every, the first time."),
 ]
 Every = Annotated[str | None, typer.Option(metavar="INTERVAL", help="Like 15m, 2h or 1d.")]
-Cron = Annotated[str | None, typer.Option(metavar="EXPRESSION", help="Five fields, like '0 9 * * mon-fri'.")]
+Cron = Annotated[
+    str | None,
+    typer.Option(
+        metavar="EXPRESSION",
+        help="Five fields, like '0 9 * * mon-fri', which may use L and #; or @hourly, @daily, @weekly, "
+        "@monthly or @yearly.",
+    ),
+]
 Name = Annotated[str | None, typer.Option(help="To use in place of its id.")]
 Callee = Annotated[
     str | None,
@@ -33,7 +40,10 @@ Callee = Annotated[
 Line = Annotated[str | None, typer.Option("--from", metavar="NUMBER", help="The line for a call.")]
 Missed = Annotated[
     str | None,
-    typer.Option(metavar="once|skip", help="For a task's times at which no runner was up. By default, once."),
+    typer.Option(
+        metavar="once|skip",
+        help="once, the default, gives a task's missed times one run together; skip gives them none.",
+    ),
 ]
 Timeout = Annotated[float | None, typer.Option(min=1, max=86400, metavar="SECONDS", help="For a task's run.")]
 
@@ -53,7 +63,18 @@ async def add(
     timeout: Timeout = None,
     remind: Annotated[bool, typer.Option("--remind", help="Tell you the text, as a reminder.")] = False,
 ) -> None:
-    """Schedule a task, a call or a reminder. Times are in the account's zone unless one is given."""
+    """Schedule a task, a call or a reminder. Times are in the account's zone unless one is given.
+
+    A time with two readings, such as `at 9` or `3/4`, is refused. An account has at most 1,000 schedules that
+    are not done. The words of a call or a reminder may have 400 characters.
+
+    A time is missed if no runner finds it within a minute. A time is skipped while the schedule's previous
+    run is still queued or running.
+
+    When the clocks change, a cron with a fixed hour and minute fires once that day, and one whose hour or
+    minute begins with `*` follows the clocks. An interval of whole days keeps its time of day, and any other
+    keeps its length.
+    """
     from knowledge import accounts, schedules
     from policy import timing
     from voice_agent.tools import schedule_checks
@@ -85,7 +106,10 @@ async def edit(
     catch_up: Missed = None,
     timeout: Timeout = None,
 ) -> None:
-    """Change a schedule. What you leave out stays as it is."""
+    """Change a schedule. What you leave out stays as it is.
+
+    --at alone moves an interval's start, and --tz alone keeps the time of day.
+    """
     from knowledge import accounts, schedules
     from policy import timing
     from voice_agent.tools import schedule_checks

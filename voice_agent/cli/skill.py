@@ -43,7 +43,11 @@ async def list_skills(
     status: Annotated[str | None, typer.Option(help="Only active, draft or archived ones.")] = None,
     category: Annotated[str | None, typer.Option(help="Only this category.")] = None,
 ) -> None:
-    """List the agent's skills, and the files that could not be read as one."""
+    """List the agent's skills, and the files that could not be read as one.
+
+    A skill's source is user, example, learned, erased or developer. A file that cannot be read is `broken`,
+    and a developer skill that another one replaces is `shadowed`.
+    """
     from knowledge.learning import proposals
     from voice_agent.skills import library
 
@@ -92,7 +96,11 @@ async def add(
     audience: AudienceOption = None,
     scope: ScopeOption = None,
 ) -> None:
-    """Write a skill. It is for all the account's agents, unless --agent names one."""
+    """Write a skill. It is for all the account's agents, unless --agent names one.
+
+    A new skill is active, and for the owner alone. Agents see the first 1,024 characters of a description,
+    and a prompt lists 8,000 characters of skills.
+    """
     from voice_agent.services import skills as skill_service
 
     parts = changes(slug, category, status, audience, scope or (ctx.agent and "agent"))
@@ -127,7 +135,10 @@ async def change(
 
 @command(app)
 async def edit(ctx: CommandContext, which: Which) -> None:
-    """Change a skill in your $VISUAL or $EDITOR."""
+    """Change a skill in your $VISUAL or $EDITOR.
+
+    Text that cannot be saved is kept in the home's `drafts` folder.
+    """
     import os
     import tempfile
 

@@ -31,7 +31,12 @@ async def load(
     groups: Annotated[list[str], typer.Argument(metavar="GROUP...", help="With spaces or commas between.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
 ) -> None:
-    """Copy the examples of these groups into the account. It connects, grants and overwrites nothing."""
+    """Copy the examples of these groups into the account. It connects, grants and overwrites nothing.
+
+    A skill is `created`, left alone as `existing`, or `blocked` if the account has no enabled server of its
+    preset. It gets a `reconnect-warning` if that server needs a sign-in, has failed or is untested. The group
+    google-workspace stands for Gmail, Calendar and Drive.
+    """
     from voice_agent.skills import examples
 
     selection = examples.select(groups, ctx.settings.skill_bytes)

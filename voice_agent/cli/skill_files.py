@@ -39,7 +39,15 @@ async def import_skills(
     audience: AudienceOption = None,
     scope: ScopeOption = None,
 ) -> None:
-    """Copy skills into the account: for all its agents, unless --agent names one."""
+    """Copy skills into the account: for all its agents, unless --agent names one.
+
+    Each is created, updated, unchanged or failed, and a failure makes the exit status 1. Importing a file
+    again updates its skill, unless you have edited that since. Scope and audience come from the options
+    alone, so no file can open itself to callers.
+
+    Hidden files, and links that lead outside the skill's folder, are left out. Keys such as `allowed-tools`
+    have no effect, and are kept for export. Unpack a zip file first.
+    """
     from voice_agent.services import skill_import
 
     parts = changes(slug, category, status, audience, scope or (ctx.agent and "agent"))
@@ -75,7 +83,10 @@ async def export(
         list[str] | None, typer.Argument(metavar="[SKILL...]", help="Else all but the developer skills.")
     ] = None,
 ) -> None:
-    """Write skills as SKILL.md folders. Nothing is overwritten."""
+    """Write skills as SKILL.md folders. Nothing is overwritten.
+
+    Name, category, status and audience go under `metadata`, as `voice-agent-name` and so on.
+    """
     from voice_agent.skills import files, library
 
     async with ctx.scope() as (scope, agent):

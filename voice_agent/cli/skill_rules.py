@@ -19,7 +19,10 @@ Clear = Annotated[bool, typer.Option("--clear", help="Empty the list first.")]
 async def preload(
     ctx: CommandContext, which: Names = None, remove: Remove = False, clear: Clear = False
 ) -> None:
-    """Put these skills whole into the agent's prompt."""
+    """Put these skills whole into the agent's prompt.
+
+    The prompt has room for 40,000 characters of them, or 1,000 with the trial model.
+    """
     await _change(ctx, "preload", which or [], remove, clear)
 
 
@@ -27,7 +30,10 @@ async def preload(
 async def allow(
     ctx: CommandContext, which: Names = None, remove: Remove = False, clear: Clear = False
 ) -> None:
-    """Limit the agent to the allowed and the preloaded skills. An empty list allows all."""
+    """Limit the agent to the allowed and the preloaded skills. An empty list allows all.
+
+    A deleted skill stays on the list, so deleting the last allowed one does not allow all others.
+    """
     await _change(ctx, "allow", which or [], remove, clear)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 app = group()
 db_app = group("The database.")
 
-NoStart = Annotated[bool, typer.Option("--no-start", help="Start no LiveKit, model server or worker for it.")]
+NoStart = Annotated[bool, typer.Option("--no-start", help="Use only the services that are already running.")]
 
 
 @command(app)
@@ -22,7 +22,11 @@ async def dev(
     ctx: CommandContext,
     sip: Annotated[bool, typer.Option("--sip", help="Also start livekit-sip, on loopback.")] = False,
 ) -> None:
-    """Start everything on this machine, and keep it running until Ctrl-C."""
+    """Start everything on this machine, and keep it running until Ctrl-C.
+
+    That is Postgres, LiveKit, the model server, a worker, a runner and the console. Any that dies is started
+    again.
+    """
     import asyncio
     import contextlib
     import shutil
@@ -59,7 +63,10 @@ async def dev(
 
 @command(app)
 async def stop(ctx: CommandContext) -> None:
-    """End whatever this home has running."""
+    """End whatever this home has running.
+
+    Live sessions are ended and stored.
+    """
     from voice_agent.devstack.stack import stop_everything
 
     names = await stop_everything(ctx.settings)
@@ -78,7 +85,11 @@ async def status(ctx: CommandContext) -> None:
 
 @command(app)
 async def doctor(ctx: CommandContext) -> None:
-    """Check each part, and name the remedy for what is wrong."""
+    """Check each part, and name the remedy for what is wrong.
+
+    `todo` is something for you to do, and `failed` makes the exit status non-zero. It sends one small request
+    to every model in use, and reports a shutdown date that OpenAI has announced.
+    """
     from voice_agent.services import doctor
 
     checks, part = [], "settings"
@@ -103,7 +114,12 @@ async def doctor(ctx: CommandContext) -> None:
 
 @command(app)
 async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
-    """Run the worker that joins rooms. On SIGTERM it lets its sessions finish."""
+    """Run the worker that joins rooms. On SIGTERM it lets its sessions finish.
+
+    It takes no new session after SIGTERM. SIGINT, or a second SIGTERM, ends its sessions now and stores them.
+    Its `/healthz` answers 200 only while it is registered with LiveKit, with `state` and `sessions` in the
+    body.
+    """
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.service_specs import Service
     from voice_agent.models.selection import local_models, plugin_names
@@ -130,7 +146,12 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
 
 @command(app)
 async def runner(ctx: CommandContext) -> None:
-    """Run background work from the queue."""
+    """Run background work from the queue.
+
+    That is chats, runs, schedules, roles, embedding, trunks and webhooks. For local models it needs a worker
+    or `dev` in the same home. On SIGTERM it finishes the runs in hand. An upkeep job that fails is tried
+    eight times over about 20 minutes, and then kept in the table `pgqueuer`.
+    """
     from voice_agent.runs.runner import CONNECTIONS, run
     from voice_agent.runtime import logs, tracing
 
@@ -151,7 +172,10 @@ async def url(ctx: CommandContext) -> None:
 
 @command(db_app)
 async def reencrypt(ctx: CommandContext) -> None:
-    """Move what is encrypted under the second secret key to the first, for all accounts, in one transaction."""
+    """Move what is encrypted under the second secret key to the first, for all accounts, in one transaction.
+
+    It can be repeated. What no key opens is named and left alone, and makes the exit status non-zero.
+    """
     from knowledge import rotation
     from voice_agent.runtime.addresses import vault
 

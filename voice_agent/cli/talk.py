@@ -23,8 +23,14 @@ app = group()
 @command(app)
 async def talk(
     ctx: CommandContext,
-    audio: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Play this audio file.")] = None,
-    say: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Speak this, synthesised.")] = None,
+    audio: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Play this WAV, MP3, Ogg, FLAC, M4A or WebM file."),
+    ] = None,
+    say: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Speak this, synthesised: up to 2,000 characters."),
+    ] = None,
     typed: Annotated[
         list[str] | None, typer.Option("--type", metavar="TEXT", help="Type this in the chat.")
     ] = None,
@@ -35,6 +41,9 @@ async def talk(
 
     Steps are played in the order given, each after the agent has finished. With no step, the microphone and
     the speaker are used until Ctrl-C.
+
+    It uses the home's running services, or starts them for as long as it needs them. If Postgres is away at
+    the end, the JSON has what it heard, with `"stored": false`.
     """
     import contextlib
 
@@ -56,7 +65,11 @@ async def talk(
 
 @command(app, "room-token")
 async def room_token(ctx: CommandContext) -> None:
-    """Print a URL and a token for one session, for LiveKit's Agents Playground or any LiveKit client."""
+    """Print a URL and a token for one session, for LiveKit's Agents Playground or any LiveKit client.
+
+    Whoever holds the token is the owner. After a reload or a short drop, joining again with it carries on the
+    same session. The local LiveKit listens on loopback, so its clients must be on this machine.
+    """
     from voice_agent.client.reachability import check_livekit
     from voice_agent.conversation.invitation import invite
     from voice_agent.devstack.progress import say

@@ -41,7 +41,15 @@ async def understand(
         list[Path] | None, typer.Option(metavar="FILE", help="Clips of one turn each, heard as by telephone.")
     ] = None,
 ) -> None:
-    """Show how a call would take these words, or this audio."""
+    """Show how a call would take these words, or this audio.
+
+    An answer to consent, confirm (a message's read-back) or approve (a tool call's) is yes, no or unclear. A
+    pickup is person or machine. Any other turn is talk, maybe_withdraw or withdraw.
+
+    A turn is a yes if it begins with assent and nothing later takes that back. For consent and approve, a yes
+    with an addition or a "but" is unclear. Capitals and punctuation are ignored, except for a question mark
+    at the end.
+    """
     from policy.phrases import LANGUAGES
     from voice_agent.models import intent
     from voice_agent.runtime.text_files import read_text

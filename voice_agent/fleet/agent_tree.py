@@ -14,6 +14,8 @@ from voice_agent.fleet import role_capabilities
 
 
 class DescribedRole(BaseModel, frozen=True):
+    """One role of an agent."""
+
     name: str
     active: bool
     reason: str | None
@@ -23,26 +25,30 @@ class DescribedRole(BaseModel, frozen=True):
 
 
 class Described(BaseModel, frozen=True):
+    """An agent, as `agent describe` prints it. `agent apply` adds `warnings`."""
+
     name: str
     id: str
     master_id: str | None
     state: State
     state_reason: str | None
     degraded: bool
+    """A role is disabled, or none is active. The agent works on without them."""
     reasons: list[str]
     autostart: bool
     conversational: bool
-    # Whether a runner has its roles.
     hosted: bool
+    """Whether a runner has started its roles."""
     roles: list[DescribedRole]
-    # Of the active roles, as are the next three.
     capabilities: list[str]
+    """Those of its active roles, as are its commands and events."""
     commands: list[str]
     ungranted_commands: list[str]
     events: list[str]
     held_events: int
-    # Itself and all below it.
+    """How many events wait."""
     degraded_agents: list[str]
+    """The names of the degraded agents among itself and all below it."""
     subordinates: list["Described"]
 
 

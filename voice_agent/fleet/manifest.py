@@ -15,11 +15,39 @@ from voice_agent.fleet.yaml_fields import Field, located
 from voice_agent.runtime.text_files import read_text
 
 _FILE_BYTES = 1024 * 1024
-_TOP = (
-    *("name", "id", "master_id", "description", "autostart", "conversational", "roles", "personality"),
-    *("rate_limit_max_calls", "rate_limit_window", "models", "skills", "memory"),
-)
-_CHOICE = ("provider", "model", "url", "voice", "language", "key", "options")
+# The keys that are accepted, each with what the reference says of it.
+TOP_KEYS = {
+    "name": "Required. The agent's name.",
+    "id": "Required. Any text by which the agent is found again, so that its name can change. A "
+    "new id adopts an agent of the same name that has no agent.yml yet.",
+    "master_id": "Its parent's id or name. A parent starts first, and their roles can send each other "
+    "events.",
+    "description": "What it is for. This is part of its prompt, except on calls.",
+    "autostart": "With `false`, it is idle until `agent start`.",
+    "conversational": "With `false`, it answers only `/COMMAND` messages, and refuses voice sessions and "
+    "calls.",
+    "roles": "The files of `roles/` to load. By default, all whose names do not begin with `_`.",
+    "personality": "`rules` is its soul, as text or a list. `messages` holds texts for its roles, of "
+    "which `greeting` is also its first words to you.",
+    "rate_limit_max_calls": "The most sessions and runs, the most commands, and the most events in one window. "
+    "The three are counted apart. Further events wait, and the rest is refused. Without "
+    "it, commands and events have 600 each.",
+    "rate_limit_window": "That window, in seconds. The default is 60.",
+    "models": "For each stage, `PROVIDER MODEL` or a mapping of a model's keys. A mapping may add a "
+    "`fallback` of the same form.",
+    "skills": "The lists `preload`, `allow` and `exclude`, as the `skill` commands of those names set them.",
+    "memory": "`maxim_categories` lists the categories that stand in the prompt. The default is "
+    "`[user, self, rules]`.",
+}
+MODEL_KEYS = {
+    "provider": "`local`, `openai`, `compatible`, or the name of a plugin.",
+    "model": "By default, the provider's own.",
+    "url": "The address of a compatible server.",
+    "voice": "For `tts` and `realtime`.",
+    "language": "A code such as `de`, or `auto`.",
+    "key": "The name of a variable in the agent's `.env`, or of a stored key.",
+    "options": "A mapping of what `model set --option` takes.",
+}
 _NO_SCOPE = (
     "scope",
     "A memory belongs to its agent: remove this, and share single ones with `voice-agent memory`.",
@@ -45,7 +73,7 @@ def read(path: Path) -> Read:
         if_empty="Give it at least a name and an id.",
         if_several="Give each agent its own folder.",
     )
-    top = root.fields(_TOP)
+    top = root.fields(TOP_KEYS)
     places = {name: field.place for name, field in top.items()}
     values: dict[str, Any] = {}
     for name in ("name", "id"):
@@ -90,10 +118,10 @@ def read(path: Path) -> Read:
 def _stage(field: Field) -> StageChoice:
     if not field.is_mapping:
         return StageChoice(primary=_choice(field, {}))
-    parts = field.fields((*_CHOICE, "fallback"))
+    parts = field.fields((*MODEL_KEYS, "fallback"))
     fallback = None
     if second := parts.pop("fallback", None):
-        fallback = _choice(second, second.fields(_CHOICE) if second.is_mapping else {})
+        fallback = _choice(second, second.fields(MODEL_KEYS) if second.is_mapping else {})
     return StageChoice(primary=_choice(field, parts) if parts else None, fallback=fallback)
 
 
@@ -103,7 +131,7 @@ def _choice(field: Field, parts: dict[str, Field]) -> ModelChoice:
         name: one.plain() if name == "options" else one.text() for name, one in parts.items()
     }
     if not field.is_mapping:
-        values = dict(zip(_CHOICE, field.text().split(None, 1), strict=False))
+        values = dict(zip(MODEL_KEYS, field.text().split(None, 1), strict=False))
     if not values.get("provider"):
         raise field.error(
             f"{field.name} names no provider.", "Give one, such as openai, compatible or local."

@@ -20,17 +20,20 @@ class Context:
     session_id: UUID
     account_id: UUID
     agent: str
+    """The agent's name."""
     channel: str
-    # The other party's, on the phone. A caller can send any number, so it proves nothing.
     number: str | None = None
-    # The contact whose PIN was accepted on this call.
+    """The other party's number on the phone. A caller can send any number, so it proves nothing."""
     verified_contact: str | None = None
-    # Whether a scenario of `voice-agent test` plays this session.
+    """The name of the contact whose PIN was accepted on this call."""
     is_test: bool = False
+    """Whether a call test plays this session."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Turn:
+    """What one side said."""
+
     role: Literal["user", "agent"]
     text: str
     interrupted: bool = False
@@ -38,6 +41,9 @@ class Turn:
 
 @dataclass(frozen=True, kw_only=True)
 class CallEnd:
+    """How a call ended."""
+
     reason: str
-    # False if it was never given or was withdrawn: whatever was kept of the turns has to be erased.
+    """The session's `end_reason`."""
     consent: bool
+    """False if consent was never given or was withdrawn. Erase whatever you kept of the call's turns."""

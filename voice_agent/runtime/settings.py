@@ -1,4 +1,4 @@
-"""Every setting, read from the environment. docs/settings.md lists them."""
+"""Every setting. `make docs` turns the class's comments and docstrings into docs/reference/settings.md."""
 
 import difflib
 import logging
@@ -24,99 +24,263 @@ Count = Annotated[int, Field(gt=0)]
 
 
 class Settings(BaseSettings):
+    """Settings are environment variables.
+
+    What the environment lacks is read from `.env` in the current folder, and then from `.env` in the home.
+    Such a file has one `NAME=value` on each line, and `$` has no special meaning in it. An empty value counts
+    as unset. A running process keeps the settings that it started with.
+    """
+
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
+    # Where things are
     home_folder: Path = Field(default_factory=default_home, alias="VOICE_AGENT_HOME")
+    """The folder with this installation's data, secrets and logs. On Linux the default is
+    `~/.local/share/voice-agent`. Several homes can run side by side.
+    """
     cache: Path = Field(default_factory=default_cache)
+    """The folder for downloaded programs and models, which homes share. On Linux the default is
+    `~/.cache/voice-agent`, or `/var/cache/voice-agent` for root.
+    """
     log_level: str = "INFO"
+    """The level of the worker's and the runner's logs. Other commands log only at `DEBUG`. No level logs speech."""
     app: str | None = None
+    """The App to import: `FILE.py` or `MODULE`, followed by `:NAME` unless it is called `app`. It is not read
+    from the current folder's `.env`, and is not backed up.
+    """
     secret_key: SecretStr | None = None
+    """A long random string that encrypts stored keys and passwords. Homes that share a database need the same
+    one. By default one is generated in the home's `secrets/secret-key`.
+    """
     second_secret_key: SecretStr | None = None
-
-    database_url: SecretStr | None = Field(None, alias="DATABASE_URL")
-    livekit_url: str | None = Field(None, alias="LIVEKIT_URL")
-    livekit_api_key: str | None = Field(None, alias="LIVEKIT_API_KEY")
-    livekit_api_secret: SecretStr | None = Field(None, alias="LIVEKIT_API_SECRET")
-    openai_api_key: SecretStr | None = Field(None, alias="OPENAI_API_KEY")
-    openai_base_url: str | None = Field(None, alias="OPENAI_BASE_URL")
-
-    worker_host: str = "127.0.0.1"
-    worker_port: Annotated[int, Field(ge=0, le=65535)] | None = None
-    worker_sessions: Count = 8
-    drain_seconds: Seconds = 1800
-
-    console_host: str = "127.0.0.1"
-    console_port: Annotated[int, Field(ge=0, le=65535)] | None = None
-    console_url: str | None = None
-    livekit_public_url: str | None = None
-    link_seconds: Seconds = 3600
-    sign_in_seconds: Seconds = 30 * 86400
-    request_bytes: Count = 2 * 1024 * 1024
-    requests_per_minute: Count = 1200
-
-    ticket_seconds: Seconds = 300
-    agent_wait_seconds: Seconds = 5
-    reconnect_seconds: Seconds = 30
-    idle_seconds: Seconds = 300
-    lost_seconds: Seconds = 30
-    turn_detector: Literal["words", "audio", "none"] = "words"
-    pause_seconds: Annotated[float, Field(ge=0, le=10)] = 0.95
-    unfinished_pause_seconds: Annotated[float, Field(ge=0.5, le=4)] = 1.5
-    speed_levers: bool = True
-    recall_deadline_ms: Count = 50
-    local_recall_deadline_ms: Count = 500
-    model_deadline_seconds: Seconds = 10
-    model_outage_seconds: Seconds = 15
-    holding_phrase_seconds: Seconds = 2.5
-    tool_deadline_seconds: Seconds = 15
-    approval_seconds: Seconds = 120
-    server_start_seconds: Seconds = 30
-    filler_seconds: Seconds = 1.5
-    prompt_tools: Annotated[int, Field(ge=0, le=120)] = 20
-    tool_result_bytes: Annotated[int, Field(ge=256)] = 64 * 1024
-    call_seconds: Seconds = 1800
-    silence_seconds: Seconds = 30
-    hold_seconds: Seconds = 600
-    ring_seconds: Seconds = 30
-    transfer_seconds: Seconds = 20
-    answer_seconds: Seconds = 6
-    quiet_hours: str = "21:00-08:00"
-    daily_call_minutes: Count = 600
-    daily_dials: Count = 30
-    daily_dials_per_number: Count = 3
-    pin_tries: Count = 3
-    daily_pin_tries: Count = 10
-    daily_pin_screenings: Count = 20
-    sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
-    run_seconds: Seconds = 600
-    run_approval_seconds: Seconds = 300
-    run_attempts: Count = 3
-    run_steps: Count = 20
-    runner_runs: Annotated[int, Field(ge=2)] = 4
-    chat_characters: Count = 40_000
-    subagent_depth: Count = 3
-    subagent_fan_out: Count = 8
-    active_subagents: Count = 16
-    shortest_interval_seconds: Seconds = 60
-    late_dial_seconds: Seconds = 900
-    role_seconds: Seconds = 30
-    learning_seconds: Seconds = 120
-    daily_learning_calls: Annotated[int, Field(ge=0)] = 40
-    pending_improvements: Count = 200
-    daily_tokens: Count = 5_000_000
-    memory_characters: Count = 4000
-    maxim_characters: Count = 2000
-    soul_characters: Count = 20_000
-    note_characters: Count = 200_000
-    skill_bytes: Count = 1024 * 1024
+    """A key that only decrypts, for use while you change the first one."""
     skill_dirs: str = "__builtin__,skills"
+    """The folders that developer skills are read from, separated by commas. Relative ones are under the home.
+    `__builtin__` stands for the skills of the product and of installed packages. Of two skills with the same
+    folder name the later one wins, and an account's own skill wins over both.
+    """
+
+    # Other services
+    database_url: SecretStr | None = Field(None, alias="DATABASE_URL")
+    """The address of your own Postgres. Without it, any command starts the embedded one."""
+    livekit_url: str | None = Field(None, alias="LIVEKIT_URL")
+    """The address of your own LiveKit server. Without it, a local one is started."""
+    livekit_api_key: str | None = Field(None, alias="LIVEKIT_API_KEY")
+    """Required with `LIVEKIT_URL`."""
+    livekit_api_secret: SecretStr | None = Field(None, alias="LIVEKIT_API_SECRET")
+    """Required with `LIVEKIT_URL`."""
+    openai_api_key: SecretStr | None = Field(None, alias="OPENAI_API_KEY")
+    """Moves speech recognition and chat to OpenAI, for agents that have not chosen other models."""
+    openai_base_url: str | None = Field(None, alias="OPENAI_BASE_URL")
+    """Sends the requests that would go to OpenAI to another server, with or without a key."""
+
+    # The worker
+    worker_host: str = "127.0.0.1"
+    """The address of the worker's health check."""
+    worker_port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    """The port of the worker's health check; 0 takes any. The default is 8081, or a free port if that is taken."""
+    worker_sessions: Count = 8
+    """How many sessions one worker takes at once."""
+    drain_seconds: Seconds = 1800
+    """How long a worker's sessions may go on after SIGTERM."""
+
+    # The console and the API
+    console_host: str = "127.0.0.1"
+    """The address that `serve` listens on."""
+    console_port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    """The port that `serve` listens on. The default is 7800, or a free port if that is taken."""
+    console_url: str | None = None
+    """The console's address behind a proxy, with no path. A request for any host but this one, loopback or
+    the bound address is refused.
+    """
+    livekit_public_url: str | None = None
+    """LiveKit's address for browsers, if they cannot use `LIVEKIT_URL`."""
+    link_seconds: Seconds = 3600
+    """How long an unused sign-in link works."""
+    sign_in_seconds: Seconds = 30 * 86400
+    """How long a browser stays signed in."""
+    request_bytes: Count = 2 * 1024 * 1024
+    """The largest request that the API accepts."""
+    requests_per_minute: Count = 1200
+    """Requests that each server accepts from one account, or from one address that has no valid token."""
+
+    # Sessions
+    ticket_seconds: Seconds = 300
+    """How soon a room token must first be used."""
+    agent_wait_seconds: Seconds = 5
+    """How long `talk` waits for a worker to take its session."""
+    reconnect_seconds: Seconds = 30
+    """How long a session waits for an owner who left without hanging up."""
+    idle_seconds: Seconds = 300
+    """How much silence ends the owner's voice session. One that is stuck in a single state ends five minutes
+    later.
+    """
+    lost_seconds: Seconds = 30
+    """How long a session or a runner on another machine may go without a heartbeat before it counts as lost."""
+
+    # Taking turns
+    turn_detector: Literal["words", "audio", "none"] = "words"
+    """What decides that a speaker has not finished. `words` looks for a transcript that trails off, or ends
+    in a number or a word such as "the" or "um", in English and German. `audio` asks LiveKit's local `v1-mini`
+    model, which costs processor time at each pause. `none` never waits longer.
+    """
+    pause_seconds: Annotated[float, Field(ge=0, le=10)] = 0.95
+    """The shortest time between the speaker's last sound and the reply. With less, the agent answers sooner
+    and cuts in more often.
+    """
+    unfinished_pause_seconds: Annotated[float, Field(ge=0.5, le=4)] = 1.5
+    """The same wait, when the turn detector finds that the speaker has not finished."""
+    speed_levers: bool = True
+    """Transcribe early, take audio in small frames, synthesise a reply's first clause at once, keep the audio
+    of fixed lines, and keep connections open. With `off`, providers get fewer requests and replies are
+    slower.
+    """
+
+    # Models
+    recall_deadline_ms: Count = 50
+    """How long a spoken reply waits for recall after the turn has ended. A memory that is found later costs a
+    second request to the chat model, so raise this on a slow machine or with a hosted embedding model.
+    """
+    local_recall_deadline_ms: Count = 500
+    """The same wait in chats and runs, and with a local chat model."""
+    model_deadline_seconds: Seconds = 10
+    """How long a model may stay silent before a retry or the fallback. Local models, Ollama and llama.cpp get
+    at least 120 seconds.
+    """
+    model_outage_seconds: Seconds = 15
+    """For how long a failing model is asked again."""
+    holding_phrase_seconds: Seconds = 2.5
+    """How long a listener waits before the agent says "One moment, please". It repeats that every 10 seconds.
+    A realtime model does not say it.
+    """
+
+    # Tools
+    tool_deadline_seconds: Seconds = 15
+    """How long one tool call may take. Reaching its server first may take as long again. A preset can give a
+    slow tool longer in chats and runs.
+    """
+    approval_seconds: Seconds = 120
+    """How long a tool call in a conversation waits for approval."""
+    server_start_seconds: Seconds = 30
+    """How long an MCP server may take to start and list its tools."""
+    filler_seconds: Seconds = 1.5
+    """How long a tool may take before the agent says that it is working on it."""
+    prompt_tools: Annotated[int, Field(ge=0, le=120)] = 20
+    """With more MCP tools than this (12 for a local chat model), or 40,000 characters of them, the model gets
+    `search_tools`, `describe_tool` and `call_tool` in their place. The trial model cannot use those.
+    """
+    tool_result_bytes: Annotated[int, Field(ge=256)] = 64 * 1024
+    """A longer tool result is cut, with a marker."""
+
+    # Calls
+    call_seconds: Seconds = 1800
+    """The longest that a call may last."""
+    silence_seconds: Seconds = 30
+    """How much silence ends a call. The agent asks once, half way through. It waits three times as long while
+    the line is noisy or the model is working, and ten times with a local chat model.
+    """
+    hold_seconds: Seconds = 600
+    """How long the agent waits on hold."""
+    ring_seconds: Seconds = 30
+    """How long a call out rings."""
+    transfer_seconds: Seconds = 20
+    """How long the target of a transfer rings."""
+    answer_seconds: Seconds = 6
+    """How long the consent question and a read-back wait for an answer."""
+    quiet_hours: str = "21:00-08:00"
+    """When no call is dialled, in the account's time zone; or `off`."""
+    daily_call_minutes: Count = 600
+    """An account's call minutes in a day. Past them no call is taken or placed. Days go by the account's time
+    zone, and a notice comes at 80% of this limit and of the next.
+    """
+    daily_dials: Count = 30
+    """An account's calls out in a day."""
+    daily_dials_per_number: Count = 3
+    """An account's calls out to one number in a day."""
+    pin_tries: Count = 3
+    """Attempts at a PIN on one call."""
+    daily_pin_tries: Count = 10
+    """Wrong PINs for one contact in a day."""
+    daily_pin_screenings: Count = 20
+    """How many entries of 4 to 12 digits a day are compared with all of an account's PINs, so that a PIN
+    keyed from another phone does not reach the model. Past this limit, every such entry is kept from the
+    model.
+    """
+    sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
+    """The port of the SIP bridge that `dev --sip` starts. If the default is taken, a free one is used."""
+
+    # Runs
+    run_seconds: Seconds = 600
+    """How long one attempt at a run may take, waiting included."""
+    run_approval_seconds: Seconds = 300
+    """How long a run waits for an approval."""
+    run_attempts: Count = 3
+    """How often a run is started if its runners die."""
+    run_steps: Count = 20
+    """Requests to the chat model in one run."""
+    runner_runs: Annotated[int, Field(ge=2)] = 4
+    """Scheduled and manual runs that one runner does at once. Chats and subagents never wait behind them."""
+    chat_characters: Count = 40_000
+    """How much of a conversation the chat model is given. Past this, a chat loses its oldest turns. In speech
+    the older half is summarised; that summary is never stored, and is dropped if consent is withdrawn or a
+    memory that it may hold changes.
+    """
+    subagent_depth: Count = 3
+    """How many levels of subagents there may be."""
+    subagent_fan_out: Count = 8
+    """Subagents that one run or voice session may start."""
+    active_subagents: Count = 16
+    """Subagents that one account may have queued or running."""
+    shortest_interval_seconds: Seconds = 60
+    """The shortest time between two runs of a schedule."""
+    late_dial_seconds: Seconds = 900
+    """A scheduled call that is later than this becomes a notice, and is not dialled."""
+    role_seconds: Seconds = 30
+    """How long a role may take to load, or to handle one command or event. It is then cancelled, and if it
+    blocks, the process of the agent's roles is started again.
+    """
+
+    # Learning
+    learning_seconds: Seconds = 120
+    """How long a consolidation or an assessment may take. Error analysis and reflection always have 120 seconds."""
+    daily_learning_calls: Annotated[int, Field(ge=0)] = 40
+    """An account's requests to a model in a day for consolidation, assessment, error analysis and reflection
+    together. Further runs are skipped.
+    """
+    pending_improvements: Count = 200
+    """With this many improvements awaiting review, new ones are refused. Those from calls are refused at half
+    of it.
+    """
+
+    # Sizes
+    daily_tokens: Count = 5_000_000
+    """An account's model tokens in a day. Past them no session begins. A notice comes at 80%."""
+    memory_characters: Count = 4000
+    """The longest memory."""
+    maxim_characters: Count = 2000
+    """Room for maxims in the prompt. One that does not fit is recalled like any other memory."""
+    soul_characters: Count = 20_000
+    """The longest soul."""
+    note_characters: Count = 200_000
+    """The longest note."""
+    skill_bytes: Count = 1024 * 1024
+    """The largest file of a skill. A skill may have 500 other files, of 16 times this size in all."""
     import_bytes: Count = 256 * 1024 * 1024
+    """The largest file of memories or conversations that can be imported."""
     history_days: Count = 7
+    """How many days a history search covers unless it says otherwise."""
     history_most_days: Count = 31
+    """The most days that one history search may cover."""
     history_page: Count = 100
+    """The most records on one page of history."""
     typed_characters: Count = 8000
+    """The longest typed message. The agent asks for a longer one in parts."""
     audio_seconds: Seconds = 120
+    """The longest file that `--audio` plays."""
     spool_bytes: Count = 16 * 1024 * 1024
+    """The size of one session's spool while Postgres is away. Later entries are dropped, and the session says
+    so.
+    """
 
     @property
     def home(self) -> Home:

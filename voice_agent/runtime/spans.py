@@ -18,7 +18,7 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import Span, Status
 
 _OURS = InstrumentationScope("voice-agent")
-_NAMES = frozenset(
+SPAN_NAMES = frozenset(
     {
         *("session", "tool", "failure"),
         *("agent_session", "session_start", "session_close", "start_agent_activity", "drain_agent_activity"),
@@ -28,7 +28,7 @@ _NAMES = frozenset(
         *("llm_fallback_adapter", "tts_fallback_adapter", "tts_stream_adapter", "event_loop_blocked"),
     }
 )
-_NUMBERS = frozenset(
+NUMBER_ATTRIBUTES = frozenset(
     {
         *("lk.transcription_delay", "lk.end_of_turn_delay", "lk.on_user_turn_completed_delay"),
         *("lk.response.ttft", "lk.response.ttfb", "lk.e2e_latency", "lk.interrupted", "lk.retry_count"),
@@ -36,7 +36,9 @@ _NUMBERS = frozenset(
     }
 )
 # Taken only from our own spans, which fill them from closed sets.
-_WORDS = frozenset(f"voice_agent.{name}" for name in ("channel", "end_reason", "tool", "status", "stage"))
+WORD_ATTRIBUTES = frozenset(
+    f"voice_agent.{name}" for name in ("channel", "end_reason", "tool", "status", "stage")
+)
 
 
 class Export(SpanProcessor):
@@ -67,7 +69,7 @@ class Export(SpanProcessor):
         ours = span.instrumentation_scope is not None and span.instrumentation_scope.name == _OURS.name
         self._batches.on_end(
             ReadableSpan(
-                span.name if span.name in _NAMES else "other",
+                span.name if span.name in SPAN_NAMES else "other",
                 span.context,
                 span.parent,
                 self._resource,
@@ -90,5 +92,6 @@ def _allowed(attributes: Mapping[str, Any], ours: bool) -> dict[str, Any]:
     return {
         name: value
         for name, value in attributes.items()
-        if (name in _NUMBERS and isinstance(value, int | float)) or (ours and name in _WORDS)
+        if (name in NUMBER_ATTRIBUTES and isinstance(value, int | float))
+        or (ours and name in WORD_ATTRIBUTES)
     }

@@ -10,10 +10,36 @@ from voice_agent.fleet.yaml_fields import Field, folded
 from voice_agent.scenarios.scenario import At, Expected, Open, ToolUse, Wanted, Words
 from voice_agent.scenarios.values import one_of, written
 
-_OF_WORDS = ("contains", "not_contains", "matches", "not_matches")
-_OF_A_STEP = (*_OF_WORDS, "tools", "no_tools", "max_latency_ms")
-_OF_A_CALL = ("consent", "message")
-KEYS = (*_OF_A_STEP, *_OF_A_CALL, "end_reason")
+# The checks that are accepted, each with what the reference says of it.
+_OF_WORDS = {
+    "contains": "The agent's words have this text, or each text of a list. Case, spacing and the "
+    "style of quotes do not count.",
+    "not_contains": "They do not have it.",
+    "matches": "They match this Python regular expression, or each of a list. Put it in single quotes.",
+    "not_matches": "They do not match it.",
+}
+_OF_A_STEP = _OF_WORDS | {
+    "tools": "Each of these tools ran and succeeded. Give its name, or a mapping of `name`, "
+    "`arguments` and another `status`, where `waiting` means not over when the step is. "
+    "Only the arguments that you name are compared, each with a value or with checks such "
+    "as `{contains: ...}`. On a call, checking arguments needs consent.",
+    "no_tools": "None of these tools ran, with these `arguments` if you give any. A call that the "
+    "gate refused did not run.",
+    "max_latency_ms": "The agent began to answer this soon after the step; for the whole conversation, "
+    "after every step. Keys without a final `#` include the keypad's pause of two "
+    "seconds.",
+}
+_OF_A_CALL = {
+    "consent": "Only for a whole call: its consent is `off`, `granted`, `declined` or `withdrawn`.",
+    "message": "Only for a whole call: a confirmed message has this text, or passes checks such as "
+    "`{matches: ...}`.",
+}
+KEYS = {
+    **_OF_A_STEP,
+    **_OF_A_CALL,
+    "end_reason": "Only for the whole conversation: how it ended. A chat counts as `agent_ended` if "
+    "`end_conversation` ran, and otherwise as `hung_up`.",
+}
 _STATUSES: tuple[ToolStatus | Open, ...] = (
     *(status for status in ToolStatus if status not in (ToolStatus.HELD, ToolStatus.RUNNING)),
     Open.WAITING,

@@ -21,19 +21,36 @@ from voice_agent.scenarios.values import one_of, written
 _FILE_BYTES = 1024 * 1024
 _TIMEOUT_SECONDS = 600
 _OF_A_CALL = ("from", "line", "transfer")
-_TOP = (
-    "name",
-    "agent",
-    "as",
-    "mode",
-    *_OF_A_CALL,
-    "stand_ins",
-    "greeting",
-    "steps",
-    "expect",
-    "timeout_seconds",
-)
-_ACTIONS = ("say", "type", "audio", "press", "owner")
+# The keys that are accepted, each with what the reference says of it.
+TOP_KEYS = {
+    "name": "By default, the file's name.",
+    "agent": "By default, the account's default agent. `--agent` overrides it.",
+    "as": "`owner` (the default), or `caller` for someone who rings in. Calls out cannot be played.",
+    "mode": "`text` (the default) or `audio`. An owner in text is a chat, and needs no LiveKit. A "
+    "caller in text is still a call in real time, whose words stand in for the "
+    "transcript.",
+    "from": "The caller's number; by default `anonymous`. A contact's PIN and block apply.",
+    "line": "A line's number, or any of `number`, `consent`, `language`, `persona`, `greeting`, "
+    "`owner_name` and `transfers` (a mapping of names to numbers). By default the agent's "
+    "first line, or else a new line's defaults. No line is made or changed.",
+    "transfer": "What the target of a transfer does: `answered` (the default), `busy`, `declined`, "
+    "`unanswered` or `unknown`.",
+    "stand_ins": "For each tool, what it answers in place of running: a text, `{result: ...}` for a "
+    "structured result, or `{fails: TEXT}`. A tool with side effects that has none "
+    "answers `Done.`",
+    "greeting": "Checks of all that the agent says before the first step.",
+    "steps": "A list. Each step is played after the agent has finished, and then the test hangs "
+    "up. A step that is never reached is a failed check.",
+    "expect": "Checks of the whole conversation.",
+    "timeout_seconds": "How long the scenario may take. The default is 600.",
+}
+ACTIONS = {
+    "say": "Text that is typed, or in audio mode synthesised.",
+    "type": "Text that is typed in either mode.",
+    "audio": "An audio file, relative to the scenario.",
+    "press": "A caller's keys. Put `*` and `#` in quotes.",
+    "owner": "`approves` or `declines` the tool call that is held, as the `approval` commands would.",
+}
 _LINE = ("number", "consent", "language", "persona", "greeting", "owner_name", "transfers")
 _UNDER_EXPECT = dict.fromkeys(expectations.KEYS, "Put it under `expect:`.")
 _CALLERS_ALONE = "Add `as: caller`, or remove it."
@@ -48,7 +65,7 @@ def read(path: Path, settings: Settings, mode: Mode | None = None) -> Scenario:
         if_empty="Give it `steps`, as in `voice-agent docs show call-tests`.",
         if_several="Give each scenario its own file.",
     )
-    top = root.strictly(_TOP, _UNDER_EXPECT)
+    top = root.strictly(TOP_KEYS, _UNDER_EXPECT)
     is_call = "as" in top and one_of(top["as"], Party) is Party.CALLER
     own_mode = one_of(top["mode"], Mode) if "mode" in top else Mode.TEXT
     mode = mode or own_mode
@@ -77,12 +94,12 @@ def read(path: Path, settings: Settings, mode: Mode | None = None) -> Scenario:
 
 
 def _step(field: Field, path: Path, settings: Settings, mode: Mode, *, is_call: bool) -> Step:
-    parts = field.strictly((*_ACTIONS, "expect"), _UNDER_EXPECT) if field.is_mapping else {}
-    kinds = [kind for kind in _ACTIONS if kind in parts]
+    parts = field.strictly((*ACTIONS, "expect"), _UNDER_EXPECT) if field.is_mapping else {}
+    kinds = [kind for kind in ACTIONS if kind in parts]
     if not kinds:
         raise field.error(
             "the step does nothing.",
-            f"Write it like `- say: Hello`, with one of: {', '.join(_ACTIONS)}. Its `expect` has no dash.",
+            f"Write it like `- say: Hello`, with one of: {', '.join(ACTIONS)}. Its `expect` has no dash.",
         )
     if kinds[1:]:
         raise field.error(f"the step has both {kinds[0]} and {kinds[1]}.", "Begin each step with a dash.")

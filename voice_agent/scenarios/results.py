@@ -18,11 +18,14 @@ class Status(StrEnum):
 
 
 class Check(BaseModel, frozen=True):
+    """One check of a scenario."""
+
     place: str
+    """Its file and line."""
     expected: str
     passed: bool
-    # What there was instead. Empty if it passed.
     found: str = ""
+    """What there was instead. Empty if it passed."""
 
     def __str__(self) -> str:
         return f"{self.place}: expected {self.expected}, but {self.found}"
@@ -42,26 +45,30 @@ class ToolCall(BaseModel, frozen=True):
 
 
 class StepResult(BaseModel, frozen=True):
+    """What happened in one step."""
+
     step: str
-    # A user's turn is what the agent made of the audio.
     turns: list[Turn] = []
+    """A user's turn is what the agent made of the audio."""
     tool_events: list[ToolCall] = []
     latency_ms: int | None = None
     checks: list[Check] = []
 
 
 class Result(BaseModel, frozen=True):
+    """What became of one scenario."""
+
     file: str
     name: str
     seconds: float = 0
-    # Why it could not be played.
     error: str | None = None
+    """Why it could not be played."""
     session_id: UUID | None = None
     end_reason: EndReason | None = None
     consent: ConsentStatus | None = None
     steps: list[StepResult] = []
-    # Of the whole conversation.
     checks: list[Check] = []
+    """The checks of the whole conversation."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -78,6 +85,8 @@ class Result(BaseModel, frozen=True):
 
 
 class Results(BaseModel, frozen=True):
+    """What `test` prints."""
+
     scenarios: list[Result]
 
     @computed_field  # type: ignore[prop-decorator]

@@ -17,17 +17,27 @@ logger = logging.getLogger(__name__)
 
 class ErrorCode(StrEnum):
     UNAUTHENTICATED = "unauthenticated"
+    """The request has no valid token."""
     FORBIDDEN = "forbidden"
+    """The request is not allowed with this token, host or origin."""
     NOT_FOUND = "not_found"
+    """There is no such route, or the account has no such thing."""
     NOT_ALLOWED = "method_not_allowed"
-    # What it was about has changed since it was read.
+    """The route has no such method."""
     CONFLICT = "conflict"
+    """What it was about has changed since it was read."""
     REFUSED = "refused"
+    """A rule or a limit does not allow it."""
     TOO_LARGE = "too_large"
+    """The request is too large."""
     INVALID = "invalid"
+    """A field is wrong, or unknown to the route."""
     TOO_MANY = "too_many_requests"
+    """There were too many requests."""
     INTERNAL = "internal"
+    """The server has a bug."""
     UNAVAILABLE = "unavailable"
+    """Something that the request needs does not answer."""
 
 
 STATUSES = dict(zip(ErrorCode, (401, 403, 404, 405, 409, 409, 413, 422, 429, 500, 503), strict=True))

@@ -1,7 +1,7 @@
 """How a route is declared. Its function's annotations say what it takes and gives, to the server and to OpenAPI.
 
     @routes.put("/agents/{agent_id}/plans/{number}")
-    async def change_plan(call: Call, agent: Agent, number: int, body: PlanChange) -> Plan: ...
+    async def change_plan(ctx: RequestContext, agent: Agent, number: int, body: PlanChange) -> Plan: ...
 
 `agent` is looked up from `{agent_id}`, `query` and `body` are models, and any other parameter is in the path.
 A function returns a model, None (204), a Download, or an async iterator of models (server-sent events).

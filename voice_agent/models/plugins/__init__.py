@@ -1,7 +1,10 @@
 """Models of other livekit-agents plugins, by the plugin's name.
 
-A plugin registers itself as it is imported, which livekit-agents allows on the main thread only. Outside a job,
-its models need `livekit.agents.utils.http_context.open()` around their use.
+A plugin registers itself as it is imported, which livekit-agents allows on the main thread only. Outside a
+job, its models need `livekit.agents.utils.http_context.open()` around their use.
+
+To add a provider, add a module of its plugin's name with an `adapt(arguments)`. Its docstring goes into the
+reference.
 """
 
 import importlib

@@ -1,4 +1,8 @@
-"""Anthropic's chat models."""
+"""Anthropic's chat models (`llm`).
+
+The key's variable is `ANTHROPIC_API_KEY`. A reply may have 16,384 tokens, which `--option max_tokens=N`
+changes.
+"""
 
 import json
 from typing import Any

@@ -1,4 +1,8 @@
-"""AssemblyAI's recognisers. Only the Pro models, of which the default is one, can be told a language."""
+"""AssemblyAI's recognisers (`stt`).
+
+The key's variable is `ASSEMBLYAI_API_KEY`. The Pro models take a `--language`. On a German line,
+`universal-streaming-english` gives way to `universal-streaming-multilingual`.
+"""
 
 from voice_agent.models.plugins import languages
 from voice_agent.models.plugins.arguments import Arguments

@@ -1,4 +1,10 @@
-"""Azure's speech services."""
+"""Azure's recognisers and voices (`stt`, `tts`).
+
+The key's variable is `AZURE_SPEECH_KEY`. It also needs the resource's region, as `--option
+speech_region=westeurope` or `AZURE_SPEECH_REGION`. It takes no model name, and a voice looks like
+`de-DE-KatjaNeural`. To detect the language, name the candidates with `--option 'language=["en-US","de-DE"]'`.
+SSML in text is not obeyed.
+"""
 
 import os
 import re

@@ -1,4 +1,8 @@
-"""Cartesia's recognisers and voices."""
+"""Cartesia's recognisers and voices (`stt`, `tts`).
+
+The key's variable is `CARTESIA_API_KEY`. `--voice` takes a voice's ID. It cannot detect the language. On a
+German line, `ink-2` gives way to `ink-whisper`.
+"""
 
 from knowledge.model_choices import Stage
 from voice_agent.models.plugins import languages

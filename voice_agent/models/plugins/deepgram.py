@@ -1,4 +1,9 @@
-"""Deepgram's recognisers and voices. Its Flux models have an API, and so a class, of their own."""
+"""Deepgram's recognisers and voices (`stt`, `tts`).
+
+The key's variable is `DEEPGRAM_API_KEY`. A voice, such as `aura-2-elara-de`, is also the model. On a German
+line, `flux-general-en` gives way to `flux-general-multi`, and a special model such as `nova-3-medical` to
+`nova-3`.
+"""
 
 import re
 
@@ -38,6 +43,7 @@ def _adapt_nova(arguments: Arguments) -> None:
 
 
 def _adapt_flux(arguments: Arguments) -> None:
+    # Flux has an API, and so a class, of its own.
     arguments.model_class = deepgram.STTv2
     language, arguments.language = arguments.language, None
     if arguments.model != _FLUX_MULTILINGUAL and languages.is_other_than_english(language):

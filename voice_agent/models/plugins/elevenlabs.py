@@ -1,4 +1,9 @@
-"""ElevenLabs' recognisers and voices."""
+"""ElevenLabs' recognisers and voices (`stt`, `tts`).
+
+The key's variable is `ELEVEN_API_KEY`. `--voice` takes a voice's ID, not its name. The default recogniser is
+`scribe_v2`, without notes on sounds, and `scribe_v2_realtime` streams. On a German line, `eleven_flash_v2`
+and `eleven_turbo_v2` give way to their `v2_5`.
+"""
 
 import re
 

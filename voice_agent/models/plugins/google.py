@@ -1,4 +1,13 @@
-"""Google's models. The kind of credential decides between the Gemini API and Google Cloud."""
+"""Google's models (`stt`, `llm`, `tts`, `realtime`).
+
+With a Gemini API key, stored as `google` or set as `GOOGLE_API_KEY`, every stage uses Gemini. Its voices,
+such as `Kore`, may reword a consent question or a read-back, so prefer a service account for speech.
+
+Store a service account's file with `base64 -w0 account.json | voice-agent key set google-cloud`. Speech then
+uses Google Cloud, with voices such as `de-DE-Chirp3-HD-Kore`, and `--key google-cloud` moves chat to Vertex
+AI. Cloud speech also takes `--option credentials_file=PATH`, `GOOGLE_APPLICATION_CREDENTIALS`, a `gcloud`
+login, or the identity of a machine in Google Cloud.
+"""
 
 import os
 

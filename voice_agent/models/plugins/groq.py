@@ -1,4 +1,7 @@
-"""Groq's recognisers, chat models and voices."""
+"""Groq's recognisers, chat models and voices (`stt`, `llm`, `tts`).
+
+The key's variable is `GROQ_API_KEY`. The default chat model is `openai/gpt-oss-120b`. It has no German voice.
+"""
 
 from knowledge.model_choices import Stage
 from voice_agent.models.plugins.arguments import Arguments

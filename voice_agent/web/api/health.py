@@ -21,16 +21,20 @@ routes = Routes("Health", prefix="")
 PROBES = ("/healthz", "/readyz")
 _READY_SECONDS = 3
 # By their names in `knowledge.metrics`.
-_GAUGES = {
-    "live_sessions": "Sessions that are going on.",
-    "day_sessions": "Sessions that began in the last 24 hours and are over.",
-    "day_tool_calls": "Tool calls in the last 24 hours.",
-    "day_errors": "Errors in sessions in the last 24 hours.",
-    "day_tokens": "Model tokens of the sessions that began in the last 24 hours.",
-    "hour_latency_seconds": "Latency of the last hour's turns.",
-    "open_runs": "Runs that are queued or running.",
+GAUGES = {
+    "live_sessions": "Sessions that are going on, by channel.",
+    "day_sessions": "Sessions that began in the last 24 hours and are over, by channel and end_reason.",
+    "day_tool_calls": "Tool calls in the last 24 hours, by status.",
+    "day_errors": "Errors in sessions in the last 24 hours, by stage.",
+    "day_tokens": "Model tokens of the sessions that began in the last 24 hours, by stage.",
+    "hour_latency_seconds": "Latency of the last hour's turns, by stage and percentile.",
+    "open_runs": "Runs that are queued or running, by kind and status.",
     "oldest_queued_run_seconds": "How long the oldest run that may start has waited.",
-    "pending": "What waits for the owner.",
+    "pending": "Approvals, improvements and notices that wait for the owner, by what.",
+}
+COUNTERS = {
+    "http_requests": "Requests to this server's API, by method, route and status.",
+    "http_request_seconds": "The time that those requests took.",
 }
 
 
@@ -50,10 +54,8 @@ class Requests:
         self._seconds[account_id][method, route, str(status)] += seconds
 
     def of(self, account_id: UUID) -> Iterable[Metric]:
-        for name, about, values in (
-            ("http_requests", "Requests to the API.", self._counts[account_id]),
-            ("http_request_seconds", "The time that they took.", self._seconds[account_id]),
-        ):
+        counted = self._counts[account_id], self._seconds[account_id]
+        for (name, about), values in zip(COUNTERS.items(), counted, strict=True):
             family = CounterMetricFamily(f"voice_agent_{name}", about, labels=["method", "route", "status"])
             for labels, value in values.items():
                 family.add_metric(labels, value)
@@ -90,7 +92,7 @@ async def metrics(ctx: RequestContext) -> Download:
     """The account's metrics, in Prometheus's text format."""
     found = _Collected(ctx.request.app[REQUESTS].of(ctx.account_id))
     async with ctx.scope() as scope:
-        for name, about in _GAUGES.items():
+        for name, about in GAUGES.items():
             label_names, samples = await gauge(scope, name)
             family = GaugeMetricFamily(f"voice_agent_{name}", about, labels=label_names)
             for labels, value in samples:
