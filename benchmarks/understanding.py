@@ -1,4 +1,4 @@
-"""How words are understood, on real people's answers and talk. docs/understanding.md has the method.
+"""How words are understood, on real people's answers and talk. docs/performance.md has the figures.
 
     python -m benchmarks.understanding FOLDER [--part tuning|held-out]
 

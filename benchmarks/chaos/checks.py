@@ -1,4 +1,10 @@
-"""Compares a scene's clients with what is stored. Each check yields one sentence for each thing that is wrong."""
+"""Compares a scene's clients with what is stored. Each check yields one sentence for each thing that is wrong.
+
+Each utterance is recorded speech with a number mixed in as tones, which the scripted transcriber turns into a
+marker. A turn may be missing only if the fault could end its conversation, and the turn ended less than a
+second before the fault, or later. Markers of calls without consent are looked for in every table, the homes,
+the logs at DEBUG, temporary files, Postgres's own files and the spools.
+"""
 
 import math
 from collections import Counter

@@ -1,4 +1,8 @@
-"""Turns in calls that stay open: reply latency on fluent speech, and cutting in at pauses."""
+"""Turns in calls that stay open: reply latency on fluent speech, and cutting in at pauses.
+
+The `words` detector was written with 13 of the 23 hesitant sentences known. Cutting in is any sound from the
+agent before the sentence is over, or within half a second of that.
+"""
 
 import asyncio
 import itertools

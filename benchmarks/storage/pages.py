@@ -1,4 +1,8 @@
-"""The session list and history's pages, when the same year holds 100,000 turns and a million."""
+"""The session list and history's pages, when the same year holds 100,000 turns and a million.
+
+The figure is the worst ratio of medians over the filters and depths, under row security. A history search
+that finds nothing reads its whole window, so those cases compare windows of as many rows.
+"""
 
 import contextlib
 import hashlib

@@ -1,4 +1,7 @@
-"""Recall's search beside mem0's: the same rows, questions and model server, each question to each in turn."""
+"""Recall's search beside mem0's: the same rows, questions and model server, each question to each in turn.
+
+mem0 has the spaCy model that it advises. The vectors do not hold the speaker, which our ranking uses.
+"""
 
 import asyncio
 import contextlib

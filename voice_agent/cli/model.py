@@ -106,9 +106,10 @@ async def download(
 ) -> None:
     """Download the local models that any agent uses.
 
-    They come from the Hugging Face hub, and are checked against its checksums. An interrupted download
-    resumes. HF_ENDPOINT, HTTPS_PROXY, NO_PROXY and SSL_CERT_FILE are honoured. To remove a model, delete its
-    folder under `models/` in the cache.
+    They come from the Hugging Face hub at a pinned commit, and are checked against its checksums. After an
+    interruption, the files that were whole are kept. HF_ENDPOINT, HF_HUB_OFFLINE, HTTPS_PROXY, NO_PROXY and
+    SSL_CERT_FILE are honoured, and no token is sent. To remove a model, delete its folder under `models/` in
+    the cache.
     """
     from knowledge.model_choices import Stage
     from policy.phrases import LANGUAGES

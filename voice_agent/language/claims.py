@@ -1,4 +1,8 @@
-"""What a reply says that the agent did or will do, and whether a tool bears that out. In English and German."""
+"""What a reply says that the agent did or will do, and whether a tool bears that out. In English and German.
+
+Questions, offers, edits to a draft and statements of how things are done are not claims. Any tool of a server
+or a role that is not read-only bears out any claim, since nothing is known of what it does.
+"""
 
 import re
 from collections.abc import Collection, Iterable

@@ -1,4 +1,8 @@
-"""Whether a turn takes back the consent to store a call."""
+"""Whether a turn takes back the consent to store a call.
+
+A withdrawal needs a pattern of words that can only mean this call. A logistic regression finds the wordings
+that no pattern has, and can only make the agent ask.
+"""
 
 import re
 from collections.abc import Iterable

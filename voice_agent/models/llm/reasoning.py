@@ -1,4 +1,9 @@
-"""Takes a model's reasoning out of its reply, where the server leaves it in the text."""
+"""Takes a model's reasoning out of its reply, where the server leaves it in the text.
+
+Some models send only the closing tag. So a home's first reply from a server is not spoken until it is whole,
+and a model that has sent a lone tag is always heard out to it. If one that usually sends none does so once,
+the words before the tag may be spoken that once.
+"""
 
 import contextlib
 import hashlib

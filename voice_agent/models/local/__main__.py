@@ -1,4 +1,9 @@
-"""`python -m voice_agent.models.local`: the model server's process."""
+"""`python -m voice_agent.models.local`: the model server's process.
+
+It listens on 127.0.0.1, and serves OpenAI's routes for models, transcription, speech, embeddings and chat to
+whoever has the token in VOICE_AGENT_LOCAL_MODELS_TOKEN. `/health` needs no token, and answers 503 until the
+preloads are ready. Nothing that is said is logged or written to disk.
+"""
 
 import argparse
 import asyncio

@@ -1,4 +1,8 @@
-"""Words that callers say alone. Whisper, with no sentence to go by, takes them for others that sound alike."""
+"""Words that callers say alone. Whisper, with no sentence to go by, takes them for others that sound alike.
+
+An unlikely lone word is read again with these as a hint, so one that sounds much like them, such as "Jess",
+can be taken for one.
+"""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,9 @@
-"""Times, dates, money and streets in English."""
+"""Times, dates, money and streets in English.
+
+03/05/2026 and 03-05-2026 have the month first, and 03.05.2026 the day. 3/4 is a date behind "on", "due" or a
+weekday, and otherwise a fraction. A number is an identifier if the words around it say so, and otherwise a
+quantity.
+"""
 
 import re
 

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 from uuid import UUID
 
 from aiohttp import web
@@ -54,7 +54,7 @@ class Requests:
         self._seconds[account_id][method, route, str(status)] += seconds
 
     def of(self, account_id: UUID) -> Iterable[Metric]:
-        counted = self._counts[account_id], self._seconds[account_id]
+        counted: list[Mapping[Any, float]] = [self._counts[account_id], self._seconds[account_id]]
         for (name, about), values in zip(COUNTERS.items(), counted, strict=True):
             family = CounterMetricFamily(f"voice_agent_{name}", about, labels=["method", "route", "status"])
             for labels, value in values.items():

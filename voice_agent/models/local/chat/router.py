@@ -1,4 +1,8 @@
-"""Tool calls from a model that has none: it classifies what was said, and then fills in a JSON schema."""
+"""Tool calls from a model that has none: it classifies what was said, and then fills in a JSON schema.
+
+It sees the user's last message alone, so a follow-up such as "And in Tokyo?" is unreliable. A turn makes at
+most one call, and the list of tools must fit in about 1,500 tokens.
+"""
 
 import asyncio
 import hashlib
