@@ -15,7 +15,7 @@ from typing import Any, Self
 from pydantic_core import to_json
 
 from knowledge.fleet.origins import Origin
-from voice_agent.fleet.inside.line import LINE_BYTES
+from voice_agent.fleet.role_runtime.ipc import LINE_BYTES
 
 # The runner's own keys and database address are not among them.
 _INHERITED = ("PATH", "HOME", "USER", "LANG", "LC_", "TZ", "TMPDIR", "PYTHON", "SSL_CERT_", "LD_LIBRARY_PATH")
@@ -62,7 +62,7 @@ class RoleProcess:
         with theirs:
             try:
                 process = await asyncio.create_subprocess_exec(
-                    *(sys.executable, "-P", "-m", "voice_agent.fleet.inside", str(theirs.fileno())),
+                    *(sys.executable, "-P", "-m", "voice_agent.fleet.role_runtime", str(theirs.fileno())),
                     stdin=asyncio.subprocess.DEVNULL,
                     stdout=asyncio.subprocess.DEVNULL,
                     stderr=asyncio.subprocess.DEVNULL,

@@ -7,8 +7,8 @@ from knowledge.fleet.declarations import DeclaredRole
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.fleet import gateway
-from voice_agent.fleet.inside.agent import CAPABILITIES
 from voice_agent.fleet.role_config import RoleConfig
+from voice_agent.fleet.role_runtime.agent import CAPABILITIES
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.selection import for_text
 

@@ -11,10 +11,11 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from voice_agent.fleet.inside.agent import OwnAgent
-from voice_agent.fleet.inside.line import ORIGIN, Line
-from voice_agent.fleet.inside.sources import PACKAGE, StoredSources
-from voice_agent.fleet.role import Event, Role, RoleError
+from voice_agent.fleet.role_runtime.agent import OwnAgent
+from voice_agent.fleet.role_runtime.base import Event, Role
+from voice_agent.fleet.role_runtime.errors import RoleError
+from voice_agent.fleet.role_runtime.ipc import ORIGIN, HostConnection
+from voice_agent.fleet.role_runtime.sources import PACKAGE, StoredSources
 
 
 class _Roles:
@@ -23,7 +24,7 @@ class _Roles:
         self._about: dict[str, Any] = {}
         self._running: dict[int, asyncio.Task[None]] = {}
         self._in_threads: set[asyncio.Task[Any] | None] = set()
-        self._line = Line(descriptor, self._on_order)
+        self._host = HostConnection(descriptor, self._on_order)
 
     def _on_order(self, order: dict[str, Any]) -> None:
         if "cancel" not in order:
@@ -36,9 +37,9 @@ class _Roles:
         ORIGIN.set(tuple(order["origin"]))
         try:
             value = await getattr(self, f"_{order['do']}")(**order["arguments"])
-            self._line.send(done=order["order"], value=value)
+            self._host.send(done=order["order"], value=value)
         except BaseException as error:  # sys.exit() is one more way for a role to fail
-            self._line.send(
+            self._host.send(
                 done=order["order"],
                 error=_place(error),
                 text=str(error)[:2000],
@@ -55,7 +56,7 @@ class _Roles:
         sys.meta_path.insert(0, StoredSources(sources))
 
     async def _load(self, role: str, class_name: str) -> None:
-        agent = OwnAgent(partial(self._line.ask, role), self._about)
+        agent = OwnAgent(partial(self._host.ask, role), self._about)
         loaded = getattr(importlib.import_module(f"{PACKAGE}.{role}"), class_name)(agent)
         loaded.agent = agent
         self._roles[role] = loaded

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from voice_agent.fleet.inside.line import ORIGIN
-from voice_agent.fleet.role import RoleError
+from voice_agent.fleet.role_runtime.errors import RoleError
+from voice_agent.fleet.role_runtime.ipc import ORIGIN
 
 Ask = Callable[..., Awaitable[Any]]
 

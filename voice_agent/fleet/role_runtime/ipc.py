@@ -1,4 +1,4 @@
-"""The roles' end of the line to their host: one JSON object a line, either way."""
+"""The roles' end of the socket to their host: one JSON object a line, either way."""
 
 import asyncio
 import contextlib
@@ -12,14 +12,14 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from voice_agent.fleet.role import RoleError
+from voice_agent.fleet.role_runtime.errors import RoleError
 
 LINE_BYTES = 16 * 1024 * 1024
 # The call that the running handler's work arose from, and whether it was handed speech. Its tasks inherit it.
 ORIGIN: ContextVar[tuple[str | None, bool]] = ContextVar("origin", default=(None, False))
 
 
-class Line:
+class HostConnection:
     def __init__(self, descriptor: int, on_order: Callable[[dict[str, Any]], None]) -> None:
         self._socket = socket.socket(fileno=descriptor)
         self._socket.set_inheritable(False)
