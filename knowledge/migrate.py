@@ -9,7 +9,7 @@ import asyncpg
 
 from knowledge import functions, jobs, prerequisites, privileges
 from knowledge.database import Database, Scope, reaching_postgres
-from knowledge.snapshots.tables import execute, lift_limits
+from knowledge.tables import execute, lift_limits
 from policy.errors import RefusedError, UnavailableError
 
 _CREATED = re.compile(

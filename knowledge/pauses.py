@@ -12,7 +12,7 @@ from knowledge.database import Database, Scope
 from knowledge.jobs import Job, Kind
 from knowledge.lines import Credentials, Line
 from knowledge.secrets import Vault
-from knowledge.snapshots.tables import as_account
+from knowledge.tables import as_account
 
 _NOT_DIALLED = "It was waiting when a backup was made, and the restore did not dial it."
 

@@ -7,7 +7,7 @@ taken back object by object, since the schema and its default privileges may ser
 from collections.abc import Sequence
 
 from knowledge.database import Scope
-from knowledge.snapshots.tables import execute
+from knowledge.tables import execute
 
 
 async def corrections(scope: Scope, names: Sequence[str]) -> list[str]:

@@ -3,11 +3,10 @@
 from pathlib import Path
 from uuid import UUID
 
-from knowledge import jobs
+from knowledge import jobs, tables
 from knowledge.database import Database
 from knowledge.queries import query
-from knowledge.snapshots import tables
-from knowledge.snapshots.tables import patiently, quoted
+from knowledge.tables import patiently, quoted
 from policy.errors import RefusedError
 
 

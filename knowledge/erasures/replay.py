@@ -7,14 +7,13 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from knowledge import memories
+from knowledge import memories, tables
 from knowledge.database import Scope
 from knowledge.erasures.log import DELETED, GAP, Erasure, merged
 from knowledge.lines import Credentials, Line
 from knowledge.queries import queries_in, query
 from knowledge.secrets import Vault
-from knowledge.snapshots import tables
-from knowledge.snapshots.tables import Table, patiently, quoted
+from knowledge.tables import Table, patiently, quoted
 from policy.errors import RefusedError
 
 _CREDENTIALS = "credentials_changed"

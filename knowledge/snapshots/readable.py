@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from knowledge import tables
 from knowledge.database import Scope, reaching_postgres
-from knowledge.snapshots import tables
-from knowledge.snapshots.tables import PATIENCE_SECONDS, Table, quoted
+from knowledge.tables import PATIENCE_SECONDS, Table, quoted
 
 LEFT_OUT = {"passages", "postings", "term_counts", "mcp_oauth"}
 # Whatever is encrypted, and the hashes of PINs and tickets, are bytes.

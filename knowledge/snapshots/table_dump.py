@@ -4,12 +4,11 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from typing import IO
 
-from knowledge import accounts, migrate
+from knowledge import accounts, migrate, tables
 from knowledge.database import Scope, reaching_postgres
 from knowledge.migrate import Migration
 from knowledge.queries import query
-from knowledge.snapshots import tables
-from knowledge.snapshots.tables import PATIENCE_SECONDS, Table, execute, quoted
+from knowledge.tables import PATIENCE_SECONDS, Table, execute, quoted
 
 _CHUNK_BYTES = 512 * 1024
 

@@ -7,10 +7,10 @@ from livekit.agents.utils import http_context
 
 from knowledge.model_choices import Stage
 from tests.rig.providers.server import stored
+from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import Keys
-from voice_agent.models.llm.chat import ChatModel
 
 GET_TIME = {
     "name": "get_time",

@@ -14,10 +14,10 @@ from knowledge import (
     secrets,
     sessions,
     skills,
+    tables,
 )
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven
 from knowledge.journal.entries import End, Turn
-from knowledge.snapshots import tables
 from policy.channels import Channel
 from policy.tools import Effect, Grant
 from voice_agent.runtime import addresses

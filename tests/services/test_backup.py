@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from knowledge import contacts, secrets
+from knowledge import contacts, secrets, tables
 from knowledge.database import Database
 from knowledge.migrate import Migration, migrate, migrations
-from knowledge.snapshots import table_dump, tables
+from knowledge.snapshots import table_dump
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from tests.rig.fixtures import new_agent
 from tests.rig.home import UsedHome

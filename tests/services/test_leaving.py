@@ -5,11 +5,10 @@ import json
 import pytest
 from livekit import api
 
-from knowledge import accounts, agents, jobs, lines
+from knowledge import accounts, agents, jobs, lines, tables
 from knowledge.journal.call_entries import UnconfirmedMessage
 from knowledge.journal.recovery import recover
 from knowledge.journal.spool import Spool
-from knowledge.snapshots import tables
 from policy.errors import InvalidInputError, RefusedError
 from telephony import trunks
 from tests.rig.fixtures import new_agent

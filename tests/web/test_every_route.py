@@ -12,8 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from knowledge import approvals, credentials
-from knowledge.snapshots import tables
+from knowledge import approvals, credentials, tables
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.past import talked

@@ -37,8 +37,8 @@ from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.turn_context import TurnContext
 from voice_agent.conversation.turn_state import TurnState
 from voice_agent.language.claims import Act
+from voice_agent.models.chat_model import Delta
 from voice_agent.models.errors import ModelError
-from voice_agent.models.llm.chat import Delta
 from voice_agent.models.pipeline import VoiceModels
 
 

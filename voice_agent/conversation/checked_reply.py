@@ -20,8 +20,8 @@ from voice_agent.conversation.reply import EmptyReply, reply
 from voice_agent.conversation.tool_selection import is_trial
 from voice_agent.conversation.turn_context import TurnContext
 from voice_agent.language.claims import Act
+from voice_agent.models.chat_model import ChatModel, Delta
 from voice_agent.models.errors import ModelError
-from voice_agent.models.llm.chat import ChatModel, Delta
 from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.entrypoint_tools import TAKE_MESSAGE
 

@@ -10,8 +10,8 @@ from livekit.agents import llm
 from knowledge.journal.entries import Failure
 from knowledge.model_choices import Stage
 from voice_agent.conversation.join import Joined
+from voice_agent.models.chat_model import ChatModel, Delta
 from voice_agent.models.errors import Kind, ModelError
-from voice_agent.models.llm.chat import ChatModel, Delta
 from voice_agent.tools.gate import Gate
 from voice_agent.tools.mcp.tool_definitions import SEPARATOR
 from voice_agent.tools.toolbox import CALL

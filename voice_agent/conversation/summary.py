@@ -9,8 +9,8 @@ from livekit.agents import llm
 
 from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.join import Joined
+from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.errors import ModelError
-from voice_agent.models.llm.chat import ChatModel
 
 logger = logging.getLogger(__name__)
 

@@ -13,10 +13,10 @@ from knowledge.journal.entries import Usage
 from knowledge.journal.recorder import Recorder
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.conversation.model_log import ModelLog
+from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import Keys
-from voice_agent.models.llm.chat import ChatModel
 from voice_agent.models.selection import Selection
 
 _ANSWER_CHARACTERS = 1_000_000

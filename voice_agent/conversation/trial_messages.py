@@ -10,7 +10,7 @@ from policy.answers import Answer
 from voice_agent.conversation.join import Joined
 from voice_agent.language import dictation
 from voice_agent.models import intent
-from voice_agent.models.llm.chat import Delta
+from voice_agent.models.chat_model import Delta
 from voice_agent.models.llm.history import new_call_id
 from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE, PRESS_KEYS, TAKE_MESSAGE
 

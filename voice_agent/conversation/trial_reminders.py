@@ -9,7 +9,7 @@ from livekit.agents import llm
 
 from voice_agent.conversation.join import Joined
 from voice_agent.language import reminder_requests
-from voice_agent.models.llm.chat import Delta
+from voice_agent.models.chat_model import Delta
 from voice_agent.models.llm.history import new_call_id
 from voice_agent.tools.builtin.schedules import REMINDER_SET, SET_REMINDER
 

@@ -11,10 +11,10 @@ from livekit.agents.voice.agent_session import SessionConnectOptions
 
 from knowledge.model_choices import Stage
 from voice_agent.models import endpoints
+from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Observer
 from voice_agent.models.keys import Keys
-from voice_agent.models.llm.chat import ChatModel
 from voice_agent.models.realtime import Realtime
 from voice_agent.models.selection import LOCAL, PIPELINE, Selection
 from voice_agent.models.stt import Recognizer

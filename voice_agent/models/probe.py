@@ -15,12 +15,12 @@ from livekit.agents.utils import http_context
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import VoiceAgentError
 from voice_agent.models import embedder, endpoints, openai_models, plugins
+from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.errors import classify
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm import openai_api
-from voice_agent.models.llm.chat import ChatModel
 from voice_agent.models.selection import in_language
 from voice_agent.models.tts import Voice
 from voice_agent.runtime import addresses

@@ -14,12 +14,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from knowledge import agents, documents, plans, skills
+from knowledge import agents, documents, plans, skills, tables
 from knowledge.accounts import Account
 from knowledge.agents import Agent
 from knowledge.database import Database, Scope
-from knowledge.snapshots import export, readable, tables
-from knowledge.snapshots.tables import Table
+from knowledge.snapshots import export, readable
+from knowledge.tables import Table
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.services import export_pages
 from voice_agent.skills.files import write_folder

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from knowledge import accounts, jobs, schema
+from knowledge import accounts, jobs, schema, tables
 from knowledge.database import Database
 from knowledge.erasures import log
-from knowledge.snapshots import table_dump, tables
+from knowledge.snapshots import table_dump
 from policy.errors import InvalidInputError
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings

@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 import asyncpg
 from pydantic import BaseModel
 
-from knowledge import accounts, jobs, pauses, rotation, schema, sessions
+from knowledge import accounts, jobs, pauses, rotation, schema, sessions, tables
 from knowledge.database import Database, Scope
 from knowledge.erasures import log
 from knowledge.erasures.replay import Replayed, erase_expired_calls, replay, stored_erasures
 from knowledge.journal.recovery import recover
 from knowledge.migrate import apply, migrations
 from knowledge.secrets import Vault
-from knowledge.snapshots import table_dump, tables
+from knowledge.snapshots import table_dump
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.devstack import locks, stack
 from voice_agent.devstack.database import opened
