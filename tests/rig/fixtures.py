@@ -5,6 +5,7 @@ import signal
 import uuid
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import asyncpg
 import pytest
@@ -13,7 +14,7 @@ from knowledge import accounts, agents
 from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import Stage
-from tests.rig.home import UsedHome
+from tests.rig.home import PROGRAM, UsedHome
 from tests.rig.internet import Internet
 from tests.rig.learning import Learner
 from tests.rig.mcp_http import served
@@ -50,7 +51,7 @@ class Cluster:
 
     async def create(self, template="migrated", name=None):
         name = name or f"test_{uuid.uuid4().hex}"
-        await self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        await self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
         url = self.url.replace("/postgres?", f"/{name}?")
         if template == "migrated":
             # Each copy is an installation of its own, or one's worker would get another's jobs.
@@ -61,6 +62,13 @@ class Cluster:
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     async def make_template():
+        # Its data need not outlast a power cut, nor its password an attack.
+        for setting in ("fsync = off", "full_page_writes = off", "scram_iterations = 1"):
+            await made.execute(f"ALTER SYSTEM SET {setting}")
+        await made.execute(
+            "SELECT pg_reload_conf(); SET scram_iterations = 1;"
+            f"ALTER ROLE CURRENT_USER PASSWORD '{urlsplit(made.url).password}'"
+        )
         async with Database(await made.create("template0", "migrated")) as database:
             await migrate(database)
 
@@ -116,7 +124,8 @@ def home(tmp_path, database):
 
 @pytest.fixture
 def empty_home(tmp_path):
-    used = UsedHome(tmp_path)
+    """A home with no database yet, whose commands are the installed program itself."""
+    used = UsedHome(tmp_path, PROGRAM)
     yield used
     used.stop()
 

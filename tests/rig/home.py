@@ -5,11 +5,13 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+from tests.rig import fork_server
 from voice_agent.runtime.settings import Settings
 
 PROGRAM = Path(sys.executable).with_name("voice-agent")
@@ -22,10 +24,13 @@ class Ran(NamedTuple):
 
 
 class UsedHome:
-    def __init__(self, folder, program=PROGRAM, **variables):
+    """A command that is waited for is forked, unless a `program` is named: then each starts from nothing."""
+
+    def __init__(self, folder, program=None, **variables):
         self.folder = folder
         self.root = folder / "home"
-        self.program = program
+        self.program = program or PROGRAM
+        self._run = partial(subprocess.run, capture_output=True, text=True) if program else fork_server.run
         self.variables = {"VOICE_AGENT_HOME": str(self.root), **variables}
         folder.mkdir(exist_ok=True)
 
@@ -55,13 +60,13 @@ class UsedHome:
     def output(self, command):
         return (self.folder / f"{command}.out").read_text()
 
-    async def run(self, *arguments, stdin="", seconds=170, **variables):
-        done = await asyncio.to_thread(
-            subprocess.run,
-            [self.program, *map(str, arguments)],
+    async def run(self, *arguments, **more):
+        return await asyncio.to_thread(self._ran, *arguments, **more)
+
+    def _ran(self, *arguments, stdin="", seconds=170, **variables):
+        done = self._run(
+            [str(word) for word in (self.program, *arguments)],
             input=stdin,
-            capture_output=True,
-            text=True,
             cwd=self.folder,
             env=os.environ | self.variables | variables,
             timeout=seconds,
@@ -82,9 +87,8 @@ class UsedHome:
         return line
 
     def stop(self):
-        subprocess.run(
-            [self.program, "stop"], env=os.environ | self.variables, capture_output=True, check=True
-        )
+        ran = self._ran("stop")
+        assert ran.status == 0, ran.err
 
 
 def survivors(processes):
