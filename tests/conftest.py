@@ -12,9 +12,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"local_models", "llama_server", "ollama"} & set(
-            item.fixturenames
-        ) or "tests/models/local/" in item.nodeid:
+        if {"local_models", "own_local_models", "llama_server", "ollama"} & set(item.fixturenames):
             item.add_marker("local_models")
         elif "tests/worker/test_calls_" in item.nodeid:
             item.add_marker("calls")

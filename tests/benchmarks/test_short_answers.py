@@ -1,4 +1,3 @@
-import csv
 from pathlib import Path
 
 import pytest
@@ -6,17 +5,19 @@ import pytest
 from benchmarks import short_answers
 
 FOLDER = Path(__file__).parents[3] / "shared/data/short-answers"
+# A soft yes, a no, and a number whose first reading lacks a digit. The benchmark itself hears them all.
+CLIPS = [
+    {"file": "an251-fash-b.wav", "kind": "yes", "text": "yes"},
+    {"file": "an416-fjlp-b.wav", "kind": "no", "text": "no"},
+    {"file": "cen7-mcen-b.wav", "kind": "number", "text": "5216055"},
+]
 
 
 @pytest.mark.local_models
 @pytest.mark.skipif(not FOLDER.is_dir(), reason="It needs outside data: the clips of short answers.")
-async def test_recorded_yes_and_no_are_heard_at_telephone_quality(local_models):
+async def test_a_recorded_yes_no_and_number_are_heard_at_telephone_quality():
+    """They go through no room, so the recogniser is given the same samples every time."""
     recognizer = short_answers.Local(threads=1)
-    with (FOLDER / "manifest.tsv").open(newline="") as manifest:
-        clips = [row for row in csv.DictReader(manifest, delimiter="\t") if row["kind"] != "number"]
-    for clip in clips:
-        clip["heard"] = await short_answers.heard(FOLDER / clip["file"], recognizer)
+    clips = [clip | {"heard": await short_answers.heard(FOLDER / clip["file"], recognizer)} for clip in CLIPS]
 
-    heard, opposite, _ = short_answers.targets("all", clips)
-    assert heard.met, heard.figure
-    assert opposite.met, opposite.figure
+    assert [target.met for target in short_answers.targets("all", clips)] == [True] * 3, clips

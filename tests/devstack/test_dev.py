@@ -14,9 +14,12 @@ import psutil
 import pytest
 
 from tests.rig.home import survivors
+from tests.rig.models import Calls
 from tests.rig.owner import SPEECH
+from tests.rig.providers.openai import KEY, OpenAI
 from tests.rig.waiting import eventually
 from voice_agent.devstack import postgres
+from voice_agent.models.local import catalog
 from voice_agent.runtime import audio, processes
 
 
@@ -51,12 +54,19 @@ async def test_a_stale_lock_and_a_taken_port_do_not_keep_postgres_from_starting(
     assert await empty_home.json("stop") == {"stopped": []}
 
 
+@pytest.fixture
+async def provider():
+    async with OpenAI() as provider:
+        yield provider
+
+
 @pytest.mark.timeout(400)
-async def test_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
-    empty_home, models, livekit, tmp_path
+async def test_with_only_a_key_for_openai_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
+    empty_home, provider, livekit, tmp_path
 ):
     home = empty_home
-    home.variables |= {"OPENAI_BASE_URL": models.url, "OPENAI_API_KEY": "sk-scripted"}
+    # A busy machine is not to decide whether recall is in time.
+    home.variables |= provider.variables | {"VOICE_AGENT_RECALL_DEADLINE_MS": "2000"}
     dev = home.start("dev")
     await eventually(lambda: "Ready." in home.output("dev") or dev.poll() is not None, 200)
     assert "talk --say" in home.output("dev")
@@ -76,8 +86,9 @@ async def test_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
     await eventually(lambda: (again := processes.find(home.settings.home, "runner")) and again.pid != runner)
 
     audio.write_wav(tmp_path / "question.wav", SPEECH, 24000)
-    models.transcripts.append("From the file.")
-    models.replies.extend(["First answer.", "Second answer."])
+    memory = await home.json("memory", "add", "The file is in the drawer.")
+    provider.transcripts.append("From the file.")
+    provider.replies.extend([Calls("get_time"), "First answer.", "Second answer."])
     talked = await home.json("talk", "--type", "Typed.", "--audio", "question.wav", "--record", "heard.wav")
     assert [turn["text"] for turn in talked["turns"][1:]] == [
         "Typed.",
@@ -86,10 +97,16 @@ async def test_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
         "Second answer.",
     ]
     assert talked == await home.json("session", "show", talked["session_id"])
-    assert (talked["channel"], talked["end_reason"], talked["tool_events"]) == ("owner_voice", "hung_up", [])
+    assert (talked["channel"], talked["end_reason"]) == ("owner_voice", "hung_up")
+    assert [(event["tool"], event["status"]) for event in talked["tool_events"]] == [("get_time", "ok")]
+    assert talked["turns"][-1]["recalled"] == [memory["id"]]
+    assert memory["text"] in provider.chats[-1]["messages"][-1]["content"]
+    assert talked["errors"] == []
+    served = {used["stage"]: used["model"] for used in talked["usage"]}
+    assert served == {"stt": "gpt-transcribe", "llm": "gpt-6-luna", "tts": catalog.DEFAULTS["tts"]}
     with wave.open(str(tmp_path / "heard.wav")) as heard:
         assert heard.getnframes() > heard.getframerate()
-    assert models.keys == {"sk-scripted"}
+    assert provider.keys == {KEY}
     assert (await home.json("doctor"))["ok"]
 
     database = postgres.running(home.settings.home).process
@@ -105,4 +122,4 @@ async def test_dev_serves_talk_restarts_what_dies_and_leaves_nothing_behind(
     dev.send_signal(signal.SIGINT)
     await eventually(lambda: dev.poll() is not None)
     assert (dev.returncode, survivors(family)) == (0, [])
-    assert not [log for log in (home.root / "logs").iterdir() if "sk-scripted" in log.read_text()]
+    assert not [log for log in (home.root / "logs").iterdir() if KEY in log.read_text()]

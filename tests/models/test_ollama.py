@@ -5,6 +5,7 @@ from livekit.agents import llm
 
 from knowledge.model_choices import ModelChoice
 from tests.rig.chat_model import chat_model, keys_of
+from tests.rig.real_servers import OLLAMA_CONTEXT
 from voice_agent.models import endpoints
 from voice_agent.models.errors import ModelError
 
@@ -14,18 +15,22 @@ SENTENCE = "The sky is blue. "
 
 def choice(ollama, model="small"):
     return ModelChoice(
-        provider="compatible", model=model, url=ollama.url, options={"max_completion_tokens": 8}
+        provider="compatible",
+        model=model,
+        url=ollama.url,
+        options={"max_completion_tokens": 8, "temperature": 0},
     )
 
 
-@pytest.mark.timeout(900)
 async def test_a_prompt_past_the_default_context_is_read_whole_however_long_the_model_takes_to_load(
     ollama, tmp_path, monkeypatch
 ):
     # Not the speed of this machine is on trial.
     monkeypatch.setattr(endpoints, "LOCAL_SECONDS", 600)
-    long = SENTENCE * 860
-    async with chat_model(keys_of(tmp_path, model_deadline_seconds=1), choice(ollama)) as asked:
+    long = SENTENCE * 60
+    async with chat_model(keys_of(tmp_path, model_deadline_seconds=0.01), choice(ollama)) as asked:
+        # Asked beforehand, since the deadline holds for this question and no load is as quick.
+        assert await asked.model.failover.candidates[0].model.is_self_hosted()
         called = {"call_id": "a", "name": "get_time"}
         tool = (
             llm.FunctionCall(**called, arguments=""),
@@ -33,7 +38,7 @@ async def test_a_prompt_past_the_default_context_is_read_whole_however_long_the_
         )
         assert await asked.text(long, *tool)
 
-    assert asked.usage[0].prompt_tokens > 5 * 860 > 4096
+    assert asked.usage[0].prompt_tokens > 5 * 60 > OLLAMA_CONTEXT
 
 
 @pytest.mark.parametrize(

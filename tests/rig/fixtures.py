@@ -218,20 +218,6 @@ async def owner(site, models):
         yield owner
 
 
-@pytest.fixture(scope="session")
-def local_models(site):
-    """The real model server with the default models, in the home of `site`."""
-    settings = site.home.settings
-    stack = Stack(settings, [Service.MODELS], [(Stage(s), model) for s, model in catalog.DEFAULTS.items()])
-    run(stack.start())
-    yield SimpleNamespace(
-        url=addresses.local_models_url(settings.home),
-        token=addresses.local_models_token(settings.home),
-        cache=settings.cache,
-    )
-    run(stack.stop())
-
-
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_provider(tmp_path_factory):
     """No test may reach a developer's own model, database or LiveKit by accident."""

@@ -18,16 +18,16 @@ from voice_agent.conversation.sip_api import sip_api
 from voice_agent.runs import redispatch
 from voice_agent.runtime import addresses
 
-CALLS = 25
+# `make chaos` holds 25.
+CALLS = 3
 
 
 def answered(room):
     return any(invitation.SESSION in agent.attributes for agent in room.remote_participants.values())
 
 
-@pytest.mark.local_models
-@pytest.mark.timeout(600)
-async def test_c11_25_calls_keep_to_their_connections_and_one_that_finds_no_worker_rings_until_there_is_one(
+@pytest.mark.rooms
+async def test_c11_calls_keep_to_their_connections_and_one_that_finds_no_worker_rings_until_there_is_one(
     home, livekit
 ):
     limits = {"WORKER_PORT": 0, "WORKER_SESSIONS": CALLS, "SILENCE_SECONDS": 600}
@@ -58,7 +58,7 @@ async def test_c11_25_calls_keep_to_their_connections_and_one_that_finds_no_work
         stack.callback(worker.send_signal, signal.SIGINT)
         for number in range(1, CALLS + 1):
             # In bursts, the first of which is the one call that rang before there was a worker.
-            if number % 4 == 1:
+            if number in (1, CALLS):
                 await eventually(lambda: all(map(answered, rooms)), 180)
             rooms.append(await ring(number))
         extra = rooms.pop()

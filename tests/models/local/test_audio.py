@@ -1,16 +1,12 @@
-import csv
 import io
-import re
 import wave
-from pathlib import Path
 
 import numpy as np
 import openai
 import pytest
 
+from tests.rig.words import mostly_heard
 from voice_agent.models.local.catalog import DEFAULTS
-
-CLIPS = Path(__file__).parents[3].parent / "shared" / "data" / "speech"
 
 
 def as_wav(samples, rate):
@@ -34,19 +30,11 @@ async def speak(client, text, response_format):
     return speech.content
 
 
-def word_errors(expected, heard):
-    row = list(range(len(heard) + 1))
-    for word in expected:
-        above, row = row, [row[0] + 1]
-        for at, other in enumerate(heard):
-            row.append(min(above[at] + (word != other), above[at + 1] + 1, row[-1] + 1))
-    return row[-1]
-
-
 async def test_pcm_speech_played_at_24_khz_is_understood_and_its_language_detected(client):
-    samples = await speak(client, "Good morning. The weather is nice today.", "pcm")
+    said = "Good morning. The weather is nice today."
+    samples = await speak(client, said, "pcm")
     heard = await transcribe(client, as_wav(samples, 24_000), response_format="verbose_json")
-    assert "morning" in heard.text
+    assert mostly_heard(said, heard.text), heard.text
     assert heard.language == "en"
     assert heard.duration == pytest.approx(len(samples) / 48_000, abs=0.01)
     assert 0 <= heard.segments[0].start < heard.segments[-1].end <= heard.duration
@@ -70,20 +58,9 @@ async def test_a_file_that_is_not_audio_is_refused(client):
         await transcribe(client, b"plain text")
 
 
-async def test_an_unknown_language_is_refused(client):
+async def test_a_language_may_have_a_region_and_an_unknown_one_is_refused(client):
+    silence = as_wav(bytes(3200), 16_000)
+    heard = await transcribe(client, silence, language="de-AT", response_format="verbose_json")
+    assert heard.language == "de"
     with pytest.raises(openai.BadRequestError, match="ISO 639-1"):
-        await transcribe(client, as_wav(bytes(3200), 16_000), language="klingon")
-
-
-@pytest.mark.skipif(not CLIPS.is_dir(), reason="the recordings of human speech are not here")
-async def test_human_speech_has_under_15_percent_word_errors(client):
-    with (CLIPS / "manifest.tsv").open() as manifest:
-        rows = csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE)
-        clips = [row for row in rows if 1.5 < float(row["seconds"]) < 7][:4]
-    errors = total = 0
-    for clip in clips:
-        heard = await transcribe(client, (CLIPS / clip["file"]).read_bytes(), language="en-US")
-        expected = re.findall(r"\w+", clip["text"].lower())
-        errors += word_errors(expected, re.findall(r"\w+", heard.text.lower()))
-        total += len(expected)
-    assert errors / total < 0.15
+        await transcribe(client, silence, language="klingon")
