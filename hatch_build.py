@@ -68,7 +68,7 @@ def _node_folder() -> Path | None:
 
 
 def _install_node() -> Path:
-    import rattler
+    import rattler  # noqa: PLC0415
 
     async def install(downloads: Path) -> None:
         records = await rattler.solve(

@@ -94,7 +94,7 @@ async def work(
 
     `at_once` is for this process. Without it, all processes together run two of each kind.
     """
-    import pgqueuer
+    import pgqueuer  # noqa: PLC0415
 
     with reaching_postgres():
         connection = await connect(database_url.parse(url))
@@ -142,7 +142,7 @@ def _wound_up(running: "asyncio.Task[None]") -> None:
 
 
 def _retried(handler: Handler) -> "Callable[[pgqueuer.Job], Awaitable[None]]":
-    import pgqueuer
+    import pgqueuer  # noqa: PLC0415
 
     async def run(queued: pgqueuer.Job) -> None:
         try:
@@ -159,7 +159,7 @@ def _retried(handler: Handler) -> "Callable[[pgqueuer.Job], Awaitable[None]]":
 
 
 def _queries(connection: object, *, listens: bool = True) -> "pgqueuer.Queries":
-    import pgqueuer
+    import pgqueuer  # noqa: PLC0415
 
     driver: Any = pgqueuer.AsyncpgDriver(cast(Any, connection))
     if not listens:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, get_args, overload
 
 from policy.channels import Channel
 from policy.errors import InvalidInputError
+from voice_agent.cli.main import main
 from voice_agent.runtime import app_location, settings
 from voice_agent.runtime.app_types import CallEnd, ChannelName, Context, Turn
 from voice_agent.tools import app_registry, entrypoint_tools, toolbox
@@ -119,8 +120,6 @@ class App:
 
     def run(self) -> NoReturn:
         """Be the `voice-agent` program, with this App. Without arguments, the command is `dev`."""
-        from voice_agent.cli.main import main
-
         location = self._activate()
         sys.argv[1:] = sys.argv[1:] or ["dev"]
         main(location)
@@ -133,7 +132,7 @@ class App:
         120 seconds to start and 30 to end. Your `setup_fnc` still runs. livekit-agents allows a server no
         second entrypoint.
         """
-        from voice_agent.services.mount import mount
+        from voice_agent.services.mount import mount  # noqa: PLC0415
 
         location = self._activate()
         mount(server, loaded := settings.load(location))

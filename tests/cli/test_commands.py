@@ -1,11 +1,16 @@
 """The commands, run as the program that is installed."""
 
 import asyncio
+import importlib
+import inspect
+import pkgutil
 import subprocess
 import sys
 
 import typer
 
+from voice_agent import cli
+from voice_agent.cli.command_table import COMMANDS
 from voice_agent.cli.main import app
 from voice_agent.runtime import loopback
 
@@ -37,19 +42,35 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"asyncio", "pydantic", "asyncpg", "livekit", "openai", "aiohttp", "rich", "numpy"}
 
 
-def test_help_lists_the_groups_without_building_their_commands(monkeypatch, capsys):
-    built, build = [], typer.main.get_command_from_info
+def test_help_says_of_each_command_what_its_own_help_begins_with():
+    for name, command in typer.main.get_command(app).commands.items():
+        assert " ".join(command.help.split()).startswith(COMMANDS[name][1])
 
-    def noting(command_info, **options):
-        built.append(command_info.name)
-        return build(command_info, **options)
 
-    monkeypatch.setattr(typer.main, "get_command_from_info", noting)
-    typer.main.get_command(app).main(["--help"], standalone_mode=False)
+def test_every_command_and_group_of_the_package_is_in_the_table():
+    listed = {command.callback for _, command in leaves(typer.main.get_command(app))}
+    reached = {inspect.unwrap(callback) for callback in listed}
+    written = {
+        registered.callback
+        for module in pkgutil.iter_modules(cli.__path__, "voice_agent.cli.")
+        for group in vars(importlib.import_module(module.name)).values()
+        if isinstance(group, typer.Typer)
+        for registered in group.registered_commands
+    }
 
-    assert "Earlier conversations" in capsys.readouterr().out
-    assert "talk" in built
-    assert not {"add", "search", "show"} & set(built)
+    assert len(written) > 100
+    assert written <= reached
+
+
+def test_no_command_loads_a_large_library_to_show_its_help():
+    probe = (
+        "import sys, typer, voice_agent.cli.main as m;"
+        "dict(typer.main.get_command(m.app).commands); print(*sys.modules)"
+    )
+    printed = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
+
+    assert "voice_agent.cli.talk" in printed.split()
+    assert not set(printed.split()) & {"livekit", "openai", "mcp", "aiohttp", "numpy"}
 
 
 async def test_accounts_and_agents_keep_their_memories_apart(home):

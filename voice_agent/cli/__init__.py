@@ -1,4 +1,4 @@
-"""The command line: one file for each group of commands.
+"""The command line: one file for each group of commands, which `command_table.py` lists.
 
-Commands import what they need when they run, so that `--help` and a mistyped flag answer at once.
+A file imports at its top, except what would noticeably delay its other commands or its `--help`.
 """

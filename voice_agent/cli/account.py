@@ -4,16 +4,14 @@ from typing import Annotated
 
 import typer
 
+from knowledge import accounts
 from policy.errors import InvalidInputError, RefusedError
-from voice_agent.cli.command import CommandContext, ask, command, group
+from voice_agent.cli.command import CommandContext, TimeZone, ask, command, group
 from voice_agent.cli.output import table
+from voice_agent.devstack.database import local_time_zone, opened
+from voice_agent.services.account_deletion import delete_account
 
-app = group("Accounts: one for each owner. The first is the default.")
-
-TimeZone = Annotated[
-    str | None,
-    typer.Option("--time-zone", "--timezone", "--tz", metavar="ZONE", help="Such as Europe/Berlin."),
-]
+app = group()
 
 
 @command(app)
@@ -21,9 +19,6 @@ async def add(
     ctx: CommandContext, name: Annotated[str, typer.Argument(metavar="NAME")], time_zone: TimeZone = None
 ) -> None:
     """Add an account, with a default agent. Its time zone is this machine's unless given."""
-    from knowledge import accounts
-    from voice_agent.devstack.database import local_time_zone, opened
-
     # Not through call.opened: in an empty home, the account that is asked for is the first.
     async with opened(ctx.settings) as database:
         account = await accounts.add(database, name, local_time_zone() if time_zone is None else time_zone)
@@ -33,8 +28,6 @@ async def add(
 @command(app, "list")
 async def list_accounts(ctx: CommandContext) -> None:
     """List the accounts."""
-    from knowledge import accounts
-
     async with ctx.opened() as (database, _, _):
         found = await accounts.every(database)
     ctx.show(
@@ -57,7 +50,7 @@ async def change(
     ] = None,
 ) -> None:
     """Change an account's name, time zone or telephone number."""
-    from voice_agent.services.accounts import change_account
+    from voice_agent.services.accounts import change_account  # noqa: PLC0415
 
     if name is None and time_zone is None and phone is None:
         raise InvalidInputError("There is nothing to change.", "Give --name, --time-zone or --phone.")
@@ -81,10 +74,6 @@ async def delete(
     It removes the account's rows, queued jobs, spool files, kept audio and trunks. It is refused while the
     account is in a session. If it was the first account, the next becomes the default.
     """
-    from knowledge import accounts
-    from voice_agent.devstack.database import opened
-    from voice_agent.services.account_deletion import delete_account
-
     if (which := ctx.user if which is None else which) is None:
         raise InvalidInputError(
             "No account is named.", "Give its name or id, from `voice-agent account list`."

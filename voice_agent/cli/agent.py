@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knowledge import agents
+from knowledge.fleet import lifecycle
+from knowledge.fleet.ledger import recent
 from policy.errors import InvalidInputError
 from policy.lifecycle import State
 from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment, printable, table
+from voice_agent.devstack.progress import say
 
 if TYPE_CHECKING:
     from voice_agent.fleet.agent_tree import Described
 
-app = group("An account's agents.")
+app = group()
 
 _DESCRIPTION = typer.Option(help="What it is for. This is part of its prompt.")
 Which = Annotated[str | None, typer.Argument(metavar="[AGENT]", help="As --agent.")]
@@ -29,8 +33,6 @@ async def add(
     description: Annotated[str, _DESCRIPTION] = "",
 ) -> None:
     """Add an agent, with memories, grants and models of its own."""
-    from knowledge import agents
-
     async with ctx.scope() as (scope, _):
         agent = await agents.add(scope, name, description)
     ctx.show(agent, f"Added {agent.name}. Choose it with --agent.")
@@ -39,8 +41,6 @@ async def add(
 @command(app, "list")
 async def list_agents(ctx: CommandContext) -> None:
     """List the account's agents."""
-    from knowledge import agents
-
     async with ctx.scope() as (scope, _):
         found = await agents.every(scope)
     rows = [
@@ -61,8 +61,6 @@ async def change(
     default: Annotated[bool, typer.Option("--default", help="Make it the account's default.")] = False,
 ) -> None:
     """Change an agent. Its next session has the change."""
-    from knowledge import agents
-
     if (name, description, greeting, default) == (None, None, None, False):
         raise InvalidInputError(
             "There is nothing to change.", "Give --name, --description, --greeting or --default."
@@ -94,8 +92,7 @@ async def apply(
     OPENAI_BASE_URL there hold for this agent's models. The installation's own settings cannot be overridden
     there.
     """
-    from voice_agent.devstack.progress import say
-    from voice_agent.fleet import agent_tree, folder_sync, folders
+    from voice_agent.fleet import agent_tree, folder_sync, folders  # noqa: PLC0415
 
     found = folders.read_all(folder)
     async with ctx.scope() as (scope, _):
@@ -113,7 +110,7 @@ async def describe(ctx: CommandContext, which: Which = None) -> None:
 
     Without a name, the JSON is the default agent's or the first root's, with the rest in `other_roots`.
     """
-    from voice_agent.fleet import agent_tree
+    from voice_agent.fleet import agent_tree  # noqa: PLC0415
 
     ctx.agent = ctx.agent if which is None else which
     async with ctx.scope() as (scope, agent):
@@ -149,8 +146,6 @@ async def stop(ctx: CommandContext, which: Which = None) -> None:
 @command(app)
 async def ledger(ctx: CommandContext, which: Which = None, limit: LimitOption = 50) -> None:
     """List an agent's changes of state and what its roles did, newest first."""
-    from knowledge.fleet.ledger import recent
-
     ctx.agent = ctx.agent if which is None else which
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         entries = await recent(scope, agent.id, limit=limit)
@@ -167,8 +162,7 @@ async def ledger(ctx: CommandContext, which: Which = None, limit: LimitOption = 
 
 
 async def _move(ctx: CommandContext, which: str | None, to: State, discard: bool = False) -> None:
-    from knowledge.fleet import lifecycle
-    from voice_agent.fleet import agent_tree
+    from voice_agent.fleet import agent_tree  # noqa: PLC0415
 
     ctx.agent = ctx.agent if which is None else which
     async with ctx.scope() as (scope, agent):

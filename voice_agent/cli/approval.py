@@ -1,13 +1,15 @@
 """Calls that wait for the owner."""
 
+import json
 from typing import Annotated
 
 import typer
 
+from knowledge import approvals
 from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment
 
-app = group("Tool calls that wait for your approval.")
+app = group()
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id from `approval list`, or its start.")]
 
@@ -19,10 +21,6 @@ async def list_approvals(
     limit: LimitOption = 50,
 ) -> None:
     """List the calls that are waiting, with their exact arguments."""
-    import json
-
-    from knowledge import approvals
-
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await approvals.recent(scope, pending_only=not everything, limit=limit)
     found = [one for one in found if ctx.agent is None or one.agent_id == agent.id]
@@ -49,10 +47,6 @@ async def deny(ctx: CommandContext, approval: Id) -> None:
 
 
 async def _decide(ctx: CommandContext, wanted: str, *, approved: bool) -> None:
-    import json
-
-    from knowledge import approvals
-
     async with ctx.scope() as (scope, _):
         decided = await approvals.decide(
             scope, (await approvals.find(scope, wanted)).id, approved, approvals.Way.COMMAND

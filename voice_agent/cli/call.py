@@ -1,20 +1,21 @@
 """Phone calls, and the messages that callers left."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from knowledge import calls
+from knowledge.journal import transcripts
+from knowledge.journal.recovery import recover
+from policy.consent import Mode
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
+from voice_agent.cli.command import CommandContext, LimitOption, NoStart, command, group, one_of
 from voice_agent.cli.output import minutes, moment, table
-from voice_agent.cli.stack import NoStart
+from voice_agent.cli.talk import check_writable, live_printer
 
-if TYPE_CHECKING:
-    from knowledge import calls
-
-app = group("Phone calls.")
-message_app = group("Messages that callers left.")
+app = group()
+message_app = group()
 
 Texts = list[str] | None
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
@@ -49,7 +50,6 @@ async def place(
     Identical requests are one call while the first is not over. A call that no worker takes within 20 seconds
     is closed. One whose process dies is not dialled again, since the telephone may already have rung.
     """
-    from policy.consent import Mode
     from telephony import outbound
     from voice_agent.services import calls as call_service
 
@@ -94,7 +94,6 @@ async def simulate(
     It joins a real room as the SIP bridge would, with 8 kHz audio. With --answer it waits up to five minutes.
     Without consent, the turns in its JSON are what it played and heard itself.
     """
-    from voice_agent.cli.talk import check_writable, live_printer
     from voice_agent.client import steps
     from voice_agent.client.telephone import FarEnd
     from voice_agent.devstack import stack
@@ -125,8 +124,6 @@ async def list_calls(
     limit: LimitOption = 50,
 ) -> None:
     """List calls, newest first."""
-    from knowledge import calls
-    from knowledge.journal.recovery import recover
     from telephony import address_book
 
     async with ctx.opened() as (database, account, agent):
@@ -157,10 +154,6 @@ async def list_calls(
 @command(app)
 async def show(ctx: CommandContext, session: Id) -> None:
     """Show a call's outcome and its consent. `session show` adds the words, if they were kept."""
-    from knowledge import calls
-    from knowledge.journal import transcripts
-    from knowledge.journal.recovery import recover
-
     async with ctx.opened() as (database, account, _):
         await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
@@ -180,9 +173,6 @@ async def erase(
     number: Annotated[str | None, typer.Option(help="Every call with this number.")] = None,
 ) -> None:
     """Erase the words, summary, messages and results of calls. Who called, when and how it ended is kept."""
-    from knowledge import calls
-    from knowledge.journal import transcripts
-    from knowledge.journal.recovery import recover
     from telephony import address_book
 
     if (session is None) == (number is None):
@@ -206,8 +196,6 @@ async def list_messages(
     everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False,
 ) -> None:
     """List new messages."""
-    from knowledge import calls
-
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await calls.messages(
             scope, agent_id=agent.id if ctx.agent else None, unread_only=not everything
@@ -221,8 +209,6 @@ async def list_messages(
 @command(message_app)
 async def read(ctx: CommandContext) -> None:
     """Mark every message as read."""
-    from knowledge import calls
-
     async with ctx.scope() as (scope, agent):
         await calls.mark_read(
             scope, unread := await calls.messages(scope, agent_id=agent.id if ctx.agent else None)
@@ -230,7 +216,7 @@ async def read(ctx: CommandContext) -> None:
     ctx.show({"read": len(unread)}, f"Marked {len(unread)} as read.")
 
 
-def call_rows(call: "calls.Call") -> list[tuple[str, str]]:
+def call_rows(call: calls.Call) -> list[tuple[str, str]]:
     consent, way = call.consent, "from" if call.direction == "inbound" else "to"
     how = [str(part).replace("_", " ") for part in (consent.method, consent.withdrawal_method) if part]
     rows = [

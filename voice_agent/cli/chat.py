@@ -1,20 +1,24 @@
 """Writing with an agent."""
 
+import asyncio
+import contextlib
+import os
 import sys
-from typing import TYPE_CHECKING, Annotated
+import threading
+import time
+from typing import Annotated
 
 import typer
 
+from knowledge import agents, chats
+from knowledge.journal import transcripts
+from knowledge.runs import Run
+from knowledge.text import bounded
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import CommandContext, command, group
+from voice_agent.cli.command import CommandContext, NoStart, command, group
 from voice_agent.cli.output import printable
-from voice_agent.cli.stack import NoStart
-
-if TYPE_CHECKING:
-    import asyncio
-
-    from knowledge.runs import Run
-    from voice_agent.client.chat import Chat
+from voice_agent.client.chat import Chat
+from voice_agent.devstack.progress import say
 
 app = group()
 
@@ -57,12 +61,8 @@ async def chat(
     `/NAME` calls a role's command without a model; its arguments are name=value pairs, a JSON object, or
     plain text for the first one.
     """
-    from knowledge import agents, chats
-    from knowledge.journal import transcripts
-    from knowledge.text import bounded
-    from voice_agent.client.chat import Chat
-    from voice_agent.devstack import stack
-    from voice_agent.services.runner import with_runner
+    from voice_agent.devstack import stack  # noqa: PLC0415
+    from voice_agent.services.runner import with_runner  # noqa: PLC0415
 
     settings = ctx.settings
     if not all(bounded(text, "message", settings.typed_characters) for text in say or ()):
@@ -93,10 +93,8 @@ async def chat(
         raise UnavailableError(failed.error or f"The reply was {failed.status}.")
 
 
-async def _scripted(talk: "Chat", screen: _Terminal, messages: list[str]) -> "Run | None":
+async def _scripted(talk: Chat, screen: _Terminal, messages: list[str]) -> Run | None:
     """Returns the turn that failed, after which nothing more is sent."""
-    from voice_agent.devstack.progress import say
-
     for position, text in enumerate(messages, 1):
         screen.line("You", text)
         run = await talk.say(text)
@@ -109,13 +107,7 @@ async def _scripted(talk: "Chat", screen: _Terminal, messages: list[str]) -> "Ru
     return None
 
 
-async def _typed(talk: "Chat") -> "Run | None":
-    import asyncio
-    import contextlib
-    import time
-
-    from voice_agent.devstack.progress import say
-
+async def _typed(talk: Chat) -> Run | None:
     lines, asked_at = _lines(), time.monotonic()
     if sys.stdin.isatty():
         say("Type a message. Ctrl-D ends the chat, which can be resumed.")
@@ -138,14 +130,8 @@ async def _typed(talk: "Chat") -> "Run | None":
             await talk.show_notices()
 
 
-def _lines() -> "asyncio.Queue[tuple[float, str]]":
+def _lines() -> asyncio.Queue[tuple[float, str]]:
     """Standard input, each line with when it came, and an empty one at its end."""
-    import asyncio
-    import contextlib
-    import os
-    import threading
-    import time
-
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[tuple[float, str]]()
 
     def read() -> None:

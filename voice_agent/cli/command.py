@@ -1,6 +1,8 @@
 """What all commands share: their three options, their event loop, and whom they act for."""
 
+import getpass
 import inspect
+import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -9,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand
 
 from policy.errors import InvalidInputError
 from voice_agent.cli import output
@@ -28,6 +30,13 @@ UserOption = Annotated[
     str | None, typer.Option("--user", metavar="ID", help="Another account than the first, by id or name.")
 ]
 LimitOption = Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many to show.")]
+NoStart = Annotated[bool, typer.Option("--no-start", help="Use only the services that are already running.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Needed, since it cannot be undone.")]
+Wait = Annotated[bool, typer.Option("--wait/--no-wait", help="For its result.")]
+TimeZone = Annotated[
+    str | None,
+    typer.Option("--time-zone", "--timezone", "--tz", metavar="ZONE", help="Such as Europe/Berlin."),
+]
 
 Choice = TypeVar("Choice", bound=StrEnum)
 Body = TypeVar("Body", bound=Callable[..., Coroutine[Any, Any, None]])
@@ -99,23 +108,6 @@ def group(help_text: str = "") -> typer.Typer:
     )
 
 
-def deferred(whole: typer.Typer) -> typer.Typer:
-    """The group, with its commands built when one is asked for: building them all is half of a start."""
-
-    class Deferred(TyperGroup):
-        def __init__(self, **given: Any) -> None:
-            super().__init__(**given)
-            del self.commands
-
-        @cached_property
-        def commands(self) -> Any:  # type: ignore[override]
-            return typer.main.get_group(whole).commands
-
-    outline = group(whole.info.help or "")
-    outline.info.cls = Deferred
-    return outline
-
-
 def command(app: typer.Typer, name: str | None = None) -> Callable[[Body], Body]:
     """Register `async def body(ctx, ...)` as a command that also takes --json, --agent and --user."""
 
@@ -159,8 +151,6 @@ def one_of(choices: type[Choice], given: str, what: str) -> Choice:
 
 def ask_secret(what: str) -> str:
     """From the keyboard without echo, or from standard input: an argument would stay in the shell's history."""
-    import getpass
-
     with _interruptible():
         return getpass.getpass(f"{what}: ") if sys.stdin.isatty() else sys.stdin.readline(65536)
 
@@ -177,8 +167,6 @@ def ask(question: str) -> str:
 @contextmanager
 def _interruptible() -> Iterator[None]:
     """The event loop cannot act on Ctrl-C while a command waits for the keyboard."""
-    import signal
-
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
@@ -189,7 +177,6 @@ def _interruptible() -> Iterator[None]:
 def _run_until_signal(body: Coroutine[Any, Any, None]) -> None:
     """The first signal cancels the command. Later ones are ignored, so that its cleaning up finishes."""
     import asyncio
-    import signal
 
     async def guarded() -> None:
         task = asyncio.current_task()

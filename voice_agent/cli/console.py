@@ -1,24 +1,24 @@
 """The console's server, its sign-in links, and the API's tokens."""
 
+import sys
 from typing import Annotated
 
 import typer
 
+from knowledge import credentials
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, table
+from voice_agent.runtime import addresses, logs
+from voice_agent.web.links import sign_in_link
 
 app = group()
-token_app = group("Tokens for the API, and the browsers that are signed in.")
+token_app = group()
 
 
 @command(app)
 async def serve(ctx: CommandContext) -> None:
     """Run the API and the console alone."""
-    import sys
-
-    from voice_agent.runtime import addresses, logs
-    from voice_agent.web import server
-    from voice_agent.web.links import sign_in_link
+    from voice_agent.web import server  # noqa: PLC0415
 
     settings = ctx.settings
     logs.configure(settings.log_level)
@@ -40,8 +40,6 @@ async def console(ctx: CommandContext) -> None:
 
     The link works once.
     """
-    from voice_agent.web.links import sign_in_link
-
     async with ctx.opened() as (database, account, _):
         link = await sign_in_link(database, ctx.settings, account.id)
     ctx.show({"url": link}, link)
@@ -57,8 +55,6 @@ async def create(
 
     Only its hash is stored. A token that expires cannot make another.
     """
-    from knowledge import credentials
-
     async with ctx.scope() as (scope, agent):
         stored, token = await credentials.issue(
             scope, agent.account_id, credentials.Kind.TOKEN, name, days and days * 86400
@@ -69,8 +65,6 @@ async def create(
 @command(token_app, "list")
 async def list_tokens(ctx: CommandContext) -> None:
     """List the tokens, the unused sign-in links and the browsers that are signed in."""
-    from knowledge import credentials
-
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await credentials.every(scope)
     rows = [
@@ -91,8 +85,6 @@ async def revoke(
     token: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or a name.")],
 ) -> None:
     """End a token, a link or a browser's sign-in at once."""
-    from knowledge import credentials
-
     async with ctx.scope() as (scope, _):
         revoked = await credentials.revoke(scope, token)
     ctx.show(revoked, f"Revoked: {revoked.name}.")

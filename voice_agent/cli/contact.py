@@ -1,18 +1,19 @@
 """Contacts."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from knowledge import contacts
+from knowledge.contacts import Contact
 from policy.errors import InvalidInputError
+from telephony import address_book, contact_files, numbers
 from voice_agent.cli.command import CommandContext, ask_secret, command, group
 from voice_agent.cli.output import table
+from voice_agent.runtime.text_files import read_text
 
-if TYPE_CHECKING:
-    from knowledge.contacts import Contact
-
-app = group("People whom the agent can ring, recognise by a PIN, or turn away.")
+app = group()
 
 Who = Annotated[str, typer.Argument(metavar="CONTACT", help="A name, or a number in E.164.")]
 Region = Annotated[
@@ -31,8 +32,6 @@ async def add(
     region: Region = None,
 ) -> None:
     """Add a contact."""
-    from telephony import address_book
-
     async with ctx.scope() as (scope, _):
         contact = await address_book.add(scope, name, given, region)
     ctx.show(contact, _contacts([contact]))
@@ -41,8 +40,6 @@ async def add(
 @command(app, "list")
 async def list_contacts(ctx: CommandContext) -> None:
     """List the contacts."""
-    from knowledge import contacts
-
     async with ctx.scope() as (scope, _):
         found = await contacts.every(scope)
     ctx.show(found, _contacts(found))
@@ -61,9 +58,6 @@ async def change(
     region: Region = None,
 ) -> None:
     """Change a contact's name, numbers or PIN."""
-    from knowledge import contacts
-    from telephony import address_book, numbers
-
     new_pin = ask_secret("PIN").strip() if pin else None
     async with ctx.scope() as (scope, _):
         contact, region = await contacts.find(scope, who), await address_book.home_region(scope, region)
@@ -94,8 +88,6 @@ async def unblock(ctx: CommandContext, who: Who) -> None:
 @command(app)
 async def remove(ctx: CommandContext, who: Who) -> None:
     """Remove a contact. Their calls are kept; `call erase --number` erases those."""
-    from knowledge import contacts
-
     async with ctx.scope() as (scope, _):
         await contacts.remove(scope, contact := await contacts.find(scope, who))
     ctx.show(contact, f"Removed {contact.name}.")
@@ -110,9 +102,6 @@ async def import_file(
     It reads the CSV of Google, Outlook or a spreadsheet, up to 50 MiB. Each entry that is left out is named
     by its line, and makes the exit status non-zero. Importing again changes nothing.
     """
-    from telephony import address_book, contact_files
-    from voice_agent.runtime.text_files import read_text
-
     text = read_text(file.expanduser(), _FILE_BYTES)
     async with ctx.scope() as (scope, _):
         contents = contact_files.read(text, await address_book.home_region(scope, region))
@@ -136,14 +125,12 @@ async def import_file(
 
 
 async def _set_blocked(ctx: CommandContext, who: str, *, blocked: bool) -> None:
-    from telephony import address_book
-
     async with ctx.scope() as (scope, _):
         contact = await address_book.set_blocked(scope, who, blocked=blocked)
     ctx.show(contact, _contacts([contact]))
 
 
-def _contacts(found: "list[Contact]") -> str:
+def _contacts(found: list[Contact]) -> str:
     rows = [
         (c.name, "blocked" if c.blocked else "PIN" if c.has_pin else "", ", ".join(c.numbers)) for c in found
     ]

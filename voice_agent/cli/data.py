@@ -5,15 +5,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knowledge import pauses
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, printable, table
+from voice_agent.devstack.database import local_time_zone
+from voice_agent.devstack.progress import say
+from voice_agent.services.backups import secret_key
+from voice_agent.services.backups.backup import back_up, destination
+from voice_agent.services.export import destination as export_destination
+from voice_agent.services.export import export_account
 
 if TYPE_CHECKING:
     from voice_agent.services.backups.restore import Restored
 
-app = group("")
-webhook_app = group("Webhooks that a restore has paused.")
-app.add_typer(webhook_app, name="webhook")
+app = group()
+webhook_app = group()
 
 
 @command(app)
@@ -37,9 +43,6 @@ async def backup(
     Of `.env` it leaves out keys, LIVEKIT_* and other programs' variables, unless you say --with-keys. It
     always leaves out DATABASE_URL, VOICE_AGENT_HOME and VOICE_AGENT_CACHE.
     """
-    from voice_agent.services.backups import secret_key
-    from voice_agent.services.backups.backup import back_up, destination
-
     path = destination(to, overwrite=overwrite)
     async with ctx.opened() as (database, _, _):
         made = await back_up(database, ctx.settings, path, with_keys=with_keys)
@@ -96,9 +99,7 @@ async def restore(
     The home's `.env` gains the variables that it lacks. Whatever is replaced in the home is kept as
     NAME.before-TIME.
     """
-    from voice_agent.devstack.database import local_time_zone
-    from voice_agent.devstack.progress import say
-    from voice_agent.services.backups import archive, restore
+    from voice_agent.services.backups import archive, restore  # noqa: PLC0415
 
     if check:
         with archive.reading(file) as backup:
@@ -131,9 +132,7 @@ async def export(
     An export is for reading and for other programs, and cannot be restored. Its README.md lists the contents.
     The columns in `data/TABLE.json` may change with the schema.
     """
-    from voice_agent.services.export import destination, export_account
-
-    folder = destination(to)
+    folder = export_destination(to)
     async with ctx.opened() as (database, account, _):
         written = await export_account(database, account, folder)
     ctx.show(written, f"Exported {account.name} to {written.path}. Its README.md says what is where.")
@@ -142,8 +141,6 @@ async def export(
 @command(webhook_app, "list")
 async def list_webhooks(ctx: CommandContext) -> None:
     """List the calls whose webhook is paused."""
-    from knowledge import pauses
-
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         paused = await pauses.webhooks(scope)
     rows = [(one.session_id, moment(one.started_at, account.time_zone), one.line_number) for one in paused]
@@ -153,8 +150,6 @@ async def list_webhooks(ctx: CommandContext) -> None:
 @command(webhook_app)
 async def resume(ctx: CommandContext) -> None:
     """Send the paused webhooks. Each has the id that it had before, so a receiver can tell a repeat."""
-    from knowledge import pauses
-
     async with ctx.opened() as (database, account, _):
         resumed = await pauses.resume_webhooks(database, account.id)
     ctx.show({"resumed": len(resumed)}, f"Webhooks queued for the runner: {len(resumed)}.")

@@ -1,18 +1,20 @@
 """The commands that the soul, the note and the note's upkeep text have in common."""
 
 import re
+from difflib import unified_diff
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from knowledge import documents
+from knowledge.agents import Agent
+from knowledge.documents import Document, Kind, Revision
 from policy.errors import InvalidInputError, NotFoundError
 from voice_agent.cli.command import CommandContext, LimitOption, command, group
+from voice_agent.cli.editor import draft
 from voice_agent.cli.output import moment, table
-
-if TYPE_CHECKING:
-    from knowledge.agents import Agent
-    from knowledge.documents import Document, Kind, Revision
+from voice_agent.services import documents as document_service
 
 
 def _not_an_option(text: str) -> str:
@@ -26,7 +28,7 @@ _Reason = Annotated[str, typer.Option(help="Why; it is kept with the revision.")
 _Number = Annotated[int | None, typer.Argument(metavar="[REVISION]")]
 
 
-def commands(name: str, help_text: str) -> typer.Typer:
+def commands(name: str, help_text: str = "") -> typer.Typer:
     app = group(help_text)
     _add_reading(app, name)
     _add_writing(app, name)
@@ -42,8 +44,6 @@ def _add_reading(app: typer.Typer, name: str) -> None:
     @command(app)
     async def show(ctx: CommandContext, number: _Number = None) -> None:
         """Print the text, as it is or as a revision left it."""
-        from knowledge import documents
-
         kind = _kind(name)
         async with ctx.scope() as (scope, agent):
             if number is None:
@@ -58,8 +58,6 @@ def _add_reading(app: typer.Typer, name: str) -> None:
     @command(app)
     async def history(ctx: CommandContext, limit: LimitOption = 50) -> None:
         """List the revisions, newest first."""
-        from knowledge import documents
-
         async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
             found = await documents.revisions(scope, agent, _kind(name), limit)
         rows = [(one.revision, moment(one.at, account.time_zone), one.source, one.reason) for one in found]
@@ -68,10 +66,6 @@ def _add_reading(app: typer.Typer, name: str) -> None:
     @command(app)
     async def diff(ctx: CommandContext, number: _Number = None) -> None:
         """Show what a revision changed; by default the latest."""
-        from difflib import unified_diff
-
-        from knowledge import documents
-
         kind = _kind(name)
         async with ctx.scope() as (scope, agent):
             if number is None and not (number := (await documents.current(scope, agent, kind)).revision):
@@ -100,8 +94,6 @@ def _add_writing(app: typer.Typer, name: str) -> None:
     @command(app)
     async def add(ctx: CommandContext, text: _Text, reason: _Reason = "") -> None:
         """Add a line at the end."""
-        from knowledge import documents
-
         async with ctx.scope() as (scope, agent):
             saved = await documents.edit(
                 scope, agent, _kind(name), "", text, limit=_limit(ctx, name), reason=reason
@@ -112,8 +104,6 @@ def _add_writing(app: typer.Typer, name: str) -> None:
     @command(app)
     async def edit(ctx: CommandContext, reason: _Reason = "") -> None:
         """Open it in $EDITOR. If it changes meanwhile, your text is kept in a file and not saved."""
-        from voice_agent.cli.editor import draft
-
         _, document = await _current(ctx, name)
         with draft(f"{name}.md", f"{document.text}\n") as path:
             await _save(ctx, name, _read(ctx, name, path), document.revision, reason)
@@ -121,9 +111,6 @@ def _add_writing(app: typer.Typer, name: str) -> None:
     @command(app)
     async def reset(ctx: CommandContext, reason: _Reason = "") -> None:
         """Go back to what a new agent has. This can be undone."""
-        from knowledge import documents
-        from voice_agent.services import documents as document_service
-
         async with ctx.scope() as (scope, agent):
             saved = await document_service.reset(scope, ctx.settings, agent, _kind(name), reason)
             now = await documents.current(scope, agent, _kind(name))
@@ -136,8 +123,6 @@ def _add_writing(app: typer.Typer, name: str) -> None:
         With a revision's number it takes back that change alone, and keeps what came later. An undo is a
         revision too.
         """
-        from knowledge import documents
-
         async with ctx.scope() as (scope, agent):
             saved = await documents.undo(scope, agent, _kind(name), number, limit=_limit(ctx, name))
             now = await documents.current(scope, agent, _kind(name))
@@ -154,8 +139,6 @@ def _add_files(app: typer.Typer, name: str) -> None:
         force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
     ) -> None:
         """Write it as Markdown."""
-        from knowledge import documents
-
         agent, document = await _current(ctx, name)
         markdown = documents.as_markdown(agent, document)
         if file is None or str(file) == "-":
@@ -181,9 +164,6 @@ def _add_files(app: typer.Typer, name: str) -> None:
         `export` ends the file with a comment that holds its revision. The import is refused if the text has
         changed since then.
         """
-        from knowledge import documents
-        from voice_agent.services import documents as document_service
-
         markdown, kind = _read(ctx, name, file), _kind(name)
         async with ctx.scope() as (scope, agent):
             try:
@@ -198,35 +178,24 @@ def _add_files(app: typer.Typer, name: str) -> None:
         _report(ctx, now, saved)
 
 
-def _kind(name: str) -> "Kind":
-    from knowledge.documents import Kind
-
+def _kind(name: str) -> Kind:
     return Kind(name)
 
 
 def _limit(ctx: CommandContext, name: str) -> int:
-    from voice_agent.services import documents as document_service
-
     return document_service.limit(ctx.settings, _kind(name))
 
 
 def _read(ctx: CommandContext, name: str, file: Path) -> str:
-    from voice_agent.services import documents as document_service
-
     return document_service.read(ctx.settings, _kind(name), Path("/dev/stdin") if str(file) == "-" else file)
 
 
-async def _current(ctx: CommandContext, name: str) -> tuple["Agent", "Document"]:
-    from knowledge import documents
-
+async def _current(ctx: CommandContext, name: str) -> tuple[Agent, Document]:
     async with ctx.scope() as (scope, agent):
         return agent, await documents.current(scope, agent, _kind(name))
 
 
 async def _save(ctx: CommandContext, name: str, text: str, based_on: int | None, reason: str) -> None:
-    from knowledge import documents
-    from voice_agent.services import documents as document_service
-
     kind = _kind(name)
     async with ctx.scope() as (scope, agent):
         saved = await document_service.replace(scope, ctx.settings, agent, kind, text, based_on, reason)
@@ -234,7 +203,7 @@ async def _save(ctx: CommandContext, name: str, text: str, based_on: int | None,
     _report(ctx, now, saved)
 
 
-def _report(ctx: CommandContext, now: "Document", saved: "Revision | None") -> None:
+def _report(ctx: CommandContext, now: Document, saved: Revision | None) -> None:
     told = (
         f"Saved the {now.kind.label} as revision {now.revision}. {saved.reason}"
         if saved

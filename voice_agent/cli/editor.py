@@ -16,12 +16,12 @@ from policy.errors import InvalidInputError, VoiceAgentError
 @contextmanager
 def draft(name: str, text: str) -> Iterator[Path]:
     """The file as the editor left it. If the block fails, the file is kept and the error says where."""
-    program = _program()
+    editor = program()
     path = Path(tempfile.mkdtemp(prefix="voice-agent-")) / name
     path.write_text(text, "utf-8")
     try:
         # Standard output may be promised to JSON.
-        if status := subprocess.run([*program, path], stdout=sys.stderr, check=False).returncode:
+        if status := subprocess.run([*editor, path], stdout=sys.stderr, check=False).returncode:
             raise InvalidInputError(f"The editor ended with status {status}.", "Nothing was saved.")
         yield path
     except VoiceAgentError as error:
@@ -29,17 +29,17 @@ def draft(name: str, text: str) -> Iterator[Path]:
     shutil.rmtree(path.parent)
 
 
-def _program() -> list[str]:
+def program() -> list[str]:
     chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not chosen and sys.stdin.isatty():
         chosen = next(filter(shutil.which, ("editor", "nano", "vi")), None)
     try:
-        program = shlex.split(chosen or "")
+        words = shlex.split(chosen or "")
     except ValueError:
-        program = []
-    if not program or not shutil.which(program[0]):
+        words = []
+    if not words or not shutil.which(words[0]):
         raise InvalidInputError(
             f"The editor {chosen!r} cannot be run." if chosen else "There is no editor to open.",
             "Set EDITOR, or use the commands export and import.",
         )
-    return program
+    return words

@@ -1,22 +1,22 @@
 """Grants, the policy that follows from them, and the log of its decisions."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
+from knowledge import audit, grants
 from policy.channels import Channel
 from policy.errors import InvalidInputError
+from policy.tools import Grant, Offered, authorise
 from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 from voice_agent.cli.route import described
 
-if TYPE_CHECKING:
-    from policy.tools import Grant
-
-app = group("What an agent may use, on which channel.")
-policy_app = group("The tools that a session would get.")
-audit_app = group("The log of grants, joins and gate decisions.")
+app = group()
+policy_app = group()
+audit_app = group()
 
 ToolArgument = Annotated[
     str, typer.Argument(metavar="TOOL", help="A built-in's name, SERVER/TOOL or SERVER/*.")
@@ -39,7 +39,6 @@ async def allow(
     ] = None,
 ) -> None:
     """Allow a tool from the next session on: on the owner's channels, unless others are named."""
-    from policy.tools import Offered, authorise
     from voice_agent.services import grants as grant_service
     from voice_agent.tools import catalog
 
@@ -91,8 +90,6 @@ async def remove(ctx: CommandContext, tool: ToolArgument, channel: Channels = No
 @command(app, "list")
 async def list_grants(ctx: CommandContext) -> None:
     """List the agent's grants."""
-    from knowledge import grants
-
     async with ctx.scope() as (scope, agent):
         found = await grants.of_agent(scope, agent.id)
     ctx.show(
@@ -139,7 +136,6 @@ async def list_decisions(
 
     The log holds no speech and no arguments, and the product's database role cannot change it.
     """
-    from knowledge import audit
     from knowledge.journal import transcripts
 
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
@@ -171,8 +167,6 @@ async def list_decisions(
 
 
 def _moment(given: str, time_zone: str) -> datetime:
-    from zoneinfo import ZoneInfo
-
     try:
         at = datetime.fromisoformat(given.strip())
     except ValueError:
@@ -186,13 +180,13 @@ def _channels(given: list[str] | None) -> list[Channel]:
     return [one_of(Channel, name, "channel") for names in given or () for name in names.split(",")]
 
 
-def _shown(grants: "list[Grant]") -> list[dict[str, object]]:
+def _shown(grants: list[Grant]) -> list[dict[str, object]]:
     return [
         {"tool": g.tool, "channel": g.channel, "effect": g.effect, "approval": g.approval} for g in grants
     ]
 
 
-def _grants(grants: "list[Grant]") -> str:
+def _grants(grants: list[Grant]) -> str:
     approval = {None: "by risk", True: "always", False: "never"}
     rows = [
         (g.effect, g.tool, g.channel, approval[g.approval] if g.effect == "allow" else "") for g in grants

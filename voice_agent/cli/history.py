@@ -1,12 +1,17 @@
 """Earlier conversations and calls."""
 
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
+from knowledge import history
+from knowledge.history_records import Category
+from policy.history import Limits
 from voice_agent.cli.command import CommandContext, command, group, one_of
+from voice_agent.cli.file_import import Embed, File, report_problems
 
-app = group("Earlier conversations, of all the account's agents.")
+app = group()
 
 _PAGE = 20
 _Date = Annotated[str | None, typer.Option(metavar="ISO", help="A date or time, in the account's zone.")]
@@ -39,12 +44,6 @@ async def search(
     Each page says which days it covers and whether more match. In JSON it has `records`, `since`, `until`,
     `cursor`, `calls_without_speech` and `history_begins`.
     """
-    from zoneinfo import ZoneInfo
-
-    from knowledge import history
-    from knowledge.history_records import Category
-    from policy.history import Limits
-
     limits = Limits(ctx.settings.history_days, ctx.settings.history_most_days, ctx.settings.history_page)
     wanted = history.Search(
         text=" ".join(words or ()),
@@ -74,10 +73,6 @@ async def read(
     around: Annotated[int, typer.Option("--context", metavar="N", help="Records on each side.")] = 10,
 ) -> None:
     """Show a record with those around it."""
-    from zoneinfo import ZoneInfo
-
-    from knowledge import history
-
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         reading = await history.read(scope, citation, around)
     lines = [
@@ -85,3 +80,31 @@ async def read(
         for record in (reading.session, *reading.records)
     ]
     ctx.show(reading, "\n".join([*lines, reading.coverage()]))
+
+
+@command(app, "import")
+async def import_history(
+    ctx: CommandContext,
+    file: File,
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2026 is meant.")
+    ] = None,
+    embed: Embed = True,
+) -> None:
+    """Bring in conversations from elsewhere: one turn a line, as {"conversation", "id", "speaker", "text", "at"}.
+
+    The file is JSON Lines, a JSON list or CSV. The speakers user, human, me and owner are you; assistant,
+    agent, ai, bot and model are the agent; any other is kept by name. `at` is a date and time, by default in
+    the account's zone, or Unix time. A turn may have 100,000 characters.
+
+    Importing again adds only what is new. Each row that is left out is named by its line, and makes the exit
+    status non-zero.
+    """
+    from voice_agent.services.history_import import bring_in  # noqa: PLC0415
+
+    async with ctx.opened() as (database, _, agent):
+        new, known, problems = await bring_in(
+            database, ctx.settings, agent, file, day_first=day_first, embed=embed
+        )
+    ctx.show({"imported": new, "known": known}, f"Imported: {new:,}. Known already: {known:,}.")
+    report_problems(file, problems, new)

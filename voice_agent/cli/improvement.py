@@ -1,20 +1,18 @@
 """Reviewing what agents propose to learn."""
 
 import difflib
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
+from knowledge.learning import preferences, proposals, review
+from knowledge.learning.proposals import Proposal
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from knowledge.learning.proposals import Proposal
-
-app = group("What agents propose to learn, for your review.")
+app = group()
 
 Which = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
 Digest = Annotated[str | None, typer.Option(help="From `show`: refuse unless it is still exactly that.")]
@@ -31,8 +29,6 @@ async def list_improvements(
     limit: LimitOption = 50,
 ) -> None:
     """List the account's improvements, newest first; with --agent, that agent's."""
-    from knowledge.learning import proposals
-
     wanted = one_of(proposals.Status, status, "status") if status else None
     async with ctx.scope() as (scope, agent):
         found, older = await proposals.page(
@@ -47,8 +43,6 @@ async def list_improvements(
 @command(app)
 async def show(ctx: CommandContext, improvement: Which) -> None:
     """Show an improvement: its reasons, assessment and citations, and what it changes."""
-    from knowledge.learning import proposals, review
-
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         one = await proposals.find(scope, improvement)
         stale = (await review.case(scope, one)).stale
@@ -77,8 +71,6 @@ async def show(ctx: CommandContext, improvement: Which) -> None:
 @command(app)
 async def approve(ctx: CommandContext, improvement: Which, digest: Digest = None) -> None:
     """Make the change. One that applied itself becomes yours, and is then neither pruned nor erased."""
-    from knowledge.learning import review
-
     async with ctx.scope() as (scope, _):
         decided = await review.approve(scope, improvement, digest)
     _tell(ctx, decided)
@@ -87,8 +79,6 @@ async def approve(ctx: CommandContext, improvement: Which, digest: Digest = None
 @command(app)
 async def reject(ctx: CommandContext, improvement: Which, digest: Digest = None) -> None:
     """Turn it down for good, or dismiss a diagnostic."""
-    from knowledge.learning import review
-
     async with ctx.scope() as (scope, _):
         decided = await review.reject(scope, improvement, digest)
     _tell(ctx, decided)
@@ -97,8 +87,6 @@ async def reject(ctx: CommandContext, improvement: Which, digest: Digest = None)
 @command(app)
 async def undo(ctx: CommandContext, improvement: Which, digest: Digest = None) -> None:
     """Take the change back, unless that would overwrite a later one of yours."""
-    from knowledge.learning import review
-
     async with ctx.scope() as (scope, _):
         decided = await review.undo(scope, improvement, digest)
     _tell(ctx, decided)
@@ -120,8 +108,6 @@ async def automatic(
     in at most 300 characters. A skill must cite a successful tool call in each of two conversations, in your
     own words.
     """
-    from knowledge.learning import preferences
-
     if switch is not None and switch.lower() not in ("on", "off"):
         raise InvalidInputError(f"{switch!r} is neither on nor off.", "Give one of those.")
     async with ctx.scope() as (scope, _):
@@ -136,16 +122,16 @@ async def automatic(
     ctx.show({"automatic": is_on}, told)
 
 
-def listing(found: "Sequence[Proposal]") -> str:
+def listing(found: Sequence[Proposal]) -> str:
     rows = [(one.short, one.status, one.kind, one.agent, one.summary()[:200]) for one in found]
     return table(("id", "status", "kind", "agent", "proposal"), rows)
 
 
-def _tell(ctx: CommandContext, decided: "Proposal") -> None:
+def _tell(ctx: CommandContext, decided: Proposal) -> None:
     ctx.show(decided, f"{decided.status.capitalize()} ({decided.short}): {decided.summary()}")
 
 
-def _change(one: "Proposal") -> str:
+def _change(one: Proposal) -> str:
     if one.before is None:
         return one.content.words
     before, after = (

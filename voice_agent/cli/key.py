@@ -4,10 +4,13 @@ from typing import Annotated
 
 import typer
 
+from knowledge import secrets
 from voice_agent.cli.command import CommandContext, ask_secret, command, group
 from voice_agent.cli.output import table
+from voice_agent.models.keys import Keys
+from voice_agent.runtime.addresses import vault
 
-app = group("Providers' keys, stored encrypted and never printed.")
+app = group()
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="openai, a plugin's name, or one of your own.")]
 
@@ -18,9 +21,6 @@ async def store(ctx: CommandContext, name: Name) -> None:
 
     A stored key is used before the provider's environment variable, from the next session on.
     """
-    from knowledge import secrets
-    from voice_agent.runtime.addresses import vault
-
     name = secrets.key_name(name)
     key = ask_secret(f"Key for {name}")
     async with ctx.scope() as (scope, _):
@@ -31,8 +31,6 @@ async def store(ctx: CommandContext, name: Name) -> None:
 @command(app, "list")
 async def list_keys(ctx: CommandContext) -> None:
     """List the names of the keys that this account has."""
-    from voice_agent.models.keys import Keys
-
     async with ctx.scope() as (scope, _):
         keys = await Keys.load(scope, ctx.settings)
     rows = list(keys.sources().items())
@@ -45,8 +43,6 @@ async def list_keys(ctx: CommandContext) -> None:
 @command(app)
 async def remove(ctx: CommandContext, name: Name) -> None:
     """Remove a stored key."""
-    from knowledge import secrets
-
     async with ctx.scope() as (scope, _):
         await secrets.remove(scope, name)
     ctx.show({"name": secrets.key_name(name)}, f"Removed the key {secrets.key_name(name)}.")

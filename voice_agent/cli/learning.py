@@ -1,22 +1,22 @@
 """Consolidation and reflection."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from knowledge.learning import consolidation, on_demand, preferences, reflection
+from knowledge.learning.preferences import Reflection
+from knowledge.runs import Run
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import CommandContext, command, group, one_of
+from policy.reflection import Interval
+from voice_agent.cli.command import CommandContext, NoStart, Wait, command, group, one_of
 from voice_agent.cli.improvement import listing
 from voice_agent.cli.output import moment, table
-from voice_agent.cli.run import Wait, awaited, see_through
-from voice_agent.cli.stack import NoStart
+from voice_agent.cli.run import awaited, see_through
+from voice_agent.runs.learning.consolidation_overview import overview
 
-if TYPE_CHECKING:
-    from knowledge.learning.preferences import Reflection
-    from knowledge.runs import Run
-
-consolidation_app = group("Finding what is worth remembering in past conversations.")
-reflection_app = group("An agent's own small edits of its soul.")
+consolidation_app = group()
+reflection_app = group()
 
 _SPELLINGS = {"6h": "six_hours", "6_hours": "six_hours", "1h": "hourly", "24h": "daily"}
 
@@ -69,8 +69,7 @@ async def consolidate(
     no_start: NoStart = False,
 ) -> None:
     """Read what is new now, whether or not consolidation is on, and prune."""
-    from knowledge.learning import consolidation, on_demand
-    from voice_agent.services.runner import with_runner
+    from voice_agent.services.runner import with_runner  # noqa: PLC0415
 
     done: list[Run] = []
     async with ctx.opened() as opened:
@@ -100,8 +99,6 @@ async def consolidate(
 @command(reflection_app, "show")
 async def show_reflection(ctx: CommandContext) -> None:
     """Show how often the agent reflects. `run list --kind reflection` shows when it has."""
-    from knowledge.learning import preferences
-
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         _reflection(ctx, await preferences.reflection(scope, agent.id), account.time_zone)
 
@@ -120,9 +117,6 @@ async def set_reflection(
     style, Manner or Judgment. An edit is refused if it replaces a line of yours, resembles one that you
     undid, or speaks of purpose, boundaries, permissions or personal facts.
     """
-    from knowledge.learning import preferences
-    from policy.reflection import Interval
-
     written = "_".join(interval.lower().replace("-", " ").split())
     wanted = one_of(Interval, _SPELLINGS.get(written, written), "interval")
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
@@ -133,8 +127,6 @@ async def set_reflection(
 @command(reflection_app)
 async def now(ctx: CommandContext, wait: Wait = True, no_start: NoStart = False) -> None:
     """Reflect once, as soon as the agent is free, also when reflection is off."""
-    from knowledge.learning import reflection
-
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             run = await reflection.start_now(scope, opened.agent)
@@ -147,9 +139,6 @@ async def _consolidation(
     calls: bool | None = None,
     retention_days: int | None = None,
 ) -> None:
-    from knowledge.learning import preferences
-    from voice_agent.runs.learning.consolidation_overview import overview
-
     async with ctx.scope() as (scope, agent):
         await preferences.set_consolidation(
             scope, agent.id, enabled=enabled, calls=calls, retention_days=retention_days
@@ -166,7 +155,7 @@ async def _consolidation(
     ctx.show(how.model_dump(exclude={"daily_requests"}), table((), rows))
 
 
-def _reflection(ctx: CommandContext, how: "Reflection", time_zone: str) -> None:
+def _reflection(ctx: CommandContext, how: Reflection, time_zone: str) -> None:
     rows = [("Reflection", how.interval.replace("six_hours", "every six hours"))]
     rows += [("Next", f"{moment(how.next_at, time_zone)}, if there is something new")] if how.next_at else []
     ctx.show(how, table((), rows))

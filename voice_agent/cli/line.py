@@ -1,18 +1,21 @@
 """Telephone lines."""
 
+import signal
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from knowledge import lines
+from knowledge.lines import Line
+from policy.consent import MODES_EXPLAINED, Mode
 from policy.errors import InvalidInputError, UnavailableError
+from telephony import numbers
 from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
+from voice_agent.devstack.progress import say
 
-if TYPE_CHECKING:
-    from knowledge.lines import Line
-
-app = group("Telephone numbers that an agent answers on and dials from.")
+app = group()
 
 Number = Annotated[str, typer.Argument(metavar="NUMBER", help="With its country code.")]
 Text = str | None
@@ -93,9 +96,7 @@ async def add(
     What you leave out stays as it is. Each username makes the command ask for its password. From standard
     input it reads one on each line, the one for calls out first.
     """
-    from policy.consent import Mode
-    from telephony import numbers
-    from voice_agent.services.lines import Change, PhoneLines
+    from voice_agent.services.lines import Change, PhoneLines  # noqa: PLC0415
 
     number = numbers.e164(number)
     options = {
@@ -149,8 +150,6 @@ async def add(
 @command(app, "list")
 async def list_lines(ctx: CommandContext) -> None:
     """List the account's lines."""
-    from knowledge import lines
-
     async with ctx.scope() as (scope, _):
         found = await lines.every(scope)
     ctx.show(found, _lines(found))
@@ -159,8 +158,7 @@ async def list_lines(ctx: CommandContext) -> None:
 @command(app)
 async def check(ctx: CommandContext, number: Number) -> None:
     """Test what can be tested of the path to the carrier, and explain the rest."""
-    from telephony import numbers
-    from voice_agent.services.lines import PhoneLines
+    from voice_agent.services.lines import PhoneLines  # noqa: PLC0415
 
     async with ctx.opened() as (database, _, agent):
         checks = await PhoneLines(database, ctx.settings, agent).check(numbers.e164(number))
@@ -176,8 +174,7 @@ async def check(ctx: CommandContext, number: Number) -> None:
 @command(app)
 async def remove(ctx: CommandContext, number: Number) -> None:
     """Remove a line, with its trunks and its dispatch rule. Its calls are kept."""
-    from telephony import numbers
-    from voice_agent.services.lines import PhoneLines
+    from voice_agent.services.lines import PhoneLines  # noqa: PLC0415
 
     number = numbers.e164(number)
     async with ctx.opened() as (database, _, agent):
@@ -186,11 +183,6 @@ async def remove(ctx: CommandContext, number: Number) -> None:
 
 
 def _ask_consent(ctx: CommandContext) -> str:
-    import signal
-
-    from policy.consent import MODES_EXPLAINED, Mode
-    from voice_agent.devstack.progress import say
-
     say(
         f"What is stored of a caller's words depends on the line's consent mode:\n{table((), MODES_EXPLAINED.items())}"
     )
@@ -204,7 +196,7 @@ def _ask_consent(ctx: CommandContext) -> str:
         raise InvalidInputError("No consent mode was chosen.", "Give --consent.") from None
 
 
-def _lines(found: "list[Line]") -> str:
+def _lines(found: list[Line]) -> str:
     rows = [
         (
             line.number,

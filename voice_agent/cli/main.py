@@ -1,4 +1,4 @@
-"""The entry point: it gathers the commands, and turns every failure into one line."""
+"""The entry point: it runs a command, and turns every failure into one line."""
 
 import os
 import sys
@@ -7,96 +7,22 @@ from typing import Annotated
 import typer
 
 from policy.errors import VoiceAgentError
-from voice_agent.cli import (
-    account,
-    agent,
-    approval,
-    call,
-    chat,
-    console,
-    contact,
-    data,
-    grant,
-    history,
-    import_export,  # noqa: F401 (it adds commands to other groups)
-    improvement,
-    key,
-    learning,
-    line,
-    manual,
-    mcp,
-    memory,
-    model,
-    note,
-    notice,
-    plan,
-    pronunciation,
-    recall,
-    route,
-    run,
-    scenario,
-    schedule,
-    session,
-    skill,
-    soul,
-    stack,
-    talk,
-    understand,
-)
-from voice_agent.cli.command import AgentOption, CommandContext, JsonOption, UserOption, deferred, group
+from voice_agent.cli.command import AgentOption, CommandContext, JsonOption, UserOption, group
+from voice_agent.cli.command_table import LazyGroup
 from voice_agent.cli.output import printable
 
 app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `voice-agent talk`.")
-app.add_typer(stack.app)
-app.add_typer(console.app)
-app.add_typer(talk.app)
-app.add_typer(chat.app)
-app.add_typer(scenario.app)
-app.add_typer(deferred(run.app), name="run")
-app.add_typer(deferred(schedule.app), name="schedule")
-app.add_typer(deferred(session.app), name="session")
-app.add_typer(deferred(line.app), name="line")
-app.add_typer(deferred(call.app), name="call")
-app.add_typer(deferred(call.message_app), name="message")
-app.add_typer(deferred(contact.app), name="contact")
-app.add_typer(deferred(memory.app), name="memory")
-app.add_typer(recall.app)
-app.add_typer(understand.app)
-app.add_typer(deferred(history.app), name="history")
-app.add_typer(deferred(skill.app), name="skill")
-app.add_typer(deferred(improvement.app), name="improvement")
-app.add_typer(deferred(learning.consolidation_app), name="consolidation")
-app.add_typer(deferred(learning.reflection_app), name="reflection")
-app.add_typer(deferred(plan.app), name="plan")
-app.add_typer(deferred(soul.app), name="soul")
-app.add_typer(deferred(note.app), name="note")
-app.add_typer(deferred(manual.app), name="docs")
-app.add_typer(data.app)
-app.add_typer(deferred(agent.app), name="agent")
-app.add_typer(deferred(account.app), name="account")
-app.add_typer(deferred(model.app), name="model")
-app.add_typer(deferred(key.app), name="key")
-app.add_typer(deferred(pronunciation.app), name="pronunciation")
-app.add_typer(deferred(console.token_app), name="token")
-app.add_typer(deferred(mcp.app), name="mcp")
-app.add_typer(deferred(grant.app), name="grant")
-app.add_typer(deferred(route.app), name="route")
-app.add_typer(deferred(approval.app), name="approval")
-app.add_typer(deferred(grant.policy_app), name="policy")
-app.add_typer(deferred(grant.audit_app), name="audit")
-app.add_typer(deferred(notice.app), name="notice")
-app.add_typer(deferred(stack.db_app), name="db")
 
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from importlib.metadata import version  # noqa: PLC0415
 
         print(version("voice-agent"))
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(cls=LazyGroup)
 def _before_any_command(
     context: typer.Context,
     as_json: JsonOption = False,

@@ -6,8 +6,9 @@ import typer
 
 from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import table
+from voice_agent.runtime import manual
 
-app = group("The product's docs.")
+app = group()
 
 
 @command(app)
@@ -17,8 +18,6 @@ async def search(
     limit: LimitOption = 3,
 ) -> None:
     """Find the passages that best answer a question."""
-    from voice_agent.runtime import manual
-
     found = manual.search(" ".join(question), limit)
     told = [f"== {one.heading} (voice-agent docs show {one.page})\n\n{one.text}" for one in found]
     ctx.show(found, "\n\n".join(told) or "Nothing matches. `voice-agent docs list` shows the pages.")
@@ -27,8 +26,6 @@ async def search(
 @command(app, "list")
 async def list_pages(ctx: CommandContext) -> None:
     """List the pages."""
-    from voice_agent.runtime import manual
-
     pages = manual.pages().values()
     listed = [page.model_dump(exclude={"text"}) for page in pages]
     ctx.show(listed, table(("page", "title"), [(page.name, page.title) for page in pages]))
@@ -37,7 +34,5 @@ async def list_pages(ctx: CommandContext) -> None:
 @command(app)
 async def show(ctx: CommandContext, name: Annotated[str, typer.Argument(metavar="PAGE")]) -> None:
     """Print a page."""
-    from voice_agent.runtime import manual
-
     page = manual.page(name)
     ctx.show(page, page.text.rstrip())

@@ -1,5 +1,8 @@
 """MCP servers."""
 
+import difflib
+import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -7,15 +10,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knowledge import mcp_servers
+from knowledge.mcp_servers import Listed, Transport
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
+from voice_agent.devstack.progress import say
+from voice_agent.runtime.addresses import vault
+from voice_agent.tools.mcp import config_files, presets
 
 if TYPE_CHECKING:
-    from knowledge.mcp_servers import Listed
     from voice_agent.services.mcp_servers import Report, Upkeep
 
-app = group("MCP servers. They belong to the account; adding one grants nothing.")
+app = group()
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 NoTest = Annotated[bool, typer.Option("--no-test", help="Do not connect now.")]
@@ -58,7 +65,6 @@ async def add(
     gets its --env and the basic variables, such as PATH and those for proxies, but none of the product's
     keys.
     """
-    from knowledge.mcp_servers import Transport
     from voice_agent.tools.mcp import descriptions
 
     kind = one_of(Transport, transport, "transport") if transport else None
@@ -100,19 +106,15 @@ async def list_servers(ctx: CommandContext) -> None:
 
     A server's status is untested, ok, failed or needs_login, as it was last seen.
     """
-    from knowledge import mcp_servers
-
     async with ctx.scope() as (scope, _):
         found = await mcp_servers.every(scope)
     rows = [(s.name, s.status if s.enabled else "disabled", s.preset or "", s.auth, s.address) for s in found]
     ctx.show(found, table(("name", "status", "preset", "auth", "address"), rows, "No servers yet."))
 
 
-@command(app)
-async def presets(ctx: CommandContext) -> None:
+@command(app, "presets")
+async def list_presets(ctx: CommandContext) -> None:
     """List the servers whose tools are known."""
-    from voice_agent.tools.mcp import presets
-
     known = presets.offered()
     data = [
         {
@@ -138,8 +140,6 @@ async def import_file(
     environment. Each entry is added, unchanged or refused, and a refusal makes the exit status non-zero. No
     server is replaced, and `autoApprove` lists grant nothing.
     """
-    from voice_agent.tools.mcp import config_files
-
     ctx.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
     entries = config_files.read(file.expanduser())
     async with _upkeep(ctx) as upkeep:
@@ -188,11 +188,6 @@ async def login(
     refreshed as needed. When that is no longer possible, the server's tools are withheld and you get a
     notice.
     """
-    import threading
-    import webbrowser
-
-    from voice_agent.devstack.progress import say
-    from voice_agent.runtime.addresses import vault
     from voice_agent.services.mcp_servers import Upkeep
     from voice_agent.tools.mcp.oauth import sign_in
 
@@ -239,7 +234,6 @@ async def review(
     ] = False,
 ) -> None:
     """Show the granted tools that are withheld because they have changed or are new."""
-    from knowledge import mcp_servers
     from voice_agent.services import grants
 
     async with ctx.scope() as (scope, _):
@@ -283,8 +277,6 @@ async def _upkeep(ctx: CommandContext) -> AsyncIterator["Upkeep"]:
 
 
 async def _set_enabled(ctx: CommandContext, name: str, *, enabled: bool) -> None:
-    from knowledge import mcp_servers
-
     async with ctx.scope() as (scope, _):
         server = await mcp_servers.set_enabled(scope, await mcp_servers.find(scope, name), enabled)
     ctx.show(server, f"{server.name} is {'enabled' if enabled else 'disabled'}.")
@@ -318,9 +310,7 @@ def _next_step(report: "Report") -> str:
     return f"Nothing is granted yet. Try `voice-agent grant allow '{report.name}/*'`."
 
 
-def _change(tool: "Listed") -> str:
-    import difflib
-
+def _change(tool: Listed) -> str:
     from voice_agent.tools.mcp.tool_definitions import definition
 
     before, now = (

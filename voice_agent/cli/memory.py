@@ -1,20 +1,24 @@
 """An agent's memories."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from knowledge import agents, contacts, memories
+from knowledge.database import Scope
+from knowledge.files import memory_files, memory_import
+from knowledge.memories import Memory, Status
 from policy.channels import Audience
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.cli.command import CommandContext, command, group, one_of
+from voice_agent.cli.file_import import Embed, File, report_problems
 from voice_agent.cli.output import table
+from voice_agent.conversation.maxims import standing
+from voice_agent.runtime.text_files import read_text
 
-if TYPE_CHECKING:
-    from knowledge.database import Scope
-    from knowledge.memories import Memory
-
-app = group("What an agent knows.")
+app = group()
 
 Which = Annotated[str, typer.Argument(metavar="ID", help="An id, or its start.")]
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="One fact, in your own words.")]
@@ -49,8 +53,6 @@ async def add(
     sensitive: Sensitive = None,
 ) -> None:
     """Give the agent something to remember."""
-    from knowledge import memories
-
     async with ctx.scope() as (scope, agent):
         given = await details(scope, audience, kind, contact, category, shared, sensitive)
         memory = await memories.add(scope, agent, text, limit=ctx.settings.memory_characters, **given)
@@ -66,9 +68,6 @@ async def list_memories(
     every: Annotated[bool, typer.Option("--all", help="In every status.")] = False,
 ) -> None:
     """List the agent's memories, and those that are shared with it."""
-    from knowledge import memories
-    from knowledge.memories import Status
-
     statuses = [
         one_of(Status, one, "status") for one in status or (Status if every else ("active", "proposed"))
     ]
@@ -84,8 +83,6 @@ async def list_memories(
 @command(app)
 async def show(ctx: CommandContext, memory: Which) -> None:
     """Show all that is stored of a memory."""
-    from knowledge import memories
-
     async with ctx.scope() as (scope, agent):
         found = await memories.find(scope, agent.id, memory)
     fields = found.model_dump(mode="json") | {"contacts": " ".join(map(str, found.contacts)) or None}
@@ -108,8 +105,6 @@ async def edit(
     confidence: Annotated[float | None, typer.Option(help="From 0 to 1.")] = None,
 ) -> None:
     """Change a memory in place."""
-    from knowledge import memories
-
     async with ctx.scope() as (scope, agent):
         changes = await details(scope, audience, kind, contact, category, shared, sensitive)
         changes |= {
@@ -125,8 +120,6 @@ async def edit(
 @command(app)
 async def correct(ctx: CommandContext, memory: Which, text: Text) -> None:
     """Replace a memory that no longer holds. `undo` brings it back."""
-    from knowledge import memories
-
     async with ctx.scope() as (scope, agent):
         old = await memories.find(scope, agent.id, memory)
         new = await memories.correct(scope, agent, old, text, limit=ctx.settings.memory_characters)
@@ -136,56 +129,42 @@ async def correct(ctx: CommandContext, memory: Which, text: Text) -> None:
 @command(app)
 async def undo(ctx: CommandContext, memory: Which) -> None:
     """Take a correction back."""
-    from knowledge import memories
-
     await _move(ctx, memory, memories.undo)
 
 
 @command(app)
 async def confirm(ctx: CommandContext, memory: Which) -> None:
     """Vouch for a memory. A proposed one becomes active."""
-    from knowledge import memories
-
     await _move(ctx, memory, memories.confirm)
 
 
 @command(app)
 async def reject(ctx: CommandContext, memory: Which) -> None:
     """Turn a proposed memory down."""
-    from knowledge import memories
-
     await _move(ctx, memory, memories.reject)
 
 
 @command(app)
 async def archive(ctx: CommandContext, memory: Which) -> None:
     """Put away a memory that is over."""
-    from knowledge import memories
-
     await _move(ctx, memory, memories.retire)
 
 
 @command(app)
 async def hide(ctx: CommandContext, memory: Which) -> None:
     """Keep a memory that still holds from the agent."""
-    from knowledge import memories
-
     await _move(ctx, memory, lambda scope, found: memories.retire(scope, found, memories.Status.HIDDEN))
 
 
 @command(app)
 async def restore(ctx: CommandContext, memory: Which) -> None:
     """Make a memory active again."""
-    from knowledge import memories
-
     await _move(ctx, memory, memories.restore)
 
 
 @command(app)
 async def delete(ctx: CommandContext, memory: Which) -> None:
     """Delete a memory for good."""
-    from knowledge import memories
-
     async with ctx.scope() as (scope, agent):
         await memories.delete(scope, found := await memories.find(scope, agent.id, memory))
     ctx.show(found, f"Deleted: {found.text}")
@@ -200,8 +179,6 @@ async def clear(
     yes: Annotated[bool, typer.Option("--yes", help="Needed with --delete.")] = False,
 ) -> None:
     """Archive all the agent's own memories."""
-    from knowledge import memories
-
     if for_good and not yes:
         raise RefusedError("Deleting cannot be undone.", "Add --yes, or leave --delete out to archive them.")
     async with ctx.scope() as (scope, agent):
@@ -221,9 +198,6 @@ async def maxims(
 
     When room runs out, earlier categories come first, and within each the newest memories.
     """
-    from knowledge import agents
-    from voice_agent.conversation.maxims import standing
-
     async with ctx.scope() as (scope, agent):
         if categories is not None:
             agent = await agents.set_maxim_categories(scope, agent, filter(str.strip, categories.split(",")))
@@ -236,8 +210,74 @@ async def maxims(
     ctx.show(found, "\n".join(lines))
 
 
+@command(app, "import")
+async def import_memories(
+    ctx: CommandContext,
+    file: File,
+    audience: AudienceOption = None,
+    kind: KindOption = None,
+    embed: Embed = True,
+) -> None:
+    """Add the memories of a text, Markdown, CSV or JSON file. The options are for rows that name none.
+
+    Text has one memory on each line. Markdown has one in each list item, paragraph or table row, and a
+    heading such as `## Preferences` sets the kind. CSV and TSV need a column `text` (or `memory`, `content`,
+    `fact`, `note`), and may add `kind`, `status`, `audience`, `contacts` (separated by `;`), `sensitivity`,
+    `category`, `shared` and `confidence`. JSON and JSON Lines hold strings or objects with those keys, also
+    as a list under `memories` or `results`.
+
+    UTF-8, UTF-16, Windows-1252 and Windows-1251 are read. A text that the agent already has, in any status,
+    is not imported again. Each row that is left out is named by its line, and makes the exit status non-zero.
+    """
+    from voice_agent.services.recall import after_import  # noqa: PLC0415
+
+    settings = ctx.settings
+    text = read_text(file, settings.import_bytes)
+    async with ctx.opened() as (database, account, agent):
+        async with database.account(account.id) as scope:
+            defaults = await details(scope, audience, kind)
+        added, known, problems = await memory_import.take_in(
+            database, agent, text, file.suffix, settings.memory_characters, defaults
+        )
+        if added:
+            await after_import(database, settings, agent, embed=embed)
+    ctx.show(added, f"Imported: {len(added):,}. Known already: {known:,}.")
+    report_problems(file, problems, len(added))
+
+
+@command(app)
+async def export(
+    ctx: CommandContext,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="By default standard output.")] = None,
+    as_format: Annotated[
+        str | None,
+        typer.Option("--format", help="json, csv, md or txt. By default the file's ending, or json."),
+    ] = None,
+) -> None:
+    """Write the agent's own memories in a form that `import` reads.
+
+    Markdown and text hold only the active ones, without their audience. No file is overwritten. In CSV, a
+    text that a spreadsheet would take for a formula gets a leading apostrophe, which `import` removes.
+    """
+    chosen = one_of(memory_files.Format, as_format or (file and file.suffix[1:]) or "json", "format")
+    async with ctx.scope() as (scope, agent):
+        own = await memories.own(scope, agent.id)
+    text = memory_files.written(own, chosen)
+    if file is None:
+        ctx.show(own, text.replace("\r\n", "\n").removesuffix("\n"))
+        return
+    try:
+        with file.open("x", encoding="utf-8", newline="") as written:
+            written.write(text)
+    except OSError as error:
+        raise InvalidInputError(
+            f"{file} cannot be written: {error.strerror}.", "Choose another name."
+        ) from None
+    ctx.show({"file": str(file)}, f"Wrote {file}.")
+
+
 async def details(
-    scope: "Scope",
+    scope: Scope,
     audience: str | None,
     kind: str | None,
     named: list[str] | None = None,
@@ -246,8 +286,6 @@ async def details(
     sensitive: bool | None = None,
 ) -> dict[str, Any]:
     """Those that were given."""
-    from knowledge import contacts, memories
-
     audience = "verified" if named and audience is None else audience
     given = {
         "audience": None if audience is None else one_of(Audience, audience, "audience"),
@@ -261,10 +299,8 @@ async def details(
 
 
 async def _move(
-    ctx: CommandContext, memory: str, change: Callable[["Scope", "Memory"], Awaitable["Memory"]]
+    ctx: CommandContext, memory: str, change: Callable[[Scope, Memory], Awaitable[Memory]]
 ) -> None:
-    from knowledge import memories
-
     async with ctx.scope() as (scope, agent):
         changed = await change(scope, await memories.find(scope, agent.id, memory))
     ctx.show(changed, f"{changed.status.capitalize()} ({str(changed.id)[:8]}): {changed.text}")

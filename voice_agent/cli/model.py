@@ -1,19 +1,22 @@
 """Choosing an agent's models."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from knowledge.agents import Agent
+from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError
+from policy.phrases import LANGUAGES
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
+from voice_agent.devstack import provisions
+from voice_agent.models.keys import Keys
+from voice_agent.models.selection import Selection, local_models, local_voice
+from voice_agent.services.models import choose
 
-if TYPE_CHECKING:
-    from knowledge.agents import Agent
-    from voice_agent.models.keys import Keys
-
-app = group("The models of an agent's stages: stt, llm, tts, realtime, embeddings and learning.")
+app = group()
 
 StageArgument = Annotated[
     str, typer.Argument(metavar="STAGE", help="stt, llm, tts, realtime, embeddings or learning.")
@@ -24,15 +27,13 @@ Fallback = Annotated[bool, typer.Option("--fallback", help="The model that takes
 @command(app)
 async def show(ctx: CommandContext) -> None:
     """Show the model of each stage."""
-    from voice_agent.models.keys import Keys
-
     async with ctx.scope() as (scope, agent):
         keys = await Keys.load(scope, ctx.settings)
     _show(ctx, agent, keys)
 
 
 @command(app, "set")
-async def choose(
+async def set_model(
     ctx: CommandContext,
     stage: StageArgument,
     provider: Annotated[
@@ -65,9 +66,6 @@ async def choose(
     reasoning_effort. A compatible speech server is asked for pcm at 24 kHz unless you set
     response_format=wav.
     """
-    from knowledge.model_choices import ModelChoice, Stage
-    from voice_agent.services.models import choose
-
     choice = ModelChoice(
         provider=provider.strip().lower().replace("-", "_"),
         model=model,
@@ -88,9 +86,6 @@ async def choose(
 @command(app)
 async def reset(ctx: CommandContext, stage: StageArgument, fallback: Fallback = False) -> None:
     """Go back to a stage's default model, or with --fallback remove its fallback."""
-    from knowledge.model_choices import Stage
-    from voice_agent.services.models import choose
-
     chosen_stage = one_of(Stage, stage, "stage")
     async with ctx.opened() as (database, _, agent):
         agent, keys = await choose(database, ctx.settings, agent, chosen_stage, None, fallback=fallback)
@@ -111,11 +106,6 @@ async def download(
     SSL_CERT_FILE are honoured, and no token is sent. To remove a model, delete its folder under `models/` in
     the cache.
     """
-    from knowledge.model_choices import Stage
-    from policy.phrases import LANGUAGES
-    from voice_agent.devstack import provisions
-    from voice_agent.models.selection import Selection, local_models, local_voice
-
     selections: list[Selection] = [{Stage.TTS: tuple(map(local_voice, LANGUAGES))}]
     if not voices:
         async with ctx.opened() as (database, _, _):
@@ -128,8 +118,8 @@ async def download(
     )
 
 
-def _show(ctx: CommandContext, agent: "Agent", keys: "Keys") -> None:
-    from voice_agent.services.status import stages_of
+def _show(ctx: CommandContext, agent: Agent, keys: Keys) -> None:
+    from voice_agent.services.status import stages_of  # noqa: PLC0415
 
     stages = stages_of(agent, keys)
     ctx.show(stages, table((), [(stage, shown.described) for stage, shown in stages.items()]))

@@ -2,7 +2,7 @@
 
 from voice_agent.cli import documents
 
-app = documents.commands("note", "The note that you and an agent share.")
+app = documents.commands("note")
 app.add_typer(
     documents.commands("upkeep", "How the agent is to keep the note. It permits no action."), name="upkeep"
 )

@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
+from knowledge import notices
 from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment, table
 
-app = group("What happened while you were not looking.")
+app = group()
 
 
 @command(app, "list")
@@ -17,8 +18,6 @@ async def list_notices(
     limit: LimitOption = 50,
 ) -> None:
     """List unread notices, newest first."""
-    from knowledge import notices
-
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await notices.recent(scope, include_read=everything, limit=limit)
     rows = [(moment(notice.created_at, account.time_zone), notice.text) for notice in found]
@@ -28,8 +27,6 @@ async def list_notices(
 @command(app)
 async def read(ctx: CommandContext) -> None:
     """Mark every notice as read."""
-    from knowledge import notices
-
     async with ctx.scope() as (scope, _):
         count = await notices.mark_read(scope)
     ctx.show({"read": count}, f"Marked {count} as read.")

@@ -7,6 +7,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -16,7 +17,7 @@ def printable(text: str) -> str:
 
 
 def as_json(data: object) -> str:
-    from pydantic_core import to_jsonable_python
+    from pydantic_core import to_jsonable_python  # noqa: PLC0415
 
     return json.dumps(to_jsonable_python(data), indent=2)
 
@@ -41,8 +42,6 @@ def hanging(start: str, text: str) -> str:
 
 
 def moment(at: datetime, time_zone: str) -> str:
-    from zoneinfo import ZoneInfo
-
     return f"{at.astimezone(ZoneInfo(time_zone)):%Y-%m-%d %H:%M:%S}"
 
 

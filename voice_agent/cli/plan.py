@@ -4,11 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
+from knowledge import plans
 from policy.errors import InvalidInputError
+from policy.plans import Change, Priority, Status
 from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 
-app = group("An agent's task plans.")
+app = group()
 
 _Plan = Annotated[int, typer.Argument(metavar="PLAN", help="Its number.")]
 _Priority = Annotated[str | None, typer.Option(help="urgent, high, normal or low.")]
@@ -38,8 +40,6 @@ async def add(
     An agent has at most 200 open plans. A plan has at most 50 steps and 20 criteria, of 500 characters each.
     It is open until it is completed, cancelled or archived.
     """
-    from knowledge import plans
-
     chosen = _chosen(priority, status)
     async with ctx.scope() as (scope, agent):
         plan = await plans.add(
@@ -56,8 +56,6 @@ async def list_plans(
     limit: LimitOption = 200,
 ) -> None:
     """List the open plans, most urgent first."""
-    from knowledge import plans
-
     is_open, chosen = None if everything or status else True, _chosen(None, status)
     async with ctx.scope() as (scope, agent):
         found = await plans.outlines(scope, agent.id, is_open=is_open, limit=limit, **chosen)
@@ -69,8 +67,6 @@ async def list_plans(
 @command(app)
 async def show(ctx: CommandContext, number: _Plan) -> None:
     """Show a plan with its steps and its log."""
-    from knowledge import plans
-
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         plan = await plans.find(scope, agent.id, number)
     log = [(moment(event.at, account.time_zone), event.source, event.text) for event in plan.events]
@@ -117,16 +113,12 @@ async def step(
 @command(app)
 async def delete(ctx: CommandContext, number: _Plan) -> None:
     """Delete a plan and its log for good. To keep them, set its status to archived."""
-    from knowledge import plans
-
     async with ctx.scope() as (scope, agent):
         plan = await plans.remove(scope, agent.id, number)
     ctx.show(plan, f"Deleted plan {plan.number}: {plan.objective}")
 
 
 def _chosen(priority: str | None, status: str | None) -> dict[str, Any]:
-    from policy.plans import Priority, Status
-
     given = (("priority", Priority, priority), ("status", Status, status))
     return {
         what: one_of(choices, "_".join(name.split()), what)
@@ -136,9 +128,6 @@ def _chosen(priority: str | None, status: str | None) -> dict[str, Any]:
 
 
 async def _apply(ctx: CommandContext, number: int, **options: Any) -> None:
-    from knowledge import plans
-    from policy.plans import Change
-
     given = {name: value for name, value in options.items() if value is not None}
     if not given.keys() - {"step"}:
         raise InvalidInputError(

@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
+from knowledge import pronunciations
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 
-app = group("How the voice says names and other words.")
+app = group()
 
 Word = Annotated[str, typer.Argument(metavar="WORD", help="A word or phrase as it is written, in any case.")]
 Spoken = Annotated[str, typer.Argument(metavar="SPOKEN", help="The same, spelled as it sounds.")]
@@ -19,8 +20,6 @@ async def put(ctx: CommandContext, word: Word, spoken: Spoken) -> None:
 
     It holds for all the account's agents from their next session on. An account has at most 500.
     """
-    from knowledge import pronunciations
-
     async with ctx.scope() as (scope, _):
         one = await pronunciations.put(scope, word, spoken)
     ctx.show(one, f"From the next session on, {one.written} is said as {one.spoken}.")
@@ -29,8 +28,6 @@ async def put(ctx: CommandContext, word: Word, spoken: Spoken) -> None:
 @command(app, "list")
 async def list_pronunciations(ctx: CommandContext) -> None:
     """List this account's pronunciations."""
-    from knowledge import pronunciations
-
     async with ctx.scope() as (scope, _):
         listed = await pronunciations.every(scope)
     rows = [(one.written, one.spoken) for one in listed]
@@ -40,8 +37,6 @@ async def list_pronunciations(ctx: CommandContext) -> None:
 @command(app)
 async def remove(ctx: CommandContext, word: Word) -> None:
     """Leave a word to the voice again."""
-    from knowledge import pronunciations
-
     async with ctx.scope() as (scope, _):
         one = await pronunciations.remove(scope, word)
     ctx.show(one, f"Removed the pronunciation of {one.written}.")

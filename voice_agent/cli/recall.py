@@ -9,6 +9,7 @@ from policy.channels import Channel
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import moment, table
+from voice_agent.runtime.text_files import read_text
 
 app = group()
 
@@ -27,9 +28,8 @@ async def recall(
     get five of the places before any earlier turn gets one. In JSON, each result has `source` (memory or
     turn), `source_id`, `session_id`, `speaker`, `at`, `text` and `score`.
     """
-    from knowledge.recall.search import Reach
-    from voice_agent.runtime.text_files import read_text
-    from voice_agent.services.recall import recalled
+    from knowledge.recall.search import Reach  # noqa: PLC0415
+    from voice_agent.services.recall import recalled  # noqa: PLC0415
 
     if (query is None) == (queries is None):
         raise InvalidInputError(
@@ -76,7 +76,7 @@ async def reindex(
     It prints `model` and `embedded`, and exits non-zero if any passage is left. After Ctrl-C, run it again
     without --all, or leave the rest to the runner.
     """
-    from voice_agent.services import recall as service
+    from voice_agent.services import recall as service  # noqa: PLC0415
 
     async with ctx.opened() as (database, _, agent):
         done = await service.reindex(database, ctx.settings, agent, everything=everything)

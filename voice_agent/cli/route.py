@@ -1,17 +1,15 @@
 """Which server does an action that several can do."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from policy.channels import Channel
+from policy.routes import Routed
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 
-if TYPE_CHECKING:
-    from policy.routes import Routed
-
-app = group("Which server an agent uses for web.search and web.fetch. A route grants nothing.")
+app = group()
 
 Action = Annotated[str, typer.Argument(metavar="ACTION", help="web.search or web.fetch.")]
 
@@ -42,12 +40,12 @@ async def list_routes(
     await _show(ctx, one_of(Channel, channel, "channel"))
 
 
-def described(routed: "Routed") -> str:
+def described(routed: Routed) -> str:
     return f"{routed.server}/{routed.tool}: {routed.reason}" if routed.name else f"nowhere: {routed.reason}"
 
 
 async def _prefer(ctx: CommandContext, action: str, server: str | None) -> None:
-    from voice_agent.services import grants
+    from voice_agent.services import grants  # noqa: PLC0415
 
     async with ctx.scope() as (scope, agent):
         await grants.prefer(scope, agent, action.strip().lower(), server)
@@ -55,7 +53,7 @@ async def _prefer(ctx: CommandContext, action: str, server: str | None) -> None:
 
 
 async def _show(ctx: CommandContext, channel: Channel) -> None:
-    from voice_agent.tools.catalog import policy_of
+    from voice_agent.tools.catalog import policy_of  # noqa: PLC0415
 
     async with ctx.opened() as (database, _, agent):
         routes = (await policy_of(database, agent, channel)).routes

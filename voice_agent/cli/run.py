@@ -1,22 +1,32 @@
 """Runs."""
 
-from typing import TYPE_CHECKING, Annotated
+import asyncio
+import contextlib
+from typing import Annotated
 
 import typer
 
+from knowledge import agents, notices, runs
+from knowledge.database import DatabaseAwayError
+from knowledge.runs import Run
 from policy.errors import RefusedError, UnavailableError
-from voice_agent.cli.command import CommandContext, LimitOption, Opened, command, group, one_of
+from voice_agent.cli.command import (
+    CommandContext,
+    LimitOption,
+    NoStart,
+    Opened,
+    Wait,
+    Yes,
+    command,
+    group,
+    one_of,
+)
 from voice_agent.cli.output import moment, table
-from voice_agent.cli.stack import NoStart
+from voice_agent.devstack.progress import say
 
-if TYPE_CHECKING:
-    from knowledge.runs import Run
-
-app = group("Work that agents do on a runner: chat turns, tasks and learning.")
+app = group()
 
 Which = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
-Yes = Annotated[bool, typer.Option("--yes", help="Needed, since it cannot be undone.")]
-Wait = Annotated[bool, typer.Option("--wait/--no-wait", help="For its result.")]
 
 
 @command(app)
@@ -32,8 +42,6 @@ async def start(
 
     A run whose runner dies is started again, unless it has called a tool with side effects.
     """
-    from knowledge import runs
-
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             run = await runs.start(scope, opened.agent, brief, timeout or ctx.settings.run_seconds, key)
@@ -43,8 +51,6 @@ async def start(
 @command(app)
 async def retry(ctx: CommandContext, run: Which, wait: Wait = True, no_start: NoStart = False) -> None:
     """Do a manual or scheduled task again, as a new run. What its tools did the first time is done again too."""
-    from knowledge import runs
-
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             new = await runs.retry(scope, await runs.find(scope, run))
@@ -66,8 +72,6 @@ async def list_runs(
     limit: LimitOption = 50,
 ) -> None:
     """List the account's runs, newest first; with --agent, that agent's."""
-    from knowledge import runs
-
     of_kind = one_of(runs.Kind, kind, "kind of run") if kind else None
     in_status = one_of(runs.Status, status, "status") if status else None
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
@@ -91,7 +95,7 @@ async def list_runs(
 @command(app)
 async def show(ctx: CommandContext, run: Which) -> None:
     """Show a run: its events, tools, usage, policy and subagents."""
-    from knowledge import run_reports, runs
+    from knowledge import run_reports, runs  # noqa: PLC0415
 
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await runs.find(scope, run)
@@ -123,8 +127,6 @@ async def show(ctx: CommandContext, run: Which) -> None:
 @command(app)
 async def cancel(ctx: CommandContext, run: Which) -> None:
     """Stop a run, and all that it has delegated. A tool call that is under way finishes."""
-    from knowledge import runs
-
     async with ctx.scope() as (scope, _):
         cancelled = await runs.cancel(scope, await runs.find(scope, run))
     ctx.show(cancelled, "Cancelled.")
@@ -133,8 +135,7 @@ async def cancel(ctx: CommandContext, run: Which) -> None:
 @command(app)
 async def redact(ctx: CommandContext, run: Which, yes: Yes = False) -> None:
     """Erase a run's words, its subagents', and what was learned from them. Its outcome stays."""
-    from knowledge import runs
-    from knowledge.erasures import conversations
+    from knowledge.erasures import conversations  # noqa: PLC0415
 
     if not yes:
         raise RefusedError("Redacting cannot be undone.", "Add --yes.")
@@ -143,10 +144,9 @@ async def redact(ctx: CommandContext, run: Which, yes: Yes = False) -> None:
     ctx.show(redacted, f"Run {str(redacted.id)[:8]} is redacted.")
 
 
-async def see_through(ctx: CommandContext, opened: Opened, run: "Run", *, wait: bool, start: bool) -> None:
+async def see_through(ctx: CommandContext, opened: Opened, run: Run, *, wait: bool, start: bool) -> None:
     """Ctrl-C cancels it, as does a runner that cannot be started."""
-    from knowledge import agents, runs
-    from voice_agent.services.runner import with_runner
+    from voice_agent.services.runner import with_runner  # noqa: PLC0415
 
     database, account, _ = opened
     if not wait:
@@ -166,14 +166,7 @@ async def see_through(ctx: CommandContext, opened: Opened, run: "Run", *, wait: 
         raise UnavailableError(run.outcome())
 
 
-async def awaited(opened: Opened, run: "Run") -> "Run":
-    import asyncio
-    import contextlib
-
-    from knowledge import runs
-    from knowledge.database import DatabaseAwayError
-    from voice_agent.devstack.progress import say
-
+async def awaited(opened: Opened, run: Run) -> Run:
     try:
         while not run.over:
             await asyncio.sleep(0.2)
@@ -187,9 +180,7 @@ async def awaited(opened: Opened, run: "Run") -> "Run":
     return run
 
 
-async def _let_go(opened: Opened, run: "Run") -> None:
-    from knowledge import notices, runs
-
+async def _let_go(opened: Opened, run: Run) -> None:
     async with opened.database.account(opened.account.id) as scope:
         await runs.abandon(scope, run.id)
         await notices.withdraw(scope, runs.RESULT, str(run.id))

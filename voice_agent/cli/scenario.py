@@ -2,17 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from policy.errors import VoiceAgentError
-from voice_agent.cli.command import CommandContext, command, group, one_of
+from voice_agent.cli.command import CommandContext, NoStart, command, group, one_of
 from voice_agent.cli.output import printable
-from voice_agent.cli.stack import NoStart
-
-if TYPE_CHECKING:
-    from voice_agent.scenarios.results import Result
+from voice_agent.cli.talk import check_writable
+from voice_agent.scenarios import junit, report
+from voice_agent.scenarios.results import Result, Status
 
 app = group()
 
@@ -39,14 +38,11 @@ async def play_scenarios(
 
     The exit status is 0 if all passed, 1 if a check failed, and 2 if a scenario could not be played.
     """
-    from voice_agent.cli.talk import check_writable
-    from voice_agent.devstack import stack
-    from voice_agent.scenarios import junit, report
-    from voice_agent.scenarios.results import Status
-    from voice_agent.scenarios.scenario import Mode
-    from voice_agent.scenarios.suite import Suite
+    from voice_agent.devstack import stack  # noqa: PLC0415
+    from voice_agent.scenarios.scenario import Mode  # noqa: PLC0415
+    from voice_agent.scenarios.suite import Suite  # noqa: PLC0415
 
-    def print_one(result: "Result") -> None:
+    def print_one(result: Result) -> None:
         if not ctx.as_json:
             print(printable(report.of_one(result, verbose=verbose)), flush=True)
 

@@ -1,22 +1,25 @@
 """Schedules."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from itertools import islice, takewhile
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 import typer
 
+from knowledge import accounts, runs, schedules
+from knowledge.accounts import Account
+from knowledge.schedules import Schedule
+from policy import read_back, times, timing
 from policy.errors import InvalidInputError
-from voice_agent.cli.account import TimeZone
-from voice_agent.cli.command import CommandContext, command, group, one_of
+from policy.schedule_rules import CatchUp
+from voice_agent.cli.command import CommandContext, NoStart, TimeZone, Wait, command, group, one_of
 from voice_agent.cli.output import moment, table
-from voice_agent.cli.run import Wait, see_through
-from voice_agent.cli.stack import NoStart
+from voice_agent.cli.run import see_through
+from voice_agent.runtime import addresses, processes
+from voice_agent.tools import schedule_checks
 
-if TYPE_CHECKING:
-    from knowledge.accounts import Account
-    from knowledge.schedules import Schedule
-
-app = group("Reminders, tasks and calls that start by the clock.")
+app = group()
 
 Which = Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its name, its id, or the start of that.")]
 At = Annotated[
@@ -75,10 +78,6 @@ async def add(
     minute begins with `*` follows the clocks. An interval of whole days keeps its time of day, and any other
     keeps its length.
     """
-    from knowledge import accounts, schedules
-    from policy import timing
-    from voice_agent.tools import schedule_checks
-
     if line is not None and to is None:
         raise InvalidInputError("--from is for a call.", "Give --call too, or leave it out.")
     options = _options(name, catch_up, timeout)
@@ -110,10 +109,6 @@ async def edit(
 
     --at alone moves an interval's start, and --tz alone keeps the time of day.
     """
-    from knowledge import accounts, schedules
-    from policy import timing
-    from voice_agent.tools import schedule_checks
-
     changes = _options(name, catch_up, timeout) | ({} if text is None else {"brief": text})
     if not changes and all(one is None for one in (at, every, cron, time_zone, to, line)):
         raise InvalidInputError("There is nothing to change.", "See `voice-agent schedule edit --help`.")
@@ -133,8 +128,6 @@ async def list_schedules(
     everything: Annotated[bool, typer.Option("--all", help="Those that are done, too.")] = False,
 ) -> None:
     """List the account's schedules, the next first; with --agent, that agent's."""
-    from knowledge import schedules
-
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await schedules.every(scope, agent.id if ctx.agent else None, done=everything)
     rows = [
@@ -154,10 +147,6 @@ async def list_schedules(
 @command(app)
 async def show(ctx: CommandContext, schedule: Which) -> None:
     """Show a schedule, with its next times and its latest runs."""
-    from zoneinfo import ZoneInfo
-
-    from knowledge import runs, schedules
-
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         found = await schedules.find(scope, schedule)
         latest = await runs.recent(scope, schedule_id=found.id, limit=10)
@@ -189,8 +178,6 @@ async def show(ctx: CommandContext, schedule: Which) -> None:
 @command(app)
 async def pause(ctx: CommandContext, schedule: Which) -> None:
     """Keep a schedule from firing. A run of it that has not begun is cancelled."""
-    from knowledge import schedules
-
     async with ctx.scope() as (scope, _):
         paused = await schedules.pause(scope, await schedules.find(scope, schedule))
     ctx.show(paused, f"{paused.handle} is {paused.status}.")
@@ -203,8 +190,6 @@ async def resume(
     restored: Annotated[bool, typer.Option("--restored", help="All that a restore paused.")] = False,
 ) -> None:
     """Let a paused schedule fire again, from now on."""
-    from knowledge import schedules
-
     if (schedule is None) != restored:
         raise InvalidInputError("Say what to resume.", "Give either a schedule or --restored.")
     now = datetime.now(UTC)
@@ -224,10 +209,6 @@ async def resume(
 @command(app)
 async def run(ctx: CommandContext, schedule: Which, wait: Wait = True, no_start: NoStart = False) -> None:
     """Run a schedule now, paused or not. Its own times stay as they are."""
-    from knowledge import schedules
-    from voice_agent.runtime import addresses
-    from voice_agent.tools import schedule_checks
-
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             found = await schedules.find(scope, schedule)
@@ -243,8 +224,6 @@ async def run(ctx: CommandContext, schedule: Which, wait: Wait = True, no_start:
 @command(app)
 async def remove(ctx: CommandContext, schedule: Which) -> None:
     """Delete a schedule. A run of it that has not begun is cancelled; its past runs stay."""
-    from knowledge import schedules
-
     async with ctx.scope() as (scope, _):
         await schedules.remove(scope, found := await schedules.find(scope, schedule))
     ctx.show({"id": found.id, "removed": True}, f"Removed {found.handle}.")
@@ -261,12 +240,6 @@ async def preview(
     count: Annotated[int, typer.Option(min=1, max=10_000, metavar="N")] = 5,
 ) -> None:
     """Print when a schedule would fire. With --tz it needs no database; without, the zone is the account's."""
-    from itertools import islice, takewhile
-    from zoneinfo import ZoneInfo
-
-    from knowledge import accounts
-    from policy import times, timing
-
     if time_zone is None:
         async with ctx.opened() as (_, account, _):
             time_zone = account.time_zone
@@ -283,8 +256,6 @@ async def preview(
 
 
 def _options(name: str | None, catch_up: str | None, timeout: float | None) -> dict[str, Any]:
-    from policy.schedule_rules import CatchUp
-
     missed = None if catch_up is None else one_of(CatchUp, catch_up, "catch-up")
     if timeout is not None and not timeout >= 1:  # NaN passes the option's own range
         raise InvalidInputError("The timeout is not a number.", "Give seconds.")
@@ -292,9 +263,8 @@ def _options(name: str | None, catch_up: str | None, timeout: float | None) -> d
     return {key: value for key, value in given.items() if value is not None}
 
 
-def _report(ctx: CommandContext, account: "Account", done: str, schedule: "Schedule") -> None:
-    from voice_agent.devstack.service_specs import Service
-    from voice_agent.runtime import processes
+def _report(ctx: CommandContext, account: Account, done: str, schedule: Schedule) -> None:
+    from voice_agent.devstack.service_specs import Service  # noqa: PLC0415
 
     lines = [f"{done} {schedule.handle}: {_when(schedule, account)}."]
     if schedule.call:
@@ -306,15 +276,11 @@ def _report(ctx: CommandContext, account: "Account", done: str, schedule: "Sched
     ctx.show(schedule, "\n".join(lines))
 
 
-def _when(schedule: "Schedule", account: "Account") -> str:
-    from policy import read_back
-
+def _when(schedule: Schedule, account: Account) -> str:
     return read_back.when(schedule.timing, datetime.now(UTC), account.time_zone)
 
 
-def _repeats(schedule: "Schedule", account: "Account") -> str:
-    from policy import read_back
-
+def _repeats(schedule: Schedule, account: Account) -> str:
     timing = schedule.timing
     if timing.cron:
         return timing.cron if timing.zone == account.time_zone else f"{timing.cron} ({timing.zone})"

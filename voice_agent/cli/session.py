@@ -1,30 +1,26 @@
 """Reading sessions back."""
 
-from typing import TYPE_CHECKING, Annotated
+from datetime import datetime
+from typing import Annotated
 
 import typer
 
+from knowledge.erasures import conversations
+from knowledge.journal import transcripts
+from knowledge.journal.entries import Turn, Usage
+from knowledge.journal.recovery import recover
+from knowledge.journal.transcripts import Conversation, Summary
 from policy.errors import RefusedError
 from voice_agent.cli.call import call_rows
-from voice_agent.cli.command import CommandContext, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, Yes, command, group
 from voice_agent.cli.output import minutes, moment, table
-from voice_agent.cli.run import Yes
 
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from knowledge.journal.entries import Turn, Usage
-    from knowledge.journal.transcripts import Conversation, Summary
-
-app = group("Stored conversations.")
+app = group()
 
 
 @command(app, "list")
 async def list_sessions(ctx: CommandContext, limit: LimitOption = 50) -> None:
     """List the account's sessions, newest first; with --agent, that agent's."""
-    from knowledge.journal import transcripts
-    from knowledge.journal.recovery import recover
-
     async with ctx.opened() as (database, account, agent):
         await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
@@ -52,9 +48,6 @@ async def show(
     prompt: Annotated[bool, typer.Option("--prompt", help="Also print the prompt.")] = False,
 ) -> None:
     """Show a session: its turns, tool calls, errors, usage and policy."""
-    from knowledge.journal import transcripts
-    from knowledge.journal.recovery import recover
-
     async with ctx.opened() as (database, account, agent):
         await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
         async with database.account(account.id) as scope:
@@ -77,8 +70,6 @@ async def delete(
     yes: Yes = False,
 ) -> None:
     """Delete a chat or a voice conversation for good, with what was learned from it and not approved."""
-    from knowledge.erasures import conversations
-
     if not yes:
         raise RefusedError("Deleting cannot be undone.", "Add --yes.")
     async with ctx.scope() as (scope, agent):
@@ -86,11 +77,11 @@ async def delete(
     ctx.show({"deleted": gone.session_id}, f"Session {str(gone.session_id)[:8]} is deleted.")
 
 
-def _length(summary: "Summary") -> str:
+def _length(summary: Summary) -> str:
     return minutes((summary.ended_at - summary.started_at).total_seconds()) if summary.ended_at else ""
 
 
-def _timeline(stored: "Conversation") -> str:
+def _timeline(stored: Conversation) -> str:
     speakers = {"user": "Caller" if stored.call else "You", "agent": stored.agent}
     events: list[tuple[datetime, str, str]] = [
         (turn.at, turn.speaker or speakers[turn.role], _turn(turn)) for turn in stored.turns
@@ -107,7 +98,7 @@ def _timeline(stored: "Conversation") -> str:
     return table((), rows, "No words are stored.")
 
 
-def _turn(turn: "Turn") -> str:
+def _turn(turn: Turn) -> str:
     notes = [note for note, holds in (("typed", turn.typed), ("cut off", turn.interrupted)) if holds]
     if turn.recalled:
         notes.append(f"{len(turn.recalled)} recalled")
@@ -119,7 +110,7 @@ def _turn(turn: "Turn") -> str:
     return f"{turn.text} [{', '.join(notes)}]" if notes else turn.text
 
 
-def _footer(stored: "Conversation") -> list[tuple[str, str]]:
+def _footer(stored: Conversation) -> list[tuple[str, str]]:
     rows = call_rows(stored.call) if stored.call else []
     for snapshot in stored.policy_snapshots:
         policy = snapshot.policy
@@ -139,7 +130,7 @@ def _footer(stored: "Conversation") -> list[tuple[str, str]]:
     return rows + [("Usage", _usage(used)) for used in stored.usage]
 
 
-def _usage(used: "Usage") -> str:
+def _usage(used: Usage) -> str:
     amounts = {
         "tokens in": used.input_tokens,
         "tokens out": used.output_tokens,

@@ -1,12 +1,18 @@
 """An account's skills, one at a time."""
 
+import asyncio
+import os
+import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from knowledge import skills
+from knowledge.learning import proposals
+from knowledge.skills import Skill
 from policy.errors import InvalidInputError, VoiceAgentError
-from voice_agent.cli import skill_examples, skill_files, skill_rules
+from voice_agent.cli import editor, skill_examples, skill_files, skill_rules
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 from voice_agent.cli.skill_options import (
@@ -19,12 +25,12 @@ from voice_agent.cli.skill_options import (
     changes,
     row,
 )
+from voice_agent.runtime.text_files import read_text
+from voice_agent.services import skills as skill_service
+from voice_agent.services.skills import Changes
+from voice_agent.skills import files, library, skill_md
 
-if TYPE_CHECKING:
-    from knowledge.skills import Skill
-    from voice_agent.services.skills import Changes
-
-app = group("Playbooks that an agent loads when it needs them.")
+app = group()
 app.add_typer(skill_files.app)
 app.add_typer(skill_rules.app)
 app.add_typer(skill_examples.app, name="examples")
@@ -48,9 +54,6 @@ async def list_skills(
     A skill's source is user, example, learned, erased or developer. A file that cannot be read is `broken`,
     and a developer skill that another one replaces is `shadowed`.
     """
-    from knowledge.learning import proposals
-    from voice_agent.skills import library
-
     wanted = changes(status=status).status
     async with ctx.scope() as (scope, agent):
         entries, broken, _ = await library.of(scope, agent, ctx.settings)
@@ -74,8 +77,6 @@ async def list_skills(
 @command(app)
 async def show(ctx: CommandContext, which: Which) -> None:
     """Print a skill as its SKILL.md."""
-    from voice_agent.skills import library, skill_md
-
     async with ctx.scope() as (scope, agent):
         entry = library.named((await library.of(scope, agent, ctx.settings)).entries, which)
         skill = await library.whole(scope, entry, ctx.settings)
@@ -101,8 +102,6 @@ async def add(
     A new skill is active, and for the owner alone. Agents see the first 1,024 characters of a description,
     and a prompt lists 8,000 characters of skills.
     """
-    from voice_agent.services import skills as skill_service
-
     parts = changes(slug, category, status, audience, scope or (ctx.agent and "agent"))
     parts = parts._replace(description=description, body=_body(ctx, body, file))
     async with ctx.scope() as (transaction, agent):
@@ -139,12 +138,6 @@ async def edit(ctx: CommandContext, which: Which) -> None:
 
     Text that cannot be saved is kept in the home's `drafts` folder.
     """
-    import os
-    import tempfile
-
-    from voice_agent.services import skills as skill_service
-    from voice_agent.skills import files, skill_md
-
     async with ctx.scope() as (scope, agent):
         skill = await skill_service.find(scope, agent, ctx.settings, which)
     handle, name = tempfile.mkstemp(".md", f"{skill.slug}-", ctx.settings.home.folder("drafts"))
@@ -182,26 +175,19 @@ async def restore(ctx: CommandContext, which: Which) -> None:
 @command(app)
 async def delete(ctx: CommandContext, which: Which) -> None:
     """Delete a skill for good. `archive` can be undone."""
-    from knowledge import skills
-    from voice_agent.services import skills as skill_service
-
     async with ctx.scope() as (scope, agent):
         skill = await skill_service.find(scope, agent, ctx.settings, which)
         await skills.delete(scope, skill)
     ctx.show(skill, f"Deleted {skill.slug}.")
 
 
-async def _changed(ctx: CommandContext, which: str, parts: "Changes") -> "Skill":
-    from voice_agent.services import skills as skill_service
-
+async def _changed(ctx: CommandContext, which: str, parts: Changes) -> Skill:
     async with ctx.scope() as (scope, agent):
         skill = await skill_service.find(scope, agent, ctx.settings, which)
         return await skill_service.change(scope, agent, ctx.settings, skill, parts)
 
 
 def _body(ctx: CommandContext, body: str | None, file: Path | None) -> str | None:
-    from voice_agent.runtime.text_files import read_text
-
     if file is None:
         return body
     if body is not None:
@@ -210,14 +196,6 @@ def _body(ctx: CommandContext, body: str | None, file: Path | None) -> str | Non
 
 
 async def _run_editor(path: Path) -> None:
-    import asyncio
-    import os
-    import shlex
-
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    try:
-        process = await asyncio.create_subprocess_exec(*shlex.split(editor), path)
-    except (OSError, ValueError):
-        raise InvalidInputError(f"The editor {editor!r} cannot be run.", "Set EDITOR.") from None
+    process = await asyncio.create_subprocess_exec(*editor.program(), path)
     if status := await process.wait():
         raise InvalidInputError(f"The editor ended with status {status}.")

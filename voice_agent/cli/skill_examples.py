@@ -7,6 +7,7 @@ import typer
 
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
+from voice_agent.skills import examples
 
 app = group("Ready-made skills for the MCP presets.")
 
@@ -14,8 +15,6 @@ app = group("Ready-made skills for the MCP presets.")
 @command(app, "list")
 async def list_examples(ctx: CommandContext) -> None:
     """List the groups and their examples. This needs no database."""
-    from voice_agent.skills import examples
-
     rows = [
         {"group": name, "slug": skill.slug, "name": skill.name, "description": skill.description}
         for name, skills in examples.catalog(ctx.settings.skill_bytes).items()
@@ -37,8 +36,6 @@ async def load(
     preset. It gets a `reconnect-warning` if that server needs a sign-in, has failed or is untested. The group
     google-workspace stands for Gmail, Calendar and Drive.
     """
-    from voice_agent.skills import examples
-
     selection = examples.select(groups, ctx.settings.skill_bytes)
     async with ctx.scope() as (scope, _):
         outcomes = await examples.load(scope, selection, dry_run=dry_run)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -19,9 +19,9 @@ from voice_agent.cli.skill_options import (
     changes,
     row,
 )
-
-if TYPE_CHECKING:
-    from voice_agent.skills.files import Reading
+from voice_agent.services import skill_import
+from voice_agent.skills import files, folders, library
+from voice_agent.skills.files import Reading
 
 app = group()
 
@@ -48,8 +48,6 @@ async def import_skills(
     Hidden files, and links that lead outside the skill's folder, are left out. Keys such as `allowed-tools`
     have no effect, and are kept for export. Unpack a zip file first.
     """
-    from voice_agent.services import skill_import
-
     parts = changes(slug, category, status, audience, scope or (ctx.agent and "agent"))
     found = skill_import.gather(paths, ctx.settings.skill_bytes)
     async with ctx.scope() as (transaction, agent):
@@ -63,9 +61,6 @@ async def check(
     paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH...]", help=_PATHS)] = None,
 ) -> None:
     """Say how files are read, and what is wrong with them. Alone, it checks VOICE_AGENT_SKILL_DIRS."""
-    from voice_agent.services import skill_import
-    from voice_agent.skills import files, folders
-
     limit = ctx.settings.skill_bytes
     if paths:
         readings, passed_over = skill_import.gather(paths, limit)
@@ -87,8 +82,6 @@ async def export(
 
     Name, category, status and audience go under `metadata`, as `voice-agent-name` and so on.
     """
-    from voice_agent.skills import files, library
-
     async with ctx.scope() as (scope, agent):
         skills = await library.for_export(scope, agent, ctx.settings, which or ())
     for skill in skills:
@@ -104,7 +97,7 @@ async def export(
 
 def _report(
     ctx: CommandContext,
-    results: Sequence[tuple[str, "Reading"]],
+    results: Sequence[tuple[str, Reading]],
     passed_over: list[Path],
     source: str,
     done: str,

@@ -1,15 +1,14 @@
 """The options and the JSON that the skill commands share."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from knowledge.skills import Document, Reach, Status
+from policy.channels import Audience
 from voice_agent.cli.command import one_of
-
-if TYPE_CHECKING:
-    from knowledge.skills import Document
-    from voice_agent.services.skills import Changes
-    from voice_agent.skills.files import Reading
+from voice_agent.services.skills import Changes
+from voice_agent.skills.files import Reading
 
 SlugOption = Annotated[str | None, typer.Option(help="What agents and commands call it.")]
 CategoryOption = Annotated[str | None, typer.Option(help="A word of your own to group it by.")]
@@ -26,11 +25,7 @@ def changes(
     status: str | None = None,
     audience: str | None = None,
     scope: str | None = None,
-) -> "Changes":
-    from knowledge.skills import Reach, Status
-    from policy.channels import Audience
-    from voice_agent.services.skills import Changes
-
+) -> Changes:
     return Changes(
         slug=slug,
         category=category,
@@ -40,11 +35,11 @@ def changes(
     )
 
 
-def row(skill: "Document", **more: object) -> dict[str, Any]:
+def row(skill: Document, **more: object) -> dict[str, Any]:
     shown = {"slug", "name", "description", "source", "status", "category", "scope", "audience"}
     return skill.model_dump(include=shown) | more
 
 
-def broken_row(reading: "Reading", source: str) -> dict[str, Any]:
+def broken_row(reading: Reading, source: str) -> dict[str, Any]:
     heading = {"slug": reading.slug, "name": reading.slug, "description": "", "source": source}
     return heading | {"status": "broken", "path": str(reading.path), "problem": reading.problem}

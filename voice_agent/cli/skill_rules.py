@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
+from knowledge.skills import Rule
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
+from voice_agent.services import skills
 
 app = group()
 
@@ -46,9 +48,6 @@ async def exclude(
 
 
 async def _change(ctx: CommandContext, kind: str, which: list[str], remove: bool, clear: bool) -> None:
-    from knowledge.skills import Rule
-    from voice_agent.services import skills
-
     names = [name for given in which for name in given.split(",") if name.strip()]
     if remove and (clear or not names):
         raise InvalidInputError("--remove takes skills, and no --clear.", "Name them, or give --clear alone.")

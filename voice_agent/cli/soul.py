@@ -2,4 +2,4 @@
 
 from voice_agent.cli import documents
 
-app = documents.commands("soul", "An agent's purpose, voice and boundaries.")
+app = documents.commands("soul")

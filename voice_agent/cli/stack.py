@@ -1,20 +1,31 @@
 """Running, stopping and checking an installation."""
 
+import asyncio
+import contextlib
+import os
+import shlex
+import shutil
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knowledge import rotation
 from policy.errors import UnavailableError, VoiceAgentError
-from voice_agent.cli.command import CommandContext, command, group
+from voice_agent.cli.command import CommandContext, NoStart, command, group
 from voice_agent.cli.output import table
+from voice_agent.devstack.progress import say
+from voice_agent.models.selection import local_models, plugin_names
+from voice_agent.runtime import app_location, logs, tracing
+from voice_agent.runtime.addresses import running_livekit, vault
+from voice_agent.tools import app_registry
+from voice_agent.web.links import sign_in_link
 
 if TYPE_CHECKING:
     from voice_agent.services.status import Status
 
 app = group()
-db_app = group("The database.")
-
-NoStart = Annotated[bool, typer.Option("--no-start", help="Use only the services that are already running.")]
+db_app = group()
 
 
 @command(app)
@@ -27,16 +38,9 @@ async def dev(
     That is Postgres, LiveKit, the model server, a worker, a runner and the console. Any that dies is started
     again.
     """
-    import asyncio
-    import contextlib
-    import shutil
-
     from voice_agent.conversation.prefill import read_ahead
     from voice_agent.devstack import provisions, service_specs, stack
-    from voice_agent.devstack.progress import say
-    from voice_agent.models.selection import local_models
     from voice_agent.services.status import status_of
-    from voice_agent.web.links import sign_in_link
 
     settings = ctx.settings
     if sip and not shutil.which(service_specs.SIP_PROGRAM):
@@ -122,9 +126,6 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
     """
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.service_specs import Service
-    from voice_agent.models.selection import local_models, plugin_names
-    from voice_agent.runtime import logs, tracing
-    from voice_agent.runtime.addresses import running_livekit
     from voice_agent.worker.server import Worker
 
     settings = ctx.settings
@@ -153,7 +154,6 @@ async def runner(ctx: CommandContext) -> None:
     eight times over about 20 minutes, and then kept in the table `pgqueuer`.
     """
     from voice_agent.runs.runner import CONNECTIONS, run
-    from voice_agent.runtime import logs, tracing
 
     logs.configure(ctx.settings.log_level)
     tracing.is_configured()
@@ -176,9 +176,6 @@ async def reencrypt(ctx: CommandContext) -> None:
 
     It can be repeated. What no key opens is named and left alone, and makes the exit status non-zero.
     """
-    from knowledge import rotation
-    from voice_agent.runtime.addresses import vault
-
     async with ctx.opened() as (database, _, _), database.operator() as scope:
         before = await rotation.reencrypt(scope, vault(ctx.settings))
     moved = {kind.value: count for kind, count in before.under_second_key.items()}
@@ -192,9 +189,6 @@ async def reencrypt(ctx: CommandContext) -> None:
 
 
 def _serve_app(ctx: CommandContext) -> None:
-    from voice_agent.runtime import app_location, logs
-    from voice_agent.tools import app_registry
-
     app_registry.active()
     logs.guard_handlers()
     if ctx.settings.app:
@@ -219,11 +213,6 @@ def _described(now: "Status") -> str:
 
 
 def _where_to_talk(link: str) -> str:
-    import os
-    import shlex
-    import shutil
-    import sys
-
     program = "voice-agent" if shutil.which("voice-agent") else shlex.quote(os.path.relpath(sys.argv[0]))
     ways = [
         (f"{program} talk", "with your microphone"),

@@ -1,15 +1,23 @@
 """Talking to an agent."""
 
+import asyncio
+import contextlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knowledge.fleet import lifecycle
+from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, UnavailableError
-from voice_agent.cli.command import CommandContext, Opened, command, group
+from voice_agent.cli.command import CommandContext, NoStart, Opened, command, group
 from voice_agent.cli.output import hanging, printable, table
-from voice_agent.cli.stack import NoStart
+from voice_agent.devstack.progress import say
+from voice_agent.models.keys import Keys
+from voice_agent.models.selection import local_models, select
+from voice_agent.runtime import addresses, processes
 
 if TYPE_CHECKING:
     from livekit import rtc
@@ -45,8 +53,6 @@ async def talk(
     It uses the home's running services, or starts them for as long as it needs them. If Postgres is away at
     the end, the JSON has what it heard, with `"stored": false`.
     """
-    import contextlib
-
     from voice_agent.client import microphones, steps
     from voice_agent.devstack import stack
 
@@ -72,8 +78,6 @@ async def room_token(ctx: CommandContext) -> None:
     """
     from voice_agent.client.reachability import check_livekit
     from voice_agent.conversation.invitation import invite
-    from voice_agent.devstack.progress import say
-    from voice_agent.runtime import addresses, processes
 
     settings = ctx.settings
     async with ctx.opened() as (database, _, agent):
@@ -99,20 +103,12 @@ async def _converse(
     *,
     start: bool,
 ) -> None:
-    import asyncio
-    import contextlib
-
-    from knowledge.fleet import lifecycle
-    from knowledge.model_choices import Stage
     from voice_agent.client import microphones, steps, talk
     from voice_agent.client.reachability import check_livekit
     from voice_agent.client.room_client import RoomClient
     from voice_agent.conversation.invitation import invite
     from voice_agent.devstack import stack
-    from voice_agent.devstack.progress import say
     from voice_agent.devstack.service_specs import USUAL, Service
-    from voice_agent.models.keys import Keys
-    from voice_agent.models.selection import local_models, select
     from voice_agent.runtime import addresses, audio
 
     settings, (database, account, agent) = ctx.settings, opened
@@ -160,8 +156,6 @@ def live_printer(ctx: CommandContext, agent: str) -> "Callable[[Said], None]":
 
 
 def check_writable(path: Path, what: str = "recording") -> None:
-    import os
-
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InvalidInputError(
             f"The {what} cannot be written to {path}.", "Name a file in a folder of yours."

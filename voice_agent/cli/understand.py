@@ -7,8 +7,11 @@ from typing import Annotated
 import typer
 
 from policy.errors import InvalidInputError
+from policy.phrases import LANGUAGES
+from policy.pickup import Pickup
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
+from voice_agent.runtime.text_files import read_text
 
 app = group()
 
@@ -50,9 +53,7 @@ async def understand(
     with an addition or a "but" is unclear. Capitals and punctuation are ignored, except for a question mark
     at the end.
     """
-    from policy.phrases import LANGUAGES
-    from voice_agent.models import intent
-    from voice_agent.runtime.text_files import read_text
+    from voice_agent.models import intent  # noqa: PLC0415
 
     asked, code = one_of(Asked, question, "question"), language.strip().lower()
     if code not in LANGUAGES:
@@ -70,7 +71,7 @@ async def understand(
             raise InvalidInputError(f"{file} is not text.", "For a recording, use --audio.")
         turns = [line.split("\t") for line in text.removesuffix("\n").split("\n")]
     else:
-        from voice_agent.services.transcription import transcribed
+        from voice_agent.services.transcription import transcribed  # noqa: PLC0415
 
         async with ctx.opened() as (database, _, agent):
             turns = await transcribed(
@@ -81,8 +82,7 @@ async def understand(
 
 
 def _meaning(turn: str, asked: Asked, language: str) -> str:
-    from policy.pickup import Pickup
-    from voice_agent.models import intent
+    from voice_agent.models import intent  # noqa: PLC0415
 
     if asked is Asked.NONE:
         return intent.withdrawal(turn)

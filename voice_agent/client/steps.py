@@ -83,7 +83,7 @@ async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -
 async def synthesised(text: str, voice: ModelChoice, keys: Keys, selection: Selection | None = None) -> Play:
     """With the `selection` of an agent, its spares stand in for the voice."""
     # Only now, since it takes seconds.
-    from voice_agent.models.tts import recording
+    from voice_agent.models.tts import recording  # noqa: PLC0415
 
     try:
         wav = await recording(text, {**(selection or {}), Stage.TTS: (voice,)}, keys)

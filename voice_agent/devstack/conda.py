@@ -42,7 +42,7 @@ async def install(cache: Path, name: str, specs: Sequence[str], otherwise: str) 
 
 
 async def _fetch(name: str, specs: Sequence[str], target: Path, downloads: Path) -> None:
-    import rattler
+    import rattler  # noqa: PLC0415
 
     say(f"Looking up {name} on conda-forge.")
     records = await rattler.solve(

@@ -37,7 +37,7 @@ async def every_selection(database: Database, settings: Settings) -> list[Select
 async def install_models(settings: Settings, models: Sequence[tuple[Stage, str]]) -> None:
     for stage, model in models:
         if not catalog.is_installed(settings.cache, stage, model):
-            from voice_agent.models.local.install import install  # needs the `local` extra
+            from voice_agent.models.local.install import install  # noqa: PLC0415 (needs the `local` extra)
 
             await install(settings.cache, stage, model)
 

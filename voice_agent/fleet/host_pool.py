@@ -4,17 +4,15 @@ import asyncio
 import contextlib
 import logging
 import time
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 from uuid import UUID
 
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.fleet import hosts
 from knowledge.fleet.requests import KeyPair
 from voice_agent.fleet import local_files
+from voice_agent.fleet.host import Host
 from voice_agent.runtime.settings import Settings
-
-if TYPE_CHECKING:
-    from voice_agent.fleet.host import Host
 
 logger = logging.getLogger(__name__)
 
@@ -78,9 +76,6 @@ class _Share:
                 await self._release(agent_id)
                 continue
             if agent_id not in self.hosts:
-                # Only now, so that a runner whose agents have no roles never pays for it.
-                from voice_agent.fleet.host import Host
-
                 self.hosts[agent_id] = Host(
                     self._database, self._settings, self._keys, row.account_id, agent_id, row.revision
                 )

@@ -57,7 +57,7 @@ class Services:
             return await load_config(scope, self._settings, await agents.find(scope, self._agent.id))
 
     async def _generate(self, role: str, origin: Origin, prompt: str, system: str) -> str:
-        from voice_agent.fleet.llm_capability import generate  # its client is slow to import
+        from voice_agent.fleet.llm_capability import generate  # noqa: PLC0415 (its client is slow to import)
 
         return await generate(self._database, await self._config(), prompt, system)
 

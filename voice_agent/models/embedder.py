@@ -90,7 +90,7 @@ class InProcess:
     """The local model without its server, for a command. Its vectors are the same."""
 
     def __init__(self, choice: ModelChoice, cache: Path) -> None:
-        from voice_agent.models.local.embedder import Embedder as Model  # needs the `local` extra
+        from voice_agent.models.local.embedder import Embedder as Model  # noqa: PLC0415 (needs the `local` extra)
 
         self.name = label(choice)
         self._model = Model(catalog.location(cache, Stage.EMBEDDINGS, choice.model or ""), threads=1)

@@ -99,7 +99,7 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
         f"{'Other party' if t.role == 'user' else 'Assistant'}: {t.text}" for t in stored.turns
     )
     # Only now, since it takes seconds, and many a runner never has a call to summarise.
-    from voice_agent.conversation.text_model import ask
+    from voice_agent.conversation.text_model import ask  # noqa: PLC0415
 
     summary, _ = await ask(
         database,

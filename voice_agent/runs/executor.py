@@ -28,8 +28,8 @@ _LOOK_SECONDS = 0.5
 async def execute(database: Database, settings: Settings, job: Job) -> None:
     assert job.run_id
     # Only now, since it takes seconds, and many a runner never has a run. A claimed run must not wait for it.
-    from voice_agent.runs.learning.dispatch import learn
-    from voice_agent.runs.tasks import perform
+    from voice_agent.runs.learning.dispatch import learn  # noqa: PLC0415
+    from voice_agent.runs.tasks import perform  # noqa: PLC0415
 
     tracing.start()
     async with database.account(job.account_id) as scope:

@@ -39,11 +39,11 @@ def is_configured() -> bool:
 def start() -> None:
     """Before a process's first session, also if tracing is off."""
     global export
-    from livekit.agents import telemetry
-    from opentelemetry.trace import NoOpTracerProvider
+    from livekit.agents import telemetry  # noqa: PLC0415
+    from opentelemetry.trace import NoOpTracerProvider  # noqa: PLC0415
 
     if is_configured():
-        from voice_agent.runtime.spans import Export
+        from voice_agent.runtime.spans import Export  # noqa: PLC0415
 
         export = Export()
     # Left to itself, livekit-agents hands the whole conversation to any tracer that a library installs.

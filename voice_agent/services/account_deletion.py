@@ -31,8 +31,8 @@ async def delete_account(database: Database, settings: Settings, account: Accoun
 
 async def _drop_trunks(database: Database, settings: Settings) -> None:
     # LiveKit's library is slow to import, and most accounts have no trunk.
-    from telephony import trunks
-    from voice_agent.conversation.sip_api import sip_api
+    from telephony import trunks  # noqa: PLC0415
+    from voice_agent.conversation.sip_api import sip_api  # noqa: PLC0415
 
     async with sip_api(database, settings) as board:
         await trunks.reconcile(board, database)

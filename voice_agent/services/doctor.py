@@ -188,8 +188,8 @@ async def _hosted_model(
     part: str, stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str]
 ) -> Check:
     # Only now, since they take seconds, and the local models need neither.
-    from voice_agent.models.errors import ModelError
-    from voice_agent.models.probe import probe
+    from voice_agent.models.errors import ModelError  # noqa: PLC0415
+    from voice_agent.models.probe import probe  # noqa: PLC0415
 
     another = f"Choose another with `voice-agent model set {stage}`."
     try:

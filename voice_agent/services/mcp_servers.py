@@ -77,7 +77,7 @@ class Upkeep:
 
     async def test(self, server: Server) -> Report:
         """Connect, and store the catalog. A failure is in the report's status."""
-        from voice_agent.tools.mcp.client import McpClient  # the MCP client is slow to import
+        from voice_agent.tools.mcp.client import McpClient  # noqa: PLC0415 (the MCP client is slow to import)
 
         async with contextlib.aclosing(
             McpClient(self._database, self._settings, server, testing=True)
@@ -117,7 +117,7 @@ class Upkeep:
 
     async def sign_out(self, server: Server) -> bool:
         """Whether the provider revoked the tokens too."""
-        from voice_agent.tools.mcp.oauth import sign_out
+        from voice_agent.tools.mcp.oauth import sign_out  # noqa: PLC0415
 
         if server.auth is not Auth.OAUTH:
             raise InvalidInputError(f"{server.name} has no sign-in.", "Disable or remove it instead.")

@@ -99,7 +99,7 @@ class GuardedUpkeep(Upkeep):
         scopes: Sequence[str],
     ) -> str:
         """The provider's page."""
-        from voice_agent.tools.mcp import oauth  # the MCP client is slow to import
+        from voice_agent.tools.mcp import oauth  # noqa: PLC0415 (the MCP client is slow to import)
 
         otherwise = f"the operator runs `voice-agent mcp login {server.name}`."
         back = urlsplit(redirect_uri)
@@ -128,7 +128,7 @@ class GuardedUpkeep(Upkeep):
         return page
 
     async def finish_sign_in(self, server: Server, came_to: str, browser_id: str) -> Server:
-        from voice_agent.tools.mcp import oauth  # the MCP client is slow to import
+        from voice_agent.tools.mcp import oauth  # noqa: PLC0415 (the MCP client is slow to import)
 
         try:
             urlsplit(came_to)

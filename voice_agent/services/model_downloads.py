@@ -94,7 +94,7 @@ def _folder(cache: Path, stage: Stage, model: str) -> Path:
 
 async def _download(cache: Path, stage: Stage, model: str) -> bool:
     try:
-        from voice_agent.models.local.install import install  # needs the `local` extra
+        from voice_agent.models.local.install import install  # noqa: PLC0415 (needs the `local` extra)
 
         await install(cache, stage, model)
     except Exception:

@@ -64,8 +64,8 @@ async def _try(
 ) -> None:
     """A provider that is away, or whose key is still to come, does not stand in the way of choosing it."""
     # Only now, since they take seconds.
-    from voice_agent.models.errors import Kind, ModelError
-    from voice_agent.models.probe import check_settings, probe
+    from voice_agent.models.errors import Kind, ModelError  # noqa: PLC0415
+    from voice_agent.models.probe import check_settings, probe  # noqa: PLC0415
 
     await check_settings(stage, choice, keys, languages)
     try:

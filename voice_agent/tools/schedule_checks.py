@@ -31,7 +31,7 @@ def bounds(settings: Settings) -> Bounds:
 
 async def planned(scope: Scope, agent: Agent, to: str, line: str | None = None) -> Planned:
     """The number is settled now: a name might come to mean another."""
-    from telephony import outbound
+    from telephony import outbound  # noqa: PLC0415
 
     if to.strip().lower() in _THE_OWNER:
         if not (own := (await accounts.current(scope)).phone_number):
@@ -61,7 +61,7 @@ async def checked(
             "Leave that option out.",
         )
     if draft.call and (old is None or (draft.call, draft.timing) != (old.call, old.timing)):
-        from telephony import outbound
+        from telephony import outbound  # noqa: PLC0415
 
         await outbound.check_route(
             scope, await outbound.line_of(scope, agent, draft.call.line), draft.call.number

@@ -50,7 +50,7 @@ def _run(options: argparse.Namespace) -> None:
             "The local models' libraries are missing.", "Run: pip install 'voice-agent[local]'"
         )
     _configure_libraries()
-    from voice_agent.models.local.server import serve
+    from voice_agent.models.local.server import serve  # noqa: PLC0415
 
     # Not asyncio.run, which would wait for any thread that is still inside a model.
     asyncio.new_event_loop().run_until_complete(

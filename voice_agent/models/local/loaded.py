@@ -111,11 +111,11 @@ class LoadedModels:
 def _open(stage: str, path: Path, threads: int) -> object:
     """Only the voice's libraries are sure to be installed."""
     if stage == "stt":
-        from voice_agent.models.local.stt import Transcriber
+        from voice_agent.models.local.stt import Transcriber  # noqa: PLC0415
 
         return Transcriber(path, threads)
     if stage == "embeddings":
-        from voice_agent.models.local.embedder import Embedder
+        from voice_agent.models.local.embedder import Embedder  # noqa: PLC0415
 
         return Embedder(path, threads)
     return Voice(path, threads)

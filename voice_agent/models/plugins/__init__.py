@@ -73,7 +73,7 @@ def build(stage: Stage, choice: ModelChoice, keys: Keys, *, strict: bool = False
         ) from None
     if stage is Stage.TTS and not arguments.aligns_text_as_sent:
         # Here, so that listing the plugins does not import livekit-agents.
-        from voice_agent.models.plugins.alignment import drop_alignment
+        from voice_agent.models.plugins.alignment import drop_alignment  # noqa: PLC0415
 
         drop_alignment(model)
     return model

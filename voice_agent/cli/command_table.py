@@ -1,0 +1,109 @@
+"""The program's commands. A command's module is imported only when it is asked for, so `--help` imports none."""
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+# Where in this package each is, and what `--help` says of it: a group's help, or the first sentence of a
+# command's docstring.
+COMMANDS = {
+    "dev": ("stack.dev", "Start everything on this machine, and keep it running until Ctrl-C."),
+    "stop": ("stack.stop", "End whatever this home has running."),
+    "status": ("stack.status", "Show what is running, and which provider serves each stage."),
+    "doctor": ("stack.doctor", "Check each part, and name the remedy for what is wrong."),
+    "worker": ("stack.worker", "Run the worker that joins rooms."),
+    "runner": ("stack.runner", "Run background work from the queue."),
+    "serve": ("console.serve", "Run the API and the console alone."),
+    "console": ("console.console", "Print a link that signs one browser in to this account's console."),
+    "talk": ("talk.talk", "Talk to your agent in a real room."),
+    "room-token": (
+        "talk.room_token",
+        "Print a URL and a token for one session, for LiveKit's Agents Playground or any LiveKit client.",
+    ),
+    "chat": ("chat.chat", "Write with your agent."),
+    "test": (
+        "scenario.play_scenarios",
+        "Play scripted owners or callers against an agent, and check what it does.",
+    ),
+    "run": ("run.app", "Work that agents do on a runner: chat turns, tasks and learning."),
+    "schedule": ("schedule.app", "Reminders, tasks and calls that start by the clock."),
+    "session": ("session.app", "Stored conversations."),
+    "line": ("line.app", "Telephone numbers that an agent answers on and dials from."),
+    "call": ("call.app", "Phone calls."),
+    "message": ("call.message_app", "Messages that callers left."),
+    "contact": ("contact.app", "People whom the agent can ring, recognise by a PIN, or turn away."),
+    "memory": ("memory.app", "What an agent knows."),
+    "recall": ("recall.recall", "Search memories and earlier conversations, as a live conversation does."),
+    "reindex": (
+        "recall.reindex",
+        "Embed the agent's memories and conversations with its current embedding model.",
+    ),
+    "understand": ("understand.understand", "Show how a call would take these words, or this audio."),
+    "history": ("history.app", "Earlier conversations, of all the account's agents."),
+    "skill": ("skill.app", "Playbooks that an agent loads when it needs them."),
+    "improvement": ("improvement.app", "What agents propose to learn, for your review."),
+    "consolidation": (
+        "learning.consolidation_app",
+        "Finding what is worth remembering in past conversations.",
+    ),
+    "reflection": ("learning.reflection_app", "An agent's own small edits of its soul."),
+    "plan": ("plan.app", "An agent's task plans."),
+    "soul": ("soul.app", "An agent's purpose, voice and boundaries."),
+    "note": ("note.app", "The note that you and an agent share."),
+    "docs": ("manual.app", "The product's docs."),
+    "backup": ("data.backup", "Write the whole home, with all its accounts, to one file."),
+    "restore": ("data.restore", "Make this home what a backup holds, less what was erased or revoked since."),
+    "export": ("data.export", "Write an account, with all its agents, as JSON and Markdown files."),
+    "webhook": ("data.webhook_app", "Webhooks that a restore has paused."),
+    "agent": ("agent.app", "An account's agents."),
+    "account": ("account.app", "Accounts: one for each owner. The first is the default."),
+    "model": (
+        "model.app",
+        "The models of an agent's stages: stt, llm, tts, realtime, embeddings and learning.",
+    ),
+    "key": ("key.app", "Providers' keys, stored encrypted and never printed."),
+    "pronunciation": ("pronunciation.app", "How the voice says names and other words."),
+    "token": ("console.token_app", "Tokens for the API, and the browsers that are signed in."),
+    "mcp": ("mcp.app", "MCP servers. They belong to the account; adding one grants nothing."),
+    "grant": ("grant.app", "What an agent may use, on which channel."),
+    "route": (
+        "route.app",
+        "Which server an agent uses for web.search and web.fetch. A route grants nothing.",
+    ),
+    "approval": ("approval.app", "Tool calls that wait for your approval."),
+    "policy": ("grant.policy_app", "The tools that a session would get."),
+    "audit": ("grant.audit_app", "The log of grants, joins and gate decisions."),
+    "notice": ("notice.app", "What happened while you were not looking."),
+    "db": ("stack.db_app", "The database."),
+}
+
+
+class _Imported(Mapping[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        place, help_text = COMMANDS[name]
+        module_name, _, attribute = place.partition(".")
+        module = import_module(f"{__package__}.{module_name}")
+        if not isinstance(found := getattr(module, attribute), typer.Typer):
+            return typer.main.get_group(module.app).commands[name]
+        group = typer.main.get_group(found)
+        group.name, group.help = name, help_text
+        return group
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
+
+class LazyGroup(TyperGroup):
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        self.commands = _Imported()  # type: ignore[assignment]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        outline = [TyperCommand(name, help=help_text) for name, (_, help_text) in COMMANDS.items()]
+        TyperGroup(commands=outline).format_commands(ctx, formatter)
