@@ -44,6 +44,16 @@ def configure_livekit_agents(*, audio_turn_detector: bool) -> None:
     os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
 
 
+def configure_model_libraries() -> None:
+    """They read these once, as they are imported."""
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1")
+    # By default idle threads spin for milliseconds, which is ruinous when the cores are shared with a call.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    os.environ.setdefault("KMP_BLOCKTIME", "0")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+
 def _load(path: Path, without: str = "") -> None:
     # Not Path.is_file, which raises for a folder that this user may not look into.
     if os.path.isfile(path):  # noqa: PTH113

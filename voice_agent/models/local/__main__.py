@@ -15,6 +15,7 @@ from pathlib import Path
 
 from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
 from voice_agent.models.local import catalog
+from voice_agent.runtime import environment
 
 _TOKEN = "VOICE_AGENT_LOCAL_MODELS_TOKEN"
 
@@ -25,16 +26,6 @@ def _parse() -> argparse.Namespace:
     parser.add_argument("--cache", type=Path, required=True, help="the folder that holds models/")
     parser.add_argument("--preload", action="append", default=[], metavar="STAGE=MODEL", help="load at start")
     return parser.parse_args()
-
-
-def _configure_libraries() -> None:
-    """They read these once, as they are imported."""
-    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1")
-    # By default idle threads spin for milliseconds, which is ruinous when the cores are shared with a call.
-    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-    os.environ.setdefault("KMP_BLOCKTIME", "0")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -49,7 +40,7 @@ def _run(options: argparse.Namespace) -> None:
         raise UnavailableError(
             "The local models' libraries are missing.", "Run: pip install 'voice-agent[local]'"
         )
-    _configure_libraries()
+    environment.configure_model_libraries()
     from voice_agent.models.local.server import serve  # noqa: PLC0415
 
     # Not asyncio.run, which would wait for any thread that is still inside a model.
