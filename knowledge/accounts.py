@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import zoneinfo
 from datetime import datetime
+from functools import cache
 from uuid import UUID
 
 import asyncpg
@@ -26,10 +27,16 @@ class Account(BaseModel, frozen=True):
     created_at: datetime
 
 
+@cache
+def _zones() -> dict[str, str]:
+    """Listing them opens every file of the time zone database."""
+    return {zone.lower(): zone for zone in sorted(zoneinfo.available_timezones() - {"localtime"})}
+
+
 def time_zone_named(name: str) -> str:
     """The IANA name of a zone given in any case, with spaces, or by its city alone."""
     wanted = "_".join(name.split()).lower()
-    zones = {zone.lower(): zone for zone in sorted(zoneinfo.available_timezones() - {"localtime"})}
+    zones = _zones()
     if wanted in zones:
         return zones[wanted]
     cities = [zone for key, zone in zones.items() if key.rpartition("/")[2] == wanted]
