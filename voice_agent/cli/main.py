@@ -1,5 +1,6 @@
 """The entry point: it runs a command, and turns every failure into one line."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -38,7 +39,11 @@ def main(app_location: str | None = None) -> None:
     os.umask(0o077)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(_run(app_location))
+    # Imports make many objects and little garbage. Searching them, then and at the exit, is a third of a start.
+    gc.set_threshold(20_000)
+    status = _run(app_location)
+    gc.freeze()
+    sys.exit(status)
 
 
 def _run(app_location: str | None) -> int:
