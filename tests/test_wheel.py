@@ -34,7 +34,12 @@ def installed(wheel, tmp_path_factory):
 def python(installed, tmp_path):
     """Runs in a copy of the examples, and imports the wheel ahead of the checkout."""
     shutil.copytree(ROOT / "examples" / "library", tmp_path, dirs_exist_ok=True)
-    return UsedHome(tmp_path, sys.executable, PYTHONPATH=str(installed), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    variables = {
+        "PYTHONPATH": str(installed),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    return UsedHome(tmp_path, sys.executable, **variables)
 
 
 async def test_the_example_test_passes_against_the_wheel(python, installed):

@@ -1,4 +1,4 @@
-"""The commands, run as the program that is installed."""
+"""The commands, each in a process of its own."""
 
 import asyncio
 import importlib

@@ -13,7 +13,7 @@ import asyncpg
 import psutil
 import pytest
 
-from tests.rig.home import survivors
+from tests.rig.home import PROGRAM, UsedHome, survivors
 from tests.rig.models import Calls
 from tests.rig.owner import SPEECH
 from tests.rig.providers.openai import KEY, OpenAI
@@ -24,7 +24,8 @@ from voice_agent.runtime import audio, processes
 
 
 async def test_commands_that_start_at_once_share_one_postgres_and_one_account(empty_home):
-    await asyncio.gather(*(empty_home.json("memory", "add", f"Fact {n}.") for n in range(3)))
+    installed = UsedHome(empty_home.folder, PROGRAM)
+    await asyncio.gather(*(installed.json("memory", "add", f"Fact {n}.") for n in range(3)))
 
     url = (await empty_home.json("db", "url"))["url"]
     connection = await asyncpg.connect(url)

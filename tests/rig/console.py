@@ -18,7 +18,10 @@ HOSTILE = '<img src=x onerror="document.title=1"> **bold** =1+1'
 _FLAGS = (
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-features=WebRtcHideLocalIpsWithMdns",
+    # Those after the first are pages of Chromium's own, which take longer to load than ours.
+    "--disable-features=WebRtcHideLocalIpsWithMdns,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,BackForwardCache,RenderDocument",
+    *("--disable-gpu", "--disable-software-rasterizer"),
     *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
 )
 # A bound on a failing test.

@@ -14,7 +14,7 @@ from knowledge import accounts, agents
 from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import Stage
-from tests.rig.home import PROGRAM, UsedHome
+from tests.rig.home import UsedHome
 from tests.rig.internet import Internet
 from tests.rig.learning import Learner
 from tests.rig.mcp_http import served
@@ -124,8 +124,7 @@ def home(tmp_path, database):
 
 @pytest.fixture
 def empty_home(tmp_path):
-    """A home with no database yet, whose commands are the installed program itself."""
-    used = UsedHome(tmp_path, PROGRAM)
+    used = UsedHome(tmp_path)
     yield used
     used.stop()
 

@@ -62,6 +62,7 @@ def _server():
 
 
 def _serve(requests):
+    gc.disable()
     for package in _PACKAGES:
         for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
             importlib.import_module(module.name)
@@ -69,6 +70,7 @@ def _serve(requests):
         importlib.import_module(library)
     # Or a fork's first collection would copy all of the memory.
     gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGCHLD, lambda *_: _reap())
     while descriptors := socket.recv_fds(requests, 1, 4)[1]:
         if os.fork() == 0:

@@ -75,13 +75,15 @@ async def test_what_stands_in_the_way_of_talking_is_named(console):
     assert "is paused" in refusal
 
 
-async def test_a_voice_that_fails_is_not_named_by_the_operators_address(console):
+async def test_a_voice_that_fails_is_not_named_by_the_operators_address(work, home):
+    home.variables["VOICE_AGENT_MODEL_OUTAGE_SECONDS"] = "0.1"
     voice = ModelChoice(provider="compatible", model="low", url=f"http://127.0.0.1:{loopback.free_port()}/v1")
-    async with console.scope() as scope:
-        await agents.choose_model(scope, console.agent, Stage.TTS, voice)
-        line = await lines.put(scope, console.agent.id, "+12025550100", lines.Options(), b"")
+    async with work.scope() as scope:
+        await agents.choose_model(scope, work.agent, Stage.TTS, voice)
+        line = await lines.put(scope, work.agent.id, "+12025550100", lines.Options(), b"")
         session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, "+12025550143")
-    error = await console.fails("POST", f"/playground/rooms/{session.room}/speak", {"text": "Hello."})
+    async with console_of(work.database.url, home.settings, work.agent) as console:
+        error = await console.fails("POST", f"/playground/rooms/{session.room}/speak", {"text": "Hello."})
     assert error["message"] == (
         "The text could not be spoken: the voice's provider could not be reached, or its answer was unusable "
         "(APIConnectionError)."

@@ -165,5 +165,5 @@ def test_no_way_of_splitting_a_turn_changes_its_meaning(language, data):
     cuts = sorted({0, len(words), *data.draw(st.sets(st.integers(0, len(words))))})
     pieces = [" ".join(words[start:end]) for start, end in pairwise(cuts)]
 
-    assert meanings(intent.joined(pieces), language) == meanings(turn, language)
+    assert intent.joined(pieces) == turn
     assert meanings(intent.joined(map(as_a_sentence, pieces)), language) == meanings(turn, language)
