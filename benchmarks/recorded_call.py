@@ -19,6 +19,7 @@ from benchmarks.targets import Target, report
 PROGRAM = Path(sys.executable).with_name("voice-agent")
 # The yeses are soft, and the number is loud.
 CLIPS = ("an251-fash-b.wav", "cen7-mdcs-b.wav", "an254-fash-b.wav")
+LINE = "+12025550100"
 NUMBER = "4124223578"
 # Nobody in the recordings says a sentence, so this is synthesised.
 WITHDRAWAL = "Please stop the recording, and delete this conversation."
@@ -32,9 +33,10 @@ def main(folder: Path) -> int:
             return json.loads(subprocess.check_output([PROGRAM, *arguments, "--json"], env=environment))
 
         try:
-            run("line", "add", "+12025550100", "--consent", "ask")
+            run("line", "add", LINE, "--consent", "ask")
             played = [f"--audio={folder / clip}" for clip in CLIPS]
-            stored = run("call", "simulate", "--from", "anonymous", *played, "--say", WITHDRAWAL)
+            call = run("call", "simulate", "--from", "anonymous", "--to", LINE, *played, "--say", WITHDRAWAL)
+            stored = run("session", "show", call["session_id"])
         finally:
             run("stop")
     messages = [message.rstrip(".") for message in stored["call"]["messages"]]

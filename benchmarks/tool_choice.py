@@ -17,7 +17,7 @@ from knowledge.model_choices import Stage
 from voice_agent.devstack import stack
 from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
-from voice_agent.runtime import addresses, loopback
+from voice_agent.runtime import addresses, environment
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import BUILT_IN
@@ -88,7 +88,7 @@ async def measured(client, model):
 
 
 async def main(model: str) -> int:
-    loopback.bypass_proxies()
+    environment.bypass_proxies()
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(VOICE_AGENT_HOME=Path(home))
         async with (
