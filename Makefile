@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-calls test-others test-sip bench chaos lint lock example-skills-list example-skills-load
+.PHONY: setup dev test test-calls test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
 
 # The second step builds the console again if its sources have changed.
 setup: .venv/.installed
@@ -64,6 +64,9 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/python -m voice_agent.web.openapi > voice_agent/web/ui/openapi.json
 	$(BIN)/python hatch_build.py types check
+
+docs: setup
+	$(BIN)/python -m scripts.generate_reference
 
 # Needs uv on PATH. The lock holds names and versions alone, so it works with any package index.
 lock:

@@ -70,12 +70,6 @@ async def test_the_example_server_registers_with_livekit(python, database, livek
         server.wait()
 
 
-def test_the_manual_shows_the_examples_as_they_are():
-    for name in ("shop.py", "test_shop.py"):
-        code = (ROOT / "examples" / "library" / name).read_text().split("\n", 2)[2]
-        assert code in (ROOT / "docs" / "library.md").read_text()
-
-
 def test_the_wheel_carries_every_file_of_the_packages_and_the_livekit_configuration(wheel):
     needed = {
         str(path.relative_to(ROOT))
@@ -86,7 +80,7 @@ def test_the_wheel_carries_every_file_of_the_packages_and_the_livekit_configurat
     }
 
     with zipfile.ZipFile(wheel) as archive:
-        assert {"voice_agent/docs/recall.md", "voice_agent/examples/skills/catalog.yaml"} <= set(
+        assert {"voice_agent/docs/how-to/recall.md", "voice_agent/examples/skills/catalog.yaml"} <= set(
             archive.namelist()
         )
         assert "voice_agent/web/static/index.html" in archive.namelist()

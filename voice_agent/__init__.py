@@ -1,4 +1,4 @@
-"""A self-hosted voice assistant, and the library for building on it. See docs/library.md."""
+"""A self-hosted voice assistant, and the library for building on it. See docs/how-to/library.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -24,7 +24,6 @@ _TurnHook = TypeVar("_TurnHook", bound=Callable[[Context, Turn], object])
 _EndHook = TypeVar("_EndHook", bound=Callable[[Context, CallEnd], object])
 _VariablesHook = TypeVar("_VariablesHook", bound=Callable[[Context], _Variables | Awaitable[_Variables]])
 
-_OWNER: tuple[ChannelName, ...] = ("owner_voice", "owner_text")
 _TAKEN = frozenset(
     {
         *(one.tool.name for one in BUILT_IN),
@@ -54,7 +53,7 @@ class App:
 
     @overload
     def tool(
-        self, /, *, channels: Iterable[ChannelName] = _OWNER, approval: bool = True, read_only: bool = False
+        self, /, *, channels: Iterable[ChannelName] = ..., approval: bool = ..., read_only: bool = ...
     ) -> Callable[[_Function], _Function]: ...
 
     def tool(
@@ -62,7 +61,7 @@ class App:
         function: Callable[..., Any] | None = None,
         /,
         *,
-        channels: Iterable[ChannelName] = _OWNER,
+        channels: Iterable[ChannelName] = ("owner_voice", "owner_text"),
         approval: bool = True,
         read_only: bool = False,
     ) -> Any:

@@ -1,6 +1,7 @@
 import pytest
 
 from policy.errors import InvalidInputError, NotFoundError
+from tests.rig import docs
 from voice_agent.runtime import manual
 
 
@@ -12,11 +13,24 @@ from voice_agent.runtime import manual
         ("How do I delete a call?", "consent"),
         ("How do I connect Twilio?", "carriers"),
         ("How can a caller withdraw consent?", "consent"),
+        ("How do I add a phone number?", "tutorial"),
+        ("How do I make a backup?", "backup"),
+        ("How long may a call last?", "settings"),
         ("How do I mark a step of a plan as completed?", "plans"),
     ],
 )
 def test_a_question_finds_its_page(question, page):
     assert page in [passage.page for passage in manual.search(question, 3)]
+
+
+def test_every_page_has_a_name_of_its_own_and_the_released_names_still_open():
+    released = """readme agents architecture backup call-tests carriers commands consent console development faults
+        history learning local-models mcp memories models operations performance phone plans recall roles runs
+        schedules settings skills soul tools"""
+
+    assert len(manual.pages()) == len(docs.PAGES)
+    assert set(released.split()) <= set(manual.pages())
+    assert manual.page("docs/phone.md") == manual.page("docs/how-to/phone.md") == manual.page("Phone")
 
 
 def test_what_the_docs_do_not_have_is_not_made_up():

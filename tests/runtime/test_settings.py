@@ -1,6 +1,4 @@
 import os
-import re
-from pathlib import Path
 
 import pytest
 
@@ -77,14 +75,6 @@ def test_a_misspelt_variable_is_noticed(monkeypatch):
     monkeypatch.setenv("VOICE_AGENT_LOGLEVEL", "DEBUG")
 
     assert settings.misspelt_variables() == {"VOICE_AGENT_LOGLEVEL": "VOICE_AGENT_LOG_LEVEL"}
-
-
-def test_the_docs_list_every_setting_and_no_other():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
-
-    assert set(re.findall(r"^\| `([A-Z_]+)`", page, re.M)) == set(
-        map(settings.variable, settings.Settings.model_fields)
-    )
 
 
 def test_the_current_folders_file_cannot_name_code_to_run(tmp_path, monkeypatch):

@@ -142,7 +142,7 @@ async def test_a_backup_from_the_middle_of_a_rotation_carries_both_keys_or_its_r
 
 
 async def test_a_second_login_can_take_over_from_the_databases_owner(cluster):
-    """As docs/operations.md has it."""
+    """As docs/how-to/secrets.md has it."""
     first, second, server = f"a{uuid.uuid4().hex}", f"b{uuid.uuid4().hex}", urlsplit(cluster.url)
     url = await cluster.create("template0", first)
     await cluster.execute(

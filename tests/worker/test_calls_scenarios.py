@@ -31,7 +31,7 @@ async def the_manuals_example_passes_with_no_line_and_nobody_is_told(home, folde
         await fleet.tools("Receptionist", "opening_hours", channels=[Channel.PHONE])
         models.replies.extend([Calls("opening_hours"), "From nine."])
         models.replies.append(Calls("take_message", {"message": "The parcel has come."}))
-        manual = (EXAMPLES.parents[1] / "docs" / "call-tests.md").read_text()
+        manual = (EXAMPLES.parents[1] / "docs" / "how-to" / "call-tests.md").read_text()
         before = await counted(owner, "lines", "notices", "agent_events", "evidence")
         result = await passes(owner, written(folder, re.search("```yaml\n(.*?)```", manual, re.S)[1]))
 

@@ -32,7 +32,10 @@ async def add(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     description: Annotated[str, _DESCRIPTION] = "",
 ) -> None:
-    """Add an agent, with memories, grants and models of its own."""
+    """Add an agent, with memories, grants and models of its own.
+
+    A name may have 80 characters, and a description 2,000.
+    """
     async with ctx.scope() as (scope, _):
         agent = await agents.add(scope, name, description)
     ctx.show(agent, f"Added {agent.name}. Choose it with --agent.")

@@ -57,7 +57,12 @@ def _add_reading(app: typer.Typer, name: str) -> None:
 
     @command(app)
     async def history(ctx: CommandContext, limit: LimitOption = 50) -> None:
-        """List the revisions, newest first."""
+        """List the revisions, newest first.
+
+        Each has the text `before` and `after`, its `source` (owner, agent or reflection) and its `reason`. Up
+        to ten minutes of typing in the console's note become one revision, so the note's numbers can have
+        gaps.
+        """
         async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
             found = await documents.revisions(scope, agent, _kind(name), limit)
         rows = [(one.revision, moment(one.at, account.time_zone), one.source, one.reason) for one in found]

@@ -118,11 +118,10 @@ async def doctor(ctx: CommandContext) -> None:
 
 @command(app)
 async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
-    """Run the worker that joins rooms. On SIGTERM it lets its sessions finish.
+    """Run the worker that joins rooms. On SIGTERM it takes no new session, and lets its own finish.
 
-    It takes no new session after SIGTERM. SIGINT, or a second SIGTERM, ends its sessions now and stores them.
-    Its `/healthz` answers 200 only while it is registered with LiveKit, with `state` and `sessions` in the
-    body.
+    SIGINT, or a second SIGTERM, ends its sessions now and stores them. Its `/healthz` answers 200 only while
+    it is registered with LiveKit, with `state` and `sessions` in the body.
     """
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.service_specs import Service

@@ -17,6 +17,8 @@ _PACKAGE = Path(__file__).parents[1]
 _PASSAGE_CHARACTERS = 1200
 _QUESTION_CHARACTERS = 1000
 _HEADING_WEIGHT = 3
+# The reference has hundreds of short passages, which would otherwise crowd out the page that explains the task.
+_REFERENCE_WEIGHT = 0.75
 _FILLER = (
     "a about an and any are as at be by can could do does for from get have how i if in is it its me my of "
     "on or please should so that the their them there this to up want was we what when where which why "
@@ -58,16 +60,21 @@ class _Indexed(NamedTuple):
 
 
 @cache
-def pages() -> dict[str, Page]:
+def _paths() -> dict[str, Path]:
     # A wheel carries them inside the package; a checkout has them beside it.
-    paths = sorted((_PACKAGE / "docs").glob("*.md")) or [
+    paths = sorted((_PACKAGE / "docs").rglob("*.md")) or [
         *_PACKAGE.parent.glob("README.md"),
         *_PACKAGE.parent.glob("CHANGELOG.md"),
-        *sorted((_PACKAGE.parent / "docs").glob("*.md")),
+        *sorted((_PACKAGE.parent / "docs").rglob("*.md")),
     ]
     if not paths:
         raise UnavailableError("This installation has no docs.", "Install voice-agent again.")
-    texts = {path.stem.lower(): path.read_text("utf-8") for path in paths}
+    return {path.stem.lower(): path for path in paths}
+
+
+@cache
+def pages() -> dict[str, Page]:
+    texts = {name: path.read_text("utf-8") for name, path in _paths().items()}
     return {
         name: Page(name=name, title=text.partition("\n")[0].lstrip("# "), text=text)
         for name, text in texts.items()
@@ -75,7 +82,8 @@ def pages() -> dict[str, Page]:
 
 
 def page(name: str) -> Page:
-    if found := pages().get(name.strip().lower().removeprefix("docs/").removesuffix(".md")):
+    """By its file's name, with or without the folders and the ending."""
+    if found := pages().get(name.strip().lower().rpartition("/")[2].removesuffix(".md")):
         return found
     raise NotFoundError(f"The docs have no page {name!r}.", f"Choose from: {', '.join(pages())}.")
 
@@ -96,6 +104,9 @@ def search(question: str, limit: int) -> list[Passage]:
         for place in holding:
             counts = index[place].counts
             scores[place] += rarity * counts[stem] / (counts[stem] + 0.6 + 0.6 * counts.total() / usual)
+    for place, one in enumerate(index):
+        if _paths()[one.passage.page].parent.name == "reference":
+            scores[place] *= _REFERENCE_WEIGHT
     best = sorted(range(len(index)), key=lambda place: -scores[place])[:limit]
     return [index[place].passage for place in best if scores[place]]
 

@@ -37,7 +37,7 @@ function ProseLink({ target, children }: { target: string; children: ReactNode }
         {children}
       </a>
     );
-  const page = target.match(/^(?:docs\/)?([\w-]+)\.md(?:#|$)/)?.[1];
+  const page = target.match(/^(?:[\w.-]+\/)*([\w-]+)\.md(?:#|$)/)?.[1]?.toLowerCase();
   return page ? (
     <Link to={manualLink(page)} onClick={() => scrollTo(0, 0)}>
       {children}
