@@ -73,9 +73,9 @@ async def examples_of(database, settings, agent, asked):
             question = question_of(text, speakers, datetime.now(UTC), ZoneInfo("UTC"))
             [vector] = await embedder.embed([question.gist])
             async with database.account(agent.account_id) as scope:
-                lead = await search.by_words(scope, search.Reach(agent, Channel.OWNER_VOICE), question)
-                rows = await search.candidates(scope, lead, search.Meaning(embedder.name, vector))
-            found = ranking.features(question, lead.rarities, rows)
+                matches = await search.by_words(scope, search.Reach(agent, Channel.OWNER_VOICE), question)
+                rows = await search.candidates(scope, matches, search.Meaning(embedder.name, vector))
+            found = ranking.features(question, matches.rarities, rows)
             features = np.column_stack([found.values[name] for name in ranking.WEIGHTS])
             is_evidence = np.array([turn_of[passage] in evidence for passage in found.ids])
             examples.append(Example(features[found.related], is_evidence[found.related], len(evidence)))

@@ -93,7 +93,7 @@ async def main(model: str) -> int:
         settings = Settings(VOICE_AGENT_HOME=Path(home))
         async with (
             stack.postgres_left_as_found(settings),
-            stack.for_a_while(settings, [Service.MODELS], [(Stage.LLM, model)]),
+            stack.ensure_running(settings, [Service.MODELS], [(Stage.LLM, model)]),
             openai.AsyncOpenAI(
                 base_url=addresses.local_models_url(settings.home),
                 api_key=addresses.local_models_token(settings.home),

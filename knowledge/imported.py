@@ -52,10 +52,10 @@ async def add(scope: Scope, agent: Agent, turns: Sequence[Said]) -> Added:
     pending: list[UUID] = []
     rows: list[dict[str, object]] = []
 
-    async def land() -> None:
+    async def flush() -> None:
         for start in range(0, len(rows), _BATCH):
             await scope.run("imported.turns", rows[start : start + _BATCH])
-        await index.shelve_turns(scope, pending)
+        await index.index_turns(scope, pending)
         rows.clear()
         pending.clear()
 
@@ -69,10 +69,10 @@ async def add(scope: Scope, agent: Agent, turns: Sequence[Said]) -> Added:
             pending.append(session["id"])
             new += len(fresh)
         if len(rows) >= _BATCH:
-            await land()
-    await land()
+            await flush()
+    await flush()
     if new:
-        await index.after_shelving(scope, agent.id)
+        await index.after_indexing(scope, agent.id)
     return Added(new, differing)
 
 

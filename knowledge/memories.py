@@ -308,7 +308,7 @@ async def delete(scope: Scope, memory: Memory) -> None:
     # Its proposals go with it, also one that is being made or reviewed.
     await scope.run("proposals.lock")
     if memory.status not in (Status.PROPOSED, Status.REJECTED):
-        await index.shelve_live_sessions(scope)
+        await index.index_live_sessions(scope)
         await index.outdate(scope, memory.id)
     await scope.run("memories.delete", memory.id)
 
@@ -348,7 +348,7 @@ def _approved(memory: Memory) -> dict[str, Any]:
 
 
 async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) -> None:
-    await scope.run("recall.unshelve_memories", [memory.id for memory in changed])
+    await scope.run("recall.remove_memories", [memory.id for memory in changed])
     active = [memory for memory in changed if memory.status is Status.ACTIVE]
     passages = [
         {
@@ -363,7 +363,7 @@ async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) ->
         }
         for memory in active
     ]
-    await index.shelve(scope, passages)
+    await index.add_passages(scope, passages)
     for agent_id in {memory.agent_id for memory in active}:
         await index.embed_later(scope, account_id, agent_id)
 

@@ -12,7 +12,7 @@ from knowledge.runs import Run
 from policy.resolution import Policy
 
 
-class Relative(BaseModel, frozen=True):
+class RelatedRun(BaseModel, frozen=True):
     id: UUID
     parent_run_id: UUID | None
     agent: str
@@ -32,7 +32,7 @@ class RunReport(BaseModel, frozen=True):
     usage: list[Usage]
     policy: Policy | None
     # Every run under its root, itself too, oldest first.
-    lineage: list[Relative]
+    lineage: list[RelatedRun]
 
 
 async def of(scope: Scope, run: Run) -> RunReport:
@@ -45,5 +45,5 @@ async def of(scope: Scope, run: Run) -> RunReport:
         errors=stored.errors if stored else [],
         usage=stored.usage if stored else [],
         policy=stored.policy_snapshots[0].policy if stored and stored.policy_snapshots else None,
-        lineage=await scope.all(Relative, "runs.lineage", *root),
+        lineage=await scope.all(RelatedRun, "runs.lineage", *root),
     )

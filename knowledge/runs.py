@@ -228,7 +228,7 @@ async def children(scope: Scope, run_id: UUID) -> list[Run]:
     return await scope.all(Run, "runs.children", run_id)
 
 
-async def count_in_hand(scope: Scope) -> int:
+async def count_active(scope: Scope) -> int:
     """Those that are running, and the subagents and assessments that are about to."""
     return int(await scope.value("runs.in_hand"))
 

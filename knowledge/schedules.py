@@ -92,7 +92,7 @@ class Bounds(BaseModel, frozen=True):
     call: float
 
 
-def tidied(draft: Draft) -> Draft:
+def normalised(draft: Draft) -> Draft:
     if draft.call or draft.reminder:
         brief = text.bounded(" ".join(draft.brief.split()), "wording", WORDING_CHARACTERS)
         if not (brief.isprintable() and any(map(str.isalnum, brief))):
@@ -224,7 +224,7 @@ async def reminders_waiting(scope: Scope) -> list[Notice]:
     return (await scope.all(Notice, "schedules.reminders_waiting", REMINDER, _SPOKEN_REMINDERS))[::-1]
 
 
-async def set_aside(scope: Scope, schedule_id: UUID) -> None:
+async def pause_broken(scope: Scope, schedule_id: UUID) -> None:
     """One that cannot be fired, so that it is not tried every second."""
     await scope.run("schedules.pause", schedule_id, PausedBy.ERROR)
     told = (

@@ -49,7 +49,7 @@ def takes_work(state: State) -> bool:
     return state in _OPEN
 
 
-def way_on(name: str, state: State) -> str:
+def how_to_activate(name: str, state: State) -> str:
     """What its owner can do to have an agent in this state active."""
     if state in _OPEN:
         return "" if state is State.ACTIVE else "It becomes active by itself, once a runner is running."

@@ -47,7 +47,7 @@ def inherit(parent: Policy, target: Inputs) -> Policy:
     return _routed(Channel.SUBAGENT, decisions, target)
 
 
-def still(offered: Offered, now: Mapping[str, Decision]) -> Decision:
+def current_decision(offered: Offered, now: Mapping[str, Decision]) -> Decision:
     """What has become of a tool in a live session's snapshot. It can be lost or made stricter, no more."""
     current = now.get(offered.name)
     if current is None:

@@ -106,7 +106,9 @@ async def refuse_early(database: Database, agent: Agent, request: Request, limit
     await _write_down(database, agent, request, limits, only_if_refused=True)
 
 
-async def place(board: SipApi, database: Database, agent: Agent, request: Request, limits: Limits) -> Call:
+async def place(
+    sip_client: SipApi, database: Database, agent: Agent, request: Request, limits: Limits
+) -> Call:
     """A refused request raises, and leaves a closed call that says why."""
     written = await _write_down(database, agent, request, limits)
     assert written
@@ -114,8 +116,8 @@ async def place(board: SipApi, database: Database, agent: Agent, request: Reques
         return written
     session, ticket = written
     try:
-        dispatch = api.RoomAgentDispatch(agent_name=board.dispatch_name, metadata=ticket)
-        await board.livekit.room.create_room(
+        dispatch = api.RoomAgentDispatch(agent_name=sip_client.dispatch_name, metadata=ticket)
+        await sip_client.livekit.room.create_room(
             api.CreateRoomRequest(name=session.room, max_participants=1, agents=[dispatch])
         )
     except (api.TwirpError, aiohttp.ClientError, TimeoutError):
@@ -127,10 +129,10 @@ async def place(board: SipApi, database: Database, agent: Agent, request: Reques
         return await calls.get(scope, session.id)
 
 
-async def hang_up(board: SipApi, call: Call) -> None:
+async def hang_up(sip_client: SipApi, call: Call) -> None:
     """Its leg drops with its room. The worker that has the call then writes down its end."""
     try:
-        await board.livekit.retrying.room.delete_room(api.DeleteRoomRequest(room=call.room))
+        await sip_client.livekit.retrying.room.delete_room(api.DeleteRoomRequest(room=call.room))
     except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
         if getattr(error, "code", None) != api.TwirpErrorCode.NOT_FOUND:
             raise UnavailableError("LiveKit did not end the call.", "Run `voice-agent doctor`.") from None

@@ -38,11 +38,11 @@ class SipApi(NamedTuple):
         return api.RoomConfiguration(max_participants=1, agents=[dispatch])
 
 
-async def reconcile(board: SipApi, database: Database) -> list[str]:
+async def reconcile(sip_client: SipApi, database: Database) -> list[str]:
     """Create what is missing, change what differs, and delete ours that no line has. Returns what was written."""
     try:
         async with database.operator() as scope:
-            return await _reconcile(board, await lock_trunks(scope))
+            return await _reconcile(sip_client, await lock_trunks(scope))
     except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
         said = error.message if isinstance(error, api.TwirpError) else "it does not answer"
         remedy = (
@@ -53,20 +53,20 @@ async def reconcile(board: SipApi, database: Database) -> list[str]:
         raise UnavailableError(f"LiveKit did not take the trunks ({said}).", remedy) from None
 
 
-async def outbound_trunk(board: SipApi, database: Database, line: Line) -> str:
+async def outbound_trunk(sip_client: SipApi, database: Database, line: Line) -> str:
     for again in (True, False):
-        listed = await board.livekit.retrying.sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())
+        listed = await sip_client.livekit.retrying.sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest())
         for trunk in listed.items:
-            if trunk.name == board.name_of(line):
+            if trunk.name == sip_client.name_of(line):
                 return trunk.sip_trunk_id
         if again:
-            await reconcile(board, database)
+            await reconcile(sip_client, database)
     raise UnavailableError(f"The line {line.number} has no outbound trunk.", "Give it --trunk-address.")
 
 
-async def _reconcile(board: SipApi, lines: list[Line]) -> list[str]:
-    sip, ours = board.livekit.sip, f"{board.dispatch_name}-"
-    wanted = {board.name_of(line): (line, _trunks_of(board, line)) for line in lines}
+async def _reconcile(sip_client: SipApi, lines: list[Line]) -> list[str]:
+    sip, ours = sip_client.livekit.sip, f"{sip_client.dispatch_name}-"
+    wanted = {sip_client.name_of(line): (line, _trunks_of(sip_client, line)) for line in lines}
     kept: dict[tuple[str, str], str] = {}
     # These are changed in place: between a deletion and a creation, a call would find no trunk.
     outdated: set[tuple[str, str]] = set()
@@ -92,39 +92,39 @@ async def _reconcile(board: SipApi, lines: list[Line]) -> list[str]:
     for name, (line, trunks_of_line) in wanted.items():
         for kind, trunk in trunks_of_line.items():
             if (kind, name) not in kept or (kind, name) in outdated:
-                kept[kind, name] = await _write(board, trunk, kept.get((kind, name)))
+                kept[kind, name] = await _write(sip_client, trunk, kept.get((kind, name)))
                 written.append(f"the {kind}bound trunk of {line.number}")
         if ("rule", name) not in kept:
-            await _create_rule(board, line, kept["in", name])
+            await _create_rule(sip_client, line, kept["in", name])
             written.append(f"the dispatch rule of {line.number}")
     return written
 
 
-def _trunks_of(board: SipApi, line: Line) -> dict[str, _TrunkInfo]:
+def _trunks_of(sip_client: SipApi, line: Line) -> dict[str, _TrunkInfo]:
     """By direction, each with its version in `metadata`."""
     assert line.options.trunk
-    credentials = line.opened(board.vault)
-    trunks: dict[str, _TrunkInfo] = {"in": _inbound(board, line.options.trunk, credentials)}
+    credentials = line.opened(sip_client.vault)
+    trunks: dict[str, _TrunkInfo] = {"in": _inbound(sip_client, line.options.trunk, credentials)}
     if line.options.trunk.address:
         trunks["out"] = _outbound(line.options.trunk, credentials)
     for trunk in trunks.values():
-        trunk.name = board.name_of(line)
+        trunk.name = sip_client.name_of(line)
         trunk.numbers.append(line.number)
         set_encryption(trunk, line)
         # Of all that is sent, so that a release that sends something else also changes the trunks that exist.
         # It gives no password away.
-        trunk.metadata = board.vault.digest(trunk.SerializeToString(deterministic=True).hex())[:16]
+        trunk.metadata = sip_client.vault.digest(trunk.SerializeToString(deterministic=True).hex())[:16]
     return trunks
 
 
-def _inbound(board: SipApi, given: Trunk, credentials: Credentials) -> api.SIPInboundTrunkInfo:
+def _inbound(sip_client: SipApi, given: Trunk, credentials: Credentials) -> api.SIPInboundTrunkInfo:
     trunk = api.SIPInboundTrunkInfo(
         allowed_addresses=given.allowed_addresses,
         auth_username=given.inbound_username or "",
         auth_password=credentials.inbound_password,
     )
     # On the leg itself, so that it drops even if every process of ours is gone.
-    trunk.max_call_duration.FromTimedelta(timedelta(seconds=board.call_seconds + 15))
+    trunk.max_call_duration.FromTimedelta(timedelta(seconds=sip_client.call_seconds + 15))
     trunk.ringing_timeout.FromTimedelta(timedelta(seconds=30))
     return trunk
 
@@ -142,8 +142,8 @@ def _outbound(given: Trunk, credentials: Credentials) -> api.SIPOutboundTrunkInf
     return trunk
 
 
-async def _write(board: SipApi, trunk: _TrunkInfo, existing: str | None) -> str:
-    sip = board.livekit.sip
+async def _write(sip_client: SipApi, trunk: _TrunkInfo, existing: str | None) -> str:
+    sip = sip_client.livekit.sip
     if isinstance(trunk, api.SIPInboundTrunkInfo):
         if existing:
             return (await sip.update_inbound_trunk(existing, trunk)).sip_trunk_id
@@ -153,13 +153,13 @@ async def _write(board: SipApi, trunk: _TrunkInfo, existing: str | None) -> str:
     return (await sip.create_outbound_trunk(api.CreateSIPOutboundTrunkRequest(trunk=trunk))).sip_trunk_id
 
 
-async def _create_rule(board: SipApi, line: Line, trunk_id: str) -> None:
+async def _create_rule(sip_client: SipApi, line: Line, trunk_id: str) -> None:
     rule = api.SIPDispatchRuleInfo(
-        name=board.name_of(line),
+        name=sip_client.name_of(line),
         trunk_ids=[trunk_id],
         rule=api.SIPDispatchRule(
             dispatch_rule_individual=api.SIPDispatchRuleIndividual(room_prefix=ROOM_PREFIX)
         ),
-        room_config=board.room_for(line),
+        room_config=sip_client.room_for(line),
     )
-    await board.livekit.sip.create_dispatch_rule(api.CreateSIPDispatchRuleRequest(dispatch_rule=rule))
+    await sip_client.livekit.sip.create_dispatch_rule(api.CreateSIPDispatchRuleRequest(dispatch_rule=rule))

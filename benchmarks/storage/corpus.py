@@ -14,7 +14,7 @@ from voice_agent.devstack.progress import say
 from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import settings as runtime_settings
-from voice_agent.services.history_import import bring_in
+from voice_agent.services.history_import import import_file
 
 ROWS = 100_000
 EMBEDDER = (Stage.EMBEDDINGS, catalog.DEFAULTS["embeddings"])
@@ -37,7 +37,7 @@ def bench_settings():
 
 def model_server(settings):
     """Started for the time being, unless it is running."""
-    return stack.for_a_while(settings, [Service.MODELS], [EMBEDDER])
+    return stack.ensure_running(settings, [Service.MODELS], [EMBEDDER])
 
 
 async def prepare(settings, locomo_path, rows=ROWS):
@@ -84,5 +84,5 @@ async def store(database, settings, agent, rows, embed=True):
     with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
         file.write("\n".join(map(json.dumps, rows)))
         file.flush()
-        imported = await bring_in(database, settings, agent, Path(file.name), day_first=None, embed=embed)
+        imported = await import_file(database, settings, agent, Path(file.name), day_first=None, embed=embed)
     assert not imported.problems, imported.problems[0]

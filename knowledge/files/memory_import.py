@@ -18,7 +18,7 @@ class Imported(NamedTuple):
     problems: list[Problem]
 
 
-async def take_in(
+async def import_text(
     database: Database, agent: Agent, text: str, suffix: str, limit: int, defaults: dict[str, Any]
 ) -> Imported:
     """The rows that have no problem, together or not at all."""

@@ -21,7 +21,7 @@ BUILT_IN = frozenset({BOOT, CALL_ENDED, MESSAGE_TAKEN, PARENT_MESSAGE, CHILD_MES
 _MOST_WAITING = 10_000
 
 
-class Held(BaseModel, frozen=True):
+class QueuedEvent(BaseModel, frozen=True):
     id: int
     name: str
     sender: str | None
@@ -59,23 +59,23 @@ async def discard(scope: Scope, agent_id: UUID) -> int:
     return len(await scope.records("fleet.discard_events", agent_id))
 
 
-async def next_for(scope: Scope, agent_id: UUID, host: bytes) -> Held | None:
+async def next_for(scope: Scope, agent_id: UUID, host: bytes) -> QueuedEvent | None:
     """None also while the agent holds its events, and for a host that has lost the agent."""
     if not await scope.value("fleet.may_handle", agent_id, host):
         return None
-    return await scope.first(Held, "fleet.next_event", agent_id)
+    return await scope.first(QueuedEvent, "fleet.next_event", agent_id)
 
 
-async def hand(scope: Scope, event: Held, role: str | None, seconds: float = 0) -> bool:
+async def mark_dispatched(scope: Scope, event: QueuedEvent, role: str | None, seconds: float = 0) -> bool:
     """Noted before a role is given it, and with None once it is done. False if it has been erased."""
     return bool(await scope.value("fleet.hand_event", event.id, role, seconds))
 
 
-async def forget(scope: Scope, event: Held) -> None:
+async def forget(scope: Scope, event: QueuedEvent) -> None:
     await scope.run("fleet.forget_event", event.id)
 
 
-async def contents(scope: Scope, event: Held) -> Contents | None:
+async def contents(scope: Scope, event: QueuedEvent) -> Contents | None:
     """A call's own events are filled in now, with what its consent still allows. None if nothing is left."""
     if event.name not in (CALL_ENDED, MESSAGE_TAKEN):
         return Contents(event.data, Origin(event.session_id, event.speech))

@@ -28,7 +28,8 @@ async def request(scope: Scope, agent: Agent, to: State, *, discard_events: bool
     if state not in (to, goal):
         if not lifecycle.may_go(state, to):
             raise RefusedError(
-                f"{agent.name} is {state}, and cannot be {done} now.", lifecycle.way_on(agent.name, state)
+                f"{agent.name} is {state}, and cannot be {done} now.",
+                lifecycle.how_to_activate(agent.name, state),
             )
         await scope.run("fleet.move", agent.id, to, None)
         if to is State.BOOTING:
@@ -56,7 +57,7 @@ def refusal(agent: Agent, *, spoken: bool = False) -> RefusedError | None:
     """Why it takes no new run, or with `spoken` no call or voice session."""
     if not lifecycle.takes_work(agent.state):
         cause = f"{agent.name} is {agent.state}, and takes nothing new. {agent.state_reason or ''}"
-        return RefusedError(cause, lifecycle.way_on(agent.name, agent.state))
+        return RefusedError(cause, lifecycle.how_to_activate(agent.name, agent.state))
     if spoken and not agent.conversational:
         return RefusedError(
             f"{agent.name} holds no conversations, and answers commands only.",

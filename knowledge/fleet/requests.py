@@ -56,7 +56,7 @@ class KeyPair:
         return ChaCha20Poly1305(HKDF(SHA256(), 32, None, b"voice-agent role request").derive(shared))
 
 
-class Taken(NamedTuple):
+class ClaimedRequest(NamedTuple):
     id: UUID
     sender: bytes
     question: Question
@@ -78,13 +78,13 @@ async def ask(database: Database, agent: Agent, host: bytes, question: Question,
                 return Answer.model_validate_json(keys.open(host, sealed))
 
 
-async def take(scope: Scope, agent_id: UUID, keys: KeyPair) -> list[Taken]:
+async def take(scope: Scope, agent_id: UUID, keys: KeyPair) -> list[ClaimedRequest]:
     """Each is taken once."""
     return [
-        Taken(request_id, sender, Question.model_validate_json(keys.open(sender, sealed)))
+        ClaimedRequest(request_id, sender, Question.model_validate_json(keys.open(sender, sealed)))
         for request_id, sender, sealed in await scope.records("fleet.take_requests", agent_id, keys.public)
     ]
 
 
-async def answer(scope: Scope, keys: KeyPair, request: Taken, given: Answer) -> None:
+async def answer(scope: Scope, keys: KeyPair, request: ClaimedRequest, given: Answer) -> None:
     await scope.run("fleet.answer", request.id, keys.seal(request.sender, given))

@@ -15,7 +15,9 @@ logger = logging.getLogger(__name__)
 _REJECTED = (asyncpg.DataError, asyncpg.IntegrityConstraintViolationError, asyncpg.ProgramLimitExceededError)
 
 
-async def land(database: Database, account_id: UUID, session_id: UUID, entries: Sequence[Entry]) -> None:
+async def write_entries(
+    database: Database, account_id: UUID, session_id: UUID, entries: Sequence[Entry]
+) -> None:
     """One transaction if it can be. An entry that Postgres rejects takes no other with it."""
 
     async def written(batch: Sequence[Entry]) -> bool:

@@ -185,7 +185,7 @@ class End(Event, frozen=True):
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("sessions.end", session_id, self.at, self.reason)
         await scope.run("journal.abandon_tools", session_id)
-        await index.shelve_session(scope, session_id)
+        await index.index_session(scope, session_id)
         if self.reason in (EndReason.ERROR, EndReason.TIME_LIMIT):
             await analysis.after_failure(scope, session_id)
 

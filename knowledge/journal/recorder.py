@@ -8,7 +8,7 @@ from pathlib import Path
 
 from knowledge import usage
 from knowledge.database import Database
-from knowledge.journal.batch import land
+from knowledge.journal.batch import write_entries
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, DroppedMessage, Withdrawal
 from knowledge.journal.entries import (
     ENTRY,
@@ -220,7 +220,7 @@ class Recorder:
         pending = self._pending
         if not (batch := pending[:_BATCH]):
             return
-        await land(self._database, self.session.account_id, self.session.id, batch)
+        await write_entries(self._database, self.session.account_id, self.session.id, batch)
         if any(isinstance(entry, Usage) and entry.input_tokens for entry in batch):
             async with self._database.account(self.session.account_id) as scope:
                 await usage.warn_near(scope, self._daily_tokens)

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from knowledge import notices
 from knowledge.database import Database, DatabaseAwayError
-from knowledge.journal.batch import land
+from knowledge.journal.batch import write_entries
 from knowledge.journal.entries import Failure, Heard, replaces_heard
 from knowledge.journal.spool import Spool
 from knowledge.journal.wrap_up import settle_calls
@@ -38,7 +38,7 @@ async def recover(database: Database, spool_folder: Path, lost_seconds: float) -
         if damaged:
             message = f"{damaged} spooled entries were damaged on disk."
             entries.append(Failure(id="damaged-spool", stage="journal", message=message))
-        await land(database, spool.account_id, spool.session_id, entries)
+        await write_entries(database, spool.account_id, spool.session_id, entries)
         await _lose(database, spool.account_id, spool.session_id)
         spool.remove()
     # A process on another machine leaves no spool here, only a heartbeat that has stopped.
@@ -74,7 +74,7 @@ async def _lose(database: Database, account_id: UUID, session_id: UUID) -> None:
     async with database.account(account_id) as scope:
         if await scope.value("sessions.lose", session_id):
             await scope.run("journal.abandon_tools", session_id)
-            await index.shelve_session(scope, session_id)
+            await index.index_session(scope, session_id)
             await analysis.after_failure(scope, session_id)
             text = f"Session {session_id} was lost: its process died."
             await notices.post(scope, "session_lost", str(session_id), text, session_id)

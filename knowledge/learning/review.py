@@ -35,7 +35,7 @@ async def approve(scope: Scope, which: UUID | str, digest: str | None = None) ->
     if proposal.status is Status.PENDING:
         await targets.apply(scope, proposal, by_owner=True)
     elif proposal.status is Status.APPLIED:
-        await targets.vouch(scope, proposal)
+        await targets.confirm(scope, proposal)
     return await _decided(scope, proposal, Status.APPROVED)
 
 

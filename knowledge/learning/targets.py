@@ -77,7 +77,7 @@ async def apply(scope: Scope, proposal: Proposal, *, by_owner: bool) -> None:
     await scope.run("proposals.set_made", proposal.id, made.id, mark(made))
 
 
-async def vouch(scope: Scope, proposal: Proposal) -> None:
+async def confirm(scope: Scope, proposal: Proposal) -> None:
     """What had applied itself becomes the owner's."""
     made = await with_id(scope, proposal.about, proposal.made_id)
     if made is None or made.status != "active":

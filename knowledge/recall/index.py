@@ -14,7 +14,7 @@ from policy import words
 _BATCH = 2000
 # A sitting's first turns tend to bring the news.
 _OPENING_TURNS = 2
-# From so many passages on, a shelf's common terms are counted ahead of a search.
+# From so many passages on, a partition's common terms are counted ahead of a search.
 _LARGE_SHELF = 2000
 _COMMON = 50
 
@@ -24,47 +24,47 @@ class Unembedded(NamedTuple):
     text: str
 
 
-async def shelve(scope: Scope, passages: Sequence[dict[str, Any]]) -> None:
+async def add_passages(scope: Scope, passages: Sequence[dict[str, Any]]) -> None:
     for start in range(0, len(passages), _BATCH):
-        await scope.run("recall.shelve", passages[start : start + _BATCH])
+        await scope.run("recall.add_passages", passages[start : start + _BATCH])
 
 
-async def shelve_turns(scope: Scope, session_ids: Sequence[UUID]) -> UUID | None:
+async def index_turns(scope: Scope, session_ids: Sequence[UUID]) -> UUID | None:
     """Those of one agent's sessions, if they were the owner's: a call's never are. Returns the agent, if any were."""
-    turns = await scope.records("recall.unshelved_turns", session_ids)
+    turns = await scope.records("recall.unindexed_turns", session_ids)
     if not turns:
         return None
     agent_id: UUID = turns[0]["agent_id"]
-    shelf = partitions.of_turns(agent_id)
+    partition = partitions.of_turns(agent_id)
     passages = [
         {key: turn[key] for key in ("agent_id", "session_id", "turn_id", "position", "speaker", "at")}
         | {
-            "shelf": shelf,
+            "shelf": partition,
             "terms": words.terms(turn["text"]),
             "traits": cues.traits(turn["text"], opens=turn["of_the_day"] <= _OPENING_TURNS),
         }
         for turn in turns
     ]
-    await shelve(scope, passages)
+    await add_passages(scope, passages)
     return agent_id
 
 
-async def after_shelving(scope: Scope, agent_id: UUID, retired_since: datetime | None = None) -> None:
+async def after_indexing(scope: Scope, agent_id: UUID, retired_since: datetime | None = None) -> None:
     for memory in await scope.records("recall.retired", agent_id, retired_since):
         await outdate(scope, memory["id"])
     await embed_later(scope, await scope.value("recall.account"), agent_id)
 
 
-async def shelve_session(scope: Scope, session_id: UUID) -> None:
+async def index_session(scope: Scope, session_id: UUID) -> None:
     """Once it is over. Until then the model has its turns anyway. It may still speak of what was just forgotten."""
-    if agent_id := await shelve_turns(scope, [session_id]):
-        await after_shelving(scope, agent_id, await scope.value("recall.day_before", session_id))
+    if agent_id := await index_turns(scope, [session_id]):
+        await after_indexing(scope, agent_id, await scope.value("recall.day_before", session_id))
 
 
-async def shelve_live_sessions(scope: Scope) -> None:
+async def index_live_sessions(scope: Scope) -> None:
     """Before a memory is deleted: at their end, it would no longer be there to outdate their turns."""
     for (session_id,) in await scope.records("recall.live_sessions"):
-        await shelve_session(scope, session_id)
+        await index_session(scope, session_id)
 
 
 async def outdate(scope: Scope, memory_id: UUID) -> None:
@@ -105,14 +105,14 @@ async def clear_embeddings(scope: Scope, agent_id: UUID, model: str) -> None:
         pass
 
 
-async def count_terms(scope: Scope, on_shelves: Iterable[UUID]) -> None:
-    """Again for each shelf whose size has changed by a tenth."""
-    for shelf in on_shelves:
-        [(size, counted)] = await scope.records("recall.shelf_size", shelf)
+async def count_terms(scope: Scope, partition_ids: Iterable[UUID]) -> None:
+    """Again for each partition whose size has changed by a tenth."""
+    for partition in partition_ids:
+        [(size, counted)] = await scope.records("recall.partition_size", partition)
         if abs(size - counted) > counted / 10 and (counted or size >= _LARGE_SHELF):
-            await scope.run("recall.forget_counts", shelf)
+            await scope.run("recall.forget_counts", partition)
             if size >= _LARGE_SHELF:
-                await scope.run("recall.count_terms", shelf, size, _COMMON)
+                await scope.run("recall.count_terms", partition, size, _COMMON)
 
 
 async def tidy(database: Database) -> None:

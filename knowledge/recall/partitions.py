@@ -1,4 +1,7 @@
-"""A shelf holds passages that the same conversations may find, so that what is hidden never crowds out the rest."""
+"""A partition holds passages that the same conversations may find, so that what is hidden never crowds out the rest.
+
+The tables call it `shelf`.
+"""
 
 from uuid import UUID, uuid5
 

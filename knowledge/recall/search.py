@@ -37,10 +37,10 @@ class Meaning(NamedTuple):
     vector: Sequence[float]
 
 
-class Lead(NamedTuple):
+class KeywordMatches(NamedTuple):
     reach: Reach
     question: Question
-    turn_shelf: UUID | None
+    turn_partition: UUID | None
     filled: list[UUID]
     large: list[UUID]
     rarities: list[float]
@@ -69,38 +69,44 @@ async def changed_since(scope: Scope, memories: Sequence[Found]) -> set[Found]:
     return {one for one in memories if (one.source_id, one.at) not in now}
 
 
-async def by_words(scope: Scope, reach: Reach, question: Question) -> Lead:
+async def by_words(scope: Scope, reach: Reach, question: Question) -> KeywordMatches:
     """The first step, which needs no embedding."""
-    turn_shelf = (
+    turn_partition = (
         partitions.of_turns(reach.agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
     )
     of_memories = partitions.of_memories_on(reach.channel, reach.agent) if reach.memories else []
-    every = [*of_memories, *filter(None, [turn_shelf])]
-    [row] = await scope.records("recall.by_words", turn_shelf, every, question.terms, question.turn_weights)
-    return Lead(reach, question, turn_shelf, row[0] or [], row[1] or [], row[2] or [], row[3] or [])
-
-
-async def candidates(scope: Scope, lead: Lead, meaning: Meaning | None) -> Sequence[Iterable[Any]]:
-    """The rows that `ranking` scores."""
-    return await scope.records(
-        "recall.candidates",
-        lead.turn_shelf,
-        lead.filled,
-        lead.large,
-        lead.seeds,
-        meaning and meaning.model,
-        meaning and index.as_text(meaning.vector),
-        [start for start, _ in lead.question.spans],
-        [end for _, end in lead.question.spans],
+    every = [*of_memories, *filter(None, [turn_partition])]
+    [row] = await scope.records(
+        "recall.by_words", turn_partition, every, question.terms, question.turn_weights
+    )
+    return KeywordMatches(
+        reach, question, turn_partition, row[0] or [], row[1] or [], row[2] or [], row[3] or []
     )
 
 
-async def finish(scope: Scope, lead: Lead, meaning: Meaning | None, limit: int) -> list[Found]:
+async def candidates(
+    scope: Scope, matches: KeywordMatches, meaning: Meaning | None
+) -> Sequence[Iterable[Any]]:
+    """The rows that `ranking` scores."""
+    return await scope.records(
+        "recall.candidates",
+        matches.turn_partition,
+        matches.filled,
+        matches.large,
+        matches.seeds,
+        meaning and meaning.model,
+        meaning and index.as_text(meaning.vector),
+        [start for start, _ in matches.question.spans],
+        [end for _, end in matches.question.spans],
+    )
+
+
+async def finish(scope: Scope, matches: KeywordMatches, meaning: Meaning | None, limit: int) -> list[Found]:
     """Best first. Memories that bear on the question get half of the places before any turn gets one."""
-    reach, question, agent = lead.reach, lead.question, lead.reach.agent
-    every = await candidates(scope, lead, meaning)
+    reach, question, agent = matches.reach, matches.question, matches.reach.agent
+    every = await candidates(scope, matches, meaning)
     # More than are needed, since some are repeats, and some are for another contact.
-    best = ranking.ranked(question, lead.rarities, every, memories=4 * limit, turns=2 * limit)
+    best = ranking.ranked(question, matches.rarities, every, memories=4 * limit, turns=2 * limit)
     if not best:
         return []
     visible = list(audiences(reach.channel))

@@ -1,10 +1,10 @@
--- name: shelve
+-- name: add_passages
 INSERT INTO passages (agent_id, shelf, memory_id, session_id, turn_id, position, speaker, at, terms, traits)
 SELECT agent_id, shelf, memory_id, session_id, turn_id, position, speaker, at, terms, traits
 FROM jsonb_populate_recordset(NULL::passages, $1)
 ON CONFLICT DO NOTHING
 
--- name: unshelve_memories
+-- name: remove_memories
 DELETE FROM passages WHERE account_id = current_account() AND memory_id = ANY($1::uuid[])
 
 -- name: account
@@ -13,17 +13,17 @@ SELECT current_account()
 -- name: day_before
 SELECT started_at - interval '1 day' FROM sessions WHERE account_id = current_account() AND id = $1
 
--- name: unshelved_turns
+-- name: unindexed_turns
 WITH owners AS MATERIALIZED (
-    SELECT id, agent_id, (SELECT coalesce(max(position), 0) FROM passages WHERE session_id = sessions.id) AS shelved
+    SELECT id, agent_id, (SELECT coalesce(max(position), 0) FROM passages WHERE session_id = sessions.id) AS indexed
     FROM sessions
     WHERE account_id = current_account() AND id = ANY($1::uuid[]) AND channel IN ('owner_voice', 'owner_text') AND NOT is_test
 )
 SELECT agent_id, session_id, turns.id AS turn_id, speaker, at, text,
-       shelved + row_number() OVER (PARTITION BY session_id ORDER BY at, role DESC) AS position,
+       indexed + row_number() OVER (PARTITION BY session_id ORDER BY at, role DESC) AS position,
        row_number() OVER (PARTITION BY session_id, at::date ORDER BY at, role DESC) AS of_the_day
 FROM owners JOIN turns ON session_id = owners.id
-WHERE shelved = 0 OR NOT EXISTS (SELECT FROM passages WHERE session_id = owners.id AND turn_id = turns.id)
+WHERE indexed = 0 OR NOT EXISTS (SELECT FROM passages WHERE session_id = owners.id AND turn_id = turns.id)
 ORDER BY session_id, position
 
 -- name: retired
@@ -101,7 +101,7 @@ WHERE account_id = current_account() AND id = ANY(ARRAY(
 ))
 RETURNING id
 
--- name: shelf_size
+-- name: partition_size
 SELECT (SELECT count(*) FROM passages WHERE account_id = current_account() AND shelf = $1),
        coalesce((SELECT passages FROM term_counts WHERE account_id = current_account() AND shelf = $1 AND term = 0), 0)
 

@@ -80,7 +80,7 @@ async def test_calls_jobs_recall_backup_and_restore_work_and_the_api_sees_nothin
         assert await exposed(database) == set()
 
         agent = await new_agent(database, models)
-        household = await Household(database, UsedHome(tmp_path, DATABASE_URL=url), agent).furnished()
+        household = await Household(database, UsedHome(tmp_path, DATABASE_URL=url), agent).populated()
         assert (await policy_of(database, agent, Channel.OWNER_VOICE)).offered("get_time")
 
         models.synonyms, stop = {"unlocks": "opens"}, asyncio.Event()

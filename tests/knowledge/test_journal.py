@@ -205,7 +205,7 @@ async def test_closing_ends_a_writer_whose_cancellation_is_swallowed(database, r
         with contextlib.suppress(asyncio.CancelledError):
             await asyncio.Future()
 
-    monkeypatch.setattr("knowledge.journal.recorder.land", swallowing)
+    monkeypatch.setattr("knowledge.journal.recorder.write_entries", swallowing)
     recorder = recorder_on(database)
     recorder.record(*turns("one"))
     await entered.wait()

@@ -5,7 +5,7 @@ import pytest
 
 from knowledge import calls, memories, runs, skills
 from knowledge.erasures import account, conversations
-from knowledge.journal.batch import land
+from knowledge.journal.batch import write_entries
 from knowledge.journal.call_entries import ConsentGiven, Withdrawal
 from knowledge.journal.entries import End
 from knowledge.learning import evidence
@@ -113,7 +113,9 @@ async def test_redacting_one_turn_of_a_chat_takes_only_what_came_from_it(learner
         assert (await learner.consolidated(second.chat_id)).status == "succeeded"
     async with learner.scope() as scope:
         redacted = await conversations.redact(scope, second)
-    await land(work.database, second.account_id, second.session_id, [said("A late word on quokkas.")])
+    await write_entries(
+        work.database, second.account_id, second.session_id, [said("A late word on quokkas.")]
+    )
 
     assert (redacted.status, redacted.brief) == ("succeeded", "[redacted]")
     assert [one.status for one in await learner.proposals()] == ["withdrawn", "pending"]

@@ -10,7 +10,7 @@ from policy.channels import PHONE_CHANNELS, Channel
 from tests.rig.waiting import eventually
 from voice_agent.conversation.join import OnThePhone, join, open_recorder
 from voice_agent.services import grants
-from voice_agent.services.mcp_servers import Upkeep
+from voice_agent.services.mcp_servers import McpServers
 from voice_agent.tools import catalog
 from voice_agent.tools.mcp import presets
 from voice_agent.tools.mcp.connection import Connection, transport_of
@@ -21,7 +21,7 @@ class Tools:
         self.database = database
         self.settings = settings
         self.agent = agent
-        self.upkeep = Upkeep(database, settings, agent.account_id)
+        self.upkeep = McpServers(database, settings, agent.account_id)
 
     def scope(self):
         return self.database.account(self.agent.account_id)

@@ -9,7 +9,7 @@ from tests.services.household import Household
 
 @pytest.fixture
 async def household(database, home, agent):
-    return await Household(database, home, agent).furnished()
+    return await Household(database, home, agent).populated()
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ class Household:
         async with self.scope() as scope:
             return await scope.connection.fetchval(statement, *arguments)
 
-    async def furnished(self, number=LINE):
+    async def populated(self, number=LINE):
         hook = lines.Credentials(webhook_url="http://127.0.0.1/unused", webhook_secret="whsec_AAAA")
         async with self.scope() as scope:
             sealed = self.vault.seal(hook.model_dump_json())

@@ -67,7 +67,7 @@ async def test_a_new_table_must_say_whether_its_deletions_are_logged(database):
 async def test_what_was_deleted_since_is_deleted_again_and_the_log_names_none_of_it(household, elsewhere):
     other = await Household(
         household.database, household.home, await new_agent(household.database)
-    ).furnished("+12025550101")
+    ).populated("+12025550101")
     withdrawn = await household.called()
     async with household.scope() as scope:
         second = await agents.add(scope, "Second")

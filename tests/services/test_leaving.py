@@ -30,7 +30,7 @@ async def account(household):
 @pytest.fixture
 async def neighbour(household):
     agent = await new_agent(household.database)
-    return await Household(household.database, household.home, agent).furnished("+12025550101")
+    return await Household(household.database, household.home, agent).populated("+12025550101")
 
 
 async def test_an_export_has_every_table_of_one_account_and_no_secret(
@@ -108,13 +108,13 @@ async def test_a_deleted_accounts_trunks_leave_livekit(household, account, livek
     async with household.scope() as scope:
         options = lines.Options(trunk=lines.Trunk(allowed_addresses=["127.0.0.1"]))
         await lines.put(scope, household.agent.id, "+12025550177", options, household.vault.seal("{}"))
-    async with sip_api(household.database, settings) as board:
-        assert len(await trunks.reconcile(board, household.database)) == 2
+    async with sip_api(household.database, settings) as sip_client:
+        assert len(await trunks.reconcile(sip_client, household.database)) == 2
 
         await delete_account(household.database, settings, account)
 
-        left = await board.livekit.sip.list_inbound_trunk(api.ListSIPInboundTrunkRequest())
-    assert [trunk for trunk in left.items if trunk.name.startswith(board.dispatch_name)] == []
+        left = await sip_client.livekit.sip.list_inbound_trunk(api.ListSIPInboundTrunkRequest())
+    assert [trunk for trunk in left.items if trunk.name.startswith(sip_client.dispatch_name)] == []
 
 
 async def test_the_commands_keep_a_deleted_account_from_coming_back(household, account, elsewhere):

@@ -51,7 +51,7 @@ async def test_every_column_of_bytes_is_either_rotated_or_known_not_to_be_under_
 
 async def test_the_command_moves_every_account_to_the_new_key_and_names_what_no_key_opens(household, home):
     database, old = household.database, addresses.secret_key(household.settings)
-    neighbour = await Household(database, home, await new_agent(database)).furnished("+12025550101")
+    neighbour = await Household(database, home, await new_agent(database)).populated("+12025550101")
     async with neighbour.scope() as scope:
         await secrets.store(scope, Vault("a lost key"), "deepgram", KEY)
     erasures = (await rows_of(database))["erasures"]

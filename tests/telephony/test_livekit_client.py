@@ -74,13 +74,13 @@ async def phone(home, cloud):
 
 
 @pytest.fixture
-async def board(phone):
-    async with sip_api(phone.database, phone.settings) as board:
-        yield board
+async def sip_client(phone):
+    async with sip_api(phone.database, phone.settings) as sip_client:
+        yield sip_client
 
 
-async def test_a_dial_and_a_transfer_are_each_sent_once(cloud, phone, board):
-    leg = Leg(board.livekit, ROOM, "callee", phone.line)
+async def test_a_dial_and_a_transfer_are_each_sent_once(cloud, phone, sip_client):
+    leg = Leg(sip_client.livekit, ROOM, "callee", phone.line)
 
     assert (await leg.dial("trunk", ANN, 30, 60)).reason == "trunk_failure"
     assert not await leg.transfer(ANN, 30)
@@ -94,9 +94,9 @@ async def test_a_worker_is_sent_for_once_to_place_a_call(cloud, phone):
     assert cloud.received == ["CreateRoom"]
 
 
-async def test_a_worker_is_sent_for_once_for_a_caller_who_waits(cloud, phone, board):
+async def test_a_worker_is_sent_for_once_for_a_caller_who_waits(cloud, phone, sip_client):
     room = api.Room(name=f"{trunks.ROOM_PREFIX}_1", creation_time=int(time.time()) - 10)
-    untaken = api.AgentDispatch(agent_name=board.dispatch_name)
+    untaken = api.AgentDispatch(agent_name=sip_client.dispatch_name)
     cloud.answers = {
         "ListRooms": api.ListRoomsResponse(rooms=[room]),
         "ListDispatch": api.ListAgentDispatchResponse(agent_dispatches=[untaken]),
@@ -121,8 +121,8 @@ async def test_a_trunk_is_created_once(cloud, phone):
     assert cloud.received.count("CreateSIPInboundTrunk") == 1
 
 
-async def test_a_hang_up_is_tried_three_times(cloud, board):
+async def test_a_hang_up_is_tried_three_times(cloud, sip_client):
     with pytest.raises(UnavailableError, match="did not end the call"):
-        await outbound.hang_up(board, SimpleNamespace(room=ROOM.name))
+        await outbound.hang_up(sip_client, SimpleNamespace(room=ROOM.name))
 
     assert cloud.received == ["DeleteRoom"] * 3

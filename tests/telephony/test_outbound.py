@@ -78,9 +78,9 @@ async def test_the_same_request_is_one_call(phone):
 async def test_nothing_of_the_brief_goes_to_livekit_and_c9_its_ticket_dials_once(phone):
     call = await phone.place(objective="marmalade", facts=["quokka"])
 
-    async with sip_api(phone.database, phone.settings) as board:
-        [dispatch] = await board.livekit.agent_dispatch.list_dispatch(call.room)
-        rooms = await board.livekit.room.list_rooms(api.ListRoomsRequest(names=[call.room]))
+    async with sip_api(phone.database, phone.settings) as sip_client:
+        [dispatch] = await sip_client.livekit.agent_dispatch.list_dispatch(call.room)
+        rooms = await sip_client.livekit.room.list_rooms(api.ListRoomsRequest(names=[call.room]))
     assert not [word for word in ("marmalade", "quokka", ANN[2:]) if word in f"{dispatch}{rooms}"]
 
     await sessions.claim(phone.database, dispatch.metadata, call.room)
@@ -144,8 +144,8 @@ async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
     trunk = {"address": "127.0.0.1:9", "username": "me", "allowed_addresses": ["127.0.0.1/32"]}
     number = phone.line.number
 
-    async with sip_api(phone.database, phone.settings) as board:
-        sip = board.livekit.sip
+    async with sip_api(phone.database, phone.settings) as sip_client:
+        sip = sip_client.livekit.sip
 
         async def ours():
             listed = [
@@ -157,7 +157,7 @@ async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
                 item
                 for answer in listed
                 for item in answer.items
-                if item.name.startswith(board.dispatch_name)
+                if item.name.startswith(sip_client.dispatch_name)
             ]
 
         await phone.lines.save(number, Change({}, trunk, {"password": "trunk-secret"}))
@@ -178,14 +178,16 @@ async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
         old_key = addresses.secret_key(phone.settings)
         # A new password or secret key leaves no moment without a trunk.
         await phone.lines.save(number, Change({}, {}, {"password": "next-secret"}))
-        assert len(await trunks.reconcile(board._replace(vault=Vault("new", old_key)), phone.database)) == 2
+        assert (
+            len(await trunks.reconcile(sip_client._replace(vault=Vault("new", old_key)), phone.database)) == 2
+        )
         *changed, same_rule = await ours()
         assert [one.sip_trunk_id for one in changed] == [inbound.sip_trunk_id, outbound.sip_trunk_id]
         assert (changed[1].auth_password, same_rule) == ("next-secret", rule)
-        await trunks.reconcile(board, phone.database)
+        await trunks.reconcile(sip_client, phone.database)
 
         await sip.delete_trunk(api.DeleteSIPTrunkRequest(sip_trunk_id=inbound.sip_trunk_id))
-        assert len(await trunks.reconcile(board, phone.database)) == 2
+        assert len(await trunks.reconcile(sip_client, phone.database)) == 2
         await phone.lines.save(number, Change({}, {"address": "127.0.0.1:7"}))
         assert [getattr(item, "address", None) for item in await ours()] == [None, "127.0.0.1:7", None]
         checks = {check.part: check.state for check in await phone.lines.check(number)}
@@ -195,9 +197,9 @@ async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
         assert await ours() == []
 
 
-async def encryption_of(board, line):
+async def encryption_of(sip_client, line):
     """What each of its trunks asks for, in the current field and in the one that older servers read."""
-    sip = board.livekit.sip
+    sip = sip_client.livekit.sip
     inbound = await sip.list_inbound_trunk(api.ListSIPInboundTrunkRequest(numbers=[line.number]))
     outbound = await sip.list_outbound_trunk(api.ListSIPOutboundTrunkRequest(numbers=[line.number]))
     return {
@@ -209,11 +211,11 @@ async def encryption_of(board, line):
 async def test_both_trunks_require_srtp_for_as_long_as_the_line_uses_tls(phone):
     line = await phone.add_line(TLS)
 
-    async with sip_api(phone.database, phone.settings) as board:
-        over_tls = await encryption_of(board, line)
+    async with sip_api(phone.database, phone.settings) as sip_client:
+        over_tls = await encryption_of(sip_client, line)
         assert "encryption" in [check.part for check in await phone.lines.check(line.number)]
         await phone.lines.save(line.number, Change({}, {"transport": "tcp"}))
-        over_tcp = await encryption_of(board, line)
+        over_tcp = await encryption_of(sip_client, line)
 
     assert list(over_tls.values()) == [{api.SIP_MEDIA_ENCRYPT_REQUIRE}] * 2
     assert over_tcp == {trunk_id: {api.SIP_MEDIA_ENCRYPT_DISABLE} for trunk_id in over_tls}
@@ -224,11 +226,11 @@ async def test_the_trunks_of_a_release_without_srtp_get_it_in_place(phone, monke
         earlier_release.setattr(trunks, "set_encryption", lambda trunk, line: None)
         line = await phone.add_line(TLS)
 
-    async with sip_api(phone.database, phone.settings) as board:
-        before = await encryption_of(board, line)
-        await trunks.reconcile(board, phone.database)
-        after = await encryption_of(board, line)
-        assert await trunks.reconcile(board, phone.database) == []
+    async with sip_api(phone.database, phone.settings) as sip_client:
+        before = await encryption_of(sip_client, line)
+        await trunks.reconcile(sip_client, phone.database)
+        after = await encryption_of(sip_client, line)
+        assert await trunks.reconcile(sip_client, phone.database) == []
 
     assert list(before.values()) == [{api.SIP_MEDIA_ENCRYPT_DISABLE}] * 2
     assert after == {trunk_id: {api.SIP_MEDIA_ENCRYPT_REQUIRE} for trunk_id in before}

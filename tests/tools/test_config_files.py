@@ -79,7 +79,9 @@ async def test_each_entry_is_added_found_unchanged_or_refused_with_its_reason(to
     }
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
 
-    first, second = [await tools.upkeep.bring_in(config_files.read(tmp_path / "mcp.json")) for _ in range(2)]
+    first, second = [
+        await tools.upkeep.import_entries(config_files.read(tmp_path / "mcp.json")) for _ in range(2)
+    ]
 
     assert [(one.outcome, one.status) for one in first[:2]] == [("added", "ok"), ("added", "disabled")]
     assert [one.outcome for one in second] == ["unchanged"] * 2 + ["refused"] * 4

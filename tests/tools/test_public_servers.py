@@ -39,7 +39,7 @@ async def test_a_command_is_refused_when_added_or_imported(tools):
     with pytest.raises(RefusedError, match="command line"):
         await tools.upkeep.add("desk", command)
 
-    [imported] = await tools.upkeep.bring_in([Entry(name="desk", connection=command, enabled=True)])
+    [imported] = await tools.upkeep.import_entries([Entry(name="desk", connection=command, enabled=True)])
     assert imported.outcome == "refused"
 
 

@@ -215,13 +215,13 @@ def test_a_preset_is_recognised_by_what_the_owner_wrote(url, command, preset):
 )
 def test_a_server_that_would_not_work_cannot_be_added_by_name(name, reason):
     with pytest.raises(RefusedError, match=reason):
-        descriptions.described(descriptions.Wanted(name), input)
+        descriptions.described(descriptions.ServerOptions(name), input)
 
     assert not [preset for preset in presets.offered() if preset.name.startswith(name)]
 
 
 def test_googles_servers_are_still_known_by_their_address():
-    wanted = descriptions.Wanted("mail", "https://gmailmcp.googleapis.com/mcp/v1")
+    wanted = descriptions.ServerOptions("mail", "https://gmailmcp.googleapis.com/mcp/v1")
 
     [described] = descriptions.described(wanted, input)
 

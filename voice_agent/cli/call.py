@@ -108,7 +108,7 @@ async def simulate(
     if record is not None:
         check_writable(record)
     ends = one_of(FarEnd, far_end, "far end"), one_of(FarEnd, transfer, "transfer target")
-    trial = call_service.Trial(caller or "", to, script, *ends, ring, record, not no_start)
+    trial = call_service.Simulation(caller or "", to, script, *ends, ring, record, not no_start)
     async with stack.postgres_left_as_found(ctx.settings), ctx.opened() as (database, _, agent):
         tried = await call_service.simulate(database, ctx.settings, agent, trial, live_printer(ctx, "Agent"))
     rows = [("Session", tried.call.session_id), *call_rows(tried.call)]

@@ -172,7 +172,7 @@ def _add_files(app: typer.Typer, name: str) -> None:
         markdown, kind = _read(ctx, name, file), _kind(name)
         async with ctx.scope() as (scope, agent):
             try:
-                saved = await document_service.take_in(
+                saved = await document_service.import_markdown(
                     scope, ctx.settings, agent, kind, markdown, reason, force=force
                 )
             except documents.StaleError as error:

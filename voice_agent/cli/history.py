@@ -100,10 +100,10 @@ async def import_history(
     Importing again adds only what is new. Each row that is left out is named by its line, and makes the exit
     status non-zero.
     """
-    from voice_agent.services.history_import import bring_in  # noqa: PLC0415
+    from voice_agent.services.history_import import import_file  # noqa: PLC0415
 
     async with ctx.opened() as (database, _, agent):
-        new, known, problems = await bring_in(
+        new, known, problems = await import_file(
             database, ctx.settings, agent, file, day_first=day_first, embed=embed
         )
     ctx.show({"imported": new, "known": known}, f"Imported: {new:,}. Known already: {known:,}.")

@@ -12,7 +12,7 @@ from policy.reflection import Interval
 from voice_agent.cli.command import CommandContext, NoStart, Wait, command, group, one_of
 from voice_agent.cli.improvement import listing
 from voice_agent.cli.output import moment, table
-from voice_agent.cli.run import awaited, see_through
+from voice_agent.cli.run import awaited, show_run
 from voice_agent.runs.learning.consolidation_overview import overview
 
 consolidation_app = group()
@@ -130,7 +130,7 @@ async def now(ctx: CommandContext, wait: Wait = True, no_start: NoStart = False)
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             run = await reflection.start_now(scope, opened.agent)
-        await see_through(ctx, opened, run, wait=wait, start=not no_start)
+        await show_run(ctx, opened, run, wait=wait, start=not no_start)
 
 
 async def _consolidation(

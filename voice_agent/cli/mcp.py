@@ -20,7 +20,7 @@ from voice_agent.runtime.addresses import vault
 from voice_agent.tools.mcp import config_files, presets
 
 if TYPE_CHECKING:
-    from voice_agent.services.mcp_servers import Report, Upkeep
+    from voice_agent.services.mcp_servers import McpServers, Report
 
 app = group()
 
@@ -68,13 +68,15 @@ async def add(
     from voice_agent.tools.mcp import descriptions
 
     kind = one_of(Transport, transport, "transport") if transport else None
-    wanted = descriptions.Wanted(name, url, tuple(program or ()), preset, kind, key, header or (), env or ())
+    wanted = descriptions.ServerOptions(
+        name, url, tuple(program or ()), preset, kind, key, header or (), env or ()
+    )
     ctx.settings  # noqa: B018 (loads .env, which --env NAME may read)
     described = descriptions.described(wanted, ask_secret)
-    async with _upkeep(ctx) as upkeep:
-        servers = [await upkeep.add(*one) for one in described]
+    async with _service(ctx) as service:
+        servers = [await service.add(*one) for one in described]
         reports = [
-            await (upkeep.report(server.name) if no_test else upkeep.test(server)) for server in servers
+            await (service.report(server.name) if no_test else service.test(server)) for server in servers
         ]
     texts = [f"{_described(report)}\n{_next_step(report)}".strip() for report in reports]
     ctx.show(reports if reports[1:] else reports[0], "\n\n".join(texts))
@@ -87,16 +89,16 @@ async def test(ctx: CommandContext, name: Name) -> None:
     It shows a command's error output, and exits non-zero unless the status is `ok`. A tool is withheld if its
     schema is invalid, refers to another document, or has over 30,000 characters.
     """
-    async with _upkeep(ctx) as upkeep:
-        report = await upkeep.test(await upkeep.find(name))
+    async with _service(ctx) as service:
+        report = await service.test(await service.find(name))
     _show_tested(ctx, report)
 
 
 @command(app)
 async def show(ctx: CommandContext, name: Name) -> None:
     """Show a server and its tools as they were last seen."""
-    async with _upkeep(ctx) as upkeep:
-        report = await upkeep.report(name)
+    async with _service(ctx) as service:
+        report = await service.report(name)
     ctx.show(report, f"{_described(report)}\n{report.problem or ''}".strip())
 
 
@@ -142,8 +144,8 @@ async def import_file(
     """
     ctx.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
     entries = config_files.read(file.expanduser())
-    async with _upkeep(ctx) as upkeep:
-        imported = await upkeep.bring_in(entries, test=not no_test)
+    async with _service(ctx) as service:
+        imported = await service.import_entries(entries, test=not no_test)
     ctx.show(imported, table((), [(one.name, one.outcome, one.problem or one.status) for one in imported]))
     if refused := [one for one in imported if one.outcome == "refused"]:
         raise InvalidInputError(
@@ -161,9 +163,11 @@ async def key(
     ] = None,
 ) -> None:
     """Give a server a new key. It is asked for, or read from standard input."""
-    async with _upkeep(ctx) as upkeep:
-        server = await upkeep.find(name)
-        report = await upkeep.test(await upkeep.give_key(server, ask_secret(f"Key for {server.name}"), place))
+    async with _service(ctx) as service:
+        server = await service.find(name)
+        report = await service.test(
+            await service.give_key(server, ask_secret(f"Key for {server.name}"), place)
+        )
     _show_tested(ctx, report)
 
 
@@ -188,7 +192,7 @@ async def login(
     refreshed as needed. When that is no longer possible, the server's tools are withheld and you get a
     notice.
     """
-    from voice_agent.services.mcp_servers import Upkeep
+    from voice_agent.services.mcp_servers import McpServers
     from voice_agent.tools.mcp.oauth import sign_in
 
     async def open_url(address: str) -> None:
@@ -198,26 +202,26 @@ async def login(
 
     secret = ask_secret("Client secret, if it has one").strip() if client_id else ""
     async with ctx.opened() as (database, account, _):
-        upkeep = Upkeep(database, ctx.settings, account.id)
+        service = McpServers(database, ctx.settings, account.id)
         server = await sign_in(
             database,
             vault(ctx.settings),
-            await upkeep.find(name),
+            await service.find(name),
             open_url,
             client_id=client_id,
             client_secret=secret or None,
             scopes=tuple(scope or ()),
             port=port,
         )
-        report = await upkeep.test(server)
+        report = await service.test(server)
     _show_tested(ctx, report)
 
 
 @command(app)
 async def logout(ctx: CommandContext, name: Name) -> None:
     """Delete a server's OAuth tokens, and ask its provider to revoke them."""
-    async with _upkeep(ctx) as upkeep:
-        revoked = await upkeep.sign_out(await upkeep.find(name))
+    async with _service(ctx) as service:
+        revoked = await service.sign_out(await service.find(name))
     ctx.show(
         {"revoked": revoked},
         f"Signed out. The provider {'has' if revoked else 'has not'} revoked the tokens.",
@@ -263,17 +267,17 @@ async def disable(ctx: CommandContext, name: Name) -> None:
 @command(app)
 async def remove(ctx: CommandContext, name: Name) -> None:
     """Remove a server, with its credentials and its grants."""
-    async with _upkeep(ctx) as upkeep:
-        await upkeep.remove(server := await upkeep.find(name))
+    async with _service(ctx) as service:
+        await service.remove(server := await service.find(name))
     ctx.show({"name": server.name}, f"Removed {server.name}.")
 
 
 @asynccontextmanager
-async def _upkeep(ctx: CommandContext) -> AsyncIterator["Upkeep"]:
-    from voice_agent.services.mcp_servers import Upkeep
+async def _service(ctx: CommandContext) -> AsyncIterator["McpServers"]:
+    from voice_agent.services.mcp_servers import McpServers
 
     async with ctx.opened() as (database, account, _):
-        yield Upkeep(database, ctx.settings, account.id)
+        yield McpServers(database, ctx.settings, account.id)
 
 
 async def _set_enabled(ctx: CommandContext, name: str, *, enabled: bool) -> None:

@@ -236,7 +236,7 @@ async def import_memories(
     async with ctx.opened() as (database, account, agent):
         async with database.account(account.id) as scope:
             defaults = await details(scope, audience, kind)
-        added, known, problems = await memory_import.take_in(
+        added, known, problems = await memory_import.import_text(
             database, agent, text, file.suffix, settings.memory_characters, defaults
         )
         if added:

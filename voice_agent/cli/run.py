@@ -45,7 +45,7 @@ async def start(
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             run = await runs.start(scope, opened.agent, brief, timeout or ctx.settings.run_seconds, key)
-        await see_through(ctx, opened, run, wait=wait, start=not no_start)
+        await show_run(ctx, opened, run, wait=wait, start=not no_start)
 
 
 @command(app)
@@ -54,7 +54,7 @@ async def retry(ctx: CommandContext, run: Which, wait: Wait = True, no_start: No
     async with ctx.opened() as opened:
         async with opened.database.account(opened.account.id) as scope:
             new = await runs.retry(scope, await runs.find(scope, run))
-        await see_through(ctx, opened, new, wait=wait, start=not no_start)
+        await show_run(ctx, opened, new, wait=wait, start=not no_start)
 
 
 @command(app, "list")
@@ -144,7 +144,7 @@ async def redact(ctx: CommandContext, run: Which, yes: Yes = False) -> None:
     ctx.show(redacted, f"Run {str(redacted.id)[:8]} is redacted.")
 
 
-async def see_through(ctx: CommandContext, opened: Opened, run: Run, *, wait: bool, start: bool) -> None:
+async def show_run(ctx: CommandContext, opened: Opened, run: Run, *, wait: bool, start: bool) -> None:
     """Ctrl-C cancels it, as does a runner that cannot be started."""
     from voice_agent.services.runner import with_runner  # noqa: PLC0415
 

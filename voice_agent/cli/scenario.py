@@ -53,7 +53,7 @@ async def play_scenarios(
         suite = Suite(ctx.settings, print_one)
         suite.read(paths, one_of(Mode, mode, "mode") if mode else None)
         if suite.waiting:
-            with suite.sparing_none():
+            with suite.failing_all_on_error():
                 async with stack.postgres_left_as_found(ctx.settings), ctx.opened() as (database, _, agent):
                     await suite.play(
                         database, agent, agent_is_chosen=ctx.agent is not None, start=not no_start

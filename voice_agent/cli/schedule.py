@@ -15,7 +15,7 @@ from policy.errors import InvalidInputError
 from policy.schedule_rules import CatchUp
 from voice_agent.cli.command import CommandContext, NoStart, TimeZone, Wait, command, group, one_of
 from voice_agent.cli.output import moment, table
-from voice_agent.cli.run import see_through
+from voice_agent.cli.run import show_run
 from voice_agent.runtime import addresses, processes
 from voice_agent.tools import schedule_checks
 
@@ -218,7 +218,7 @@ async def run(ctx: CommandContext, schedule: Which, wait: Wait = True, no_start:
             started = await schedules.run_now(
                 scope, found, datetime.now(UTC), schedule_checks.bounds(ctx.settings)
             )
-        await see_through(ctx, opened, started, wait=wait, start=not no_start)
+        await show_run(ctx, opened, started, wait=wait, start=not no_start)
 
 
 @command(app)

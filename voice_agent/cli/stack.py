@@ -51,7 +51,7 @@ async def dev(
             models = local_models(selections := await provisions.every_selection(database, settings))
             await provisions.install_spare_voices(settings, selections)
             say("Starting.")
-            async with stack.whole(settings, models, sip=sip) as running:
+            async with stack.all_services(settings, models, sip=sip) as running:
                 now = await status_of(database, settings, account, agent)
                 link = await sign_in_link(database, settings, account.id)
                 ctx.show(
@@ -140,7 +140,7 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
         await provisions.install_spare_voices(settings, selections)
         # One account that lacks a model must not keep the others from being served.
         models = local_models(selections, strict=False)
-        async with stack.for_a_while(settings, (Service.LIVEKIT, Service.MODELS), models, supervised=True):
+        async with stack.ensure_running(settings, (Service.LIVEKIT, Service.MODELS), models, supervised=True):
             await Worker(settings, database, running_livekit(settings), plugin_names(selections)).run()
 
 

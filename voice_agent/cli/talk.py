@@ -122,7 +122,7 @@ async def _converse(
 
     if configured := addresses.livekit(settings) if settings.livekit_url else None:
         await check_livekit(configured)
-    async with stack.for_a_while(settings, wanted, models):
+    async with stack.ensure_running(settings, wanted, models):
         playable = await steps.spoken(script, voice, keys)
         livekit = addresses.running_livekit(settings)
         invited = await invite(database, livekit, agent, settings)

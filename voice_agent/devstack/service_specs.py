@@ -118,7 +118,7 @@ def models(settings: Settings, preload: Sequence[tuple[Stage, str]]) -> Launch:
     return Launch(command, os.environ | token, port)
 
 
-def own(service: Service, settings: Settings, database_url: str) -> Launch:
+def python_service(service: Service, settings: Settings, database_url: str) -> Launch:
     """The worker, the runner or the console."""
     given = settings.with_database(database_url).as_variables()
     flags = ["--no-start"] if service is Service.WORKER else []

@@ -144,7 +144,7 @@ class Stack:
         if service is Service.MODELS:
             # One of each stage is loaded ahead; any other when it is first used.
             return service_specs.models(self._settings, list(dict(reversed(self._models)).items()))
-        return service_specs.own(service, self._settings, database_url)
+        return service_specs.python_service(service, self._settings, database_url)
 
     async def _follow_addresses(self, database_url: str) -> None:
         """A server that came back on another port leaves its clients behind, so they start again too."""
@@ -183,7 +183,7 @@ async def as_dev(settings: Settings) -> AsyncIterator[None]:
 
 
 @contextlib.asynccontextmanager
-async def whole(settings: Settings, models: LocalModels, *, sip: bool = False) -> AsyncIterator[Stack]:
+async def all_services(settings: Settings, models: LocalModels, *, sip: bool = False) -> AsyncIterator[Stack]:
     stack = Stack(settings, list(Service) if sip else [*service_specs.USUAL, Service.CONSOLE], models)
     try:
         await stack.start()
@@ -205,7 +205,7 @@ async def postgres_left_as_found(settings: Settings) -> AsyncIterator[None]:
 
 
 @contextlib.asynccontextmanager
-async def for_a_while(
+async def ensure_running(
     settings: Settings, wanted: Collection[Service], models: LocalModels, *, supervised: bool = False
 ) -> AsyncIterator[None]:
     """The home's running services. Those that are missing are started, and stopped when nobody uses them."""

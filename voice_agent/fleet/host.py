@@ -19,7 +19,7 @@ from policy.lifecycle import State
 from voice_agent.fleet import local_files, role_capabilities
 from voice_agent.fleet.process import RoleFailure, RoleProcess
 from voice_agent.fleet.role_config import RoleConfig, load_config
-from voice_agent.fleet.role_requests import Services
+from voice_agent.fleet.role_requests import RoleRequests
 from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Host:
         # One of each runs at a time.
         self._single: dict[str, asyncio.Task[None]] = {}
 
-    def attend(self, *, has_requests: bool, has_events: bool) -> None:
+    def handle_pending(self, *, has_requests: bool, has_events: bool) -> None:
         if self._booted and self._process and not self._process.alive:
             self._booted = False
         if not self._booted:
@@ -156,7 +156,7 @@ class Host:
             "capabilities": role_capabilities.mounted(roles),
             "folder": local_files.folder_of(self._settings.home, config.agent),
         }
-        services = Services(self._database, self._settings, config.agent, declared)
+        services = RoleRequests(self._database, self._settings, config.agent, declared)
         process = self._process = await RoleProcess.start(services.serve)
         variables = role_capabilities.variables(roles, config)
         await process.order(
@@ -188,7 +188,7 @@ class Host:
         for request in taken:
             self._spawn(self._answer(request))
 
-    async def _answer(self, request: requests.Taken) -> None:
+    async def _answer(self, request: requests.ClaimedRequest) -> None:
         question, failure = request.question, None
         # A role's fingerprint covers its name.
         role = next((one for one in self._active if one.fingerprint == question.fingerprint), None)
@@ -233,7 +233,7 @@ class Host:
             if event.in_hand:
                 lost = RoleFailure("its runner ended or lost Postgres", cut_off=True)
                 await self._note(scope, event.in_hand, "event", event.name, event.session_id, lost)
-                return await events.hand(scope, event, None)
+                return await events.mark_dispatched(scope, event, None)
             due = [
                 role for role in self._active if event.name in role.events and role.name not in event.handed
             ]
@@ -245,7 +245,9 @@ class Host:
                 await events.forget(scope, event)
                 return True
             admitted = event.handed or await rates.admits(scope, self._declared, rates.Counted.EVENTS)
-            if admitted and not await events.hand(scope, event, due[0].name, self._settings.role_seconds):
+            if admitted and not await events.mark_dispatched(
+                scope, event, due[0].name, self._settings.role_seconds
+            ):
                 return True
         if not admitted:
             await asyncio.sleep(0.5)
@@ -265,7 +267,7 @@ class Host:
         except RoleFailure as error:
             failure = error
         async with self._scope() as scope:
-            await (events.hand(scope, event, None) if due[1:] else events.forget(scope, event))
+            await (events.mark_dispatched(scope, event, None) if due[1:] else events.forget(scope, event))
             await self._note(scope, due[0].name, "event", event.name, event.session_id, failure)
         return True
 

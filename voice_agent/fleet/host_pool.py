@@ -79,7 +79,7 @@ class _Share:
                 self.hosts[agent_id] = Host(
                     self._database, self._settings, self._keys, row.account_id, agent_id, row.revision
                 )
-            self.hosts[agent_id].attend(has_requests=row.has_requests, has_events=row.has_events)
+            self.hosts[agent_id].handle_pending(has_requests=row.has_requests, has_events=row.has_events)
         if now - self._tidied_at > _TIDY_SECONDS:
             self._tidied_at = now
             await local_files.remove_those_of_deleted_accounts(self._database, self._settings.home)

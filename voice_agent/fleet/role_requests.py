@@ -26,7 +26,7 @@ _EVENT_BYTES = 64 * 1024
 _MOST_ENTRIES = 1000
 
 
-class Services:
+class RoleRequests:
     def __init__(self, database: Database, settings: Settings, agent: Agent, declared: Declaration) -> None:
         self._database = database
         self._settings = settings

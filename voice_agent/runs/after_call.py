@@ -38,8 +38,8 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
         call = await calls.get(scope, job.session_id)
     if call.end_reason is EndReason.LOST and call.room:
         with contextlib.suppress(VoiceAgentError, api.TwirpError, aiohttp.ClientError):
-            async with sip_api(database, settings) as board:
-                await board.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
+            async with sip_api(database, settings) as sip_client:
+                await sip_client.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
     try:
         await _summarise(database, settings, job)
     except VoiceAgentError:
@@ -74,8 +74,8 @@ async def keep_trunks(database: Database, settings: Settings) -> NoReturn:
     complained = None
     while True:
         try:
-            async with sip_api(database, settings) as board:
-                await trunks.reconcile(board, database)
+            async with sip_api(database, settings) as sip_client:
+                await trunks.reconcile(sip_client, database)
             complained = None
         except Exception as error:
             with contextlib.suppress(VoiceAgentError):

@@ -65,8 +65,8 @@ async def _dial(database: Database, settings: Settings, run: Run) -> UUID:
     brief = Brief(objective="Pass on the owner's message.", wording=run.brief)
     request = outbound.Request(run.call.number, brief, run.call.line, key=key)
     await outbound.refuse_early(database, agent, request, settings.call_limits)
-    async with sip_api(database, settings) as board:
-        return (await outbound.place(board, database, agent, request, settings.call_limits)).session_id
+    async with sip_api(database, settings) as sip_client:
+        return (await outbound.place(sip_client, database, agent, request, settings.call_limits)).session_id
 
 
 async def _refuse_if_revoked(database: Database, account_id: UUID, planned: Planned) -> None:

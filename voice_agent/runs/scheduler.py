@@ -28,4 +28,4 @@ async def fire_due(database: Database, settings: Settings) -> None:
         except Exception:
             logger.exception("Schedule %s could not be fired", schedule_id)
             async with database.account(account_id) as scope:
-                await schedules.set_aside(scope, schedule_id)
+                await schedules.pause_broken(scope, schedule_id)

@@ -19,7 +19,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.scenarios.approval_step import NOTHING_HELD, decide
 from voice_agent.scenarios.played import Exchange, Played
 from voice_agent.scenarios.scenario import Decision
-from voice_agent.scenarios.setup import Cast
+from voice_agent.scenarios.setup import PreparedScenario
 from voice_agent.tools.builtin.basics import HANG_UP
 
 # A runner that has just started imports for a while before it takes its first run.
@@ -45,13 +45,19 @@ class _Reply:
         self.text, self.began = "", None
 
 
-async def play(database: Database, settings: Settings, cast: Cast) -> Played:
-    account_id, reply = cast.agent.account_id, _Reply()
+async def play(database: Database, settings: Settings, prepared: PreparedScenario) -> Played:
+    account_id, reply = prepared.agent.account_id, _Reply()
     async with database.account(account_id) as scope:
-        chat = Chat(database, settings, cast.agent, await chats.begin(scope, cast.agent, cast.staging), reply)
+        chat = Chat(
+            database,
+            settings,
+            prepared.agent,
+            await chats.begin(scope, prepared.agent, prepared.staging),
+            reply,
+        )
     exchanges = [Exchange()]
     try:
-        for step in cast.scenario.steps:
+        for step in prepared.scenario.steps:
             exchanges.append(exchange := Exchange())
             reply.clear()
             sent = time.monotonic()

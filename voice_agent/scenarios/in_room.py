@@ -22,7 +22,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.scenarios.approval_step import NOTHING_HELD, decide
 from voice_agent.scenarios.played import Exchange, Played
 from voice_agent.scenarios.scenario import Decision
-from voice_agent.scenarios.setup import Cast
+from voice_agent.scenarios.setup import PreparedScenario
 
 _BROKEN = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.REFUSED, EndReason.NO_WORKER)
 
@@ -34,16 +34,18 @@ class _Seat(NamedTuple):
     press: Callable[[str], Awaitable[None]] | None = None
 
 
-async def play(database: Database, settings: Settings, cast: Cast) -> Played:
+async def play(database: Database, settings: Settings, prepared: PreparedScenario) -> Played:
     # Beforehand, since the agent would take the time that it needs for silence.
     actions = [
-        await steps.synthesised(step.action.text, cast.voice, cast.keys)
-        if isinstance(step.action, steps.Say) and cast.voice
+        await steps.synthesised(step.action.text, prepared.voice, prepared.keys)
+        if isinstance(step.action, steps.Say) and prepared.voice
         else step.action
-        for step in cast.scenario.steps
+        for step in prepared.scenario.steps
     ]
     room_client, exchanges, starts = RoomClient(keep_audio=False), [Exchange()], [0]
-    async with (_as_caller if cast.line else _as_owner)(database, settings, cast, room_client) as seat:
+    async with (_as_caller if prepared.line else _as_owner)(
+        database, settings, prepared, room_client
+    ) as seat:
         if seat.microphone:
             came = time.monotonic()
             await room_client.wait_for_answer()
@@ -57,7 +59,7 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
                 began = time.monotonic()
                 if not isinstance(action, Decision):
                     done = await _do(room_client, seat, action)
-                elif await decide(database, cast.agent.account_id, seat.session_id, action):
+                elif await decide(database, prepared.agent.account_id, seat.session_id, action):
                     done = time.monotonic()
                 else:
                     exchange.obstacle = NOTHING_HELD
@@ -69,7 +71,7 @@ async def play(database: Database, settings: Settings, cast: Cast) -> Played:
         hung_up_at = datetime.max.replace(tzinfo=UTC) if room_client.over else datetime.now(UTC)
     for exchange, start, end in zip(exchanges, starts, [*starts[1:], len(room_client.said)], strict=True):
         exchange.said = room_client.said[start:end]
-    stored = await talk.stored(database, cast.agent, seat.session_id, settings)
+    stored = await talk.stored(database, prepared.agent, seat.session_id, settings)
     if room_client.problem or stored is None or stored.end_reason is None or stored.end_reason in _BROKEN:
         ending = f"ended as {stored.end_reason}" if stored and stored.end_reason else "was not stored"
         raise UnavailableError(
@@ -104,10 +106,10 @@ def _latency_ms(room_client: RoomClient, began: float, done: float) -> int | Non
 
 @contextlib.asynccontextmanager
 async def _as_owner(
-    database: Database, settings: Settings, cast: Cast, room_client: RoomClient
+    database: Database, settings: Settings, prepared: PreparedScenario, room_client: RoomClient
 ) -> AsyncIterator[_Seat]:
     livekit = addresses.running_livekit(settings)
-    invited = await invite(database, livekit, cast.agent, settings, cast.staging)
+    invited = await invite(database, livekit, prepared.agent, settings, prepared.staging)
     async with contextlib.aclosing(PlayedMicrophone()) as microphone:
         try:
             await talk.arrive(room_client, invited, livekit, microphone.track, settings)
@@ -118,9 +120,9 @@ async def _as_owner(
 
 @contextlib.asynccontextmanager
 async def _as_caller(
-    database: Database, settings: Settings, cast: Cast, room_client: RoomClient
+    database: Database, settings: Settings, prepared: PreparedScenario, room_client: RoomClient
 ) -> AsyncIterator[_Seat]:
-    line, calling, livekit = cast.line, cast.scenario.calling, addresses.running_livekit(settings)
+    line, calling, livekit = prepared.line, prepared.scenario.calling, addresses.running_livekit(settings)
     assert line
     assert calling
     number = numbers.caller_id(calling.caller, line.number)
@@ -131,7 +133,7 @@ async def _as_caller(
             calls.Direction.INBOUND,
             number,
             ticket_seconds=settings.ticket_seconds,
-            staging=cast.staging,
+            staging=prepared.staging,
         )
         contact, session_id = await contacts.with_number(scope, number), invited.session.id
         if blocked := contact is not None and contact.blocked:

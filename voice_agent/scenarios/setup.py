@@ -28,7 +28,7 @@ _FINDERS = (toolbox.SEARCH, toolbox.DESCRIBE)
 
 
 @dataclass(frozen=True)
-class Cast:
+class PreparedScenario:
     scenario: Scenario
     agent: Agent
     staging: Staging
@@ -41,9 +41,9 @@ class Cast:
     voice: ModelChoice | None
 
 
-async def cast(
+async def prepare(
     database: Database, settings: Settings, scenario: Scenario, agent: Agent, *, agent_is_chosen: bool
-) -> Cast:
+) -> PreparedScenario:
     """`agent` plays unless the scenario names one, and whatever that says if it was chosen."""
     async with database.account(agent.account_id) as scope:
         if scenario.agent and not agent_is_chosen:
@@ -69,7 +69,7 @@ async def cast(
     )
     speaks = any(isinstance(step.action, steps.Say) for step in scenario.steps)
     voice = steps.voice_for(selection, line.options.language if line else "en") if speaks else None
-    return Cast(scenario, agent, staging, line, names, selection, keys, voice)
+    return PreparedScenario(scenario, agent, staging, line, names, selection, keys, voice)
 
 
 async def _line(scope: Scope, agent: Agent, calling: Calling) -> Line:

@@ -21,7 +21,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.scenarios import checks, discovery, in_chat, in_room, parser, setup
 from voice_agent.scenarios.results import Result, Results
 from voice_agent.scenarios.scenario import Mode, Scenario
-from voice_agent.scenarios.setup import Cast
+from voice_agent.scenarios.setup import PreparedScenario
 
 
 class Suite:
@@ -50,22 +50,22 @@ class Suite:
         self, database: Database, agent: Agent, *, agent_is_chosen: bool = False, start: bool = True
     ) -> None:
         """One after another, so that none slows another down. With `start`, missing services run meanwhile."""
-        casts = []
+        every = []
         for scenario in list(self.waiting.values()):
             with self._blaming(scenario.path):
-                casts.append(
-                    await setup.cast(
+                every.append(
+                    await setup.prepare(
                         database, self._settings, scenario, agent, agent_is_chosen=agent_is_chosen
                     )
                 )
-        if casts:
-            async with self._services(casts, start=start):
-                for cast in casts:
-                    with self._blaming(cast.scenario.path):
-                        self._finish(cast.scenario.path, await self._play(database, cast))
+        if every:
+            async with self._services(every, start=start):
+                for prepared in every:
+                    with self._blaming(prepared.scenario.path):
+                        self._finish(prepared.scenario.path, await self._play(database, prepared))
 
     @contextlib.contextmanager
-    def sparing_none(self) -> Iterator[None]:
+    def failing_all_on_error(self) -> Iterator[None]:
         """For what all scenarios need, such as Postgres: its failure is the result of each that still waits."""
         try:
             yield
@@ -75,13 +75,13 @@ class Suite:
             for path in list(self.waiting):
                 self._give_up(path, error, 0)
 
-    async def _play(self, database: Database, cast: Cast) -> Result:
-        scenario, settings, began = cast.scenario, self._settings, time.monotonic()
+    async def _play(self, database: Database, prepared: PreparedScenario) -> Result:
+        scenario, settings, began = prepared.scenario, self._settings, time.monotonic()
         if scenario.in_a_room and settings.livekit_url:
             await check_livekit(addresses.running_livekit(settings))
         try:
             async with asyncio.timeout(scenario.timeout_seconds) as deadline:
-                played = await (in_room if scenario.in_a_room else in_chat).play(database, settings, cast)
+                played = await (in_room if scenario.in_a_room else in_chat).play(database, settings, prepared)
         except TimeoutError:
             if not deadline.expired():
                 raise
@@ -89,22 +89,24 @@ class Suite:
                 f"It was not over after {scenario.timeout_seconds:g} seconds.",
                 "Raise its `timeout_seconds`, or run `voice-agent doctor`.",
             ) from None
-        result = checks.judge(scenario, played, cast.names)
+        result = checks.judge(scenario, played, prepared.names)
         return result.model_copy(update={"seconds": round(time.monotonic() - began, 3)})
 
     def _services(
-        self, casts: Sequence[Cast], *, start: bool
+        self, every: Sequence[PreparedScenario], *, start: bool
     ) -> contextlib.AbstractAsyncContextManager[None]:
-        voices = [{Stage.TTS: (cast.voice,)} for cast in casts if cast.voice]
-        models = local_models([*(cast.selection for cast in casts if start), *voices])
+        voices = [{Stage.TTS: (prepared.voice,)} for prepared in every if prepared.voice]
+        models = local_models([*(prepared.selection for prepared in every if start), *voices])
         wanted = [Service.MODELS] if models else []
         if start:
             wanted = (
-                list(USUAL) if any(cast.scenario.in_a_room for cast in casts) else [*wanted, Service.RUNNER]
+                list(USUAL)
+                if any(prepared.scenario.in_a_room for prepared in every)
+                else [*wanted, Service.RUNNER]
             )
         if not wanted:
             return contextlib.nullcontext()
-        return stack.for_a_while(self._settings, wanted, models, supervised=True)
+        return stack.ensure_running(self._settings, wanted, models, supervised=True)
 
     @contextlib.contextmanager
     def _blaming(self, path: Path) -> Iterator[None]:

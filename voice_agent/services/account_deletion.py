@@ -34,5 +34,5 @@ async def _drop_trunks(database: Database, settings: Settings) -> None:
     from telephony import trunks  # noqa: PLC0415
     from voice_agent.conversation.sip_api import sip_api  # noqa: PLC0415
 
-    async with sip_api(database, settings) as board:
-        await trunks.reconcile(board, database)
+    async with sip_api(database, settings) as sip_client:
+        await trunks.reconcile(sip_client, database)

@@ -30,7 +30,7 @@ from voice_agent.runtime import addresses, audio
 from voice_agent.runtime.settings import Settings
 
 
-class Trial(NamedTuple):
+class Simulation(NamedTuple):
     caller: str
     # None to answer the next call out.
     to: str | None
@@ -43,7 +43,7 @@ class Trial(NamedTuple):
     start: bool = True
 
 
-class Tried(NamedTuple):
+class SimulatedCall(NamedTuple):
     call: Call
     conversation: object
 
@@ -56,9 +56,9 @@ async def place(
     # What is refused is refused before anything is started for it.
     await outbound.refuse_early(database, agent, request, settings.call_limits)
     models = local_models([(await _models(database, settings, line))[0]]) if wait else []
-    async with stack.for_a_while(settings, USUAL if wait else (), models):
-        async with sip_api(database, settings) as board:
-            call = await outbound.place(board, database, agent, request, settings.call_limits)
+    async with stack.ensure_running(settings, USUAL if wait else (), models):
+        async with sip_api(database, settings) as sip_client:
+            call = await outbound.place(sip_client, database, agent, request, settings.call_limits)
         if wait and call.end_reason is None:
             local = " It is a local line: `voice-agent call simulate --answer` plays the far end."
             say(f"Calling {call.party}.{'' if line.options.trunk else local}")
@@ -72,14 +72,14 @@ async def place(
 
 
 async def simulate(
-    database: Database, settings: Settings, agent: Agent, trial: Trial, on_said: Callable[[Said], None]
-) -> Tried:
+    database: Database, settings: Settings, agent: Agent, trial: Simulation, on_said: Callable[[Said], None]
+) -> SimulatedCall:
     line = await _line(database, agent, trial)
     selection, keys = await _models(database, settings, line)
     speaks = any(isinstance(step, steps.Say) for step in trial.steps)
     voice = steps.voice_for(selection, line.options.language) if speaks else None
     models = local_models([selection if trial.start else {}, {Stage.TTS: (voice,)} if voice else {}])
-    async with stack.for_a_while(
+    async with stack.ensure_running(
         settings, USUAL if trial.start else [Service.MODELS] if models else [], models
     ):
         playable = await steps.spoken(trial.steps, voice, keys)
@@ -91,8 +91,8 @@ async def simulate(
                 say("Waiting for a call on a local line.")
                 await phone.answer(database, agent.account_id, trial.far_end, trial.ring_seconds)
             else:
-                async with sip_api(database, settings) as board:
-                    await phone.call(board, line, trial.caller, settings.agent_wait_seconds)
+                async with sip_api(database, settings) as sip_client:
+                    await phone.call(sip_client, line, trial.caller, settings.agent_wait_seconds)
             await phone.play(playable)
         if trial.record is not None:
             audio.write_wav(trial.record, room_client.heard, SAMPLE_RATE)
@@ -106,10 +106,10 @@ async def simulate(
         conversation["turns"] = [
             {"role": said.role, "text": said.text, "interrupted": False} for said in room_client.said
         ]
-    return Tried(stored.call, conversation | {"keys_received": phone.keys})
+    return SimulatedCall(stored.call, conversation | {"keys_received": phone.keys})
 
 
-async def _line(database: Database, agent: Agent, trial: Trial) -> Line:
+async def _line(database: Database, agent: Agent, trial: Simulation) -> Line:
     async with database.account(agent.account_id) as scope:
         if trial.to is None:
             if local := [line for line in await lines.every(scope) if line.options.trunk is None]:

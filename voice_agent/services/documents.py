@@ -48,7 +48,7 @@ async def reset(scope: Scope, settings: Settings, agent: Agent, kind: Kind, reas
     )
 
 
-async def take_in(
+async def import_markdown(
     scope: Scope, settings: Settings, agent: Agent, kind: Kind, markdown: str, reason: str, *, force: bool
 ) -> Revision | None:
     """StaleError for an export of this document that has been overtaken, unless it is forced."""

@@ -109,7 +109,7 @@ async def prefer(scope: Scope, agent: Agent, action: str, server: str | None) ->
     pin = None
     if server is not None:
         found = await mcp_servers.find(scope, server)
-        able = presets.able_to(action)
+        able = presets.supporting(action)
         if found.preset is None or found.preset not in able:
             raise InvalidInputError(
                 f"{found.name} is not known to do {action}.",

@@ -25,7 +25,7 @@ class Imported(NamedTuple):
     problems: list[Problem]
 
 
-async def bring_in(
+async def import_file(
     database: Database, settings: Settings, agent: Agent, file: Path, *, day_first: bool | None, embed: bool
 ) -> Imported:
     async with database.account(agent.account_id) as scope:

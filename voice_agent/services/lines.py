@@ -98,7 +98,7 @@ class PhoneLines:
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
         if options.language != "en" and catalog.has_libraries(Stage.TTS):
-            install = provisions.install_models if self._operator else model_downloads.see_through
+            install = provisions.install_models if self._operator else model_downloads.wait_until_downloaded
             await install(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
         sealed = (
             before.credentials if before and credentials == old else vault.seal(credentials.model_dump_json())
@@ -209,8 +209,8 @@ class PhoneLines:
         """The trunks of all accounts are brought up to date together, so a failure may name another's line."""
         addresses.running_livekit(self._settings)
         try:
-            async with sip_api(self._database, self._settings) as board:
-                created = await trunks.reconcile(board, self._database)
+            async with sip_api(self._database, self._settings) as sip_client:
+                created = await trunks.reconcile(sip_client, self._database)
         except VoiceAgentError:
             if self._operator:
                 raise

@@ -49,7 +49,7 @@ class Imported(BaseModel, frozen=True):
     problem: str | None = None
 
 
-class Upkeep:
+class McpServers:
     def __init__(self, database: Database, settings: Settings, account_id: UUID) -> None:
         self._database = database
         self._settings = settings
@@ -135,7 +135,7 @@ class Upkeep:
         async with self._database.account(self._account_id) as scope:
             await mcp_servers.remove(scope, server)
 
-    async def bring_in(self, entries: Sequence[Entry], *, test: bool = True) -> list[Imported]:
+    async def import_entries(self, entries: Sequence[Entry], *, test: bool = True) -> list[Imported]:
         """Each entry stands alone, and none replaces a server that is there."""
         imported = [await self._bring_in(entry) for entry in entries]
         at_once = asyncio.Semaphore(_TESTS_AT_ONCE)

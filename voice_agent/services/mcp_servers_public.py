@@ -1,4 +1,4 @@
-"""Upkeep through the API, whose caller owns the account but not the machine."""
+"""Managing MCP servers through the API, whose caller owns the account but not the machine."""
 
 import asyncio
 import contextlib
@@ -15,7 +15,7 @@ from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.runtime import public_urls
 from voice_agent.services import grants
-from voice_agent.services.mcp_servers import Imported, Upkeep
+from voice_agent.services.mcp_servers import Imported, McpServers
 from voice_agent.tools.mcp import config_files, descriptions, presets
 from voice_agent.tools.mcp.connection import Connection
 from voice_agent.tools.mcp.presets import Preset
@@ -40,7 +40,7 @@ class GuardedServer(BaseModel, frozen=True):
     unreviewed: int = Field(description="Granted tools that are withheld because they are new or changed.")
 
 
-class GuardedUpkeep(Upkeep):
+class GuardedMcpServers(McpServers):
     async def add(self, name: str, connection: Connection, preset: Preset | None = None) -> Server:
         connection = connection.model_copy(update={"public_only": True}).checked()
         if not (connection.url and connection.url.isprintable()):
@@ -65,15 +65,15 @@ class GuardedUpkeep(Upkeep):
                     f"{known.name} is a program, which only the operator can add.",
                     f"They run `voice-agent mcp add {known.name}`.",
                 )
-        wanted = descriptions.Wanted(name, url, (), preset, transport, bool(key), headers)
+        wanted = descriptions.ServerOptions(name, url, (), preset, transport, bool(key), headers)
         [described] = descriptions.described(wanted, lambda _: key or "")
         return await self.add(*described)
 
-    async def bring_in_text(self, text: str) -> list[Imported]:
+    async def import_text(self, text: str) -> list[Imported]:
         entries = await asyncio.to_thread(config_files.from_api, text)
         if len(entries) > MOST_IMPORTED:
             raise InvalidInputError(f"It lists more than {MOST_IMPORTED} servers.", "Import them in parts.")
-        return await self.bring_in(entries)
+        return await self.import_entries(entries)
 
     async def get(self, server_id: UUID) -> Server:
         async with self._database.account(self._account_id) as scope:

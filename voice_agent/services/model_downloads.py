@@ -75,7 +75,7 @@ def start(cache: Path, stage: Stage, model: str) -> Progress:
     return progress(cache, stage, model)
 
 
-async def see_through(settings: Settings, models: Sequence[tuple[Stage, str]]) -> None:
+async def wait_until_downloaded(settings: Settings, models: Sequence[tuple[Stage, str]]) -> None:
     """Wait until they are there. A download goes on if its waiter leaves."""
     for stage, model in models:
         if start(settings.cache, stage, model).state is State.READY:

@@ -94,8 +94,8 @@ async def routes(database: Database, agent: Agent) -> list[Route]:
         Route(
             action=action,
             pinned_to=next((pin.server for pin in inputs.pins if pin.action == action), None),
-            servers=[server.name for server in servers if server.preset in presets.able_to(action)],
-            presets=presets.able_to(action),
+            servers=[server.name for server in servers if server.preset in presets.supporting(action)],
+            presets=presets.supporting(action),
             destinations=[
                 Destination(channel=policy.channel, server=to.server, tool=to.tool, reason=to.reason)
                 for policy in policies

@@ -39,7 +39,7 @@ async def with_runner(
         )
     wanted = [Service.RUNNER, *([Service.MODELS] if models else [])]
     is_ours = not processes.find(settings.home, Service.RUNNER)
-    async with stack.for_a_while(settings, wanted, models, supervised=True):
+    async with stack.ensure_running(settings, wanted, models, supervised=True):
         yield
         if is_ours and await _in_hand(database, agent):
             say("Waiting for the runs that are under way. After Ctrl-C, the next runner takes them up.")
@@ -49,4 +49,4 @@ async def with_runner(
 
 async def _in_hand(database: Database, agent: Agent) -> int:
     async with database.account(agent.account_id) as scope:
-        return await runs.count_in_hand(scope)
+        return await runs.count_active(scope)

@@ -42,7 +42,7 @@ def gather(paths: Sequence[Path], most_bytes: int) -> Found:
         found = list(discovery.readings(path, most_bytes))
         if not found:
             found = [Reading(path, problem=f"{path} holds no {files.MAIN}. Name a skill's folder or file.")]
-        passed_over += [reading.path for reading in discovery.passed_over(path, found)]
+        passed_over += [reading.path for reading in discovery.skipped(path, found)]
         for reading in found:
             whole = files.with_files(reading, most_bytes, only_its_own=reading.path == path)
             readings.setdefault(reading.path.absolute(), whole)

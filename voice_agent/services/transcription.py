@@ -32,7 +32,7 @@ async def transcribed(
     selection: Selection = {Stage.STT: for_the_phone(agent.models, keys, language)[Stage.STT]}
     models = local_models([selection])
     async with (
-        stack.for_a_while(settings, [Service.MODELS] if models else [], models),
+        stack.ensure_running(settings, [Service.MODELS] if models else [], models),
         # Plugins of livekit-agents take their HTTP session from there.
         http_context.open(),
         contextlib.aclosing(Factory(selection, keys)) as factory,

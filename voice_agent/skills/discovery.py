@@ -41,7 +41,7 @@ def readings(root: Path, most_bytes: int) -> Iterator[Reading]:
         yield from (files.read(path, most_bytes) for path in paths)
 
 
-def passed_over(root: Path, found: list[Reading]) -> list[Reading]:
+def skipped(root: Path, found: list[Reading]) -> list[Reading]:
     """What lies directly in a folder of skills, may have been meant as one, and gave none."""
     used = {reading.path.relative_to(root).parts[:1] for reading in found}
     if () in used or any(files.is_main(name) for (name,) in used):

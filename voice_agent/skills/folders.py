@@ -30,7 +30,7 @@ def scan(settings: Settings) -> Iterator[Reading]:
             found.append(reading)
             yield _as_developer_skill(reading)
         try:
-            yield from discovery.passed_over(place, found)
+            yield from discovery.skipped(place, found)
         except OSError as error:
             yield files.unopened(place, error)
 

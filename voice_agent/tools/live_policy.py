@@ -8,7 +8,7 @@ from uuid import UUID
 from policy.channels import Channel
 from policy.delegation import Ancestor
 from policy.errors import VoiceAgentError
-from policy.resolution import Inputs, Policy, still
+from policy.resolution import Inputs, Policy, current_decision
 from policy.tools import Offered, Withheld, authorise
 
 logger = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ class LivePolicy:
         for channel, inputs in every:
             now = authorise(channel, inputs.tools, inputs.grants)
             for name, tool in list(self.offered.items()):
-                if isinstance(current := still(tool, now), Offered):
+                if isinstance(current := current_decision(tool, now), Offered):
                     self.offered[name] = current
                 else:
                     self.lose(name, f"revoked during the session: {current.reason}")

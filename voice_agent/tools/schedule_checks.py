@@ -50,7 +50,7 @@ async def checked(
     scope: Scope, settings: Settings, agent: Agent, draft: Draft, now: datetime, old: Draft | None = None
 ) -> Draft:
     """What an edit leaves as it was is not judged again."""
-    draft = schedules.tidied(draft)
+    draft = schedules.normalised(draft)
     if old is None or draft.timing != old.timing:
         timing.check(draft.timing, now, settings.shortest_interval_seconds)
     if draft.reminder and (draft.call or draft.timeout_seconds):

@@ -84,14 +84,14 @@ async def credential_of(request: web.Request) -> Credential | None:
 
 async def admit(request: web.Request) -> Credential:
     if (credential := await credential_of(request)) is None:
-        raise turned_away(request, "The request has no valid token or sign-in.")
+        raise auth_failure(request, "The request has no valid token or sign-in.")
     if credential.kind is Kind.BROWSER:
         check_origin(request, needed=request.method != "GET")
     request.app[RATES].take(credential.account_id)
     return credential
 
 
-def turned_away(request: web.Request, cause: str) -> Rejection:
+def auth_failure(request: web.Request, cause: str) -> Rejection:
     """Failures have a rate of their own, so that nobody can use up an account's."""
     request.app[RATES].take(request.remote)
     remedy = "`voice-agent console` prints a sign-in link, and `voice-agent token create` a token."

@@ -21,7 +21,7 @@ from voice_agent.services.backups.archive import Manifest, StoredFile, StoredTab
 SKILLS = "skills"
 
 
-class Made(BaseModel, frozen=True):
+class Backup(BaseModel, frozen=True):
     path: Path
     bytes: int
     made_at: datetime
@@ -49,7 +49,7 @@ def destination(given: Path | None, *, overwrite: bool = False) -> Path:
     return path
 
 
-async def back_up(database: Database, settings: Settings, path: Path, *, with_keys: bool = False) -> Made:
+async def back_up(database: Database, settings: Settings, path: Path, *, with_keys: bool = False) -> Backup:
     key, env = addresses.secret_key(settings), variables.for_backup(settings.home, with_keys)
     skill_files, files_left_out = _files_under(settings.home.root / SKILLS)
     try:
@@ -95,7 +95,7 @@ async def back_up(database: Database, settings: Settings, path: Path, *, with_ke
             f"The backup {path} was not made: {error.strerror}{read}.",
             "Check the permissions and the free space, or choose another place.",
         ) from None
-    return Made(
+    return Backup(
         path=path,
         bytes=path.stat().st_size,
         made_at=made_at,

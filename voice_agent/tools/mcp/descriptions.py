@@ -11,7 +11,7 @@ from voice_agent.tools.mcp.connection import Connection, transport_of
 from voice_agent.tools.mcp.presets import Preset
 
 
-class Wanted(NamedTuple):
+class ServerOptions(NamedTuple):
     name: str
     url: str | None = None
     command: tuple[str, ...] = ()
@@ -29,7 +29,7 @@ class Description(NamedTuple):
     preset: Preset | None
 
 
-def described(wanted: Wanted, ask: Callable[[str], str]) -> list[Description]:
+def described(wanted: ServerOptions, ask: Callable[[str], str]) -> list[Description]:
     """One server, or one for each preset of a group."""
     own_address = bool(wanted.url or wanted.command)
     if own_address and not wanted.preset:
@@ -74,7 +74,9 @@ def with_key(connection: Connection, preset: Preset | None, key: str, place: str
     return connection.model_copy(update={"headers": others | {name: value}, "oauth": still_oauth})
 
 
-def _described(wanted: Wanted, name: str, preset: Preset | None, ask: Callable[[str], str]) -> Description:
+def _described(
+    wanted: ServerOptions, name: str, preset: Preset | None, ask: Callable[[str], str]
+) -> Description:
     name, url, command = tool_definitions.server_name(name), wanted.url and wanted.url.strip(), wanted.command
     if preset and not (url or command):
         url, command = preset.url, preset.command

@@ -86,7 +86,7 @@ def actions() -> list[str]:
     return sorted({action for preset in every().values() for action in preset.routes})
 
 
-def able_to(action: str) -> list[str]:
+def supporting(action: str) -> list[str]:
     return [preset.name for preset in every().values() if action in preset.routes]
 
 

@@ -56,7 +56,7 @@ async def sign_in(ctx: RequestContext, body: SignIn) -> None:
     system = re.search("Android|iPhone|iPad|Windows|Mac|Linux", said)
     name = f"{browser} on {system[0]}" if system else browser
     if not (issued := await credentials.sign_in(ctx.database, body.link, name, ctx.settings.sign_in_seconds)):
-        raise auth.turned_away(ctx.request, "This link has been used, or has expired.")
+        raise auth.auth_failure(ctx.request, "This link has been used, or has expired.")
     ctx.cookies[ctx.request.app[auth.COOKIE]] = issued.secret
 
 

@@ -98,7 +98,7 @@ async def import_document(
     with body.as_file(ctx.settings) as file:
         markdown = await asyncio.to_thread(document_service.read, ctx.settings, document_kind, file)
     async with ctx.scope() as scope:
-        await document_service.take_in(
+        await document_service.import_markdown(
             scope, ctx.settings, agent, document_kind, markdown, body.reason, force=body.force
         )
         return await _now(ctx, scope, agent, document_kind)

@@ -73,7 +73,7 @@ async def search_history(ctx: RequestContext, query: HistoryQuery) -> HistoryPag
 async def import_history(ctx: RequestContext, agent: Agent, body: HistoryUpload) -> HistoryImported:
     """Bring in JSON Lines, JSON or CSV with a row for each turn. The runner embeds them."""
     with body.as_file(ctx.settings) as file:
-        new, known, problems = await history_import.bring_in(
+        new, known, problems = await history_import.import_file(
             ctx.database, ctx.settings, agent, file, day_first=body.day_first, embed=False
         )
     return HistoryImported(imported=new, known=known, left_out=LeftOutRows.of(problems))

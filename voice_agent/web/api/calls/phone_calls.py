@@ -49,8 +49,8 @@ async def place_call(ctx: RequestContext, agent: Agent, body: CallRequest) -> ca
     brief = outbound.brief(body.objective, body.facts, body.fields)
     request = outbound.Request(body.to, brief, body.line, body.consent, body.key)
     await outbound.refuse_early(ctx.database, agent, request, ctx.settings.call_limits)
-    async with sip_api(ctx.database, ctx.settings) as board:
-        return await outbound.place(board, ctx.database, agent, request, ctx.settings.call_limits)
+    async with sip_api(ctx.database, ctx.settings) as sip_client:
+        return await outbound.place(sip_client, ctx.database, agent, request, ctx.settings.call_limits)
 
 
 @routes.get("/calls/export")
@@ -84,5 +84,5 @@ async def hang_up_call(ctx: RequestContext, session_id: UUID) -> None:
     async with ctx.scope() as scope:
         found = await calls.get(scope, session_id)
     if found.end_reason is None:
-        async with sip_api(ctx.database, ctx.settings) as board:
-            await outbound.hang_up(board, found)
+        async with sip_api(ctx.database, ctx.settings) as sip_client:
+            await outbound.hang_up(sip_client, found)

@@ -48,7 +48,7 @@ async def import_memories(ctx: RequestContext, agent: Agent, body: MemoryImport)
     with body.file.as_file(ctx.settings) as path:
         text = await asyncio.to_thread(read_text, path, ctx.settings.import_bytes)
     defaults = body.model_dump(exclude={"file"}, exclude_none=True)
-    added, known, problems = await memory_import.take_in(
+    added, known, problems = await memory_import.import_text(
         ctx.database, agent, text, path.suffix, ctx.settings.memory_characters, defaults
     )
     first = [LeftOutRow(line=line, message=message) for line, message in problems[:_MOST_PROBLEMS]]

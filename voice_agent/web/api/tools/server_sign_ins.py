@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from knowledge.credentials import Kind
 from voice_agent.services.mcp_servers_public import GuardedServer
-from voice_agent.web.api.tools.servers import upkeep_of
+from voice_agent.web.api.tools.servers import service_of
 from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("MCP servers")
@@ -40,9 +40,9 @@ class ServerSignedOut(BaseModel, frozen=True):
 @routes.post("/mcp-servers/{server_id}/sign-in")
 async def begin_server_sign_in(ctx: RequestContext, server_id: UUID, body: ServerSignIn) -> ServerSignInPage:
     """The provider's page, to send the browser to. Nothing changes until the sign-in is finished."""
-    upkeep = upkeep_of(ctx)
-    page = await upkeep.begin_sign_in(
-        await upkeep.get(server_id),
+    service = service_of(ctx)
+    page = await service.begin_sign_in(
+        await service.get(server_id),
         f"{_origin(ctx)}/tools/callback/{server_id}/{{issuer_hash}}",
         str(ctx.credential.id),
         body.client_id,
@@ -55,16 +55,16 @@ async def begin_server_sign_in(ctx: RequestContext, server_id: UUID, body: Serve
 @routes.post("/mcp-servers/{server_id}/sign-in/finish")
 async def finish_server_sign_in(ctx: RequestContext, server_id: UUID, body: ServerSignInUrl) -> GuardedServer:
     """Give the URL that the browser came back to, with the credential that began. The server is then tested."""
-    upkeep = upkeep_of(ctx)
-    server = await upkeep.finish_sign_in(await upkeep.get(server_id), body.url, str(ctx.credential.id))
-    return await upkeep.tested(server)
+    service = service_of(ctx)
+    server = await service.finish_sign_in(await service.get(server_id), body.url, str(ctx.credential.id))
+    return await service.tested(server)
 
 
 @routes.post("/mcp-servers/{server_id}/sign-out")
 async def sign_out_of_server(ctx: RequestContext, server_id: UUID) -> ServerSignedOut:
     """Delete a server's OAuth tokens, and ask its provider to revoke them."""
-    upkeep = upkeep_of(ctx)
-    return ServerSignedOut(revoked=await upkeep.sign_out(await upkeep.get(server_id)))
+    service = service_of(ctx)
+    return ServerSignedOut(revoked=await service.sign_out(await service.get(server_id)))
 
 
 def _origin(ctx: RequestContext) -> str:

@@ -8,7 +8,7 @@ from knowledge import mcp_servers
 from voice_agent.services import grants
 from voice_agent.services.mcp_servers import ToolReport
 from voice_agent.tools.mcp.tool_definitions import definition
-from voice_agent.web.api.tools.servers import upkeep_of
+from voice_agent.web.api.tools.servers import service_of
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
 
@@ -35,8 +35,8 @@ class ServerToolAcceptance(Input, frozen=True):
 @routes.get("/mcp-servers/{server_id}/tools")
 async def list_server_tools(ctx: RequestContext, server_id: UUID, query: ServerToolQuery) -> Page[ToolReport]:
     """A server's tools as they were last seen, each with its risk."""
-    upkeep = upkeep_of(ctx)
-    report = await upkeep.report((await upkeep.get(server_id)).name)
+    service = service_of(ctx)
+    report = await service.report((await service.get(server_id)).name)
     found = [one for one in report.tools if query.search.lower() in f"{one.name} {one.description}".lower()]
     return query.among(found, lambda one: one.name)
 

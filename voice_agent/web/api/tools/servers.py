@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from knowledge import mcp_servers
 from knowledge.mcp_servers import Auth, Transport
 from voice_agent.services.mcp_servers import Imported
-from voice_agent.services.mcp_servers_public import GuardedServer, GuardedUpkeep
+from voice_agent.services.mcp_servers_public import GuardedMcpServers, GuardedServer
 from voice_agent.tools.mcp import presets
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
@@ -58,8 +58,8 @@ class ServerPreset(BaseModel, frozen=True):
     tools: list[str]
 
 
-def upkeep_of(ctx: RequestContext) -> GuardedUpkeep:
-    return GuardedUpkeep(ctx.database, ctx.settings, ctx.account_id)
+def service_of(ctx: RequestContext) -> GuardedMcpServers:
+    return GuardedMcpServers(ctx.database, ctx.settings, ctx.account_id)
 
 
 @routes.get("/mcp-presets")
@@ -84,32 +84,32 @@ async def list_servers(ctx: RequestContext, query: Paging) -> Page[GuardedServer
     """The account's servers as they were last seen, by name."""
     async with ctx.scope() as scope:
         page = query.among(await mcp_servers.every(scope), lambda one: one.name)
-    upkeep = upkeep_of(ctx)
-    return Page(items=[await upkeep.shown(one) for one in page.items], next_cursor=page.next_cursor)
+    service = service_of(ctx)
+    return Page(items=[await service.shown(one) for one in page.items], next_cursor=page.next_cursor)
 
 
 @routes.post("/mcp-servers", 201)
 async def add_server(ctx: RequestContext, body: NewServer) -> GuardedServer:
     """Add a server at a public URL. It is not connected to until it is tested, and nothing is granted."""
-    upkeep = upkeep_of(ctx)
+    service = service_of(ctx)
     transport = Transport(body.transport) if body.transport else None
     headers = [f"{one.name}: {one.value}" for one in body.headers]
-    return await upkeep.shown(
-        await upkeep.add_described(body.name, body.url, body.preset, transport, body.key, headers)
+    return await service.shown(
+        await service.add_described(body.name, body.url, body.preset, transport, body.key, headers)
     )
 
 
 @routes.post("/mcp-imports")
 async def import_servers(ctx: RequestContext, body: ServerImport) -> ServersImported:
     """Add and test the servers in another client's list. Commands and `${VARIABLES}` are refused."""
-    return ServersImported(servers=await upkeep_of(ctx).bring_in_text(body.text))
+    return ServersImported(servers=await service_of(ctx).import_text(body.text))
 
 
 @routes.get("/mcp-servers/{server_id}")
 async def get_server(ctx: RequestContext, server_id: UUID) -> GuardedServer:
     """A server as it was last seen."""
-    upkeep = upkeep_of(ctx)
-    return await upkeep.shown(await upkeep.get(server_id))
+    service = service_of(ctx)
+    return await service.shown(await service.get(server_id))
 
 
 @routes.patch("/mcp-servers/{server_id}")
@@ -117,25 +117,25 @@ async def change_server(ctx: RequestContext, server_id: UUID, body: ServerChange
     """Enable or disable a server. Disabling cuts into live sessions, and keeps the grants."""
     async with ctx.scope() as scope:
         server = await mcp_servers.set_enabled(scope, await mcp_servers.get(scope, server_id), body.enabled)
-    return await upkeep_of(ctx).shown(server)
+    return await service_of(ctx).shown(server)
 
 
 @routes.post("/mcp-servers/{server_id}/test")
 async def test_server(ctx: RequestContext, server_id: UUID) -> GuardedServer:
     """Connect, and store the tools that it has now. A failure is in its status."""
-    upkeep = upkeep_of(ctx)
-    return await upkeep.tested(await upkeep.get(server_id))
+    service = service_of(ctx)
+    return await service.tested(await service.get(server_id))
 
 
 @routes.put("/mcp-servers/{server_id}/key")
 async def give_server_key(ctx: RequestContext, server_id: UUID, body: ServerKey) -> GuardedServer:
     """Give a server a new key, and test it."""
-    upkeep = upkeep_of(ctx)
-    return await upkeep.tested(await upkeep.give_key(await upkeep.get(server_id), body.key, body.header))
+    service = service_of(ctx)
+    return await service.tested(await service.give_key(await service.get(server_id), body.key, body.header))
 
 
 @routes.delete("/mcp-servers/{server_id}")
 async def remove_server(ctx: RequestContext, server_id: UUID) -> None:
     """Remove a server, with its credentials and its grants."""
-    upkeep = upkeep_of(ctx)
-    await upkeep.remove(await upkeep.get(server_id))
+    service = service_of(ctx)
+    await service.remove(await service.get(server_id))
