@@ -24,6 +24,13 @@ SIMULATED_CODE = "simulated.sipStatusCode"
 SIMULATED_TRANSFER = "simulated.transfer"
 KEYS = "0123456789*#"
 
+_CHANGES: tuple[rtc.room.EventTypes, ...] = (
+    "participant_connected",
+    "participant_attributes_changed",
+    "participant_disconnected",
+    "connection_state_changed",
+    "disconnected",
+)
 _FAILURES = (api.TwirpError, aiohttp.ClientError, TimeoutError)
 _BY_CODE = {
     **dict.fromkeys((486, 600), EndReason.BUSY),
@@ -57,6 +64,19 @@ class Leg:
         """None if it is not in the room."""
         participant = self._room.remote_participants.get(self._identity)
         return participant.attributes.get(CALL_STATUS, "") if participant else None
+
+    @property
+    def room_closed(self) -> bool:
+        return not self._room.isconnected()
+
+    @property
+    def is_up(self) -> bool:
+        return not self.room_closed and self.status not in (None, "hangup")
+
+    def on_change(self, changed: Callable[[], None]) -> None:
+        """It is called whenever `status` or `room_closed` may have changed."""
+        for event in _CHANGES:
+            self._room.on(event, lambda *_: changed())
 
     def on_key(self, pressed: Callable[[str], None]) -> None:
         def received(key: rtc.SipDTMF) -> None:
@@ -104,7 +124,8 @@ class Leg:
 
     async def until_active(self, ring_seconds: float) -> NotAnswered | None:
         """For a call in, and for one out on a local line."""
-        came = False
+        came, changed = False, asyncio.Event()
+        self.on_change(changed.set)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(ring_seconds):
                 while self.status != "active":
@@ -114,7 +135,8 @@ class Leg:
                     if came and not far:
                         break
                     came = far is not None
-                    await asyncio.sleep(0.05)
+                    await changed.wait()
+                    changed.clear()
                 else:
                     return None
         return NotAnswered(EndReason.NO_ANSWER)

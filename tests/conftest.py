@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.rig.fixtures", "tests.rig.real_servers"]
+pytest_plugins = ["tests.rig.fixtures", "tests.rig.real_servers", "tests.rig.virtual_clock"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")

@@ -119,7 +119,7 @@ class Conversation:
         return Reply(text=said, tools=results)
 
     async def _follow(self, call: tool_call.ToolCall) -> None:
-        await call.at_rest.wait()
+        await call.idle.wait()
         if not call.over.is_set():
             async with self._database.account(self._joined.recorder.session.account_id) as scope:
                 for held in await approvals.recent(scope, pending_only=True):

@@ -19,7 +19,7 @@ async def test_a_server_is_added_granted_routed_approved_and_explained_from_the_
 
         async with tools.gate(tool_deadline_seconds=90) as gate:
             call = gate.submit("web__write", '{"text": "hello"}')
-            await eventually(call.at_rest.is_set)
+            await eventually(call.idle.is_set)
             [waiting] = await home.json("approval", "list")
             await home.json("approval", "approve", waiting["id"][:8])
             await eventually(call.over.is_set)

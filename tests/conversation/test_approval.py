@@ -11,18 +11,16 @@ from knowledge.approvals import Way
 from policy.read_back import ReadBack
 from tests.rig.waiting import eventually
 from voice_agent.conversation.approval import ApprovalDialogue
+from voice_agent.conversation.turn_events import Activity, AgentStateChanged
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.tools.pending_approvals import Reply
 
 READ_BACK = ReadBack("I will remember this: Tea.", complete=True)
 
 
-class TurnState:
+class Speaker:
     def __init__(self):
-        self.hearing = self.asking = False
         self.lines = []
-
-    async def until_free(self):
-        pass
 
     def say(self, line):
         self.lines.append(line)
@@ -31,24 +29,23 @@ class TurnState:
 
 class Owner:
     def __init__(self):
-        self.turn_state = TurnState()
-        self.call = SimpleNamespace(at_rest=asyncio.Event(), repeated=asyncio.Event())
-        self._asking = ApprovalDialogue(self.turn_state)
-        self.decision = asyncio.create_task(self._asking(self.call, READ_BACK))
+        self.turns, self.speaker, self.idle = TurnMachine(), Speaker(), []
+        self.turns.send(AgentStateChanged("listening"))
+        call = SimpleNamespace(set_idle=self.idle.append, repeated=asyncio.Event())
+        self._approval = ApprovalDialogue(self.turns, self.speaker)
+        self.decision = asyncio.create_task(self._approval.ask(call, READ_BACK))
 
     def says(self, words, *, goes_on=False):
         """Whether the turn is kept from the model."""
-        self.turn_state.hearing = goes_on
-        message = llm.ChatMessage(
-            role="user", content=[words], metrics={"stopped_speaking_at": time.time() - 60}
-        )
-        return self._asking.hear(message, Way.SPOKEN)
+        self.turns.mark(Activity.TRANSCRIPTION, goes_on)
+        message = llm.ChatMessage(role="user", content=[words], metrics={"stopped_speaking_at": time.time()})
+        return self._approval.hear(message, Way.SPOKEN)
 
 
 @pytest.fixture
-async def owner():
+async def owner(clock):
     owner = Owner()
-    await eventually(lambda: owner.turn_state.asking)
+    await owner.turns.until(lambda state: state.question)
     yield owner
     owner.decision.cancel()
 
@@ -62,7 +59,7 @@ async def test_a_yes_approves_and_its_turn_reaches_the_model(owner, words):
 @pytest.mark.parametrize(("rest", "approved"), [("But not that one.", False), ("Thank you.", True)])
 async def test_a_yes_is_read_with_the_rest_of_its_breath(owner, rest, approved):
     owner.says("Yes.", goes_on=True)
-    assert not (await asyncio.wait([owner.decision], timeout=0.2))[0]
+    assert not (await asyncio.wait([owner.decision], timeout=60))[0]
     owner.says(rest)
 
     assert await owner.decision == Reply(approved, Way.SPOKEN)
@@ -73,8 +70,8 @@ async def test_a_yes_is_read_with_the_rest_of_its_breath(owner, rest, approved):
 )
 async def test_an_unclear_answer_is_asked_again_in_other_words(owner, pieces):
     assert [owner.says(piece) for piece in pieces][-1]
-    await eventually(lambda: owner.turn_state.lines == [READ_BACK.text, READ_BACK.again])
-    assert owner.call.at_rest.is_set()
+    await eventually(lambda: owner.speaker.lines == [READ_BACK.text, READ_BACK.again])
+    assert owner.idle[-1]
     owner.says("Yes.")
 
     assert await owner.decision == Reply(True, Way.SPOKEN)
@@ -82,7 +79,7 @@ async def test_an_unclear_answer_is_asked_again_in_other_words(owner, pieces):
 
 async def test_a_bare_question_goes_to_the_model_and_a_later_yes_is_to_something_else(owner):
     assert not owner.says("What would that do?")
-    await eventually(lambda: not owner.turn_state.asking)
+    await eventually(lambda: not owner.turns.state.question)
     owner.says("Yes.")
 
-    assert not (await asyncio.wait([owner.decision], timeout=0.2))[0]
+    assert not (await asyncio.wait([owner.decision], timeout=60))[0]

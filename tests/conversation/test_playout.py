@@ -5,6 +5,7 @@ from livekit import rtc
 from livekit.agents.voice.room_io._output import _ParticipantAudioOutput
 
 from voice_agent.conversation.playout import Playout, played
+from voice_agent.conversation.turn_machine import TurnMachine
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ async def test_a_greeting_that_is_cut_off_before_anyone_listens_does_not_mute_th
     room = _ParticipantAudioOutput(
         rtc.Room(), sample_rate=24000, num_channels=1, track_publish_options=rtc.TrackPublishOptions()
     )
-    playout, frame = Playout(room, room.subscribed), rtc.AudioFrame.create(24000, 1, 2400)
+    playout, frame = Playout(room, room.subscribed, TurnMachine()), rtc.AudioFrame.create(24000, 1, 2400)
     greeting = asyncio.create_task(playout.capture_frame(frame))
     await asyncio.sleep(0)
     greeting.cancel()

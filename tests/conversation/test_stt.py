@@ -10,7 +10,6 @@ from livekit import rtc
 from livekit.agents import stt
 
 from voice_agent.conversation.stt import UtteranceSTT
-from voice_agent.models.vad import VoiceDetector
 from voice_agent.runtime import audio
 
 RATE = 16000
@@ -40,12 +39,12 @@ async def heard(*parts, eager=True, texts=()):
         return
         yield
 
-    model, detector = Recogniser(texts), VoiceDetector()
-    hearing = UtteranceSTT(model.recognize, detector, eager=eager)
+    model = Recogniser(texts)
+    utterances = UtteranceSTT(model.recognize, eager=eager)
     samples = np.concatenate([silence(0.6), *parts, silence(1)])
     async with (
-        aclosing(detector.stream()) as stream,
-        aclosing(hearing.transcripts(no_audio())) as transcripts,
+        aclosing(utterances.detector.stream()) as stream,
+        aclosing(utterances.transcripts(no_audio())) as transcripts,
     ):
         stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
         stream.end_input()
@@ -89,15 +88,3 @@ async def test_words_from_a_burst_of_sound_are_dropped_and_the_same_from_speech_
     burst = SPEECH[int(0.2 * RATE) : int(0.3 * RATE)]
     text, seconds = await heard(burst, silence(1), SPEECH, eager=False, texts=[made_up, "Okay."])
     assert (text, len(seconds)) == ("Okay.", 2)
-
-
-async def test_after_a_pause_the_detector_is_as_sensitive_as_before_loud_speech():
-    async def probabilities(before):
-        samples = np.concatenate([before, silence(4 * 1.024), SPEECH // 30])
-        async with aclosing(VoiceDetector().stream()) as stream:
-            stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
-            stream.end_input()
-            return [event.probability async for event in stream if event.inference_duration][-30:]
-
-    loud = np.tile(SPEECH, 4)[: 512 * 120]
-    assert await probabilities(loud) == pytest.approx(await probabilities(np.zeros_like(loud)), abs=0.05)

@@ -215,8 +215,7 @@ async def test_a_correction_that_callers_will_be_told_says_so_in_its_read_back(d
         return Reply(False, Way.TYPED)
 
     async with tools.gate() as gate:
-        gate.holding.approver = decline
-        await called(gate, "correct_memory", memory="open", text="We open at ten.")
+        await called(gate, "correct_memory", decline, memory="open", text="We open at ten.")
 
     assert read == [
         "I remember this: We open at nine. I will replace it with: We open at ten. "

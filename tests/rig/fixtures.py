@@ -29,7 +29,6 @@ from tests.rig.waiting import eventually
 from voice_agent.devstack import postgres, service_specs
 from voice_agent.devstack.service_specs import Service
 from voice_agent.devstack.stack import Stack
-from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, processes
 
 
@@ -191,16 +190,6 @@ def site(tmp_path_factory, cluster, livekit):
         **livekit,
     ) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def default_site(tmp_path_factory, cluster, livekit):
-    """A worker with the default times, and a model server for the local voice."""
-    with _site(tmp_path_factory.mktemp("default_site"), cluster, **livekit) as running:
-        stack = Stack(running.home.settings, [Service.MODELS], [(Stage.TTS, catalog.DEFAULTS[Stage.TTS])])
-        run(stack.start())
-        yield running
-        run(stack.stop())
 
 
 @contextlib.asynccontextmanager

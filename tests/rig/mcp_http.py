@@ -89,6 +89,8 @@ class _Server(uvicorn.Server):
 async def served(desk, *, sse=False, needs=None, oauth=None, registers=True, port=0):
     """Yields its URL. `needs` is a header and the value that it must have."""
     listener = socket.create_server(("127.0.0.1", port))
+    # Otherwise the body of each answer waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     app = _sse_app(desk.server()) if sse else _http_app(desk.server(), origin, oauth, registers)
 

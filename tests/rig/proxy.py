@@ -11,24 +11,26 @@ class Proxy:
 
     def __init__(self, url):
         self._target = urlsplit(url)
-        self._stalled = False
+        self._flowing = asyncio.Event()
+        self._flowing.set()
         self._down = False
         self._writers = set()
         # How often the server has begun to answer.
         self.round_trips = 0
         self._asked = False
         self._loop = asyncio.new_event_loop()
-        self._server = self._loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0))
-        self.url = url.replace(f":{self._target.port}/", f":{self._server.sockets[0].getsockname()[1]}/")
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        listening = asyncio.start_server(self._serve, "127.0.0.1", 0)
+        self._server = asyncio.run_coroutine_threadsafe(listening, self._loop).result()
+        self.url = url.replace(f":{self._target.port}/", f":{self._server.sockets[0].getsockname()[1]}/")
 
     @contextlib.contextmanager
     def stalled(self):
-        self._stalled = True
+        self._flowing.clear()
         try:
             yield
         finally:
-            self._stalled = False
+            self._loop.call_soon_threadsafe(self._flowing.set)
 
     @contextlib.contextmanager
     def down(self):
@@ -58,8 +60,7 @@ class Proxy:
         self._writers.add(writer)
         with contextlib.suppress(OSError):
             while (data := await reader.read(65536)) and not self._down:
-                while self._stalled:
-                    await asyncio.sleep(0.01)
+                await self._flowing.wait()
                 self.round_trips += self._asked and not asking
                 self._asked = asking
                 writer.write(data)

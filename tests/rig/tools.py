@@ -100,8 +100,8 @@ class Tools:
         return recorder, phone
 
 
-async def called(gate, name, /, **arguments):
-    call = gate.submit(name, json.dumps(arguments))
+async def called(gate, name, approver=None, /, **arguments):
+    call = gate.submit(name, json.dumps(arguments), approver)
     await eventually(call.over.is_set)
     return call
 

@@ -1,6 +1,5 @@
 """The gate, before real MCP servers."""
 
-import asyncio
 import itertools
 import json
 import os
@@ -254,9 +253,11 @@ async def test_a_caller_cannot_approve(tools, desk, desk_url, channel, status):
     await tools.allow("desk/write", [Channel(channel)])
 
     async with tools.gate(Channel(channel), approval_seconds=30 if status == "ok" else 1) as gate:
-        gate.holding.approver = lambda *_: asyncio.sleep(0, Reply(True, approvals.Way.SPOKEN))
 
-        assert (await called(gate, "desk__write", text="x")).status == status
+        async def says_yes(*_):
+            return Reply(True, approvals.Way.SPOKEN)
+
+        assert (await called(gate, "desk__write", says_yes, text="x")).status == status
 
 
 async def test_a_large_catalog_is_found_described_and_called_through_the_gate(tools, desk, desk_url):

@@ -47,10 +47,9 @@ async def test_a_soul_edit_is_read_back_whole_and_never_overwrites_what_the_owne
 
     await tools.allow("update_soul")
     async with tools.gate() as gate:
-        gate.holding.approver = approve
-        unfit = await called(gate, "update_soul", old="not there", new="x", reason="r")
-        first = await called(gate, "update_soul", old="warm", new="o" * 200, reason="They asked.")
-        longest = await called(gate, "update_soul", old="o" * 200, new="n" * 250, reason="r" * 100)
+        unfit = await called(gate, "update_soul", approve, old="not there", new="x", reason="r")
+        first = await called(gate, "update_soul", approve, old="warm", new="o" * 200, reason="They asked.")
+        longest = await called(gate, "update_soul", approve, old="o" * 200, new="n" * 250, reason="r" * 100)
     async with tools.scope() as scope:
         owners, agents_own = await documents.revisions(scope, tools.agent, Kind.SOUL)
 

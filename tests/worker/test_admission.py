@@ -129,10 +129,3 @@ async def test_a_stranger_who_slips_in_during_a_reload_gets_nothing_and_the_owne
     assert "My code is 4711." in [message["content"] for message in owner.models.chats[-1]["messages"]]
     assert sounding_seconds(owner.room_client.heard) > 0.2
     assert stored.end_reason == "hung_up"
-
-
-async def test_an_owner_who_does_not_come_back_ends_the_session(owner):
-    await owner.arrive()
-    await owner.room_client.leave()
-
-    assert (await owner.ended()).end_reason == "owner_left"

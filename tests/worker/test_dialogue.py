@@ -4,7 +4,6 @@ import asyncio
 import random
 import time
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +11,8 @@ from livekit import rtc
 
 from policy.phrases import ENGLISH
 from tests.rig.owner import RECORDING, SAMPLE_RATE
+from voice_agent.conversation.turn_events import UserStartedSpeaking, UserStoppedSpeaking
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.dialogue import Dialogue
@@ -27,18 +28,19 @@ ANSWERS = {
 
 
 @pytest.mark.parametrize(("sentence", "meaning"), ANSWERS.items())
-async def test_no_way_of_splitting_an_answer_changes_what_a_dialogue_hears(sentence, meaning):
+async def test_no_way_of_splitting_an_answer_changes_what_a_dialogue_hears(clock, sentence, meaning):
     async def heard(seed):
-        chance, turn_state = random.Random(seed), SimpleNamespace(hearing=True)
-        dialogue = Dialogue(turn_state, TurnBuffer(ENGLISH, 0.01), lambda: False, 1)
+        chance, turns = random.Random(seed), TurnMachine()
+        turns.send(UserStartedSpeaking())
+        dialogue = Dialogue(turns, None, TurnBuffer(ENGLISH, 1), 8)
         listening, piece = asyncio.create_task(dialogue.listen()), []
         for at, word in enumerate(words := sentence.split(), 1):
             piece.append(word)
             if at == len(words) or chance.random() < 0.5:
                 dialogue.hear(" ".join(piece), time.monotonic())
                 piece = []
-                await asyncio.sleep(0.06)
-        turn_state.hearing = False
+                await asyncio.sleep(3)
+        turns.send(UserStoppedSpeaking())
         return (await listening).text
 
     read = partial(intent.answer, question=intent.Question.CONSENT)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable
 from contextlib import aclosing
+from functools import partial
 from typing import Any
 
 from livekit import rtc
@@ -23,65 +24,63 @@ from livekit.agents.types import FlushSentinel
 
 from knowledge.approvals import Way
 from knowledge.journal.call_entries import Progress
-from knowledge.text import storable
 from voice_agent.conversation.approval import ApprovalDialogue
 from voice_agent.conversation.checked_reply import PAUSE, CheckedReply
 from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reply import EmptyReply
-from voice_agent.conversation.stt import UtteranceSTT
+from voice_agent.conversation.speaker import Speaker
+from voice_agent.conversation.speech_input import SpeechInput
 from voice_agent.conversation.summary import Summary
 from voice_agent.conversation.tool_calls import ToolCalls
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.turn_context import TurnContext
-from voice_agent.conversation.turn_state import TurnState
+from voice_agent.conversation.turn_events import UserTurnEnded
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language.claims import Act
-from voice_agent.models.chat_model import Delta
+from voice_agent.models.chat_model import ChatModel, Delta
 from voice_agent.models.errors import ModelError
-from voice_agent.models.pipeline import VoiceModels
 
 
 class GatedAgent(Agent):
     def __init__(
         self,
         joined: Joined,
-        models: VoiceModels,
+        chat: ChatModel | None,
+        turns: TurnMachine,
+        speech_input: SpeechInput,
+        speaker: Speaker,
+        turn_context: TurnContext,
         transcript: Transcript,
-        hearing: UtteranceSTT | None,
-        turn_state: TurnState,
         tool_calls: ToolCalls,
-        asking: ApprovalDialogue,
+        approval: ApprovalDialogue,
         on_model_error: Callable[[ModelError, bool], None],
     ) -> None:
-        """`on_model_error` is also told whether the conversation can go on."""
+        """With a realtime model there is no `chat`. `on_model_error` is also told whether the talk can go on."""
         self._joined = joined
-        self._models = models
-        self._on_model_error = on_model_error
         super().__init__(instructions=joined.system_prompt.text, tools=self.gated_tools())
+        self._chat = chat
+        self._turns = turns
+        self._input = speech_input
+        self._speaker = speaker
+        self._turn_context = turn_context
         self._transcript = transcript
-        self._utterance_stt = hearing
-        self._turn_state = turn_state
         self._tool_calls = tool_calls
-        self._asking = asking
-        self._turn_context = TurnContext(joined)
-        self._claim_check = ClaimCheck(joined, turn_state.is_own)
+        self._approval = approval
+        self._on_model_error = on_model_error
+        self._claim_check = ClaimCheck(joined, speaker.is_scripted)
         # A local model would need minutes to read the older turns, and answer nothing meanwhile.
-        summarising = None if self._turn_context.local else models.chat
+        summarising = None if turn_context.local else chat
         self._window = Window(joined.settings.chat_characters, summarised=summarising is not None)
         self._summary = Summary(joined, summarising, self._window) if summarising else None
         self._correcting: asyncio.Task[None] | None = None
         self._corrected_turn: list[str] = []
-        if hearing:
-            hearing.on_held = lambda words: self._anticipate(words, final=False)
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
         self._written_arguments: dict[str, str] = {}
         self._reached_gate: set[str] = set()
         # When the model was last handed the history, with every result that had come by then.
         self._informed_at = 0.0
-        # Gets each final transcript first, and says whether the conversation is not to have it.
-        self.keeps_back: Callable[[str], bool] = lambda words: False
-        self.on_audio: Callable[[rtc.AudioFrame], None] = lambda frame: None
 
     def gated_tools(self) -> list[llm.Tool | llm.Toolset]:
         def gated(definition: dict[str, Any]) -> llm.Tool:
@@ -104,42 +103,28 @@ class GatedAgent(Agent):
         if self._correcting:
             self._correcting.cancel()
 
-    async def stt_node(
+    def stt_node(
         self, audio: AsyncIterable[rtc.AudioFrame], model_settings: ModelSettings
     ) -> AsyncIterator[stt.SpeechEvent]:
-        hearing, audio = self._utterance_stt, self._tapped(audio)
-        events = (
-            hearing.transcripts(audio) if hearing else Agent.default.stt_node(self, audio, model_settings)
+        return self._input.transcripts(
+            audio, partial(Agent.default.stt_node, self, model_settings=model_settings)
         )
-        async for event in events:
-            for said in event.alternatives:
-                said.text = storable(said.text)
-            words = event.alternatives[0].text.strip() if event.alternatives else ""
-            if words and self._models.recognizer:
-                self._models.recognizer.heard_words()
-            final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
-            if not (words and (self.keeps_back(words) if final else self._turn_state.taken)):
-                self._anticipate(words, final=final)
-                yield event
 
-    async def _tapped(self, audio: AsyncIterable[rtc.AudioFrame]) -> AsyncIterator[rtc.AudioFrame]:
-        async for frame in audio:
-            self.on_audio(frame)
-            yield frame
-
-    async def catch_up(self) -> None:
+    async def refresh_prompt(self) -> None:
         """Read the prompt again. A realtime model has to be sent it; any other gets it with each request."""
         system_prompt = self._joined.system_prompt
         reading = self._turn_context.caught_up = system_prompt.refresh()
         await asyncio.wait([reading])
-        if self._turn_state.realtime and system_prompt.text != self.instructions:
+        if self._speaker.realtime and system_prompt.text != self.instructions:
             await self.update_instructions(system_prompt.text)
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
         self._turn_context.turn_ended()
         stopped = new_message.metrics.get("stopped_speaking_at", 0)
-        self._turn_state.theirs_until = stopped + self._joined.settings.pause_seconds
-        if not self._turn_state.attended or self._asking.hear(new_message, Way.SPOKEN):
+        left = stopped + self._joined.settings.pause_seconds - time.time()
+        self._turns.send(UserTurnEnded(may_go_on_until=time.monotonic() + left))
+        self._speaker.expect_reply()
+        if not self._turns.state.user.present or self._approval.hear(new_message, Way.SPOKEN):
             await self.note_unanswered(new_message)
             raise StopResponse
 
@@ -153,9 +138,9 @@ class GatedAgent(Agent):
         self, chat_ctx: llm.ChatContext, tools: list[llm.Tool], model_settings: ModelSettings
     ) -> AsyncIterator[llm.ChatChunk | str | FlushSentinel]:
         last = chat_ctx.items[-1]
-        if self._turn_state.taken:
+        if self._turns.state.scripted:
             return
-        if last.type == "message" and last.role == "user" and await self._asking.needs_no_reply():
+        if last.type == "message" and last.role == "user" and await self._approval.needs_no_reply():
             return
         # Here and not in the turn hook: a change there throws the preemptive reply away, and misses typed text.
         chat_ctx, self._transcript.recalled = await self._turn_context.added_to(self._window.shown(chat_ctx))
@@ -170,7 +155,7 @@ class GatedAgent(Agent):
         self._joined.recall.forget(self._window.left_out)
         if self._summary:
             chat_ctx = self._summary.added_to(chat_ctx)
-        replying = self._reply(_without(self._turn_state.holding.text, chat_ctx), model_settings)
+        replying = self._reply(_without(self._speaker.holding.text, chat_ctx), model_settings)
         async with aclosing(replying), aclosing(self._with_holding_phrase(replying)) as chunks:
             async for chunk in chunks:
                 yield chunk
@@ -178,17 +163,17 @@ class GatedAgent(Agent):
     def tts_node(
         self, text: AsyncIterable[str], model_settings: ModelSettings
     ) -> AsyncIterator[rtc.AudioFrame]:
-        assert self._turn_state.speech_output, "a realtime model has its own voice"
-        return self._turn_state.speech_output.speak(text)
+        assert self._speaker.output, "a realtime model has its own voice"
+        return self._speaker.output.speak(text)
 
     async def _reply(
         self, chat_ctx: llm.ChatContext, settings: ModelSettings
     ) -> AsyncGenerator[llm.ChatChunk | FlushSentinel]:
         """It ends in an answer or an apology, unless no chat model is left."""
-        assert self._models.chat
+        assert self._chat
         begun, checked = (
             False,
-            CheckedReply(self._joined, self._models.chat, self._claim_check, self._turn_context),
+            CheckedReply(self._joined, self._chat, self._claim_check, self._turn_context),
         )
         try:
             async with aclosing(checked.stream(chat_ctx, settings.tool_choice or None)) as deltas:
@@ -209,7 +194,7 @@ class GatedAgent(Agent):
     async def _with_holding_phrase(
         self, chunks: AsyncGenerator[llm.ChatChunk | FlushSentinel]
     ) -> AsyncGenerator[llm.ChatChunk | str | FlushSentinel]:
-        holding, first = self._turn_state.holding, asyncio.ensure_future(anext(chunks, None))
+        holding, first = self._speaker.holding, asyncio.ensure_future(anext(chunks, None))
         try:
             while not await holding.comes_in_time(first):
                 holding.said()
@@ -222,10 +207,6 @@ class GatedAgent(Agent):
             async for chunk in chunks:
                 yield chunk
 
-    def _anticipate(self, words: str, *, final: bool) -> None:
-        if words and not self._turn_state.taken:
-            self._turn_context.hear(words, final=final)
-
     def _on_tools_executed(self, event: FunctionToolsExecutedEvent) -> None:
         for call in event.function_calls:
             if call.call_id in self._reached_gate:
@@ -237,24 +218,24 @@ class GatedAgent(Agent):
                 event.cancel_tool_reply()
 
     def _on_item(self, event: ConversationItemAddedEvent) -> None:
-        item, realtime = event.item, self._turn_state.realtime
+        item, realtime = event.item, self._speaker.realtime
         if not isinstance(item, llm.ChatMessage):
             return
-        if item.role == "assistant" and not self._turn_state.is_own(item.text_content or ""):
+        if item.role == "assistant" and not self._speaker.is_scripted(item.text_content or ""):
             self._after_reply(interrupted=item.interrupted)
         if item.role == "user" and realtime:
-            self._asking.hear(item, Way.SPOKEN)
+            self._approval.hear(item, Way.SPOKEN)
         elif (
             item.role == "assistant"
             and not item.interrupted
-            and not self._turn_state.is_own(item.text_content or "")
+            and not self._speaker.is_scripted(item.text_content or "")
         ):
             self._joined.gate.reported(item.created_at if realtime else self._informed_at)
 
     def _after_reply(self, *, interrupted: bool) -> None:
         if self._summary:
             self._summary.catch_up()
-        if self._turn_state.realtime and (self._correcting is None or self._correcting.done()):
+        if self._speaker.realtime and (self._correcting is None or self._correcting.done()):
             self._correcting = asyncio.create_task(self._correct_realtime())
         elif (
             interrupted
@@ -271,9 +252,9 @@ class GatedAgent(Agent):
         # Once a turn, since it may say the correction in other words.
         if turn != self._corrected_turn and self._claim_check.unfounded(items):
             self._corrected_turn = turn
-            await self._turn_state.until_open_for_news()
+            await self._turns.until(lambda state: state.may_announce)
             if act := self._claim_check.unfounded(items):
-                self._turn_state.say(
+                self._speaker.say(
                     self._claim_check.correction(act, self.chat_ctx.messages()[-1].text_content or "")
                 )
 

@@ -10,7 +10,9 @@ from livekit.agents.voice import SpeechHandle
 from knowledge.approvals import Way
 from policy.answers import Answer
 from policy.read_back import ReadBack
-from voice_agent.conversation.turn_state import TurnState
+from voice_agent.conversation.speaker import Speaker
+from voice_agent.conversation.turn_events import Activity, PendingQuestion
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.models import intent
 from voice_agent.tools.pending_approvals import Reply
 from voice_agent.tools.tool_call import ToolCall
@@ -22,7 +24,6 @@ _MUMBLE_WORDS = 2
 _READINGS = 3
 # Words that begin this soon after a spoken yes belong to it, and may take it back.
 _BREATH_SECONDS = 1.0
-_LOOK_SECONDS = 0.05
 
 
 @dataclass
@@ -46,20 +47,17 @@ class _Question:
 
 
 class ApprovalDialogue:
-    def __init__(self, turn_state: TurnState) -> None:
-        self._turn_state = turn_state
+    def __init__(self, turns: TurnMachine, speaker: Speaker) -> None:
+        self._turns = turns
+        self._speaker = speaker
         self._one_at_a_time = asyncio.Lock()
         self._open: _Question | None = None
 
-    @property
-    def about_to_ask(self) -> bool:
-        return self._one_at_a_time.locked() and self._open is None
-
-    async def __call__(self, call: ToolCall, read_back: ReadBack) -> Reply:
+    async def ask(self, call: ToolCall, read_back: ReadBack) -> Reply:
         """Once the talk has moved on, a yes is to something else. Only a new read-back can then be answered."""
         while True:
             async with self._one_at_a_time:
-                if reply := await self._ask(call, read_back):
+                if reply := await self._read_back(call, read_back):
                     return reply
             call.repeated.clear()
             await call.repeated.wait()
@@ -77,12 +75,12 @@ class ApprovalDialogue:
         given, more = intent.owners_answer(said, intent.Question.APPROVE)
         if given is Answer.NO or (given is Answer.YES and (goes_on or _heard_before(question, message))):
             question.reply = Reply(given is Answer.YES, way)
-            question.call.at_rest.clear()
+            question.call.set_idle(False)
             if way is Way.SPOKEN:
                 question.stands_at = message.metrics.get("stopped_speaking_at", time.time()) + _BREATH_SECONDS
         else:
             question.reply, question.unclear = None, given is Answer.UNCLEAR
-            question.call.at_rest.set()
+            question.call.set_idle(True)
             question.repeat = question.may_repeat and (
                 given is Answer.YES or not more or _tries_to_answer(said)
             )
@@ -96,20 +94,23 @@ class ApprovalDialogue:
         await question.closed.wait()
         return question.repeat
 
-    async def _ask(self, call: ToolCall, read_back: ReadBack) -> Reply | None:
+    async def _read_back(self, call: ToolCall, read_back: ReadBack) -> Reply | None:
         text = read_back.text
         for reading in range(1, _READINGS + 1):
-            await self._turn_state.until_free()
-            speech = self._turn_state.say(text)
+            self._turns.mark(Activity.READ_BACK, True)
+            try:
+                await self._turns.until(lambda state: state.may_speak)
+            finally:
+                self._turns.mark(Activity.READ_BACK, False)
+            speech = self._speaker.say(text)
             if not read_back.complete:
                 return None
             question = self._open = _Question(call, read_back, speech, may_repeat=reading < _READINGS)
-            self._turn_state.asking = True
             try:
-                await question.closed.wait()
-                await self._until_it_stands(question)
+                with self._turns.asking(PendingQuestion.APPROVAL):
+                    await question.closed.wait()
+                    await self._until_it_stands(question)
             finally:
-                self._turn_state.asking = False
                 question.closed.set()
                 self._open = None
             if not question.repeat:
@@ -120,10 +121,12 @@ class ApprovalDialogue:
     async def _until_it_stands(self, question: _Question) -> None:
         """A tool's effect cannot be undone, so a spoken yes waits for a "but"."""
         while question.approved and question.stands_at:
-            await asyncio.sleep(_LOOK_SECONDS)
-            if self._turn_state.hearing:
+            if self._turns.state.hearing:
+                await self._turns.until(lambda state: not (state.hearing and question.approved))
                 question.stands_at = time.time() + _BREATH_SECONDS
-            elif time.time() >= question.stands_at:
+            elif (left := question.stands_at - time.time()) > 0:
+                await self._turns.changed(time.monotonic() + left)
+            else:
                 return
 
 

@@ -11,7 +11,6 @@ from livekit.agents import APIError, stt, utils
 from policy.errors import UnavailableError
 from voice_agent.conversation.stt import UtteranceSTT
 from voice_agent.models.stt import Recognizer
-from voice_agent.models.vad import VoiceDetector
 from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 16000
@@ -33,9 +32,11 @@ async def transcribed(samples: Samples, recognizer: Recognizer) -> list[str]:
 
 
 async def _by_utterance(frames: list[rtc.AudioFrame], recognizer: Recognizer, pieces: list[str]) -> None:
-    detector = VoiceDetector()
-    hearing = UtteranceSTT(recognizer.recognize, detector, eager=False)
-    async with contextlib.aclosing(detector.stream()) as detected:
+    done = asyncio.Event()
+    utterances = UtteranceSTT(
+        recognizer.recognize, eager=False, on_busy=lambda busy: None if busy else done.set()
+    )
+    async with contextlib.aclosing(utterances.detector.stream()) as detected:
         for frame in frames:
             detected.push_frame(frame)
         detected.end_input()
@@ -46,14 +47,14 @@ async def _by_utterance(frames: list[rtc.AudioFrame], recognizer: Recognizer, pi
         for frame in frames:
             yield frame
 
-    collecting = asyncio.create_task(_collect(hearing.transcripts(replayed()), pieces))
+    collecting = asyncio.create_task(_collect(utterances.transcripts(replayed()), pieces))
     try:
-        while hearing.busy and not collecting.done():
-            await asyncio.wait([collecting], timeout=0.01)
-        if collecting.done():
-            collecting.result()
+        if utterances.busy:
+            await done.wait()
     finally:
-        await utils.aio.cancel_and_wait(collecting)
+        collecting.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await collecting
 
 
 async def _streamed(frames: list[rtc.AudioFrame], recognizer: Recognizer, pieces: list[str]) -> None:

@@ -10,6 +10,7 @@ from knowledge.journal.entries import ToolStatus, Turn
 from policy.channels import Channel
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.conversation.join import Joined
+from voice_agent.tools.pending_approvals import Approver
 from voice_agent.tools.tool_call import ToolCall
 
 
@@ -21,9 +22,12 @@ def is_for_commands(joined: Joined, text: str) -> bool:
 class CommandedConversation:
     """It stands in for a WrittenConversation."""
 
-    def __init__(self, joined: Joined, follow: Callable[[ToolCall], Awaitable[None]]) -> None:
+    def __init__(
+        self, joined: Joined, follow: Callable[[ToolCall], Awaitable[None]], approver: Approver
+    ) -> None:
         self._joined = joined
         self._follow = follow
+        self._approver = approver
         self._heard = ""
         self.written: list[str] = []
 
@@ -65,7 +69,7 @@ class CommandedConversation:
         arguments = (
             rest if rest.startswith("{") else json.dumps(self._arguments(name, rest), ensure_ascii=False)
         )
-        await self._follow(call := gate.submit(name, arguments))
+        await self._follow(call := gate.submit(name, arguments, self._approver))
         if call.status is not ToolStatus.OK:
             usage = f"Write {self._usage(name)}." if call.status is ToolStatus.INVALID else ""
             raise RefusedError(call.result or "", usage)

@@ -4,17 +4,19 @@ import asyncio
 import time
 from typing import Any
 
+from voice_agent.conversation.turn_events import HoldingEnded, HoldingPhraseSaid
+from voice_agent.conversation.turn_machine import TurnMachine
+
 _REPEAT_SECONDS = 10
 
 
 class HoldingPhrase:
-    def __init__(self, text: str, seconds: float) -> None:
+    def __init__(self, text: str, seconds: float, turns: TurnMachine) -> None:
+        self._turns = turns
         self.text = text
         self.seconds = seconds
         # By time.time. None while nobody waits.
         self._due: float | None = None
-        # Whether the phrase is all that has been heard of the present speech.
-        self.alone = False
 
     @property
     def remaining(self) -> float:
@@ -26,11 +28,13 @@ class HoldingPhrase:
         self._due = moment + self.seconds
 
     def said(self) -> None:
-        self._due, self.alone = time.time() + _REPEAT_SECONDS, True
+        self._due = time.time() + _REPEAT_SECONDS
+        self._turns.send(HoldingPhraseSaid())
 
     def over(self) -> None:
         """The answer has begun, or none is owed."""
-        self._due, self.alone = None, False
+        self._due = None
+        self._turns.send(HoldingEnded())
 
     async def comes_in_time(self, coming: "asyncio.Future[Any]") -> bool:
         while not coming.done() and (seconds := self.remaining):

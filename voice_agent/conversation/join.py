@@ -73,12 +73,6 @@ class Joined:
     # Of the agent's roles, whether or not this session may use them.
     commands: Mapping[str, Tool]
     spoken_form: SpokenForm
-    # What the owner is told behind the greeting.
-    news: str = ""
-
-    @property
-    def opening(self) -> str:
-        return f"{self.greeting} {self.news}".strip()
 
     async def aclose(self) -> None:
         self.system_prompt.close()

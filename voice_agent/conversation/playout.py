@@ -5,11 +5,14 @@ livekit-agents goes by the clock, and so is ahead or behind whenever synthesis o
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+import time
+from collections.abc import Sequence
 
 from livekit import rtc
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
 from livekit.agents.voice import io
+
+from voice_agent.conversation.turn_machine import TurnMachine
 
 
 class Playout(io.AudioOutput):
@@ -17,10 +20,10 @@ class Playout(io.AudioOutput):
         self,
         output: io.AudioOutput,
         subscribed: "asyncio.Future[None] | None",
-        may_begin: Callable[[], Awaitable[None]] | None = None,
+        turns: TurnMachine,
     ) -> None:
         super().__init__(
-            label="Playhead",
+            label="Playout",
             capabilities=io.AudioOutputCapabilities(pause=True),
             next_in_chain=output,
             sample_rate=output.sample_rate,
@@ -28,7 +31,7 @@ class Playout(io.AudioOutput):
         # livekit-agents puts a proxy before a bare sink, and that has to see the frames too.
         self._output = self.next_in_chain or output
         self._subscribed = subscribed
-        self._may_begin = may_begin
+        self._turns = turns
         self._parts: list[tuple[float, str]] = []
         self._seconds = 0.0
         self._open = False
@@ -38,8 +41,8 @@ class Playout(io.AudioOutput):
             # The room's output awaits it bare. A greeting that is cut off there would cancel it, and mute the session.
             await asyncio.shield(self._subscribed)
         if not self._open:
-            if self._may_begin:
-                await self._may_begin()
+            if (left := self._turns.state.user.may_go_on_until - time.monotonic()) > 0:
+                await asyncio.sleep(left)
             self._open, self._parts, self._seconds = True, [], 0.0
         for part in frame.userdata.get(USERDATA_TIMED_TRANSCRIPT, ()):
             self._parts.append(

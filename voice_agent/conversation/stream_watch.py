@@ -11,16 +11,14 @@ _COUGH_SECONDS = 1.8
 
 
 class StreamWatch:
-    def __init__(self, on_unheard: Callable[[], None]) -> None:
-        """`on_unheard` is told of speech, longer than a cough, for which no word came."""
+    def __init__(self, on_busy: Callable[[bool], None], on_unheard: Callable[[], None]) -> None:
+        """`on_busy` is told whether speech has ended whose last words are still to come, and `on_unheard` of
+        speech, longer than a cough, for which no word came.
+        """
+        self._on_busy = on_busy
         self._on_unheard = on_unheard
         self._began = self._words_at = self._wordless_seconds = 0.0
         self._due: asyncio.TimerHandle | None = None
-
-    @property
-    def busy(self) -> bool:
-        """Whether speech has ended whose last words are still to come."""
-        return self._due is not None
 
     def speech_began(self) -> None:
         self._began = time.monotonic()
@@ -32,6 +30,7 @@ class StreamWatch:
         if self._words_at < max(self._began, now - _LAG_SECONDS):
             self.close()
             self._due = asyncio.get_running_loop().call_later(_WORDS_SECONDS, self._overdue)
+            self._on_busy(True)
 
     def words_came(self) -> None:
         self._words_at, self._wordless_seconds = time.monotonic(), 0.0
@@ -41,8 +40,10 @@ class StreamWatch:
         if self._due:
             self._due.cancel()
         self._due = None
+        self._on_busy(False)
 
     def _overdue(self) -> None:
-        seconds, self._wordless_seconds, self._due = self._wordless_seconds, 0.0, None
+        seconds, self._wordless_seconds = self._wordless_seconds, 0.0
+        self.close()
         if seconds > _COUGH_SECONDS:
             self._on_unheard()

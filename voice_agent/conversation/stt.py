@@ -46,9 +46,23 @@ class _Stretch(NamedTuple):
 
 
 class UtteranceSTT:
-    def __init__(self, recognize: Recognize, detector: VoiceDetector, *, eager: bool) -> None:
+    def __init__(
+        self,
+        recognize: Recognize,
+        *,
+        eager: bool,
+        on_busy: Callable[[bool], None] = lambda busy: None,
+        on_unheard: Callable[[], None] = lambda: None,
+        on_partial: Callable[[str], None] = lambda words: None,
+    ) -> None:
+        """`on_unheard` is told of speech, longer than a cough, in which no word was made out, and `on_partial`
+        the words so far, while more are to come.
+        """
+        self.detector = VoiceDetector(self._on_detected)
         self._recognize = recognize
-        self._detector = detector
+        self._on_busy = on_busy
+        self._on_unheard = on_unheard
+        self._on_partial = on_partial
         self._eager = eager
         self._sample_rate = 0
         self._speaking = False
@@ -67,11 +81,6 @@ class UtteranceSTT:
         self._requests: set[_Words] = set()
         # When the speech that is being made out began, by time.monotonic.
         self.began = 0.0
-        # Told of speech, longer than a cough, in which no word was made out.
-        self.on_unheard: Callable[[], None] = lambda: None
-        # Told the words so far, while more are to come.
-        self.on_held: Callable[[str], None] = lambda words: None
-        detector.listener = self._on_detected
 
     @property
     def busy(self) -> bool:
@@ -92,15 +101,17 @@ class UtteranceSTT:
                 heard = [said for said in heard if not is_made_up(said.text, *seconds)]
                 self._held += heard
                 if not heard and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
-                    self.on_unheard()
+                    self._on_unheard()
                 if self._held and self._waiting == 1 and not self._speaking:
                     words = stt.SpeechData(language=self._held[0].language, text=self.release())
                     yield stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[words])
                 elif self._held:
-                    self.on_held(self._words())
+                    self._on_partial(self._words())
                 self._waiting -= 1
+                self._on_busy(self.busy)
         finally:
             self._stretches, self._speaking, self._waiting = asyncio.Queue(), False, 0
+            self._on_busy(False)
             await utils.aio.cancel_and_wait(discarding, *self._requests)
 
     def release(self) -> str:
@@ -111,7 +122,7 @@ class UtteranceSTT:
     def fall_silent(self) -> None:
         """End the stretch that was under way when the audio stopped."""
         if self._speaking:
-            self._detector.push_frame(utils.audio.silence_frame(1.0, self._sample_rate))
+            self.detector.push_frame(utils.audio.silence_frame(1.0, self._sample_rate))
 
     def _on_detected(self, event: vad.VADEvent) -> None:
         if event.type is vad.VADEventType.START_OF_SPEECH:
@@ -123,6 +134,7 @@ class UtteranceSTT:
             self._heard_before_seconds = max(overlap, 0) if self._last_ended < event.timestamp else 0
             self._so_far, self._quiet_windows, self._loudest = self._new_audio(event), 0, 0.0
             self._guesses_left = _GUESSES if self._eager else 0
+            self._on_busy(True)
         elif event.type is vad.VADEventType.END_OF_SPEECH:
             self._stretches.put_nowait(
                 _Stretch(self._new_audio(event), self._guess, event.speech_duration, self._clear_seconds)
@@ -132,7 +144,7 @@ class UtteranceSTT:
             self._waiting += 1
         else:
             if event.probability > _CLEAR_PROBABILITY:
-                self._clear_seconds += self._detector.capabilities.update_interval
+                self._clear_seconds += self.detector.capabilities.update_interval
             elif event.probability < QUIET_PROBABILITY and not self._speaking:
                 self._clear_seconds = 0.0
             if self._speaking:

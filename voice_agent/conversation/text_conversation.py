@@ -18,6 +18,7 @@ from voice_agent.conversation.reply import EmptyReply
 from voice_agent.conversation.text_model import Writer
 from voice_agent.conversation.turn_context import TurnContext
 from voice_agent.models.errors import ModelError
+from voice_agent.tools.pending_approvals import Approver
 from voice_agent.tools.tool_call import ToolCall
 
 _WRITE_SECONDS = 0.1
@@ -29,12 +30,14 @@ class WrittenConversation:
         joined: Joined,
         earlier: Iterable[tuple[str, str]],
         follow: Callable[[ToolCall], Awaitable[None]],
+        approver: Approver | None = None,
     ) -> None:
         """`follow` returns when a call is over. `earlier` holds texts after `user`, `agent` or `notice`, and
         after `tool` the names of the tools that have acted.
         """
         self._joined = joined
         self._follow = follow
+        self._approver = approver
         # A reflection reads other conversations, and a server's explanation that quotes them would outlive them.
         self._explained = joined.recorder.session.channel is not Channel.REFLECTION
         self._writer = Writer(joined.selection, joined.keys, joined.recorder, explained=self._explained)
@@ -85,7 +88,7 @@ class WrittenConversation:
                 return text
             reply_id, results = utils.shortuuid(), []
             for number, asked in enumerate(wanted):
-                await self._follow(call := gate.submit(asked.name, asked.arguments))
+                await self._follow(call := gate.submit(asked.name, asked.arguments, self._approver))
                 ids: dict[str, Any] = {"call_id": asked.call_id, "name": asked.name}
                 self._items.append(
                     llm.FunctionCall(

@@ -1,7 +1,7 @@
 """Turns the events of a livekit-agents session into journal entries."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -24,7 +24,6 @@ _LATENCIES = {
     "tts_node_ttfb": "tts",
     "e2e_latency": "reply",
 }
-_LONGEST_ENDPOINTING = timedelta(seconds=5)
 
 
 class Transcript:
@@ -44,11 +43,6 @@ class Transcript:
         session.on("conversation_item_added", self._on_item)
         session.on("user_input_transcribed", self._on_transcribed)
         session.on("session_usage_updated", self._on_usage)
-
-    @property
-    def unanswered(self) -> bool:
-        """Whether words were just heard whose turn has not ended. Older ones the session has dropped."""
-        return bool(self._heard) and datetime.now(UTC) - self._heard[-1][0] < _LONGEST_ENDPOINTING
 
     def add(self, message: llm.ChatMessage) -> None:
         text = (message.text_content or "").strip()

@@ -1,95 +1,148 @@
-"""Whose turn it is to speak, and lines that code has the agent say."""
+"""Who has the floor, which question is pending and what is being said, and how each event changes that.
 
-import asyncio
-import time
-from collections.abc import Callable
+It does no I/O and reads no clock. Times are by time.monotonic.
+"""
 
-from livekit.agents import NOT_GIVEN, AgentSession, llm
-from livekit.agents.voice import SpeechHandle
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import assert_never
 
-from voice_agent.conversation.holding_phrase import HoldingPhrase
-from voice_agent.conversation.tts import SpeechOutput
+from livekit.agents.voice.events import AgentState
+
+from knowledge.sessions import EndReason
+from voice_agent.conversation import turn_events as events
+from voice_agent.conversation.turn_events import Activity, PendingQuestion, TurnEvent
 
 
+class Floor(Enum):
+    USER = auto()
+    AGENT = auto()
+    FREE = auto()
+
+
+@dataclass(frozen=True)
+class User:
+    present: bool = True
+    speaking: bool = False
+    # Of their latest stretch of speech.
+    began: float = 0.0
+    ended: float = 0.0
+    # When the last of their speech had been made out.
+    heard_out: float = 0.0
+    # A reply that is ready sooner waits until then. If they go on meanwhile, it is never heard.
+    may_go_on_until: float = 0.0
+
+
+@dataclass(frozen=True)
 class TurnState:
-    def __init__(
-        self,
-        session: AgentSession[None],
-        words_pending: Callable[[], bool],
-        holding: HoldingPhrase,
-        speech_output: SpeechOutput | None,
-    ) -> None:
-        self.holding = holding
-        self.speech_output = speech_output
-        self._session = session
-        self._words_pending = words_pending
-        self._own_lines: set[str] = set()
-        # False while nobody is there to hear.
-        self.attended = True
-        # True while code holds a dialogue of its own. The model then neither hears nor speaks.
-        self.taken = False
-        # True while a read-back waits for its answer.
-        self.asking = False
-        # Until then, by time.time, the other side may only have paused.
-        self.theirs_until = 0.0
+    user: User = User()
+    agent: AgentState = "initializing"
+    # Whether the holding phrase is all that has been heard of the agent's present speech.
+    holding: bool = False
+    under_way: frozenset[Activity] = frozenset({Activity.STARTUP})
+    # Whether code leads the dialogue, and whether it is then the user's turn.
+    scripted: bool = False
+    awaiting_answer: bool = False
+    question: PendingQuestion | None = None
+    end_reason: EndReason | None = None
+    # Why the conversation cannot go on.
+    problem: str | None = None
 
     @property
-    def realtime(self) -> bool:
-        return isinstance(self._session.llm, llm.RealtimeModel)
+    def floor(self) -> Floor:
+        if self.hearing or self.keying:
+            return Floor.USER
+        if self.agent != "listening" or self.under_way & {Activity.LINE, Activity.REPLY}:
+            return Floor.AGENT
+        return Floor.FREE
 
     @property
-    def silent(self) -> bool:
-        return self._session.user_state != "speaking" and self._session.current_speech is None
+    def words_pending(self) -> bool:
+        return bool(self.under_way & {Activity.TRANSCRIPTION, Activity.ENDPOINTING})
+
+    @property
+    def hearing(self) -> bool:
+        """Whether the user is speaking, or their words are still being made out."""
+        return self.user.speaking or self.words_pending
+
+    @property
+    def keying(self) -> bool:
+        return bool(self.under_way & {Activity.KEYPAD, Activity.PIN_CHECK})
 
     @property
     def agent_speaks(self) -> bool:
         """More than the holding phrase."""
-        return self._session.agent_state == "speaking" and not self.holding.alone
+        return self.agent == "speaking" and not self.holding
 
     @property
-    def hearing(self) -> bool:
-        """Whether the other side is speaking, or their words are still being made out."""
-        return self._session.user_state == "speaking" or self._words_pending()
+    def may_speak(self) -> bool:
+        """Whether the agent can begin to speak unasked, and be heard."""
+        return self.user.present and self.floor is Floor.FREE
 
     @property
-    def free(self) -> bool:
-        """Whether nobody speaks, and no reply is on its way."""
-        return self.silent and self._session.agent_state == "listening" and not self._words_pending()
+    def may_announce(self) -> bool:
+        """Not between a question and its answer: a yes to the news would count as that answer."""
+        return self.may_speak and self.question is None and not self.under_way
 
     @property
     def owes_reply(self) -> bool:
-        """Whether the other side is done, and has heard no more than the holding phrase since."""
-        replying = self._session.agent_state == "thinking" or self.holding.alone or self._words_pending()
-        return replying and not self.taken and self._session.user_state != "speaking"
+        """Whether the user is done, and has heard no more than the holding phrase since."""
+        replying = self.agent == "thinking" or self.holding or self.words_pending
+        return replying and not (self.scripted or self.user.speaking)
 
-    def is_playing(self, speech: SpeechHandle) -> bool:
-        return self.agent_speaks and self._session.current_speech is speech
+    @property
+    def busy(self) -> bool:
+        """False while nothing will happen until the user speaks."""
+        if self.scripted:
+            return not self.awaiting_answer or self.floor is Floor.USER or Activity.LINE in self.under_way
+        return self.floor is not Floor.FREE or bool(self.under_way)
 
-    async def until_free(self) -> None:
-        while not (self.attended and self.free):
-            await asyncio.sleep(0.05)
 
-    async def until_open_for_news(self) -> None:
-        """Not between a read-back and its answer: a yes to the news would approve the call."""
-        while self.asking or not (self.attended and self.free):
-            await asyncio.sleep(0.05)
+def advance(state: TurnState, event: TurnEvent, now: float) -> TurnState:
+    after = _applied(state, event, now)
+    if state.hearing and not after.hearing:
+        return replace(after, user=replace(after.user, heard_out=now))
+    return after
 
-    async def until_ours(self) -> None:
-        """A reply that is ready early waits. If they go on meanwhile, it is never heard."""
-        if (left := self.theirs_until - time.time()) > 0:
-            await asyncio.sleep(left)
 
-    def say(self, line: str, *, interruptible: bool = True) -> SpeechHandle:
-        """A realtime model has no voice but its own, so it is asked to say the line, and may stray."""
-        self._own_lines.add(line)
-        if self.realtime:
-            return self._session.generate_reply(
-                instructions=f"Say exactly this, word for word, and nothing else: {line}", tool_choice="none"
-            )
-        ready = self.speech_output and self.speech_output.ready(line)
-        if ready and line != self.holding.text:
-            self.holding.over()
-        return self._session.say(line, audio=ready or NOT_GIVEN, allow_interruptions=interruptible)
-
-    def is_own(self, text: str) -> bool:
-        return text.replace(self.holding.text, "").strip() in ("", *self._own_lines)
+def _applied(state: TurnState, event: TurnEvent, now: float) -> TurnState:
+    user = state.user
+    match event:
+        case events.UserJoined():
+            return state if state.end_reason else replace(state, user=replace(user, present=True))
+        case events.UserLeft():
+            return replace(state, user=replace(user, present=False))
+        case events.UserStartedSpeaking():
+            return replace(state, user=replace(user, speaking=True, began=now))
+        case events.UserStoppedSpeaking():
+            return replace(state, user=replace(user, speaking=False, ended=now))
+        case events.UserTurnEnded(until):
+            rest = state.under_way - {Activity.ENDPOINTING}
+            return replace(state, user=replace(user, may_go_on_until=until), under_way=rest)
+        case events.AgentStateChanged(agent):
+            return replace(state, agent=agent, holding=state.holding and state.agent != "speaking")
+        case events.HoldingPhraseSaid():
+            return replace(state, holding=True)
+        case events.HoldingEnded():
+            return replace(state, holding=False)
+        case events.ActivityStarted(activity):
+            return replace(state, under_way=state.under_way | {activity})
+        case events.ActivityFinished(activity):
+            return replace(state, under_way=state.under_way - {activity})
+        case events.ScriptStarted():
+            return replace(state, scripted=True)
+        case events.ScriptEnded():
+            return replace(state, scripted=False, awaiting_answer=False)
+        case events.QuestionAsked(question):
+            return replace(state, question=question)
+        case events.QuestionClosed():
+            return replace(state, question=None)
+        case events.AwaitingAnswer(awaiting):
+            return replace(state, awaiting_answer=awaiting)
+        case events.Ended(reason):
+            return replace(state, end_reason=state.end_reason or reason)
+        case events.Failed(problem):
+            reason = state.end_reason or EndReason.ERROR
+            return replace(state, end_reason=reason, problem=state.problem or problem)
+        case _:
+            assert_never(event)

@@ -13,7 +13,7 @@ from openai.types.realtime import AudioTranscription
 
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, VoiceAgentError
-from voice_agent.models import endpoints, openai_models, plugins
+from voice_agent.models import endpoints, livekit_internals, openai_models, plugins
 from voice_agent.models.fallbacks import Spare, spares
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm.openai_api import OpenAIChat
@@ -25,13 +25,19 @@ _RECONNECT_SECONDS = 1
 
 
 class Factory:
-    def __init__(self, selection: Selection, keys: Keys, *, with_spares: bool = True) -> None:
+    def __init__(
+        self,
+        selection: Selection,
+        keys: Keys,
+        *,
+        with_spares: bool = True,
+        on_built: Callable[[Stage, Any], None] = lambda stage, model: None,
+    ) -> None:
+        self._on_built = on_built
         self._with_spares = with_spares
         self.selection = selection
         self.keys = keys
         self.built: list[tuple[Stage, ModelChoice, Any]] = []
-        # Told of each model that is built from now on.
-        self.on_built: Callable[[Stage, Any], None] = lambda stage, model: None
         self._clients: dict[
             tuple[endpoints.Endpoint, bool], tuple[openai.AsyncOpenAI, httpx2.AsyncClient]
         ] = {}
@@ -53,7 +59,7 @@ class Factory:
         else:
             model = plugins.build(stage, choice, self.keys)
         self.built.append((stage, choice, model))
-        self.on_built(stage, model)
+        self._on_built(stage, model)
         return model
 
     def client(self, choice: ModelChoice) -> openai.AsyncOpenAI:
@@ -104,9 +110,7 @@ class Factory:
                 language=language, detect_language=detect, client=self.client(choice), **given
             )
             if endpoints.is_guarded(choice):
-                # Some models' names make it open a WebSocket, past its client, and it takes no session for that.
-                assert stt._session is None
-                stt._session = self._for_websockets(choice)
+                livekit_internals.use_for_websockets(stt, self._for_websockets(choice))
             return stt
         url, key = endpoints.endpoint(choice, self.keys)
         if stage is Stage.REALTIME:

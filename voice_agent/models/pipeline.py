@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from typing import Any
 
 import httpx2
@@ -12,11 +13,13 @@ from livekit.agents.voice.agent_session import SessionConnectOptions
 from knowledge.model_choices import Stage
 from voice_agent.models import endpoints
 from voice_agent.models.chat_model import ChatModel
+from voice_agent.models.errors import ModelError
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Observer
 from voice_agent.models.keys import Keys
 from voice_agent.models.realtime import Realtime
 from voice_agent.models.selection import LOCAL, PIPELINE, Selection
+from voice_agent.models.spoken_form.form import SpokenForm
 from voice_agent.models.stt import Recognizer
 from voice_agent.models.tts import Voice
 
@@ -26,8 +29,17 @@ _TOUCH_SECONDS = 50
 
 
 class VoiceModels:
-    def __init__(self, selection: Selection, keys: Keys, observer: Observer) -> None:
-        factory = self._factory = Factory(selection, keys)
+    def __init__(
+        self,
+        selection: Selection,
+        keys: Keys,
+        observer: Observer,
+        spoken_form: SpokenForm | None = None,
+        on_lost: Callable[[ModelError], None] = lambda error: None,
+    ) -> None:
+        """`on_lost` is told when a recogniser that streams cannot be had."""
+        self._counted: dict[Stage, Any] = {}
+        factory = self._factory = Factory(selection, keys, on_built=self._count_usage)
         self.realtime: Realtime | None = None
         self.recognizer: Recognizer | None = None
         self.chat: ChatModel | None = None
@@ -38,8 +50,8 @@ class VoiceModels:
             self.llm = self.realtime.model
             return
         self.chat = ChatModel(factory, observer)
-        self.recognizer = Recognizer(factory, observer)
-        self.voice = Voice(factory, observer)
+        self.recognizer = Recognizer(factory, observer, on_lost)
+        self.voice = Voice(factory, observer, spoken_form)
         self.llm = self.chat.failover.built[0]
         # The session counts the usage of the models that it is given, so the others report through those.
         self._counted = {Stage.LLM: self.llm, Stage.TTS: self.voice.model}
@@ -47,7 +59,6 @@ class VoiceModels:
             self._counted[Stage.STT] = self.recognizer.model
         for stage, _, model in factory.built:
             self._count_usage(stage, model)
-        factory.on_built = self._count_usage
 
     def connect_options(self) -> SessionConnectOptions:
         # The conversation decides what a failed stage means; the session is not to close by itself.

@@ -17,7 +17,11 @@ from voice_agent.models.failover import Candidate, Failover, Observer
 
 
 class Recognizer:
-    def __init__(self, factory: Factory, observer: Observer) -> None:
+    def __init__(
+        self, factory: Factory, observer: Observer, on_lost: Callable[[ModelError], None] = lambda error: None
+    ) -> None:
+        """`on_lost` is told when no stream is to be had."""
+        self._on_lost = on_lost
         self.failover = Failover[stt.STT[Any]](Stage.STT, factory, observer)
         self._factory = factory
         self._observer = observer
@@ -29,8 +33,6 @@ class Recognizer:
         self.model = models[0]
         # Whether the stream has failed since it last gave words.
         self.reconnecting = False
-        # Told when no stream is to be had.
-        self.on_lost: Callable[[ModelError], None] = lambda error: None
         if not self.streams:
             return
         if models[1:]:
@@ -78,6 +80,6 @@ class Recognizer:
             error.kind, candidate.error = Kind.REFUSED, error
         streams = [one for one in self.failover.candidates if one.model]
         if all(one.refused or now - one.failing_since >= outage for one in streams):
-            self.on_lost(self.failover.exhausted({}))
+            self._on_lost(self.failover.exhausted({}))
         else:
             self._observer.failed(error)

@@ -29,13 +29,13 @@ Frames = AsyncGenerator[rtc.AudioFrame]
 
 
 class Voice:
-    def __init__(self, factory: Factory, observer: Observer) -> None:
+    def __init__(self, factory: Factory, observer: Observer, spoken_form: SpokenForm | None = None) -> None:
         self.failover = Failover[tts.TTS[Any]](Stage.TTS, factory, observer)
         self.model = self.failover.built[0]
         self._factory = factory
         self._observer = observer
         self._first = self.failover.candidates[0]
-        self.spoken_form = SpokenForm(language_of(self._first.choice))
+        self.spoken_form = spoken_form or SpokenForm(language_of(self._first.choice))
 
     @property
     def identity(self) -> str:

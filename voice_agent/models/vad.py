@@ -7,8 +7,11 @@ from typing import Any, ParamSpec, TypeVar, cast
 from livekit import rtc
 from livekit.agents import inference, vad
 
+from voice_agent.models import livekit_internals
+
 P = ParamSpec("P")
 T = TypeVar("T")
+Listener = Callable[[vad.VADEvent], None]
 
 # Below this, a speaker is taken to have fallen silent.
 QUIET_PROBABILITY = 0.35
@@ -17,37 +20,43 @@ _RESET_WINDOWS = 60
 
 
 class VoiceDetector(inference.VAD):
-    def __init__(self) -> None:
+    def __init__(self, listener: Listener = lambda event: None) -> None:
+        """The listener gets each event before the session does."""
         super().__init__(deactivation_threshold=QUIET_PROBABILITY, executor=_AtOnce())
         self._stream: vad.VADStream | None = None
-        # Gets each event before the session does.
-        self.listener: Callable[[vad.VADEvent], None] = lambda event: None
+        self._listener = listener
 
     def stream(self) -> vad.VADStream:
         self._stream = super().stream()
-        return cast(vad.VADStream, _Overheard(self._stream, self))
+        return cast(vad.VADStream, _Observed(self._stream, self._listener, self._forget))
 
     def push_frame(self, frame: rtc.AudioFrame) -> None:
         if self._stream:
             self._stream.push_frame(frame)
 
+    def _forget(self, stream: vad.VADStream) -> None:
+        if self._stream is stream:
+            self._stream = None
 
-class _Overheard:
-    def __init__(self, stream: vad.VADStream, detector: VoiceDetector) -> None:
+
+class _Observed:
+    def __init__(
+        self, stream: vad.VADStream, listener: Listener, on_close: Callable[[vad.VADStream], None]
+    ) -> None:
         self._stream = stream
-        self._detector = detector
+        self._listener = listener
+        self._on_close = on_close
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
     async def __aiter__(self) -> AsyncIterator[vad.VADEvent]:
         async for event in self._stream:
-            self._detector.listener(event)
+            self._listener(event)
             yield event
 
     async def aclose(self) -> None:
-        if self._detector._stream is self._stream:
-            self._detector._stream = None
+        self._on_close(self._stream)
         await self._stream.aclose()
 
 
@@ -63,5 +72,5 @@ class _AtOnce(Executor):
         self._quiet_windows = self._quiet_windows + 1 if cast(float, probability) < QUIET_PROBABILITY else 0
         # The model adapts to loud speech, and would then miss a soft "yes".
         if self._quiet_windows == _RESET_WINDOWS:
-            cast(Any, work).__self__.reset()
+            livekit_internals.reset_vad_model(work)
         return done

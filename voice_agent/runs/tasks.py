@@ -63,12 +63,11 @@ class _Task:
         self._answered = False
         self._recorder = joined.recorder
         self._conversation: CommandedConversation | WrittenConversation = (
-            CommandedConversation(joined, self._follow)
+            CommandedConversation(joined, self._follow, self._ask_in_the_chat)
             if is_for_commands(joined, run.brief)
-            else WrittenConversation(joined, earlier, self._follow)
+            else WrittenConversation(joined, earlier, self._follow, self._ask_in_the_chat)
         )
         joined.gate.before_effect = self._mark_acted
-        joined.gate.holding.approver = self._ask_in_the_chat
 
     async def do(self) -> str:
         async with contextlib.aclosing(self._conversation) as conversation:
@@ -97,7 +96,7 @@ class _Task:
             await asyncio.sleep(2 * _LOOK_SECONDS)
 
     async def _follow(self, call: ToolCall) -> None:
-        await call.at_rest.wait()
+        await call.idle.wait()
         if call.over.is_set():
             return
         assert call.offered

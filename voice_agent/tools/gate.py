@@ -17,7 +17,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import UNRECORDED
 from voice_agent.tools.live_policy import LivePolicy
-from voice_agent.tools.pending_approvals import PendingApprovals
+from voice_agent.tools.pending_approvals import Approver, PendingApprovals
 from voice_agent.tools.tool import Caller, OutcomeUnknownError, Tool
 from voice_agent.tools.tool_call import ToolCall
 from voice_agent.tools.toolbox import CALL, Toolbox
@@ -44,13 +44,13 @@ class Gate:
         self,
         standing: LivePolicy,
         toolbox: Toolbox,
-        holding: PendingApprovals,
+        pending: PendingApprovals,
         caller: Caller,
         recorder: Recorder,
         settings: Settings,
     ) -> None:
         self.toolbox = toolbox
-        self.holding = holding
+        self._pending = pending
         self._standing = standing
         self._caller = caller
         self._recorder = recorder
@@ -64,10 +64,16 @@ class Gate:
         # Calls to servers whose outcome the owner has not heard yet, by tool and arguments.
         self._unreported: dict[tuple[str, str], ToolCall] = {}
 
-    def submit(self, name: str, arguments: str) -> ToolCall:
-        """`arguments` is what the model wrote, before any repair."""
-        call = self._new_call(name, arguments)
-        task = asyncio.create_task(self._pass(call))
+    def submit(
+        self,
+        name: str,
+        arguments: str,
+        approver: Approver | None = None,
+        on_change: Callable[[], None] = lambda: None,
+    ) -> ToolCall:
+        """`arguments` is what the model wrote, before any repair. Without an approver, only a command can approve."""
+        call = self._new_call(name, arguments, on_change)
+        task = asyncio.create_task(self._pass(call, approver))
         self._passing[task] = call
         task.add_done_callback(self._passing.pop)
         return call
@@ -102,18 +108,25 @@ class Gate:
         await asyncio.gather(*self._passing, return_exceptions=True)
         await self.toolbox.aclose()
 
-    def _new_call(self, name: str, arguments: str) -> ToolCall:
+    def _new_call(self, name: str, arguments: str, on_change: Callable[[], None] = lambda: None) -> ToolCall:
         if name == CALL and CALL in self.toolbox.finders:
             with contextlib.suppress(_Refusal):
                 outer = _parsed(arguments, self.toolbox.finders[CALL])
                 name, arguments = outer["name"], json.dumps(outer.get("arguments", {}), ensure_ascii=False)
         most_bytes = self._settings.tool_result_bytes
         self.calls.append(
-            ToolCall(name, arguments, self._recorder, most_bytes, unrecorded=name in UNRECORDED)
+            ToolCall(
+                name,
+                arguments,
+                self._recorder,
+                most_bytes,
+                unrecorded=name in UNRECORDED,
+                on_change=on_change,
+            )
         )
         return self.calls[-1]
 
-    async def _pass(self, call: ToolCall) -> None:
+    async def _pass(self, call: ToolCall, approver: Approver | None) -> None:
         try:
             await self._check_revocations(call)
             tool, arguments = self._admit(call)
@@ -124,7 +137,7 @@ class Gate:
             if offered and (offered.fingerprint or offered.approval):
                 await self._refuse_repeat(call, arguments)
             if offered and offered.approval:
-                await self._get_approval(call, offered, arguments)
+                await self._get_approval(call, offered, arguments, approver)
                 reason += ", and approved by the owner"
             if tool.prepare:
                 await self._prepare(call, tool)
@@ -171,7 +184,7 @@ class Gate:
         key = (call.name, json.dumps(arguments, sort_keys=True))
         first = self._unreported.get(key)
         if first is not None:
-            await first.at_rest.wait()
+            await first.idle.wait()
             if not first.over.is_set():
                 first.repeated.set()
                 raise _Refusal(ToolStatus.DUPLICATE, "the same call is waiting for the owner's approval")
@@ -181,7 +194,9 @@ class Gate:
                 )
         self._unreported[key] = call
 
-    async def _get_approval(self, call: ToolCall, offered: Offered, arguments: dict[str, Any]) -> None:
+    async def _get_approval(
+        self, call: ToolCall, offered: Offered, arguments: dict[str, Any], approver: Approver | None
+    ) -> None:
         async def still_allowed() -> bool:
             await self._standing.refresh(_BUILT_IN_SECONDS)
             return call.name in self._standing.offered and not self._closed
@@ -191,10 +206,10 @@ class Gate:
             raise _Refusal(ToolStatus.DENIED, "it needs approval, and the call has no consent")
         try:
             self._audit(call.name, "held", "it needs the owner's approval")
-            status = await self.holding.until_decided(call, offered, arguments, still_allowed)
+            status = await self._pending.until_decided(call, offered, arguments, still_allowed, approver)
         except DatabaseAwayError:
             raise _Refusal(ToolStatus.DENIED, "approval cannot be asked for while Postgres is away") from None
-        call.at_rest.clear()
+        call.set_idle(False)
         self._admit(call)
         if status is approvals.Status.DECLINED:
             raise _Refusal(ToolStatus.DECLINED, "the owner declined it", "Nothing was done.")

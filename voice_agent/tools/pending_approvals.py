@@ -33,7 +33,6 @@ class PendingApprovals:
         self._database = database
         self._session = session
         self._seconds = seconds
-        self.approver: Approver | None = None
 
     async def until_decided(
         self,
@@ -41,6 +40,7 @@ class PendingApprovals:
         offered: Offered,
         arguments: dict[str, Any],
         still_allowed: Callable[[], Awaitable[bool]],
+        approver: Approver | None,
     ) -> Status:
         """USED if the call may now run, once. DatabaseAwayError if it could not be put to the owner at all."""
         exact = json.dumps(arguments, ensure_ascii=False)
@@ -50,7 +50,7 @@ class PendingApprovals:
             )
         call.hold()
         # Whoever is on any other channel is not the owner, whatever they say.
-        approver = self.approver if self._session.channel in OWNER_CHANNELS else None
+        approver = approver if self._session.channel in OWNER_CHANNELS else None
         asking = asyncio.ensure_future(
             approver(call, read_back(offered, arguments, written=self._session.channel is Channel.OWNER_TEXT))
             if approver

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from knowledge.journal.entries import ToolEvent, ToolStatus
@@ -15,7 +16,14 @@ class ToolCall:
     """It goes on whatever becomes of the reply that made it, and writes each of its states to the journal."""
 
     def __init__(
-        self, name: str, arguments: str, recorder: Recorder, most_bytes: int, *, unrecorded: bool
+        self,
+        name: str,
+        arguments: str,
+        recorder: Recorder,
+        most_bytes: int,
+        *,
+        unrecorded: bool,
+        on_change: Callable[[], None],
     ) -> None:
         self.name = name
         self.arguments = arguments
@@ -27,13 +35,14 @@ class ToolCall:
         # What the model is told, once the call is over.
         self.result: str | None = None
         # Set while the call does not move by itself: when it is held for the owner, and when it is over.
-        self.at_rest = asyncio.Event()
+        self.idle = asyncio.Event()
         self.over = asyncio.Event()
         # Set when the model makes the same call again while this one is held.
         self.repeated = asyncio.Event()
         # By time.time.
         self.ended_at = float("inf")
         self._recorder = recorder
+        self._on_change = on_change
         self._most_bytes = most_bytes
         self._unrecorded = unrecorded
         self._event = ToolEvent(tool=name[:200], status=ToolStatus.RUNNING, reason="")
@@ -41,7 +50,15 @@ class ToolCall:
 
     def hold(self) -> None:
         self._record(ToolStatus.HELD, "it waits for the owner's approval")
-        self.at_rest.set()
+        self.set_idle(True)
+
+    def set_idle(self, idle: bool) -> None:
+        """A held call is no longer idle once it has its answer."""
+        if idle:
+            self.idle.set()
+        else:
+            self.idle.clear()
+        self._on_change()
 
     def start(self, reason: str) -> None:
         self._started = time.monotonic()
@@ -50,8 +67,8 @@ class ToolCall:
     def finish(self, status: ToolStatus, reason: str, result: str) -> None:
         self.result, self.ended_at = self._cut(result), time.time()
         self._record(status, reason)
-        self.at_rest.set()
         self.over.set()
+        self.set_idle(True)
 
     def _record(self, status: ToolStatus, reason: str) -> None:
         self.status = status

@@ -16,11 +16,11 @@ from policy.errors import VoiceAgentError
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, join, open_recorder
 from voice_agent.conversation.owners_phone import OwnersPhone
-from voice_agent.conversation.voice_conversation import SpokenConversation
+from voice_agent.conversation.speech_input import Listener
+from voice_agent.conversation.tasks import Tasks
+from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.runtime.settings import Settings
-from voice_agent.tools.builtin.delegation import DELEGATE
-from voice_agent.tools.entrypoint_tools import PLACE_CALL
-from voice_agent.worker import admission, apology, call_results, due_reminders, signals, subagent_results
+from voice_agent.worker import admission, announcements, apology, room_status
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.presence import Presence
 
@@ -43,53 +43,36 @@ async def attend(
             await asyncio.gather(joining, return_exceptions=True)
             if problem:
                 recorder.record(Failure(stage="session", message=problem))
-                await signals.tell(ctx.room, problem)
+                await room_status.tell(ctx.room, problem)
                 if session.participant in ctx.room.remote_participants and await apology.play(ctx.room):
                     recorder.record(Turn(role="agent", text=apology.TEXT))
         finally:
             await recorder.close(reason)
             logger.info("Session %s ended: %s", session.id, reason)
     if ctx.room.isconnected():
-        await signals.if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
-    await signals.if_it_can(ctx.api.room.delete_room(api.DeleteRoomRequest(room=session.room)))
+        await room_status.best_effort(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
+    await room_status.best_effort(ctx.api.room.delete_room(api.DeleteRoomRequest(room=session.room)))
 
 
 async def _join(database: Database, recorder: Recorder, settings: Settings, phone: OwnersPhone) -> Joined:
-    joined = await join(database, recorder, settings, await phone.tools())
-    joined.news = phone.news
-    return joined
+    return await join(database, recorder, settings, await phone.tools())
 
 
 async def _converse(
     ctx: JobContext, database: Database, phone: OwnersPhone, joining: Awaitable[Joined], stop: asyncio.Event
 ) -> Ending:
     joined = await joining
-    recorder = joined.recorder
-    identity = recorder.session.participant
-    conversation = SpokenConversation(joined)
-    presence = Presence(ctx.room, identity, conversation, joined, stop)
-    beside = [asyncio.create_task(admission.put_out_strangers(ctx.api, ctx.room, identity))]
-    account_id = recorder.session.account_id
-    if not recorder.session.is_test:
-        beside.append(asyncio.create_task(due_reminders.keep_speaking(database, account_id, conversation)))
-    if joined.gate.offers(PLACE_CALL):
-        beside.append(
-            asyncio.create_task(
-                call_results.keep_speaking(database, account_id, phone.placed, conversation.turn_state)
-            )
-        )
-    if joined.gate.offers(DELEGATE):
-        beside.append(
-            asyncio.create_task(
-                subagent_results.keep_speaking(database, recorder.session, conversation.turn_state)
-            )
-        )
+    opening = f"{joined.greeting} {phone.news}".strip()
+    conversation = VoiceConversation(joined, Listener())
+    presence = Presence(ctx.room, joined, conversation, opening)
+    tasks = Tasks(conversation.turns, essential=False)
+    tasks.start(admission.put_out_strangers(ctx.api, ctx.room, joined.recorder.session.participant))
+    tasks.start(announcements.announce(database, joined, conversation, phone.placed))
     try:
-        await conversation.start(ctx.room, identity)
-        return await presence.until_the_end(), conversation.broken
+        await conversation.start(ctx.room, opening)
+        return await presence.until_ended(stop), conversation.turns.state.problem
     finally:
-        for task in beside:
-            task.cancel()
+        tasks.cancel()
         await conversation.aclose()
 
 
@@ -98,6 +81,6 @@ async def turn_away(ctx: JobContext, error: VoiceAgentError) -> None:
     if await admission.has_agent(ctx.api, ctx.job.room.name):
         return
     await ctx.connect(auto_subscribe=AutoSubscribe.SUBSCRIBE_NONE)
-    await signals.if_it_can(ctx.wait_for_participant())
-    await signals.tell(ctx.room, str(error))
+    await room_status.best_effort(ctx.wait_for_participant())
+    await room_status.tell(ctx.room, str(error))
     await asyncio.sleep(1)

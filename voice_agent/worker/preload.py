@@ -4,9 +4,8 @@ import gc
 import importlib
 
 from livekit import local_inference
-from livekit.agents.utils import http_context
 
-from voice_agent.models import endpoints, intent
+from voice_agent.models import endpoints, intent, livekit_internals
 from voice_agent.worker.warm_up import rehearse
 
 # Our job, and what its libraries would import in the middle of the first turn.
@@ -23,7 +22,7 @@ for module in (
 
 # Each reads the system's certificates, which blocks for hundreds of milliseconds, and keeps the result.
 endpoints.certificates()
-http_context._create_ssl_context()
+livekit_internals.load_certificates()
 rehearse()
 intent.load()
 local_inference.init_vad()

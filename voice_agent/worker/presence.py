@@ -1,78 +1,70 @@
-"""Follows the owner's coming and going, and decides when their session is over."""
+"""Follows the owner's coming and going, and ends their session when they have gone or fallen silent."""
 
 import asyncio
-import time
+from functools import partial
 
 from livekit import rtc
 
 from knowledge.sessions import EndReason
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.voice_conversation import SpokenConversation
-from voice_agent.worker.idle import IdleWatch
-from voice_agent.worker.signals import TICK_SECONDS, publish_state
+from voice_agent.conversation.tasks import Tasks
+from voice_agent.conversation.turn_events import Activity, Ended
+from voice_agent.conversation.turn_state import TurnState
+from voice_agent.conversation.voice_conversation import VoiceConversation
+from voice_agent.worker import ending
 
 _STALL_SECONDS = 300
 
 
 class Presence:
-    def __init__(
-        self,
-        room: rtc.Room,
-        identity: str,
-        conversation: SpokenConversation,
-        joined: Joined,
-        stop: asyncio.Event,
-    ) -> None:
+    def __init__(self, room: rtc.Room, joined: Joined, conversation: VoiceConversation, opening: str) -> None:
         self._room = room
-        self._identity = identity
-        self._conversation = conversation
+        self._identity = joined.recorder.session.participant
         self._joined = joined
-        self._stop = stop
-        self._hung_up = False
-        self._greeted = False
-        self._rest = IdleWatch()
-        self._last_present = self._last_busy = time.monotonic()
+        self._conversation = conversation
+        self._turns = turns = conversation.turns
+        self._opening = opening
+        room.on("participant_connected", lambda _: turns.wake())
+        room.on("reconnected", turns.wake)
         room.on("participant_disconnected", self._on_left)
+        room.on("disconnected", lambda _: turns.send(Ended(EndReason.OWNER_LEFT)))
         room.local_participant.register_rpc_method(invitation.HANG_UP, self._on_hang_up)
 
-    async def until_the_end(self) -> EndReason:
-        publishing = asyncio.create_task(
-            publish_state(self._room, self._joined.recorder.session.id, self._rest.busy)
-        )
+    async def until_ended(self, stop: asyncio.Event) -> EndReason:
+        tasks = Tasks(self._turns, essential=True)
+        for watch in (self._follow_owner, self._end_when_idle, self._end_when_stalled):
+            tasks.start(watch())
         try:
-            while (reason := self._look()) is None:
-                await asyncio.sleep(TICK_SECONDS)
+            return await ending.until_ended(self._room, self._joined, self._turns, stop)
         finally:
-            publishing.cancel()
-        return reason
+            tasks.cancel()
 
-    def _look(self) -> EndReason | None:
-        now, settings, conversation = time.monotonic(), self._joined.settings, self._conversation
-        if conversation.broken:
-            return EndReason.ERROR
-        if self._hung_up:
-            return EndReason.HUNG_UP
-        if not self._room.isconnected():
-            return EndReason.OWNER_LEFT
-        if self._stop.is_set():
-            return EndReason.SHUTDOWN
-        if self._identity in self._room.remote_participants:
-            self._last_present = now
+    async def _follow_owner(self) -> None:
+        turns, conversation, room = self._turns, self._conversation, self._room
+        seconds = self._joined.settings.reconnect_seconds
+        while room.isconnected() and await turns.until(
+            lambda _: self._identity in room.remote_participants, seconds
+        ):
+            if turns.state.end_reason:
+                return
             conversation.resume()
-            if not self._greeted:
-                self._greeted = True
-                conversation.greet()
-        elif now - self._last_present > settings.reconnect_seconds:
-            return EndReason.OWNER_LEFT
-        self._rest.tick(busy=conversation.busy, farewell=self._joined.farewell)
-        if conversation.busy:
-            self._last_busy = now
-        if self._rest.goodbye_over:
-            return EndReason.AGENT_ENDED
-        # A pipeline that hangs, or a microphone that carries steady noise, looks busy for ever.
-        stalled = now - conversation.last_progress > settings.idle_seconds + _STALL_SECONDS
-        return EndReason.IDLE if stalled or now - self._last_busy > settings.idle_seconds else None
+            if Activity.STARTUP in turns.state.under_way:
+                conversation.speaker.say(self._opening)
+                conversation.begin()
+            await turns.until(lambda state: not state.user.present)
+        turns.send(Ended(EndReason.OWNER_LEFT))
+
+    async def _end_when_idle(self) -> None:
+        await self._turns.until_steady(lambda state: not state.busy, self._joined.settings.idle_seconds)
+        self._turns.send(Ended(EndReason.IDLE))
+
+    async def _end_when_stalled(self) -> None:
+        """A pipeline that hangs, or a microphone that carries steady noise, looks busy for ever."""
+        turns, seconds = self._turns, self._joined.settings.idle_seconds + _STALL_SECONDS
+        while await turns.until(partial(_has_moved_on, turns.state), seconds):
+            pass
+        turns.send(Ended(EndReason.IDLE))
 
     def _on_left(self, participant: rtc.RemoteParticipant) -> None:
         if participant.identity == self._identity:
@@ -81,6 +73,10 @@ class Presence:
     def _on_hang_up(self, call: rtc.RpcInvocationData) -> str:
         if call.caller_identity != self._identity:
             raise rtc.RpcError(rtc.RpcError.ErrorCode.APPLICATION_ERROR, "This is not your session.")
-        self._hung_up = True
+        self._turns.send(Ended(EndReason.HUNG_UP))
         self._conversation.pause()
         return ""
+
+
+def _has_moved_on(before: TurnState, now: TurnState) -> bool:
+    return (before.agent, before.user.speaking) != (now.agent, now.user.speaking)

@@ -17,6 +17,7 @@ from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
 from policy.errors import UnavailableError
 from voice_agent.conversation.invitation import dispatch_name
+from voice_agent.models import livekit_internals
 from voice_agent.runtime import environment, loopback, processes
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
@@ -94,8 +95,11 @@ class Worker:
     def state(self) -> str:
         if self._drain.is_set():
             return "draining"
-        # livekit-agents has no public sign that the connection was lost.
-        return "registered" if self._registered and not self._server._connecting else "connecting"
+        return (
+            "registered"
+            if self._registered and not livekit_internals.is_connecting(self._server)
+            else "connecting"
+        )
 
     async def _leave(self) -> None:
         await self._drain.wait()

@@ -1,9 +1,10 @@
 """The tools of a call."""
 
+import asyncio
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from knowledge.calls import Call, Direction
@@ -13,13 +14,11 @@ from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from policy.consent import Method, Mode
 from policy.phrases import LANGUAGES
-from telephony.leg import Leg
+from voice_agent.conversation.turn_events import Activity, Ended
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
-from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
-from voice_agent.worker.phone.dialogue import Dialogue
-from voice_agent.worker.phone.messages import Messages
+from voice_agent.worker.phone.live_call import LiveCall
 
 _MESSAGE = {
     "type": "string",
@@ -32,24 +31,16 @@ _KEYS = {"type": "string", "pattern": "^[0-9*#]{1,32}$"}
 _DIALOGUE_SECONDS = 240
 
 
-class Live(Protocol):
-    """The call under way, which comes to be after its tools."""
-
-    leg: Leg
-    dialogue: Dialogue
-    consent_dialogue: ConsentDialogue
-    messages: Messages
-    transferring: bool
-
-    def hold(self) -> None: ...
-
-    def end(self, reason: EndReason) -> None: ...
-
-
 class CallTools:
-    live: Live
-
-    def __init__(self, line: Line, call: Call, recorder: Recorder, transfer_seconds: float) -> None:
+    def __init__(
+        self,
+        line: Line,
+        call: Call,
+        recorder: Recorder,
+        transfer_seconds: float,
+        live: "asyncio.Future[LiveCall]",
+    ) -> None:
+        self._live = live
         self._line = line
         self._call = call
         self._recorder = recorder
@@ -107,32 +98,39 @@ class CallTools:
         return tools
 
     async def _message(self, _: Caller, given: dict[str, Any]) -> str:
-        return await self.live.messages.take(given["message"], call_back=given.get("call_back", False))
+        return await self._live.result().messages.take(
+            given["message"], call_back=given.get("call_back", False)
+        )
 
     async def _stop_storing(self, _: Caller, given: dict[str, Any]) -> str:
-        self.live.consent_dialogue.lower(Method.AGENT, tell=False)
-        async with self.live.dialogue.exclusive_turn():
-            await self.live.dialogue.say(self._phrases.erased)
+        live = self._live.result()
+        live.consent.lower(Method.AGENT, tell=False)
+        async with live.dialogue.script():
+            await live.dialogue.say(self._phrases.erased)
         return "Nothing of this call is stored, and they have been told."
 
     async def _transfer(self, _: Caller, given: dict[str, Any]) -> str:
-        live = self.live
-        async with live.dialogue.exclusive_turn():
+        live = self._live.result()
+        async with live.dialogue.script():
             if await live.dialogue.say(self._phrases.transferring):
-                live.transferring = True
-                if await live.leg.transfer(self._line.options.transfers[given["to"]], self._transfer_seconds):
-                    live.end(EndReason.TRANSFERRED)
-                    return "They have been put through."
-                live.transferring = False
+                live.turns.mark(Activity.TRANSFER, True)
+                try:
+                    if await live.leg.transfer(
+                        self._line.options.transfers[given["to"]], self._transfer_seconds
+                    ):
+                        live.turns.send(Ended(EndReason.TRANSFERRED))
+                        return "They have been put through."
+                finally:
+                    live.turns.mark(Activity.TRANSFER, False)
             await live.dialogue.say(self._phrases.transfer_failed)
         raise ToolFailedError("Nobody answered there. The other party has been offered to leave a message.")
 
     async def _press(self, _: Caller, given: dict[str, Any]) -> str:
-        await self.live.leg.press(given["keys"])
+        await self._live.result().leg.press(given["keys"])
         return "Pressed."
 
     async def _hold(self, _: Caller, given: dict[str, Any]) -> str:
-        self.live.hold()
+        self._live.result().timers.hold()
         return "Waiting."
 
     async def _report(self, caller: Caller, given: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ from policy import consent
 from policy.answers import Answer
 from policy.consent import Method, Mode, Status
 from policy.phrases import LANGUAGES
+from voice_agent.conversation.turn_events import PendingQuestion
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Withdrawal
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
@@ -40,14 +41,12 @@ class ConsentDialogue:
             return await self._ask()
         dialogue, reply = self._dialogue, None
 
-        def objects(heard: Heard) -> bool:
-            return not heard.keyed and self._refuses(heard.text)
+        def obey_objection(heard: Heard) -> None:
+            if self._open and not heard.keyed and self._refuses(heard.text):
+                self.lower(Method.SPOKEN)
 
         # Words from before the notice's end are listened to for an objection, and for nothing else.
-        dialogue.watch = lambda heard: self.lower(Method.SPOKEN) if self._open and objects(heard) else None
-        try:
-            if self._open and dialogue.any_heard(objects):
-                self.lower(Method.SPOKEN)
+        with dialogue.watched_by(obey_objection):
             played = self._open and await dialogue.say(self._wording, lambda heard: not self._open)
             ended = time.monotonic()
             for _ in range(2 if invitation else 0):
@@ -55,8 +54,6 @@ class ConsentDialogue:
                     reply = await dialogue.listen(since=dialogue.sounded_at)
             if played and not invitation:
                 reply = await dialogue.listen(_OBJECTION_SECONDS, since=ended, invited=False)
-        finally:
-            dialogue.watch = lambda heard: None
         dialogue.answered |= reply is not None
         if played and (reply or not invitation):
             self._settle(Status.GRANTED, Method.NOTICE)
@@ -86,7 +83,7 @@ class ConsentDialogue:
             await dialogue.say(phrases.storing if self._recorder.has_consent else phrases.not_storing)
             return ""
         wordings = (self._wording, phrases.consent_again, phrases.by_key)
-        reply = await dialogue.ask(wordings, self._read, early=True)
+        reply = await dialogue.ask(PendingQuestion.CONSENT, wordings, self._read, early=True)
         self._settle(Status.GRANTED if reply.answer is Answer.YES else Status.DECLINED, reply.method)
         without = phrases.consent_unclear if reply.answer is Answer.UNCLEAR else phrases.not_storing
         await dialogue.say(phrases.storing if self._recorder.has_consent else without)

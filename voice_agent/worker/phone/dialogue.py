@@ -1,23 +1,24 @@
-"""Stretches of a call in which code speaks and listens, and the model hears nothing."""
+"""Scripts: stretches of a call in which code speaks and listens, and the model hears nothing."""
 
 import asyncio
 import contextlib
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from livekit.agents import llm
 
 from policy.answers import Answer
 from policy.consent import Method
-from voice_agent.conversation.turn_state import TurnState
+from voice_agent.conversation.speaker import Speaker
+from voice_agent.conversation.turn_events import AwaitingAnswer, PendingQuestion, ScriptEnded, ScriptStarted
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.models import intent
 from voice_agent.models.intent import Reading
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
-STEP_SECONDS = 0.05
 # People answer while the last words of a question are still being said.
 _OVERLAP_SECONDS = 2.0
 # For a speaker who never pauses, or a line that carries only noise.
@@ -46,70 +47,68 @@ class Reply(NamedTuple):
 
 class Dialogue:
     def __init__(
-        self,
-        turn_state: TurnState,
-        pieces: TurnBuffer,
-        keys_under_way: Callable[[], bool],
-        answer_seconds: float,
+        self, turns: TurnMachine, speaker: Speaker, pieces: TurnBuffer, answer_seconds: float
     ) -> None:
-        self._turn_state = turn_state
+        self._turns = turns
+        self._speaker = speaker
         self._pieces = pieces
-        self._keys_under_way = keys_under_way
         self._answer_seconds = answer_seconds
         self._heard: deque[Heard] = deque()
+        self._watchers: list[Callable[[Heard], None]] = []
         self._one_at_a_time = asyncio.Lock()
         self._closed_at = math.inf
-        # Whether it is the other party's turn.
-        self.waiting = False
-        # Whether key 1 or 2 would answer a question.
-        self.asking = False
         # Whether they have said or keyed anything since a question began.
         self.answered = False
         # When the latest line began to be heard, by time.monotonic.
         self.sounded_at = math.inf
-        # Is shown all that is heard, whether or not it is listened for.
-        self.watch: Callable[[Heard], object] = lambda heard: None
 
     @property
     def closed(self) -> bool:
         return self._closed_at < math.inf
 
     @contextlib.asynccontextmanager
-    async def exclusive_turn(self) -> AsyncIterator[None]:
+    async def script(self) -> AsyncIterator[None]:
         async with self._one_at_a_time:
-            self.forget()
-            self._turn_state.taken = True
+            self._heard.clear()
+            self._pieces.take()
+            self._turns.send(ScriptStarted())
             try:
                 yield
             finally:
-                self._turn_state.taken = self.waiting = False
+                self._turns.send(ScriptEnded())
+
+    @contextlib.contextmanager
+    def watched_by(self, watcher: Callable[[Heard], None]) -> Iterator[None]:
+        """It is shown all that has been heard and not taken yet, and all that follows, listened for or not."""
+        for heard in list(self._heard):
+            watcher(heard)
+        self._watchers.append(watcher)
+        try:
+            yield
+        finally:
+            self._watchers.remove(watcher)
 
     def hear(self, words: str, began: float) -> None:
         self._pieces.add(words, began)
+        self._turns.wake()
 
     def hear_keys(self, keys: str, began: float) -> None:
         self._add(Heard(keys, began, keyed=True))
 
-    def any_heard(self, matches: Callable[[Heard], bool]) -> bool:
-        return any(map(matches, self._heard))
-
-    def forget(self) -> None:
-        self._heard.clear()
-        self._pieces.take()
-
     def close(self) -> None:
         self._closed_at = min(self._closed_at, time.monotonic())
+        self._turns.wake()
 
     async def say(self, line: str, cut_short_by: Callable[[Heard], bool] = lambda heard: False) -> bool:
         """Whether all of it was played. Nobody can talk over it, and what they say meanwhile is still heard."""
         if self.closed:
             return False
-        speech, self.sounded_at = self._turn_state.say(line, interruptible=False), math.inf
+        speech, self.sounded_at = self._speaker.say(line, interruptible=False), math.inf
         try:
-            while not (speech.done() or self.closed or self.any_heard(cut_short_by)):
-                if self._turn_state.is_playing(speech):
+            while not (speech.done() or self.closed or any(map(cut_short_by, self._heard))):
+                if self._speaker.is_playing(speech):
                     self.sounded_at = min(self.sounded_at, time.monotonic())
-                await asyncio.sleep(STEP_SECONDS)
+                await self._turns.changed(self._pieces.ends_at(self._turns.state))
                 self._gather()
         finally:
             if not speech.done():
@@ -125,23 +124,25 @@ class Dialogue:
         self, seconds: float | None = None, *, since: float = 0, invited: bool = True
     ) -> Heard | None:
         """The next turn begun after `since`; None after that many seconds of silence."""
-        seconds = self._answer_seconds if seconds is None else seconds
-        quiet, deadline = 0.0, time.monotonic() + seconds + LONGEST_WAIT_SECONDS
+        turns, seconds = self._turns, self._answer_seconds if seconds is None else seconds
+        silent_by, deadline = math.inf, time.monotonic() + seconds + LONGEST_WAIT_SECONDS
         try:
             while True:
-                last = time.monotonic() > min(deadline, self._closed_at + _LAST_WORDS_SECONDS)
-                last |= self.closed and not self._turn_state.hearing
-                self._gather(now=last)
+                now, state = time.monotonic(), turns.state
+                deadline = min(deadline, self._closed_at + _LAST_WORDS_SECONDS)
+                last = now >= deadline or (self.closed and not state.hearing)
+                self._gather(at_once=last)
                 while self._heard:
                     if (heard := self._heard.popleft()).began >= since:
                         return heard
-                stirring = self._turn_state.hearing or bool(self._pieces) or self._keys_under_way()
-                if last or (quiet >= seconds and not stirring):
+                active = state.hearing or state.keying or bool(self._pieces)
+                silent_by = math.inf if active else min(silent_by, now + seconds)
+                if last or now >= silent_by:
                     return None
-                quiet, self.waiting = 0 if stirring else quiet + STEP_SECONDS, invited and not stirring
-                await asyncio.sleep(STEP_SECONDS)
+                turns.send(AwaitingAnswer(invited and not active))
+                await turns.changed(min(deadline, silent_by, self._pieces.ends_at(state)))
         finally:
-            self.waiting = False
+            turns.send(AwaitingAnswer(False))
 
     async def next_breath(self) -> str:
         """What they have said, or begun to say, since they were last listened to."""
@@ -152,6 +153,7 @@ class Dialogue:
 
     async def ask(
         self,
+        question: PendingQuestion,
         wordings: Sequence[str],
         read: Callable[[str], Reading],
         *,
@@ -182,14 +184,14 @@ class Dialogue:
         def cuts_short(heard: Heard) -> bool:
             return counts(heard) and meaning(heard).answer is not Answer.UNCLEAR
 
-        reply, self.asking = Reply(Answer.UNCLEAR, Method.NO_CLEAR_ANSWER), True
-        try:
+        reply = Reply(Answer.UNCLEAR, Method.NO_CLEAR_ANSWER)
+        with self._turns.asking(question):
             for attempt, line in enumerate(wordings):
                 played = await self.say(line, cuts_short)
                 sounded = min(sounded, self.sounded_at)
                 if played:
                     heard_out = min(heard_out, time.monotonic() - _OVERLAP_SECONDS)
-                elif not early and heard_out == math.inf and not self.any_heard(cuts_short):
+                elif not early and heard_out == math.inf and not any(map(cuts_short, self._heard)):
                     break
                 turns = await self._answers(counts, sounded)
                 answers = list(filter(counts, turns))
@@ -215,8 +217,6 @@ class Dialogue:
                 if self.closed or (attempt and not answers):
                     break
             return reply
-        finally:
-            self.asking = False
 
     async def _answers(self, counts: Callable[[Heard], bool], since: float) -> list[Heard]:
         """The turns up to one that counts, and those that follow it at once."""
@@ -227,10 +227,12 @@ class Dialogue:
                 break
         return turns
 
-    def _gather(self, *, now: bool = False) -> None:
-        if self._pieces and (self._pieces.is_over(hearing=self._turn_state.hearing) or now):
+    def _gather(self, *, at_once: bool = False) -> None:
+        if self._pieces and (at_once or time.monotonic() >= self._pieces.ends_at(self._turns.state)):
             self._add(Heard(self._pieces.take(), self._pieces.began))
 
     def _add(self, heard: Heard) -> None:
         self._heard.append(heard)
-        self.watch(heard)
+        for watcher in self._watchers:
+            watcher(heard)
+        self._turns.wake()

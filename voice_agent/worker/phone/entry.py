@@ -32,11 +32,10 @@ from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
 from voice_agent.conversation.sip_api import switchboard_on
-from voice_agent.conversation.voice_conversation import SpokenConversation
 from voice_agent.models.selection import uses_trial_model
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
-from voice_agent.worker import admission, apology, signals
+from voice_agent.worker import admission, apology, room_status
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.phone.call_tools import CallTools
 from voice_agent.worker.phone.live_call import CallParts, LiveCall
@@ -62,7 +61,7 @@ async def take(ctx: JobContext, database: Database, settings: Settings, stop: as
         session = await _admit(ctx, database, settings, caller)
     except VoiceAgentError as error:
         logger.warning("A call gets no session: %s", error)
-        await signals.tell(ctx.room, str(error))
+        await room_status.tell(ctx.room, str(error))
         await apology.play(ctx.room)
     except (TimeoutError, RuntimeError, asyncpg.UniqueViolationError):
         logger.warning("A call's room has no caller, or has had its session")
@@ -90,11 +89,13 @@ async def conduct(
         try:
             if problem:
                 recorder.record(Progress(problem=problem))
-                await signals.tell(ctx.room, problem)
+                await room_status.tell(ctx.room, problem)
                 if session.participant in ctx.room.remote_participants:
                     await apology.play(ctx.room)
             if ctx.room.isconnected():
-                await signals.if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
+                await room_status.best_effort(
+                    ctx.room.local_participant.set_attributes({invitation.ENDED: reason})
+                )
         finally:
             await asyncio.gather(recorder.close(reason), _drop_leg(ctx))
             logger.info("Session %s ended: %s", session.id, reason)
@@ -137,8 +138,10 @@ async def _converse(
         call = await calls.get(scope, session.id)
         line = _staged_line(session, call) or await lines.find(scope, call.line_number)
         contact = await contacts.with_number(scope, call.number)
-    control = CallTools(line, call, recorder, settings.transfer_seconds)
-    joining = partial(join, database, recorder, settings, control.tools(), OnThePhone(line, call))
+    # The policy is resolved over the tools, and the call that they act on is built from the policy.
+    under_way = asyncio.Future[LiveCall]()
+    tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
+    joining = partial(join, database, recorder, settings, tools, OnThePhone(line, call))
     joined = await joining()
     if line.options.trunk and uses_trial_model(joined.selection) and not line.options.trial_model:
         raise RefusedError(_TRIAL_MODEL)
@@ -152,28 +155,25 @@ async def _converse(
     livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
     leg = Leg(livekit, ctx.room, session.participant, line)
     connect = partial(_connect, livekit, database, recorder, settings, leg, line, call)
-    conversation = SpokenConversation(joined)
-    live = control.live = LiveCall(
-        line,
-        call,
-        joined,
-        conversation,
-        CallParts(database, leg, PinCheck(database, recorder, contact, settings), connect, rejoin),
-    )
+    pin = PinCheck(database, recorder, contact, settings)
+    under_way.set_result(live := LiveCall(line, call, joined, CallParts(database, leg, pin, connect, rejoin)))
+    conversation = live.conversation
     try:
         # A caller's phone rings until the agent has a track.
-        await conversation.start(ctx.room, session.participant)
-        reason = await live.until_the_end(ctx.room, stop)
-        if not conversation.broken:
+        await conversation.start(ctx.room, joined.greeting)
+        reason = await live.until_ended(ctx.room, stop)
+        if not live.turns.state.problem:
             # Not after the record is closed: that can take as long as a tool, and the line must not wait.
             conversation.pause()
-            await signals.if_it_can(ctx.room.local_participant.set_attributes({invitation.ENDED: reason}))
-            await signals.if_it_can(
+            await room_status.best_effort(
+                ctx.room.local_participant.set_attributes({invitation.ENDED: reason})
+            )
+            await room_status.best_effort(
                 ctx.api.room.remove_participant(
                     api.RoomParticipantIdentity(room=ctx.room.name, identity=session.participant)
                 )
             )
-        return reason, conversation.broken
+        return reason, live.turns.state.problem
     finally:
         await conversation.aclose()
 
@@ -218,4 +218,4 @@ async def _connect(
 
 
 async def _drop_leg(ctx: JobContext) -> None:
-    await signals.if_it_can(ctx.api.room.delete_room(api.DeleteRoomRequest(room=ctx.job.room.name)))
+    await room_status.best_effort(ctx.api.room.delete_room(api.DeleteRoomRequest(room=ctx.job.room.name)))

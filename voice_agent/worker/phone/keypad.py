@@ -4,21 +4,23 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from voice_agent.conversation.turn_events import Activity
+from voice_agent.conversation.turn_machine import TurnMachine
+
 _PAUSE_SECONDS = 2.0
 _LONGEST = 32
 
 
 class Keypad:
-    def __init__(self, on_entry: Callable[[str, float], None], on_star: Callable[[], None]) -> None:
+    def __init__(
+        self, turns: TurnMachine, on_entry: Callable[[str, float], None], on_star: Callable[[], None]
+    ) -> None:
+        self._turns = turns
         self._on_entry = on_entry
         self._on_star = on_star
         self._keys = ""
         self._began = 0.0
         self._pause: asyncio.TimerHandle | None = None
-
-    @property
-    def under_way(self) -> bool:
-        return bool(self._keys)
 
     def press(self, key: str) -> None:
         if key == "*":
@@ -29,6 +31,7 @@ class Keypad:
             self._pause.cancel()
         self._began = self._began if self._keys else time.monotonic()
         self._keys += key
+        self._turns.mark(Activity.KEYPAD, True)
         if key == "#" or len(self._keys) >= _LONGEST:
             self._enter()
         else:
@@ -36,9 +39,11 @@ class Keypad:
 
     def close(self) -> None:
         self._keys = ""
+        self._turns.mark(Activity.KEYPAD, False)
         if self._pause:
             self._pause.cancel()
 
     def _enter(self) -> None:
-        keys, self._keys = self._keys, ""
+        keys = self._keys
+        self.close()
         self._on_entry(keys, self._began)

@@ -1,4 +1,4 @@
-"""One call, from the ring to its end."""
+"""One call, from the ring to its end. It builds the call's parts, and hands each the words and keys that are its."""
 
 import asyncio
 import time
@@ -19,23 +19,27 @@ from policy.errors import VoiceAgentError
 from policy.phrases import LANGUAGES
 from telephony.leg import Leg, NotAnswered
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.voice_conversation import SpokenConversation
+from voice_agent.conversation.speech_input import Listener
+from voice_agent.conversation.tasks import Tasks
+from voice_agent.conversation.turn_events import Activity, Ended, ScriptStarted
+from voice_agent.conversation.turn_state import TurnState
+from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.models.selection import chats_locally
-from voice_agent.worker import signals
-from voice_agent.worker.idle import IdleWatch
+from voice_agent.worker import ending
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.keypad import Keypad
 from voice_agent.worker.phone.messages import Messages
 from voice_agent.worker.phone.outbound_opening import OutboundOpening
 from voice_agent.worker.phone.pin import Entry, PinCheck
-from voice_agent.worker.phone.tasks import Tasks
 from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 from voice_agent.worker.phone.withdrawal import WithdrawalWatch
 
 # Someone who hangs up sooner after their last words was not waiting for an answer.
 _WAITED_SECONDS = 5
+_GOODBYE_SECONDS = 6
+_ENDED_WITH_A_GOODBYE = (EndReason.TIME_LIMIT, EndReason.SILENCE, EndReason.SHUTDOWN)
 
 
 class CallParts(NamedTuple):
@@ -48,177 +52,142 @@ class CallParts(NamedTuple):
     rejoin: Callable[[], Awaitable[Joined]]
 
 
-class LiveCall:
-    def __init__(
-        self, line: Line, call: Call, joined: Joined, conversation: SpokenConversation, means: CallParts
-    ) -> None:
-        self._joined, self._conversation, self._means = joined, conversation, means
+class LiveCall(Listener):
+    def __init__(self, line: Line, call: Call, joined: Joined, parts: CallParts) -> None:
         language, recorder, settings = line.options.language, joined.recorder, joined.settings
-        self._phrases = LANGUAGES[language]
-        self._keypad = Keypad(self._on_entry, self._on_star)
-        self._timers: Timers | None = None
-        self._ending: EndReason | None = None
-        self._rest = IdleWatch()
-        self._entries = asyncio.Lock()
-        turn = partial(TurnBuffer, self._phrases, settings.pause_seconds)
+        self._joined, self._parts = joined, parts
+        self._phrases = phrases = LANGUAGES[language]
+        self._answered = False
+        self._one_entry_at_a_time = asyncio.Lock()
 
-        self.leg = means.leg
-        self.tasks = tasks = Tasks(self._on_failure)
-        self.dialogue = dialogue = Dialogue(
-            conversation.turn_state, turn(), self._keying, settings.answer_seconds
+        conversation = self.conversation = VoiceConversation(joined, listener=self)
+        turns, speaker = self.turns, self._speaker = conversation.turns, conversation.speaker
+        buffer = partial(TurnBuffer, phrases, settings.pause_seconds)
+        tasks = self._tasks = Tasks(turns, essential=True)
+        self.leg = parts.leg
+        self._keypad = Keypad(turns, self._on_entry, self._on_star)
+        ask_if_there = partial(self._tell, phrases.still_there)
+        self.timers = Timers(settings, turns, ask_if_there, local_model=chats_locally(joined.selection))
+        dialogue = self.dialogue = Dialogue(turns, speaker, buffer(), settings.answer_seconds)
+        consent = self.consent = ConsentDialogue(call.consent.mode, language, dialogue, recorder, self._tell)
+        self.messages = Messages(call, language, parts.database, recorder, conversation, dialogue, tasks)
+        self._withdrawal = WithdrawalWatch(
+            language, buffer(), conversation, dialogue, consent, recorder, tasks
         )
-        self.consent_dialogue = ConsentDialogue(call.consent.mode, language, dialogue, recorder, self._tell)
-        self.messages = Messages(call, language, means.database, recorder, conversation, dialogue, tasks)
-        self.transferring = False
-        self._withdrawal_watch = WithdrawalWatch(
-            language, turn(), conversation, dialogue, self.consent_dialogue, recorder, tasks
-        )
-        self._outbound_opening = None
+        self._outbound = None
         if call.direction is Direction.OUTBOUND:
-            self._outbound_opening = OutboundOpening(self, line, call, joined, conversation, turn())
+            self._outbound = OutboundOpening(
+                line, call, joined, conversation, dialogue, consent, self.timers, tasks, buffer()
+            )
         # Until the answer, what is heard is ringing or the network's announcements.
-        conversation.turn_state.taken = True
-        conversation.overhear = self._on_words
-        conversation.on_unheard = self._on_unheard
+        turns.send(ScriptStarted())
         self.leg.on_key(self._on_key)
+        self.leg.on_change(turns.wake)
 
-    async def until_the_end(self, room: rtc.Room, stop: asyncio.Event) -> EndReason:
-        session_id = self._joined.recorder.session.id
-        publishing = asyncio.create_task(signals.publish_state(room, session_id, self._rest.busy))
-        self.tasks.go(self._connect())
+    async def until_ended(self, room: rtc.Room, stop: asyncio.Event) -> EndReason:
+        self._tasks.start(self._connect())
+        self._tasks.start(self._end_at_hang_up())
         try:
-            while (reason := self._look(room, stop)) is None:
-                await asyncio.sleep(signals.TICK_SECONDS)
-            self.tasks.cancel()
+            reason = await ending.until_ended(room, self._joined, self.turns, stop)
+            self._tasks.cancel()
             if reason is EndReason.HUNG_UP and self._was_waiting():
                 self._joined.recorder.record(Progress(problem="They hung up while waiting for an answer."))
-            if reason in (EndReason.TIME_LIMIT, EndReason.SILENCE, EndReason.SHUTDOWN) and self._timers:
-                self._conversation.cut_in()
-                await asyncio.wait([self.tasks.go(self.dialogue.say(self._phrases.goodbye))], timeout=6)
+            if reason in _ENDED_WITH_A_GOODBYE and self._answered and self.leg.is_up:
+                self._speaker.interrupt()
+                goodbye = self._tasks.start(self.dialogue.say(self._phrases.goodbye))
+                await asyncio.wait([goodbye], timeout=_GOODBYE_SECONDS)
             return reason
         finally:
             self.dialogue.close()
             self._keypad.close()
-            self.tasks.cancel()
-            publishing.cancel()
-            if self._outbound_opening:
-                self._outbound_opening.close()
-            self._withdrawal_watch.close()
+            self._tasks.cancel()
+            if self._outbound:
+                self._outbound.close()
+            self._withdrawal.close()
 
-    @property
-    def on_hold(self) -> bool:
-        return bool(self._timers and self._timers.on_hold)
-
-    def hold(self) -> None:
-        if self._timers:
-            self._timers.hold()
-
-    def end(self, reason: EndReason) -> None:
-        self._ending = self._ending or reason
-
-    def _look(self, room: rtc.Room, stop: asyncio.Event) -> EndReason | None:
-        conversation = self._conversation
-        if self._ending or conversation.broken:
-            return self._ending or EndReason.ERROR
-        if not room.isconnected() or (self._timers and self.leg.status in (None, "hangup")):
-            if self._outbound_opening and self._outbound_opening.mailbox:
-                return self._outbound_opening.mailbox
-            # Whether a transfer went through is for the transfer to say.
-            if not (self.transferring and room.isconnected()):
-                return EndReason.HUNG_UP
-        if stop.is_set():
-            return EndReason.SHUTDOWN
-        taken, deciding = (
-            conversation.turn_state.taken,
-            self._withdrawal_watch.deciding or self.messages.under_way,
-        )
-        listening = self.dialogue.waiting and conversation.turn_state.silent
-        busy = self._keying() or (not listening if taken else conversation.busy or deciding)
-        self._rest.tick(busy=busy, farewell=self._joined.farewell)
-        if self._rest.goodbye_over:
-            return EndReason.AGENT_ENDED
-        if self._timers is None:
-            return None
-        # Code's own dialogues have their own bounds.
-        speaks = conversation.turn_state.agent_speaks or self.transferring
-        return self._timers.look(
-            agent_speaks=speaks or (taken and self.dialogue.waiting),
-            busy=self._rest.busy(),
-        )
-
-    def _keying(self) -> bool:
-        return self._keypad.under_way or self._entries.locked()
-
-    def _was_waiting(self) -> bool:
-        conversation = self._conversation
-        waited = time.monotonic() - conversation.speech_ended
-        return conversation.turn_state.owes_reply and waited > _WAITED_SECONDS and not self.on_hold
-
-    async def _connect(self) -> None:
-        recorder = self._joined.recorder
-        if failure := await self._means.connect():
-            recorder.record(Progress(problem=failure.problem))
-            self.end(failure.reason)
-            return
-        recorder.record(Progress(answered_at=datetime.now(UTC)))
-        self._timers = Timers(
-            self._joined.settings,
-            lambda: self._tell(self._phrases.still_there),
-            local_model=chats_locally(self._joined.selection),
-        )
-        self._conversation.begin()
-        if self._outbound_opening:
-            self._outbound_opening.open()
-        else:
-            await self._open_inbound()
-
-    async def _open_inbound(self) -> None:
-        async with self.dialogue.exclusive_turn():
-            await self.dialogue.say(self._joined.greeting)
-            words = await self.consent_dialogue.obtain()
-        if words:
-            self._conversation.answer(words)
-        else:
-            self._conversation.turn_state.say(self._phrases.how_can_i_help)
-
-    def _on_words(self, words: str, began: float) -> bool:
-        """Every transcript comes here first. True keeps it from the model and from the journal."""
-        if self._timers is None:
+    def intercept(self, words: str, began: float) -> bool:
+        if not self._answered:
             return True
-        self.consent_dialogue.check_language(words)
-        in_doubt = self._withdrawal_watch.overhear(words, began)
-        if self._outbound_opening and self._outbound_opening.overhear(words, began):
+        self.consent.check_language(words)
+        in_doubt = self._withdrawal.intercept(words, began)
+        if self._outbound and self._outbound.intercept(words, began):
             return True
-        self._timers.heard()
-        if self._conversation.turn_state.taken:
+        self.timers.heard()
+        if self.turns.state.scripted:
             self.dialogue.hear(words, began)
             return True
         return in_doubt
 
-    def _on_unheard(self) -> None:
-        if self._timers and not self.on_hold:
-            self.consent_dialogue.not_understood()
+    def on_unheard(self) -> None:
+        if self._answered and not self.timers.on_hold:
+            self.consent.not_understood()
+
+    def on_audio(self, frame: rtc.AudioFrame) -> None:
+        if self._outbound and self._answered:
+            self._outbound.on_audio(frame)
+
+    async def _connect(self) -> None:
+        recorder = self._joined.recorder
+        if failure := await self._parts.connect():
+            recorder.record(Progress(problem=failure.problem))
+            self.turns.send(Ended(failure.reason))
+            return
+        recorder.record(Progress(answered_at=datetime.now(UTC)))
+        self._answered = True
+        self.conversation.begin()
+        if self._outbound:
+            self._outbound.open()
+        else:
+            self._tasks.start(self._open_inbound())
+        self.turns.send(Ended(await self.timers.run_out()))
+
+    async def _open_inbound(self) -> None:
+        async with self.dialogue.script():
+            await self.dialogue.say(self._joined.greeting)
+            words = await self.consent.obtain()
+        if words:
+            self._speaker.reply(words)
+        else:
+            self._speaker.say(self._phrases.how_can_i_help)
+
+    async def _end_at_hang_up(self) -> None:
+        def hung_up(state: TurnState) -> bool:
+            # Whether a transfer went through is for the transfer to say.
+            gone = self._answered and not self.leg.is_up and Activity.TRANSFER not in state.under_way
+            return gone or self.leg.room_closed
+
+        await self.turns.until(hung_up)
+        mailbox = self._outbound.mailbox if self._outbound else None
+        self.turns.send(Ended(mailbox or EndReason.HUNG_UP))
+
+    def _was_waiting(self) -> bool:
+        state = self.turns.state
+        return (
+            state.owes_reply
+            and time.monotonic() - state.user.ended > _WAITED_SECONDS
+            and not self.timers.on_hold
+        )
 
     def _on_key(self, key: str) -> None:
-        if self._timers:
-            self._timers.heard()
+        if self._answered:
+            self.timers.heard()
             self._keypad.press(key)
 
     def _on_star(self) -> None:
-        self.consent_dialogue.lower(Method.KEYPAD)
-        if self._conversation.turn_state.taken:
+        self.consent.lower(Method.KEYPAD)
+        if self.turns.state.scripted:
             self.dialogue.hear_keys("*", time.monotonic())
 
     def _on_entry(self, keys: str, began: float) -> None:
-        self.tasks.go(self._take_entry(keys, began))
+        self._tasks.start(self._take_entry(keys, began), Activity.PIN_CHECK)
 
     async def _take_entry(self, keys: str, began: float) -> None:
-        pin, phrases = self._means.pin, self._phrases
-        async with self._entries:
-            entry, answer = await pin.check(keys, may_begin_with_answer=self.dialogue.asking)
+        pin, phrases = self._parts.pin, self._phrases
+        async with self._one_entry_at_a_time:
+            entry, answer = await pin.check(keys, may_begin_with_answer=self.turns.state.question is not None)
             if entry is Entry.ACCEPTED:
                 try:
-                    await self._conversation.switch(await self._means.rejoin())
+                    await self.conversation.switch(await self._parts.rejoin())
                 except VoiceAgentError:
                     pin.take_back()
                     entry = Entry.LOCKED
@@ -231,18 +200,15 @@ class LiveCall:
                     Entry.WITHHELD: phrases.keys_withheld,
                 }
                 self._tell(told.get(entry, phrases.pin_accepted))
-            elif self._conversation.turn_state.taken:
+            elif self.turns.state.scripted:
                 self.dialogue.hear_keys(keys, began)
             else:
                 if await pin.could_be_meant():
                     self._joined.recorder.conceal(keys.rstrip("#"))
-                self._conversation.answer(f"[keypad] {keys}")
+                self._speaker.reply(f"[keypad] {keys}")
 
     def _tell(self, line: str) -> None:
-        if self._conversation.turn_state.attended:
-            if not self._conversation.turn_state.taken:
-                self._conversation.cut_in()
-            self._conversation.turn_state.say(line, interruptible=False)
-
-    def _on_failure(self, problem: str) -> None:
-        self._conversation.broken = self._conversation.broken or problem
+        if self.turns.state.user.present:
+            if not self.turns.state.scripted:
+                self._speaker.interrupt()
+            self._speaker.say(line, interruptible=False)

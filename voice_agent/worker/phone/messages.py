@@ -14,14 +14,15 @@ from policy.answers import Answer
 from policy.consent import Status
 from policy.phrases import LANGUAGES
 from telephony import numbers
-from voice_agent.conversation.voice_conversation import SpokenConversation
+from voice_agent.conversation.tasks import Tasks
+from voice_agent.conversation.turn_events import Activity, PendingQuestion
+from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.language import dictation
 from voice_agent.models import intent
 from voice_agent.models.intent import Question
 from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE
 from voice_agent.tools.tool import ToolFailedError
 from voice_agent.worker.phone.dialogue import Dialogue, Reply
-from voice_agent.worker.phone.tasks import Tasks
 
 _READ_BACKS = 4
 _LOOKUP_SECONDS = 1
@@ -36,7 +37,7 @@ class Messages:
         language: str,
         database: Database,
         recorder: Recorder,
-        conversation: SpokenConversation,
+        conversation: VoiceConversation,
         dialogue: Dialogue,
         tasks: Tasks,
     ) -> None:
@@ -58,18 +59,13 @@ class Messages:
         self._kept: list[UnconfirmedMessage] = []
         self._call_back_number: str | None = None
         self._begun = 0
-        self._following_up: asyncio.Task[object] | None = None
-
-    @property
-    def under_way(self) -> bool:
-        return bool(self._following_up and not self._following_up.done())
 
     async def take(self, text: str, *, call_back: bool = False) -> str:
         """Returns what the model is told. Raises ToolFailedError if the message was not confirmed."""
         self._begun += 1
         text = dictation.normalised(" ".join(text.split()), self._language)
         call_back |= bool(re.search(self._phrases.wants_call_back, text, re.IGNORECASE))
-        async with self._dialogue.exclusive_turn():
+        async with self._dialogue.script():
             await self._refuse_if_erased()
             self._keep_draft(text)
             if call_back and not self._call.number and not dictation.phone_numbers(text):
@@ -89,7 +85,8 @@ class Messages:
         if call_back and self._call.number and not dictation.phone_numbers(text):
             offer = f" {phrases.your_own_number.format(number=numbers.spoken(self._call.number))}"
         question = phrases.message_read_back.format(message=_sentence(text) + offer)
-        reply = await dialogue.ask((question, phrases.message_again, phrases.by_key), self._read, early=False)
+        wordings = (question, phrases.message_again, phrases.by_key)
+        reply = await dialogue.ask(PendingQuestion.CONFIRMATION, wordings, self._read, early=False)
         if reply.answer is not Answer.YES:
             return reply
         await self._refuse_if_erased()
@@ -148,14 +145,14 @@ class Messages:
         if self._dialogue.closed:
             self._conversation.note(words)
         else:
-            self._following_up = self._tasks.go(self._follow_up(words, amended))
+            self._tasks.start(self._follow_up(words, amended), Activity.AMENDMENT)
 
     async def _follow_up(self, words: str, amended: str | None) -> None:
         """The model words an amendment better. If it makes none, the caller's own words are read back."""
-        begun, turn_state = self._begun, self._conversation.turn_state
-        await turn_state.until_free()
-        await self._conversation.answer(words)
-        await turn_state.until_free()
+        begun, turns = self._begun, self._conversation.turns
+        await turns.until(lambda state: state.may_speak)
+        await self._conversation.speaker.reply(words)
+        await turns.until(lambda state: state.may_speak)
         if amended and self._begun == begun:
             with contextlib.suppress(ToolFailedError):
                 await self.take(amended)

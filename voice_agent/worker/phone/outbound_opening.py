@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from typing import Protocol
 
 from livekit import rtc
 
@@ -15,12 +14,14 @@ from policy.phrases import LANGUAGES
 from policy.pickup import Pickup
 from telephony import numbers
 from voice_agent.conversation.join import Joined
-from voice_agent.conversation.voice_conversation import SpokenConversation
+from voice_agent.conversation.tasks import Tasks
+from voice_agent.conversation.turn_events import Ended
+from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
-from voice_agent.worker.phone.dialogue import STEP_SECONDS, Dialogue
-from voice_agent.worker.phone.tasks import Tasks
+from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
 # For whoever picks up to say hello, and for a machine to come to its tone.
@@ -34,31 +35,22 @@ _OVERLAP_SECONDS = 1.0
 _MAILBOXES = (Pickup.VOICEMAIL, Pickup.MAILBOX_FULL)
 
 
-class Live(Protocol):
-    dialogue: Dialogue
-    consent_dialogue: ConsentDialogue
-    tasks: Tasks
-
-    @property
-    def on_hold(self) -> bool: ...
-
-    def hold(self) -> None: ...
-
-    def end(self, reason: EndReason) -> None: ...
-
-
 class OutboundOpening:
     def __init__(
         self,
-        live: Live,
         line: Line,
         call: Call,
         joined: Joined,
-        conversation: SpokenConversation,
+        conversation: VoiceConversation,
+        dialogue: Dialogue,
+        consent: ConsentDialogue,
+        timers: Timers,
+        tasks: Tasks,
         turn: TurnBuffer,
     ) -> None:
-        self._live, self._line, self._joined, self._conversation = live, line, joined, conversation
-        self._dialogue = live.dialogue
+        self._line, self._joined = line, joined
+        self._turns, self._speaker = conversation.turns, conversation.speaker
+        self._dialogue, self._consent, self._timers, self._tasks = dialogue, consent, timers, tasks
         self._phrases = LANGUAGES[line.options.language]
         self._wording = call.brief.wording if call.brief else None
         self._stores = call.consent.mode is not Mode.OFF
@@ -67,7 +59,7 @@ class OutboundOpening:
         self._opening: asyncio.Task[object] | None = None
         self._doubt = _DOUBTED_UTTERANCES
         self._machine: Pickup | None = None
-        self._turns = 0
+        self._turn_count = 0
         self._beeped = self._message_begun = False
         # The turn whose words, and nothing else, gave a mailbox away.
         self._judged_by: int | None = None
@@ -77,18 +69,17 @@ class OutboundOpening:
         return EndReason(self._machine.value) if self._machine and self._machine in _MAILBOXES else None
 
     def open(self) -> None:
-        self._opening = self._live.tasks.go(self._open())
-        self._conversation.on_audio = self._on_audio
+        self._opening = self._tasks.start(self._open())
 
     def close(self) -> None:
         if self.mailbox:
-            self._live.consent_dialogue.lower(Method.MACHINE, tell=False)
+            self._consent.lower(Method.MACHINE, tell=False)
 
-    def overhear(self, words: str, began: float) -> bool:
+    def intercept(self, words: str, began: float) -> bool:
         """Whether these words are a machine's, or only put the call on hold."""
         opening = bool(self._opening and not self._opening.done())
-        self._turns += not self._turn.follow(words, began)
-        kind = intent.pickup(self._turn.text if opening else words, first=self._turns == 1)
+        self._turn_count += not self._turn.follow(words, began)
+        kind = intent.pickup(self._turn.text if opening else words, first=self._turn_count == 1)
         if self.mailbox:
             return self._from_a_mailbox(kind)
         if kind is Pickup.MENU:
@@ -96,18 +87,18 @@ class OutboundOpening:
             return False
         if kind in (Pickup.HOLD, Pickup.SCREENER) and not opening:
             # "Hold on, the table is free at eight" is for the model, which can wait by itself.
-            if kind is Pickup.HOLD and (self._live.on_hold or len(words.split()) <= _HOLD_WORDS):
-                self._live.hold()
+            if kind is Pickup.HOLD and (self._timers.on_hold or len(words.split()) <= _HOLD_WORDS):
+                self._timers.hold()
                 return True
             kind = Pickup.PERSON
         if kind is not Pickup.PERSON and self._doubt:
-            self._judged_by = self._turns
+            self._judged_by = self._turn_count
             self._on_machine(kind)
             return True
-        if self._turns == 1 and self._talked_on():
+        if self._turn_count == 1 and self._talked_on():
             self._on_machine(Pickup.VOICEMAIL)
             return True
-        if not self._conversation.turn_state.taken:
+        if not self._turns.state.scripted:
             self._doubt = max(0, self._doubt - 1)
         return False
 
@@ -119,31 +110,32 @@ class OutboundOpening:
         elif kind in (Pickup.PERSON, Pickup.MENU):
             # A mailbox has a menu too, but only once its message has begun.
             person = kind is Pickup.PERSON
-            revised = self._judged_by == self._turns and not (person and self._talked_on())
+            revised = self._judged_by == self._turn_count and not (person and self._talked_on())
             replied = self._message_begun and self._turn.began >= self._dialogue.sounded_at
             if revised or (
                 person and (replied or (text.endswith("?") and len(text.split()) <= _HELLO_WORDS))
             ):
                 self._machine, self._beeped, self._message_begun = None, False, False
                 self._joined.recorder.resume()
-                self._reopen(self._live.tasks.go(self._open(hello_seconds=0)))
+                self._reopen(self._tasks.start(self._open(hello_seconds=0)))
                 return False
         return True
 
     def _talked_on(self) -> bool:
-        return self._conversation.speech_ended - self._turn.began > _MONOLOGUE_SECONDS
+        return self._turns.state.user.ended - self._turn.began > _MONOLOGUE_SECONDS
 
-    def _on_audio(self, frame: rtc.AudioFrame) -> None:
+    def on_audio(self, frame: rtc.AudioFrame) -> None:
         # Before any words, a tone is the network's. Music on hold has tones too, and a screener has its own.
-        listening = self._doubt and self._conversation.speech_began and not self._live.on_hold
+        listening = self._doubt and self._turns.state.user.began and not self._timers.on_hold
         if listening and self._machine in (None, *_MAILBOXES) and self._beeps.ends_in(frame):
             self._beeped, self._judged_by = True, None
+            self._turns.wake()
             if not self.mailbox:
                 self._on_machine(Pickup.VOICEMAIL)
             elif self._message_begun:
                 # What was said before the tone is not on the tape.
                 self._message_begun, self._doubt = False, 0
-                self._reopen(self._live.tasks.go(self._leave_voicemail()))
+                self._reopen(self._tasks.start(self._leave_voicemail()))
 
     def _on_machine(self, kind: Pickup) -> None:
         if self._machine and kind not in _MAILBOXES:
@@ -151,40 +143,40 @@ class OutboundOpening:
         self._machine = kind
         if kind in _MAILBOXES:
             self._joined.recorder.pause()
-            self._reopen(self._live.tasks.go(self._leave_voicemail()))
+            self._reopen(self._tasks.start(self._leave_voicemail()))
         else:
-            self._reopen(self._live.tasks.go(self._open(behind=kind)))
+            self._reopen(self._tasks.start(self._open(behind=kind)))
 
     def _reopen(self, opening: "asyncio.Task[object]") -> None:
         if self._opening:
             self._opening.cancel()
         self._opening = opening
-        self._conversation.cut_in()
+        self._speaker.interrupt()
 
     async def _open(self, behind: Pickup | None = None, hello_seconds: float = _HELLO_SECONDS) -> None:
         """The objective is told only to someone who has answered a question, which a recording does not."""
         dialogue, words = self._dialogue, ""
-        async with dialogue.exclusive_turn():
+        async with dialogue.script():
             if behind is Pickup.SCREENER:
                 await self._until_they_are_done()
                 await dialogue.say(self._joined.greeting)
             if behind:
-                self._live.hold()
-                while self._live.on_hold:
-                    await dialogue.listen(1)
+                self._timers.hold()
+                while self._timers.on_hold:
+                    await dialogue.listen()
                 self._machine = None
             else:
                 await dialogue.listen(hello_seconds, invited=False)
             await dialogue.say(self._joined.greeting)
             dialogue.answered = False
             if self._stores or not self._wording:
-                words = await self._live.consent_dialogue.obtain(self._phrases.have_a_moment)
+                words = await self._consent.obtain(self._phrases.have_a_moment)
             if self._wording:
                 words = await self._pass_on(self._wording)
         if dialogue.answered:
-            self._conversation.answer(words)
+            self._speaker.reply(words)
         else:
-            self._live.end(EndReason.SILENCE)
+            self._turns.send(Ended(EndReason.SILENCE))
 
     async def _pass_on(self, wording: str) -> str:
         """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""
@@ -204,17 +196,20 @@ class OutboundOpening:
         return ""
 
     async def _leave_voicemail(self) -> None:
-        async with self._dialogue.exclusive_turn():
+        async with self._dialogue.script():
             await self._until_they_are_done()
             if self._machine is Pickup.VOICEMAIL:
                 call_back = self._phrases.voicemail_message.format(number=numbers.spoken(self._line.number))
                 self._message_begun = True
                 await self._dialogue.say(f"{self._joined.greeting} {call_back}")
                 await self._dialogue.listen(_HELLO_SECONDS, invited=False)
-        self._live.end(self.mailbox or EndReason.VOICEMAIL)
+        self._turns.send(Ended(self.mailbox or EndReason.VOICEMAIL))
 
     async def _until_they_are_done(self) -> None:
-        quiet = 0.0
-        while quiet < (STEP_SECONDS if self._beeped else _HELLO_SECONDS):
-            quiet = 0 if self._conversation.turn_state.hearing else quiet + STEP_SECONDS
-            await asyncio.sleep(STEP_SECONDS)
+        """After a tone at once, and otherwise after a pause."""
+        turns = self._turns
+        while True:
+            await turns.until(lambda state: not state.hearing)
+            await turns.until(lambda state: state.hearing or self._beeped, _HELLO_SECONDS)
+            if not turns.state.hearing:
+                return

@@ -1,10 +1,14 @@
 """A call's limits in time. They go by the clock and by words, so neither a stalled model nor noise holds them off."""
 
+import math
 import time
 from collections.abc import Callable
 
 from knowledge.sessions import EndReason
+from voice_agent.conversation.turn_events import Activity
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.runtime.settings import Settings
+from voice_agent.worker.room_status import REST_SECONDS
 
 # A long answer, a slow model and a noisy line all look alike, and get this many times as long as silence does.
 _PATIENCE = 3
@@ -13,14 +17,16 @@ _LOCAL_PATIENCE = 10
 
 
 class Timers:
-    """They start when this is made: at the answer."""
-
-    def __init__(self, settings: Settings, prompt: Callable[[], None], *, local_model: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, turns: TurnMachine, prompt: Callable[[], None], *, local_model: bool = False
+    ) -> None:
+        """`prompt` asks whether anyone is still there."""
         self._patience = _LOCAL_PATIENCE if local_model else _PATIENCE
         self._settings = settings
+        self._turns = turns
         self._prompt = prompt
-        self._answered = self._last_sign = time.monotonic()
-        self._prompted = False
+        self._prompted = self._agents_turn = False
+        self._last_sign = self._idle_since = math.inf
         self._held_since: float | None = None
 
     @property
@@ -29,20 +35,40 @@ class Timers:
 
     def heard(self) -> None:
         self._last_sign, self._prompted, self._held_since = time.monotonic(), False, None
+        self._turns.wake()
 
     def hold(self) -> None:
         self._held_since = self._held_since or time.monotonic()
+        self._turns.wake()
 
-    def look(self, *, agent_speaks: bool, busy: bool) -> EndReason | None:
-        now, settings = time.monotonic(), self._settings
-        if now - self._answered > settings.call_seconds:
-            return EndReason.TIME_LIMIT
-        if self._held_since is not None:
-            return EndReason.HOLD_LIMIT if now - self._held_since > settings.hold_seconds else None
-        if agent_speaks and not self._prompted:
+    async def run_out(self) -> EndReason:
+        """They start when this is called: at the answer."""
+        self._last_sign = time.monotonic()
+        longest = self._last_sign + self._settings.call_seconds
+        while (now := time.monotonic()) < longest:
+            if self._held_since is not None:
+                due, reason = self._held_since + self._settings.hold_seconds, EndReason.HOLD_LIMIT
+            else:
+                due, reason = self._silence_due(now), EndReason.SILENCE
+            if now < due:
+                await self._turns.changed(min(due, longest))
+            elif self._prompted or self.on_hold:
+                return reason
+            else:
+                self._prompted = True
+                self._prompt()
+        return EndReason.TIME_LIMIT
+
+    def _silence_due(self, now: float) -> float:
+        """When the prompt is due, or after the prompt the end."""
+        state, was_agents_turn = self._turns.state, self._agents_turn
+        # A script has bounds of its own.
+        self._agents_turn = (
+            state.agent_speaks or state.awaiting_answer or Activity.TRANSFER in state.under_way
+        )
+        self._idle_since = math.inf if state.busy else min(self._idle_since, now)
+        if (was_agents_turn or self._agents_turn) and not self._prompted:
             self._last_sign = now
-        limit = settings.silence_seconds * (self._patience if busy else 1)
-        if now - self._last_sign > limit / 2 and not self._prompted:
-            self._prompted = True
-            self._prompt()
-        return EndReason.SILENCE if now - self._last_sign > limit else None
+        seconds = self._settings.silence_seconds / (1 if self._prompted else 2)
+        if_idle = max(self._last_sign + seconds, self._idle_since + REST_SECONDS)
+        return min(if_idle, self._last_sign + seconds * self._patience)

@@ -1,8 +1,10 @@
 """A turn, gathered from the pieces in which a recogniser gives it."""
 
+import math
 import time
 
 from policy.phrases import Phrasebook
+from voice_agent.conversation.turn_state import TurnState
 from voice_agent.language.sentences import is_unfinished
 from voice_agent.models import intent
 
@@ -17,7 +19,7 @@ class TurnBuffer:
         self._phrases = phrases
         self._pause_seconds = pause_seconds
         self._pieces: list[str] = []
-        self._stirred = 0.0
+        self._last_piece_at = 0.0
         self.began = 0.0
 
     def __bool__(self) -> bool:
@@ -30,25 +32,25 @@ class TurnBuffer:
     def add(self, words: str, began: float) -> None:
         self.began = self.began if self._pieces else began
         self._pieces.append(words)
-        self._stirred = time.monotonic()
+        self._last_piece_at = time.monotonic()
 
     def follow(self, words: str, began: float) -> bool:
         """Add to the turn, or begin the next one if the pause was long enough. Whether it is the same turn."""
-        if self._paused_until(began):
+        if began > self._last_piece_at + self._pause():
             self.take()
         same = bool(self)
         self.add(words, began)
         return same
 
-    def is_over(self, *, hearing: bool) -> bool:
-        if hearing:
-            self._stirred = time.monotonic()
-        return self._paused_until(time.monotonic())
+    def ends_at(self, state: TurnState) -> float:
+        """When the turn is over, unless they go on."""
+        if state.hearing or not self._pieces:
+            return math.inf
+        return max(self._last_piece_at, state.user.heard_out) + self._pause()
 
     def take(self) -> str:
         text, self._pieces = self.text, []
         return text
 
-    def _paused_until(self, moment: float) -> bool:
-        patience = _PATIENCE if is_unfinished(self.text, self._phrases) else 1
-        return moment - self._stirred > patience * self._pause_seconds
+    def _pause(self) -> float:
+        return self._pause_seconds * (_PATIENCE if is_unfinished(self.text, self._phrases) else 1)

@@ -1,4 +1,4 @@
-"""Reminders and corrections, in real rooms."""
+"""Reminders and corrections, in spoken conversations."""
 
 from datetime import UTC, datetime
 
@@ -54,8 +54,8 @@ async def test_reminders_are_said_behind_the_greeting_and_when_they_fall_due(own
         assert [one.kind for one in await notices.recent(scope, include_read=True)].count("reminder") == 2
 
 
-async def test_a_realtime_model_is_made_to_say_the_correction(site):
-    async with ScriptedRealtime() as model, owner_of(site.home, model) as owner:
+async def test_a_realtime_model_is_made_to_say_the_correction(simulation):
+    async with ScriptedRealtime() as model, owner_of(simulation.home, model) as owner:
         async with owner.scope() as scope:
             await agents.choose_model(scope, owner.agent, Stage.REALTIME, model.choice())
         model.replies.append("Hello there.")

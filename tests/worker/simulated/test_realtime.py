@@ -7,8 +7,8 @@ from tests.rig.models import Calls, sounding_seconds
 from tests.rig.realtime import ScriptedRealtime
 
 
-async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_the_gate(site):
-    async with ScriptedRealtime() as model, owner_of(site.home, model) as owner:
+async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_the_gate(simulation):
+    async with ScriptedRealtime() as model, owner_of(simulation.home, model) as owner:
         async with owner.scope() as scope:
             await agents.choose_model(scope, owner.agent, Stage.REALTIME, model.choice(voice="cedar"))
             await memories.add(scope, owner.agent, "My dentist is Dr Patel.")

@@ -11,8 +11,8 @@ from tests.rig.waiting import eventually
 WORDING = "Take the cake out."
 
 
-async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word(site):
-    async with phone_of(site.home) as phone:
+async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word(simulation):
+    async with phone_of(simulation.home) as phone:
         async with phone.scope() as scope:
             account = await accounts.current(scope)
         await accounts.change(phone.database, account, phone_number=ANN)

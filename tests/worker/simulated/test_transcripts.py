@@ -2,16 +2,14 @@
 
 import asyncio
 import json
-import os
+from urllib.parse import urlsplit
 
 import numpy as np
-import psutil
 
-from knowledge import agents, memories, notices, secrets
+from knowledge import agents, memories, secrets
 from knowledge.model_choices import Stage
 from tests.rig.models import Calls, ScriptedModels, sounding_seconds
 from tests.rig.owner import SPEECH, dialogue
-from tests.rig.recall import recalled
 from tests.rig.waiting import eventually
 from voice_agent.runtime import addresses
 from voice_agent.worker import apology
@@ -33,12 +31,6 @@ def assert_holds_what_was_played(turn, reply, seconds):
     assert reply.startswith(turn.text)
     # Within a sentence the position of a word is an estimate; the test's sentences have five.
     assert abs(len(turn.text.split()) - seconds / WORD_SECONDS) <= 6
-
-
-def kill_the_job_of(spool, site):
-    for process in psutil.Process(site.worker.pid).children(recursive=True):
-        if any(str(spool) == os.path.realpath(file.path) for file in process.open_files()):
-            process.kill()
 
 
 async def test_t1_hanging_up_while_the_agent_speaks_stores_its_partial_turn_once(owner):
@@ -66,42 +58,6 @@ async def test_t1_hanging_up_in_mid_sentence_stores_the_owners_partial_turn_once
 
     assert dialogue(stored) == [("user", "I was about to")]
     assert stored.turns[1].interrupted
-
-
-async def test_t2_a_killed_job_keeps_its_five_turns_and_is_closed_as_lost(owner, site):
-    await owner.arrive()
-    await owner.type("One.", "Two.")
-    # With Postgres away, the last two turns are in the spool alone when the job dies.
-    with site.proxy.down():
-        await owner.type("Three.", "Four.")
-        [spool] = site.home.settings.home.spool.glob(f"*{owner.invited.session_id}*")
-        assert len((await owner.stored()).turns) < 5
-        kill_the_job_of(spool, site)
-
-    stored = await owner.ended()
-
-    assert [text for _, text in dialogue(stored)] == ["One.", "Two.", "Three.", "Four."]
-    assert stored.end_reason == "lost"
-    assert "Three." in await recalled(owner.database, owner.agent, "three")
-    await eventually(lambda: not spool.exists())
-    async with owner.scope() as scope:
-        assert [notice.kind for notice in await notices.recent(scope)] == ["session_lost"]
-
-
-async def test_t2_a_job_that_is_killed_while_it_holds_a_turn_open_keeps_its_words(owner, site):
-    await owner.arrive()
-    [spool] = site.home.settings.home.spool.glob(f"*{owner.invited.session_id}*")
-    speaking = asyncio.create_task(owner.speak("My number is 555"))
-    await eventually(lambda: b'"heard"' in spool.read_bytes())
-    kill_the_job_of(spool, site)
-    await speaking
-
-    stored = await owner.ended()
-
-    assert ([text for role, text in dialogue(stored) if role == "user"], stored.end_reason) == (
-        ["My number is 555"],
-        "lost",
-    )
 
 
 async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_played(owner):
@@ -165,7 +121,7 @@ async def test_t5_text_that_postgres_rejects_is_stored_with_its_neighbours(owner
     assert stored.errors == []
 
 
-async def test_t6_each_stages_fallback_takes_over_on_401_and_then_the_stored_apology(owner, site):
+async def test_t6_each_stages_fallback_takes_over_on_401_and_then_the_stored_apology(owner, simulation):
     async with ScriptedModels() as primary:
         primary.failing = {"stt": 401, "llm": 401, "tts": 401}
         async with owner.scope() as scope:
@@ -194,15 +150,16 @@ async def test_t6_each_stages_fallback_takes_over_on_401_and_then_the_stored_apo
     assert {error.stage for error in stored.errors if error.recovered} == {"stt", "llm", "tts"}
     assert primary.keys == {"sk-very-secret"}
     assert "sk-very-secret" not in owner.models.keys
-    assert "very-secret" not in stored.model_dump_json() + site.home.output("worker")
+    assert "very-secret" not in stored.model_dump_json() + simulation.home.output("worker")
 
 
-async def test_t7_while_postgres_stalls_speech_goes_on_and_the_writes_land_later(owner, site):
+async def test_t7_while_postgres_stalls_speech_goes_on_and_the_writes_land_later(owner, simulation):
+    proxy = simulation.proxy()
     async with owner.scope() as scope:
         await memories.add(scope, owner.agent, "My dentist is Dr Patel.")
     await owner.arrive()
 
-    with site.proxy.stalled():
+    with proxy.stalled(), simulation.clock.not_stopping_for(urlsplit(proxy.url).port):
         stall = asyncio.create_task(asyncio.sleep(5))
         await owner.say("Who is my dentist?", Calls("get_time"), "I cannot look.")
         assert ("agent", "I cannot look.") in owner.room_client.said

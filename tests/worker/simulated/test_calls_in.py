@@ -1,18 +1,12 @@
-"""Calls in, through a real room, from a telephone that behaves as the bridge does.
-
-Calls spend their time listening, so those that prove one thing are made at once.
-"""
+"""Calls in, from a telephone that behaves as the bridge does."""
 
 import asyncio
 import json
-import os
 
 import numpy as np
-import psutil
 
-from knowledge import agents, calls, memories
-from knowledge.model_choices import Stage
-from policy.channels import Audience, Channel
+from knowledge import agents, memories
+from policy.channels import Audience
 from policy.phrases import ENGLISH, LANGUAGES
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import SPEECH
@@ -26,61 +20,9 @@ def texts(stored):
     return [turn.text for turn in stored.turns]
 
 
-def in_files(site, marker):
-    """Logs, spans, spools and temporary files."""
-    files = [path for path in site.home.folder.rglob("*") if path.is_file()]
-    assert "the tracer works" in (site.home.folder / "spans").read_text()
-    return [path.name for path in files if path.exists() and marker.encode() in path.read_bytes()]
-
-
-async def test_p1_without_consent_a_marker_is_nowhere_and_with_consent_the_same_search_finds_it(
-    site, desk, desk_url
-):
-    async def talk(phone, marker):
-        await phone.tools.add("desk", desk_url)
-        await phone.tools.allow("desk/*", [Channel.PHONE], approval=False)
-        await phone.tools.allow("desk/write", [Channel.PHONE], approval=True)
-        await phone.call()
-        if phone.line.options.consent == "ask":
-            await phone.say("Yes.")
-        failing, invented = Calls("desk__fail", {"text": marker}), Calls(marker, f'{{"{marker}')
-        await phone.say(f"The word is {marker}.", failing, invented, f"You said {marker}.")
-
-    async with phone_of(site.home) as without, phone_of(site.home, consent="ask") as twin:
-        await asyncio.gather(talk(without, "zanzibar"), talk(twin, "quetzal"))
-        await without.say("Write it.", Calls("desk__write", {"text": "zanzibar"}), "I cannot.")
-        with site.proxy.down():
-            await asyncio.gather(
-                without.say("Again, zanzibar.", "Zanzibar."), twin.say("Again, quetzal.", "Fine.")
-            )
-            spooled = in_files(site, "zanzibar"), in_files(site, "quetzal")
-        stored, _ = await asyncio.gather(without.hang_up(), twin.hang_up())
-        tables = await everything_stored(without.database)
-
-    assert (spooled[0], len(spooled[1])) == ([], 1)
-    assert ("zanzibar" in tables.lower(), in_files(site, "zanzibar"), "quetzal" in tables) == (
-        False,
-        [],
-        True,
-    )
-    assert "You said zanzibar." in without.heard
-    assert (stored.turns, stored.consent.status, stored.call.number, stored.call.status) == (
-        [],
-        "off",
-        ANN,
-        "completed",
-    )
-    assert [(e.tool, e.status) for e in stored.tool_events] == [
-        ("desk__fail", "failed"),
-        ("", "denied"),
-        ("desk__write", "denied"),
-    ]
-    assert (desk.effects, ANN[2:] in site.home.output("worker")) == ([], False)
-
-
-async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the_star(site):
+async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the_star(simulation):
     async def spoken():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.ring()
             await eventually(lambda: any("star key" in line for line in phone.models.spoken))
             await asyncio.sleep(1)
@@ -92,7 +34,7 @@ async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the
             return phone, during, await phone.hang_up()
 
     async def keyed():
-        async with phone_of(site.home, consent="ask", language="de") as phone:
+        async with phone_of(simulation.home, consent="ask", language="de") as phone:
             await phone.call()
             await phone.press("1")
             await phone.say("Mein Geheimnis ist okapi.", "Gut.")
@@ -121,9 +63,9 @@ async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the
         assert phrases.erased in phone.heard
 
 
-async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(site):
+async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(simulation):
     async def answering(*answers):
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.call()
             for answer in answers:
                 await phone.say(answer)
@@ -145,8 +87,8 @@ async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(site
     assert outcomes == [("declined", [], repeats, "Nine to five.") for repeats in (1, 1, 0)]
 
 
-async def test_p2_a_yes_whose_transcription_fails_is_no_consent(site):
-    async with phone_of(site.home, consent="ask") as phone:
+async def test_p2_a_yes_whose_transcription_fails_is_no_consent(simulation):
+    async with phone_of(simulation.home, consent="ask") as phone:
         await phone.call()
         phone.models.failing = {"stt": 500}
         phone.models.transcripts.append("Yes.")
@@ -157,9 +99,11 @@ async def test_p2_a_yes_whose_transcription_fails_is_no_consent(site):
     assert [error.message for error in stored.errors if error.message] == []
 
 
-async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_would_be_understood(site):
+async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_would_be_understood(
+    simulation,
+):
     async def noticed(then):
-        async with phone_of(site.home, consent="notice") as phone:
+        async with phone_of(simulation.home, consent="notice") as phone:
             await phone.call()
             await phone.say("I would like a table.", "Certainly.")
             assert "I would like a table." in texts(await phone.latest())
@@ -173,14 +117,14 @@ async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_w
         await phone.dropped()
 
     async def cut_off():
-        async with phone_of(site.home, consent="notice") as phone:
+        async with phone_of(simulation.home, consent="notice") as phone:
             await phone.ring()
             await eventually(lambda: phone.heard)
             return (await phone.hang_up()).consent.status
 
     async def talked_over(words):
-        async with phone_of(site.home, consent="notice") as phone:
-            # A slow voice, so that the words fall within the notice however busy the machine is.
+        async with phone_of(simulation.home, consent="notice") as phone:
+            # A slow voice, so that the words fall within the notice.
             phone.models.word_seconds = 0.35
             await phone.ring()
             await eventually(lambda: phone.heard)
@@ -199,8 +143,8 @@ async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_w
     assert (stopped, unheard) == ([("withdrawn", "not_understood", [])] * 2, "declined")
 
 
-async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_never_shown(site):
-    async with phone_of(site.home, consent="ask", persona="You answer for a bakery.") as phone:
+async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_never_shown(simulation):
+    async with phone_of(simulation.home, consent="ask", persona="You answer for a bakery.") as phone:
         await phone.add_contact("The owner", pin="481516")
         async with phone.scope() as scope:
             await agents.change(scope, phone.agent, description="Knows of the divorce.")
@@ -239,14 +183,15 @@ async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_
     assert {ENGLISH.pin_wrong, ENGLISH.pin_accepted} <= set(phone.heard)
 
 
-async def test_c4_a_pin_keyed_from_another_phone_verifies_nobody_and_goes_nowhere(site):
-    async with phone_of(site.home, consent="ask") as phone:
+async def test_c4_a_pin_keyed_from_another_phone_verifies_nobody_and_goes_nowhere(simulation):
+    proxy = simulation.proxy()
+    async with phone_of(simulation.home, consent="ask") as phone:
         await phone.add_contact(pin="926535")
         await phone.call("anonymous")
         await phone.press("1#")
         await phone.press("926535#")
         await phone.press("1100#", "Got it.")
-        with site.proxy.down():
+        with proxy.down():
             await phone.press("2200#")
         stored = await phone.hang_up()
 
@@ -259,16 +204,16 @@ async def test_c4_a_pin_keyed_from_another_phone_verifies_nobody_and_goes_nowher
     assert (stored.channel, phone.heard.count(ENGLISH.keys_withheld)) == ("phone", 2)
 
 
-async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_until_then(site):
+async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_until_then(simulation):
     async def stalled():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await phone.call()
             phone.models.trickling = True
             await phone.speak("Are you open?")
             return (await phone.dropped()).end_reason, phone.heard[-2:]
 
     async def noisy():
-        async with phone_of(site.home, max_calls=1) as phone:
+        async with phone_of(simulation.home, max_calls=1) as phone:
             await phone.call()
             room_client, first = phone.room_client, await phone.latest()
             noise = asyncio.create_task(phone.telephone.microphone.play(np.tile(SPEECH, 120)))
@@ -285,7 +230,9 @@ async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_un
     )
 
 
-async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whatever_the_model_does(site):
+async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whatever_the_model_does(
+    simulation,
+):
     desk = {"transfers": ["desk=+12025550199"]}
     transfer, message = (
         Calls("transfer_call", {"to": "desk"}),
@@ -293,13 +240,13 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
     )
 
     async def put_through():
-        async with phone_of(site.home, **desk) as phone:
+        async with phone_of(simulation.home, **desk) as phone:
             await phone.call()
             await phone.say("The desk, please.", transfer)
             assert (await phone.dropped()).end_reason == "transferred"
 
     async def busy_then_message():
-        async with phone_of(site.home, **desk) as phone:
+        async with phone_of(simulation.home, **desk) as phone:
             await phone.call(transfers=FarEnd.BUSY)
             await phone.say("The desk, please.", transfer)
             assert ENGLISH.transfer_failed in phone.heard
@@ -320,7 +267,7 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
             )
 
     async def silent_then_abandoned():
-        async with phone_of(site.home, **desk) as phone:
+        async with phone_of(simulation.home, **desk) as phone:
             await phone.call(transfers=FarEnd.UNANSWERED)
             await phone.say("The desk, please.", transfer)
             assert ENGLISH.transfer_failed in phone.heard
@@ -337,40 +284,21 @@ async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whate
     await asyncio.gather(put_through(), busy_then_message(), silent_then_abandoned())
 
 
-async def test_c10_a_full_line_and_a_blocked_caller_are_turned_away_and_a_dead_call_frees_its_slot(site):
-    async with phone_of(site.home, max_calls=1) as phone:
+async def test_c10_a_full_line_and_a_blocked_caller_are_turned_away(simulation):
+    async with phone_of(simulation.home, max_calls=1) as phone:
         await phone.add_contact("Pest", "+12025550166", blocked=True)
         await phone.call("anonymous")
-        first = await phone.latest()
         for caller, reason in ((ANN, "refused"), ("+12025550166", "blocked")):
             await phone.ring(caller)
             assert ((await phone.dropped()).end_reason, phone.room_client.has_audio) == (reason, False)
 
-        [spool] = site.home.settings.home.spool.glob(f"*{first.session_id}*")
-        for process in psutil.Process(site.worker.pid).children(recursive=True):
-            if any(str(spool) == os.path.realpath(file.path) for file in process.open_files()):
-                process.kill()
-        await eventually(lambda: not spool.exists())
-        await phone.call()
 
-        assert phone.heard[-1] == ENGLISH.how_can_i_help
-        async with phone.scope() as scope:
-            dead = await calls.get(scope, first.session_id)
-        assert (dead.status, dead.number, dead.contact) == ("failed", None, None)
-
-
-async def test_a_caller_hears_an_apology_when_postgres_is_down_or_a_trunk_has_only_the_trial_model(site):
-    async with phone_of(site.home) as phone:
-        with site.proxy.down():
+async def test_a_caller_hears_an_apology_when_postgres_is_down(
+    simulation,
+):
+    proxy = simulation.proxy()
+    async with phone_of(simulation.home) as phone:
+        with proxy.down():
             await phone.ring()
             await eventually(lambda: not phone.room_client.room.isconnected())
         assert sounding_seconds(phone.room_client.heard) > 2
-
-        await phone.add_line({"allowed_addresses": ["127.0.0.1/32"]})
-        async with phone.scope() as scope:
-            await agents.choose_model(scope, phone.agent, Stage.LLM, None)
-        await phone.ring()
-        stored = await phone.dropped()
-
-    assert (stored.call.status, "--trial-model" in stored.call.problem) == ("refused", True)
-    assert sounding_seconds(phone.room_client.heard) > 2

@@ -8,9 +8,9 @@ from voice_agent.language.claims import Act
 from voice_agent.language.corrections import CORRECTIONS
 
 
-async def test_a_promised_message_is_taken_even_after_a_goodbye_or_else_the_caller_is_told(site):
+async def test_a_promised_message_is_taken_even_after_a_goodbye_or_else_the_caller_is_told(simulation):
     promise, message = "I will pass it on.", Calls("take_message", {"message": "The parcel has come."})
-    async with phone_of(site.home) as phone:
+    async with phone_of(simulation.home) as phone:
         await phone.call()
         await phone.say("Tell Sam to ring me.", promise, NOTHING)
         await eventually(lambda: CORRECTIONS["English"][Act.PASS_ON] in " ".join(phone.heard))

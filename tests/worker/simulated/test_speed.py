@@ -7,8 +7,8 @@ from tests.rig.owner import dialogue
 from tests.rig.waiting import eventually
 
 
-async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(owner, site):
-    folder = site.home.settings.home.kept_audio(owner.agent.account_id)
+async def test_a_greeting_is_synthesised_once_for_a_voice_and_no_reply_is_kept(owner, simulation):
+    folder = simulation.home.settings.home.kept_audio(owner.agent.account_id)
     await owner.arrive()
     await owner.type("Hello.", "A reply of this session.")
     # The greeting and the holding phrase.

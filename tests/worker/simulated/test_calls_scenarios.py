@@ -16,24 +16,24 @@ from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.runtime import audio
 
 
-async def receptionist(who, folder):
-    who.models.word_seconds = 0.03
+async def receptionist(who, folder, clock):
     fleet = Fleet(who.database, who.settings, who.agent.account_id, folder, who.models)
     fleet.copy_examples()
-    await fleet.apply()
+    with clock.paced():
+        await fleet.apply()
     await fleet.give_voice("Receptionist")
     return fleet
 
 
-async def the_manuals_example_passes_with_no_line_and_nobody_is_told(home, folder):
-    async with ScriptedModels() as models, owner_of(home, models) as owner:
-        fleet = await receptionist(owner, folder)
+async def test_the_manuals_example_passes_with_no_line_and_nobody_is_told(simulation, tmp_path):
+    async with ScriptedModels() as models, owner_of(simulation.home, models) as owner:
+        fleet = await receptionist(owner, tmp_path, simulation.clock)
         await fleet.tools("Receptionist", "opening_hours", channels=[Channel.PHONE])
         models.replies.extend([Calls("opening_hours"), "From nine."])
         models.replies.append(Calls("take_message", {"message": "The parcel has come."}))
         manual = (EXAMPLES.parents[1] / "docs" / "how-to" / "call-tests.md").read_text()
         before = await counted(owner, "lines", "notices", "agent_events", "evidence")
-        result = await passes(owner, written(folder, re.search("```yaml\n(.*?)```", manual, re.S)[1]))
+        result = await passes(owner, written(tmp_path, re.search("```yaml\n(.*?)```", manual, re.S)[1]))
 
         await settle_calls(owner.database)
         assert all(step.latency_ms is not None for step in result.steps)
@@ -43,15 +43,14 @@ async def the_manuals_example_passes_with_no_line_and_nobody_is_told(home, folde
             assert [one.is_test for one in await transcripts.recent(scope)] == [True]
 
 
-async def the_sample_scenarios_pass(home, folder):
-    async with ScriptedModels() as models, owner_of(home, models) as owner:
-        fleet = await receptionist(owner, folder)
+async def test_the_sample_scenarios_pass(simulation, tmp_path):
+    async with ScriptedModels() as models, owner_of(simulation.home, models) as owner:
+        fleet = await receptionist(owner, tmp_path, simulation.clock)
         await asyncio.gather(*(passes(owner, one) for one in fleet.root.glob("receptionist/scenarios/*")))
 
 
-async def a_call_has_its_lines_settings_and_uses_up_none_of_its_limits(home, folder):
-    async with phone_of(home, greeting="Patel's.", transfers=["desk=+12025550111"]) as phone:
-        phone.models.word_seconds = 0.03
+async def test_a_call_has_its_lines_settings_and_uses_up_none_of_its_limits(simulation, tmp_path):
+    async with phone_of(simulation.home, greeting="Patel's.", transfers=["desk=+12025550111"]) as phone:
         await phone.add_contact(pin="482913")
         await phone.add_contact("Pest", "+12025550166", blocked=True)
         phone.models.replies.append(Calls("transfer_call", {"to": "desk"}))
@@ -68,7 +67,7 @@ async def a_call_has_its_lines_settings_and_uses_up_none_of_its_limits(home, fol
             expect: {{end_reason: transferred, consent: off}}
         """
         pest = "as: caller\nfrom: +12025550166\nexpect: {end_reason: blocked}"
-        result, blocked = await played(phone, written(folder, script), written(folder, pest))
+        result, blocked = await played(phone, written(tmp_path, script), written(tmp_path, pest))
 
         unseen, unplayed = result.failures
         assert "needs consent" in unseen.found
@@ -79,10 +78,9 @@ async def a_call_has_its_lines_settings_and_uses_up_none_of_its_limits(home, fol
             assert (await calls.load_on(scope, phone.line, ANN, phone.settings.call_limits)).minutes == 0
 
 
-async def an_owner_is_played_as_audio(home, folder):
-    async with ScriptedModels() as models, owner_of(home, models) as owner:
-        models.word_seconds = 0.03
-        audio.write_wav(folder / "remember.wav", SPEECH, SAMPLE_RATE)
+async def test_an_owner_is_played_as_audio(simulation, tmp_path):
+    async with ScriptedModels() as models, owner_of(simulation.home, models) as owner:
+        audio.write_wav(tmp_path / "remember.wav", SPEECH, SAMPLE_RATE)
         models.transcripts.append("Remember that I like tea.")
         models.replies.extend([Calls("remember", {"text": "I like tea."}), Calls("end_conversation"), "Bye."])
         script = """
@@ -95,27 +93,14 @@ async def an_owner_is_played_as_audio(home, folder):
                 expect: {tools: remember, contains: Bye}
             expect: {end_reason: agent_ended}
         """
-        result = await passes(owner, written(folder, script))
+        result = await passes(owner, written(tmp_path, script))
 
         assert result.steps[1].turns[0].text == "Remember that I like tea."
         assert await counted(owner, "memories", "passages") == {"memories": 0, "passages": 0}
 
 
-async def test_scenarios_are_played_in_real_rooms(site, tmp_path):
-    async with asyncio.TaskGroup() as together:
-        for case in (
-            the_manuals_example_passes_with_no_line_and_nobody_is_told,
-            the_sample_scenarios_pass,
-            a_call_has_its_lines_settings_and_uses_up_none_of_its_limits,
-            an_owner_is_played_as_audio,
-        ):
-            (folder := tmp_path / case.__name__).mkdir()
-            together.create_task(case(site.home, folder))
-
-
-async def test_a_real_caller_cannot_type_and_an_interrupted_test_leaves_no_live_call(site, tmp_path):
-    async with phone_of(site.home) as phone:
-        phone.models.word_seconds = 0.03
+async def test_a_real_caller_cannot_type_and_an_interrupted_test_leaves_no_live_call(simulation, tmp_path):
+    async with phone_of(simulation.home) as phone:
         await phone.call()
         await phone.room_client.type("Typed by a stranger.")
         await phone.press("5#")

@@ -1,4 +1,4 @@
-"""Tools of real MCP servers, in real rooms."""
+"""Tools of real MCP servers, in conversations."""
 
 import asyncio
 import json
@@ -24,7 +24,7 @@ def statuses(stored):
 
 
 def said(stored):
-    """Without the filler, which a busy machine may add to any call."""
+    """Without the filler, which a slow server may add to any call."""
     return [text for _, spoken in dialogue(stored) if (text := spoken.replace(FILLER, "").strip())]
 
 
@@ -35,13 +35,16 @@ async def heard(owner, text):
     await eventually(lambda: owner.room_client.agent.get("lk.agent.state") != "speaking")
 
 
-async def test_a_spoken_question_calls_a_tool_of_the_protocols_makers_and_the_event_is_stored(owner):
-    await owner.tools.add("clock", command=(sys.executable, "-m", "mcp_server_time"), approval=None)
+async def test_a_spoken_question_calls_a_tool_of_the_protocols_makers_and_the_event_is_stored(owner, clock):
+    with clock.paced():
+        await owner.tools.add("clock", command=(sys.executable, "-m", "mcp_server_time"), approval=None)
     await owner.arrive()
 
-    await owner.say(
-        "What time is it in Tokyo?", Calls("clock__get_current_time", {"timezone": "Asia/Tokyo"}), "Late."
-    )
+    owner.models.replies.extend([Calls("clock__get_current_time", {"timezone": "Asia/Tokyo"}), "Late."])
+    await owner.speak("What time is it in Tokyo?")
+    with clock.paced():
+        await eventually(lambda: not owner.models.replies)
+    await owner.answered()
     stored = await owner.hang_up()
 
     [event] = stored.tool_events
@@ -52,8 +55,9 @@ async def test_a_spoken_question_calls_a_tool_of_the_protocols_makers_and_the_ev
 
 
 async def test_m1_m2_interrupting_before_during_and_after_a_write_has_one_effect_that_the_model_knows(
-    owner, desk, desk_url
+    simulation, owner, desk, desk_url
 ):
+    simulation.configure(holding_phrase_seconds=300, tool_deadline_seconds=30)
     await owner.tools.add("desk", desk_url)
     await owner.arrive()
     write = Calls("desk__write", {"text": "wait"})
@@ -93,24 +97,29 @@ async def test_m1_m2_interrupting_before_during_and_after_a_write_has_one_effect
 
 
 async def test_m4_m5_slow_servers_do_not_delay_the_greeting_and_one_that_dies_in_a_call_is_owned_up_to(
-    owner, site, desk, tmp_path
+    owner, simulation, desk, tmp_path
 ):
     never = Desk(tmp_path / "never")
-    await asyncio.gather(
-        owner.tools.add("slow", command=desk.command), owner.tools.add("never", command=never.command)
-    )
+    with simulation.clock.paced():
+        await asyncio.gather(
+            owner.tools.add("slow", command=desk.command), owner.tools.add("never", command=never.command)
+        )
     for stalled in (desk, never):
         (stalled.folder / "stall").touch()
 
     await owner.arrive()
     assert [one.role for one in owner.room_client.said] == ["agent"]
     (desk.folder / "stall").unlink()
-    await owner.type("Do it.", Calls("slow__die", {"text": "marmalade"}), "All done, I am sure.")
+    owner.models.replies.extend([Calls("slow__die", {"text": "marmalade"}), "All done, I am sure."])
+    with simulation.clock.paced():
+        await owner.room_client.type("Do it.")
+        await eventually(lambda: not owner.models.replies)
+    await owner.answered()
     stored = await owner.hang_up()
 
     assert (statuses(stored), desk.effects) == ([("slow__die", "outcome_unknown")], ["marmalade"])
     assert said(stored)[1] == "I got no answer from die on slow, so I cannot tell whether it went through."
-    assert "marmalade" not in site.home.output("worker")
+    assert "marmalade" not in simulation.home.output("worker")
 
 
 async def test_m6_a_tool_that_the_provider_rejects_is_withheld_and_the_conversation_goes_on(
@@ -178,9 +187,9 @@ async def test_a_write_waits_for_a_yes_to_its_whole_read_back_spoken_typed_or_by
 
 
 async def test_a_yes_to_a_realtime_model_counts_only_if_it_said_the_read_back_as_composed(
-    site, desk, desk_url
+    simulation, desk, desk_url
 ):
-    async with ScriptedRealtime() as model, owner_of(site.home, model) as owner:
+    async with ScriptedRealtime() as model, owner_of(simulation.home, model) as owner:
         async with owner.scope() as scope:
             await agents.choose_model(scope, owner.agent, Stage.REALTIME, model.choice())
         await owner.tools.add("desk", desk_url, approval=None)

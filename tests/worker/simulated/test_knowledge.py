@@ -1,4 +1,4 @@
-"""What an agent knows, in a real room."""
+"""What an agent knows, in a spoken conversation."""
 
 import re
 

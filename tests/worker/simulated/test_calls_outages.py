@@ -1,4 +1,4 @@
-"""Calls under the default times, while a provider is slow, busy, away or gone. How soon is for a benchmark."""
+"""Calls while a provider is slow, busy, away or gone. How soon is for a benchmark."""
 
 import asyncio
 import time
@@ -56,15 +56,15 @@ async def ask_during_outage(phone, end_outage):
     )
 
 
-async def test_a_call_is_held_and_goes_on_when_any_stage_fails_or_hangs_for_ten_seconds(default_site):
+async def test_a_call_is_held_and_goes_on_when_any_stage_fails_or_hangs_for_ten_seconds(simulation):
     async def failing(*stages):
-        async with phone_of(default_site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await call_and_settle(phone)
             phone.models.failing = dict.fromkeys(stages, 503)
             return await ask_during_outage(phone, phone.models.failing.clear)
 
     async def hanging(stage):
-        async with phone_of(default_site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await call_and_settle(phone)
             # The first request alone, since a retry may come just before the outage is over.
             phone.models.hanging.add(stage)
@@ -80,8 +80,8 @@ async def test_a_call_is_held_and_goes_on_when_any_stage_fails_or_hangs_for_ten_
     assert await asyncio.gather(hanging("stt"), hanging("llm"), hanging("tts")) == [held] * 3
 
 
-async def test_a_busy_provider_is_waited_for_as_long_as_it_asks(default_site):
-    async with phone_of(default_site.home) as phone:
+async def test_a_busy_provider_is_waited_for_as_long_as_it_asks(simulation):
+    async with phone_of(simulation.home) as phone:
         await call_and_settle(phone)
         busy = Refusal("Rate limit reached.", 429, "rate_limit_exceeded", "requests", {"Retry-After": "4"})
         phone.models.failing = {"llm": busy}
@@ -98,14 +98,15 @@ async def test_a_busy_provider_is_waited_for_as_long_as_it_asks(default_site):
         )
 
 
-async def test_a_yes_said_over_the_holding_phrase_is_no_consent(default_site):
+async def test_a_yes_said_over_the_holding_phrase_is_no_consent(simulation):
     class LosesTheQuestion(ScriptedModels):
         async def _speak(self, request):
             if ENGLISH.consent_question.startswith((await request.json())["input"]):
                 await asyncio.Event().wait()
             return await super()._speak(request)
 
-    async with phone_of(default_site.home, LosesTheQuestion, consent="ask") as phone:
+    async with phone_of(simulation.home, LosesTheQuestion, consent="ask") as phone, ScriptedModels() as local:
+        simulation.serve_local_models(local)
         await phone.ring()
         # The greeting, and then the phrase.
         await eventually(lambda: len(phone.room_client.spoke_at) == 2)
@@ -115,9 +116,9 @@ async def test_a_yes_said_over_the_holding_phrase_is_no_consent(default_site):
         assert (await phone.hang_up()).consent.status == "declined"
 
 
-async def test_odd_replies_end_in_an_answer_or_an_apology_and_no_reasoning_is_spoken(default_site):
+async def test_odd_replies_end_in_an_answer_or_an_apology_and_no_reasoning_is_spoken(simulation):
     no_id = {"tool_calls": [{"function": {"name": "wait_on_hold", "arguments": "{}"}}]}
-    async with phone_of(default_site.home, consent="notice") as phone:
+    async with phone_of(simulation.home, consent="notice") as phone:
         await phone.call()
         await phone.say(
             "One.", Streams(["They want a secret. ", "I will not tell.", "</th", "ink>", "First."])
@@ -141,8 +142,8 @@ async def test_odd_replies_end_in_an_answer_or_an_apology_and_no_reasoning_is_sp
     assert (len(stored.tool_events), stored.end_reason) == (2, "hung_up")
 
 
-async def test_a_reply_that_breaks_off_is_followed_by_an_apology_and_the_call_goes_on(default_site):
-    async with phone_of(default_site.home) as phone:
+async def test_a_reply_that_breaks_off_is_followed_by_an_apology_and_the_call_goes_on(simulation):
+    async with phone_of(simulation.home) as phone:
         await phone.call()
         await phone.say("Hello.", "Hello to you.")
         await phone.say("When do you open?", Streams(["We open at", None]))
@@ -151,9 +152,9 @@ async def test_a_reply_that_breaks_off_is_followed_by_an_apology_and_the_call_go
     assert answers(phone)[-2:] == [f"We open at {ENGLISH.no_reply}", ANSWER]
 
 
-async def test_a_servers_explanation_is_kept_only_with_consent(default_site):
+async def test_a_servers_explanation_is_kept_only_with_consent(simulation):
     async def rejected(consent):
-        async with phone_of(default_site.home, consent=consent) as phone:
+        async with phone_of(simulation.home, consent=consent) as phone:
             await phone.call()
             phone.models.replies.append(Rejects("Cannot take: purple walrus."))
             await phone.speak("Purple walrus.")
@@ -167,13 +168,14 @@ async def test_a_servers_explanation_is_kept_only_with_consent(default_site):
 
     assert (with_consent, without) == (True, (False, [""]))
     assert 'It said: "Cannot take: purple walrus."' in message
-    assert "walrus" not in default_site.home.output("worker").lower()
+    assert "walrus" not in simulation.home.output("worker").lower()
 
 
 async def test_pinned_models_that_are_gone_give_way_with_one_notice_each_and_the_local_voice_is_last(
-    default_site,
+    simulation,
 ):
-    async with phone_of(default_site.home, OpenAI) as phone:
+    async with phone_of(simulation.home, OpenAI) as phone, ScriptedModels() as local:
+        simulation.serve_local_models(local)
         openai = phone.models
         gone = {"stt": "gpt-4o-mini-transcribe", "llm": "gpt-4.1-mini", "tts": "gpt-4o-mini-tts"}
         await choose(phone, "openai", KEY, **{stage: openai.choice(model) for stage, model in gone.items()})
@@ -204,8 +206,9 @@ async def test_pinned_models_that_are_gone_give_way_with_one_notice_each_and_the
     ]
 
 
-async def test_a_call_runs_on_plugins_that_stream_and_outlives_the_loss_of_their_voice(default_site):
-    async with phone_of(default_site.home) as phone, Deepgram() as deepgram, ElevenLabs() as elevenlabs:
+async def test_a_call_runs_on_plugins_that_stream_and_outlives_the_loss_of_their_voice(simulation):
+    async with phone_of(simulation.home) as phone, Deepgram() as deepgram, ElevenLabs() as elevenlabs:
+        simulation.serve_local_models(phone.models)
         await choose(phone, "deepgram", PLUGINS_KEY, stt=deepgram.choice())
         await choose(phone, "elevenlabs", PLUGINS_KEY, tts=elevenlabs.choice())
         await phone.call()

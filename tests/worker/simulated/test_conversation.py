@@ -1,4 +1,4 @@
-"""An owner talks to their agent, through a real room and a real worker."""
+"""An owner talks to their agent."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from tests.rig.owner import dialogue
 from voice_agent.services import grants
 
 
-async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency_and_usage(owner, site):
+async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency_and_usage(owner, simulation):
     async with owner.scope() as scope:
         await agents.change(scope, owner.agent, name="Juno", description="A patient cook.")
         memory = await memories.add(scope, owner.agent, "My dentist is Dr Zanzibar.")
@@ -56,7 +56,7 @@ async def test_speech_and_typed_text_are_answered_and_stored_with_policy_latency
     )
     assert usage["stt"].audio_seconds > 0 < usage["tts"].characters
 
-    log = site.home.output("worker")
+    log = simulation.home.output("worker")
     assert f"Session {stored.session_id} started" in log
     assert not [word for word in ("marmalade", "Zanzibar", "quokka") if word in log]
 

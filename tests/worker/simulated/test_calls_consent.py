@@ -11,14 +11,14 @@ from tests.rig.providers.deepgram import Deepgram
 from tests.rig.providers.server import KEY
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
-from tests.worker.test_calls_outages import choose
+from tests.worker.simulated.test_calls_outages import choose
 
 DOUBTFUL = "I didn't want that written down."
 
 
-async def test_a_streaming_recognisers_pieces_are_one_answer_and_speech_without_words_is_reported(site):
+async def test_a_streaming_recognisers_pieces_are_one_answer_and_speech_without_words_is_reported(simulation):
     async def streamed(mode, *pieces):
-        async with phone_of(site.home, consent=mode) as phone, Deepgram() as deepgram:
+        async with phone_of(simulation.home, consent=mode) as phone, Deepgram() as deepgram:
             await choose(phone, "deepgram", KEY, stt=deepgram.choice())
             phone.models.word_seconds = 0.3
             await phone.ring()
@@ -32,7 +32,7 @@ async def test_a_streaming_recognisers_pieces_are_one_answer_and_speech_without_
             return (await phone.hang_up()).consent.status
 
     async def wordless():
-        async with phone_of(site.home, consent="notice") as phone, Deepgram() as deepgram:
+        async with phone_of(simulation.home, consent="notice") as phone, Deepgram() as deepgram:
             await choose(phone, "deepgram", KEY, stt=deepgram.choice())
             deepgram.transcript = ""
             await phone.call()
@@ -49,15 +49,17 @@ async def test_a_streaming_recognisers_pieces_are_one_answer_and_speech_without_
     ]
 
 
-async def test_a_yes_can_ask_a_question_or_be_taken_back_and_an_unclear_answer_is_offered_the_keypad(site):
+async def test_a_yes_can_ask_a_question_or_be_taken_back_and_an_unclear_answer_is_offered_the_keypad(
+    simulation,
+):
     async def asks():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.call()
             await phone.say("Yes, that's fine. When do you open?", "At nine.")
             assert ((await phone.hang_up()).consent.status, phone.heard[-1]) == ("granted", "At nine.")
 
     async def takes_it_back():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.call()
             await phone.speak("Yes.")
             await phone.say("Actually, no.")
@@ -65,7 +67,7 @@ async def test_a_yes_can_ask_a_question_or_be_taken_back_and_an_unclear_answer_i
             assert (stored.consent.status in ("declined", "withdrawn"), stored.turns) == (True, [])
 
     async def unclear():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.call()
             await phone.say("Pardon?")
             await phone.say("Hello?")
@@ -76,9 +78,9 @@ async def test_a_yes_can_ask_a_question_or_be_taken_back_and_an_unclear_answer_i
     await asyncio.gather(asks(), takes_it_back(), unclear())
 
 
-async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_caller_decides(site):
+async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_caller_decides(simulation):
     async def doubted(marker, *answer):
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.call()
             await phone.press("1#")
             await phone.say(f"The word is {marker}.", "Noted.")
@@ -93,7 +95,7 @@ async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_call
             return stored.consent.status, marker in await everything_stored(phone.database), DOUBTFUL in said
 
     async def only_talk():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.call()
             await phone.press("1#")
             await phone.speak("Please don't keep me")
@@ -109,9 +111,9 @@ async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_call
     assert outcomes == [("withdrawn", False, False), ("granted", True, True), ("withdrawn", False, False)]
 
 
-async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_never_stored(site):
+async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_never_stored(simulation):
     async def keyed(pin, keys):
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.add_contact(pin=pin)
             await phone.call()
             await phone.press(keys)
@@ -119,7 +121,7 @@ async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_ne
             return stored.consent.status, stored.channel
 
     async def mistyped():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.add_contact(pin="271828")
             await phone.call("anonymous")
             await phone.press("1#")
@@ -127,7 +129,7 @@ async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_ne
             return [turn.text for turn in (await phone.hang_up()).turns[-2:]]
 
     async def cannot_rejoin():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await phone.add_contact(pin="662607")
             await phone.call()
             spent = Usage(stage="llm", provider="any", model="any", input_tokens=phone.settings.daily_tokens)

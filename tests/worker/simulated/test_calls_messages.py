@@ -4,6 +4,7 @@ import asyncio
 import json
 
 from knowledge import calls, notices
+from knowledge.journal.wrap_up import settle_calls
 from policy.phrases import ENGLISH
 from tests.rig.models import Calls
 from tests.rig.phone import ANN, phone_of
@@ -33,9 +34,9 @@ async def left(phone):
     return messages, [turn.text for turn in stored.turns if turn.role == "user"]
 
 
-async def test_what_is_said_to_the_read_back_amends_the_message_and_reaches_the_model(site):
+async def test_what_is_said_to_the_read_back_amends_the_message_and_reaches_the_model(simulation):
     async def added_and_the_model_does_nothing():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await read_back(phone)
             await phone.say("Yes, and my number is 555 0123", "Very well.")
             assert "555 0123" in json.dumps(phone.models.chats[-1])
@@ -45,14 +46,14 @@ async def test_what_is_said_to_the_read_back_amends_the_message_and_reaches_the_
             assert said[-2:] == ["Yes, and my number is 555 0123", "Yes, thank you very much."]
 
     async def corrected_by_the_model():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await read_back(phone)
             await phone.say("No, sorry, it comes on Wednesday", take("The plumber comes on Wednesday."))
             await phone.say("Yes, perfect.")
             assert await left(phone) == ([("The plumber comes on Wednesday.", True)], [])
 
     async def a_question_gets_its_answer():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await read_back(phone)
             await phone.say("Yes, that's right. When do you open?", "At nine.")
             assert phone.heard[-2:] == [ENGLISH.message_taken, "At nine."]
@@ -63,9 +64,11 @@ async def test_what_is_said_to_the_read_back_amends_the_message_and_reaches_the_
     )
 
 
-async def test_a_message_that_is_not_confirmed_is_marked_or_the_caller_is_told_that_nothing_is_saved(site):
+async def test_a_message_that_is_not_confirmed_is_marked_or_the_caller_is_told_that_nothing_is_saved(
+    simulation,
+):
     async def taken_back(consent):
-        async with phone_of(site.home, consent=consent) as phone:
+        async with phone_of(simulation.home, consent=consent) as phone:
             await read_back(phone, f"The {consent}-word is walrus.")
             await phone.speak("Yes.")
             await phone.say("But the number is wrong.", "Which is it?")
@@ -77,7 +80,7 @@ async def test_a_message_that_is_not_confirmed_is_marked_or_the_caller_is_told_t
             return told, [confirmed for _, confirmed in messages], kept, stored.call.status
 
     async def erased_meanwhile():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await read_back(phone)
             async with phone.scope() as scope:
                 await calls.erase(scope, number=ANN)
@@ -92,9 +95,9 @@ async def test_a_message_that_is_not_confirmed_is_marked_or_the_caller_is_told_t
     ]
 
 
-async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corrected(site):
+async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corrected(simulation):
     async def withheld():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await read_back(phone, "Please call Ann back.", caller="anonymous")
             assert phone.heard[-1] == ENGLISH.which_number
             await phone.speak("Two oh two.")
@@ -106,7 +109,7 @@ async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corre
             return (await left(phone))[0]
 
     async def shown():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await read_back(phone, "Please call Ann back.")
             assert "the number you are calling from" in phone.heard[-1]
             # They do not wait to be thanked.
@@ -119,28 +122,29 @@ async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corre
     ]
 
 
-async def test_nothing_that_a_caller_counts_on_is_lost_when_they_hang_up(site):
+async def test_nothing_that_a_caller_counts_on_is_lost_when_they_hang_up(simulation):
     async def emergency():
-        async with phone_of(site.home, transfers=["desk=+12025550199"]) as phone:
+        async with phone_of(simulation.home, transfers=["desk=+12025550199"]) as phone:
             await phone.call(transfers=FarEnd.UNANSWERED)
             await phone.say("This is an emergency", Calls("transfer_call", {"to": "desk"}))
             status = (await phone.hang_up()).call.status
 
             async def told():
+                await settle_calls(phone.database)
                 async with phone.scope() as scope:
                     return [one.text for one in await notices.recent(scope) if one.kind == "unresolved_call"]
 
             assert (status, [ANN in text for text in await eventually(told)]) == ("unresolved", [True])
 
     async def thanks_and_leaves():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await read_back(phone)
             await phone.speak("Yes.")
             await phone.speak("Thanks, have a nice day.")
             assert (await left(phone))[0] == [(PLUMBER, True)]
 
     async def gives_one_up_and_leaves_another():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await read_back(phone)
             await phone.say("No.")
             await phone.say("Take another one.", take("The key is under the mat."))
@@ -148,7 +152,7 @@ async def test_nothing_that_a_caller_counts_on_is_lost_when_they_hang_up(site):
             assert sorted((await left(phone))[0]) == [("The key is under the mat.", True), (PLUMBER, False)]
 
     async def adds_before_answering():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await read_back(phone)
             await phone.say("And my number is 555 0123")
             await phone.say("Yes.", "Very well.")

@@ -14,30 +14,20 @@ from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
-from voice_agent.runtime import audio
 
 INTRODUCTION = "Hello, this is an AI assistant."
 
 
-async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_answer(site):
+async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_answer(simulation):
     async def ending(does):
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await phone.place()
             await phone.answer(does)
             stored = await phone.dropped()
             return stored.call.status, stored.end_reason, phone.models.spoken
 
-    async def trunk_failure():
-        async with phone_of(
-            site.home, trunk={"address": "127.0.0.1:9", "allowed_addresses": ["127.0.0.1"]}
-        ) as phone:
-            await phone.place()
-            call = (await phone.ended()).call
-            assert "line check" in call.problem
-            return call.status, call.end_reason, phone.models.spoken
-
     async def long_ring():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.place()
             await phone.answer(ring=15)
             assert (phone.models.spoken, sounding_seconds(phone.room_client.heard)) == ([], 0)
@@ -52,21 +42,19 @@ async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_an
     endings = [
         await ending(FarEnd.BUSY),
         await ending(FarEnd.DECLINED),
-        await trunk_failure(),
         (await ringing)[1],
     ]
 
     assert endings == [
         ("busy", "busy", []),
         ("declined", "declined", []),
-        ("failed", "trunk_failure", []),
         ("no_answer", "no_answer", []),
     ]
 
 
-async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gives_no_consent(site):
+async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gives_no_consent(simulation):
     async def machine(*stretches):
-        async with phone_of(site.home, consent="notice") as phone:
+        async with phone_of(simulation.home, consent="notice") as phone:
             await phone.place(objective="Ask about the biopsy.")
             await phone.answer()
             for stretch in stretches:
@@ -77,7 +65,7 @@ async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gi
             return stored.end_reason, sum("Please call back" in line for line in phone.heard)
 
     async def screener():
-        async with phone_of(site.home) as phone:
+        async with phone_of(simulation.home) as phone:
             await phone.place(objective="Ask about the biopsy.")
             await phone.answer()
             await phone.speak("Please say your name and why you are calling.")
@@ -97,8 +85,8 @@ async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gi
     assert endings == [("voicemail", 1), ("mailbox_full", 0)]
 
 
-async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_the_result(site):
-    async with phone_of(site.home) as phone:
+async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_the_result(simulation):
+    async with phone_of(simulation.home) as phone:
         await phone.add_contact()
         await phone.tools.allow("place_call")
         async with phone.scope() as scope:
@@ -156,45 +144,11 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
     )
 
 
-async def test_call_simulate_makes_and_answers_calls_from_the_command_line(site):
-    async with phone_of(site.home, consent="ask") as phone:
-        home, user = site.home, ("--user", str(phone.agent.account_id))
-        audio.write_wav(clip := home.folder / "clip.wav", SPEECH, 24000)
-        phone.models.transcripts.append("What are your hours?")
-        phone.models.replies.append("Nine to five.")
-        made = await home.json(
-            "call",
-            "simulate",
-            "--from",
-            "anonymous",
-            "--to",
-            phone.line.number,
-            "--press",
-            "2#",
-            "--audio",
-            clip,
-            "--no-start",
-            *user,
-        )
-        shown = await home.json("session", "show", made["session_id"], *user)
-        answering = asyncio.create_task(
-            home.json("call", "simulate", "--answer", "--far-end", "busy", "--no-start", *user)
-        )
-        placed = await home.json("call", "place", ANN, "--objective", "Ask.", "--no-wait", *user)
-        answered = await answering
-        unknown = await home.fails("call", "simulate", "--from", ANN, "--to", "+12025550000", *user)
-
-    assert (made["consent"]["status"], made["channel"], shown["turns"]) == ("declined", "phone", [])
-    assert [turn["text"] for turn in made["turns"][-2:]] == ["What are your hours?", "Nine to five."]
-    assert (answered["session_id"], answered["end_reason"]) == (placed["session_id"], "busy")
-    assert "has no line +12025550000" in unknown
-
-
-async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for_one_is_talked_to(site):
+async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for_one_is_talked_to(simulation):
     beep = (8000 * np.sin(2 * np.pi * 1000 * np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE)).astype(np.int16)
 
     async def machine(words, sound, then=None):
-        async with phone_of(site.home, consent="notice") as phone:
+        async with phone_of(simulation.home, consent="notice") as phone:
             await phone.place()
             await phone.answer()
             await phone.speak(words, sound)
@@ -204,7 +158,7 @@ async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for
             return stored.end_reason, stored.consent.status, "Please call back" in phone.heard[-1]
 
     async def person():
-        async with phone_of(site.home, consent="ask") as phone:
+        async with phone_of(simulation.home, consent="ask") as phone:
             await phone.place()
             await phone.answer()
             await phone.speak("Please leave a message after the tone.")

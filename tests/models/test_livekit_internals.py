@@ -1,0 +1,93 @@
+"""Each test fails if an upgrade of livekit-agents changes the private name that it is about."""
+
+import asyncio
+import ssl
+import weakref
+from contextlib import aclosing
+from importlib.resources import files
+
+import aiohttp
+import numpy as np
+import pytest
+from aiohttp import test_utils, web
+from livekit import rtc
+from livekit.agents import AgentServer, APIConnectOptions, UserStateChangedEvent
+from livekit.agents.utils import http_context
+from livekit.plugins import openai as openai_plugin
+
+from tests.rig.waiting import eventually
+from voice_agent.models import livekit_internals
+from voice_agent.models.vad import VoiceDetector
+from voice_agent.runtime import audio, loopback
+
+RATE = 16000
+
+
+async def test_a_sessions_event_reaches_its_listener_and_is_then_let_go():
+    session, heard = (
+        livekit_internals.UnrecordedSession(vad=None, turn_handling={"turn_detection": "manual"}),
+        [],
+    )
+    session.on("user_state_changed", lambda event: heard.append((event.new_state, weakref.ref(event))))
+
+    session.emit("user_state_changed", UserStateChangedEvent(old_state="listening", new_state="speaking"))
+
+    assert [(state, event()) for state, event in heard] == [("speaking", None)]
+
+
+async def test_a_server_that_cannot_reach_livekit_is_known_to_be_connecting():
+    server = AgentServer(
+        ws_url=f"ws://127.0.0.1:{loopback.free_port()}", api_key="key", api_secret="secret" * 6
+    )
+    assert livekit_internals.is_connecting(server) is False
+
+    # `run` would start job processes too.
+    async with aiohttp.ClientSession() as server._http_session:
+        server._closed = False
+        connecting = asyncio.create_task(server._connection_task())
+        await eventually(lambda: connecting.done() or livekit_internals.is_connecting(server))
+        assert connecting.cancel()
+        await asyncio.wait([connecting])
+
+
+async def test_once_the_certificates_are_loaded_a_plugins_session_does_not_read_them(monkeypatch):
+    livekit_internals.load_certificates()
+    monkeypatch.setattr(ssl, "create_default_context", lambda **_: pytest.fail("They were read again."))
+
+    async with http_context.open() as session:
+        assert not session.closed
+
+
+async def test_a_recognisers_websocket_goes_through_the_session_that_it_was_given():
+    senders = []
+
+    async def refuse(request):
+        senders.append(request.headers.get("Sender"))
+        return web.Response(status=403)
+
+    app = web.Application()
+    app.router.add_get("/{path:.*}", refuse)
+    async with (
+        test_utils.TestServer(app) as server,
+        aiohttp.ClientSession(headers={"Sender": "ours"}) as session,
+    ):
+        stt = openai_plugin.STT(base_url=str(server.make_url("/v1")), api_key="key", use_realtime=True)
+        livekit_internals.use_for_websockets(stt, session)
+        async with aclosing(stt), stt.stream(conn_options=APIConnectOptions(max_retry=0)):
+            assert await eventually(lambda: senders) == ["ours"]
+
+
+async def test_after_a_pause_the_detector_is_as_sensitive_as_before_loud_speech():
+    speech = audio.read(files("voice_agent.worker") / "apology.ogg", RATE)[
+        int(0.85 * RATE) : int(1.85 * RATE)
+    ]
+
+    async def probabilities(before):
+        samples = np.concatenate([before, np.zeros(4 * 32 * 512, np.int16), speech // 30])
+        async with aclosing(VoiceDetector().stream()) as stream:
+            stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
+            stream.end_input()
+            return [event.probability async for event in stream if event.inference_duration][-30:]
+
+    loud = np.tile(speech, 4)[: 512 * 120]
+    assert await probabilities(loud) == pytest.approx(await probabilities(np.zeros_like(loud)), abs=0.05)

@@ -1,0 +1,159 @@
+"""The user's side of the floor: from their audio to the words that the session gets."""
+
+import asyncio
+from collections.abc import AsyncIterable, AsyncIterator, Callable
+from functools import partial
+
+from livekit import rtc
+from livekit.agents import stt
+
+from knowledge.model_choices import Stage
+from knowledge.text import storable
+from voice_agent.conversation.join import Joined
+from voice_agent.conversation.stream_watch import StreamWatch
+from voice_agent.conversation.stt import UtteranceSTT
+from voice_agent.conversation.turn_context import TurnContext
+from voice_agent.conversation.turn_events import Activity, UserStartedSpeaking, UserStoppedSpeaking
+from voice_agent.conversation.turn_machine import TurnMachine
+from voice_agent.models.errors import ModelError
+from voice_agent.models.selection import LOCAL
+from voice_agent.models.stt import Recognizer
+from voice_agent.models.vad import VoiceDetector
+
+Audio = AsyncIterable[rtc.AudioFrame]
+# The session drops a turn that ends during speech which cannot be interrupted, and does not say so.
+_DROPPED_TURN_SECONDS = 2
+
+
+class Listener:
+    """For an entrypoint that hears everything before the model does. This one lets it all pass."""
+
+    def intercept(self, words: str, began: float) -> bool:
+        """True keeps the words from the model and from the journal. `began` is by time.monotonic."""
+        return False
+
+    def on_unheard(self) -> None:
+        """Some speech could not be made out."""
+
+    def on_audio(self, frame: rtc.AudioFrame) -> None:
+        """Each frame of the user's audio."""
+
+
+class SpeechInput:
+    def __init__(
+        self,
+        joined: Joined,
+        recognizer: Recognizer | None,
+        turns: TurnMachine,
+        turn_context: TurnContext,
+        listener: Listener,
+        on_lost: Callable[[ModelError], None],
+    ) -> None:
+        """A realtime model hears for itself, and has no `recognizer`."""
+        self._recognizer = recognizer
+        self._turns = turns
+        self._turn_context = turn_context
+        self._listener = listener
+        self._on_lost = on_lost
+        self._longest_endpointing = joined.settings.unfinished_pause_seconds + _DROPPED_TURN_SECONDS
+        self._giving_up: asyncio.TimerHandle | None = None
+        self._utterances = self._stream = None
+        on_busy = partial(turns.mark, Activity.TRANSCRIPTION)
+        if recognizer and recognizer.streams:
+            self._stream = StreamWatch(on_busy, listener.on_unheard)
+        elif recognizer:
+            self._utterances = UtteranceSTT(
+                self._recognize,
+                # A local recogniser does one thing at a time, so a wrong guess would hold up the right one.
+                eager=joined.settings.speed_levers and joined.selection[Stage.STT][0].provider != LOCAL,
+                on_busy=on_busy,
+                on_unheard=listener.on_unheard,
+                on_partial=partial(self._anticipate, final=False),
+            )
+        self.detector = self._utterances.detector if self._utterances else VoiceDetector()
+
+    @property
+    def by_utterance(self) -> bool:
+        return self._utterances is not None
+
+    @property
+    def transcribing(self) -> bool:
+        """Whether a recogniser of whole utterances has speech whose words are sure to come, or to fail."""
+        return self._utterances is not None and self._utterances.busy
+
+    @property
+    def delayed(self) -> bool:
+        return self.transcribing or bool(self._recognizer and self._recognizer.reconnecting)
+
+    async def transcripts(
+        self, audio: Audio, streamed: Callable[[Audio], AsyncIterable[stt.SpeechEvent]]
+    ) -> AsyncIterator[stt.SpeechEvent]:
+        transcribe = self._utterances.transcripts if self._utterances else streamed
+        async for event in transcribe(self._tapped(audio)):
+            for said in event.alternatives:
+                said.text = storable(said.text)
+            words = event.alternatives[0].text.strip() if event.alternatives else ""
+            if not words or self._passes(words, final=event.type is stt.SpeechEventType.FINAL_TRANSCRIPT):
+                yield event
+
+    def speech_began(self) -> None:
+        self._turns.send(UserStartedSpeaking())
+        if self._stream:
+            self._stream.speech_began()
+
+    def speech_ended(self) -> None:
+        self._turns.send(UserStoppedSpeaking())
+        if self._stream:
+            self._stream.speech_ended()
+
+    def fall_silent(self) -> None:
+        """The audio has stopped, perhaps in mid-sentence."""
+        if self._utterances:
+            self._utterances.fall_silent()
+
+    def close(self) -> str:
+        """Returns the words that were made out and never passed on."""
+        if self._giving_up:
+            self._giving_up.cancel()
+        if self._stream:
+            self._stream.close()
+        words = self._utterances.release() if self._utterances else ""
+        return "" if words and self._is_intercepted(words) else words
+
+    async def _tapped(self, audio: Audio) -> AsyncIterator[rtc.AudioFrame]:
+        async for frame in audio:
+            self._listener.on_audio(frame)
+            yield frame
+
+    def _passes(self, words: str, *, final: bool) -> bool:
+        if self._recognizer:
+            self._recognizer.heard_words()
+        if self._is_intercepted(words) if final else self._turns.state.scripted:
+            return False
+        self._anticipate(words, final=final)
+        if final:
+            self._turns.mark(Activity.ENDPOINTING, True)
+            if self._giving_up:
+                self._giving_up.cancel()
+            self._giving_up = asyncio.get_running_loop().call_later(
+                self._longest_endpointing, self._turns.mark, Activity.ENDPOINTING, False
+            )
+        return True
+
+    def _is_intercepted(self, words: str) -> bool:
+        if self._stream:
+            self._stream.words_came()
+        began = self._utterances.began if self._utterances else self._turns.state.user.began
+        return self._listener.intercept(words, began)
+
+    def _anticipate(self, words: str, *, final: bool) -> None:
+        if not self._turns.state.scripted:
+            self._turn_context.hear(words, final=final)
+
+    async def _recognize(self, frames: list[rtc.AudioFrame]) -> stt.SpeechEvent | None:
+        assert self._recognizer
+        try:
+            return await self._recognizer.recognize(frames)
+        except ModelError as error:
+            self._on_lost(error)
+            return None

@@ -1,0 +1,38 @@
+"""Every use of something that livekit-agents does not promise to keep. Each has a test that fails if it changes."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import aiohttp
+from livekit import rtc
+from livekit.agents import AgentServer, AgentSession
+from livekit.agents.utils import http_context
+from livekit.plugins import openai as openai_plugin
+
+
+class UnrecordedSession(AgentSession[None]):
+    """livekit-agents keeps each event for a report to its cloud, which is never sent. That is over 1 MB a minute."""
+
+    def emit(self, event: Any, arg: Any) -> None:
+        rtc.EventEmitter.emit(self, event, arg)
+
+
+def is_connecting(server: AgentServer) -> bool:
+    """There is no public sign that the connection to LiveKit was lost."""
+    return server._connecting
+
+
+def load_certificates() -> None:
+    """Those of the plugins' shared HTTP session, which would otherwise be read when a job first needs it."""
+    http_context._create_ssl_context()
+
+
+def use_for_websockets(stt: openai_plugin.STT, session: aiohttp.ClientSession) -> None:
+    """Some models' names make it open a WebSocket, past its client, and it takes no session for that."""
+    assert stt._session is None
+    stt._session = session
+
+
+def reset_vad_model(predict: Callable[..., object]) -> None:
+    """The public way also drops the audio from before the speech. `predict` is what the executor is given."""
+    cast(Any, predict).__self__.reset()
