@@ -132,8 +132,8 @@ class Settings(BaseSettings):
     """The same wait, when the turn detector finds that the speaker has not finished."""
     speed_levers: bool = True
     """Transcribe early, take audio in small frames, synthesise a reply's first clause at once, keep the audio
-    of fixed lines, and keep connections open. With `off`, providers get fewer requests and replies are
-    slower.
+    of fixed lines, and keep connections open. The last shows as a 404 in a provider's log every 50 seconds.
+    With `off`, providers get fewer requests and replies are slower.
     """
 
     # Models
