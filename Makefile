@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-calls test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
+.PHONY: setup dev test test-quick test-calls test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
 
 # The second step builds the console again if its sources have changed.
 setup: .venv/.installed
@@ -29,6 +29,12 @@ test: setup
 	$(BIN)/python -m compileall -q -x node_modules voice_agent telephony knowledge policy
 	$(MAKE) --jobs $(LANES) --keep-going --output-sync=line test-calls test-others
 	$(BIN)/pytest -m local_models
+
+# Without bytecode, each process would compile the source and the tests again.
+test-quick test-others: export PYTHONDONTWRITEBYTECODE :=
+
+test-quick: setup
+	$(BIN)/pytest -m "not slow" -n 2 --dist worksteal
 
 test-calls:
 	$(BIN)/pytest -m calls

@@ -1,16 +1,28 @@
 import gc
+import inspect
 import os
 
 import pytest
 from hypothesis import settings
-
-pytest_plugins = ["tests.rig.fixtures", "tests.rig.real_servers", "tests.rig.virtual_clock"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
 # Imports make millions of objects that last, and the garbage collector would search them again and again.
 gc.set_threshold(50_000)
+
+# `make test-quick` leaves out the tests that start a runner, or a process other than the shared Postgres.
+# These fixtures mark a test as slow; one that does so by its own means carries the mark itself.
+_SLOW_FIXTURES = {"livekit", "empty_home", "wheel", "host", "desk", "fleet", "household", "learner"}
+# A test names these to run commands or a runner. Other fixtures take only their settings.
+_SLOW_ARGUMENTS = {"home", "work"}
+
+
+def pytest_configure(config):
+    # The process that only hands tests to others needs no fixtures, and they would wait for its imports.
+    if not config.getoption("numprocesses"):
+        for plugin in ("tests.rig.fixtures", "tests.rig.real_servers", "tests.rig.virtual_clock"):
+            config.pluginmanager.import_plugin(plugin)
 
 
 def pytest_collection_finish():
@@ -26,6 +38,16 @@ def pytest_collection_modifyitems(items):
             item.add_marker("calls")
         elif "site" in item.fixturenames or "test_lifecycle" in item.nodeid:
             item.add_marker("rooms")
+        if _is_slow(item):
+            item.add_marker("slow")
+
+
+def _is_slow(item):
+    return (
+        {"calls", "rooms", "local_models"} & {marker.name for marker in item.iter_markers()}
+        or _SLOW_FIXTURES & set(item.fixturenames)
+        or _SLOW_ARGUMENTS & set(inspect.signature(item.function).parameters)
+    )
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,6 +7,7 @@ import pkgutil
 import subprocess
 import sys
 
+import pytest
 import typer
 
 from voice_agent import cli
@@ -31,6 +32,7 @@ def test_every_command_takes_json_agent_and_user():
         assert {"--json", "--agent", "--user"} <= {flag for option in command.params for flag in option.opts}
 
 
+@pytest.mark.slow
 def test_help_imports_nothing_heavy():
     probe = (
         "import sys, voice_agent.cli.main as m; m.app(['--help'], standalone_mode=False); print(*sys.modules)"
@@ -62,6 +64,7 @@ def test_every_command_and_group_of_the_package_is_in_the_table():
     assert written <= reached
 
 
+@pytest.mark.slow
 def test_no_command_loads_a_large_library_to_show_its_help():
     probe = (
         "import sys, typer, voice_agent.cli.main as m;"

@@ -11,6 +11,8 @@ import yaml
 
 from tests.rig.compose import ComposeService, example
 
+pytestmark = pytest.mark.slow
+
 NAME = example()["LIVEKIT_HOST"]
 # In place of the bridge. For each line that it reads it begins or ends a call, which holds a port of `rtp_port`.
 BRIDGE = """

@@ -22,6 +22,8 @@ from voice_agent.devstack import livekit_server
 from voice_agent.runtime.loopback import HOST, free_port
 from voice_agent.runtime.settings import from_environment
 
+pytestmark = pytest.mark.slow
+
 TONE = (8000 * np.sin(np.arange(4800) * 2 * np.pi / 100)).astype("<i2")
 
 

@@ -70,7 +70,7 @@ async def consented_call(phone):
 
 
 async def test_a_live_call_learns_that_the_owner_has_erased_it(phone):
-    recorder = await begun(phone, heartbeat_seconds=0.1)
+    recorder = await begun(phone, lost_seconds=0.6)
     recorder.settle_consent(yes())
 
     async def erased_and_known():

@@ -267,6 +267,7 @@ async def test_a_session_that_ends_without_postgres_on_a_full_disk_waits_for_eit
     assert (conversation.errors, list(tmp_path.iterdir())) == ([], [])
 
 
+@pytest.mark.slow
 async def test_the_time_for_which_postgres_could_not_be_reached_is_no_sessions_silence(
     database, session, proxy, stored, tmp_path, monkeypatch
 ):

@@ -1,5 +1,7 @@
 """What a page reads, counted by Postgres. `benchmarks.storage.pages` times the same pages."""
 
+import pytest
+
 from benchmarks.storage import pages
 
 _READ = "SELECT relname, seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE idx_tup_fetch IS NOT NULL"
@@ -12,6 +14,7 @@ async def rows_read(year, page):
         return {table: rows - before[table] for table, rows in await scope.connection.fetch(_READ)}
 
 
+@pytest.mark.slow
 async def test_a_page_of_sessions_or_of_history_reads_few_rows_whatever_its_filters(database):
     # Any smaller, and Postgres would rightly read some tables whole.
     year = await pages.year_in(database, 400_000)

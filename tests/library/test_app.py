@@ -160,6 +160,7 @@ async def test_variables_are_quoted_on_one_line_bounded_and_not_stored():
         assert "Timbuktu" not in await everything_stored(call._database)
 
 
+@pytest.mark.slow
 def test_the_command_line_does_not_import_the_library():
     code = "import sys, voice_agent.cli.main; sys.exit('voice_agent.app' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -344,6 +344,7 @@ def test_a_part_of_a_plugin_that_is_not_installed_names_its_extra(monkeypatch):
         plugins.model_class(REALTIME, "azure")
 
 
+@pytest.mark.slow
 def test_a_job_imports_no_plugin_that_was_not_chosen():
     script = "import sys, voice_agent.worker.job; print(*sys.modules)"
     modules = subprocess.run(

@@ -48,6 +48,7 @@ def test_only_the_standard_variables_turn_it_on_and_what_it_cannot_do_is_refused
         assert tracing.is_configured() is on
 
 
+@pytest.mark.slow
 async def test_while_it_is_off_a_runner_imports_none_of_the_sdk():
     code = (
         "import sys, voice_agent.runs.runner, voice_agent.runtime.tracing as tracing;"

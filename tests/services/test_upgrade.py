@@ -4,6 +4,8 @@ import asyncio
 import shutil
 from pathlib import Path
 
+import pytest
+
 from knowledge import calls, jobs, schema
 from knowledge.database import Database
 from knowledge.journal import transcripts
@@ -19,6 +21,7 @@ from voice_agent.services.backups import archive
 SPOOL = Path(__file__).with_name("spool_14")
 
 
+@pytest.mark.slow
 async def test_a_home_of_the_first_release_opens_with_its_calls_memories_jobs_and_spool(cluster, tmp_path):
     url = await cluster.create("template0")
     home = UsedHome(tmp_path, DATABASE_URL=url)

@@ -81,6 +81,7 @@ async def test_loading_follows_the_mcp_records_and_overwrites_nothing_until_a_de
     assert (await load())["brave-find-nearby"] == "created"
 
 
+@pytest.mark.slow
 def test_make_hands_its_variables_over_as_text(tmp_path):
     def make(*variables):
         command = ["make", "-s", "-f", ROOT / "Makefile", "-o", "setup", "BIN=.", "example-skills-load"]

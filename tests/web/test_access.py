@@ -129,7 +129,8 @@ async def test_a_token_that_expires_cannot_make_one_that_does_not(console):
     assert (await console.fails("POST", "/tokens", {"name": "For ever"}))["code"] == "refused"
 
 
-async def test_events_name_this_accounts_changes_and_end_with_the_token(console):
+async def test_events_name_this_accounts_changes_and_end_with_the_token(console, monkeypatch):
+    monkeypatch.setattr("voice_agent.web.handler._STREAM_SECONDS", 0.1)
     other = await console.of(await new_agent(console.database))
 
     async def next_topics():
@@ -186,6 +187,7 @@ async def test_without_postgres_it_is_healthy_and_not_ready(console, proxy):
             assert [(await probe.get(path)).status for path in ("/healthz", "/readyz")] == [200, 503]
 
 
+@pytest.mark.slow
 async def test_a_browser_that_signs_out_is_told_how_to_sign_in_and_its_cookie_is_revoked(console):
     async with console.page() as page:
         assert "#" not in page.url

@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.rig.waiting import eventually
@@ -6,6 +7,7 @@ NOTE = "/agents/{agent}/documents/note"
 AUTOSAVE = "**/note/autosave"
 
 
+@pytest.mark.slow
 async def test_the_note_autosaves_and_a_conflict_with_a_change_made_elsewhere_loses_nothing(console):
     async def saved(text):
         async def holds():

@@ -6,6 +6,7 @@ import csv
 import io
 import json
 
+import pytest
 from playwright.async_api import expect
 from pydantic import SecretStr
 
@@ -122,6 +123,7 @@ async def test_a_request_that_is_sent_twice_at_once_places_one_call(work, liveki
         assert [call["session_id"] for call in both] == [only["session_id"]] * 2
 
 
+@pytest.mark.slow
 async def test_speech_without_consent_is_shown_as_withheld_and_erasing_a_call_removes_its_words(console):
     made = await household(console)
     async with console.page("/calls") as page:

@@ -141,6 +141,7 @@ async def test_no_route_serves_a_request_without_a_token_or_reaches_another_acco
     assert await rows_of(console) == before
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(120 * int(EXAMPLES))
 async def test_schemathesis_finds_no_server_error(console, tmp_path):
     values = await furnished(console)

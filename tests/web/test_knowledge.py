@@ -2,6 +2,7 @@ import base64
 import io
 import zipfile
 
+import pytest
 from playwright.async_api import expect
 
 from knowledge import memories
@@ -106,6 +107,7 @@ async def test_a_revision_says_who_hears_its_target_and_needs_its_digest_and_an_
     assert await learner.memories() == ["Parcels go next door."]
 
 
+@pytest.mark.slow
 async def test_in_the_browser_approving_makes_a_memory_that_cites_its_source_and_undoing_takes_it_away(
     console,
 ):
@@ -131,6 +133,7 @@ async def test_in_the_browser_approving_makes_a_memory_that_cites_its_source_and
     assert await learner.memories() == []
 
 
+@pytest.mark.slow
 async def test_in_the_browser_a_dry_run_shows_each_conversations_result_and_proposes_nothing(console):
     learner = Learner(console)
     for said in (TEA, "I keep bees."):

@@ -1,6 +1,7 @@
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from playwright.async_api import expect
 
 from knowledge import memories, notices
@@ -17,6 +18,7 @@ async def remembered(console):
         return [one.text for one in await memories.of_agent(scope, console.agent.id)]
 
 
+@pytest.mark.slow
 async def test_a_chat_streams_its_reply_and_a_tool_that_is_approved_from_the_page_runs(console):
     slow = Pauses("Let me", " think.")
     console.models.replies.extend([slow, Calls("remember", {"text": "I take the 8:15."}), "Noted."])
@@ -40,6 +42,7 @@ async def test_a_chat_streams_its_reply_and_a_tool_that_is_approved_from_the_pag
     assert await remembered(console) == ["I take the 8:15."]
 
 
+@pytest.mark.slow
 async def test_a_typed_yes_answers_only_the_read_back_that_its_sender_saw(console):
     console.models.replies.extend([Calls("remember", {"text": "Tea."}), "Done."])
     chat = await console.ask("POST", "/agents/{agent}/chats", {"text": "Remember tea."})

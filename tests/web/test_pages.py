@@ -13,6 +13,7 @@ UNNAMED = """() => [...document.querySelectorAll('button, a[href], input:not([ty
         && !e.ariaLabel && !e.getAttribute('aria-labelledby') && !e.labels?.length).map(e => e.outerHTML)"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("area", AREAS)
 async def test_each_page_loads_names_its_controls_fits_a_phone_and_keeps_text_as_text(console, area):
     _, paths = await importlib.import_module(f"tests.web.furnished.{area}").furnish(console)

@@ -175,6 +175,7 @@ async def test_the_audit_log_pages_through_one_moment_and_exports_no_formula(con
     ]
 
 
+@pytest.mark.slow
 async def test_changing_a_grant_in_the_matrix_by_keyboard_changes_the_policy(console):
     await stocked(console, "calendar", CALENDAR, "google-workspace:calendar")
     async with console.page("/tools/grants?server=calendar") as page:

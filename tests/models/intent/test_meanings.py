@@ -153,6 +153,7 @@ def as_a_sentence(piece):
     return sentence if sentence.endswith("?") else f"{sentence}."
 
 
+@pytest.mark.slow
 @each_language
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
 @given(data=st.data())

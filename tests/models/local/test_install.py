@@ -146,6 +146,7 @@ async def test_a_cancelled_download_stops_and_leaves_no_half_file(remote, tmp_pa
     assert weights_in(await install(tmp_path, *MODEL)) == WEIGHTS
 
 
+@pytest.mark.slow
 async def test_ctrl_c_ends_a_stalled_download_and_the_next_try_clears_its_remains(remote, tmp_path, capsys):
     program = (
         "import asyncio, pathlib, signal, sys; from voice_agent.models.local.install import install;"
@@ -245,6 +246,7 @@ async def test_a_full_disk_is_reported_before_the_download(remote, tmp_path, mon
     assert remote.offsets == []
 
 
+@pytest.mark.slow
 async def test_a_cancelled_conversion_leaves_no_process_and_keeps_the_download(remote, tmp_path):
     others = set(psutil.Process().children())
     task = asyncio.create_task(install(tmp_path, "llm", "smollm2-135m"))
