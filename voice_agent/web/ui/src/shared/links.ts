@@ -2,6 +2,6 @@ export function conversationLink(sessionId: string, recordId?: string | null): s
   return `/calls/conversations/${sessionId}${recordId ? `#${encodeURIComponent(recordId)}` : ""}`;
 }
 
-export function manualLink(page: string): string {
-  return `/settings/manual?page=${encodeURIComponent(page)}`;
+export function manualLink(page: string, section?: string): string {
+  return `/settings/manual?page=${encodeURIComponent(page)}${section ? `#${section}` : ""}`;
 }

@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import Markdown, { type Components } from "react-markdown";
-import { Link } from "react-router";
+import { Link, useLocation } from "react-router";
+import rehypeSlug from "rehype-slug";
 import remarkGfm from "remark-gfm";
 import { manualLink } from "../../shared/links";
 
@@ -21,9 +22,14 @@ const COMPONENTS: Components = {
 };
 
 export function Prose({ text }: { text: string }) {
+  const { hash } = useLocation();
+  // The text comes later than the page, so the browser cannot find the section by itself.
+  useEffect(() => {
+    if (text && hash) document.getElementById(hash.slice(1))?.scrollIntoView();
+  }, [text, hash]);
   return (
     <div className="stack settings-prose">
-      <Markdown components={COMPONENTS} remarkPlugins={[remarkGfm]}>
+      <Markdown components={COMPONENTS} remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeSlug]}>
         {text}
       </Markdown>
     </div>
@@ -37,9 +43,10 @@ function ProseLink({ target, children }: { target: string; children: ReactNode }
         {children}
       </a>
     );
-  const page = target.match(/^(?:[\w.-]+\/)*([\w-]+)\.md(?:#|$)/)?.[1]?.toLowerCase();
+  if (target.startsWith("#")) return <a href={target}>{children}</a>;
+  const [, page, section] = target.match(/^(?:[\w.-]+\/)*([\w-]+)\.md(?:#([\w-]+))?$/) ?? [];
   return page ? (
-    <Link to={manualLink(page)} onClick={() => scrollTo(0, 0)}>
+    <Link to={manualLink(page.toLowerCase(), section)} onClick={() => scrollTo(0, 0)}>
       {children}
     </Link>
   ) : (

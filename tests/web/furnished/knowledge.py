@@ -11,7 +11,7 @@ from voice_agent.services.skills import Changes
 BINS = "1. Ask which week it is.\n2. Say which bin goes out: green in even weeks, else black.\n3. Offer a reminder."
 
 
-async def populate(console):
+async def furnish(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     async with console.scope() as scope:
         parcels = await _memories(scope, console.agent)

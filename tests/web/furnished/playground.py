@@ -4,7 +4,7 @@ from knowledge import calls, lines
 from knowledge.sessions import EndReason
 
 
-async def populate(console):
+async def furnish(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     number = f"+1303{2_000_000 + console.agent.account_id.int % 7_000_000}"
     async with console.scope() as scope:

@@ -136,7 +136,7 @@ async def household(console):
     )
 
 
-async def populate(console):
+async def furnish(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     made = await household(console)
     conversations = (f"{made.kept}#{made.cited}", made.withheld, made.placed)

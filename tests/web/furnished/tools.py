@@ -31,7 +31,7 @@ async def restock(console, server, tools):
         await mcp_servers.store_tools(scope, server, tool_definitions.listed(server.name, described))
 
 
-async def populate(console):
+async def furnish(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     calendar = await stocked(console, "calendar", CALENDAR, "google-workspace:calendar")
     await stocked(

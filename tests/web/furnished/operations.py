@@ -16,7 +16,7 @@ from tests.rig.past import ago, said, talked
 _NEWS = "Sum up this week's news on heat pump grants, and say whether ours is affected."
 
 
-async def populate(console):
+async def furnish(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     policy, agent = await console.tools.policy(Channel.OWNER_TEXT), console.agent
     async with console.scope() as scope:

@@ -33,7 +33,7 @@ _PAGES = {
 }
 
 
-async def populate(console):
+async def furnish(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     agent, key = console.agent, f"groq-{console.agent.account_id.hex[:6]}"
     async with console.scope() as scope:
