@@ -35,7 +35,7 @@ async def measured(given):
     fluent, hesitant = utterances.load(settings)
     async with contextlib.AsyncExitStack() as exits:
         await exits.enter_async_context(stack.postgres_left_as_found(settings))
-        agent = await corpus.prepare(settings, given.locomo)
+        agent = await corpus.prepare(settings, given.locomo, given.rows)
         shared = await exits.enter_async_context(arena(settings, agent.account_id))
         callers = {}
 
@@ -81,7 +81,7 @@ async def measured(given):
         if "greeting" in parts:
             targets += await greetings.measure(bare, ours, max(given.turns // 7, 3))
         if "storage" in parts:
-            targets += await search.targets(settings, given.locomo)
+            targets += await search.targets(settings, given.locomo, given.rows)
             targets += [*await pages.targets(settings), *await asyncio.to_thread(start.targets)]
         if "local" in parts:
             await local.measure(shared, ours, fluent[:9])
@@ -114,6 +114,9 @@ def main():
     parser.add_argument("--locomo", type=Path, required=True, metavar="FILE", help="LoCoMo's JSON file.")
     parser.add_argument(
         "--turns", type=int, default=100, help="For each contender; the other counts follow it."
+    )
+    parser.add_argument(
+        "--rows", type=int, default=corpus.ROWS, help="To recall from. Fewer are prepared sooner."
     )
     parser.add_argument("--minutes", type=float, default=30, help="Of the long call.")
     given = parser.parse_args()
