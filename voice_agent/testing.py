@@ -29,7 +29,7 @@ from policy.consent import Method, Status
 from voice_agent.app import App
 from voice_agent.conversation import checked_reply, hooks
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
-from voice_agent.conversation.text_conversation import WrittenConversation
+from voice_agent.conversation.text_conversation import TextConversation
 from voice_agent.devstack import postgres
 from voice_agent.devstack.database import opened
 from voice_agent.models.selection import COMPATIBLE
@@ -90,7 +90,7 @@ class Conversation:
 
     def __init__(self, database: Database, joined: Joined, model: _ScriptedModel) -> None:
         self._database, self._joined, self._model = database, joined, model
-        self._written = WrittenConversation(joined, (), self._follow)
+        self._written = TextConversation(joined, (), self._follow)
         self._approve = False
 
     @property

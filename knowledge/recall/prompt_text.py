@@ -21,7 +21,7 @@ def fitting(found: Iterable[Found], characters: int = CHARACTERS) -> list[Found]
     return kept
 
 
-def told(found: Iterable[Found], time_zone: str) -> str:
+def render(found: Iterable[Found], time_zone: str) -> str:
     found, lines = list(found), []
     if memories := [one for one in found if one.source == "memory"]:
         lines += [

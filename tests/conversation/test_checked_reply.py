@@ -12,7 +12,7 @@ from tests.rig.models import Calls
 from tests.rig.recall import remember
 from voice_agent.conversation.checked_reply import NOTHING, PAUSE, CheckedReply
 from voice_agent.conversation.claim_check import ClaimCheck
-from voice_agent.conversation.text_model import Writer
+from voice_agent.conversation.text_model import TextModel
 from voice_agent.conversation.turn_context import TurnContext
 from voice_agent.language.claims import Act
 from voice_agent.language.corrections import CORRECTIONS
@@ -38,7 +38,7 @@ async def replying(work, **settings):
     async with work.tools.gate(**settings):
         joined = work.tools.joined
         async with contextlib.aclosing(
-            Writer(joined.selection, joined.keys, joined.recorder, explained=True)
+            TextModel(joined.selection, joined.keys, joined.recorder, explained=True)
         ) as writer:
             reminders = TurnContext(joined)
             yield reminders, CheckedReply(joined, writer.model, ClaimCheck(joined), reminders)

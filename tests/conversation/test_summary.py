@@ -11,7 +11,7 @@ from tests.rig.recall import remember
 from tests.rig.tools import everything_stored
 from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.summary import Summary
-from voice_agent.conversation.text_model import Writer
+from voice_agent.conversation.text_model import TextModel
 
 
 class LongCall:
@@ -33,7 +33,7 @@ async def long_call(work):
     async with work.tools.gate(Channel.PHONE):
         joined = work.tools.joined
         async with contextlib.aclosing(
-            Writer(joined.selection, joined.keys, joined.recorder, explained=False)
+            TextModel(joined.selection, joined.keys, joined.recorder, explained=False)
         ) as writer:
             yield LongCall(joined, writer.model)
 

@@ -25,7 +25,7 @@ async def what_dev_reads_ahead(settings, monkeypatch):
     async def noted(client, choice, prompt, greeting, tools):
         read.append((prompt, {tool["name"] for tool in tools}))
 
-    monkeypatch.setattr(endpoints, "have_read", noted)
+    monkeypatch.setattr(endpoints, "prefill", noted)
     async with Database(await postgres.database_url(settings)) as database:
         [account] = await accounts.every(database)
         async with database.account(account.id) as scope:

@@ -1,6 +1,6 @@
 import pytest
 
-from voice_agent.language.noise import is_made_up
+from voice_agent.language.noise import is_hallucinated
 
 
 @pytest.mark.parametrize(
@@ -18,4 +18,4 @@ from voice_agent.language.noise import is_made_up
     ],
 )
 def test_what_recognisers_make_up_counts_only_if_it_was_clearly_speech(text, seconds, clear, made_up):
-    assert is_made_up(text, seconds, clear) == made_up
+    assert is_hallucinated(text, seconds, clear) == made_up

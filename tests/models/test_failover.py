@@ -16,7 +16,7 @@ from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Unobserved
 from voice_agent.models.selection import completed, select
 from voice_agent.models.stt import Recognizer
-from voice_agent.models.tts import Voice, is_makeshift
+from voice_agent.models.tts import Voice, is_fallback_audio
 
 
 @pytest.fixture
@@ -162,5 +162,5 @@ async def test_with_a_key_and_no_model_server_the_agent_still_has_a_voice(openai
     async with contextlib.aclosing(Factory(select({}, keys), keys)) as factory:
         frames = [frame async for frame in Voice(factory, observer).synthesize("Hello.")]
 
-    assert (openai.spoken, all(map(is_makeshift, frames))) == (["Hello."], True)
+    assert (openai.spoken, all(map(is_fallback_audio, frames))) == (["Hello."], True)
     assert "The local model server is not running" in observer.notices[0].text

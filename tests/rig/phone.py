@@ -58,8 +58,8 @@ class Phone:
         return self.telephone
 
     async def ring(self, caller=ANN, **more):
-        async with sip_api(self.database, self.settings) as board:
-            await self.pick_up(**more).call(board, self.line, caller, 60)
+        async with sip_api(self.database, self.settings) as sip_client:
+            await self.pick_up(**more).call(sip_client, self.line, caller, 60)
 
     async def call(self, caller=ANN, **more):
         """Ring, and hear the agent out."""
@@ -68,8 +68,10 @@ class Phone:
 
     async def place(self, to=ANN, objective="Book a table.", facts=(), fields=(), **more):
         request = outbound.Request(to, outbound.brief(objective, facts, fields), **more)
-        async with sip_api(self.database, self.settings) as board:
-            return await outbound.place(board, self.database, self.agent, request, self.settings.call_limits)
+        async with sip_api(self.database, self.settings) as sip_client:
+            return await outbound.place(
+                sip_client, self.database, self.agent, request, self.settings.call_limits
+            )
 
     async def answer(self, does=FarEnd.ANSWERED, ring=0.2):
         await self.pick_up().answer(self.database, self.agent.account_id, does, ring, wait_seconds=60)

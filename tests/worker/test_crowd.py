@@ -35,12 +35,12 @@ async def test_c11_calls_keep_to_their_connections_and_one_that_finds_no_worker_
     server = addresses.running_livekit(home.settings)
     async with contextlib.AsyncExitStack() as stack:
         phone = await stack.enter_async_context(phone_of(home, max_calls=CALLS + 1))
-        board = await stack.enter_async_context(sip_api(phone.database, home.settings))
+        sip_client = await stack.enter_async_context(sip_api(phone.database, home.settings))
 
         async def ring(number):
             token = leg_token(server, "sip_caller", f"+1303555{number:04d}", phone.line.number, "active")
             token.with_grants(api.VideoGrants(room_join=True, room=f"call_{phone.line.id}_{number}"))
-            token.with_room_config(board.room_for(phone.line))
+            token.with_room_config(sip_client.room_for(phone.line))
             await (room := rtc.Room()).connect(
                 server.url, token.to_jwt(), rtc.RoomOptions(auto_subscribe=False)
             )

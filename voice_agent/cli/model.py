@@ -111,7 +111,7 @@ async def download(
         async with ctx.opened() as (database, _, _):
             selections = await provisions.every_selection(database, ctx.settings)
     await provisions.install_models(ctx.settings, models := local_models(selections))
-    await provisions.install_spare_voices(ctx.settings, selections)
+    await provisions.install_fallback_voices(ctx.settings, selections)
     ctx.show(
         [{"stage": stage, "model": model} for stage, model in models],
         table(("stage", "installed"), models, "No agent uses a local model."),

@@ -49,7 +49,7 @@ async def dev(
     with contextlib.suppress(asyncio.CancelledError):
         async with stack.as_dev(settings), ctx.opened() as (database, account, agent):
             models = local_models(selections := await provisions.every_selection(database, settings))
-            await provisions.install_spare_voices(settings, selections)
+            await provisions.install_fallback_voices(settings, selections)
             say("Starting.")
             async with stack.all_services(settings, models, sip=sip) as running:
                 now = await status_of(database, settings, account, agent)
@@ -137,7 +137,7 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
         if no_start:
             await Worker(settings, database, running_livekit(settings), plugin_names(selections)).run()
             return
-        await provisions.install_spare_voices(settings, selections)
+        await provisions.install_fallback_voices(settings, selections)
         # One account that lacks a model must not keep the others from being served.
         models = local_models(selections, strict=False)
         async with stack.ensure_running(settings, (Service.LIVEKIT, Service.MODELS), models, supervised=True):

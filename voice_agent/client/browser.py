@@ -52,8 +52,8 @@ async def as_caller(
         line = await lines.find(scope, numbers.e164(to))
     check_caller(caller, line)
     livekit = await _ready_for(database, settings, account_id, line.agent_id)
-    async with sip_api(database, settings) as board:
-        configuration = board.room_for(line)
+    async with sip_api(database, settings) as sip_client:
+        configuration = sip_client.room_for(line)
     room = f"call-{secrets.token_hex(16)}"
     grants = api.VideoGrants(
         room_join=True, room=room, can_publish_sources=["microphone"], can_update_own_metadata=False

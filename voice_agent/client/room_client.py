@@ -114,10 +114,10 @@ class RoomClient:
         await self.until(lambda: self._busy() or self._last_busy > since or self.over, _NOTICE_SECONDS)
         began = time.monotonic()
 
-        def at_rest() -> bool:
+        def is_idle() -> bool:
             return not self._busy() and time.monotonic() - max(self._last_busy, began) > _REST_SECONDS
 
-        if not await self.until(lambda: self.over or (at_rest() and not self.problem), _ANSWER_SECONDS):
+        if not await self.until(lambda: self.over or (is_idle() and not self.problem), _ANSWER_SECONDS):
             raise UnavailableError(
                 f"The agent has not finished its answer in {_ANSWER_SECONDS} seconds.",
                 "Run `voice-agent doctor`.",

@@ -81,7 +81,7 @@ async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -
 
 
 async def synthesised(text: str, voice: ModelChoice, keys: Keys, selection: Selection | None = None) -> Play:
-    """With the `selection` of an agent, its spares stand in for the voice."""
+    """With the `selection` of an agent, its fallbacks stand in for the voice."""
     # Only now, since it takes seconds.
     from voice_agent.models.tts import recording  # noqa: PLC0415
 

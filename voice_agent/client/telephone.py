@@ -73,11 +73,11 @@ class Telephone:
         self._transfers = transfers
         room_client.room.on("sip_dtmf_received", self._on_key)
 
-    async def call(self, board: SipApi, line: Line, caller: str, wait_seconds: float) -> None:
+    async def call(self, sip_client: SipApi, line: Line, caller: str, wait_seconds: float) -> None:
         """Returns when it is answered or turned away. `caller` is sent as it is, as a carrier would send it."""
         shown = re.sub(r"[^\w+]", "", caller)[:32] or "anonymous"
         self.room_name = f"call-_{shown}_{secrets.token_hex(6)}"
-        await self._join(f"sip_{shown}", caller, line.number, "ringing", board.room_for(line))
+        await self._join(f"sip_{shown}", caller, line.number, "ringing", sip_client.room_for(line))
         await self._until_answered(wait_seconds)
 
     async def call_invited(

@@ -212,7 +212,7 @@ class GatedAgent(Agent):
             if call.call_id in self._reached_gate:
                 self._reached_gate.discard(call.call_id)
             else:
-                self._joined.gate.turned_away(call.name, self._arguments(call))
+                self._joined.gate.record_refusal(call.name, self._arguments(call))
             if call.call_id in self._tool_calls.unfinished:
                 self._tool_calls.unfinished.discard(call.call_id)
                 event.cancel_tool_reply()

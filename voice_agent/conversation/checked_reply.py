@@ -100,7 +100,7 @@ class CheckedReply:
     async def _with_late_memories(self, chat_ctx: llm.ChatContext, text: str) -> str:
         if not (late := await self._turn_context.found_late()):
             return ""
-        told = prompt_text.told(late, self._joined.time_zone)
+        told = prompt_text.render(late, self._joined.time_zone)
         if self._trial:
             *before, last = chat_ctx.items
             asked = llm.ChatContext([*before, llm.ChatMessage(role="system", content=[told]), last])

@@ -77,13 +77,13 @@ class ClaimCheck:
     def tools_for(self, act: Act, since: float) -> list[str]:
         """Those that could still make it true. None can if one has been tried since then."""
         gate = self._joined.gate
-        if any(call.ended_at >= since and claims.bears_out(_used(call), act) for call in self._effects()):
+        if any(call.ended_at >= since and claims.supports(_used(call), act) for call in self._effects()):
             return []
         own = {Act.REMIND: SET_REMINDER, Act.SAVE: REMEMBER, Act.PASS_ON: TAKE_MESSAGE}.get(act)
         shown = [definition["name"] for definition in gate.toolbox.definitions()]
         if own and own in shown and self._joined.on_the_phone and PRESS_KEYS not in shown:
             return [own]
-        return [name for name in shown if not _READS_ONLY.get(name) and claims.bears_out(_named(name), act)]
+        return [name for name in shown if not _READS_ONLY.get(name) and claims.supports(_named(name), act)]
 
     def _evidence(
         self,

@@ -19,8 +19,8 @@ def is_for_commands(joined: Joined, text: str) -> bool:
     return not joined.conversational or (text.startswith("/") and _split(text)[0] in joined.commands)
 
 
-class CommandedConversation:
-    """It stands in for a WrittenConversation."""
+class CommandConversation:
+    """It stands in for a TextConversation."""
 
     def __init__(
         self, joined: Joined, follow: Callable[[ToolCall], Awaitable[None]], approver: Approver

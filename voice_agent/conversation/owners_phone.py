@@ -83,8 +83,10 @@ class OwnersPhone:
         request = outbound.Request(approved["number"].replace(",", "").replace(" ", ""), brief)
         async with self._database.account(self._session.account_id) as scope:
             agent = await agents.find(scope, self._session.agent_id)
-        async with sip_api(self._database, self._settings) as board:
-            call = await outbound.place(board, self._database, agent, request, self._settings.call_limits)
+        async with sip_api(self._database, self._settings) as sip_client:
+            call = await outbound.place(
+                sip_client, self._database, agent, request, self._settings.call_limits
+            )
         self.placed.add(call.session_id)
         return "It is being dialled. The owner will be told the result when the call is over; it is not known yet."
 

@@ -35,4 +35,4 @@ async def read_ahead(database: Database, settings: Settings, agent: Agent) -> No
         toolbox.unlisted = tool_selection.unlisted(selection)
         choice, opening = selection[Stage.LLM][0], prompt.opening(agent, _CHANNEL, (), ())
         async with endpoints.client(choice, keys) as client:
-            await endpoints.have_read(client, choice, opening, prompt.greeting(agent), toolbox.definitions())
+            await endpoints.prefill(client, choice, opening, prompt.greeting(agent), toolbox.definitions())

@@ -11,7 +11,7 @@ from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
 
-async def switchboard_on(livekit: LiveKitClient, database: Database, settings: Settings) -> SipApi:
+async def sip_api_on(livekit: LiveKitClient, database: Database, settings: Settings) -> SipApi:
     return SipApi(livekit, addresses.vault(settings), await dispatch_name(database), settings.call_seconds)
 
 
@@ -19,4 +19,4 @@ async def switchboard_on(livekit: LiveKitClient, database: Database, settings: S
 async def sip_api(database: Database, settings: Settings) -> AsyncIterator[SipApi]:
     server = addresses.running_livekit(settings)
     async with livekit_client(server.url, server.key, server.secret) as livekit:
-        yield await switchboard_on(livekit, database, settings)
+        yield await sip_api_on(livekit, database, settings)

@@ -17,7 +17,7 @@ import numpy as np
 from livekit import rtc
 from livekit.agents import stt, utils, vad
 
-from voice_agent.language.noise import is_made_up
+from voice_agent.language.noise import is_hallucinated
 from voice_agent.models.vad import QUIET_PROBABILITY, VoiceDetector
 
 # With the silence that the detector keeps around it.
@@ -98,7 +98,7 @@ class UtteranceSTT:
             while True:
                 frames, guess, *seconds = await self._stretches.get()
                 heard = await (guess or self._ask(frames))
-                heard = [said for said in heard if not is_made_up(said.text, *seconds)]
+                heard = [said for said in heard if not is_hallucinated(said.text, *seconds)]
                 self._held += heard
                 if not heard and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
                     self._on_unheard()

@@ -15,7 +15,7 @@ from voice_agent.conversation.checked_reply import CheckedReply
 from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reply import EmptyReply
-from voice_agent.conversation.text_model import Writer
+from voice_agent.conversation.text_model import TextModel
 from voice_agent.conversation.turn_context import TurnContext
 from voice_agent.models.errors import ModelError
 from voice_agent.tools.pending_approvals import Approver
@@ -24,7 +24,7 @@ from voice_agent.tools.tool_call import ToolCall
 _WRITE_SECONDS = 0.1
 
 
-class WrittenConversation:
+class TextConversation:
     def __init__(
         self,
         joined: Joined,
@@ -40,7 +40,7 @@ class WrittenConversation:
         self._approver = approver
         # A reflection reads other conversations, and a server's explanation that quotes them would outlive them.
         self._explained = joined.recorder.session.channel is not Channel.REFLECTION
-        self._writer = Writer(joined.selection, joined.keys, joined.recorder, explained=self._explained)
+        self._writer = TextModel(joined.selection, joined.keys, joined.recorder, explained=self._explained)
         self._turn_context = TurnContext(joined)
         self._claim_check = ClaimCheck(joined)
         self._checked = CheckedReply(joined, self._writer.model, self._claim_check, self._turn_context)

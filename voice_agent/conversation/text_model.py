@@ -22,7 +22,7 @@ from voice_agent.models.selection import Selection
 _ANSWER_CHARACTERS = 1_000_000
 
 
-class Writer:
+class TextModel:
     def __init__(self, selection: Selection, keys: Keys, recorder: Recorder, *, explained: bool) -> None:
         self._recorder = recorder
         self._factory = Factory(selection, keys)

@@ -12,10 +12,10 @@ from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT, TimedString
 
 from voice_agent.conversation.clauses import FirstClause
 from voice_agent.conversation.holding_phrase import HoldingPhrase
-from voice_agent.models.audio_cache import KeptAudio
+from voice_agent.models.audio_cache import AudioCache
 from voice_agent.models.errors import ModelError
 from voice_agent.models.replayable_text import ReplayableText
-from voice_agent.models.tts import Frames, Voice, is_makeshift
+from voice_agent.models.tts import Frames, Voice, is_fallback_audio
 
 
 class SpeechOutput:
@@ -23,7 +23,7 @@ class SpeechOutput:
         self,
         voice: Voice,
         holding: HoldingPhrase,
-        kept: KeptAudio | None,
+        kept: AudioCache | None,
         fixed_lines: Iterable[str],
         on_lost: Callable[[ModelError], None],
     ) -> None:
@@ -117,7 +117,7 @@ class SpeechOutput:
         await self._keep(text.so_far.strip(), heard)
 
     async def _keep(self, line: str, frames: list[rtc.AudioFrame]) -> None:
-        if self._kept and frames and line in self._fixed and not any(map(is_makeshift, frames)):
+        if self._kept and frames and line in self._fixed and not any(map(is_fallback_audio, frames)):
             await asyncio.to_thread(
                 self._kept.write, line, b"".join(frame.data.tobytes() for frame in frames)
             )

@@ -71,7 +71,7 @@ class TurnContext:
         for item in chat_ctx.items:
             if found := self._allowed(joined.recall.of_turn.get(item.id, [])):
                 items.append(
-                    llm.ChatMessage(role="system", content=[prompt_text.told(found, joined.time_zone)])
+                    llm.ChatMessage(role="system", content=[prompt_text.render(found, joined.time_zone)])
                 )
             is_prompt = not items and item.type == "message" and item.role == "system"
             items.append(

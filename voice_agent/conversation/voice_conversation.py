@@ -42,7 +42,7 @@ from voice_agent.conversation.turn_context import TurnContext
 from voice_agent.conversation.turn_events import Activity, Failed, UserJoined, UserLeft
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.conversation.turn_state import Floor
-from voice_agent.models.audio_cache import KeptAudio
+from voice_agent.models.audio_cache import AudioCache
 from voice_agent.models.errors import ModelError
 from voice_agent.models.livekit_internals import UnrecordedSession
 from voice_agent.models.pipeline import VoiceModels
@@ -198,7 +198,7 @@ class VoiceConversation:
         if not voice:
             return None
         folder = joined.settings.home.kept_audio(joined.recorder.session.account_id)
-        kept = KeptAudio(folder, voice.identity) if joined.settings.speed_levers else None
+        kept = AudioCache(folder, voice.identity) if joined.settings.speed_levers else None
         lines = (joined.greeting, *joined.phrases.in_every_call)
         return SpeechOutput(voice, holding, kept, lines, self._on_model_error)
 

@@ -42,7 +42,7 @@ async def install_models(settings: Settings, models: Sequence[tuple[Stage, str]]
             await install(settings.cache, stage, model)
 
 
-async def install_spare_voices(settings: Settings, selections: Iterable[Selection]) -> None:
+async def install_fallback_voices(settings: Settings, selections: Iterable[Selection]) -> None:
     """The local voices that stand in for hosted ones. An installation can start without them."""
     hosted = [
         choices[0] for one in selections if (choices := one.get(Stage.TTS)) and choices[0].provider != LOCAL

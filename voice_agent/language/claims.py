@@ -264,16 +264,16 @@ _REQUESTS = {act: re.compile(rf"\b(?:{wording.request})") for act, wording in _W
 def unfounded(reply: str, evidence: Evidence) -> Act | None:
     """The first act that the reply claims and nothing bears out. It is PASS_ON for a caller's message."""
     asked = requested(evidence.said)
-    taken = any(used.acted and bears_out(used, Act.PASS_ON) for used in evidence.earlier)
+    taken = any(used.acted and supports(used, Act.PASS_ON) for used in evidence.earlier)
     if taken and _only_refers_to_the_message(evidence.said):
         asked = [act for act in asked if act is not Act.PASS_ON]
-    tried = {act for act in Act if any(bears_out(used, act) for used in evidence.now)}
+    tried = {act for act in Act if any(supports(used, act) for used in evidence.now)}
     for act in _claimed(reply, evidence, asked, tried):
-        if any(used.acted and bears_out(used, act) for used in evidence.now):
+        if any(used.acted and supports(used, act) for used in evidence.now):
             continue
         # What was asked for just now takes a tool of its own: last turn's reminder is not this one.
         is_new = act in tried or any(_alike(act, one) for one in asked)
-        known = any(used.acted and bears_out(used, act) for used in evidence.earlier)
+        known = any(used.acted and supports(used, act) for used in evidence.earlier)
         if is_new or not (known or (evidence.informed and _asks(evidence.said))):
             is_message = evidence.on_the_phone and act is Act.SAVE
             return Act.PASS_ON if is_message else act
@@ -291,7 +291,7 @@ def requested(said: str) -> list[Act]:
     return [act for act, request in _REQUESTS.items() if any(map(request.search, wishes))]
 
 
-def bears_out(used: Used, act: Act) -> bool:
+def supports(used: Used, act: Act) -> bool:
     return used.foreign or act in _DOES.get(used.tool, (Act.SAVE, Act.REMOVE))
 
 

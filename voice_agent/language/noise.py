@@ -19,7 +19,7 @@ _OFTEN_MADE_UP = re.compile(
 _SOUND_LABEL = re.compile(r"\[[^]]*\]|\([^)]*\)|\*[^*]*\*")
 
 
-def is_made_up(text: str, seconds: float, clear_seconds: float) -> bool:
+def is_hallucinated(text: str, seconds: float, clear_seconds: float) -> bool:
     """`seconds` is how long the voice detector took the sound for speech, and `clear_seconds` how long it was sure."""
     words = re.findall(r"\w+", _SOUND_LABEL.sub("", text).lower())
     if _NEVER_SAID.fullmatch(" ".join(words)):

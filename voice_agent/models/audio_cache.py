@@ -13,7 +13,7 @@ from pathlib import Path
 _KEPT_SECONDS = 7 * 86400
 
 
-class KeptAudio:
+class AudioCache:
     def __init__(self, folder: Path, voice: str) -> None:
         """`voice` is all that decides how a line sounds."""
         self._folder = folder

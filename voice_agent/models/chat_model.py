@@ -91,7 +91,7 @@ class ChatModel:
         if not isinstance(model := first.model, OpenAIChat):
             return
         if first.choice.provider == LOCAL:
-            await endpoints.have_read(
+            await endpoints.prefill(
                 self._factory.client(first.choice), first.choice, prompt, greeting, functions
             )
             return

@@ -92,7 +92,7 @@ def client(choice: ModelChoice, keys: Keys, http: httpx2.AsyncClient | None = No
     )
 
 
-async def have_read(
+async def prefill(
     local: openai.AsyncOpenAI,
     choice: ModelChoice,
     prompt: str,

@@ -14,7 +14,7 @@ from openai.types.realtime import AudioTranscription
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.models import endpoints, livekit_internals, openai_models, plugins
-from voice_agent.models.fallbacks import Spare, spares
+from voice_agent.models.fallbacks import AutoFallback, auto_fallbacks
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm.openai_api import OpenAIChat
 from voice_agent.models.realtime_tts import RealtimeTTS
@@ -30,11 +30,11 @@ class Factory:
         selection: Selection,
         keys: Keys,
         *,
-        with_spares: bool = True,
+        with_auto_fallbacks: bool = True,
         on_built: Callable[[Stage, Any], None] = lambda stage, model: None,
     ) -> None:
         self._on_built = on_built
-        self._with_spares = with_spares
+        self._with_auto_fallbacks = with_auto_fallbacks
         self.selection = selection
         self.keys = keys
         self.built: list[tuple[Stage, ModelChoice, Any]] = []
@@ -44,8 +44,8 @@ class Factory:
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def spares(self, stage: Stage) -> list[Spare]:
-        return spares(stage, self.selection, self.keys) if self._with_spares else []
+    def auto_fallbacks(self, stage: Stage) -> list[AutoFallback]:
+        return auto_fallbacks(stage, self.selection, self.keys) if self._with_auto_fallbacks else []
 
     def build(self, stage: Stage, choice: ModelChoice) -> Any:
         if choice.provider in endpoints.OPENAI_API:

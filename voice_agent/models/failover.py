@@ -75,15 +75,15 @@ class Candidate(Generic[M]):
 
 class Failover(Generic[M]):
     def __init__(self, stage: Stage, factory: Factory, observer: Observer) -> None:
-        """The owner's choices are built now, and a spare when it is needed. Raises if there is none to be had."""
+        """The owner's choices are built now, and an automatic fallback when it is needed. Raises if there is none to be had."""
         self.stage = stage
         self._factory = factory
         self._observer = observer
         chosen = [Candidate[M](choice) for choice in factory.selection[stage]]
-        others = [Candidate[M](*spare) for spare in factory.spares(stage)]
+        others = [Candidate[M](*fallback) for fallback in factory.auto_fallbacks(stage)]
         self.candidates = [*chosen, *others]
         errors = [error for candidate in chosen if (error := self._build(candidate))]
-        if len(errors) == len(chosen) and all(self._build(spare) for spare in others):
+        if len(errors) == len(chosen) and all(self._build(fallback) for fallback in others):
             raise errors[0]
         for candidate in chosen:
             if candidate.error:
@@ -153,7 +153,7 @@ class Failover(Generic[M]):
         subject = f"{self.stage} {label(error.choice)} {period} {instead and name(instead)}"
         self._observer.notify(Notice(subject, text))
 
-    def build_spares(self) -> None:
+    def build_fallbacks(self) -> None:
         for candidate in self.candidates:
             if candidate.model is None and not candidate.error:
                 self._build(candidate)

@@ -13,23 +13,23 @@ from voice_agent.models.selection import LOCAL, Selection, local_voice
 _VOICE_SECONDS = 2.0
 
 
-class Spare(NamedTuple):
+class AutoFallback(NamedTuple):
     choice: ModelChoice
     # For how long the models before it must have been away. Infinity: only when they are gone or refused.
     after_seconds: float
 
 
-def spares(stage: Stage, selection: Selection, keys: Keys) -> list[Spare]:
+def auto_fallbacks(stage: Stage, selection: Selection, keys: Keys) -> list[AutoFallback]:
     chosen = selection[stage]
     found = [
-        Spare(_successor(choice, model), math.inf)
+        AutoFallback(_successor(choice, model), math.inf)
         for choice in [one for one in chosen if one.provider == OPENAI][:1]
         for model in openai_models.CURRENT[stage]
     ]
     if stage is Stage.TTS:
-        found += [Spare(voice, _VOICE_SECONDS) for voice in _voices(selection, keys)]
+        found += [AutoFallback(voice, _VOICE_SECONDS) for voice in _voices(selection, keys)]
     taken = {(choice.provider, choice.model) for choice in chosen}
-    return [spare for spare in found if (spare.choice.provider, spare.choice.model) not in taken]
+    return [fallback for fallback in found if (fallback.choice.provider, fallback.choice.model) not in taken]
 
 
 def _voices(selection: Selection, keys: Keys) -> list[ModelChoice]:

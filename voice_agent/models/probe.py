@@ -68,7 +68,7 @@ async def probe(stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterab
 @contextlib.asynccontextmanager
 async def _factory(stage: Stage, choice: ModelChoice, keys: Keys) -> AsyncIterator[Factory]:
     once = dataclasses.replace(keys, settings=keys.settings.model_copy(update={"model_outage_seconds": 0}))
-    factory = Factory({stage: (choice,)}, once, with_spares=False)
+    factory = Factory({stage: (choice,)}, once, with_auto_fallbacks=False)
     async with http_context.open(), contextlib.aclosing(factory):
         yield factory
 

@@ -15,7 +15,7 @@ from voice_agent.models.failover import Candidate, Failover, Observer
 class Realtime:
     def __init__(self, factory: Factory, observer: Observer) -> None:
         self.failover = Failover[llm.RealtimeModel](Stage.REALTIME, factory, observer)
-        self.failover.build_spares()
+        self.failover.build_fallbacks()
         self._observer = observer
         self._candidates = [one for one in self.failover.candidates if one.model]
         models = self.failover.built

@@ -23,7 +23,7 @@ from voice_agent.models.spoken_form.form import SpokenForm, language_of
 from voice_agent.models.spoken_form.stream import SpokenStream
 
 # Set on a frame that is in another voice than the first choice's, or follows a failure.
-_MAKESHIFT = "voice_agent.makeshift"
+_FALLBACK_AUDIO = "voice_agent.fallback_audio"
 
 Frames = AsyncGenerator[rtc.AudioFrame]
 
@@ -68,7 +68,7 @@ class Voice:
                 async with contextlib.aclosing(self._sentence(sentence.token.strip())) as frames:
                     async for frame in frames:
                         frame.userdata[USERDATA_TIMED_TRANSCRIPT], words = words, []
-                        frame.userdata[_MAKESHIFT] = broke_off or is_makeshift(frame)
+                        frame.userdata[_FALLBACK_AUDIO] = broke_off or is_fallback_audio(frame)
                         position += frame.duration
                         yield frame
 
@@ -84,7 +84,7 @@ class Voice:
             async with model.synthesize(spoken, conn_options=options) as stream:
                 async for audio in within(stream, options.timeout):
                     for frame in resampler.push(audio.frame) if resampler else [audio.frame]:
-                        frame.userdata[_MAKESHIFT] = choice is not self._first.choice
+                        frame.userdata[_FALLBACK_AUDIO] = choice is not self._first.choice
                         yield frame
             for frame in resampler.flush() if resampler else ():
                 yield frame
@@ -98,7 +98,7 @@ class Voice:
             try:
                 async with contextlib.aclosing(self.synthesize(sentence)) as frames:
                     async for frame in frames:
-                        begun, frame.userdata[_MAKESHIFT] = True, again or is_makeshift(frame)
+                        begun, frame.userdata[_FALLBACK_AUDIO] = True, again or is_fallback_audio(frame)
                         yield frame
                 return
             except ModelError:
@@ -123,8 +123,8 @@ async def recording(text: str, selection: Selection, keys: Keys) -> bytes:
     return rtc.combine_audio_frames(frames).to_wav_bytes()
 
 
-def is_makeshift(frame: rtc.AudioFrame) -> bool:
-    return bool(frame.userdata.get(_MAKESHIFT))
+def is_fallback_audio(frame: rtc.AudioFrame) -> bool:
+    return bool(frame.userdata.get(_FALLBACK_AUDIO))
 
 
 @contextlib.asynccontextmanager

@@ -15,10 +15,10 @@ from knowledge.runs import Run
 from policy.answers import Answer
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, title
-from voice_agent.conversation.command_chat import CommandedConversation, is_for_commands
+from voice_agent.conversation.command_chat import CommandConversation, is_for_commands
 from voice_agent.conversation.join import Joined, join
 from voice_agent.conversation.owners_phone import OwnersPhone
-from voice_agent.conversation.text_conversation import WrittenConversation
+from voice_agent.conversation.text_conversation import TextConversation
 from voice_agent.models import intent
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.pending_approvals import Reply
@@ -62,10 +62,10 @@ class _Task:
         self._run = run
         self._answered = False
         self._recorder = joined.recorder
-        self._conversation: CommandedConversation | WrittenConversation = (
-            CommandedConversation(joined, self._follow, self._ask_in_the_chat)
+        self._conversation: CommandConversation | TextConversation = (
+            CommandConversation(joined, self._follow, self._ask_in_the_chat)
             if is_for_commands(joined, run.brief)
-            else WrittenConversation(joined, earlier, self._follow, self._ask_in_the_chat)
+            else TextConversation(joined, earlier, self._follow, self._ask_in_the_chat)
         )
         joined.gate.before_effect = self._mark_acted
 

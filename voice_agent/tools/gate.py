@@ -78,7 +78,7 @@ class Gate:
         task.add_done_callback(self._passing.pop)
         return call
 
-    def turned_away(self, name: str, arguments: str) -> None:
+    def record_refusal(self, name: str, arguments: str) -> None:
         """Record a call that the framework refused before it came here. This never runs a tool."""
         call = self._new_call(name, arguments)
         try:
@@ -109,9 +109,9 @@ class Gate:
         await self.toolbox.aclose()
 
     def _new_call(self, name: str, arguments: str, on_change: Callable[[], None] = lambda: None) -> ToolCall:
-        if name == CALL and CALL in self.toolbox.finders:
+        if name == CALL and CALL in self.toolbox.search_tools:
             with contextlib.suppress(_Refusal):
-                outer = _parsed(arguments, self.toolbox.finders[CALL])
+                outer = _parsed(arguments, self.toolbox.search_tools[CALL])
                 name, arguments = outer["name"], json.dumps(outer.get("arguments", {}), ensure_ascii=False)
         most_bytes = self._settings.tool_result_bytes
         self.calls.append(
@@ -172,7 +172,7 @@ class Gate:
             raise _Refusal(ToolStatus.DENIED, "its grant cannot be checked while Postgres is away")
 
     def _admit(self, call: ToolCall) -> tuple[Tool, dict[str, Any]]:
-        if (tool := self.toolbox.finders.get(call.name)) is None:
+        if (tool := self.toolbox.search_tools.get(call.name)) is None:
             call.offered = self._standing.offered.get(call.name)
             if call.offered is None or (tool := self.toolbox.tools.get(call.name)) is None:
                 withheld = self._standing.withheld.get(call.name)
@@ -275,7 +275,7 @@ class Gate:
             session_id=session.id,
             channel=session.channel,
             # An invented name is a model's words, and those stay out of the append-only log.
-            tool=known.address if known else name if name in self.toolbox.finders else None,
+            tool=known.address if known else name if name in self.toolbox.search_tools else None,
             decision=decision,
             reason=reason,
         )

@@ -97,10 +97,10 @@ class Toolbox:
             and name not in self.lost
             and (unlisted_too or name not in self.unlisted)
         ]
-        return [_definition(tool) for tool in (*shown, *self.finders.values())]
+        return [_definition(tool) for tool in (*shown, *self.search_tools.values())]
 
     @cached_property
-    def finders(self) -> dict[str, Tool]:
+    def search_tools(self) -> dict[str, Tool]:
         """The way to a large catalog. They show and reach nothing but what the snapshot holds."""
         if not self.behind_search:
             return {}

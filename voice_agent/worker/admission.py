@@ -29,21 +29,21 @@ async def has_agent(livekit: api.LiveKitAPI, room: str) -> bool:
     return any(participant.kind == api.ParticipantInfo.Kind.AGENT for participant in listed.participants)
 
 
-async def put_out_strangers(livekit: api.LiveKitAPI, room: rtc.Room, identity: str) -> NoReturn:
+async def remove_strangers(livekit: api.LiveKitAPI, room: rtc.Room, identity: str) -> NoReturn:
     """The server is asked, since a hidden participant raises no event in the room."""
     looked_with_owner = False
     while True:
         present = identity in room.remote_participants
         if not (present and looked_with_owner):
             try:
-                await _put_out(livekit, room.name, {identity, room.local_participant.identity})
+                await _remove_others(livekit, room.name, {identity, room.local_participant.identity})
                 looked_with_owner = present
             except (api.TwirpError, aiohttp.ClientError, TimeoutError):
                 logger.debug("LiveKit did not list a room", exc_info=True)
         await asyncio.sleep(_LOOK_SECONDS)
 
 
-async def _put_out(livekit: api.LiveKitAPI, room: str, allowed: set[str]) -> None:
+async def _remove_others(livekit: api.LiveKitAPI, room: str, allowed: set[str]) -> None:
     listed = await livekit.room.list_participants(api.ListParticipantsRequest(room=room))
     for participant in listed.participants:
         if participant.identity not in allowed:

@@ -66,7 +66,7 @@ async def _converse(
     conversation = VoiceConversation(joined, Listener())
     presence = Presence(ctx.room, joined, conversation, opening)
     tasks = Tasks(conversation.turns, essential=False)
-    tasks.start(admission.put_out_strangers(ctx.api, ctx.room, joined.recorder.session.participant))
+    tasks.start(admission.remove_strangers(ctx.api, ctx.room, joined.recorder.session.participant))
     tasks.start(announcements.announce(database, joined, conversation, phone.placed))
     try:
         await conversation.start(ctx.room, opening)

@@ -6,7 +6,7 @@ import importlib
 from livekit import local_inference
 
 from voice_agent.models import endpoints, intent, livekit_internals
-from voice_agent.worker.warm_up import rehearse
+from voice_agent.worker.warm_up import warm_up_client
 
 # Our job, and what its libraries would import in the middle of the first turn.
 for module in (
@@ -23,7 +23,7 @@ for module in (
 # Each reads the system's certificates, which blocks for hundreds of milliseconds, and keeps the result.
 endpoints.certificates()
 livekit_internals.load_certificates()
-rehearse()
+warm_up_client()
 intent.load()
 local_inference.init_vad()
 # Otherwise a job's first full collection copies every page that it shares with this process.

@@ -7,7 +7,7 @@ import httpx2
 import openai
 
 
-def rehearse() -> None:
+def warm_up_client() -> None:
     """It starts no thread and no event loop, so the process can be forked afterwards."""
     http = httpx2.Client(transport=httpx2.MockTransport(_answer), trust_env=False)
     with openai.OpenAI(base_url="http://rehearsal.invalid", api_key="-", http_client=http) as client:

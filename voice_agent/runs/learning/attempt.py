@@ -17,7 +17,7 @@ from knowledge.learning import preferences
 from knowledge.model_choices import Stage
 from knowledge.runs import Run
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
-from voice_agent.conversation.text_model import Writer
+from voice_agent.conversation.text_model import TextModel
 from voice_agent.models.errors import ModelError
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import LOCAL, Selection, for_learning, uses_trial_model
@@ -59,9 +59,9 @@ class Attempt:
                 f"Choose one with `voice-agent model set {stage}`.",
             )
 
-    def writer(self, selection: Selection) -> Writer:
+    def writer(self, selection: Selection) -> TextModel:
         try:
-            return Writer(selection, self.keys, self.recorder, explained=False)
+            return TextModel(selection, self.keys, self.recorder, explained=False)
         except (UnavailableError, InvalidInputError) as error:
             raise Skipped(f"There is no model for it. {error.cause}", error.remedy) from None
 
@@ -85,7 +85,7 @@ class Attempt:
             return await self.answer(writer, [("system", instructions), ("user", material)], shape)
 
     async def answer(
-        self, writer: Writer, messages: Sequence[tuple[llm.ChatRole, str]], shape: type[Shape]
+        self, writer: TextModel, messages: Sequence[tuple[llm.ChatRole, str]], shape: type[Shape]
     ) -> Shape:
         """No error quotes the answer, which repeats what the model was shown."""
         options: dict[str, Any] = {}

@@ -18,7 +18,7 @@ from policy.improvements import Claim, Evidence
 from policy.reflection import LINE_CHARACTERS, MOST_EDITS, Edit
 from voice_agent.conversation.join import join
 from voice_agent.conversation.prompt import within
-from voice_agent.conversation.text_conversation import WrittenConversation
+from voice_agent.conversation.text_conversation import TextConversation
 from voice_agent.models.selection import for_text
 from voice_agent.runs.errors import Skipped
 from voice_agent.runs.learning.attempt import UNCHANGED, Attempt
@@ -87,7 +87,7 @@ class _Reflection:
         joined = await join(attempt.database, attempt.recorder, settings, [update])
         async with (
             contextlib.aclosing(joined),
-            contextlib.aclosing(WrittenConversation(joined, [("user", task)], self._follow)) as conversation,
+            contextlib.aclosing(TextConversation(joined, [("user", task)], self._follow)) as conversation,
         ):
             if not await conversation.reply() and not self._staged:
                 raise UnavailableError("The model's answer was empty.", UNCHANGED)

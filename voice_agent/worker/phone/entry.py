@@ -31,7 +31,7 @@ from telephony.leg import PHONE_NUMBER, Leg, NotAnswered
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
-from voice_agent.conversation.sip_api import switchboard_on
+from voice_agent.conversation.sip_api import sip_api_on
 from voice_agent.models.selection import uses_trial_model
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
@@ -206,8 +206,8 @@ async def _connect(
     trunk_id = None
     try:
         if line.options.trunk:
-            board = await switchboard_on(livekit, database, settings)
-            trunk_id = await trunks.outbound_trunk(board, database, line)
+            sip_client = await sip_api_on(livekit, database, settings)
+            trunk_id = await trunks.outbound_trunk(sip_client, database, line)
     except (VoiceAgentError, api.TwirpError) as error:
         said = str(error) if isinstance(error, VoiceAgentError) else "LiveKit does not list its trunks."
         return NotAnswered(EndReason.TRUNK_FAILURE, said)
