@@ -75,7 +75,7 @@ class Candidate(Generic[M]):
 
 class Failover(Generic[M]):
     def __init__(self, stage: Stage, factory: Factory, observer: Observer) -> None:
-        """The owner's choices are built now, and an automatic fallback when it is needed. Raises if there is none to be had."""
+        """The owner's choices are built now, and an automatic fallback when needed. Raises if none can be had."""
         self.stage = stage
         self._factory = factory
         self._observer = observer

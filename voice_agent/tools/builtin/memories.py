@@ -4,7 +4,7 @@ from typing import Any
 
 from knowledge import memories
 from knowledge.memories import Kind, Memory
-from knowledge.recall.prompt_text import told
+from knowledge.recall.prompt_text import render
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Audience, Capability
 from policy.errors import NotFoundError, RefusedError
 from policy.tools import Risk
@@ -17,12 +17,12 @@ _PAGE = 30
 
 async def _search(caller: Caller, given: dict[str, Any]) -> str:
     found = await caller.recall.search(given["query"], turns=False)
-    return told(found, caller.account.time_zone) or "No memory matches."
+    return render(found, caller.account.time_zone) or "No memory matches."
 
 
 async def _recall(caller: Caller, given: dict[str, Any]) -> str:
     found = await caller.recall.search(given["query"], turns=True)
-    return told(found, caller.account.time_zone) or "No earlier conversation matches."
+    return render(found, caller.account.time_zone) or "No earlier conversation matches."
 
 
 async def _list(caller: Caller, given: dict[str, Any]) -> str:
