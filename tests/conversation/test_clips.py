@@ -1,9 +1,13 @@
 from contextlib import aclosing
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from livekit.agents.utils import http_context
 
 from knowledge.model_choices import Stage
+from policy.errors import UnavailableError
+from tests.conversation.test_stt import SPEECH as WORDS
 from tests.rig.providers.deepgram import Deepgram
 from tests.rig.providers.server import KEY, isolate, stored, tone
 from voice_agent.conversation import clips
@@ -25,3 +29,11 @@ async def test_a_clip_is_streamed_to_a_recogniser_that_streams(tmp_path, monkeyp
 
         assert recognizer.streams
         assert await clips.transcribed(samples, recognizer) == ["Hello."]
+
+
+async def test_a_recognisers_failure_is_not_taken_for_silence():
+    async def recognize(frames):
+        raise UnavailableError("The recogniser is away.")
+
+    with pytest.raises(UnavailableError):
+        await clips.transcribed(WORDS, SimpleNamespace(streams=False, recognize=recognize))

@@ -26,7 +26,15 @@ class ScriptedRealtime(ScriptedModels):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
 
+        items = []
+
         async def send(kind, **fields):
+            if kind == "conversation.item.added":
+                after = fields.get("previous_item_id") or (items[-1] if items else "root")
+                items.insert(0 if after == "root" else items.index(after) + 1, fields["item"]["id"])
+                fields["previous_item_id"] = None if after == "root" else after
+            elif kind == "conversation.item.deleted":
+                items.remove(fields["item_id"])
             await socket.send_json({"type": kind, "event_id": uuid.uuid4().hex, **fields})
 
         try:
@@ -60,7 +68,13 @@ class ScriptedRealtime(ScriptedModels):
                 self.check_model("stt", heard_by["model"])
             self.received.append(event)
             if event["type"] == "conversation.item.create":
-                await send("conversation.item.added", item=event["item"], previous_item_id=None)
+                await send(
+                    "conversation.item.added",
+                    item=event["item"],
+                    previous_item_id=event.get("previous_item_id"),
+                )
+            elif event["type"] == "conversation.item.delete":
+                await send("conversation.item.deleted", item_id=event["item_id"])
             elif event.get("response", {}).get("conversation") == "none":
                 self.spoken.append(text := event["response"]["input"][0]["content"][0]["text"])
                 await self._respond(send, None, self.rewordings.get(text, text))
@@ -75,7 +89,7 @@ class ScriptedRealtime(ScriptedModels):
             "content": [{"type": "input_audio"}],
         }
         await send("input_audio_buffer.speech_stopped", item_id=item["id"], audio_end_ms=1)
-        await send("conversation.item.added", item=item, previous_item_id=None)
+        await send("conversation.item.added", item=item)
         await send(
             "conversation.item.input_audio_transcription.completed",
             item_id=item["id"],
@@ -94,7 +108,7 @@ class ScriptedRealtime(ScriptedModels):
         where = {"response_id": response["id"], "output_index": 0}
         await send("response.created", response=response)
         await send("response.output_item.added", item=item, **where)
-        await send("conversation.item.added", item=item, previous_item_id=None)
+        await send("conversation.item.added", item=item)
         if isinstance(reply, str):
             part = where | {"item_id": item["id"], "content_index": 0}
             sound = base64.b64encode(tone(self.word_seconds * len(reply.split())).tobytes()).decode()

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any
 
@@ -69,7 +69,7 @@ class GatedAgent(Agent):
         self._tool_calls = tool_calls
         self._approval = approval
         self._on_model_error = on_model_error
-        self._claim_check = ClaimCheck(joined, speaker.is_scripted)
+        self._claim_check = ClaimCheck(joined, speaker.is_line)
         # A local model would need minutes to read the older turns, and answer nothing meanwhile.
         summarising = None if turn_context.local else chat
         self._window = Window(joined.settings.chat_characters, summarised=summarising is not None)
@@ -132,7 +132,8 @@ class GatedAgent(Agent):
         self._transcript.add(message)
         history = self.chat_ctx.copy()
         history.insert(message)
-        await self.update_chat_ctx(history)
+        with suppress(llm.RealtimeError):
+            await self.update_chat_ctx(history)
 
     async def llm_node(
         self, chat_ctx: llm.ChatContext, tools: list[llm.Tool], model_settings: ModelSettings
@@ -221,14 +222,14 @@ class GatedAgent(Agent):
         item, realtime = event.item, self._speaker.realtime
         if not isinstance(item, llm.ChatMessage):
             return
-        if item.role == "assistant" and not self._speaker.is_scripted(item.text_content or ""):
+        if item.role == "assistant" and not self._speaker.is_line(item.text_content or ""):
             self._after_reply(interrupted=item.interrupted)
         if item.role == "user" and realtime:
             self._approval.hear(item, Way.SPOKEN)
         elif (
             item.role == "assistant"
             and not item.interrupted
-            and not self._speaker.is_scripted(item.text_content or "")
+            and not self._speaker.is_line(item.text_content or "")
         ):
             self._joined.gate.reported(item.created_at if realtime else self._informed_at)
 

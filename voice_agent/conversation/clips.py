@@ -48,13 +48,14 @@ async def _by_utterance(frames: list[rtc.AudioFrame], recognizer: Recognizer, pi
             yield frame
 
     collecting = asyncio.create_task(_collect(utterances.transcripts(replayed()), pieces))
+    collecting.add_done_callback(lambda _: done.set())
     try:
         if utterances.busy:
             await done.wait()
+        if collecting.done():
+            collecting.result()
     finally:
-        collecting.cancel()
-    with contextlib.suppress(asyncio.CancelledError):
-        await collecting
+        await utils.aio.cancel_and_wait(collecting)
 
 
 async def _streamed(frames: list[rtc.AudioFrame], recognizer: Recognizer, pieces: list[str]) -> None:

@@ -59,7 +59,7 @@ class Speaker:
         return self._session.generate_reply(user_input=words or NOT_GIVEN)
 
     def expect_reply(self) -> None:
-        """livekit-agents tells nobody when it queues a reply. If it does, it is before anything else runs."""
+        """Keep the floor until the next turn of the loop, by when livekit-agents has queued the reply, if any."""
         self._turns.mark(Activity.REPLY, True)
         asyncio.get_running_loop().call_soon(self._report)
 
@@ -70,7 +70,7 @@ class Speaker:
     def is_playing(self, speech: SpeechHandle) -> bool:
         return self._turns.state.agent_speaks and self._session.current_speech is speech
 
-    def is_scripted(self, text: str) -> bool:
+    def is_line(self, text: str) -> bool:
         """Whether code composed it, and not the model."""
         return text.replace(self.holding.text, "").strip() in ("", *self._lines)
 

@@ -78,12 +78,16 @@ class SpeechInput:
 
     @property
     def transcribing(self) -> bool:
-        """Whether a recogniser of whole utterances has speech whose words are sure to come, or to fail."""
-        return self._utterances is not None and self._utterances.busy
+        """Whether there is speech for which the recogniser has neither given words nor been given up on."""
+        state = self._turns.state
+        return Activity.TRANSCRIPTION in state.under_way or (self._stream is not None and state.user.speaking)
 
     @property
     def delayed(self) -> bool:
-        return self.transcribing or bool(self._recognizer and self._recognizer.reconnecting)
+        """A stream's silence is no delay: it gives no words for a cough either."""
+        return (self.by_utterance and self.transcribing) or bool(
+            self._recognizer and self._recognizer.reconnecting
+        )
 
     async def transcripts(
         self, audio: Audio, streamed: Callable[[Audio], AsyncIterable[stt.SpeechEvent]]
@@ -98,11 +102,14 @@ class SpeechInput:
 
     def speech_began(self) -> None:
         self._turns.send(UserStartedSpeaking())
+        if self._giving_up:
+            self._giving_up.cancel()
         if self._stream:
             self._stream.speech_began()
 
     def speech_ended(self) -> None:
         self._turns.send(UserStoppedSpeaking())
+        self._give_up_later()
         if self._stream:
             self._stream.speech_ended()
 
@@ -116,7 +123,7 @@ class SpeechInput:
         if self._giving_up:
             self._giving_up.cancel()
         if self._stream:
-            self._stream.close()
+            self._stream.stop_waiting()
         words = self._utterances.release() if self._utterances else ""
         return "" if words and self._is_intercepted(words) else words
 
@@ -133,12 +140,17 @@ class SpeechInput:
         self._anticipate(words, final=final)
         if final:
             self._turns.mark(Activity.ENDPOINTING, True)
-            if self._giving_up:
-                self._giving_up.cancel()
+            self._give_up_later()
+        return True
+
+    def _give_up_later(self) -> None:
+        """The session ends no turn while the user speaks, so the time runs only in silence."""
+        if self._giving_up:
+            self._giving_up.cancel()
+        if not self._turns.state.user.speaking:
             self._giving_up = asyncio.get_running_loop().call_later(
                 self._longest_endpointing, self._turns.mark, Activity.ENDPOINTING, False
             )
-        return True
 
     def _is_intercepted(self, words: str) -> bool:
         if self._stream:

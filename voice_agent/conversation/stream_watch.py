@@ -28,15 +28,15 @@ class StreamWatch:
         if self._words_at < self._began:
             self._wordless_seconds += now - self._began
         if self._words_at < max(self._began, now - _LAG_SECONDS):
-            self.close()
+            self.stop_waiting()
             self._due = asyncio.get_running_loop().call_later(_WORDS_SECONDS, self._overdue)
             self._on_busy(True)
 
     def words_came(self) -> None:
         self._words_at, self._wordless_seconds = time.monotonic(), 0.0
-        self.close()
+        self.stop_waiting()
 
-    def close(self) -> None:
+    def stop_waiting(self) -> None:
         if self._due:
             self._due.cancel()
         self._due = None
@@ -44,6 +44,6 @@ class StreamWatch:
 
     def _overdue(self) -> None:
         seconds, self._wordless_seconds = self._wordless_seconds, 0.0
-        self.close()
+        self.stop_waiting()
         if seconds > _COUGH_SECONDS:
             self._on_unheard()

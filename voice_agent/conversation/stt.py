@@ -111,8 +111,8 @@ class UtteranceSTT:
                 self._on_busy(self.busy)
         finally:
             self._stretches, self._speaking, self._waiting = asyncio.Queue(), False, 0
-            self._on_busy(False)
             await utils.aio.cancel_and_wait(discarding, *self._requests)
+            self._on_busy(False)
 
     def release(self) -> str:
         """The words that are being held, which are then no longer held."""

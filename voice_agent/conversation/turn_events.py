@@ -12,14 +12,16 @@ from knowledge.sessions import EndReason
 
 
 class Activity(Enum):
-    """Work that is under way. Each kind is started and finished by one part of the conversation."""
+    """Work that is under way."""
 
     # The greeting is still to come.
     STARTUP = auto()
     # The user has spoken, and the words are still to come.
     TRANSCRIPTION = auto()
-    # The words have come, and the user may still add to them.
+    # The words have come, and the user may still add to them. `UserTurnEnded` finishes it.
     ENDPOINTING = auto()
+    # A typed message is on its way to the model.
+    TYPED_TURN = auto()
     # An entry on the keypad has been begun, or is being checked against the PINs.
     KEYPAD = auto()
     PIN_CHECK = auto()

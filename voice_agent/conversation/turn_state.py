@@ -58,7 +58,7 @@ class TurnState:
 
     @property
     def words_pending(self) -> bool:
-        return bool(self.under_way & {Activity.TRANSCRIPTION, Activity.ENDPOINTING})
+        return bool(self.under_way & {Activity.TRANSCRIPTION, Activity.ENDPOINTING, Activity.TYPED_TURN})
 
     @property
     def hearing(self) -> bool:

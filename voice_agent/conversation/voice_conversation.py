@@ -164,11 +164,11 @@ class VoiceConversation:
             self._transcript.cut_off = False
 
     async def aclose(self) -> None:
+        """The user's last words come first, since they may answer a question or withdraw consent."""
         with contextlib.suppress(RuntimeError):  # it never started
             self.pause()
         all_heard = await self.turns.until(lambda _: not self._input.transcribing, _LAST_WORDS_SECONDS)
         self._tool_calls.close()
-        self._tasks.cancel()
         await self._session.aclose()
         await self._joined.gate.aclose()
         for gate, recall in self._retired:
@@ -202,12 +202,14 @@ class VoiceConversation:
         lines = (joined.greeting, *joined.phrases.in_every_call)
         return SpeechOutput(voice, holding, kept, lines, self._on_model_error)
 
-    async def _on_typed(self, session: AgentSession[None], event: room_io.TextInputEvent) -> None:
+    def _on_typed(self, _: AgentSession[None], event: room_io.TextInputEvent) -> None:
+        if (text := storable(event.text).strip()) and not self._listener.intercept(text, time.monotonic()):
+            self._tasks.start(self._answer_typed(text), Activity.TYPED_TURN)
+
+    async def _answer_typed(self, text: str) -> None:
         settings, speaker = self._joined.settings, self.speaker
-        text, limit = storable(event.text).strip(), settings.typed_characters
-        if not text or self._listener.intercept(text, time.monotonic()):
-            return
-        await session.interrupt(force=True)
+        limit = settings.typed_characters
+        await self._session.interrupt(force=True)
         if len(text) > limit:
             self._joined.recorder.record(Turn(role="user", text=text[:limit], typed=True, interrupted=True))
             speaker.say(
@@ -254,7 +256,8 @@ class VoiceConversation:
                 break
             holding.said()
             speaker.say(holding.text)
-        if self.turns.state.floor is Floor.FREE or self.turns.state.agent_speaks:
+        state = self.turns.state
+        if state.floor is Floor.FREE or state.agent_speaks or (state.keying and not state.owes_reply):
             holding.over()
 
     def _on_model_error(self, error: ModelError, recovered: bool = False) -> None:

@@ -34,6 +34,7 @@ async def until_ended(room: rtc.Room, joined: Joined, turns: TurnMachine, stop: 
 
 async def _end_after_goodbye(joined: Joined, turns: TurnMachine) -> None:
     while True:
+        # A tool sets it, so the end of that tool's call wakes this.
         await turns.until(lambda _: joined.farewell.is_set())
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_GOODBYE_SECONDS):

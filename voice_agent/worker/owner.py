@@ -70,7 +70,7 @@ async def _converse(
     tasks.start(announcements.announce(database, joined, conversation, phone.placed))
     try:
         await conversation.start(ctx.room, opening)
-        return await presence.until_ended(stop), conversation.turns.state.problem
+        return await presence.run(stop), conversation.turns.state.problem
     finally:
         tasks.cancel()
         await conversation.aclose()

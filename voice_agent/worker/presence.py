@@ -31,7 +31,7 @@ class Presence:
         room.on("disconnected", lambda _: turns.send(Ended(EndReason.OWNER_LEFT)))
         room.local_participant.register_rpc_method(invitation.HANG_UP, self._on_hang_up)
 
-    async def until_ended(self, stop: asyncio.Event) -> EndReason:
+    async def run(self, stop: asyncio.Event) -> EndReason:
         tasks = Tasks(self._turns, essential=True)
         for watch in (self._follow_owner, self._end_when_idle, self._end_when_stalled):
             tasks.start(watch())

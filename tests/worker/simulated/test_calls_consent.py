@@ -3,6 +3,9 @@
 import asyncio
 import json
 
+import numpy as np
+import pytest
+
 from knowledge.journal.entries import Usage
 from policy.phrases import ENGLISH
 from tests.rig.owner import SPEECH
@@ -145,3 +148,17 @@ async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_ne
         (ENGLISH.pin_locked, "phone"),
         ["[keypad] [digits withheld]#", "You keyed [digits withheld]."],
     ]
+
+
+@pytest.mark.parametrize("seconds", [0, 2.5])
+async def test_speech_that_a_stream_gave_no_words_for_ends_a_notice_however_soon_they_hang_up(
+    simulation, seconds
+):
+    async with phone_of(simulation.home, consent="notice") as phone, Deepgram() as deepgram:
+        await choose(phone, "deepgram", KEY, stt=deepgram.choice())
+        deepgram.transcript = ""
+        await phone.call()
+        await phone.telephone.microphone.play(np.tile(SPEECH, 3))
+        await asyncio.sleep(seconds)
+
+        assert (await phone.hang_up()).consent.withdrawal_method == "not_understood"

@@ -302,3 +302,16 @@ async def test_a_caller_hears_an_apology_when_postgres_is_down(
             await phone.ring()
             await eventually(lambda: not phone.room_client.room.isconnected())
         assert sounding_seconds(phone.room_client.heard) > 2
+
+
+async def test_keys_after_a_cough_are_answered_without_the_holding_phrase(simulation):
+    async with phone_of(simulation.home) as phone:
+        await phone.call()
+        await phone.speak("")
+        await asyncio.sleep(1.5)
+        for key in "123":
+            await phone.telephone.press(key)
+            await asyncio.sleep(1)
+        await phone.press("#", "Thank you.")
+
+        assert phone.heard[-2:] == [ENGLISH.how_can_i_help, "Thank you."]

@@ -1,6 +1,7 @@
+import asyncio
 import json
 
-from knowledge import agents, documents, memories
+from knowledge import agents, documents, memories, notices, schedules
 from knowledge.model_choices import Stage
 from tests.rig.fixtures import owner_of
 from tests.rig.models import Calls, sounding_seconds
@@ -38,3 +39,21 @@ async def test_a_realtime_model_greets_hears_reads_and_reaches_memories_through_
     assert sum(used.input_tokens for used in stored.usage) == 200
     assert sounding_seconds(owner.room_client.heard) > 0.8
     assert model.chats == model.spoken == []
+
+
+async def test_a_typed_message_is_answered_before_a_reminder_that_was_waiting(simulation):
+    async with ScriptedRealtime() as model, owner_of(simulation.home, model) as owner:
+        async with owner.scope() as scope:
+            await agents.choose_model(scope, owner.agent, Stage.REALTIME, model.choice())
+        model.replies.extend(["Hello there.", "On and on. " * 30, "First.", "Second."])
+        await owner.arrive()
+        await owner.room_client.type("Talk.")
+        await owner.agent_is("speaking")
+        async with owner.scope() as scope:
+            await notices.post(scope, schedules.REMINDER, "key", "Water the ferns.")
+        await asyncio.sleep(3)
+        await owner.type("Stop. What day is it?")
+        await owner.hang_up()
+
+    asked = [str(event) for event in model.received if event["type"] == "response.create"]
+    assert ["ferns" in one for one in asked[-2:]] == [False, True]

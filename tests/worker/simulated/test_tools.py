@@ -4,13 +4,16 @@ import asyncio
 import json
 import sys
 
+import numpy as np
+import pytest
+
 from knowledge import agents, audit
 from knowledge.model_choices import Stage
 from policy.phrases import ENGLISH
 from tests.rig.fixtures import owner_of
 from tests.rig.mcp_server import TOOLS, Desk
 from tests.rig.models import Calls, Rejects
-from tests.rig.owner import dialogue
+from tests.rig.owner import SPEECH, dialogue
 from tests.rig.realtime import ScriptedRealtime
 from tests.rig.waiting import eventually
 
@@ -208,3 +211,19 @@ async def test_a_yes_to_a_realtime_model_counts_only_if_it_said_the_read_back_as
 
     assert (statuses(stored), desk.effects) == ([("desk__write", "ok")], ["pay Mallory"])
     assert "write: pay Mallory" in json.dumps(model.received)
+
+
+@pytest.mark.parametrize("noise_seconds", [3, 6])
+async def test_a_yes_that_is_taken_back_runs_nothing_although_noise_holds_the_turn_open(
+    owner, desk, desk_url, noise_seconds
+):
+    await owner.tools.add("desk", desk_url, approval=None)
+    await owner.arrive()
+    await owner.type("Write one.", Calls("desk__write", {"text": "one"}))
+    for words in ("Yes.", "No, wait, not to the"):
+        await owner.speak(words)
+        await asyncio.sleep(0.55)
+    await owner.speak("", np.tile(SPEECH, noise_seconds))
+    await owner.answered()
+
+    assert (statuses(await owner.hang_up()), desk.effects) == ([("desk__write", "declined")], [])

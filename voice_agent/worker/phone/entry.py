@@ -1,5 +1,8 @@
 """Taking a call, or making one that was asked for: its row, its refusals, and the dropping of its leg.
 
+A call ends in this order: `LiveCall.run` returns, the caller is put out of the room, the conversation takes in their
+last words and waits for running tools, and then the record is closed and the room deleted.
+
 The name of a caller's room holds their number, so it is never logged.
 """
 
@@ -161,7 +164,7 @@ async def _converse(
     try:
         # A caller's phone rings until the agent has a track.
         await conversation.start(ctx.room, joined.greeting)
-        reason = await live.until_ended(ctx.room, stop)
+        reason = await live.run(ctx.room, stop)
         if not live.turns.state.problem:
             # Not after the record is closed: that can take as long as a tool, and the line must not wait.
             conversation.pause()

@@ -24,7 +24,7 @@ class Keypad:
 
     def press(self, key: str) -> None:
         if key == "*":
-            self.close()
+            self.clear()
             self._on_star()
             return
         if self._pause:
@@ -37,7 +37,7 @@ class Keypad:
         else:
             self._pause = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._enter)
 
-    def close(self) -> None:
+    def clear(self) -> None:
         self._keys = ""
         self._turns.mark(Activity.KEYPAD, False)
         if self._pause:
@@ -45,5 +45,5 @@ class Keypad:
 
     def _enter(self) -> None:
         keys = self._keys
-        self.close()
+        self.clear()
         self._on_entry(keys, self._began)

@@ -84,7 +84,7 @@ class LiveCall(Listener):
         self.leg.on_key(self._on_key)
         self.leg.on_change(turns.wake)
 
-    async def until_ended(self, room: rtc.Room, stop: asyncio.Event) -> EndReason:
+    async def run(self, room: rtc.Room, stop: asyncio.Event) -> EndReason:
         self._tasks.start(self._connect())
         self._tasks.start(self._end_at_hang_up())
         try:
@@ -99,7 +99,7 @@ class LiveCall(Listener):
             return reason
         finally:
             self.dialogue.close()
-            self._keypad.close()
+            self._keypad.clear()
             self._tasks.cancel()
             if self._outbound:
                 self._outbound.close()
@@ -139,7 +139,7 @@ class LiveCall(Listener):
             self._outbound.open()
         else:
             self._tasks.start(self._open_inbound())
-        self.turns.send(Ended(await self.timers.run_out()))
+        self._tasks.start(self._end_at_time_limit())
 
     async def _open_inbound(self) -> None:
         async with self.dialogue.script():
@@ -149,6 +149,9 @@ class LiveCall(Listener):
             self._speaker.reply(words)
         else:
             self._speaker.say(self._phrases.how_can_i_help)
+
+    async def _end_at_time_limit(self) -> None:
+        self.turns.send(Ended(await self.timers.run_out()))
 
     async def _end_at_hang_up(self) -> None:
         def hung_up(state: TurnState) -> bool:

@@ -49,7 +49,7 @@ class Timers:
             if self._held_since is not None:
                 due, reason = self._held_since + self._settings.hold_seconds, EndReason.HOLD_LIMIT
             else:
-                due, reason = self._silence_due(now), EndReason.SILENCE
+                due, reason = self._track_silence(now), EndReason.SILENCE
             if now < due:
                 await self._turns.changed(min(due, longest))
             elif self._prompted or self.on_hold:
@@ -59,8 +59,8 @@ class Timers:
                 self._prompt()
         return EndReason.TIME_LIMIT
 
-    def _silence_due(self, now: float) -> float:
-        """When the prompt is due, or after the prompt the end."""
+    def _track_silence(self, now: float) -> float:
+        """Notes who has the turn. Returns when the prompt is due, or after the prompt the end."""
         state, was_agents_turn = self._turns.state, self._agents_turn
         # A script has bounds of its own.
         self._agents_turn = (
