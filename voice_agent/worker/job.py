@@ -58,7 +58,7 @@ async def _run(ctx: JobContext, settings: Settings, stop: asyncio.Event) -> None
 async def _route(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
     """A dispatch carries a line's id or a ticket. For a ticket, its row says which kind of session this is."""
     if ctx.job.metadata.startswith(LINE_PREFIX):
-        await phone.take(ctx, database, settings, stop)
+        await phone.admit_inbound(ctx, database, settings, stop)
         return
     try:
         session = await sessions.claim(database, ctx.job.metadata, ctx.job.room.name)
@@ -66,6 +66,6 @@ async def _route(ctx: JobContext, database: Database, settings: Settings, stop: 
         logger.warning("Job %s gets no session: %s", ctx.job.id, error)
         await owner.turn_away(ctx, error)
         return
-    await (phone.conduct if session.channel in PHONE_CHANNELS else owner.attend)(
+    await (phone.run_session if session.channel in PHONE_CHANNELS else owner.run_session)(
         ctx, database, settings, stop, session
     )

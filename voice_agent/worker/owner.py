@@ -27,7 +27,7 @@ from voice_agent.worker.presence import Presence
 logger = logging.getLogger(__name__)
 
 
-async def attend(
+async def run_session(
     ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event, session: Session
 ) -> None:
     recorder = open_recorder(database, session, settings)

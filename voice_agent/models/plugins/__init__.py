@@ -3,8 +3,12 @@
 A plugin registers itself as it is imported, which livekit-agents allows on the main thread only. Outside a
 job, its models need `livekit.agents.utils.http_context.open()` around their use.
 
-To add a provider, add a module of its plugin's name with an `adapt(arguments)`. Its docstring goes into the
-reference.
+Any installed plugin can be chosen, with no code of ours. To support one fully:
+
+1. Add a module of the plugin's name here, with an `adapt(arguments)`, and list it in `LISTED`.
+2. Add the plugin to the extra `providers` in pyproject.toml, and run `make lock`.
+3. Add it to `OWNERS` in tests/models/test_plugins.py, and its key's prefix to tests/rig/providers/server.py.
+4. Run `make docs`, which puts the module's docstring into the reference.
 """
 
 import importlib

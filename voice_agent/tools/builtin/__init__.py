@@ -1,4 +1,15 @@
-"""The tools that every agent comes with."""
+"""The tools that every agent comes with. Those of a phone call are in worker/phone/call_tools.py.
+
+To add one:
+
+1. Add it to `TOOLS` in a module here. A new module goes into `_KINDS`. Its `Capability`, of policy/channels.py,
+   decides which channels can ever have it.
+2. If it books, sends or schedules, say so in `_DOES` in language/claims.py. Otherwise the agent takes back its
+   true claim to have done that.
+3. Run `make docs`.
+
+The trial model has only the tools in conversation/tool_selection.py, so grant yours by name to try it there.
+"""
 
 from voice_agent.tools.builtin import (
     basics,

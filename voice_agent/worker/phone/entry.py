@@ -53,7 +53,7 @@ _TRIAL_MODEL = (
 )
 
 
-async def take(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
+async def admit_inbound(ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event) -> None:
     """The dispatch names a line. The caller's number proves nothing, and only picks whose PIN may be tried."""
     if await admission.has_agent(ctx.api, ctx.job.room.name):
         return
@@ -61,7 +61,7 @@ async def take(ctx: JobContext, database: Database, settings: Settings, stop: as
     try:
         arriving = ctx.wait_for_participant(kind=rtc.ParticipantKind.PARTICIPANT_KIND_SIP)
         caller = await asyncio.wait_for(arriving, _ARRIVAL_SECONDS)
-        session = await _admit(ctx, database, settings, caller)
+        session = await _begin_session(ctx, database, settings, caller)
     except VoiceAgentError as error:
         logger.warning("A call gets no session: %s", error)
         await room_status.tell(ctx.room, str(error))
@@ -74,19 +74,19 @@ async def take(ctx: JobContext, database: Database, settings: Settings, stop: as
                 return
     else:
         if session:
-            await conduct(ctx, database, settings, stop, session)
+            await run_session(ctx, database, settings, stop, session)
             return
     await _drop_leg(ctx)
 
 
-async def conduct(
+async def run_session(
     ctx: JobContext, database: Database, settings: Settings, stop: asyncio.Event, session: Session
 ) -> None:
     recorder = open_recorder(database, session, settings)
     reason, problem = EndReason.ERROR, None
     try:
         reason, problem = await attempt(
-            ctx, session, partial(_converse, ctx, database, recorder, settings, stop)
+            ctx, session, partial(_run_call, ctx, database, recorder, settings, stop)
         )
     finally:
         try:
@@ -104,7 +104,7 @@ async def conduct(
             logger.info("Session %s ended: %s", session.id, reason)
 
 
-async def _admit(
+async def _begin_session(
     ctx: JobContext, database: Database, settings: Settings, caller: rtc.RemoteParticipant
 ) -> Session | None:
     """None for a call that is turned away unanswered. It has a row all the same."""
@@ -133,7 +133,7 @@ async def _admit(
     return None if refusal else session
 
 
-async def _converse(
+async def _run_call(
     ctx: JobContext, database: Database, recorder: Recorder, settings: Settings, stop: asyncio.Event
 ) -> Ending:
     session = recorder.session
@@ -157,12 +157,14 @@ async def _converse(
     server = addresses.running_livekit(settings)
     livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
     leg = Leg(livekit, ctx.room, session.participant, line)
-    connect = partial(_connect, livekit, database, recorder, settings, leg, line, call)
+    until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, line, call)
     pin = PinCheck(database, recorder, contact, settings)
-    under_way.set_result(live := LiveCall(line, call, joined, CallParts(database, leg, pin, connect, rejoin)))
+    under_way.set_result(
+        live := LiveCall(line, call, joined, CallParts(database, leg, pin, until_answered, rejoin))
+    )
     conversation = live.conversation
     try:
-        # A caller's phone rings until the agent has a track.
+        # This answers a call in: the caller's phone rings until the agent has a track.
         await conversation.start(ctx.room, joined.greeting)
         reason = await live.run(ctx.room, stop)
         if not live.turns.state.problem:
@@ -194,7 +196,7 @@ def _staged_line(session: Session, call: Call) -> Line | None:
     )
 
 
-async def _connect(
+async def _until_answered(
     livekit: LiveKitClient,
     database: Database,
     recorder: Recorder,

@@ -47,7 +47,7 @@ class CallParts(NamedTuple):
     leg: Leg
     pin: PinCheck
     # Returns when the call is answered, or with why it was not.
-    connect: Callable[[], Awaitable[NotAnswered | None]]
+    until_answered: Callable[[], Awaitable[NotAnswered | None]]
     # Joins the session again, as `phone_verified`.
     rejoin: Callable[[], Awaitable[Joined]]
 
@@ -85,7 +85,7 @@ class LiveCall(Listener):
         self.leg.on_change(turns.wake)
 
     async def run(self, room: rtc.Room, stop: asyncio.Event) -> EndReason:
-        self._tasks.start(self._connect())
+        self._tasks.start(self._open_when_answered())
         self._tasks.start(self._end_at_hang_up())
         try:
             reason = await ending.until_ended(room, self._joined, self.turns, stop)
@@ -126,9 +126,9 @@ class LiveCall(Listener):
         if self._outbound and self._answered:
             self._outbound.on_audio(frame)
 
-    async def _connect(self) -> None:
+    async def _open_when_answered(self) -> None:
         recorder = self._joined.recorder
-        if failure := await self._parts.connect():
+        if failure := await self._parts.until_answered():
             recorder.record(Progress(problem=failure.problem))
             self.turns.send(Ended(failure.reason))
             return
