@@ -3,11 +3,12 @@ import json
 
 import pytest
 
-from knowledge import memories, notices
+from knowledge import accounts, agents, memories, notices
 from knowledge.journal import transcripts
 from policy.errors import InvalidInputError
 from tests.rig.models import Calls, Pauses, ScriptedModels, without_context
 from tests.rig.recall import remember
+from tests.rig.runs import Work
 from tests.rig.waiting import eventually
 
 
@@ -110,12 +111,15 @@ async def test_a_chat_does_not_wait_for_background_work_and_its_own_turns_keep_t
     assert dialogue(await work.stored(first.id)) == ["First.", "One.", "Second.", "Two."]
 
 
-async def test_the_command_starts_its_own_runner_and_resumes(home, models):
+async def test_the_command_starts_its_own_runner_and_resumes(home, database, models):
     home.variables |= {"OPENAI_BASE_URL": models.url}
     models.replies.extend(["Hello.", "Again."])
 
     first = await home.json("chat", "--say", "Hi.")
-    second = await home.run("chat", "--resume", "latest", stdin="Once more.\n")
+    async with database.account((await accounts.default(database, "UTC")).id) as scope:
+        agent = await agents.find(scope)
+    async with Work(database, home.settings, agent).runner():
+        second = await home.run("chat", "--no-start", "--resume", "latest", stdin="Once more.\n")
 
     assert (first["channel"], [turn["text"] for turn in first["turns"]]) == ("owner_text", ["Hi.", "Hello."])
     assert second.out.startswith("You: Hi.\nAssistant: Hello.\nAssistant: Again.\n")
