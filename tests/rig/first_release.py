@@ -8,7 +8,7 @@ from knowledge.snapshots import table_dump
 from voice_agent.services.backups import archive
 
 FIRST_RELEASE = 14
-# The first release made it, of a furnished `Household` with one schedule.
+# The first release made it, of a populated `Household` with one schedule.
 FIRST_BACKUP = Path(__file__).parents[1] / "services" / "migration_14.zip"
 
 

@@ -12,7 +12,7 @@ from policy.errors import UnavailableError
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.waiting import eventually
-from tests.web.furnished.tools import stocked
+from tests.web.sample_data.tools import stocked
 from voice_agent.models.local import catalog
 
 SOUL, NOTE = "/agents/{agent}/documents/soul", "/agents/{agent}/documents/note"

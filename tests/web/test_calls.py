@@ -15,7 +15,7 @@ from tests.rig.console import HOSTILE, console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.past import ago, said, talked
 from tests.rig.tools import everything_stored
-from tests.web.furnished.calls import LUIGI, MAYA, PLUMBER, WORDING, called, household
+from tests.web.sample_data.calls import LUIGI, MAYA, PLUMBER, WORDING, called, household
 
 
 def upload(name, text, **more):

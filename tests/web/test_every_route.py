@@ -44,11 +44,11 @@ def _offline(monkeypatch):
     )
 
 
-async def furnished(console):
+async def populated(console):
     """A value of the account's for each path parameter."""
     values = {"agent_id": console.agent.id}
     for area in AREAS:
-        values |= (await importlib.import_module(f"tests.web.furnished.{area}").furnish(console))[0]
+        values |= (await importlib.import_module(f"tests.web.sample_data.{area}").populate(console))[0]
     async with console.scope() as scope:
         live = await talked(scope, console.agent)
         values["approval_id"] = await approvals.request(scope, live, "desk/send", "{}", 3600)
@@ -114,7 +114,7 @@ def test_each_route_has_a_name_and_a_summary_of_its_own_and_few_are_public():
 
 
 async def test_no_route_serves_a_request_without_a_token_or_reaches_another_accounts_things(console):
-    values = await furnished(console)
+    values = await populated(console)
     stranger = await console.of(await new_agent(console.database))
     before = await rows_of(console)
     ids = set(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", str(before)))
@@ -144,7 +144,7 @@ async def test_no_route_serves_a_request_without_a_token_or_reaches_another_acco
 @pytest.mark.slow
 @pytest.mark.timeout(120 * int(EXAMPLES))
 async def test_schemathesis_finds_no_server_error(console, tmp_path):
-    values = await furnished(console)
+    values = await populated(console)
     settings = console.settings.model_copy(update={"requests_per_minute": 10**9})
     (tmp_path / "schemathesis.toml").write_text(
         "\n".join(

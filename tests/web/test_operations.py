@@ -8,7 +8,7 @@ from knowledge import memories, notices
 from tests.rig.fixtures import new_agent
 from tests.rig.models import Calls, Pauses
 from tests.rig.past import said, talked
-from tests.web.furnished.operations import answered_call, furnish, used
+from tests.web.sample_data.operations import answered_call, populate, used
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -101,7 +101,7 @@ async def test_runs_of_one_instant_are_paged_once_each_and_one_is_retried_until_
 
 
 async def test_a_subagents_lineage_is_its_whole_family_and_another_account_sees_none_of_it(console):
-    ids, _ = await furnish(console)
+    ids, _ = await populate(console)
     report = await console.ask("GET", f"/runs/{ids['run_id']}")
     root, child, grandchild, sibling = report["lineage"]
     parents = [one["parent_run_id"] for one in (root, child, grandchild, sibling)]

@@ -16,7 +16,7 @@ UNNAMED = """() => [...document.querySelectorAll('button, a[href], input:not([ty
 @pytest.mark.slow
 @pytest.mark.parametrize("area", AREAS)
 async def test_each_page_loads_names_its_controls_fits_a_phone_and_keeps_text_as_text(console, area):
-    _, paths = await importlib.import_module(f"tests.web.furnished.{area}").furnish(console)
+    _, paths = await importlib.import_module(f"tests.web.sample_data.{area}").populate(console)
     folder = os.environ.get("SCREENSHOTS")
     async with console.page() as page:
         for number, path in enumerate(paths):

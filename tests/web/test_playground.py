@@ -7,7 +7,7 @@ from knowledge.model_choices import ModelChoice, Stage
 from policy.lifecycle import State
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
-from tests.web.furnished.playground import furnish
+from tests.web.sample_data.playground import populate
 from voice_agent.runtime import loopback
 
 PUBLIC = "wss://rooms.example.com"
@@ -21,7 +21,7 @@ async def with_rooms(work, home, livekit):
 
 
 async def line_of(console):
-    await furnish(console)
+    await populate(console)
     [line] = (await console.ask("GET", "/playground/lines"))["items"]
     return line["number"]
 
@@ -46,7 +46,7 @@ async def test_a_callers_token_is_for_a_microphone_in_one_new_room_for_a_minute(
 
 
 async def test_another_account_can_neither_call_a_line_nor_read_or_speak_in_its_room(console):
-    room = "/playground/rooms/{room_name}".format(**(await furnish(console))[0])
+    room = "/playground/rooms/{room_name}".format(**(await populate(console))[0])
     [line] = (await console.ask("GET", "/playground/lines"))["items"]
     other = await console.of(await new_agent(console.database))
 

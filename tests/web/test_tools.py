@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from knowledge import audit, mcp_servers
 from policy.channels import Channel
 from tests.rig.mcp_http import Provider, served
-from tests.web.furnished.tools import CALENDAR, restock, stocked
+from tests.web.sample_data.tools import CALENDAR, restock, stocked
 
 pytestmark = pytest.mark.usefixtures("internet")
 GRANTS = "/agents/{agent}/grants"
