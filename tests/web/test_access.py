@@ -223,5 +223,7 @@ async def test_the_server_alone_ends_a_session_whose_process_died(console, monke
     async with console.scope() as scope:
         session_id = await talked(scope, console.agent)
         await scope.connection.execute("UPDATE sessions SET heartbeat_at = started_at")
-    async with server.as_a_service(console.database, console.settings.model_copy(update={"console_port": 0})):
+    # No session is lost until Postgres has run for `lost_seconds`.
+    settings = console.settings.model_copy(update={"console_port": 0, "lost_seconds": 1})
+    async with server.as_a_service(console.database, settings):
         await eventually(is_lost)
