@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-quick test-calls test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
+.PHONY: setup dev test test-quick test-rooms test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
 
 # The second step builds the console again if its sources have changed.
 setup: .venv/.installed
@@ -22,26 +22,24 @@ setup: .venv/.installed
 dev: setup
 	@exec $(BIN)/voice-agent dev
 
-# Conversations run in real time, and fail when they are starved. So two lanes share only a machine of four cores.
-LANES := $(shell [ "$$(nproc 2>/dev/null || echo 1)" -ge 4 ] && echo 2 || echo 1)
+# Without bytecode, each process would compile the source and the tests again.
+test test-quick test-rooms test-others: export PYTHONDONTWRITEBYTECODE :=
+
+# Conversations in real rooms mostly wait, so the other tests run beside them, at a lower priority.
+# The local models need every core.
 test: setup
 	$(BIN)/python -m tests.provision
-	$(BIN)/python -m compileall -q -x node_modules voice_agent telephony knowledge policy
-	$(MAKE) --jobs $(LANES) --keep-going --output-sync=line test-calls test-others
+	$(MAKE) --jobs 2 --keep-going --output-sync=target test-rooms test-others
 	$(BIN)/pytest -m local_models
-
-# Without bytecode, each process would compile the source and the tests again.
-test-quick test-others: export PYTHONDONTWRITEBYTECODE :=
 
 test-quick: setup
 	$(BIN)/pytest -m "not slow" -n 2 --dist worksteal
 
-test-calls:
-	$(BIN)/pytest -m calls
+test-rooms:
+	$(BIN)/pytest -m rooms
 
 test-others:
-	$(BIN)/pytest -m rooms
-	nice $(BIN)/pytest -m "not (calls or rooms or local_models)" -n 2 --dist worksteal
+	nice -n 5 $(BIN)/pytest -m "not (rooms or local_models)" -n 2 --dist worksteal
 
 # Options go in ARGS, as in `make chaos ARGS=--help`.
 chaos: setup

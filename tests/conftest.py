@@ -34,9 +34,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"local_models", "own_local_models", "llama_server", "ollama"} & set(item.fixturenames):
             item.add_marker("local_models")
-        elif "tests/worker/test_calls_" in item.nodeid:
-            item.add_marker("calls")
-        elif "site" in item.fixturenames or "test_lifecycle" in item.nodeid:
+        elif "site" in item.fixturenames or (
+            "livekit" in item.fixturenames and item.path.parent.name == "worker"
+        ):
             item.add_marker("rooms")
         if _is_slow(item):
             item.add_marker("slow")
@@ -44,7 +44,7 @@ def pytest_collection_modifyitems(items):
 
 def _is_slow(item):
     return (
-        {"calls", "rooms", "local_models"} & {marker.name for marker in item.iter_markers()}
+        {"rooms", "local_models"} & {marker.name for marker in item.iter_markers()}
         or _SLOW_FIXTURES & set(item.fixturenames)
         or _SLOW_ARGUMENTS & set(inspect.signature(item.function).parameters)
     )

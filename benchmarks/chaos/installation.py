@@ -49,7 +49,7 @@ class Installation:
     async def running(self):
         async with self._cleanup:
             await self._start_servers()
-            await self._furnish()
+            await self._populate()
             yield self
 
     def scope(self):
@@ -123,7 +123,7 @@ class Installation:
         }
         self.settings = UsedHome(self.folder / "clients", DATABASE_URL=url, **self._variables).settings
 
-    async def _furnish(self):
+    async def _populate(self):
         await migrate(self.database)
         account = await accounts.add(self.database, "chaos", "UTC")
         choice = ModelChoice(

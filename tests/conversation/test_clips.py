@@ -17,7 +17,7 @@ from voice_agent.models.stt import Recognizer
 from voice_agent.runtime import g711
 
 
-async def test_a_clip_is_streamed_to_a_recogniser_that_streams(tmp_path, monkeypatch):
+async def test_a_clip_is_streamed_to_a_recogniser_that_streams(tmp_path, monkeypatch, clock):
     isolate(monkeypatch, tmp_path)
     samples = g711.transmitted(np.frombuffer(tone(0.3, g711.SAMPLE_RATE), np.int16), clips.SAMPLE_RATE)
     async with (

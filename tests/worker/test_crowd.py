@@ -6,7 +6,6 @@ import signal
 from urllib.parse import urlsplit
 
 import psutil
-import pytest
 from livekit import api, rtc
 
 from benchmarks.chaos import crowd
@@ -26,7 +25,6 @@ def answered(room):
     return any(invitation.SESSION in agent.attributes for agent in room.remote_participants.values())
 
 
-@pytest.mark.rooms
 async def test_c11_calls_keep_to_their_connections_and_one_that_finds_no_worker_rings_until_there_is_one(
     home, livekit
 ):
