@@ -19,6 +19,7 @@ from tests.worker.simulated.test_calls_outages import choose
 DOUBTFUL = "I didn't want that written down."
 
 
+@pytest.mark.slow
 async def test_a_streaming_recognisers_pieces_are_one_answer_and_speech_without_words_is_reported(simulation):
     async def streamed(mode, *pieces):
         async with phone_of(simulation.home, consent=mode) as phone, Deepgram() as deepgram:
@@ -81,6 +82,7 @@ async def test_a_yes_can_ask_a_question_or_be_taken_back_and_an_unclear_answer_i
     await asyncio.gather(asks(), takes_it_back(), unclear())
 
 
+@pytest.mark.slow
 async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_caller_decides(simulation):
     async def doubted(marker, *answer):
         async with phone_of(simulation.home, consent="ask") as phone:
@@ -114,6 +116,7 @@ async def test_words_that_may_withdraw_consent_stop_storing_at_once_and_the_call
     assert outcomes == [("withdrawn", False, False), ("granted", True, True), ("withdrawn", False, False)]
 
 
+@pytest.mark.slow
 async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_never_stored(simulation):
     async def keyed(pin, keys):
         async with phone_of(simulation.home, consent="ask") as phone:

@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import numpy as np
+import pytest
 
 from knowledge import agents, memories
 from policy.channels import Audience
@@ -63,6 +64,7 @@ async def test_p2_consent_is_given_early_or_by_key_and_withdrawn_by_words_or_the
         assert phrases.erased in phone.heard
 
 
+@pytest.mark.slow
 async def test_p2_silence_a_mumble_and_a_hedge_mean_no_and_the_call_goes_on(simulation):
     async def answering(*answers):
         async with phone_of(simulation.home, consent="ask") as phone:
@@ -99,6 +101,7 @@ async def test_p2_a_yes_whose_transcription_fails_is_no_consent(simulation):
     assert [error.message for error in stored.errors if error.message] == []
 
 
+@pytest.mark.slow
 async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_would_be_understood(
     simulation,
 ):
@@ -204,6 +207,7 @@ async def test_c4_a_pin_keyed_from_another_phone_verifies_nobody_and_goes_nowher
     assert (stored.channel, phone.heard.count(ENGLISH.keys_withheld)) == ("phone", 2)
 
 
+@pytest.mark.slow
 async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_until_then(simulation):
     async def stalled():
         async with phone_of(simulation.home) as phone:
@@ -230,6 +234,7 @@ async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_un
     )
 
 
+@pytest.mark.slow
 async def test_c5_c6_a_failed_transfer_offers_a_message_and_the_line_drops_whatever_the_model_does(
     simulation,
 ):

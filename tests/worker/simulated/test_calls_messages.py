@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from knowledge import calls, notices
 from knowledge.journal.wrap_up import settle_calls
 from policy.phrases import ENGLISH
@@ -64,6 +66,7 @@ async def test_what_is_said_to_the_read_back_amends_the_message_and_reaches_the_
     )
 
 
+@pytest.mark.slow
 async def test_a_message_that_is_not_confirmed_is_marked_or_the_caller_is_told_that_nothing_is_saved(
     simulation,
 ):
@@ -122,6 +125,7 @@ async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corre
     ]
 
 
+@pytest.mark.slow
 async def test_nothing_that_a_caller_counts_on_is_lost_when_they_hang_up(simulation):
     async def emergency():
         async with phone_of(simulation.home, transfers=["desk=+12025550199"]) as phone:

@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import numpy as np
+import pytest
 
 from knowledge import calls, memories
 from knowledge.journal.call_entries import ConfirmedMessage
@@ -52,6 +53,7 @@ async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_an
     ]
 
 
+@pytest.mark.slow
 async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gives_no_consent(simulation):
     async def machine(*stretches):
         async with phone_of(simulation.home, consent="notice") as phone:
@@ -85,6 +87,7 @@ async def test_c3_a_machine_gets_at_most_one_message_with_nothing_private_and_gi
     assert endings == [("voicemail", 1), ("mailbox_full", 0)]
 
 
+@pytest.mark.slow
 async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_the_result(simulation):
     async with phone_of(simulation.home) as phone:
         await phone.add_contact()
@@ -144,6 +147,7 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
     )
 
 
+@pytest.mark.slow
 async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for_one_is_talked_to(simulation):
     beep = (8000 * np.sin(2 * np.pi * 1000 * np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE)).astype(np.int16)
 

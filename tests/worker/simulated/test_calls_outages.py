@@ -3,6 +3,8 @@
 import asyncio
 import time
 
+import pytest
+
 from knowledge import agents, notices, secrets
 from knowledge.model_choices import Stage
 from policy.phrases import LANGUAGES
@@ -56,6 +58,7 @@ async def ask_during_outage(phone, end_outage):
     )
 
 
+@pytest.mark.slow
 async def test_a_call_is_held_and_goes_on_when_any_stage_fails_or_hangs_for_ten_seconds(simulation):
     async def failing(*stages):
         async with phone_of(simulation.home) as phone:

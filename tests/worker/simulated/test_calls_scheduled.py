@@ -1,5 +1,7 @@
 """A reminder, from the owner's request to the ear of whoever answers."""
 
+import pytest
+
 from knowledge import accounts, calls
 from policy.phrases import ENGLISH
 from tests.rig.models import Calls, sounding_seconds
@@ -11,6 +13,7 @@ from tests.rig.waiting import eventually
 WORDING = "Take the cake out."
 
 
+@pytest.mark.slow
 async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word(simulation):
     async with phone_of(simulation.home) as phone:
         async with phone.scope() as scope:

@@ -1,11 +1,14 @@
 import asyncio
 
+import pytest
+
 from knowledge import notices
 from tests.rig.models import Calls, ScriptedModels
 from tests.rig.runs import Work
 from tests.rig.waiting import eventually
 
 
+@pytest.mark.slow
 async def test_a_subagents_answer_is_spoken_once_and_is_a_notice_if_the_owner_has_gone(owner):
     async def all_told():
         async with owner.scope() as scope:

@@ -35,6 +35,7 @@ async def test_an_owner_who_reloads_carries_on_and_one_who_does_not_come_back_en
     )
 
 
+@pytest.mark.slow
 async def test_an_owners_session_ends_five_minutes_after_the_last_word(owner):
     await owner.arrive()
     await asyncio.sleep(20)

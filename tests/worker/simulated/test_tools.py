@@ -38,6 +38,7 @@ async def heard(owner, text):
     await eventually(lambda: owner.room_client.agent.get("lk.agent.state") != "speaking")
 
 
+@pytest.mark.slow
 async def test_a_spoken_question_calls_a_tool_of_the_protocols_makers_and_the_event_is_stored(owner, clock):
     with clock.paced():
         await owner.tools.add("clock", command=(sys.executable, "-m", "mcp_server_time"), approval=None)

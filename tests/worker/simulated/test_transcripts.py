@@ -5,6 +5,7 @@ import json
 from urllib.parse import urlsplit
 
 import numpy as np
+import pytest
 
 from knowledge import agents, memories, secrets
 from knowledge.model_choices import Stage
@@ -60,6 +61,7 @@ async def test_t1_hanging_up_in_mid_sentence_stores_the_owners_partial_turn_once
     assert stored.turns[1].interrupted
 
 
+@pytest.mark.slow
 async def test_t3_three_interruptions_leave_one_row_a_reply_with_only_the_words_played(owner):
     replies = [long_reply(owner.models, name) for name in ("one", "two", "three")]
     await owner.arrive()
