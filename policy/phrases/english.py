@@ -59,6 +59,12 @@ ENGLISH = Phrasebook(
     r"|\breturn (?:\w+ )call|\bgive \w+ a (?:call|ring)",
     wants_message=r"\b(?:leave|take|have|pass on|pass along) (?:\w+ ){0,3}message\b",
     passes_on=r"\b(?:tell|ask|remind) (?:him|her|them|the \w+)\b|\blet (?:\w+ ){1,2}know\b|\bmessage is\b",
+    about_phone_number=r"phone|mobile|cell\b|\b(my|your|which|what|best) number|\b(call|ring|reach) (me|you)\b",
+    backchannels=(
+        "yes|yeah|yea|yah|ya|yep|yup|right|all right|alright|sure|i see|i know|got it|gotcha|of course|indeed"
+        "|good|great|fine|cool|nice|lovely|brilliant|perfect|excellent|exactly|true|wow|thanks|thank you|makes sense"
+    ),
+    stop_words="wait|no|stop|hold on|hang on",
     dangling_words=(
         "a an the my your his our their that this some any every another last next "
         "about after at before between by for from in into near of on than to until with without "

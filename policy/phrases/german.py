@@ -70,6 +70,9 @@ GERMAN = Phrasebook(
     wants_message=r"\bnachricht (?:\w+ ){0,3}(?:hinterlassen|aufnehmen)|\betwas ausrichten",
     passes_on=r"\b(?:sagen|richten) sie (?:\w+ )?(?:ihm|ihr|ihnen|herrn|frau)\b|\bnachricht (?:ist|lautet)\b",
     common_words="der die das ich sie ist und nicht ein eine zu mit bitte nein ja mein haben wir möchte kann mir wie",
+    about_phone_number=r"telefon|handy|rufnummer|\b(meine|ihre|deine|welcher?) nummer|erreich|zurückrufen",
+    backchannels="ja|jaja|jo|gut|genau|ach|ach so|verstehe|stimmt|richtig|klar|alles klar|prima|super|schön|danke|ähm?",
+    stop_words="warte|warten|nein|stopp|halt|moment",
     dangling_words=(
         "der die das den dem des eine einen einem einer mein meine meinen meinem meiner "
         "am bei beim bis für gegen im in ins nach ohne seit über um vom von wegen zum zur zwischen "

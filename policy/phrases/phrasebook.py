@@ -63,6 +63,11 @@ class Phrasebook:
     wants_call_back: str
     wants_message: str
     passes_on: str
+    about_phone_number: str
+    # A regular expression for one word or phrase with which a listener shows that they follow.
+    backchannels: str
+    # The same for one that stops the agent, whatever else it sounds like.
+    stop_words: str
     # With spaces between: words on which a sentence seldom ends.
     dangling_words: str = ""
 

@@ -1,7 +1,7 @@
 import pytest
 
 from policy.phrases import LANGUAGES
-from voice_agent.language.sentences import is_unfinished
+from voice_agent.language.sentences import is_mid_number, is_unfinished
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,22 @@ def test_a_sentence_that_breaks_off_is_unfinished(language, said):
 )
 def test_a_whole_sentence_is_not_held(language, said):
     assert not is_unfinished(said, LANGUAGES[language])
+
+
+@pytest.mark.parametrize(
+    ("language", "asked", "said", "waits"),
+    [
+        ("en", "What is your number?", "Two oh two.", True),
+        ("en", "What is your number?", "202, 555.", True),
+        ("en", "", "You can reach me on (202) 555", True),
+        ("de", "Wie ist Ihre Telefonnummer?", "Null eins sieben eins.", True),
+        ("en", "What is your number?", "Two oh two, double five five, oh one two three.", False),
+        ("en", "What is your number?", "I would rather not say.", False),
+        ("en", "How many are you?", "Four.", False),
+        ("en", "What is the order number?", "1042.", False),
+    ],
+)
+def test_a_part_of_a_phone_number_is_told_from_a_whole_one_and_from_other_figures(
+    language, asked, said, waits
+):
+    assert is_mid_number(said, asked, LANGUAGES[language]) is waits

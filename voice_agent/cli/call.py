@@ -12,7 +12,7 @@ from policy.consent import Mode
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, LimitOption, NoStart, command, group, one_of
 from voice_agent.cli.output import minutes, moment, table
-from voice_agent.cli.talk import check_writable, live_printer
+from voice_agent.cli.talk import OverClips, check_writable, live_printer
 
 app = group()
 message_app = group()
@@ -79,6 +79,7 @@ async def simulate(
         Texts, typer.Option(metavar="FILE", help="Play this WAV, MP3, Ogg, FLAC, M4A or WebM file.")
     ] = None,
     press: Annotated[Texts, typer.Option(metavar="DIGITS", help="Press these keys.")] = None,
+    over: OverClips = None,
     far_end: Annotated[
         str, typer.Option(help="With --answer: answered, busy, declined, unanswered or unknown.")
     ] = "answered",
@@ -103,7 +104,12 @@ async def simulate(
         raise InvalidInputError(
             "A simulated call is either made or answered.", "Give --from and --to, or --answer."
         )
-    given = {"say": iter(say or ()), "audio": iter(audio or ()), "press": iter(press or ())}
+    given = {
+        "say": iter(say or ()),
+        "audio": iter(audio or ()),
+        "press": iter(press or ()),
+        "over": iter(over or ()),
+    }
     script = [steps.read(kind, next(given[kind]), ctx.settings) for kind in ctx.option_order if kind in given]
     if record is not None:
         check_writable(record)

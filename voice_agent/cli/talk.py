@@ -27,6 +27,15 @@ if TYPE_CHECKING:
 
 app = group()
 
+OverClips = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--over",
+        metavar="SECONDS:FILE",
+        help="Talk over the agent: play this file so long after its reply to the step before begins.",
+    ),
+]
+
 
 @command(app)
 async def talk(
@@ -42,6 +51,7 @@ async def talk(
     typed: Annotated[
         list[str] | None, typer.Option("--type", metavar="TEXT", help="Type this in the chat.")
     ] = None,
+    over: OverClips = None,
     record: Annotated[Path | None, typer.Option(metavar="OUT.wav", help="Save the agent's audio.")] = None,
     no_start: NoStart = False,
 ) -> None:
@@ -56,7 +66,12 @@ async def talk(
     from voice_agent.client import microphones, steps
     from voice_agent.devstack import stack
 
-    given = {"audio": iter(audio or ()), "say": iter(say or ()), "typed": iter(typed or ())}
+    given = {
+        "audio": iter(audio or ()),
+        "say": iter(say or ()),
+        "typed": iter(typed or ()),
+        "over": iter(over or ()),
+    }
     script = [
         steps.read(kind.replace("typed", "type"), next(given[kind]), ctx.settings)
         for kind in ctx.option_order

@@ -123,6 +123,17 @@ class RoomClient:
                 "Run `voice-agent doctor`.",
             )
 
+    async def wait_for_speech(self, since: float) -> float | None:
+        """When the agent first began to speak after `since`. None if it has finished without a word."""
+        finishing = asyncio.ensure_future(self.wait_for_answer(since))
+        try:
+            await self.until(lambda: finishing.done() or max(self.spoke_at, default=0) > since, None)
+            if finishing.done():
+                finishing.result()
+        finally:
+            finishing.cancel()
+        return next((at for at in self.spoke_at if at > since), None)
+
     async def wait_for_words(self) -> None:
         """Until `said` has all whose text has begun to come."""
         await self.until(lambda: not self._unread or not self.room.isconnected(), _CONNECT_SECONDS)

@@ -1,6 +1,7 @@
 """What a scripted client does, one thing after another."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,13 +41,29 @@ class Press:
     keys: str
 
 
-Step = Say | Type | Play | Press
+@dataclass(frozen=True)
+class Over:
+    """A clip that is played so long after the agent next begins to speak."""
+
+    seconds: float
+    clip: Play
+
+
+Playable = Type | Play | Press | Over
+Step = Say | Playable
 
 
 def read(kind: str, value: str, settings: Settings) -> Step:
-    """The step for `--audio`, `--say`, `--type` or `--press`. A bad one is refused before anything starts."""
+    """The step for `--audio`, `--over`, `--say`, `--type` or `--press`. A bad one is refused before anything starts."""
     if kind == "audio":
-        return Play(audio.read(Path(value).expanduser(), SAMPLE_RATE, settings.audio_seconds))
+        return _clip(value, settings)
+    if kind == "over":
+        seconds, _, file = value.partition(":")
+        if not (file and re.fullmatch(r"\d{1,3}(\.\d*)?|\.\d+", seconds.strip())):
+            raise InvalidInputError(
+                "--over takes a number of seconds and a file.", "Write it like 1.5:clip.wav."
+            )
+        return Over(float(seconds), _clip(file, settings))
     if kind == "press":
         keys = "".join(value.split())
         if not 0 < len(keys) <= 100 or keys.strip(KEYS):
@@ -63,6 +80,10 @@ def read(kind: str, value: str, settings: Settings) -> Step:
     return Say(text) if kind == "say" else Type(text)
 
 
+def _clip(file: str, settings: Settings) -> Play:
+    return Play(audio.read(Path(file).expanduser(), SAMPLE_RATE, settings.audio_seconds))
+
+
 def voice_for(selection: Selection, language: str = "en") -> ModelChoice:
     """The voice of `--say`: the local one if it can be had, else the agent's own."""
     if catalog.has_libraries(Stage.TTS):
@@ -70,8 +91,8 @@ def voice_for(selection: Selection, language: str = "en") -> ModelChoice:
     return next(iter(selection.get(Stage.TTS, ())), completed(Stage.TTS, ModelChoice(provider=OPENAI)))
 
 
-async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -> list[Type | Play | Press]:
-    playable: list[Type | Play | Press] = []
+async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -> list[Playable]:
+    playable: list[Playable] = []
     for step in steps:
         if isinstance(step, Say):
             assert voice, "a script that says something has a voice"

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import time
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -17,9 +16,10 @@ from knowledge.journal.recovery import recover
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.errors import NotFoundError
+from voice_agent.client import script
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.room_client import RoomClient
-from voice_agent.client.steps import Play, Press, Type
+from voice_agent.client.steps import Play, Playable, Press, Type
 from voice_agent.conversation.invitation import ENDED, Invitation
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
@@ -38,23 +38,19 @@ async def scripted(
     room_client: RoomClient,
     invited: Invitation,
     livekit: LiveKit,
-    steps: Sequence[Type | Play | Press],
+    steps: Sequence[Playable],
     settings: Settings,
 ) -> None:
-    """Each step is played once the agent has finished. Steps after the agent has left are not played."""
+    async def do(step: Play | Press | Type) -> None:
+        if isinstance(step, Type):
+            await room_client.type(step.text)
+        elif isinstance(step, Play):
+            await microphone.play(step.samples)
+
     async with contextlib.aclosing(PlayedMicrophone()) as microphone:
         try:
             await arrive(room_client, invited, livekit, microphone.track, settings)
-            await room_client.wait_for_answer()
-            for step in steps:
-                if room_client.over:
-                    break
-                began = time.monotonic()
-                if isinstance(step, Type):
-                    await room_client.type(step.text)
-                elif isinstance(step, Play):
-                    await microphone.play(step.samples)
-                await room_client.wait_for_answer(began)
+            await script.play(room_client, steps, do)
         finally:
             await room_client.hang_up()
 

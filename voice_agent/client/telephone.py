@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import re
 import secrets
-import time
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import partial
@@ -19,10 +18,10 @@ from knowledge.sessions import Invited
 from policy.errors import InvalidInputError, UnavailableError
 from telephony import leg, numbers
 from telephony.trunks import SipApi
-from voice_agent.client import talk
+from voice_agent.client import script, talk
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.room_client import RoomClient, Said
-from voice_agent.client.steps import Play, Press, Type
+from voice_agent.client.steps import Play, Playable, Press, Type
 from voice_agent.runtime.addresses import LiveKit
 
 
@@ -126,20 +125,16 @@ class Telephone:
         await self.room_client.until(lambda: self.room_client.over, ring if does is FarEnd.ANSWERED else None)
         await self._become({leg.CALL_STATUS: "active"})
 
-    async def play(self, steps: Sequence[Play | Press | Type]) -> None:
-        """Each after the agent has finished."""
-        await self.room_client.wait_for_answer()
-        for step in steps:
-            if self.room_client.over:
-                return
-            began = time.monotonic()
+    async def play(self, steps: Sequence[Playable]) -> None:
+        async def do(step: Play | Press | Type) -> None:
             if isinstance(step, Press):
                 await self.press(step.keys)
             elif isinstance(step, Play):
                 self.room_client.notes_own_words = step.text is None
                 self.room_client.note(Said("user", step.text or ""))
                 await self.microphone.play(step.samples)
-            await self.room_client.wait_for_answer(began)
+
+        await script.play(self.room_client, steps, do)
 
     async def press(self, keys: str) -> None:
         for key in keys:

@@ -1,27 +1,21 @@
-"""The words of a reply that was cut off, by how much of its audio was played.
-
-livekit-agents goes by the clock, and so is ahead or behind whenever synthesis or the machine cannot keep up.
-"""
+"""When the agent's audio may begin and pause, and which words of a reply that was cut off were heard."""
 
 import asyncio
-import re
 import time
-from collections.abc import Sequence
 
 from livekit import rtc
-from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
 from livekit.agents.voice import io
 
+from voice_agent.conversation.audio_track import AudioTrack
+from voice_agent.conversation.overlaps import Overlaps
 from voice_agent.conversation.turn_machine import TurnMachine
 
 
 class Playout(io.AudioOutput):
     def __init__(
-        self,
-        output: io.AudioOutput,
-        subscribed: "asyncio.Future[None] | None",
-        turns: TurnMachine,
+        self, output: io.AudioOutput, track: AudioTrack, turns: TurnMachine, overlaps: Overlaps
     ) -> None:
+        """`output` leads to the track, through what paces the captions."""
         super().__init__(
             label="Playout",
             capabilities=io.AudioOutputCapabilities(pause=True),
@@ -30,25 +24,17 @@ class Playout(io.AudioOutput):
         )
         # livekit-agents puts a proxy before a bare sink, and that has to see the frames too.
         self._output = self.next_in_chain or output
-        self._subscribed = subscribed
+        self._track = track
         self._turns = turns
-        self._parts: list[tuple[float, str]] = []
-        self._seconds = 0.0
+        self._overlaps = overlaps
         self._open = False
 
     async def capture_frame(self, frame: rtc.AudioFrame) -> None:
-        if self._subscribed and not self._subscribed.done():
-            # The room's output awaits it bare. A greeting that is cut off there would cancel it, and mute the session.
-            await asyncio.shield(self._subscribed)
         if not self._open:
             if (left := self._turns.state.user.may_go_on_until - time.monotonic()) > 0:
                 await asyncio.sleep(left)
-            self._open, self._parts, self._seconds = True, [], 0.0
-        for part in frame.userdata.get(USERDATA_TIMED_TRANSCRIPT, ()):
-            self._parts.append(
-                (part.start_time if isinstance(part.start_time, float) else self._seconds, part)
-            )
-        self._seconds += frame.duration
+            await self._track.until_subscribed()
+            self._open = True
         await self._output.capture_frame(frame)
         await super().capture_frame(frame)
 
@@ -60,27 +46,19 @@ class Playout(io.AudioOutput):
     def clear_buffer(self) -> None:
         self._output.clear_buffer()
 
+    def pause(self) -> None:
+        # Otherwise each word of ours would pause the next.
+        if not (self._overlaps.line_echoes and self._track.playing):
+            super().pause()
+
     def on_playback_finished(
         self, *, playback_position: float, interrupted: bool, synchronized_transcript: str | None = None
     ) -> None:
-        # Audio that came without its text, as a realtime model's does, is left to the clock.
-        if interrupted and self._parts:
-            synchronized_transcript = played(self._parts, self._seconds, playback_position)
+        # livekit-agents goes by the clock, and so is ahead or behind whenever synthesis or the machine cannot keep up.
+        if interrupted and self._track.cut_off_after is not None:
+            synchronized_transcript = self._track.cut_off_after
         super().on_playback_finished(
             playback_position=playback_position,
             interrupted=interrupted,
             synchronized_transcript=synchronized_transcript,
         )
-
-
-def played(parts: Sequence[tuple[float, str]], seconds: float, position: float) -> str:
-    """`parts` are texts after their starts. Within one, the words are taken to be spread by their lengths."""
-    said = ""
-    for (start, text), end in zip(parts, [*(start for start, _ in parts[1:]), seconds], strict=True):
-        if position >= end:
-            said += text
-        elif position > start:
-            reached = len(text) * (position - start) / (end - start)
-            words = re.finditer(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+", text)
-            said += text[: max((word.end() for word in words if sum(word.span()) / 2 <= reached), default=0)]
-    return said

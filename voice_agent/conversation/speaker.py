@@ -9,6 +9,7 @@ from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.conversation.tts import SpeechOutput
 from voice_agent.conversation.turn_events import Activity, AgentStateChanged
 from voice_agent.conversation.turn_machine import TurnMachine
+from voice_agent.models import livekit_internals
 
 
 class Speaker:
@@ -66,6 +67,10 @@ class Speaker:
     def interrupt(self) -> None:
         if not self._closed:
             self._session.interrupt(force=True)
+
+    def go_on(self) -> None:
+        """With a speech that a sound has paused, if there is one."""
+        livekit_internals.resume_paused_speech(self._session)
 
     def is_playing(self, speech: SpeechHandle) -> bool:
         return self._turns.state.agent_speaks and self._session.current_speech is speech

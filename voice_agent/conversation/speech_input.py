@@ -10,9 +10,11 @@ from livekit.agents import stt
 from knowledge.model_choices import Stage
 from knowledge.text import storable
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.overlaps import Overlaps
 from voice_agent.conversation.stream_watch import StreamWatch
 from voice_agent.conversation.stt import UtteranceSTT
 from voice_agent.conversation.turn_context import TurnContext
+from voice_agent.conversation.turn_detection import NUMBER_PAUSE_SECONDS
 from voice_agent.conversation.turn_events import Activity, UserStartedSpeaking, UserStoppedSpeaking
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.models.errors import ModelError
@@ -46,6 +48,7 @@ class SpeechInput:
         recognizer: Recognizer | None,
         turns: TurnMachine,
         turn_context: TurnContext,
+        overlaps: Overlaps,
         listener: Listener,
         on_lost: Callable[[ModelError], None],
     ) -> None:
@@ -53,9 +56,11 @@ class SpeechInput:
         self._recognizer = recognizer
         self._turns = turns
         self._turn_context = turn_context
+        self._overlaps = overlaps
         self._listener = listener
         self._on_lost = on_lost
-        self._longest_endpointing = joined.settings.unfinished_pause_seconds + _DROPPED_TURN_SECONDS
+        longest_pause = max(joined.settings.unfinished_pause_seconds, NUMBER_PAUSE_SECONDS)
+        self._longest_endpointing = longest_pause + _DROPPED_TURN_SECONDS
         self._giving_up: asyncio.TimerHandle | None = None
         self._utterances = self._stream = None
         on_busy = partial(turns.mark, Activity.TRANSCRIPTION)
@@ -102,6 +107,7 @@ class SpeechInput:
 
     def speech_began(self) -> None:
         self._turns.send(UserStartedSpeaking())
+        self._overlaps.sound_began()
         if self._giving_up:
             self._giving_up.cancel()
         if self._stream:
@@ -109,6 +115,7 @@ class SpeechInput:
 
     def speech_ended(self) -> None:
         self._turns.send(UserStoppedSpeaking())
+        self._overlaps.sound_ended()
         self._give_up_later()
         if self._stream:
             self._stream.speech_ended()
@@ -125,17 +132,18 @@ class SpeechInput:
         if self._stream:
             self._stream.stop_waiting()
         words = self._utterances.release() if self._utterances else ""
-        return "" if words and self._is_intercepted(words) else words
+        return "" if words and self._is_kept_back(words, final=True) else words
 
     async def _tapped(self, audio: Audio) -> AsyncIterator[rtc.AudioFrame]:
         async for frame in audio:
+            self._overlaps.hear(frame)
             self._listener.on_audio(frame)
             yield frame
 
     def _passes(self, words: str, *, final: bool) -> bool:
         if self._recognizer:
             self._recognizer.heard_words()
-        if self._is_intercepted(words) if final else self._turns.state.scripted:
+        if self._is_kept_back(words, final=final):
             return False
         self._anticipate(words, final=final)
         if final:
@@ -152,11 +160,13 @@ class SpeechInput:
                 self._longest_endpointing, self._turns.mark, Activity.ENDPOINTING, False
             )
 
-    def _is_intercepted(self, words: str) -> bool:
-        if self._stream:
+    def _is_kept_back(self, words: str, *, final: bool) -> bool:
+        if self._stream and final:
             self._stream.words_came()
         began = self._utterances.began if self._utterances else self._turns.state.user.began
-        return self._listener.intercept(words, began)
+        if not self._overlaps.is_turn(words, began, final=final):
+            return True
+        return self._listener.intercept(words, began) if final else self._turns.state.scripted
 
     def _anticipate(self, words: str, *, final: bool) -> None:
         if not self._turns.state.scripted:

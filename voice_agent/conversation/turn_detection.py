@@ -1,10 +1,16 @@
 """When the other side's turn is over, and how their audio comes in."""
 
+import asyncio
+
 from livekit.agents import LanguageCode, TurnHandlingOptions, inference, llm, room_io
 
 from policy.phrases import Phrasebook
-from voice_agent.language.sentences import is_unfinished
+from voice_agent.language.sentences import is_mid_number, is_unfinished
 from voice_agent.runtime.settings import Settings
+
+_FIRST_SOUND_SECONDS = 0.05
+# From the transcript on. People look up the next group of a phone number, or wait for it to be written down.
+NUMBER_PAUSE_SECONDS = 2.5
 
 
 class _ByWords:
@@ -22,7 +28,14 @@ class _ByWords:
         return 0.5
 
     async def predict_end_of_turn(self, chat_ctx: llm.ChatContext, *, timeout: float | None = None) -> float:
-        return 0.0 if is_unfinished(chat_ctx.messages()[-1].text_content or "", self._phrases) else 1.0
+        *_, asked, said = [
+            "",
+            *(message.text_content or "" for message in chat_ctx.messages() if message.role != "system"),
+        ]
+        if is_mid_number(said, asked, self._phrases):
+            # The session knows only two lengths of pause. It cancels this one when the speaker goes on.
+            await asyncio.sleep(NUMBER_PAUSE_SECONDS)
+        return 0.0 if is_unfinished(said, self._phrases) else 1.0
 
 
 def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) -> TurnHandlingOptions:
@@ -37,6 +50,8 @@ def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) ->
         options["turn_detection"] = inference.TurnDetector(version="v1-mini")
     else:
         options["turn_detection"] = _ByWords(phrases) if settings.turn_detector == "words" else "vad"
+    # The first sound pauses the agent. `Overlaps` and the recogniser then decide whether it stops or goes on.
+    options["interruption"]["min_duration"] = _FIRST_SOUND_SECONDS
     options["endpointing"] = {"max_delay": settings.unfinished_pause_seconds}
     options["preemptive_generation"] = {"preemptive_tts": settings.speed_levers}
     return options

@@ -27,9 +27,11 @@ from knowledge.text import storable
 from voice_agent.conversation import turn_detection
 from voice_agent.conversation.agent import GatedAgent
 from voice_agent.conversation.approval import ApprovalDialogue
+from voice_agent.conversation.audio_track import AudioTrack
 from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.model_log import ModelLog
+from voice_agent.conversation.overlaps import Overlaps
 from voice_agent.conversation.playout import Playout
 from voice_agent.conversation.recall import Recall, until_done
 from voice_agent.conversation.speaker import Speaker
@@ -64,12 +66,15 @@ class VoiceConversation:
 
         turns = self.turns = TurnMachine()
         self._tasks = Tasks(turns, essential=False)
+        self._audio_tasks = Tasks(turns, essential=True)
         models = self._models = VoiceModels(
             joined.selection, joined.keys, self._log, joined.spoken_form, self._on_model_error
         )
         turn_context = TurnContext(joined)
+        self._track = AudioTrack()
+        self._overlaps = Overlaps(self._track)
         self._input = SpeechInput(
-            joined, models.recognizer, turns, turn_context, listener, self._on_model_error
+            joined, models.recognizer, turns, turn_context, self._overlaps, listener, self._on_model_error
         )
         session = self._session = _session(joined, models, self._input)
         holding = HoldingPhrase(joined.phrases.one_moment, joined.settings.holding_phrase_seconds, turns)
@@ -106,6 +111,7 @@ class VoiceConversation:
         may_type = is_test or not joined.on_the_phone
         # Captions that keep pace with the voice fall behind on a busy machine, and then lose their last words.
         captions = room_io.TextOutputOptions(sync_transcription=False) if is_test else NOT_GIVEN
+        session.output.audio = self._track
         await session.start(
             self._agent,
             room=room,
@@ -117,12 +123,13 @@ class VoiceConversation:
                 audio_input=turn_detection.audio_input(
                     joined.settings, whole_utterances=self._input.by_utterance
                 ),
+                audio_output=False,
                 text_output=captions,
                 text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
-        if output := session.output.audio:
-            session.output.audio = Playout(output, session.room_io.subscribed_fut, self.turns)
+        session.output.audio = Playout(session.output.audio, self._track, self.turns, self._overlaps)
+        self._audio_tasks.start(self._track.run(room))
 
     def begin(self) -> None:
         """The user is there, and the first line is on its way."""
@@ -170,6 +177,8 @@ class VoiceConversation:
         all_heard = await self.turns.until(lambda _: not self._input.transcribing, _LAST_WORDS_SECONDS)
         self._tool_calls.close()
         await self._session.aclose()
+        self._audio_tasks.cancel()
+        await self._track.aclose()
         await self._joined.gate.aclose()
         for gate, recall in self._retired:
             await gate.aclose()
@@ -240,12 +249,20 @@ class VoiceConversation:
             if self._awaiting_words:
                 self._awaiting_words.cancel()
             self._awaiting_words = self._tasks.start(self._hold_for_words())
+            self._tasks.start(self._go_on_unless_it_was_a_turn())
 
     def _on_agent_state(self, event: AgentStateChangedEvent) -> None:
         if event.old_state == "speaking":
             self._has_spoken = True
             if self.speaker.realtime:
                 self.speaker.holding.over()
+
+    async def _go_on_unless_it_was_a_turn(self) -> None:
+        """A turn has ended the paused speech by then."""
+        await self.turns.until(
+            lambda state: not (state.hearing or Activity.WITHDRAWAL_CHECK in state.under_way)
+        )
+        self.speaker.go_on()
 
     async def _hold_for_words(self) -> None:
         """While the recogniser is slow, there is no reply yet for the holding phrase to be part of."""

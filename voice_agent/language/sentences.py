@@ -3,7 +3,10 @@
 import re
 
 from policy.phrases import Phrasebook
+from voice_agent.language import dictation
 
+# With its area code.
+_WHOLE_NUMBER = 10
 _TRAILING_OFF = (",", "-", "\u2013", "\u2014", "...", "\u2026", ":")
 
 
@@ -22,3 +25,11 @@ def is_unfinished(said: str, phrases: Phrasebook) -> bool:
         or words[-1].isdecimal()
         or words[-1] in phrases.dangling_words.split()
     )
+
+
+def is_mid_number(said: str, asked: str, phrases: Phrasebook) -> bool:
+    """Whether it ends in a part of a phone number. `asked` is what the agent said before."""
+    if not re.search(phrases.about_phone_number, f"{asked} {said}", re.IGNORECASE):
+        return False
+    digits = re.search(r"\d[\d\s().,/-]*$", dictation.normalised(said, phrases.code))
+    return digits is not None and sum(map(str.isdecimal, digits[0])) < _WHOLE_NUMBER

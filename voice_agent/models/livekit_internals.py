@@ -17,6 +17,12 @@ class UnrecordedSession(AgentSession[None]):
         rtc.EventEmitter.emit(self, event, arg)
 
 
+def resume_paused_speech(session: AgentSession[None]) -> None:
+    """By itself, livekit-agents waits a fixed time for words, however soon it is known that none will come."""
+    if (activity := session._activity) and activity._paused_speech:
+        activity._start_false_interruption_timer(0)
+
+
 def is_connecting(server: AgentServer) -> bool:
     """There is no public sign that the connection to LiveKit was lost."""
     return server._connecting

@@ -90,7 +90,7 @@ async def _do(room_client: RoomClient, seat: _Seat, action: steps.Step) -> float
         if isinstance(action, steps.Press):
             assert seat.press, "only a caller's steps are read as keys"
             await seat.press(action.keys)
-        else:
+        elif isinstance(action, steps.Say | steps.Type):
             await room_client.room.local_participant.send_text(action.text, topic=CHAT_TOPIC)
     except Exception:
         # The agent hung up just then.

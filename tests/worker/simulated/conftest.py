@@ -62,8 +62,12 @@ async def simulation(tmp_path, database, clock, caplog):
                 VOICE_AGENT_QUIET_HOURS="off",
             )
             yield Simulation(home, clock, livekit, stack)
-    # A job catches what goes wrong in it, so a fault may show nowhere else.
-    ours = [one for one in caplog.get_records("call") if one.name.startswith("voice_agent.")]
+    # A job and an event emitter both catch what goes wrong in them, so a fault may show nowhere else.
+    ours = [
+        one
+        for one in caplog.get_records("call")
+        if one.name.startswith("voice_agent.") or one.name == "livekit"
+    ]
     assert not [one.getMessage() for one in ours if one.levelno >= logging.ERROR]
 
 

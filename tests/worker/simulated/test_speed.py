@@ -1,5 +1,7 @@
 """What makes the agent answer sooner. How soon is for `make bench` to say."""
 
+import asyncio
+
 from knowledge import agents
 from knowledge.model_choices import Stage
 from tests.rig.models import Pauses, sounding_seconds
@@ -65,3 +67,19 @@ async def test_a_reply_that_is_ready_early_is_not_heard_during_a_short_pause(own
     reply = (await owner.hang_up()).turns[2]
 
     assert reply.latency_ms["reply"] >= 1000 * owner.settings.pause_seconds - 10
+
+
+async def test_a_phone_number_is_one_turn_across_long_pauses_and_is_answered_as_soon_as_it_is_whole(owner):
+    await owner.arrive()
+    await owner.type("Note a contact.", "What is the phone number?")
+    for group in ("Two oh two.", "Five five five."):
+        await owner.speak(group)
+        await asyncio.sleep(2.2)
+    await owner.say("Oh one two three.")
+    stored = await owner.hang_up()
+
+    assert dialogue(stored)[2:] == [
+        ("user", "Two oh two. Five five five. Oh one two three."),
+        ("agent", "All right."),
+    ]
+    assert stored.turns[-1].latency_ms["reply"] < 1000 * owner.settings.unfinished_pause_seconds

@@ -1,0 +1,27 @@
+"""Listening noises: what people say to show that they follow, and not to have their turn."""
+
+import re
+
+from policy.phrases import LANGUAGES
+
+# In any language, since an owner's conversation has no set one.
+_HUMS = r"m+h*m*|h+m+|u+h+|u+m+|a+h+a*|o+h+|e+r+m*|uh+ ?hu+h|ok(ay)?"
+_NOISES = re.compile(rf"(({'|'.join([_HUMS, *(book.backchannels for book in LANGUAGES.values())])}) ){{1,4}}")
+_HUMMED_NO = re.compile(r"\b(uh-uh|mm-mm)\b", re.IGNORECASE)
+_STOP = re.compile(rf"\b({'|'.join(book.stop_words for book in LANGUAGES.values())})\b", re.IGNORECASE)
+# People begin their answer as a question ends, or during what follows it, such as "Say yes or press 1".
+_WORDS_EARLY, _WORDS_LATE = 3, 20
+
+
+def is_backchannel(said: str) -> bool:
+    words = re.findall(r"[\w']+", said.lower().replace("\u2019", "'"))
+    return bool(_NOISES.fullmatch("".join(f"{word} " for word in words))) and not _HUMMED_NO.search(said)
+
+
+def has_stop_word(said: str) -> bool:
+    return bool(_STOP.search(said))
+
+
+def is_at_question(said: str, to_come: str) -> bool:
+    """Whether a speaker who has said so much, and has that left, has as good as asked something."""
+    return any("?" in word for word in (*said.split()[-_WORDS_LATE:], *to_come.split()[:_WORDS_EARLY]))
