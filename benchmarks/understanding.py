@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.targets import Target, report
-from policy.answers import Answer
+from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Withdrawal
 

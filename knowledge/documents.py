@@ -8,12 +8,11 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import notices
+from knowledge import notices, text_edits
 from knowledge.agents import Agent
 from knowledge.authors import OWNER, Author, Source
 from knowledge.database import Scope
 from knowledge.text import bounded
-from policy import edits
 from policy.errors import NotFoundError, RefusedError
 
 UPKEEP_CHARACTERS = 4000
@@ -145,7 +144,7 @@ async def autosave_note(
     now = await _locked(scope, agent, Kind.NOTE)
     if (text := _next_text(now, text, based_on, limit)) == now.text:
         return now
-    folds = continues and edits.removed_characters(now.text, text) <= _CORRECTION_CHARACTERS
+    folds = continues and text_edits.removed_characters(now.text, text) <= _CORRECTION_CHARACTERS
     if not (
         folds
         and await scope.value("documents.fold", agent.id, now.kind, now.revision, text, _TYPED, _SITTING)
@@ -155,7 +154,7 @@ async def autosave_note(
 
 
 def edited(document: Document, old: str, new: str, limit: int) -> str:
-    return bounded(edits.replaced(document.text, old, new), document.kind.label, limit)
+    return bounded(text_edits.replaced(document.text, old, new), document.kind.label, limit)
 
 
 async def edit(
@@ -190,7 +189,7 @@ async def undo(scope: Scope, agent: Agent, kind: Kind, number: int | None = None
     change = await revision(scope, agent, kind, number)
     if number not in standing:
         raise RefusedError(f"Revision {number} is already undone.", f"See `{kind.command} history`.")
-    text = edits.reverted(change.before, change.after, now.text)
+    text = text_edits.reverted(change.before, change.after, now.text)
     if text is None:
         raise RefusedError(
             f"Undoing revision {number} would overwrite newer work.",

@@ -13,6 +13,9 @@ from knowledge.secrets import Vault
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
 
+# The languages that a line can be given.
+Language = Literal["en", "de"]
+
 
 class Trunk(BaseModel, frozen=True):
     address: str | None = None

@@ -1,6 +1,5 @@
 """Whether a call may be made or taken now, and what its result may hold."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -8,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
-from policy import result_values
 from policy.consent import Mode
 from policy.errors import InvalidInputError
 
@@ -105,27 +103,6 @@ class ResultField:
     def closed(self) -> bool:
         """Whether its value cannot carry speech, and so may be kept without consent."""
         return self.kind != "text"
-
-    def value(self, given: object, today: date | None = None) -> bool | float | str | None:
-        """What was reported, if it is a value of this field. A date without its year needs `today`."""
-        if self.kind == "yes_no":
-            return given if isinstance(given, bool) else None
-        if isinstance(given, int | float) and not isinstance(given, bool):
-            if not (abs(given) < 1e15 and math.isfinite(given)):
-                return None
-            if self.kind == "number":
-                return given
-            return result_values.amount(f"{given:.2f}") if self.kind == "amount" else None
-        if not isinstance(given, str) or given == UNKNOWN:
-            return None
-        match self.kind:
-            case "date":
-                return result_values.day(given, today)
-            case "time":
-                return result_values.time_of_day(given)
-            case "amount":
-                return result_values.amount(given)
-        return given[:1000] if self.kind == "text" or given in self.choices else None
 
     def schema(self) -> dict[str, Any]:
         """With no pattern, by which one value's spelling would lose the others of its report."""

@@ -6,14 +6,13 @@ import re
 import secrets
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from knowledge.lines import Credentials, Options
+from knowledge.lines import Credentials, Language, Options
 from knowledge.text import storable
 from policy.errors import InvalidInputError
-from policy.phrases import LANGUAGES
 from telephony import numbers
 
 _HOST = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9A-Fa-f:]+\])(?::(\d{1,5}))?")
@@ -28,9 +27,9 @@ def changed(number: str, options: Options, given: Mapping[str, Any], trunk: Mapp
     if trunk_fields := {name: value for name, value in trunk.items() if value is not None}:
         fields["trunk"] = _checked_trunk((fields["trunk"] or {}) | trunk_fields)
     fields["language"] = re.split("[-_]", fields["language"].lower())[0]
-    if fields["language"] not in LANGUAGES:
+    if fields["language"] not in (known := get_args(Language)):
         raise InvalidInputError(
-            f"There are no phrases in {given['language']!r}.", f"Choose from: {', '.join(LANGUAGES)}."
+            f"There are no phrases in {given['language']!r}.", f"Choose from: {', '.join(known)}."
         )
     if given.get("transfers") is not None:
         fields["transfers"] = _transfers(given["transfers"], number)

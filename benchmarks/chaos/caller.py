@@ -10,11 +10,11 @@ from livekit import api, rtc
 from benchmarks.chaos.record import Conversation, Kind, Line
 from benchmarks.chaos.speech import Utterance
 from policy.errors import VoiceAgentError
-from policy.phrases import ENGLISH
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.room_client import RoomClient
 from voice_agent.client.telephone import Telephone, leg_token
 from voice_agent.conversation import invitation
+from voice_agent.language.phrases import ENGLISH
 from voice_agent.runtime import addresses
 
 # As long as a trunk lets a call ring.

@@ -14,7 +14,7 @@ from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.figures import percentile
 from benchmarks.rooms.turns import latencies
 from benchmarks.targets import Target
-from policy.phrases import ENGLISH
+from voice_agent.language.phrases import ENGLISH
 from voice_agent.language.sentences import is_unfinished
 
 _STEP = 2

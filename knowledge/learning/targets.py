@@ -2,13 +2,13 @@
 
 from uuid import UUID
 
-from knowledge import agents, memories, skills
+from knowledge import agents, memories, skills, text_edits
 from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.learning.proposals import About, Proposal, digest
 from knowledge.memories import Memory
 from knowledge.skills import Skill
-from policy import edits, text_checks
+from policy import text_checks
 from policy.errors import NotFoundError, RefusedError
 from policy.improvements import Content, Kind, Voice
 
@@ -160,7 +160,7 @@ async def _revert_skill(scope: Scope, proposal: Proposal, now: Skill) -> None:
     changes = {}
     for part, field in _SAID.items():
         before, after = getattr(proposal.before, field), getattr(proposal.content, field)
-        changes[part] = edits.reverted(before, after, getattr(now, part))
+        changes[part] = text_edits.reverted(before, after, getattr(now, part))
     if None in changes.values():
         raise _changed(proposal, "undone")
     await skills.save(scope, now, now.model_copy(update=changes))

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 from livekit.agents import llm
 
-from policy.phrases import ENGLISH
 from voice_agent.conversation import trial_messages
+from voice_agent.language.phrases import ENGLISH
 from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE, TAKE_MESSAGE
 
 CALL_IN = SimpleNamespace(phrases=ENGLISH, gate=SimpleNamespace(offers=lambda name: name == TAKE_MESSAGE))

@@ -1,7 +1,7 @@
 import pytest
 
-from policy.phrases import LANGUAGES
 from voice_agent.language.backchannels import has_stop_word, is_at_question, is_backchannel
+from voice_agent.language.phrases import LANGUAGES
 
 
 @pytest.mark.parametrize(

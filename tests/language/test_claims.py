@@ -2,9 +2,9 @@
 
 import pytest
 
-from policy.phrases import LANGUAGES
 from voice_agent.language.claims import Act, Evidence, Used, unfounded
 from voice_agent.language.corrections import CORRECTIONS
+from voice_agent.language.phrases import LANGUAGES
 
 REMIND = "Remind me tomorrow at nine to call the bank."
 REMINDER = Used("set_reminder", foreign=False, acted=True)

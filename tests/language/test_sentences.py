@@ -1,6 +1,6 @@
 import pytest
 
-from policy.phrases import LANGUAGES
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.language.sentences import is_mid_number, is_unfinished
 
 

@@ -10,8 +10,8 @@ from livekit.agents import tts
 
 from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
-from policy.phrases import LANGUAGES
 from tests.rig.providers.server import KEY
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import plugins
 
 STT, LLM, TTS, REALTIME = Stage.STT, Stage.LLM, Stage.TTS, Stage.REALTIME

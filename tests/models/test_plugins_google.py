@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError
-from policy.phrases import LANGUAGES
 from tests.rig.providers.server import KEY
+from voice_agent.language.phrases import LANGUAGES
 
 STT, LLM, TTS = Stage.STT, Stage.LLM, Stage.TTS
 LOCALES = {"en": "en-US", "de": "de-DE"}

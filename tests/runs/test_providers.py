@@ -4,10 +4,10 @@ import pytest
 
 from knowledge import agents, memories, notices, secrets
 from knowledge.model_choices import Stage
-from policy.phrases import LANGUAGES
 from tests.rig.models import Calls, Rejects, Streams
 from tests.rig.providers.compatible import DeepSeek, Gemini
 from tests.rig.providers.openai import KEY, OpenAI
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.runtime import addresses
 
 

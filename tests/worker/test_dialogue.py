@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from livekit import rtc
 
-from policy.phrases import ENGLISH
 from tests.rig.owner import RECORDING, SAMPLE_RATE
 from voice_agent.conversation.turn_events import UserStartedSpeaking, UserStoppedSpeaking
 from voice_agent.conversation.turn_machine import TurnMachine
+from voice_agent.language.phrases import ENGLISH
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.dialogue import Dialogue

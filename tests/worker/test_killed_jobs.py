@@ -6,11 +6,11 @@ import os
 import psutil
 
 from knowledge import calls, notices
-from policy.phrases import ENGLISH
 from tests.rig.owner import dialogue
 from tests.rig.phone import phone_of
 from tests.rig.recall import recalled
 from tests.rig.waiting import eventually
+from voice_agent.language.phrases import ENGLISH
 
 
 def kill_the_job_of(spool, site):

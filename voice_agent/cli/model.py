@@ -8,10 +8,10 @@ import typer
 from knowledge.agents import Agent
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError
-from policy.phrases import LANGUAGES
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 from voice_agent.devstack import provisions
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, local_models, local_voice
 from voice_agent.services.models import choose

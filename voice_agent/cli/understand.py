@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from policy.errors import InvalidInputError
-from policy.phrases import LANGUAGES
-from policy.pickup import Pickup
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
+from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.pickup import Pickup
 from voice_agent.runtime.text_files import read_text
 
 app = group()

@@ -8,11 +8,11 @@ from livekit.agents import llm
 from livekit.agents.voice import SpeechHandle
 
 from knowledge.approvals import Way
-from policy.answers import Answer
 from policy.read_back import ReadBack
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.turn_events import Activity, PendingQuestion
 from voice_agent.conversation.turn_machine import TurnMachine
+from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.tools.pending_approvals import Reply
 from voice_agent.tools.tool_call import ToolCall

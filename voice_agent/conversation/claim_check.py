@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from livekit.agents import llm
 
 from knowledge.journal.entries import ToolStatus
-from policy.answers import Answer, words
 from policy.channels import OWNER_CHANNELS
-from policy.phrases import LANGUAGES
 from voice_agent.conversation.join import Joined
 from voice_agent.language import claims
+from voice_agent.language.answers import Answer, words
 from voice_agent.language.claims import Act, Evidence, Used
 from voice_agent.language.corrections import CORRECTIONS
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.memories import REMEMBER

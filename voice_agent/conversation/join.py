@@ -20,13 +20,13 @@ from knowledge.recall.search import Reach
 from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
-from policy.phrases import LANGUAGES, Phrasebook
 from policy.resolution import Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import hooks, prompt, tool_selection
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
+from voice_agent.language.phrases import LANGUAGES, Phrasebook
 from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys

@@ -10,8 +10,8 @@ from knowledge.agents import Agent
 from knowledge.calls import Call, Direction
 from knowledge.lines import Line
 from policy.channels import Channel
-from policy.phrases import LANGUAGES
 from voice_agent.language.clock_words import day, time_of_day
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.skills.library import Offer
 
 _HONESTY = (

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from livekit.agents import llm
 
-from policy.answers import Answer
 from voice_agent.conversation.join import Joined
 from voice_agent.language import dictation
+from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.models.chat_model import Delta
 from voice_agent.models.llm.history import new_call_id

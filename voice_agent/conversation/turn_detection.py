@@ -4,7 +4,7 @@ import asyncio
 
 from livekit.agents import LanguageCode, TurnHandlingOptions, inference, llm, room_io
 
-from policy.phrases import Phrasebook
+from voice_agent.language.phrases import Phrasebook
 from voice_agent.language.sentences import is_mid_number, is_unfinished
 from voice_agent.runtime.settings import Settings
 

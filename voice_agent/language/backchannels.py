@@ -2,7 +2,7 @@
 
 import re
 
-from policy.phrases import LANGUAGES
+from voice_agent.language.phrases import LANGUAGES
 
 # In any language, since an owner's conversation has no set one.
 _HUMS = r"m+h*m*|h+m+|u+h+|u+m+|a+h+a*|o+h+|e+r+m*|uh+ ?hu+h|ok(ay)?"

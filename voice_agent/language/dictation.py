@@ -46,6 +46,12 @@ def normalised(text: str, language: str) -> str:
     return _spelled_as_words(_with_digits(text, numbers), words)
 
 
+def last_digits(text: str, language: str) -> str:
+    """Those with which a text ends, however they are said or written."""
+    runs = list(_runs(text, WORDS[language]))
+    return _digits(runs[-1]) if runs and not re.search(r"\w", text[runs[-1][-1].end :]) else ""
+
+
 def phone_numbers(text: str, shortest: int = _SHORTEST_NUMBER) -> list[str]:
     """The digits of each phone-like number in a normalised text, with its plus if it has one."""
     found = (re.sub(r"[^\d+]", "", one[0]) for one in _WRITTEN_NUMBER.finditer(text) if not one["other"])

@@ -2,8 +2,8 @@
 
 import re
 
-from policy.phrases import Phrasebook
 from voice_agent.language import dictation
+from voice_agent.language.phrases import Phrasebook
 
 # With its area code.
 _WHOLE_NUMBER = 10
@@ -31,5 +31,5 @@ def is_mid_number(said: str, asked: str, phrases: Phrasebook) -> bool:
     """Whether it ends in a part of a phone number. `asked` is what the agent said before."""
     if not re.search(phrases.about_phone_number, f"{asked} {said}", re.IGNORECASE):
         return False
-    digits = re.search(r"\d[\d\s().,/-]*$", dictation.normalised(said, phrases.code))
-    return digits is not None and sum(map(str.isdecimal, digits[0])) < _WHOLE_NUMBER
+    # A single digit is more often "oh" or "that one".
+    return 1 < len(dictation.last_digits(said, phrases.code)) < _WHOLE_NUMBER

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, UnavailableError
-from policy.phrases import LANGUAGES
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import openai_models, public_choices
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog

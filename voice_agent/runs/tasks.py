@@ -12,13 +12,13 @@ from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.entries import ToolStatus, Turn
 from knowledge.journal.recorder import Recorder
 from knowledge.runs import Run
-from policy.answers import Answer
 from policy.errors import RefusedError
 from policy.read_back import ReadBack, title
 from voice_agent.conversation.command_chat import CommandConversation, is_for_commands
 from voice_agent.conversation.join import Joined, join
 from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.text_conversation import TextConversation
+from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.pending_approvals import Reply

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policy.answers import Answer
-from policy.phrases import LANGUAGES
 from tests.models.intent import sentences
+from voice_agent.language.answers import Answer
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Reading, Withdrawal
 from voice_agent.models.intent.languages import PATTERNS

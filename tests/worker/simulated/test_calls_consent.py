@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from knowledge.journal.entries import Usage
-from policy.phrases import ENGLISH
 from tests.rig.owner import SPEECH
 from tests.rig.phone import phone_of
 from tests.rig.providers.deepgram import Deepgram
@@ -15,6 +14,7 @@ from tests.rig.providers.server import KEY
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from tests.worker.simulated.test_calls_outages import choose
+from voice_agent.language.phrases import ENGLISH
 
 DOUBTFUL = "I didn't want that written down."
 

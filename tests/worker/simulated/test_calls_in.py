@@ -8,13 +8,13 @@ import pytest
 
 from knowledge import agents, memories
 from policy.channels import Audience
-from policy.phrases import ENGLISH, LANGUAGES
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
+from voice_agent.language.phrases import ENGLISH, LANGUAGES
 
 
 def texts(stored):

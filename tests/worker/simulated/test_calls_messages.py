@@ -7,12 +7,12 @@ import pytest
 
 from knowledge import calls, notices
 from knowledge.journal.wrap_up import settle_calls
-from policy.phrases import ENGLISH
 from tests.rig.models import Calls
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
+from voice_agent.language.phrases import ENGLISH
 
 PLUMBER = "The plumber comes on Tuesday."
 

@@ -8,13 +8,13 @@ import pytest
 
 from knowledge import calls, memories
 from knowledge.journal.call_entries import ConfirmedMessage
-from policy.phrases import ENGLISH
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import SAMPLE_RATE, SPEECH, Owner
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
+from voice_agent.language.phrases import ENGLISH
 
 INTRODUCTION = "Hello, this is an AI assistant."
 

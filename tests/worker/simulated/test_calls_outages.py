@@ -7,7 +7,6 @@ import pytest
 
 from knowledge import agents, notices, secrets
 from knowledge.model_choices import Stage
-from policy.phrases import LANGUAGES
 from tests.rig.contract import Refusal
 from tests.rig.models import Calls, Rejects, ScriptedModels, Streams
 from tests.rig.owner import SPEECH
@@ -17,6 +16,7 @@ from tests.rig.providers.elevenlabs import ElevenLabs
 from tests.rig.providers.openai import KEY, OpenAI
 from tests.rig.providers.server import KEY as PLUGINS_KEY
 from tests.rig.waiting import eventually
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.runtime import addresses
 
 ENGLISH = LANGUAGES["en"]

@@ -3,12 +3,12 @@
 import pytest
 
 from knowledge import accounts, calls
-from policy.phrases import ENGLISH
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import Owner
 from tests.rig.phone import ANN, phone_of
 from tests.rig.runs import Work
 from tests.rig.waiting import eventually
+from voice_agent.language.phrases import ENGLISH
 
 WORDING = "Take the cake out."
 

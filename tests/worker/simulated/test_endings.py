@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from policy.phrases import ENGLISH
 from tests.rig.owner import dialogue
 from tests.rig.phone import phone_of
 from tests.rig.waiting import eventually
+from voice_agent.language.phrases import ENGLISH
 
 
 async def seconds_until_over(room_client):

@@ -3,9 +3,9 @@
 import re
 
 from knowledge import documents, memories
-from policy.phrases import ENGLISH
 from tests.rig.models import Calls
 from tests.rig.recall import recalled, talked
+from voice_agent.language.phrases import ENGLISH
 
 
 def latest_reminder(owner):

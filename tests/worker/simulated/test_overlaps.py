@@ -6,7 +6,6 @@ import time
 import numpy as np
 import pytest
 
-from policy.phrases import ENGLISH
 from tests.rig import models
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import RECORDING, SAMPLE_RATE, SPEECH, dialogue
@@ -17,6 +16,7 @@ from tests.rig.waiting import eventually
 from tests.worker.simulated.test_calls_outages import choose
 from voice_agent.client import script
 from voice_agent.client.steps import Over, Play, Type
+from voice_agent.language.phrases import ENGLISH
 
 REPLY = "We open at nine on weekdays and at ten on Saturdays. " * 3 + "We are closed on Sundays."
 WORD = SPEECH[: SAMPLE_RATE * 2 // 5]

@@ -9,13 +9,13 @@ import pytest
 
 from knowledge import agents, audit
 from knowledge.model_choices import Stage
-from policy.phrases import ENGLISH
 from tests.rig.fixtures import owner_of
 from tests.rig.mcp_server import TOOLS, Desk
 from tests.rig.models import Calls, Rejects
 from tests.rig.owner import SPEECH, dialogue
 from tests.rig.realtime import ScriptedRealtime
 from tests.rig.waiting import eventually
+from voice_agent.language.phrases import ENGLISH
 
 FILLER = ENGLISH.filler
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from policy.answers import Answer
-from policy.pickup import Pickup
+from voice_agent.language.answers import Answer
+from voice_agent.language.pickup import Pickup
 from voice_agent.models.intent import answering_machine, consent_withdrawal, yes_no
 from voice_agent.models.intent.consent_withdrawal import Withdrawal
 from voice_agent.models.intent.examples import examples

@@ -2,7 +2,7 @@
 
 import re
 
-from policy.pickup import Pickup
+from voice_agent.language.pickup import Pickup
 from voice_agent.models.intent.detector import detector
 from voice_agent.models.intent.examples import examples
 from voice_agent.models.intent.languages import PATTERNS

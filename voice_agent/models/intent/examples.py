@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from importlib import resources
 
-from policy.answers import folded
+from voice_agent.language.answers import folded
 from voice_agent.models.intent.clauses import ClauseModel, Kind, Words
 
 NUMBER = "0"

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from policy.answers import Answer
+from voice_agent.language.answers import Answer
 from voice_agent.models.intent.clauses import Clause, Kind, Words
 from voice_agent.models.intent.examples import NUMBER, Examples
 

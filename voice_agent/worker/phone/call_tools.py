@@ -13,8 +13,9 @@ from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from policy.consent import Method, Mode
-from policy.phrases import LANGUAGES
 from voice_agent.conversation.turn_events import Activity, Ended
+from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.result_values import value_of
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin.basics import HANG_UP
 from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
@@ -136,7 +137,9 @@ class CallTools:
     async def _report(self, caller: Caller, given: dict[str, Any]) -> str:
         today = datetime.now(ZoneInfo(caller.account.time_zone)).date()
         values = [
-            (field, field.value(given[field.name], today)) for field in self._fields if field.name in given
+            (field, value_of(field, given[field.name], today))
+            for field in self._fields
+            if field.name in given
         ]
         self._recorder.record(
             Progress(

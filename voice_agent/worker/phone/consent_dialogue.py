@@ -6,11 +6,11 @@ from functools import partial
 
 from knowledge.journal.call_entries import ConsentGiven
 from knowledge.journal.recorder import Recorder
-from policy import consent
-from policy.answers import Answer
 from policy.consent import Method, Mode, Status
-from policy.phrases import LANGUAGES
 from voice_agent.conversation.turn_events import PendingQuestion
+from voice_agent.language.answers import Answer
+from voice_agent.language.foreign import seems_foreign
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Withdrawal
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
@@ -61,7 +61,7 @@ class ConsentDialogue:
         return reply.text if reply and not reply.keyed and not self._is_about_storage(reply.text) else ""
 
     def check_language(self, words: str) -> None:
-        if consent.seems_foreign(words, self._phrases):
+        if seems_foreign(words, self._phrases):
             self.not_understood()
 
     def not_understood(self) -> None:

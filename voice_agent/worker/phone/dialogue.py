@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from livekit.agents import llm
 
-from policy.answers import Answer
 from policy.consent import Method
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.turn_events import AwaitingAnswer, PendingQuestion, ScriptEnded, ScriptStarted
 from voice_agent.conversation.turn_machine import TurnMachine
+from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.models.intent import Reading
 from voice_agent.worker.phone.turn_buffer import TurnBuffer

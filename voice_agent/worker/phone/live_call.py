@@ -16,7 +16,6 @@ from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from policy.consent import Method
 from policy.errors import VoiceAgentError
-from policy.phrases import LANGUAGES
 from telephony.leg import Leg, NotAnswered
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.speech_input import Listener
@@ -24,6 +23,7 @@ from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, Ended, ScriptStarted
 from voice_agent.conversation.turn_state import TurnState
 from voice_agent.conversation.voice_conversation import VoiceConversation
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.selection import chats_locally
 from voice_agent.worker import ending
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue

@@ -10,14 +10,14 @@ from knowledge.calls import Call
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.call_entries import ConfirmedMessage, DroppedMessage, Progress, UnconfirmedMessage
 from knowledge.journal.recorder import Recorder
-from policy.answers import Answer
 from policy.consent import Status
-from policy.phrases import LANGUAGES
 from telephony import numbers
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, PendingQuestion
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.language import dictation
+from voice_agent.language.answers import Answer
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.models.intent import Question
 from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE

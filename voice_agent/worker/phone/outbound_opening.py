@@ -10,13 +10,13 @@ from knowledge.journal.call_entries import Progress
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from policy.consent import Method, Mode
-from policy.phrases import LANGUAGES
-from policy.pickup import Pickup
 from telephony import numbers
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Ended
 from voice_agent.conversation.voice_conversation import VoiceConversation
+from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.pickup import Pickup
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue

@@ -3,8 +3,8 @@
 import math
 import time
 
-from policy.phrases import Phrasebook
 from voice_agent.conversation.turn_state import TurnState
+from voice_agent.language.phrases import Phrasebook
 from voice_agent.language.sentences import is_unfinished
 from voice_agent.models import intent
 

@@ -8,12 +8,12 @@ import time
 from functools import partial
 
 from knowledge.journal.recorder import Recorder
-from policy.answers import Answer
 from policy.consent import Method
-from policy.phrases import LANGUAGES
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, PendingQuestion
 from voice_agent.conversation.voice_conversation import VoiceConversation
+from voice_agent.language.answers import Answer
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.models.intent import Withdrawal
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge.lines import Credentials, Line, Options
+from knowledge.lines import Credentials, Language, Line, Options
 from knowledge.secrets import Vault
 from policy.consent import Mode
 from voice_agent.services.lines import Change
@@ -37,7 +37,7 @@ class LineSettings(Input, frozen=True):
     """What is left out stays as it is."""
 
     consent: Mode | None = None
-    language: Literal["en", "de"] | None = None
+    language: Language | None = None
     persona: str | None = Field(None, max_length=4000)
     greeting: str | None = Field(None, max_length=500)
     owner_name: str | None = Field(None, max_length=80)

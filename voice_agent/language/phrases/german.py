@@ -1,4 +1,4 @@
-from policy.phrases.phrasebook import Phrasebook
+from voice_agent.language.phrases.phrasebook import Phrasebook
 
 GERMAN = Phrasebook(
     code="de",

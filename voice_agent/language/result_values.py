@@ -5,13 +5,38 @@ different values, a range or a limit, or can be read in two ways, is none.
 """
 
 import contextlib
+import math
 import re
 from datetime import date, timedelta
 from decimal import Decimal
 
+from policy.call_rules import UNKNOWN, ResultField
+
 _LONGEST = 200
 # Nine digits and more could be a telephone or card number.
 _LARGEST_AMOUNT = 10**8
+
+
+def value_of(field: ResultField, given: object, today: date | None = None) -> bool | float | str | None:
+    """What was reported, if it is a value of the field. A date without its year needs `today`."""
+    if field.kind == "yes_no":
+        return given if isinstance(given, bool) else None
+    if isinstance(given, int | float) and not isinstance(given, bool):
+        if not (abs(given) < 1e15 and math.isfinite(given)):
+            return None
+        if field.kind == "number":
+            return given
+        return amount(f"{given:.2f}") if field.kind == "amount" else None
+    if not isinstance(given, str) or given == UNKNOWN:
+        return None
+    match field.kind:
+        case "date":
+            return day(given, today)
+        case "time":
+            return time_of_day(given)
+        case "amount":
+            return amount(given)
+    return given[:1000] if field.kind == "text" or given in field.choices else None
 
 
 def _numbered(*languages: str, first: int = 1, step: int = 1) -> dict[str, int]:

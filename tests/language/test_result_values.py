@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from policy.call_rules import result_field
+from voice_agent.language.result_values import value_of
 
 A_WEDNESDAY = date(2026, 12, 30)
 VALUES = {
@@ -78,4 +79,4 @@ VALUES = {
 def test_a_closed_field_keeps_the_value_and_nothing_else(kind, given, kept):
     field = result_field(f"it:{kind}")
 
-    assert (field.closed, field.value(given, A_WEDNESDAY)) == (True, kept)
+    assert (field.closed, value_of(field, given, A_WEDNESDAY)) == (True, kept)

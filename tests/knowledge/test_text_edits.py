@@ -1,6 +1,6 @@
 import pytest
 
-from policy.edits import replaced, reverted
+from knowledge.text_edits import replaced, reverted
 from policy.errors import InvalidInputError
 
 

@@ -9,9 +9,9 @@ To add a language:
    to voice_agent/language/claims.py.
 """
 
-from policy.phrases.english import ENGLISH
-from policy.phrases.german import GERMAN
-from policy.phrases.phrasebook import Phrasebook
+from voice_agent.language.phrases.english import ENGLISH
+from voice_agent.language.phrases.german import GERMAN
+from voice_agent.language.phrases.phrasebook import Phrasebook
 
 LANGUAGES: dict[str, Phrasebook] = {book.code: book for book in (ENGLISH, GERMAN)}
 

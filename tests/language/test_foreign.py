@@ -1,7 +1,7 @@
 import pytest
 
-from policy.consent import seems_foreign
-from policy.phrases import LANGUAGES
+from voice_agent.language.foreign import seems_foreign
+from voice_agent.language.phrases import LANGUAGES
 
 
 @pytest.mark.parametrize(
