@@ -1,6 +1,6 @@
 import pytest
 
-from voice_agent.language.backchannels import has_stop_word, is_at_question, is_backchannel
+from voice_agent.language.backchannels import could_be_echo, is_at_question, is_backchannel
 from voice_agent.language.phrases import LANGUAGES
 
 
@@ -21,7 +21,7 @@ def test_a_listening_noise_is_one_however_it_is_written(said):
         "Okay, stop.",
         "Yeah, but",
         "Sorry?",
-        "Huh?",
+        "Hm?",
         "Tuesday.",
         "Nein.",
         "4",
@@ -32,8 +32,17 @@ def test_anything_else_is_a_turn(said):
     assert not is_backchannel(said)
 
 
-def test_a_stop_word_is_a_whole_word():
-    assert [has_stop_word(said) for said in ("we open at, NO!", "I know nothing")] == [True, False]
+@pytest.mark.parametrize(
+    ("said", "could_be"),
+    [
+        ("a written record of this call", True),
+        ("The.", True),
+        ("No.", False),
+        ("a written record please don't record this", False),
+    ],
+)
+def test_words_that_we_did_not_say_are_no_echo(said, could_be):
+    assert could_be_echo(said, LANGUAGES["en"].consent_notice) is could_be
 
 
 @pytest.mark.parametrize("phrases", LANGUAGES.values())

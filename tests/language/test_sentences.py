@@ -49,6 +49,7 @@ def test_a_whole_sentence_is_not_held(language, said):
         ("de", "Wie ist Ihre Telefonnummer?", "Null eins sieben eins.", True),
         ("en", "What is your number?", "Two oh two, double five five, oh one two three.", False),
         ("en", "What is your number?", "I would rather not say.", False),
+        ("en", "", "Call me tomorrow at 11.", False),
         ("en", "How many are you?", "Four.", False),
         ("en", "What is the order number?", "1042.", False),
     ],

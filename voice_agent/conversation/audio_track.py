@@ -4,6 +4,7 @@ livekit-agents' own output drops what it had queued at each pause, and that can 
 """
 
 import asyncio
+import math
 import re
 import time
 from collections import deque
@@ -25,6 +26,8 @@ _REWIND = SAMPLE_RATE * 2 // 5
 _GAP = SAMPLE_RATE // 50
 _GAP_LEVEL = 0.1
 _REMEMBERED_FRAMES = 340
+# Sentences or words, as the voice gives them.
+_REMEMBERED_TEXTS = 100
 
 
 class AudioTrack(io.AudioOutput):
@@ -41,6 +44,7 @@ class AudioTrack(io.AudioOutput):
         self._finishing: asyncio.TimerHandle | None = None
         # What was sent lately, after the time at which it began to play.
         self._recent: deque[tuple[float, Samples]] = deque(maxlen=_REMEMBERED_FRAMES)
+        self._recent_texts: deque[str] = deque(maxlen=_REMEMBERED_TEXTS)
         # The words that had been played when the last speech was cut off, if its audio came with its text.
         self.cut_off_after: str | None = None
         self._audio = bytearray()
@@ -53,6 +57,16 @@ class AudioTrack(io.AudioOutput):
     def playing(self) -> bool:
         """Whether a speech has begun to be heard and is not over. It may be paused."""
         return self._started
+
+    @property
+    def seconds_left(self) -> float:
+        """Infinite while more audio may come."""
+        return (len(self._audio) // 2 - self._position()) / SAMPLE_RATE if self._whole else math.inf
+
+    @property
+    def recent_text(self) -> str:
+        """Empty with a voice whose audio comes without its text."""
+        return "".join(self._recent_texts)
 
     def words(self) -> tuple[str, str]:
         """Of the present speech: those that have been played, and those that are known to follow."""
@@ -96,6 +110,7 @@ class AudioTrack(io.AudioOutput):
                 part.start_time if isinstance(part.start_time, float) else len(self._audio) / 2 / SAMPLE_RATE
             )
             self._parts.append((start, part))
+            self._recent_texts.append(f"{part} ")
         self._open = True
         self._audio += frame.data.cast("B")
         self._changed.set()

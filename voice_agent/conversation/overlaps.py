@@ -13,6 +13,7 @@ from livekit import rtc
 
 from voice_agent.conversation import audio_track
 from voice_agent.conversation.audio_track import AudioTrack
+from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language import backchannels
 from voice_agent.models import echo
 
@@ -24,24 +25,29 @@ _ECHO_DELAY_SECONDS = 1.0
 _ECHOES = 2
 # Words that follow this soon on real ones belong to them.
 _SAME_TURN_SECONDS = 1.5
+# Words come within this long of their sound's end.
+_WORDS_SECONDS = 3
+_LAST_WORDS_SECONDS = 1.2
 _REMEMBERED_FRAMES = 300
+_REMEMBERED_SOUNDS = 20
 
 
 @dataclass
 class _Sound:
     began: float
-    over_agent: bool
-    # Whether a bare "yes" would answer something at that point of the agent's speech.
-    at_question: bool
+    # Whether the agent was speaking, and not asking.
+    over_statement: bool
+    ended: float = math.inf
     # Known once it has ended.
     is_echo: bool | None = None
 
 
 class Overlaps:
-    def __init__(self, track: AudioTrack) -> None:
+    def __init__(self, track: AudioTrack, turns: TurnMachine) -> None:
+        self._turns = turns
         self._track = track
         self._frames: deque[tuple[float, rtc.AudioFrame]] = deque(maxlen=_REMEMBERED_FRAMES)
-        self._sounds: deque[_Sound] = deque(maxlen=20)
+        self._sounds: deque[_Sound] = deque(maxlen=_REMEMBERED_SOUNDS)
         self._echoes = 0
         self._last_turn_at = -math.inf
 
@@ -53,32 +59,49 @@ class Overlaps:
         self._frames.append((time.monotonic(), frame))
 
     def sound_began(self) -> None:
-        at_question = backchannels.is_at_question(*self._track.words())
-        self._sounds.append(_Sound(time.monotonic(), self._track.playing, at_question))
+        self._sounds.append(_Sound(time.monotonic(), self._track.playing and not self._is_at_question()))
 
     def sound_ended(self) -> None:
         if self._sounds:
             sound = self._sounds[-1]
-            sound.is_echo = self._is_echo(sound)
-            self._echoes += sound.is_echo
+            sound.ended, sound.is_echo = time.monotonic(), self._is_echo(sound)
+            # Once someone has spoken, the next sound pauses the agent again. Until then their words may be held up.
+            self._echoes = self._echoes + 1 if sound.is_echo else min(self._echoes, _ECHOES - 1)
 
-    def is_turn(self, words: str, began: float, *, final: bool) -> bool:
-        """`began` is when the speech with these words did, by time.monotonic."""
-        sounds = [sound for sound in self._sounds if sound.began >= began - _ONSET_SECONDS]
-        # A recogniser that streams can be done before the voice detector is.
-        echoes = (self._is_echo(sound) if sound.is_echo is None else sound.is_echo for sound in sounds)
-        if sounds and final and not backchannels.has_stop_word(words) and all(echoes):
-            return False
-        listening = sounds and all(sound.over_agent and not sound.at_question for sound in sounds)
-        if (
-            listening
-            and began > self._last_turn_at + _SAME_TURN_SECONDS
-            and backchannels.is_backchannel(words)
-        ):
+    def is_turn(self, words: str, *, final: bool) -> bool:
+        """It errs towards yes. The words may be of any recent sound, so all of those have to agree."""
+        now = time.monotonic()
+        sounds = [sound for sound in self._sounds if sound.ended > now - _WORDS_SECONDS]
+        if final:
+            self._sounds = deque(
+                (sound for sound in sounds if sound.is_echo is None), maxlen=_REMEMBERED_SOUNDS
+            )
+        if sounds and (self._are_listening_noise(words, sounds) or (final and self._are_echo(words, sounds))):
             return False
         if final:
-            self._last_turn_at = time.monotonic()
+            self._last_turn_at = now
         return True
+
+    def _is_at_question(self) -> bool:
+        """Whether a bare "yes" would answer something now."""
+        said, to_come = self._track.words()
+        pending, at_the_end = (
+            self._turns.state.question is not None,
+            self._track.seconds_left < _LAST_WORDS_SECONDS,
+        )
+        if not (said or to_come):
+            return pending or at_the_end
+        return backchannels.is_at_question(said, to_come) or (pending and at_the_end)
+
+    def _are_listening_noise(self, words: str, sounds: list[_Sound]) -> bool:
+        alone = sounds[0].began > self._last_turn_at + _SAME_TURN_SECONDS
+        return alone and all(sound.over_statement for sound in sounds) and backchannels.is_backchannel(words)
+
+    def _are_echo(self, words: str, sounds: list[_Sound]) -> bool:
+        # A recogniser that streams can be done before the voice detector is.
+        return backchannels.could_be_echo(words, self._track.recent_text) and all(
+            self._is_echo(sound) if sound.is_echo is None else sound.is_echo for sound in sounds
+        )
 
     def _is_echo(self, sound: _Sound) -> bool:
         since = sound.began - _ONSET_SECONDS

@@ -34,6 +34,10 @@ class Listener:
         """True keeps the words from the model and from the journal. `began` is by time.monotonic."""
         return False
 
+    def needs_every_word(self) -> bool:
+        """Whether even a listening noise is to reach `intercept`."""
+        return False
+
     def on_unheard(self) -> None:
         """Some speech could not be made out."""
 
@@ -102,8 +106,13 @@ class SpeechInput:
             for said in event.alternatives:
                 said.text = storable(said.text)
             words = event.alternatives[0].text.strip() if event.alternatives else ""
-            if not words or self._passes(words, final=event.type is stt.SpeechEventType.FINAL_TRANSCRIPT):
+            final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
+            if not words or self._passes(words, final=final):
                 yield event
+            elif final and self._stream:
+                # The session would keep the interim words, and make a turn of them when it closes.
+                nothing = stt.SpeechData(language=event.alternatives[0].language, text="")
+                yield stt.SpeechEvent(stt.SpeechEventType.INTERIM_TRANSCRIPT, alternatives=[nothing])
 
     def speech_began(self) -> None:
         self._turns.send(UserStartedSpeaking())
@@ -163,9 +172,9 @@ class SpeechInput:
     def _is_kept_back(self, words: str, *, final: bool) -> bool:
         if self._stream and final:
             self._stream.words_came()
-        began = self._utterances.began if self._utterances else self._turns.state.user.began
-        if not self._overlaps.is_turn(words, began, final=final):
+        if not (self._overlaps.is_turn(words, final=final) or self._listener.needs_every_word()):
             return True
+        began = self._utterances.began if self._utterances else self._turns.state.user.began
         return self._listener.intercept(words, began) if final else self._turns.state.scripted
 
     def _anticipate(self, words: str, *, final: bool) -> None:

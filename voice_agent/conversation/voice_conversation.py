@@ -72,7 +72,7 @@ class VoiceConversation:
         )
         turn_context = TurnContext(joined)
         self._track = AudioTrack()
-        self._overlaps = Overlaps(self._track)
+        self._overlaps = Overlaps(self._track, turns)
         self._input = SpeechInput(
             joined, models.recognizer, turns, turn_context, self._overlaps, listener, self._on_model_error
         )

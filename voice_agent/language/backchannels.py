@@ -2,6 +2,7 @@
 
 import re
 
+from voice_agent.language.answers import words
 from voice_agent.language.phrases import LANGUAGES
 
 # In any language, since an owner's conversation has no set one.
@@ -9,17 +10,20 @@ _HUMS = r"m+h*m*|h+m+|u+h+|u+m+|a+h+a*|o+h+|e+r+m*|uh+ ?hu+h|ok(ay)?"
 _NOISES = re.compile(rf"(({'|'.join([_HUMS, *(book.backchannels for book in LANGUAGES.values())])}) ){{1,4}}")
 _HUMMED_NO = re.compile(r"\b(uh-uh|mm-mm)\b", re.IGNORECASE)
 _STOP = re.compile(rf"\b({'|'.join(book.stop_words for book in LANGUAGES.values())})\b", re.IGNORECASE)
+_SCRAP_WORDS = 2
 # People begin their answer as a question ends, or during what follows it, such as "Say yes or press 1".
 _WORDS_EARLY, _WORDS_LATE = 3, 20
 
 
 def is_backchannel(said: str) -> bool:
-    words = re.findall(r"[\w']+", said.lower().replace("\u2019", "'"))
-    return bool(_NOISES.fullmatch("".join(f"{word} " for word in words))) and not _HUMMED_NO.search(said)
+    is_noise = _NOISES.fullmatch("".join(f"{word} " for word in words(said).split()))
+    return bool(is_noise) and not (_HUMMED_NO.search(said) or said.rstrip().endswith("?"))
 
 
-def has_stop_word(said: str) -> bool:
-    return bool(_STOP.search(said))
+def could_be_echo(said: str, ours: str) -> bool:
+    """Whether nothing in it is the listener's own. Of a scrap of echo, a recogniser makes any word or two."""
+    heard = words(said).split()
+    return not _STOP.search(said) and (len(heard) <= _SCRAP_WORDS or set(heard) <= set(words(ours).split()))
 
 
 def is_at_question(said: str, to_come: str) -> bool:

@@ -31,5 +31,5 @@ def is_mid_number(said: str, asked: str, phrases: Phrasebook) -> bool:
     """Whether it ends in a part of a phone number. `asked` is what the agent said before."""
     if not re.search(phrases.about_phone_number, f"{asked} {said}", re.IGNORECASE):
         return False
-    # A single digit is more often "oh" or "that one".
-    return 1 < len(dictation.last_digits(said, phrases.code)) < _WHOLE_NUMBER
+    # One or two digits are more often an hour, as in "call me at 11".
+    return 2 < len(dictation.last_digits(said, phrases.code)) < _WHOLE_NUMBER

@@ -161,18 +161,21 @@ async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for
             stored = await phone.dropped()
             return stored.end_reason, stored.consent.status, "Please call back" in phone.heard[-1]
 
-    async def person():
+    async def person(hello):
         async with phone_of(simulation.home, consent="ask") as phone:
             await phone.place()
             await phone.answer()
             await phone.speak("Please leave a message after the tone.")
             await eventually(lambda: any("call back" in line for line in phone.models.spoken))
             await asyncio.sleep(1)
-            await phone.say("Hello? I'm here, I just picked up.")
+            await phone.say(hello)
             await phone.say("Yes.", "I would like a table.")
             stored = await phone.hang_up()
             return stored.end_reason, stored.consent.status, phone.heard[-1]
 
     assert await asyncio.gather(
-        machine("Yo, it's Sam.", SPEECH, beep), machine("Hello, this is Sam.", np.tile(SPEECH, 12)), person()
-    ) == [*[("voicemail", "declined", True)] * 2, ("hung_up", "granted", "I would like a table.")]
+        machine("Yo, it's Sam.", SPEECH, beep),
+        machine("Hello, this is Sam.", np.tile(SPEECH, 12)),
+        person("Hello? I'm here, I just picked up."),
+        person("Okay, thanks."),
+    ) == [*[("voicemail", "declined", True)] * 2, *[("hung_up", "granted", "I would like a table.")] * 2]

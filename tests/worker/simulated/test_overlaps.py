@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pytest
 
+from policy.read_back import ReadBack
 from tests.rig import models
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import RECORDING, SAMPLE_RATE, SPEECH, dialogue
@@ -16,6 +17,7 @@ from tests.rig.waiting import eventually
 from tests.worker.simulated.test_calls_outages import choose
 from voice_agent.client import script
 from voice_agent.client.steps import Over, Play, Type
+from voice_agent.conversation.audio_track import AudioTrack
 from voice_agent.language.phrases import ENGLISH
 
 REPLY = "We open at nine on weekdays and at ten on Saturdays. " * 3 + "We are closed on Sundays."
@@ -120,7 +122,7 @@ async def test_a_streaming_recognisers_listening_noise_is_no_turn_either(simulat
 async def test_a_speakerphones_echo_neither_stops_a_reply_nor_is_answered(owner, monkeypatch):
     await owner.arrive()
     monkeypatch.setattr(models, "tone", lambda seconds: RECORDING)
-    owner.models.replies.append("Sorry.")
+    owner.models.replies.append(said := "Sorry, something has gone wrong.")
     owner.models.transcripts.extend(["Sorry something has gone"] * 10)
     done = len(owner.room_client.heard)
     await owner.room_client.type("When?")
@@ -133,4 +135,31 @@ async def test_a_speakerphones_echo_neither_stops_a_reply_nor_is_answered(owner,
     await answering
 
     assert len(owner.models.transcripts) < 10
-    assert dialogue(await owner.hang_up()) == [("user", "When?"), ("agent", "Sorry.")]
+    assert dialogue(await owner.hang_up()) == [("user", "When?"), ("agent", said)]
+
+
+async def test_a_yes_over_the_end_of_please_say_yes_or_no_approves(owner, desk, desk_url):
+    await owner.tools.add("desk", desk_url, approval=None)
+    await owner.arrive()
+    await owner.type("Write one.", Calls("desk__write", {"text": "one"}))
+    began = time.monotonic()
+    await owner.speak("Pardon?")
+    await owner.room_client.wait_for_speech(began)
+    again = ReadBack("I am about to use write on desk, with text: one.", complete=True).again
+    await asyncio.sleep(owner.models.word_seconds * (len(again.split()) - 4))
+    await owner.speak("Yes.", WORD)
+    await owner.answered()
+
+    assert (again.endswith("yes or no."), desk.effects) == (True, ["one"])
+
+
+async def test_with_a_voice_that_gives_no_text_a_yes_over_a_pending_question_counts(simulation, monkeypatch):
+    monkeypatch.setattr(AudioTrack, "words", lambda track: ("", ""))
+    async with phone_of(simulation.home, consent="ask") as phone:
+        await phone.ring()
+        await eventually(lambda: phone.room_client.spoke_at[1:])
+        await asyncio.sleep(1.5)
+        await phone.speak("Yes.", WORD)
+        await phone.answered()
+
+        assert (await phone.hang_up()).consent.status == "granted"

@@ -118,6 +118,10 @@ class LiveCall(Listener):
             return True
         return in_doubt
 
+    def needs_every_word(self) -> bool:
+        # A "yes" over our voicemail message shows that a person has picked up.
+        return bool(self._outbound and self._outbound.mailbox)
+
     def on_unheard(self) -> None:
         if self._answered and not self.timers.on_hold:
             self.consent.not_understood()
