@@ -53,6 +53,7 @@ async def test_a_streaming_recognisers_pieces_are_one_answer_and_speech_without_
     ]
 
 
+@pytest.mark.slow
 async def test_a_yes_can_ask_a_question_or_be_taken_back_and_an_unclear_answer_is_offered_the_keypad(
     simulation,
 ):
@@ -154,6 +155,7 @@ async def test_a_pin_may_follow_the_consent_key_at_once_and_a_mistyped_one_is_ne
 
 
 @pytest.mark.parametrize("seconds", [0, 2.5])
+@pytest.mark.slow
 async def test_speech_that_a_stream_gave_no_words_for_ends_a_notice_however_soon_they_hang_up(
     simulation, seconds
 ):

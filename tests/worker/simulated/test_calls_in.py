@@ -146,6 +146,7 @@ async def test_a_notice_counts_once_played_in_full_and_only_while_an_objection_w
     assert (stopped, unheard) == ([("withdrawn", "not_understood", [])] * 2, "declined")
 
 
+@pytest.mark.slow
 async def test_p3_c4_a_number_unlocks_nothing_a_pin_unlocks_its_audience_and_is_never_shown(simulation):
     async with phone_of(simulation.home, consent="ask", persona="You answer for a bakery.") as phone:
         await phone.add_contact("The owner", pin="481516")

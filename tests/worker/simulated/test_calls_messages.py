@@ -36,6 +36,7 @@ async def left(phone):
     return messages, [turn.text for turn in stored.turns if turn.role == "user"]
 
 
+@pytest.mark.slow
 async def test_what_is_said_to_the_read_back_amends_the_message_and_reaches_the_model(simulation):
     async def added_and_the_model_does_nothing():
         async with phone_of(simulation.home, consent="ask") as phone:
@@ -98,6 +99,7 @@ async def test_a_message_that_is_not_confirmed_is_marked_or_the_caller_is_told_t
     ]
 
 
+@pytest.mark.slow
 async def test_a_call_back_has_a_number_that_can_be_dictated_in_groups_and_corrected(simulation):
     async def withheld():
         async with phone_of(simulation.home) as phone:

@@ -19,6 +19,7 @@ from voice_agent.language.phrases import ENGLISH
 INTRODUCTION = "Hello, this is an AI assistant."
 
 
+@pytest.mark.slow
 async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_answer(simulation):
     async def ending(does):
         async with phone_of(simulation.home) as phone:

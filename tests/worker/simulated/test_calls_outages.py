@@ -119,6 +119,7 @@ async def test_a_yes_said_over_the_holding_phrase_is_no_consent(simulation):
         assert (await phone.hang_up()).consent.status == "declined"
 
 
+@pytest.mark.slow
 async def test_odd_replies_end_in_an_answer_or_an_apology_and_no_reasoning_is_spoken(simulation):
     no_id = {"tool_calls": [{"function": {"name": "wait_on_hold", "arguments": "{}"}}]}
     async with phone_of(simulation.home, consent="notice") as phone:
@@ -174,6 +175,7 @@ async def test_a_servers_explanation_is_kept_only_with_consent(simulation):
     assert "walrus" not in simulation.home.output("worker").lower()
 
 
+@pytest.mark.slow
 async def test_pinned_models_that_are_gone_give_way_with_one_notice_each_and_the_local_voice_is_last(
     simulation,
 ):

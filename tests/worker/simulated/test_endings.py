@@ -17,6 +17,7 @@ async def seconds_until_over(room_client):
     return time.monotonic() - began
 
 
+@pytest.mark.slow
 async def test_an_owner_who_reloads_carries_on_and_one_who_does_not_come_back_ends_the_session(owner):
     await owner.arrive()
     await owner.room_client.leave()

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from knowledge import documents, memories
 from tests.rig.models import Calls
 from tests.rig.recall import recalled, talked
@@ -18,6 +20,7 @@ def reminders_in(*messages):
     return "".join(re.findall(r"<context>.*?</context>", "".join(one["content"] for one in messages), re.S))
 
 
+@pytest.mark.slow
 async def test_k2_what_the_owner_has_remembered_corrected_and_forgotten_holds_at_once_and_afterwards(owner):
     old, new = "My address is 12 Oak Street.", "My address is 5 Elm Road."
     await owner.arrive()

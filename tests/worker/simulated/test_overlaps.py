@@ -119,6 +119,7 @@ async def test_a_streaming_recognisers_listening_noise_is_no_turn_either(simulat
         assert (phone.heard[-1], len(phone.models.chats), list(deepgram.transcripts)) == (REPLY, 1, [])
 
 
+@pytest.mark.slow
 async def test_a_speakerphones_echo_neither_stops_a_reply_nor_is_answered(owner, monkeypatch):
     await owner.arrive()
     monkeypatch.setattr(models, "tone", lambda seconds: RECORDING)
