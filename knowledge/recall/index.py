@@ -15,7 +15,7 @@ _BATCH = 2000
 # A sitting's first turns tend to bring the news.
 _OPENING_TURNS = 2
 # From so many passages on, a partition's common terms are counted ahead of a search.
-_LARGE_SHELF = 2000
+_LARGE_PARTITION = 2000
 _COMMON = 50
 
 
@@ -109,9 +109,9 @@ async def count_terms(scope: Scope, partition_ids: Iterable[UUID]) -> None:
     """Again for each partition whose size has changed by a tenth."""
     for partition in partition_ids:
         [(size, counted)] = await scope.records("recall.partition_size", partition)
-        if abs(size - counted) > counted / 10 and (counted or size >= _LARGE_SHELF):
+        if abs(size - counted) > counted / 10 and (counted or size >= _LARGE_PARTITION):
             await scope.run("recall.forget_counts", partition)
-            if size >= _LARGE_SHELF:
+            if size >= _LARGE_PARTITION:
                 await scope.run("recall.count_terms", partition, size, _COMMON)
 
 

@@ -2,8 +2,8 @@
 
 Candidates come by keywords (BM25), by meaning and by a date in the question. From 2,000 passages on, a search
 reads about 3,000 keyword entries and compares the vectors' signs, from 20,000 on through an HNSW index; both
-can miss what a full scan would find. The queries are functions in the schema, which keep their plans. As
-plain queries they took 8 to 15 ms longer, since no connection keeps a prepared statement.
+can miss what a full scan would find. The queries are in `sql/functions/`, for the reason that
+`knowledge/functions.py` gives.
 """
 
 from collections.abc import Iterable, Sequence

@@ -4,7 +4,6 @@ import asyncio
 import ssl
 import weakref
 from contextlib import aclosing
-from importlib.resources import files
 
 import aiohttp
 import numpy as np
@@ -15,12 +14,11 @@ from livekit.agents import AgentServer, APIConnectOptions, UserStateChangedEvent
 from livekit.agents.utils import http_context
 from livekit.plugins import openai as openai_plugin
 
+from tests.conversation.test_stt import RATE, SPEECH
 from tests.rig.waiting import eventually
 from voice_agent.models import livekit_internals
 from voice_agent.models.vad import VoiceDetector
-from voice_agent.runtime import audio, loopback
-
-RATE = 16000
+from voice_agent.runtime import loopback
 
 
 async def test_a_sessions_event_reaches_its_listener_and_is_then_let_go():
@@ -78,16 +76,12 @@ async def test_a_recognisers_websocket_goes_through_the_session_that_it_was_give
 
 
 async def test_after_a_pause_the_detector_is_as_sensitive_as_before_loud_speech():
-    speech = audio.read(files("voice_agent.worker") / "apology.ogg", RATE)[
-        int(0.85 * RATE) : int(1.85 * RATE)
-    ]
-
     async def probabilities(before):
-        samples = np.concatenate([before, np.zeros(4 * 32 * 512, np.int16), speech // 30])
+        samples = np.concatenate([before, np.zeros(4 * 32 * 512, np.int16), SPEECH // 30])
         async with aclosing(VoiceDetector().stream()) as stream:
             stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
             stream.end_input()
             return [event.probability async for event in stream if event.inference_duration][-30:]
 
-    loud = np.tile(speech, 4)[: 512 * 120]
+    loud = np.tile(SPEECH, 4)[: 512 * 120]
     assert await probabilities(loud) == pytest.approx(await probabilities(np.zeros_like(loud)), abs=0.05)

@@ -222,16 +222,12 @@ class GatedAgent(Agent):
         item, realtime = event.item, self._speaker.realtime
         if not isinstance(item, llm.ChatMessage):
             return
-        if item.role == "assistant" and not self._speaker.is_line(item.text_content or ""):
-            self._after_reply(interrupted=item.interrupted)
         if item.role == "user" and realtime:
             self._approval.hear(item, Way.SPOKEN)
-        elif (
-            item.role == "assistant"
-            and not item.interrupted
-            and not self._speaker.is_line(item.text_content or "")
-        ):
-            self._joined.gate.reported(item.created_at if realtime else self._informed_at)
+        elif item.role == "assistant" and not self._speaker.is_line(item.text_content or ""):
+            self._after_reply(interrupted=item.interrupted)
+            if not item.interrupted:
+                self._joined.gate.reported(item.created_at if realtime else self._informed_at)
 
     def _after_reply(self, *, interrupted: bool) -> None:
         if self._summary:

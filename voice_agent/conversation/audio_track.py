@@ -61,7 +61,7 @@ class AudioTrack(io.AudioOutput):
     @property
     def seconds_left(self) -> float:
         """Infinite while more audio may come."""
-        return (len(self._audio) // 2 - self._position()) / SAMPLE_RATE if self._whole else math.inf
+        return (self._length() - self._position()) / SAMPLE_RATE if self._whole else math.inf
 
     @property
     def recent_text(self) -> str:
@@ -70,7 +70,7 @@ class AudioTrack(io.AudioOutput):
 
     def words(self) -> tuple[str, str]:
         """Of the present speech: those that have been played, and those that are known to follow."""
-        said = played(self._parts, len(self._audio) / 2 / SAMPLE_RATE, self._position() / SAMPLE_RATE)
+        said = played(self._parts, self._length() / SAMPLE_RATE, self._position() / SAMPLE_RATE)
         return said, "".join(text for _, text in self._parts)[len(said) :]
 
     def sent_since(self, moment: float) -> Samples:
@@ -106,9 +106,7 @@ class AudioTrack(io.AudioOutput):
     async def capture_frame(self, frame: rtc.AudioFrame) -> None:
         await super().capture_frame(frame)
         for part in frame.userdata.get(USERDATA_TIMED_TRANSCRIPT, ()):
-            start = (
-                part.start_time if isinstance(part.start_time, float) else len(self._audio) / 2 / SAMPLE_RATE
-            )
+            start = part.start_time if isinstance(part.start_time, float) else self._length() / SAMPLE_RATE
             self._parts.append((start, part))
             self._recent_texts.append(f"{part} ")
         self._open = True
@@ -134,6 +132,9 @@ class AudioTrack(io.AudioOutput):
     def resume(self) -> None:
         self._paused = False
         self._changed.set()
+
+    def _length(self) -> int:
+        return len(self._audio) // 2
 
     def _samples(self, start: int, end: int) -> Samples:
         return np.frombuffer(self._audio[2 * start : 2 * end], np.int16)
@@ -163,7 +164,7 @@ class AudioTrack(io.AudioOutput):
         return position if position > _REWIND else 0
 
     def _finish(self, *, interrupted: bool = False) -> None:
-        position = self._position() if interrupted else len(self._audio) // 2
+        position = self._position() if interrupted else self._length()
         self.cut_off_after = self.words()[0] if interrupted and self._parts else None
         self._audio, self._parts, self._finishing = bytearray(), [], None
         self._sent = self._furthest = 0
@@ -173,8 +174,10 @@ class AudioTrack(io.AudioOutput):
 
 def played(parts: Sequence[tuple[float, str]], seconds: float, position: float) -> str:
     """`parts` are texts after their starts. Within one, the words are taken to be spread by their lengths."""
+    if not parts:
+        return ""
     said = ""
-    for (start, text), end in zip(parts, [*(start for start, _ in parts[1:]), seconds], strict=False):
+    for (start, text), end in zip(parts, [*(start for start, _ in parts[1:]), seconds], strict=True):
         if position >= end:
             said += text
         elif position > start:
