@@ -62,6 +62,8 @@ class ScriptedModels:
         self.failing = {}
         # Stages whose requests get no answer.
         self.hanging = set()
+        # How many such requests are still open.
+        self.hung = 0
         # The stage of every request, also of those that fail.
         self.asked = []
         # What it has refused as malformed.
@@ -141,8 +143,10 @@ class ScriptedModels:
         self.asked.append(stage := request.match_info.route.name)
         if stage in self.hanging:
             # As a request that was lost: it is not answered when the provider is back.
+            self.hung += 1
             while request.transport and not request.transport.is_closing():
                 await asyncio.sleep(0.05)
+            self.hung -= 1
             return web.Response(status=504)
         if failure := self.failing.get(stage):
             return _refusing(

@@ -107,7 +107,7 @@ class GatedAgent(Agent):
         self, audio: AsyncIterable[rtc.AudioFrame], model_settings: ModelSettings
     ) -> AsyncIterator[stt.SpeechEvent]:
         return self._input.transcripts(
-            audio, partial(Agent.default.stt_node, self, model_settings=model_settings)
+            audio, partial(Agent.default.stt_node, self, model_settings=model_settings), self.session
         )
 
     async def refresh_prompt(self) -> None:
@@ -181,6 +181,8 @@ class GatedAgent(Agent):
                 async for delta in deltas:
                     self._written_arguments |= {call.call_id: call.arguments for call in delta.calls}
                     begun |= bool(delta.text)
+                    if delta.calls:
+                        await self._turns.until_user_is_done()
                     yield FlushSentinel() if delta is PAUSE else _chunk(delta)
             return
         except ModelError as error:

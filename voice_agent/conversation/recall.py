@@ -14,6 +14,7 @@ from knowledge.recall.question import Question, asked
 from knowledge.recall.search import Found, Meaning, Reach
 from policy.errors import UnavailableError
 from voice_agent.models.embedder import Embedder
+from voice_agent.language.sentences import same_words
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ class Recall:
 
     def anticipate(self, text: str) -> None:
         """Takes the turn's words so far. A recogniser revises them often, so one search runs at a time."""
-        if not self._ahead or (self._ahead[-1].task.done() and self._ahead[-1].text != text):
+        if not self._ahead or (self._ahead[-1].task.done() and not same_words(self._ahead[-1].text, text)):
             self._ahead = [*self._ahead[-1:], self._start(text, self._reach, MOST)]
 
     async def within(
@@ -97,7 +98,7 @@ class Recall:
         kept for `late`, if the `turn` is named.
         """
         ahead, self._ahead = self._ahead, []
-        whole = next((one for one in ahead if one.text == text), None) or self._start(
+        whole = next((one for one in ahead if same_words(one.text, text)), None) or self._start(
             text, self._reach, limit
         )
         searches = (whole, *reversed(ahead))

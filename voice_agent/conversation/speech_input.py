@@ -5,10 +5,11 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable
 from functools import partial
 
 from livekit import rtc
-from livekit.agents import stt
+from livekit.agents import AgentSession, stt, vad
 
 from knowledge.model_choices import Stage
 from knowledge.text import storable
+from voice_agent.conversation.early_reply import EarlyReply
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.overlaps import Overlaps
 from voice_agent.conversation.stream_watch import StreamWatch
@@ -66,10 +67,13 @@ class SpeechInput:
         longest_pause = max(joined.settings.unfinished_pause_seconds, NUMBER_PAUSE_SECONDS)
         self._longest_endpointing = longest_pause + _DROPPED_TURN_SECONDS
         self._giving_up: asyncio.TimerHandle | None = None
-        self._utterances = self._stream = None
+        self._utterances = self._stream = self._early_reply = None
         on_busy = partial(turns.mark, Activity.TRANSCRIPTION)
         if recognizer and recognizer.streams:
             self._stream = StreamWatch(on_busy, listener.on_unheard)
+            # A local chat model does one thing at a time, so a wrong guess would hold up the right one.
+            if joined.settings.speed_levers and not turn_context.local:
+                self._early_reply = EarlyReply()
         elif recognizer:
             self._utterances = UtteranceSTT(
                 self._recognize,
@@ -79,7 +83,7 @@ class SpeechInput:
                 on_unheard=listener.on_unheard,
                 on_partial=partial(self._anticipate, final=False),
             )
-        self.detector = self._utterances.detector if self._utterances else VoiceDetector()
+        self.detector = self._utterances.detector if self._utterances else VoiceDetector(self._on_detected)
 
     @property
     def by_utterance(self) -> bool:
@@ -98,21 +102,15 @@ class SpeechInput:
             self._recognizer and self._recognizer.reconnecting
         )
 
-    async def transcripts(
-        self, audio: Audio, streamed: Callable[[Audio], AsyncIterable[stt.SpeechEvent]]
+    def transcripts(
+        self,
+        audio: Audio,
+        streamed: Callable[[Audio], AsyncIterable[stt.SpeechEvent]],
+        session: AgentSession[None],
     ) -> AsyncIterator[stt.SpeechEvent]:
         transcribe = self._utterances.transcripts if self._utterances else streamed
-        async for event in transcribe(self._tapped(audio)):
-            for said in event.alternatives:
-                said.text = storable(said.text)
-            words = event.alternatives[0].text.strip() if event.alternatives else ""
-            final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
-            if not words or self._passes(words, final=final):
-                yield event
-            elif final and self._stream:
-                # The session would keep the interim words, and make a turn of them when it closes.
-                nothing = stt.SpeechData(language=event.alternatives[0].language, text="")
-                yield stt.SpeechEvent(stt.SpeechEventType.INTERIM_TRANSCRIPT, alternatives=[nothing])
+        events = self._passed_on(transcribe(self._tapped(audio)))
+        return self._early_reply.begun_from(events, session) if self._early_reply else events
 
     def speech_began(self) -> None:
         self._turns.send(UserStartedSpeaking())
@@ -142,6 +140,23 @@ class SpeechInput:
             self._stream.stop_waiting()
         words = self._utterances.release() if self._utterances else ""
         return "" if words and self._is_kept_back(words, final=True) else words
+
+    async def _passed_on(self, events: AsyncIterable[stt.SpeechEvent]) -> AsyncIterator[stt.SpeechEvent]:
+        async for event in events:
+            for said in event.alternatives:
+                said.text = storable(said.text)
+            words = event.alternatives[0].text.strip() if event.alternatives else ""
+            final = event.type is stt.SpeechEventType.FINAL_TRANSCRIPT
+            if not words or self._passes(words, final=final):
+                yield event
+            elif final and self._stream:
+                # The session would keep the interim words, and make a turn of them when it closes.
+                nothing = stt.SpeechData(language=event.alternatives[0].language, text="")
+                yield stt.SpeechEvent(stt.SpeechEventType.INTERIM_TRANSCRIPT, alternatives=[nothing])
+
+    def _on_detected(self, event: vad.VADEvent) -> None:
+        if self._early_reply:
+            self._early_reply.on_detected(event)
 
     async def _tapped(self, audio: Audio) -> AsyncIterator[rtc.AudioFrame]:
         async for frame in audio:

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import math
+import time
 from uuid import UUID
 
 from livekit.agents import llm
@@ -21,6 +23,8 @@ _LOCAL_CHARACTERS = 500
 _AHEAD_SECONDS = 0.25
 # How long a reply that has been written stays open for a late search. It is being spoken meanwhile.
 _LATE_SECONDS = 2.0
+# Between two searches for partial results, which some recognisers send with every word.
+_PARTIAL_SECONDS = 1.0
 
 
 class TurnContext:
@@ -33,6 +37,7 @@ class TurnContext:
             *PHONE_CHANNELS,
         )
         self._finals: list[str] = []
+        self._searched_at = -math.inf
         # Whether the latest turn went ahead with no search's result at all.
         self._went_without = False
         # Whether a search was waited for in vain, and none has answered since.
@@ -44,7 +49,9 @@ class TurnContext:
     def hear(self, words: str, *, final: bool) -> None:
         """The words that a turn has gained, or seems to be gaining."""
         self._turn_over.clear()
-        self._joined.recall.anticipate(" ".join([*self._finals, words]))
+        if final or time.monotonic() > self._searched_at + _PARTIAL_SECONDS:
+            self._searched_at = time.monotonic()
+            self._joined.recall.anticipate(" ".join([*self._finals, words]))
         if final:
             self._finals.append(words)
 

@@ -9,6 +9,8 @@ from voice_agent.language.sentences import is_mid_number, is_unfinished
 from voice_agent.runtime.settings import Settings
 
 _FIRST_SOUND_SECONDS = 0.05
+# In one turn, on partial and on final transcripts together.
+_EARLY_REPLIES = 5
 # From the transcript on. People look up the next group of a phone number, or wait for it to be written down.
 NUMBER_PAUSE_SECONDS = 2.5
 
@@ -53,7 +55,7 @@ def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) ->
     # The first sound pauses the agent. `Overlaps` and the recogniser then decide whether it stops or goes on.
     options["interruption"]["min_duration"] = _FIRST_SOUND_SECONDS
     options["endpointing"] = {"max_delay": settings.unfinished_pause_seconds}
-    options["preemptive_generation"] = {"preemptive_tts": settings.speed_levers}
+    options["preemptive_generation"] = {"preemptive_tts": settings.speed_levers, "max_retries": _EARLY_REPLIES}
     return options
 
 

@@ -60,6 +60,14 @@ class TurnMachine:
             await self.changed(deadline)
         return bool(met)
 
+    async def until_user_is_done(self) -> None:
+        """A reply is written while they may only have paused. If they go on, it is cancelled during this wait."""
+        while True:
+            await self.until(lambda state: not state.hearing)
+            if (until := self._state.user.may_go_on_until) <= time.monotonic():
+                return
+            await self.changed(until)
+
     async def until_steady(self, condition: Condition, seconds: float) -> None:
         """Returns once the condition has held for so long without a break."""
         while True:

@@ -33,3 +33,12 @@ def is_mid_number(said: str, asked: str, phrases: Phrasebook) -> bool:
         return False
     # One or two digits are more often an hour, as in "call me at 11".
     return 2 < len(dictation.last_digits(said, phrases.code)) < _WHOLE_NUMBER
+
+
+def same_words(one: str, other: str) -> bool:
+    """A recogniser often adds capitals and punctuation only to its final result."""
+
+    def bare(text: str) -> list[str]:
+        return [word.strip(".,;:?!") for word in text.casefold().split()]
+
+    return bare(one) == bare(other)

@@ -23,6 +23,19 @@ def resume_paused_speech(session: AgentSession[None]) -> None:
         activity._start_false_interruption_timer(0)
 
 
+def keep_early_reply(session: AgentSession[None], final: str) -> None:
+    """For a final transcript with its preflight's words. A comma's difference would begin the reply again."""
+    if (activity := session._activity) and (heard := activity._audio_recognition):
+        heard._audio_preflight_transcript = f"{heard._audio_transcript} {final}".lstrip()
+
+
+def drop_early_reply(session: AgentSession[None]) -> None:
+    """By itself, livekit-agents lets a reply to a preflight run on until there are other words."""
+    if (activity := session._activity) and (heard := activity._audio_recognition):
+        heard._audio_preflight_transcript = ""
+        activity._cancel_preemptive_generation()
+
+
 def is_connecting(server: AgentServer) -> bool:
     """There is no public sign that the connection to LiveKit was lost."""
     return server._connecting

@@ -9,7 +9,8 @@ from aiohttp import WSMsgType, web
 
 from tests.rig.providers.server import KEY, StandIn
 
-_QUIET_MESSAGES = 6
+_MESSAGE_MS = 50
+_PARTIAL_MS = 200
 _METADATA = {"request_id": "request"}
 # The languages of each model, as far as the tests use them.
 _LANGUAGES = {
@@ -28,6 +29,9 @@ class Deepgram(StandIn):
         # For the next utterances, and for any after them.
         self.transcripts = deque()
         self.transcript = "Hello."
+        # The partial results for the next utterances. Each comes soon after its speech, and before the final one.
+        self.partials = deque()
+        self.endpointing_ms = 300
 
     def routes(self):
         return [web.get(self.path, self._stream), web.post(self.path, self._transcribe)]
@@ -42,8 +46,8 @@ class Deepgram(StandIn):
             raise _error(web.HTTPBadRequest, "Bad Request", "No such model/language/tier combination found.")
         self.requests.append(dict(request.query))
 
-    def _channel(self):
-        words = self.transcripts.popleft() if self.transcripts else self.transcript
+    def _channel(self, partial=None):
+        words = partial or (self.transcripts.popleft() if self.transcripts else self.transcript)
         return {"alternatives": [{"transcript": words, "confidence": 0.99, "words": []}]}
 
     async def _transcribe(self, request):
@@ -61,8 +65,12 @@ class Deepgram(StandIn):
             if message.type is WSMsgType.BINARY:
                 # It ends an utterance by itself, at the first silence.
                 loud = np.abs(np.frombuffer(message.data, np.int16)).max(initial=0) > 300
-                heard, quiet = heard or loud, 0 if loud else quiet + 1
-                kind = "Finalize" if quiet == _QUIET_MESSAGES else "Audio"
+                heard, quiet = heard or loud, 0 if loud else quiet + _MESSAGE_MS
+                kind = "Finalize" if quiet == self.endpointing_ms else "Audio"
+                if heard and quiet == _PARTIAL_MS and self.partials:
+                    partial = {"is_final": False, "speech_final": False, "metadata": _METADATA}
+                    channel = self._channel(self.partials.popleft())
+                    await socket.send_json({"type": "Results", "channel": channel, **partial})
             else:
                 kind = message.json()["type"]
             if kind in ("Finalize", "CloseStream") and heard:
