@@ -13,8 +13,8 @@ from knowledge.recall import search
 from knowledge.recall.question import Question, asked
 from knowledge.recall.search import Found, Meaning, Reach
 from policy.errors import UnavailableError
-from voice_agent.models.embedder import Embedder
 from voice_agent.language.sentences import same_words
+from voice_agent.models.embedder import Embedder
 
 logger = logging.getLogger(__name__)
 

@@ -55,7 +55,10 @@ def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) ->
     # The first sound pauses the agent. `Overlaps` and the recogniser then decide whether it stops or goes on.
     options["interruption"]["min_duration"] = _FIRST_SOUND_SECONDS
     options["endpointing"] = {"max_delay": settings.unfinished_pause_seconds}
-    options["preemptive_generation"] = {"preemptive_tts": settings.speed_levers, "max_retries": _EARLY_REPLIES}
+    options["preemptive_generation"] = {
+        "preemptive_tts": settings.speed_levers,
+        "max_retries": _EARLY_REPLIES,
+    }
     return options
 
 
