@@ -6,18 +6,14 @@ import weakref
 from contextlib import aclosing
 
 import aiohttp
-import numpy as np
 import pytest
 from aiohttp import test_utils, web
-from livekit import rtc
 from livekit.agents import AgentServer, APIConnectOptions, UserStateChangedEvent
 from livekit.agents.utils import http_context
 from livekit.plugins import openai as openai_plugin
 
-from tests.conversation.test_stt import RATE, SPEECH
 from tests.rig.waiting import eventually
 from voice_agent.models import livekit_internals
-from voice_agent.models.vad import VoiceDetector
 from voice_agent.runtime import loopback
 
 
@@ -73,15 +69,3 @@ async def test_a_recognisers_websocket_goes_through_the_session_that_it_was_give
         livekit_internals.use_for_websockets(stt, session)
         async with aclosing(stt), stt.stream(conn_options=APIConnectOptions(max_retry=0)):
             assert await eventually(lambda: senders) == ["ours"]
-
-
-async def test_after_a_pause_the_detector_is_as_sensitive_as_before_loud_speech():
-    async def probabilities(before):
-        samples = np.concatenate([before, np.zeros(4 * 32 * 512, np.int16), SPEECH // 30])
-        async with aclosing(VoiceDetector().stream()) as stream:
-            stream.push_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
-            stream.end_input()
-            return [event.probability async for event in stream if event.inference_duration][-30:]
-
-    loud = np.tile(SPEECH, 4)[: 512 * 120]
-    assert await probabilities(loud) == pytest.approx(await probabilities(np.zeros_like(loud)), abs=0.05)

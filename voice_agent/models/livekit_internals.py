@@ -1,7 +1,6 @@
 """Every use of something that livekit-agents does not promise to keep. Each has a test that fails if it changes."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import aiohttp
 from livekit import rtc
@@ -50,8 +49,3 @@ def use_for_websockets(stt: openai_plugin.STT, session: aiohttp.ClientSession) -
     """Some models' names make it open a WebSocket, past its client, and it takes no session for that."""
     assert stt._session is None
     stt._session = session
-
-
-def reset_vad_model(predict: Callable[..., object]) -> None:
-    """The public way also drops the audio from before the speech. `predict` is what the executor is given."""
-    cast(Any, predict).__self__.reset()
