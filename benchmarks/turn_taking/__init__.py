@@ -1,0 +1,1 @@
+"""The report on turn-taking, on human speech."""
