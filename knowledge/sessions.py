@@ -55,7 +55,7 @@ class EndReason(StrEnum):
     TRUNK_FAILURE = "trunk_failure"
     """The carrier could not be reached, or refused the call."""
     NO_WORKER = "no_worker"
-    """No worker took the call."""
+    """No worker took the call: none ran, or all were full or draining."""
     BLOCKED = "blocked"
     """The contact is blocked."""
     VOICEMAIL = "voicemail"
@@ -120,20 +120,30 @@ async def invite(
 
 async def claim(database: Database, ticket: str, room: str) -> Session:
     """Use the ticket up and start its session. Any doubt is a RefusedError."""
-    account, _, secret = ticket.partition(".")
-    try:
-        account_id = UUID(account)
-    except ValueError:
-        raise RefusedError("The token carries no ticket that can be read.", _NEW_TOKEN) from None
+    account_id, ticket_hash = _read(ticket)
     async with database.account(account_id) as scope:
-        if session := await scope.first(Session, "sessions.claim", hashed(secret), room):
+        if session := await scope.first(Session, "sessions.claim", ticket_hash, room):
             await _audit_join(scope, "allowed", "the ticket is valid", session.id, session.agent_id)
             return session
         reason = "the ticket is unknown"
-        for known in await scope.records("sessions.why_refused", hashed(secret), room):
+        for known in await scope.records("sessions.why_refused", ticket_hash, room):
             reason = known["reason"]
             await _audit_join(scope, "refused", reason, known["session_id"], known["agent_id"])
     raise RefusedError(f"There is no session, because {reason}.", _NEW_TOKEN)
+
+
+async def invited_by(database: Database, ticket: str, room: str) -> Session | None:
+    """The session that `claim` would start. The ticket is not used up."""
+    account_id, ticket_hash = _read(ticket)
+    async with database.account(account_id) as scope:
+        return await scope.first(Session, "sessions.invited_by", ticket_hash, room)
+
+
+async def turn_owner_away(database: Database, ticket: str, room: str, problem: str) -> bool:
+    """Use an owner's ticket up, for a session that ends before it begins. False for any other ticket."""
+    account_id, ticket_hash = _read(ticket)
+    async with database.account(account_id) as scope:
+        return bool(await scope.value("sessions.turn_owner_away", ticket_hash, room, problem))
 
 
 async def store_snapshot(scope: Scope, session: Session, policy: Policy, prompt: str) -> None:
@@ -172,6 +182,15 @@ async def _audit_join(
         kind=audit.Kind.JOIN, agent_id=agent_id, session_id=session_id, decision=decision, reason=reason
     )
     await audit.append(scope, entry)
+
+
+def _read(ticket: str) -> tuple[UUID, bytes]:
+    """Its account, and the hash of its secret."""
+    account, _, secret = ticket.partition(".")
+    try:
+        return UUID(account), hashed(secret)
+    except ValueError:
+        raise RefusedError("The token carries no ticket that can be read.", _NEW_TOKEN) from None
 
 
 def hashed(secret: str) -> bytes:

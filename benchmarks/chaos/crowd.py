@@ -28,18 +28,18 @@ def connections(jobs, port):
 
 
 async def crowd(site, traffic):
-    """25 calls at once, while the command line connects. A 26th has to wait for a free slot."""
+    """25 calls at once, while the command line connects. A 26th is turned away."""
     await site.have_machines(1)
     [machine] = site.machines
-    first_leaves, all_leave, holding, most = asyncio.Event(), asyncio.Event(), [], Counter()
+    all_leave, holding, most = asyncio.Event(), [], Counter()
 
-    async def hold(caller, until):
+    async def hold(caller):
         async with caller.connected():
             await caller.arrive_without_audio(_PATIENCE_SECONDS)
-            await caller.stay(until)
+            await caller.stay(all_leave)
 
-    def ring(until):
-        holding.append(asyncio.create_task(hold(caller := traffic.caller(Kind.UNASKED), until)))
+    def ring():
+        holding.append(asyncio.create_task(hold(caller := traffic.caller(Kind.UNASKED))))
         return caller.record
 
     async def answered(records):
@@ -49,9 +49,10 @@ async def crowd(site, traffic):
         most |= await asyncio.to_thread(lambda: connections(machine.worker.jobs(), site.postgres().port))
 
     try:
-        for burst in range(AT_ONCE // _BURST):
-            await answered([ring(all_leave if burst or place else first_leaves) for place in range(_BURST)])
-        extra = ring(all_leave)
+        for _ in range(AT_ONCE // _BURST):
+            await answered([ring() for _ in range(_BURST)])
+        with traffic.fault(refuses=True):
+            await answered([extra := ring()])
         listed = await machine.home.run("session", "list", "--json")
         async with site.database.operator() as scope:
             used, allowed, live = await scope.connection.fetchrow(
@@ -59,19 +60,17 @@ async def crowd(site, traffic):
                 " (SELECT count(*) FROM sessions WHERE status = 'active' AND channel = 'phone')"
                 " FROM pg_stat_activity WHERE backend_type = 'client backend'"
             )
-        first_leaves.set()
-        await answered([extra])
     finally:
-        first_leaves.set()
         all_leave.set()
         await asyncio.gather(*holding)
     worst = max(most.values(), default=0)
     traffic.played.targets.append(
         Target(
             f"{AT_ONCE} calls at once",
-            f"at most {PER_CALL} Postgres connections a call, and the command line connects",
+            f"at most {PER_CALL} Postgres connections a call, the command line connects, and one more is refused",
             f"{live} calls, at most {worst} each, {used} of {allowed} in all; "
-            f"`session list` {'failed' if listed.status else 'answered'}",
-            live == AT_ONCE and 0 < worst <= PER_CALL and not listed.status,
+            f"`session list` {'failed' if listed.status else 'answered'}; "
+            f"one more was {'taken' if extra.session_id else 'refused'}",
+            live == AT_ONCE and 0 < worst <= PER_CALL and not listed.status and not extra.session_id,
         )
     )

@@ -7,7 +7,7 @@ import os
 import signal
 import time
 
-from benchmarks.chaos import crowd
+from benchmarks.chaos import checks, crowd
 from benchmarks.chaos.record import Kind
 from benchmarks.targets import Target
 from tests.rig.waiting import eventually
@@ -42,7 +42,8 @@ async def worker(site, traffic):
         with traffic.fault(cuts_all=True):
             machine.worker.signal(signal.SIGKILL)
             await machine.worker.exited()
-        await machine.start_worker()
+        with traffic.fault(refuses=True):
+            await machine.start_worker()
 
 
 async def runner(site, traffic):
@@ -120,19 +121,20 @@ async def disk_and_postgres(site, traffic):
 
 
 async def drain(site, traffic):
-    """SIGTERM the only worker, and start another. Calls that come between the two have to wait."""
+    """SIGTERM the only worker, and start another. Calls that come between the two are turned away."""
     await site.have_machines(1)
     [machine] = site.machines
     async with traffic.flowing():
         held = len(traffic.in_progress())
-        with traffic.fault():
+        with traffic.fault(refuses=True):
             draining = asyncio.create_task(machine.drain(machine.worker))
             # Someone is sure to ring while no worker takes calls.
             await asyncio.sleep(0.5)
             late = traffic.caller(Kind.UNASKED)
             ended_well, *_ = await asyncio.gather(draining, late.converse(1, False), machine.start_worker())
-    waited = late.record.greeted_at - late.record.began_at
-    figure = f"{held} in progress; a call that came meanwhile was greeted after {waited:.1f} s"
+    waited = min(late.record.greeted_at, late.record.ended_at) - late.record.began_at
+    what = "turned away" if late.record.dropped else "greeted"
+    figure = f"{held} in progress; a call that came meanwhile was {what} after {waited:.1f} s"
     _expect_no_drop(traffic, "A drained worker", figure, ended_well)
 
 
@@ -271,7 +273,7 @@ async def _share_work(site, traffic, measure):
 
 def _expect_no_drop(traffic, measure, figure, ended_well):
     everyone = traffic.played.conversations
-    dropped = sum(one.dropped is not None for one in everyone)
+    dropped = len(list(checks.dropped_calls(traffic.played)))
     figure = (
         f"{dropped} of {len(everyone)} dropped; {figure}{'' if ended_well else '; an exit status was not 0'}"
     )

@@ -136,11 +136,14 @@ class Piped(Contender):
 class Ours(Contender):
     """Every worker of an installation takes any of its jobs, so of two with other settings, one is held back."""
 
-    def __init__(self, name, arena, speech_options=None, holds=False, **variables):
+    def __init__(self, name, arena, speech_options=None, holds=False, minds_cpu=False, **variables):
         super().__init__(name, arena, **variables)
         # A reply is timed by its first sound, which must not be the holding phrase.
         self._holding = {} if holds else {"VOICE_AGENT_HOLDING_PHRASE_SECONDS": "3600"}
         self._speech_options = speech_options or {}
+        if not minds_cpu:
+            # Like the peers, it takes every call.
+            self._variables["VOICE_AGENT_WORKER_CPU_PERCENT"] = "off"
 
     async def start(self):
         await self._spawn(

@@ -8,7 +8,10 @@ from knowledge.fleet import lifecycle
 from knowledge.sessions import EndReason
 from policy import consent
 
-NO_WORKER = "No worker took the call. Start `voice-agent dev` or `voice-agent worker`."
+NO_WORKER = (
+    "No worker took the call: none runs, or all stayed full. Start `voice-agent dev` or `voice-agent worker`."
+)
+_TURNED_AWAY = (EndReason.REFUSED, EndReason.NO_WORKER)
 _CUT_SHORT = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.TIME_LIMIT)
 
 
@@ -50,7 +53,7 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
             news["call_result"] = call.outcome()
         for kind, text in news.items() if call.consent.status is not consent.Status.ERASED else ():
             # Someone who is turned away rings again and again.
-            again = kind == "unresolved_call" and call.end_reason is EndReason.REFUSED
+            again = kind == "unresolved_call" and call.end_reason in _TURNED_AWAY
             subject = f"{call.line_id} {call.started_at:%F %H}" if again else str(session_id)
             await notices.post(scope, kind, subject, text, session_id)
         job = jobs.Job(
@@ -65,7 +68,7 @@ def _shortfall(call: calls.Call) -> str | None:
         return f"A transfer was asked for by {call.party}, and nobody answered it."
     if call.direction is calls.Direction.OUTBOUND or call.end_reason is EndReason.BLOCKED:
         return None
-    if call.end_reason is EndReason.REFUSED:
+    if call.end_reason in _TURNED_AWAY:
         return f"A call from {call.party} was turned away. `voice-agent call list` shows any others."
     if call.messages or call.message_begun or call.end_reason is EndReason.TRANSFERRED:
         return None

@@ -9,6 +9,20 @@ WHERE account_id = current_account() AND ticket_hash = $1 AND room = $2
   AND status = 'pending' AND ticket_expires_at > now()
 RETURNING *
 
+-- name: invited_by
+SELECT * FROM sessions WHERE account_id = current_account() AND ticket_hash = $1 AND room = $2 AND status = 'pending'
+
+-- name: turn_owner_away
+WITH ended AS (
+    UPDATE sessions SET status = 'ended', started_at = now(), ended_at = now(), end_reason = 'no_worker'
+    WHERE account_id = current_account() AND ticket_hash = $1 AND room = $2
+      AND status = 'pending' AND channel = 'owner_voice' AND NOT is_test
+    RETURNING id
+)
+INSERT INTO session_errors (session_id, id, at, stage, message, recovered)
+SELECT id, 'no-worker', now(), 'session', $3, false FROM ended
+RETURNING true
+
 -- name: why_refused
 -- No row for an account that does not exist.
 SELECT sessions.id AS session_id, agent_id,

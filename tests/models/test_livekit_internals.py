@@ -1,15 +1,20 @@
 """Each test fails if an upgrade of livekit-agents changes the private name that it is about."""
 
 import asyncio
+import inspect
 import ssl
 import weakref
 from contextlib import aclosing
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import aiohttp
 import pytest
 from aiohttp import test_utils, web
 from livekit.agents import AgentServer, APIConnectOptions, UserStateChangedEvent
-from livekit.agents.utils import http_context
+from livekit.agents.ipc.job_proc_executor import ProcJobExecutor
+from livekit.agents.ipc.proc_pool import ProcPool
+from livekit.agents.utils import aio, http_context
 from livekit.plugins import openai as openai_plugin
 
 from tests.rig.waiting import eventually
@@ -42,6 +47,28 @@ async def test_a_server_that_cannot_reach_livekit_is_known_to_be_connecting():
         await eventually(lambda: connecting.done() or livekit_internals.is_connecting(server))
         assert connecting.cancel()
         await asyncio.wait([connecting])
+
+
+def test_a_servers_processes_are_known_with_their_jobs():
+    server, idle, working = AgentServer(), Mock(ProcJobExecutor, pid=1), Mock(ProcJobExecutor, pid=2)
+    idle.running_job, working.running_job.job.id = None, "job"
+    server._proc_pool = Mock(ProcPool, processes=[idle, working])
+
+    assert livekit_internals.job_processes(server) == {1: None, 2: "job"}
+    assert "self._proc_pool = ipc.proc_pool.ProcPool(" in inspect.getsource(AgentServer.run)
+    assert all(hasattr(ProcJobExecutor, name) for name in ("pid", "running_job"))
+    assert hasattr(ProcPool, "processes")
+
+
+async def test_a_servers_load_is_reported_on_demand():
+    server = AgentServer(load_fnc=lambda: 0.25)
+    # `run` would set these, and start job processes too.
+    server._msg_chan, server._reserved_slots, server._previous_status = aio.Chan(), 0, None
+    server._proc_pool, server._devmode = SimpleNamespace(processes=[]), False
+
+    await livekit_internals.report_load(server)
+
+    assert server._msg_chan.recv_nowait().update_worker.load == 0.25
 
 
 async def test_once_the_certificates_are_loaded_a_plugins_session_does_not_read_them(monkeypatch):

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import aiohttp
 import asyncpg
 import pytest
 
@@ -142,6 +143,13 @@ def livekit(cluster):
 async def registered(home):
     record = processes.find(home.settings.home, Service.WORKER)
     return record is not None and await service_specs.is_ready(record, home.settings)
+
+
+async def health(home):
+    """The status and the body of its worker's health check."""
+    record = processes.find(home.settings.home, Service.WORKER)
+    async with aiohttp.request("GET", f"http://127.0.0.1:{record.port}/healthz") as answer:
+        return answer.status, await answer.json()
 
 
 @contextlib.contextmanager

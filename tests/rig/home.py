@@ -31,7 +31,12 @@ class UsedHome:
         self.root = folder / "home"
         self.program = program or PROGRAM
         self._run = partial(subprocess.run, capture_output=True, text=True) if program else fork_server.run
-        self.variables = {"VOICE_AGENT_HOME": str(self.root), **variables}
+        # Other tests keep the processors busy, and no call is to be turned away for that.
+        self.variables = {
+            "VOICE_AGENT_HOME": str(self.root),
+            "VOICE_AGENT_WORKER_CPU_PERCENT": "off",
+            **variables,
+        }
         folder.mkdir(exist_ok=True)
 
     @property

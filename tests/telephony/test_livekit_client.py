@@ -11,8 +11,9 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 from livekit import api
 
+from knowledge import sessions
 from policy.errors import UnavailableError
-from telephony import outbound, trunks
+from telephony import outbound
 from telephony.leg import Leg
 from tests.rig.phone import ANN, phone_of
 from voice_agent.conversation.sip_api import sip_api
@@ -94,8 +95,10 @@ async def test_a_worker_is_sent_for_once_to_place_a_call(cloud, phone):
     assert cloud.received == ["CreateRoom"]
 
 
-async def test_a_worker_is_sent_for_once_for_a_caller_who_waits(cloud, phone, sip_client):
-    room = api.Room(name=f"{trunks.ROOM_PREFIX}_1", creation_time=int(time.time()) - 10)
+async def test_a_worker_is_sent_for_once_for_an_owner_who_waits(cloud, phone, sip_client):
+    async with phone.scope() as scope:
+        session, _ = await sessions.invite(scope, phone.agent.id, 60)
+    room = api.Room(name=session.room, metadata="{}", creation_time=int(time.time()) - 10)
     untaken = api.AgentDispatch(agent_name=sip_client.dispatch_name)
     cloud.answers = {
         "ListRooms": api.ListRoomsResponse(rooms=[room]),
@@ -103,7 +106,9 @@ async def test_a_worker_is_sent_for_once_for_a_caller_who_waits(cloud, phone, si
     }
 
     with contextlib.suppress(aiohttp.ClientError):
-        await redispatch.look(phone.database, addresses.running_livekit(phone.settings))
+        await redispatch.look(
+            phone.database, addresses.running_livekit(phone.settings), phone.settings.call_limits
+        )
 
     assert cloud.received == ["ListRooms", "ListDispatch", "CreateDispatch"]
 

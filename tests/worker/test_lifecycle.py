@@ -3,23 +3,20 @@
 import json
 import signal
 
-import aiohttp
 import pytest
 
+from policy.capacity import Full
 from policy.errors import UnavailableError
-from tests.rig.fixtures import owner_of, registered
+from tests.rig.fixtures import health, owner_of, registered
 from tests.rig.owner import dialogue
 from tests.rig.waiting import eventually
 from voice_agent.client import talk
 from voice_agent.runtime import loopback, processes
 
 
-async def health(home):
-    record = processes.find(home.settings.home, "worker")
-    if record and record.port:
-        async with aiohttp.request("GET", f"http://127.0.0.1:{record.port}/healthz") as answer:
-            return answer.status, (await answer.json())["state"]
-    return None
+async def state(home):
+    status, body = await health(home)
+    return status, body["state"]
 
 
 async def test_a_worker_that_cannot_register_is_not_healthy(home, livekit):
@@ -28,7 +25,7 @@ async def test_a_worker_that_cannot_register_is_not_healthy(home, livekit):
 
     await eventually(lambda: "failed to connect to livekit" in home.output("worker"), 120)
 
-    assert await health(home) == (503, "connecting")
+    assert await state(home) == (503, "connecting")
     assert "refuses the keys" in await home.fails("room-token")
     worker.terminate()
     assert await eventually(lambda: worker.poll() is not None)
@@ -38,7 +35,7 @@ async def test_an_owner_without_a_worker_is_told_and_served_once_one_comes_which
     home, livekit, models
 ):
     port = loopback.free_port()
-    home.variables |= livekit | {"VOICE_AGENT_WORKER_PORT": str(port), "VOICE_AGENT_IDLE_SECONDS": "6"}
+    home.variables |= livekit | {"VOICE_AGENT_WORKER_PORT": str(port)}
     runner = home.start("runner")
     async with owner_of(home, models) as owner:
         room_client, chat = await owner.enter(), []
@@ -56,12 +53,18 @@ async def test_an_owner_without_a_worker_is_told_and_served_once_one_comes_which
 
         worker.send_signal(signal.SIGTERM)
         await eventually(lambda: "Draining 1" in home.output("worker"))
-        assert await health(home) == (503, "draining")
+        assert await state(home) == (503, "draining")
+        runner.terminate()
+        async with owner_of(home, models) as late:
+            await late.enter()
+            await eventually(lambda: late.room_client.over)
+            refused = await late.stored()
+            assert (late.room_client.problem, refused.end_reason) == (Full.DRAINING.problem, "no_worker")
+            assert [error.message for error in refused.errors] == [Full.DRAINING.problem]
         await owner.type("Still there?", "To the end.")
-        stored = await owner.ended()
+        stored = await owner.hang_up()
 
     assert dialogue(stored) == [("user", "Still there?"), ("agent", "To the end.")]
-    assert stored.end_reason == "idle"
-    runner.terminate()
+    assert stored.end_reason == "hung_up"
     await eventually(lambda: None not in (worker.poll(), runner.poll()))
     assert (worker.returncode, runner.returncode) == (0, 0)

@@ -121,7 +121,8 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
     """Run the worker that joins rooms. On SIGTERM it takes no new session, and lets its own finish.
 
     SIGINT, or a second SIGTERM, ends its sessions now and stores them. Its `/healthz` answers 200 only while
-    it is registered with LiveKit, with `state` and `sessions` in the body.
+    it is registered with LiveKit, also when it is full. The body has `state`, `sessions`, `full` (the reason, or null)
+    and `turned_away` (a count since its start).
     """
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.service_specs import Service

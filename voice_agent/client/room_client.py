@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import time
 from collections.abc import Callable, Coroutine
 from typing import Literal, NamedTuple
@@ -61,11 +62,17 @@ class RoomClient:
 
     @property
     def over(self) -> bool:
-        return self._over or invitation.ENDED in self.agent
+        return self._over or invitation.ENDED in self.agent or self._refusal is not None
 
     @property
     def problem(self) -> str | None:
-        return self.agent.get(invitation.PROBLEM)
+        return self.agent.get(invitation.PROBLEM) or self._refusal
+
+    @property
+    def _refusal(self) -> str | None:
+        """Why no worker takes the session."""
+        said = json.loads(self.room.metadata or "{}")
+        return said["problem"] if "ended" in said else None
 
     @property
     def heard(self) -> Samples:

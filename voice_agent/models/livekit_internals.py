@@ -5,6 +5,7 @@ from typing import Any
 import aiohttp
 from livekit import rtc
 from livekit.agents import AgentServer, AgentSession
+from livekit.agents.ipc.job_proc_executor import ProcJobExecutor
 from livekit.agents.utils import http_context
 from livekit.plugins import openai as openai_plugin
 
@@ -38,6 +39,21 @@ def drop_early_reply(session: AgentSession[None]) -> None:
 def is_connecting(server: AgentServer) -> bool:
     """There is no public sign that the connection to LiveKit was lost."""
     return server._connecting
+
+
+def job_processes(server: AgentServer) -> dict[int, str | None]:
+    """The id of each process, with that of its job once it has one."""
+    return {
+        process.pid: process.running_job.job.id if process.running_job else None
+        for process in server._proc_pool.processes
+        if isinstance(process, ProcJobExecutor) and process.pid
+    }
+
+
+async def report_load(server: AgentServer) -> None:
+    """By itself, livekit-agents tells LiveKit only every 2.5 seconds."""
+    await server._refresh_worker_load()
+    await server._update_worker_status()
 
 
 def load_certificates() -> None:

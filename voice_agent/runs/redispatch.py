@@ -1,22 +1,23 @@
-"""Owners and callers who are in their room and have no agent: it is sent for again, and an owner is told why.
+"""Rooms that no worker has come to. A caller gets a busy signal, and for anyone else a worker is sent for again.
 
-A dispatch fires once, when the room is made. A worker that was away, draining or full then never hears of it.
+A dispatch fires once, when the room is made. A worker that was away, draining or full then never hears of it again.
 """
 
 import asyncio
 import contextlib
-import json
 import logging
 import time
-import uuid
 from typing import NoReturn
 
 from livekit import api
 
 from knowledge import lines, sessions
 from knowledge.database import Database
+from knowledge.journal import wrap_up
+from policy.call_rules import Limits
 from telephony.livekit_client import LiveKitClient, livekit_client
-from telephony.trunks import ROOM_PREFIX
+from telephony.trunks import LINE_PREFIX, ROOM_PREFIX
+from voice_agent.conversation import unserved
 from voice_agent.conversation.invitation import dispatch_name
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
@@ -29,73 +30,89 @@ NO_WORKER = (
 )
 _PATIENCE_SECONDS = 4
 _OFFER_SECONDS = 3
+# A worker that is full has turned a caller away by then, and has said why.
+_BUSY_SECONDS = 2.2
 # Well past the time for which a trunk lets a call ring.
 _RINGING_SECONDS = 120
-# The topic of the chat messages that LiveKit's web components show and a server can send.
-_CHAT_TOPIC = "lk-chat-topic"
+_LOOK_SECONDS = 2.0
 
 
 async def keep_watching(database: Database, settings: Settings) -> NoReturn:
     while True:
-        await asyncio.sleep(2)
+        pause = _LOOK_SECONDS
         try:
             if server := addresses.livekit(settings):
-                await look(database, server)
+                pause = await look(database, server, settings.call_limits)
         except Exception:
             logger.debug("The waiting rooms could not be looked at", exc_info=True)
+        await asyncio.sleep(pause)
 
 
-async def look(database: Database, server: addresses.LiveKit) -> None:
+async def look(database: Database, server: addresses.LiveKit, limits: Limits) -> float:
+    """Returns the seconds until the next look is due."""
     ours = await dispatch_name(database)
     async with database.operator() as scope:
-        # Two runners at once would send two agents.
-        if not await sessions.try_lock_waiting_rooms(scope):
-            return
         invited = await sessions.pending_rooms(scope)
         has_lines = await lines.any_exist(scope)
-        if not (invited or has_lines):
-            return
-        async with livekit_client(server.url, server.key, server.secret) as livekit:
-            # Nothing in Postgres knows of a caller before an agent has come.
-            wanted = api.ListRoomsRequest(names=() if has_lines else invited)
-            rooms = (await livekit.room.list_rooms(wanted)).rooms
-            calls = [room.name for room in rooms if _may_be_ringing(room)]
-            ringing = await sessions.rooms_without_session(scope, calls)
-            for room in sorted(rooms, key=lambda room: room.creation_time):
-                if room.name in invited or room.name in ringing:
+    if not (invited or has_lines):
+        return _LOOK_SECONDS
+    async with livekit_client(server.url, server.key, server.secret) as livekit:
+        # Nothing in Postgres knows of a caller before an agent has come.
+        wanted = api.ListRoomsRequest(names=() if has_lines else invited)
+        rooms = sorted((await livekit.room.list_rooms(wanted)).rooms, key=_age, reverse=True)
+        async with database.operator() as scope:
+            without = await sessions.rooms_without_session(
+                scope, [one.name for one in rooms if _is_call(one)]
+            )
+        ringing = [room for room in rooms if room.name in without]
+        due = [room for room in ringing if _age(room) >= _BUSY_SECONDS]
+        await asyncio.gather(*(_turn_away(livekit, database, limits, room, ours) for room in due))
+        if waiting := [room for room in rooms if room.name in invited and _age(room) >= _PATIENCE_SECONDS]:
+            async with database.operator() as scope:
+                # Two runners at once would send two agents.
+                for room in waiting if await sessions.try_lock_waiting_rooms(scope) else ():
                     # It may have closed since it was listed.
                     with contextlib.suppress(api.TwirpError):
-                        await _send_again(livekit, room, ours, tell=room.name in invited)
+                        await _send_again(livekit, room, ours)
+    return min([_LOOK_SECONDS, *(_BUSY_SECONDS - _age(room) for room in ringing if room not in due)])
 
 
-def _may_be_ringing(room: api.Room) -> bool:
-    return room.name.startswith(ROOM_PREFIX) and time.time() - room.creation_time < _RINGING_SECONDS
+def _age(room: api.Room) -> float:
+    return time.time() - (room.creation_time_ms / 1000 or room.creation_time)
 
 
-async def _send_again(livekit: LiveKitClient, room: api.Room, agent_name: str, *, tell: bool) -> None:
-    if time.time() - room.creation_time < _PATIENCE_SECONDS:
-        return
+def _is_call(room: api.Room) -> bool:
+    return room.name.startswith(ROOM_PREFIX) and _age(room) < _RINGING_SECONDS
+
+
+async def _untaken(livekit: LiveKitClient, room: api.Room, agent_name: str) -> list[api.AgentDispatch]:
+    """Its dispatches, oldest first, if all are for this installation and no worker has taken one."""
     dispatches = await livekit.agent_dispatch.list_dispatch(room.name)
-    if not dispatches or any(one.state.jobs or one.agent_name != agent_name for one in dispatches):
+    if any(one.state.jobs or one.agent_name != agent_name for one in dispatches):
+        return []
+    return sorted(dispatches, key=lambda dispatch: dispatch.state.created_at)
+
+
+async def _turn_away(
+    livekit: LiveKitClient, database: Database, limits: Limits, room: api.Room, agent_name: str
+) -> None:
+    with contextlib.suppress(api.TwirpError):
+        dispatches = await _untaken(livekit, room, agent_name)
+        if dispatches and (metadata := dispatches[0].metadata).startswith(LINE_PREFIX):
+            await unserved.turn_caller_away(livekit, database, limits, room.name, metadata, wrap_up.NO_WORKER)
+
+
+async def _send_again(livekit: LiveKitClient, room: api.Room, agent_name: str) -> None:
+    if not (dispatches := await _untaken(livekit, room, agent_name)):
         return
-    first, *retries = sorted(dispatches, key=lambda dispatch: dispatch.state.created_at)
+    first, *retries = dispatches
     # A worker may be about to take it.
     if retries and time.time() - retries[-1].state.created_at / 1e9 < _OFFER_SECONDS:
         return
-    if tell and not room.metadata:
-        await _tell(livekit, room.name)
+    if not room.metadata:
+        await unserved.tell_owner(livekit, room.name, NO_WORKER)
     for retry in retries:
         await livekit.agent_dispatch.delete_dispatch(retry.id, room.name)
     await livekit.agent_dispatch.create_dispatch(
         api.CreateAgentDispatchRequest(room=room.name, agent_name=agent_name, metadata=first.metadata)
-    )
-
-
-async def _tell(livekit: LiveKitClient, room: str) -> None:
-    message = {"id": uuid.uuid4().hex, "timestamp": round(time.time() * 1000), "message": NO_WORKER}
-    await livekit.room.send_data(
-        api.SendDataRequest(room=room, data=json.dumps(message).encode(), topic=_CHAT_TOPIC)
-    )
-    await livekit.room.update_room_metadata(
-        api.UpdateRoomMetadataRequest(room=room, metadata=json.dumps({"problem": NO_WORKER}))
     )

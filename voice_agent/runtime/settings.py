@@ -80,7 +80,15 @@ class Settings(BaseSettings):
     worker_port: Annotated[int, Field(ge=0, le=65535)] | None = None
     """The port of the worker's health check; 0 takes any. The default is 8081, or a free port if that is taken."""
     worker_sessions: Count = 8
-    """How many sessions one worker takes at once."""
+    """The most sessions that one worker takes at once. It takes fewer if processors or memory run short."""
+    worker_cpu_percent: Annotated[int, Field(gt=0, le=100)] | Literal["off"] = 70
+    """A worker takes no call that would make its machine's or container's processors busier than this.
+    With `off` it does not look at them.
+    """
+    local_sessions: Count | None = None
+    """How many of a worker's sessions may use the local chat model or recogniser. The default is one for
+    every four cores, and at least 2.
+    """
     drain_seconds: Seconds = 1800
     """How long a worker's sessions may go on after SIGTERM."""
 

@@ -126,7 +126,7 @@ class Room(rtc.EventEmitter):
 
     def __init__(self):
         super().__init__()
-        self.name = ""
+        self.name = self.metadata = ""
         self.remote_participants = {}
         self.connection_state = _DISCONNECTED
         # The server's own list, of every participant's view.

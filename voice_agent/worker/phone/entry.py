@@ -7,30 +7,26 @@ The name of a caller's room holds their number, so it is never logged.
 """
 
 import asyncio
-import contextlib
 import logging
 from datetime import UTC, datetime
 from functools import partial
-from uuid import UUID
 
 import asyncpg
 from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
 from livekit.agents.utils.http_context import http_session
 
-from knowledge import agents, calls, contacts, lines, sessions
+from knowledge import calls, contacts, lines, sessions
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
-from knowledge.fleet import lifecycle
 from knowledge.journal.call_entries import Progress
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
-from policy import call_rules
 from policy.channels import Channel
-from policy.errors import NotFoundError, RefusedError, VoiceAgentError
-from telephony import numbers, trunks
-from telephony.leg import PHONE_NUMBER, Leg, NotAnswered
+from policy.errors import RefusedError, VoiceAgentError
+from telephony import inbound, trunks
+from telephony.leg import Leg, NotAnswered
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
@@ -61,7 +57,8 @@ async def admit_inbound(ctx: JobContext, database: Database, settings: Settings,
     try:
         arriving = ctx.wait_for_participant(kind=rtc.ParticipantKind.PARTICIPANT_KIND_SIP)
         caller = await asyncio.wait_for(arriving, _ARRIVAL_SECONDS)
-        session = await _begin_session(ctx, database, settings, caller)
+        ringing = inbound.Ringing(ctx.job.metadata, ctx.job.room.name, caller.identity, caller.attributes)
+        session = await inbound.begin(database, ringing, settings.call_limits)
     except VoiceAgentError as error:
         logger.warning("A call gets no session: %s", error)
         await room_status.tell(ctx.room, str(error))
@@ -102,35 +99,6 @@ async def run_session(
         finally:
             await asyncio.gather(recorder.close(reason), _drop_leg(ctx))
             logger.info("Session %s ended: %s", session.id, reason)
-
-
-async def _begin_session(
-    ctx: JobContext, database: Database, settings: Settings, caller: rtc.RemoteParticipant
-) -> Session | None:
-    """None for a call that is turned away unanswered. It has a row all the same."""
-    found = []
-    with contextlib.suppress(ValueError):
-        found = await lines.of_all_accounts(database, UUID(ctx.job.metadata.removeprefix(trunks.LINE_PREFIX)))
-    if not found:
-        raise NotFoundError("The call is for a line that no longer exists.", "See `voice-agent line list`.")
-    [line] = found
-    number = numbers.caller_id(caller.attributes.get(PHONE_NUMBER, ""), line.number)
-    limits = settings.call_limits._replace(calls_at_once=line.options.max_calls)
-    async with database.account(line.account_id) as scope:
-        contact = await contacts.with_number(scope, number)
-        refusal = call_rules.why_not_take(await calls.load_on(scope, line, number, limits), limits)
-        if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
-            refusal = str(closed)
-        session, _ = await calls.begin(
-            scope, line, Direction.INBOUND, number, room=ctx.job.room.name, participant=caller.identity
-        )
-        if blocked := contact is not None and contact.blocked:
-            refusal = "The caller is blocked."
-        if refusal:
-            await calls.close_unconnected(
-                scope, session.id, EndReason.BLOCKED if blocked else EndReason.REFUSED, refusal
-            )
-    return None if refusal else session
 
 
 async def _run_call(

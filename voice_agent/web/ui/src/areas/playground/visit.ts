@@ -52,6 +52,7 @@ export class Visit {
     this.room
       .on(RoomEvent.ParticipantConnected, (who) => this.lookAt(who))
       .on(RoomEvent.ParticipantAttributesChanged, (_, who) => this.lookAt(who))
+      .on(RoomEvent.RoomMetadataChanged, () => this.endIfTurnedAway())
       .on(RoomEvent.LocalTrackPublished, keepMicrophone)
       .on(RoomEvent.TrackMuted, keepMicrophone)
       .on(RoomEvent.TrackUnmuted, keepMicrophone)
@@ -172,6 +173,7 @@ export class Visit {
     } catch {
       return this.end(this.over ? undefined : connectionTrouble(url));
     }
+    this.endIfTurnedAway();
     if (this.over) return this.end();
     this.awaitAgent();
     for (const who of room.remoteParticipants.values()) this.lookAt(who);
@@ -205,6 +207,12 @@ export class Visit {
     if (said[PROBLEM]) this.change({ problem: said[PROBLEM] });
     if (said[ENDED]) this.end();
     else if (said[SESSION]) this.change({ phase: "live", late: false });
+  }
+
+  /** As voice_agent/conversation/unserved.py tells it. */
+  private endIfTurnedAway() {
+    const said: { problem?: string; ended?: string } = JSON.parse(this.room.metadata || "{}");
+    if (said.ended && !this.over) this.end(said.problem);
   }
 
   /** At the start, and when it has left without a word, as it also seems to while this browser reconnects. */

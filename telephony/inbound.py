@@ -1,0 +1,64 @@
+"""Writing down a call that comes in, whether it is taken or turned away."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import NamedTuple
+from uuid import UUID
+
+from knowledge import agents, calls, contacts, lines
+from knowledge.calls import Direction
+from knowledge.database import Database
+from knowledge.fleet import lifecycle
+from knowledge.lines import Line
+from knowledge.sessions import EndReason, Session
+from policy import call_rules
+from policy.call_rules import Limits
+from policy.errors import NotFoundError
+from telephony import numbers
+from telephony.leg import PHONE_NUMBER
+from telephony.trunks import LINE_PREFIX
+
+
+class Ringing(NamedTuple):
+    # The dispatch's, which names the line.
+    metadata: str
+    room: str
+    # These two are the caller's.
+    identity: str
+    attributes: Mapping[str, str]
+
+
+async def line_of(database: Database, metadata: str) -> Line:
+    with contextlib.suppress(ValueError):
+        for line in await lines.of_all_accounts(database, UUID(metadata.removeprefix(LINE_PREFIX))):
+            return line
+    raise NotFoundError("The call is for a line that no longer exists.", "See `voice-agent line list`.")
+
+
+async def begin(
+    database: Database, ringing: Ringing, limits: Limits, *, no_worker: str | None = None
+) -> Session | None:
+    """None for a call that is turned away unanswered. It has a row all the same.
+
+    `no_worker` turns it away with that as its problem. A room that has had a session raises UniqueViolationError.
+    """
+    line = await line_of(database, ringing.metadata)
+    number = numbers.caller_id(ringing.attributes.get(PHONE_NUMBER, ""), line.number)
+    limits = limits._replace(calls_at_once=line.options.max_calls)
+    async with database.account(line.account_id) as scope:
+        contact = await contacts.with_number(scope, number)
+        reason, refusal = EndReason.NO_WORKER, no_worker
+        # Counting the day's calls takes a lock, for which a flood of refusals would keep other calls waiting.
+        if not no_worker:
+            load = await calls.load_on(scope, line, number, limits)
+            reason, refusal = EndReason.REFUSED, call_rules.why_not_take(load, limits)
+        if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
+            reason, refusal = EndReason.REFUSED, str(closed)
+        if contact and contact.blocked:
+            reason, refusal = EndReason.BLOCKED, "The caller is blocked."
+        session, _ = await calls.begin(
+            scope, line, Direction.INBOUND, number, room=ringing.room, participant=ringing.identity
+        )
+        if refusal:
+            await calls.close_unconnected(scope, session.id, reason, refusal)
+    return None if refusal else session
