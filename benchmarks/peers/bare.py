@@ -1,8 +1,13 @@
 """Peers A and B: a livekit-agents agent with its local defaults, and the same with mem0.
 
-It runs in the peers' environment. AGENT_NAME is its dispatch name; with WITH_MEMORY set it is B. A dispatch whose
-metadata is "ready" gets a greeting that was synthesised beforehand. With "unheld", the turn detector runs and
-holds no turn.
+It runs in the peers' environment. AGENT_NAME is its dispatch name; with WITH_MEMORY set it is B. A dispatch's
+metadata names its variants:
+
+- "ready" gets a greeting that was synthesised beforehand.
+- With "unheld", the turn detector runs and holds no turn.
+- "quick" has the settings that answer soonest: raw audio from the voice, synthesis before the turn has ended, and
+  small frames.
+- "streams" has the streaming recogniser.
 """
 
 import asyncio
@@ -11,8 +16,8 @@ from functools import partial
 
 import httpx2
 from livekit import rtc
-from livekit.agents import Agent, AgentServer, AgentSession, inference
-from livekit.plugins import openai
+from livekit.agents import Agent, AgentServer, AgentSession, inference, room_io
+from livekit.plugins import deepgram, openai
 
 from benchmarks.peers import memory
 
@@ -45,20 +50,24 @@ def prepare(process):
 
 async def enter(ctx):
     search = ctx.proc.userdata.get("search")
+    variants = ctx.job.metadata.split()
+    quick, listen = "quick" in variants, f"{os.environ['OPENAI_BASE_URL']}/listen"
     session = AgentSession(
-        stt=openai.STT(model="fixed"),
+        stt=deepgram.STT(base_url=listen, api_key="none") if "streams" in variants else openai.STT(model="fixed"),
         llm=openai.LLM(model="fixed"),
-        tts=openai.TTS(model="fixed"),
+        tts=openai.TTS(model="fixed", response_format="pcm" if quick else "mp3"),
         # Its defaults away from LiveKit's cloud, named so that nothing can choose the cloud's.
         turn_handling={
             "turn_detection": inference.TurnDetector(version="v1-mini"),
             "interruption": {"mode": "vad"},
-            "endpointing": {"max_delay": 0.3} if ctx.job.metadata == "unheld" else {},
+            "endpointing": {"max_delay": 0.3} if "unheld" in variants else {},
+            "preemptive_generation": {"preemptive_tts": quick},
         },
     )
     agent = Remembering(search) if search else Agent(instructions=INSTRUCTIONS)
-    await session.start(agent, room=ctx.room, record=False)
-    if ctx.job.metadata == "ready":
+    heard = room_io.AudioInputOptions(frame_size_ms=20) if quick else True
+    await session.start(agent, room=ctx.room, record=False, room_options=room_io.RoomOptions(audio_input=heard))
+    if "ready" in variants:
         session.say(GREETING, audio=_frames(ctx.proc.userdata["greeting"]))
     else:
         session.generate_reply(instructions="Greet the user.")

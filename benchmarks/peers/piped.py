@@ -1,6 +1,7 @@
 """Peer C: Pipecat over its LiveKit transport, with its default voice and turn detectors.
 
-It runs in the peers' environment, for one call, in the room ROOM with the token TOKEN.
+It runs in the peers' environment, for one call, in the room ROOM with the token TOKEN. With STREAMS set, it has
+the streaming recogniser.
 """
 
 import asyncio
@@ -15,6 +16,7 @@ from pipecat.processors.aggregators.llm_response_universal import (
     LLMContextAggregatorPair,
     LLMUserAggregatorParams,
 )
+from pipecat.services.deepgram.stt import DeepgramSTTService
 from pipecat.services.openai.llm import OpenAILLMService
 from pipecat.services.openai.stt import OpenAISTTService
 from pipecat.services.openai.tts import OpenAITTSService
@@ -30,16 +32,21 @@ async def main():
         os.environ["LIVEKIT_URL"],
         os.environ["TOKEN"],
         os.environ["ROOM"],
-        LiveKitParams(audio_in_enabled=True, audio_out_enabled=True),
+        LiveKitParams(audio_in_enabled=True, audio_out_enabled=True, audio_out_10ms_chunks=2),
     )
     user, assistant = LLMContextAggregatorPair(
         LLMContext([{"role": "developer", "content": "Greet the user."}]),
         user_params=LLMUserAggregatorParams(vad_analyzer=SileroVADAnalyzer()),
     )
+    # Its docs say to state the recogniser's real delay.
+    if os.environ.get("STREAMS"):
+        url = server["base_url"].removesuffix("/v1")
+        recognizer = DeepgramSTTService(api_key="none", base_url=url, ttfs_p99_latency=0.21)
+    else:
+        recognizer = OpenAISTTService(ttfs_p99_latency=0.5, **server)
     stages = [
         transport.input(),
-        # Its docs say to state the recogniser's real delay.
-        OpenAISTTService(ttfs_p99_latency=0.5, **server),
+        recognizer,
         user,
         OpenAILLMService(settings=OpenAILLMService.Settings(system_instruction=INSTRUCTIONS), **server),
         OpenAITTSService(**server),

@@ -14,6 +14,7 @@ _HEARING_RATE = 8000
 _LOUD = 1000
 # Longer than any gap inside a reply.
 _REST_SECONDS = 0.6
+_SOONEST_SECONDS = 0.3
 PATIENCE_SECONDS = 10
 
 
@@ -48,26 +49,18 @@ class Caller:
         )
         return await self._answer_to(began, 3 * self._patience)
 
-    async def say(self, *clips, pause=0.0, after=0.0):
-        """One clip, or two with a pause between them. Returns once the reply is over."""
+    async def say(self, clip, after=0.0):
+        """Returns once the reply is over."""
         await asyncio.sleep(after)
-        gap = np.zeros(round(pause * RATE), np.int16)
-        samples = np.concatenate(
-            [clips[0].samples, *(part for clip in clips[1:] for part in (gap, clip.samples))]
-        )
+        await self.contender.tell_models(clip, time.monotonic())
         began = time.monotonic()
-        await self._source.capture_frame(rtc.AudioFrame(samples.tobytes(), RATE, 1, len(samples)))
-        ended, first, last = began + len(samples) / RATE, clips[0], clips[-1]
-        stretches = [(began, began + first.seconds, first.transcript)]
-        if clips[1:]:
-            whole = f"{first.transcript.rstrip('.,?!')} {last.transcript}"
-            stretches += [(ended - last.seconds, ended, last.transcript), (began, ended, whole)]
-        await self.contender.tell_models(stretches)
+        await self._source.capture_frame(rtc.AudioFrame(clip.samples.tobytes(), RATE, 1, len(clip.samples)))
+        ended = began + clip.seconds
         await asyncio.sleep(ended - time.monotonic())
-        latency = await self._answer_to(ended, self._patience)
-        # A sound that comes just after a short second part is still a reply to the first.
-        cut_in = any(began < onset < ended + 0.5 * len(clips[1:]) for onset in self._onsets)
-        return Turn(latency, cut_in, ended)
+        # A sound that comes sooner after the end is a reply to what was said before a pause.
+        latency = await self._answer_to(ended + _SOONEST_SECONDS, self._patience)
+        cut_in = any(began < onset < ended + _SOONEST_SECONDS for onset in self._onsets)
+        return Turn(latency and latency + 1000 * _SOONEST_SECONDS, cut_in, ended)
 
     async def until_at_rest(self):
         """For our agent with a real voice, which may pause for any time between two sentences."""

@@ -12,11 +12,11 @@ import psutil
 from livekit import api
 
 from benchmarks.storage import mem0_peer
-from knowledge import agents
+from knowledge import agents, secrets
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.conversation import invitation
 from voice_agent.devstack import service_specs
-from voice_agent.runtime import processes
+from voice_agent.runtime import addresses, processes
 
 _START_SECONDS = 180
 _STOP_SECONDS = 20
@@ -30,8 +30,9 @@ class Contender:
         self._url = f"{arena.models_url}/{name}"
         self._child = None
 
-    async def tell_models(self, stretches):
-        (await self._arena.http.post(f"{self._url}/said", json=stretches)).release()
+    async def tell_models(self, clip, began):
+        said = {"began": began, "phrases": clip.phrases, "transcript": clip.transcript}
+        (await self._arena.http.post(f"{self._url}/said", json=said)).release()
 
     async def take_away(self, stages, how, seconds):
         """For so long from now, requests of these stages `hang` or `fail`."""
@@ -178,14 +179,14 @@ class Ours(Contender):
             )
         return await super().requests() | {"late": late}
 
-    async def invite(self, agent=None):
+    async def invite(self, agent=None, streams=False):
         arena = self._arena
-        agent = agent or await self._on_fixed_models()
+        agent = agent or await self._on_fixed_models(streams)
         invited = await invitation.invite(arena.database, arena.livekit, agent, arena.settings)
         self.session_id = invited.session_id
         return invited.url, invited.token, invited.room
 
-    async def _on_fixed_models(self):
+    async def _on_fixed_models(self, streams):
         arena = self._arena
         async with arena.database.account(arena.account_id) as scope:
             agent = await agents.find(scope)
@@ -195,6 +196,10 @@ class Ours(Contender):
                     provider="compatible", model="fixed", url=f"{self._url}/v1", options=options
                 )
                 agent = await agents.choose_model(scope, agent, stage, choice)
+            if streams:
+                await secrets.store(scope, addresses.vault(arena.settings), "deepgram", "none")
+                choice = ModelChoice(provider="deepgram", options={"base_url": f"{self._url}/v1/listen"})
+                agent = await agents.choose_model(scope, agent, Stage.STT, choice)
         return agent
 
     async def _is_ready(self):

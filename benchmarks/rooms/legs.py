@@ -4,17 +4,18 @@ from benchmarks.rooms import models
 from benchmarks.rooms.figures import percentile
 
 LEGS = (
-    "speech to transcription",
-    "transcript to chat",
+    "speech to words",
+    "words to chat",
     "first word to synthesis",
     "first byte to sound",
 )
 
 
 def of_turn(arrivals, ended, latency):
-    """In ms, and with the models' delays they add up to the latency. None if a stage was not asked.
+    """In ms. With the delays of chat and speech they add up to the latency. None if a stage was not asked.
 
-    `arrivals` are (stage, moment) in order. The reply is that of the last chat request before its sound.
+    `arrivals` are (stage, moment) in order, and "words" is a recogniser's answer. The reply is that of the last
+    chat request before its sound.
     """
     heard = ended + latency / 1000
 
@@ -22,12 +23,12 @@ def of_turn(arrivals, ended, latency):
         return [moment for name, moment in arrivals if name == stage and after < moment < before]
 
     chat = max(asked("chat", ended, heard), default=ended)
-    stt, tts = asked("stt", ended, chat - models.TRANSCRIPTION_SECONDS), asked("tts", chat, heard)
-    if not (stt and tts):
+    words, tts = asked("words", ended, chat), asked("tts", chat, heard)
+    if not (words and tts):
         return None
     return (
-        1000 * (stt[-1] - ended),
-        1000 * (chat - stt[-1] - models.TRANSCRIPTION_SECONDS),
+        1000 * (words[-1] - ended),
+        1000 * (chat - words[-1]),
         1000 * (tts[0] - chat - models.FIRST_TOKEN_SECONDS),
         1000 * (heard - tts[0] - models.FIRST_BYTE_SECONDS),
     )

@@ -7,16 +7,19 @@ Each contender has its own base URL, /NAME/v1, under which its requests are note
 
 import asyncio
 import io
+import itertools
 import json
 import sys
 import time
 import wave
 from collections import defaultdict, deque
-from functools import cache
+from functools import cache, partial
 
 import av
 import numpy as np
 from aiohttp import web
+
+from benchmarks.rooms import streams
 
 TRANSCRIPTION_SECONDS = 0.25
 FIRST_TOKEN_SECONDS = 0.35
@@ -37,6 +40,7 @@ class Models:
         self._said = defaultdict(lambda: deque(maxlen=60))
         self._arrivals = defaultdict(list)
         self._away = {}
+        self._streams = {}
 
     def app(self):
         app = web.Application(client_max_size=2**26, middlewares=[_let_go, self._unless_away])
@@ -47,6 +51,7 @@ class Models:
                 web.get("/{name}/arrivals", self._report),
                 web.get("/{name}/v1/models", self._list),
                 web.post("/{name}/v1/audio/transcriptions", self._transcribe, name="stt"),
+                web.get("/{name}/v1/listen", self._listen),
                 web.post("/{name}/v1/chat/completions", self._chat, name="llm"),
                 web.post("/{name}/v1/audio/speech", self._speak, name="tts"),
             ]
@@ -54,8 +59,16 @@ class Models:
         return app
 
     async def _on_said(self, request):
-        """The caller tells what it is saying: stretches as (start, end, text), by time.monotonic."""
-        self._said[request.match_info["name"]].extend(await request.json())
+        """The caller tells what it begins to say, by time.monotonic. The rest is as in a Clip."""
+        name, said = request.match_info["name"], await request.json()
+        began, phrases = said["began"], said["phrases"]
+        # A contender may upload any run of phrases at once.
+        for first, last in itertools.combinations_with_replacement(range(len(phrases)), 2):
+            run = phrases[first : last + 1]
+            text = said["transcript"] if run == phrases else " ".join(text for *_, text in run)
+            self._said[name].append((began + run[0][0], began + run[-1][1], text))
+        if stream := self._streams.get(name):
+            stream.expect(phrases)
         return web.Response()
 
     async def _on_away(self, request):
@@ -87,7 +100,13 @@ class Models:
         said = self._said[request.match_info["name"]]
         *_, text = min(said, key=lambda one: abs(one[0] - start) + abs(one[1] - end), default=[""])
         await _until(came + TRANSCRIPTION_SECONDS)
+        self._note(request, "words")
         return web.json_response({"text": text})
+
+    async def _listen(self, request):
+        """A contender with a stream has one call at a time."""
+        on_open = partial(self._streams.__setitem__, request.match_info["name"])
+        return await streams.serve(request, on_open, partial(self._note, request, "words"))
 
     async def _chat(self, request):
         came = self._note(request, "chat")

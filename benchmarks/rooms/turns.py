@@ -1,11 +1,8 @@
-"""Turns in calls that stay open: reply latency on fluent speech, and cutting in at pauses.
-
-The `words` detector was written with 13 of the 23 hesitant sentences known. Cutting in is any sound from the
-agent before the sentence is over, or within half a second of that.
-"""
+"""Turns in calls that stay open: how soon each contender replies, and how often it cuts in."""
 
 import asyncio
 import itertools
+import time
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -14,32 +11,30 @@ from benchmarks.rooms.caller import PATIENCE_SECONDS
 from benchmarks.rooms.figures import held_above, percentile, unheld, with_spread
 from benchmarks.targets import Target
 
-PAUSES_MS = range(300, 1300, 100)
 # Between the ends of two contenders' utterances, so that no two work out a reply at the same moment.
-_APART_SECONDS = 1.7
-_LONGEST_CLIP_SECONDS = 2.2
+_APART_SECONDS = 1.5
 _ROUNDS_IN_ONE_ORDER = 10
 
 
-class Heat(NamedTuple):
-    latencies: dict[str, list[float]]
-    our_chat_requests: float
+class Result(NamedTuple):
+    latencies: list[float]
+    cut_ins: int
+    chat_requests: float
 
 
-async def in_turn(callers, utterances):
-    """Each utterance to each caller. Gives their turns and their requests, by contender."""
+async def in_turn(callers, clips):
+    """Each clip to each caller. Gives their turns and their requests, by contender."""
     before = {name: Counter(await caller.contender.requests()) for name, caller in callers.items()}
-    turns = defaultdict(list)
+    turns, last_end = defaultdict(list), 0.0
     orders = list(itertools.permutations(callers))
-    for number, (clips, pause) in enumerate(utterances):
+    for number, clip in enumerate(clips):
         # The order changes, so that nobody always follows the same neighbour.
         for name in orders[number // _ROUNDS_IN_ONE_ORDER % len(orders)]:
             if turns[name]:
                 await turns[name][-1]
-            # They are lined up by their first part's end.
-            lead = max(_LONGEST_CLIP_SECONDS - clips[0].seconds, 0)
-            turns[name].append(asyncio.create_task(callers[name].say(*clips, pause=pause, after=lead)))
-            await asyncio.sleep(_APART_SECONDS)
+            after = max(last_end + _APART_SECONDS - clip.seconds - time.monotonic(), 0)
+            last_end = time.monotonic() + after + clip.seconds
+            turns[name].append(asyncio.create_task(callers[name].say(clip, after=after)))
     done = {name: await asyncio.gather(*turns[name]) for name in callers}
     requests = {
         name: Counter(await caller.contender.requests()) - before[name] for name, caller in callers.items()
@@ -52,75 +47,59 @@ def latencies(turns):
     return [1000 * PATIENCE_SECONDS if turn.latency is None else turn.latency for turn in turns]
 
 
-async def heat(callers, clips, count):
-    """Of ours and two others: more open calls than that slow each other down on two cores."""
-    said = list(itertools.islice(itertools.cycle(clips), count))
-    turns, requests = await in_turn(callers, [((clip,), 0) for clip in said])
-    every = {name: latencies(of_one) for name, of_one in turns.items()}
-    print(f"\nReply latency in ms over {count} turns each, with 95% confidence intervals")
-    for name, values in every.items():
-        quick, held = unheld(values), [value for value in values if value > held_above(values)]
+async def heat(title, callers, clips, count):
+    """Of three contenders: more open calls than that slow each other down on two cores."""
+    turns, requests = await in_turn(callers, itertools.islice(itertools.cycle(clips), count))
+    results = {
+        name: Result(latencies(its), sum(turn.cut_in for turn in its), requests[name]["chat"] / count)
+        for name, its in turns.items()
+    }
+    print(f"\n{title}\nFrom the end of speech to the reply's first sound at the client, in ms, over {count} turns")
+    for name, (values, cut_ins, _) in results.items():
         print(
-            f"  {name:6} not held: p50 {with_spread(quick, 50)}, p95 {with_spread(quick, 95)};"
-            f" held: {len(held)}, p50 {percentile(held, 50):,.0f};"
-            f" all: p50 {with_spread(values, 50)}, p95 {with_spread(values, 95)};"
+            f"  {name:6} p50 {with_spread(values, 50)}, p95 {with_spread(values, 95)}; cut in: {cut_ins};"
+            f" held: {count - len(unheld(values))}, p50 of the rest {percentile(unheld(values), 50):,.0f};"
             f" unanswered: {sum(turn.latency is None for turn in turns[name])};"
             f" requests a turn: {', '.join(f'{s} {requests[name][s] / count:.2f}' for s in ('stt', 'chat', 'tts'))}"
             + (f"; recall missed its deadline: {late}" if (late := requests[name]["late"]) else "")
         )
     print("Between the models, in the turns that were not held: p50 in ms")
-    for name, values in every.items():
+    for name, (values, *_) in results.items():
         quick = [turn for turn in turns[name] if turn.latency and turn.latency <= held_above(values)]
         print(f"  {name:6} {legs.described(await callers[name].contender.arrivals(), quick)}")
-    return Heat(every, requests["ours"]["chat"] / count)
+    return results
 
 
-def of_heats(heats):
-    chats = max(one.our_chat_requests for one in heats)
+def overhead(results):
+    measure = "Median reply with our speed levers off, against bare LiveKit"
+    return _ratio(measure, results["plain"], {"A": results["A"]}, 50, 1.02)
+
+
+def against_the_best(results, setting):
+    """The best peer is the one that is quickest by that measure. Every turn counts, held or not."""
+    ours, peers = results["ours"], {name: result for name, result in results.items() if name != "ours"}
+    name, best = min(peers.items(), key=lambda peer: percentile(peer[1].latencies, 50))
+    most_requests = 1.1 * max(peer.chat_requests for peer in peers.values())
     return [
-        _ratio("Reply latency, p50, with A's settings and our speed levers off", heats, "plain", "A", 1.03),
-        _ratio("Reply latency, p50, with our defaults", heats, "ours", "ABC", 0.8),
-        Target("Chat requests a turn, on fluent speech", "at most 1.1", f"{chats:.2f}", chats <= 1.1),
+        _ratio(f"Median reply against the best peer, {setting}", ours, peers, 50, 0.65),
+        _ratio(f"p95 reply against the best peer, {setting}", ours, peers, 95, 0.75),
+        Target(
+            f"Cutting in, {setting}",
+            "no more often than the peer with the best median",
+            f"{ours.cut_ins} of {len(ours.latencies)}; {name} {best.cut_ins}",
+            ours.cut_ins <= best.cut_ins,
+        ),
+        Target(
+            f"Chat requests a turn, {setting}",
+            f"at most 1.1 x the peer with the most, so {most_requests:.2f}",
+            f"{ours.chat_requests:.2f}",
+            ours.chat_requests <= most_requests,
+        ),
     ]
 
 
-def _ratio(measure, heats, ours, peers, most):
-    """It has to hold against each peer within their heat, both with and without the turns that were held."""
-    figures, ratios = [], []
-    for which, kept in (("not held", unheld), ("all turns", list)):
-        p50s = [
-            {name: percentile(kept(values), 50) for name, values in one.latencies.items()} for one in heats
-        ]
-        pairs = [(p50[ours], p50[peer], peer) for p50 in p50s for peer in peers if peer in p50]
-        our_p50, their_p50, best = max(pairs, key=lambda pair: pair[0] / pair[1])
-        ratios.append(our_p50 / their_p50)
-        figures.append(f"{which}: {our_p50:,.0f} ms = {ratios[-1]:.3f} x {best}'s {their_p50:,.0f}")
-    against = peers if len(peers) == 1 else f"the best of {', '.join(peers)}"
-    return Target(measure, f"at most {most} x {against}", "; ".join(figures), max(ratios) <= most)
-
-
-async def hesitant(callers, hesitations, rounds):
-    # There are more sentences than pauses, so each round pairs them anew.
-    said = list(zip(itertools.cycle(hesitations), [pause / 1000 for pause in PAUSES_MS] * rounds))
-    turns, requests = await in_turn(callers, said)
-    cut = {
-        name: Counter(
-            round(1000 * pause) for (_, pause), turn in zip(said, of_one, strict=True) if turn.cut_in
-        )
-        for name, of_one in turns.items()
-    }
-    print(f"\nCut in, of {rounds} sentences, at pauses of {', '.join(map(str, PAUSES_MS))} ms")
-    for name, counts in cut.items():
-        print(f"  {name:6} {' '.join(f'{counts[pause]:2}' for pause in PAUSES_MS)}")
-    targets = []
-    for pauses, peer in ((PAUSES_MS[:7], "A"), (PAUSES_MS[7:], "C")):
-        ours, theirs = (sum(cut[name][pause] for pause in pauses) for name in ("ours", peer))
-        measure = f"Cutting in at pauses of {pauses[0]:,} to {pauses[-1]:,} ms"
-        figure = f"{ours} of {rounds * len(pauses)}; {peer} {theirs}"
-        targets.append(Target(measure, f"no more often than {peer}", figure, ours <= theirs))
-    ours, theirs = (requests[name]["chat"] / len(said) for name in ("ours", "A"))
-    figure = f"{ours:.2f}; A {theirs:.2f}"
-    return [
-        *targets,
-        Target("Chat requests a turn, with pauses", "at most 1.1 x A", figure, ours <= 1.1 * theirs),
-    ]
+def _ratio(measure, ours, peers, rank, most):
+    our = percentile(ours.latencies, rank)
+    their, name = min((percentile(peer.latencies, rank), name) for name, peer in peers.items())
+    figure = f"{our:,.0f} ms = {our / their:.3f} x {name}'s {their:,.0f}"
+    return Target(measure, f"at most {most} x", figure, our <= most * their)

@@ -1,15 +1,17 @@
-"""What the caller says: spoken by the local voice, and transcribed once by the local recogniser.
+"""What the caller says: recordings of people or of the local voice, transcribed once by the local recogniser.
 
 The model server answers with those transcripts, so no contender is handed cleaner text than a real recogniser gives.
 """
 
 import hashlib
-import json
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from voice_agent.models.local import catalog
+from voice_agent.models.local.stt import Transcriber
+from voice_agent.models.local.tts import Voice
 from voice_agent.runtime import audio
 
 RATE = 24000
@@ -49,72 +51,67 @@ FLUENT = (
     "Find me a pasta recipe.",
     "Is the pharmacy still open?",
 )
-# People stop to think before a name or a time. Some of the first parts would be whole sentences by themselves.
-HESITANT = (
-    ("Remind me to", "water the plants."),
-    ("Can you call", "my brother?"),
-    ("Book a table for", "Saturday night."),
-    ("What was the name of that", "Italian place?"),
-    ("I need eggs and", "some coffee."),
-    ("Set an alarm", "for seven."),
-    ("Send a message to my", "landlord."),
-    ("When did we last", "see the doctor?"),
-    ("Move my meeting", "to next week."),
-    ("I was wondering if", "it will rain."),
-    ("How far is the", "train station?"),
-    ("Tell me about", "my plans today."),
-    ("Put the dentist in my", "calendar."),
-    ("Could you look up", "their number?"),
-    ("I think it was", "on Tuesday."),
-    ("What's the best way to", "clean an oven?"),
-    ("Let's invite", "the neighbours."),
-    ("How much did I spend on", "groceries?"),
-    ("Is there a train", "after ten?"),
-    ("I'm looking for a", "birthday present."),
-    ("Don't let me forget", "the passports."),
-    ("It's either Monday or", "Wednesday."),
-    ("Write down that I owe", "twenty dollars."),
-)
+# Of 10 ms each. Speech is what is within 26 dB of the loudest, and a pause is what a voice detector could end it at.
+_WINDOW = RATE // 100
+_SPEECH_SHARE = 0.05
+_PAUSE_WINDOWS = 20
+_PEAK = 14000
 
 
 class Clip(NamedTuple):
     # From its first sound to its last.
     samples: np.ndarray
     transcript: str
+    # What lies between its pauses, as (start, end, text), in seconds. Each was transcribed by itself.
+    phrases: list[tuple[float, float, str]]
 
     @property
     def seconds(self):
         return len(self.samples) / RATE
 
 
-class Hesitation(NamedTuple):
-    before: Clip
-    after: Clip
-
-
-def load(settings):
-    """The fluent clips and the hesitant ones. They are kept, since the voice never says a thing twice alike."""
-    texts = [*FLUENT, *(part for before, after in HESITANT for part in (f"{before},", after))]
+def synthetic(settings):
+    """They are kept, since the voice never says a thing twice alike."""
     folder = settings.home.folder("utterances")
-    paths = {text: folder / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.wav" for text in texts}
-    if missing := {text: path for text, path in paths.items() if not path.with_suffix(".json").exists()}:
-        _record(settings.cache, missing)
-    clips = [
-        Clip(audio.read(path, RATE), json.loads(path.with_suffix(".json").read_text()))
-        for path in paths.values()
-    ]
-    parts = clips[len(FLUENT) :]
-    return clips[: len(FLUENT)], list(map(Hesitation, parts[::2], parts[1::2]))
+    paths = {text: folder / f"{_digest(text.encode())}.wav" for text in FLUENT}
+    if missing := {text: path for text, path in paths.items() if not path.exists()}:
+        voice = Voice(catalog.location(settings.cache, "tts", catalog.DEFAULTS["tts"]), 1)
+        for number, (text, path) in enumerate(missing.items()):
+            spoken = b"".join(voice.speak(text, (1.0, 1.1, 1.2)[number % 3]))
+            audio.write_wav(path, np.frombuffer(spoken, np.int16), RATE)
+    return recorded(settings, paths.values())
 
 
-def _record(cache, paths):
-    from voice_agent.models.local.stt import Transcriber
-    from voice_agent.models.local.tts import Voice
+def recorded(settings, paths):
+    """Each file is one whole turn. Those in which the recogniser makes out no word are left out."""
+    ears = cache(lambda: Transcriber(catalog.location(settings.cache, "stt", catalog.DEFAULTS["stt"]), 2))
 
-    voice = Voice(catalog.location(cache, "tts", catalog.DEFAULTS["tts"]), 1)
-    ears = Transcriber(catalog.location(cache, "stt", catalog.DEFAULTS["stt"]), 1)
-    for number, (text, path) in enumerate(paths.items()):
-        samples = np.frombuffer(b"".join(voice.speak(text, (1.0, 1.1, 1.2)[number % 3])), np.int16) // 2
-        sounding = np.flatnonzero(np.abs(samples) > 300)
-        audio.write_wav(path, samples[sounding[0] : sounding[-1]], RATE)
-        path.with_suffix(".json").write_text(json.dumps(ears.transcribe(path.read_bytes(), "en").text))
+    def transcript(samples):
+        recording = audio.as_wav(samples, RATE)
+        kept = settings.home.folder("utterances") / f"{_digest(recording)}.txt"
+        if not kept.exists():
+            kept.write_text(ears().transcribe(recording, "en").text)
+        return kept.read_text()
+
+    clips = []
+    for path in paths:
+        samples = audio.read(path, RATE)
+        spans = speech_in(samples := (samples * (_PEAK / np.abs(samples / 1).max())).astype(np.int16))
+        spoken = [(start, end, text) for start, end in spans if (text := transcript(samples[start:end]))]
+        if spoken:
+            first, whole = spoken[0][0], samples[spoken[0][0] : spoken[-1][1]]
+            phrases = [((start - first) / RATE, (end - first) / RATE, text) for start, end, text in spoken]
+            clips.append(Clip(whole, transcript(whole), phrases))
+    return clips
+
+
+def speech_in(samples):
+    """As (start, end), in samples."""
+    levels = samples[: len(samples) // _WINDOW * _WINDOW].reshape(-1, _WINDOW).std(axis=1)
+    loud = np.flatnonzero(levels > _SPEECH_SHARE * levels.max())
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > _PAUSE_WINDOWS) + 1)
+    return [(int(run[0]) * _WINDOW, int(run[-1] + 1) * _WINDOW) for run in runs]
+
+
+def _digest(content):
+    return hashlib.sha256(content).hexdigest()[:16]
