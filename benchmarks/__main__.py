@@ -6,9 +6,9 @@ import contextlib
 import sys
 from pathlib import Path
 
-from benchmarks.rooms import greetings, load, local, memory, outages, turns, utterances
+from benchmarks.rooms import greetings, load, local, memory, outages, overload, turns, utterances
 from benchmarks.rooms.arena import arena
-from benchmarks.rooms.caller import Caller
+from benchmarks.rooms.caller import calling
 from benchmarks.rooms.contenders import Bare, Ours, Piped
 from benchmarks.storage import corpus, mem0_peer, pages, search, start
 from benchmarks.targets import report
@@ -19,12 +19,13 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import environment, processes
 
-_PARTS = ("latency", "pauses", "greeting", "storage", "local", "memory", "load", "outages")
+_PARTS = ("overhead", "replies", "greeting", "storage", "local", "memory", "load", "overload", "outages")
+# Like A, it runs LiveKit's turn detector, and neither waits for more when that is unsure.
 _AS_A = {
     "speech_options": {"response_format": "mp3"},
     "VOICE_AGENT_SPEED_LEVERS": "off",
     "VOICE_AGENT_TURN_DETECTOR": "audio",
-    "VOICE_AGENT_UNFINISHED_PAUSE_SECONDS": "2.5",
+    "VOICE_AGENT_UNFINISHED_PAUSE_SECONDS": "0.5",
 }
 
 
@@ -32,71 +33,66 @@ async def measured(given):
     settings, parts, targets = corpus.bench_settings(), given.parts or _PARTS, []
     environment.bypass_proxies()
     await install_models(settings, [(Stage(stage), model) for stage, model in catalog.DEFAULTS.items()])
-    fluent, hesitant = utterances.load(settings)
+    fluent = utterances.synthetic(settings)
+    human = await utterances.human(settings, given.speech) if "replies" in parts else []
     async with contextlib.AsyncExitStack() as exits:
         await exits.enter_async_context(stack.postgres_left_as_found(settings))
         agent = await corpus.prepare(settings, given.locomo, given.rows)
         shared = await exits.enter_async_context(arena(settings, agent.account_id))
-        callers = {}
-
-        async def call(contender):
-            callers[contender.name] = Caller(contender)
-            if await callers[contender.name].enter() is None:
-                raise SystemExit(f"{contender.name} did not greet: see {settings.home.folder('logs')}.")
-
-        async def start_and_call(contender):
-            exits.push_async_callback(contender.stop)
-            await contender.start()
-            await call(contender)
-            return contender
-
-        async def hang_up(*names):
-            for name in set(names) & set(callers):
-                await (caller := callers.pop(name)).leave()
-                if name not in ("A", "ours"):
-                    await caller.contender.stop()
-
-        exits.push_async_callback(lambda: hang_up(*callers))
-        bare = await start_and_call(Bare("A", shared))
-        if "latency" in parts:
-            plain = await start_and_call(Ours("plain", shared, **_AS_A))
-            plain.hold_back()
-        ours = await start_and_call(Ours("ours", shared))
-        long_call = memory.LongCall(callers["ours"], given.minutes)
-
-        if "latency" in parts:
-            heats = [await turns.heat(callers, fluent, given.turns)]
-            targets.append(memory.against(bare, plain))
-            await hang_up("A", "plain")
-            await start_and_call(Bare("B", shared, WITH_MEMORY="1", **await mem0_peer.environment(settings)))
-        if {"latency", "pauses"} & set(parts):
-            await start_and_call(Piped("C", shared))
-        if "latency" in parts:
-            targets += turns.of_heats([*heats, await turns.heat(callers, fluent, given.turns)])
-            await hang_up("B")
-            await call(bare)
-        if "pauses" in parts:
-            targets += await turns.hesitant(callers, hesitant, max(given.turns // 20, 1))
-        await hang_up("A", "C")
-        if "greeting" in parts:
-            targets += await greetings.measure(bare, ours, max(given.turns // 7, 3))
-        if "storage" in parts:
-            targets += await search.targets(settings, given.locomo, given.rows)
-            targets += [*await pages.targets(settings), *await asyncio.to_thread(start.targets)]
-        if "local" in parts:
-            await local.measure(shared, ours, fluent[:9])
-        if "memory" in parts:
-            targets.append(await long_call.finish(fluent))
-        await hang_up("ours")
-        if "load" in parts:
-            targets += await load.measure(bare, ours, lambda: _beside_ours(settings), fluent)
+        bare = await exits.enter_async_context(Bare("A", shared).running())
+        if "overhead" in parts:
+            targets += await _overhead(shared, bare, fluent, given.turns)
+        async with Ours("ours", shared).running() as ours:
+            if "replies" in parts:
+                targets += await _replies(shared, bare, ours, human, given.turns)
+            if "greeting" in parts:
+                targets += await greetings.measure(bare, ours, max(given.turns // 4, 3))
+            if "local" in parts:
+                await local.measure(shared, ours, fluent[:9])
+            async with calling(ours) if "memory" in parts else contextlib.nullcontext() as caller:
+                long_call = caller and memory.LongCall(caller, given.minutes)
+                if "storage" in parts:
+                    targets += await search.targets(settings, given.locomo, given.rows)
+                    targets += [*await pages.targets(settings), *await asyncio.to_thread(start.targets)]
+                if long_call:
+                    targets.append(await long_call.finish(fluent))
+            if "load" in parts:
+                targets += await load.measure(bare, ours, lambda: _beside_ours(settings), fluent)
+        if "overload" in parts:
+            targets += await overload.measure(shared, fluent)
         if "outages" in parts:
-            await ours.stop()
-            holding = Ours("holding", shared, holds=True)
-            exits.push_async_callback(holding.stop)
-            await holding.start()
-            targets += await outages.measure(shared, holding, fluent)
+            async with Ours("holding", shared, holds=True).running() as holding:
+                targets += await outages.measure(shared, holding, fluent)
     print()
+    return targets
+
+
+async def _overhead(shared, bare, clips, count):
+    remembering = Bare("B", shared, WITH_MEMORY="1", **await mem0_peer.environment(shared.settings))
+    async with (
+        Ours("plain", shared, **_AS_A).running() as plain,
+        remembering.running(),
+        calling(plain) as first,
+        calling(bare, variant="unheld") as second,
+        calling(remembering, variant="unheld") as third,
+    ):
+        title = "Overhead, on synthetic speech. Plain is ours set up like A, which is bare LiveKit; B is A with mem0."
+        results = await turns.heat(title, (first, second, third), clips, count)
+        return [turns.overhead(results), memory.against(bare, plain)]
+
+
+async def _replies(shared, bare, ours, clips, count):
+    targets = []
+    for setting, streams in (("whole utterances", ""), ("a streaming recogniser", "streams")):
+        async with (
+            Piped("C", shared, STREAMS=streams).running() as piped,
+            calling(piped) as first,
+            calling(bare, variant=f"quick {streams}") as second,
+            calling(ours, streams=bool(streams)) as third,
+        ):
+            title = f"Replies to people, with {setting}. A is bare LiveKit and C is Pipecat, each at its quickest."
+            results = await turns.heat(title, (first, second, third), clips, count)
+        targets += turns.against_the_best(results, setting)
     return targets
 
 
@@ -113,6 +109,9 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(_PARTS)}; by default all.")
     parser.add_argument("--locomo", type=Path, required=True, metavar="FILE", help="LoCoMo's JSON file.")
     parser.add_argument(
+        "--speech", type=Path, metavar="FOLDER", help="Recordings of people; see turn_taking/dialogues.py."
+    )
+    parser.add_argument(
         "--turns", type=int, default=100, help="For each contender; the other counts follow it."
     )
     parser.add_argument(
@@ -128,6 +127,8 @@ def main():
         parser.error(
             f"there is no file {given.locomo}: get locomo10.json of snap-research/locomo, and set LOCOMO"
         )
+    if "replies" in (given.parts or _PARTS) and not (given.speech and any(given.speech.glob("*.wav"))):
+        parser.error("the replies part needs a folder of WAV files: set SPEECH")
     sys.stdout.reconfigure(line_buffering=True)
     return report(asyncio.run(measured(given)))
 

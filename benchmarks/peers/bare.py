@@ -53,7 +53,9 @@ async def enter(ctx):
     variants = ctx.job.metadata.split()
     quick, listen = "quick" in variants, f"{os.environ['OPENAI_BASE_URL']}/listen"
     session = AgentSession(
-        stt=deepgram.STT(base_url=listen, api_key="none") if "streams" in variants else openai.STT(model="fixed"),
+        stt=deepgram.STT(base_url=listen, api_key="none")
+        if "streams" in variants
+        else openai.STT(model="fixed"),
         llm=openai.LLM(model="fixed"),
         tts=openai.TTS(model="fixed", response_format="pcm" if quick else "mp3"),
         # Its defaults away from LiveKit's cloud, named so that nothing can choose the cloud's.
@@ -66,7 +68,9 @@ async def enter(ctx):
     )
     agent = Remembering(search) if search else Agent(instructions=INSTRUCTIONS)
     heard = room_io.AudioInputOptions(frame_size_ms=20) if quick else True
-    await session.start(agent, room=ctx.room, record=False, room_options=room_io.RoomOptions(audio_input=heard))
+    await session.start(
+        agent, room=ctx.room, record=False, room_options=room_io.RoomOptions(audio_input=heard)
+    )
     if "ready" in variants:
         session.say(GREETING, audio=_frames(ctx.proc.userdata["greeting"]))
     else:

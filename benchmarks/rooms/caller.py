@@ -1,6 +1,7 @@
 """A client that speaks in a room, and notes when it hears sound."""
 
 import asyncio
+import contextlib
 import time
 from typing import NamedTuple
 
@@ -98,3 +99,14 @@ class Caller:
                     self._last_sound = now
         finally:
             await stream.aclose()
+
+
+@contextlib.asynccontextmanager
+async def calling(contender, **how):
+    caller = Caller(contender)
+    try:
+        if await caller.enter(**how) is None:
+            raise SystemExit(f"{contender.name} did not greet: see {contender.log}.")
+        yield caller
+    finally:
+        await caller.leave()

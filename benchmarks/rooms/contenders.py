@@ -30,6 +30,14 @@ class Contender:
         self._url = f"{arena.models_url}/{name}"
         self._child = None
 
+    @contextlib.asynccontextmanager
+    async def running(self):
+        try:
+            await self.start()
+            yield self
+        finally:
+            await self.stop()
+
     async def tell_models(self, clip, began):
         said = {"began": began, "phrases": clip.phrases, "transcript": clip.transcript}
         (await self._arena.http.post(f"{self._url}/said", json=said)).release()
@@ -76,22 +84,22 @@ class Contender:
             **self._variables,
             **variables,
         }
-        with self._log.open("w") as log:
+        with self.log.open("w") as log:
             self._child = await asyncio.create_subprocess_exec(
                 *command, env=os.environ | given, stdout=log, stderr=log
             )
         async with asyncio.timeout(_START_SECONDS):
             while not await self._is_ready():
                 if self._child.returncode is not None:
-                    raise SystemExit(f"{self.name} did not start: see {self._log}.")
+                    raise SystemExit(f"{self.name} did not start: see {self.log}.")
                 await asyncio.sleep(0.2)
 
     @property
-    def _log(self):
+    def log(self):
         return self._arena.settings.home.log(f"bench-{self.name}")
 
     async def _is_ready(self):
-        return "ready" in self._log.read_text().splitlines()
+        return "ready" in self.log.read_text().splitlines()
 
     async def _spawn_peer(self, script, **variables):
         await self._spawn(

@@ -49,12 +49,15 @@ def latencies(turns):
 
 async def heat(title, callers, clips, count):
     """Of three contenders: more open calls than that slow each other down on two cores."""
+    callers = {caller.contender.name: caller for caller in callers}
     turns, requests = await in_turn(callers, itertools.islice(itertools.cycle(clips), count))
     results = {
         name: Result(latencies(its), sum(turn.cut_in for turn in its), requests[name]["chat"] / count)
         for name, its in turns.items()
     }
-    print(f"\n{title}\nFrom the end of speech to the reply's first sound at the client, in ms, over {count} turns")
+    print(
+        f"\n{title}\nFrom the end of speech to the reply's first sound at the client, in ms, over {count} turns"
+    )
     for name, (values, cut_ins, _) in results.items():
         print(
             f"  {name:6} p50 {with_spread(values, 50)}, p95 {with_spread(values, 95)}; cut in: {cut_ins};"

@@ -4,11 +4,14 @@ The model server answers with those transcripts, so no contender is handed clean
 """
 
 import hashlib
+import random
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.turn_taking import dialogues
+from voice_agent.conversation.clips import SAMPLE_RATE
 from voice_agent.models.local import catalog
 from voice_agent.models.local.stt import Transcriber
 from voice_agent.models.local.tts import Voice
@@ -56,6 +59,8 @@ _WINDOW = RATE // 100
 _SPEECH_SHARE = 0.05
 _PAUSE_WINDOWS = 20
 _PEAK = 14000
+_MARGIN_SECONDS = 0.1
+_LONGEST_SECONDS = 6
 
 
 class Clip(NamedTuple):
@@ -79,11 +84,22 @@ def synthetic(settings):
         for number, (text, path) in enumerate(missing.items()):
             spoken = b"".join(voice.speak(text, (1.0, 1.1, 1.2)[number % 3]))
             audio.write_wav(path, np.frombuffer(spoken, np.int16), RATE)
-    return recorded(settings, paths.values())
+    return _clips(settings, [audio.read(path, RATE) for path in paths.values()])
 
 
-def recorded(settings, paths):
-    """Each file is one whole turn. Those in which the recogniser makes out no word are left out."""
+async def human(settings, folder):
+    """The short turns of a folder that `dialogues.py` reads, with their pauses, in a fixed and random order."""
+    whole = [
+        turn.between(turn.stretches[0].start - _MARGIN_SECONDS, turn.stretches[-1].end + _MARGIN_SECONDS)
+        for turn in await dialogues.turns_in(folder)
+        if turn.stretches and len(turn.samples) < _LONGEST_SECONDS * SAMPLE_RATE
+    ]
+    random.Random(0).shuffle(whole)
+    return _clips(settings, [audio.decode(audio.as_wav(one, SAMPLE_RATE), "A turn", RATE) for one in whole])
+
+
+def _clips(settings, recordings):
+    """Those in which the recogniser makes out no word are left out."""
     ears = cache(lambda: Transcriber(catalog.location(settings.cache, "stt", catalog.DEFAULTS["stt"]), 2))
 
     def transcript(samples):
@@ -94,9 +110,9 @@ def recorded(settings, paths):
         return kept.read_text()
 
     clips = []
-    for path in paths:
-        samples = audio.read(path, RATE)
-        spans = speech_in(samples := (samples * (_PEAK / np.abs(samples / 1).max())).astype(np.int16))
+    for recording in recordings:
+        samples = (recording * (_PEAK / np.abs(recording.astype(float)).max())).astype(np.int16)
+        spans = _speech_in(samples)
         spoken = [(start, end, text) for start, end in spans if (text := transcript(samples[start:end]))]
         if spoken:
             first, whole = spoken[0][0], samples[spoken[0][0] : spoken[-1][1]]
@@ -105,7 +121,7 @@ def recorded(settings, paths):
     return clips
 
 
-def speech_in(samples):
+def _speech_in(samples):
     """As (start, end), in samples."""
     levels = samples[: len(samples) // _WINDOW * _WINDOW].reshape(-1, _WINDOW).std(axis=1)
     loud = np.flatnonzero(levels > _SPEECH_SHARE * levels.max())
