@@ -189,12 +189,12 @@ class Ours(Contender):
 
     async def invite(self, agent=None, streams=False):
         arena = self._arena
-        agent = agent or await self._on_fixed_models(streams)
+        agent = agent or await self.on_fixed_models(streams)
         invited = await invitation.invite(arena.database, arena.livekit, agent, arena.settings)
         self.session_id = invited.session_id
         return invited.url, invited.token, invited.room
 
-    async def _on_fixed_models(self, streams):
+    async def on_fixed_models(self, streams=False):
         arena = self._arena
         async with arena.database.account(arena.account_id) as scope:
             agent = await agents.find(scope)

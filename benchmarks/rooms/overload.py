@@ -43,15 +43,14 @@ class _Outcome(NamedTuple):
 
 
 class _RefusableCaller(Caller):
-    async def visit(self, clips, chance, goes_on):
+    async def visit(self, clips, chance, goes_on, **how):
         """Talks for as long as `goes_on` is true of its turns so far."""
-        refused, turns, began = asyncio.Event(), [], time.monotonic()
-        self._room.on("room_metadata_changed", lambda _, now: "ended" in now and refused.set())
-        entering, refusal = asyncio.create_task(self.enter()), asyncio.create_task(refused.wait())
+        turns, began, entering = [], time.monotonic(), asyncio.create_task(self.enter(**how))
         try:
-            await asyncio.wait([entering, refusal], return_when=asyncio.FIRST_COMPLETED)
-            if refused.is_set():
-                return _Outcome([], 1000 * (time.monotonic() - began))
+            while not entering.done():
+                if '"ended"' in self._room.metadata:
+                    return _Outcome([], 1000 * (time.monotonic() - began))
+                await asyncio.sleep(0.05)
             if entering.result() is None:
                 return _Outcome([], dropped=True)
             while goes_on(turns):
@@ -60,11 +59,10 @@ class _RefusableCaller(Caller):
             return _Outcome(turns, dropped=unanswered or not self._room.remote_participants)
         finally:
             entering.cancel()
-            refusal.cancel()
             await self.leave()
 
 
-async def measure(arena, clips, idle_turns=20, seconds=90, seed=0):
+async def measure(arena, clips, idle_turns=20, seconds=60, seed=0):
     """No other worker of ours may be running, or it would take the calls."""
     # A held turn would hide, or pass for, a slow one.
     clips = [clip for clip in clips if not is_unfinished(clip.transcript, ENGLISH)]
@@ -72,13 +70,12 @@ async def measure(arena, clips, idle_turns=20, seconds=90, seed=0):
     print(_METHOD.format(seconds=seconds))
 
     def visit(goes_on):
-        return asyncio.create_task(_RefusableCaller(ours).visit(clips, chance, goes_on))
+        return asyncio.create_task(_RefusableCaller(ours).visit(clips, chance, goes_on, agent=agent))
 
-    async with contextlib.AsyncExitStack() as exits:
-        ring = await exits.enter_async_context(_telephone(arena))
-        exits.push_async_callback(ours.stop)
-        await ours.start()
-        idle = await visit(lambda turns: len(turns) < idle_turns)
+    async with _telephone(arena) as ring, ours.running():
+        agent = await ours.on_fixed_models()
+        # A worker's first turn is slow, and would flatter the ratio.
+        _, *idle = (await visit(lambda turns: len(turns) <= idle_turns)).turns
         capacity = await _capacity(visit)
         await asyncio.sleep(_RAMP_SECONDS)
         outcomes, busy = await _overload(visit, ring, 2 * capacity, seconds)
@@ -88,7 +85,7 @@ async def measure(arena, clips, idle_turns=20, seconds=90, seed=0):
 
     taken = [one for one in outcomes if one.told is None]
     loaded = latencies([turn for one in taken for turn in one.turns])
-    p95, idle_p95 = percentile(loaded, 95), percentile(latencies(idle.turns), 95)
+    p95, idle_p95 = percentile(loaded, 95), percentile(latencies(idle), 95)
     dropped = sum(one.dropped for one in (*taken, drained[0]))
     return [
         Target(

@@ -3,18 +3,22 @@
 import re
 
 import numpy as np
+from livekit import api
 from playwright.async_api import expect
 
-from knowledge import memories
+from knowledge import memories, sessions
 from knowledge.journal import transcripts
+from policy.capacity import Full
 from tests.rig import models as scripted
 from tests.rig.console import HOSTILE, console_of
+from tests.rig.fixtures import owner_of
 from tests.rig.models import Calls
 from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.client.microphones import SAMPLE_RATE
+from voice_agent.conversation import unserved
 from voice_agent.runtime import audio
 
 NOTE_CONNECTIONS = """window.connections = [];
@@ -126,3 +130,34 @@ async def test_a_call_without_consent_is_heard_live_shown_as_withheld_and_stored
         assert (stored.end_reason, stored.call.number, stored.turns) == ("hung_up", ANN, [])
         assert (stored.consent.status, stored.consent.method) == ("declined", "keypad")
         assert "xylophone" not in (await everything_stored(phone.database) + in_browser).lower()
+
+
+async def test_an_owner_whom_no_worker_can_take_is_told_why(home, livekit, models):
+    home.variables |= livekit
+    async with (
+        owner_of(home, models) as owner,
+        console_of(owner.database.url, home.settings, owner.agent) as console,
+        console.page() as page,
+        owner.server() as server,
+    ):
+
+        async def waiting():
+            async with owner.database.operator() as scope:
+                for room in await sessions.pending_rooms(scope):
+                    if not await _is_empty(server, room):
+                        return await server.agent_dispatch.list_dispatch(room)
+            return None
+
+        await page.evaluate(NO_MICROPHONE)
+        await button(page, "Start talking").click()
+        [dispatch] = await eventually(waiting)
+        await unserved.turn_owner_away(
+            server, owner.database, dispatch.room, dispatch.metadata, Full.CPU.problem
+        )
+
+        await expect(page.get_by_text("the processors are too busy")).to_be_visible()
+        await eventually(lambda: _is_empty(server, dispatch.room))
+
+
+async def _is_empty(server, room):
+    return not (await server.room.list_participants(api.ListParticipantsRequest(room=room))).participants
