@@ -15,7 +15,7 @@ from benchmarks.rooms.figures import percentile
 from benchmarks.rooms.turns import latencies
 from benchmarks.targets import Target
 from voice_agent.language.phrases import ENGLISH
-from voice_agent.language.sentences import is_unfinished
+from voice_agent.language.sentences import Ending, ending
 
 _STEP = 2
 _MOST_CALLS = 64
@@ -29,7 +29,9 @@ _WINDING_UP_SECONDS = 3
 async def measure(bare, ours, beside_ours, clips):
     """`beside_ours` gives the other processes that work for our calls."""
     # A held turn would hide, or pass for, a slow one.
-    clips = [clip for clip in clips if not is_unfinished(clip.transcript, ENGLISH)]
+    clips = [
+        clip for clip in clips if ending("", clip.transcript, ENGLISH) in (Ending.HANDOVER, Ending.STATEMENT)
+    ]
     their_how = {"variant": "unheld"}
     print(f"\nCPU at {_COSTED_CALLS} calls: % of a core for each")
     theirs = partial(_cost, bare, bare.processes, clips, their_how)

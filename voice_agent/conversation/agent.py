@@ -36,6 +36,7 @@ from voice_agent.conversation.summary import Summary
 from voice_agent.conversation.tool_calls import ToolCalls
 from voice_agent.conversation.transcript import Transcript
 from voice_agent.conversation.turn_context import TurnContext
+from voice_agent.conversation.turn_detection import last_exchange, wait_seconds
 from voice_agent.conversation.turn_events import UserTurnEnded
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language.claims import Act
@@ -121,7 +122,8 @@ class GatedAgent(Agent):
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
         self._turn_context.turn_ended()
         stopped = new_message.metrics.get("stopped_speaking_at", 0)
-        left = stopped + self._joined.settings.pause_seconds - time.time()
+        asked, said = last_exchange([*turn_ctx.messages(), new_message])
+        left = stopped + wait_seconds(asked, said, self._joined.phrases, self._joined.settings) - time.time()
         self._turns.send(UserTurnEnded(may_go_on_until=time.monotonic() + left))
         self._speaker.expect_reply()
         if not self._turns.state.user.present or self._approval.hear(new_message, Way.SPOKEN):

@@ -15,7 +15,7 @@ from voice_agent.conversation.overlaps import Overlaps
 from voice_agent.conversation.stream_watch import StreamWatch
 from voice_agent.conversation.stt import UtteranceSTT
 from voice_agent.conversation.turn_context import TurnContext
-from voice_agent.conversation.turn_detection import NUMBER_PAUSE_SECONDS
+from voice_agent.conversation.turn_detection import HESITATION_SECONDS
 from voice_agent.conversation.turn_events import Activity, UserStartedSpeaking, UserStoppedSpeaking
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.models.errors import ModelError
@@ -64,7 +64,7 @@ class SpeechInput:
         self._overlaps = overlaps
         self._listener = listener
         self._on_lost = on_lost
-        longest_pause = max(joined.settings.unfinished_pause_seconds, NUMBER_PAUSE_SECONDS)
+        longest_pause = max(joined.settings.unfinished_pause_seconds, HESITATION_SECONDS)
         self._longest_endpointing = longest_pause + _DROPPED_TURN_SECONDS
         self._giving_up: asyncio.TimerHandle | None = None
         self._utterances = self._stream = self._early_reply = None

@@ -1,18 +1,43 @@
 """When the other side's turn is over, and how their audio comes in."""
 
 import asyncio
+from collections.abc import Sequence
 
 from livekit.agents import LanguageCode, TurnHandlingOptions, inference, llm, room_io
 
 from voice_agent.language.phrases import Phrasebook
-from voice_agent.language.sentences import is_mid_number, is_unfinished
+from voice_agent.language.sentences import Ending, ending
+from voice_agent.models.vad import VoiceDetector
 from voice_agent.runtime.settings import Settings
 
 _FIRST_SOUND_SECONDS = 0.05
 # In one turn, on partial and on final transcripts together.
 _EARLY_REPLIES = 5
-# From the transcript on. People look up the next group of a phone number, or wait for it to be written down.
-NUMBER_PAUSE_SECONDS = 2.5
+# Of `pause_seconds`.
+_SHARES = {Ending.ANSWER: 0.6, Ending.HANDOVER: 0.8, Ending.STATEMENT: 1.0}
+# People look up the next group of a phone number, or wait for it to be written down.
+HESITATION_SECONDS = 3.0
+
+
+def wait_seconds(asked: str, said: str, phrases: Phrasebook, settings: Settings) -> float:
+    """From the speaker's last sound to the earliest moment for a reply. `asked` is what the agent said before."""
+    if settings.turn_detector != "words":
+        return settings.pause_seconds
+    if (kind := ending(asked, said, phrases)) in _SHARES:
+        return _SHARES[kind] * settings.pause_seconds
+    least = HESITATION_SECONDS if kind is Ending.HESITATION else 0
+    return max(least, settings.unfinished_pause_seconds, settings.pause_seconds)
+
+
+def last_exchange(messages: Sequence[llm.ChatMessage]) -> tuple[str, str]:
+    """What the agent said last, and all that the user has said since. That can be several messages."""
+    asked = said = ""
+    for message in messages:
+        if message.role == "assistant":
+            asked, said = message.text_content or "", ""
+        elif message.role == "user":
+            said = f"{said} {message.text_content or ''}"
+    return asked, said
 
 
 class _ByWords:
@@ -30,14 +55,11 @@ class _ByWords:
         return 0.5
 
     async def predict_end_of_turn(self, chat_ctx: llm.ChatContext, *, timeout: float | None = None) -> float:
-        *_, asked, said = [
-            "",
-            *(message.text_content or "" for message in chat_ctx.messages() if message.role != "system"),
-        ]
-        if is_mid_number(said, asked, self._phrases):
+        kind = ending(*last_exchange(chat_ctx.messages()), self._phrases)
+        if kind is Ending.HESITATION:
             # The session knows only two lengths of pause. It cancels this one when the speaker goes on.
-            await asyncio.sleep(NUMBER_PAUSE_SECONDS)
-        return 0.0 if is_unfinished(said, self._phrases) else 1.0
+            await asyncio.sleep(HESITATION_SECONDS - VoiceDetector.min_silence_duration)
+        return 1.0 if kind in _SHARES else 0.0
 
 
 def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) -> TurnHandlingOptions:

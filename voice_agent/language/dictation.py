@@ -46,10 +46,11 @@ def normalised(text: str, language: str) -> str:
     return _spelled_as_words(_with_digits(text, numbers), words)
 
 
-def last_digits(text: str, language: str) -> str:
-    """Those with which a text ends, however they are said or written."""
+def last_groups(text: str, language: str) -> list[str]:
+    """The groups of digits with which a text ends, however they are said or written."""
     runs = list(_runs(text, WORDS[language]))
-    return _digits(runs[-1]) if runs and not re.search(r"\w", text[runs[-1][-1].end :]) else ""
+    ends_so = runs and not re.search(r"\w", text[runs[-1][-1].end :])
+    return [group.digits for group in runs[-1]] if ends_so else []
 
 
 def phone_numbers(text: str, shortest: int = _SHORTEST_NUMBER) -> list[str]:

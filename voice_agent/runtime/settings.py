@@ -128,16 +128,18 @@ class Settings(BaseSettings):
 
     # Taking turns
     turn_detector: Literal["words", "audio", "none"] = "words"
-    """What decides that a speaker has not finished. `words` looks for a transcript that trails off, or ends
-    in a number or a word such as "the" or "um", in English and German. `audio` asks LiveKit's local `v1-mini`
-    model, which costs processor time at each pause. `none` never waits longer.
+    """What decides how long to wait for a speaker. `words` goes by what was asked and what was heard, in English
+    and German. `audio` asks LiveKit's local `v1-mini` model whether they have finished, which costs processor
+    time at each pause. `none` always waits for `pause_seconds`.
     """
-    pause_seconds: Annotated[float, Field(ge=0, le=10)] = 0.95
-    """The shortest time between the speaker's last sound and the reply. With less, the agent answers sooner
-    and cuts in more often.
+    pause_seconds: Annotated[float, Field(ge=0, le=10)] = 0.9
+    """The time between the last sound of a finished sentence and the reply. With less, the agent answers sooner
+    and cuts in more often. `words` waits 0.8 of it after a question, and 0.6 after a yes or a no that was asked for.
     """
     unfinished_pause_seconds: Annotated[float, Field(ge=0.5, le=4)] = 1.5
-    """The same wait, when the turn detector finds that the speaker has not finished."""
+    """The same wait, when the turn detector finds that the speaker has not finished. `words` waits at least
+    3 seconds after "um" and in the middle of a number.
+    """
     speed_levers: bool = True
     """Transcribe early, take audio in small frames, synthesise a reply's first clause at once, keep the audio
     of fixed lines, and keep connections open. The last shows as a 404 in a provider's log every 50 seconds.

@@ -73,7 +73,7 @@ async def test_without_the_speed_levers_a_partial_costs_no_request(owner, deepgr
 
 
 async def test_no_tool_runs_for_the_first_half_of_a_request(owner, simulation):
-    simulation.configure(pause_seconds=2)
+    simulation.configure(pause_seconds=2.5)
     await owner.arrive()
     owner.models.replies.append(Calls("get_time"))
     await owner.speak("What time is it?")

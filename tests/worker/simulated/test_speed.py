@@ -69,9 +69,19 @@ async def test_a_reply_that_is_ready_early_is_not_heard_during_a_short_pause(own
     assert reply.latency_ms["reply"] >= 1000 * owner.settings.pause_seconds - 10
 
 
+async def test_a_yes_that_was_asked_for_is_answered_sooner_than_a_sentence(owner):
+    await owner.arrive()
+    await owner.type("Set an alarm.", "For seven?")
+    await owner.say("Yes, please.")
+
+    reply = (await owner.hang_up()).turns[-1]
+
+    assert 500 < reply.latency_ms["reply"] < 800 * owner.settings.pause_seconds
+
+
 async def test_a_phone_number_is_one_turn_across_long_pauses_and_is_answered_as_soon_as_it_is_whole(owner):
     await owner.arrive()
-    await owner.type("Note a contact.", "What is the phone number?")
+    await owner.type("Note a contact.", "Go ahead.")
     for group in ("Two oh two.", "Five five five."):
         await owner.speak(group)
         await asyncio.sleep(2.2)

@@ -65,11 +65,29 @@ ENGLISH = Phrasebook(
         "|good|great|fine|cool|nice|lovely|brilliant|perfect|excellent|exactly|true|wow|thanks|thank you|makes sense"
     ),
     stop_words="wait|no|stop|hold on|hang on",
-    dangling_words=(
-        "a an the my your his our their that this some any every another last next "
-        "about after at before between by for from in into near of on than to until with without "
-        "and because but if or so unless when whether while like maybe um uh er erm hmm "
-        "i i'm i'd i'll i've we they he she am are is was were will would could should "
-        "add ask book call email find get make need order put remind send set tell text want"
+    bare_answers=(
+        "yes|yeah|yep|yup|no|nope|not really|not yet|okay|ok|sure|of course|all right|alright|correct|right|exactly"
+        "|please|thanks|thank you|go ahead|(thats|that is|thatll be|that will be) (right|correct|fine|all|it)"
+        "|(i|we|it) (am|are|is|was|do|does|did|have|can|will|would|dont|didnt|havent|isnt)( not)?"
     ),
+    open_questions=(
+        "what|whats|which|who|when|where|why|how|(is there )?anything else"
+        "|(can|could|may|would) (i|you)( please)? (have|get|know|take|ask|tell|give|spell|repeat|describe|help)"
+    ),
+    closing_words="bye|goodbye|(thanks|thank you)( (very|so) much| a lot)?",
+    dangling_words=(
+        "a|an|the|my|your|his|our|their|some|any|every|another|last|next"
+        "|about|after|at|between|by|for|from|in|into|near|of|on|than|to|until|with|without"
+        "|and|because|but|if|or|(?<!think )(?<!hope )so|unless|when|whether|while|like|maybe"
+        "|i|i'm|i'd|i'll|i've|it's|we|they|he|she|(?<!\\d )am|are|(?<!it )is|was|were|will|would|could|should"
+        "|(know|think|say|said|is) that|(^|(?<=[,.] ))(well|actually|you know|i mean)|need|want|remind"
+        "|(to|you|i|me|please|and) (add|ask|book|call|email|find|get|make|order|put|send|set|tell|text)"
+    ),
+    hesitations=(
+        "u+m+|u+h+|er|erm|(?<!m-)hm+|let('s| me) (see|think|check|look)( for you)?|hold on|hang on"
+        "|(just|wait|give me|hold on|hang on) (a|one) (moment|minute|second|sec)( please)?|one (moment|second)"
+    ),
+    dictated_things=r"number|digits|\bcode\b|\bid\b|reference|account",
+    amount_questions=r"\b(how (many|much|old|long)|(what|which) (time|year)|when)\b[^.?]*\?",
+    before_amounts="at|by|for|after|before|until|till|from|to|about|around|in|since|of|than",
 )

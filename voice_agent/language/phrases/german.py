@@ -73,9 +73,21 @@ GERMAN = Phrasebook(
     about_phone_number=r"telefon|handy|rufnummer|\b(meine|ihre|deine|welcher?) nummer|erreich|zurückrufen",
     backchannels="ja|jaja|jo|gut|genau|ach|ach so|verstehe|stimmt|richtig|klar|alles klar|prima|super|schön|danke|ähm?",
     stop_words="warte|warten|nein|stopp|halt|moment",
-    dangling_words=(
-        "der die das den dem des eine einen einem einer mein meine meinen meinem meiner "
-        "am bei beim bis für gegen im in ins nach ohne seit über um vom von wegen zum zur zwischen "
-        "aber also dass ob oder sondern und weil wenn äh ähm hm ich wir"
+    bare_answers=(
+        "ja|jawohl|nein|nee|okay|ok|gerne?|genau|richtig|klar|natürlich|bitte|danke|(das )?stimmt|in ordnung"
+        "|das (ist|war) (richtig|alles)"
     ),
+    open_questions=(
+        "was|wer|wen|wem|wann|wo\\w*|wie|warum|welche\\w*|um wie|sonst noch|(können|könnten|würden) sie mir"
+    ),
+    closing_words="tschüss|wiederhören|wiedersehen|danke( schön| sehr)?|vielen dank",
+    dangling_words=(
+        "der|die|das|den|dem|des|eine|einen|einem|einer|mein|meine|meinen|meinem|meiner"
+        "|am|bei|beim|bis|für|gegen|im|in|ins|nach|ohne|seit|über|um|vom|von|wegen|zum|zur|zwischen"
+        "|aber|also|dass|ob|oder|sondern|und|weil|wenn|ich|wir"
+    ),
+    hesitations="ähm?|(?<!m-)hm+|moment( mal| bitte)?|augenblick|mal (sehen|schauen)",
+    dictated_things="nummer|ziffern|code|postleitzahl|konto",
+    amount_questions=r"\b(wie ?(viele?|alt|lange)|wann|uhrzeit)\b[^.?]*\?",
+    before_amounts="um|ab|bis|für|gegen|nach|vor|von|seit|etwa",
 )

@@ -68,8 +68,18 @@ class Phrasebook:
     backchannels: str
     # The same for one that stops the agent, whatever else it sounds like.
     stop_words: str
-    # With spaces between: words on which a sentence seldom ends.
-    dangling_words: str = ""
+    # The same for the parts of a yes or a no that says nothing else, without apostrophes.
+    bare_answers: str
+    # For how a question begins that a yes does not answer.
+    open_questions: str
+    # For last words: of someone who is done, of a sentence that cannot end so, and of someone who is thinking.
+    closing_words: str
+    dangling_words: str
+    hesitations: str
+    # For what is dictated in digits, for a question after a time or an amount, and for what stands before one.
+    dictated_things: str
+    amount_questions: str
+    before_amounts: str
 
     @property
     def in_every_call(self) -> tuple[str, ...]:
