@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from livekit.agents.voice.transcription.filters import filter_markdown
 
 from tests.rig.fixtures import run
-from voice_agent.conversation.clauses import FirstClause
+from voice_agent.conversation.clauses import FirstClause, without_markdown
 
 
 async def pieces_of(parts, ended=True):
@@ -56,3 +57,23 @@ async def test_a_full_stop_inside_a_figure_ends_no_sentence(text, alone):
         stream.push_text(character)
     stream.end_input()
     assert [piece.token async for piece in stream] == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Well," she said; why?',
+        "**Yes,** it is 1,200.",
+        "- one,\n- *two, three*",
+        "See [a, b](http://x/?y), then.",
+    ],
+)
+async def test_letting_a_clauses_last_mark_through_changes_nothing_that_is_said(text):
+    async def filtered(by):
+        async def letters():
+            for letter in text:
+                yield letter
+
+        return "".join([part async for part in by(letters())])
+
+    assert await filtered(without_markdown) == await filtered(filter_markdown)

@@ -1,8 +1,10 @@
 """Cuts a reply into what is synthesised at once: its first clause, and then sentences."""
 
 import re
+from collections.abc import AsyncIterable, AsyncIterator
 
 from livekit.agents.tokenize import SentenceStream, blingfire, token_stream
+from livekit.agents.voice.transcription.filters import filter_markdown
 
 from voice_agent.models.spoken_form.german import BEFORE_OBLIQUE_ORDINAL, BEFORE_PLAIN_ORDINAL
 
@@ -12,6 +14,19 @@ _SHORTEST_CLAUSE = 12
 _CLAUSE_END = re.compile(r"(?<=[^\W\d])[,;?!](?=\s|$)|[,;:?!](?=\s)|[\u2014\uff0c\u3001\uff1b]")
 _BEFORE_ORDINAL = rf"{BEFORE_OBLIQUE_ORDINAL}|{BEFORE_PLAIN_ORDINAL}|bis|ab|seit|\w+(?:tag|woch),"
 _GERMAN_ORDINAL = re.compile(rf"(?i)\b(?:{_BEFORE_ORDINAL}) \d{{1,3}}\.$")
+# A mark at which the Markdown filter splits, and a character that no text has.
+_SPLIT_HERE = "\uff1b\uffff"
+
+
+async def without_markdown(text: AsyncIterable[str]) -> AsyncIterator[str]:
+    """By itself, the filter holds a clause's last mark until the model has written the next word."""
+
+    async def marked() -> AsyncIterator[str]:
+        async for part in text:
+            yield part + _SPLIT_HERE if part.endswith((",", ";", "?")) else part
+
+    async for part in filter_markdown(marked()):
+        yield part.replace(_SPLIT_HERE, "")
 
 
 class FirstClause(blingfire.SentenceTokenizer):

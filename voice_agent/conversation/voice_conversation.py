@@ -28,6 +28,7 @@ from voice_agent.conversation import turn_detection
 from voice_agent.conversation.agent import GatedAgent
 from voice_agent.conversation.approval import ApprovalDialogue
 from voice_agent.conversation.audio_track import AudioTrack
+from voice_agent.conversation.clauses import without_markdown
 from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.model_log import ModelLog
@@ -310,6 +311,7 @@ def _session(joined: Joined, models: VoiceModels, speech_input: SpeechInput) -> 
             joined.settings, joined.phrases, realtime=bool(models.realtime)
         ),
         use_tts_aligned_transcript=True,
+        tts_text_transforms=[without_markdown, "filter_emoji"],
         # During its warm-up the session is deaf, and an owner who speaks at once would lose words.
         aec_warmup_duration=None,
         user_away_timeout=None,

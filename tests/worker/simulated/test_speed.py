@@ -36,7 +36,7 @@ async def test_the_first_clause_is_heard_while_the_model_still_writes(owner):
     # A model's very first reply is heard out, in case it is reasoning.
     await owner.type("Hello.", "Hello to you.")
     before = sounding_seconds(owner.room_client.heard)
-    owner.models.replies.append(reply := Pauses("I can do that, and ", "so I will."))
+    owner.models.replies.append(reply := Pauses("I can do that,", " and so I will."))
     await owner.speak("Can you do it?")
 
     await eventually(lambda: sounding_seconds(owner.room_client.heard) > before + 0.3)
