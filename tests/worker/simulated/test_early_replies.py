@@ -73,13 +73,13 @@ async def test_without_the_speed_levers_a_partial_costs_no_request(owner, deepgr
 
 
 async def test_no_tool_runs_for_the_first_half_of_a_request(owner, simulation):
-    simulation.configure(pause_seconds=2.5)
+    simulation.configure(pause_seconds=2)
     await owner.arrive()
     owner.models.replies.append(Calls("get_time"))
-    await owner.speak("What time is it?")
+    await owner.speak("Tell me the time.")
     await asyncio.sleep(1.2)
     assert len(owner.models.chats) == 1
-    await owner.say("In Tokyo, I mean.", Calls("get_time", {"time_zone": "Asia/Tokyo"}), "Late.")
+    await owner.say("In Tokyo.", Calls("get_time", {"time_zone": "Asia/Tokyo"}), "Late.")
     stored = await owner.hang_up()
 
     assert ["Tokyo" in event.arguments for event in stored.tool_events] == [True]
