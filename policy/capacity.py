@@ -6,7 +6,7 @@ from typing import NamedTuple
 # Joining is a session's busiest moment, and what it will cost LiveKit and the voice has not been measured yet.
 _JOINING_WEIGHT = 2
 # The scheduler gives sessions this part of their share whatever else runs, since they sleep most of the time.
-_ASSURED = 1 / 3
+_ASSURED = 0.4
 _SESSION_BYTES = 150 * 2**20
 _SPARE_BYTES = 200 * 2**20
 
@@ -42,11 +42,10 @@ class Limits(NamedTuple):
 
 
 class Sessions(NamedTuple):
-    """The worker's own. `total` includes the other two."""
+    """The worker's own. `total` includes those that are joining."""
 
     total: int
     joining: int = 0
-    local: int = 0
 
 
 class Usage(NamedTuple):
@@ -60,14 +59,11 @@ class Usage(NamedTuple):
     free_bytes: int
 
 
-def why_full(sessions: Sessions, usage: Usage, limits: Limits, *, local: bool = False) -> Full | None:
-    """`local` says whether the new session would use the local chat model or recogniser."""
+def why_full(sessions: Sessions, usage: Usage, limits: Limits) -> Full | None:
     if not sessions.total:
         return None
     if sessions.total >= limits.sessions:
         return Full.SESSIONS
-    if local and sessions.local >= limits.local_sessions:
-        return Full.LOCAL_MODELS
     joining = sessions.joining + 1
     if usage.free_bytes < _SPARE_BYTES + joining * _SESSION_BYTES:
         return Full.MEMORY
@@ -78,3 +74,8 @@ def why_full(sessions: Sessions, usage: Usage, limits: Limits, *, local: bool = 
         return None
     weighted = sessions.total - sessions.joining + _JOINING_WEIGHT * joining
     return Full.CPU if usage.by_others + weighted * usage.per_session > allowed else None
+
+
+def why_not_local(local_sessions: int, limits: Limits) -> Full | None:
+    """For a session that would use the local chat model or recogniser, beside so many that do."""
+    return Full.LOCAL_MODELS if local_sessions >= limits.local_sessions else None

@@ -7,12 +7,10 @@ LIMITS = Limits(sessions=100, local_sessions=2, cpu_share=0.7)
 QUIET = Usage(cores=2, per_session=0.12, by_others=0.1, free_bytes=8000 * MB)
 
 
-def taken(usage, limits=LIMITS, *, together=False, local=False):
+def taken(usage, limits=LIMITS, *, together=False):
     """How many sessions a worker takes, and why it takes no more."""
     count = 0
-    while not (
-        full := why_full(Sessions(count, count * together, count * local), usage, limits, local=local)
-    ):
+    while not (full := why_full(Sessions(count, count * together), usage, limits)):
         count += 1
     return count, full
 
@@ -34,16 +32,11 @@ def test_fewer_calls_are_taken_in_a_burst_than_one_after_another():
 
 
 def test_other_work_that_takes_every_core_leaves_room_for_a_few_calls():
-    assert taken(QUIET._replace(by_others=2)) == (3, Full.CPU)
+    assert taken(QUIET._replace(by_others=2)) == (4, Full.CPU)
 
 
 def test_memory_is_set_aside_for_calls_that_are_still_joining():
     assert taken(QUIET._replace(free_bytes=700 * MB), together=True) == (3, Full.MEMORY)
-
-
-def test_the_local_models_limit_only_the_sessions_that_use_them():
-    assert taken(QUIET, local=True) == (2, Full.LOCAL_MODELS)
-    assert why_full(Sessions(2, local=2), QUIET, LIMITS, local=False) is None
 
 
 @pytest.mark.parametrize(("usage", "cpu_share"), [(QUIET, 0.7), (QUIET._replace(by_others=2), None)])

@@ -81,7 +81,7 @@ class Settings(BaseSettings):
     """The port of the worker's health check; 0 takes any. The default is 8081, or a free port if that is taken."""
     worker_sessions: Count = 8
     """The most sessions that one worker takes at once. It takes fewer if processors or memory run short."""
-    worker_cpu_percent: Annotated[int, Field(gt=0, le=100)] | Literal["off"] = 70
+    worker_cpu_percent: Annotated[int, Field(gt=0, le=100)] | Literal["off"] = 60
     """A worker takes no call that would make its machine's or container's processors busier than this.
     With `off` it does not look at them.
     """

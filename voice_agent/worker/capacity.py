@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from knowledge import agents, sessions
 from knowledge.database import Database
 from knowledge.model_choices import Stage
-from policy.capacity import Full, Limits, Sessions, why_full
+from policy.capacity import Full, Limits, Sessions, why_full, why_not_local
 from policy.channels import PHONE_CHANNELS
 from policy.errors import VoiceAgentError
 from telephony import inbound
@@ -60,32 +60,31 @@ class Capacity:
             for job_id, job in self._jobs.items()
             if job_id in running or job.launched_at == math.inf
         }
-        jobs = self._jobs.values()
-        return Sessions(
-            len(jobs), sum(not job.joined for job in jobs), sum(_is_true(job.local) for job in jobs)
-        )
+        return Sessions(len(self._jobs), sum(not job.joined for job in self._jobs.values()))
 
-    def why_full(self, *, local: bool = False) -> Full | None:
-        if self.draining:
-            return Full.DRAINING
-        settings = self._settings
-        by_cores = max(_LEAST_LOCAL_SESSIONS, int(self._meter.cores // _CORES_FOR_A_LOCAL_SESSION))
-        share = None if settings.worker_cpu_percent == "off" else settings.worker_cpu_percent / 100
-        limits = Limits(settings.worker_sessions, settings.local_sessions or by_cores, share)
-        return why_full(self.sessions, self._meter.usage(), limits, local=local)
+    def why_full(self) -> Full | None:
+        return Full.DRAINING if self.draining else why_full(self.sessions, self._meter.usage(), self._limits)
 
     async def reserve(self, job_id: str, metadata: str, room: str) -> Full | None:
         """None if the job now counts. It is then to be launched inside `launching`."""
         if full := self.why_full():
             return full
+        # It counts before anything is awaited, so that calls which come together see each other.
+        earlier = [job.local for job in self._jobs.values()]
         local = asyncio.create_task(self._uses_local_models(metadata, room))
-        lookups = [job.local for job in self._jobs.values()]
-        if any(not lookup.done() or _is_true(lookup) for lookup in lookups):
-            await asyncio.wait([local, *lookups], timeout=_LOOKUP_SECONDS)
-        # Nothing is awaited between this decision and the count, so calls that come together see each other.
-        if not (full := self.why_full(local=_is_true(local))):
-            self._jobs[job_id] = _Job(local)
+        self._jobs[job_id] = _Job(local)
+        if why_not_local(sum(not one.done() or _is_true(one) for one in earlier), self._limits):
+            await asyncio.wait([local, *earlier], timeout=_LOOKUP_SECONDS)
+        if _is_true(local) and (full := why_not_local(sum(map(_is_true, earlier)), self._limits)):
+            del self._jobs[job_id]
         return full
+
+    @property
+    def _limits(self) -> Limits:
+        settings = self._settings
+        by_cores = max(_LEAST_LOCAL_SESSIONS, int(self._meter.cores // _CORES_FOR_A_LOCAL_SESSION))
+        share = None if settings.worker_cpu_percent == "off" else settings.worker_cpu_percent / 100
+        return Limits(settings.worker_sessions, settings.local_sessions or by_cores, share)
 
     @contextlib.contextmanager
     def launching(self, job_id: str) -> Iterator[None]:

@@ -16,7 +16,7 @@ SAMPLE_SECONDS = 1
 WINDOW = 5
 _SESSION_WINDOW = 30
 # In cores, until sessions have been measured.
-_FIRST_GUESS = 0.15
+_FIRST_GUESS = 0.12
 
 
 class UsageMeter:
