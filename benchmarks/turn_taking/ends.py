@@ -4,7 +4,6 @@ A detector cuts in if its wait is shorter than a pause. The time that it or a re
 """
 
 import json
-import math
 import subprocess
 import tempfile
 from itertools import product
@@ -15,7 +14,7 @@ import numpy as np
 from livekit import local_inference
 
 from benchmarks.storage.mem0_peer import PYTHON
-from benchmarks.targets import Target
+from benchmarks.targets import Target, with_interval
 from benchmarks.turn_taking.dialogues import LEAD_IN, SHORTEST_PAUSE, Stretch, Turn, turns_in
 from voice_agent.conversation.turn_detection import wait_seconds
 from voice_agent.language.phrases import ENGLISH
@@ -131,13 +130,6 @@ def smart_turn(silences):
             command, cwd=Path(__file__).parents[2], capture_output=True, check=True
         ).stdout
     return np.array(json.loads(scores))
-
-
-def with_interval(count, total):
-    """With Wilson's 95% interval."""
-    middle = (count + 1.92) / (total + 3.84)
-    half = 1.96 * math.sqrt(count * (total - count) / total + 0.96) / (total + 3.84)
-    return f"{count} of {total} ({count / total:.1%}; {max(middle - half, 0):.0%} to {middle + half:.0%})"
 
 
 async def targets(folder, part):

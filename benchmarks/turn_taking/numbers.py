@@ -54,7 +54,7 @@ async def targets(folder, part):
                 for said in so_far
                 if wait_seconds(asked, said, ENGLISH, settings) < _GAP_SECONDS + LEAD_IN
             ]
-            for asked, said in early:
+            for asked, said in early[:1]:
                 print(f"  {clip['text']!r} is cut at {said!r} after {asked!r}")
             paused, cut = paused + bool(so_far), cut + bool(early)
     return [Target("Dictated numbers cut in two", "none", f"{cut} of {paused}", cut == 0 < paused)]

@@ -1,17 +1,7 @@
-"""People talk over the agent: does it go on after a listening noise, stop for words, and fall silent at once?
+"""People talk over the agent: does it go on after a listening noise, stop for words, and fall silent at once?"""
 
-    python -m benchmarks.overlaps FOLDER
-
-FOLDER holds `short-answers` (AN4), `speech` (with `fsdd` and `arctic`) and `ordinary-talk` (PriMock57). The clips are
-played at telephone quality in a real room, and the local recogniser hears them. A "yes" over a statement is a listening
-noise, and every other clip an interruption. The chat model and the voice are scripted.
-"""
-
-import argparse
 import asyncio
 import contextlib
-import csv
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -21,7 +11,9 @@ import numpy as np
 from livekit import rtc
 
 from benchmarks.rooms.figures import percentile
-from benchmarks.targets import Target, report
+from benchmarks.targets import Target, with_interval
+from benchmarks.turn_taking.recordings import by_telephone, rows
+from benchmarks.turn_taking.transcripts import heard
 from knowledge import agents
 from knowledge.database import Database
 from knowledge.migrate import migrate
@@ -36,35 +28,27 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.devstack.stack import Stack
 from voice_agent.language.backchannels import is_backchannel
 from voice_agent.models.local import catalog
-from voice_agent.runtime import audio, environment, g711
 
 REPLY = "We open at nine on weekdays and at ten on Saturdays and we close at five on each of those days."
 _INTO_THE_REPLY_SECONDS = 0.7
-# Of a clip's peak. Its speech begins at the first sample above this.
+# Of a clip's loudest moment.
 _ONSET_LEVEL = 0.1
 _LOUD = 1000
 _GAP_SECONDS = 0.2
 _MOST_WORDS = 3
+_MOST_MS = 300
 
 
-def rows(file):
-    with file.open(newline="") as table:
-        return list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+def interruptions(answers, speech):
+    noes = [answers / one["file"] for one in rows(answers / "manifest.tsv") if one["kind"] == "no"]
+    return noes + [file for kind in ("fsdd", "arctic") for file in sorted((speech / kind).glob("*.wav"))]
 
 
-def clips(folder):
-    """Each file, and whether it is an interruption."""
-    answers = rows(folder / "short-answers/manifest.tsv")
-    found = [
-        (folder / "short-answers" / one["file"], one["kind"] == "no")
-        for one in answers
-        if one["kind"] != "number"
-    ]
-    return found + [
-        (file, True)
-        for kind in ("fsdd", "arctic")
-        for file in sorted((folder / "speech" / kind).glob("*.wav"))
-    ]
+def onset_seconds(samples):
+    """By the level of 30 ms at a time, which the click of a lip before the word does not reach."""
+    size = SAMPLE_RATE * 3 // 100
+    power = np.convolve(np.square(samples, dtype=float), np.ones(size), "same")
+    return np.flatnonzero(power > _ONSET_LEVEL**2 * power.max())[0] / SAMPLE_RATE
 
 
 class Ear:
@@ -93,9 +77,8 @@ class Ear:
 
 async def talk_over(owner, ear, file):
     """Whether the reply was stopped, and the ms from the speech's start to silence."""
-    samples = g711.transmitted(audio.read(file, g711.SAMPLE_RATE), SAMPLE_RATE)
-    level = np.abs(samples.astype(np.int32))
-    speech_seconds = (len(samples) - np.flatnonzero(level > _ONSET_LEVEL * level.max())[0]) / SAMPLE_RATE
+    samples = by_telephone(file, SAMPLE_RATE)
+    speech_seconds = len(samples) / SAMPLE_RATE - onset_seconds(samples)
     owner.models.replies.clear()
     owner.models.replies.extend([REPLY, "Yes?"])
     began = time.monotonic()
@@ -131,35 +114,43 @@ async def an_owner():
             yield owner
 
 
-async def spoken(folder):
-    stopped, silences = {False: [], True: []}, []
+async def in_a_room(words, noises):
+    print(
+        f"Overlaps in a room: {len(words)} interruptions and {len(noises)} other sounds are played over a reply at "
+        "telephone quality. The local recogniser hears them, and the chat model and the voice are scripted."
+    )
     async with an_owner() as owner:
         await owner.arrive()
         await eventually(lambda: owner.room_client.has_audio)
         async with contextlib.aclosing(Ear(owner.room_client.room)) as ear:
-            for file, interrupts in clips(folder):
-                was_stopped, silence = await talk_over(owner, ear, file)
-                print(
-                    f"{file.name}: {'stopped' if was_stopped else 'went on'}, silent after {silence:.0f} ms",
-                    flush=True,
-                )
-                stopped[interrupts].append(was_stopped)
-                silences += [silence] if interrupts else []
-    false_stops, obeyed = stopped[False], stopped[True]
+            results = {file: await talk_over(owner, ear, file) for file in (*words, *noises)}
+    for file, (stopped, silence) in results.items():
+        if stopped != (file in words) or (stopped and silence > _MOST_MS):
+            print(f"  {file.name}: {'stopped' if stopped else 'went on'}, silent after {silence:.0f} ms")
+    print(f"  Of the other sounds, {sum(results[file][0] for file in noises)} stopped it.")
+    obeyed, silences = zip(*(results[file] for file in words), strict=True)
     return [
         Target(
-            "Stops for a listening noise",
-            "at most 5%",
-            f"{sum(false_stops)} of {len(false_stops)}",
-            np.mean(false_stops) <= 0.05,
+            "Interruptions obeyed", "97%", with_interval(sum(obeyed), len(obeyed)), np.mean(obeyed) >= 0.97
         ),
-        Target("Interruptions obeyed", "97%", f"{sum(obeyed)} of {len(obeyed)}", np.mean(obeyed) >= 0.97),
         Target(
             "From an interruption's start to silence, at the client",
-            "300 ms at p95",
+            f"{_MOST_MS} ms at p95",
             f"p50 {percentile(silences, 50):.0f} ms, p95 {percentile(silences, 95):.0f} ms",
-            percentile(silences, 95) <= 300,
+            percentile(silences, 95) <= _MOST_MS,
         ),
+    ]
+
+
+async def false_stops(measure, files):
+    """A room would take 5 s for each, and it is the words alone that decide over a statement."""
+    said = [await heard(by_telephone(file)) for file in files]
+    stops = [words[:30] for words in said if words and not is_backchannel(words)]
+    print(
+        f"{measure}: each clip passes the voice detector, the local recogniser and our rules. Stopped by: {stops}"
+    )
+    return [
+        Target(measure, "at most 5%", with_interval(len(stops), len(files)), len(stops) <= 0.05 * len(files))
     ]
 
 
@@ -180,12 +171,3 @@ def written(file):
     print(
         f"Of {kinds.total()} short overlaps in writing, {noises} are taken for listening noises. The others: {others}"
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    given = parser.parse_args().folder
-    environment.bypass_proxies()
-    written(given / "ordinary-talk/turns.tsv")
-    sys.exit(report(asyncio.run(spoken(given))))

@@ -5,7 +5,19 @@ from voice_agent.language.phrases import LANGUAGES
 
 
 @pytest.mark.parametrize(
-    "said", ["Mm-hmm.", "mhm", "Uh-huh.", "Yeah, yeah.", "OK.", "Oh, I see.", "Hm.", "Ja, genau."]
+    "said",
+    [
+        "Mm-hmm.",
+        "mhm",
+        "Uh-huh.",
+        "Yeah, yeah.",
+        "OK.",
+        "Oh, I see.",
+        "Hm.",
+        "Ja, genau.",
+        "Right?",
+        "Ha ha ha ha ha",
+    ],
 )
 def test_a_listening_noise_is_one_however_it_is_written(said):
     assert is_backchannel(said)
@@ -22,6 +34,7 @@ def test_a_listening_noise_is_one_however_it_is_written(said):
         "Yeah, but",
         "Sorry?",
         "Hm?",
+        "Huh?",
         "Tuesday.",
         "Nein.",
         "4",

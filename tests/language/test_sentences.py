@@ -71,6 +71,8 @@ def test_the_wait_depends_on_what_was_asked_and_what_was_heard(asked, said, expe
         "Two oh two.",
         "202, 555.",
         "Six six.",
+        "2",
+        "202 Over.",
         "202 To 68",
         "202 2.68",
         "Reach me on (202) 555",
@@ -93,6 +95,7 @@ def test_a_part_of_a_number_is_waited_on_whatever_was_asked(asked, said):
         ("How many are you?", "Four."),
         ("How many guests?", "250."),
         ("What time?", "2.30."),
+        ("The first or the second?", "Two."),
     ],
 )
 def test_a_whole_number_a_time_and_an_amount_are_not(asked, said):

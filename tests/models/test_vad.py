@@ -1,4 +1,5 @@
 from contextlib import aclosing
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -26,6 +27,10 @@ async def test_its_events_are_those_of_livekit_agents_own_detector(rate):
     theirs = await events_of(inference.VAD(deactivation_threshold=QUIET_PROBABILITY), talk, rate)
 
     assert sum(event.type is vad.VADEventType.END_OF_SPEECH for event in ours) >= 3
+    # But the window in which speech begins already tells its length.
+    for window, following in pairwise(theirs):
+        if following.type is vad.VADEventType.START_OF_SPEECH:
+            window.speech_duration = following.speech_duration
     for one, other in zip(ours, theirs, strict=True):
         assert bytes(one.frames[0].data) == bytes(other.frames[0].data)
         # The resampler adds random noise of its own.

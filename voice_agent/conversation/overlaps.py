@@ -16,6 +16,7 @@ from voice_agent.conversation.audio_track import AudioTrack
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language import backchannels
 from voice_agent.models import echo
+from voice_agent.runtime.audio import Samples
 
 # The voice detector reports a sound about this long after it began, at most.
 _ONSET_SECONDS = 0.3
@@ -23,6 +24,8 @@ _ONSET_SECONDS = 0.3
 _ECHO_DELAY_SECONDS = 1.0
 # One may be chance.
 _ECHOES = 2
+# A voice is told from the echo under it only if it is so many times as loud.
+_OVER_ECHO = 1.5
 # Words that follow this soon on real ones belong to them.
 _SAME_TURN_SECONDS = 1.5
 # Words come within this long of their sound's end.
@@ -49,6 +52,8 @@ class Overlaps:
         self._frames: deque[tuple[float, rtc.AudioFrame]] = deque(maxlen=_REMEMBERED_FRAMES)
         self._sounds: deque[_Sound] = deque(maxlen=_REMEMBERED_SOUNDS)
         self._echoes = 0
+        # Of the loudest echo so far.
+        self._echo_level = 0.0
         self._last_turn_at = -math.inf
 
     @property
@@ -57,6 +62,8 @@ class Overlaps:
 
     def hear(self, frame: rtc.AudioFrame) -> None:
         self._frames.append((time.monotonic(), frame))
+        if self.line_echoes and self._track.playing and self._speaks_over_echo():
+            self._echoes = _ECHOES - 1
 
     def sound_began(self) -> None:
         self._sounds.append(_Sound(time.monotonic(), self._track.playing and not self._is_at_question()))
@@ -64,9 +71,14 @@ class Overlaps:
     def sound_ended(self) -> None:
         if self._sounds:
             sound = self._sounds[-1]
-            sound.ended, sound.is_echo = time.monotonic(), self._is_echo(sound)
-            # Once someone has spoken, the next sound pauses the agent again. Until then their words may be held up.
-            self._echoes = self._echoes + 1 if sound.is_echo else min(self._echoes, _ECHOES - 1)
+            since = sound.began - _ONSET_SECONDS
+            sound.ended, sound.is_echo = time.monotonic(), self._is_echo(since)
+            if sound.is_echo:
+                self._echoes += 1
+                self._echo_level = max(self._echo_level, echo.level(*self._heard_since(since)))
+            else:
+                # Once someone has spoken, the next sound pauses the agent again.
+                self._echoes = min(self._echoes, _ECHOES - 1)
 
     def is_turn(self, words: str, *, final: bool) -> bool:
         """It errs towards yes. The words may be of any recent sound, so all of those have to agree."""
@@ -100,14 +112,23 @@ class Overlaps:
     def _are_echo(self, words: str, sounds: list[_Sound]) -> bool:
         # A recogniser that streams can be done before the voice detector is.
         return backchannels.could_be_echo(words, self._track.recent_text) and all(
-            self._is_echo(sound) if sound.is_echo is None else sound.is_echo for sound in sounds
+            self._is_echo(sound.began - _ONSET_SECONDS) if sound.is_echo is None else sound.is_echo
+            for sound in sounds
         )
 
-    def _is_echo(self, sound: _Sound) -> bool:
-        since = sound.began - _ONSET_SECONDS
+    def _speaks_over_echo(self) -> bool:
+        """An echo keeps the detector from finding the end of a "stop", so its words would come only after ours."""
+        since = time.monotonic() - echo.SHORTEST_SECONDS
+        level = echo.level(*self._heard_since(since))
+        return level > _OVER_ECHO * self._echo_level and not self._is_echo(since)
+
+    def _is_echo(self, since: float) -> bool:
+        heard, rate = self._heard_since(since)
         sent = self._track.sent_since(since - _ECHO_DELAY_SECONDS)
-        frames = [frame for at, frame in self._frames if at >= since]
-        if not (frames and sent.size):
-            return False
-        heard = np.concatenate([np.frombuffer(frame.data, np.int16) for frame in frames])
-        return echo.is_echo(heard, frames[0].sample_rate, sent, audio_track.SAMPLE_RATE)
+        return bool(heard.size and sent.size) and echo.is_echo(heard, rate, sent, audio_track.SAMPLE_RATE)
+
+    def _heard_since(self, moment: float) -> tuple[Samples, int]:
+        """With its sample rate."""
+        parts = [np.frombuffer(frame.data, np.int16) for at, frame in self._frames if at >= moment]
+        rate = self._frames[-1][1].sample_rate if self._frames else audio_track.SAMPLE_RATE
+        return np.concatenate([np.zeros(0, np.int16), *parts]), rate

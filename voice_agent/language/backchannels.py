@@ -6,8 +6,14 @@ from voice_agent.language.answers import words
 from voice_agent.language.phrases import LANGUAGES
 
 # In any language, since an owner's conversation has no set one.
-_HUMS = r"m+h*m*|h+m+|u+h+|u+m+|a+h+a*|o+h+|e+r+m*|uh+ ?hu+h|ok(ay)?"
-_NOISES = re.compile(rf"(({'|'.join([_HUMS, *(book.backchannels for book in LANGUAGES.values())])}) ){{1,4}}")
+_HUMS = r"m+h*m*|h+m+|u+h+|u+m+|a+h+a*|o+h+|e+r+m*|uh+ ?hu+h|ok(ay)?|d?[ae]h+|duh|huh"
+# What a recogniser makes of a "right" or a "yeah" that is said in passing.
+_MISHEARD = "run|write|ride|bright|year|the right"
+_WORDS = "|".join([_HUMS, _MISHEARD, *(book.backchannels for book in LANGUAGES.values())])
+# A cough is often written as laughter.
+_NOISES = re.compile(rf"(({_WORDS}) ){{1,4}}|(ha )+")
+# With a rising voice, a hum asks for something to be said again. A "yeah" only asks for more.
+_ASKS_AGAIN = re.compile(r"(\W*\b(m+|h+m+|huh|eh|uh|oh))+\W*\?\s*", re.IGNORECASE)
 _HUMMED_NO = re.compile(r"\b(uh-uh|mm-mm)\b", re.IGNORECASE)
 _STOP = re.compile(rf"\b({'|'.join(book.stop_words for book in LANGUAGES.values())})\b", re.IGNORECASE)
 _SCRAP_WORDS = 2
@@ -17,7 +23,7 @@ _WORDS_EARLY, _WORDS_LATE = 3, 20
 
 def is_backchannel(said: str) -> bool:
     is_noise = _NOISES.fullmatch("".join(f"{word} " for word in words(said).split()))
-    return bool(is_noise) and not (_HUMMED_NO.search(said) or said.rstrip().endswith("?"))
+    return bool(is_noise) and not (_HUMMED_NO.search(said) or _ASKS_AGAIN.fullmatch(said))
 
 
 def could_be_echo(said: str, ours: str) -> bool:

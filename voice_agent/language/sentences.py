@@ -10,8 +10,8 @@ from voice_agent.language.dictation_words import WORDS
 from voice_agent.language.phrases import Phrasebook
 
 _TRAILING_OFF = (",", "-", "\u2013", "\u2014", "...", "\u2026", ":")
-# North American, British, or as long as numbers get. Any other may have another group.
-_WHOLE_NUMBER = re.compile(r"(\+?1)?[2-9]\d{9}|0\d{10}|\d{15,}")
+# North American or British. Any other may have another group.
+_WHOLE_NUMBER = re.compile(r"(\+?1)?[2-9]\d{9}|0\d{10}")
 _SHORTEST_GROUP, _LONGEST_AMOUNT = 3, 4
 _SPELLED = re.compile(r"\b[A-Z][-,. ]+[A-Z]\W*$")
 
@@ -68,22 +68,24 @@ def _is_open_question(asked: str, phrases: Phrasebook) -> bool:
 
 def _is_mid_number(asked: str, said: str, phrases: Phrasebook) -> bool:
     # A recogniser that hears one group alone may write 268 as "To 68" or "2.68".
-    alike = WORDS[phrases.code].sound_alikes
-    said = " ".join(alike.get(word.rstrip(".,"), word) for word in said.split())
-    wants_amount = bool(re.search(phrases.amount_questions, asked, re.IGNORECASE))
+    dictated = WORDS[phrases.code]
+    said = " ".join(dictated.sound_alikes.get(word.rstrip(".,"), word) for word in said.split())
+    # Or as any word at all, which then has the capital of a new sentence.
+    said = re.sub(rf"(?<=\d\d\d)\W+(?!(?i:{dictated.units})\b)[A-Z][a-z]+\W*$", "", said)
+    about = f"{phrases.about_phone_number}|{phrases.dictated_things}"
+    expected = bool(re.search(about, f"{asked} {said}", re.IGNORECASE))
+    wants_amount = not expected and bool(re.search(phrases.amount_questions, asked, re.IGNORECASE))
     if not wants_amount:
         said = re.sub(r"((?:^|\d\W+)\d+)[.,](\d+\W*)$", r"\1 \2", said)
     groups = dictation.last_groups(said, phrases.code)
     digits = "".join(groups)
     if not digits or _WHOLE_NUMBER.fullmatch(digits):
         return False
-    about = f"{phrases.about_phone_number}|{phrases.dictated_things}"
-    expected = bool(re.search(about, f"{asked} {said}", re.IGNORECASE))
     in_groups = len(groups) > 1
     # As in "call me at 11" and "a table for two".
     is_amount = _ends_in(rf"({phrases.before_amounts}) \w+( \w+)?", said) or (wants_amount and not in_groups)
     if len(digits) < _SHORTEST_GROUP:
-        return (expected or in_groups) and not is_amount
+        return (expected or in_groups or len(said.split()) == 1) and not is_amount
     return expected or not is_amount or len(digits) > _LONGEST_AMOUNT
 
 

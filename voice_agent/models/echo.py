@@ -12,7 +12,9 @@ from voice_agent.runtime.audio import Samples
 
 _RATE = 8000
 _LOWEST_HZ, _HIGHEST_HZ = 300, 3400
-_BLOCK = _RATE // 5
+# Less than this cannot be judged.
+SHORTEST_SECONDS = 0.2
+_BLOCK = round(_RATE * SHORTEST_SECONDS)
 # Of the loudest block's level. Fainter ones hold only the edge of a word, or the line's own noise.
 _LOUD = 0.5
 # Other people's speech reached 0.34 at most, and an echo with the reverberation of a room is about 0.6.
@@ -27,6 +29,12 @@ def is_echo(heard: Samples, heard_rate: int, sent: Samples, sent_rate: int) -> b
     if not (len(blocks) and sent.any()):
         return False
     return all(likeness >= _ALIKE for likeness in _likenesses(blocks, _telephone_band(sent, sent_rate)))
+
+
+def level(samples: Samples, rate: int) -> float:
+    """That of the loudest block."""
+    size = round(rate * SHORTEST_SECONDS)
+    return float(samples[: len(samples) // size * size].reshape(-1, size).std(axis=1).max(initial=0))
 
 
 def _loud_blocks(heard: _Signal) -> _Signal:

@@ -121,8 +121,12 @@ class _Stream:
         event = self._event(vad.VADEventType.INFERENCE_DONE, window)
         event.probability, event.inference_duration = probability, time.perf_counter() - began
         event.raw_accumulated_speech, event.raw_accumulated_silence = self._voiced_run, self._silent_run
+        voiced = probability > QUIET_PROBABILITY if self._speaking else probability >= _SPEECH_PROBABILITY
+        if voiced and not self._speaking and self._voiced_run + _WINDOW_SECONDS >= _ONSET_SECONDS:
+            # The session pauses the agent on this figure, and would otherwise get it a window later.
+            event.speech_duration = self._voiced_run + _WINDOW_SECONDS
         self._send(event)
-        if probability > QUIET_PROBABILITY if self._speaking else probability >= _SPEECH_PROBABILITY:
+        if voiced:
             self._on_voice()
         else:
             self._on_silence()

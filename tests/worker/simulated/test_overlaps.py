@@ -119,24 +119,47 @@ async def test_a_streaming_recognisers_listening_noise_is_no_turn_either(simulat
         assert (phone.heard[-1], len(phone.models.chats), list(deepgram.transcripts)) == (REPLY, 1, [])
 
 
+async def echo_until_answered(owner, share, over=SPEECH[:0], after=0):
+    """What the agent says comes back, and `after` so many seconds `over` is said too."""
+    done, began = len(owner.room_client.heard), time.monotonic()
+    await owner.room_client.type("When?")
+    answering = asyncio.create_task(owner.answered(time.monotonic()))
+    while not answering.done():
+        await asyncio.sleep(0.1)
+        heard = owner.room_client.heard
+        sent, done = (heard[done:] * share).astype(np.int16), len(heard)
+        if time.monotonic() > began + after:
+            part, over = over[: len(sent)], over[len(sent) :]
+            sent[: len(part)] += part
+        owner.microphone._unsent = np.concatenate([owner.microphone._unsent, sent])
+    await answering
+
+
 @pytest.mark.slow
 async def test_a_speakerphones_echo_neither_stops_a_reply_nor_is_answered(owner, monkeypatch):
     await owner.arrive()
     monkeypatch.setattr(models, "tone", lambda seconds: RECORDING)
     owner.models.replies.append(said := "Sorry, something has gone wrong.")
     owner.models.transcripts.extend(["Sorry something has gone"] * 10)
-    done = len(owner.room_client.heard)
-    await owner.room_client.type("When?")
-    answering = asyncio.create_task(owner.answered(time.monotonic()))
-    while not answering.done():
-        await asyncio.sleep(0.1)
-        heard = owner.room_client.heard
-        owner.microphone._unsent = np.concatenate([owner.microphone._unsent, heard[done:] // 2])
-        done = len(heard)
-    await answering
+    await echo_until_answered(owner, 0.5)
 
     assert len(owner.models.transcripts) < 10
     assert dialogue(await owner.hang_up()) == [("user", "When?"), ("agent", said)]
+
+
+@pytest.mark.slow
+async def test_a_voice_over_the_echo_pauses_the_agent_at_once(owner, monkeypatch):
+    await owner.arrive()
+    # It has no silence in which the detector could end the echo's stretch of speech.
+    monkeypatch.setattr(models, "tone", lambda seconds: np.tile(SPEECH, 9))
+    owner.models.replies.append("We are open.")
+    owner.models.transcripts.extend(["We are"] * 10)
+    pause, paused_at = AudioTrack.pause, []
+    monkeypatch.setattr(AudioTrack, "pause", lambda track: (paused_at.append(time.monotonic()), pause(track)))
+    began, deeper_voice = time.monotonic(), np.repeat(WORD, 3)[::2] // 2
+    await echo_until_answered(owner, 0.1, over=deeper_voice, after=6)
+
+    assert 6 < min(at - began for at in paused_at if at - began > 4) < 6.8
 
 
 async def test_a_yes_over_the_end_of_please_say_yes_or_no_approves(owner, desk, desk_url):

@@ -84,10 +84,10 @@ ENGLISH = Phrasebook(
         "|(to|you|i|me|please|and) (add|ask|book|call|email|find|get|make|order|put|send|set|tell|text)"
     ),
     hesitations=(
-        "u+m+|u+h+|er|erm|(?<!m-)hm+|let('s| me) (see|think|check|look)( for you)?|hold on|hang on"
+        "u+m+|u+h+|er|erm|(?<!m-)hm+|let('s| me) (see|think|check|look)( for you)?|hold on|hang on|oh,? wait"
         "|(just|wait|give me|hold on|hang on) (a|one) (moment|minute|second|sec)( please)?|one (moment|second)"
     ),
     dictated_things=r"number|digits|\bcode\b|\bid\b|reference|account",
-    amount_questions=r"\b(how (many|much|old|long)|(what|which) (time|year)|when)\b[^.?]*\?",
+    amount_questions=r"\b(how (many|much|old|long)|what (time|year)|which|when|or)\b[^.?]*\?",
     before_amounts="at|by|for|after|before|until|till|from|to|about|around|in|since|of|than",
 )

@@ -88,6 +88,6 @@ GERMAN = Phrasebook(
     ),
     hesitations="ähm?|(?<!m-)hm+|moment( mal| bitte)?|augenblick|mal (sehen|schauen)",
     dictated_things="nummer|ziffern|code|postleitzahl|konto",
-    amount_questions=r"\b(wie ?(viele?|alt|lange)|wann|uhrzeit)\b[^.?]*\?",
+    amount_questions=r"\b(wie ?(viele?|alt|lange)|wann|uhrzeit|welche[rsn]?|oder)\b[^.?]*\?",
     before_amounts="um|ab|bis|für|gegen|nach|vor|von|seit|etwa",
 )
