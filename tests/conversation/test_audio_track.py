@@ -49,7 +49,7 @@ async def line(clock):
     with mock.patch.multiple(rtc, AudioSource=AudioSource, LocalAudioTrack=FakeTrack):
         track, listener = AudioTrack(), Listener()
         running = asyncio.create_task(track.run(listener))
-        yield Playout(track, track, turns := TurnMachine(), Overlaps(track, turns)), listener
+        yield Playout(track, mock.Mock(), turns := TurnMachine(), Overlaps(track, turns)), listener
         running.cancel()
 
 

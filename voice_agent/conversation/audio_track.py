@@ -20,12 +20,13 @@ from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 24000
 _QUEUE_MS = 200
-_FRAME = SAMPLE_RATE // 20
+# Each frame is a round trip to LiveKit's library. A pause clears its queue, so a long one delays nothing.
+_FRAME = SAMPLE_RATE * _QUEUE_MS // 1000
 # After a pause it goes back to the last gap between words, if there is one this near.
 _REWIND = SAMPLE_RATE * 2 // 5
 _GAP = SAMPLE_RATE // 50
 _GAP_LEVEL = 0.1
-_REMEMBERED_FRAMES = 340
+_REMEMBERED_FRAMES = 170
 # Sentences or words, as the voice gives them.
 _REMEMBERED_TEXTS = 100
 
@@ -45,8 +46,6 @@ class AudioTrack(io.AudioOutput):
         # What was sent lately, after the time at which it began to play.
         self._recent: deque[tuple[float, Samples]] = deque(maxlen=_REMEMBERED_FRAMES)
         self._recent_texts: deque[str] = deque(maxlen=_REMEMBERED_TEXTS)
-        # The words that had been played when the last speech was cut off, if its audio came with its text.
-        self.cut_off_after: str | None = None
         self._audio = bytearray()
         # Texts after their starts, in seconds.
         self._parts: list[tuple[float, str]] = []
@@ -57,6 +56,10 @@ class AudioTrack(io.AudioOutput):
     def playing(self) -> bool:
         """Whether a speech has begun to be heard and is not over. It may be paused."""
         return self._started
+
+    @property
+    def seconds_played(self) -> float:
+        return self._position() / SAMPLE_RATE
 
     @property
     def seconds_left(self) -> float:
@@ -70,11 +73,12 @@ class AudioTrack(io.AudioOutput):
 
     def words(self) -> tuple[str, str]:
         """Of the present speech: those that have been played, and those that are known to follow."""
-        said = played(self._parts, self._length() / SAMPLE_RATE, self._position() / SAMPLE_RATE)
+        said = played(self._parts, self._length() / SAMPLE_RATE, self.seconds_played)
         return said, "".join(text for _, text in self._parts)[len(said) :]
 
     def sent_since(self, moment: float) -> Samples:
-        return np.concatenate([np.zeros(0, np.int16), *(part for at, part in self._recent if at >= moment)])
+        parts = (part for at, part in self._recent if at + len(part) / SAMPLE_RATE > moment)
+        return np.concatenate([np.zeros(0, np.int16), *parts])
 
     async def run(self, room: rtc.Room) -> NoReturn:
         track = rtc.LocalAudioTrack.create_audio_track("voice", self._source)
@@ -165,7 +169,6 @@ class AudioTrack(io.AudioOutput):
 
     def _finish(self, *, interrupted: bool = False) -> None:
         position = self._position() if interrupted else self._length()
-        self.cut_off_after = self.words()[0] if interrupted and self._parts else None
         self._audio, self._parts, self._finishing = bytearray(), [], None
         self._sent = self._furthest = 0
         self._open = self._started = self._whole = False

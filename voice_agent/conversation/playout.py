@@ -1,4 +1,4 @@
-"""When the agent's audio may begin and pause, and which words of a reply that was cut off were heard."""
+"""When the agent's audio may begin and pause."""
 
 import asyncio
 import time
@@ -7,24 +7,23 @@ from livekit import rtc
 from livekit.agents.voice import io
 
 from voice_agent.conversation.audio_track import AudioTrack
+from voice_agent.conversation.captions import Captions
 from voice_agent.conversation.overlaps import Overlaps
 from voice_agent.conversation.turn_machine import TurnMachine
 
 
 class Playout(io.AudioOutput):
-    def __init__(
-        self, output: io.AudioOutput, track: AudioTrack, turns: TurnMachine, overlaps: Overlaps
-    ) -> None:
-        """`output` leads to the track, through what paces the captions."""
+    def __init__(self, track: AudioTrack, captions: Captions, turns: TurnMachine, overlaps: Overlaps) -> None:
         super().__init__(
             label="Playout",
             capabilities=io.AudioOutputCapabilities(pause=True),
-            next_in_chain=output,
-            sample_rate=output.sample_rate,
+            next_in_chain=track,
+            sample_rate=track.sample_rate,
         )
         # livekit-agents puts a proxy before a bare sink, and that has to see the frames too.
-        self._output = self.next_in_chain or output
+        self._output = self.next_in_chain or track
         self._track = track
+        self._captions = captions
         self._turns = turns
         self._overlaps = overlaps
         self._open = False
@@ -35,10 +34,13 @@ class Playout(io.AudioOutput):
                 await asyncio.sleep(left)
             await self._track.until_subscribed()
             self._open = True
+        self._captions.add_audio(frame.duration)
         await self._output.capture_frame(frame)
         await super().capture_frame(frame)
 
     def flush(self) -> None:
+        if not (self._open or self._track.playing):
+            self._captions.finish(0, interrupted=True)
         self._open = False
         super().flush()
         self._output.flush()
@@ -54,11 +56,8 @@ class Playout(io.AudioOutput):
     def on_playback_finished(
         self, *, playback_position: float, interrupted: bool, synchronized_transcript: str | None = None
     ) -> None:
-        # livekit-agents goes by the clock, and so is ahead or behind whenever synthesis or the machine cannot keep up.
-        if interrupted and self._track.cut_off_after is not None:
-            synchronized_transcript = self._track.cut_off_after
         super().on_playback_finished(
             playback_position=playback_position,
             interrupted=interrupted,
-            synchronized_transcript=synchronized_transcript,
+            synchronized_transcript=self._captions.finish(playback_position, interrupted=interrupted),
         )

@@ -52,13 +52,8 @@ class SpeechOutput:
             return None
 
         async def frames() -> Frames:
-            yield self._frame(samples[:opening], TimedString(line, start_time=0.0))
-            if rest := samples[opening:]:
-                # Captions are paced by an analysis of the audio, which must not come before the first sound.
-                await asyncio.sleep(0.02)
-                yield self._frame(rest)
+            yield self._frame(samples, TimedString(line, start_time=0.0))
 
-        opening = 2 * self._voice.model.num_channels * (self._voice.model.sample_rate * 9 // 10)
         return frames()
 
     async def speak(self, text: AsyncIterable[str]) -> Frames:

@@ -28,6 +28,7 @@ from voice_agent.conversation import turn_detection
 from voice_agent.conversation.agent import GatedAgent
 from voice_agent.conversation.approval import ApprovalDialogue
 from voice_agent.conversation.audio_track import AudioTrack
+from voice_agent.conversation.captions import Captions
 from voice_agent.conversation.clauses import without_markdown
 from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.conversation.join import Joined
@@ -110,8 +111,6 @@ class VoiceConversation:
         is_test = joined.recorder.session.is_test
         # A real caller has no keyboard.
         may_type = is_test or not joined.on_the_phone
-        # Captions that keep pace with the voice fall behind on a busy machine, and then lose their last words.
-        captions = room_io.TextOutputOptions(sync_transcription=False) if is_test else NOT_GIVEN
         session.output.audio = self._track
         await session.start(
             self._agent,
@@ -125,11 +124,16 @@ class VoiceConversation:
                     joined.settings, whole_utterances=self._input.by_utterance
                 ),
                 audio_output=False,
-                text_output=captions,
+                text_output=room_io.TextOutputOptions(sync_transcription=False),
                 text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),
             ),
         )
-        session.output.audio = Playout(session.output.audio, self._track, self.turns, self._overlaps)
+        assert session.output.transcription, "the room has just set it"
+        # A test call's script goes by the words, and wants them whole and at once.
+        captions = Captions(session.output.transcription, self._track, paced=not is_test)
+        session.output.transcription = captions
+        session.output.audio = Playout(self._track, captions, self.turns, self._overlaps)
+        self._audio_tasks.start(captions.run())
         self._audio_tasks.start(self._track.run(room))
 
     def begin(self) -> None:

@@ -5,7 +5,6 @@ import importlib
 from pathlib import Path
 
 from livekit import local_inference
-from livekit.agents import tokenize
 
 from voice_agent.models import endpoints, intent, livekit_internals
 from voice_agent.runtime.text_files import read_text
@@ -28,9 +27,8 @@ endpoints.certificates()
 livekit_internals.load_certificates()
 warm_up_client()
 intent.load()
-# Each loads tables at its first use: for reading a skill's file, which takes 25 MB, and for pacing captions.
+# It loads 25 MB of tables at its first use, which would be for a skill's file.
 read_text(Path(__file__), most_bytes=2**16)
-tokenize.basic.hyphenate_word("caption")
 local_inference.init_vad()
 # Otherwise a job's first full collection copies every page that it shares with this process.
 gc.freeze()
