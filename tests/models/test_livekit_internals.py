@@ -3,6 +3,8 @@
 import asyncio
 import inspect
 import ssl
+import subprocess
+import sys
 import weakref
 from contextlib import aclosing
 from types import SimpleNamespace
@@ -96,3 +98,33 @@ async def test_a_recognisers_websocket_goes_through_the_session_that_it_was_give
         livekit_internals.use_for_websockets(stt, session)
         async with aclosing(stt), stt.stream(conn_options=APIConnectOptions(max_retry=0)):
             assert await eventually(lambda: senders) == ["ours"]
+
+
+_FAILING_TO_CONNECT = """
+import asyncio, logging, sys
+from livekit import rtc
+from voice_agent.models import livekit_internals
+from voice_agent.runtime import environment
+
+async def connect(url):
+    try:
+        await rtc.Room().connect(url, "token", rtc.RoomOptions(connect_timeout=0.1))
+    except rtc.ConnectError:
+        print("refused")
+    # The library hands over its lines once a second.
+    await asyncio.sleep(1.1)
+
+logging.basicConfig(level=logging.INFO)
+environment.configure_livekit_library()
+livekit_internals.start_library_without_logs()
+asyncio.run(connect(sys.argv[1]))
+"""
+
+
+@pytest.mark.slow
+def test_the_native_library_still_answers_once_it_logs_nothing():
+    url = f"ws://127.0.0.1:{loopback.free_port()}"
+    done = subprocess.run(
+        [sys.executable, "-c", _FAILING_TO_CONNECT, url], capture_output=True, text=True, check=True
+    )
+    assert (done.stdout, done.stderr) == ("refused\n", "")

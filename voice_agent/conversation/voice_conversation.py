@@ -104,6 +104,9 @@ class VoiceConversation:
     async def start(self, room: rtc.Room, opening: str) -> None:
         """`opening` is the agent's first line, which a local model reads ahead with its prompt."""
         joined, session = self._joined, self._session
+        self._audio_tasks.start(self._track.run(room))
+        # Once it is asked to, LiveKit publishes the track on threads of its own, while the session starts.
+        await asyncio.sleep(0)
         if chat := self._models.chat:
             self._tasks.start(
                 chat.warm(joined.system_prompt.text, opening, joined.gate.toolbox.definitions())
@@ -134,7 +137,6 @@ class VoiceConversation:
         session.output.transcription = captions
         session.output.audio = Playout(self._track, captions, self.turns, self._overlaps)
         self._audio_tasks.start(captions.run())
-        self._audio_tasks.start(self._track.run(room))
 
     def begin(self) -> None:
         """The user is there, and the first line is on its way."""

@@ -8,6 +8,7 @@ from livekit.agents import AgentServer, AgentSession
 from livekit.agents.ipc.job_proc_executor import ProcJobExecutor
 from livekit.agents.utils import http_context
 from livekit.plugins import openai as openai_plugin
+from livekit.rtc import _ffi_client
 
 
 class UnrecordedSession(AgentSession[None]):
@@ -54,6 +55,13 @@ async def report_load(server: AgentServer) -> None:
     """By itself, livekit-agents tells LiveKit only every 2.5 seconds."""
     await server._refresh_worker_load()
     await server._update_worker_status()
+
+
+def start_library_without_logs() -> None:
+    """The native library hands Python every line, 100 a second, and our filter lets none of their text through."""
+    _ffi_client.FfiClient.instance._ffi_lib.livekit_ffi_initialize(
+        _ffi_client.ffi_event_callback, False, b"python", rtc.__version__.encode()
+    )
 
 
 def load_certificates() -> None:

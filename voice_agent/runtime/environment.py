@@ -44,6 +44,14 @@ def configure_livekit_agents(*, audio_turn_detector: bool) -> None:
     os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
 
 
+def configure_livekit_library() -> None:
+    """For a job. The native library reads these once, as it starts."""
+    # Its log would go to stderr, past the filter that keeps speech and tokens out of ours.
+    os.environ["RUST_LOG"] = "off"
+    # One room is little work, and by default a thread for each core is woken to look for some.
+    os.environ.setdefault("TOKIO_WORKER_THREADS", "1")
+
+
 def configure_model_libraries() -> None:
     """They read these once, as they are imported."""
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1")

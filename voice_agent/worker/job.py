@@ -3,6 +3,7 @@
 import asyncio
 import logging
 
+import uvloop
 from livekit.agents import JobContext, JobProcess
 
 from knowledge import sessions
@@ -11,7 +12,8 @@ from policy.channels import PHONE_CHANNELS
 from policy.errors import VoiceAgentError
 from telephony.trunks import LINE_PREFIX
 from voice_agent.conversation import hooks
-from voice_agent.runtime import logs, tracing
+from voice_agent.models import livekit_internals
+from voice_agent.runtime import environment, logs, tracing
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import app_registry
 from voice_agent.worker import owner
@@ -22,7 +24,10 @@ logger = logging.getLogger(__name__)
 
 def prepare(settings: Settings, process: JobProcess) -> None:
     """Runs before the process has a job, so its time is nobody's."""
-    # First, so that any log handler that the App adds is guarded too.
+    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
+    environment.configure_livekit_library()
+    livekit_internals.start_library_without_logs()
+    # Before the guard, so that any log handler that the App adds is guarded too.
     app_registry.use(settings.app)
     app_registry.active()
     logs.guard_handlers()
