@@ -98,10 +98,8 @@ async def _replies(shared, bare, ours, clips, count):
 
 def _beside_ours(settings):
     database = postgres.running(settings.home).process
-    upkeep = [
-        processes.find(settings.home, service).process() for service in (Service.MODELS, Service.RUNNER)
-    ]
-    return [database, *database.children(), *upkeep]
+    models, runner = (processes.find(settings.home, one).process() for one in (Service.MODELS, Service.RUNNER))
+    return {"Postgres": [database, *database.children()], "embedder": [models], "runner": [runner]}
 
 
 def main():

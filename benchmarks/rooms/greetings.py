@@ -19,7 +19,7 @@ async def measure(bare, ours, count):
             times[name].append(await caller.enter(**how) or float("inf"))
             await caller.leave()
             await asyncio.sleep(_SETTLE_SECONDS)
-    print(f"\nJoin to first greeting audio in ms over {count} joins each")
+    print(f"\nJoin to first greeting audio in ms over {count} joins each, taken in turns and timed at the client")
     for name, values in times.items():
         print(f"  {name:15} p50 {with_spread(values, 50)}")
     p50 = {name: percentile(values, 50) for name, values in times.items()}
@@ -30,5 +30,5 @@ async def measure(bare, ours, count):
             f"{p50['ours']:,.0f} ms = {p50['ours'] / p50[name]:.2f} x {p50[name]:,.0f}",
             p50["ours"] <= most * p50[name],
         )
-        for name, most in (("A, generated", 0.55), ("A, ready audio", 1.1))
+        for name, most in (("A, generated", 0.35), ("A, ready audio", 1.1))
     ]

@@ -5,6 +5,7 @@ import contextlib
 import math
 import random
 import time
+from collections import Counter
 from functools import partial
 from statistics import fmean
 
@@ -22,31 +23,37 @@ _MOST_CALLS = 64
 _LEAST_TURNS = 20
 # The number of calls at which the processor time is compared.
 _COSTED_CALLS = 4
+_CPU_RATIO = 0.6
 _GROWTH = 1.25
 _WINDING_UP_SECONDS = 3
 
 
 async def measure(bare, ours, beside_ours, clips):
-    """`beside_ours` gives the other processes that work for our calls."""
+    """`beside_ours` gives the other processes that work for our calls, by name."""
     # A held turn would hide, or pass for, a slow one.
     clips = [
         clip for clip in clips if ending("", clip.transcript, ENGLISH) in (Ending.HANDOVER, Ending.STATEMENT)
     ]
     their_how = {"variant": "unheld"}
-    print(f"\nCPU at {_COSTED_CALLS} calls: % of a core for each")
-    theirs = partial(_cost, bare, bare.processes, clips, their_how)
-    our = partial(_cost, ours, lambda: [*ours.processes(), *beside_ours()], clips, {})
+    print(
+        f"\nCPU in % of a core for each of {_COSTED_CALLS} calls, over {_LEAST_TURNS} turns and without joining. "
+        "What the calls share is divided among them."
+    )
+    theirs = partial(_cost, bare, dict, clips, their_how)
+    our = partial(_cost, ours, beside_ours, clips, {})
     # In this order, a machine that is getting slower or faster favours neither.
     first, *between, last = [await cost() for cost in (theirs, our, our, theirs)]
     their_cost, our_cost = fmean([first, last]), fmean(between)
+    print("  With a streaming recogniser:")
+    await _cost(ours, beside_ours, clips, {"streams": True})
     print("\nCalls at once: p95 reply latency in ms")
     their_calls, our_calls = await _ramp(bare, clips, their_how), await _ramp(ours, clips, {})
     return [
         Target(
             "CPU per call",
-            "at most 1.0 x A",
+            f"at most {_CPU_RATIO:.2f} x A",
             f"{our_cost:.1f}% of a core = {our_cost / their_cost:.2f} x A's {their_cost:.1f}%",
-            our_cost <= their_cost,
+            our_cost <= _CPU_RATIO * their_cost,
         ),
         Target(
             "Concurrent calls before p95 latency grows by a quarter",
@@ -57,17 +64,19 @@ async def measure(bare, ours, beside_ours, clips):
     ]
 
 
-async def _cost(contender, processes, clips, how):
+async def _cost(contender, beside, clips, how):
     async with contextlib.AsyncExitStack() as calls:
         if not (callers := await _join(calls, contender, _COSTED_CALLS, how)):
             return math.nan
-        used, began = _processor_seconds(processes()), time.monotonic()
+        used, began = _processor_seconds(contender, beside()), time.monotonic()
         await _talk(callers, clips)
-        spent = sum(now - used.get(pid, 0) for pid, now in _processor_seconds(processes()).items())
-        share = 100 * spent / (time.monotonic() - began) / len(callers)
-    print(f"  {contender.name:6} {share:.1f}")
+        call_seconds, shares = (time.monotonic() - began) * len(callers), Counter()
+        for (part, pid), now in _processor_seconds(contender, beside()).items():
+            shares[part] += 100 * (now - used.get((part, pid), 0)) / call_seconds
+    parts = ", ".join(f"{part} {share:.2f}" for part, share in shares.most_common())
+    print(f"  {contender.name:6} {shares.total():.1f}: {parts}")
     await asyncio.sleep(_WINDING_UP_SECONDS)
-    return share
+    return shares.total()
 
 
 async def _ramp(contender, clips, how):
@@ -105,9 +114,17 @@ async def _talk(callers, clips):
     return [turn for turns in talks for turn in turns]
 
 
-def _processor_seconds(processes):
+def _processor_seconds(contender, beside):
+    """By part and process. Most of a job's other threads are WebRTC's."""
+    worker, *jobs = contender.processes()
     used = {}
-    for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            used[process.pid] = sum(process.cpu_times()[:2])
+    for part, processes in {"worker": [worker], "jobs' other threads": jobs, **beside}.items():
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                seconds = sum(process.cpu_times()[:2])
+                if process in jobs:
+                    main = min(process.threads(), key=lambda thread: thread.id != process.pid)
+                    used["jobs' event loops", process.pid] = in_loop = main.user_time + main.system_time
+                    seconds -= in_loop
+                used[part, process.pid] = seconds
     return used

@@ -84,8 +84,8 @@ def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) ->
     return options
 
 
-def audio_input(settings: Settings, *, whole_utterances: bool) -> room_io.AudioInputOptions:
-    if settings.speed_levers and whole_utterances:
+def audio_input(settings: Settings, *, realtime: bool) -> room_io.AudioInputOptions:
+    if settings.speed_levers and not realtime:
         # The voice detector's own rate, which is also what recognisers work at. Gain control wants tens of ms.
         return room_io.AudioInputOptions(sample_rate=16000, frame_size_ms=30)
     return room_io.AudioInputOptions()

@@ -124,7 +124,7 @@ class VoiceConversation:
                 participant_identity=joined.recorder.session.participant,
                 close_on_disconnect=False,
                 audio_input=turn_detection.audio_input(
-                    joined.settings, whole_utterances=self._input.by_utterance
+                    joined.settings, realtime=self.speaker.realtime
                 ),
                 audio_output=False,
                 text_output=room_io.TextOutputOptions(sync_transcription=False),
