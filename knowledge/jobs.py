@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 ATTEMPTS = 8
-_POLL = timedelta(seconds=2)
+# A new job is announced at once. This finds those of a runner that died.
+_POLL = timedelta(seconds=5)
 _POLL_THROUGH_A_POOLER = timedelta(seconds=0.5)
 _winding_up: set[asyncio.Task[None]] = set()
 

@@ -167,7 +167,7 @@ class UtteranceSTT:
             self._guesses_left = 0
         if self._guesses_left:
             self._so_far += event.frames
-            level = float(np.std(np.frombuffer(event.frames[0].data, np.int16)))
+            level = _level(event.frames[0])
             self._loudest = max(self._loudest, level)
             needed = 1 if level < _FAINT_SHARE * self._loudest else _QUIET_WINDOWS
             if self._quiet_windows >= needed and not (self._guess or self._requests):
@@ -185,3 +185,10 @@ class UtteranceSTT:
 
     def _words(self) -> str:
         return " ".join(said.text.strip() for said in self._held)
+
+
+def _level(frame: rtc.AudioFrame) -> float:
+    """The standard deviation. On so few samples, `np.std` spends most of its time in Python."""
+    samples = np.frombuffer(frame.data, np.int16).astype(float)
+    variance = (samples.dot(samples) - samples.sum() ** 2 / len(samples)) / len(samples)
+    return float(max(variance, 0) ** 0.5)

@@ -1,5 +1,6 @@
 """Turns the events of a livekit-agents session into journal entries."""
 
+import asyncio
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -24,14 +25,18 @@ _LATENCIES = {
     "tts_node_ttfb": "tts",
     "e2e_latency": "reply",
 }
+# A reply's five or so requests each report their usage, and one write does for all of them.
+_USAGE_SECONDS = 2
 
 
 class Transcript:
     def __init__(self, session: AgentSession[None], recorder: Recorder, models: VoiceModels) -> None:
+        self._session = session
         self._recorder = recorder
         self._models = models
         self._recorded: set[str] = set()
         self._usage: dict[tuple[str, str, str], Usage] = {}
+        self._usage_due: asyncio.TimerHandle | None = None
         # Words that were transcribed and are in no turn yet. livekit-agents drops some of those.
         self._heard: list[tuple[datetime, str]] = []
         # Typed messages that are on their way to being turns.
@@ -73,10 +78,11 @@ class Transcript:
             self._safeguard_heard()
 
     def finish(self, last_words: str = "") -> None:
-        """Record what was heard and never became a turn."""
+        """Record what was heard and never became a turn, and the last usage."""
         if last_words:
             self._heard.append((datetime.now(UTC), last_words))
         self._record_heard(len(self._heard), interrupted=self.cut_off or bool(last_words))
+        self._record_usage()
 
     def _settle_heard(self, turn: str) -> None:
         """Forget what this turn holds. What came before that was dropped by the session, and is recorded."""
@@ -108,8 +114,15 @@ class Transcript:
         if heard := self._heard:
             self._recorder.record(Heard(at=heard[0][0], text=" ".join(words for _, words in heard)))
 
-    def _on_usage(self, event: SessionUsageUpdatedEvent) -> None:
-        for used in event.usage.model_usage:
+    def _on_usage(self, _: SessionUsageUpdatedEvent) -> None:
+        if not self._usage_due:
+            self._usage_due = asyncio.get_running_loop().call_later(_USAGE_SECONDS, self._record_usage)
+
+    def _record_usage(self) -> None:
+        if self._usage_due:
+            self._usage_due.cancel()
+        self._usage_due = None
+        for used in self._session.usage.model_usage:
             provider, model = self._models.served_by(used.provider, used.model)
             total = Usage(
                 stage=used.type.removesuffix("_usage"),

@@ -54,16 +54,18 @@ async def run_session(
     await room_status.best_effort(ctx.api.room.delete_room(api.DeleteRoomRequest(room=session.room)))
 
 
-async def _join(database: Database, recorder: Recorder, settings: Settings, phone: OwnersPhone) -> Joined:
-    return await join(database, recorder, settings, await phone.tools())
+async def _join(
+    database: Database, recorder: Recorder, settings: Settings, phone: OwnersPhone
+) -> tuple[Joined, VoiceConversation]:
+    joined = await join(database, recorder, settings, await phone.tools())
+    return joined, VoiceConversation(joined, Listener())
 
 
 async def _converse(
-    ctx: JobContext, database: Database, phone: OwnersPhone, joining: Awaitable[Joined], stop: asyncio.Event
+    ctx: JobContext, database: Database, phone: OwnersPhone, joining: Awaitable[tuple[Joined, VoiceConversation]], stop: asyncio.Event
 ) -> Ending:
-    joined = await joining
+    joined, conversation = await joining
     opening = f"{joined.greeting} {phone.news}".strip()
-    conversation = VoiceConversation(joined, Listener())
     presence = Presence(ctx.room, joined, conversation, opening)
     tasks = Tasks(conversation.turns, essential=False)
     tasks.start(admission.remove_strangers(ctx.api, ctx.room, joined.recorder.session.participant))

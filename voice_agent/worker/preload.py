@@ -5,6 +5,7 @@ import importlib
 from pathlib import Path
 
 from livekit import local_inference
+from livekit.agents import llm
 
 from voice_agent.models import endpoints, intent, livekit_internals
 from voice_agent.runtime.text_files import read_text
@@ -30,5 +31,7 @@ intent.load()
 # It loads 25 MB of tables at its first use, which would be for a skill's file.
 read_text(Path(__file__), most_bytes=2**16)
 local_inference.init_vad()
+# Its validator is built at its first use, which would be for the greeting.
+llm.ChatMessage(role="system", content=[])
 # Otherwise a job's first full collection copies every page that it shares with this process.
 gc.freeze()
