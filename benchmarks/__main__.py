@@ -98,7 +98,9 @@ async def _replies(shared, bare, ours, clips, count):
 
 def _beside_ours(settings):
     database = postgres.running(settings.home).process
-    models, runner = (processes.find(settings.home, one).process() for one in (Service.MODELS, Service.RUNNER))
+    models, runner = (
+        processes.find(settings.home, one).process() for one in (Service.MODELS, Service.RUNNER)
+    )
     return {"Postgres": [database, *database.children()], "embedder": [models], "runner": [runner]}
 
 

@@ -19,7 +19,9 @@ async def measure(bare, ours, count):
             times[name].append(await caller.enter(**how) or float("inf"))
             await caller.leave()
             await asyncio.sleep(_SETTLE_SECONDS)
-    print(f"\nJoin to first greeting audio in ms over {count} joins each, taken in turns and timed at the client")
+    print(
+        f"\nJoin to first greeting audio in ms over {count} joins each, taken in turns and timed at the client"
+    )
     for name, values in times.items():
         print(f"  {name:15} p50 {with_spread(values, 50)}")
     p50 = {name: percentile(values, 50) for name, values in times.items()}

@@ -69,13 +69,17 @@ async def _cost(contender, beside, clips, how):
         if not (callers := await _join(calls, contender, _COSTED_CALLS, how)):
             return math.nan
         used, began = _processor_seconds(contender, beside()), time.monotonic()
-        await _talk(callers, clips)
+        turns = await _talk(callers, clips)
         call_seconds, shares = (time.monotonic() - began) * len(callers), Counter()
         for (part, pid), now in _processor_seconds(contender, beside()).items():
             shares[part] += 100 * (now - used.get((part, pid), 0)) / call_seconds
     parts = ", ".join(f"{part} {share:.2f}" for part, share in shares.most_common())
     print(f"  {contender.name:6} {shares.total():.1f}: {parts}")
     await asyncio.sleep(_WINDING_UP_SECONDS)
+    # Waiting in vain is cheap.
+    if unanswered := sum(turn.latency is None for turn in turns):
+        print(f"  {contender.name:6} left {unanswered} turns unanswered, so that figure does not count")
+        return math.nan
     return shares.total()
 
 

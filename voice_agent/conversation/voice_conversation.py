@@ -55,6 +55,7 @@ from voice_agent.tools.gate import Gate
 # How long the end of a conversation waits for the words that were being transcribed.
 _LAST_WORDS_SECONDS = 10
 _PREWARM_SECONDS = 0.5
+_PUBLISHING_SECONDS = 0.05
 
 
 class VoiceConversation:
@@ -105,8 +106,10 @@ class VoiceConversation:
         """`opening` is the agent's first line, which a local model reads ahead with its prompt."""
         joined, session = self._joined, self._session
         self._audio_tasks.start(self._track.run(room))
-        # Once it is asked to, LiveKit publishes the track on threads of its own, while the session starts.
-        await asyncio.sleep(0)
+        # Starting the session keeps the loop busy, so it is done while the other side subscribes.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_PUBLISHING_SECONDS):
+                await self._track.published.wait()
         if chat := self._models.chat:
             self._tasks.start(
                 chat.warm(joined.system_prompt.text, opening, joined.gate.toolbox.definitions())
@@ -123,9 +126,7 @@ class VoiceConversation:
             room_options=room_io.RoomOptions(
                 participant_identity=joined.recorder.session.participant,
                 close_on_disconnect=False,
-                audio_input=turn_detection.audio_input(
-                    joined.settings, realtime=self.speaker.realtime
-                ),
+                audio_input=turn_detection.audio_input(joined.settings, realtime=self.speaker.realtime),
                 audio_output=False,
                 text_output=room_io.TextOutputOptions(sync_transcription=False),
                 text_input=may_type and room_io.TextInputOptions(text_input_cb=self._on_typed),

@@ -62,7 +62,11 @@ async def _join(
 
 
 async def _converse(
-    ctx: JobContext, database: Database, phone: OwnersPhone, joining: Awaitable[tuple[Joined, VoiceConversation]], stop: asyncio.Event
+    ctx: JobContext,
+    database: Database,
+    phone: OwnersPhone,
+    joining: Awaitable[tuple[Joined, VoiceConversation]],
+    stop: asyncio.Event,
 ) -> Ending:
     joined, conversation = await joining
     opening = f"{joined.greeting} {phone.news}".strip()
