@@ -39,7 +39,6 @@ class AudioTrack(io.AudioOutput):
             label="AudioTrack", capabilities=io.AudioOutputCapabilities(pause=True), sample_rate=SAMPLE_RATE
         )
         self._source = rtc.AudioSource(SAMPLE_RATE, 1, queue_size_ms=_QUEUE_MS)
-        self.published = asyncio.Event()
         self._subscribed = asyncio.Event()
         self._changed = asyncio.Event()
         self._paused = False
@@ -84,9 +83,7 @@ class AudioTrack(io.AudioOutput):
     async def run(self, room: rtc.Room) -> NoReturn:
         track = rtc.LocalAudioTrack.create_audio_track("voice", self._source)
         options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE)
-        publication = await room.local_participant.publish_track(track, options)
-        self.published.set()
-        await publication.wait_for_subscription()
+        await (await room.local_participant.publish_track(track, options)).wait_for_subscription()
         self._subscribed.set()
         while True:
             await self._changed.wait()

@@ -55,7 +55,6 @@ from voice_agent.tools.gate import Gate
 # How long the end of a conversation waits for the words that were being transcribed.
 _LAST_WORDS_SECONDS = 10
 _PREWARM_SECONDS = 0.5
-_PUBLISHING_SECONDS = 0.05
 
 
 class VoiceConversation:
@@ -106,10 +105,8 @@ class VoiceConversation:
         """`opening` is the agent's first line, which a local model reads ahead with its prompt."""
         joined, session = self._joined, self._session
         self._audio_tasks.start(self._track.run(room))
-        # Starting the session keeps the loop busy, so it is done while the other side subscribes.
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PUBLISHING_SECONDS):
-                await self._track.published.wait()
+        # Once it is asked to, LiveKit publishes the track on threads of its own, while the session starts.
+        await asyncio.sleep(0)
         if chat := self._models.chat:
             self._tasks.start(
                 chat.warm(joined.system_prompt.text, opening, joined.gate.toolbox.definitions())
