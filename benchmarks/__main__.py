@@ -47,8 +47,6 @@ async def measured(given):
                 targets += await _replies(shared, bare, ours, human, given.turns)
             if "greeting" in parts:
                 targets += await greetings.measure(bare, ours, max(given.turns // 4, 3))
-            if "local" in parts:
-                await local.measure(shared, ours, fluent[:9])
             async with calling(ours) if "memory" in parts else contextlib.nullcontext() as caller:
                 long_call = caller and memory.LongCall(caller, given.minutes)
                 if "storage" in parts:
@@ -63,6 +61,8 @@ async def measured(given):
         if "outages" in parts:
             async with Ours("holding", shared, holds=True).running() as holding:
                 targets += await outages.measure(shared, holding, fluent)
+    if "local" in parts:
+        targets += await local.targets(settings, given.speech)
     print()
     return targets
 

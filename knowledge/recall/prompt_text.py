@@ -1,13 +1,23 @@
 """What was found, as a model is told it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from zoneinfo import ZoneInfo
 
+from knowledge.recall.ranking import LIKELY_SHARE, LIKELY_TURN
 from knowledge.recall.search import Found
 
 CHARACTERS = 4000
+MEMORIES = "Memories that may help, in the owner's own words:"
 _TURN_CHARACTERS = 500
 _SPEAKERS = {"user": "the owner", "agent": "you"}
+
+
+def likely(found: Sequence[Found]) -> list[Found]:
+    """Without the long shots, for a model that reads slowly. The best memory stays whatever its score."""
+    best_memory = max((one.score for one in found if one.source == "memory"), default=0)
+    best = max((one.score for one in found), default=0)
+    least = {"memory": LIKELY_SHARE * best_memory, "turn": max(LIKELY_SHARE * best, LIKELY_TURN)}
+    return [one for one in found if one.score >= least[one.source]]
 
 
 def fitting(found: Iterable[Found], characters: int = CHARACTERS) -> list[Found]:
@@ -24,10 +34,7 @@ def fitting(found: Iterable[Found], characters: int = CHARACTERS) -> list[Found]
 def render(found: Iterable[Found], time_zone: str) -> str:
     found, lines = list(found), []
     if memories := [one for one in found if one.source == "memory"]:
-        lines += [
-            "Memories that may help, in the owner's own words:",
-            *(f"- {_line(one)}" for one in memories),
-        ]
+        lines += [MEMORIES, *(f"- {_line(one)}" for one in memories)]
     if turns := sorted((one for one in found if one.source == "turn"), key=lambda one: one.at):
         lines.append("From earlier conversations, which may be out of date:")
         for one in turns:

@@ -52,6 +52,8 @@ _MEMORY_WEIGHTS = {
     "meaning": sum(weight for name, weight in WEIGHTS.items() if name.startswith("meaning")),
 }
 _MEMORY_HEAD_START = 3
+# A turn that scores less than this, or anything with less than this share of the best score, is seldom the answer.
+LIKELY_TURN, LIKELY_SHARE = 7, 0.65
 
 
 class Ranked(NamedTuple):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,3 +79,18 @@ async def test_letting_a_clauses_last_mark_through_changes_nothing_that_is_said(
         return "".join([part async for part in by(letters())])
 
     assert await filtered(without_markdown) == await filtered(filter_markdown)
+
+
+async def test_a_slow_models_first_phrases_are_passed_on_and_then_its_sentences():
+    text = "You left your car on the third level of the station with the others in the row at the back."
+    text += " It is there for now."
+    stream = FirstClause(slow=True).stream()
+    for word in re.findall(r"\s?\S+", text):
+        stream.push_text(word)
+    stream.end_input()
+    assert [piece.token async for piece in stream] == [
+        "You left your car",
+        " on the third level of the station",
+        " with the others in the row at the back.",
+        " It is there for now.",
+    ]

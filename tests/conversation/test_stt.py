@@ -32,7 +32,7 @@ class Recogniser:
         return stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[said])
 
 
-async def heard(*parts, eager=True, texts=()):
+async def heard(*parts, eager=True, texts=(), **options):
     """The one transcript, and how much audio each request had."""
 
     async def no_audio():
@@ -40,7 +40,7 @@ async def heard(*parts, eager=True, texts=()):
         yield
 
     model = Recogniser(texts)
-    utterances = UtteranceSTT(model.recognize, eager=eager)
+    utterances = UtteranceSTT(model.recognize, eager=eager, **options)
     samples = np.concatenate([silence(0.6), *parts, silence(1)])
     async with (
         aclosing(utterances.detector.stream()) as stream,
@@ -88,3 +88,11 @@ async def test_words_from_a_burst_of_sound_are_dropped_and_the_same_from_speech_
     burst = SPEECH[int(0.2 * RATE) : int(0.3 * RATE)]
     text, seconds = await heard(burst, silence(1), SPEECH, eager=False, texts=[made_up, "Okay."])
     assert (text, len(seconds)) == ("Okay.", 2)
+
+
+async def test_previews_come_while_the_person_speaks_and_are_no_part_of_the_transcript():
+    previews = []
+    text, seconds = await heard(SPEECH, SPEECH, SPEECH, previews=True, on_partial=previews.append)
+    assert previews == [str(number) for number in range(1, len(seconds))] != []
+    assert text == str(len(seconds))
+    assert seconds[-1] > 3

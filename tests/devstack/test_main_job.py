@@ -13,7 +13,7 @@ from tests.rig.waiting import eventually
 from tests.rig.words import mostly_heard
 from voice_agent.conversation.prefill import read_ahead
 from voice_agent.devstack import postgres
-from voice_agent.models import endpoints
+from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.local import catalog
 
 QUESTION = "Who is the dentist that looks after my teeth?"
@@ -22,10 +22,10 @@ QUESTION = "Who is the dentist that looks after my teeth?"
 async def what_dev_reads_ahead(settings, monkeypatch):
     read = []
 
-    async def noted(client, choice, prompt, greeting, tools):
+    async def noted(model, prompt, greeting, tools):
         read.append((prompt, {tool["name"] for tool in tools}))
 
-    monkeypatch.setattr(endpoints, "prefill", noted)
+    monkeypatch.setattr(ChatModel, "warm", noted)
     async with Database(await postgres.database_url(settings)) as database:
         [account] = await accounts.every(database)
         async with database.account(account.id) as scope:
@@ -46,7 +46,7 @@ async def test_a_tool_is_called_and_a_spoken_question_is_answered_with_a_memory(
         assert "Ready." in home.output("dev")
         memory = await home.json("memory", "add", "My dentist, who looks after my teeth, is Dr Patel.")
         # Typed, the request reaches the model letter for letter, and its choice of a tool has no chance in it.
-        talked = await home.json("talk", "--type", "What time is it?", "--say", QUESTION, seconds=600)
+        talked = await home.json("talk", "--type", "Get the time for me.", "--say", QUESTION, seconds=600)
         [(prompt, tools)] = await what_dev_reads_ahead(home.settings, monkeypatch)
     finally:
         dev.send_signal(signal.SIGINT)

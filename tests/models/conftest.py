@@ -13,8 +13,10 @@ def build(tmp_path, monkeypatch):
     isolate(monkeypatch, tmp_path)
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("Building a model made a request."))
 
-    def built(stage, provider, *, keys=None, strict=False, **fields):
+    def built(stage, provider, *, keys=None, strict=False, terms=(), **fields):
         held = stored(tmp_path, {provider: KEY} if keys is None else keys)
-        return plugins.build(stage, ModelChoice(provider=provider, **fields), held, strict=strict)
+        return plugins.build(
+            stage, ModelChoice(provider=provider, **fields), held, strict=strict, terms=terms
+        )
 
     return built

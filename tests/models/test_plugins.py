@@ -353,3 +353,20 @@ def test_a_job_imports_no_plugin_that_was_not_chosen():
 
     assert "voice_agent.models.plugins" in modules
     assert not {f"livekit.plugins.{name}" for name in plugins.LISTED} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("provider", "choice", "path", "value"),
+    [
+        ("assemblyai", {}, "_opts.keyterms_prompt", ["Okafor"]),
+        ("azure", {"options": REGION}, "_config.phrase_list", ["Okafor"]),
+        ("deepgram", {}, "_opts.keyterm", ["Okafor"]),
+        ("deepgram", {"model": "flux-general-en"}, "_opts.keyterm", ["Okafor"]),
+        ("deepgram", {"model": "nova-2"}, "_opts.keyterm", []),
+        ("deepgram", {"options": {"keyterm": ["Own"]}}, "_opts.keyterm", ["Own"]),
+        ("elevenlabs", {}, "_opts.keyterms", ["Okafor"]),
+        ("groq", {}, "_opts.prompt", "Glossary: Okafor."),
+    ],
+)
+def test_a_recogniser_that_takes_terms_is_given_them(build, provider, choice, path, value):
+    assert attrgetter(path)(build(STT, provider, terms=["Okafor"], **choice)) == value

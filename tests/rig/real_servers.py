@@ -69,7 +69,11 @@ def _serving(command, environment, health, log):
         with contextlib.suppress(httpx2.TransportError):
             return httpx2.get(health, trust_env=False).is_success
 
-    with log.open("w") as out, subprocess.Popen(command, env=environment, stdout=out, stderr=out) as server:
+    # In a session of its own, as the product starts its services.
+    with (
+        log.open("w") as out,
+        subprocess.Popen(command, env=environment, stdout=out, stderr=out, start_new_session=True) as server,
+    ):
         try:
             run(eventually(ready))
             yield server

@@ -29,6 +29,7 @@ from voice_agent.conversation.checked_reply import PAUSE, CheckedReply
 from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.join import Joined
+from voice_agent.conversation.prefill import Prefill
 from voice_agent.conversation.reply import EmptyReply
 from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.speech_input import SpeechInput
@@ -75,6 +76,15 @@ class GatedAgent(Agent):
         summarising = None if turn_context.local else chat
         self._window = Window(joined.settings.chat_characters, summarised=summarising is not None)
         self._summary = Summary(joined, summarising, self._window) if summarising else None
+        self._prefill = None
+        if chat and turn_context.local:
+            self._prefill = Prefill(
+                joined,
+                chat,
+                turn_context,
+                lambda: _without(speaker.holding.text, self._window.shown(self.chat_ctx)),
+            )
+            turn_context.on_partial = self._prefill.start
         self._correcting: asyncio.Task[None] | None = None
         self._corrected_turn: list[str] = []
         # As the model wrote them: livekit-agents repairs broken JSON, and would run half a request.
@@ -99,6 +109,8 @@ class GatedAgent(Agent):
         self.session.on("conversation_item_added", self._on_item)
 
     async def on_exit(self) -> None:
+        if self._prefill:
+            self._prefill.stop()
         if self._summary:
             self._summary.close()
         if self._correcting:
@@ -141,6 +153,8 @@ class GatedAgent(Agent):
         self, chat_ctx: llm.ChatContext, tools: list[llm.Tool], model_settings: ModelSettings
     ) -> AsyncIterator[llm.ChatChunk | str | FlushSentinel]:
         last = chat_ctx.items[-1]
+        if self._prefill:
+            self._prefill.stop()
         if self._turns.state.scripted:
             return
         if last.type == "message" and last.role == "user" and await self._approval.needs_no_reply():
@@ -226,6 +240,8 @@ class GatedAgent(Agent):
         item, realtime = event.item, self._speaker.realtime
         if not isinstance(item, llm.ChatMessage):
             return
+        if item.role == "assistant" and self._prefill:
+            self._prefill.start()
         if item.role == "user" and realtime:
             self._approval.hear(item, Way.SPOKEN)
         elif item.role == "assistant" and not self._speaker.is_line(item.text_content or ""):

@@ -13,7 +13,7 @@ from livekit.agents import llm
 
 from knowledge.model_choices import Stage
 from knowledge.recall import prompt_text
-from voice_agent.conversation import trial_messages, trial_reminders
+from voice_agent.conversation import trial_answers, trial_messages, trial_reminders
 from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reply import EmptyReply, reply
@@ -84,8 +84,11 @@ class CheckedReply:
             yield Delta(calls=calls)
 
     def _settled_by_code(self, items: list[llm.ChatItem]) -> Delta | None:
-        reminder = trial_reminders.step(self._joined, items)
-        return reminder or (trial_messages.step(self._joined, items) if self._trial else None)
+        joined = self._joined
+        if (reminder := trial_reminders.step(joined, items)) or not self._trial:
+            return reminder
+        answer = None if self._claim_check.owed(items) else trial_answers.step(joined, items)
+        return answer or trial_messages.step(joined, items)
 
     async def _calls_for(self, act: Act, chat_ctx: llm.ChatContext, text: str) -> list[llm.FunctionToolCall]:
         able = self._claim_check.tools_for(act, _latest(chat_ctx, "user").created_at)

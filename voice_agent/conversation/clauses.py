@@ -12,6 +12,13 @@ from voice_agent.models.spoken_form.german import BEFORE_OBLIQUE_ORDINAL, BEFORE
 _SHORTEST_CLAUSE = 12
 # Not inside "1,000" or "10:30". A full stop is left to the sentence splitter, which knows "Dr. Patel".
 _CLAUSE_END = re.compile(r"(?<=[^\W\d])[,;?!](?=\s|$)|[,;:?!](?=\s)|[\u2014\uff0c\u3001\uff1b]")
+# Before a word that opens a phrase, where a speaker could draw breath.
+_PHRASE_END = re.compile(
+    r"(?<=[^\W\d]{3})(?= (?:and|but|or|because|if|when|where|which|while|that|in|on|at|for|with|from|by|about)(?:\s|$))"
+)
+_SHORTEST_PHRASE = 16
+# Once so much is being said, a slow model has the time to finish a sentence.
+_SLOW_LEAD = 45
 _BEFORE_ORDINAL = rf"{BEFORE_OBLIQUE_ORDINAL}|{BEFORE_PLAIN_ORDINAL}|bis|ab|seit|\w+(?:tag|woch),"
 _GERMAN_ORDINAL = re.compile(rf"(?i)\b(?:{_BEFORE_ORDINAL}) \d{{1,3}}\.$")
 # A mark at which the Markdown filter splits, and a character that no text has.
@@ -30,20 +37,22 @@ async def without_markdown(text: AsyncIterable[str]) -> AsyncIterator[str]:
 
 
 class FirstClause(blingfire.SentenceTokenizer):
-    def __init__(self, *, alone: bool = True) -> None:
-        """Unless the first clause stands `alone`, it stays with its sentence."""
+    def __init__(self, *, alone: bool = True, slow: bool = False) -> None:
+        """Unless the first clause stands `alone`, it stays with its sentence. A `slow` model's first few phrases do."""
         super().__init__(retain_format=True, min_sentence_len=_SHORTEST_CLAUSE)
-        self._alone = alone
+        self._lead = (_SLOW_LEAD if slow else 1) if alone else 0
 
     def stream(self, *, language: str | None = None) -> SentenceStream:
-        return _Stream(self, begun=not self._alone)
+        return _Stream(self, self._lead)
 
 
 class _Stream(token_stream.BufferedSentenceStream):
-    def __init__(self, sentences: blingfire.SentenceTokenizer, *, begun: bool) -> None:
+    def __init__(self, sentences: blingfire.SentenceTokenizer, lead: int) -> None:
+        """Sentences are cut until `lead` characters have been passed on."""
         super().__init__(tokenizer=self._split, min_token_len=1, min_ctx_len=_SHORTEST_CLAUSE)
         self._sentences = sentences
-        self._begun = begun
+        self._lead = lead
+        self._passed = 0
 
     def _split(self, text: str) -> list[tuple[str, int, int]]:
         """All but the last piece is passed on, so an empty one is added behind a clause that is complete."""
@@ -53,10 +62,14 @@ class _Stream(token_stream.BufferedSentenceStream):
                 pieces[-1] += piece
             else:
                 pieces.append(piece)
-        if not self._begun and pieces:
-            if clause := _CLAUSE_END.search(text, _SHORTEST_CLAUSE, len(pieces[0])):
+        if self._passed < self._lead and pieces:
+            clause = _CLAUSE_END.search(text, _SHORTEST_CLAUSE, len(pieces[0]))
+            # A sentence that is complete is better said whole.
+            if not clause and self._lead == _SLOW_LEAD and not re.search(r"[.?!](\s|$)", text):
+                clause = _PHRASE_END.search(text, max(_SHORTEST_PHRASE, self._passed))
+            if clause:
                 pieces = [text[: clause.end()], text[clause.end() :]]
-            self._begun = len(pieces) > 1
+            self._passed += sum(map(len, pieces[:-1]))
         placed, start = [], 0
         for piece in pieces:
             placed.append((piece, start, start := start + len(piece)))

@@ -22,7 +22,7 @@ from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
 from policy.resolution import Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
-from voice_agent.conversation import hooks, prompt, tool_selection
+from voice_agent.conversation import hooks, keyterms, prompt, tool_selection
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
@@ -73,6 +73,8 @@ class Joined:
     # Of the agent's roles, whether or not this session may use them.
     commands: Mapping[str, Tool]
     spoken_form: SpokenForm
+    # For the recogniser.
+    terms: tuple[str, ...]
 
     async def aclose(self) -> None:
         self.system_prompt.close()
@@ -142,6 +144,8 @@ async def join(
         others = await agents.every(scope) if DELEGATE in standing.offered else []
         skills = await library.for_session(scope, agent, session.channel, settings)
         spoken_form = await _spoken_form(scope, selection)
+        hears = settings.keyterms and Stage.STT in selection and channel is None
+        terms = await keyterms.known(scope, agent, phone.line if phone else None) if hears else ()
         frame = prompt.Frame(
             prompt.phone_prompt(agent, *phone, verified=verified)
             if phone
@@ -194,6 +198,7 @@ async def join(
         agent.conversational,
         {tool.name: tool for tool in of_roles},
         spoken_form,
+        terms,
     )
 
 

@@ -77,8 +77,9 @@ class SpeechInput:
         elif recognizer:
             self._utterances = UtteranceSTT(
                 self._recognize,
-                # A local recogniser does one thing at a time, so a wrong guess would hold up the right one.
-                eager=joined.settings.speed_levers and joined.selection[Stage.STT][0].provider != LOCAL,
+                eager=joined.settings.speed_levers,
+                previews=turn_context.local and joined.selection[Stage.STT][0].provider == LOCAL,
+                terms=joined.terms,
                 on_busy=on_busy,
                 on_unheard=listener.on_unheard,
                 on_partial=partial(self._anticipate, final=False),

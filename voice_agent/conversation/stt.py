@@ -6,11 +6,13 @@ until every stretch so far is transcribed. A failed request costs its stretch, a
 
 The detector needs a quarter of a second of silence to call a stretch over. The model is asked at the first moment
 of it, and its answer is dropped if the speaker goes on.
+
+A model that costs nothing can also be asked at intervals while the person speaks. Those words are only a preview.
 """
 
 import asyncio
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,8 @@ _FAINT_SHARE = 0.03
 # Each guess sends, and pays for, all of the stretch so far.
 _GUESSES = 3
 _LONGEST_GUESS_SECONDS = 20
+# Often enough to preview most of a turn, and seldom enough that its end rarely finds the model busy.
+_PREVIEW_SECONDS = 1.1
 # Above this, the detector is sure of speech. Noise that sets it off seldom stays there.
 _CLEAR_PROBABILITY = 0.8
 # Of the silence that ended a stretch, this much may open the next one.
@@ -51,6 +55,8 @@ class UtteranceSTT:
         recognize: Recognize,
         *,
         eager: bool,
+        previews: bool = False,
+        terms: Sequence[str] = (),
         on_busy: Callable[[bool], None] = lambda busy: None,
         on_unheard: Callable[[], None] = lambda: None,
         on_partial: Callable[[str], None] = lambda words: None,
@@ -64,6 +70,9 @@ class UtteranceSTT:
         self._on_unheard = on_unheard
         self._on_partial = on_partial
         self._eager = eager
+        self._previews = previews
+        self._terms = terms
+        self._preview_at = 0.0
         self._sample_rate = 0
         self._speaking = False
         self._stretches: asyncio.Queue[_Stretch] = asyncio.Queue()
@@ -96,9 +105,9 @@ class UtteranceSTT:
         discarding = asyncio.create_task(discard())
         try:
             while True:
-                frames, guess, *seconds = await self._stretches.get()
+                frames, guess, speech, clear = await self._stretches.get()
                 heard = await (guess or self._ask(frames))
-                heard = [said for said in heard if not is_hallucinated(said.text, *seconds)]
+                heard = [said for said in heard if not is_hallucinated(said.text, speech, clear, self._terms)]
                 self._held += heard
                 if not heard and sum(frame.duration for frame in frames) > _COUGH_SECONDS:
                     self._on_unheard()
@@ -134,6 +143,7 @@ class UtteranceSTT:
             self._heard_before_seconds = max(overlap, 0) if self._last_ended < event.timestamp else 0
             self._so_far, self._quiet_windows, self._loudest = self._new_audio(event), 0, 0.0
             self._guesses_left = _GUESSES if self._eager else 0
+            self._preview_at = _PREVIEW_SECONDS
             self._on_busy(True)
         elif event.type is vad.VADEventType.END_OF_SPEECH:
             self._stretches.put_nowait(
@@ -172,7 +182,26 @@ class UtteranceSTT:
             needed = 1 if level < _FAINT_SHARE * self._loudest else _QUIET_WINDOWS
             if self._quiet_windows >= needed and not (self._guess or self._requests):
                 self._guesses_left -= 1
-                self._guess = self._ask(list(self._so_far))
+                self._guess = self._ask_early(event)
+            elif (
+                self._previews
+                and event.speech_duration >= self._preview_at
+                and not (self._quiet_windows or self._requests)
+            ):
+                self._ask_early(event)
+
+    def _ask_early(self, event: vad.VADEvent) -> _Words:
+        def preview(request: _Words) -> None:
+            went_on = self._speaking and request is not self._guess
+            if went_on and not (request.cancelled() or request.exception()) and (heard := request.result()):
+                self._on_partial(self._words(heard))
+
+        # A longer stretch takes the model longer.
+        self._preview_at = max(event.speech_duration + _PREVIEW_SECONDS, 1.3 * event.speech_duration)
+        request = self._ask(list(self._so_far))
+        if self._previews:
+            request.add_done_callback(preview)
+        return request
 
     def _ask(self, frames: list[rtc.AudioFrame]) -> _Words:
         async def recognise() -> list[stt.SpeechData]:
@@ -183,8 +212,8 @@ class UtteranceSTT:
         request.add_done_callback(self._requests.discard)
         return request
 
-    def _words(self) -> str:
-        return " ".join(said.text.strip() for said in self._held)
+    def _words(self, more: Sequence[stt.SpeechData] = ()) -> str:
+        return " ".join(said.text.strip() for said in (*self._held, *more))
 
 
 def _level(frame: rtc.AudioFrame) -> float:

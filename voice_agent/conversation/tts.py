@@ -26,6 +26,8 @@ class SpeechOutput:
         kept: AudioCache | None,
         fixed_lines: Iterable[str],
         on_lost: Callable[[ModelError], None],
+        *,
+        slow_model: bool = False,
     ) -> None:
         """Without `kept`, the speed levers are off. `on_lost` is told when no voice is left."""
         self._voice = voice
@@ -33,6 +35,7 @@ class SpeechOutput:
         self._kept = kept
         self._fixed = {line.strip() for line in (*fixed_lines, holding.text)}
         self._on_lost = on_lost
+        self._slow_model = slow_model
         self._phrase = kept and kept.read(holding.text)
 
     async def prepare(self) -> None:
@@ -103,7 +106,7 @@ class SpeechOutput:
 
     async def _synthesize(self, text: ReplayableText) -> Frames:
         heard = []
-        tokenizer = FirstClause(alone=bool(self._kept))
+        tokenizer = FirstClause(alone=bool(self._kept), slow=self._slow_model)
         async with aclosing(self._voice.speak(text, tokenizer)) as frames:
             async for frame in frames:
                 if any(line.startswith(text.so_far.strip()) for line in self._fixed):

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 import time
+from collections.abc import Callable
 from uuid import UUID
 
 from livekit.agents import llm
@@ -19,6 +20,8 @@ from voice_agent.tools.builtin.memories import RECALL
 
 # A local model needs about a second for each 200 characters that it has not read before.
 _LOCAL_CHARACTERS = 500
+# A turn that has recalled nothing after so many words will probably recall nothing.
+_TELLING_WORDS = 5
 # About how far ahead of its turn's end a reply is begun. A turn that is held takes longer, and is not waited out.
 _AHEAD_SECONDS = 0.25
 # How long a reply that has been written stays open for a late search. It is being spoken meanwhile.
@@ -45,6 +48,8 @@ class TurnContext:
         self._turn_over = asyncio.Event()
         # The reading of the prompt that was begun when the other side last began to speak.
         self.caught_up: asyncio.Task[None] | None = None
+        # Told a turn's words so far, while more are to come.
+        self.on_partial: Callable[[str], None] = lambda words: None
 
     def hear(self, words: str, *, final: bool) -> None:
         """The words that a turn has gained, or seems to be gaining."""
@@ -54,6 +59,8 @@ class TurnContext:
             self._joined.recall.anticipate(" ".join([*self._finals, words]))
         if final:
             self._finals.append(words)
+        else:
+            self.on_partial(" ".join([*self._finals, words]))
 
     def turn_ended(self) -> None:
         self._finals = []
@@ -74,18 +81,25 @@ class TurnContext:
             early = spoken and not self._turn_over.is_set()
             found = await self._recall(latest, known, reading, early=early)
             joined.recall.of_turn[latest.id] = found
-        items: list[llm.ChatItem] = []
-        for item in chat_ctx.items:
-            if found := self._allowed(joined.recall.of_turn.get(item.id, [])):
-                items.append(
-                    llm.ChatMessage(role="system", content=[prompt_text.render(found, joined.time_zone)])
-                )
-            is_prompt = not items and item.type == "message" and item.role == "system"
-            items.append(
-                item.model_copy(update={"content": [joined.system_prompt.text]}) if is_prompt else item
-            )
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
-        return llm.ChatContext(items), tuple(UUID(one.source_id) for one in given if one.source == "memory")
+        return self._with_recalled(chat_ctx), tuple(
+            UUID(one.source_id) for one in given if one.source == "memory"
+        )
+
+    async def expected(self, history: llm.ChatContext, words: str) -> llm.ChatContext:
+        """How the request for a turn with these first words will probably begin. None of it is kept."""
+        joined, chat_ctx = self._joined, self._with_recalled(history)
+        seconds = joined.settings.local_recall_deadline_ms / 1000
+        found = await joined.recall.within(words, seconds) if words else None
+        if given := self._given(found or [], {one.text_content for one in history.messages()}):
+            chat_ctx.add_message(role="system", content=prompt_text.render(given, joined.time_zone))
+        elif len(words.split()) < _TELLING_WORDS:
+            # If the turn recalls nothing, having read this costs it nothing.
+            chat_ctx.add_message(role="system", content=prompt_text.MEMORIES)
+            return chat_ctx
+        # The last word may be cut off, or have a full stop too early.
+        chat_ctx.add_message(role="user", content=words.rpartition(" ")[0])
+        return chat_ctx
 
     def expects_more(self, chat_ctx: llm.ChatContext) -> bool:
         """Whether the latest turn's search may yet change its answer.
@@ -103,6 +117,20 @@ class TurnContext:
         self._stalled = True
         return await self._take_late(_LATE_SECONDS)
 
+    def _with_recalled(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
+        joined = self._joined
+        items: list[llm.ChatItem] = []
+        for item in chat_ctx.items:
+            if found := self._allowed(joined.recall.of_turn.get(item.id, [])):
+                items.append(
+                    llm.ChatMessage(role="system", content=[prompt_text.render(found, joined.time_zone)])
+                )
+            is_prompt = not items and item.type == "message" and item.role == "system"
+            items.append(
+                item.model_copy(update={"content": [joined.system_prompt.text]}) if is_prompt else item
+            )
+        return llm.ChatContext(items)
+
     async def _take_late(self, seconds: float) -> list[Found]:
         recall, missed = self._joined.recall, []
         for turn, found in (await recall.late(seconds)).items():
@@ -115,7 +143,9 @@ class TurnContext:
         return missed
 
     def _fitting(self, found: list[Found]) -> list[Found]:
-        return prompt_text.fitting(found, _LOCAL_CHARACTERS if self.local else prompt_text.CHARACTERS)
+        if self.local:
+            return prompt_text.fitting(prompt_text.likely(found), _LOCAL_CHARACTERS)
+        return prompt_text.fitting(found)
 
     async def _recall(
         self, turn: llm.ChatMessage, known: set[str | None], reading: "asyncio.Task[None]", *, early: bool
@@ -137,10 +167,12 @@ class TurnContext:
         if found is None:
             message = f"Recall took over {deadline_ms} ms; the reply was begun without memories."
             joined.recorder.record(Failure(stage="recall", message=message, recovered=True))
-        allowed = [
-            one for one in self._allowed(found or []) if one.source == "memory" or one.text not in known
-        ]
-        return self._fitting(allowed)
+        return self._given(found or [], known)
+
+    def _given(self, found: list[Found], known: set[str | None]) -> list[Found]:
+        return self._fitting(
+            [one for one in self._allowed(found) if one.source == "memory" or one.text not in known]
+        )
 
     async def _past_the_turn(self, seconds: float) -> None:
         with contextlib.suppress(TimeoutError):

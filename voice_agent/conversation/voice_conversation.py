@@ -50,6 +50,7 @@ from voice_agent.models.audio_cache import AudioCache
 from voice_agent.models.errors import ModelError
 from voice_agent.models.livekit_internals import UnrecordedSession
 from voice_agent.models.pipeline import VoiceModels
+from voice_agent.models.selection import chats_locally
 from voice_agent.tools.gate import Gate
 
 # How long the end of a conversation waits for the words that were being transcribed.
@@ -70,7 +71,7 @@ class VoiceConversation:
         self._tasks = Tasks(turns, essential=False)
         self._audio_tasks = Tasks(turns, essential=True)
         models = self._models = VoiceModels(
-            joined.selection, joined.keys, self._log, joined.spoken_form, self._on_model_error
+            joined.selection, joined.keys, self._log, joined.spoken_form, self._on_model_error, joined.terms
         )
         turn_context = TurnContext(joined)
         self._track = AudioTrack()
@@ -214,7 +215,9 @@ class VoiceConversation:
         folder = joined.settings.home.kept_audio(joined.recorder.session.account_id)
         kept = AudioCache(folder, voice.identity) if joined.settings.speed_levers else None
         lines = (joined.greeting, *joined.phrases.in_every_call)
-        return SpeechOutput(voice, holding, kept, lines, self._on_model_error)
+        return SpeechOutput(
+            voice, holding, kept, lines, self._on_model_error, slow_model=chats_locally(joined.selection)
+        )
 
     def _on_typed(self, _: AgentSession[None], event: room_io.TextInputEvent) -> None:
         if (text := storable(event.text).strip()) and not self._listener.intercept(text, time.monotonic()):

@@ -1,6 +1,9 @@
 """Whether a transcript is what recognisers make up from a cough, a knock or a hiss."""
 
 import re
+from collections.abc import Sequence
+
+from voice_agent.language import glossary
 
 # Of recorded one-word answers, hardly any has less clear speech than this; of bursts of noise, none had as much.
 _CLEAR_SECONDS = 0.19
@@ -19,11 +22,17 @@ _OFTEN_MADE_UP = re.compile(
 _SOUND_LABEL = re.compile(r"\[[^]]*\]|\([^)]*\)|\*[^*]*\*")
 
 
-def is_hallucinated(text: str, seconds: float, clear_seconds: float) -> bool:
-    """`seconds` is how long the voice detector took the sound for speech, and `clear_seconds` how long it was sure."""
+def is_hallucinated(text: str, seconds: float, clear_seconds: float, terms: Sequence[str] = ()) -> bool:
+    """`seconds` is how long the voice detector took the sound for speech, and `clear_seconds` how long it was sure.
+
+    `terms` are those that the recogniser was told to expect, which it may repeat for want of anything else.
+    """
     words = re.findall(r"\w+", _SOUND_LABEL.sub("", text).lower())
     if _NEVER_SAID.fullmatch(" ".join(words)):
         return True
-    if _OFTEN_MADE_UP.fullmatch(" ".join(words)):
+    prompted = terms and set(glossary.words(glossary.as_prompt(terms))).issuperset(glossary.words(text))
+    if prompted and glossary.LABEL in text:
+        return True
+    if prompted or _OFTEN_MADE_UP.fullmatch(" ".join(words)):
         return clear_seconds < max(_CLEAR_SECONDS, _CLEAR_SHARE * seconds)
     return clear_seconds < _CLEAR_SECONDS and len(words) > max(_MOST_WORDS_IN_A_BURST, 6 * seconds)

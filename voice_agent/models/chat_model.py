@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import openai
 from livekit.agents import APIConnectOptions, function_tool, llm
 from livekit.agents.types import NOT_GIVEN
 
@@ -90,14 +91,12 @@ class ChatModel:
         first = self.failover.candidates[0]
         if not isinstance(model := first.model, OpenAIChat):
             return
-        if first.choice.provider == LOCAL:
-            await endpoints.prefill(
-                self._factory.client(first.choice), first.choice, prompt, greeting, functions
-            )
-            return
         chat_ctx = llm.ChatContext.empty()
         chat_ctx.add_message(role="system", content=prompt)
         chat_ctx.add_message(role="assistant", content=greeting)
+        if first.choice.provider == LOCAL:
+            await self.prefill(chat_ctx, functions)
+            return
         # A failure is left for the first turn to report.
         with contextlib.suppress(Exception):
             seconds, own = await self._deadline(model, first.choice)
@@ -107,6 +106,13 @@ class ChatModel:
                 await model.chat(
                     chat_ctx=chat_ctx, tools=_tools(functions), conn_options=options, extra_kwargs=one_token
                 ).collect()
+
+    async def prefill(self, chat_ctx: llm.ChatContext, functions: Iterable[dict[str, Any]]) -> None:
+        """Have the local server read a conversation ahead of a request. A failure is left for that to report."""
+        first = self.failover.candidates[0]
+        if first.choice.provider == LOCAL and isinstance(first.model, OpenAIChat):
+            with contextlib.suppress(openai.OpenAIError):
+                await first.model.prefill(chat_ctx, list(functions))
 
     async def _deadline(self, model: llm.LLM[Any], choice: ModelChoice) -> tuple[float, bool]:
         """And whether the model runs on the owner's own machine."""

@@ -1,10 +1,8 @@
 """Clients for the servers that speak OpenAI's HTTP API: OpenAI itself, a compatible one, and the local one."""
 
-import contextlib
 import ssl
-from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import httpx2
 import openai
@@ -90,24 +88,6 @@ def client(choice: ModelChoice, keys: Keys, http: httpx2.AsyncClient | None = No
         default_headers={"Authorization": f"Bearer {key}"} if is_guarded(choice) else None,
         http_client=http or http_client(choice),
     )
-
-
-async def prefill(
-    local: openai.AsyncOpenAI,
-    choice: ModelChoice,
-    prompt: str,
-    greeting: str,
-    tools: Iterable[dict[str, Any]],
-) -> None:
-    """The local server keeps what it has read for the next request."""
-    schemas: list[Any] = [{"type": "function", "function": definition} for definition in tools]
-    with contextlib.suppress(openai.OpenAIError):
-        await local.chat.completions.create(
-            model=choice.model or "",
-            messages=[{"role": "system", "content": prompt}, {"role": "assistant", "content": greeting}],
-            tools=schemas or openai.omit,
-            max_completion_tokens=1,
-        )
 
 
 async def _drop_operators_headers(request: httpx2.Request) -> None:

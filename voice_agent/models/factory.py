@@ -1,7 +1,7 @@
 """Builds livekit-agents' object for a model choice, and holds the connections that such objects share."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 import aiohttp
@@ -13,12 +13,12 @@ from openai.types.realtime import AudioTranscription
 
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, VoiceAgentError
-from voice_agent.models import endpoints, livekit_internals, openai_models, plugins
+from voice_agent.models import endpoints, keyterms, livekit_internals, openai_models, plugins
 from voice_agent.models.fallbacks import AutoFallback, auto_fallbacks
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm.openai_api import OpenAIChat
 from voice_agent.models.realtime_tts import RealtimeTTS
-from voice_agent.models.selection import Selection
+from voice_agent.models.selection import LOCAL, Selection
 from voice_agent.runtime import public_clients
 
 _RECONNECT_SECONDS = 1
@@ -32,7 +32,10 @@ class Factory:
         *,
         with_auto_fallbacks: bool = True,
         on_built: Callable[[Stage, Any], None] = lambda stage, model: None,
+        terms: Sequence[str] = (),
     ) -> None:
+        """Recognisers are told to expect the `terms`."""
+        self._terms = terms
         self._on_built = on_built
         self._with_auto_fallbacks = with_auto_fallbacks
         self.selection = selection
@@ -57,7 +60,7 @@ class Factory:
                     "Choose it again with `voice-agent model set`.",
                 ) from None
         else:
-            model = plugins.build(stage, choice, self.keys)
+            model = plugins.build(stage, choice, self.keys, terms=keyterms.for_a_provider(self._terms))
         self.built.append((stage, choice, model))
         self._on_built(stage, model)
         return model
@@ -106,6 +109,7 @@ class Factory:
         if stage is Stage.STT:
             detect = choice.language == "auto"
             language = "en" if detect else choice.language or "en"
+            given = keyterms.openai_options(choice, self._terms, local=choice.provider == LOCAL) | given
             stt = openai_plugin.STT(
                 language=language, detect_language=detect, client=self.client(choice), **given
             )

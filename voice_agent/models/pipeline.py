@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import httpx2
@@ -36,10 +36,11 @@ class VoiceModels:
         observer: Observer,
         spoken_form: SpokenForm | None = None,
         on_lost: Callable[[ModelError], None] = lambda error: None,
+        terms: Sequence[str] = (),
     ) -> None:
         """`on_lost` is told when a recogniser that streams cannot be had."""
         self._counted: dict[Stage, Any] = {}
-        factory = self._factory = Factory(selection, keys, on_built=self._count_usage)
+        factory = self._factory = Factory(selection, keys, on_built=self._count_usage, terms=terms)
         self.realtime: Realtime | None = None
         self.recognizer: Recognizer | None = None
         self.chat: ChatModel | None = None

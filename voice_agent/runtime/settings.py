@@ -153,6 +153,10 @@ class Settings(BaseSettings):
     """
     local_recall_deadline_ms: Count = 500
     """The same wait in chats and runs, and with a local chat model."""
+    keyterms: bool = True
+    """Tell the recogniser the agent's and the owner's name, the words in `pronunciation list` and the contacts' names.
+    A call's is told only what any caller may hear. A hosted recogniser is sent them, and may charge for it.
+    """
     model_deadline_seconds: Seconds = 10
     """How long a model may stay silent before a retry or the fallback. Local models, Ollama and llama.cpp get
     at least 120 seconds.

@@ -50,7 +50,11 @@ async def test_wav_speech_is_mono_at_24_khz_and_never_empty(client, text):
 @pytest.mark.parametrize(("seconds", "level"), [(0, 0), (2, 0), (2, 100), (2, 5000)])
 async def test_silence_and_noise_give_no_words(client, seconds, level):
     noise = np.random.default_rng(0).normal(0, level, seconds * 16_000).astype("<i2")
-    assert await transcribe(client, as_wav(noise.tobytes(), 16_000), response_format="text") == ""
+    for prompt in ("", "Glossary: Niamh Okafor."):
+        assert (
+            await transcribe(client, as_wav(noise.tobytes(), 16_000), response_format="text", prompt=prompt)
+            == ""
+        )
 
 
 async def test_a_file_that_is_not_audio_is_refused(client):

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from tests.rig.real_servers import SMALL_LLM, altered_weights
+from tests.rig.waiting import eventually
 from voice_agent.models.local.catalog import DEFAULTS
 
 HELLO = [{"role": "user", "content": "Hello."}]
@@ -74,3 +75,14 @@ async def test_an_own_model_gets_its_tools_stops_with_its_client_and_ends_with_t
     assert server.process.wait() == 0
     assert not child.is_running()
     assert "secret" not in server.log.read_text()
+
+
+async def test_a_chat_model_that_is_paused_ends_when_its_server_is_killed(own_local_models):
+    server = own_local_models
+    async with openai.AsyncOpenAI(base_url=server.url, api_key=server.token, max_retries=0) as client:
+        await client.chat.completions.create(model=SMALL_LLM, messages=HELLO, max_tokens=1)
+    (child,) = psutil.Process(server.process.pid).children()
+    child.suspend()
+    await eventually(lambda: child.status() == psutil.STATUS_STOPPED)
+    server.process.kill()
+    await eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)

@@ -27,11 +27,19 @@ class _Call:
     extra_content: Any = None
 
 
-async def stream(client: openai.AsyncOpenAI, request: Request) -> AsyncGenerator[Event]:
+def body_of(request: Request) -> Json:
     body = {"model": request.model, "messages": _messages(request), **request.options}
     if request.functions:
         body["tools"] = [{"type": "function", "function": function} for function in request.functions]
-    body |= {"stream": True, "stream_options": {"include_usage": True}, **request.extra_body}
+    return body
+
+
+async def stream(client: openai.AsyncOpenAI, request: Request) -> AsyncGenerator[Event]:
+    body = body_of(request) | {
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        **request.extra_body,
+    }
     calls: list[_Call] = []
     replay: Json = {}
     used = None

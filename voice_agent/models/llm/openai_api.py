@@ -74,6 +74,11 @@ class OpenAIChat(llm.LLM[Any]):
             self._self_hosted = bool(self._ollama) or answer.headers.get("server") == "llama.cpp"
         return self._self_hosted
 
+    async def prefill(self, chat_ctx: llm.ChatContext, functions: list[Json]) -> None:
+        """For the local server alone."""
+        request = Request(self.model, "", history.steps(chat_ctx), functions, self._options, {}, {})
+        await self._client.post("/chat/prefill", body=completions.body_of(request), cast_to=object)
+
     def chat(
         self,
         *,

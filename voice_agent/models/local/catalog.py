@@ -58,6 +58,15 @@ _SOURCES = {
             "31b70e2e869a7173562077fd711b654946d38674",
             quantisation="Q4_0",
         ),
+        "smollm3-3b": Source(
+            "HuggingFaceTB/SmolLM3-3B",
+            (
+                *("config.json", "chat_template.jinja", "tokenizer.json"),
+                *("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
+            ),
+            "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+            quantisation="Q4_0",
+        ),
     },
     "tts": {},
     "embeddings": {

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -14,6 +15,7 @@ from policy.errors import NotFoundError, UnavailableError, VoiceAgentError
 from voice_agent.models.local import catalog
 from voice_agent.models.local.chat.model import ChatModel
 from voice_agent.models.local.tts import Voice
+from voice_agent.runtime import resources
 
 if TYPE_CHECKING:
     from voice_agent.models.local.embedder import Embedder
@@ -55,7 +57,12 @@ class LoadedModels:
         return cast("Embedder", await self.load("embeddings", name))
 
     async def run(self, stage: str, work: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._workers[stage], work, *arguments)
+        with ExitStack() as pauses:
+            # Someone is waiting for speech, while a chat model writes faster than its words are spoken.
+            for load in self._loads.values() if stage in ("stt", "tts") else ():
+                if load.done() and not load.cancelled() and isinstance(model := load.result(), ChatModel):
+                    pauses.enter_context(model.paused())
+            return await asyncio.get_running_loop().run_in_executor(self._workers[stage], work, *arguments)
 
     async def load(self, stage: str, name: str) -> object:
         if (stage, name) not in self._loads:
@@ -123,5 +130,5 @@ def _open(stage: str, path: Path, threads: int) -> object:
 
 def _usable_cores() -> int:
     """Hyper-threads do not speed these models up, and neither do more than about eight cores."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 8
+    allowed = max(1, int(min(one.cores for one in resources.processors())))
     return min(psutil.cpu_count(logical=False) or allowed, allowed, 8)

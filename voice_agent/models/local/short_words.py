@@ -32,10 +32,16 @@ _LIKELY = re.compile(
 
 def hints_for(word: str, logprob: float, language: str) -> list[Hint]:
     """Those that are worth a second reading of this word, in the order in which to try them."""
-    hints = _HINTS.get(language, ())
-    if _LIKELY.fullmatch(_bare(word)) or any(hint.names(word) for hint in hints):
-        return []
-    return [hint for hint in hints if logprob < hint.below]
+    return (
+        []
+        if is_common(word, language)
+        else [hint for hint in _HINTS.get(language, ()) if logprob < hint.below]
+    )
+
+
+def is_common(word: str, language: str) -> bool:
+    """Whether it is so often said alone that no hint should replace it."""
+    return bool(_LIKELY.fullmatch(_bare(word))) or any(hint.names(word) for hint in _HINTS.get(language, ()))
 
 
 def _bare(word: str) -> str:

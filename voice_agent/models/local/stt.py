@@ -17,8 +17,9 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 from numpy.typing import NDArray
 
 from policy.errors import InvalidInputError
+from voice_agent.language import glossary
 from voice_agent.language.dictation import normalised
-from voice_agent.models.local.short_words import hints_for
+from voice_agent.models.local.short_words import hints_for, is_common
 
 _RATE = 16_000
 _MAX_SECONDS = 30 * 60
@@ -107,6 +108,8 @@ class Transcriber:
         self, audio: NDArray[np.float32], start: float, language: str, prompt: str
     ) -> tuple[Segment, str]:
         seconds = len(audio) / _RATE
+        terms = glossary.terms_in(prompt)
+        prompt = "" if terms else prompt
         fitted = max(math.ceil(seconds) + _SHORT_MARGIN, _SHORT_WINDOW)
         short = self._reads_short_windows and fitted <= _LONGEST_SHORT_WINDOW
         for window in (fitted, _FULL_WINDOW) if short else (_FULL_WINDOW,):
@@ -119,6 +122,8 @@ class Transcriber:
                 break
         if not prompt and len(segment.text.split()) == 1 and seconds <= _WORD_SECONDS:
             segment = self._as_short_word(encoded, spoken, segment)
+        if terms:
+            segment = self._with_terms(encoded, spoken, segment, terms)
         if spoken == "en":
             segment = self._as_phone_number(encoded, segment)
         return segment, spoken
@@ -131,6 +136,21 @@ class Transcriber:
             if hint.names(second.text) and second.avg_logprob > max(first.avg_logprob, _SURE_LOGPROB):
                 return replace(second, end=first.end)
         return first
+
+    def _with_terms(self, encoded: Any, language: str, first: Segment, terms: list[str]) -> Segment:
+        """A long prompt is slow, and Whisper repeats it. So it is given only the terms that it has nearly heard."""
+        if first.no_speech_prob > _NO_SPEECH_FOR_A_HINT:
+            return first
+        if not (alike := glossary.misheard(first.text, terms)):
+            return first
+        second = self._read(
+            encoded, language, glossary.as_prompt(alike), first.start, first.end - first.start
+        )
+        lost = set(glossary.words(first.text)) - set(glossary.words(second.text))
+        # No name takes the place of an answer, as "Noah" might of "no".
+        if second.avg_logprob <= first.avg_logprob or any(is_common(word, language) for word in lost):
+            return first
+        return second if glossary.only_adds(alike, first.text, second.text) else first
 
     def _as_phone_number(self, encoded: Any, first: Segment) -> Segment:
         """Writing figures, Whisper drops or doubles a digit, as in 655 for "sixty fifty five". In words it may not."""

@@ -13,6 +13,7 @@ Any installed plugin can be chosen, with no code of ours. To support one fully:
 
 import importlib
 import pkgutil
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -52,7 +53,9 @@ def model_class(stage: Stage, plugin: str) -> Any:
     return found
 
 
-def build(stage: Stage, choice: ModelChoice, keys: Keys, *, strict: bool = False) -> Any:
+def build(
+    stage: Stage, choice: ModelChoice, keys: Keys, *, strict: bool = False, terms: Sequence[str] = ()
+) -> Any:
     """With no stored key, the plugin reads its own environment variable.
 
     A call brings its line's language, so a model or voice that lacks a language gives way to one that has it, and
@@ -62,6 +65,7 @@ def build(stage: Stage, choice: ModelChoice, keys: Keys, *, strict: bool = False
         public_choices.check(choice)
     stage = stage.served_as
     arguments = Arguments(stage, choice, keys, model_class(stage, choice.provider), strict=strict)
+    arguments.terms = list(terms) if stage is Stage.STT else []
     try:
         if choice.provider in LISTED:
             importlib.import_module(f"{__name__}.{choice.provider}").adapt(arguments)

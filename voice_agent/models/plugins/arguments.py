@@ -38,6 +38,8 @@ class Arguments:
         self.options: dict[str, Any] = dict(choice.options)
         # Whether a voice's word timings are known to quote the text that it was sent.
         self.aligns_text_as_sent = False
+        # The names and terms that a recogniser should expect.
+        self.terms: list[str] = []
         self._strict = strict
         self.model = self._merged("model", _MODEL, choice.model)
         self.voice = self._merged("voice", _VOICE, choice.voice)
@@ -52,6 +54,11 @@ class Arguments:
         """Before a setting is replaced or left out so that a session can go on."""
         if self._strict:
             raise self.refusal(cause, remedy)
+
+    def give_terms(self, option: str, value: object = None) -> None:
+        """As they are, or made into a `value`. The owner's own option comes first."""
+        if self.terms and value != []:
+            self.options.setdefault(option, value or self.terms)
 
     def leave_out_language(self) -> None:
         if self.language not in (None, AUTO):

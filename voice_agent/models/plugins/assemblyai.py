@@ -19,3 +19,4 @@ def adapt(arguments: Arguments) -> None:
         arguments.language = None
     elif arguments.model == _MULTILINGUAL:
         arguments.leave_out_language()
+    arguments.give_terms("keyterms_prompt")

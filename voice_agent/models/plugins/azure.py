@@ -44,6 +44,7 @@ def adapt(arguments: Arguments) -> None:
             """Name them, as in --option 'language=["en-US","de-DE"]'.""",
         )
     arguments.add_region()
+    arguments.give_terms("phrase_list")
 
 
 def _adapt_voice(arguments: Arguments) -> None:

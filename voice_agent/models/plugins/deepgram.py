@@ -34,6 +34,8 @@ def _adapt_nova(arguments: Arguments) -> None:
     if special and languages.is_other_than_english(arguments.language):
         arguments.refuse_if_strict(f"hears only English as {special[0]}", f"Choose {special['family']}.")
         arguments.model = special["family"]
+    if (arguments.model or "nova-3").startswith("nova-3") and "keyterms" not in arguments.options:
+        arguments.give_terms("keyterm")
     if arguments.language == languages.AUTO:
         # The plugin's detect_language works for recordings, and fails a stream.
         arguments.language = "multi"
@@ -45,6 +47,8 @@ def _adapt_nova(arguments: Arguments) -> None:
 def _adapt_flux(arguments: Arguments) -> None:
     # Flux has an API, and so a class, of its own.
     arguments.model_class = deepgram.STTv2
+    if "keyterms" not in arguments.options:
+        arguments.give_terms("keyterm")
     language, arguments.language = arguments.language, None
     if arguments.model != _FLUX_MULTILINGUAL and languages.is_other_than_english(language):
         arguments.refuse_if_strict(

@@ -16,6 +16,7 @@ _RECOGNISER = "scribe_v2"
 # Each model for English alone, and its counterpart for many languages.
 _MULTILINGUAL = {"eleven_flash_v2": "eleven_flash_v2_5", "eleven_turbo_v2": "eleven_turbo_v2_5"}
 _GOES_BY_THE_TEXT = "eleven_multilingual_v2"
+_LONGEST_TERM = 20
 _VOICE_ID = re.compile(r"[A-Za-z0-9]{16,}")
 
 
@@ -26,6 +27,11 @@ def adapt(arguments: Arguments) -> None:
         return
     if not arguments.options.keys() & {"model_id", "use_realtime"}:
         arguments.model = arguments.model or _RECOGNISER
+    if (arguments.model or "").startswith(_RECOGNISER):
+        arguments.give_terms(
+            "keyterms",
+            [term for term in arguments.terms if len(term) <= _LONGEST_TERM and term.count(" ") < 5],
+        )
     # "Yes (coughs)" is not read as a yes.
     arguments.options.setdefault("tag_audio_events", False)
 

@@ -26,6 +26,7 @@ async def _end_conversation(caller: Caller, given: Mapping[str, Any]) -> str:
 
 _ZONE = {"type": "string", "description": "An IANA zone, only if asked about another place."}
 
+GET_TIME = "get_time"
 HANG_UP = Tool(
     "end_conversation",
     "Hang up, when the owner says goodbye or asks to end the conversation.",
@@ -34,7 +35,7 @@ HANG_UP = Tool(
 )
 TOOLS = (
     built_in(
-        Tool("get_time", "Tell the current date and time.", arguments({"time_zone": _ZONE}), _get_time),
+        Tool(GET_TIME, "Tell the current date and time.", arguments({"time_zone": _ZONE}), _get_time),
         Capability.GENERAL,
         OWNER_CHANNELS,
         read_only=True,

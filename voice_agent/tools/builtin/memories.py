@@ -12,6 +12,7 @@ from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 SEARCH, RECALL = "search_memories", "recall_conversations"
 REMEMBER, CORRECT, FORGET = "remember", "correct_memory", "forget_memory"
+REMEMBERED = "It is remembered."
 _PAGE = 30
 
 
@@ -64,7 +65,7 @@ async def _remember(caller: Caller, approved: dict[str, Any]) -> str:
         # An instruction is of no use if it has to be asked for.
         category = "rules" if kind == Kind.INSTRUCTION else None
         await memories.add(scope, caller.agent, text, limit=limit, kind=kind, category=category, **details)
-    return "It is remembered."
+    return REMEMBERED
 
 
 async def _the_memory(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:

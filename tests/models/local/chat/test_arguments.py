@@ -1,4 +1,6 @@
-from voice_agent.models.local.chat.arguments import may_be_meant, settled, worth_asking
+import pytest
+
+from voice_agent.models.local.chat.arguments import is_cued, may_be_meant, settled, worth_asking
 from voice_agent.models.local.chat.request import Function
 
 STRICT = Function(
@@ -32,3 +34,17 @@ def test_a_tool_that_changes_memories_is_meant_only_if_its_verb_was_said():
         True,
     ]
     assert may_be_meant(STRICT, "Is it late?")
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "cued"),
+    [
+        ("get_time", "Is it Friday yet?", True),
+        ("get_time", "Who is my dentist?", False),
+        ("end_conversation", "Auf Wiederhören.", True),
+        ("end_conversation", "My friend is tall.", False),
+        ("a_tool_of_the_owners", "Anything.", True),
+    ],
+)
+def test_a_built_in_tool_needs_a_cue_and_no_other_does(name, said, cued):
+    assert is_cued(Function(name=name), said) is cued

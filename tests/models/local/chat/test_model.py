@@ -43,15 +43,19 @@ async def ask(client, *messages, **options):
     )
 
 
+async def prefill(client, *messages):
+    body = {"model": SMALL_LLM, "messages": [*OPENING, *messages], "tools": TOOLS}
+    await client.post("/chat/prefill", body=body, cast_to=object)
+
+
 def call_in(completion):
     (call,) = completion.choices[0].message.tool_calls
     assert completion.choices[0].finish_reason == "tool_calls"
     return call.function.name, json.loads(call.function.arguments)
 
 
-async def test_after_a_warm_up_a_memory_is_answered_from_with_the_opening_cached(client, local_models):
-    warm_up = await ask(client, max_completion_tokens=1)
-    assert warm_up.usage.completion_tokens == 1
+async def test_after_a_prefill_a_memory_is_answered_from_with_the_opening_cached(client, local_models):
+    await prefill(client)
     assert list((local_models.cache / "prompts").glob("*.prompt"))
     memory = {
         "role": "system",
@@ -63,7 +67,15 @@ async def test_after_a_warm_up_a_memory_is_answered_from_with_the_opening_cached
     *chunks, last = [chunk async for chunk in stream]
     assert "Patel" in "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
     assert chunks[-1].choices[0].finish_reason == "stop"
-    assert last.usage.prompt_tokens_details.cached_tokens >= warm_up.usage.prompt_tokens - 5
+    assert last.usage.prompt_tokens_details.cached_tokens > 50
+
+
+async def test_of_a_turn_whose_beginning_was_read_ahead_only_the_rest_is_read(client):
+    begun = "I have been wondering all morning how far it is from here to the"
+    await prefill(client, user(begun))
+    used = (await ask(client, user(f"{begun} sea."), max_tokens=1)).usage
+    # Its last word and full stop, and what the template puts before a reply.
+    assert used.prompt_tokens - used.prompt_tokens_details.cached_tokens == 8
 
 
 async def test_a_tool_is_called_and_its_result_answered_from(client):

@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from voice_agent.models.local.api.audio import MAX_UPLOAD, speech, transcriptions
-from voice_agent.models.local.api.completions import completions
+from voice_agent.models.local.api.completions import completions, prefill
 from voice_agent.models.local.api.embeddings import embeddings
 from voice_agent.models.local.api.errors import error_body, openai_errors
 from voice_agent.models.local.loaded import LoadedModels
@@ -44,4 +44,5 @@ def create_app(models: LoadedModels, token: str, ready: asyncio.Event) -> web.Ap
     app.router.add_post("/v1/audio/speech", partial(speech, models))
     app.router.add_post("/v1/embeddings", partial(embeddings, models))
     app.router.add_post("/v1/chat/completions", partial(completions, models))
+    app.router.add_post("/v1/chat/prefill", partial(prefill, models))
     return app

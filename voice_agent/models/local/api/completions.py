@@ -35,6 +35,13 @@ async def completions(models: LoadedModels, request: web.Request) -> web.StreamR
     )
 
 
+async def prefill(models: LoadedModels, request: web.Request) -> web.Response:
+    """Not a route of OpenAI's. It takes a chat request, and only reads it."""
+    asked = ChatRequest.model_validate_json(await request.read())
+    await (await models.chat(asked.model)).prefill(asked)
+    return web.json_response({})
+
+
 async def _stream(
     request: web.Request, identity: dict[str, Any], pieces: AsyncIterator[Piece], usage: Usage | None
 ) -> web.StreamResponse:

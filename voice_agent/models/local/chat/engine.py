@@ -3,9 +3,10 @@
 import asyncio
 import json
 import secrets
+import signal
 import sys
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +20,8 @@ from policy.errors import InvalidInputError, UnavailableError
 REPLY_SLOT = 0
 ROUTER_SLOT = 1
 ROUTER_CONTEXT = 2048
+# No turn's speech takes longer to make out or to make. A long recording has to share the cores.
+_LONGEST_PAUSE_SECONDS = 2
 
 
 @dataclass
@@ -39,8 +42,12 @@ class Usage:
 
 
 class Engine:
-    def __init__(self, process: asyncio.subprocess.Process, address: str, key: str, fingerprint: str) -> None:
+    def __init__(
+        self, process: asyncio.subprocess.Process, address: str, key: str, fingerprint: str, *, on_cpu: bool
+    ) -> None:
         self._process = process
+        self._on_cpu = on_cpu
+        self._pauses = 0
         self._http = aiohttp.ClientSession(
             address,
             headers={"Authorization": f"Bearer {key}"},
@@ -55,11 +62,12 @@ class Engine:
     async def start(cls, file: Path, context: int, threads: int, saved_prompts: Path | None) -> Self:
         key = secrets.token_urlsafe(32)
         status = file.stat()
-        fingerprint = f"{file} {status.st_size} {status.st_mtime_ns} {version('xllamacpp')}"
+        fingerprint = f"{file} {status.st_size} {status.st_mtime_ns} {version('xllamacpp')} {context}"
         settings = {
             "file": str(file),
             "key": key,
             "context": context + ROUTER_CONTEXT,
+            "equal_slots": context == ROUTER_CONTEXT,
             "threads": threads,
             "saved_prompts": str(saved_prompts or ""),
         }
@@ -68,6 +76,8 @@ class Engine:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
+            # Should this process be killed while the child is paused, the system hangs up on the orphaned group.
+            process_group=0,
         )
         assert process.stdin is not None
         assert process.stdout is not None
@@ -75,7 +85,8 @@ class Engine:
             process.stdin.write(f"{json.dumps(settings)}\n".encode())
             async for line in process.stdout:
                 if line.startswith(b"http://"):
-                    return cls(process, line.decode().strip(), key, fingerprint)
+                    address, device = line.decode().split()
+                    return cls(process, address, key, fingerprint, on_cpu=device == "cpu")
             raise UnavailableError(
                 f"llama.cpp cannot load {file}.",
                 "Check that it is a complete GGUF chat model that fits in memory.",
@@ -91,6 +102,30 @@ class Engine:
     async def close(self) -> None:
         await self._http.close()
         await _end(self._process)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leaves the cores to other work. Its threads wait for each other, so sharing would slow both by more."""
+        if not self._on_cpu:
+            yield
+            return
+        self._pauses += 1
+        self._signal(signal.SIGSTOP)
+        limit = asyncio.get_running_loop().call_later(_LONGEST_PAUSE_SECONDS, self._signal, signal.SIGCONT)
+        try:
+            yield
+        finally:
+            limit.cancel()
+            self._pauses -= 1
+            if not self._pauses:
+                self._signal(signal.SIGCONT)
+
+    async def read(self, prompt: str, slot: int) -> None:
+        """The slot keeps what it has read, also if this is cancelled. Reports of progress let it notice that."""
+        body = {"prompt": prompt, "id_slot": slot, "n_predict": 1, "return_progress": True}
+        async with aclosing(self.stream("/completion", body)) as events:
+            async for _ in events:
+                pass
 
     async def properties(self) -> Any:
         async with self._http.get("/props", raise_for_status=True) as response:
@@ -111,6 +146,10 @@ class Engine:
 
     async def count_tokens(self, text: str) -> int:
         return len((await self.post("/tokenize", {"content": text}))["tokens"])
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            self._process.send_signal(number)
 
     @asynccontextmanager
     async def _request(self, path: str, body: dict[str, Any]) -> AsyncIterator[aiohttp.ClientResponse]:

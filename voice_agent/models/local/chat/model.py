@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +17,8 @@ from voice_agent.models.local.chat.router import Router
 _MESSAGE_TOKENS = 12
 # Small models stray from the facts they are given at the usual 1.0.
 _TEMPERATURE = 0.2
+# Marks, in what a template has made of a conversation, how far the user has got.
+_SO_FAR = "\ue000"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class ChatModel:
         template = properties["chat_template_caps"]
         native = template["supports_tools"] and template["supports_tool_calls"]
         context = min(context, properties["default_generation_settings"]["n_ctx"])
-        return cls(engine, None if native else Router(engine, saved_prompts), context, rambles=not own)
+        router = None if native else Router(engine, saved_prompts, by_cues=not own)
+        return cls(engine, router, context, rambles=not own)
 
     @property
     def is_running(self) -> bool:
@@ -51,6 +54,21 @@ class ChatModel:
 
     async def close(self) -> None:
         await self._engine.close()
+
+    def paused(self) -> AbstractContextManager[None]:
+        return self._engine.paused()
+
+    async def prefill(self, request: ChatRequest) -> None:
+        """Read a conversation ahead of its next turn. A last message of the user's is how that turn begins."""
+        *before, last = request.messages
+        said = last.content if last.role == "user" else ""
+        begun = Message(role="user", content=said + _SO_FAR)
+        messages = [*(before if last.role == "user" else request.messages), begun]
+        prepared = await self.prepare(request.model_copy(update={"messages": messages}))
+        prompt = (await self._engine.post("/apply-template", prepared))["prompt"]
+        await self._engine.read(prompt.rpartition(_SO_FAR)[0], REPLY_SLOT)
+        if self._router is not None and request.tools:
+            await self._router.prefill([tool.function for tool in request.tools], said)
 
     async def prepare(self, request: ChatRequest) -> dict[str, Any]:
         """The engine's request. Apart from `answer`, so that a refusal can still be an HTTP status."""
@@ -87,10 +105,7 @@ class ChatModel:
             functions = [tool.function for tool in request.tools or []]
             forced = [tool.function for tool in request.callable_tools] if request.must_call else []
             spoken = [message for message in request.messages if message.role != "system"]
-            if request.token_limit == 1:
-                # No call fits in one token: this request is sent to get the prompts read ahead of a turn.
-                await self._router.warm(functions)
-            elif request.must_call or (spoken and spoken[-1].role == "user"):
+            if request.must_call or (spoken and spoken[-1].role == "user"):
                 said = next((message.content for message in reversed(spoken) if message.role == "user"), "")
                 if call := await self._router.route(functions, said, forced=forced, usage=usage):
                     identity = {"index": 0, "id": f"call_{secrets.token_hex(12)}", "type": "function"}

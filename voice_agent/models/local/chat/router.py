@@ -39,25 +39,32 @@ _SAVED_PROMPTS = 4
 
 
 class Router:
-    def __init__(self, engine: Engine, saved_prompts: Path | None) -> None:
+    def __init__(self, engine: Engine, saved_prompts: Path | None, *, by_cues: bool) -> None:
+        """`by_cues` is for a model that is spoken to in the languages of `arguments.is_cued`."""
         self._engine = engine
+        self._by_cues = by_cues
         self._saved_prompts = saved_prompts
         self._slot = asyncio.Lock()
         self._prefix = ""
 
-    async def warm(self, functions: list[Function]) -> None:
+    async def prefill(self, functions: list[Function], said: str) -> None:
+        said = _one_line(said, _MAX_SAID)
         async with self._slot:
             await self._load(_prefix(functions))
+            if said and self._meant(functions, said):
+                await self._engine.read(f"{self._prefix} {said}", ROUTER_SLOT)
 
     async def route(
         self, functions: list[Function], said: str, *, forced: list[Function], usage: Usage
     ) -> CalledFunction | None:
         """The call that `said` asks for, if any; with `forced`, always a call of one of those."""
         said = _one_line(said, _MAX_SAID)
+        meant = self._meant(functions, said)
+        if not (forced or meant):
+            return None
         async with self._slot:
             await self._load(_prefix(functions))
             prompt = f"{self._prefix} {said}\nTool:"
-            meant = [function for function in functions if arguments.may_be_meant(function, said)]
             candidates = forced or await self._likely(prompt, meant, usage)
             if not candidates:
                 return None
@@ -74,6 +81,14 @@ class Router:
         return CalledFunction(
             name=function.name, arguments=json.dumps(arguments.settled(function, said, proposed))
         )
+
+    def _meant(self, functions: list[Function], said: str) -> list[Function]:
+        return [
+            function
+            for function in functions
+            if arguments.may_be_meant(function, said)
+            and (not self._by_cues or arguments.is_cued(function, said))
+        ]
 
     async def _likely(self, prompt: str, functions: list[Function], usage: Usage) -> list[Function]:
         """The tools whose names begin as the model is confident the answer does. Costs a single token."""

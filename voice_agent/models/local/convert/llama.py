@@ -1,4 +1,4 @@
-"""SmolLM2 to a quantised GGUF file."""
+"""SmolLM2 or SmolLM3 to a quantised GGUF file."""
 
 import json
 from pathlib import Path
@@ -10,16 +10,20 @@ from numpy.typing import NDArray
 
 from voice_agent.models.local.convert.weights import Weights
 
+# By the architecture, which Transformers and llama.cpp call the same.
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
+
 
 def convert(originals: Path, converted: Path, name: str, quantisation: str) -> None:
     config = json.loads((originals / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(converted / "model.gguf", "llama")
+    writer = gguf.GGUFWriter(converted / "model.gguf", config["model_type"])
     writer.add_name(name)
     writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantisation}"])
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     _add_shape(writer, config)
     _add_tokenizer(writer, config, originals)
-    _add_weights(writer, config, Weights(originals / "model.safetensors"), quantisation)
+    for part in sorted(originals.glob("*.safetensors")):
+        _add_weights(writer, config, Weights(part), quantisation)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -45,7 +49,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], originals: P
     tokens = sorted(ids, key=ids.get)
     control = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
     writer.add_token_types(
         [gguf.TokenType.CONTROL if t in control else gguf.TokenType.NORMAL for t in tokens]
@@ -56,7 +60,12 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], originals: P
     writer.add_eos_token_id(config["eos_token_id"])
     # The chat template writes the first token itself.
     writer.add_add_bos_token(False)
-    writer.add_chat_template(json.loads((originals / "tokenizer_config.json").read_bytes())["chat_template"])
+    if (template := originals / "chat_template.jinja").exists():
+        writer.add_chat_template(template.read_text("utf-8"))
+    else:
+        writer.add_chat_template(
+            json.loads((originals / "tokenizer_config.json").read_bytes())["chat_template"]
+        )
 
 
 def _add_weights(
