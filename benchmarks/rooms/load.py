@@ -44,8 +44,6 @@ async def measure(bare, ours, beside_ours, clips):
     # In this order, a machine that is getting slower or faster favours neither.
     first, *between, last = [await cost() for cost in (theirs, our, our, theirs)]
     their_cost, our_cost = fmean([first, last]), fmean(between)
-    print("  With a streaming recogniser:")
-    await _cost(ours, beside_ours, clips, {"streams": True})
     print("\nCalls at once: p95 reply latency in ms")
     their_calls, our_calls = await _ramp(bare, clips, their_how), await _ramp(ours, clips, {})
     return [
