@@ -1,29 +1,25 @@
 # The first Python on PATH that is new enough; override with `make setup PYTHON=/path/to/python`.
-PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python .venv/bin/python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
 .PHONY: setup dev test test-quick test-rooms test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
 
-# The second step builds the console again if its sources have changed.
-setup: .venv/.installed
-	@$(BIN)/python hatch_build.py
+# Does only what is missing or out of date.
+setup:
+	@python="$(PYTHON)"; test -n "$$python" \
+		|| { echo "No Python 3.11 or newer is on PATH: install one, or pass PYTHON=." >&2; exit 1; }; \
+		exec $$python -m scripts.install $(SETUP_FLAGS)
 
-# The stamp is written last, so an interrupted install is taken up again.
-.venv/.installed: pyproject.toml requirements.lock
-	@test -n "$(PYTHON)" || { echo "No Python 3.11 or newer is on PATH: install one, or pass PYTHON=." >&2; exit 1; }
-	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv >/dev/null 2>&1 \
-		|| { $(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install pip; } \
-		|| { echo "$(PYTHON) has neither venv nor pip: install python3-venv with your package manager." >&2; exit 1; }
-	$(BIN)/python -m pip install --no-deps -r requirements.lock
-	$(BIN)/python -m pip install --no-deps --quiet --editable .
-	@touch $@
+# These need no test tools or linters, unless make was given another target too.
+RUNNING := dev example-skills-list example-skills-load
+SETUP_FLAGS := $(if $(filter-out $(RUNNING),$(or $(MAKECMDGOALS),setup)),,--no-tools)
 
 dev: setup
 	@exec $(BIN)/voice-agent dev
 
-# Without bytecode, each process would compile the source and the tests again.
-test test-quick test-rooms test-others: export PYTHONDONTWRITEBYTECODE :=
+# Without bytecode, each process would compile all that it imports again.
+dev test test-quick test-rooms test-others: export PYTHONDONTWRITEBYTECODE :=
 
 # Conversations in real rooms mostly wait, so the other tests run beside them, at a lower priority.
 # The local models need every core.
@@ -51,7 +47,7 @@ test-sip: setup
 	sh tests/sip/isolated.sh $(BIN)/pytest tests/sip
 
 # The peers have an environment of their own.
-.venv-peers/.installed: benchmarks/peers/requirements.lock | .venv/.installed
+.venv-peers/.installed: benchmarks/peers/requirements.lock | setup
 	$(BIN)/python -m venv --without-pip .venv-peers
 	$(BIN)/python -m pip --python .venv-peers/bin/python install --no-deps --quiet -r $<
 	@touch $@
@@ -67,7 +63,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m voice_agent.web.openapi > voice_agent/web/ui/openapi.json
-	$(BIN)/python hatch_build.py types check
+	$(BIN)/python -m scripts.build_console types check
 
 docs: setup
 	$(BIN)/python -m scripts.generate_reference

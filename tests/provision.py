@@ -13,7 +13,7 @@ async def provision():
     settings = from_environment()
     await postgres.install(settings.cache)
     await service_specs.install_valkey(settings.cache)
-    await livekit_server.install(settings.cache)
+    await livekit_server.install(settings)
     await provisions.install_models(settings, [(Stage(s), model) for s, model in catalog.DEFAULTS.items()])
     await real_servers.install(settings)
 

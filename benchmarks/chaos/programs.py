@@ -15,8 +15,8 @@ import yaml
 from policy.errors import UnavailableError
 from tests.rig.waiting import eventually
 from voice_agent.devstack import children, livekit_server, service_specs
-from voice_agent.devstack.progress import last_line
 from voice_agent.runtime import loopback, processes
+from voice_agent.runtime.progress import last_line
 
 PYTHON = (sys.executable, "-P", "-m")
 _START_SECONDS = 180
@@ -89,7 +89,7 @@ async def valkey(settings):
 
 
 async def livekit(settings):
-    launch = service_specs.livekit(settings, await livekit_server.install(settings.cache))
+    launch = service_specs.livekit(settings, await livekit_server.install(settings))
     # Off the usual ports, which a `dev` could take while this server is down.
     config = yaml.safe_load((path := launch.command[-1]).read_text())
     config["port"], config["rtc"]["udp_port"] = loopback.free_port(), loopback.free_port(0, socket.SOCK_DGRAM)

@@ -10,10 +10,10 @@ from knowledge import accounts, agents
 from knowledge.model_choices import Stage
 from voice_agent.devstack import stack
 from voice_agent.devstack.database import opened
-from voice_agent.devstack.progress import say
 from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import settings as runtime_settings
+from voice_agent.runtime.progress import say
 from voice_agent.services.history_import import import_file
 
 ROWS = 100_000

@@ -21,7 +21,7 @@ from knowledge.journal import session_list, transcripts
 from knowledge.journal.session_list import Filters, Source
 from knowledge.migrate import migrate
 from policy.history import Limits
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 
 SIZES = (100_000, 1_000_000)
 MOST_RATIO = 1.5

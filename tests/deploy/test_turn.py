@@ -41,7 +41,7 @@ def config():
     media |= {"udp_port": free_port(0, socket.SOCK_DGRAM), "tcp_port": 0, "enable_loopback_candidate": True}
     media["ips"] = {"includes": [f"{HOST}/32"]}
     config["port"] = free_port()
-    program = run(livekit_server.install(from_environment().cache))
+    program = run(livekit_server.install(from_environment()))
     environment = service.environment | {"LIVEKIT_CONFIG": yaml.safe_dump(config)}
     with subprocess.Popen(service.command(program), env=environment) as server:
         try:

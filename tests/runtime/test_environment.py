@@ -24,16 +24,17 @@ READERS = {
     "voice_agent/cli/main.py",
     "voice_agent/models/local/__main__.py",
     "voice_agent/testing",
-    # Variables that others define: PG*, OTEL_*, TZ, EDITOR, HF_ENDPOINT, and those of providers' libraries.
+    # Variables that others define: PG*, OTEL_*, TZ, EDITOR, TERM, HF_ENDPOINT, and those of providers' libraries.
     "knowledge/database_url.py",
     "voice_agent/runtime/tracing.py",
+    "voice_agent/runtime/progress.py",
     "voice_agent/devstack/database.py",
     "voice_agent/cli/editor.py",
     "voice_agent/models/local/hub.py",
     "voice_agent/models/plugins/azure.py",
     "voice_agent/models/plugins/google",
     # What a child process inherits.
-    "voice_agent/devstack/livekit_server.py",
+    "voice_agent/devstack/livekit_build.py",
     "voice_agent/devstack/service_specs.py",
     "voice_agent/fleet/process.py",
     "voice_agent/services/mcp_servers.py",

@@ -14,7 +14,7 @@ from policy.errors import InvalidInputError
 from policy.lifecycle import State
 from voice_agent.cli.command import CommandContext, LimitOption, command, group
 from voice_agent.cli.output import moment, printable, table
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 
 if TYPE_CHECKING:
     from voice_agent.fleet.agent_tree import Described

@@ -18,7 +18,7 @@ from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, NoStart, command, group
 from voice_agent.cli.output import printable
 from voice_agent.client.chat import Chat
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 
 app = group()
 

@@ -9,7 +9,7 @@ from knowledge import pauses
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, printable, table
 from voice_agent.devstack.database import local_time_zone
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 from voice_agent.services.backups import secret_key
 from voice_agent.services.backups.backup import back_up, destination
 from voice_agent.services.export import destination as export_destination

@@ -8,7 +8,7 @@ import typer
 
 from policy.errors import InvalidInputError
 from voice_agent.cli.output import printable
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 
 if TYPE_CHECKING:
     from knowledge.files.rows import Problem

@@ -13,7 +13,7 @@ from policy.errors import InvalidInputError, UnavailableError
 from telephony import numbers
 from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 
 app = group()
 

@@ -15,8 +15,8 @@ from knowledge.mcp_servers import Listed, Transport
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
-from voice_agent.devstack.progress import say
 from voice_agent.runtime.addresses import vault
+from voice_agent.runtime.progress import say
 from voice_agent.tools.mcp import config_files, presets
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ from voice_agent.cli.command import (
     one_of,
 )
 from voice_agent.cli.output import moment, table
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 
 app = group()
 

@@ -14,10 +14,10 @@ from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, NoStart, Opened, command, group
 from voice_agent.cli.output import hanging, printable, table
-from voice_agent.devstack.progress import say
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import local_models, select
 from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.progress import say
 
 if TYPE_CHECKING:
     from livekit import rtc

@@ -13,7 +13,7 @@ from knowledge.erasures import log
 from knowledge.migrate import migrate
 from policy.errors import InvalidInputError
 from voice_agent.devstack import postgres
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 
 # A command that ends because Postgres has stalled must not wait for it once more.

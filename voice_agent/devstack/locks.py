@@ -8,7 +8,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from policy.errors import InvalidInputError
-from voice_agent.devstack.progress import say
+from voice_agent.runtime.home import make_readable_folder
+from voice_agent.runtime.progress import say
 
 _QUIET_TRIES = 40
 
@@ -29,21 +30,17 @@ async def held(path: Path, waiting_for: str, *, shared: bool = False) -> AsyncIt
 
 @asynccontextmanager
 async def installing(cache: Path, name: str) -> AsyncIterator[None]:
-    """The right to install this program, with files that Postgres's own user can read."""
-    umask = os.umask(0o022)
+    """The right to install this program, in a folder that Postgres's own user can read."""
     try:
-        try:
-            (cache / "programs").mkdir(parents=True, exist_ok=True)
-            (lock := cache / "programs" / f"{name}.lock").touch()
-        except OSError as error:
-            raise InvalidInputError(
-                f"The cache {cache} cannot be written: {error.strerror}.",
-                "Set VOICE_AGENT_CACHE to a folder that you may write to.",
-            ) from error
-        async with held(lock, f"another process that is installing {name}"):
-            yield
-    finally:
-        os.umask(umask)
+        make_readable_folder(cache / "programs")
+        (lock := cache / "programs" / f"{name}.lock").touch()
+    except OSError as error:
+        raise InvalidInputError(
+            f"The cache {cache} cannot be written: {error.strerror}.",
+            "Set VOICE_AGENT_CACHE to a folder that you may write to.",
+        ) from error
+    async with held(lock, f"{name} to be installed"):
+        yield
 
 
 def _taken(descriptor: int, kind: int) -> bool:

@@ -17,9 +17,9 @@ import psutil
 
 from policy.errors import UnavailableError
 from voice_agent.devstack import children, conda, locks
-from voice_agent.devstack.progress import last_line
 from voice_agent.runtime import addresses, loopback
 from voice_agent.runtime.home import SYSTEM_CACHE, Home
+from voice_agent.runtime.progress import last_line
 from voice_agent.runtime.settings import Settings
 
 # Data files belong to a major version: a later one needs an upgrade step, not a change here.

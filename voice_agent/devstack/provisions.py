@@ -6,7 +6,6 @@ from knowledge import accounts, agents, lines
 from knowledge.database import Database
 from knowledge.model_choices import Stage
 from policy.errors import VoiceAgentError
-from voice_agent.devstack.progress import say
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import (
@@ -17,6 +16,7 @@ from voice_agent.models.selection import (
     local_voice,
     select,
 )
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 
 

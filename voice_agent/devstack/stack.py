@@ -11,12 +11,13 @@ from typing import NoReturn
 from knowledge.model_choices import Stage
 from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from voice_agent.devstack import children, livekit_server, locks, postgres, service_specs
-from voice_agent.devstack.progress import last_line, say
 from voice_agent.devstack.provisions import install_models
 from voice_agent.devstack.service_specs import Launch, Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.progress import last_line, say
 from voice_agent.runtime.settings import Settings
+from voice_agent.runtime.task_group import task_group
 
 DEV = "dev"
 # A command that started services for its own duration.
@@ -55,20 +56,20 @@ class Stack:
         async with locks.held(self._home.run / "stack.lock", "another command that is starting services"):
             await install_models(self._settings, self._models)
             database_url = await postgres.database_url(self._settings)
-            first = [service for service in self._wanted if service in _LIVEKITS]
-            if not all(processes.find(self._home, service) for service in first[:2]):
-                for service in reversed(first):
-                    await self._stop(service)
-            for service in first:
-                await self._ensure(service, database_url)
-            await self._follow_addresses(database_url)
-            rest = [service for service in self._wanted if service not in first]
-            try:
-                async with asyncio.TaskGroup() as group:
-                    for service in rest:
+            async with task_group() as group:
+                # The models load while LiveKit starts, or is still being installed.
+                if Service.MODELS in self._wanted:
+                    group.create_task(self._ensure(Service.MODELS, database_url))
+                first = [service for service in self._wanted if service in _LIVEKITS]
+                if not all(processes.find(self._home, service) for service in first[:2]):
+                    for service in reversed(first):
+                        await self._stop(service)
+                for service in first:
+                    await self._ensure(service, database_url)
+                await self._follow_addresses(database_url)
+                for service in self._wanted:
+                    if service not in (*first, Service.MODELS):
                         group.create_task(self._ensure(service, database_url))
-            except ExceptionGroup as failures:
-                raise failures.exceptions[0] from None
 
     async def supervise(self) -> NoReturn:
         pause = 1.0
@@ -140,7 +141,7 @@ class Stack:
         if service is Service.SIP:
             return service_specs.sip(self._settings)
         if service is Service.LIVEKIT:
-            return service_specs.livekit(self._settings, await livekit_server.install(self._settings.cache))
+            return service_specs.livekit(self._settings, await livekit_server.install(self._settings))
         if service is Service.MODELS:
             # One of each stage is loaded ahead; any other when it is first used.
             return service_specs.models(self._settings, list(dict(reversed(self._models)).items()))
@@ -168,7 +169,10 @@ class Stack:
 
 @contextlib.asynccontextmanager
 async def as_dev(settings: Settings) -> AsyncIterator[None]:
-    """Be this home's one `dev`, which takes the embedded Postgres with it when it ends."""
+    """Be this home's one `dev`, which takes the embedded Postgres with it when it ends.
+
+    LiveKit takes the longest to install, so that begins now, and goes on beside Postgres and the models.
+    """
     async with locks.held(settings.home.run / "dev.lock", "another `dev`"):
         if other := processes.find(settings.home, DEV):
             raise RefusedError(
@@ -177,7 +181,11 @@ async def as_dev(settings: Settings) -> AsyncIterator[None]:
             )
         processes.announce(settings.home, DEV)
     try:
-        yield
+        async with task_group() as group:
+            if not settings.livekit_url:
+                group.create_task(livekit_server.install(settings))
+                group.create_task(service_specs.install_valkey(settings.cache))
+            yield
     finally:
         await postgres.stop(settings.home)
 

@@ -25,6 +25,14 @@ def default_cache() -> Path:
     return platformdirs.user_cache_path("voice-agent")
 
 
+def make_readable_folder(folder: Path) -> None:
+    """Whatever the umask, other users can read what is made here. Existing folders keep their modes."""
+    if not folder.is_dir():
+        make_readable_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o755)
+
+
 @dataclass(frozen=True)
 class Home:
     root: Path

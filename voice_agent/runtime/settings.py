@@ -69,6 +69,10 @@ class Settings(BaseSettings):
     """Required with `LIVEKIT_URL`."""
     livekit_api_secret: SecretStr | None = Field(None, alias="LIVEKIT_API_SECRET")
     """Required with `LIVEKIT_URL`."""
+    livekit_download_url: str = "https://github.com/livekit/livekit/releases/download"
+    """Where the local LiveKit server is downloaded from, once. A mirror has the same folders, such as
+    `v1.13.5`. If this does not answer within five seconds, the server is built with Go.
+    """
     openai_api_key: SecretStr | None = Field(None, alias="OPENAI_API_KEY")
     """Moves speech recognition and chat to OpenAI, for agents that have not chosen other models."""
     openai_base_url: str | None = Field(None, alias="OPENAI_BASE_URL")
@@ -373,6 +377,11 @@ class Settings(BaseSettings):
     @classmethod
     def _http_url(cls, url: str | None) -> str | None:
         return url and checked_url(url, ("http", "https"), "https://api.openai.com/v1")
+
+    @field_validator("livekit_download_url")
+    @classmethod
+    def _download_url(cls, url: str) -> str:
+        return checked_url(url, ("http", "https"), "https://mirror.example.com/livekit")
 
     @field_validator("console_url")
     @classmethod

@@ -22,11 +22,11 @@ from voice_agent.client.room_client import RoomClient, Said
 from voice_agent.client.telephone import FarEnd, Telephone, check_caller
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.devstack import stack
-from voice_agent.devstack.progress import say
 from voice_agent.devstack.service_specs import USUAL, Service
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_the_phone, local_models
 from voice_agent.runtime import addresses, audio
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 
 

@@ -6,7 +6,6 @@ from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
 from knowledge.recall import index
 from policy.errors import InvalidInputError, RefusedError, VoiceAgentError
-from voice_agent.devstack.progress import say
 from voice_agent.devstack.provisions import install_models
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import (
@@ -17,6 +16,7 @@ from voice_agent.models.selection import (
     local_models,
     select,
 )
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 from voice_agent.services import model_downloads
 

@@ -14,13 +14,13 @@ from knowledge.recall.search import Found, Reach
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.conversation import recall_preview
 from voice_agent.devstack import provisions
-from voice_agent.devstack.progress import say
 from voice_agent.models import embedder as embedders
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import LOCAL, select
 from voice_agent.runs import embeddings
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 
 # A search embeds what is still waiting, unless that would keep it long.

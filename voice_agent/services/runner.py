@@ -9,11 +9,11 @@ from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
 from voice_agent.devstack import stack
-from voice_agent.devstack.progress import say
 from voice_agent.devstack.service_specs import Service
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_learning, for_text, local_models
 from voice_agent.runtime import processes
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 
 

@@ -1,5 +1,6 @@
 import asyncio
 import hashlib
+import io
 import os
 import random
 import re
@@ -17,8 +18,9 @@ from huggingface_hub import constants
 
 from policy.errors import NotFoundError, UnavailableError
 from tests.rig.waiting import eventually
-from voice_agent.models.local import catalog, progress
+from voice_agent.models.local import catalog
 from voice_agent.models.local.install import install
+from voice_agent.runtime import progress
 
 MODEL = ("embeddings", "all-MiniLM-L6-v2")
 WEIGHTS = random.Random(0).randbytes(300_000)
@@ -96,8 +98,7 @@ def weights_in(folder):
     return (folder / "model_quantized.onnx").read_bytes()
 
 
-async def test_an_installed_model_needs_no_network(remote, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+async def test_an_installed_model_needs_no_network(remote, tmp_path):
     folder = await install(tmp_path, *MODEL)
     remote.status = 500
     assert await install(tmp_path, *MODEL) == folder
@@ -106,7 +107,17 @@ async def test_an_installed_model_needs_no_network(remote, tmp_path, capsys, mon
     assert folder == tmp_path / "models" / "embeddings" / "all-MiniLM-L6-v2"
     assert sorted(path.name for path in folder.iterdir()) == ["model_quantized.onnx", "tokenizer.json"]
     assert not catalog.workplace(folder).exists()
-    assert "300.0 kB of 300.0 kB (100%)" in capsys.readouterr().err
+
+
+async def test_a_download_says_how_far_it_is_even_while_it_stalls(remote, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LOOKS", 0.005)
+    monkeypatch.setattr(sys, "stderr", said := io.StringIO())
+    remote.stalls = True
+    task = asyncio.create_task(install(tmp_path, *MODEL))
+    await eventually(lambda: said.getvalue().count("all-MiniLM-L6-v2: 33% of 300.0 kB") > 1)
+    remote.goes_on.set()
+    await task
 
 
 async def test_the_hub_is_asked_only_for_the_tested_commit_with_no_token_or_telemetry(

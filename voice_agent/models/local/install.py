@@ -4,7 +4,8 @@ import asyncio
 import os
 import shutil
 import sys
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from rich import filesize
 
 from policy.errors import NotFoundError, UnavailableError
 from voice_agent.models.local import catalog, hub
-from voice_agent.models.local.progress import progress, say
+from voice_agent.runtime.home import make_readable_folder
+from voice_agent.runtime.progress import Step, say, step
 
 # The most that a stage's converted model adds on disk, as a share of the download.
 _CONVERTED_SHARE = {"stt": 0.3, "llm": 0.6}
@@ -31,24 +33,17 @@ async def install(cache: Path, stage: str, model: str) -> Path:
             f"{model} needs libraries that are not installed.", "Run: pip install 'voice-agent[local]'"
         )
     try:
-        _make_readable_folder(target.parent)
-        async with _only_installer(target):
-            if not target.is_dir():
-                await _build(stage, model, target)
+        make_readable_folder(target.parent)
+        with step(f"installing {model}") as installing:
+            async with _only_installer(target):
+                if not target.is_dir():
+                    await _build(stage, model, target, installing)
     except OSError as error:
         raise UnavailableError(
             f"Cannot write {model} to {target.parent}: {error.strerror or error}.",
             "Check the folder's permissions and free space, or set VOICE_AGENT_CACHE to another folder.",
         ) from error
     return target
-
-
-def _make_readable_folder(folder: Path) -> None:
-    """Whatever the umask, other users can read what is made here. Existing folders keep their modes."""
-    if not folder.is_dir():
-        _make_readable_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
-        folder.chmod(0o755)
 
 
 @asynccontextmanager
@@ -70,7 +65,7 @@ async def _only_installer(target: Path) -> AsyncIterator[None]:
         lock.release()
 
 
-async def _build(stage: str, model: str, target: Path) -> None:
+async def _build(stage: str, model: str, target: Path, installing: Step) -> None:
     source = catalog.source(stage, model)
     files = await hub.describe(source)
     work = catalog.workplace(target)
@@ -86,12 +81,12 @@ async def _build(stage: str, model: str, target: Path) -> None:
     _check_space(model, work, needed + int(total * _CONVERTED_SHARE.get(stage, 0)))
     kept = f", of which {filesize.decimal(total - needed)} is here already" if needed < total else ""
     say(f"Downloading {model} from {source.repository}: {filesize.decimal(total)}{kept}.")
-    with progress(model, needed) as advance:
-        for file in missing:
-            await hub.download(file, originals, advance)
+    advance = _counter(installing, model, needed)
+    for file in missing:
+        await hub.download(file, originals, advance)
 
     if stage in _CONVERTED_SHARE:
-        say(f"Converting {model} for this machine.")
+        installing.text = f"converting {model}"
         await _convert(stage, model, originals, converted)
     else:
         for path in (originals / file.path for file in files):
@@ -100,6 +95,20 @@ async def _build(stage: str, model: str, target: Path) -> None:
     converted.rename(target)
     shutil.rmtree(work)
     say(f"Installed {model}: {filesize.decimal(size)} in {target}.")
+
+
+def _counter(installing: Step, model: str, total: int) -> Callable[[int], None]:
+    """A function that takes how many more of the `total` bytes have arrived."""
+    done, began = 0, time.monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        minutes = (time.monotonic() - began) * (total - done) / max(done, 1) / 60
+        left = f", {minutes:.0f} min left" if done and minutes >= 1 else ""
+        installing.text = f"{model}: {done / max(total, 1):.0%} of {filesize.decimal(total)}{left}"
+
+    return advance
 
 
 def _check_space(model: str, folder: Path, needed: int) -> None:

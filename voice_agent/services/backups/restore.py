@@ -21,9 +21,9 @@ from knowledge.snapshots import table_dump
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.devstack import locks, stack
 from voice_agent.devstack.database import opened
-from voice_agent.devstack.progress import say
 from voice_agent.devstack.service_specs import Service
 from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 from voice_agent.runtime.text_files import read_text
 from voice_agent.services.backups import archive, secret_key, variables
