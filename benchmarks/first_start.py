@@ -132,6 +132,8 @@ def main() -> int:
     keep = parser.parse_args().keep
     if keep and keep.exists():
         parser.error(f"{keep} exists already")
+    # Like Ctrl-C, so that the `make dev` under way is stopped too.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     return report(asyncio.run(targets(keep and keep.absolute())))
 
 
