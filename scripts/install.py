@@ -59,8 +59,9 @@ async def install(*, tools: bool) -> None:
         await _install_with(uv_environment, ["--no-deps", "--editable", "."])
     # Without the tools, the few modules that are ever imported are compiled when they are.
     if tools:
+        # Some packages hold files that are not meant to compile.
         with step("compiling bytecode"), contextlib.suppress(CommandError):
-            await run(PYTHON, "-m", "compileall", "-qq", "-j0", "-x", r"-packages/.*/tests/", VENV / "lib")
+            await run(PYTHON, "-m", "compileall", "-qq", "-j0", "-x", "packages/.*/tests/", VENV / "lib")
     _STAMP.write_text(wanted)
     say("Installed .venv/bin/voice-agent.")
 
