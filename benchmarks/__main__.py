@@ -3,15 +3,18 @@
 import argparse
 import asyncio
 import contextlib
+import signal
 import sys
 from pathlib import Path
 
+from benchmarks import first_start
 from benchmarks.rooms import greetings, load, local, memory, outages, overload, turns, utterances
 from benchmarks.rooms.arena import arena
 from benchmarks.rooms.caller import calling
 from benchmarks.rooms.contenders import Bare, Ours, Piped
 from benchmarks.storage import corpus, mem0_peer, pages, search, start
 from benchmarks.targets import report
+from benchmarks.turn_taking import __main__ as turn_taking
 from knowledge.model_choices import Stage
 from voice_agent.devstack import postgres, stack
 from voice_agent.devstack.provisions import install_models
@@ -19,7 +22,12 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import environment, processes
 
-_PARTS = ("overhead", "replies", "greeting", "storage", "local", "memory", "load", "overload", "outages")
+_RECOGNISERS = {"replies": ("whole utterances", ""), "streaming": ("a streaming recogniser", "streams")}
+_IN_THE_ARENA = (
+    *("overhead", *_RECOGNISERS, "greeting", "storage", "memory"),
+    *("cpu", "ramp", "overload", "outages"),
+)
+_PARTS = (*_IN_THE_ARENA, "turn-taking", "local", "first-start")
 # Like A, it runs LiveKit's turn detector, and neither waits for more when that is unsure.
 _AS_A = {
     "speech_options": {"response_format": "mp3"},
@@ -33,8 +41,27 @@ async def measured(given):
     settings, parts, targets = corpus.bench_settings(), given.parts or _PARTS, []
     environment.bypass_proxies()
     await install_models(settings, [(Stage(stage), model) for stage, model in catalog.DEFAULTS.items()])
-    fluent = utterances.synthetic(settings)
-    human = await utterances.human(settings, given.speech) if "replies" in parts else []
+    if set(parts) & set(_IN_THE_ARENA):
+        targets += await _in_the_arena(settings, parts, given)
+    if "turn-taking" in parts:
+        targets += await turn_taking.targets(given.data)
+    if "local" in parts:
+        targets += await local.targets(settings, _first(given.data, "speech"))
+    if "first-start" in parts:
+        targets += await first_start.targets()
+    print()
+    return targets
+
+
+def _first(folders, *names):
+    return next((folder / name for name in names for folder in folders if (folder / name).is_dir()), None)
+
+
+async def _in_the_arena(settings, parts, given):
+    fluent, human, targets = utterances.synthetic(settings), [], []
+    if set(parts) & set(_RECOGNISERS):
+        print(f"People's turns are from {given.people}.")
+        human = await utterances.human(settings, given.people)
     async with contextlib.AsyncExitStack() as exits:
         await exits.enter_async_context(stack.postgres_left_as_found(settings))
         agent = await corpus.prepare(settings, given.locomo, given.rows)
@@ -43,8 +70,8 @@ async def measured(given):
         if "overhead" in parts:
             targets += await _overhead(shared, bare, fluent, given.turns)
         async with Ours("ours", shared).running() as ours:
-            if "replies" in parts:
-                targets += await _replies(shared, bare, ours, human, given.turns)
+            for part in (part for part in _RECOGNISERS if part in parts):
+                targets += await _replies(shared, bare, ours, human, given.turns, part)
             if "greeting" in parts:
                 targets += await greetings.measure(bare, ours, max(given.turns // 4, 3))
             async with calling(ours) if "memory" in parts else contextlib.nullcontext() as caller:
@@ -54,16 +81,15 @@ async def measured(given):
                     targets += [*await pages.targets(settings), *await asyncio.to_thread(start.targets)]
                 if long_call:
                     targets.append(await long_call.finish(fluent))
-            if "load" in parts:
-                targets += await load.measure(bare, ours, lambda: _beside_ours(settings), fluent)
+            if "cpu" in parts:
+                targets.append(await load.cpu_per_call(bare, ours, lambda: _beside_ours(settings), fluent))
+            if "ramp" in parts:
+                targets.append(await load.calls_at_once(bare, ours, fluent))
         if "overload" in parts:
             targets += await overload.measure(shared, fluent)
         if "outages" in parts:
             async with Ours("holding", shared, holds=True).running() as holding:
                 targets += await outages.measure(shared, holding, fluent)
-    if "local" in parts:
-        targets += await local.targets(settings, given.speech)
-    print()
     return targets
 
 
@@ -81,19 +107,18 @@ async def _overhead(shared, bare, clips, count):
         return [turns.overhead(results), memory.against(bare, plain)]
 
 
-async def _replies(shared, bare, ours, clips, count):
-    targets = []
-    for setting, streams in (("whole utterances", ""), ("a streaming recogniser", "streams")):
-        async with (
-            Piped("C", shared, STREAMS=streams).running() as piped,
-            calling(piped) as first,
-            calling(bare, variant=f"quick {streams}") as second,
-            calling(ours, streams=bool(streams)) as third,
-        ):
-            title = f"Replies to people, with {setting}. A is bare LiveKit and C is Pipecat, each at its quickest."
-            results = await turns.heat(title, (first, second, third), clips, count)
-        targets += turns.against_the_best(results, setting)
-    return targets
+async def _replies(shared, bare, ours, clips, count, part):
+    setting, streams = _RECOGNISERS[part]
+    async with (
+        Piped("C", shared, STREAMS=streams).running() as piped,
+        calling(piped) as first,
+        calling(bare, variant=f"quick {streams}") as second,
+        calling(ours, streams=bool(streams)) as third,
+    ):
+        title = (
+            f"Replies to people, with {setting}. A is bare LiveKit and C is Pipecat, each at its quickest."
+        )
+        return turns.against_the_best(await turns.heat(title, (first, second, third), clips, count), setting)
 
 
 def _beside_ours(settings):
@@ -109,10 +134,15 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(_PARTS)}; by default all.")
     parser.add_argument("--locomo", type=Path, required=True, metavar="FILE", help="LoCoMo's JSON file.")
     parser.add_argument(
-        "--speech", type=Path, metavar="FOLDER", help="Recordings of people; see turn_taking/dialogues.py."
+        "--data",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="With recordings of people, as `python -m benchmarks.turn_taking --help` lists them. It can be repeated.",
     )
     parser.add_argument(
-        "--turns", type=int, default=100, help="For each contender; the other counts follow it."
+        "--turns", type=int, default=40, help="For each contender; the other counts follow it."
     )
     parser.add_argument(
         "--rows", type=int, default=corpus.ROWS, help="To recall from. Fewer are prepared sooner."
@@ -127,8 +157,11 @@ def main():
         parser.error(
             f"there is no file {given.locomo}: get locomo10.json of snap-research/locomo, and set LOCOMO"
         )
-    if "replies" in (given.parts or _PARTS) and not (given.speech and any(given.speech.glob("*.wav"))):
-        parser.error("the replies part needs a folder of WAV files: set SPEECH")
+    given.people = _first(given.data, "dialogues/held-out", "short-answers")
+    if set(given.parts or _PARTS) & set(_RECOGNISERS) and not given.people:
+        parser.error("replies are timed on people's turns: set DATA to a folder that has dialogues/held-out")
+    # Like Ctrl-C, so that the contenders are stopped too.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     sys.stdout.reconfigure(line_buffering=True)
     return report(asyncio.run(measured(given)))
 

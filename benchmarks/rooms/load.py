@@ -14,9 +14,8 @@ import psutil
 from benchmarks.rooms.caller import Caller
 from benchmarks.rooms.figures import percentile
 from benchmarks.rooms.turns import latencies
+from benchmarks.rooms.utterances import finished
 from benchmarks.targets import Target
-from voice_agent.language.phrases import ENGLISH
-from voice_agent.language.sentences import Ending, ending
 
 _STEP = 2
 _MOST_CALLS = 64
@@ -26,40 +25,33 @@ _COSTED_CALLS = 4
 _CPU_RATIO = 0.6
 _GROWTH = 1.25
 _WINDING_UP_SECONDS = 3
+_THEIR_WAY = {"variant": "unheld"}
 
 
-async def measure(bare, ours, beside_ours, clips):
+async def cpu_per_call(bare, ours, beside_ours, clips):
     """`beside_ours` gives the other processes that work for our calls, by name."""
-    # A held turn would hide, or pass for, a slow one.
-    clips = [
-        clip for clip in clips if ending("", clip.transcript, ENGLISH) in (Ending.HANDOVER, Ending.STATEMENT)
-    ]
-    their_how = {"variant": "unheld"}
     print(
         f"\nCPU in % of a core for each of {_COSTED_CALLS} calls, over {_LEAST_TURNS} turns and without joining. "
         "What the calls share is divided among them."
     )
-    theirs = partial(_cost, bare, dict, clips, their_how)
-    our = partial(_cost, ours, beside_ours, clips, {})
+    theirs = partial(_cost, bare, dict, finished(clips), _THEIR_WAY)
+    our = partial(_cost, ours, beside_ours, finished(clips), {})
     # In this order, a machine that is getting slower or faster favours neither.
     first, *between, last = [await cost() for cost in (theirs, our, our, theirs)]
     their_cost, our_cost = fmean([first, last]), fmean(between)
+    return Target(
+        "CPU per call",
+        f"at most {_CPU_RATIO:.2f} x A",
+        f"{our_cost:.1f}% of a core = {our_cost / their_cost:.3f} x A's {their_cost:.1f}%",
+        our_cost <= _CPU_RATIO * their_cost,
+    )
+
+
+async def calls_at_once(bare, ours, clips):
     print("\nCalls at once: p95 reply latency in ms")
-    their_calls, our_calls = await _ramp(bare, clips, their_how), await _ramp(ours, clips, {})
-    return [
-        Target(
-            "CPU per call",
-            f"at most {_CPU_RATIO:.2f} x A",
-            f"{our_cost:.1f}% of a core = {our_cost / their_cost:.2f} x A's {their_cost:.1f}%",
-            our_cost <= _CPU_RATIO * their_cost,
-        ),
-        Target(
-            "Concurrent calls before p95 latency grows by a quarter",
-            "no fewer than A",
-            f"{our_calls}; A {their_calls}",
-            our_calls >= their_calls,
-        ),
-    ]
+    theirs, our = await _ramp(bare, finished(clips), _THEIR_WAY), await _ramp(ours, finished(clips), {})
+    measure = "Concurrent calls before p95 latency grows by a quarter"
+    return Target(measure, "no fewer than A", f"{our}; A {theirs}", our >= theirs)
 
 
 async def _cost(contender, beside, clips, how):

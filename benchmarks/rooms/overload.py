@@ -14,12 +14,11 @@ from benchmarks.rooms.caller import PATIENCE_SECONDS, Caller
 from benchmarks.rooms.contenders import Ours
 from benchmarks.rooms.figures import percentile
 from benchmarks.rooms.turns import latencies
+from benchmarks.rooms.utterances import finished
 from benchmarks.targets import Target
 from knowledge import agents, lines
 from voice_agent.client.telephone import leg_token
 from voice_agent.conversation.sip_api import sip_api
-from voice_agent.language.phrases import ENGLISH
-from voice_agent.language.sentences import Ending, ending
 from voice_agent.runtime import addresses
 
 _GROWTH = 1.3
@@ -64,10 +63,7 @@ class _RefusableCaller(Caller):
 
 async def measure(arena, clips, idle_turns=20, seconds=60, seed=0):
     """No other worker of ours may be running, or it would take the calls."""
-    # A held turn would hide, or pass for, a slow one.
-    clips = [
-        clip for clip in clips if ending("", clip.transcript, ENGLISH) in (Ending.HANDOVER, Ending.STATEMENT)
-    ]
+    clips = finished(clips)
     ours, chance = Ours("admitting", arena, minds_cpu=True), random.Random(seed)
     print(_METHOD.format(seconds=seconds))
 

@@ -12,6 +12,8 @@ import numpy as np
 
 from benchmarks.turn_taking import dialogues
 from voice_agent.conversation.clips import SAMPLE_RATE
+from voice_agent.language.phrases import ENGLISH
+from voice_agent.language.sentences import Ending, ending
 from voice_agent.models.local import catalog
 from voice_agent.models.local.stt import Transcriber
 from voice_agent.models.local.tts import Voice
@@ -96,6 +98,13 @@ async def human(settings, folder):
     ]
     random.Random(0).shuffle(whole)
     return _clips(settings, [audio.decode(audio.as_wav(one, SAMPLE_RATE), "A turn", RATE) for one in whole])
+
+
+def finished(clips):
+    """Those for which our agent waits no longer than usual. A held turn would hide, or pass for, a slow one."""
+    return [
+        clip for clip in clips if ending("", clip.transcript, ENGLISH) in (Ending.HANDOVER, Ending.STATEMENT)
+    ]
 
 
 def _clips(settings, recordings):
