@@ -53,9 +53,11 @@ test-sip: setup
 	@touch $@
 
 LOCOMO ?= ../shared/data/locomo/locomo5.json
+# Folders with recordings of people.
+DATA ?= ../shared/data
 bench: setup .venv-peers/.installed
 	$(BIN)/python -m compileall -q -x node_modules voice_agent telephony knowledge policy
-	$(BIN)/python -m benchmarks --locomo "$(LOCOMO)" $(PARTS)
+	$(BIN)/python -m benchmarks --locomo "$(LOCOMO)" $(addprefix --data=,$(DATA)) $(PARTS)
 
 lint: setup
 	$(BIN)/ruff check .
