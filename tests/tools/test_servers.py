@@ -260,7 +260,11 @@ async def test_slow_tools_get_their_time_in_a_run_and_keep_nobody_waiting_in_spe
     ("program", "remedy"),
     [("npx", "Install Node 22"), ("uvx", "Install uv"), ("/gone/npx", "mcp remove desk")],
 )
-async def test_a_missing_launcher_is_named_with_what_to_install(tools, tmp_path, program, remedy):
+async def test_a_missing_launcher_is_named_with_what_to_install(
+    tools, tmp_path, monkeypatch, program, remedy
+):
+    # Programs beside Python are found too, and `make setup` puts uvx there.
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
     report = await tools.add("desk", command=(program, "server"), env={"PATH": str(tmp_path)})
 
     assert f"desk needs {program}" in report.problem
