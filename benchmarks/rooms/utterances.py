@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.rooms.models import REPLY
 from benchmarks.turn_taking import dialogues
 from voice_agent.conversation.clips import SAMPLE_RATE
 from voice_agent.language.phrases import ENGLISH
@@ -101,10 +102,12 @@ async def human(settings, folder):
 
 
 def finished(clips):
-    """Those for which our agent waits no longer than usual. A held turn would hide, or pass for, a slow one."""
-    return [
-        clip for clip in clips if ending("", clip.transcript, ENGLISH) in (Ending.HANDOVER, Ending.STATEMENT)
-    ]
+    """Those for which our agent waits no longer than usual. A held turn would hide, or pass for, a slow one.
+
+    None has a pause: among several callers, the model server may take one's upload for another's first phrase.
+    """
+    usual = (Ending.ANSWER, Ending.HANDOVER, Ending.STATEMENT)
+    return [one for one in clips if len(one.phrases) == 1 and ending(REPLY, one.transcript, ENGLISH) in usual]
 
 
 def _clips(settings, recordings):
