@@ -213,7 +213,9 @@ def _described(now: "Status") -> str:
 
 
 def _where_to_talk(link: str) -> str:
-    program = "voice-agent" if shutil.which("voice-agent") else shlex.quote(os.path.relpath(sys.argv[0]))
+    # An App's file cannot be run by itself.
+    started_as = [sys.executable, sys.argv[0]] if sys.argv[0].endswith(".py") else sys.argv[:1]
+    program = "voice-agent" if shutil.which("voice-agent") else shlex.join(map(os.path.relpath, started_as))
     ways = [
         (f"{program} talk", "with your microphone"),
         (f'{program} talk --say "Hello"', "with a synthesised voice"),
