@@ -26,4 +26,4 @@ def report(targets: Sequence[Target]) -> int:
         print(f"        target: {one.target}\n        figure: {one.figure}")
     missed = sum(not one.met for one in targets)
     print(f"\n{len(targets) - missed} of {len(targets)} targets met.")
-    return 1 if missed else 0
+    return 1 if missed or not targets else 0
