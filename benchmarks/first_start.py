@@ -15,11 +15,10 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.rooms.released import RELEASED, THIS_TREE
 from benchmarks.targets import Target, report
 from voice_agent.devstack import children
 
-ROOT = Path(__file__).resolve().parents[1]
-RELEASED = "0d00f64912933f82975be264cd72498089ba1340"
 _MOST_RATIO = 0.6
 _MOST_SILENCE = 10
 _GIVE_UP_SECONDS = 3600
@@ -81,7 +80,7 @@ async def targets(keep_in: Path | None = None) -> list[Target]:
 
 async def first_start(commit: str, folder: Path) -> Start:
     clone, log = folder / "clone", folder / "output.log"
-    subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, clone], check=True)
+    subprocess.run(["git", "clone", "--quiet", "--no-checkout", THIS_TREE, clone], check=True)
     subprocess.run(["git", "-C", clone, "checkout", "--quiet", "--detach", commit], check=True)
     environment = {n: value for n, value in os.environ.items() if n == _KEPT or not n.startswith(_DROPPED)}
     environment |= {name: str(folder / below) for name, below in _EMPTY_FOLDERS.items()}
