@@ -25,6 +25,39 @@ class Trunk(BaseModel, frozen=True):
     allowed_addresses: tuple[str, ...] = ()
 
 
+class Registration(BaseModel, frozen=True):
+    """The line is an extension of a router, a PBX or a SIP provider."""
+
+    user: str
+    host: str
+    # None for the one that DNS or the transport gives.
+    port: int | None = None
+    transport: Literal["udp", "tcp", "tls"] = "udp"
+    # For the password, where that is not `user`.
+    auth_username: str | None = None
+    # HOST[:PORT], to which everything is sent in place of `host`.
+    proxy: str | None = None
+    # In PEM, for a registrar whose certificate no public authority has signed.
+    authority: str | None = None
+    # It was given through the API, so it may lead only to public addresses.
+    public_only: bool = False
+
+
+class Carrier(BaseModel, frozen=True):
+    """The line's calls come as a carrier's media streams."""
+
+    name: Literal["twilio", "telnyx"]
+    # Where the carrier reaches the gateway.
+    public_url: str
+    # Twilio's account SID.
+    account: str | None = None
+    # Telnyx's, which its webhooks are checked with.
+    public_key: str | None = None
+    # What the carrier calls the number, and the application that was made for it.
+    number_id: str | None = None
+    application_id: str | None = None
+
+
 class Options(BaseModel, frozen=True):
     consent: Mode = Mode.OFF
     language: str = "en"
@@ -34,15 +67,28 @@ class Options(BaseModel, frozen=True):
     owner_name: Annotated[str, Field(max_length=80)] = ""
     # Country codes that it dials, beside its own.
     countries: tuple[Annotated[int, Field(ge=1, le=999)], ...] = ()
+    # Whether it dials premium and service numbers.
+    premium: bool = False
     transfers: dict[str, str] = {}
     max_calls: Annotated[int, Field(ge=1, le=1000)] = 8
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False
-    # None for a local line.
+    # A line has one of these three, or none if it is local.
     trunk: Trunk | None = None
+    registration: Registration | None = None
+    carrier: Carrier | None = None
+
+    @property
+    def through_gateway(self) -> bool:
+        return bool(self.registration or self.carrier)
+
+    @property
+    def is_local(self) -> bool:
+        return not (self.trunk or self.through_gateway)
 
 
 class Credentials(BaseModel, frozen=True):
+    # The trunk's for calls out, the registration's, Twilio's auth token or Telnyx's API key.
     password: str = Field("", repr=False)
     inbound_password: str = Field("", repr=False)
     webhook_url: str = Field("", repr=False)

@@ -60,7 +60,7 @@ async def line_of(scope: Scope, agent: Agent, number: str | None) -> Line:
     able = [line for line in own if line.options.trunk is None or line.options.trunk.address]
     if not able:
         raise NotFoundError(f"{agent.name} has no line to dial from.", "Add one with `voice-agent line add`.")
-    return min(able, key=lambda line: line.options.trunk is None)
+    return min(able, key=lambda line: line.options.is_local)
 
 
 async def number_of(scope: Scope, line: Line, to: str) -> str:

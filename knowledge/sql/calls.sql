@@ -141,7 +141,7 @@ WHERE account_id = current_account() AND read_at IS NULL
 SELECT sessions.*, calls.number, line_number
 FROM sessions JOIN calls ON session_id = sessions.id JOIN lines ON lines.id = line_id
 WHERE sessions.account_id = current_account() AND status = 'active' AND dialled_at IS NOT NULL AND answered_at IS NULL
-  AND options -> 'trunk' = 'null'
+  AND coalesce(options ->> 'trunk', options ->> 'registration', options ->> 'carrier') IS NULL
 ORDER BY dialled_at
 
 -- name: in_room

@@ -61,7 +61,7 @@ async def place(
             call = await outbound.place(sip_client, database, agent, request, settings.call_limits)
         if wait and call.end_reason is None:
             local = " It is a local line: `voice-agent call simulate --answer` plays the far end."
-            say(f"Calling {call.party}.{'' if line.options.trunk else local}")
+            say(f"Calling {call.party}.{local if line.options.is_local else ''}")
         while wait and call.end_reason is None:
             await asyncio.sleep(0.5)
             with contextlib.suppress(DatabaseAwayError):
@@ -112,7 +112,7 @@ async def simulate(
 async def _line(database: Database, agent: Agent, trial: Simulation) -> Line:
     async with database.account(agent.account_id) as scope:
         if trial.to is None:
-            if local := [line for line in await lines.every(scope) if line.options.trunk is None]:
+            if local := [line for line in await lines.every(scope) if line.options.is_local]:
                 return local[0]
             raise NotFoundError(
                 "This account has no local line.", "Add one with `voice-agent line add NUMBER`."

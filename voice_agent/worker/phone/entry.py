@@ -44,7 +44,7 @@ logger = logging.getLogger(__name__)
 
 _ARRIVAL_SECONDS = 10
 _TRIAL_MODEL = (
-    "The local trial model invents facts, and serves a real trunk only if you say so. "
+    "The local trial model invents facts, and serves a real line only if you say so. "
     "Choose another chat model, or run `voice-agent line set --trial-model`."
 )
 
@@ -114,7 +114,7 @@ async def _run_call(
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
     joining = partial(join, database, recorder, settings, tools, OnThePhone(line, call))
     joined = await joining()
-    if line.options.trunk and uses_trial_model(joined.selection) and not line.options.trial_model:
+    if uses_trial_model(joined.selection) and not (line.options.is_local or line.options.trial_model):
         raise RefusedError(_TRIAL_MODEL)
 
     async def rejoin() -> Joined:
