@@ -1,4 +1,4 @@
-"""Accounts: one for each owner. The first is the default."""
+"""Accounts: one for each owner. The first is the default, and the operator's own."""
 
 import asyncio
 import difflib
@@ -24,6 +24,8 @@ class Account(BaseModel, frozen=True):
     time_zone: str
     # Where a call to the owner rings.
     phone_number: str | None = None
+    # Whether it belongs to whoever runs the installation. At most one does.
+    is_operator: bool = False
     created_at: datetime
 
 
@@ -84,6 +86,11 @@ async def find(database: Database, id_or_name: str) -> Account:
 
 async def current(scope: Scope) -> Account:
     return await scope.one(Account, "accounts.current")
+
+
+async def is_operator(scope: Scope) -> bool:
+    """Whether the scope's account is the operator's own."""
+    return (await current(scope)).is_operator
 
 
 async def change(
