@@ -14,6 +14,7 @@ UNKNOWN = "unknown"
 # In place of a text, when the other party has not agreed to a record.
 NOT_KEPT = "not kept (no consent)"
 _CLOSED = ("yes_no", "date", "time", "amount", "number")
+_ONE_TARIFF = {"US", "CA"}
 FIELD_TYPES = f"{', '.join(_CLOSED)}, text or a|b|c"
 
 
@@ -35,6 +36,14 @@ class Load(NamedTuple):
     dials_to_number: int
 
 
+class Destination(NamedTuple):
+    number: str
+    # Such as 44 and GB.
+    code: int
+    region: str
+    premium: bool
+
+
 def why_not_take(load: Load, limits: Limits) -> str | None:
     if load.calls >= limits.calls_at_once:
         return f"The line has its limit of {limits.calls_at_once} calls at once (`line set --max-calls`)."
@@ -43,18 +52,22 @@ def why_not_take(load: Load, limits: Limits) -> str | None:
     return None
 
 
-def why_not_reach(country: int, countries: Collection[int]) -> str | None:
-    if country in countries:
-        return None
-    return f"This line does not dial +{country}. Allow it with `voice-agent line set --country {country}`."
-
-
-def why_not_dial(
-    now: time, country: int, countries: Collection[int], load: Load, limits: Limits
+def why_not_reach(
+    to: Destination, line: Destination, countries: Collection[int], *, premium: bool
 ) -> str | None:
+    """Countries can share a code: +1 876 is Jamaica, and costs a line in Ohio what any call abroad does."""
+    if to.premium and not premium:
+        return (
+            f"{to.number} is a premium or service number. Allow those with `voice-agent line set --premium`."
+        )
+    if to.code in countries or to.region == line.region or {to.region, line.region} == _ONE_TARIFF:
+        return None
+    where = f"+{to.code}" if to.code != line.code else f"{to.number}, which is abroad ({to.region})"
+    return f"This line does not dial {where}. Allow it with `voice-agent line set --country {to.code}`."
+
+
+def why_not_dial(now: time, load: Load, limits: Limits) -> str | None:
     """`now` is in the owner's zone."""
-    if reason := why_not_reach(country, countries):
-        return reason
     if _is_quiet(now, limits):
         return f"It is {_quiet_hours(limits)}."
     if load.dials >= limits.dials_a_day:

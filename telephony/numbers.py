@@ -5,19 +5,13 @@ import unicodedata
 from urllib.parse import unquote
 
 import phonenumbers
-from phonenumbers import PhoneNumberType, shortnumberinfo
+from phonenumbers import shortnumberinfo
 
 from policy.errors import InvalidInputError, RefusedError
 
 # ANONYMOUS, RESTRICTED, UNAVAILABLE, BLOCKED and UNKNOWN on a keypad, as some carriers send them.
 _SPELT_OUT = {"266696687", "7378742833", "86282452253", "2562533", "8656696"}
 _WITHHELD = "anonym|restricted|unavailable|unknown|private|withheld|blocked|hidden|unbekannt"
-_COSTLY = (
-    PhoneNumberType.PREMIUM_RATE,
-    PhoneNumberType.SHARED_COST,
-    PhoneNumberType.PERSONAL_NUMBER,
-    PhoneNumberType.PAGER,
-)
 
 
 def e164(given: str, region: str | None = None) -> str:
@@ -56,14 +50,14 @@ def is_region(region: str) -> bool:
 
 
 def is_withheld(sent: str) -> bool:
-    user = _user(sent).lower()
+    user = user_of(sent).lower()
     digits = re.sub(r"\D", "", user)
     if not digits:
         return not user or bool(re.search(_WITHHELD, user))
     return bool({digits, digits[1:]} & _SPELT_OUT) or set(digits.removeprefix("1")) == {"0"}
 
 
-def _user(sent: str) -> str:
+def user_of(sent: str) -> str:
     return re.sub(r"^<?(?:sips?|tel):|[@;>].*", "", unquote(sent).strip())
 
 
@@ -71,7 +65,7 @@ def caller_id(sent: str, line: str) -> str | None:
     """The number in what a carrier sent to this line. None if it is withheld, or is no number."""
     if is_withheld(sent):
         return None
-    user = _user(sent)
+    user = user_of(sent)
     readings = []
     # Without a plus, it is national or has merely lost its plus.
     for written in (user, f"+{user}"):
@@ -84,18 +78,13 @@ def caller_id(sent: str, line: str) -> str | None:
 
 
 def to_dial(given: str, line: str) -> str:
-    """The number, if it is one that an agent may ring at all."""
+    """The number, if it is one that an agent may ring at all. `destinations` says whether this line may."""
     region, digits = region_of(line), re.sub(r"\D", "", given)
     national = digits.removeprefix(str(country_code(line))) if given.strip().startswith("+") else digits
     if national in ("112", "911") or shortnumberinfo.is_emergency_number(national, region):
         raise RefusedError("An agent never dials an emergency number.", "Dial it yourself.")
     number = e164(given, region)
-    parsed = phonenumbers.parse(number)
-    if phonenumbers.number_type(parsed) in _COSTLY:
-        raise RefusedError(
-            f"{number} is a premium or service number, which an agent never dials.", "Dial it yourself."
-        )
-    if not phonenumbers.is_valid_number(parsed):
+    if not phonenumbers.is_valid_number(phonenumbers.parse(number)):
         raise InvalidInputError(f"{number} is not a number that is in use anywhere.", "Check its digits.")
     return number
 

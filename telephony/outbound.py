@@ -20,7 +20,7 @@ from policy import call_rules
 from policy.call_rules import Limits
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, UnavailableError
-from telephony import numbers
+from telephony import destinations, numbers
 from telephony.trunks import SipApi
 
 # A call that no worker has taken by then is closed, so that none is dialled long after it was asked for.
@@ -73,14 +73,13 @@ async def number_of(scope: Scope, line: Line, to: str) -> str:
 
 
 async def check_route(scope: Scope, line: Line, number: str) -> None:
-    """What does not depend on the time of the call."""
+    """What does not depend on the time of the call. `number` may be a `sip:` address."""
     contact = await contacts.with_number(scope, number)
     if contact and contact.blocked:
         raise RefusedError(f"{contact.name} is blocked.", "Unblock them with `voice-agent contact unblock`.")
     if line.options.trunk and not line.options.trunk.address:
         raise RefusedError(f"The line {line.number} only takes calls.", "Give it --trunk-address.")
-    if reason := call_rules.why_not_reach(numbers.country_code(number), _countries(line)):
-        raise RefusedError(reason)
+    destinations.check(number, line.number, line.options)
 
 
 def check_fields(line: Line, wanted: Brief, consent: Mode | None = None) -> None:
@@ -97,7 +96,7 @@ async def check(scope: Scope, line: Line, number: str, limits: Limits) -> None:
     now = datetime.now(ZoneInfo((await accounts.current(scope)).time_zone)).time()
     limits = limits._replace(calls_at_once=line.options.max_calls)
     load = await calls.load_on(scope, line, number, limits)
-    if reason := call_rules.why_not_dial(now, numbers.country_code(number), _countries(line), load, limits):
+    if reason := call_rules.why_not_dial(now, load, limits):
         raise RefusedError(reason)
 
 
@@ -136,10 +135,6 @@ async def hang_up(sip_client: SipApi, call: Call) -> None:
     except (api.TwirpError, aiohttp.ClientError, TimeoutError) as error:
         if getattr(error, "code", None) != api.TwirpErrorCode.NOT_FOUND:
             raise UnavailableError("LiveKit did not end the call.", "Run `voice-agent doctor`.") from None
-
-
-def _countries(line: Line) -> set[int]:
-    return {numbers.country_code(line.number), *line.options.countries}
 
 
 async def _write_down(

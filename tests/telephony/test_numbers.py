@@ -45,11 +45,8 @@ def test_c8_national_and_international_forms_are_one_number(line, number, forms)
     assert {numbers.caller_id(form, line) for form in forms} == {number}
 
 
-@pytest.mark.parametrize(
-    ("to", "line"),
-    [("911", US), ("+1911", US), ("112", US), ("110", DE), ("+19005550100", US), ("0900 1234567", DE)],
-)
-def test_emergency_and_premium_numbers_are_never_dialled(to, line):
+@pytest.mark.parametrize(("to", "line"), [("911", US), ("+1911", US), ("112", US), ("110", DE)])
+def test_emergency_numbers_are_never_dialled(to, line):
     with pytest.raises(RefusedError):
         numbers.to_dial(to, line)
 

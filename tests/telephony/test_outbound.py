@@ -137,7 +137,7 @@ async def test_a_call_that_no_worker_takes_is_closed_and_frees_its_place(phone):
 def test_quiet_hours_run_over_midnight(now, quiet):
     limits = call_rules.Limits(8, 600, 30, 3, time(21), time(8))
 
-    assert bool(call_rules.why_not_dial(now, 1, [1], call_rules.Load(0, 0, 0, 0), limits)) is quiet
+    assert bool(call_rules.why_not_dial(now, call_rules.Load(0, 0, 0, 0), limits)) is quiet
 
 
 async def test_trunks_are_made_once_replaced_made_again_and_cleaned_up(phone):
