@@ -23,6 +23,7 @@ def running_dev(folder, cluster, *options):
         # The default agent is not used, and this keeps its local models from being loaded.
         OPENAI_BASE_URL=f"http://127.0.0.1:{loopback.free_port()}/v1",
         VOICE_AGENT_QUIET_HOURS="off",
+        VOICE_AGENT_SIP_MEDIA_PORTS="10000-10100",
         VOICE_AGENT_RING_SECONDS="6",
         VOICE_AGENT_TRANSFER_SECONDS="6",
     )

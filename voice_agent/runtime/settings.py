@@ -226,6 +226,10 @@ class Settings(BaseSettings):
     """
     sip_port: Annotated[int, Field(ge=1, le=65535)] = 5060
     """The port of the SIP bridge that `dev --sip` starts. If the default is taken, a free one is used."""
+    sip_media_ports: str | None = None
+    """The UDP ports for that bridge's audio, such as `10000-10100`, with two for each call. It opens them on
+    every interface, so `dev --sip` does not start until you name them.
+    """
 
     # Runs
     run_seconds: Seconds = 600
@@ -331,6 +335,14 @@ class Settings(BaseSettings):
     def _two_times(cls, hours: str) -> str:
         _quiet_hours(hours)
         return hours
+
+    @field_validator("sip_media_ports")
+    @classmethod
+    def _port_range(cls, ports: str) -> str:
+        first, _, last = (part.strip() for part in ports.partition("-"))
+        if not (first.isdecimal() and last.isdecimal() and 1024 <= int(first) < int(last) <= 65535):
+            raise ValueError("write two ports above 1023, like 10000-10100")
+        return f"{int(first)}-{int(last)}"
 
     @model_validator(mode="before")
     @classmethod
