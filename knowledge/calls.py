@@ -31,6 +31,7 @@ _STATUS = {
     EndReason.MAILBOX_FULL: "voicemail",
     EndReason.REFUSED: "refused",
     EndReason.BLOCKED: "refused",
+    **dict.fromkeys(sessions.SCREENED_OUT, "refused"),
     **dict.fromkeys(
         (
             EndReason.UNKNOWN_NUMBER,

@@ -12,6 +12,7 @@ from knowledge.documents import StaleError
 from knowledge.secrets import Vault
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
+from policy.screening import Screening
 
 # The languages that a line can be given.
 Language = Literal["en", "de"]
@@ -73,6 +74,7 @@ class Options(BaseModel, frozen=True):
     max_calls: Annotated[int, Field(ge=1, le=1000)] = 8
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False
+    screening: Screening = Screening()
     # A line has one of these three, or none if it is local.
     trunk: Trunk | None = None
     registration: Registration | None = None

@@ -57,7 +57,13 @@ class EndReason(StrEnum):
     NO_WORKER = "no_worker"
     """No worker took the call: none ran, or all were full or draining."""
     BLOCKED = "blocked"
-    """The contact is blocked."""
+    """The contact is blocked, or the line refuses the number."""
+    WITHHELD_NUMBER = "withheld_number"
+    """The line takes no calls from withheld numbers, and said so."""
+    SILENT_CALL = "silent_call"
+    """The caller made no sound and pressed no key, though asked to."""
+    SALES_CALL = "sales_call"
+    """A recorded sales pitch played, and did not react when asked to."""
     VOICEMAIL = "voicemail"
     """Voicemail answered."""
     MAILBOX_FULL = "mailbox_full"
@@ -70,6 +76,10 @@ class EndReason(StrEnum):
     """The agent was on hold for too long."""
     TIME_LIMIT = "time_limit"
     """The call reached its greatest length."""
+
+
+# Nobody is told of these: no notice, summary, webhook or event for a role.
+SCREENED_OUT = frozenset({EndReason.WITHHELD_NUMBER, EndReason.SILENT_CALL, EndReason.SALES_CALL})
 
 
 class Session(BaseModel, frozen=True):
