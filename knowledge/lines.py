@@ -71,6 +71,8 @@ class Options(BaseModel, frozen=True):
     # Whether it dials premium and service numbers.
     premium: bool = False
     transfers: dict[str, str] = {}
+    # For warm transfers, by name: whom to try, in order. Each is a number, a `sip:` address or `console`.
+    transfer_lists: dict[str, tuple[str, ...]] = {}
     max_calls: Annotated[int, Field(ge=1, le=1000)] = 8
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False
