@@ -42,6 +42,8 @@ class Registration(BaseModel, frozen=True):
     authority: str | None = None
     # It was given through the API, so it may lead only to public addresses.
     public_only: bool = False
+    # Or also to those of a home network, since it was the operator's own account that gave it.
+    home_network: bool = False
 
 
 class Carrier(BaseModel, frozen=True):
@@ -57,6 +59,9 @@ class Carrier(BaseModel, frozen=True):
     # What the carrier calls the number, and the application that was made for it.
     number_id: str | None = None
     application_id: str | None = None
+
+    def same_account(self, other: "Carrier | None") -> bool:
+        return other is not None and (self.name, self.account) == (other.name, other.account)
 
 
 class Options(BaseModel, frozen=True):

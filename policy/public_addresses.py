@@ -20,6 +20,7 @@ _RANGES = [
     for network in networks.split()
 ]
 _GLOBAL_UNICAST = ip_network("2000::/3")
+_AMAZON_LOCAL = ip_network("fd00:ec2::/32")
 _NAT64 = ip_network("64:ff9b::/96")
 # No top-level domain is a number. Resolvers read 0x7f.1, 017700000001 and the like as addresses, not all alike.
 _ENDS_IN_A_NUMBER = re.compile(r"(.*\.)?(\d+|0x[0-9a-f]*)")
@@ -39,6 +40,11 @@ def objection(address: str) -> str | None:
     if kind := next((kind for network, kind in _RANGES if parsed in network), None):
         return kind
     return None if parsed.version == 4 or parsed in _GLOBAL_UNICAST else "a reserved address"
+
+
+def on_home_network(address: str) -> bool:
+    """Whether it is one that a router hands out. Amazon's services for a machine itself are in such a range."""
+    return objection(address) == "a private address" and ip_address(address) not in _AMAZON_LOCAL
 
 
 def is_numeric(host: str) -> bool:
