@@ -324,18 +324,6 @@ async def session_in_room(scope: Scope, room: str) -> UUID | None:
     return found
 
 
-class RingingCall(BaseModel, frozen=True):
-    room: str
-    participant: str
-    number: str
-    line_number: str
-
-
-async def ringing_locally(scope: Scope) -> RingingCall | None:
-    """The call that has rung longest on a line without a trunk."""
-    return await scope.first(RingingCall, "calls.ringing_locally")
-
-
 async def set_summary(scope: Scope, session_id: UUID, summary: str) -> None:
     """It is stored only while consent stands."""
     await scope.run("calls.set_summary", session_id, summary)

@@ -34,8 +34,13 @@ class SipApi(NamedTuple):
         return f"{self.dispatch_name}-{line.id.hex}"
 
     def room_for(self, line: Line) -> api.RoomConfiguration:
-        dispatch = api.RoomAgentDispatch(agent_name=self.dispatch_name, metadata=f"{LINE_PREFIX}{line.id}")
-        return api.RoomConfiguration(max_participants=1, agents=[dispatch])
+        return room_for(self.dispatch_name, line)
+
+
+def room_for(dispatch_name: str, line: Line) -> api.RoomConfiguration:
+    """Of a call in, on any way in."""
+    dispatch = api.RoomAgentDispatch(agent_name=dispatch_name, metadata=f"{LINE_PREFIX}{line.id}")
+    return api.RoomConfiguration(max_participants=1, agents=[dispatch])
 
 
 async def reconcile(sip_client: SipApi, database: Database) -> list[str]:

@@ -12,8 +12,9 @@ from benchmarks.chaos.speech import Utterance
 from policy.errors import VoiceAgentError
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.room_client import RoomClient
-from voice_agent.client.telephone import Telephone, leg_token
+from voice_agent.client.telephone import Telephone
 from voice_agent.conversation import invitation
+from voice_agent.gateway.participant import leg_token
 from voice_agent.language.phrases import ENGLISH
 from voice_agent.runtime import addresses
 

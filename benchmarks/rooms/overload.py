@@ -17,8 +17,8 @@ from benchmarks.rooms.turns import latencies
 from benchmarks.rooms.utterances import finished
 from benchmarks.targets import Target
 from knowledge import agents, lines
-from voice_agent.client.telephone import leg_token
 from voice_agent.conversation.sip_api import sip_api
+from voice_agent.gateway.participant import leg_token
 from voice_agent.runtime import addresses
 
 _GROWTH = 1.3

@@ -136,14 +136,6 @@ UPDATE call_messages SET read_at = now()
 WHERE account_id = current_account() AND read_at IS NULL
   AND (session_id, at) IN (SELECT * FROM unnest($1::uuid[], $2::timestamptz[]))
 
--- name: ringing_locally
--- For `call simulate --answer`.
-SELECT sessions.*, calls.number, line_number
-FROM sessions JOIN calls ON session_id = sessions.id JOIN lines ON lines.id = line_id
-WHERE sessions.account_id = current_account() AND status = 'active' AND dialled_at IS NOT NULL AND answered_at IS NULL
-  AND coalesce(options ->> 'trunk', options ->> 'registration', options ->> 'carrier') IS NULL
-ORDER BY dialled_at
-
 -- name: in_room
 SELECT id FROM sessions WHERE account_id = current_account() AND room = $1
 

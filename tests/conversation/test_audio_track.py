@@ -32,6 +32,7 @@ class Listener:
 
     def __init__(self):
         self.local_participant, self.subscribed, self.samples = self, asyncio.Event(), []
+        self.remote_participants = {}
 
     async def publish_track(self, track, options):
         track.source.streams.add(self)

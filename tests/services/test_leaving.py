@@ -53,6 +53,8 @@ async def test_an_export_has_every_table_of_one_account_and_no_secret(
         "installation",
         "erasures",
         "mcp_oauth",
+        "dials",
+        "line_states",
         "passages",
         "postings",
         "term_counts",

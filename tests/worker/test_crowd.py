@@ -15,9 +15,9 @@ from policy.capacity import Full
 from tests.rig.fixtures import health, registered
 from tests.rig.phone import phone_of
 from tests.rig.waiting import eventually
-from voice_agent.client.telephone import leg_token
 from voice_agent.conversation import invitation
 from voice_agent.conversation.sip_api import sip_api
+from voice_agent.gateway.participant import leg_token
 from voice_agent.runs import redispatch
 from voice_agent.runtime import addresses
 from voice_agent.worker.declined import Declined

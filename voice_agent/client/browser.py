@@ -18,9 +18,10 @@ from telephony import numbers
 from voice_agent.client import steps
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.client.reachability import check_livekit
-from voice_agent.client.telephone import check_caller, leg_token
+from voice_agent.client.telephone import check_caller
 from voice_agent.conversation.invitation import invite
 from voice_agent.conversation.sip_api import sip_api
+from voice_agent.gateway.participant import leg_token
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_the_phone, label
 from voice_agent.runtime import addresses, audio

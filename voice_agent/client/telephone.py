@@ -1,9 +1,6 @@
 """A telephone and the bridge in one: it joins a call's room as LiveKit's SIP bridge would, at 8 kHz, with keys."""
 
 import asyncio
-import contextlib
-import re
-import secrets
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import partial
@@ -11,7 +8,7 @@ from uuid import UUID
 
 from livekit import api, rtc
 
-from knowledge import calls
+from knowledge import dials, lines
 from knowledge.database import Database
 from knowledge.lines import Line
 from knowledge.sessions import Invited
@@ -22,6 +19,8 @@ from voice_agent.client import script, talk
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.room_client import RoomClient, Said
 from voice_agent.client.steps import Play, Playable, Press, Type
+from voice_agent.gateway import participant
+from voice_agent.gateway.participant import Seat
 from voice_agent.runtime.addresses import LiveKit
 
 
@@ -46,19 +45,6 @@ def check_caller(caller: str, line: Line) -> None:
         )
 
 
-def leg_token(livekit: LiveKit, identity: str, number: str, line: str, status: str) -> api.AccessToken:
-    """Of the far end of a call, as the bridge describes it. It has no grant yet."""
-    attributes = {
-        "sip.callID": f"SCL_{secrets.token_hex(6)}",
-        "sip.trunkPhoneNumber": line,
-        leg.PHONE_NUMBER: number,
-        leg.CALL_STATUS: status,
-        leg.SIMULATED_TRANSFER: "true",
-    }
-    token = api.AccessToken(livekit.key, livekit.secret)
-    return token.with_identity(identity).with_kind("sip").with_attributes(attributes)
-
-
 class Telephone:
     def __init__(
         self, livekit: LiveKit, room_client: RoomClient, transfers: FarEnd = FarEnd.ANSWERED
@@ -74,19 +60,20 @@ class Telephone:
 
     async def call(self, sip_client: SipApi, line: Line, caller: str, wait_seconds: float) -> None:
         """Returns when it is answered or turned away. `caller` is sent as it is, as a carrier would send it."""
-        shown = re.sub(r"[^\w+]", "", caller)[:32] or "anonymous"
-        self.room_name = f"call-_{shown}_{secrets.token_hex(6)}"
-        await self._join(f"sip_{shown}", caller, line.number, "ringing", sip_client.room_for(line))
+        await self._join(
+            participant.seat_for_caller(caller, line.number, sip_client.room_for(line)), "ringing"
+        )
         await self._until_answered(wait_seconds)
 
     async def call_invited(
         self, invited: Invited, dispatch_name: str, line: str, caller: str, wait_seconds: float
     ) -> None:
         """As `call`, for a test: its session is there already, and the dispatch carries its ticket."""
-        self.room_name = invited.session.room
         dispatch = api.RoomAgentDispatch(agent_name=dispatch_name, metadata=invited.ticket)
         room = api.RoomConfiguration(max_participants=1, agents=[dispatch])
-        await self._join(invited.session.participant, caller, line, "ringing", room)
+        await self._join(
+            Seat(invited.session.room, invited.session.participant, caller, line, room), "ringing"
+        )
         await self._until_answered(wait_seconds)
 
     async def _until_answered(self, wait_seconds: float) -> None:
@@ -103,13 +90,15 @@ class Telephone:
         does: FarEnd = FarEnd.ANSWERED,
         ring: float = 0.5,
         wait_seconds: float = 300,
+        number: str | None = None,
     ) -> None:
-        """Be the far end of the next call that is dialled on a local line."""
+        """Be the far end of the next call that is dialled on a local line, to this number or to any."""
         try:
             async with asyncio.timeout(wait_seconds):
                 while True:
                     async with database.account(account_id) as scope:
-                        if call := await calls.ringing_locally(scope):
+                        local = {one.id: one for one in await lines.every(scope) if one.options.is_local}
+                        if (dial := await dials.take(scope, local, number)) and await dials.use(scope, dial):
                             break
                     await asyncio.sleep(0.2)
         except TimeoutError:
@@ -117,10 +106,11 @@ class Telephone:
                 f"No call was dialled on a local line in {wait_seconds:g} seconds.",
                 "Place one with `voice-agent call place`.",
             ) from None
-        self.room_name = call.room
-        await self._join(call.participant, call.number, call.line_number, "dialing")
+        await self._join(
+            Seat(dial.room, dial.participant, dial.target, local[dial.line_id].number), "dialing"
+        )
         await self._become(
-            {leg.SIMULATED_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
+            {leg.STATUS_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
         )
         await self.room_client.until(lambda: self.room_client.over, ring if does is FarEnd.ANSWERED else None)
         await self._become({leg.CALL_STATUS: "active"})
@@ -138,8 +128,11 @@ class Telephone:
 
     async def press(self, keys: str) -> None:
         for key in keys:
-            await self.room_client.room.local_participant.publish_dtmf(code=leg.KEYS.index(key), digit=key)
+            await participant.send_key(self.room_client.room, key)
             await asyncio.sleep(0.05)
+
+    async def hold(self, held: bool) -> None:
+        await self._become({leg.HELD: "true" if held else "false"})
 
     async def aclose(self) -> None:
         """Hang up."""
@@ -147,26 +140,16 @@ class Telephone:
         await self.room_client.leave()
         await self.microphone.aclose()
 
-    async def _join(
-        self, identity: str, number: str, line: str, status: str, room: api.RoomConfiguration | None = None
-    ) -> None:
-        token = leg_token(self._livekit, identity, number, line, status).with_grants(
-            api.VideoGrants(room_join=True, room=self.room_name, can_update_own_metadata=True)
-        )
-        await self.room_client.enter(
-            self._livekit.url,
-            (token.with_room_config(room) if room else token).to_jwt(),
-            self.microphone.track,
-        )
+    async def _join(self, seat: Seat, status: str) -> None:
+        self.room_name = seat.room
+        token = participant.token_for(self._livekit, seat, status, simulated=True)
+        await self.room_client.enter(self._livekit.url, token, self.microphone.track)
         if self.room_client.room.isconnected():
-            self.room_client.room.local_participant.register_rpc_method(
-                leg.SIMULATED_TRANSFER, self._on_transfer
-            )
+            self.room_client.room.local_participant.register_rpc_method(leg.TRANSFER, self._on_transfer)
 
     async def _become(self, attributes: dict[str, str]) -> None:
-        if self.room_client.room.isconnected() and not self.room_client.over:
-            with contextlib.suppress(Exception):  # the room is being deleted
-                await asyncio.wait_for(self.room_client.room.local_participant.set_attributes(attributes), 3)
+        if not self.room_client.over:
+            await participant.set_attributes(self.room_client.room, attributes)
 
     async def _on_transfer(self, _: rtc.RpcInvocationData) -> str:
         if self._transfers is FarEnd.UNANSWERED:

@@ -4,6 +4,7 @@ livekit-agents' own output drops what it had queued at each pause, and that can 
 """
 
 import asyncio
+import contextlib
 import math
 import re
 import time
@@ -16,6 +17,7 @@ from livekit import rtc
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
 from livekit.agents.voice import io
 
+from telephony import leg
 from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 24000
@@ -29,6 +31,7 @@ _GAP_LEVEL = 0.1
 _REMEMBERED_FRAMES = 170
 # Sentences or words, as the voice gives them.
 _REMEMBERED_TEXTS = 100
+_MOST_BEHIND_SECONDS = 5
 
 
 class AudioTrack(io.AudioOutput):
@@ -49,8 +52,15 @@ class AudioTrack(io.AudioOutput):
         self._audio = bytearray()
         # Texts after their starts, in seconds.
         self._parts: list[tuple[float, str]] = []
-        self._sent = self._furthest = 0
+        self._sent = self._furthest = self._resumed_from = 0
         self._open = self._started = self._whole = False
+        self._room: rtc.Room | None = None
+        self._clearing: set[asyncio.Task[None]] = set()
+
+    @property
+    def source(self) -> rtc.AudioSource:
+        """For sound that is not the agent's speech, while there is none."""
+        return self._source
 
     @property
     def playing(self) -> bool:
@@ -84,6 +94,7 @@ class AudioTrack(io.AudioOutput):
         track = rtc.LocalAudioTrack.create_audio_track("voice", self._source)
         options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE)
         await (await room.local_participant.publish_track(track, options)).wait_for_subscription()
+        self._room = room
         self._subscribed.set()
         while True:
             await self._changed.wait()
@@ -104,6 +115,7 @@ class AudioTrack(io.AudioOutput):
         await self._subscribed.wait()
 
     async def aclose(self) -> None:
+        self._room = None
         self._stop()
         await self._source.aclose()
 
@@ -131,7 +143,7 @@ class AudioTrack(io.AudioOutput):
         if not self._paused:
             self._paused = True
             self._stop()
-            self._sent = self._last_gap(self._sent)
+            self._sent = self._resumed_from = self._last_gap(self._sent)
 
     def resume(self) -> None:
         self._paused = False
@@ -150,14 +162,33 @@ class AudioTrack(io.AudioOutput):
         return max(self._furthest, self._playhead())
 
     def _stop(self) -> None:
-        """What was queued counts as not sent."""
-        self._furthest, self._sent = self._position(), self._playhead()
+        """What was queued, here or at a carrier, counts as not sent."""
+        self._sent = self._playhead()
+        if self._sent > self._resumed_from:
+            self._sent = max(self._resumed_from, self._sent - round(self._clear_leg() * SAMPLE_RATE))
+        self._furthest, self._resumed_from = max(self._furthest, self._sent), self._sent
         self._source.clear_queue()
         while self._recent and self._recent[-1][0] > time.monotonic():
             self._recent.pop()
         if self._finishing:
             self._finishing.cancel()
         self._finishing = None
+
+    def _clear_leg(self) -> float:
+        """Has a telephone's leg drop what it has been sent and has not played. Returns how many seconds that is."""
+        for far in self._room.remote_participants.values() if self._room else ():
+            if behind := re.fullmatch(r"\d+(\.\d+)?", far.attributes.get(leg.BEHIND, "")):
+                self._clearing.add(task := asyncio.create_task(self._ask_to_clear(far.identity)))
+                task.add_done_callback(self._clearing.discard)
+                return min(float(behind[0]), _MOST_BEHIND_SECONDS)
+        return 0
+
+    async def _ask_to_clear(self, identity: str) -> None:
+        if self._room:
+            with contextlib.suppress(rtc.RpcError):  # they have hung up
+                await self._room.local_participant.perform_rpc(
+                    destination_identity=identity, method=leg.CLEAR, payload=""
+                )
 
     def _last_gap(self, position: int) -> int:
         before = self._samples(position - min(position, _REWIND) // _GAP * _GAP, position)
@@ -170,7 +201,7 @@ class AudioTrack(io.AudioOutput):
     def _finish(self, *, interrupted: bool = False) -> None:
         position = self._position() if interrupted else self._length()
         self._audio, self._parts, self._finishing = bytearray(), [], None
-        self._sent = self._furthest = 0
+        self._sent = self._furthest = self._resumed_from = 0
         self._open = self._started = self._whole = False
         self.on_playback_finished(playback_position=position / SAMPLE_RATE, interrupted=interrupted)
 

@@ -17,6 +17,7 @@ from voice_agent.runs import after_call, redispatch, scheduler
 from voice_agent.runs.embeddings import embed_memories
 from voice_agent.runs.executor import execute
 from voice_agent.runs.learning.scheduler import start_due
+from voice_agent.runs.line_notices import LineNotices
 from voice_agent.runtime import processes
 from voice_agent.runtime.settings import Settings
 
@@ -67,6 +68,7 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(_every(1, "Runs", partial(runs.sweep, database, settings.run_attempts))),
         asyncio.create_task(_every(1, "Schedules", partial(scheduler.fire_due, database, settings))),
         asyncio.create_task(_every(5, "Learning", partial(start_due, database, settings))),
+        asyncio.create_task(_every(5, "Lines", partial(LineNotices().look, database))),
         asyncio.create_task(host_pool.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(redispatch.keep_watching(database, settings)),

@@ -94,7 +94,15 @@ class Settings(BaseSettings):
     every four cores, and at least 2.
     """
     drain_seconds: Seconds = 1800
-    """How long a worker's sessions may go on after SIGTERM."""
+    """How long a worker's sessions and a gateway's calls may go on after SIGTERM."""
+
+    # The gateway
+    gateway_host: str = "127.0.0.1"
+    """The address on which the gateway serves Twilio's and Telnyx's routes. It serves nothing else."""
+    gateway_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    """The port of those routes, which your tunnel or proxy leads to. The default is 7810, or a free port if that
+    is taken. A home keeps the one that it first got.
+    """
 
     # The console and the API
     console_host: str = "127.0.0.1"
@@ -338,7 +346,9 @@ class Settings(BaseSettings):
 
     @field_validator("sip_media_ports")
     @classmethod
-    def _port_range(cls, ports: str) -> str:
+    def _port_range(cls, ports: str | None) -> str | None:
+        if ports is None:
+            return None
         first, _, last = (part.strip() for part in ports.partition("-"))
         if not (first.isdecimal() and last.isdecimal() and 1024 <= int(first) < int(last) <= 65535):
             raise ValueError("write two ports above 1023, like 10000-10100")

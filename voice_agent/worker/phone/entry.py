@@ -25,7 +25,7 @@ from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
 from policy.channels import Channel
 from policy.errors import RefusedError, VoiceAgentError
-from telephony import inbound, trunks
+from telephony import dialling, inbound
 from telephony.leg import Leg, NotAnswered
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
@@ -125,7 +125,7 @@ async def _run_call(
     server = addresses.running_livekit(settings)
     livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
     leg = Leg(livekit, ctx.room, session.participant, line)
-    until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, line, call)
+    until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, call)
     pin = PinCheck(database, recorder, contact, settings)
     under_way.set_result(
         live := LiveCall(line, call, joined, CallParts(database, leg, pin, until_answered, rejoin))
@@ -170,24 +170,17 @@ async def _until_answered(
     recorder: Recorder,
     settings: Settings,
     leg: Leg,
-    line: Line,
     call: Call,
 ) -> NotAnswered | None:
     if call.direction is Direction.INBOUND:
         return await leg.until_active(settings.ring_seconds)
     assert call.number
-    trunk_id = None
-    try:
-        if line.options.trunk:
-            sip_client = await sip_api_on(livekit, database, settings)
-            trunk_id = await trunks.outbound_trunk(sip_client, database, line)
-    except (VoiceAgentError, api.TwirpError) as error:
-        said = str(error) if isinstance(error, VoiceAgentError) else "LiveKit does not list its trunks."
-        return NotAnswered(EndReason.TRUNK_FAILURE, said)
-    recorder.record(Progress(dialled_at=datetime.now(UTC)))
-    if trunk_id is None:
-        return await leg.until_active(settings.ring_seconds)
-    return await leg.dial(trunk_id, call.number, settings.ring_seconds, settings.call_seconds)
+    sip_client = await sip_api_on(livekit, database, settings)
+
+    def dialled() -> None:
+        recorder.record(Progress(dialled_at=datetime.now(UTC)))
+
+    return await dialling.dial(sip_client, database, leg, call.number, settings.ring_seconds, dialled)
 
 
 async def _drop_leg(ctx: JobContext) -> None:
