@@ -59,6 +59,10 @@ class Carrier(BaseModel, frozen=True):
     # What the carrier calls the number, and the application that was made for it.
     number_id: str | None = None
     application_id: str | None = None
+    # The number's settings at the carrier before it was pointed at us, which removing the line puts back.
+    previous: dict[str, str] = {}
+    # It was given through the API, so we follow the public URL only to public addresses.
+    public_only: bool = False
 
     def same_account(self, other: "Carrier | None") -> bool:
         return other is not None and (self.name, self.account) == (other.name, other.account)

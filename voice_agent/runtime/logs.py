@@ -10,7 +10,7 @@ import sys
 import traceback
 from pathlib import Path
 
-_OURS = ("voice_agent.", "knowledge.")
+_OURS = ("voice_agent.", "knowledge.", "telephony.")
 # The worker's own process never sees speech, and what it says about LiveKit is what an operator needs.
 _TRUSTED_SOURCES = ("livekit/agents/worker.py", "livekit/agents/ipc/supervised_proc.py")
 # Warnings about how we use livekit-agents on purpose.

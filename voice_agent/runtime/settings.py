@@ -238,6 +238,10 @@ class Settings(BaseSettings):
     """The UDP ports for that bridge's audio, such as `10000-10100`, with two for each call. It opens them on
     every interface, so `dev --sip` does not start until you name them.
     """
+    twilio_api_url: str = "https://api.twilio.com"
+    """Twilio's API, for all lines. For another region it is like `https://api.dublin.ie1.twilio.com`."""
+    telnyx_api_url: str = "https://api.telnyx.com/v2"
+    """Telnyx's API, for all lines."""
 
     # Runs
     run_seconds: Seconds = 600
@@ -404,6 +408,11 @@ class Settings(BaseSettings):
     @classmethod
     def _download_url(cls, url: str) -> str:
         return checked_url(url, ("http", "https"), "https://mirror.example.com/livekit")
+
+    @field_validator("twilio_api_url", "telnyx_api_url")
+    @classmethod
+    def _carrier_url(cls, url: str) -> str:
+        return checked_url(url, ("http", "https"), "https://api.twilio.com").rstrip("/")
 
     @field_validator("console_url")
     @classmethod
