@@ -40,6 +40,10 @@ class Registration(BaseModel, frozen=True):
     proxy: str | None = None
     # In PEM, for a registrar whose certificate no public authority has signed.
     authority: str | None = None
+    # How a number is dialled: as from a telephone in the line's country, as +4930..., or as 4930...
+    dial_format: Literal["national", "e164", "digits"] = "national"
+    # What a PBX needs before a number, for an outside line.
+    dial_prefix: Annotated[str, Field(pattern=r"^[0-9*#]{0,12}$")] = ""
     # It was given through the API, so it may lead only to public addresses.
     public_only: bool = False
     # Or also to those of a home network, since it was the operator's own account that gave it.

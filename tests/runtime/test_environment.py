@@ -34,7 +34,7 @@ READERS = {
     "voice_agent/models/plugins/azure.py",
     "voice_agent/models/plugins/google",
     # What a child process inherits.
-    "voice_agent/devstack/livekit_build.py",
+    "voice_agent/devstack/go_build.py",
     "voice_agent/devstack/service_specs.py",
     "voice_agent/fleet/process.py",
     "voice_agent/services/mcp_servers.py",
