@@ -96,8 +96,10 @@ def _system_authorities() -> ssl.SSLContext:
 class Scope:
     """One transaction. Queries are given by name."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, database: "Database | None" = None) -> None:
         self.connection = connection
+        # For what is read now and goes on after the transaction.
+        self.database = database
 
     async def records(self, name: str, *arguments: object) -> list[asyncpg.Record]:
         sendable = [storable(value) if isinstance(value, str) else value for value in arguments]
@@ -183,7 +185,7 @@ class Database:
         async with self._connection(in_transaction=True) as connection:
             with reaching_postgres():
                 await connection.execute(begin)
-            yield Scope(connection)
+            yield Scope(connection, self)
             with reaching_postgres():
                 await connection.execute("COMMIT")
 
