@@ -93,6 +93,16 @@ async def is_operator(scope: Scope) -> bool:
     return (await current(scope)).is_operator
 
 
+async def make_operator(database: Database, account: Account) -> Account | None:
+    """Returns the account that was the operator's own until now, if another was."""
+    async with database.operator() as scope:
+        await scope.run("accounts.lock")
+        former = await scope.first(Account, "accounts.unmark_operator", account.id)
+        await scope.run("accounts.mark_operator", account.id)
+        await scope.run("key_grants.revoke", account.id)
+    return former
+
+
 async def change(
     database: Database,
     account: Account,

@@ -13,6 +13,17 @@ from voice_agent.services.account_deletion import delete_account
 
 app = group()
 
+Which = Annotated[str | None, typer.Argument(metavar="ACCOUNT", help="By id or name.")]
+
+
+def named(ctx: CommandContext, which: str | None) -> str:
+    """For a command that must not fall to the default account."""
+    if (which := ctx.user if which is None else which) is None:
+        raise InvalidInputError(
+            "No account is named.", "Give its name or id, from `voice-agent account list`."
+        )
+    return which
+
 
 @command(app)
 async def add(
@@ -22,7 +33,12 @@ async def add(
     # Not through call.opened: in an empty home, the account that is asked for is the first.
     async with opened(ctx.settings) as database:
         account = await accounts.add(database, name, local_time_zone() if time_zone is None else time_zone)
-    ctx.show(account, f"Added {account.name} ({account.id}), in {account.time_zone}.")
+    standing = (
+        "As the first, it is the operator's own."
+        if account.is_operator
+        else "It cannot use your provider keys until you run `voice-agent key grant` for it."
+    )
+    ctx.show(account, f"Added {account.name} ({account.id}), in {account.time_zone}. {standing}")
 
 
 @command(app, "list")
@@ -33,10 +49,31 @@ async def list_accounts(ctx: CommandContext) -> None:
     ctx.show(
         [dict(account, is_default=account is found[0]) for account in found],
         table(
-            ("id", "time zone", "phone", "name"),
-            [(one.id, one.time_zone, one.phone_number or "", one.name) for one in found],
+            ("id", "time zone", "phone", "operator", "name"),
+            [
+                (one.id, one.time_zone, one.phone_number or "", "yes" if one.is_operator else "", one.name)
+                for one in found
+            ],
         ),
     )
+
+
+@command(app)
+async def operator(ctx: CommandContext, which: Which = None) -> None:
+    """Make an account the operator's own, in place of the one that is.
+
+    That account uses the environment's provider keys without a grant or a cap. It is the first account, until
+    you name another. The change holds from the next session.
+    """
+    async with opened(ctx.settings) as database:
+        account = await accounts.find(database, named(ctx, which))
+        former = await accounts.make_operator(database, account)
+    lines = [f"{account.name} is the operator's own account."]
+    if former:
+        lines.append(
+            f"{former.name} cannot use your provider keys until you run `voice-agent key grant` for it."
+        )
+    ctx.show(account.model_copy(update={"is_operator": True}), " ".join(lines))
 
 
 @command(app, "set")
@@ -66,18 +103,15 @@ async def change(
 @command(app)
 async def delete(
     ctx: CommandContext,
-    which: Annotated[str | None, typer.Argument(metavar="ACCOUNT", help="By id or name.")] = None,
+    which: Which = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Delete an account with all that it has, for good: no restore in this home brings it back.
 
     It removes the account's rows, queued jobs, spool files, kept audio and trunks. It is refused while the
-    account is in a session. If it was the first account, the next becomes the default.
+    account is in a session. If it was the first account, the next becomes the default, but not the operator's own.
     """
-    if (which := ctx.user if which is None else which) is None:
-        raise InvalidInputError(
-            "No account is named.", "Give its name or id, from `voice-agent account list`."
-        )
+    which = named(ctx, which)
     async with opened(ctx.settings) as database:
         account = await accounts.find(database, which)
         question = (
@@ -89,6 +123,8 @@ async def delete(
                 "That was not confirmed, and nothing was deleted.", "Type the name, or say --yes."
             )
         remarks = await delete_account(database, ctx.settings, account)
+        if account.is_operator and await accounts.every(database):
+            remarks.append("No account is the operator's own now: `voice-agent account operator` names one.")
     remarks.append("Backups and exports that you made still hold it.")
     ctx.show(
         {"id": account.id, "name": account.name, "deleted": True, "remarks": remarks},

@@ -9,12 +9,12 @@ from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import openai_models, public_choices
+from voice_agent.models.keys import COMPATIBLE as COMPATIBLE
+from voice_agent.models.keys import LOCAL as LOCAL
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
 from voice_agent.runtime.settings import checked_url
 
-LOCAL = "local"
-COMPATIBLE = "compatible"
 PIPELINE = (Stage.STT, Stage.LLM, Stage.TTS)
 INSTALL_EXTRA = "Install the `local` extra (`pip install 'voice-agent[local]'`)"
 
@@ -26,16 +26,23 @@ Selection = Mapping[Stage, tuple[ModelChoice, ...]]
 
 def select(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
     """A realtime model, if one is chosen, stands in for the three stages of the pipeline."""
-    hosted = bool(keys.source(OPENAI) or keys.settings.openai_base_url)
     realtime = chosen.get(Stage.REALTIME, StageChoice()).primary is not None
     selection = {}
     for stage in (*([Stage.REALTIME] if realtime else PIPELINE), Stage.EMBEDDINGS):
-        default = ModelChoice(provider=OPENAI if hosted and follows_key(stage) else LOCAL)
+        default = ModelChoice(provider=OPENAI if follows_key(stage) and _is_hosted(stage, keys) else LOCAL)
         own = chosen.get(stage, StageChoice())
         selection[stage] = tuple(completed(stage, c) for c in (own.primary or default, own.fallback) if c)
     if (own := chosen.get(Stage.LEARNING, StageChoice())).primary:
         selection[Stage.LEARNING] = tuple(completed(Stage.LLM, c) for c in (own.primary, own.fallback) if c)
     return selection
+
+
+def _is_hosted(stage: Stage, keys: Keys) -> bool:
+    if OPENAI in keys.sealed:
+        return True
+    # With no local model to fall to, the account is told that it needs a grant, and the installation still starts.
+    may_try = keys.is_granted(stage) or not catalog.has_libraries(stage)
+    return may_try and bool(keys.settings.openai_api_key or keys.settings.openai_base_url)
 
 
 def follows_key(stage: Stage) -> bool:

@@ -32,7 +32,7 @@ export function Keys() {
                 <div className="grow">
                   <strong className="text">{name}</strong>
                   <p className="muted small">
-                    {source === "stored" ? "Stored for this account" : "Given to every account by the operator"}
+                    {source === "stored" ? "Stored for this account" : "The operator's, from the environment"}
                   </p>
                 </div>
                 <div className="row">
