@@ -22,3 +22,9 @@ SELECT * FROM accounts WHERE id = current_account()
 UPDATE accounts
 SET name = coalesce($2, name), time_zone = coalesce($3, time_zone), phone_number = nullif(coalesce($4, phone_number), '')
 WHERE id = $1 RETURNING *
+
+-- name: unmark_operator
+UPDATE accounts SET is_operator = false WHERE is_operator AND id <> $1 RETURNING *
+
+-- name: mark_operator
+UPDATE accounts SET is_operator = true WHERE id = $1

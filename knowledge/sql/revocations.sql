@@ -158,3 +158,18 @@ SET consolidates = consolidates AND (detail ->> 'consolidates')::boolean,
 FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
 WHERE entry.key = key_digest(id::text)
 RETURNING account_id, id
+
+-- name: cap_lowered
+UPDATE key_grants
+SET daily_tokens = least(daily_tokens, later.tokens), daily_speech_minutes = least(daily_speech_minutes, later.minutes)
+FROM (
+    SELECT key, (detail ->> 'daily_tokens')::bigint AS tokens, (detail ->> 'daily_speech_minutes')::integer AS minutes
+    FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
+) AS later
+WHERE later.key = key_digest(account_id::text) AND (later.tokens < daily_tokens OR later.minutes < daily_speech_minutes)
+RETURNING account_id, account_id AS id
+
+-- name: operator_replaced
+UPDATE accounts SET is_operator = false FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND is_operator
+RETURNING id AS account_id, id

@@ -11,7 +11,7 @@ import aiohttp
 import asyncpg
 import pytest
 
-from knowledge import accounts, agents
+from knowledge import accounts, agents, key_grants
 from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import Stage
@@ -86,9 +86,14 @@ async def database(cluster):
     await cluster.execute(f"DROP DATABASE {url.rpartition('/')[2].partition('?')[0]} WITH (FORCE)")
 
 
-async def new_agent(database, models=None):
-    """The default agent of a new account, with every stage on these scripted models."""
+async def new_agent(database, models=None, granted=True):
+    """The default agent of a new account, with every stage on these scripted models.
+
+    A database's first account is the operator's. A later one is `granted` the environment's keys.
+    """
     account = await accounts.add(database, uuid.uuid4().hex, "Europe/Berlin")
+    if granted and not account.is_operator:
+        await key_grants.grant(database, account.id)
     async with database.account(account.id) as scope:
         agent = await agents.find(scope)
         for stage in (Stage.STT, Stage.LLM, Stage.TTS, Stage.EMBEDDINGS) if models else ():

@@ -64,7 +64,10 @@ COMMANDS = {
         "model.app",
         "The models of an agent's stages: stt, llm, tts, realtime, embeddings and learning.",
     ),
-    "key": ("key.app", "Providers' keys, stored encrypted and never printed."),
+    "key": (
+        "key.app",
+        "Providers' keys, stored encrypted and never printed, and who may use the operator's.",
+    ),
     "pronunciation": ("pronunciation.app", "How the voice says names and other words."),
     "token": ("console.token_app", "Tokens for the API, and the browsers that are signed in."),
     "mcp": ("mcp.app", "MCP servers. They belong to the account; adding one grants nothing."),

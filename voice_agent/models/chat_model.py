@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 from collections.abc import AsyncGenerator, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +19,7 @@ from voice_agent.models.failover import Failover, Observer, within
 from voice_agent.models.llm import history
 from voice_agent.models.llm.openai_api import OpenAIChat
 from voice_agent.models.llm.reasoning import LoneTags, ReasoningFilter
+from voice_agent.models.meter import Meter, estimated_tokens
 from voice_agent.models.selection import LOCAL, label
 
 OnUsage = Callable[[ModelChoice, llm.CompletionUsage], None]
@@ -55,7 +57,7 @@ class ChatModel:
 
         What is `spoken` cannot be taken back, so a model that is not known yet is heard out first.
         """
-        tools = _tools(functions)
+        tools = _tools(functions := list(functions))
 
         async def request(model: llm.LLM[Any], choice: ModelChoice) -> AsyncGenerator[Delta]:
             seconds, own = await self._deadline(model, choice)
@@ -70,7 +72,10 @@ class ChatModel:
             # The others are known to keep reasoning out of the text.
             in_doubt = spoken and isinstance(model, OpenAIChat) and not (own or model.is_openai)
             taken = {item.call_id for item in chat_ctx.items if item.type == "function_call"}
-            async with stream, contextlib.aclosing(within(stream, seconds)) as chunks:
+            coming = within(stream, seconds)
+            if meter := self._factory.meter_of(model):
+                coming = _counted(coming, meter, chat_ctx, functions)
+            async with stream, contextlib.aclosing(coming) as chunks:
                 async for delta in self._cleaned(chunks, choice, taken, in_doubt=in_doubt):
                     yield delta
 
@@ -146,6 +151,32 @@ class ChatModel:
                 call.call_id = history.new_call_id()
             taken.add(call.call_id)
         yield Delta(reasoning.finish(), [call for call in calls if call.name], extra or None)
+
+
+async def _counted(
+    chunks: AsyncGenerator[llm.ChatChunk],
+    meter: Meter,
+    chat_ctx: llm.ChatContext,
+    functions: list[dict[str, Any]],
+) -> AsyncGenerator[llm.ChatChunk]:
+    """Providers report the tokens last, so a reply that is cut off is paid for and has to be estimated."""
+    reported, written, refused = 0, 0, False
+    try:
+        async with contextlib.aclosing(chunks):
+            async for chunk in chunks:
+                if chunk.usage:
+                    reported = chunk.usage.prompt_tokens + chunk.usage.completion_tokens
+                written += len(chunk.delta.content or "") if chunk.delta else 0
+                yield chunk
+    except Exception as error:
+        # A provider that is only slow goes on working, and charges for it.
+        refused = not (written or isinstance(error, TimeoutError))
+        raise
+    finally:
+        if not (reported or refused):
+            sent = json.dumps([chat_ctx.to_provider_format("openai")[0], functions], ensure_ascii=False)
+            reported = estimated_tokens(len(sent) + written)
+        meter.add(tokens=reported)
 
 
 def _for_plugin(chat_ctx: llm.ChatContext) -> llm.ChatContext:

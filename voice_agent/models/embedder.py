@@ -15,6 +15,7 @@ from policy.errors import UnavailableError
 from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
+from voice_agent.models.meter import estimated_tokens
 from voice_agent.models.selection import LOCAL, Selection, label
 from voice_agent.runtime import public_clients
 
@@ -27,8 +28,13 @@ class _Vector(BaseModel):
     embedding: list[float]
 
 
+class _Usage(BaseModel):
+    total_tokens: int | None = None
+
+
 class _Answer(BaseModel):
     data: list[_Vector]
+    usage: _Usage | None = None
 
 
 class Embedder(Protocol):
@@ -56,6 +62,9 @@ class Served:
     def __init__(self, choice: ModelChoice, keys: Keys) -> None:
         self.name = label(choice)
         self._model = choice.model or ""
+        self._meter = keys.meter if keys.needs_operators(choice) else None
+        if self._meter:
+            self._meter.check(Stage.EMBEDDINGS)
         url, key = endpoints.endpoint(choice, keys)
         self._url = f"{url}/embeddings"
         guarded = endpoints.is_guarded(choice)
@@ -66,24 +75,31 @@ class Served:
             connector=connector(ssl=endpoints.certificates(), keepalive_timeout=120),
             trust_env=choice.provider != LOCAL and not guarded,
         )
+        if self._meter:
+            self._meter.open(self)
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        asked = {"model": self._model, "input": [text[:_CHARACTERS] for text in texts]}
+        if self._meter:
+            self._meter.check(Stage.EMBEDDINGS)
+        texts = [text[:_CHARACTERS] for text in texts]
         try:
-            async with self._http.post(self._url, json=asked) as answer:
+            async with self._http.post(self._url, json={"model": self._model, "input": texts}) as answer:
                 if answer.status != 200:
                     raise UnavailableError(f"{self.name} answered {answer.status}.")
-                data = sorted(
-                    _Answer.model_validate_json(await answer.read()).data, key=lambda item: item.index
-                )
+                given = _Answer.model_validate_json(await answer.read())
         except (aiohttp.ClientError, TimeoutError, ValidationError) as error:
             if refusal := public_clients.refusal_behind(error):
                 raise UnavailableError(refusal.cause, refusal.remedy) from None
             raise UnavailableError(f"{self.name} gave no usable answer ({type(error).__name__}).") from None
-        return [item.embedding for item in data]
+        if self._meter:
+            reported = given.usage.total_tokens if given.usage else None
+            self._meter.add(tokens=reported or estimated_tokens(sum(map(len, texts))))
+        return [item.embedding for item in sorted(given.data, key=lambda item: item.index)]
 
     async def aclose(self) -> None:
         await self._http.close()
+        if self._meter:
+            await self._meter.close(self)
 
 
 class InProcess:

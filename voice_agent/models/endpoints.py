@@ -70,23 +70,24 @@ def http_client(choice: ModelChoice) -> httpx2.AsyncClient:
     # Connections are kept between turns: a new TLS handshake would be heard.
     limits = httpx2.Limits(max_connections=20, keepalive_expiry=120)
     if is_guarded(choice):
-        return httpx2.AsyncClient(
-            transport=public_clients.Transport(certificates(), limits),
-            event_hooks={"request": [_drop_operators_headers]},
-        )
+        return httpx2.AsyncClient(transport=public_clients.Transport(certificates(), limits))
     return httpx2.AsyncClient(verify=certificates(), limits=limits)
 
 
 def client(choice: ModelChoice, keys: Keys, http: httpx2.AsyncClient | None = None) -> openai.AsyncOpenAI:
     url, key = endpoint(choice, keys)
+    http = http or http_client(choice)
+    # A header of the operator's may be a credential, or name the project that pays.
+    if plain := is_guarded(choice) or (keys.meter is not None and not keys.needs_operators(choice)):
+        http.event_hooks["request"].append(_drop_operators_headers)
     return openai.AsyncOpenAI(
         base_url=url,
         api_key=key,
         max_retries=0,
         timeout=httpx2.Timeout(deadline(choice, keys), connect=5),
         # Given outright, it comes before one in OPENAI_CUSTOM_HEADERS.
-        default_headers={"Authorization": f"Bearer {key}"} if is_guarded(choice) else None,
-        http_client=http or http_client(choice),
+        default_headers={"Authorization": f"Bearer {key}"} if plain else None,
+        http_client=http,
     )
 
 

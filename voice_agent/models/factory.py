@@ -14,9 +14,12 @@ from openai.types.realtime import AudioTranscription
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.models import endpoints, keyterms, livekit_internals, openai_models, plugins
+from voice_agent.models.errors import ModelError
 from voice_agent.models.fallbacks import AutoFallback, auto_fallbacks
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm.openai_api import OpenAIChat
+from voice_agent.models.meter import Meter
+from voice_agent.models.metered_models import MeteredModels
 from voice_agent.models.realtime_tts import RealtimeTTS
 from voice_agent.models.selection import LOCAL, Selection
 from voice_agent.runtime import public_clients
@@ -32,10 +35,12 @@ class Factory:
         *,
         with_auto_fallbacks: bool = True,
         on_built: Callable[[Stage, Any], None] = lambda stage, model: None,
+        on_cut_off: Callable[[ModelError], None] = lambda error: None,
         terms: Sequence[str] = (),
     ) -> None:
         """Recognisers are told to expect the `terms`."""
         self._terms = terms
+        self._metered = MeteredModels(keys.meter, on_cut_off) if keys.meter else None
         self._on_built = on_built
         self._with_auto_fallbacks = with_auto_fallbacks
         self.selection = selection
@@ -51,6 +56,9 @@ class Factory:
         return auto_fallbacks(stage, self.selection, self.keys) if self._with_auto_fallbacks else []
 
     def build(self, stage: Stage, choice: ModelChoice) -> Any:
+        metered = self._metered if self._metered and self._needs_operators_keys(stage, choice) else None
+        if metered:
+            metered.meter.check(stage)
         if choice.provider in endpoints.OPENAI_API:
             try:
                 model = self._over_openai_api(stage, choice)
@@ -62,8 +70,19 @@ class Factory:
         else:
             model = plugins.build(stage, choice, self.keys, terms=keyterms.for_a_provider(self._terms))
         self.built.append((stage, choice, model))
+        if metered:
+            metered.add(stage, choice, model)
         self._on_built(stage, model)
         return model
+
+    def meter_of(self, model: object) -> Meter | None:
+        """If the operator pays for this model of another account."""
+        return self._metered.meter if self._metered and model in self._metered else None
+
+    def check_allowance(self, stage: Stage, model: object) -> None:
+        """Before each request."""
+        if meter := self.meter_of(model):
+            meter.check(stage)
 
     def client(self, choice: ModelChoice) -> openai.AsyncOpenAI:
         return self._connection(choice)[0]
@@ -93,12 +112,21 @@ class Factory:
 
     async def aclose(self) -> None:
         await utils.aio.cancel_and_wait(*self._tasks)
-        for _, _, model in self.built:
-            await model.aclose()
+        try:
+            for _, _, model in self.built:
+                await model.aclose()
+        finally:
+            if self._metered:
+                await self._metered.aclose()
         for client, _ in self._clients.values():
             await client.close()
         for session in self._sessions.values():
             await session.close()
+
+    def _needs_operators_keys(self, stage: Stage, choice: ModelChoice) -> bool:
+        if choice.provider in endpoints.OPENAI_API:
+            return self.keys.needs_operators(choice)
+        return plugins.needs_operators_keys(stage, choice, self.keys)
 
     def _over_openai_api(self, stage: Stage, choice: ModelChoice) -> Any:
         if stage is Stage.LLM:

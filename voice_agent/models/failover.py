@@ -106,6 +106,7 @@ class Failover(Generic[M]):
             assert candidate.model is not None
             began, begun = time.monotonic(), False
             try:
+                self._factory.check_allowance(self.stage, candidate.model)
                 async with contextlib.aclosing(request(candidate.model, candidate.choice)) as items:
                     async for item in items:
                         if not begun:
@@ -210,6 +211,7 @@ class Failover(Generic[M]):
         assert candidate.model is not None
         began = time.monotonic()
         try:
+            self._factory.check_allowance(self.stage, candidate.model)
             async with contextlib.aclosing(request(candidate.model, candidate.choice)) as items:
                 await anext(items, None)
         except Exception as error:

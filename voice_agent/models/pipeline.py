@@ -38,9 +38,11 @@ class VoiceModels:
         on_lost: Callable[[ModelError], None] = lambda error: None,
         terms: Sequence[str] = (),
     ) -> None:
-        """`on_lost` is told when a recogniser that streams cannot be had."""
+        """`on_lost` is told when a recogniser that streams cannot be had, or a stream is past its allowance."""
         self._counted: dict[Stage, Any] = {}
-        factory = self._factory = Factory(selection, keys, on_built=self._count_usage, terms=terms)
+        factory = self._factory = Factory(
+            selection, keys, on_built=self._count_usage, on_cut_off=on_lost, terms=terms
+        )
         self.realtime: Realtime | None = None
         self.recognizer: Recognizer | None = None
         self.chat: ChatModel | None = None

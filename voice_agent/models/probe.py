@@ -41,6 +41,8 @@ async def check_settings(stage: Stage, choice: ModelChoice, keys: Keys, language
     """Raises InvalidInputError for a choice that cannot be built even with a key. Nothing is sent."""
     if stage is Stage.EMBEDDINGS:
         return
+    # A grant may be still to come, as a key may.
+    keys = dataclasses.replace(keys, meter=None)
     try:
         await _build(stage, choice, keys, languages, strict=True)
     except VoiceAgentError:

@@ -106,6 +106,7 @@ class Voice:
                     raise
 
     async def _stream(self, parts: AsyncIterable[str]) -> Frames:
+        self._factory.check_allowance(Stage.TTS, self.model)
         options = self._factory.one_attempt(self._first.choice)
         stream = self.model.stream(conn_options=options)
         text = SpokenStream(self.spoken_form)

@@ -74,7 +74,9 @@ class Settings(BaseSettings):
     `v1.13.5`. If this does not answer within five seconds, the server is built with Go.
     """
     openai_api_key: SecretStr | None = Field(None, alias="OPENAI_API_KEY")
-    """Moves speech recognition and chat to OpenAI, for agents that have not chosen other models."""
+    """Moves speech recognition and chat to OpenAI, for agents that have not chosen other models. Any account
+    but the operator's own needs a grant for it, from `voice-agent key grant`.
+    """
     openai_base_url: str | None = Field(None, alias="OPENAI_BASE_URL")
     """Sends the requests that would go to OpenAI to another server, with or without a key."""
 

@@ -5,7 +5,8 @@ job, its models need `livekit.agents.utils.http_context.open()` around their use
 
 Any installed plugin can be chosen, with no code of ours. To support one fully:
 
-1. Add a module of the plugin's name here, with an `adapt(arguments)`, and list it in `LISTED`.
+1. Add a module of the plugin's name here, with an `adapt(arguments)`, and list it in `LISTED`. If the plugin can
+   pass over the key that it is given, `adapt` sets `own_credentials`.
 2. Add the plugin to the extra `providers` in pyproject.toml, and run `make lock`.
 3. Add it to `OWNERS` in tests/models/test_plugins.py, and its key's prefix to tests/rig/providers/server.py.
 4. Run `make docs`, which puts the module's docstring into the reference.
@@ -13,7 +14,8 @@ Any installed plugin can be chosen, with no code of ours. To support one fully:
 
 import importlib
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -61,27 +63,52 @@ def build(
     A call brings its line's language, so a model or voice that lacks a language gives way to one that has it, and
     one that takes no language goes without. `strict` refuses instead: it is for a choice that the owner is making.
     """
-    if choice.public_only:
-        public_choices.check(choice)
-    stage = stage.served_as
-    arguments = Arguments(stage, choice, keys, model_class(stage, choice.provider), strict=strict)
-    arguments.terms = list(terms) if stage is Stage.STT else []
-    try:
-        if choice.provider in LISTED:
-            importlib.import_module(f"{__name__}.{choice.provider}").adapt(arguments)
+    arguments = _adapted(stage, choice, keys, strict=strict, terms=terms)
+    with _explained(arguments):
         model = arguments.model_class(**arguments.keywords())
-    except VoiceAgentError:
-        raise
-    # An option of the wrong type fails inside a plugin in any way at all.
-    except Exception as error:
-        said = str(error).replace(arguments.key, "[key]") if arguments.key else str(error)
-        raise InvalidInputError(
-            f"The plugin {choice.provider} refused its {stage} settings: {said.rstrip('.')}.",
-            "Change them with `voice-agent model set`, or store its key with `voice-agent key set`.",
-        ) from None
     if stage is Stage.TTS and not arguments.aligns_text_as_sent:
         # Here, so that listing the plugins does not import livekit-agents.
         from voice_agent.models.plugins.alignment import drop_alignment  # noqa: PLC0415
 
         drop_alignment(model)
     return model
+
+
+def needs_operators_keys(stage: Stage, choice: ModelChoice, keys: Keys) -> bool:
+    """Whether the plugin would look for credentials by itself, in the environment or on the machine."""
+    if keys.source(choice.key or "") == "environment":
+        return True
+    arguments = _adapted(stage, choice, keys, strict=False, terms=())
+    if arguments.own_credentials is not None:
+        return not arguments.own_credentials
+    # AWS's, for one, passes over a key that comes without its secret, and takes the machine's.
+    return arguments.key is None or (choice.provider not in LISTED and not arguments.key_is_enough)
+
+
+def _adapted(
+    stage: Stage, choice: ModelChoice, keys: Keys, *, strict: bool, terms: Sequence[str]
+) -> Arguments:
+    if choice.public_only:
+        public_choices.check(choice)
+    stage = stage.served_as
+    arguments = Arguments(stage, choice, keys, model_class(stage, choice.provider), strict=strict)
+    arguments.terms = list(terms) if stage is Stage.STT else []
+    if choice.provider in LISTED:
+        with _explained(arguments):
+            importlib.import_module(f"{__name__}.{choice.provider}").adapt(arguments)
+    return arguments
+
+
+@contextmanager
+def _explained(arguments: Arguments) -> Iterator[None]:
+    try:
+        yield
+    except VoiceAgentError:
+        raise
+    # An option of the wrong type fails inside a plugin in any way at all.
+    except Exception as error:
+        said = str(error).replace(arguments.key, "[key]") if arguments.key else str(error)
+        raise InvalidInputError(
+            f"The plugin {arguments.provider} refused its {arguments.stage} settings: {said.rstrip('.')}.",
+            "Change them with `voice-agent model set`, or store its key with `voice-agent key set`.",
+        ) from None

@@ -35,6 +35,8 @@ class Arguments:
         self.key_was_named = self.key is not None
         if self.key is None and (stored := keys.get(choice.provider)):
             self.key = stored.get_secret_value()
+        # Whether the account pays, and not the operator. None where that goes by whether there is a `key`.
+        self.own_credentials: bool | None = None
         self.options: dict[str, Any] = dict(choice.options)
         # Whether a voice's word timings are known to quote the text that it was sent.
         self.aligns_text_as_sent = False
@@ -46,6 +48,12 @@ class Arguments:
         self.language = self._merged_language(choice.language)
         if "max_completion_tokens" in self.options and (name := self._name(_LONGEST_REPLY)):
             self.options.setdefault(name, self.options.pop("max_completion_tokens"))
+
+    @property
+    def key_is_enough(self) -> bool:
+        """Whether the class names a key among its parameters, and no other credential."""
+        others = [name for name in self._parameters if "secret" in name or "credential" in name]
+        return bool(self._declared(_KEY)) and not others
 
     def refusal(self, cause: str, remedy: str) -> InvalidInputError:
         return InvalidInputError(f"The {self.stage} model of {self.provider} {cause}.", remedy)

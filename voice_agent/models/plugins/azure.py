@@ -29,6 +29,10 @@ _PLACE_OPTIONS = ("speech_region", "speech_host", "speech_endpoint")
 
 
 def adapt(arguments: Arguments) -> None:
+    # A host is a container that checks no key, and the default credential is the machine's.
+    on_a_host = arguments.stage is Stage.STT and os.getenv("AZURE_SPEECH_HOST")
+    if on_a_host or arguments.options.get("use_default_credential"):
+        arguments.own_credentials = False
     if arguments.stage not in _PLACES:
         return
     if not any((*map(arguments.options.get, _PLACE_OPTIONS), *map(os.getenv, _PLACES[arguments.stage]))):

@@ -37,16 +37,25 @@ def adapt(arguments: Arguments) -> None:
     else:
         _give_cloud_credentials(arguments)
         (_adapt_cloud_recogniser if arguments.stage is Stage.STT else _adapt_cloud_voice)(arguments)
+    if isinstance(arguments.options.get("credentials"), Credentials):
+        arguments.own_credentials = True
+    elif _on_vertex(arguments):
+        # Vertex AI passes over an API key, and takes the machine's credentials.
+        arguments.own_credentials = False
+
+
+def _on_vertex(arguments: Arguments) -> bool:
+    by_default = os.getenv("GOOGLE_GENAI_USE_VERTEXAI", "").lower() in ("true", "1")
+    return bool(arguments.options.get("vertexai", by_default))
 
 
 def _adapt_gemini(arguments: Arguments) -> None:
     options = arguments.options
-    on_vertex = options.get("vertexai", os.getenv("GOOGLE_GENAI_USE_VERTEXAI", "").lower() in ("true", "1"))
     if arguments.key and (account := google_credentials.service_account(arguments.key)):
         arguments.key = None
         options.update(vertexai=True, credentials=_credentials(account))
         options.setdefault("project", account["project_id"])
-    elif on_vertex and (arguments.key_was_named or not google_credentials.machine_has_default()):
+    elif _on_vertex(arguments) and (arguments.key_was_named or not google_credentials.machine_has_default()):
         raise arguments.refusal(
             "needs a service account for Vertex AI", f"{STORE_ACCOUNT} Then pass --key {CLOUD_KEY}."
         )

@@ -2,7 +2,8 @@
 
 from pydantic import BaseModel, Field, SecretStr
 
-from knowledge import secrets
+from knowledge import key_grants, secrets
+from knowledge.key_grants import Allowance
 from voice_agent.models.keys import Keys
 from voice_agent.runtime.addresses import vault
 from voice_agent.web.paging import Page, Paging
@@ -13,9 +14,7 @@ routes = Routes("Keys")
 
 class KeyName(BaseModel, frozen=True):
     name: str
-    source: str = Field(
-        description="`stored`, or `environment` for the one that the operator gives all accounts."
-    )
+    source: str = Field(description="`stored`, or `environment` for the operator's.")
 
 
 class KeyToStore(Input, frozen=True):
@@ -31,6 +30,13 @@ async def list_keys(ctx: RequestContext, query: Paging) -> Page[KeyName]:
     return query.among(
         (KeyName(name=name, source=how) for name, how in sources.items()), lambda one: one.name
     )
+
+
+@routes.get("/allowance")
+async def get_allowance(ctx: RequestContext) -> Allowance:
+    """How much this account may use the operator's keys in a day, and how much it has today."""
+    async with ctx.scope() as scope:
+        return await key_grants.current(scope)
 
 
 @routes.post("/keys")
