@@ -2,6 +2,7 @@ import { Navigate, Route, Routes } from "react-router";
 import { Page } from "../../kit";
 import { Access } from "./Access";
 import { Account } from "./Account";
+import { Allowance } from "./Allowance";
 import { Keys } from "./Keys";
 import { Manual } from "./Manual";
 import { Pronunciations } from "./Pronunciations";
@@ -22,7 +23,15 @@ export default function Settings() {
     <Page title="Settings" about="What holds for all of this account's agents." tabs={TABS}>
       <Routes>
         <Route path="account" element={<Account />} />
-        <Route path="keys" element={<Keys />} />
+        <Route
+          path="keys"
+          element={
+            <>
+              <Keys />
+              <Allowance />
+            </>
+          }
+        />
         <Route path="pronunciations" element={<Pronunciations />} />
         <Route path="access" element={<Access />} />
         <Route path="system" element={<System />} />
