@@ -2,6 +2,12 @@
 # choose hosted models or a server of your own.
 FROM node:24-slim AS node
 
+# The SIP client of registered lines. Without it on PATH, each new container would build it.
+FROM golang:1 AS sip-client
+WORKDIR /source
+COPY telephony/registration/sip_client .
+RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -o /voice-agent-sip .
+
 FROM python:3.11-slim AS base
 # Node builds the console, and its npx runs MCP servers.
 COPY --from=node /usr/local/bin/node /usr/local/bin/
@@ -22,6 +28,7 @@ RUN python -m venv /opt/voice-agent \
 
 FROM base
 COPY --from=build /opt/voice-agent /opt/voice-agent
+COPY --from=sip-client /voice-agent-sip /usr/local/bin/
 RUN useradd --create-home --uid 10001 voice \
     && install --directory --owner voice --mode 700 /data \
     && install --directory --owner voice /opt/voice-agent/cache

@@ -18,6 +18,7 @@ x-ours: &ours
     LIVEKIT_URL: ws://127.0.0.1:7880
     VOICE_AGENT_SECRET_KEY: ${VOICE_AGENT_SECRET_KEY:?}
     VOICE_AGENT_CONSOLE_PORT: "7800"
+    VOICE_AGENT_GATEWAY_PORT: "7810"
     VOICE_AGENT_CONSOLE_URL: https://${CONSOLE_HOST:?}
     VOICE_AGENT_LIVEKIT_PUBLIC_URL: wss://${LIVEKIT_HOST:?}
   depends_on:
@@ -33,6 +34,7 @@ x-worker: &worker
   depends_on:
     postgres: {condition: service_healthy}
     sip: {condition: service_started}
+    gateway: {condition: service_started}
     router: {condition: service_started}
   healthcheck:
     test:
@@ -163,6 +165,17 @@ services:
     environment: {<<: *settings, VOICE_AGENT_WORKER_PORT: "8082"}
     volumes: [worker-2:/data]
 
+  # For lines with a registration or a carrier. It lets its calls finish.
+  gateway:
+    <<: *ours
+    command: [gateway]
+    volumes: [gateway:/data]
+    stop_grace_period: 31m
+    depends_on:
+      postgres: {condition: service_healthy}
+      livekit: {condition: service_started}
+      router: {condition: service_started}
+
   runner:
     <<: *ours
     command: [runner]
@@ -174,4 +187,5 @@ services:
     command: [serve]
     volumes: [console:/data]
 
-volumes: {postgres: {}, certificates: {}, turn-certificate: {}, worker: {}, worker-2: {}, runner: {}, console: {}}
+volumes:
+  {postgres: {}, certificates: {}, turn-certificate: {}, worker: {}, worker-2: {}, gateway: {}, runner: {}, console: {}}

@@ -20,6 +20,7 @@ class Request(BaseModel, frozen=True):
     target: str
     ring_seconds: float
     call_seconds: float
+    simulated: bool = False
 
 
 class Dial(Request, frozen=True):
@@ -37,9 +38,11 @@ async def withdraw(scope: Scope, dial_id: UUID, *, unless_taken: bool = False) -
     return bool(await scope.value("dials.withdraw", dial_id, unless_taken))
 
 
-async def take(scope: Scope, line_ids: Collection[UUID], target: str | None = None) -> Dial | None:
+async def take(
+    scope: Scope, line_ids: Collection[UUID], target: str | None = None, *, simulated: bool = False
+) -> Dial | None:
     """The next on one of these lines. Nobody else gets it."""
-    return await scope.first(Dial, "dials.take", list(line_ids), target)
+    return await scope.first(Dial, "dials.take", list(line_ids), target, simulated)
 
 
 async def use(scope: Scope, dial: Dial) -> bool:

@@ -89,6 +89,7 @@ async def _through_request(
         target=target,
         ring_seconds=ring_seconds,
         call_seconds=sip_client.call_seconds,
+        simulated=local,
     )
     async with database.account(line.account_id) as scope:
         if not local and (await line_states.of_lines(scope, [line]))[line.id].status is Status.NO_GATEWAY:

@@ -26,6 +26,8 @@ CREATE TABLE dials (
     target text NOT NULL,
     ring_seconds float NOT NULL,
     call_seconds float NOT NULL,
+    -- It was asked for on a local line, so no gateway takes it, whatever the line has become.
+    simulated boolean NOT NULL,
     taken boolean NOT NULL DEFAULT false,
     expires_at timestamptz NOT NULL,
     FOREIGN KEY (account_id, line_id) REFERENCES lines (account_id, id) ON DELETE CASCADE

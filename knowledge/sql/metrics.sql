@@ -40,3 +40,12 @@ UNION ALL
 SELECT 'improvements', count(*) FROM proposals WHERE account_id = current_account() AND status = 'pending'
 UNION ALL
 SELECT 'notices', count(*) FROM notices WHERE account_id = current_account() AND read_at IS NULL
+
+-- name: gateway_lines
+SELECT CASE WHEN held_until > now()
+            THEN coalesce(trouble ->> 'kind', audio_trouble ->> 'kind', CASE WHEN ready THEN 'ready' ELSE 'connecting' END)
+            ELSE 'no_gateway' END AS state,
+       count(*)
+FROM lines LEFT JOIN line_states ON line_id = id
+WHERE lines.account_id = current_account() AND coalesce(options ->> 'registration', options ->> 'carrier') IS NOT NULL
+GROUP BY 1

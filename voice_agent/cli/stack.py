@@ -35,13 +35,15 @@ async def dev(
 ) -> None:
     """Start everything on this machine, and keep it running until Ctrl-C.
 
-    That is Postgres, LiveKit, the model server, a worker, a runner and the console. Any that dies is started
-    again.
+    That is Postgres, LiveKit, the model server, a worker, a runner, the console and the gateway. Any that
+    dies is started again.
     """
     from voice_agent.devstack import provisions, service_specs, stack
     from voice_agent.services.status import status_of
 
     settings = ctx.settings
+    if sip:
+        service_specs.sip_media_ports(settings)
     if sip and not shutil.which(service_specs.SIP_PROGRAM):
         sip = False
         say(service_specs.NO_SIP)
@@ -94,7 +96,7 @@ async def doctor(ctx: CommandContext) -> None:
     `todo` is something for you to do, and `failed` makes the exit status non-zero. It sends one small request
     to every model in use, and reports a shutdown date that OpenAI has announced.
     """
-    from voice_agent.services import doctor
+    from voice_agent.services import doctor, key_checks
 
     checks, part = [], "settings"
     try:
@@ -105,6 +107,7 @@ async def doctor(ctx: CommandContext) -> None:
         part = "postgres"
         async with ctx.opened() as (database, _, agent):
             checks.append(await doctor.of_secret_key(settings, database))
+            checks += await key_checks.of_accounts(settings, database)
             async for check in doctor.of_agent(settings, database, agent):
                 checks.append(check)
     except VoiceAgentError as error:
@@ -163,6 +166,22 @@ async def runner(ctx: CommandContext) -> None:
     await tracing.finish()
 
 
+@command(app)
+async def gateway(ctx: CommandContext) -> None:
+    """Connect the lines that have a registration or a carrier, and put their calls in rooms.
+
+    It follows the lines as they are added, changed and removed. Its port serves Twilio's and Telnyx's routes
+    and nothing else. Of several gateways one registers each line, and another takes over within about ten
+    seconds if it dies. On SIGTERM it hands its lines over and lets its calls finish. SIGINT, or a second
+    SIGTERM, hangs up on them.
+    """
+    from voice_agent.services.gateway import serve
+
+    logs.configure(ctx.settings.log_level)
+    async with ctx.opened() as (database, _, _):
+        await serve(database, ctx.settings)
+
+
 @command(db_app)
 async def url(ctx: CommandContext) -> None:
     """Print an address, with its password, that can read every table."""
@@ -202,6 +221,7 @@ def _described(now: "Status") -> str:
         ("Postgres", now.database),
         ("LiveKit", now.livekit_url or "not running"),
         ("Console", now.console_url or "not running"),
+        ("Gateway", f"{now.gateway_url}, for a carrier's calls" if now.gateway_url else "not running"),
         ("Running", ", ".join(now.running) or "nothing; start `voice-agent dev`"),
     ]
     rows += [(stage, shown.described) for stage, shown in now.models.items()]

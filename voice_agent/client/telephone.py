@@ -97,8 +97,9 @@ class Telephone:
             async with asyncio.timeout(wait_seconds):
                 while True:
                     async with database.account(account_id) as scope:
-                        local = {one.id: one for one in await lines.every(scope) if one.options.is_local}
-                        if (dial := await dials.take(scope, local, number)) and await dials.use(scope, dial):
+                        own = {line.id: line for line in await lines.every(scope)}
+                        dial = await dials.take(scope, own, number, simulated=True)
+                        if dial and await dials.use(scope, dial):
                             break
                     await asyncio.sleep(0.2)
         except TimeoutError:
@@ -106,9 +107,7 @@ class Telephone:
                 f"No call was dialled on a local line in {wait_seconds:g} seconds.",
                 "Place one with `voice-agent call place`.",
             ) from None
-        await self._join(
-            Seat(dial.room, dial.participant, dial.target, local[dial.line_id].number), "dialing"
-        )
+        await self._join(Seat(dial.room, dial.participant, dial.target, own[dial.line_id].number), "dialing")
         await self._become(
             {leg.STATUS_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
         )

@@ -14,7 +14,7 @@ import aiohttp
 import psutil
 
 from knowledge.model_choices import Stage
-from policy.errors import UnavailableError
+from policy.errors import RefusedError, UnavailableError
 from voice_agent.devstack import conda, livekit_server
 from voice_agent.runtime import addresses, loopback
 from voice_agent.runtime.processes import Running
@@ -34,10 +34,13 @@ class Service(StrEnum):
     WORKER = "worker"
     RUNNER = "runner"
     CONSOLE = addresses.CONSOLE
+    GATEWAY = "gateway"
 
 
 # What a conversation needs. The bridge is started only when it is asked for.
-USUAL = tuple(service for service in Service if service not in (Service.SIP, Service.CONSOLE))
+USUAL = tuple(
+    service for service in Service if service not in (Service.SIP, Service.CONSOLE, Service.GATEWAY)
+)
 SIP_PROGRAM = "livekit-sip"
 NO_SIP = (
     f"{SIP_PROGRAM} is not on PATH: build it from github.com/livekit/sip, or try a line with `call simulate`."
@@ -73,7 +76,18 @@ def valkey(settings: Settings, program: Path) -> Launch:
     return Launch([program, config], {"PATH": os.defpath, "LC_ALL": "C"}, port)
 
 
+def sip_media_ports(settings: Settings) -> str:
+    if settings.sip_media_ports is None:
+        raise RefusedError(
+            f"{SIP_PROGRAM} opens its audio ports on every interface, and cannot be told not to.",
+            "Name the ports that it may open, as in VOICE_AGENT_SIP_MEDIA_PORTS=10000-10100, "
+            "or use `line add --register`, which opens none that way.",
+        )
+    return settings.sip_media_ports
+
+
 def sip(settings: Settings) -> Launch:
+    media_ports = sip_media_ports(settings)
     if (program := shutil.which(SIP_PROGRAM)) is None:
         raise UnavailableError(NO_SIP)
     server, port = (
@@ -83,6 +97,7 @@ def sip(settings: Settings) -> Launch:
     config = {
         "redis": addresses.local_redis(settings.home),
         "sip_port": port,
+        "rtp_port": media_ports,
         "listen_ip": loopback.HOST,
         "nat_1_to_1_ip": loopback.HOST,
         # A local model keeps every core busy, at which the bridge would refuse calls.
@@ -119,7 +134,7 @@ def models(settings: Settings, preload: Sequence[tuple[Stage, str]]) -> Launch:
 
 
 def python_service(service: Service, settings: Settings, database_url: str) -> Launch:
-    """The worker, the runner or the console."""
+    """The worker, the runner, the console or the gateway."""
     given = settings.with_database(database_url).as_variables()
     flags = ["--no-start"] if service is Service.WORKER else []
     return Launch([*_PYTHON, "voice_agent", service, *flags], os.environ | given)
@@ -132,6 +147,9 @@ async def is_ready(record: Running, settings: Settings) -> bool:
         return _listens(record)
     if record.port is None:
         return False
+    if record.service == Service.GATEWAY:
+        # It gives its port once it has its lines. That port is public, and so has no health check.
+        return True
     if record.service == Service.MODELS:
         return await _answers(loopback.HOST, record.port, "/health")
     host = settings.console_host if record.service == Service.CONSOLE else settings.worker_host

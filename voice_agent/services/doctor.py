@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel
 
-from knowledge import lines, mcp_servers, rotation, schema
+from knowledge import line_states, lines, mcp_servers, rotation, schema
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.model_choices import ModelChoice, Stage
@@ -84,7 +84,12 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
     async with database.account(agent.account_id) as scope:
         keys = await Keys.load(scope, settings)
         servers = await mcp_servers.every(scope)
-        languages = {line.options.language for line in await lines.every(scope) if line.agent_id == agent.id}
+        every_line = await lines.every(scope)
+        states = await line_states.of_lines(scope, every_line)
+    languages = {line.options.language for line in every_line if line.agent_id == agent.id}
+    for line in every_line:
+        if line.id in states:
+            yield _line(line.number, states[line.id])
     for server in servers:
         if server.enabled:
             # As last seen: starting every server would take too long here.
@@ -112,6 +117,18 @@ async def _caught(part: str, check: Awaitable[Check]) -> Check:
         return await check
     except VoiceAgentError as error:
         return failed(part, error)
+
+
+def _line(number: str, now: line_states.LineState) -> Check:
+    if now.status is line_states.Status.CONNECTING:
+        state, remedy = State.TODO, "Look again in a moment. The first registration builds the SIP client."
+    elif now.problem:
+        # As with the other services, one that has not been started is nothing broken.
+        state = State.TODO if now.status is line_states.Status.NO_GATEWAY else State.FAILED
+        remedy = now.problem.remedy
+    else:
+        state, remedy = State.OK, ""
+    return Check(part=f"line {number}", state=state, detail=now.detail, remedy=remedy)
 
 
 def _folder(part: str, path: Path, variable: str) -> Check:

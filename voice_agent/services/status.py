@@ -14,7 +14,7 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.devstack.stack import DEV
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.selection import LOCAL, label, select
-from voice_agent.runtime import addresses, processes
+from voice_agent.runtime import addresses, gateway_address, processes
 from voice_agent.runtime.settings import Settings
 
 
@@ -34,6 +34,8 @@ class Status(BaseModel, frozen=True):
     livekit_url: str | None
     sip_address: str | None
     console_url: str | None
+    # Where a tunnel or a proxy must lead, for Twilio's and Telnyx's calls.
+    gateway_url: str | None
     worker_health_url: str | None
     # The process ids of each service that this home has running.
     running: dict[str, list[int]]
@@ -58,6 +60,9 @@ async def status_of(database: Database, settings: Settings, account: Account, ag
         database=f"{'DATABASE_URL' if settings.database_url else 'embedded'}, at {address or 'a local socket'}",
         livekit_url=livekit.url if livekit else None,
         console_url=addresses.console_url(settings),
+        gateway_url=gateway_address.url(settings, gateway.port)
+        if (gateway := processes.find(settings.home, Service.GATEWAY))
+        else None,
         sip_address=f"127.0.0.1:{bridge.port}"
         if (bridge := processes.find(settings.home, Service.SIP))
         else None,

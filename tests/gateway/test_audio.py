@@ -1,0 +1,84 @@
+"""A call's audio between the way in and the room."""
+
+import asyncio
+from unittest import mock
+
+import numpy as np
+import pytest
+from livekit import rtc
+
+from tests.rig.connections import PlayedCall
+from tests.rig.fake_livekit.audio import AudioSource, AudioStream, AudioTrack
+from voice_agent.gateway.audio import Downlink, Uplink
+
+
+@pytest.fixture(autouse=True)
+def _no_network(clock):
+    with mock.patch.multiple(
+        rtc, AudioSource=AudioSource, AudioStream=AudioStream, LocalAudioTrack=AudioTrack
+    ):
+        yield
+
+
+async def play(track, *parts):
+    """Each part is a level and its seconds."""
+    for level, seconds in parts:
+        for _ in range(round(seconds * 50)):
+            await track.source.capture_frame(
+                rtc.AudioFrame(np.full(160, level, np.int16).tobytes(), 8000, 1, 160)
+            )
+    await asyncio.sleep(0.1)
+
+
+def seconds_at(samples):
+    return {
+        int(level): pytest.approx(count / 8000, abs=0.05)
+        for level, count in zip(*np.unique(samples, return_counts=True), strict=True)
+    }
+
+
+async def heard(*tracks, behind=()):
+    downlink = Downlink(call := PlayedCall())
+    downlink.open = True
+    for seconds in behind:
+        downlink.note_behind(seconds)
+    made = [AudioTrack("voice", AudioSource(8000, 1, 0)) for _ in tracks]
+    listening = [asyncio.create_task(downlink.play(track)) for track in made]
+    await asyncio.sleep(0)
+    await asyncio.gather(*(play(track, *parts) for track, parts in zip(made, tracks, strict=True)))
+    for task in listening:
+        task.cancel()
+    return seconds_at(call.heard)
+
+
+async def test_two_tracks_are_mixed_and_take_no_longer_than_one():
+    first, second = [(1000, 1), (0, 2)], [(0, 0.5), (200, 1), (0, 0.5), (300, 1)]
+
+    assert await heard(first, second) == {1000: 0.5, 1200: 0.5, 200: 0.5, 0: 0.5, 300: 1}
+
+
+async def test_what_has_piled_up_at_a_carrier_is_made_up_for_with_silence_and_never_with_speech():
+    speech = [(1000, 1), (0, 0.2), (1000, 1), (0, 2)]
+
+    assert await heard(speech, behind=[0.1]) == {1000: 2, 0: 2.2}
+    assert await heard(speech, behind=[0.1, 1.14]) == {1000: 2, 0: 1.2}
+
+
+async def test_audio_of_any_length_goes_on_whole_and_a_gap_is_filled_with_silence():
+    uplink, sent = Uplink(8000), []
+
+    async def capture(frame):
+        assert frame.samples_per_channel == 80
+        sent.extend(frame.data)
+
+    uplink.track.source.capture_frame = capture
+    running = asyncio.create_task(uplink.run())
+    await asyncio.sleep(0)
+    for _ in range(2):
+        for _ in range(32):
+            uplink.add(np.full(250, 500, np.int16).tobytes())
+            await asyncio.sleep(250 / 8000)
+        await asyncio.sleep(2)
+    running.cancel()
+
+    assert (sent.count(500), sent.count(0) / 8000) == (16000, pytest.approx(4, abs=0.1))
