@@ -109,6 +109,9 @@ async def test_with_only_a_key_for_openai_dev_serves_talk_restarts_what_dies_and
         assert heard.getnframes() > heard.getframerate()
     assert provider.keys == {KEY}
     assert (await home.json("doctor"))["ok"]
+    await eventually(lambda: processes.find(home.settings.home, "gateway").port)
+    async with aiohttp.ClientSession((await home.json("status"))["gateway_url"]) as http:
+        assert {(await http.get(path)).status for path in ("/", "/healthz", "/api/openapi.json")} == {404}
 
     database = postgres.running(home.settings.home).process
     family = [*psutil.Process(dev.pid).children(recursive=True), database, *database.children()]

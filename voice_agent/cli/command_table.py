@@ -16,6 +16,10 @@ COMMANDS = {
     "doctor": ("stack.doctor", "Check each part, and name the remedy for what is wrong."),
     "worker": ("stack.worker", "Run the worker that joins rooms."),
     "runner": ("stack.runner", "Run background work from the queue."),
+    "gateway": (
+        "stack.gateway",
+        "Connect the lines that have a registration or a carrier, and put their calls in rooms.",
+    ),
     "serve": ("console.serve", "Run the API and the console alone."),
     "console": ("console.console", "Print a link that signs one browser in to this account's console."),
     "talk": ("talk.talk", "Talk to your agent in a real room."),

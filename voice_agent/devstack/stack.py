@@ -27,7 +27,9 @@ _STOP_SECONDS = 20
 _STARTS = 3
 # They share their state, so they start together, in this order.
 _LIVEKITS = (Service.VALKEY, Service.LIVEKIT, Service.SIP)
-_STOP_ORDER = (Service.CONSOLE, Service.WORKER, Service.RUNNER, Service.MODELS, *reversed(_LIVEKITS))
+# In the order in which they stop. The worker's goodbyes pass through the gateway.
+_CLIENTS = (Service.CONSOLE, Service.WORKER, Service.GATEWAY, Service.RUNNER)
+_STOP_ORDER = (*_CLIENTS, Service.MODELS, *reversed(_LIVEKITS))
 
 LocalModels = Sequence[tuple[Stage, str]]
 
@@ -71,6 +73,12 @@ class Stack:
                     if service not in (*first, Service.MODELS):
                         group.create_task(self._ensure(service, database_url))
 
+    async def add(self, service: Service) -> None:
+        """Starts one more, which nothing waits for. From now on it is supervised too."""
+        self._wanted.append(service)
+        async with locks.held(self._home.run / "stack.lock", "another command that is starting services"):
+            await self._spawn_if_missing(service, await postgres.database_url(self._settings))
+
     async def supervise(self) -> NoReturn:
         pause = 1.0
         while True:
@@ -108,16 +116,19 @@ class Stack:
 
     async def _ensure(self, service: Service, database_url: str) -> None:
         for _ in range(_STARTS):
-            if not processes.find(self._home, service):
-                await self._stop(service)
-                launch = await self._launch(service, database_url)
-                child = children.spawn(launch.command, launch.environment, self._home.log(service))
-                self._children[service] = child
-                processes.announce(self._home, service, child.pid, launch.port)
+            await self._spawn_if_missing(service, database_url)
             if await self._became_ready(service):
                 return
         log = self._home.log(service)
         raise UnavailableError(f"The {service} service did not start ({last_line(log)}).", f"See {log}.")
+
+    async def _spawn_if_missing(self, service: Service, database_url: str) -> None:
+        if not processes.find(self._home, service):
+            await self._stop(service)
+            launch = await self._launch(service, database_url)
+            child = children.spawn(launch.command, launch.environment, self._home.log(service))
+            self._children[service] = child
+            processes.announce(self._home, service, child.pid, launch.port)
 
     async def _became_ready(self, service: Service) -> bool:
         try:
@@ -151,7 +162,7 @@ class Stack:
         """A server that came back on another port leaves its clients behind, so they start again too."""
         current = (database_url, addresses.livekit(self._settings))
         if self._addresses not in (None, current):
-            for service in (Service.WORKER, Service.RUNNER, Service.CONSOLE):
+            for service in _CLIENTS:
                 await self._stop(service)
         self._addresses = current
 
@@ -192,9 +203,10 @@ async def as_dev(settings: Settings) -> AsyncIterator[None]:
 
 @contextlib.asynccontextmanager
 async def all_services(settings: Settings, models: LocalModels, *, sip: bool = False) -> AsyncIterator[Stack]:
-    stack = Stack(settings, list(Service) if sip else [*service_specs.USUAL, Service.CONSOLE], models)
+    stack = Stack(settings, [*service_specs.USUAL, Service.CONSOLE, *([Service.SIP] if sip else [])], models)
     try:
         await stack.start()
+        await stack.add(Service.GATEWAY)
         yield stack
     finally:
         await stack.stop()

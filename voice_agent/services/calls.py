@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from knowledge import agents, calls, lines
+from knowledge import agents, calls, line_states, lines
 from knowledge.agents import Agent
 from knowledge.calls import Call
 from knowledge.database import Database, DatabaseAwayError
@@ -56,7 +56,14 @@ async def place(
     # What is refused is refused before anything is started for it.
     await outbound.refuse_early(database, agent, request, settings.call_limits)
     models = local_models([(await _models(database, settings, line))[0]]) if wait else []
-    async with stack.ensure_running(settings, USUAL if wait else (), models):
+    # A gateway elsewhere may have the line.
+    starts_gateway = wait and await _status(database, line) is line_states.Status.NO_GATEWAY
+    wanted = [*USUAL, *([Service.GATEWAY] if starts_gateway else [])] if wait else []
+    async with stack.ensure_running(settings, wanted, models):
+        if await _status(database, line) is line_states.Status.CONNECTING:
+            say("Waiting for the line to connect.")
+            while await _status(database, line) is line_states.Status.CONNECTING:
+                await asyncio.sleep(0.2)
         async with sip_api(database, settings) as sip_client:
             call = await outbound.place(sip_client, database, agent, request, settings.call_limits)
         if wait and call.end_reason is None:
@@ -107,6 +114,12 @@ async def simulate(
             {"role": said.role, "text": said.text, "interrupted": False} for said in room_client.said
         ]
     return SimulatedCall(stored.call, conversation | {"keys_received": phone.keys})
+
+
+async def _status(database: Database, line: Line) -> line_states.Status | None:
+    async with database.account(line.account_id) as scope:
+        state = (await line_states.of_lines(scope)).get(line.id)
+    return state.status if state else None
 
 
 async def _line(database: Database, agent: Agent, trial: Simulation) -> Line:

@@ -164,7 +164,7 @@ async def _rebuild(scope: Scope, backup: Reader) -> list[str]:
 
 
 def _refuse_if_running(settings: Settings) -> None:
-    for service in (stack.DEV, stack.HOST, Service.WORKER, Service.RUNNER):
+    for service in (stack.DEV, stack.HOST, Service.WORKER, Service.RUNNER, Service.GATEWAY):
         if found := processes.find(settings.home, service):
             raise RefusedError(
                 f"This home is running (process {found.pid}), and nothing was changed.",

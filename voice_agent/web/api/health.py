@@ -30,6 +30,7 @@ GAUGES = {
     "hour_latency_seconds": "Latency of the last hour's turns, by stage and percentile.",
     "open_runs": "Runs that are queued or running, by kind and status.",
     "oldest_queued_run_seconds": "How long the oldest run that may start has waited.",
+    "gateway_lines": "Lines with a registration or a carrier, by state, which is `ready` or says what is wrong.",
     "pending": "Approvals, improvements and notices that wait for the owner, by what.",
 }
 COUNTERS = {
