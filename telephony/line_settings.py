@@ -10,22 +10,31 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from knowledge.lines import Credentials, Language, Options
+from knowledge.lines import Carrier, Credentials, Language, Options
 from knowledge.text import storable
 from policy.errors import InvalidInputError
-from telephony import numbers
+from telephony import destinations, numbers, registration_settings
+from telephony.carriers import setup
 
 _HOST = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9A-Fa-f:]+\])(?::(\d{1,5}))?")
-_SIP_URI = re.compile(r"sips?:[\w.+-]+@[\w.:\[\]-]+(?:;[\w=.-]+)*")
+_SIP_URI = re.compile(r"sips?:\*{0,2}[\w.+-]+@[\w.:\[\]-]+(?:;[\w=.-]+)*")
+_LOCAL = {"trunk": None, "registration": None, "carrier": None}
 
 
-def changed(number: str, options: Options, given: Mapping[str, Any], trunk: Mapping[str, Any]) -> Options:
-    """What is None in `given` and `trunk` stays as it is."""
+def changed(
+    number: str,
+    options: Options,
+    given: Mapping[str, Any],
+    trunk: Mapping[str, Any],
+    *,
+    registration: Mapping[str, Any] = {},
+    carrier: Mapping[str, Any] = {},
+) -> Options:
+    """What is None in the mappings stays as it is."""
     fields: dict[str, Any] = options.model_dump() | {
         k: storable(v).strip() if isinstance(v, str) else v for k, v in given.items() if v is not None
     }
-    if trunk_fields := {name: value for name, value in trunk.items() if value is not None}:
-        fields["trunk"] = _checked_trunk((fields["trunk"] or {}) | trunk_fields)
+    fields |= _way_in(options, _given(trunk), _given(registration), _given(carrier))
     fields["language"] = re.split("[-_]", fields["language"].lower())[0]
     if fields["language"] not in (known := get_args(Language)):
         raise InvalidInputError(
@@ -35,13 +44,22 @@ def changed(number: str, options: Options, given: Mapping[str, Any], trunk: Mapp
         fields["transfers"] = _transfers(given["transfers"], number)
     fields["retention_days"] = fields["retention_days"] or None
     try:
-        return Options.model_validate(fields)
+        new = Options.model_validate(fields)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         option = [part for part in first["loc"] if isinstance(part, str)][-1].replace("_", "-")
         raise InvalidInputError(
             f"The line's {option} is wrong: {first['msg']}.", "See `voice-agent line add --help`."
         ) from None
+    # A line from before these rules keeps its targets until one of them is touched.
+    if (new.transfers, new.countries, new.premium) != (options.transfers, options.countries, options.premium):
+        for target in new.transfers.values():
+            destinations.check(target, number, new)
+    return new
+
+
+def made_local(options: Options) -> Options:
+    return options.model_copy(update=_LOCAL)
 
 
 def with_webhook(credentials: Credentials, url: str, *, public_only: bool = False) -> Credentials:
@@ -68,6 +86,53 @@ def with_new_webhook_secret(credentials: Credentials) -> Credentials:
 
 def _webhook_secret() -> str:
     return f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
+
+
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _way_in(
+    old: Options, trunk: dict[str, Any], registration: dict[str, Any], carrier: dict[str, Any]
+) -> dict[str, Any]:
+    """The one that is given replaces any other."""
+    if sum(map(bool, (trunk, registration, carrier))) > 1:
+        raise InvalidInputError(
+            "A line has one way in: a registration, a carrier or a trunk.", "Give the options of only one."
+        )
+    if trunk:
+        return _LOCAL | {"trunk": _checked_trunk((old.trunk.model_dump() if old.trunk else {}) | trunk)}
+    if registration:
+        return _LOCAL | {"registration": registration_settings.changed(old.registration, registration)}
+    if carrier:
+        return _LOCAL | {"carrier": _checked_carrier(old.carrier, carrier)}
+    return {}
+
+
+def _checked_carrier(old: Carrier | None, given: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value.strip() for name, value in given.items()}
+    name = given.get("name", old.name if old else "").lower()
+    if name not in ("twilio", "telnyx"):
+        raise InvalidInputError(
+            "The line's carrier is missing or unknown.", "Give --carrier twilio or telnyx."
+        )
+    # What one account calls the number means nothing in another.
+    same = old and (old.name, old.account) == (name, given.get("account", old.account) or None)
+    kept = old.model_dump(include=None if same else {"public_url"}) if old else {}
+    fields = kept | given | {"name": name}
+    fields["account"] = fields.get("account") or None
+    if not fields.get("public_url"):
+        raise InvalidInputError(
+            f"{name.title()} needs the public URL at which it reaches this installation.",
+            "Give --public-url with the https:// address of your tunnel or proxy.",
+        )
+    if name == "twilio" and not fields["account"]:
+        raise InvalidInputError(
+            "Twilio needs the account's SID.", "Give --carrier-account with the one that begins with AC."
+        )
+    if name == "telnyx" and fields["account"]:
+        raise InvalidInputError("Telnyx knows the account by its API key.", "Leave out --carrier-account.")
+    return fields | {"public_url": setup.public_url(fields["public_url"])}
 
 
 def _checked_trunk(trunk: dict[str, Any]) -> dict[str, Any]:

@@ -72,7 +72,7 @@ async def test_an_operators_trunk_stays_but_is_not_probed_and_its_password_does_
 async def test_another_accounts_line_cannot_be_taken_changed_or_dialled_from(console):
     line = (await console.ask("POST", ADD, {"number": NUMBER}))["line"]
     other, path = await console.of(await new_agent(console.database, console.models)), f"/lines/{line['id']}"
-    assert (await other.fails("POST", ADD, {"number": NUMBER}))["code"] == "invalid"
+    assert (await other.fails("POST", ADD, {"number": NUMBER}))["code"] == "refused"
     for asker, *request in (
         (other, "PATCH", path, {"greeting": "Mine."}),
         (other, "DELETE", path),

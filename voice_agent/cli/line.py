@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from knowledge import lines
-from knowledge.lines import Line
+from knowledge import agents, assigned_numbers, line_states, lines
 from policy.consent import MODES_EXPLAINED, Mode
 from policy.errors import InvalidInputError, UnavailableError
 from telephony import numbers
-from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
-from voice_agent.cli.output import table
+from voice_agent.cli import line_output
+from voice_agent.cli import line_ways as ways
+from voice_agent.cli.command import CommandContext, command, group, one_of
+from voice_agent.cli.output import printable, table
 from voice_agent.runtime.progress import say
 
 app = group()
@@ -49,9 +50,13 @@ async def add(
         list[int] | None,
         typer.Option(
             metavar="CODE",
-            help="Repeatable: country codes to dial beside its own. 1 includes Canada and much of the "
-            "Caribbean.",
+            help="Repeatable: country codes to dial. Its own country needs none; a shared code such as 1 allows "
+            "every country that has it. 0 for none.",
         ),
+    ] = None,
+    premium: Annotated[
+        bool | None,
+        typer.Option(help="Let it dial and transfer to premium and service numbers. Off by default."),
     ] = None,
     transfer: Annotated[
         list[str] | None,
@@ -77,25 +82,36 @@ async def add(
     trial_model: Annotated[
         bool | None,
         typer.Option(
-            help="Let the trial model serve a real trunk. Without this, such a caller hears an apology."
+            help="Let the trial model serve real calls. Without this, such a caller hears an apology."
         ),
     ] = None,
-    trunk_address: Annotated[Text, typer.Option(metavar="HOST[:PORT]", help="Where calls out go.")] = None,
-    trunk_transport: Annotated[
-        Text,
-        typer.Option(help="udp, tcp or tls. With tls, calls in and out must have encrypted audio (SRTP)."),
-    ] = None,
-    trunk_username: Annotated[Text, typer.Option(help="For calls out. Its password is asked for.")] = None,
-    inbound_username: Annotated[Text, typer.Option(help="For calls in. Its password is asked for.")] = None,
-    allow_address: Annotated[
-        list[str] | None, typer.Option(metavar="CIDR", help="Repeatable: who may send calls.")
-    ] = None,
+    register: ways.Register = None,
+    password_file: ways.PasswordFile = None,
+    transport: ways.Transport = None,
+    auth_username: ways.AuthUsername = None,
+    proxy: ways.Proxy = None,
+    authority_file: ways.AuthorityFile = None,
+    dial_format: ways.DialFormat = None,
+    dial_prefix: ways.DialPrefix = None,
+    carrier: ways.Carrier = None,
+    carrier_account: ways.CarrierAccount = None,
+    public_url: ways.PublicUrl = None,
+    trunk_address: ways.TrunkAddress = None,
+    trunk_transport: ways.TrunkTransport = None,
+    trunk_username: ways.TrunkUsername = None,
+    inbound_username: ways.InboundUsername = None,
+    allow_address: ways.AllowAddress = None,
+    local: ways.Local = False,
 ) -> None:
-    """Tie a number to an agent, or change its line. Without trunk options it is local, for `call simulate`.
+    """Tie a number to an agent, or change its line. What you leave out stays as it is.
 
-    What you leave out stays as it is. Each username makes the command ask for its password. From standard
-    input it reads one on each line, the one for calls out first.
+    Calls come in one way: by --register, by --carrier or through a trunk. A new way replaces the old one. With
+    none the line is local, for `call simulate`.
+
+    A password or a carrier's key is read from --password-file, or else asked for. From standard input the command
+    reads one on each line, a trunk's for calls out first.
     """
+    from voice_agent.services import line_changes  # noqa: PLC0415
     from voice_agent.services.lines import Change, PhoneLines  # noqa: PLC0415
 
     number = numbers.e164(number)
@@ -105,59 +121,97 @@ async def add(
         "persona": persona,
         "greeting": greeting,
         "owner_name": owner_name,
-        "countries": country,
+        "countries": country and [code for code in country if code],
+        "premium": premium,
         "transfers": transfer,
         "max_calls": max_calls,
         "retention_days": retention_days,
         "trial_model": trial_model,
     }
-    trunk = {
-        "address": trunk_address,
-        "transport": trunk_transport and trunk_transport.lower(),
-        "username": trunk_username,
-        "inbound_username": inbound_username,
-        "allowed_addresses": allow_address,
-    }
-    passwords = {
-        field: ask_secret(f"Password of {user}").strip()
-        for field, user in (("password", trunk_username), ("inbound_password", inbound_username))
-        if user
-    }
-    async with ctx.opened() as (database, _, agent):
+    change = Change(
+        options,
+        trunk={
+            "address": trunk_address,
+            "transport": trunk_transport and trunk_transport.lower(),
+            "username": trunk_username,
+            "inbound_username": inbound_username,
+            "allowed_addresses": allow_address,
+        },
+        registration={
+            "address": register,
+            "transport": transport,
+            "auth_username": auth_username,
+            "proxy": proxy,
+            "authority": authority_file and ways.read_authority(authority_file),
+            "dial_format": dial_format and dial_format.lower(),
+            "dial_prefix": dial_prefix,
+        },
+        carrier={"name": carrier, "account": carrier_account, "public_url": public_url},
+        webhook=webhook,
+        move_to_agent=ctx.agent is not None,
+        local=local,
+        new_webhook_secret=new_webhook_secret,
+    )
+    passwords = {} if password_file is None else {"password": ways.read_password(password_file)}
+    # Naming an account again is how its password is changed.
+    named = {"password": register or carrier or trunk_username, "inbound_password": inbound_username}
+    async with ctx.opened() as (database, account, agent):
         phone_lines = PhoneLines(database, ctx.settings, agent)
-        if consent is None and not await phone_lines.existing(number):
+        before = await phone_lines.existing(number)
+        old = before.options if before else lines.Options()
+        for one in line_changes.passwords_of(old, line_changes.options_after(number, old, change)):
+            if one.field not in passwords and (named[one.field] or not one.kept):
+                passwords[one.field] = ways.ask_password(one.label)
+        if consent is None and not before:
             options["consent"] = _ask_consent(ctx)
-        saved = await phone_lines.save(
-            number,
-            Change(
-                options,
-                trunk,
-                passwords,
-                webhook,
-                ctx.agent is not None,
-                new_webhook_secret=new_webhook_secret,
-            ),
-        )
-    shown = {**saved.line.model_dump(), "webhook_secret": saved.new_webhook_secret}
+        saved = await phone_lines.save(number, change._replace(passwords=passwords))
+        async with database.account(account.id) as scope:
+            states = await line_states.of_lines(scope, [saved.line])
+    shown = line_output.as_data(saved.line, states)
+    shown |= {
+        "webhook_secret": saved.new_webhook_secret,
+        "remarks": saved.remarks,
+        "warnings": saved.warnings,
+    }
     secret = (
         [f"The webhook is signed with {saved.new_webhook_secret}, which is shown this once."]
         if saved.new_webhook_secret
         else []
     )
-    ctx.show(shown, "\n".join([_lines([saved.line]), *secret, *saved.remarks]))
+    problems = line_output.problems([saved.line], states)
+    ctx.show(shown, "\n".join([line_output.listed([saved.line], states), *secret, *saved.remarks, *problems]))
+    for warning in saved.warnings:
+        say(printable(f"Warning: {warning}"))
 
 
 @command(app, "list")
 async def list_lines(ctx: CommandContext) -> None:
-    """List the account's lines."""
+    """List the account's lines, each with its way in and its state."""
     async with ctx.scope() as (scope, _):
         found = await lines.every(scope)
-    ctx.show(found, _lines(found))
+        states = await line_states.of_lines(scope, found)
+    ctx.show(
+        [line_output.as_data(line, states) for line in found],
+        "\n".join([line_output.listed(found, states), *line_output.problems(found, states)]),
+    )
+
+
+@command(app)
+async def show(ctx: CommandContext, number: Number) -> None:
+    """Show a line's settings, and whether it can take calls now."""
+    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
+        line = await lines.find(scope, numbers.e164(number))
+        agent = await agents.find(scope, line.agent_id)
+        states = await line_states.of_lines(scope, [line])
+    ctx.show(
+        line_output.as_data(line, states),
+        line_output.described(line, states.get(line.id), agent.name, account.time_zone),
+    )
 
 
 @command(app)
 async def check(ctx: CommandContext, number: Number) -> None:
-    """Test what can be tested of the path to the carrier, and explain the rest."""
+    """Test what can be tested of the path to the registrar or the carrier, and explain the rest."""
     from voice_agent.services.lines import PhoneLines  # noqa: PLC0415
 
     async with ctx.opened() as (database, _, agent):
@@ -173,13 +227,56 @@ async def check(ctx: CommandContext, number: Number) -> None:
 
 @command(app)
 async def remove(ctx: CommandContext, number: Number) -> None:
-    """Remove a line, with its trunks and its dispatch rule. Its calls are kept."""
+    """Remove a line, undo its way in and forget its passwords. Its calls are kept."""
     from voice_agent.services.lines import PhoneLines  # noqa: PLC0415
 
     number = numbers.e164(number)
     async with ctx.opened() as (database, _, agent):
         remarks = await PhoneLines(database, ctx.settings, agent).remove(number)
     ctx.show({"number": number}, "\n".join([f"Removed {number}.", *remarks]))
+
+
+@command(app)
+async def assign(ctx: CommandContext, number: Number) -> None:
+    """Give a number to the account that --user names, which can then add its line in the console."""
+    from voice_agent.services import line_numbers  # noqa: PLC0415
+
+    number = numbers.e164(number)
+    async with ctx.opened() as (database, account, _):
+        await line_numbers.assign(database, account.id, number)
+    ctx.show({"number": number, "account_id": account.id}, f"{number} is assigned to {account.name}.")
+
+
+@command(app)
+async def unassign(
+    ctx: CommandContext,
+    number: Number,
+    yes: Annotated[bool, typer.Option("--yes", help="Needed if the account has a line with it.")] = False,
+) -> None:
+    """Take a number back from the account that it is assigned to, and remove that account's line."""
+    from voice_agent.services.lines import take_back  # noqa: PLC0415
+
+    number = numbers.e164(number)
+    async with ctx.opened() as (database, _, _):
+        remarks = await take_back(database, ctx.settings, number, with_line=yes)
+    ctx.show({"number": number}, "\n".join([f"{number} is no longer assigned.", *remarks]))
+
+
+@command(app, "numbers")
+async def list_numbers(ctx: CommandContext) -> None:
+    """List the numbers of all accounts, and how each account came by its own."""
+    async with ctx.opened() as (database, _, _):
+        found = await assigned_numbers.every(database)
+    rows = [
+        (
+            one.number,
+            one.account,
+            "assigned" if one.assigned else "credentials",
+            "yes" if one.has_line else "no",
+        )
+        for one in found
+    ]
+    ctx.show(found, table(("number", "account", "by", "line"), rows, "No numbers yet."))
 
 
 def _ask_consent(ctx: CommandContext) -> str:
@@ -194,17 +291,3 @@ def _ask_consent(ctx: CommandContext) -> str:
         return one_of(Mode, input("Consent mode [off]: ") or Mode.OFF, "consent mode")
     except EOFError:
         raise InvalidInputError("No consent mode was chosen.", "Give --consent.") from None
-
-
-def _lines(found: list[Line]) -> str:
-    rows = [
-        (
-            line.number,
-            o.consent,
-            o.language,
-            "local" if o.trunk is None else o.trunk.address or "calls in only",
-        )
-        for line in found
-        for o in [line.options]
-    ]
-    return table(("number", "consent", "language", "trunk"), rows, "No lines yet.")

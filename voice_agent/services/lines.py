@@ -1,48 +1,40 @@
-"""The owner's work on their lines: Postgres first, then the models and LiveKit that a line needs."""
+"""The owner's work on their lines: Postgres, and then whatever carries a line's calls."""
 
-import asyncio
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import agents, lines
+from knowledge import accounts, agents, assigned_numbers, lines
 from knowledge.agents import Agent
 from knowledge.database import Database
-from knowledge.lines import Credentials, Line, Options, Trunk
+from knowledge.lines import Credentials, Line, Options
 from knowledge.model_choices import Stage
-from policy.errors import InvalidInputError, UnavailableError, VoiceAgentError
-from telephony import encryption, line_settings, sip_probe, trunks
-from voice_agent.conversation.sip_api import sip_api
+from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
 from voice_agent.devstack import provisions
-from voice_agent.devstack.service_specs import Service
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
-from voice_agent.models.selection import Selection, for_the_phone, label, local_models, uses_trial_model
-from voice_agent.runtime import addresses, processes, public_urls
-from voice_agent.runtime.settings import Settings, checked_url
-from voice_agent.services import lines_public, model_downloads
-from voice_agent.services.doctor import Check, State, failed
-
-_TRIAL = "Calls are refused while the agent's chat model is the local trial one."
-_TRIAL_REMEDY = "Choose another with `voice-agent model set llm`, or say --trial-model."
-
-
-class Change(NamedTuple):
-    options: Mapping[str, Any]
-    trunk: Mapping[str, Any] = {}
-    passwords: Mapping[str, str] = {}
-    webhook: str | None = None
-    # Otherwise a line that exists stays with its agent.
-    move_to_agent: bool = False
-    # It becomes a local line, and its trunk's passwords are forgotten.
-    without_trunk: bool = False
-    new_webhook_secret: bool = False
+from voice_agent.models.selection import Selection, for_the_phone, local_models
+from voice_agent.runtime import addresses, gateway_address
+from voice_agent.runtime.settings import Settings
+from voice_agent.services import (
+    line_changes,
+    line_checks,
+    line_connections,
+    line_numbers,
+    line_trunks,
+    lines_public,
+    model_downloads,
+)
+from voice_agent.services.doctor import Check
+from voice_agent.services.line_changes import Change as Change
+from voice_agent.services.line_numbers import Right
 
 
 class Saved(NamedTuple):
     line: Line
     new_webhook_secret: str | None
     remarks: list[str]
+    # Why the line, which is stored, cannot take calls as it is.
+    warnings: list[str]
 
 
 class PhoneLines:
@@ -67,171 +59,139 @@ class PhoneLines:
     async def save(self, number: str, change: Change) -> Saved:
         """The same change again changes nothing."""
         vault, before = addresses.vault(self._settings), await self.existing(number)
-        options = line_settings.changed(
-            number, before.options if before else Options(), change.options, change.trunk
-        )
-        if not all(password and password.isprintable() for password in change.passwords.values()):
-            raise InvalidInputError(
-                "A password is empty or unreadable.", "Type it, or send it on standard input."
-            )
-        old = before.opened(vault) if before else Credentials()
-        credentials = old.model_copy(update=change.passwords)
-        if change.without_trunk:
-            options = options.model_copy(update={"trunk": None})
-        for user, password in (("username", "password"), ("inbound_username", "inbound_password")):
-            if change.without_trunk or change.trunk.get(user) == "":
-                credentials = credentials.model_copy(update={password: ""})
-        if not self._operator:
-            await lines_public.check(
-                before.options if before else Options(), options, change.passwords, change.webhook
-            )
-        if change.webhook is not None:
-            try:
-                checked_url(change.webhook or "http://none", ("http", "https"), "https://example.com/calls")
-            except ValueError as error:
-                raise InvalidInputError(f"The webhook's address is wrong: {error}.") from None
-            credentials = line_settings.with_webhook(
-                credentials, change.webhook, public_only=not self._operator
-            )
-        if change.new_webhook_secret:
-            credentials = line_settings.with_new_webhook_secret(credentials)
+        old, stored = (before.options, before.opened(vault)) if before else (Options(), Credentials())
+        async with self._database.account(self._agent.account_id) as scope:
+            own = await accounts.is_operator(scope)
+        options, right = await self._allowed(number, before, change, own)
+        credentials = line_changes.credentials_after(stored, old, options, change, operator=self._operator)
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
-        if options.language != "en" and catalog.has_libraries(Stage.TTS):
-            install = provisions.install_models if self._operator else model_downloads.wait_until_downloaded
-            await install(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
+        await self._install_voice(options, selection)
+        remarks: list[str] = []
+        warnings: list[str] = []
+        if options.registration and "password" in change.passwords:
+            remarks, warnings = await self._try_registration(number, options, credentials, right)
+        if options.carrier and _concerns_carrier(old, options, change):
+            options, remarks = await line_connections.set_up_carrier(
+                self._settings, number, options, credentials.password
+            )
+            if self._operator or own:
+                remarks.append(f"Its public URL has to lead to {gateway_address.url(self._settings)}.")
         sealed = (
-            before.credentials if before and credentials == old else vault.seal(credentials.model_dump_json())
+            before.credentials
+            if before and credentials == stored
+            else vault.seal(credentials.model_dump_json())
         )
-        async with self._database.account(self._agent.account_id) as scope:
-            await lines.hold_unchanged(scope, number, before)
-            line = await lines.put(scope, agent_id, number, options, sealed)
-        remarks = await self._reconcile(number) if options.trunk or (before and before.options.trunk) else []
-        if options.trunk and uses_trial_model(selection) and not options.trial_model:
-            remarks.append(f"{_TRIAL} {_TRIAL_REMEDY}")
-        new_secret = credentials.webhook_secret not in ("", old.webhook_secret)
-        return Saved(line, credentials.webhook_secret if new_secret else None, remarks)
+        try:
+            async with self._database.account(self._agent.account_id) as scope:
+                await lines.hold_unchanged(scope, number, before)
+                line = await lines.put(scope, agent_id, number, options, sealed)
+                await line_numbers.settle(scope, line, right)
+        except VoiceAgentError:
+            await self._abandon_carrier(number, options, credentials)
+            raise
+        if before:
+            remarks += await line_connections.leave_carrier(self._settings, before, options)
+        if options.trunk or old.trunk:
+            remarks += await line_trunks.update(
+                self._database, self._settings, number, operator=self._operator
+            )
+        if refusal := line_checks.trial_refusal(options, selection):
+            remarks.append(str(refusal))
+        is_new = credentials.webhook_secret not in ("", stored.webhook_secret)
+        return Saved(line, credentials.webhook_secret if is_new else None, remarks, warnings)
 
     async def remove(self, number: str) -> list[str]:
         async with self._database.account(self._agent.account_id) as scope:
             await lines.remove(scope, line := await lines.find(scope, number))
-        return await self._reconcile(number) if line.options.trunk else []
+        return await _disconnect(self._database, self._settings, line, operator=self._operator)
 
     async def check(self, number: str) -> list[Check]:
         async with self._database.account(self._agent.account_id) as scope:
             line = await lines.find(scope, number)
-        selection, trunk = await self._selection(line.agent_id, line.options), line.options.trunk
-        # A label has the model's URL, which may be the operator's.
-        models = [
-            label(one) if self._operator else one.model or one.provider for one, *_ in selection.values()
-        ]
-        checks = [Check(part="models", state=State.OK, detail=", ".join(models))]
-        if trunk and uses_trial_model(selection) and not line.options.trial_model:
-            checks = [Check(part="models", state=State.FAILED, detail=_TRIAL, remedy=_TRIAL_REMEDY)]
-        if not processes.find(self._settings.home, Service.WORKER):
-            checks.append(
-                _todo(
-                    "worker", "None runs in this home.", "Unless one runs elsewhere, start `voice-agent dev`."
-                )
-            )
-        if trunk is None:
-            return [
-                *checks,
-                _todo(
-                    "trunk",
-                    "This is a local line, with no carrier.",
-                    "Try it with `voice-agent call simulate`.",
-                ),
-            ]
-        try:
-            created = await self._created(number)
-            checks.append(
-                Check(
-                    part="livekit",
-                    state=State.OK,
-                    detail=f"Created {', '.join(created)}." if created else "It has the trunks and the rule.",
-                )
-            )
-        except VoiceAgentError as error:
-            checks.append(failed("livekit", error))
-        if not (self._settings.livekit_url or processes.find(self._settings.home, Service.SIP)):
-            checks.append(
-                Check(
-                    part="bridge",
-                    state=State.FAILED,
-                    detail="livekit-sip is not running.",
-                    remedy="Start `voice-agent dev --sip`.",
-                )
-            )
-        if trunk.address:
-            checks.append(await self._carrier(trunk, number))
-        if encryption.is_encrypted(line):
-            checks.append(
-                _todo(
-                    "encryption",
-                    "Calls in and out are refused unless their audio is encrypted.",
-                    "Turn on SRTP and TLS at the carrier, for both directions.",
-                )
-            )
-        return [
-            *checks,
-            _todo(
-                "calls out",
-                "Passwords and audio are tried only by a call.",
-                "Ring yourself with `voice-agent call place`.",
-            ),
-            _todo(
-                "calls in",
-                "Only a call shows that the carrier reaches your bridge.",
-                f"Point the number at it, and ring {number}.",
-            ),
-        ]
+        selection = await self._selection(line.agent_id, line.options)
+        return await line_checks.of(self._database, self._settings, line, selection, operator=self._operator)
+
+    async def _allowed(
+        self, number: str, before: Line | None, change: Change, own: bool
+    ) -> tuple[Options, Right]:
+        """The options after the change, if whoever asks may make it."""
+        old, account_id = before.options if before else Options(), self._agent.account_id
+        new = line_changes.options_after(number, old, change)
+        new = lines_public.with_reach(old, new, operator=self._operator, own_account=own)
+        right = await line_numbers.right_to(
+            self._database, account_id, number, before, new, operator=self._operator, own_account=own
+        )
+        if not self._operator:
+            await lines_public.check(old, new, change)
+            if right is Right.ASSIGNED and not own:
+                # What it allowed itself at its own provider does not carry over to the operator's bridge.
+                lines_public.check_costs(number, Options() if new.trunk and old.through_gateway else old, new)
+        return new, right
 
     async def _selection(self, agent_id: UUID, options: Options) -> Selection:
         async with self._database.account(self._agent.account_id) as scope:
             agent = await agents.find(scope, agent_id)
             return for_the_phone(agent.models, await Keys.load(scope, self._settings), options.language)
 
-    async def _reconcile(self, number: str) -> list[str]:
-        if addresses.livekit(self._settings) is None:
-            return [
-                "LiveKit is not running. Its trunks are brought up to date when `voice-agent dev` starts."
-            ]
+    async def _install_voice(self, options: Options, selection: Selection) -> None:
+        if options.language != "en" and catalog.has_libraries(Stage.TTS):
+            install = provisions.install_models if self._operator else model_downloads.wait_until_downloaded
+            await install(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
+
+    async def _try_registration(
+        self, number: str, options: Options, credentials: Credentials, right: Right
+    ) -> tuple[list[str], list[str]]:
+        """Remarks and warnings. A router may be off, so a failure stops only a line that has no other proof."""
+        assert options.registration
         try:
-            return [f"Created {what}." for what in await self._created(number)]
+            await line_connections.try_registration(
+                self._settings, options.registration, credentials.password, operator=self._operator
+            )
         except VoiceAgentError as error:
-            if self._operator:
-                raise
-            # The line is stored by now, and an error would lose its webhook's new secret.
-            return [str(error)]
+            if right is Right.CREDENTIALS:
+                raise RefusedError(
+                    f"{error.cause} {number} is not assigned to this account, so nothing was saved.",
+                    error.remedy,
+                ) from None
+            return [], [f"The line is saved, but it cannot take calls yet. {error}"]
+        return [f"{options.registration.host} accepts the account."], []
 
-    async def _created(self, number: str) -> list[str]:
-        """The trunks of all accounts are brought up to date together, so a failure may name another's line."""
-        addresses.running_livekit(self._settings)
-        try:
-            async with sip_api(self._database, self._settings) as sip_client:
-                created = await trunks.reconcile(sip_client, self._database)
-        except VoiceAgentError:
-            if self._operator:
-                raise
-            raise UnavailableError(
-                "LiveKit did not take the trunks.", "The operator sees why with `voice-agent line check`."
-            ) from None
-        return [what for what in created if self._operator or what.endswith(number)]
-
-    async def _carrier(self, trunk: Trunk, number: str) -> Check:
-        host = sip_probe.host_of(trunk)
-        try:
-            at = None if self._operator else (await public_urls.addresses_of(host))[0]
-            code = await asyncio.to_thread(sip_probe.probe, trunk, at)
-        except public_urls.NotPublicError as error:
-            return _todo("carrier", error.cause, f"The operator can run `voice-agent line check {number}`.")
-        except OSError:
-            return failed("carrier", UnavailableError(f"{host} has no address in DNS.", "Check the address."))
-        except VoiceAgentError as error:
-            return failed("carrier", error)
-        return Check(part="carrier", state=State.OK, detail=f"{trunk.address} answers SIP ({code}).")
+    async def _abandon_carrier(self, number: str, options: Options, credentials: Credentials) -> None:
+        """After a change that could not be stored. Another, which was, may be using the same account."""
+        now = await self.existing(number) if options.carrier else None
+        if options.carrier and not (now and options.carrier.same_account(now.options.carrier)):
+            await line_connections.undo_carrier(self._settings, number, options.carrier, credentials.password)
 
 
-def _todo(part: str, detail: str, remedy: str) -> Check:
-    return Check(part=part, state=State.TODO, detail=detail, remedy=remedy)
+async def take_back(database: Database, settings: Settings, number: str, *, with_line: bool) -> list[str]:
+    """For the operator: the number is assigned to nobody afterwards. Returns what there is to tell."""
+    if (holder := await assigned_numbers.holder(database, number)) is None:
+        raise NotFoundError(
+            f"{number} is assigned to no account.", "`voice-agent line numbers` lists those that are."
+        )
+    async with database.account(holder) as scope:
+        await assigned_numbers.take_back(scope, number)
+        line = next((one for one in await lines.every(scope) if one.number == number), None)
+        if line is None:
+            return []
+        if not with_line:
+            raise RefusedError(
+                f"That also removes the line {number} of the account {(await accounts.current(scope)).name}, with its "
+                "settings and passwords.",
+                "Say --yes.",
+            )
+        await lines.remove(scope, line)
+    return await _disconnect(database, settings, line, operator=True)
+
+
+async def _disconnect(database: Database, settings: Settings, line: Line, *, operator: bool) -> list[str]:
+    if line.options.trunk:
+        return await line_trunks.update(database, settings, line.number, operator=operator)
+    return await line_connections.leave_carrier(settings, line)
+
+
+def _concerns_carrier(old: Options, new: Options, change: Change) -> bool:
+    """Giving the same carrier again mends what was changed in its console. It is also told whom the line may ring."""
+    given = any(value is not None for value in change.carrier.values())
+    return given or "password" in change.passwords or new.countries != old.countries
