@@ -73,14 +73,14 @@ async def prepare(
 
 
 async def _line(scope: Scope, agent: Agent, calling: Calling) -> Line:
-    """It is never stored. It copies the settings of a real one, without its trunk or its webhook."""
+    """It is never stored. It copies the settings of a real one, without its way in or its webhook."""
     if calling.number:
         with located(calling.number.place):
             real: Line | None = await lines.find(scope, calling.number.value)
     else:
         real = next((line for line in await lines.every(scope) if line.agent_id == agent.id), None)
     number = real.number if real else _NO_LINE
-    options = real.options.model_copy(update={"trunk": None}) if real else Options()
+    options = line_settings.made_local(real.options) if real else Options()
     for name, given in calling.options.items():
         with located(given.place):
             options = line_settings.changed(number, options, {name: given.value}, {})
