@@ -10,6 +10,8 @@ class Channel(StrEnum):
     """The owner in a room, whether speaking or typing."""
     OWNER_TEXT = "owner_text"
     """The owner in a chat."""
+    OWNER_PHONE = "owner_phone"
+    """The owner, who has rung from a number of theirs and keyed in their PIN. Nothing sensitive is told."""
     PHONE = "phone"
     """Anyone on a phone call."""
     PHONE_VERIFIED = "phone_verified"
@@ -36,6 +38,7 @@ class Capability(StrEnum):
     GENERAL = "general"
     KNOWLEDGE = "knowledge"
     CALL_CONTROL = "call_control"
+    MESSAGES = "messages"
     HISTORY = "history"
     LEARNING = "learning"
     REMEMBERING = "remembering"
@@ -48,13 +51,18 @@ class Capability(StrEnum):
     DELEGATION = "delegation"
 
 
+# Where the owner has signed in. A grant that names no channel holds on these, so the phone is not among them.
 OWNER_CHANNELS = frozenset({Channel.OWNER_VOICE, Channel.OWNER_TEXT})
-PHONE_CHANNELS = frozenset({Channel.PHONE, Channel.PHONE_VERIFIED})
+WITH_THE_OWNER = OWNER_CHANNELS | {Channel.OWNER_PHONE}
+# Calls with someone else than the owner, and all calls. Each stores its words only with consent.
+CALLER_CHANNELS = frozenset({Channel.PHONE, Channel.PHONE_VERIFIED})
+PHONE_CHANNELS = CALLER_CHANNELS | {Channel.OWNER_PHONE}
 SPOKEN_CHANNELS = PHONE_CHANNELS | {Channel.OWNER_VOICE}
 
 _EVERYTHING = frozenset(Capability)
 _ON_THE_PHONE = frozenset({Capability.GENERAL, Capability.KNOWLEDGE, Capability.CALL_CONTROL})
 _UNATTENDED = _EVERYTHING - {
+    Capability.MESSAGES,
     Capability.HISTORY,
     Capability.LEARNING,
     Capability.REMEMBERING,
@@ -63,6 +71,8 @@ _UNATTENDED = _EVERYTHING - {
 _CEILINGS = {
     Channel.OWNER_VOICE: _EVERYTHING,
     Channel.OWNER_TEXT: _EVERYTHING,
+    # Nothing marks what is sensitive in history, the note, plans or another agent's answer.
+    Channel.OWNER_PHONE: _ON_THE_PHONE | {Capability.MESSAGES, Capability.REMEMBERING, Capability.SCHEDULING},
     Channel.PHONE: _ON_THE_PHONE,
     Channel.PHONE_VERIFIED: _ON_THE_PHONE,
     Channel.SCHEDULED: _UNATTENDED - {Capability.SCHEDULING},
@@ -83,3 +93,8 @@ def audiences(channel: Channel) -> frozenset[Audience]:
     if channel is Channel.PHONE_VERIFIED:
         return frozenset({Audience.ANYONE, Audience.VERIFIED})
     return frozenset(Audience)
+
+
+def tells_sensitive(channel: Channel) -> bool:
+    """Whether memories that are marked sensitive may be used on this channel."""
+    return channel not in PHONE_CHANNELS

@@ -10,26 +10,6 @@ from pydantic import BaseModel, Field
 ANY_DIGITS = "*"
 
 
-class WithheldCalls(StrEnum):
-    """What a caller gets who shows no number."""
-
-    ANSWER = "answer"
-    MESSAGE = "message"
-    REFUSE = "refuse"
-
-
-class Screening(BaseModel, frozen=True):
-    # The ids of contacts who are put through without a question.
-    straight_through: Annotated[tuple[UUID, ...], Field(max_length=500)] = ()
-    # The name of the line's transfer that they ring. None for its first.
-    ring: str | None = None
-    # In E.164, or the start of such a number and ANY_DIGITS.
-    refused: Annotated[tuple[str, ...], Field(max_length=2000)] = ()
-    withheld: WithheldCalls = WithheldCalls.ANSWER
-    end_silent_calls: bool = True
-    end_sales_calls: bool = True
-
-
 class Handling(StrEnum):
     ANSWER = "answer"
     PUT_THROUGH = "put_through"
@@ -39,20 +19,43 @@ class Handling(StrEnum):
     LEAVE_UNANSWERED = "leave_unanswered"
 
 
+class WithheldCalls(StrEnum):
+    """What a caller gets who shows no number."""
+
+    ANSWER = "answer"
+    MESSAGE = "message"
+    REFUSE = "refuse"
+
+    @property
+    def handling(self) -> Handling:
+        return {
+            WithheldCalls.ANSWER: Handling.ANSWER,
+            WithheldCalls.MESSAGE: Handling.MESSAGE_ONLY,
+            WithheldCalls.REFUSE: Handling.TURN_AWAY,
+        }[self]
+
+
+class Screening(BaseModel, frozen=True):
+    # The ids of contacts who are put through without a question.
+    straight_through: Annotated[tuple[UUID, ...], Field(max_length=500)] = ()
+    # The name of the line's transfer list that they ring. None for its first.
+    ring: str | None = None
+    # In E.164, or the start of such a number and ANY_DIGITS.
+    refused: Annotated[tuple[str, ...], Field(max_length=2000)] = ()
+    withheld: WithheldCalls = WithheldCalls.ANSWER
+    end_silent_calls: bool = True
+    end_sales_calls: bool = True
+
+
 class Screened(NamedTuple):
     handling: Handling
     reason: str
 
 
 def screen(rules: Screening, number: str | None, contact_id: UUID | None) -> Screened:
-    """The narrower rule wins: a refused number, then a contact, then a refused prefix."""
+    """The narrower rule wins: a refused number, then a contact. A refused prefix is for strangers."""
     if number is None:
-        handling = {
-            WithheldCalls.ANSWER: Handling.ANSWER,
-            WithheldCalls.MESSAGE: Handling.MESSAGE_ONLY,
-            WithheldCalls.REFUSE: Handling.TURN_AWAY,
-        }[rules.withheld]
-        return Screened(handling, "The number is withheld.")
+        return Screened(rules.withheld.handling, "The number is withheld.")
     if number in rules.refused:
         return Screened(Handling.LEAVE_UNANSWERED, "The line refuses this number.")
     if contact_id in rules.straight_through:

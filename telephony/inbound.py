@@ -14,6 +14,7 @@ from knowledge.sessions import EndReason, Session
 from policy import call_rules
 from policy.call_rules import Limits
 from policy.errors import NotFoundError
+from policy.screening import Handling, screen
 from telephony import numbers
 from telephony.leg import PHONE_NUMBER
 from telephony.trunks import LINE_PREFIX
@@ -54,6 +55,12 @@ async def begin(
             reason, refusal = EndReason.REFUSED, call_rules.why_not_take(load, limits)
         if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
             reason, refusal = EndReason.REFUSED, str(closed)
+        screened = screen(line.options.screening, number, contact.id if contact else None)
+        if screened.handling is Handling.LEAVE_UNANSWERED:
+            reason, refusal = EndReason.BLOCKED, screened.reason
+        elif screened.handling is Handling.TURN_AWAY and refusal:
+            # It would not have been taken anyway, so the owner has missed nothing.
+            reason, refusal = EndReason.WITHHELD_NUMBER, screened.reason
         if contact and contact.blocked:
             reason, refusal = EndReason.BLOCKED, "The caller is blocked."
         session, _ = await calls.begin(

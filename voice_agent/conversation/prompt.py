@@ -26,6 +26,8 @@ _UNATTENDED = (
 )
 _SETTINGS = {
     Channel.OWNER_VOICE: f"a voice assistant, talking with your owner. {_RULES}",
+    Channel.OWNER_PHONE: f"a voice assistant, on the phone with your owner, who has keyed in their PIN. {_RULES} "
+    "So are callers' messages, also those that you have read out. Never ask for a PIN to be spoken.",
     Channel.OWNER_TEXT: f"an assistant, in a text chat with your owner. Be brief. {_HONESTY} So are notices.",
     Channel.SCHEDULED: f"an assistant, on a task from your owner. {_UNATTENDED}, which they will read. {_HONESTY}",
     Channel.SUBAGENT: f"an assistant, on a task from another agent. {_UNATTENDED}, briefly. {_HONESTY}",
@@ -96,6 +98,13 @@ def opening(agent: Agent, channel: Channel, searches: Sequence[str], delegates: 
     if others := within((f"{one.name}: {one.description[:200]}" for one in delegates), _LISTING_CHARACTERS):
         lines.append(_list("You can delegate to these agents:", others))
     return "\n".join(lines)
+
+
+def owners_call(agent: Agent, line: Line, searches: Sequence[str]) -> str:
+    return (
+        f"{opening(agent, Channel.OWNER_PHONE, searches, ())}\nSpeak {LANGUAGES[line.options.language].name}. "
+        "Sensitive memories, earlier conversations and settings cannot be reached by phone."
+    )
 
 
 def phone_prompt(agent: Agent, line: Line, call: Call, *, verified: bool) -> str:

@@ -28,6 +28,8 @@ _READ_BACKS = 4
 _LOOKUP_SECONDS = 1
 # Between the groups of a number that is not whole yet, and for more digits after one that may be.
 _GROUP_SECONDS, _LAST_GROUP_SECONDS = 2.0, 0.5
+# For a message that no model listens to: the wait for its start, the pause that ends it, and its length.
+_START_SECONDS, _END_SECONDS, _CHARACTERS = 10, 2.5, 1500
 
 
 class Messages:
@@ -59,6 +61,9 @@ class Messages:
         self._kept: list[UnconfirmedMessage] = []
         self._call_back_number: str | None = None
         self._begun = 0
+        self.any_confirmed = False
+        # Without a model, the amended messages that wait to be read back.
+        self._amended: list[str] | None = None
 
     async def take(self, text: str, *, call_back: bool = False) -> str:
         """Returns what the model is told. Raises ToolFailedError if the message was not confirmed."""
@@ -78,6 +83,29 @@ class Messages:
                 self._conversation.note(reply.words)
                 text = mended
             return await self._conclude(text, reply)
+
+    async def dictated(self, question: str) -> str:
+        """All that they say to this question, up to a long pause."""
+        dialogue, said = self._dialogue, ""
+        async with dialogue.script():
+            await dialogue.say(question)
+            while len(said) < _CHARACTERS and (
+                heard := await dialogue.listen(_END_SECONDS if said else _START_SECONDS, invited=not said)
+            ):
+                if not heard.keyed:
+                    self._conversation.note(heard.text)
+                    said = intent.joined([said, heard.text])
+                    # They may hang up now, as on an answering machine.
+                    self._keep_draft(dictation.normalised(said, self._language))
+        return said
+
+    async def take_without_model(self, text: str) -> tuple[bool, str]:
+        """Whether they confirmed it, and the fuller message if they added something."""
+        self._amended, confirmed = [], False
+        with contextlib.suppress(ToolFailedError):
+            await self.take(text, call_back=True)
+            confirmed = True
+        return confirmed, "".join(self._amended)
 
     async def _confirm(self, text: str, *, call_back: bool) -> Reply:
         """After a yes, the message is stored and the caller has been told."""
@@ -142,7 +170,9 @@ class Messages:
         )
 
     def _hand_over(self, words: str, amended: str | None) -> None:
-        if self._dialogue.closed:
+        if self._amended is not None:
+            self._amended += filter(None, [amended])
+        if self._dialogue.closed or self._amended is not None:
             self._conversation.note(words)
         else:
             self._tasks.start(self._follow_up(words, amended), Activity.AMENDMENT)
@@ -205,6 +235,7 @@ class Messages:
             self._recorder.record(DroppedMessage(message_id=earlier.id))
 
     def _store(self, text: str) -> ConfirmedMessage:
+        self.any_confirmed = True
         self._recorder.record(message := ConfirmedMessage(text=text))
         repeated = [one for one in (*self._kept, self._extended) if one and _repeats(text, one.text)]
         for earlier in filter(None, (self._draft, *repeated)):

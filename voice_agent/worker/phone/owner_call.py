@@ -1,0 +1,111 @@
+"""A call once the owner's PIN is accepted: what is waiting, their messages, and the end if the PIN is revoked."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from knowledge import calls, schedules
+from knowledge.database import Database, DatabaseAwayError
+from knowledge.sessions import EndReason
+from telephony import numbers
+from voice_agent.conversation.join import Joined
+from voice_agent.conversation.tasks import Tasks
+from voice_agent.conversation.turn_events import Ended
+from voice_agent.conversation.voice_conversation import VoiceConversation
+from voice_agent.tools.builtin.schedules import LIST
+from voice_agent.tools.entrypoint_tools import READ_MESSAGES
+from voice_agent.tools.tool import Caller, Tool, arguments
+from voice_agent.worker import announcements
+
+_POLL_SECONDS = 1
+_MESSAGES_AT_ONCE = 5
+_READING_SECONDS = 900
+
+
+def read_messages_tool(owner_call: Callable[[], "OwnerCall"]) -> Tool:
+    async def read(_: Caller, given: dict[str, Any]) -> str:
+        return await owner_call().read_messages()
+
+    description = "Read out the new messages that callers left."
+    return Tool(READ_MESSAGES, description, arguments({}), read, seconds=_READING_SECONDS, speaks=True)
+
+
+class OwnerCall:
+    def __init__(
+        self,
+        database: Database,
+        joined: Joined,
+        conversation: VoiceConversation,
+        tasks: Tasks,
+    ) -> None:
+        self._database = database
+        self._joined = joined
+        self._session = joined.recorder.session
+        self._phrases = joined.phrases
+        self._conversation = conversation
+        self._tasks = tasks
+
+    def begin(self, still_holds: Callable[[], Awaitable[bool]]) -> None:
+        self._tasks.start(self._end_when_revoked(still_holds))
+        self._tasks.start(self._tell_what_waits())
+
+    async def read_messages(self) -> str:
+        """Word for word, by code. One counts as read only once it has been heard to its end."""
+        phrases, speaker, unread = self._phrases, self._conversation.speaker, await self._unread()
+        for told, message in enumerate(unread[:_MESSAGES_AT_ONCE]):
+            caller = message.contact or (message.number and numbers.spoken(message.number))
+            wording = phrases.message_from if message.confirmed else phrases.unconfirmed_message_from
+            line = wording.format(caller=caller or phrases.a_withheld_number, message=message.text)
+            if not self._conversation.turns.state.user.present or (await speaker.say(line)).interrupted:
+                return f"The owner interrupted, after {told} of {len(unread)} messages."
+            if not self._session.is_test:
+                async with self._database.account(self._session.account_id) as scope:
+                    await calls.mark_read(scope, [message])
+        more = len(unread) > _MESSAGES_AT_ONCE
+        speaker.say(
+            phrases.more_messages if more else phrases.no_more_messages if unread else phrases.new_messages[0]
+        )
+        return "They have been read out, and there are more." if more else "All have been read out."
+
+    async def _unread(self) -> list[calls.Message]:
+        async with self._database.account(self._session.account_id) as scope:
+            return await calls.messages(scope, agent_id=self._session.agent_id)
+
+    async def _tell_what_waits(self) -> None:
+        turns, line = self._conversation.turns, self._phrases.how_can_i_help
+        with contextlib.suppress(DatabaseAwayError):
+            line = await self._what_waits()
+        await turns.until(lambda state: state.may_announce and not state.scripted)
+        self._conversation.speaker.say(line)
+        if self._joined.gate.offers(LIST):
+            await announcements.announce(self._database, self._joined, self._conversation, set())
+
+    async def _what_waits(self) -> str:
+        """Nothing is counted that the session may not read."""
+        phrases, offers, sentences, keys = self._phrases, self._joined.gate.offers, [], []
+        if offers(READ_MESSAGES):
+            count = len(await self._unread())
+            sentences.append(phrases.new_messages[min(count, 2)].format(count=count))
+            keys += [phrases.key_for_messages] if count else []
+        if offers(LIST):
+            async with self._database.account(self._session.account_id) as scope:
+                coming = await schedules.every(scope, self._session.agent_id)
+            soon = datetime.now(UTC) + timedelta(days=1)
+            if count := sum(
+                bool(one.reminder and not one.paused_by and one.next_at and one.next_at < soon)
+                for one in coming
+            ):
+                sentences.append(phrases.reminders_soon[min(count, 2) - 1].format(count=count))
+                keys.append(phrases.key_for_reminders)
+        return " ".join([*sentences, *(keys or [phrases.how_can_i_help])])
+
+    async def _end_when_revoked(self, still_holds: Callable[[], Awaitable[bool]]) -> None:
+        """The call cannot go on as a stranger's, since the model has read the owner's memories."""
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            with contextlib.suppress(DatabaseAwayError):
+                if not await still_holds():
+                    break
+        self._conversation.turns.send(Ended(EndReason.PIN_REVOKED))
