@@ -121,6 +121,8 @@ class Call(BaseModel, frozen=True):
     contact_id: UUID | None = Field(exclude=True)
     verified: bool
     """Whether a contact's PIN was accepted."""
+    by_owner: bool
+    """Whether the owner's PIN was accepted."""
     started_at: datetime
     dialled_at: datetime | None
     answered_at: datetime | None
@@ -157,6 +159,11 @@ class Call(BaseModel, frozen=True):
         unserved = self.message_begun or self.not_put_through
         settled = self.messages or self.end_reason is EndReason.TRANSFERRED
         return "unresolved" if unserved and not settled else "completed"
+
+    @property
+    def is_reported(self) -> bool:
+        """Whether a summary, the webhook and notices follow it. Postgres has the same rule for roles."""
+        return not self.by_owner and self.end_reason not in sessions.SCREENED_OUT
 
     @property
     def not_put_through(self) -> bool:

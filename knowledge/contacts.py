@@ -101,8 +101,11 @@ async def remove(scope: Scope, contact: Contact) -> None:
 async def set_pin(scope: Scope, contact: Contact, pin: str | None) -> None:
     if pin is not None and not PIN.fullmatch(pin):
         raise InvalidInputError("A PIN has 4 to 12 digits.", "Choose six or more that are hard to guess.")
-    pin_hash = await asyncio.to_thread(_hashed, pin, secrets.token_bytes(_SALT_BYTES)) if pin else None
-    await scope.run("contacts.set_pin", contact.id, pin_hash)
+    await scope.run("contacts.set_pin", contact.id, await hash_of(pin) if pin else None)
+
+
+async def hash_of(pin: str) -> bytes:
+    return await asyncio.to_thread(_hashed, pin, secrets.token_bytes(_SALT_BYTES))
 
 
 async def spend_pin_try(scope: Scope, contact: Contact, tries_a_day: int) -> bytes | None:

@@ -18,7 +18,7 @@ from knowledge.database import Scope
 from knowledge.recall import index, partitions
 from knowledge.text import bounded, name
 from policy import words
-from policy.channels import Audience, Channel, audiences
+from policy.channels import Audience, Channel, audiences, tells_sensitive
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 
 CHARACTERS = 4000
@@ -218,7 +218,9 @@ async def with_text(scope: Scope, agent_id: UUID, text: str) -> Memory | None:
 
 async def maxims(scope: Scope, agent: Agent, channel: Channel, contact_id: UUID | None) -> list[str]:
     """In the agent's order of categories, and the newest of each first."""
-    found = await scope.records("memories.maxims", agent.id, list(audiences(channel)), contact_id)
+    found = await scope.records(
+        "memories.maxims", agent.id, list(audiences(channel)), contact_id, tells_sensitive(channel)
+    )
     return [row[0] for row in found]
 
 

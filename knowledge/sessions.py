@@ -64,6 +64,8 @@ class EndReason(StrEnum):
     """The caller made no sound and pressed no key, though asked to."""
     SALES_CALL = "sales_call"
     """A recorded sales pitch played, and did not react when asked to."""
+    PIN_REVOKED = "pin_revoked"
+    """The owner's PIN or number was changed or removed during their call."""
     VOICEMAIL = "voicemail"
     """Voicemail answered."""
     MAILBOX_FULL = "mailbox_full"

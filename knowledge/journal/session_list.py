@@ -12,12 +12,13 @@ from policy.channels import PHONE_CHANNELS
 
 
 class Source(StrEnum):
-    """A channel, or an import. `phone` includes `phone_verified`."""
+    """A channel, or an import. `phone` includes `phone_verified` and `owner_phone`."""
 
     PHONE = "phone"
     PHONE_VERIFIED = "phone_verified"
     OWNER_VOICE = "owner_voice"
     OWNER_TEXT = "owner_text"
+    OWNER_PHONE = "owner_phone"
     SCHEDULED = "scheduled"
     SUBAGENT = "subagent"
     REFLECTION = "reflection"

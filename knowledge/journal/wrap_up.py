@@ -39,15 +39,15 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
         news = {}
         if call.messages:
             news["message"] = f"There is a message from {call.party}. See `voice-agent message list`."
-        if call.unconfirmed_messages:
+        if call.unconfirmed_messages and call.is_reported:
             news["call_back"] = (
                 f"There is a message from {call.party} that they did not confirm. See `voice-agent message list`."
             )
-        elif call.message_begun:
+        elif call.message_begun and call.is_reported:
             news["call_back"] = (
                 f"A message from {call.party} was begun and not confirmed. You may want to call back."
             )
-        if shortfall := _shortfall(call):
+        if call.is_reported and (shortfall := _shortfall(call)):
             news["unresolved_call"] = f"{shortfall} You may want to call back."
         if call.direction is calls.Direction.OUTBOUND and call.end_reason is not EndReason.REFUSED:
             news["call_result"] = call.outcome()

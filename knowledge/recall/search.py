@@ -17,7 +17,7 @@ from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.recall import index, partitions, ranking
 from knowledge.recall.question import Question
-from policy.channels import OWNER_CHANNELS, Channel, audiences
+from policy.channels import OWNER_CHANNELS, Channel, audiences, tells_sensitive
 
 
 class Reach(NamedTuple):
@@ -111,7 +111,12 @@ async def finish(scope: Scope, matches: KeywordMatches, meaning: Meaning | None,
         return []
     visible = list(audiences(reach.channel))
     rows = await scope.records(
-        "recall.texts", [one.passage_id for one in best], agent.id, visible, reach.contact_id
+        "recall.texts",
+        [one.passage_id for one in best],
+        agent.id,
+        visible,
+        reach.contact_id,
+        tells_sensitive(reach.channel),
     )
     by_id = {row["passage_id"]: row for row in rows}
     found: dict[tuple[str, str], Found] = {}

@@ -14,7 +14,7 @@ LATERAL (
 ) AS tokens,
 LATERAL (
     SELECT count(*) FILTER (WHERE channel = 'owner_voice') AS voice_sessions,
-           count(*) FILTER (WHERE channel IN ('phone', 'phone_verified')) AS phone_sessions,
+           count(*) FILTER (WHERE channel IN ('phone', 'phone_verified', 'owner_phone')) AS phone_sessions,
            count(DISTINCT coalesce(chat_id, id)) FILTER (WHERE channel = 'owner_text') AS chats,
            count(*) FILTER (WHERE channel IN ('scheduled', 'subagent', 'reflection')) AS background_sessions
     FROM sessions

@@ -12,7 +12,7 @@ WITH named AS MATERIALIZED (
 ), theirs AS MATERIALIZED (
     SELECT id FROM (
         SELECT id, speakers FROM sessions
-        WHERE account_id = current_account() AND (channel IN ('phone', 'phone_verified') OR imported_as IS NOT NULL)
+        WHERE account_id = current_account() AND (channel IN ('phone', 'phone_verified', 'owner_phone') OR imported_as IS NOT NULL)
           AND ended_at >= $1::timestamptz - interval '1 day' AND started_at < $2::timestamptz + interval '1 day'
         UNION ALL
         SELECT id, speakers FROM sessions WHERE account_id = current_account() AND status <> 'ended'

@@ -8,7 +8,7 @@ WITH page AS MATERIALIZED (
       AND CASE
           WHEN $2::text IS NULL THEN channel <> 'reflection'
           WHEN $2 = 'imported' THEN imported_as IS NOT NULL
-          WHEN $2 = 'phone' THEN channel IN ('phone', 'phone_verified')
+          WHEN $2 = 'phone' THEN channel IN ('phone', 'phone_verified', 'owner_phone')
           ELSE channel = $2 AND imported_as IS NULL
       END
       AND ($3::text IS NULL OR number = $3)

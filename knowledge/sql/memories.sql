@@ -86,7 +86,7 @@ SELECT EXISTS (SELECT FROM earlier WHERE status = 'active' AND id <> $1)
 SELECT text FROM memories JOIN agents ON agents.id = $1
 WHERE memories.account_id = current_account() AND (agent_id = $1 OR shared) AND status = 'active'
   AND category IS NOT NULL AND category = ANY(maxim_categories) AND audience = ANY($2::text[])
-  AND ('owner' = ANY($2) OR contacts = '{}' OR $3 = ANY(contacts))
+  AND ('owner' = ANY($2) OR contacts = '{}' OR $3 = ANY(contacts)) AND ($4 OR sensitivity = 'normal')
 ORDER BY array_position(maxim_categories, category), memories.created_at DESC
 LIMIT 500
 

@@ -136,4 +136,4 @@ SELECT * FROM search_by_words($1, $2, $3, $4)
 SELECT * FROM search_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
 
 -- name: texts
-SELECT * FROM search_texts($1, $2, $3, $4)
+SELECT * FROM search_texts($1, $2, $3, $4, $5)

@@ -28,6 +28,7 @@ from voice_agent.runs import after_call
 from voice_agent.runtime import addresses
 from voice_agent.services.lines import Change
 from voice_agent.tools.entrypoint_tools import TRANSFER_CALL
+from voice_agent.worker.phone.owner_pin import OwnerPin
 from voice_agent.worker.phone.pin import Entry, PinCheck
 
 MARKER = "marmalade"
@@ -360,7 +361,12 @@ async def test_a_pin_whose_call_could_not_be_raised_is_checked_again(phone):
     await phone.add_contact(pin="90817263")
     recorder = await begun(phone)
     async with phone.scope() as scope:
-        pin = PinCheck(phone.database, recorder, await contacts.with_number(scope, ANN), phone.settings)
+        owner = OwnerPin(
+            phone.database, recorder.session, await calls.get(scope, recorder.session.id), phone.settings
+        )
+        pin = PinCheck(
+            phone.database, recorder, await contacts.with_number(scope, ANN), phone.settings, owner
+        )
 
     entries = [(await pin.check("90817263#")).entry]
     pin.take_back()

@@ -39,6 +39,8 @@ COMMANDS = {
     "call": ("call.app", "Phone calls."),
     "message": ("call.message_app", "Messages that callers left."),
     "contact": ("contact.app", "People whom the agent can ring, recognise by a PIN, or turn away."),
+    "screening": ("screening.app", "Whom a line puts straight through, and whom it turns away."),
+    "owner-phone": ("owner_phone.app", "Your own numbers and PIN, for ringing your agent."),
     "memory": ("memory.app", "What an agent knows."),
     "recall": ("recall.recall", "Search memories and earlier conversations, as a live conversation does."),
     "reindex": (

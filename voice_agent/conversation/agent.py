@@ -256,7 +256,7 @@ class GatedAgent(Agent):
             self._correcting = asyncio.create_task(self._correct_realtime())
         elif (
             interrupted
-            and self._joined.on_the_phone
+            and self._joined.with_a_caller
             and self._claim_check.unfounded(self.chat_ctx.items) is Act.PASS_ON
         ):
             # They broke in before the correction. Should they now hang up, the owner is told to call back.

@@ -13,7 +13,7 @@ from livekit.agents import llm
 
 from knowledge.model_choices import Stage
 from knowledge.recall import prompt_text
-from voice_agent.conversation import trial_answers, trial_messages, trial_reminders
+from voice_agent.conversation import owner_requests, trial_answers, trial_messages, trial_reminders
 from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reply import EmptyReply, reply
@@ -85,8 +85,9 @@ class CheckedReply:
 
     def _settled_by_code(self, items: list[llm.ChatItem]) -> Delta | None:
         joined = self._joined
-        if (reminder := trial_reminders.step(joined, items)) or not self._trial:
-            return reminder
+        settled = trial_reminders.step(joined, items) or owner_requests.step(joined, items)
+        if settled or not self._trial:
+            return settled
         answer = None if self._claim_check.owed(items) else trial_answers.step(joined, items)
         return answer or trial_messages.step(joined, items)
 

@@ -81,7 +81,7 @@ class ClaimCheck:
             return []
         own = {Act.REMIND: SET_REMINDER, Act.SAVE: REMEMBER, Act.PASS_ON: TAKE_MESSAGE}.get(act)
         shown = [definition["name"] for definition in gate.toolbox.definitions()]
-        if own and own in shown and self._joined.on_the_phone and PRESS_KEYS not in shown:
+        if own and own in shown and self._joined.with_a_caller and PRESS_KEYS not in shown:
             return [own]
         return [name for name in shown if not _READS_ONLY.get(name) and claims.supports(_named(name), act)]
 
@@ -93,7 +93,7 @@ class ClaimCheck:
     ) -> Evidence:
         joined, since, effects = self._joined, requests[0].created_at, self._effects()
         looked = any(call.ended_at >= since and call.status is ToolStatus.OK for call in joined.gate.calls)
-        recalled = not joined.on_the_phone and bool(joined.recall.of_turn.get(requests[-1].id))
+        recalled = not joined.with_a_caller and bool(joined.recall.of_turn.get(requests[-1].id))
         now = [_used(call) for call in effects if call.ended_at >= since]
         earlier = [_used(call) for call in effects if call.ended_at < since]
         # A message can be kept although its tool call failed: unconfirmed, or amended afterwards.
@@ -111,7 +111,7 @@ class ClaimCheck:
             [*now, *(_named(call.name) for call in calls if not _READS_ONLY.get(call.name))],
             earlier,
             informed=looked or recalled,
-            on_the_phone=joined.on_the_phone,
+            on_the_phone=joined.with_a_caller,
         )
 
     def _effects(self) -> list[ToolCall]:

@@ -1,11 +1,12 @@
 """Joining a claimed session: its policy is resolved and stored before a word is said."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from knowledge import accounts, agents, audit, pronunciations, sessions, usage
@@ -20,7 +21,7 @@ from knowledge.recall.search import Reach
 from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
-from policy.resolution import Policy, inherit, resolve
+from policy.resolution import Inputs, Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import hooks, keyterms, prompt, tool_selection
 from voice_agent.conversation.recall import Recall
@@ -50,6 +51,8 @@ from voice_agent.tools.toolbox import Toolbox
 class OnThePhone(NamedTuple):
     line: Line
     call: Call
+    # Whether the owner's PIN and number still hold, once they have been accepted.
+    is_owner: Callable[[], Awaitable[bool]] | None = None
 
 
 @dataclass
@@ -75,6 +78,11 @@ class Joined:
     spoken_form: SpokenForm
     # For the recogniser.
     terms: tuple[str, ...]
+
+    @property
+    def with_a_caller(self) -> bool:
+        """On the phone, and not with the owner."""
+        return self.on_the_phone and self.recorder.session.channel is not Channel.OWNER_PHONE
 
     async def aclose(self) -> None:
         self.system_prompt.close()
@@ -104,7 +112,7 @@ async def join(
 ) -> Joined:
     """`own_tools` are the entrypoint's. `channel` is for joining again, on another; `inherited` for a subagent."""
     session = recorder.session.model_copy(update={"channel": channel or recorder.session.channel})
-    current_inputs = partial(inputs_of, database, session.account_id)
+    current_inputs = partial(_inputs, database, session.account_id, phone)
     own = Ancestor(session.agent_id, session.channel)
     inputs = await current_inputs(*own)
     language = phone.line.options.language if phone else "en"
@@ -124,18 +132,18 @@ async def join(
             selection = for_the_phone(agent.models, keys, language)
         else:
             selection = (select if session.channel is Channel.OWNER_VOICE else for_text)(agent.models, keys)
-        inputs = tool_selection.usable(inputs, own_tools, selection)
+        inputs = tool_selection.usable(inputs, own_tools, selection, session.channel)
         snapshot = inherit(inherited.policy, inputs) if inherited else resolve(session.channel, inputs)
         most_in_prompt = tool_selection.most_in_prompt(settings, selection)
         toolbox = await Toolbox.open(
             database, scope, settings, snapshot, inputs, most_in_prompt, [*own_tools, *of_app, *of_roles]
         )
-        toolbox.unlisted = tool_selection.unlisted(selection)
+        toolbox.unlisted = tool_selection.unlisted(selection, session.channel)
         if session.staging:
             toolbox.tools = stand_ins.replaced(toolbox.tools, snapshot, session.staging.stand_ins)
         standing = LivePolicy(snapshot, current_inputs, (own, *(inherited.ancestors if inherited else ())))
 
-        verified = session.channel is Channel.PHONE_VERIFIED
+        verified, by_owner = session.channel is Channel.PHONE_VERIFIED, session.channel is Channel.OWNER_PHONE
         contact_id = phone.call.contact_id if phone and verified else None
         reach = Reach(agent, session.channel, contact_id, turns=RECALL in standing.offered)
         searches = [
@@ -146,15 +154,19 @@ async def join(
         spoken_form = await _spoken_form(scope, selection)
         hears = settings.keyterms and Stage.STT in selection and channel is None
         terms = await keyterms.known(scope, agent, phone.line if phone else None) if hears else ()
+        if phone is None:
+            opening = prompt.opening(agent, session.channel, searches, others)
+        elif by_owner:
+            opening = prompt.owners_call(agent, phone.line, searches)
+        else:
+            opening = prompt.phone_prompt(agent, phone.line, phone.call, verified=verified)
         frame = prompt.Frame(
-            prompt.phone_prompt(agent, *phone, verified=verified)
-            if phone
-            else prompt.opening(agent, session.channel, searches, others),
+            opening,
             skills if "load_skill" in standing.offered else skills._replace(listed=()),
             datetime.now(ZoneInfo(account.time_zone)),
             settings.maxim_characters,
             tool_selection.is_trial(selection),
-            prompt.other_party(phone.call) if phone else "",
+            prompt.other_party(phone.call) if phone and not by_owner else "",
         )
         system_prompt = SystemPrompt(database, reach, frame)
         await system_prompt.load(scope)
@@ -179,7 +191,7 @@ async def join(
         recorder,
         settings,
     )
-    greeting = prompt.phone_greeting(agent, *phone) if phone else prompt.greeting(agent)
+    greeting = prompt.phone_greeting(agent, phone.line, phone.call) if phone else prompt.greeting(agent)
     if session.channel in SPOKEN_CHANNELS:
         hooks.attach(app, recorder, context, system_prompt)
     return Joined(
@@ -200,6 +212,14 @@ async def join(
         spoken_form,
         terms,
     )
+
+
+async def _inputs(
+    database: Database, account_id: UUID, phone: OnThePhone | None, agent_id: UUID, channel: Channel
+) -> Inputs:
+    if channel is Channel.OWNER_PHONE and phone and phone.is_owner and not await phone.is_owner():
+        return Inputs(tools=())
+    return await inputs_of(database, account_id, agent_id, channel)
 
 
 def _context(session: sessions.Session, agent: agents.Agent, phone: OnThePhone | None) -> Context:

@@ -23,7 +23,7 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
     """What stands in for the model's next reply, if anything. A call passes the gate like any other."""
     turns = [item for item in items if item.type != "message" or item.role != "system"]
     said = [item.text_content or "" for item in turns if item.type == "message" and item.role == "user"]
-    if joined.on_the_phone or not said:
+    if joined.with_a_caller or not said:
         return None
     *before, last = turns
     request = small_requests.read(said[-1])

@@ -40,6 +40,8 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
         with contextlib.suppress(VoiceAgentError, api.TwirpError, aiohttp.ClientError):
             async with sip_api(database, settings) as sip_client:
                 await sip_client.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
+    if not call.is_reported:
+        return
     try:
         await _summarise(database, settings, job)
     except VoiceAgentError:

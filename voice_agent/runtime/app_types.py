@@ -6,7 +6,9 @@ from uuid import UUID
 
 from policy.errors import VoiceAgentError
 
-ChannelName = Literal["owner_voice", "owner_text", "phone", "phone_verified", "scheduled", "subagent"]
+ChannelName = Literal[
+    "owner_voice", "owner_text", "owner_phone", "phone", "phone_verified", "scheduled", "subagent"
+]
 
 
 class ToolError(VoiceAgentError):

@@ -1,6 +1,6 @@
 """Tools that only an entrypoint can run. Policy knows them from here; a session has those that it is handed."""
 
-from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
+from policy.channels import CALLER_CHANNELS, PHONE_CHANNELS, WITH_THE_OWNER, Capability
 from policy.tools import Risk, ToolFacts
 
 PLACE_CALL, READ_MESSAGES = "place_call", "read_messages"
@@ -10,9 +10,17 @@ CALL_CONTROL = (TAKE_MESSAGE, TRANSFER_CALL, PRESS_KEYS, STOP_STORING, WAIT_ON_H
 
 FACTS = (
     ToolFacts(PLACE_CALL, PLACE_CALL, None, Capability.DIALLING, Risk.HIGH),
-    ToolFacts(READ_MESSAGES, READ_MESSAGES, None, Capability.HISTORY, Risk.LOW, True, OWNER_CHANNELS),
+    ToolFacts(READ_MESSAGES, READ_MESSAGES, None, Capability.MESSAGES, Risk.LOW, True, WITH_THE_OWNER),
     *(
-        ToolFacts(name, name, None, Capability.CALL_CONTROL, Risk.LOW, False, PHONE_CHANNELS)
+        ToolFacts(
+            name,
+            name,
+            None,
+            Capability.CALL_CONTROL,
+            Risk.LOW,
+            False,
+            PHONE_CHANNELS if name == STOP_STORING else CALLER_CHANNELS,
+        )
         for name in CALL_CONTROL
     ),
 )

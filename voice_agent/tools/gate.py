@@ -11,6 +11,7 @@ from knowledge import approvals, audit
 from knowledge.database import DatabaseAwayError
 from knowledge.journal.entries import NO_SUCH_TOOL, Audited, ToolStatus
 from knowledge.journal.recorder import Recorder
+from policy.channels import Channel
 from policy.errors import RefusedError, VoiceAgentError
 from policy.tools import Offered
 from voice_agent.runtime.settings import Settings
@@ -202,11 +203,13 @@ class Gate:
             return call.name in self._standing.offered and not self._closed
 
         # The owner would have to be shown the arguments, which are the caller's words.
-        if not self._recorder.keeps_speech:
+        on_own_call = self._caller.channel is Channel.OWNER_PHONE
+        if not (self._recorder.keeps_speech or on_own_call):
             raise _Refusal(ToolStatus.DENIED, "it needs approval, and the call has no consent")
         try:
             self._audit(call.name, "held", "it needs the owner's approval")
-            status = await self._pending.until_decided(call, offered, arguments, still_allowed, approver)
+            until_decided = self._pending.until_answered if on_own_call else self._pending.until_decided
+            status = await until_decided(call, offered, arguments, still_allowed, approver)
         except DatabaseAwayError:
             raise _Refusal(ToolStatus.DENIED, "approval cannot be asked for while Postgres is away") from None
         call.set_idle(False)

@@ -84,3 +84,21 @@ class PendingApprovals:
             return Status.EXPIRED
         finally:
             asking.cancel()
+
+    async def until_answered(
+        self,
+        call: ToolCall,
+        offered: Offered,
+        arguments: dict[str, Any],
+        still_allowed: Callable[[], Awaitable[bool]],
+        approver: Approver | None,
+    ) -> Status:
+        """For the owner on the phone. Only their answer there counts, and no row holds words that may lack consent."""
+        if approver is None or not (question := read_back(offered, arguments)).complete:
+            return Status.EXPIRED
+        call.hold()
+        try:
+            reply = await asyncio.wait_for(approver(call, question), self._seconds)
+        except TimeoutError:
+            return Status.EXPIRED
+        return Status.USED if reply.approved and await still_allowed() else Status.DECLINED

@@ -54,6 +54,29 @@ ENGLISH = Phrasebook(
     one_moment="One moment, please.",
     no_reply="Sorry, I could not answer that. Could you say it again?",
     no_answer_from_tool="I got no answer from {tool}, so I cannot tell whether it went through.",
+    cannot_hear_you="I cannot hear you. If you are there, please say something or press any key.",
+    are_you_a_person="Sorry, one quick check. If you are a person, please say hello or press any key.",
+    are_you_a_person_again="If this is not a recording, please say hello or press any key now.",
+    withheld_refused="This line takes no calls from withheld numbers, so please call again with your number shown.",
+    message_only=(
+        "As your number is withheld, I can only take a message. "
+        "Please say your name and your message, and stay on the line to confirm it."
+    ),
+    message_only_again="Please say your message now.",
+    new_messages=("You have no new messages.", "You have one new message.", "You have {count} new messages."),
+    reminders_soon=("One reminder is due within a day.", "{count} reminders are due within a day."),
+    key_for_messages="For messages, ask or press 1.",
+    key_for_reminders="For reminders, ask or press 2.",
+    message_from="From {caller}: {message}",
+    unconfirmed_message_from="From {caller}, not confirmed: {message}",
+    a_withheld_number="a withheld number",
+    more_messages="There are more. Press 1 to hear them.",
+    no_more_messages="That was the last message.",
+    wants_own_messages=r"^(?!.*\b(?:remember|remind|leave|send|delete|not|dont)\b)"
+    r".*\b(?:messages|voice ?mails?|(?:the|my|next|new) message)\b"
+    r"|\b(?:who|anyone|anybody) (?:has )?call(?:ed)?\b",
+    wants_own_reminders=r"^(?!.*\b(?:remember|set|add|cancel|delete|not|dont)\b)"
+    r".*\b(?:reminders|(?:the|my|next) reminder)\b",
     common_words="the i you is are to and it this that my what can have for of do not yes with please be your we",
     wants_call_back=r"\b(?:call|ring|phone|get)(?:ed|s|ing)? (?:\w+ )?back\b|\bcall-?back|\b(?:call|ring|phone) me\b"
     r"|\breturn (?:\w+ )call|\bgive \w+ a (?:call|ring)",

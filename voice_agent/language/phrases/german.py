@@ -66,6 +66,34 @@ GERMAN = Phrasebook(
     one_moment="Einen Moment, bitte.",
     no_reply="Entschuldigung, darauf konnte ich nicht antworten. Können Sie das bitte wiederholen?",
     no_answer_from_tool="Von {tool} kam keine Antwort. Ich kann nicht sagen, ob es geklappt hat.",
+    cannot_hear_you="Ich kann Sie nicht hören. Wenn Sie da sind, sagen Sie bitte etwas oder drücken Sie eine Taste.",
+    are_you_a_person="Kurze Frage: Wenn Sie ein Mensch sind, sagen Sie bitte Hallo oder drücken Sie eine Taste.",
+    are_you_a_person_again="Wenn das keine Bandansage ist, sagen Sie jetzt bitte Hallo oder drücken Sie eine Taste.",
+    withheld_refused="Dieser Anschluss nimmt keine anonymen Anrufe an, bitte rufen Sie mit sichtbarer Nummer an.",
+    message_only=(
+        "Da Ihre Nummer unterdrückt ist, kann ich nur eine Nachricht aufnehmen. "
+        "Bitte nennen Sie Ihren Namen und Ihr Anliegen, und bleiben Sie zum Bestätigen am Apparat."
+    ),
+    message_only_again="Bitte sprechen Sie jetzt Ihre Nachricht.",
+    new_messages=(
+        "Sie haben keine neuen Nachrichten.",
+        "Sie haben eine neue Nachricht.",
+        "Sie haben {count} neue Nachrichten.",
+    ),
+    reminders_soon=(
+        "Eine Erinnerung ist binnen eines Tages fällig.",
+        "{count} Erinnerungen sind binnen eines Tages fällig.",
+    ),
+    key_for_messages="Fragen Sie nach den Nachrichten, oder drücken Sie die Eins.",
+    key_for_reminders="Fragen Sie nach den Erinnerungen, oder drücken Sie die Zwei.",
+    message_from="Von {caller}: {message}",
+    unconfirmed_message_from="Von {caller}, nicht bestätigt: {message}",
+    a_withheld_number="einer unterdrückten Nummer",
+    more_messages="Es gibt noch weitere. Drücken Sie dafür die Eins.",
+    no_more_messages="Das war die letzte Nachricht.",
+    wants_own_messages=r"^(?!.*\b(?:merk|erinner|hinterlass|schick|lösch|nicht\b)).*\bnachricht"
+    r"|\b(?:wer hat|hat jemand) angerufen",
+    wants_own_reminders=r"^(?!.*\b(?:merk|stell|setz|lösch|nicht\b)).*\berinnerungen\b",
     wants_call_back=r"rückruf|zurück(?:zu|ge)?ruf|\bruf\w* (?:\w+ ){0,4}(?:zurück|an)\b|\bmich (?:\w+ )?anrufen",
     wants_message=r"\bnachricht (?:\w+ ){0,3}(?:hinterlassen|aufnehmen)|\betwas ausrichten",
     passes_on=r"\b(?:sagen|richten) sie (?:\w+ )?(?:ihm|ihr|ihnen|herrn|frau)\b|\bnachricht (?:ist|lautet)\b",

@@ -56,6 +56,23 @@ class Phrasebook:
     one_moment: str
     no_reply: str
     no_answer_from_tool: str
+    # To a caller who is screened.
+    cannot_hear_you: str
+    are_you_a_person: str
+    are_you_a_person_again: str
+    withheld_refused: str
+    message_only: str
+    message_only_again: str
+    # To the owner. For no message, one and several; and for one reminder and several.
+    new_messages: tuple[str, str, str]
+    reminders_soon: tuple[str, str]
+    key_for_messages: str
+    key_for_reminders: str
+    message_from: str
+    unconfirmed_message_from: str
+    a_withheld_number: str
+    more_messages: str
+    no_more_messages: str
 
     # With spaces between: frequent words, by which the language is noticed.
     common_words: str
@@ -64,6 +81,9 @@ class Phrasebook:
     wants_message: str
     passes_on: str
     about_phone_number: str
+    # The same in the owner's words, without case or punctuation.
+    wants_own_messages: str
+    wants_own_reminders: str
     # A regular expression for one word or phrase with which a listener shows that they follow.
     backchannels: str
     # The same for one that stops the agent, whatever else it sounds like.

@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from knowledge.accounts import time_zone_named
-from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
+from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, WITH_THE_OWNER, Capability
 from voice_agent.language.clock_words import day, place, time_of_day
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
@@ -37,7 +37,7 @@ TOOLS = (
     built_in(
         Tool(GET_TIME, "Tell the current date and time.", arguments({"time_zone": _ZONE}), _get_time),
         Capability.GENERAL,
-        OWNER_CHANNELS,
+        WITH_THE_OWNER,
         read_only=True,
     ),
     built_in(HANG_UP, Capability.CALL_CONTROL, OWNER_CHANNELS | PHONE_CHANNELS, read_only=False),

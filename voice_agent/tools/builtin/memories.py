@@ -5,7 +5,7 @@ from typing import Any
 from knowledge import memories
 from knowledge.memories import Kind, Memory
 from knowledge.recall.prompt_text import render
-from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Audience, Capability
+from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, WITH_THE_OWNER, Audience, Capability
 from policy.errors import NotFoundError, RefusedError
 from policy.tools import Risk
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
@@ -180,5 +180,5 @@ TOOLS = (
         read_only=False,
         risk=Risk.MEDIUM,
     ),
-    *(built_in(tool, Capability.REMEMBERING, OWNER_CHANNELS, read_only=False) for tool in _CHANGES),
+    *(built_in(tool, Capability.REMEMBERING, WITH_THE_OWNER, read_only=False) for tool in _CHANGES),
 )

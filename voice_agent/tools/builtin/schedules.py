@@ -10,7 +10,7 @@ from knowledge.accounts import time_zone_named
 from knowledge.calls import Planned
 from knowledge.schedules import Draft, Schedule
 from policy import read_back, timing
-from policy.channels import OWNER_CHANNELS, Capability, Channel
+from policy.channels import WITH_THE_OWNER, Capability, Channel
 from policy.delegation import Ancestor
 from policy.errors import RefusedError
 from policy.timing import Timing
@@ -187,13 +187,13 @@ _CANCEL = Tool(
     complete=_exact_schedule,
 )
 TOOLS = (
-    built_in(_REMINDER, Capability.SCHEDULING, OWNER_CHANNELS, read_only=False),
-    built_in(_CANCEL, Capability.SCHEDULING, OWNER_CHANNELS, read_only=False, risk=Risk.HIGH),
+    built_in(_REMINDER, Capability.SCHEDULING, WITH_THE_OWNER, read_only=False),
+    built_in(_CANCEL, Capability.SCHEDULING, WITH_THE_OWNER, read_only=False, risk=Risk.HIGH),
     *(built_in(tool, Capability.SCHEDULING, read_only=False, risk=Risk.HIGH) for tool in _CHANGING),
     built_in(
         Tool(LIST, "List the reminders, and your scheduled tasks and calls.", arguments({}), _list),
         Capability.SCHEDULING,
-        OWNER_CHANNELS,
+        WITH_THE_OWNER,
         read_only=True,
     ),
 )

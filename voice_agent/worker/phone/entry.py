@@ -38,6 +38,8 @@ from voice_agent.worker import admission, apology, room_status
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.phone.call_tools import CallTools
 from voice_agent.worker.phone.live_call import CallParts, LiveCall
+from voice_agent.worker.phone.owner_call import read_messages_tool
+from voice_agent.worker.phone.owner_pin import OwnerPin
 from voice_agent.worker.phone.pin import PinCheck
 
 logger = logging.getLogger(__name__)
@@ -112,21 +114,25 @@ async def _run_call(
     # The policy is resolved over the tools, and the call that they act on is built from the policy.
     under_way = asyncio.Future[LiveCall]()
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
-    joining = partial(join, database, recorder, settings, tools, OnThePhone(line, call))
+    tools.append(read_messages_tool(lambda: under_way.result().owner))
+    owner_pin = OwnerPin(database, session, call, settings)
+    joining = partial(
+        join, database, recorder, settings, tools, OnThePhone(line, call, owner_pin.still_holds)
+    )
     joined = await joining()
     if uses_trial_model(joined.selection) and not (line.options.is_local or line.options.trial_model):
         raise RefusedError(_TRIAL_MODEL)
 
-    async def rejoin() -> Joined:
-        verified = await joining(Channel.PHONE_VERIFIED)
-        recorder.session = recorder.session.model_copy(update={"channel": Channel.PHONE_VERIFIED})
+    async def rejoin(channel: Channel) -> Joined:
+        verified = await joining(channel)
+        recorder.session = recorder.session.model_copy(update={"channel": channel})
         return verified
 
     server = addresses.running_livekit(settings)
     livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
     leg = Leg(livekit, ctx.room, session.participant, line)
     until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, call)
-    pin = PinCheck(database, recorder, contact, settings)
+    pin = PinCheck(database, recorder, contact, settings, owner_pin)
     under_way.set_result(
         live := LiveCall(line, call, joined, CallParts(database, leg, pin, until_answered, rejoin))
     )

@@ -8,6 +8,8 @@ from voice_agent.conversation.turn_events import Activity
 from voice_agent.conversation.turn_machine import TurnMachine
 
 _PAUSE_SECONDS = 2.0
+# People key a PIN in groups, and a group alone would be taken for an entry and shown to the model.
+_GROUP_PAUSE_SECONDS = 4.0
 _LONGEST = 32
 
 
@@ -35,7 +37,8 @@ class Keypad:
         if key == "#" or len(self._keys) >= _LONGEST:
             self._enter()
         else:
-            self._pause = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._enter)
+            seconds = _PAUSE_SECONDS if len(self._keys) == 1 else _GROUP_PAUSE_SECONDS
+            self._pause = asyncio.get_running_loop().call_later(seconds, self._enter)
 
     def clear(self) -> None:
         self._keys = ""

@@ -14,6 +14,7 @@ from knowledge.database import Database
 from knowledge.journal.call_entries import Progress
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
+from policy.channels import Channel
 from policy.consent import Method
 from policy.errors import VoiceAgentError
 from telephony.leg import Leg, NotAnswered
@@ -28,9 +29,11 @@ from voice_agent.models.selection import chats_locally
 from voice_agent.worker import ending
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.inbound_opening import InboundOpening
 from voice_agent.worker.phone.keypad import Keypad
 from voice_agent.worker.phone.messages import Messages
 from voice_agent.worker.phone.outbound_opening import OutboundOpening
+from voice_agent.worker.phone.owner_call import OwnerCall
 from voice_agent.worker.phone.pin import Entry, PinCheck
 from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
@@ -39,7 +42,14 @@ from voice_agent.worker.phone.withdrawal import WithdrawalWatch
 # Someone who hangs up sooner after their last words was not waiting for an answer.
 _WAITED_SECONDS = 5
 _GOODBYE_SECONDS = 6
-_ENDED_WITH_A_GOODBYE = (EndReason.TIME_LIMIT, EndReason.SILENCE, EndReason.SHUTDOWN)
+_ENDED_WITH_A_GOODBYE = (
+    EndReason.TIME_LIMIT,
+    EndReason.SILENCE,
+    EndReason.SHUTDOWN,
+    EndReason.SILENT_CALL,
+    EndReason.PIN_REVOKED,
+)
+_RAISED_TO = {Entry.ACCEPTED: Channel.PHONE_VERIFIED, Entry.OWNER: Channel.OWNER_PHONE}
 
 
 class CallParts(NamedTuple):
@@ -48,8 +58,8 @@ class CallParts(NamedTuple):
     pin: PinCheck
     # Returns when the call is answered, or with why it was not.
     until_answered: Callable[[], Awaitable[NotAnswered | None]]
-    # Joins the session again, as `phone_verified`.
-    rejoin: Callable[[], Awaitable[Joined]]
+    # Joins the session again, on the channel that a PIN has opened.
+    rejoin: Callable[[Channel], Awaitable[Joined]]
 
 
 class LiveCall(Listener):
@@ -74,10 +84,15 @@ class LiveCall(Listener):
         self._withdrawal = WithdrawalWatch(
             language, buffer(), conversation, dialogue, consent, recorder, tasks
         )
-        self._outbound = None
+        self.owner = OwnerCall(parts.database, joined, conversation, tasks)
+        self._outbound = self._inbound = None
         if call.direction is Direction.OUTBOUND:
             self._outbound = OutboundOpening(
                 line, call, joined, conversation, dialogue, consent, self.timers, tasks, buffer()
+            )
+        else:
+            self._inbound = InboundOpening(
+                line, call, joined, conversation, dialogue, consent, self.messages, tasks
             )
         # Until the answer, what is heard is ringing or the network's announcements.
         turns.send(ScriptStarted())
@@ -90,6 +105,7 @@ class LiveCall(Listener):
         try:
             reason = await ending.until_ended(room, self._joined, self.turns, stop)
             self._tasks.cancel()
+            reason = self._inbound.reason_for(reason) if self._inbound else reason
             if reason is EndReason.HUNG_UP and self._was_waiting():
                 self._joined.recorder.record(Progress(problem="They hung up while waiting for an answer."))
             if reason in _ENDED_WITH_A_GOODBYE and self._answered and self.leg.is_up:
@@ -113,10 +129,12 @@ class LiveCall(Listener):
         if self._outbound and self._outbound.intercept(words, began):
             return True
         self.timers.heard()
+        if self._inbound and not self.dialogue.closed:
+            self._inbound.check.hear(words)
         if self.turns.state.scripted:
             self.dialogue.hear(words, began)
             return True
-        return in_doubt
+        return in_doubt or bool(self._inbound and self._inbound.holds_back(words))
 
     def needs_every_word(self) -> bool:
         # A "yes" over our voicemail message shows that a person has picked up.
@@ -141,18 +159,9 @@ class LiveCall(Listener):
         self.conversation.begin()
         if self._outbound:
             self._outbound.open()
-        else:
-            self._tasks.start(self._open_inbound())
+        if self._inbound:
+            self._tasks.start(self._inbound.open())
         self._tasks.start(self._end_at_time_limit())
-
-    async def _open_inbound(self) -> None:
-        async with self.dialogue.script():
-            await self.dialogue.say(self._joined.greeting)
-            words = await self.consent.obtain()
-        if words:
-            self._speaker.reply(words)
-        else:
-            self._speaker.say(self._phrases.how_can_i_help)
 
     async def _end_at_time_limit(self) -> None:
         self.turns.send(Ended(await self.timers.run_out()))
@@ -178,6 +187,8 @@ class LiveCall(Listener):
     def _on_key(self, key: str) -> None:
         if self._answered:
             self.timers.heard()
+            if self._inbound:
+                self._inbound.check.on_key()
             self._keypad.press(key)
 
     def _on_star(self) -> None:
@@ -192,12 +203,14 @@ class LiveCall(Listener):
         pin, phrases = self._parts.pin, self._phrases
         async with self._one_entry_at_a_time:
             entry, answer = await pin.check(keys, may_begin_with_answer=self.turns.state.question is not None)
-            if entry is Entry.ACCEPTED:
+            if entry in _RAISED_TO:
                 try:
-                    await self.conversation.switch(await self._parts.rejoin())
+                    await self.conversation.switch(await self._parts.rejoin(_RAISED_TO[entry]))
                 except VoiceAgentError:
                     pin.take_back()
                     entry = Entry.LOCKED
+            if entry is Entry.OWNER:
+                self.owner.begin(pin.owner.still_holds)
             if answer:
                 self.dialogue.hear_keys(answer, began)
             if entry is not Entry.NOT_A_PIN:
@@ -209,7 +222,7 @@ class LiveCall(Listener):
                 self._tell(told.get(entry, phrases.pin_accepted))
             elif self.turns.state.scripted:
                 self.dialogue.hear_keys(keys, began)
-            else:
+            elif not (self._inbound and self._inbound.holds_back("")):
                 if await pin.could_be_meant():
                     self._joined.recorder.conceal(keys.rstrip("#"))
                 self._speaker.reply(f"[keypad] {keys}")

@@ -1,4 +1,4 @@
-"""A contact's PIN. What is keyed as one goes nowhere else."""
+"""A contact's PIN, or the owner's. What is keyed as one goes nowhere else."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,7 +8,9 @@ from knowledge.contacts import Contact
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.entries import Audited
 from knowledge.journal.recorder import Recorder
+from policy import owner_pin
 from voice_agent.runtime.settings import Settings
+from voice_agent.worker.phone.owner_pin import OwnerPin
 
 _SHORTEST = 4
 
@@ -16,6 +18,7 @@ _SHORTEST = 4
 class Entry(Enum):
     NOT_A_PIN = auto()
     ACCEPTED = auto()
+    OWNER = auto()
     ALREADY_ACCEPTED = auto()
     WRONG = auto()
     LOCKED = auto()
@@ -31,8 +34,14 @@ class Checked(NamedTuple):
 
 class PinCheck:
     def __init__(
-        self, database: Database, recorder: Recorder, contact: Contact | None, settings: Settings
+        self,
+        database: Database,
+        recorder: Recorder,
+        contact: Contact | None,
+        settings: Settings,
+        owner: OwnerPin,
     ) -> None:
+        self.owner = owner
         self._database = database
         self._recorder = recorder
         self._contact = contact
@@ -41,6 +50,7 @@ class PinCheck:
         self._tries_a_day = settings.daily_pin_tries
         self._screenings_a_day = settings.daily_pin_screenings
         self._accepted: str | None = None
+        self._by_owner = False
 
     async def check(self, keys: str, *, may_begin_with_answer: bool = False) -> Checked:
         """From a contact who has a PIN, every entry long enough is a try: a wrong one is close to the right one."""
@@ -51,11 +61,24 @@ class PinCheck:
             readings[digits[1:]] = digits[0]
         if self._accepted is not None and self._accepted in digits:
             return Checked(Entry.ALREADY_ACCEPTED, readings.get(self._accepted, ""))
+        try:
+            for_owner = any(map(owner_pin.could_be_meant, readings)) and await self.owner.is_set()
+            if for_owner and not self._by_owner and (matched := await self.owner.matching(readings)):
+                self._accepted, self._by_owner = matched, True
+                self._audit(Entry.OWNER)
+                return Checked(Entry.OWNER, readings[matched])
+            if for_owner and not self._by_owner and self.owner.tried:
+                self._audit(Entry.WRONG)
+        except DatabaseAwayError:
+            for_owner = True
         if self._accepted or self._contact is None or not self._contact.has_pin or len(digits) < _SHORTEST:
-            return await self._screen(readings)
+            # One answer for a wrong PIN, a locked one and the right one from another phone, so that it tells nothing.
+            return Checked(Entry.WITHHELD) if for_owner else await self._screen(readings)
         self._tries -= 1
         try:
             checked = await self._try(self._contact, readings) if self._tries >= 0 else Checked(Entry.LOCKED)
+            if for_owner and checked.entry is Entry.ACCEPTED:
+                await self.owner.refund()
         except DatabaseAwayError:
             checked = Checked(Entry.LOCKED)
         self._audit(checked.entry)
@@ -63,8 +86,8 @@ class PinCheck:
 
     def take_back(self) -> None:
         """The PIN was right, and the call could not be raised. It may be keyed again."""
-        self._accepted = None
-        self._tries += 1
+        self._tries += not self._by_owner
+        self._accepted, self._by_owner = None, False
 
     async def could_be_meant(self) -> bool:
         """Whether digits that are nobody's PIN could be a mistyped one, or a part of one."""
@@ -72,7 +95,8 @@ class PinCheck:
             return False
         try:
             async with self._database.account(self._recorder.session.account_id) as scope:
-                return bool(await contacts.uncounted_hashes(scope))
+                of_contacts = await contacts.uncounted_hashes(scope)
+            return bool(of_contacts) or await self.owner.is_set()
         except DatabaseAwayError:
             return True
 
@@ -83,10 +107,12 @@ class PinCheck:
             agent_id=session.agent_id,
             session_id=session.id,
             channel=session.channel,
-            decision="allowed" if outcome is Entry.ACCEPTED else "refused",
-            reason={Entry.ACCEPTED: "the PIN is right", Entry.WRONG: "the PIN is wrong"}.get(
-                outcome, "no PIN can be tried now"
-            ),
+            decision="allowed" if outcome in (Entry.ACCEPTED, Entry.OWNER) else "refused",
+            reason={
+                Entry.ACCEPTED: "the PIN is right",
+                Entry.OWNER: "the owner's PIN is right",
+                Entry.WRONG: "the PIN is wrong",
+            }.get(outcome, "no PIN can be tried now"),
         )
         self._recorder.record(Audited(decisions=(decision,)))
 

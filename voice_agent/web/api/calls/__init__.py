@@ -1,7 +1,27 @@
 """The routes behind the console's Calls."""
 
-from voice_agent.web.api.calls import contacts, conversations, history, lines, messages, phone_calls, webhooks
+from voice_agent.web.api.calls import (
+    contacts,
+    conversations,
+    history,
+    lines,
+    messages,
+    owner_phone,
+    phone_calls,
+    screening,
+    webhooks,
+)
 from voice_agent.web.routing import Route
 
-_RESOURCES = (conversations, phone_calls, history, messages, contacts, lines, webhooks)
+_RESOURCES = (
+    conversations,
+    phone_calls,
+    history,
+    messages,
+    contacts,
+    lines,
+    screening,
+    owner_phone,
+    webhooks,
+)
 routes: list[Route] = [route for resource in _RESOURCES for route in resource.routes]

@@ -8,6 +8,7 @@ export type Channel = Schemas["Channel"];
 export const CHANNELS: Record<Channel, string> = {
   owner_voice: "Voice with you",
   owner_text: "Chat with you",
+  owner_phone: "You, by phone",
   phone: "Any caller",
   phone_verified: "Verified caller",
   scheduled: "Scheduled run",

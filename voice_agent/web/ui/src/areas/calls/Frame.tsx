@@ -23,6 +23,8 @@ export function Frame() {
         { to: "/calls/messages", label: "Messages", count: unread.data?.length },
         { to: "/calls/contacts", label: "Contacts" },
         { to: "/calls/lines", label: "Lines" },
+        { to: "/calls/screening", label: "Screening" },
+        { to: "/calls/you", label: "You by phone" },
       ]}
     >
       <Outlet />

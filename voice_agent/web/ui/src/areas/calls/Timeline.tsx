@@ -78,7 +78,7 @@ function useCited(): string {
 }
 
 function entriesOf(of: Detail, withheld: boolean): Entry[] {
-  const other = of.call ? party(of.call) : of.channel.startsWith("owner") ? "You" : "Brief";
+  const other = of.channel.startsWith("owner") ? "You" : of.call ? party(of.call) : "Brief";
   const entries: Entry[] = [
     ...of.turns.map((turn) => ({
       ...turn,

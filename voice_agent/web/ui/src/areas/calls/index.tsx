@@ -6,6 +6,8 @@ import { Frame } from "./Frame";
 import { History } from "./History";
 import { Lines } from "./Lines";
 import { Messages } from "./Messages";
+import { OwnerPhone } from "./OwnerPhone";
+import { Screening } from "./Screening";
 import "./calls.css";
 
 export default function Calls() {
@@ -17,6 +19,8 @@ export default function Calls() {
         <Route path="messages" element={<Messages />} />
         <Route path="contacts" element={<Contacts />} />
         <Route path="lines" element={<Lines />} />
+        <Route path="screening" element={<Screening />} />
+        <Route path="you" element={<OwnerPhone />} />
       </Route>
       <Route path="conversations/:sessionId" element={<Conversation />} />
       <Route path="*" element={<Navigate to="/calls/conversations" replace />} />

@@ -13,7 +13,7 @@ const CONSENT: Partial<Record<Schemas["ConsentStatus"], string>> = {
 export function SessionCard({ stored, over }: { stored: Conversation; over: boolean }) {
   const { call, consent } = stored;
   const kept = !consent || consent.status === "granted";
-  const caller = call && `${party(call)}${call.verified ? ", verified by PIN" : ""}`;
+  const caller = call && `${party(call)}${call.verified || call.by_owner ? ", verified by PIN" : ""}`;
   return (
     <Card title="This session">
       <Facts

@@ -7,6 +7,7 @@ export type Setting = Schemas["GrantSetting"];
 export const CHANNEL_HINTS: Record<Channel, string> = {
   owner_voice: "You, in a room, speaking or typing.",
   owner_text: "You, in a text chat.",
+  owner_phone: "You, on a call from your own number, after your PIN. Nothing sensitive is told.",
   phone: "Anyone on a call. Without consent, a tool that needs approval is withheld.",
   phone_verified: "A contact who keyed in their PIN. Without consent, a tool that needs approval is withheld.",
   scheduled: "Manual and scheduled runs, with nobody present.",
