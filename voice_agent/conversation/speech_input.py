@@ -5,7 +5,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable
 from functools import partial
 
 from livekit import rtc
-from livekit.agents import AgentSession, stt, vad
+from livekit.agents import AgentSession, stt, utils, vad
 
 from knowledge.model_choices import Stage
 from knowledge.text import storable
@@ -67,6 +67,12 @@ class SpeechInput:
         longest_pause = max(joined.settings.unfinished_pause_seconds, HESITATION_SECONDS)
         self._longest_endpointing = longest_pause + _DROPPED_TURN_SECONDS
         self._giving_up: asyncio.TimerHandle | None = None
+        self._listening = asyncio.Event()
+        self._listening.set()
+        self._stops = 0
+        # Of the wait for a stream's next event.
+        self._deadline: asyncio.Timeout | None = None
+        self._sample_rate = 0
         self._utterances = self._stream = self._early_reply = None
         on_busy = partial(turns.mark, Activity.TRANSCRIPTION)
         if recognizer and recognizer.streams:
@@ -109,8 +115,10 @@ class SpeechInput:
         streamed: Callable[[Audio], AsyncIterable[stt.SpeechEvent]],
         session: AgentSession[None],
     ) -> AsyncIterator[stt.SpeechEvent]:
-        transcribe = self._utterances.transcripts if self._utterances else streamed
-        events = self._passed_on(transcribe(self._tapped(audio)))
+        if self._utterances:
+            events = self._passed_on(self._utterances.transcripts(self._tapped(audio)))
+        else:
+            events = self._passed_on(self._while_listening(self._tapped(audio), streamed))
         return self._early_reply.begun_from(events, session) if self._early_reply else events
 
     def speech_began(self) -> None:
@@ -133,6 +141,18 @@ class SpeechInput:
         if self._utterances:
             self._utterances.fall_silent()
 
+    def stop_listening(self) -> None:
+        """No audio will come for a while. A stream is closed, since providers fail one that is sent nothing."""
+        self._listening.clear()
+        self._stops += 1
+        if self._turns.state.user.speaking and self._sample_rate:
+            self.detector.push_frame(utils.audio.silence_frame(1.0, self._sample_rate))
+        if self._deadline and not self._deadline.expired():
+            self._deadline.reschedule(0)
+
+    def listen_again(self) -> None:
+        self._listening.set()
+
     def close(self) -> str:
         """Returns the words that were made out and never passed on."""
         if self._giving_up:
@@ -141,6 +161,41 @@ class SpeechInput:
             self._stream.stop_waiting()
         words = self._utterances.release() if self._utterances else ""
         return "" if words and self._is_kept_back(words, final=True) else words
+
+    async def _while_listening(
+        self, audio: Audio, streamed: Callable[[Audio], AsyncIterable[stt.SpeechEvent]]
+    ) -> AsyncIterator[stt.SpeechEvent]:
+        """A stream for each stretch of listening. Closing one would close `audio` too, if it read that itself."""
+        frames = utils.aio.Chan[rtc.AudioFrame]()
+
+        async def forward() -> None:
+            async for frame in audio:
+                if self._listening.is_set():
+                    frames.send_nowait(frame)
+            frames.close()
+
+        forwarding = asyncio.create_task(forward())
+        try:
+            while await self._listening.wait():
+                events, stops = aiter(streamed(frames)), self._stops
+                while event := await self._next_unless_stopped(events):
+                    yield event
+                if stops == self._stops:
+                    return
+        finally:
+            await utils.aio.cancel_and_wait(forwarding)
+
+    async def _next_unless_stopped(self, events: AsyncIterator[stt.SpeechEvent]) -> stt.SpeechEvent | None:
+        deadline = self._deadline = asyncio.timeout(None if self._listening.is_set() else 0)
+        try:
+            async with deadline:
+                return await anext(events, None)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            return None
+        finally:
+            self._deadline = None
 
     async def _passed_on(self, events: AsyncIterable[stt.SpeechEvent]) -> AsyncIterator[stt.SpeechEvent]:
         async for event in events:
@@ -161,6 +216,7 @@ class SpeechInput:
 
     async def _tapped(self, audio: Audio) -> AsyncIterator[rtc.AudioFrame]:
         async for frame in audio:
+            self._sample_rate = frame.sample_rate
             self._overlaps.hear(frame)
             self._listener.on_audio(frame)
             yield frame

@@ -36,6 +36,7 @@ class Activity(Enum):
     WITHDRAWAL_CHECK = auto()
     # What the user added to a message is being worked in.
     AMENDMENT = auto()
+    # The user is being handed on, is on hold for that, or talks with the person who took the call.
     TRANSFER = auto()
 
 

@@ -7,6 +7,7 @@ tools, and `GatedAgent` is what livekit-agents calls. They share one `TurnMachin
 import asyncio
 import contextlib
 import time
+from collections.abc import Iterator
 
 from livekit import rtc
 from livekit.agents import (
@@ -51,6 +52,8 @@ from voice_agent.models.errors import ModelError
 from voice_agent.models.livekit_internals import UnrecordedSession
 from voice_agent.models.pipeline import VoiceModels
 from voice_agent.models.selection import chats_locally
+from voice_agent.models.stt import Recognizer
+from voice_agent.models.tts import Voice
 from voice_agent.tools.gate import Gate
 
 # How long the end of a conversation waits for the words that were being transcribed.
@@ -102,9 +105,24 @@ class VoiceConversation:
         session.on("agent_state_changed", self._on_agent_state)
         session.on("user_state_changed", self._on_user_state)
 
+    @property
+    def source(self) -> rtc.AudioSource:
+        """For sound that is not the agent's speech, while there is none."""
+        return self._track.source
+
+    @property
+    def voice(self) -> Voice:
+        assert self._models.voice, "a call never has a realtime model"
+        return self._models.voice
+
+    @property
+    def recognizer(self) -> Recognizer:
+        assert self._models.recognizer, "a call never has a realtime model"
+        return self._models.recognizer
+
     async def start(self, room: rtc.Room, opening: str) -> None:
         """`opening` is the agent's first line, which a local model reads ahead with its prompt."""
-        joined, session = self._joined, self._session
+        joined, session, self.room = self._joined, self._session, room
         self._audio_tasks.start(self._track.run(room))
         # Once it is asked to, LiveKit publishes the track on threads of its own, while the session starts.
         await asyncio.sleep(0)
@@ -162,6 +180,18 @@ class VoiceConversation:
         )
         await self._agent.update_tools(self._agent.gated_tools())
         to.gate.toolbox.connect()
+
+    @contextlib.contextmanager
+    def not_listening(self) -> Iterator[None]:
+        """The user's audio is dropped where it comes in. If the conversation ends meanwhile, it stays so."""
+        self._input.stop_listening()
+        self._session.input.set_audio_enabled(False)
+        try:
+            yield
+        finally:
+            if self.turns.state.end_reason is None:
+                self._session.input.set_audio_enabled(True)
+                self._input.listen_again()
 
     def pause(self) -> None:
         """The user has gone. Whoever was speaking is cut off, and nothing is answered."""

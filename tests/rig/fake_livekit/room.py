@@ -79,6 +79,8 @@ class LocalParticipant(Participant):
     def set_track_subscription_permissions(self, *, allow_all_participants, participant_permissions):
         named = {one.participant_identity for one in participant_permissions}
         self.listeners = None if allow_all_participants else named
+        for publication in self.track_publications.values():
+            self._tell_others(Room.subscribe, self._room, publication)
 
     async def publish_dtmf(self, *, code, digit):
         self._tell_others(Room.on_key, self.identity, code, digit)
@@ -191,7 +193,12 @@ class Room(rtc.EventEmitter):
     def subscribe(self, publisher, published):
         theirs = publisher.local_participant
         seen = self.remote_participants.get(theirs.identity)
-        if seen and (theirs.listeners is None or self.local_participant.identity in theirs.listeners):
+        allowed = theirs.listeners is None or self.local_participant.identity in theirs.listeners
+        had = seen and seen.track_publications.get(published.sid)
+        if had and not allowed:
+            del seen.track_publications[published.sid]
+            self.emit("track_unsubscribed", had.track, had, seen)
+        elif seen and allowed and not had:
             publication = Publication(published.track, published.source, published.sid, subscribed=True)
             seen.track_publications[publication.sid] = publication
             self.emit("track_published", publication, seen)

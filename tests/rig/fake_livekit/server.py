@@ -24,6 +24,7 @@ _REQUESTS = {
     "ListRooms": api.ListRoomsRequest,
     "ListParticipants": api.ListParticipantsRequest,
     "RemoveParticipant": api.RoomParticipantIdentity,
+    "SendData": api.SendDataRequest,
     "CreateDispatch": api.CreateAgentDispatchRequest,
     "ListDispatch": api.ListAgentDispatchRequest,
 }
@@ -125,7 +126,8 @@ class FakeLiveKit:
             for one in room.members.values()
             if one.local_participant.kind != _KINDS.PARTICIPANT_KIND_AGENT
         ]
-        if not claims.video.room_join or 0 < room.most <= len(people):
+        full = claims.kind != "agent" and 0 < room.most <= len(people)
+        if not claims.video.room_join or full:
             raise rtc.ConnectError("The room is full, or the token is not for joining.")
         kind = _KINDS.Value(f"PARTICIPANT_KIND_{(claims.kind or 'standard').upper()}")
         attributes, may_set = claims.attributes or {}, claims.video.can_update_own_metadata
@@ -179,6 +181,11 @@ class FakeLiveKit:
             case "RemoveParticipant":
                 self._rooms[asked.room].members[asked.identity].put_out()
                 return api.RemoveParticipantResponse()
+            case "SendData":
+                packet = rtc.DataPacket(asked.data, asked.kind, None, asked.topic)
+                for view in self._rooms[asked.room].members.values():
+                    self.later(view.emit, "data_received", packet)
+                return api.SendDataResponse()
             case "CreateDispatch":
                 self.open(asked.room)
                 return self._dispatch(asked.room, asked)

@@ -12,6 +12,7 @@ from knowledge.journal.call_entries import Progress
 from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
+from knowledge.transfers import Outcome
 from policy.consent import Method, Mode
 from voice_agent.conversation.turn_events import Activity, Ended
 from voice_agent.language.phrases import LANGUAGES
@@ -29,7 +30,12 @@ _MESSAGE = {
 }
 _CALL_BACK = {"type": "boolean", "description": "Whether they want to be called back."}
 _KEYS = {"type": "string", "pattern": "^[0-9*#]{1,32}$"}
+_NAME = {"type": "string", "description": "The caller's name, only if they have said it."}
+_REASON = {"type": "string", "description": "Why they call, only if they have said it."}
 _DIALOGUE_SECONDS = 240
+# Each person on a list has bounds of their own, and the call's limit holds over all of them.
+_TRANSFER_SECONDS = 3600
+_NOT_REACHED = "Nobody answered there. The other party has been offered to leave a message."
 
 
 class CallTools:
@@ -65,14 +71,17 @@ class CallTools:
             tools.append(
                 talking(entrypoint_tools.STOP_STORING, description, arguments({}), self._stop_storing)
             )
-        if targets := list(self._line.options.transfers):
-            schema = arguments({"to": {"type": "string", "enum": targets}}, "to")
+        lists = self._line.options.transfer_lists
+        if targets := list(lists | self._line.options.transfers):
+            to = {"type": "string", "enum": targets}
+            schema = arguments({"to": to} | ({"name": _NAME, "reason": _REASON} if lists else {}), "to")
             tools.append(
                 talking(
                     entrypoint_tools.TRANSFER_CALL,
                     "Put the other party through to someone.",
                     schema,
                     self._transfer,
+                    seconds=_TRANSFER_SECONDS,
                 )
             )
         if self._call.direction is Direction.OUTBOUND:
@@ -112,6 +121,8 @@ class CallTools:
 
     async def _transfer(self, _: Caller, given: dict[str, Any]) -> str:
         live = self._live.result()
+        if given["to"] in self._line.options.transfer_lists:
+            return await self._put_through(given)
         async with live.dialogue.script():
             if await live.dialogue.say(self._phrases.transferring):
                 live.turns.mark(Activity.TRANSFER, True)
@@ -124,7 +135,17 @@ class CallTools:
                 finally:
                     live.turns.mark(Activity.TRANSFER, False)
             await live.dialogue.say(self._phrases.transfer_failed)
-        raise ToolFailedError("Nobody answered there. The other party has been offered to leave a message.")
+        raise ToolFailedError(_NOT_REACHED)
+
+    async def _put_through(self, given: dict[str, Any]) -> str:
+        """The model is not told who declined, since it would tell the caller."""
+        transfers = self._live.result().transfers
+        outcome = await transfers.put_through(given["to"], given.get("name", ""), given.get("reason", ""))
+        if outcome is Outcome.ACCEPTED:
+            return "They have been put through."
+        if outcome is Outcome.REPLIED:
+            return "They were not put through. An answer was given for them, and they have heard it."
+        raise ToolFailedError(_NOT_REACHED)
 
     async def _press(self, _: Caller, given: dict[str, Any]) -> str:
         await self._live.result().leg.press(given["keys"])

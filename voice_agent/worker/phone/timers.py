@@ -18,9 +18,17 @@ _LOCAL_PATIENCE = 10
 
 class Timers:
     def __init__(
-        self, settings: Settings, turns: TurnMachine, prompt: Callable[[], None], *, local_model: bool = False
+        self,
+        settings: Settings,
+        turns: TurnMachine,
+        prompt: Callable[[], None],
+        *,
+        local_model: bool = False,
+        held: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`prompt` asks whether anyone is still there."""
+        """`prompt` asks whether anyone is still there. `held` is whether the network says that we are on hold."""
+        self._held = held
+        self._signalled = False
         self._patience = _LOCAL_PATIENCE if local_model else _PATIENCE
         self._settings = settings
         self._turns = turns
@@ -34,7 +42,9 @@ class Timers:
         return self._held_since is not None
 
     def heard(self) -> None:
-        self._last_sign, self._prompted, self._held_since = time.monotonic(), False, None
+        """Music does not end a hold that the network has signalled."""
+        self._last_sign, self._prompted = time.monotonic(), False
+        self._held_since = self._held_since if self._signalled else None
         self._turns.wake()
 
     def hold(self) -> None:
@@ -46,7 +56,9 @@ class Timers:
         self._last_sign = time.monotonic()
         longest = self._last_sign + self._settings.call_seconds
         while (now := time.monotonic()) < longest:
-            if self._held_since is not None:
+            self._follow_signal()
+            # Two people may keep each other on hold for as long as they like.
+            if self._held_since is not None and Activity.TRANSFER not in self._turns.state.under_way:
                 due, reason = self._held_since + self._settings.hold_seconds, EndReason.HOLD_LIMIT
             else:
                 due, reason = self._track_silence(now), EndReason.SILENCE
@@ -58,6 +70,11 @@ class Timers:
                 self._prompted = True
                 self._prompt()
         return EndReason.TIME_LIMIT
+
+    def _follow_signal(self) -> None:
+        if (held := self._held()) != self._signalled:
+            self._signalled = held
+            (self.hold if held else self.heard)()
 
     def _track_silence(self, now: float) -> float:
         """Notes who has the turn. Returns when the prompt is due, or after the prompt the end."""

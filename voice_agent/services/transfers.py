@@ -1,0 +1,78 @@
+"""The owner's work on a line's transfer lists, and on whether they may listen in."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+from pydantic import BaseModel
+
+from knowledge.lines import Line
+from policy.consent import Mode
+from policy.errors import NotFoundError
+from telephony import transfer_lists
+from voice_agent.services.lines import Change, PhoneLines
+
+
+class TransferList(BaseModel, frozen=True):
+    name: str
+    """What a caller asks for."""
+    people: list[str]
+    """Tried in order. Each is a number, a `sip:` address or `console`."""
+
+
+class LineTransfers(BaseModel, frozen=True):
+    """A line's warm transfers, as `transfer list` prints them."""
+
+    line: str
+    lists: list[TransferList]
+    listen_in: bool
+    """Whether callers are asked to let the owner listen in and take over."""
+    remarks: list[str]
+
+    @classmethod
+    def of(cls, line: Line) -> Self:
+        options = line.options
+        never_asked = options.listen_in and options.consent is Mode.OFF
+        remark = "Nobody can listen until the line asks for consent: `voice-agent line set --consent ask`."
+        return cls(
+            line=line.number,
+            lists=[
+                TransferList(name=name, people=list(people))
+                for name, people in options.transfer_lists.items()
+            ],
+            listen_in=options.listen_in,
+            remarks=[remark] if never_asked else [],
+        )
+
+
+async def save(
+    phone_lines: PhoneLines,
+    line: Line,
+    lists: Mapping[str, Sequence[str]] | None = None,
+    listen_in: bool | None = None,
+) -> LineTransfers:
+    """What is None stays as it is."""
+    checked = None if lists is None else transfer_lists.checked(lists, line.number, line.options)
+    saved = await phone_lines.save(line.number, Change({"transfer_lists": checked, "listen_in": listen_in}))
+    return LineTransfers.of(saved.line)
+
+
+async def put(phone_lines: PhoneLines, line: Line, name: str, people: Sequence[str]) -> LineTransfers:
+    return await save(
+        phone_lines, line, {**line.options.transfer_lists, _as_stored(line, name) or name: people}
+    )
+
+
+async def remove(phone_lines: PhoneLines, line: Line, name: str) -> LineTransfers:
+    if (stored := _as_stored(line, name)) is None:
+        raise NotFoundError(
+            f"The line {line.number} has no list {name!r}.", "`voice-agent transfer list` shows them."
+        )
+    return await save(
+        phone_lines, line, {k: v for k, v in line.options.transfer_lists.items() if k != stored}
+    )
+
+
+def _as_stored(line: Line, name: str) -> str | None:
+    return next(
+        (one for one in line.options.transfer_lists if one.casefold() == name.strip().casefold()), None
+    )
