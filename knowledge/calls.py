@@ -13,6 +13,7 @@ from knowledge.database import Scope
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
 from knowledge.staging import Staging
+from knowledge.transfers import Outcome, Transfer, Way
 from policy import call_rules, consent
 from policy.call_rules import Limits, Load, ResultField
 from policy.delegation import Ancestor
@@ -138,6 +139,8 @@ class Call(BaseModel, frozen=True):
     """The messages that the caller confirmed."""
     unconfirmed_messages: list[str]
     """Those that the caller did not confirm. They are kept only with consent."""
+    transfers: list[Transfer]
+    """Who was rung for a warm transfer or listened in, and what came of it."""
     tools: list[str]
     # Those that were asked for and never succeeded.
     failed_tools: list[str] = Field(exclude=True)
@@ -167,7 +170,10 @@ class Call(BaseModel, frozen=True):
 
     @property
     def not_put_through(self) -> bool:
-        return TRANSFER_TOOL in self.failed_tools and self.end_reason is not EndReason.TRANSFERRED
+        rung = {one.outcome for one in self.transfers if one.way is not Way.LISTENER}
+        asked = TRANSFER_TOOL in self.failed_tools or bool(rung)
+        served = self.end_reason is EndReason.TRANSFERRED or rung & {Outcome.ACCEPTED, Outcome.REPLIED}
+        return asked and not served
 
     @computed_field  # type: ignore[prop-decorator]
     @property

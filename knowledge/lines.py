@@ -86,6 +86,8 @@ class Options(BaseModel, frozen=True):
     transfers: dict[str, str] = {}
     # For warm transfers, by name: whom to try, in order. Each is a number, a `sip:` address or `console`.
     transfer_lists: dict[str, tuple[str, ...]] = {}
+    # Whether callers are also asked to let the owner listen in from the console, and take over.
+    listen_in: bool = False
     max_calls: Annotated[int, Field(ge=1, le=1000)] = 8
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False

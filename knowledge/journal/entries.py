@@ -22,6 +22,7 @@ from knowledge.journal.call_entries import (
 )
 from knowledge.journal.event import Event, Text
 from knowledge.journal.run_entries import Finished, Written
+from knowledge.journal.transfer_entries import TransferProgress
 from knowledge.learning import analysis
 from knowledge.recall import index
 from knowledge.sessions import EndReason
@@ -202,6 +203,7 @@ Entry = (
     | ConsentGiven
     | Withdrawal
     | Progress
+    | TransferProgress
     | ConfirmedMessage
     | UnconfirmedMessage
     | DroppedMessage

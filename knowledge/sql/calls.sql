@@ -59,7 +59,7 @@ UPDATE calls SET problem = $3, request_key = NULL WHERE session_id IN (SELECT id
 -- name: list
 SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.name AS contact, contact_id, room,
        channel = 'phone_verified' AS verified, channel = 'owner_phone' AS by_owner,
-       started_at, dialled_at, answered_at, ended_at, end_reason, problem,
+       started_at, dialled_at, answered_at, ended_at, end_reason, problem, transfers_of(sessions.id) AS transfers,
        brief, summary, message_begun, result || coalesce(text_result, '{}') AS reported,
        jsonb_build_object(
            'mode', consent_mode, 'wording', consent_wording, 'method', consent_method, 'at', consent_at,

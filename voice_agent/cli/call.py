@@ -8,6 +8,7 @@ import typer
 from knowledge import calls
 from knowledge.journal import transcripts
 from knowledge.journal.recovery import recover
+from knowledge.transfers import Transfer
 from policy.consent import Mode
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, LimitOption, NoStart, command, group, one_of
@@ -86,7 +87,13 @@ async def simulate(
     ring: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="With --answer: ring this long first.")
     ] = 0.5,
-    transfer: Annotated[str, typer.Option(help="What a transfer's target does; as --far-end.")] = "answered",
+    transfer: Annotated[
+        Texts,
+        typer.Option(
+            help="What a transfer's target does: as --far-end, voicemail, or reply:TEXT. Repeat it for each "
+            "person on a list, and the last holds for the rest. By default they take the call."
+        ),
+    ] = None,
     record: Annotated[Path | None, typer.Option(metavar="OUT.wav", help="Save the agent's audio.")] = None,
     no_start: NoStart = False,
 ) -> None:
@@ -95,7 +102,7 @@ async def simulate(
     It joins a real room as the SIP bridge would, with 8 kHz audio. With --answer it waits up to five minutes.
     Without consent, the turns in its JSON are what it played and heard itself.
     """
-    from voice_agent.client import steps
+    from voice_agent.client import steps, transfer_target
     from voice_agent.client.telephone import FarEnd
     from voice_agent.devstack import stack
     from voice_agent.services import calls as call_service
@@ -113,7 +120,7 @@ async def simulate(
     script = [steps.read(kind, next(given[kind]), ctx.settings) for kind in ctx.option_order if kind in given]
     if record is not None:
         check_writable(record)
-    ends = one_of(FarEnd, far_end, "far end"), one_of(FarEnd, transfer, "transfer target")
+    ends = one_of(FarEnd, far_end, "far end"), transfer_target.read(transfer or ())
     trial = call_service.Simulation(caller or "", to, script, *ends, ring, record, not no_start)
     async with stack.postgres_left_as_found(ctx.settings), ctx.opened() as (database, _, agent):
         tried = await call_service.simulate(database, ctx.settings, agent, trial, live_printer(ctx, "Agent"))
@@ -222,6 +229,11 @@ async def read(ctx: CommandContext) -> None:
     ctx.show({"read": len(unread)}, f"Marked {len(unread)} as read.")
 
 
+def _tried(one: Transfer) -> str:
+    outcome = (one.outcome or "ringing").replace("_", " ")
+    return f"{one.contact or one.target}: {outcome}{f'. {one.problem}' if one.problem else ''}"
+
+
 def call_rows(call: calls.Call) -> list[tuple[str, str]]:
     consent, way = call.consent, "from" if call.direction == "inbound" else "to"
     how = [str(part).replace("_", " ") for part in (consent.method, consent.withdrawal_method) if part]
@@ -232,6 +244,7 @@ def call_rows(call: calls.Call) -> list[tuple[str, str]]:
         ("Consent", f"{consent.status} ({', then '.join(how)})" if how else consent.status),
         ("Wording", consent.wording or ""),
         ("Tools", ", ".join(call.tools)),
+        *(("Listener" if one.way == "listener" else "Rung", _tried(one)) for one in call.transfers),
         *(("Result", f"{name}: {value}") for name, value in call.result.items()),
         *(("Message", text) for text in call.messages),
         *(("Not confirmed", text) for text in call.unconfirmed_messages),

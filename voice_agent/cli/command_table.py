@@ -36,6 +36,7 @@ COMMANDS = {
     "schedule": ("schedule.app", "Reminders, tasks and calls that start by the clock."),
     "session": ("session.app", "Stored conversations."),
     "line": ("line.app", "Telephone numbers that an agent answers on and dials from."),
+    "transfer": ("transfer.app", "Whom a line's callers are put through to, and listening in."),
     "call": ("call.app", "Phone calls."),
     "message": ("call.message_app", "Messages that callers left."),
     "contact": ("contact.app", "People whom the agent can ring, recognise by a PIN, or turn away."),

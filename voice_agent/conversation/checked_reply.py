@@ -13,7 +13,13 @@ from livekit.agents import llm
 
 from knowledge.model_choices import Stage
 from knowledge.recall import prompt_text
-from voice_agent.conversation import owner_requests, trial_answers, trial_messages, trial_reminders
+from voice_agent.conversation import (
+    owner_requests,
+    trial_answers,
+    trial_messages,
+    trial_reminders,
+    trial_transfers,
+)
 from voice_agent.conversation.claim_check import ClaimCheck
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.reply import EmptyReply, reply
@@ -89,7 +95,7 @@ class CheckedReply:
         if settled or not self._trial:
             return settled
         answer = None if self._claim_check.owed(items) else trial_answers.step(joined, items)
-        return answer or trial_messages.step(joined, items)
+        return answer or trial_transfers.step(joined, items) or trial_messages.step(joined, items)
 
     async def _calls_for(self, act: Act, chat_ctx: llm.ChatContext, text: str) -> list[llm.FunctionToolCall]:
         able = self._claim_check.tools_for(act, _latest(chat_ctx, "user").created_at)

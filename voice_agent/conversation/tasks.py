@@ -33,6 +33,11 @@ class Tasks:
         for task in self._running:
             task.cancel()
 
+    async def finished(self) -> None:
+        while self._running:
+            await asyncio.wait(list(self._running))
+            await asyncio.sleep(0)
+
     def _on_done(self, task: "asyncio.Task[object]") -> None:
         if activity := self._running.pop(task):
             self._turns.mark(activity, activity in self._running.values())

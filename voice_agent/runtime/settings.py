@@ -225,6 +225,10 @@ class Settings(BaseSettings):
     """An account's calls out in a day."""
     daily_dials_per_number: Count = 3
     """An account's calls out to one number in a day."""
+    daily_transfer_dials: Count = 100
+    """Telephones that are rung for an account's warm transfers in a day."""
+    daily_transfer_dials_per_caller: Count = 12
+    """The same, for one caller's number. All withheld numbers count as one."""
     pin_tries: Count = 3
     """Attempts at a PIN on one call."""
     daily_pin_tries: Count = 10

@@ -12,7 +12,7 @@ from knowledge.database import Database
 from knowledge.sessions import EndReason
 from policy.errors import UnavailableError
 from telephony import numbers
-from voice_agent.client import steps, talk
+from voice_agent.client import steps, talk, transfer_target
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.room_client import RoomClient
 from voice_agent.client.telephone import Telephone
@@ -142,10 +142,13 @@ async def _as_caller(
         yield _Seat(session_id)
         return
     try:
-        async with contextlib.aclosing(Telephone(livekit, room_client, calling.transfer)) as phone:
+        async with contextlib.aclosing(Telephone(livekit, room_client, calling.transfer[0].far_end)) as phone:
             name = await dispatch_name(database)
             await phone.call_invited(invited, name, line.number, calling.caller, settings.agent_wait_seconds)
-            yield _Seat(session_id, phone.microphone, phone.press)
+            async with transfer_target.playing(
+                livekit, database, line.account_id, phone.room_name, calling.transfer
+            ):
+                yield _Seat(session_id, phone.microphone, phone.press)
     finally:
         # It does nothing to a call that a worker has taken.
         async with database.account(line.account_id) as scope:

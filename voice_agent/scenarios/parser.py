@@ -9,8 +9,7 @@ from knowledge.staging import StandIn
 from policy import consent
 from policy.errors import InvalidInputError
 from telephony import numbers
-from voice_agent.client import steps
-from voice_agent.client.telephone import FarEnd
+from voice_agent.client import steps, transfer_target
 from voice_agent.fleet.yaml_fields import Field, located
 from voice_agent.runtime.settings import Settings
 from voice_agent.runtime.text_files import read_text
@@ -31,10 +30,12 @@ TOP_KEYS = {
     "transcript.",
     "from": "The caller's number; by default `anonymous`. A contact's PIN and block apply.",
     "line": "A line's number, or any of `number`, `consent`, `language`, `persona`, `greeting`, "
-    "`owner_name` and `transfers` (a mapping of names to numbers). By default the agent's "
+    "`owner_name`, `transfers` (a mapping of names to numbers) and `transfer_lists` (of names "
+    "to lists of people). By default the agent's "
     "first line, or else a new line's defaults. No line is made or changed.",
     "transfer": "What the target of a transfer does: `answered` (the default), `busy`, `declined`, "
-    "`unanswered` or `unknown`.",
+    "`unanswered`, `unknown`, `voicemail` or `reply:TEXT`. A list has one for each person who "
+    "is rung, and its last holds for the rest.",
     "stand_ins": "For each tool, what it answers in place of running: a text, `{result: ...}` for a "
     "structured result, or `{fails: TEXT}`. A tool with side effects that has none "
     "answers `Done.`",
@@ -51,7 +52,7 @@ ACTIONS = {
     "press": "A caller's keys. Put `*` and `#` in quotes.",
     "owner": "`approves` or `declines` the tool call that is held, as the `approval` commands would.",
 }
-_LINE = ("number", "consent", "language", "persona", "greeting", "owner_name", "transfers")
+_LINE = ("number", "consent", "language", "persona", "greeting", "owner_name", "transfers", "transfer_lists")
 _UNDER_EXPECT = dict.fromkeys(expectations.KEYS, "Put it under `expect:`.")
 _CALLERS_ALONE = "Add `as: caller`, or remove it."
 
@@ -157,11 +158,23 @@ def _calling(top: Mapping[str, Field]) -> Calling:
         caller,
         number,
         {name: At(one.place, _option(name, one)) for name, one in line.items()},
-        one_of(top["transfer"], FarEnd) if "transfer" in top else FarEnd.ANSWERED,
+        _targets(top["transfer"]) if "transfer" in top else Calling.transfer,
     )
 
 
+def _targets(field: Field) -> tuple[transfer_target.Target, ...]:
+    given = _texts(field)
+    with located(field.place):
+        return transfer_target.read(given)
+
+
+def _texts(field: Field) -> list[str]:
+    return [written(one) for one in (field.each() if field.is_list else [field])]
+
+
 def _option(name: str, field: Field) -> Any:
+    if name == "transfer_lists":
+        return {called: _texts(one) for called, one in field.entries().items()}
     if name == "transfers":
         return [f"{target}={written(one)}" for target, one in field.entries().items()]
     return one_of(field, consent.Mode) if name == "consent" else written(field)

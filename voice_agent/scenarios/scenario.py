@@ -12,7 +12,7 @@ from knowledge.sessions import EndReason
 from knowledge.staging import StandIn
 from policy.consent import Status as ConsentStatus
 from voice_agent.client import steps
-from voice_agent.client.telephone import FarEnd
+from voice_agent.client.transfer_target import Target
 
 Value = TypeVar("Value")
 
@@ -93,7 +93,7 @@ class Calling:
     number: At[str] | None = None
     # Those that differ from the line's, as `line_settings.changed` takes them.
     options: Mapping[str, At[Any]] = field(default_factory=dict)
-    transfer: FarEnd = FarEnd.ANSWERED
+    transfer: tuple[Target, ...] = (Target(),)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from knowledge.model_choices import Stage
 from policy.consent import Status
 from policy.errors import NotFoundError, UnavailableError
 from telephony import numbers, outbound
-from voice_agent.client import steps, talk
+from voice_agent.client import steps, talk, transfer_target
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.client.room_client import RoomClient, Said
 from voice_agent.client.telephone import FarEnd, Telephone, check_caller
@@ -36,7 +36,7 @@ class Simulation(NamedTuple):
     to: str | None
     steps: Sequence[steps.Step]
     far_end: FarEnd
-    transfers: FarEnd
+    transfers: Sequence[transfer_target.Target]
     ring_seconds: float
     record: Path | None
     # Whether services that are not running are started for it.
@@ -91,16 +91,18 @@ async def simulate(
     ):
         playable = await steps.spoken(trial.steps, voice, keys)
         room_client = RoomClient(on_said, keep_audio=trial.record is not None)
-        async with contextlib.aclosing(
-            Telephone(addresses.running_livekit(settings), room_client, trial.transfers)
-        ) as phone:
+        livekit = addresses.running_livekit(settings)
+        async with contextlib.aclosing(Telephone(livekit, room_client, trial.transfers[0].far_end)) as phone:
             if trial.to is None:
                 say("Waiting for a call on a local line.")
                 await phone.answer(database, agent.account_id, trial.far_end, trial.ring_seconds)
             else:
                 async with sip_api(database, settings) as sip_client:
                     await phone.call(sip_client, line, trial.caller, settings.agent_wait_seconds)
-            await phone.play(playable)
+            async with transfer_target.playing(
+                livekit, database, agent.account_id, phone.room_name, trial.transfers, say
+            ):
+                await phone.play(playable)
         if trial.record is not None:
             audio.write_wav(trial.record, room_client.heard, SAMPLE_RATE)
         async with database.account(agent.account_id) as scope:

@@ -10,7 +10,8 @@ from policy.consent import Method, Mode, Status
 from voice_agent.conversation.turn_events import PendingQuestion
 from voice_agent.language.answers import Answer
 from voice_agent.language.foreign import seems_foreign
-from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.phrases import LANGUAGES, Phrasebook
+from voice_agent.language.phrases.transfers import TRANSFER_PHRASES, TransferPhrases
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Withdrawal
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
@@ -21,15 +22,25 @@ _OBJECTION_SECONDS = 1.5
 
 class ConsentDialogue:
     def __init__(
-        self, mode: Mode, language: str, dialogue: Dialogue, recorder: Recorder, tell: Callable[[str], None]
+        self,
+        mode: Mode,
+        language: str,
+        dialogue: Dialogue,
+        recorder: Recorder,
+        tell: Callable[[str], None],
+        *,
+        listen_in: bool = False,
     ) -> None:
         self._mode = mode
-        self._phrases = phrases = LANGUAGES[language]
+        self._phrases = LANGUAGES[language]
         self._dialogue = dialogue
         self._recorder = recorder
         self._tell = tell
         self._read = partial(intent.answer, question=Question.CONSENT, language=language)
-        self._wording = phrases.consent_notice if mode is Mode.NOTICE else phrases.consent_question
+        # A yes to a written record is none to being listened to.
+        asked: Phrasebook | TransferPhrases = TRANSFER_PHRASES[language] if listen_in else self._phrases
+        self._wording = asked.consent_notice if mode is Mode.NOTICE else asked.consent_question
+        self._wording_again = asked.consent_again
         self._open = mode is not Mode.OFF
 
     async def obtain(self, invitation: str = "") -> str:
@@ -82,7 +93,7 @@ class ConsentDialogue:
         if not self._open:
             await dialogue.say(phrases.storing if self._recorder.has_consent else phrases.not_storing)
             return ""
-        wordings = (self._wording, phrases.consent_again, phrases.by_key)
+        wordings = (self._wording, self._wording_again, phrases.by_key)
         reply = await dialogue.ask(PendingQuestion.CONSENT, wordings, self._read, early=True)
         self._settle(Status.GRANTED if reply.answer is Answer.YES else Status.DECLINED, reply.method)
         without = phrases.consent_unclear if reply.answer is Answer.UNCLEAR else phrases.not_storing

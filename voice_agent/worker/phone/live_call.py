@@ -36,6 +36,8 @@ from voice_agent.worker.phone.outbound_opening import OutboundOpening
 from voice_agent.worker.phone.owner_call import OwnerCall
 from voice_agent.worker.phone.pin import Entry, PinCheck
 from voice_agent.worker.phone.timers import Timers
+from voice_agent.worker.phone.transfer.caller_side import Parts
+from voice_agent.worker.phone.transfer.warm_transfer import WarmTransfers
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 from voice_agent.worker.phone.withdrawal import WithdrawalWatch
 
@@ -77,14 +79,25 @@ class LiveCall(Listener):
         self.leg = parts.leg
         self._keypad = Keypad(turns, self._on_entry, self._on_star)
         ask_if_there = partial(self._tell, phrases.still_there)
-        self.timers = Timers(settings, turns, ask_if_there, local_model=chats_locally(joined.selection))
+        self.timers = Timers(
+            settings,
+            turns,
+            ask_if_there,
+            local_model=chats_locally(joined.selection),
+            held=lambda: self.leg.held,
+        )
         dialogue = self.dialogue = Dialogue(turns, speaker, buffer(), settings.answer_seconds)
-        consent = self.consent = ConsentDialogue(call.consent.mode, language, dialogue, recorder, self._tell)
+        consent = self.consent = ConsentDialogue(
+            call.consent.mode, language, dialogue, recorder, self._tell, listen_in=line.options.listen_in
+        )
         self.messages = Messages(call, language, parts.database, recorder, conversation, dialogue, tasks)
         self._withdrawal = WithdrawalWatch(
             language, buffer(), conversation, dialogue, consent, recorder, tasks
         )
         self.owner = OwnerCall(parts.database, joined, conversation, tasks)
+        self.transfers = WarmTransfers(
+            Parts(line, call, joined, parts.database, self.leg, conversation, dialogue, self.timers)
+        )
         self._outbound = self._inbound = None
         if call.direction is Direction.OUTBOUND:
             self._outbound = OutboundOpening(
@@ -120,11 +133,13 @@ class LiveCall(Listener):
             if self._outbound:
                 self._outbound.close()
             self._withdrawal.close()
+            await self.transfers.aclose()
 
     def intercept(self, words: str, began: float) -> bool:
-        if not self._answered:
+        if not self._answered or self.leg.held:
             return True
         self.consent.check_language(words)
+        self.transfers.hear(words)
         in_doubt = self._withdrawal.intercept(words, began)
         if self._outbound and self._outbound.intercept(words, began):
             return True
@@ -157,6 +172,7 @@ class LiveCall(Listener):
         recorder.record(Progress(answered_at=datetime.now(UTC)))
         self._answered = True
         self.conversation.begin()
+        self.transfers.start()
         if self._outbound:
             self._outbound.open()
         if self._inbound:
@@ -185,7 +201,7 @@ class LiveCall(Listener):
         )
 
     def _on_key(self, key: str) -> None:
-        if self._answered:
+        if self._answered and not self.transfers.takes_key(key):
             self.timers.heard()
             if self._inbound:
                 self._inbound.check.on_key()

@@ -9,6 +9,7 @@ from voice_agent.web.api.calls import (
     owner_phone,
     phone_calls,
     screening,
+    transfers,
     webhooks,
 )
 from voice_agent.web.routing import Route
@@ -22,6 +23,7 @@ _RESOURCES = (
     lines,
     screening,
     owner_phone,
+    transfers,
     webhooks,
 )
 routes: list[Route] = [route for resource in _RESOURCES for route in resource.routes]
