@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from knowledge.lines import Carrier, Credentials, Language, Options
 from knowledge.text import storable
 from policy.errors import InvalidInputError
-from telephony import destinations, numbers, registration_settings
+from telephony import destinations, numbers, registration_settings, transfer_lists
 from telephony.carriers import setup
 
 _HOST = re.compile(r"(?:[A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9A-Fa-f:]+\])(?::(\d{1,5}))?")
@@ -42,6 +42,8 @@ def changed(
         )
     if given.get("transfers") is not None:
         fields["transfers"] = _transfers(given["transfers"], number)
+    if given.get("transfer_lists") is not None:
+        fields["transfer_lists"] = transfer_lists.checked(given["transfer_lists"], number, options)
     fields["retention_days"] = fields["retention_days"] or None
     try:
         new = Options.model_validate(fields)

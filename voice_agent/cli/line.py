@@ -159,7 +159,8 @@ async def add(
         phone_lines = PhoneLines(database, ctx.settings, agent)
         before = await phone_lines.existing(number)
         old = before.options if before else lines.Options()
-        for one in line_changes.passwords_of(old, line_changes.options_after(number, old, change)):
+        new = line_changes.options_after(number, old, change)
+        for one in line_changes.passwords_of(old, new, operator=True):
             if one.field not in passwords and (named[one.field] or not one.kept):
                 passwords[one.field] = ways.ask_password(one.label)
         if consent is None and not before:

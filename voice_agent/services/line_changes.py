@@ -57,7 +57,7 @@ def credentials_after(
             "A local line has no use for a password.", "Give it with a SIP address, a carrier or a trunk."
         )
     passwords = {"password": "", "inbound_password": ""}
-    for one in passwords_of(old, new):
+    for one in passwords_of(old, new, operator=operator):
         if not (one.kept or one.field in change.passwords):
             raise InvalidInputError(one.cause, "Give it with this change.")
         passwords[one.field] = change.passwords.get(one.field, getattr(stored, one.field))
@@ -71,7 +71,7 @@ def credentials_after(
     return line_settings.with_new_webhook_secret(credentials) if change.new_webhook_secret else credentials
 
 
-def passwords_of(old: Options, new: Options) -> list[Password]:
+def passwords_of(old: Options, new: Options, *, operator: bool) -> list[Password]:
     """Those that the line has after a change. A stored one must not go to a server that it was not given for."""
     if registration := new.registration:
         label = f"Password of {registration.auth_username or registration.user}"
@@ -83,7 +83,8 @@ def passwords_of(old: Options, new: Options) -> list[Password]:
         return [Password("password", label, cause, carrier.same_account(old.carrier))]
     before, trunk, passwords = old.trunk or Trunk(), new.trunk or Trunk(), []
     if trunk.username:
-        kept = trunk.username == before.username and trunk.address in (None, "", before.address)
+        # The operator may move a trunk to another of its carrier's servers.
+        kept = trunk.username == before.username and (operator or trunk.address in (None, "", before.address))
         cause = "A new address or username for calls out needs its password."
         passwords.append(Password("password", f"Password of {trunk.username}", cause, kept))
     if user := trunk.inbound_username:
