@@ -3,7 +3,10 @@
 import pytest
 
 from knowledge import assigned_numbers, lines
+from knowledge.database import Database
+from knowledge.migrate import migrate
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
+from tests.rig.first_release import as_the_first_release_left_it
 from tests.rig.fixtures import new_agent
 from voice_agent.services import line_connections, line_numbers, lines_public
 from voice_agent.services.lines import Change, PhoneLines, take_back
@@ -150,3 +153,12 @@ async def test_an_operators_registration_stays_as_it_is_and_its_password_does_no
     to_trunk = {"trunk": TRUNK["trunk"] | {"address": "public.test", "username": "ann"}}
     assert "needs its password" in (await console.fails("PATCH", path, to_trunk))["message"]
     assert len(tried) == 1
+
+
+async def test_a_line_of_the_first_release_has_its_number_assigned(cluster):
+    async with Database(await cluster.create("template0")) as database:
+        await as_the_first_release_left_it(database)
+        await migrate(database)
+
+        [line] = await lines.of_all_accounts(database)
+        assert await assigned_numbers.holder(database, line.number) == line.account_id

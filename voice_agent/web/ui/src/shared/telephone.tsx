@@ -21,8 +21,24 @@ export function party({ contact, number }: { contact: string | null; number: str
   return phone(contact ?? number ?? "Withheld number");
 }
 
-export function useLines() {
-  return usePages(["lines"], (cursor) => api.GET("/api/lines", { params: { query: { cursor, limit: 100 } } }));
+export function useLines(everyMs?: number) {
+  return usePages(["lines"], (cursor) => api.GET("/api/lines", { params: { query: { cursor, limit: 100 } } }), {
+    everyMs,
+  });
+}
+
+/** How a line's calls come in. */
+export const WAYS = {
+  registration: "Router or SIP provider",
+  twilio: "Twilio",
+  telnyx: "Telnyx",
+  trunk: "SIP trunk",
+  local: "Local",
+};
+export type Way = keyof typeof WAYS;
+
+export function wayOf({ options: { registration, carrier, trunk } }: Schemas["LineShown"]): Way {
+  return registration ? "registration" : (carrier?.name ?? (trunk ? "trunk" : "local"));
 }
 
 export function dialsFor(agentId: string, { agent_id, options: { trunk } }: Schemas["LineShown"]): boolean {

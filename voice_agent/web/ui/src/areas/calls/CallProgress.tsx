@@ -1,9 +1,9 @@
 import type { Schemas } from "../../api";
 import { Note } from "../../kit";
-import { useLines } from "../../shared/telephone";
+import { useLines, wayOf } from "../../shared/telephone";
 
 export function CallProgress({ call, waiting }: { call: Schemas["Call"]; waiting: boolean }) {
-  const local = useLines().data?.some((line) => line.id === call.line_id && !line.options.trunk);
+  const local = useLines().data?.some((line) => line.id === call.line_id && wayOf(line) === "local");
   if (waiting) {
     return (
       <Note tone="warn">

@@ -14,16 +14,20 @@ import {
   WithCode,
   words,
 } from "../../kit";
+import { WAYS, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
+import { LineProblem, LineStateBadge } from "./LineState";
+import { registrationOf } from "./lineValues";
 import { LANGUAGES, MODES } from "./names";
 
 interface LineCardProps {
   line: Schemas["LineShown"];
+  warnings: string[];
   onEdit: () => void;
   onRemoved: (remarks: string[]) => void;
 }
 
-export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
+export function LineCard({ line, warnings, onEdit, onRemoved }: LineCardProps) {
   const agent = useConsole().me.agents.find((one) => one.id === line.agent_id);
   const params = { path: { line_id: line.id } };
   const check = useAction(() => api.POST("/api/lines/{line_id}/check", { params }));
@@ -32,7 +36,8 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
     (removed) => onRemoved(removed.remarks),
   );
   const { options } = line;
-  const { trunk } = options;
+  const { trunk, registration, carrier } = options;
+  const way = wayOf(line);
   const edit = () => {
     check.reset();
     onEdit();
@@ -41,7 +46,8 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
     <Card
       title={
         <>
-          {phone(line.number)} {trunk ? <Badge tone="accent">Carrier</Badge> : <Badge>Local</Badge>}
+          {phone(line.number)} <Badge tone={way === "local" ? undefined : "accent"}>{WAYS[way]}</Badge>{" "}
+          <LineStateBadge line={line} />
         </>
       }
       about={`${agent?.name ?? "An agent"} answers in ${LANGUAGES[options.language as keyof typeof LANGUAGES]}.`}
@@ -57,7 +63,7 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
             icon={Trash2}
             label={`Remove ${line.number}`}
             question={`Remove ${phone(line.number)}?`}
-            consequence="It stops taking calls, and its trunk, passwords and webhook are forgotten. Its calls are kept."
+            consequence="It stops taking calls, and its way in is undone. Its passwords and webhook are forgotten. Its calls are kept."
             confirm="Remove line"
             action={remove}
           />
@@ -67,6 +73,7 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
       {!line.readable && (
         <Note tone="bad">It was stored under another secret key, and cannot be used. Remove it and add it again.</Note>
       )}
+      <LineProblem line={line} warnings={warnings} />
       <div className="columns calls-wide-columns">
         <Facts
           of={{
@@ -79,6 +86,11 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
         />
         <Facts
           of={{
+            "Registers as":
+              registration && `${registrationOf(options).address}, over ${registration.transport.toUpperCase()}`,
+            Proxy: registration?.proxy,
+            "Account SID": carrier?.account,
+            "Public URL": carrier?.public_url,
             "Calls out": trunk && (trunk.address ? `${trunk.address}, over ${trunk.transport.toUpperCase()}` : "None"),
             "Calls in from":
               trunk &&
@@ -86,7 +98,9 @@ export function LineCard({ line, onEdit, onRemoved }: LineCardProps) {
                 .filter(Boolean)
                 .join(", "),
             "Calls at once": options.max_calls,
-            "Also dials": options.countries.map((code) => `+${code}`).join(", "),
+            "Also dials": [...options.countries.map((code) => `+${code}`), options.premium && "premium numbers"]
+              .filter(Boolean)
+              .join(", "),
             "Transfers to": Object.keys(options.transfers).join(", "),
             Webhook: line.webhook_host,
           }}

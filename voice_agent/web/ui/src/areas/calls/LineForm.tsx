@@ -1,23 +1,27 @@
 import { api, type Schemas, useAction } from "../../api";
 import { Field, FormDialog, phone, Rows, Select, Switch, useForm } from "../../kit";
+import { WAYS, type Way, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
+import { LineCarrierFields } from "./LineCarrierFields";
+import { LineRegistrationFields } from "./LineRegistrationFields";
 import { settingsOf, valuesOf } from "./lineValues";
 import { LANGUAGES, MODES, MODES_EXPLAINED } from "./names";
 import { TrunkFields } from "./TrunkFields";
 
 interface LineFormProps {
   line?: Schemas["LineShown"];
+  way: Way;
   onSaved: (saved: Schemas["LineSaved"]) => void;
   onClose: () => void;
 }
 
-export function LineForm({ line, onSaved, onClose }: LineFormProps) {
+export function LineForm({ line, way, onSaved, onClose }: LineFormProps) {
   const { agent, me } = useConsole();
-  const form = useForm(valuesOf(line, agent.id));
+  const form = useForm(valuesOf(line, agent.id, way));
   const { values, set, bind } = form;
   const save = useAction(() => {
     const { agent_id, number } = values;
-    const body = settingsOf(values);
+    const body = settingsOf(values, line);
     return line
       ? api.PATCH("/api/lines/{line_id}", { params: { path: { line_id: line.id } }, body: { ...body, agent_id } })
       : api.POST("/api/agents/{agent_id}/lines", { params: { path: { agent_id } }, body: { ...body, number } });
@@ -37,6 +41,23 @@ export function LineForm({ line, onSaved, onClose }: LineFormProps) {
             <input type="tel" required placeholder="+1 202 555 0100" {...bind("number")} />
           </Field>
         )}
+        <Field
+          label="Calls come through"
+          hint={
+            line &&
+            wayOf(line) !== "local" &&
+            values.way !== wayOf(line) &&
+            "Saving undoes the present way, and forgets its password."
+          }
+        >
+          <Select value={values.way} options={WAYS} onChange={(way) => set({ way })} />
+        </Field>
+      </div>
+      {values.way === "registration" && <LineRegistrationFields form={form} line={line} />}
+      {(values.way === "twilio" || values.way === "telnyx") && <LineCarrierFields form={form} line={line} />}
+      {values.way === "trunk" && <TrunkFields form={form} stored={line?.options.trunk} />}
+      <h3 className="calls-section">Who answers</h3>
+      <div className="columns">
         <Field label="Answered by">
           <Select<string>
             value={values.agent_id}
@@ -48,6 +69,14 @@ export function LineForm({ line, onSaved, onClose }: LineFormProps) {
           <Select value={values.language} options={LANGUAGES} onChange={(language) => set({ language })} />
         </Field>
       </div>
+      {values.way !== "local" && (
+        <Switch
+          label="Let the local trial model take these calls"
+          hint="It invents facts. Otherwise callers hear an apology until you choose another chat model."
+          checked={values.trial_model}
+          onChange={(trial_model) => set({ trial_model })}
+        />
+      )}
       <h3 className="calls-section">What callers hear</h3>
       <Field label="Persona" hint="With the two below and the agent's name, all that a call's prompt knows of you.">
         <textarea
@@ -83,6 +112,12 @@ export function LineForm({ line, onSaved, onClose }: LineFormProps) {
           <input placeholder="+44, +49" pattern="[\d\s,+]*" {...bind("countries")} />
         </Field>
       </div>
+      <Switch
+        label="Dial premium and service numbers"
+        hint="For calls out and transfers. Such numbers can cost a lot each minute."
+        checked={values.premium}
+        onChange={(premium) => set({ premium })}
+      />
       <Rows
         legend="Where callers can be put through"
         thing="transfer"
@@ -109,8 +144,7 @@ export function LineForm({ line, onSaved, onClose }: LineFormProps) {
           </>
         )}
       </Rows>
-      <h3 className="calls-section">Connections</h3>
-      <TrunkFields form={form} stored={line?.options.trunk} />
+      <h3 className="calls-section">After a call</h3>
       <Switch
         label="Post each call's end to a webhook"
         checked={values.hooked}

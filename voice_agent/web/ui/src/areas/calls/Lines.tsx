@@ -2,14 +2,20 @@ import { Phone, Plus } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../../api";
 import { Button, Card, Copyable, Dialog, Done, Empty, Note, Paged, WithCode } from "../../kit";
-import { useLines } from "../../shared/telephone";
+import { useLines, type Way, wayOf } from "../../shared/telephone";
 import { LineCard } from "./LineCard";
 import { LineForm } from "./LineForm";
+import { LineWay } from "./LineWay";
 import { PausedWebhooks } from "./PausedWebhooks";
 
+// A state also changes by nothing being heard from the gateway, of which no event tells.
+const STATE_MS = 3000;
+
 export function Lines() {
-  const lines = useLines();
-  const [editing, setEditing] = useState<Schemas["LineShown"] | "new">();
+  const lines = useLines(STATE_MS);
+  const [choosing, setChoosing] = useState(false);
+  const [editing, setEditing] = useState<{ way: Way; line?: Schemas["LineShown"] }>();
+  const [warnings, setWarnings] = useState<Record<string, string[]>>({});
   const [remarks, setRemarks] = useState<string[]>([]);
   const [secret, setSecret] = useState<string | null>(null);
   return (
@@ -17,7 +23,7 @@ export function Lines() {
       <PausedWebhooks />
       <div className="row spread">
         <p className="muted">A line ties a telephone number to an agent.</p>
-        <Button icon={Plus} onClick={() => setEditing("new")}>
+        <Button icon={Plus} onClick={() => setChoosing(true)}>
           Add a line
         </Button>
       </div>
@@ -31,24 +37,41 @@ export function Lines() {
         empty={
           <Card>
             <Empty title="No lines yet" icon={Phone}>
-              Add one with a made-up number to try calls in the playground. Connect a carrier when you want a real one.
+              Connect the number of your router, your SIP provider, Twilio or Telnyx. Or add a local line, to try calls
+              in the playground.
             </Empty>
           </Card>
         }
       >
         {(all) =>
           all.map((line) => (
-            <LineCard key={line.id} line={line} onEdit={() => setEditing(line)} onRemoved={setRemarks} />
+            <LineCard
+              key={line.id}
+              line={line}
+              warnings={warnings[line.id] ?? []}
+              onEdit={() => setEditing({ line, way: wayOf(line) })}
+              onRemoved={setRemarks}
+            />
           ))
         }
       </Paged>
+      {choosing && (
+        <LineWay
+          onClose={() => setChoosing(false)}
+          onChosen={(way) => {
+            setChoosing(false);
+            setEditing({ way });
+          }}
+        />
+      )}
       {editing && (
         <LineForm
-          line={editing === "new" ? undefined : editing}
+          {...editing}
           onClose={() => setEditing(undefined)}
           onSaved={(saved) => {
             setEditing(undefined);
             setRemarks(saved.remarks);
+            setWarnings({ [saved.line.id]: saved.warnings });
             setSecret(saved.webhook_secret);
           }}
         />

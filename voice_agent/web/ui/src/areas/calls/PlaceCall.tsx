@@ -3,7 +3,7 @@ import { Link, useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
 import { Dialog, Empty, Failure, Field, FormDialog, listed, phone, Select, useForm } from "../../kit";
 import { conversationLink } from "../../shared/links";
-import { ContactInput, dialsFor, useLines } from "../../shared/telephone";
+import { ContactInput, dialsFor, useLines, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { MODES } from "./names";
 import { ResultFields, type Wanted } from "./ResultFields";
@@ -23,7 +23,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
   });
   const all = useLines();
   const lines = all.data?.filter((one) => dialsFor(agent.id, one));
-  const line = values.line || (lines?.find((one) => one.options.trunk) ?? lines?.[0])?.number;
+  const line = values.line || (lines?.find((one) => wayOf(one) !== "local") ?? lines?.[0])?.number;
   const place = useAction(
     () =>
       api.POST("/api/agents/{agent_id}/calls", {
@@ -57,7 +57,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
       </Dialog>
     );
   }
-  const from = lines?.map((one) => [one.number, phone(one.number) + (one.options.trunk ? "" : " (local)")]);
+  const from = lines?.map((one) => [one.number, phone(one.number) + (wayOf(one) === "local" ? " (local)" : "")]);
   return (
     <FormDialog
       title={`Have ${agent.name} call`}

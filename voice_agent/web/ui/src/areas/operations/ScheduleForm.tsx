@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { api, type Got, useAction } from "../../api";
 import { Field, FormDialog, Select, Suggesting, useForm } from "../../kit";
-import { ContactInput, dialsFor, useLines } from "../../shared/telephone";
+import { ContactInput, dialsFor, useLines, WAYS, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { TASK_HINT, TimeLimit } from "./StartRun";
 import { asked, TimesFields, typed } from "./TimesFields";
@@ -74,7 +74,7 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
             <Field label="From the line">
               <Suggesting
                 type="tel"
-                offers={lines.map((one) => [one.number, one.options.trunk ? "Carrier" : "Local"])}
+                offers={lines.map((one) => [one.number, WAYS[wayOf(one)]])}
                 placeholder="The agent's first"
                 {...bind("line")}
               />

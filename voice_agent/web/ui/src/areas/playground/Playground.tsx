@@ -97,8 +97,7 @@ export function Playground() {
                   </Welcome>
                 ) : (
                   <Empty icon={Phone} title="There is no line to call">
-                    <Link to="/calls/lines">Add a line</Link> first. To try it here, any number will do, and it needs no
-                    carrier.
+                    <Link to="/calls/lines">Add a line</Link> first. To try it here, a local one will do.
                   </Empty>
                 )
               }
