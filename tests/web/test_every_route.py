@@ -13,10 +13,12 @@ from pathlib import Path
 import pytest
 
 from knowledge import approvals, credentials, tables
+from policy.errors import UnavailableError
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.past import talked
 from tests.web.test_pages import AREAS
+from voice_agent.devstack import sip_client
 from voice_agent.web import openapi
 from voice_agent.web.api import ROUTES
 
@@ -38,6 +40,10 @@ def _offline(monkeypatch):
 
         return call
 
+    async def no_sip_client(_):
+        raise UnavailableError("It is another program, which these guards would not hold.")
+
+    monkeypatch.setattr(sip_client, "install", no_sip_client)
     monkeypatch.setattr(socket, "getaddrinfo", guarded(socket.getaddrinfo, lambda host, *_: host))
     monkeypatch.setattr(
         socket.socket, "connect", guarded(socket.socket.connect, lambda _, address: address[0])
