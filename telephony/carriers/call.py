@@ -86,7 +86,7 @@ class Call(ABC):
         self._account = context.account
         self._events: asyncio.Queue[Event] = asyncio.Queue()
         self._identified = asyncio.Event()
-        self._had_webhook = self._rang = self._picked_up = self._answered = False
+        self._had_webhook = self._rang = self._picked_up = self._answered = self._dropped_early = False
         self._deadline: asyncio.TimerHandle | None = None
         self._placing: asyncio.Task[None] | None = None
         self._ending: asyncio.Task[None] | None = None
@@ -96,7 +96,7 @@ class Call(ABC):
         self._streaming = asyncio.Event()
         self._unsent: deque[bytes] = deque(maxlen=_UNSENT)
         self._counts: Counter[str] = Counter()
-        self._first_stream_at: float | None = None
+        self._answered_at: float | None = None
         self._transfer: asyncio.Future[bool] | None = None
         if call_id:
             self._identified.set()
@@ -180,6 +180,8 @@ class Call(ABC):
         self._placing = self.context.spawn(self._place(target, ring_seconds, call_seconds))
 
     async def _place(self, target: str, ring_seconds: float, call_seconds: float) -> None:
+        if self.over.is_set():
+            return
         try:
             self._identify(await self._dial(target, ring_seconds, call_seconds))
         except ApiError as error:
@@ -252,7 +254,6 @@ class Call(ABC):
         self._detach()
         stream = self._stream = Stream(socket, start, self._emit_media, self._counts)
         began = time.monotonic()
-        self._first_stream_at = self._first_stream_at or began
         self._streaming.set()
         self._advance()
         stopped = await stream.run()
@@ -271,7 +272,10 @@ class Call(ABC):
             self._tries = 0
         if self._picked_up:
             self._expect_stream()
-        self._reconnect()
+            self._reconnect()
+        else:
+            # A stream cannot be asked for while the telephone rings.
+            self._dropped_early = True
 
     def _stream_url(self, seconds: float = 0) -> str | None:
         """With a new ticket, in the path because Twilio drops a query. None ends a call whose streams keep failing."""
@@ -304,12 +308,15 @@ class Call(ABC):
             self._picked_up = True
             self._expect_stream(extra_seconds)
             self._advance()
+            if self._dropped_early:
+                self._reconnect()
 
     def _advance(self) -> None:
         if self._picked_up and self._stream:
             self._no_deadline()
             if not self._answered:
                 self._answered = True
+                self._answered_at = time.monotonic()
                 self._emit(Answered())
 
     def _ended_there(self, code: int, problem: str | None = None) -> None:
@@ -348,16 +355,14 @@ class Call(ABC):
 
     def _fail(self, cause: str, remedy: str) -> None:
         if not self.over.is_set():
-            self._first_stream_at = None
+            self._answered_at = None
             self.context.reports.audio(Trouble("no_audio", cause, remedy))
             self.end(Closed(503 if self.outgoing and not self._answered else None, f"{cause} {remedy}"))
 
     def _judge_audio(self) -> None:
-        if self._first_stream_at is None or time.monotonic() - self._first_stream_at < TELLING_SECONDS:
+        if self._answered_at is None or time.monotonic() - self._answered_at < TELLING_SECONDS:
             return
         title, cause = self._account.title, None
-        if not self._answered:
-            return
         if not self._counts["frames received"]:
             cause = f"{title} sent none of the other party's audio in a call."
         elif self._counts["marks sent"] > 2 and not self._counts["marks returned"]:
@@ -383,15 +388,13 @@ class Call(ABC):
         if self._answered and (self._events.qsize() < _UNREAD or not isinstance(event, Audio)):
             self._emit(event)
 
-    async def _try(self, request: Coroutine[Any, Any, object]) -> bool:
+    async def _try(self, request: Coroutine[Any, Any, object]) -> None:
         try:
             await request
         except ApiError as error:
             # Twilio's and Telnyx's codes for a call that has already ended.
             if error.code not in ("21220", "90018"):
                 self.context.failed(error)
-            return False
-        return True
 
 
 async def happens(awaited: Coroutine[Any, Any, object], seconds: float) -> bool:

@@ -34,14 +34,14 @@ class Calls(Generic[C]):
 
     def __init__(self) -> None:
         self.live: dict[str, C] = {}
-        # Each id that is not to start a call, and whether that call goes on without us.
-        self.past: OrderedDict[str, bool] = OrderedDict()
+        # Ids that have been dealt with, so that a late or replayed webhook does nothing.
+        self.past: OrderedDict[str, None] = OrderedDict()
 
     def with_id(self, call_id: str) -> C | None:
         return next((call for call in self.live.values() if call.id == call_id), None)
 
-    def remember(self, call_id: str, handed_over: bool = False) -> None:
-        self.past[call_id] = handed_over or self.past.get(call_id, False)
+    def remember(self, call_id: str) -> None:
+        self.past[call_id] = None
         if len(self.past) > _REMEMBERED:
             self.past.popitem(last=False)
 
@@ -117,7 +117,7 @@ class Line(ABC, Generic[C]):
             await call.hang_up()
             del self._calls.live[call.reference]
             if call.id:
-                self._calls.remember(call.id, call.handed_over)
+                self._calls.remember(call.id)
 
         self._calls.live[call.reference] = call
         self._context.spawn(until_over())
@@ -141,9 +141,9 @@ class Line(ABC, Generic[C]):
                 return trouble
         except ApiError as error:
             return self.account.trouble(error)
-        except (LookupError, TypeError):
-            logger.exception("%s's answer is not as its API describes it.", self.account.title)
-            return self.account.trouble(ApiError(200))
+        except Exception:
+            logger.exception("The number could not be checked at %s.", self.account.title)
+            return self.account.trouble(ApiError(None))
         self._nonce = secrets.token_hex(16)
         trouble = await probe.check(self.account, self._nonce)
         if trouble is None and self._nonce:

@@ -25,6 +25,8 @@ from telephony.carriers.twilio_account import TwilioAccount
 from telephony.connection import Connection, Reports
 
 BODY_SECONDS = 5.0
+# Longer than proxies keep an idle connection, or one might send a webhook just as we close it.
+IDLE_SECONDS = 120.0
 _BODY_BYTES = 64 * 1024
 _PATH = re.compile(r"(?P<prefix>.*)/(?P<line>(?:twilio|telnyx)/[\w-]+)/(?P<route>[\w/-]+)", re.ASCII)
 
@@ -52,7 +54,11 @@ class CarrierServer:
         application.router.add_route("*", "/{path:.*}", self._handle)
         # Paths hold tickets, so there is no access log.
         runner = web.AppRunner(
-            application, access_log=None, shutdown_timeout=1, keepalive_timeout=120, auto_decompress=False
+            application,
+            access_log=None,
+            shutdown_timeout=1,
+            keepalive_timeout=IDLE_SECONDS,
+            auto_decompress=False,
         )
         await runner.setup()
         try:

@@ -233,7 +233,7 @@ class TelnyxLine(Line[TelnyxCall]):
         if role.startswith("target "):
             if call and call.on_target_event(role.removeprefix("target "), event):
                 self._calls.remember(call_id)
-            elif kind == "call.initiated":
+            elif kind != "call.hangup":
                 self._hang_up_stray(call_id)
         elif call:
             call.on_event(event)

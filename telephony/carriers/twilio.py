@@ -170,7 +170,9 @@ class TwilioCall(Call):
         self._expect_stream()
 
     async def _put_through(self, target: str, seconds: float) -> None:
-        await self._streaming.wait()
+        if not self._stream:
+            self._expect_stream()
+            await self._streaming.wait()
         self._transfer_to = target, seconds
         self._have_twilio_ask()
         if await self._settled(seconds):

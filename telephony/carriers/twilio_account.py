@@ -18,6 +18,7 @@ _FIELDS = {
     "status_callback": "StatusCallback",
     "status_callback_method": "StatusCallbackMethod",
 }
+_PAIRS = (("voice_url", "voice_method"), ("status_callback", "status_callback_method"))
 
 
 class TwilioAccount(Account):
@@ -55,18 +56,21 @@ class TwilioAccount(Account):
             return []
         await self._update(self._wanted)
         remarks = [f"Twilio now sends the number's calls to {self.carrier.public_url}."]
-        # Ours under an earlier public URL is not what a removal should bring back.
-        if before["voice_url"].endswith(self._wanted["voice_url"].removeprefix(self.carrier.public_url)):
-            return remarks
-        # A line's options are not encrypted, so an address with a password is not kept.
-        kept = {name: "" if urlsplit(value).password else value for name, value in before.items()}
-        self._note(previous=kept)
-        if before["voice_url"]:
-            remarks.append(f"Before, they went to {_shown(before['voice_url'])}.")
-        if kept != before:
-            remarks.append(
-                "An earlier address had a password in it, so removing the line will not put it back."
-            )
+        previous = dict(self.carrier.previous)
+        for url, method in _PAIRS:
+            # Ours under an earlier public URL is not what a removal should bring back.
+            if before[url].endswith(self._wanted[url].removeprefix(self.carrier.public_url)):
+                continue
+            previous |= {url: before[url], method: before[method]}
+            if before[url] and url == "voice_url":
+                remarks.append(f"Before, they went to {_shown(before[url])}.")
+            # A line's options are not encrypted.
+            if urlsplit(before[url]).password:
+                previous[url] = ""
+                remarks.append(
+                    "An earlier address had a password in it, so removing the line will not put it back."
+                )
+        self._note(previous=previous)
         return remarks
 
     async def check(self) -> Trouble | None:
@@ -77,7 +81,7 @@ class TwilioAccount(Account):
     async def undo(self) -> list[str]:
         number = await self.insist("GET", self._path)
         restored = {}
-        for url, method in (("voice_url", "voice_method"), ("status_callback", "status_callback_method")):
+        for url, method in _PAIRS:
             if number[url] == self._wanted[url]:
                 restored[url] = self.carrier.previous.get(url, "")
                 restored[method] = self.carrier.previous.get(method) or "POST"

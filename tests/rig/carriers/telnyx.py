@@ -132,6 +132,7 @@ class Telnyx(StandIn):
             "record_type": "phone_number",
             "phone_number": number,
             "phone_number_type": "local",
+            "country_iso_alpha2": "US",
             "status": "active",
             "connection_id": "",
             "connection_name": None,

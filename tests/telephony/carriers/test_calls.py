@@ -5,8 +5,19 @@ import pytest
 
 from telephony.carriers import call, twilio
 from telephony.connection import Answered, Audio, Behind, Closed, Held, Ringing
-from tests.rig.carriers.running_line import CALLER, NUMBER, TARGET, RunningLine, seconds_of, soon, tone
+from tests.rig.carriers.running_line import (
+    CALLER,
+    NUMBER,
+    TARGET,
+    RunningLine,
+    seconds_of,
+    serving,
+    soon,
+    tone,
+)
 
+# Audio is played in real time.
+pytestmark = pytest.mark.slow
 only_twilio = pytest.mark.parametrize("name", ["twilio"])
 only_telnyx = pytest.mark.parametrize("name", ["telnyx"])
 DIAL = {"twilio": "/Calls.json", "telnyx": "/v2/calls"}
@@ -16,6 +27,7 @@ BEGUN = {"twilio": "ringing", "telnyx": "call.initiated"}
 
 
 async def both_hear(phone, ours, hertz=400):
+    await ours.first(Answered)
     await ours.play(tone(hertz, 0.2))
     await phone.say(tone(hertz + 500, 0.2))
     await soon(lambda: seconds_of(hertz, phone.heard()) == seconds_of(hertz + 500, ours.heard()) == 0.2)
@@ -25,15 +37,10 @@ async def test_a_call_in_rings_until_it_is_answered_and_then_carries_audio_both_
     phone, ours = await line.ringing()
     assert (ours.caller, phone.state, ours.events) == (CALLER, "ringing", [])
     await ours.call.answer()
-    await both_hear_once_answered(phone, ours)
+    await both_hear(phone, ours)
     phone.hang_up()
     assert await ours.closed() == Closed()
     assert ours.events[0] == Answered()
-
-
-async def both_hear_once_answered(phone, ours):
-    await ours.first(Answered)
-    await both_hear(phone, ours)
 
 
 async def test_a_refused_caller_gets_a_busy_signal_and_is_never_answered(line):
@@ -179,7 +186,7 @@ async def test_a_call_out_rings_is_answered_and_has_a_time_limit_at_the_carrier(
     await ours.first(Ringing)
     assert (phone.number, phone.line, phone.time_limit, ours.of(Answered)) == (TARGET, NUMBER, 615, [])
     phone.answer()
-    await both_hear_once_answered(phone, ours)
+    await both_hear(phone, ours)
     await ours.call.hang_up()
     assert phone.state == "ended"
 
@@ -205,7 +212,11 @@ async def test_a_call_out_stops_ringing_at_its_deadline(line):
 
 
 async def test_hanging_up_before_the_carrier_has_confirmed_a_dial_stops_the_ringing(line):
+    unsent = await line.dial()
+    await unsent.call.hang_up()
+    assert not line.carrier.phones
     ours = await line.dial()
+    await asyncio.sleep(0)
     await ours.call.hang_up()
     assert (await line.carrier.rung()).state == "ended"
 
@@ -215,7 +226,7 @@ async def test_a_dial_whose_answer_is_lost_is_not_sent_again_and_still_connects(
     ours = await line.dial()
     phone = await line.carrier.rung()
     phone.answer()
-    await both_hear_once_answered(phone, ours)
+    await both_hear(phone, ours)
     assert len(line.carrier.phones) == 1
 
 
@@ -385,10 +396,27 @@ async def test_a_call_goes_on_while_a_newer_connection_takes_the_lines_calls(lin
 
 
 @only_telnyx
-async def test_a_call_from_before_a_crash_is_hung_up(line):
-    phone, _ = await line.talking()
-    line.connection._calls.live, lost = {}, line.connection._calls.live
-    line.connection._calls.past.clear()
-    line.carrier.tell(phone, "streaming.stopped")
-    await phone.ended()
-    line.connection._calls.live = lost
+async def test_a_gateway_hangs_up_a_call_that_it_has_lost_but_not_one_that_was_transferred(line):
+    transferred, ours = await line.talking()
+    transfer = asyncio.create_task(ours.call.transfer(TARGET, 20))
+    (await line.carrier.rung()).answer()
+    assert await transfer
+    lost, _ = await line.talking()
+    async with serving(line.carrier) as server, RunningLine(line.carrier, server, line.stored):
+        for phone in (transferred, lost):
+            line.carrier.tell(phone, "streaming.stopped")
+        await lost.ended()
+    assert transferred.state == "up"
+
+
+@only_telnyx
+async def test_a_stream_that_is_dropped_before_the_answer_is_replaced_after_it(line):
+    line.carrier.withheld = {"call.answered"}
+    ours = await line.dial()
+    phone = await line.carrier.rung()
+    phone.answer()
+    await (await soon(lambda: phone.stream)).send("not JSON")
+    await soon(lambda: not phone.stream)
+    assert ours.of(Answered) == []
+    await line.carrier.deliver(line.carrier.last("call.answered"))
+    await both_hear(phone, ours)
