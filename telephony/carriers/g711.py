@@ -26,7 +26,7 @@ def _samples(law: Law) -> NDArray[np.int16]:
     assert isinstance(codec, av.AudioCodecContext)
     codec.sample_rate, codec.layout = SAMPLE_RATE, "mono"
     (frame,) = codec.decode(av.Packet(bytes(range(256))))
-    return frame.to_ndarray()[0].astype(np.int16)
+    return np.asarray(frame.to_ndarray()[0], np.int16)
 
 
 @cache

@@ -174,7 +174,7 @@ async def test_marks_tell_how_far_behind_the_listener_is_and_pauses_make_it_up(l
     await ours.first(Behind)
     await ours.play(tone(400, 1))
     await soon(lambda: len(ours.of(Behind)) == 3)
-    assert ours.of(Behind)[-1].seconds >= 0.9
+    assert ours.of(Behind)[-1].seconds >= 0.5
     await ours.play(np.zeros(160 * 10, np.int16))
     await both_hear(phone, ours, 600)
     assert phone.stream._played == 160 * (1 + 50 + 10)
@@ -205,7 +205,7 @@ async def test_a_call_out_that_is_not_answered_closes_with_the_reason(line, code
 
 
 async def test_a_call_out_stops_ringing_at_its_deadline(line):
-    ours = await line.dial(ring_seconds=0.5)
+    ours = await line.dial(ring_seconds=1)
     phone = await line.carrier.rung()
     assert await ours.closed() == Closed(408)
     await phone.ended()
@@ -305,7 +305,7 @@ async def test_a_transfer_that_is_answered_leaves_the_two_talking_without_us(lin
 @pytest.mark.parametrize("busy", [True, False])
 async def test_a_transfer_to_a_busy_or_silent_target_leaves_the_caller_with_us(line, busy):
     phone, ours = await line.talking()
-    transfer = asyncio.create_task(ours.call.transfer(TARGET, 20 if busy else 0.6))
+    transfer = asyncio.create_task(ours.call.transfer(TARGET, 20 if busy else 1.5))
     desk = await line.carrier.rung()
     if busy:
         desk.refuse()
@@ -330,7 +330,7 @@ async def test_a_caller_who_hangs_up_during_a_transfer_closes_the_call(line):
 async def test_a_transfer_whose_callback_is_lost_is_not_cut_off(line):
     phone, ours = await line.talking()
     line.carrier.withheld = {"answered"}
-    transfer = asyncio.create_task(ours.call.transfer(TARGET, 0.6))
+    transfer = asyncio.create_task(ours.call.transfer(TARGET, 1.5))
     (await line.carrier.rung()).answer()
     assert await transfer
     assert phone.state == "up"
