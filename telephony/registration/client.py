@@ -39,6 +39,11 @@ class RegisteredLine:
                 logger.warning("The SIP client of line %s stopped.", self._line.id)
             except OSError as error:
                 logger.warning("%s cannot be run: %s.", self._program, error.strerror)
+            except Exception as error:
+                # Its text could hold a number.
+                logger.error(
+                    "The SIP client of line %s is restarted after %s.", self._line.id, type(error).__name__
+                )
             self._reports.state(troubles.CLIENT_STOPPED)
             if time.monotonic() - began > _LONGEST_PAUSE:
                 pause = _FIRST_PAUSE

@@ -21,6 +21,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from knowledge.lines import Registration
 from tests.rig.network import THIS_MACHINE
 from tests.rig.sip_script import ScriptedPhone
+from tests.rig.waiting import eventually
 
 DOMAIN = "pbx.test"
 
@@ -77,11 +78,13 @@ class Registrar:
                 start_new_session=True,
             )
         try:
-            async with asyncio.timeout(30):
+            async with asyncio.timeout(30), ScriptedPhone(self, "nobody") as phone:
                 while self._process.returncode is None:
-                    with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(self.bindings("nobody"), 0.2)
+                    if phone.sip.received:
                         return
+                    phone.begin("nobody")
+                    phone.send("OPTIONS")
+                    await asyncio.sleep(0.03)
             raise RuntimeError(f"Kamailio did not start:\n{self.log}")
         except BaseException:
             await self.stop()
@@ -92,6 +95,14 @@ class Registrar:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         await self._process.wait()
+        # Its children hold the ports for a moment longer.
+        await eventually(self._has_let_go, 30)
+
+    def _has_let_go(self):
+        with self.network.socket() as probe, contextlib.suppress(OSError):
+            probe.bind((self.host, self.port))
+            return True
+        return False
 
     async def restart(self):
         """Over TCP and TLS a line notices at once, and over UDP when it next refreshes."""

@@ -36,7 +36,8 @@ class Port(asyncio.DatagramProtocol):
         self.transport, self.received, self.arrived = transport, [], asyncio.Event()
         self.host, self.port = transport.get_extra_info("sockname")
 
-    def datagram_received(self, data, _):
+    def datagram_received(self, data, sender):
+        self.sender = sender
         self.received.append(data)
         self.arrived.set()
 
@@ -55,7 +56,7 @@ class ScriptedPhone:
 
     def __init__(self, registrar, user="+12025550100"):
         self._registrar, self._user = registrar, user
-        self._ports, self._taken, self._sequence = [], set(), 0
+        self._ports, self._taken, self._sequence, self._route = [], set(), 0, []
         self.server = (registrar.host, registrar.port)
 
     async def __aenter__(self):
@@ -64,6 +65,8 @@ class ScriptedPhone:
         return self
 
     async def __aexit__(self, *_):
+        if self._route:
+            self.send("BYE")
         for port in self._ports:
             port.transport.close()
 

@@ -157,7 +157,7 @@ class Softphone:
             raise RuntimeError(reply)
 
     def heard(self):
-        """The last call's received audio so far, at `rate`. Time in which no packet came is left out."""
+        """The last call's received audio so far, at `rate`, up to a hold. Time without packets is left out."""
         recordings = sorted(self._folder.glob("dump-*-dec.wav"))
         # The header's length is written only when baresip closes the file, which is after CALL_CLOSED.
         data = recordings[-1].read_bytes()[WAV_HEADER_BYTES:] if recordings else b""

@@ -26,6 +26,9 @@ type mediaPort struct {
 	// How likely it is that `peer` is the other party, or 0 if nothing has come from it.
 	likelihood int
 	heardAt    time.Time
+	// The peer before the description changed, whose last packets must not draw the audio back.
+	former  netip.AddrPort
+	movedAt time.Time
 }
 
 // openPorts gives an even port for RTP and the next for RTCP, on the address that leads to the registrar.
@@ -62,6 +65,7 @@ func (p *mediaPort) aim(named netip.AddrPort) {
 	if named == p.named {
 		return
 	}
+	p.former, p.movedAt = p.peer, time.Now()
 	p.named, p.peer, p.likelihood = named, netip.AddrPort{}, 0
 	if usable {
 		p.peer = named
@@ -75,6 +79,8 @@ func (p *mediaPort) rate(source netip.AddrPort) int {
 	switch {
 	case source == p.named:
 		return 3
+	case source == p.former && time.Since(p.movedAt) < sourceGone:
+		return 0
 	case source.Addr() == p.named.Addr() || source.Addr() == p.registrar:
 		return 2
 	case p.named.Addr().IsPrivate() && !source.Addr().IsPrivate() && !p.registrar.IsPrivate():

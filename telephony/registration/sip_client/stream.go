@@ -244,7 +244,8 @@ func (s *stream) fillPauses() {
 
 // send is called with the lock held. Each of our codecs has one byte for each tick of the RTP clock.
 func (s *stream) send(payload []byte) {
-	if s.pressing {
+	// diago would use up sequence numbers on hold, and SRTP loses count after too many.
+	if s.pressing || s.held {
 		return
 	}
 	pause := time.Since(s.sentAt)
