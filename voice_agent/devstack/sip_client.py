@@ -12,7 +12,7 @@ from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 
 NAME = "voice-agent-sip"
-_PROGRAM = go_build.Program(NAME, 290, f"build {SOURCE} with Go and put {NAME} on PATH")
+_PROGRAM = go_build.Program(NAME, 305, f"build {SOURCE} with Go and put {NAME} on PATH")
 
 
 def found(cache: Path) -> Path | None:

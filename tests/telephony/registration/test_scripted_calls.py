@@ -100,7 +100,8 @@ async def test_a_call_may_begin_without_an_offer_and_its_answer_is_repeated_unti
 
 async def test_video_is_declined_and_an_offer_of_fax_leaves_the_call_as_it_was(line, phone):
     offer = phone.media.description() + "m=video 5004 RTP/AVP 96\r\nc=IN IP4 127.0.0.9\r\na=inactive"
-    parts = f"--b\r\nContent-Type: application/isup\r\n\r\nx\r\n--b\r\nContent-Type: application/sdp\r\n\r\n{offer}\r\n--b--"
+    parts = "--b\r\nContent-Type: application/isup\r\n\r\nx\r\n"
+    parts += f"--b\r\nContent-Type: application/sdp\r\n\r\n{offer}\r\n--b--"
     call, answer = await answered(line, phone, "Content-Type: multipart/mixed;boundary=b", offer=parts)
     assert answer.body.endswith("m=video 0 RTP/AVP 96\r\n")
     head = phone.media.description().split("m=")[0]
