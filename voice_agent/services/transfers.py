@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from knowledge.lines import Line
 from policy.consent import Mode
 from policy.errors import NotFoundError
-from telephony import transfer_lists
 from voice_agent.services.lines import Change, PhoneLines
 
 
@@ -51,8 +50,7 @@ async def save(
     listen_in: bool | None = None,
 ) -> LineTransfers:
     """What is None stays as it is."""
-    checked = None if lists is None else transfer_lists.checked(lists, line.number, line.options)
-    saved = await phone_lines.save(line.number, Change({"transfer_lists": checked, "listen_in": listen_in}))
+    saved = await phone_lines.save(line.number, Change({"transfer_lists": lists, "listen_in": listen_in}))
     return LineTransfers.of(saved.line)
 
 

@@ -4,6 +4,7 @@ import { Link, Navigate, NavLink, Route, Routes } from "react-router";
 import { type ApiError, api, type Schemas, useRead } from "../api";
 import { useLiveUpdates } from "../api/live";
 import { Button, Empty, Failure, Loading, Page } from "../kit";
+import { CallBanners, type Listened } from "./CallBanners";
 import { ConsoleContext } from "./context";
 import mark from "./mark.svg";
 import { Notices } from "./Notices";
@@ -46,6 +47,7 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
   const [chosen, setChosen] = useState(localStorage.getItem("agent"));
   const [menu, setMenu] = useState(false);
   const [theme, setTheme] = useState(storedTheme);
+  const [listened, listen] = useState<Listened>();
   const approvals = useWaitingApprovals();
   const agent = (me.agents.find((one) => one.id === chosen) ??
     me.agents.find((one) => one.is_default)) as Schemas["AgentName"];
@@ -56,7 +58,7 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
   const waiting = approvals.data?.length ?? 0;
 
   return (
-    <ConsoleContext value={{ me, agent, choose }}>
+    <ConsoleContext value={{ me, agent, choose, listened, listen }}>
       <a className="skip" href="#content">
         Skip to the content
       </a>
@@ -102,6 +104,7 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
           </footer>
         </header>
         <main id="content" tabIndex={-1}>
+          <CallBanners accountId={me.account.id} listened={listened} onListened={() => listen(undefined)} />
           {!connected && (
             <p className="offline" role="status">
               The server does not answer, so this may be out of date. Trying again…

@@ -1,11 +1,15 @@
 import { createContext, useContext } from "react";
 import type { Schemas } from "../api";
+import type { Listened } from "./CallBanners";
 
 export interface Console {
   me: Schemas["Me"];
   /** The one that is chosen in the sidebar. */
   agent: Schemas["AgentName"];
   choose: (agentId: string) => void;
+  /** The live call that the owner listens to, or has taken over. */
+  listened?: Listened;
+  listen: (call: Listened) => void;
 }
 
 export const ConsoleContext = createContext<Console | null>(null);

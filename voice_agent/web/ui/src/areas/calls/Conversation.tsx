@@ -6,6 +6,7 @@ import { CallProgress } from "./CallProgress";
 import { ConsentRecord } from "./ConsentRecord";
 import { ConversationActions } from "./ConversationActions";
 import { ConversationFacts, Spending } from "./ConversationFacts";
+import { ConversationTransfers } from "./ConversationTransfers";
 import { Result } from "./Result";
 import { SessionPolicy } from "./SessionPolicy";
 import { titleOf } from "./sessions";
@@ -56,6 +57,7 @@ export function Conversation() {
                 </Card>
               )}
               {one.call?.brief && <Result call={one.call} brief={one.call.brief} />}
+              {!!one.call?.transfers.length && <ConversationTransfers transfers={one.call.transfers} />}
               <Timeline of={one} />
             </div>
             <div className="stack">

@@ -1,11 +1,14 @@
-import { Eraser, PhoneOff, Trash2 } from "lucide-react";
+import { Eraser, Headphones, PhoneOff, Trash2 } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { ConfirmButton } from "../../kit";
+import { Button, ConfirmButton } from "../../kit";
+import { useConsole } from "../../shell/context";
 import { WHAT_IS_ERASED } from "./EraseByNumber";
+import { titleOf } from "./sessions";
 
 export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }) {
   const navigate = useNavigate();
+  const { listened, listen } = useConsole();
   const params = { path: { session_id: of.session_id } };
   const hangUp = useAction(() => api.POST("/api/calls/{session_id}/hang-up", { params }));
   const erase = useAction(() => api.POST("/api/calls/{session_id}/erase", { params }));
@@ -29,6 +32,11 @@ export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }
   }
   return (
     <>
+      {of.call.status === "in_progress" && !listened && !of.call.transfers.some((one) => one.connected_at) && (
+        <Button icon={Headphones} onClick={() => listen({ sessionId: of.session_id, party: titleOf(of) })}>
+          Listen
+        </Button>
+      )}
       {of.status === "active" && (
         <ConfirmButton
           icon={PhoneOff}
