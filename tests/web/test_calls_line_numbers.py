@@ -155,6 +155,17 @@ async def test_an_operators_registration_stays_as_it_is_and_its_password_does_no
     assert len(tried) == 1
 
 
+async def test_only_the_operators_own_account_transfers_to_an_extension_of_its_router(console, other):
+    change = Change({}, registration={"address": "ann@private.test"}, passwords={"password": "right"})
+    for asker, number, status in ((console, NUMBER, 200), (other, FREE, 403)):
+        saved = await PhoneLines(console.database, console.settings, asker.agent).save(number, change)
+        transfers = [{"name": "Kitchen", "target": "sip:**610@private.test"}]
+
+        assert (
+            await asker.send("PATCH", f"/api/lines/{saved.line.id}", {"transfers": transfers})
+        ).status == status
+
+
 async def test_a_line_of_the_first_release_has_its_number_assigned(cluster):
     async with Database(await cluster.create("template0")) as database:
         await as_the_first_release_left_it(database)

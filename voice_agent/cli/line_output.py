@@ -18,7 +18,7 @@ def as_data(line: Line, states: States) -> dict[str, Any]:
 
 def listed(found: Sequence[Line], states: States) -> str:
     rows = [
-        (line.number, o.consent, o.language, _way_in(o), _in_a_word(o, states.get(line.id)))
+        (line.number, o.consent, o.language, _way_in(o), _in_a_word(states.get(line.id)))
         for line in found
         for o in [line.options]
     ]
@@ -90,13 +90,8 @@ def _of_way(options: Options) -> dict[str, str | None]:
     return {}
 
 
-def _in_a_word(options: Options, state: LineState | None) -> str:
+def _in_a_word(state: LineState | None) -> str:
     if state is None:
         return ""
-    if state.status is Status.READY and state.problem:
-        return state.problem.kind.replace("one_way", "one-way").replace("_", " ")
-    return (
-        "registered"
-        if state.status is Status.READY and options.registration
-        else state.status.replace("_", " ")
-    )
+    word = state.problem.kind if state.status is Status.READY and state.problem else state.status
+    return word.replace("one_way", "one-way").replace("_", " ")

@@ -123,7 +123,7 @@ class PhoneLines:
             self._database, account_id, number, before, new, operator=self._operator, own_account=own
         )
         if not self._operator:
-            await lines_public.check(old, new, change)
+            await lines_public.check(old, new, change, own)
             if right is Right.ASSIGNED and not own:
                 # What it allowed itself at its own provider does not carry over to the operator's bridge.
                 lines_public.check_costs(number, Options() if new.trunk and old.through_gateway else old, new)

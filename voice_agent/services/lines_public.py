@@ -26,7 +26,7 @@ def with_reach(before: Options, after: Options, *, operator: bool, own_account: 
     return after
 
 
-async def check(before: Options, after: Options, change: Change) -> None:
+async def check(before: Options, after: Options, change: Change, own_account: bool) -> None:
     """Only what is new: a private address that the operator gave may stay."""
     if change.webhook:
         await public_urls.check(change.webhook)
@@ -36,7 +36,7 @@ async def check(before: Options, after: Options, change: Change) -> None:
             # A `maddr` parameter says where the request goes, whatever the host is.
             for host in re.findall(r"(?:@|;maddr=)([^;]*)", target, re.I):
                 # Another extension of the router that the line is on.
-                if not (registration and registration.home_network and host == registration.host):
+                if not (own_account and registration and _is_at(registration, host)):
                     await public_urls.check_host(host)
     address = (after.trunk or Trunk()).address
     if address and address != (before.trunk or Trunk()).address:
@@ -61,6 +61,12 @@ def check_costs(number: str, before: Options, after: Options) -> None:
 
 def _targets(options: Options) -> set[str]:
     return {*options.transfers.values(), *(one for tried in options.transfer_lists.values() for one in tried)}
+
+
+def _is_at(registration: Registration, host: str) -> bool:
+    return host.lower() in [
+        sip_addresses.host_and_port(registration.host, port) for port in (None, registration.port)
+    ]
 
 
 def _has_new_url(before: Options, after: Options) -> bool:

@@ -19,6 +19,7 @@ import { useConsole } from "../../shell/context";
 import { LineProblem, LineStateBadge } from "./LineState";
 import { registrationOf } from "./lineValues";
 import { LANGUAGES, MODES } from "./names";
+import { TransferLists } from "./TransferLists";
 
 interface LineCardProps {
   line: Schemas["LineShown"];
@@ -106,6 +107,7 @@ export function LineCard({ line, warnings, onEdit, onRemoved }: LineCardProps) {
           }}
         />
       </div>
+      <TransferLists line={line} />
       <Failure error={check.error} />
       {check.data && (
         <ul className="calls-checks" aria-label="What the check found">
