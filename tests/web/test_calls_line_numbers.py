@@ -157,7 +157,7 @@ async def test_an_operators_registration_stays_as_it_is_and_its_password_does_no
 
 async def test_only_the_operators_own_account_transfers_to_an_extension_of_its_router(console, other):
     change = Change({}, registration={"address": "ann@private.test"}, passwords={"password": "right"})
-    for asker, number, status in ((console, NUMBER, 200), (other, FREE, 403)):
+    for asker, number, status in ((console, NUMBER, 200), (other, FREE, 409)):
         saved = await PhoneLines(console.database, console.settings, asker.agent).save(number, change)
         transfers = [{"name": "Kitchen", "target": "sip:**610@private.test"}]
 
