@@ -11,7 +11,7 @@ from telephony import numbers
 _QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
 _USER = re.compile(r"sips?:([^@;:<>\s,]+)[^@<>\s,]*@|tel:([^;<>\s,]+)", re.IGNORECASE)
 # Nothing in it can end a header, or add one.
-_ADDRESS = re.compile(r"sips?:[\w.!~*'()&=+$%-]+@[\w.:\[\]-]+(;[\w.=-]+)*", re.ASCII)
+_ADDRESS = re.compile(r"sips?:[\w.!~*'()&=+$%#-]+@[\w.:\[\]-]+(;[\w.=-]+)*", re.ASCII)
 
 
 def caller(sender: str, asserted: str, privacy: str, remote_party: str) -> str:
@@ -41,7 +41,7 @@ def dialled(target: str, line: str, registration: Registration) -> str | None:
     """A `sip:` address, or the user part of one at the registrar. None if the target is neither."""
     target = target.removeprefix("tel:")
     if _ADDRESS.fullmatch(target):
-        return target
+        return target.replace("#", "%23")
     if re.fullmatch(r"[0-9*#]+", target):
         return quote(target, safe="*")
     if not re.fullmatch(r"\+[0-9]+", target):

@@ -46,6 +46,7 @@ def test_the_caller_is_who_the_network_says_unless_they_withhold_it(
         ("sip:ann@pbx.test:5070;transport=tcp", BERLIN, {}, "sip:ann@pbx.test:5070;transport=tcp"),
         ("sip:ann@pbx.test?Replaces=1", BERLIN, {}, None),
         ("sip:ann@pbx.test>\r\nTo: x", BERLIN, {}, None),
+        ("sip:*31#201@pbx.test", BERLIN, {}, "sip:*31%23201@pbx.test"),
         ("201\n", BERLIN, {}, None),
         ("+999", BERLIN, {}, None),
     ],

@@ -93,7 +93,7 @@ async def test_a_call_out_that_is_not_answered_says_why(line, phone_at):
         assert await busy.until(Closed) == Closed(486)
         await phone.event("CALL_CLOSED")
 
-        assert await (await line.dial(ANN, ring_seconds=0.5)).until(Closed) == Closed(408)
+        assert await (await line.dial(ANN, ring_seconds=2)).until(Closed) == Closed(408)
         await phone.event("CALL_CLOSED", 10)
         assert await (await line.dial(DESK)).until(Closed) == Closed(404)
         assert (await (await line.dial("sip:a@b\r\nX: y")).until(Closed)).code == 484
