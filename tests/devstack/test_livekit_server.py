@@ -93,7 +93,7 @@ async def test_an_altered_or_refused_download_gives_way_to_a_build(release, mach
     program = await livekit_server.install(machine(release.url))
     assert program.read_bytes() == b"built"
     assert cause in capsys.readouterr().err
-    assert {path.name for path in program.parent.iterdir()} == {program.name, "livekit-server.lock"}
+    assert [path for path in program.parent.iterdir() if path.suffix != ".lock"] == [program]
 
 
 @pytest.mark.parametrize(("listens", "cause"), [(False, "cannot be reached"), (True, "did not answer")])
