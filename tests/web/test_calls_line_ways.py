@@ -16,7 +16,7 @@ from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.registrar import Registrar
 from tests.web.test_pages import UNNAMED
-from voice_agent.services import line_connections
+from voice_agent.services import line_connections, line_status
 
 NUMBER = "+12025550100"
 ADD = "/agents/{agent}/lines"
@@ -44,6 +44,28 @@ async def test_a_carriers_key_proves_a_number_that_another_account_has_and_is_ne
             assert {one["part"]: one["state"] for one in checked["checks"]}["carrier"] == "ok"
             assert twilio.secret not in json.dumps([added, checked, await other.ask("GET", "/lines")])
             assert "no longer sends" in (await other.ask("DELETE", path))["remarks"][0]
+
+
+async def test_a_saved_line_waits_for_a_running_gateway_and_says_that_the_trial_model_refuses_its_calls(
+    database, home, agent, monkeypatch
+):
+    options = lines.Options(registration=lines.Registration(user="ann", host="public.test"))
+    async with database.account(agent.account_id) as scope:
+        line = await lines.put(scope, agent.id, NUMBER, options, b"")
+    read, gateway = line_states.of_lines, uuid.uuid4()
+
+    async def read_and_then_connect(*arguments):
+        states = await read(*arguments)
+        async with database.operator() as scope:
+            await line_states.hold(scope, gateway, [line.id], 600)
+            await line_states.report(scope, gateway, line, ready=True, problem=None)
+        return states
+
+    monkeypatch.setattr(line_states, "of_lines", read_and_then_connect)
+    monkeypatch.setattr(line_status.processes, "find", lambda *_: True)
+    state = (await line_status.after_saving(database, home.settings, line))[line.id]
+
+    assert (state.status, state.problem.kind) == ("ready", "trial_model")
 
 
 async def fits(page, name):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from knowledge import agents, assigned_numbers, line_states, lines
+from knowledge import agents, assigned_numbers, lines
 from policy.consent import MODES_EXPLAINED, Mode
 from policy.errors import InvalidInputError, UnavailableError
 from telephony import numbers
@@ -111,7 +111,7 @@ async def add(
     A password or a carrier's key is read from --password-file, or else asked for. From standard input the command
     reads one on each line, a trunk's for calls out first.
     """
-    from voice_agent.services import line_changes  # noqa: PLC0415
+    from voice_agent.services import line_changes, line_status  # noqa: PLC0415
     from voice_agent.services.lines import Change, PhoneLines  # noqa: PLC0415
 
     number = numbers.e164(number)
@@ -155,7 +155,7 @@ async def add(
     passwords = {} if password_file is None else {"password": ways.read_password(password_file)}
     # Naming an account again is how its password is changed.
     named = {"password": register or carrier or trunk_username, "inbound_password": inbound_username}
-    async with ctx.opened() as (database, account, agent):
+    async with ctx.opened() as (database, _, agent):
         phone_lines = PhoneLines(database, ctx.settings, agent)
         before = await phone_lines.existing(number)
         old = before.options if before else lines.Options()
@@ -166,8 +166,7 @@ async def add(
         if consent is None and not before:
             options["consent"] = _ask_consent(ctx)
         saved = await phone_lines.save(number, change._replace(passwords=passwords))
-        async with database.account(account.id) as scope:
-            states = await line_states.of_lines(scope, [saved.line])
+        states = await line_status.after_saving(database, ctx.settings, saved.line)
     shown = line_output.as_data(saved.line, states)
     shown |= {
         "webhook_secret": saved.new_webhook_secret,
@@ -179,7 +178,7 @@ async def add(
         if saved.new_webhook_secret
         else []
     )
-    problems = line_output.problems([saved.line], states)
+    problems = line_output.problems([saved.line], states, said=[*saved.remarks, *saved.warnings])
     ctx.show(shown, "\n".join([line_output.listed([saved.line], states), *secret, *saved.remarks, *problems]))
     for warning in saved.warnings:
         say(printable(f"Warning: {warning}"))
@@ -188,9 +187,11 @@ async def add(
 @command(app, "list")
 async def list_lines(ctx: CommandContext) -> None:
     """List the account's lines, each with its way in and its state."""
+    from voice_agent.services import line_status  # noqa: PLC0415
+
     async with ctx.scope() as (scope, _):
         found = await lines.every(scope)
-        states = await line_states.of_lines(scope, found)
+        states = await line_status.of(scope, ctx.settings, found)
     ctx.show(
         [line_output.as_data(line, states) for line in found],
         "\n".join([line_output.listed(found, states), *line_output.problems(found, states)]),
@@ -200,10 +201,12 @@ async def list_lines(ctx: CommandContext) -> None:
 @command(app)
 async def show(ctx: CommandContext, number: Number) -> None:
     """Show a line's settings, and whether it can take calls now."""
+    from voice_agent.services import line_status  # noqa: PLC0415
+
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         line = await lines.find(scope, numbers.e164(number))
         agent = await agents.find(scope, line.agent_id)
-        states = await line_states.of_lines(scope, [line])
+        states = await line_status.of(scope, ctx.settings, [line])
     ctx.show(
         line_output.as_data(line, states),
         line_output.described(line, states.get(line.id), agent.name, account.time_zone),

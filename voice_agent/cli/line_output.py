@@ -25,11 +25,11 @@ def listed(found: Sequence[Line], states: States) -> str:
     return table(("number", "consent", "language", "way in", "state"), rows, "No lines yet.")
 
 
-def problems(found: Sequence[Line], states: States) -> list[str]:
+def problems(found: Sequence[Line], states: States, said: Sequence[str] = ()) -> list[str]:
     return [
         f"{line.number}: {state.problem.cause} {state.problem.remedy}"
         for line in found
-        if (state := states.get(line.id)) and state.problem
+        if (state := states.get(line.id)) and state.problem and state.problem.cause not in " ".join(said)
     ]
 
 

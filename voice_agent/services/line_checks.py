@@ -5,26 +5,17 @@ import asyncio
 from knowledge import line_states
 from knowledge.database import Database
 from knowledge.line_states import LineState, Status
-from knowledge.lines import Line, Options, Trunk
+from knowledge.lines import Line, Trunk
 from policy.errors import UnavailableError, VoiceAgentError
 from telephony import encryption, sip_probe
 from telephony.carriers import setup
 from voice_agent.devstack.service_specs import Service
-from voice_agent.models.selection import Selection, label, uses_trial_model
+from voice_agent.models.selection import Selection, label
 from voice_agent.runtime import addresses, processes, public_urls
 from voice_agent.runtime.carrier_network import carrier_network
 from voice_agent.runtime.settings import Settings
-from voice_agent.services import line_connections, line_trunks
+from voice_agent.services import line_connections, line_status, line_trunks
 from voice_agent.services.doctor import Check, State, failed
-
-
-def trial_refusal(options: Options, selection: Selection) -> VoiceAgentError | None:
-    if options.is_local or options.trial_model or not uses_trial_model(selection):
-        return None
-    return UnavailableError(
-        "Calls are refused while the agent's chat model is the local trial one.",
-        "Choose another with `voice-agent model set llm`, or say --trial-model.",
-    )
 
 
 async def of(
@@ -32,7 +23,7 @@ async def of(
 ) -> list[Check]:
     # A label has the model's URL, which may be the operator's.
     models = [label(one) if operator else one.model or one.provider for one, *_ in selection.values()]
-    refusal = trial_refusal(line.options, selection)
+    refusal = line_status.trial_refusal(line.options, selection)
     checks = [failed("models", refusal) if refusal else _ok("models", ", ".join(models))]
     if not processes.find(settings.home, Service.WORKER):
         checks.append(

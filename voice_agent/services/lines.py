@@ -3,16 +3,15 @@
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import accounts, agents, assigned_numbers, lines
+from knowledge import accounts, assigned_numbers, lines
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.lines import Credentials, Line, Options
 from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
 from voice_agent.devstack import provisions
-from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
-from voice_agent.models.selection import Selection, for_the_phone, local_models
+from voice_agent.models.selection import Selection, local_models
 from voice_agent.runtime import addresses, gateway_address
 from voice_agent.runtime.settings import Settings
 from voice_agent.services import (
@@ -20,6 +19,7 @@ from voice_agent.services import (
     line_checks,
     line_connections,
     line_numbers,
+    line_status,
     line_trunks,
     lines_public,
     model_downloads,
@@ -96,7 +96,7 @@ class PhoneLines:
             remarks += await line_trunks.update(
                 self._database, self._settings, number, operator=self._operator
             )
-        if refusal := line_checks.trial_refusal(options, selection):
+        if refusal := line_status.trial_refusal(options, selection):
             remarks.append(str(refusal))
         is_new = credentials.webhook_secret not in ("", stored.webhook_secret)
         return Saved(line, credentials.webhook_secret if is_new else None, remarks, warnings)
@@ -131,8 +131,7 @@ class PhoneLines:
 
     async def _selection(self, agent_id: UUID, options: Options) -> Selection:
         async with self._database.account(self._agent.account_id) as scope:
-            agent = await agents.find(scope, agent_id)
-            return for_the_phone(agent.models, await Keys.load(scope, self._settings), options.language)
+            return await line_status.models_of(scope, self._settings, agent_id, options)
 
     async def _install_voice(self, options: Options, selection: Selection) -> None:
         if options.language != "en" and catalog.has_libraries(Stage.TTS):

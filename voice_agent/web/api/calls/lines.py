@@ -4,10 +4,11 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import agents, line_states, lines
+from knowledge import agents, lines
 from knowledge.agents import Agent
 from telephony import numbers
 from voice_agent.runtime import addresses
+from voice_agent.services import line_status
 from voice_agent.services.doctor import Check
 from voice_agent.services.lines import PhoneLines, Saved
 from voice_agent.web.api.calls.line_models import LineChange, LineShown, NewLine
@@ -37,7 +38,7 @@ async def list_lines(ctx: RequestContext, query: Paging) -> Page[LineShown]:
     """The lines of all the account's agents, by number."""
     async with ctx.scope() as scope:
         found = await lines.every(scope)
-        states = await line_states.of_lines(scope, found)
+        states = await line_status.of(scope, ctx.settings, found)
     vault = addresses.vault(ctx.settings)
     return query.among(
         (LineShown.of(line, vault, states.get(line.id)) for line in found), lambda one: one.number
@@ -86,8 +87,7 @@ async def _found(ctx: RequestContext, line_id: UUID, agent_id: UUID | None = Non
 
 
 async def _shown(ctx: RequestContext, saved: Saved) -> LineSaved:
-    async with ctx.scope() as scope:
-        states = await line_states.of_lines(scope, [saved.line])
+    states = await line_status.after_saving(ctx.database, ctx.settings, saved.line)
     line = LineShown.of(saved.line, addresses.vault(ctx.settings), states.get(saved.line.id))
     return LineSaved(
         line=line, webhook_secret=saved.new_webhook_secret, remarks=saved.remarks, warnings=saved.warnings

@@ -7,6 +7,7 @@ const PROBLEMS: Record<string, string> = {
   no_gateway: "No gateway",
   one_way_audio: "One-way audio",
   no_audio: "No audio",
+  trial_model: "Calls are refused",
 };
 
 export function LineStateBadge({ line }: { line: Line }) {

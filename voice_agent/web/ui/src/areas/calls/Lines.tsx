@@ -70,7 +70,9 @@ export function Lines() {
           onClose={() => setEditing(undefined)}
           onSaved={(saved) => {
             setEditing(undefined);
-            setRemarks(saved.remarks);
+            // The card has its problem, for as long as that lasts.
+            const cause = saved.line.state?.problem?.cause;
+            setRemarks(saved.remarks.filter((remark) => !(cause && remark.startsWith(cause))));
             setWarnings({ [saved.line.id]: saved.warnings });
             setSecret(saved.webhook_secret);
           }}
