@@ -59,7 +59,11 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
             return
         call = await calls.get(scope, job.session_id)
         line = next((line for line in await lines.every(scope) if line.id == call.line_id), None)
-    if line is None or not (hook := line.opened(addresses.vault(settings))).webhook_url:
+    if (
+        line is None
+        or not call.is_reported
+        or not (hook := line.opened(addresses.vault(settings))).webhook_url
+    ):
         return
     body = f'{{"type": "call.ended", "data": {call.model_dump_json()}}}'.encode()
     await webhooks.post(

@@ -143,5 +143,8 @@ async def populate(console):
     return {"session_id": made.kept, "line_id": made.line.id, "contact_id": made.contact.id}, [
         "/calls",
         *(f"/calls/conversations/{one}" for one in conversations),
-        *(f"/calls/{tab}" for tab in ("search?text=plumber", "messages", "contacts", "lines")),
+        *(
+            f"/calls/{tab}"
+            for tab in ("search?text=plumber", "messages", "contacts", "lines", "screening", "you")
+        ),
     ]

@@ -47,7 +47,7 @@ async def test_an_owners_session_ends_five_minutes_after_the_last_word(owner):
 
 
 async def test_a_silent_caller_is_asked_once_and_then_told_goodbye(simulation):
-    async with phone_of(simulation.home) as phone:
+    async with phone_of(simulation.home, screening={"end_silent_calls": False}) as phone:
         await phone.call()
 
         assert await seconds_until_over(phone.room_client) == pytest.approx(31, abs=2)

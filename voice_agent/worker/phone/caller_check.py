@@ -9,8 +9,10 @@ from collections.abc import Callable
 
 from knowledge.sessions import EndReason
 from policy.screening import Screening
+from telephony.leg import Leg
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, Ended
+from voice_agent.conversation.turn_state import TurnState
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.language.phrases import Phrasebook
 from voice_agent.models import intent
@@ -97,23 +99,24 @@ class CallerCheck:
         stands = not cleared and ended in (EndReason.HUNG_UP, EndReason.SILENCE)
         return self._suspicion if self._suspicion and stands else ended
 
-    async def end_if_silent(self) -> None:
+    async def end_if_silent(self, leg: Leg) -> None:
         """For when the opening has been said."""
         turns = self._turns
-        await turns.until_steady(lambda state: not (self.silent and state.busy), self._silent_seconds)
-        if not self.silent:
+
+        def is_there(state: TurnState) -> bool:
+            # Someone has put us on hold, or the owner has taken the call over.
+            self._ends_silent &= not (leg.held or Activity.TRANSFER in state.under_way)
+            return not self.silent
+
+        await turns.until(lambda state: is_there(state) or not state.busy)
+        if await turns.until(is_there, self._silent_seconds):
             return
         self._suspicion = EndReason.SILENT_CALL
         # Not as a script: whatever they say now is their first turn.
-        await self._conversation.speaker.say(self._phrases.cannot_hear_you)
-        seconds = max(_ANSWER_SECONDS, self._silent_seconds)
-        if not await turns.until(
-            lambda state: not self.silent or Activity.TRANSFER in state.under_way, seconds
-        ):
+        question = self._conversation.speaker.say(self._phrases.cannot_hear_you)
+        await turns.until(lambda state: is_there(state) or question.done())
+        if not await turns.until(is_there, max(_ANSWER_SECONDS, self._silent_seconds)):
             turns.send(Ended(EndReason.SILENT_CALL))
-        elif self.silent:
-            # The owner has taken the call over.
-            self._ends_silent = False
 
     async def _ask_for_a_person(self) -> None:
         dialogue, answer = self._dialogue, None

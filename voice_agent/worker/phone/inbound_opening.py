@@ -1,19 +1,20 @@
 """The opening of a call in, which depends on how the line screens its number."""
 
-
 from knowledge.calls import Call
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.screening import Handling, screen
+from telephony.leg import Leg
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
-from voice_agent.conversation.turn_events import Ended, ScriptStarted
+from voice_agent.conversation.turn_events import Ended, ScriptEnded, ScriptStarted
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.worker.phone.caller_check import CallerCheck
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.messages import Messages
+from voice_agent.worker.phone.transfer.warm_transfer import WarmTransfers
 
 _MESSAGE_TRIES = 3
 _WITHOUT_MODEL = (Handling.MESSAGE_ONLY, Handling.TURN_AWAY)
@@ -60,12 +61,20 @@ class InboundOpening:
             return EndReason.WITHHELD_NUMBER
         return self.check.reason_for(ended)
 
-    async def open(self) -> None:
+    async def open(self, leg: Leg, transfers: WarmTransfers) -> None:
         dialogue = self._dialogue
         if self._handling is Handling.TURN_AWAY:
             await dialogue.say(self._phrases.withheld_refused)
             self._turns.send(Ended(EndReason.WITHHELD_NUMBER))
             return
+        if self._handling is Handling.PUT_THROUGH and (lists := self._options.transfer_lists):
+            ring = self._options.screening.ring
+            self._turns.send(ScriptEnded())
+            # Nobody else is rung in place of a list that has been removed.
+            if (ring is None or ring in lists) and await transfers.straight_through(
+                ring, offer_message=False
+            ):
+                return
         async with dialogue.script():
             await dialogue.say(self._joined.greeting)
             words = await self._consent.obtain()
@@ -75,7 +84,7 @@ class InboundOpening:
             self.check.holds_back(words)
         else:
             self._go_on(words)
-            await self.check.end_if_silent()
+            await self.check.end_if_silent(leg)
 
     def _go_on(self, words: str) -> None:
         if self._handling in _WITHOUT_MODEL:

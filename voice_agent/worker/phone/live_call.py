@@ -176,7 +176,7 @@ class LiveCall(Listener):
         if self._outbound:
             self._outbound.open()
         if self._inbound:
-            self._tasks.start(self._inbound.open())
+            self._tasks.start(self._inbound.open(self.leg, self.transfers))
         self._tasks.start(self._end_at_time_limit())
 
     async def _end_at_time_limit(self) -> None:
