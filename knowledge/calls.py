@@ -165,7 +165,7 @@ class Call(BaseModel, frozen=True):
 
     @property
     def is_reported(self) -> bool:
-        """Whether a summary, the webhook and notices follow it. Postgres has the same rule for roles."""
+        """Whether a summary and notices follow it."""
         return not self.by_owner and self.end_reason not in sessions.SCREENED_OUT
 
     @property
@@ -205,6 +205,11 @@ class Call(BaseModel, frozen=True):
         """A machine that was not recognised neither replies nor hangs up."""
         reached = self.reported.get(WORDING)
         return reached == ACKNOWLEDGED or (reached == SAID and self.end_reason is EndReason.HUNG_UP)
+
+    def for_programs(self) -> "Call":
+        """As the webhook and roles get it. They serve callers, and get no word of the owner's own call."""
+        wordless = {"summary": None, "messages": [], "unconfirmed_messages": []}
+        return self.model_copy(update=wordless) if self.by_owner else self
 
     def outcome(self) -> str:
         """In a sentence with no speech in it."""

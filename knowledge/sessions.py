@@ -80,7 +80,7 @@ class EndReason(StrEnum):
     """The call reached its greatest length."""
 
 
-# Nobody is told of these: no notice, summary, webhook or event for a role.
+# These get no notice and no summary.
 SCREENED_OUT = frozenset({EndReason.WITHHELD_NUMBER, EndReason.SILENT_CALL, EndReason.SALES_CALL})
 
 

@@ -88,6 +88,9 @@ async def contents(scope: Scope, event: QueuedEvent) -> Contents | None:
     turns = [
         {"role": row["role"], "text": row["text"]}
         for row in await scope.records("journal.turns", call.session_id)
+        if not call.by_owner
     ]
     speech = bool(turns) or call.consent.status is Status.GRANTED
-    return Contents(call.model_dump(mode="json") | {"turns": turns}, Origin(call.session_id, speech))
+    return Contents(
+        call.for_programs().model_dump(mode="json") | {"turns": turns}, Origin(call.session_id, speech)
+    )

@@ -70,13 +70,3 @@ LEFT JOIN calls ON calls.session_id = sessions.id
 LEFT JOIN contact_numbers AS known ON (known.account_id, known.number) = (calls.account_id, calls.number)
 LEFT JOIN contacts ON contacts.id = CASE WHEN calls.contact_id IS NULL THEN known.contact_id ELSE calls.contact_id END
 WHERE started_at IS NOT NULL AND NOT is_test;
-
--- Roles are not told of the end of a call that was screened out, nor of the owner's own.
-CREATE FUNCTION is_reported(session uuid) RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT channel <> 'owner_phone' AND coalesce(end_reason, '') NOT IN ('withheld_number', 'silent_call', 'sales_call')
-    FROM sessions WHERE id = session
-$$;
-DROP TRIGGER tell_roles ON calls;
-CREATE TRIGGER tell_roles AFTER UPDATE ON calls FOR EACH ROW
-    WHEN (NEW.wrapped_up AND NOT OLD.wrapped_up AND is_reported(NEW.session_id))
-    EXECUTE FUNCTION tell_roles('call_ended');

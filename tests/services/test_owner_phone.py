@@ -1,15 +1,20 @@
-"""The owner's numbers and PIN through a restore and an upgrade, and what follows calls that nobody is told of."""
+"""The owner's numbers and PIN through a restore and an upgrade, and what follows calls that make no notice."""
+
+import json
 
 import pytest
 
-from knowledge import accounts, calls, jobs, owner_phone
+from knowledge import accounts, jobs, notices, owner_phone
 from knowledge.database import Database
+from knowledge.fleet import events
 from knowledge.journal import wrap_up
 from knowledge.journal.call_entries import Progress
 from knowledge.migrate import migrate, migrations
-from tests.services.household import ANN, value
+from tests.services.household import ANN, SPEECH, value
 from tests.services.test_erasures import moved
+from voice_agent.conversation import text_model
 from voice_agent.runs import after_call
+from voice_agent.runtime import webhooks
 
 MINE = "+12025550177"
 
@@ -60,7 +65,7 @@ async def test_the_upgrade_carries_denials_and_approvals_to_the_phone_and_no_all
         *(("phone", reason, False) for reason in ("silent_call", "sales_call", "withheld_number")),
     ],
 )
-async def test_a_screened_call_and_the_owners_own_get_no_notice_summary_webhook_or_event(
+async def test_a_screened_call_and_the_owners_own_get_no_notice_or_summary_and_the_owners_words_stay_private(
     household, monkeypatch, channel, reason, told
 ):
     await household.sql(
@@ -70,27 +75,32 @@ async def test_a_screened_call_and_the_owners_own_get_no_notice_summary_webhook_
     )
     session_id = await household.called()
     async with household.scope() as scope:
-        await scope.connection.execute("DELETE FROM call_messages")
         await Progress(problem="They hung up while waiting.", message_begun=True).write(scope, session_id)
     await household.sql(
         "UPDATE sessions SET channel = $2, end_reason = $3 WHERE id = $1", session_id, channel, reason
     )
     await wrap_up.settle_calls(household.database)
-    followed = []
+    posted = []
 
-    async def summarise(*_):
-        followed.append("summary")
+    async def ask(*_):
+        return "A summary.", None
 
-    async def enqueue(_, job):
-        followed.append(job.kind)
+    async def post(url, keys, name, body, **_):
+        posted.append(body.decode())
 
-    monkeypatch.setattr(after_call, "_summarise", summarise)
-    monkeypatch.setattr(jobs, "enqueue", enqueue)
+    monkeypatch.setattr(text_model, "ask", ask)
+    monkeypatch.setattr(webhooks, "post", post)
     ids = {"account_id": household.agent.account_id, "agent_id": household.agent.id, "session_id": session_id}
-    await after_call.follow_up(household.database, household.settings, jobs.Job(kind="after_call", **ids))
-
-    assert followed == (["summary", jobs.Kind.CALL_WEBHOOK] if told else [])
-    for table in ("notices", "agent_events"):
-        assert await household.sql(f"SELECT count(*) FROM {table} WHERE session_id = $1", session_id) == told
+    for step in (after_call.follow_up, after_call.send_webhook):
+        await step(household.database, household.settings, jobs.Job(kind="after_call", **ids))
     async with household.scope() as scope:
-        assert (await calls.get(scope, session_id)).end_reason == reason
+        [row] = await scope.connection.fetch("SELECT * FROM agent_events WHERE session_id = $1", session_id)
+        event = await events.contents(scope, events.QueuedEvent.model_construct(**row))
+        kinds = {notice.kind for notice in await notices.recent(scope)}
+
+    [body] = posted
+    assert (json.loads(body)["data"]["end_reason"], event.data["end_reason"]) == (reason, reason)
+    assert ("A summary." in body, "call_back" in kinds) == (told, told)
+    assert ["Ring me back." in body, SPEECH in [turn["text"] for turn in event.data["turns"]]] == [
+        channel == "phone"
+    ] * 2

@@ -40,8 +40,6 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
         with contextlib.suppress(VoiceAgentError, api.TwirpError, aiohttp.ClientError):
             async with sip_api(database, settings) as sip_client:
                 await sip_client.livekit.room.delete_room(api.DeleteRoomRequest(room=call.room))
-    if not call.is_reported:
-        return
     try:
         await _summarise(database, settings, job)
     except VoiceAgentError:
@@ -59,13 +57,9 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
             return
         call = await calls.get(scope, job.session_id)
         line = next((line for line in await lines.every(scope) if line.id == call.line_id), None)
-    if (
-        line is None
-        or not call.is_reported
-        or not (hook := line.opened(addresses.vault(settings))).webhook_url
-    ):
+    if line is None or not (hook := line.opened(addresses.vault(settings))).webhook_url:
         return
-    body = f'{{"type": "call.ended", "data": {call.model_dump_json()}}}'.encode()
+    body = f'{{"type": "call.ended", "data": {call.for_programs().model_dump_json()}}}'.encode()
     await webhooks.post(
         hook.webhook_url,
         [webhooks.signing_key(secret) for secret in hook.webhook_secrets(datetime.now(UTC))],
@@ -99,7 +93,10 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
         stored = await transcripts.conversation(scope, job.session_id)
         agent, keys = await agents.find(scope, job.agent_id), await Keys.load(scope, settings)
     call = stored.call
-    if not (call and call.consent.status is Status.GRANTED and stored.first_words) or call.summary:
+    if (
+        not (call and call.is_reported and call.consent.status is Status.GRANTED and stored.first_words)
+        or call.summary
+    ):
         return
     transcript = "\n".join(
         f"{'Other party' if t.role == 'user' else 'Assistant'}: {t.text}" for t in stored.turns
