@@ -86,6 +86,8 @@ class Options(BaseModel, frozen=True):
     transfers: dict[str, str] = {}
     # For warm transfers, by name: whom to try, in order. Each is a number, a `sip:` address or `console`.
     transfer_lists: dict[str, tuple[str, ...]] = {}
+    # Their names in the owner's order, which Postgres does not keep for a JSON object's keys.
+    transfer_order: tuple[str, ...] = ()
     # Whether callers are also asked to let the owner listen in from the console, and take over.
     listen_in: bool = False
     max_calls: Annotated[int, Field(ge=1, le=1000)] = 8
@@ -96,6 +98,12 @@ class Options(BaseModel, frozen=True):
     trunk: Trunk | None = None
     registration: Registration | None = None
     carrier: Carrier | None = None
+
+    @property
+    def ordered_transfer_lists(self) -> dict[str, tuple[str, ...]]:
+        """The first is for a caller who names nobody."""
+        lists = self.transfer_lists
+        return {name: lists[name] for name in (*self.transfer_order, *lists) if name in lists}
 
     @property
     def through_gateway(self) -> bool:

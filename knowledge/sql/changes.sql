@@ -10,6 +10,7 @@ SELECT concat(
                    live, (SELECT count(*) FROM turns WHERE session_id = live.id),
                    (SELECT string_agg(status, '' ORDER BY id) FROM tool_events WHERE session_id = live.id),
                    (SELECT count(*) FROM session_errors WHERE session_id = live.id),
+                   (SELECT string_agg(concat(id, outcome, ended_at), '' ORDER BY id) FROM call_transfers WHERE session_id = live.id),
                    (SELECT concat(consent_status, answered_at) FROM calls WHERE session_id = live.id)
                ), '' ORDER BY id)) FROM live
            )

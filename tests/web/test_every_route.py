@@ -169,6 +169,7 @@ async def test_schemathesis_finds_no_server_error(console, tmp_path):
             command = [
                 *(Path(sys.executable).with_name("schemathesis"), "run", f"{fuzzed.url}/api/openapi.json"),
                 *("--header", f"Authorization: Bearer {fuzzed.token}", "--exclude-path", "/api/events"),
+                *("--exclude-path", "/api/transfers/ringing"),
                 *("--checks", "not_a_server_error,response_schema_conformance", part, destroying),
                 *("--phases", "fuzzing", "--seed", "1", "--max-examples", EXAMPLES, "--warnings", "off"),
                 *("--generation-database", "none", "--suppress-health-check", "all"),

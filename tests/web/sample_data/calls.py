@@ -3,7 +3,7 @@
 from datetime import timedelta
 from types import SimpleNamespace
 
-from knowledge import calls, contacts, lines, sessions
+from knowledge import calls, contacts, lines, sessions, transfers
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
 from knowledge.journal.entries import End, Failure, ToolEvent, Usage
 from policy.channels import Channel
@@ -58,6 +58,7 @@ async def household(console):
         persona="You answer for the Okafor household. Take messages, and never say whether anyone is at home.",
         owner_name="Sam Okafor",
         transfers={"Sam's mobile": "+12025550111"},
+        transfer_lists={"Sam": ("console", "+12025550111")},
         retention_days=90,
     )
     hooked = lines.Credentials(webhook_url="https://hooks.example.invalid/calls", webhook_secret="whsec_AAAA")
@@ -117,6 +118,10 @@ async def household(console):
         )
         await called(scope, line, LUIGI, 27, brief=brief, end="busy")
         await called(scope, line, SELLER, 50, end="blocked")
+        await transfers.add(
+            scope, kept.id, transfers.Way.PHONE, SELLER, "Sam", "Solar panel sales is blocked."
+        )
+        rung = await transfers.add(scope, kept.id, transfers.Way.CONSOLE, transfers.CONSOLE, "Sam")
         began = ago(hours=8)
         own = await talked(
             *(scope, agent),
@@ -133,6 +138,7 @@ async def household(console):
         withheld=withheld.id,
         placed=placed.id,
         own=own,
+        rung=rung.id,
     )
 
 
@@ -140,7 +146,12 @@ async def populate(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     made = await household(console)
     conversations = (f"{made.kept}#{made.cited}", made.withheld, made.placed)
-    return {"session_id": made.kept, "line_id": made.line.id, "contact_id": made.contact.id}, [
+    return {
+        "session_id": made.kept,
+        "line_id": made.line.id,
+        "contact_id": made.contact.id,
+        "transfer_id": made.rung,
+    }, [
         "/calls",
         *(f"/calls/conversations/{one}" for one in conversations),
         *(
