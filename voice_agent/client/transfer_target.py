@@ -16,7 +16,7 @@ from policy.errors import InvalidInputError
 from telephony import leg
 from voice_agent.client.microphones import PlayedMicrophone
 from voice_agent.client.telephone import FarEnd
-from voice_agent.conversation.transfer_room import READY, TEXT_TOPIC, Line
+from voice_agent.conversation.transfer_room import READY, TEXT_TOPIC, Line, connect
 from voice_agent.gateway import participant
 from voice_agent.gateway.participant import Seat
 from voice_agent.runtime.addresses import LiveKit
@@ -106,7 +106,7 @@ class _Person:
         token = participant.token_for(livekit, seat, "ringing", simulated=True)
         async with contextlib.aclosing(PlayedMicrophone(8000)) as microphone:
             try:
-                await self._room.connect(livekit.url, token)
+                await connect(self._room, livekit.url, token)
                 options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE)
                 await self._room.local_participant.publish_track(microphone.track, options)
                 await self._pick_up()

@@ -1,7 +1,9 @@
 """What a call's job and the others in a second room of the call tell each other. None of it is stored."""
 
+import asyncio
 from typing import Literal
 
+from livekit import rtc
 from pydantic import BaseModel
 
 # An attribute of the job's participant, once it takes the RPCs and the text below.
@@ -19,6 +21,7 @@ LISTENER_ADDED = "voice_agent.listener_added"
 # Text between the job and a simulated person: each `Line` that was said, and that person's words.
 TEXT_TOPIC = "voice_agent.transfer"
 LONGEST_ANSWER = 400
+_CONNECT_SECONDS = 10
 
 Question = Literal["pickup", "decision", "answer", "read_back"]
 
@@ -33,3 +36,14 @@ class Briefing(BaseModel, frozen=True):
 class Line(BaseModel, frozen=True):
     text: str
     asks: Question | None = None
+
+
+async def connect(room: rtc.Room, url: str, token: str) -> None:
+    """A cancellation waits for it. LiveKit's library ends the process if a connection is left half made."""
+    connecting = asyncio.create_task(
+        room.connect(url, token, rtc.RoomOptions(connect_timeout=_CONNECT_SECONDS))
+    )
+    try:
+        await asyncio.shield(connecting)
+    finally:
+        await asyncio.wait([connecting])

@@ -36,7 +36,7 @@ class LineTransfers(BaseModel, frozen=True):
             line=line.number,
             lists=[
                 TransferList(name=name, people=list(people))
-                for name, people in options.transfer_lists.items()
+                for name, people in options.ordered_transfer_lists.items()
             ],
             listen_in=options.listen_in,
             remarks=[remark] if never_asked else [],
@@ -50,13 +50,16 @@ async def save(
     listen_in: bool | None = None,
 ) -> LineTransfers:
     """What is None stays as it is."""
-    saved = await phone_lines.save(line.number, Change({"transfer_lists": lists, "listen_in": listen_in}))
+    order = None if lists is None else [name.strip() for name in lists]
+    saved = await phone_lines.save(
+        line.number, Change({"transfer_lists": lists, "transfer_order": order, "listen_in": listen_in})
+    )
     return LineTransfers.of(saved.line)
 
 
 async def put(phone_lines: PhoneLines, line: Line, name: str, people: Sequence[str]) -> LineTransfers:
     return await save(
-        phone_lines, line, {**line.options.transfer_lists, _as_stored(line, name) or name: people}
+        phone_lines, line, {**line.options.ordered_transfer_lists, _as_stored(line, name) or name: people}
     )
 
 
@@ -66,11 +69,12 @@ async def remove(phone_lines: PhoneLines, line: Line, name: str) -> LineTransfer
             f"The line {line.number} has no list {name!r}.", "`voice-agent transfer list` shows them."
         )
     return await save(
-        phone_lines, line, {k: v for k, v in line.options.transfer_lists.items() if k != stored}
+        phone_lines, line, {k: v for k, v in line.options.ordered_transfer_lists.items() if k != stored}
     )
 
 
 def _as_stored(line: Line, name: str) -> str | None:
     return next(
-        (one for one in line.options.transfer_lists if one.casefold() == name.strip().casefold()), None
+        (one for one in line.options.ordered_transfer_lists if one.casefold() == name.strip().casefold()),
+        None,
     )

@@ -1,6 +1,8 @@
 """Warm transfers to people at a telephone."""
 
 import asyncio
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
 from tests.rig.providers.deepgram import Deepgram
 from tests.rig.providers.server import KEY
+from tests.rig.scenarios import passes, written
 from tests.rig.tools import everything_stored
 from tests.rig.transfers import (
     KIM,
@@ -327,7 +330,10 @@ async def test_strangers_ring_no_blocked_foreign_or_unlimited_numbers_and_quiet_
     # As on a line with a carrier.
     monkeypatch.setattr(warm_transfer, "dial", busy)
     monkeypatch.setattr(warm_transfer.WarmTransfers, "_way", lambda *_: Way.PHONE)
-    async with line_ringing(simulation.home, london, KIM, ANN, SAM, countries=[44]) as phone:
+    async with phone_of(simulation.home, countries=[44]) as phone:
+        await phone.lines.save(
+            phone.line.number, Change({"transfer_lists": {"Sam": [london, KIM, ANN, SAM]}})
+        )
         await phone.lines.save(phone.line.number, Change({"countries": []}))
         await phone.add_contact("Kim", KIM, blocked=True)
         await phone.call()
@@ -398,3 +404,29 @@ async def test_a_simulated_call_plays_each_person_on_the_list(simulation):
     assert [line.split(":")[0] for line in shown if NAME in line] == [
         f"Agent, to {one}" for one in people[3:]
     ]
+
+
+async def test_a_call_test_plays_the_people_and_the_console_and_reaches_neither(simulation, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "how-to" / "transfers.md").read_text()
+    async with phone_of(simulation.home) as phone:
+        phone.models.replies.append(Calls("transfer_call", {"to": "Sam"}))
+        await passes(phone, written(tmp_path, re.search("```yaml\n(.*?)```", manual, re.S)[1]))
+        async with phone.scope() as scope:
+            rows = await scope.connection.fetch("SELECT way, outcome FROM call_transfers ORDER BY started_at")
+
+    assert [tuple(row) for row in rows] == [("simulated", "no_answer"), ("simulated", "replied")]
+
+
+async def test_neither_the_echo_of_the_briefing_nor_that_of_the_question_decides(simulation):
+    async with line_ringing(simulation.home, SAM) as phone:
+        await phone.call()
+        await ask_for_sam(phone, Calls("transfer_call", {"to": "Sam", "name": "Yes", "reason": "Yes. " * 30}))
+        sam = await Person(phone).is_rung()
+        await sam.hears(SAID.caller_waiting)
+        await sam.say("Yes.")
+        await eventually(lambda: any("Their reason" in line for line in phone.models.spoken))
+        await sam.say("Yes.")
+        await sam.hears(SAID.choices)
+        await sam.say("Say no or press 2.")
+        await sam.dropped()
+        assert outcomes(await phone.hang_up()) == [(SAM, "no_answer")]

@@ -71,7 +71,7 @@ class CallTools:
             tools.append(
                 talking(entrypoint_tools.STOP_STORING, description, arguments({}), self._stop_storing)
             )
-        lists = self._line.options.transfer_lists
+        lists = self._line.options.ordered_transfer_lists
         if targets := list(lists | self._line.options.transfers):
             to = {"type": "string", "enum": targets}
             schema = arguments({"to": to} | ({"name": _NAME, "reason": _REASON} if lists else {}), "to")

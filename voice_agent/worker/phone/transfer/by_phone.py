@@ -38,6 +38,8 @@ _LONGEST_SECONDS = 120
 # For the last of a line to reach the telephone.
 _IN_FLIGHT_SECONDS = 0.4
 _TRIES = 3
+# So many of a question's words in a row are its echo, and no answer.
+_ECHO_WORDS = 4
 _NOT_ANSWERED = {
     EndReason.BUSY: Outcome.BUSY,
     EndReason.DECLINED: Outcome.DECLINED,
@@ -67,7 +69,7 @@ class ByPhone:
         self._phrases = TRANSFER_PHRASES[script.language]
         self.identity = room.added.participants[0]
         self._simulated = room.added.way is Way.SIMULATED
-        self._picked_up = self._is_person = self._screened = False
+        self._picked_up = self._is_person = self._screened = self._sounds_recorded = False
         self._typed: set[asyncio.Task[None]] = set()
         leg.on_key(heard.press)
         leg.on_change(room.turns.wake)
@@ -135,33 +137,43 @@ class ByPhone:
 
     async def _find_a_person(self) -> Outcome | None:
         """None once someone has shown that they hear the question, and want to know more."""
-        script, turns = self._script, self._room.turns
-        heard, asked_at, asked, first = await self._input.next(_HELLO_SECONDS), math.inf, 0, True
+        script, asked_at = self._script, math.inf
+        wait_seconds, asked = _HELLO_SECONDS, 0
         while True:
-            if heard and heard.keyed:
-                return Outcome.DECLINED if heard.text == "2" else None
-            if heard:
-                kind = intent.pickup(heard.text, first=first and heard.began < asked_at)
-                self._screened |= kind is Pickup.SCREENER
-                talked_on, first = first and turns.state.user.ended - heard.began > _MONOLOGUE_SECONDS, False
-                if kind in (Pickup.VOICEMAIL, Pickup.MAILBOX_FULL) or (talked_on and not self._screened):
-                    return Outcome.VOICEMAIL
-                # A screener may well say yes, so behind one only a key counts.
-                if kind is Pickup.PERSON and heard.began >= asked_at and not self._screened:
-                    decided = decision.read(heard.text, script.language)
-                    if decided and decided.outcome is Outcome.DECLINED:
-                        return Outcome.DECLINED
-                    if decided or re.fullmatch(self._phrases.asks_who, words(heard.text)):
-                        return None
-                if heard := await self._input.next(0):
-                    continue
+            while heard := await self._input.next(wait_seconds):
+                outcome = self._at_pickup(heard, is_answer=heard.began >= asked_at)
+                if outcome:
+                    return None if outcome is Outcome.ACCEPTED else outcome
+                wait_seconds = 0
             if asked == (_TRIES if self._screened else _TRIES - 1):
-                return Outcome.VOICEMAIL if self._screened else Outcome.NO_ANSWER
+                return Outcome.VOICEMAIL if self._screened or self._sounds_recorded else Outcome.NO_ANSWER
             if self._screened or not asked:
                 await self._say_until_a_key(script.greeting)
-            asked, asked_at = asked + 1, min(asked_at, time.monotonic())
+            asked, asked_at, wait_seconds = asked + 1, min(asked_at, time.monotonic()), script.answer_seconds
             await self._say_until_a_key(self._phrases.caller_waiting, "pickup")
-            heard = await self._input.next(script.answer_seconds)
+
+    def _at_pickup(self, heard: Heard, *, is_answer: bool) -> Outcome | None:
+        """ACCEPTED is here only a yes to hearing who it is."""
+        if heard.keyed:
+            return _BY_KEY[heard.text] if heard.text in ("1", "2") else None
+        kind = intent.pickup(heard.text, first=False)
+        self._screened |= kind is Pickup.SCREENER
+        talked_on = self._room.turns.state.user.ended - heard.began > _MONOLOGUE_SECONDS
+        if kind in (Pickup.VOICEMAIL, Pickup.MAILBOX_FULL) or (talked_on and not self._screened):
+            return Outcome.VOICEMAIL
+        if not is_answer:
+            # A guess is no reason to hang up on someone, since a recording will not answer the question.
+            self._sounds_recorded |= intent.pickup(heard.text) is Pickup.VOICEMAIL
+            return None
+        # A screener may well say yes, so behind one only a key counts.
+        if kind is not Pickup.PERSON or self._screened:
+            return None
+        decided = decision.read(heard.text, self._script.language)
+        if decided and decided.outcome is Outcome.DECLINED:
+            return Outcome.DECLINED
+        return (
+            Outcome.ACCEPTED if decided or re.fullmatch(self._phrases.asks_who, words(heard.text)) else None
+        )
 
     async def _confirmed(self, answer: str) -> Decision | None:
         """Only what they have heard read back reaches the caller."""
@@ -184,7 +196,8 @@ class ByPhone:
         since = time.monotonic()
         await self._say_until_a_key(question, asks)
         while heard := await self._input.next(self._script.answer_seconds):
-            if heard.keyed or heard.began >= since:
+            echo = len(heard.text.split()) >= _ECHO_WORDS and words(heard.text) in words(question)
+            if heard.keyed or (heard.began >= since and not echo):
                 return heard
         return None
 

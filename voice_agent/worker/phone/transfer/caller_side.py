@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple, NoReturn
 
 from livekit import rtc
+from livekit.agents.utils.http_context import http_session
 
 from knowledge.calls import Call
 from knowledge.database import Database
@@ -40,6 +41,7 @@ class CallerSide:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._turns = parts.conversation.turns
+        self._http = http_session()
         # Whether the agent is out of the conversation.
         self.away = False
 
@@ -50,6 +52,9 @@ class CallerSide:
     @property
     def gone(self) -> bool:
         return self._turns.state.end_reason is not None or not self._parts.leg.is_up
+
+    def second_room(self, added: Added) -> SecondRoom:
+        return SecondRoom(self._parts.joined.settings, added, self._parts.conversation.voice, self._http)
 
     @contextlib.asynccontextmanager
     async def without_the_agent(self) -> AsyncIterator[None]:

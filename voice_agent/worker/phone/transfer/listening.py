@@ -70,8 +70,8 @@ class Listening:
                     self._tasks.start(self._serve(added))
 
     async def _serve(self, added: Added) -> None:
-        parts, caller = self._parts, self._caller
-        room = SecondRoom(parts.joined.settings, added, parts.conversation.voice)
+        caller = self._caller
+        room = caller.second_room(added)
         try:
             async with room.opened():
                 outcome = await self._listen(room)

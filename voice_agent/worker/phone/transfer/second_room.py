@@ -8,7 +8,6 @@ from datetime import timedelta
 
 import aiohttp
 from livekit import api, rtc
-from livekit.agents.utils.http_context import http_session
 
 from knowledge.transfers import Added, Outcome, Way
 from policy.errors import UnavailableError
@@ -34,9 +33,9 @@ _CHANGES: tuple[rtc.room.EventTypes, ...] = (
 
 
 class SecondRoom:
-    def __init__(self, settings: Settings, added: Added, voice: Voice) -> None:
+    def __init__(self, settings: Settings, added: Added, voice: Voice, http: aiohttp.ClientSession) -> None:
         server = self._server = addresses.running_livekit(settings)
-        self.livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
+        self.livekit = LiveKitClient(server.url, server.key, server.secret, http)
         self.added = added
         self.room = rtc.Room()
         # Of the person in this room. The caller's is another.
@@ -137,6 +136,6 @@ class SecondRoom:
             .with_ttl(timedelta(minutes=1))
             .with_grants(api.VideoGrants(room_join=True, room=added.room, can_update_own_metadata=True))
         )
-        await self.room.connect(server.url, token.to_jwt())
+        await transfer_room.connect(self.room, server.url, token.to_jwt())
         self.heard_by(added.participants)
         await self.publish("voice")

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from knowledge import agents, calls, notices, transfers
 from knowledge.calls import Direction
@@ -65,7 +66,7 @@ class WarmTransfers:
 
     async def straight_through(self, list_name: str | None = None, *, offer_message: bool = True) -> bool:
         """Without the questions, to the line's first list unless one is named. Whether they are through."""
-        list_name = list_name or next(iter(self._parts.line.options.transfer_lists), "")
+        list_name = list_name or next(iter(self._parts.line.options.ordered_transfer_lists), "")
         return await self._begin(list_name, None, offer_message=offer_message) is Outcome.ACCEPTED
 
     def hear(self, words: str) -> None:
@@ -146,7 +147,8 @@ class WarmTransfers:
                     settled = asyncio.Future[Decision]()
                     # The person's goodbye need not keep the caller waiting.
                     trying = self._tasks.start(self._try(added, settled, holding))
-                    await asyncio.wait([settled, trying], return_when=asyncio.FIRST_COMPLETED)
+                    either: list[asyncio.Future[Any]] = [settled, trying]
+                    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                     decided = settled.result() if settled.done() else Decision(Outcome.FAILED)
                     if decided.outcome is Outcome.ACCEPTED:
                         through.set_result(decided.outcome)
@@ -166,8 +168,8 @@ class WarmTransfers:
     async def _try(
         self, added: Added, settled: "asyncio.Future[Decision]", holding: "asyncio.Task[None]"
     ) -> None:
-        parts, caller = self._parts, self._caller
-        room = SecondRoom(parts.joined.settings, added, parts.conversation.voice)
+        caller = self._caller
+        room = caller.second_room(added)
 
         def settle(decided: Decision) -> None:
             accepted = decided.outcome is Outcome.ACCEPTED

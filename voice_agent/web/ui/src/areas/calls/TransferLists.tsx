@@ -5,9 +5,13 @@ import { Button, FormDialog, listed, Note, phone, Rows, Switch, useForm } from "
 
 type Props = { line: Schemas["LineShown"] };
 
+function listsOf({ options: { transfer_lists, transfer_order } }: Props["line"]) {
+  return Object.entries(transfer_lists).sort(([a], [b]) => transfer_order.indexOf(a) - transfer_order.indexOf(b));
+}
+
 export function TransferLists({ line }: Props) {
   const [editing, setEditing] = useState(false);
-  const lists = Object.entries(line.options.transfer_lists);
+  const lists = listsOf(line);
   return (
     <div className="row spread">
       <div className="grow text">
@@ -31,7 +35,7 @@ export function TransferLists({ line }: Props) {
 
 function TransferForm({ line, onClose }: Props & { onClose: () => void }) {
   const { values, set } = useForm({
-    lists: Object.entries(line.options.transfer_lists).map(([name, people]) => ({ name, people: people.join(", ") })),
+    lists: listsOf(line).map(([name, people]) => ({ name, people: people.join(", ") })),
     listen_in: line.options.listen_in,
   });
   const save = useAction(() => {
