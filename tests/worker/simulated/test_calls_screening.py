@@ -1,6 +1,7 @@
 """What a line does with a call by its number, and with one on which nobody is there."""
 
 import asyncio
+import contextlib
 import json
 import time
 
@@ -10,11 +11,12 @@ from knowledge import notices
 from knowledge.journal import wrap_up
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
-from tests.rig.transfers import SAID, SAM, Person, line_ringing, outcomes
+from tests.rig.transfers import SAID, SAM, Person, Tab, line_ringing, outcomes
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
+from voice_agent.conversation.transfer_room import TAKE_OVER
 from voice_agent.language.phrases import ENGLISH, GERMAN, LANGUAGES
-from voice_agent.services import screening
+from voice_agent.services import console_calls, screening
 
 PITCH = "We have been trying to reach you about your extended warranty. Press 1 to speak to a specialist."
 PITCHES = {
@@ -201,3 +203,22 @@ async def test_a_pharmacys_recording_reaches_the_agent(simulation):
         )
 
         assert (phone.heard[-1], (await phone.hang_up()).end_reason) == ("Noted.", "hung_up")
+
+
+@pytest.mark.parametrize(("caller", "words"), [("anonymous", ""), (ANN, PITCH)])
+async def test_a_call_that_is_taken_over_while_it_is_screened_goes_on(simulation, caller, words):
+    options = {"consent": "notice", "listen_in": True, "screening": {"withheld": "message"}}
+    async with phone_of(simulation.home, **options) as phone, contextlib.aclosing(Tab()) as tab:
+        await phone.call(caller)
+        session_id = (await phone.latest()).session_id
+        await tab.enter(
+            await console_calls.listen(phone.database, phone.settings, phone.agent.account_id, session_id)
+        )
+        if words:
+            await phone.speak(words)
+        await until_said(phone, ENGLISH.are_you_a_person if words else ENGLISH.message_only)
+        await tab.ask(TAKE_OVER)
+        await asyncio.sleep(60)
+
+        assert (phone.room_client.over, phone.heard[-1]) == (False, SAID.taken_over)
+        assert (await phone.hang_up()).end_reason == "transferred"

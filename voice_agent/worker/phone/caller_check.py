@@ -127,7 +127,8 @@ class CallerCheck:
                 if self._is_person or (answer := await self._answer_to(line)):
                     break
         words = intent.joined(self._unanswered)
-        if answer or self._is_person:
+        # A take-over closes the dialogue, and the owner then judges for themselves.
+        if answer or self._is_person or dialogue.closed:
             self._suspicion = None
             self._go_on(intent.joined([words, answer.text if answer and not answer.keyed else ""]))
         else:

@@ -87,7 +87,7 @@ class InboundOpening:
             await self.check.end_if_silent(leg)
 
     def _go_on(self, words: str) -> None:
-        if self._handling in _WITHOUT_MODEL:
+        if self._handling in _WITHOUT_MODEL or self._dialogue.closed:
             return
         if words:
             self._speaker.reply(words)
@@ -101,7 +101,7 @@ class InboundOpening:
             await check.until_asked()
             draft = draft or await self._messages.dictated(question)
             await check.until_asked()
-            if self._turns.state.end_reason:
+            if self._turns.state.end_reason or self._dialogue.closed:
                 return
             if not draft and question == phrases.message_only_again:
                 break
@@ -111,8 +111,8 @@ class InboundOpening:
                 if taken and not draft:
                     break
         self._turns.send(ScriptStarted())
-        if check.silent:
-            self._turns.send(Ended(EndReason.SILENT_CALL))
-        else:
+        if not (silent := check.silent):
             await self._dialogue.say(phrases.goodbye)
-            self._turns.send(Ended(EndReason.AGENT_ENDED))
+        # The owner may have picked up, as from an answering machine.
+        if not self._dialogue.closed:
+            self._turns.send(Ended(EndReason.SILENT_CALL if silent else EndReason.AGENT_ENDED))
