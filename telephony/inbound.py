@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import agents, calls, contacts, lines
+from knowledge import agents, calls, contacts, forwarding, lines
 from knowledge.calls import Direction
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
@@ -61,6 +61,9 @@ async def begin(
         elif screened.handling is Handling.TURN_AWAY and refusal:
             # It would not have been taken anyway, so the owner has missed nothing.
             reason, refusal = EndReason.WITHHELD_NUMBER, screened.reason
+        if await forwarding.is_own_dial(scope, line, number):
+            # The agent would talk to itself, on two calls that are both billed.
+            reason, refusal = EndReason.BLOCKED, "It is the agent's own call, forwarded back to it."
         if contact and contact.blocked:
             reason, refusal = EndReason.BLOCKED, "The caller is blocked."
         session, _ = await calls.begin(
