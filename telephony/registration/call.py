@@ -27,7 +27,6 @@ class RegisteredCall:
         self._encoder: codecs.Encoder | None = None
         self._ringing = self._answered = self._held = self._rang_out = False
         self._timers: dict[str, asyncio.TimerHandle] = {}
-        self._call_seconds: float | None = None
         self._transferred: asyncio.Future[bool] | None = None
         self._pressing, self._pressed = asyncio.Lock(), asyncio.Event()
         self._last_key = ("", "", 0.0)
@@ -67,10 +66,9 @@ class RegisteredCall:
     async def hang_up(self) -> None:
         self._do("hang_up")
 
-    def dial(self, dialled: str, ring_seconds: float, call_seconds: float) -> None:
-        self._call_seconds = call_seconds
+    def dial(self, dialled: str, ring_seconds: float) -> None:
         self._do("dial", target=dialled)
-        self._after(ring_seconds, "limit", self._ring_out)
+        self._after(ring_seconds, "ringing", self._ring_out)
 
     def handle(self, message: Message) -> None:
         match message["event"]:
@@ -125,8 +123,7 @@ class RegisteredCall:
         self._events.put_nowait(Answered())
         if self._held:
             self._events.put_nowait(Held(True))
-        if self._call_seconds is not None:
-            self._after(self._call_seconds, "limit", lambda: self._do("hang_up"))
+        self._cancel("ringing")
 
     def _on_media(self, codec: str, held: bool) -> None:
         if not self._encoder or self._encoder.codec != codec:

@@ -51,6 +51,7 @@ class RegisteredLine:
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     async def dial(self, target: str, ring_seconds: float, call_seconds: float) -> PhoneCall:
+        """The gateway keeps the call's limit, with time for a goodbye. If it dies, the client hangs up."""
         # Never without a registration: a server that trusts this machine's address would take anyone's call.
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._registered.wait(), self._timing.reply)
@@ -60,7 +61,7 @@ class RegisteredLine:
             call.close(_UNAVAILABLE, "unregistered")
         elif dialled := self._dialled(target):
             self._calls[name] = call
-            call.dial(dialled, ring_seconds, call_seconds)
+            call.dial(dialled, ring_seconds)
         else:
             call.close(_NOT_AN_ADDRESS, "undiallable")
         return call

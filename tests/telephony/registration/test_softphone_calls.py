@@ -112,13 +112,14 @@ async def test_a_call_in_that_is_not_answered_ends_on_both_sides(line, phone_at)
         assert await call.until(Closed) == Closed()
 
 
-async def test_a_call_out_ends_at_its_limit(line, phone_at):
+async def test_a_call_out_outlasts_its_limit_so_that_the_agent_can_say_goodbye(line, phone_at):
     async with phone_at() as phone:
         call = await line.dial(ANN, call_seconds=0.3)
         await phone.event("CALL_INCOMING")
         await phone.answer()
-        await phone.event("CALL_CLOSED", 10)
-        assert call.all(Answered)
+        await call.until(Answered)
+        await asyncio.sleep(1)
+        assert not call.all(Closed)
 
 
 async def test_a_transfer_that_fails_leaves_the_call_with_us_and_one_that_works_ends_it(line, phone_at):
