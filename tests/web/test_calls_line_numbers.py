@@ -173,3 +173,13 @@ async def test_a_line_of_the_first_release_has_its_number_assigned(cluster):
 
         [line] = await lines.of_all_accounts(database)
         assert await assigned_numbers.holder(database, line.number) == line.account_id
+
+
+async def test_an_account_cannot_put_a_prefix_before_the_dials_of_the_operators_sip_account(console, other):
+    change = Change({}, registration={"address": "ann@public.test"}, passwords={"password": "right"})
+    saved = await PhoneLines(console.database, console.settings, other.agent).save(NUMBER, change)
+    path = f"/lines/{saved.line.id}"
+
+    assert (await other.fails("PATCH", path, {"registration": {"dial_prefix": "00882"}}))["code"] == "refused"
+    changed = await other.ask("PATCH", path, registration(dial_prefix="9"))
+    assert changed["line"]["options"]["registration"]["dial_prefix"] == "9"

@@ -127,6 +127,7 @@ class PhoneLines:
             if right is Right.ASSIGNED and not own:
                 # What it allowed itself at its own provider does not carry over to the operator's bridge.
                 lines_public.check_costs(number, Options() if new.trunk and old.through_gateway else old, new)
+                lines_public.check_dial_prefix(number, old, new, change)
         return new, right
 
     async def _selection(self, agent_id: UUID, options: Options) -> Selection:

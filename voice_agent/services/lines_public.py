@@ -59,6 +59,16 @@ def check_costs(number: str, before: Options, after: Options) -> None:
         )
 
 
+def check_dial_prefix(number: str, before: Options, after: Options, change: Change) -> None:
+    """A prefix such as 00882 would make every dial a call abroad, on a SIP account that may be the operator's."""
+    old, new = before.registration, after.registration
+    if old and new and old.dial_prefix != new.dial_prefix and "password" not in change.passwords:
+        raise RefusedError(
+            f"The operator assigned {number}, so a new dial prefix needs the SIP account's password.",
+            f"Give it with this change, or ask the operator for `voice-agent line set {number} --dial-prefix`.",
+        )
+
+
 def _targets(options: Options) -> set[str]:
     return {*options.transfers.values(), *(one for tried in options.transfer_lists.values() for one in tried)}
 
