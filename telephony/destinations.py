@@ -17,11 +17,13 @@ _PREMIUM = (
     PhoneNumberType.PERSONAL_NUMBER,
     PhoneNumberType.PAGER,
 )
+# In digits. It leaves room for a local number, and for a provider's own subscribers.
+_LONGEST_EXTENSION = 8
 
 
 def check(target: str, line: str, options: Options) -> None:
     """`target` is a number in E.164, or a `sip:` address."""
-    if number := _number_in(target, line):
+    if number := _number_in(target, line, options):
         reason = call_rules.why_not_reach(
             _destination(number), _destination(line), options.countries, premium=options.premium
         )
@@ -29,14 +31,46 @@ def check(target: str, line: str, options: Options) -> None:
             raise RefusedError(reason)
 
 
-def _number_in(target: str, line: str) -> str | None:
+def _number_in(target: str, line: str, options: Options) -> str | None:
+    """A provider or a router rings the number that stands before the @."""
     if not target.startswith("sip"):
         return target
-    # A provider or a router rings the number that stands before the @.
-    if not any(map(str.isalpha, user := numbers.user_of(target))):
-        with contextlib.suppress(InvalidInputError):
-            return numbers.to_dial(user, line)
+    if any(map(str.isalpha, user := numbers.user_of(target))):
+        return None
+    number = _read(user, line)
+    if (prefix := options.registration and options.registration.dial_prefix) and user.startswith(prefix):
+        number = _read(user := user.removeprefix(prefix), line)
+    if len(digits := _digits(user)) <= _LONGEST_EXTENSION or (number and _is_dialled_as(number, user, line)):
+        return number
+    # Many providers take a country code without its plus.
+    if digits == user and (number := _read(f"+{user}", line)):
+        return number
+    if not options.premium:
+        raise RefusedError(
+            f"{user} is no number whose price can be told, so it counts as a premium one.",
+            "Write it with a plus and its country code, or allow it with `voice-agent line set --premium`.",
+        )
     return None
+
+
+def _read(user: str, line: str) -> str | None:
+    with contextlib.suppress(InvalidInputError):
+        return numbers.to_dial(user, line)
+    return None
+
+
+def _is_dialled_as(number: str, user: str, line: str) -> bool:
+    """Some countries' numbers vary so much in length that nearly any digits can be read as one."""
+    parsed = phonenumbers.parse(number)
+    usual = (
+        phonenumbers.format_out_of_country_calling_number(parsed, numbers.region_of(line)),
+        phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.NATIONAL),
+    )
+    return user.startswith(("+", "00")) or user in map(_digits, usual)
+
+
+def _digits(written: str) -> str:
+    return "".join(filter(str.isdecimal, written))
 
 
 def _destination(number: str) -> Destination:

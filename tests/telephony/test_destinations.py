@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge.lines import Options
+from knowledge.lines import Options, Registration
 from policy.errors import RefusedError
 from telephony import destinations
 
@@ -19,6 +19,12 @@ US, DE, GB = "+12025550100", "+493023125000", "+442079460000"
         ("+881612345678", DE, "--country 881", {"countries": [881]}),
         ("sip:+19005550100@sip.example.com", US, "--premium", {"premium": True}),
         ("sip:09001234567@fritz.box", DE, "--premium", {"premium": True}),
+        ("sip:442079460958@sip.example.com", US, "--country 44", {"countries": [44]}),
+        ("sip:442079460958@sip.example.com", DE, "--country 44", {"countries": [44]}),
+        ("sip:499001234567@sip.example.com", DE, "--premium", {"premium": True}),
+        ("sip:*6719005550100@sip.example.com", US, "--premium", {"premium": True}),
+        ("sip:#31#09001234567@fritz.box", DE, "--premium", {"premium": True}),
+        ("sip:919005550100123@pbx.example.com", US, "--premium", {"premium": True}),
         ("sips:011442079460958@sip.example.com;user=phone", US, "--country 44", {"countries": [44]}),
     ],
 )
@@ -47,9 +53,23 @@ def test_an_emergency_number_is_not_reached_as_a_sip_address():
         ("+14165550123", US),
         ("+18005550199", "+14165550123"),
         ("+4915123456789", DE),
+        ("sip:2025550143@sip.example.com", US),
+        ("sip:12025550143@sip.example.com", US),
+        ("sip:03023125111@fritz.box", DE),
+        ("sip:493023125111@sip.example.com", DE),
+        ("sip:**620@fritz.box", DE),
         ("sip:620@fritz.box", DE),
         ("sip:desk911@pbx.example.com", US),
     ],
 )
 def test_numbers_at_home_and_extensions_need_nothing(target, line):
     assert destinations.check(target, line, Options()) is None
+
+
+def test_the_digits_for_an_outside_line_hide_no_number():
+    options = Options(registration=Registration(user="20", host="pbx.example.com", dial_prefix="9"))
+
+    assert destinations.check("sip:912025550143@pbx.example.com", US, options) is None
+    for user, refusal in (("919005550100", "premium"), ("9911", "emergency"), ("911", "emergency")):
+        with pytest.raises(RefusedError, match=refusal):
+            destinations.check(f"sip:{user}@pbx.example.com", US, options)

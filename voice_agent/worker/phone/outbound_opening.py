@@ -162,7 +162,7 @@ class OutboundOpening:
                 await dialogue.say(self._joined.greeting)
             if behind:
                 self._timers.hold()
-                while self._timers.on_hold:
+                while self._timers.on_hold and not dialogue.closed:
                     await dialogue.listen()
                 self._machine = None
             else:
@@ -173,6 +173,9 @@ class OutboundOpening:
                 words = await self._consent.obtain(self._phrases.have_a_moment)
             if self._wording:
                 words = await self._pass_on(self._wording)
+        if dialogue.closed:
+            # The owner has taken the call over.
+            return
         if dialogue.answered:
             self._speaker.reply(words)
         else:
