@@ -216,7 +216,7 @@ async def test_a_call_that_is_taken_over_while_it_is_screened_goes_on(simulation
         )
         if words:
             await phone.speak(words)
-        await until_said(phone, ENGLISH.are_you_a_person if words else ENGLISH.message_only)
+        await until_said(phone, ENGLISH.are_you_a_person if words else ENGLISH.message_only_again)
         await tab.ask(TAKE_OVER)
         await asyncio.sleep(60)
 
