@@ -208,7 +208,7 @@ class Call(BaseModel, frozen=True):
 
     def for_programs(self) -> "Call":
         """As the webhook and roles get it. They serve callers, and get no word of the owner's own call."""
-        wordless = {"summary": None, "messages": [], "unconfirmed_messages": []}
+        wordless: dict[str, Any] = {"summary": None, "messages": [], "unconfirmed_messages": []}
         return self.model_copy(update=wordless) if self.by_owner else self
 
     def outcome(self) -> str:

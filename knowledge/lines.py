@@ -109,6 +109,12 @@ class Options(BaseModel, frozen=True):
     def through_gateway(self) -> bool:
         return bool(self.registration or self.carrier)
 
+    def shown(self) -> "Options":
+        """Without where the number's calls went before, which may be a URL with a secret in it."""
+        return self.model_copy(
+            update={"carrier": self.carrier and self.carrier.model_copy(update={"previous": {}})}
+        )
+
     @property
     def is_local(self) -> bool:
         return not (self.trunk or self.through_gateway)

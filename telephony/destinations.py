@@ -19,6 +19,8 @@ _PREMIUM = (
 )
 # In digits. It leaves room for a local number, and for a provider's own subscribers.
 _LONGEST_EXTENSION = 8
+# Of directory enquiries, throughout Europe.
+_ENQUIRIES = "118"
 
 
 def check(target: str, line: str, options: Options) -> None:
@@ -40,6 +42,10 @@ def _number_in(target: str, line: str, options: Options) -> str | None:
     number = _read(user, line)
     if (prefix := options.registration and options.registration.dial_prefix) and user.startswith(prefix):
         number = _read(user := user.removeprefix(prefix), line)
+    if not options.premium and _is_premium_code(user, line):
+        raise RefusedError(
+            f"{user} is a premium or service number.", "Allow those with `voice-agent line set --premium`."
+        )
     if len(digits := _digits(user)) <= _LONGEST_EXTENSION or (number and _is_dialled_as(number, user, line)):
         return number
     # Many providers take a country code without its plus.
@@ -51,6 +57,15 @@ def _number_in(target: str, line: str, options: Options) -> str | None:
             "Write it with a plus and its country code, or allow it with `voice-agent line set --premium`.",
         )
     return None
+
+
+def _is_premium_code(user: str, line: str) -> bool:
+    """Such as directory enquiries. Up to four digits are an extension far more often."""
+    if not user.isdecimal() or not 4 < len(user) <= _LONGEST_EXTENSION:
+        return False
+    code = phonenumbers.PhoneNumber(numbers.country_code(line), int(user))
+    cost = phonenumbers.expected_cost_for_region(code, numbers.region_of(line))
+    return cost == phonenumbers.ShortNumberCost.PREMIUM_RATE or user.startswith(_ENQUIRIES)
 
 
 def _read(user: str, line: str) -> str | None:

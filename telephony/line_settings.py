@@ -44,6 +44,12 @@ def changed(
         fields["transfers"] = _transfers(given["transfers"], number)
     if given.get("transfer_lists") is not None:
         fields["transfer_lists"] = transfer_lists.checked(given["transfer_lists"], number, options)
+    if both := [
+        name for name in fields["transfers"] if name.casefold() in map(str.casefold, fields["transfer_lists"])
+    ]:
+        raise InvalidInputError(
+            f"The line has a transfer list named {both[0]!r} already.", "Choose another name."
+        )
     fields["retention_days"] = fields["retention_days"] or None
     try:
         new = Options.model_validate(fields)

@@ -18,6 +18,7 @@ US, DE, GB = "+12025550100", "+493023125000", "+442079460000"
         ("+441534456789", GB, r"abroad \(JE\)", {"countries": [44]}),
         ("+881612345678", DE, "--country 881", {"countries": [881]}),
         ("sip:+19005550100@sip.example.com", US, "--premium", {"premium": True}),
+        ("sip:11880@fritz.box", DE, "--premium", {"premium": True}),
         ("sip:09001234567@fritz.box", DE, "--premium", {"premium": True}),
         ("sip:442079460958@sip.example.com", US, "--country 44", {"countries": [44]}),
         ("sip:442079460958@sip.example.com", DE, "--country 44", {"countries": [44]}),

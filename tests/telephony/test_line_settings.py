@@ -108,3 +108,10 @@ def test_a_stored_target_does_not_stop_a_change_to_something_else():
     stored = Options(transfers={"Desk": LONDON})
 
     assert line_settings.changed(NUMBER, stored, {"greeting": "Hello."}, {}).transfers == stored.transfers
+
+
+def test_a_blind_transfer_cannot_take_the_name_of_a_list():
+    before = Options(transfer_lists={"Sam": ("console",)})
+
+    with pytest.raises(InvalidInputError, match="list named 'sam'"):
+        line_settings.changed(NUMBER, before, {"transfers": ["sam=+12025550111"]}, {})

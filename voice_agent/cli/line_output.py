@@ -13,7 +13,7 @@ States = Mapping[UUID, LineState]
 
 
 def as_data(line: Line, states: States) -> dict[str, Any]:
-    return {**line.model_dump(), "state": states.get(line.id)}
+    return {**line.model_dump(), "options": line.options.shown().model_dump(), "state": states.get(line.id)}
 
 
 def listed(found: Sequence[Line], states: States) -> str:

@@ -71,7 +71,7 @@ func (t *trouble) pause(failures int, workedBefore bool) time.Duration {
 	first, longest := time.Second/2, 15*time.Second
 	switch {
 	case t.Kind == "password" && !workedBefore:
-		first, longest = 10*time.Minute, time.Hour
+		first, longest = 2*time.Minute, time.Hour
 	case t.Kind == "password":
 		// A registrar that has just started may not have read its accounts yet.
 		first, longest = time.Minute, time.Hour

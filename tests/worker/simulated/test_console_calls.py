@@ -212,3 +212,16 @@ async def test_a_listener_takes_over_in_the_middle_of_a_read_back_and_the_agent_
             ["took_over", "listened"],
         )
         assert ("allowed", "the owner took the call over") in await audited(phone)
+
+
+async def test_a_take_over_while_the_caller_is_asked_their_name_rings_nobody(simulation, tabs):
+    async with line_ringing(simulation.home, SAM, consent="notice", listen_in=True) as phone:
+        await phone.call()
+        owner = await tabs[0].enter(await listen(phone))
+        await ask_for_sam(phone, Calls("transfer_call", {"to": "Sam"}))
+        await eventually(lambda: SAID.who_is_calling in phone.heard)
+        await owner.ask(TAKE_OVER)
+        await eventually(lambda: SAID.taken_over in phone.heard)
+
+        assert SAID.please_hold not in phone.heard
+        assert [one for _, one in outcomes(await phone.hang_up())] == ["took_over"]

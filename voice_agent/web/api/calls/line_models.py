@@ -133,16 +133,11 @@ class LineShown(BaseModel, frozen=True):
     def of(cls, line: Line, vault: Vault, state: LineState | None) -> Self:
         plain = vault.try_open(line.credentials)
         url = Credentials.model_validate_json(plain).webhook_url if plain else ""
-        options = line.options
-        if options.carrier:
-            # Where the number's calls went before, which may be a URL with a secret in it.
-            carrier = options.carrier.model_copy(update={"previous": {}})
-            options = options.model_copy(update={"carrier": carrier})
         return cls(
             id=line.id,
             agent_id=line.agent_id,
             number=line.number,
-            options=options,
+            options=line.options.shown(),
             webhook_host=urlsplit(url).hostname,
             readable=plain is not None,
             state=state,

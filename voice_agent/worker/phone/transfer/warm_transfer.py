@@ -108,6 +108,9 @@ class WarmTransfers:
             if targets and self._tries <= transfer_rules.TRIES_A_CALL:
                 if given:
                     await self._ask(*given)
+                # The owner has taken the call over meanwhile.
+                if dialogue.closed:
+                    return Outcome.ACCEPTED
                 self._stopped = False
                 async with self._caller.without_the_agent():
                     await dialogue.say(self._phrases.please_hold)
