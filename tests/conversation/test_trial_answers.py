@@ -12,7 +12,7 @@ GREETING = llm.ChatMessage(role="assistant", content=["Hello."])
 
 
 def step(said, *after, before=GREETING, offered=True, on_the_phone=False):
-    joined = SimpleNamespace(on_the_phone=on_the_phone, gate=SimpleNamespace(offers=lambda name: offered))
+    joined = SimpleNamespace(with_a_caller=on_the_phone, gate=SimpleNamespace(offers=lambda name: offered))
     return trial_answers.step(joined, [before, llm.ChatMessage(role="user", content=[said]), *after])
 
 

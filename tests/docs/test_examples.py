@@ -1,5 +1,6 @@
 """The code and the files that the pages show are run, or read by the product's own parsers."""
 
+import re
 import runpy
 import tomllib
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ import pytest
 from knowledge.files import history_files
 from tests.rig import docs
 from voice_agent.fleet import folders
+from voice_agent.runtime import loopback
 from voice_agent.runtime.settings import Settings
 from voice_agent.scenarios import parser
 from voice_agent.skills import skill_md
@@ -90,8 +92,13 @@ async def test_the_tutorials_commands_work_in_order(home):
 
     for words in (words for _, script in scripts for words in docs.commands(script)):
         if not any(words[: len(start)] == start for start in skipped):
-            ran = await home.run(*words, stdin="a-secret\n")
+            # No test may sign in at the router of whoever runs it.
+            nowhere = f"@127.0.0.1:{loopback.free_port()}"
+            ran = await home.run(*(re.sub(r"@[\d.]+$", nowhere, word) for word in words), stdin="a-secret\n")
             assert ran.status == 0, (words, ran.err)
 
-    assert [line["options"]["trunk"] is None for line in await home.json("line", "list")] == [True, False]
+    assert [line["options"]["registration"] is None for line in await home.json("line", "list")] == [
+        True,
+        False,
+    ]
     assert {memory["audience"] for memory in await home.json("memory", "list")} == {"owner", "anyone"}

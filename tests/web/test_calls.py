@@ -141,5 +141,5 @@ async def test_speech_without_consent_is_shown_as_withheld_and_erasing_a_call_re
         await page.get_by_role("button", name="Erase call").click()
         await expect(page.get_by_role("heading", name="Speech erased")).to_be_visible()
         await expect(main).not_to_contain_text("plumber")
-        await expect(main).to_contain_text("Completed")
+        await expect(main).to_contain_text("Unresolved")
     assert "Tuesday" not in await everything_stored(console.database)

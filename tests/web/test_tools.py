@@ -180,7 +180,7 @@ async def test_changing_a_grant_in_the_matrix_by_keyboard_changes_the_policy(con
     await stocked(console, "calendar", CALENDAR, "google-workspace:calendar")
     async with console.page("/tools/grants?server=calendar") as page:
         await page.get_by_role("button", name="calendar/list_events, Chat with you").focus()
-        for key in ("ArrowDown", "ArrowRight", "Enter"):
+        for key in ("ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
             await page.keyboard.press(key)
         await expect(page.get_by_role("dialog")).to_contain_text("Not granted on “Any caller”")
         for key in ("ArrowDown", "ArrowDown", "Enter"):

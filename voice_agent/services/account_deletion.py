@@ -9,11 +9,13 @@ from knowledge.erasures import account as erasing
 from policy.errors import VoiceAgentError
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
-from voice_agent.services import line_connections, line_trunks
 
 
 async def delete_account(database: Database, settings: Settings, account: Account) -> list[str]:
     """Returns what is left for the owner to know."""
+    # Their libraries are slow to import, and every `account` command imports this module.
+    from voice_agent.services import line_connections, line_trunks  # noqa: PLC0415
+
     async with database.account(account.id) as scope:
         its_lines = await lines.every(scope)
     await erasing.delete(database, account.id, settings.home.spool, settings.lost_seconds)
