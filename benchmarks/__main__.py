@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import first_start
-from benchmarks.rooms import greetings, load, local, memory, outages, overload, turns, utterances
+from benchmarks.rooms import greetings, load, local, memory, outages, overload, turns, utterances, ways_in
 from benchmarks.rooms.arena import arena
 from benchmarks.rooms.caller import calling
 from benchmarks.rooms.contenders import Bare, Ours, Piped
@@ -27,7 +27,7 @@ _IN_THE_ARENA = (
     *("overhead", *_RECOGNISERS, "greeting", "storage", "memory"),
     *("cpu", "ramp", "overload", "outages"),
 )
-_PARTS = (*_IN_THE_ARENA, "turn-taking", "local", "first-start")
+_PARTS = (*_IN_THE_ARENA, "ways-in", "turn-taking", "local", "first-start")
 # Like A, it runs LiveKit's turn detector, and neither waits for more when that is unsure.
 _AS_A = {
     "speech_options": {"response_format": "mp3"},
@@ -43,6 +43,8 @@ async def measured(given):
     await install_models(settings, [(Stage(stage), model) for stage, model in catalog.DEFAULTS.items()])
     if set(parts) & set(_IN_THE_ARENA):
         targets += await _in_the_arena(settings, parts, given)
+    if "ways-in" in parts:
+        targets += await ways_in.targets(given.turns)
     if "turn-taking" in parts:
         targets += await turn_taking.targets(given.data)
     if "local" in parts:

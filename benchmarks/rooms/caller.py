@@ -55,9 +55,7 @@ class Caller:
         await asyncio.sleep(after)
         await self.contender.tell_models(clip, time.monotonic())
         began = time.monotonic()
-        await self._source.capture_frame(rtc.AudioFrame(clip.samples.tobytes(), RATE, 1, len(clip.samples)))
-        ended = began + clip.seconds
-        await asyncio.sleep(ended - time.monotonic())
+        ended = await self._speak(clip)
         # A sound that comes sooner after the end is a reply to what was said before a pause.
         latency = await self._answer_to(ended + _SOONEST_SECONDS, self._patience)
         cut_in = any(began < onset < ended + _SOONEST_SECONDS for onset in self._onsets)
@@ -76,6 +74,20 @@ class Caller:
         await self._source.aclose()
         await self.contender.close_room(self._room_name)
 
+    async def _speak(self, clip):
+        """Returns at the end of the speech, with that moment."""
+        ended = time.monotonic() + clip.seconds
+        await self._source.capture_frame(rtc.AudioFrame(clip.samples.tobytes(), RATE, 1, len(clip.samples)))
+        await asyncio.sleep(ended - time.monotonic())
+        return ended
+
+    def _note(self, samples, end):
+        """`end` is when the last of these samples is heard."""
+        if len(loud := np.flatnonzero(samples > _LOUD)):
+            if end - self._last_sound > 0.2:
+                self._onsets.append(end - (len(samples) - loud[0]) / _HEARING_RATE)
+            self._last_sound = end
+
     async def _answer_to(self, moment, seconds):
         while not (self._onsets and self._onsets[-1] > moment):
             if time.monotonic() > moment + seconds:
@@ -92,11 +104,7 @@ class Caller:
         stream = rtc.AudioStream(track, sample_rate=_HEARING_RATE, num_channels=1, frame_size_ms=50)
         try:
             async for event in stream:
-                now, samples = time.monotonic(), np.frombuffer(event.frame.data, np.int16)
-                if len(loud := np.flatnonzero(samples > _LOUD)):
-                    if now - self._last_sound > 0.2:
-                        self._onsets.append(now - (len(samples) - loud[0]) / _HEARING_RATE)
-                    self._last_sound = now
+                self._note(np.frombuffer(event.frame.data, np.int16), time.monotonic())
         finally:
             await stream.aclose()
 

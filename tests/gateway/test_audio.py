@@ -37,11 +37,9 @@ def seconds_at(samples):
     }
 
 
-async def heard(*tracks, behind=()):
+async def heard(*tracks):
     downlink = Downlink(call := PlayedCall())
     downlink.open = True
-    for seconds in behind:
-        downlink.note_behind(seconds)
     made = [AudioTrack("voice", AudioSource(8000, 1, 0)) for _ in tracks]
     listening = [asyncio.create_task(downlink.play(track)) for track in made]
     await asyncio.sleep(0)
@@ -55,13 +53,6 @@ async def test_two_tracks_are_mixed_and_take_no_longer_than_one():
     first, second = [(1000, 1), (0, 2)], [(0, 0.5), (200, 1), (0, 0.5), (300, 1)]
 
     assert await heard(first, second) == {1000: 0.5, 1200: 0.5, 200: 0.5, 0: 0.5, 300: 1}
-
-
-async def test_what_has_piled_up_at_a_carrier_is_made_up_for_with_silence_and_never_with_speech():
-    speech = [(1000, 1), (0, 0.2), (1000, 1), (0, 2)]
-
-    assert await heard(speech, behind=[0.1]) == {1000: 2, 0: 2.2}
-    assert await heard(speech, behind=[0.1, 1.14]) == {1000: 2, 0: 1.2}
 
 
 async def test_audio_of_any_length_goes_on_whole_and_a_gap_is_filled_with_silence():

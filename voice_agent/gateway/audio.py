@@ -21,7 +21,6 @@ _SILENT_LEVEL = 32
 # A silence as long as this is not a gap between words.
 _PAUSE_SECONDS = 0.3
 _MIXED_FRAMES = 10
-_SPARE_SECONDS = 0.04
 
 
 class Uplink:
@@ -55,9 +54,9 @@ class Uplink:
                 sent_until, patience = time.monotonic(), _GAP_SECONDS
             else:
                 # A track's clock counts what is sent. After a gap all would seem late, and be buffered for longer.
-                frames = max(1, int((time.monotonic() - sent_until) * 100))
-                self.add(bytes(size * frames))
-                sent_until, patience = sent_until + frames / 100, _FRAME_SECONDS
+                frames = max(1, int((time.monotonic() - sent_until) / _FRAME_SECONDS))
+                self.add(bytes(2 * size * frames))
+                sent_until, patience = sent_until + frames * _FRAME_SECONDS, _FRAME_SECONDS
             while len(self._waiting) >= size:
                 frame = rtc.AudioFrame(self._waiting[:size], self._rate, 1, size // 2)
                 del self._waiting[:size]
@@ -73,18 +72,10 @@ class Downlink:
     def __init__(self, call: PhoneCall) -> None:
         # False until the call is answered.
         self.open = False
-        self.behind = 0.0
         self._call = call
         self._leader: rtc.Track | None = None
         self._others: dict[rtc.Track, deque[Samples]] = {}
         self._sounded_at = -math.inf
-        self._least_behind = math.inf
-        self._frames_to_skip = 0
-
-    def note_behind(self, seconds: float) -> None:
-        """What piles up at a carrier in a stall would stay there, since audio never stops. So silence is left out."""
-        self.behind, self._least_behind = seconds, min(self._least_behind, seconds)
-        self._frames_to_skip = max(0, int((seconds - self._least_behind - _SPARE_SECONDS) / _FRAME_SECONDS))
 
     async def play(self, track: rtc.Track) -> None:
         """Until it is cancelled, or the track ends."""
@@ -120,9 +111,6 @@ class Downlink:
         others = [frames.popleft() for frames in self._others.values() if frames]
         if sounds:
             self._sounded_at = now
-        elif paused and self._frames_to_skip and not others:
-            self._frames_to_skip -= 1
-            return None
         if not others:
             return samples
         mixed: Samples = np.sum([samples, *others], axis=0).clip(-32768, 32767).astype(np.int16)

@@ -48,7 +48,7 @@ class RoomCall:
         self._answered = False
         self._deadline: asyncio.TimerHandle | None = None
         self._alone: asyncio.TimerHandle | None = None
-        self._told_behind = 0.0
+        self._behind = self._told_behind = 0.0
         self._playing: dict[str, asyncio.Task[object]] = {}
         self._tracks = asyncio.Queue[rtc.Track]()
         self._agent_keys = asyncio.Queue[str]()
@@ -79,13 +79,15 @@ class RoomCall:
     async def _in_room(self, status: str) -> AsyncIterator[None]:
         token = participant.token_for(self._livekit, self._seat, status, simulated=False)
         options = rtc.RoomOptions(connect_timeout=_CONNECT_SECONDS)
+        # Never cancelled: LiveKit's library ends the whole process over a connection that nobody takes up.
+        connecting = asyncio.create_task(self._room.connect(self._livekit.url, token, options))
         try:
-            await self._room.connect(self._livekit.url, token, options)
+            await asyncio.shield(connecting)
+            yield
         except rtc.ConnectError:
             raise UnavailableError("LiveKit did not take the call.", "Run `voice-agent doctor`.") from None
-        try:
-            yield
         finally:
+            await asyncio.gather(connecting, return_exceptions=True)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._room.disconnect(), _CONNECT_SECONDS)
 
@@ -103,7 +105,7 @@ class RoomCall:
                 await self._over.wait()
             if self._closed is None:
                 # The end of a goodbye may still be on its way.
-                await asyncio.sleep(min(self._downlink.behind, _MOST_BEHIND_SECONDS))
+                await asyncio.sleep(min(self._behind, _MOST_BEHIND_SECONDS))
                 await call.hang_up()
             await self._say_why(self._closed or Closed(), inbound=inbound)
         finally:
@@ -129,7 +131,7 @@ class RoomCall:
                 case Held(held):
                     self._for_room.put_nowait({leg.HELD: "true" if held else "false"})
                 case Behind(seconds):
-                    self._downlink.note_behind(seconds)
+                    self._behind = seconds
                     if abs(seconds - self._told_behind) >= _BEHIND_STEP_SECONDS:
                         self._told_behind = seconds
                         self._for_room.put_nowait({leg.BEHIND: f"{seconds:.2f}"})

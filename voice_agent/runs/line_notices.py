@@ -12,7 +12,7 @@ from knowledge.database import Database
 NOTICE = "line"
 _BLIP_SECONDS = 60
 # These do not pass by themselves.
-_AT_ONCE = ("password", "one_way_audio", "no_audio")
+_AT_ONCE = ("password", "one_way_audio", "no_audio", "encryption")
 
 
 class LineNotices:

@@ -24,6 +24,7 @@ from voice_agent.models.local import catalog
 from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, in_use, label
 from voice_agent.runtime import addresses, processes
 from voice_agent.runtime.settings import Settings, misspelt_variables
+from voice_agent.services import line_status
 
 _START = "Run `voice-agent dev`."
 _LOW_DISK = 500e6
@@ -85,7 +86,7 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
         keys = await Keys.load(scope, settings)
         servers = await mcp_servers.every(scope)
         every_line = await lines.every(scope)
-        states = await line_states.of_lines(scope, every_line)
+        states = await line_status.of(scope, settings, every_line)
     languages = {line.options.language for line in every_line if line.agent_id == agent.id}
     for line in every_line:
         if line.id in states:
@@ -124,7 +125,7 @@ def _line(number: str, now: line_states.LineState) -> Check:
         state, remedy = State.TODO, "Look again in a moment. The first registration builds the SIP client."
     elif now.problem:
         # As with the other services, one that has not been started is nothing broken.
-        state = State.TODO if now.status is line_states.Status.NO_GATEWAY else State.FAILED
+        state = State.TODO if now.problem.kind in ("no_gateway", "trial_model") else State.FAILED
         remedy = now.problem.remedy
     else:
         state, remedy = State.OK, ""

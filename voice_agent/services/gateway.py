@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 async def serve(database: Database, settings: Settings) -> None:
     """SIGTERM lets calls finish. SIGINT, or a second signal, hangs up on them."""
+    # LiveKit's native code logs errors whenever the agent ends a call, and their text may not be shown.
+    logging.getLogger("livekit").addFilter(lambda record: "%s:%s:%s" not in str(record.msg))
     carriers = CarrierServer(carrier_network(settings), settings.call_seconds)
 
     async def connect(line: Line, secret: str, reports: Reports) -> Connection:
