@@ -83,8 +83,8 @@ async def hold(
     return {line_id for (line_id,) in held}
 
 
-async def release(scope: Scope, gateway: UUID) -> None:
-    await scope.run("line_states.release", gateway)
+async def release(scope: Scope, gateway: UUID, but: Collection[UUID] = ()) -> None:
+    await scope.run("line_states.release", gateway, list(but))
 
 
 async def report(scope: Scope, gateway: UUID, line: Line, *, ready: bool, problem: Problem | None) -> None:

@@ -13,7 +13,7 @@ WHERE line_states.gateway = $1 OR ($4 AND line_states.held_until <= now())
 RETURNING line_id
 
 -- name: release
-UPDATE line_states SET held_until = now() WHERE gateway = $1 AND held_until > now()
+UPDATE line_states SET held_until = now() WHERE gateway = $1 AND held_until > now() AND line_id <> ALL($2::uuid[])
 
 -- name: report
 UPDATE line_states

@@ -55,21 +55,25 @@ async def test_two_tracks_are_mixed_and_take_no_longer_than_one():
     assert await heard(first, second) == {1000: 0.5, 1200: 0.5, 200: 0.5, 0: 0.5, 300: 1}
 
 
-async def test_audio_of_any_length_goes_on_whole_and_a_gap_is_filled_with_silence():
+@pytest.mark.parametrize("noise", [0, 600])
+async def test_after_a_stall_no_speech_is_lost_and_the_next_pause_makes_up_the_delay(noise):
     uplink, sent = Uplink(8000), []
-
-    async def capture(frame):
-        assert frame.samples_per_channel == 80
-        sent.extend(frame.data)
-
-    uplink.track.source.capture_frame = capture
+    source = uplink.track.source
+    source.streams.add(mock.Mock(receive=lambda pcm: sent.extend(np.frombuffer(pcm, np.int16).tolist())))
     running = asyncio.create_task(uplink.run())
-    await asyncio.sleep(0)
-    for _ in range(2):
-        for _ in range(32):
-            uplink.add(np.full(250, 500, np.int16).tobytes())
-            await asyncio.sleep(250 / 8000)
-        await asyncio.sleep(2)
+
+    async def come(level, seconds):
+        for _ in range(round(seconds * 32)):
+            uplink.add(np.full(250, level, np.int16).tobytes())
+            await asyncio.sleep(1 / 32)
+
+    await come(noise, 1)
+    await asyncio.sleep(1)
+    uplink.add(np.full(8000, 5000, np.int16).tobytes())
+    await come(5000, 1)
+    late = source.queued_duration
+    await come(noise, 1.5)
     running.cancel()
 
-    assert (sent.count(500), sent.count(0) / 8000) == (16000, pytest.approx(4, abs=0.1))
+    assert (late, sent.count(5000)) == (pytest.approx(1, abs=0.1), 16000)
+    assert source.queued_duration < 0.05

@@ -172,7 +172,7 @@ async def gateway(ctx: CommandContext) -> None:
 
     It follows the lines as they are added, changed and removed. Its port serves Twilio's and Telnyx's routes
     and nothing else. Of several gateways one registers each line, and another takes over within about ten
-    seconds if it dies. On SIGTERM it hands its lines over and lets its calls finish. SIGINT, or a second
+    seconds if it dies. On SIGTERM it lets its calls finish and hands its lines over. SIGINT, or a second
     SIGTERM, hangs up on them.
     """
     from voice_agent.services.gateway import serve

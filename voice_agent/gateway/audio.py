@@ -1,4 +1,4 @@
-"""A call's audio on its way into a room, and the room's on its way out. Neither keeps a buffer of its own."""
+"""A call's audio on its way into a room, and the room's on its way out."""
 
 import asyncio
 import math
@@ -13,9 +13,9 @@ from telephony.connection import PhoneCall
 from voice_agent.runtime.audio import Samples
 
 _FRAME_SECONDS = 0.02
-# With no audio for this long, the other party is taken to send none, as on hold.
-_GAP_SECONDS = 0.1
-_MOST_WAITING_SECONDS = 2
+_MOST_WAITING_SECONDS = 5
+# A caller's frame is quiet if it is this near to the line's noise, which is the least peak of the last frames.
+_QUIET_LEVEL, _LOUDEST_NOISE, _NOISE_FRAMES = 200, 3000, 150
 # No sample of a silent frame is louder.
 _SILENT_LEVEL = 32
 # A silence as long as this is not a gap between words.
@@ -24,14 +24,21 @@ _MIXED_FRAMES = 10
 
 
 class Uplink:
-    """Audio goes on as it comes, and the listener's jitter buffer evens it out. A queue here would be a second one."""
+    """LiveKit's own thread keeps the pace, and sends silence when nothing comes, so a busy process loses no sound.
+
+    What comes late would stay in its queue for good, and delay every turn. So pauses are shortened until it is gone.
+    """
 
     def __init__(self, sample_rate: int) -> None:
         self._rate = sample_rate
-        self._source = rtc.AudioSource(sample_rate, 1, queue_size_ms=0)
+        self._source = rtc.AudioSource(sample_rate, 1, queue_size_ms=1000 * _MOST_WAITING_SECONDS)
         self.track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
         self._waiting = bytearray()
         self._came = asyncio.Event()
+        # When the source will have played all that it has been given.
+        self._dry_at = 0.0
+        self._peaks: deque[int] = deque(maxlen=_NOISE_FRAMES)
+        self._quiet_frames = 0
 
     def add(self, pcm: bytes) -> None:
         self._waiting += pcm
@@ -39,31 +46,28 @@ class Uplink:
         self._came.set()
 
     async def run(self) -> NoReturn:
-        # Without a queue, a source takes exactly 10 ms at a time.
-        size, patience = 2 * self._rate // 100, _GAP_SECONDS
-        self._waiting.clear()
-        sent_until = time.monotonic()
+        size = round(self._rate * _FRAME_SECONDS)
         while True:
+            await self._came.wait()
             self._came.clear()
-            try:
-                async with asyncio.timeout(sent_until + patience - time.monotonic()):
-                    await self._came.wait()
-            except TimeoutError:
-                pass
-            if self._came.is_set():
-                sent_until, patience = time.monotonic(), _GAP_SECONDS
-            else:
-                # A track's clock counts what is sent. After a gap all would seem late, and be buffered for longer.
-                frames = max(1, int((time.monotonic() - sent_until) / _FRAME_SECONDS))
-                self.add(bytes(2 * size * frames))
-                sent_until, patience = sent_until + frames * _FRAME_SECONDS, _FRAME_SECONDS
-            while len(self._waiting) >= size:
-                frame = rtc.AudioFrame(self._waiting[:size], self._rate, 1, size // 2)
-                del self._waiting[:size]
-                await self._source.capture_frame(frame)
+            whole = len(self._waiting) // (2 * size) * 2 * size
+            frames = np.frombuffer(self._waiting[:whole], np.int16).reshape(-1, size)
+            del self._waiting[:whole]
+            if pcm := b"".join(frame.tobytes() for frame in frames if self._keeps(frame)):
+                await self._source.capture_frame(rtc.AudioFrame(pcm, self._rate, 1, len(pcm) // 2))
 
     async def aclose(self) -> None:
         await self._source.aclose()
+
+    def _keeps(self, frame: Samples) -> bool:
+        now = time.monotonic()
+        self._peaks.append(peak := max(int(frame.max()), -int(frame.min())))
+        quiet = peak < min(_QUIET_LEVEL + 2 * min(self._peaks), _LOUDEST_NOISE)
+        self._quiet_frames = self._quiet_frames + 1 if quiet else 0
+        if self._quiet_frames * _FRAME_SECONDS > _PAUSE_SECONDS and self._dry_at - now > _FRAME_SECONDS:
+            return False
+        self._dry_at = max(self._dry_at, now) + _FRAME_SECONDS
+        return True
 
 
 class Downlink:

@@ -31,7 +31,7 @@ class LineService:
         self.problem: Problem | None = None
         # Verdicts on calls' audio that have not been stored yet.
         self.audio: list[Problem | None] = []
-        # It takes no new call, and is closed when its last has ended.
+        # It answers no new call, and is closed when its last has ended.
         self.retiring = False
         self.calls: set[asyncio.Task[None]] = set()
         self._secret = secret
@@ -42,7 +42,7 @@ class LineService:
     @property
     def can_dial(self) -> bool:
         """Also in trouble, since the attempt then says what is wrong, or shows that it is over."""
-        return bool(self._connection and (self.ready or self.problem) and not self.retiring)
+        return bool(self._connection and (self.ready or self.problem))
 
     def serves(self, line: Line, secret: str) -> bool:
         def connection(one: Line) -> object:

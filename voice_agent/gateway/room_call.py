@@ -14,6 +14,7 @@ from livekit import rtc
 from policy.errors import UnavailableError
 from telephony import leg
 from telephony.connection import Answered, Audio, Behind, Closed, Held, Key, PhoneCall, Ringing
+from voice_agent.conversation.transfer_room import connect
 from voice_agent.gateway import participant
 from voice_agent.gateway.audio import Downlink, Uplink
 from voice_agent.gateway.participant import Seat
@@ -21,7 +22,7 @@ from voice_agent.runtime.addresses import LiveKit
 
 logger = logging.getLogger(__name__)
 
-_CONNECT_SECONDS = 10
+_LEAVE_SECONDS = 10
 # As long as a trunk lets a call in ring.
 _RING_SECONDS = 30
 # The agent ends a call at its limit, with a goodbye. The leg's own limit is for when the agent does not.
@@ -78,18 +79,14 @@ class RoomCall:
     @contextlib.asynccontextmanager
     async def _in_room(self, status: str) -> AsyncIterator[None]:
         token = participant.token_for(self._livekit, self._seat, status, simulated=False)
-        options = rtc.RoomOptions(connect_timeout=_CONNECT_SECONDS)
-        # Never cancelled: LiveKit's library ends the whole process over a connection that nobody takes up.
-        connecting = asyncio.create_task(self._room.connect(self._livekit.url, token, options))
         try:
-            await asyncio.shield(connecting)
+            await connect(self._room, self._livekit.url, token)
             yield
         except rtc.ConnectError:
             raise UnavailableError("LiveKit did not take the call.", "Run `voice-agent doctor`.") from None
         finally:
-            await asyncio.gather(connecting, return_exceptions=True)
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._room.disconnect(), _CONNECT_SECONDS)
+                await asyncio.wait_for(self._room.disconnect(), _LEAVE_SECONDS)
 
     async def _carry(self, call: PhoneCall, ring_seconds: float, *, inbound: bool) -> None:
         self._call, self._uplink, self._downlink = call, Uplink(call.sample_rate), Downlink(call)

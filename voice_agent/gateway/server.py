@@ -64,7 +64,7 @@ class Gateway:
         return sum(len(service.calls) for service in self._services.values())
 
     async def run(self, drain: asyncio.Event) -> None:
-        """After `drain` it hands its lines over, and returns when its calls have ended. Cancelling hangs up."""
+        """After `drain` it hands over each line that has no call, and returns when none has. Cancelling hangs up."""
         self._dispatch_name = await dispatch_name(self._database)
         following = [
             asyncio.create_task(self._keep(self._follow_lines, _LINES_SECONDS)),
@@ -121,12 +121,14 @@ class Gateway:
             await self._report(line)
 
     async def _renew(self, scope: Scope, served: list[Line]) -> set[UUID]:
+        wanted = [line.id for line in served]
         if self._draining:
-            await line_states.release(scope, self._id)
-        if self._draining or not served:
+            # A line's calls need its registration, and two gateways would keep removing each other's.
+            wanted = [key for key, one in self._services.items() if one.calls and key in self._held]
+            await line_states.release(scope, self._id, but=wanted)
+        if not wanted:
             return set()
         reached = [key for key, one in self._services.items() if one.ready and one.line.options.carrier]
-        wanted = [line.id for line in served]
         take_over = time.monotonic() >= self._takes_over_at
         return await line_states.hold(scope, self._id, wanted, LEASE_SECONDS, reached, take_over=take_over)
 

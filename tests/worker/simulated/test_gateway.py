@@ -56,8 +56,9 @@ async def greeted(phone, gateway):
 async def say(phone, call, words, *replies):
     phone.models.transcripts.append(words)
     phone.models.replies.extend(replies)
-    for start in range(0, len(NARROW_SPEECH), 320):
-        call.send(Audio(NARROW_SPEECH[start : start + 320]))
+    said = NARROW_SPEECH + bytes(24000)
+    for start in range(0, len(said), 320):
+        call.send(Audio(said[start : start + 320]))
         await asyncio.sleep(0.02)
 
 
@@ -89,23 +90,22 @@ async def test_only_a_change_to_the_connection_drops_a_call(phone, gateway):
     await eventually(lambda: not gateway.connections[-1].running)
 
 
-async def test_one_gateway_registers_a_line_and_one_that_drains_hands_it_over_and_keeps_its_call(
-    phone, gateway
-):
+async def test_one_gateway_registers_a_line_and_one_that_drains_hands_it_over_after_its_call(phone, gateway):
     call = await greeted(phone, gateway)
     async with gateway_on(phone.settings) as second:
         await asyncio.sleep(3)
         assert second.connections == []
 
         gateway.drain.set()
-        await second.live()
+        await asyncio.sleep(3)
         refused = gateway.connections[0].ring("+12025550144")
         await eventually(lambda: refused.state == "busy")
-        assert (call.state, gateway.running.done()) == ("up", False)
+        assert (call.state, gateway.running.done(), second.connections) == ("up", False, [])
 
         call.send(Closed())
         await gateway.running
         assert not gateway.connections[0].running
+        await second.live()
         await until_state(phone, "ready")
 
 
@@ -214,6 +214,7 @@ async def test_without_livekit_a_caller_gets_a_busy_signal_and_the_owner_sees_th
 async def test_the_leg_keeps_the_time_limit_itself(phone):
     async with gateway_on(phone.settings.model_copy(update={"call_seconds": 1})) as gateway:
         call = await greeted(phone, gateway)
+        await say(phone, call, "Hello.")
         await eventually(lambda: call.state == "dropped")
 
     assert (await phone.ended()).end_reason == "hung_up"
