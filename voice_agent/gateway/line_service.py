@@ -102,4 +102,4 @@ class LineService:
 
 
 def _problem(trouble: Trouble | None) -> Problem | None:
-    return trouble and Problem(kind=trouble.kind, cause=trouble.cause, remedy=trouble.remedy)
+    return Problem(kind=trouble.kind, cause=trouble.cause, remedy=trouble.remedy) if trouble else None

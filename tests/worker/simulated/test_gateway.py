@@ -21,6 +21,8 @@ from voice_agent.runs.line_notices import LineNotices
 from voice_agent.runtime import audio
 from voice_agent.services import doctor
 
+pytestmark = pytest.mark.slow
+
 NARROW_SPEECH = audio.decode(audio.as_wav(SPEECH, 24000), "Speech", 8000).tobytes()
 UNREACHABLE = Trouble("unreachable", "The router does not answer.", "Check the network.")
 
