@@ -22,17 +22,17 @@ dev: setup
 dev test test-quick test-rooms test-others: export PYTHONDONTWRITEBYTECODE :=
 
 # Conversations in real rooms mostly wait, so the other tests run beside them, at a lower priority.
-# The local models need every core.
+# The local models need every core, and so do calls on all the ways in at once.
 test: setup
 	$(BIN)/python -m tests.provision
 	$(MAKE) --jobs 2 --keep-going --output-sync=target test-rooms test-others
-	$(BIN)/pytest -m local_models
+	$(BIN)/pytest -m "local_models or alone"
 
 test-quick: setup
 	$(BIN)/pytest -m "not slow" -n 2 --dist worksteal
 
 test-rooms:
-	$(BIN)/pytest -m rooms
+	$(BIN)/pytest -m "rooms and not alone"
 
 test-others:
 	nice -n 5 $(BIN)/pytest -m "not (rooms or local_models)" -n 2 --dist worksteal

@@ -29,7 +29,7 @@ from tests.rig.ways_in import WAYS, ways_into
 from voice_agent.conversation.invitation import BUSY
 from voice_agent.runtime import addresses, processes
 
-pytestmark = [pytest.mark.rooms, pytest.mark.asyncio(loop_scope="module")]
+pytestmark = [pytest.mark.rooms, pytest.mark.alone, pytest.mark.asyncio(loop_scope="module")]
 
 BEN, SAM, KIM = "+12025550144", "+12025550111", "+12025550122"
 
