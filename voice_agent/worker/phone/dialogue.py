@@ -15,6 +15,7 @@ from voice_agent.conversation.speaker import Speaker
 from voice_agent.conversation.turn_events import AwaitingAnswer, PendingQuestion, ScriptEnded, ScriptStarted
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language.answers import Answer
+from voice_agent.language.phrases import Phrasebook
 from voice_agent.models import intent
 from voice_agent.models.intent import Reading
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
@@ -61,6 +62,15 @@ class Dialogue:
         self.answered = False
         # When the latest line began to be heard, by time.monotonic.
         self.sounded_at = math.inf
+
+    @property
+    def phrases(self) -> Phrasebook:
+        """In the language that the call is in now."""
+        return self._pieces.phrases
+
+    @property
+    def language(self) -> str:
+        return self.phrases.code
 
     @property
     def closed(self) -> bool:

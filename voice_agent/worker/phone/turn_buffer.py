@@ -29,6 +29,10 @@ class TurnBuffer:
         return bool(self._pieces)
 
     @property
+    def phrases(self) -> Phrasebook:
+        return self._phrases
+
+    @property
     def text(self) -> str:
         return intent.joined(self._pieces)
 
