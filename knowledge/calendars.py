@@ -1,0 +1,99 @@
+"""An account's calendars. Each is built in until it is connected to a CalDAV collection."""
+
+import hashlib
+import secrets
+from datetime import datetime
+from uuid import UUID
+
+import asyncpg
+from pydantic import BaseModel, Field
+
+from knowledge import text
+from knowledge.database import Database, Scope
+from policy.errors import InvalidInputError, NotFoundError
+from policy.slots import MAIN_CALENDAR
+
+
+class Calendar(BaseModel, frozen=True):
+    id: UUID
+    account_id: UUID = Field(exclude=True)
+    name: str
+    url: str | None
+    """Of its CalDAV collection; null for a built-in calendar."""
+    username: str | None
+    password: bytes | None = Field(exclude=True, repr=False)
+    # It was given through the API.
+    public_only: bool = Field(exclude=True)
+    checked_at: datetime | None
+    problem: str | None
+    """Why the CalDAV server could not be used at the last check."""
+    has_feed: bool
+
+
+def name_of(given: str) -> str:
+    return text.name(given, "calendar").lower()
+
+
+async def every(scope: Scope) -> list[Calendar]:
+    return await scope.all(Calendar, "calendars.list")
+
+
+async def ensure(scope: Scope, name: str) -> Calendar:
+    await scope.run("calendars.add", name := name_of(name))
+    return next(one for one in await every(scope) if one.name == name)
+
+
+async def find(scope: Scope, wanted: str | UUID) -> Calendar:
+    """By its name or id. The main one is always there."""
+    for one in await every(scope):
+        if str(wanted).strip().lower() in (one.name, str(one.id)):
+            return one
+    if str(wanted).strip().lower() == MAIN_CALENDAR:
+        return await ensure(scope, MAIN_CALENDAR)
+    raise NotFoundError("This account has no such calendar.", "`voice-agent calendar list` shows them.")
+
+
+async def lock(scope: Scope, calendar_id: UUID) -> None:
+    """Nobody else takes a slot in it until the transaction ends."""
+    await scope.run("calendars.lock", calendar_id)
+
+
+async def connect(
+    scope: Scope, calendar: Calendar, url: str, username: str, password: bytes, *, public_only: bool
+) -> None:
+    await lock(scope, calendar.id)
+    await scope.run("calendars.disconnect", calendar.id)
+    try:
+        await scope.run("calendars.connect", calendar.id, url, username, password, public_only)
+    except asyncpg.UniqueViolationError:
+        raise InvalidInputError(
+            "Another of your calendars is connected to that one.",
+            "Let the lines share it, with `voice-agent calendar use`.",
+        ) from None
+
+
+async def replace_feed(scope: Scope, calendar: Calendar) -> str:
+    """The secret of its new address. It is not stored, and the earlier one stops working."""
+    secret = secrets.token_urlsafe(32)
+    await lock(scope, calendar.id)
+    await scope.run("calendars.remove_feed", calendar.id)
+    await scope.run("calendars.add_feed", calendar.id, _digest(secret))
+    return secret
+
+
+async def of_feed(database: Database, secret: str) -> Calendar:
+    async with database.operator() as scope:
+        found = await scope.records("calendars.of_feed", _digest(secret))
+    if not found:
+        raise NotFoundError("There is no calendar at this address.", "It may have been replaced.")
+    async with database.account(found[0]["account_id"]) as scope:
+        return await find(scope, found[0]["calendar_id"])
+
+
+async def removals(scope: Scope, calendar: Calendar) -> list[str]:
+    """The addresses of the events that its server has yet to delete."""
+    return [url for (url,) in await scope.records("calendars.removals", calendar.id, calendar.url)]
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
