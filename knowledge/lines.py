@@ -12,7 +12,9 @@ from knowledge.documents import StaleError
 from knowledge.secrets import Vault
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
+from policy.hours import Hours
 from policy.screening import Screening
+from policy.slots import BookingRules
 
 # The languages that a line can be given.
 Language = Literal["en", "de"]
@@ -94,6 +96,8 @@ class Options(BaseModel, frozen=True):
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False
     screening: Screening = Screening()
+    hours: Hours = Hours()
+    booking: BookingRules = BookingRules()
     # A line has one of these three, or none if it is local.
     trunk: Trunk | None = None
     registration: Registration | None = None

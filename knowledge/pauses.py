@@ -39,6 +39,7 @@ async def halt(scope: Scope, queued: Sequence[Job], vault: Vault) -> Halted:
     await scope.run("pauses.cancel_approvals")
     await scope.run("runs.halt")
     await scope.run("fleet.halt")
+    await scope.run("bookings.halt")
     schedules = await scope.records("schedules.halt")
     live = await scope.records("pauses.live_sessions")
     for account_id, session_id in live:

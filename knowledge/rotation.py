@@ -22,6 +22,7 @@ class Kind(StrEnum):
     SERVER = "mcp_servers"
     SIGN_IN = "mcp_oauth"
     LINE = "lines"
+    CALENDAR = "calendar_connections"
 
 
 class _Sealed(BaseModel, frozen=True):

@@ -32,6 +32,15 @@ FROM lines JOIN accounts ON accounts.id = account_id ORDER BY 1
 -- name: replace_lines
 UPDATE lines SET credentials = $4 WHERE (id, number, credentials) = ($1, $2, $3) RETURNING true
 
+-- name: calendar_connections
+SELECT connection.id, url AS name, password AS ciphertext,
+       format('the calendar %s of %s', calendars.name, accounts.name) AS described
+FROM calendar_connections AS connection JOIN calendars ON calendars.id = calendar_id
+    JOIN accounts ON accounts.id = connection.account_id ORDER BY 1
+
+-- name: replace_calendar_connections
+UPDATE calendar_connections SET password = $4 WHERE (id, url, password) = ($1, $2, $3) RETURNING true
+
 -- name: logged_changes
 SELECT ARRAY(SELECT id FROM erasures WHERE kind = 'credentials_changed' AND key = key_digest($1::uuid::text))
 
