@@ -118,7 +118,7 @@ async def count_terms(scope: Scope, partition_ids: Iterable[UUID]) -> None:
 async def tidy(database: Database) -> None:
     """After many rows were added. Until Postgres gets to it by itself, each posting costs a visit to its table."""
     await database.outside_a_transaction(
-        "VACUUM (ANALYZE, SKIP_LOCKED) postings, passages, turns, sessions, memories"
+        "VACUUM (ANALYZE, SKIP_LOCKED) postings, passages, turns, sessions, memories, document_entries, document_terms"
     )
 
 

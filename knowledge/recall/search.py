@@ -30,6 +30,7 @@ class Reach(NamedTuple):
     memories: bool = True
     # They count on the owner's channels alone.
     turns: bool = True
+    documents: bool = True
 
 
 class Meaning(NamedTuple):
@@ -48,11 +49,11 @@ class KeywordMatches(NamedTuple):
 
 
 class Found(BaseModel, frozen=True):
-    source: Literal["memory", "turn"]
+    source: Literal["memory", "turn", "document"]
     # A memory's id, or a turn's within its session: for an imported turn, the one that it came with.
     source_id: str
     session_id: UUID | None
-    # `user`, `agent`, or an imported name.
+    # `user`, `agent`, an imported name, or a document's title.
     speaker: str | None
     at: datetime
     text: str

@@ -1,14 +1,14 @@
-"""Embeds an agent's memories and turns, off the turn path."""
+"""Embeds an agent's memories, turns and documents, off the turn path."""
 
 import contextlib
 from collections.abc import Callable
 
 from knowledge import agents
 from knowledge.agents import Agent
-from knowledge.database import Database
+from knowledge.database import Database, Scope
 from knowledge.jobs import Job
 from knowledge.model_choices import Stage
-from knowledge.recall import index, partitions
+from knowledge.recall import document_index, index, partitions
 from policy.channels import Channel
 from policy.errors import NotFoundError
 from voice_agent.models import embedder as embedders
@@ -18,6 +18,7 @@ from voice_agent.models.selection import select
 from voice_agent.runtime.settings import Settings
 
 _BATCH = 64
+INDEXES = (index, document_index)
 
 
 async def embed_memories(database: Database, settings: Settings, job: Job) -> None:
@@ -49,12 +50,19 @@ async def catch_up(
     """Each passage that has no vector of the agent's current model gets one."""
     while True:
         async with database.account(agent.account_id) as scope:
-            batch = await index.unembedded(scope, agent.id, embedder.name, _BATCH)
+            # A new memory does not wait for the rest of a long document.
+            for kind in INDEXES:
+                if batch := await kind.unembedded(scope, agent.id, embedder.name, _BATCH):
+                    break
             chosen = (await agents.find(scope, agent.id)).models.get(Stage.EMBEDDINGS)
         # The job for a newer choice of model takes over; two would undo each other's work.
         if not batch or chosen != agent.models.get(Stage.EMBEDDINGS):
             return
         vectors = await embedder.embed([passage.text for passage in batch])
         async with database.account(agent.account_id) as scope:
-            await index.set_embeddings(scope, embedder.name, [passage.id for passage in batch], vectors)
+            await kind.set_embeddings(scope, embedder.name, [passage.id for passage in batch], vectors)
         on_batch(len(batch))
+
+
+async def waiting(scope: Scope, agent: Agent, embedder: Embedder) -> int:
+    return sum([await kind.count_unembedded(scope, agent.id, embedder.name) for kind in INDEXES])

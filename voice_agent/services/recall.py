@@ -63,14 +63,14 @@ async def reindex(
             # The old vectors go only once the model has shown that it can make new ones.
             await embedder.embed(["ready"])
         async with database.account(agent.account_id) as scope:
-            if everything:
-                await index.clear_embeddings(scope, agent.id, embedder.name)
+            for kind in embeddings.INDEXES if everything else ():
+                await kind.clear_embeddings(scope, agent.id, embedder.name)
             # For the runner to finish, if this is interrupted.
             await index.embed_later(scope, agent.account_id, agent.id)
         await embeddings.count_terms(database, agent)
         embedded = await _embed(database, agent, embedder, must_finish=True)
     async with database.account(agent.account_id) as scope:
-        if waiting := await index.count_unembedded(scope, agent.id, embedder.name):
+        if waiting := await embeddings.waiting(scope, agent, embedder):
             raise UnavailableError(
                 f"Passages that {embedder.name} has not embedded: {waiting:,}.",
                 "Run `voice-agent reindex` again.",
@@ -110,7 +110,7 @@ async def _embed(
     must_finish: bool = False,
 ) -> int:
     async with database.account(agent.account_id) as scope:
-        waiting = await index.count_unembedded(scope, agent.id, embedder.name)
+        waiting = await embeddings.waiting(scope, agent, embedder)
     if at_most is not None and waiting > at_most:
         say(f"{waiting:,} rows are found by keywords alone, until the runner has embedded them.")
         return 0
