@@ -3,11 +3,13 @@
 from typing import Literal
 from uuid import UUID
 
-from knowledge import notices
+from knowledge import notices, notifications
 from knowledge.bookings import Booking
 from knowledge.database import Scope
+from knowledge.notifications import Event
 
 Change = Literal["booked", "moved", "cancelled"]
+_EVENTS = {"booked": Event.BOOKING_MADE, "moved": Event.BOOKING_MOVED, "cancelled": Event.BOOKING_CANCELLED}
 
 
 async def announce(scope: Scope, booking: Booking, change: Change, session_id: UUID | None) -> None:
@@ -18,3 +20,11 @@ async def announce(scope: Scope, booking: Booking, change: Change, session_id: U
             f"A caller has {change} an appointment: {booking.service}, {booking.local_start:%a %d %b %H:%M}."
         )
         await notices.post(scope, "booking", f"{booking.id} {booking.revision}", told, session_id)
+        await notifications.announce(
+            scope,
+            _EVENTS[change],
+            str(booking.id),
+            session_id=session_id,
+            line_id=booking.line_id,
+            occasion=str(booking.revision),
+        )

@@ -33,6 +33,7 @@ class Kind(StrEnum):
     EMBED_MEMORIES = "embed_memories"
     AFTER_CALL = "after_call"
     CALL_WEBHOOK = "call_webhook"
+    NOTIFY = "notify"
     # A run that someone waits for, and one that nobody does.
     RUN = "run"
     BACKGROUND_RUN = "background_run"
@@ -43,9 +44,10 @@ class Job(BaseModel, frozen=True):
 
     kind: Kind
     account_id: UUID
-    agent_id: UUID
+    agent_id: UUID | None = None
     session_id: UUID | None = None
     run_id: UUID | None = None
+    delivery_id: UUID | None = None
 
 
 Handler = Callable[[Job], Awaitable[None]]
@@ -63,11 +65,17 @@ async def install(scope: Scope) -> None:
         await scope.connection.execute(f"CREATE POLICY enqueue ON {table} TO voice_agent_app USING (true)")
 
 
-async def enqueue(scope: Scope, job: Job, *, unless_waiting: str | None = None) -> None:
+async def enqueue(
+    scope: Scope, job: Job, *, unless_waiting: str | None = None, after: timedelta | None = None
+) -> None:
     """The job exists if and only if the scope's transaction commits. Of those with one key, one waits at a time."""
     with reaching_postgres():
         await _queries(scope.connection).enqueue(
-            job.kind.value, job.model_dump_json().encode(), dedupe_key=unless_waiting, on_conflict="skip"
+            job.kind.value,
+            job.model_dump_json().encode(),
+            execute_after=after,
+            dedupe_key=unless_waiting,
+            on_conflict="skip",
         )
 
 

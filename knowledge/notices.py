@@ -5,7 +5,14 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from knowledge import notifications
 from knowledge.database import Scope
+from knowledge.notifications import Event
+
+COST = "cost_cap"
+_EVENTS = {"reminder": Event.REMINDER, COST: Event.COST}
+# What these tell of is announced by itself, with more than the notice has.
+_ANNOUNCED = ("message", "call_back", "unresolved_call", "booking")
 
 
 class Notice(BaseModel, frozen=True):
@@ -19,7 +26,15 @@ class Notice(BaseModel, frozen=True):
 
 async def post(scope: Scope, kind: str, subject: str, text: str, session_id: UUID | None = None) -> None:
     """Post a notice, unless one of this kind was already posted about this subject."""
-    await scope.run("notices.post", kind, subject, text, session_id)
+    posted = await scope.value("notices.post", kind, subject, text, session_id)
+    if posted and kind not in _ANNOUNCED:
+        await notifications.announce(
+            scope, _EVENTS.get(kind, Event.NOTICE), str(posted), session_id=session_id
+        )
+
+
+async def get(scope: Scope, notice_id: UUID) -> Notice | None:
+    return await scope.first(Notice, "notices.get", notice_id)
 
 
 async def recent(scope: Scope, *, include_read: bool = False, limit: int = 100) -> list[Notice]:

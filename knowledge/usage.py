@@ -38,3 +38,4 @@ async def add_role_tokens(
 ) -> None:
     """What an agent's roles spent outside any conversation."""
     await scope.run("fleet.count_tokens", agent_id, provider, model, input_tokens, output_tokens)
+    await scope.run("costs.mark_roles_stale", agent_id)

@@ -2,9 +2,10 @@
 
 from uuid import UUID
 
-from knowledge import calls, jobs, notices
+from knowledge import calls, costs, jobs, notices, notifications
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
+from knowledge.notifications import Event
 from knowledge.sessions import EndReason
 from policy import consent
 
@@ -13,6 +14,8 @@ NO_WORKER = (
 )
 _TURNED_AWAY = (EndReason.REFUSED, EndReason.NO_WORKER)
 _CUT_SHORT = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.TIME_LIMIT)
+# Whoever hangs up sooner has heard the greeting and little else.
+_BRIEF_SECONDS = 15
 
 
 async def settle_calls(database: Database) -> None:
@@ -56,10 +59,41 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
             again = kind == "unresolved_call" and call.end_reason in _TURNED_AWAY
             subject = f"{call.line_id} {call.started_at:%F %H}" if again else str(session_id)
             await notices.post(scope, kind, subject, text, session_id)
+        if call.unconfirmed_messages and call.is_reported:
+            await notifications.announce(
+                scope, Event.UNCONFIRMED_MESSAGE, str(session_id), session_id=session_id
+            )
+        elif why_missed(call):
+            await notifications.announce(scope, Event.MISSED_CALL, str(session_id), session_id=session_id)
+        await costs.mark_stale(scope, session_id)
         job = jobs.Job(
             kind=jobs.Kind.AFTER_CALL, account_id=account_id, agent_id=call.agent_id, session_id=session_id
         )
         await jobs.enqueue(scope, job)
+
+
+def why_missed(call: calls.Call) -> str | None:
+    """None for a call in that needs no call back, and for one that was screened out."""
+    if (
+        call.direction is calls.Direction.OUTBOUND
+        or not call.is_reported
+        or call.end_reason is EndReason.BLOCKED
+    ):
+        return None
+    if call.end_reason in _TURNED_AWAY:
+        return f"The call was turned away. {call.problem or ''}".strip()
+    if call.message_begun:
+        return "They began a message and did not confirm it."
+    if call.messages:
+        return None
+    if shortfall := _shortfall(call):
+        return shortfall
+    hung_up = call.end_reason is EndReason.HUNG_UP and call.seconds < _BRIEF_SECONDS
+    return (
+        "They hung up without leaving a message."
+        if (hung_up or not call.answered_at) and not call.tools
+        else None
+    )
 
 
 def _shortfall(call: calls.Call) -> str | None:

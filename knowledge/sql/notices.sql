@@ -1,6 +1,10 @@
 -- name: post
 INSERT INTO notices (kind, subject, text, session_id) VALUES ($1, $2, $3, $4)
 ON CONFLICT (account_id, kind, subject) DO NOTHING
+RETURNING id
+
+-- name: get
+SELECT * FROM notices WHERE account_id = current_account() AND id = $1
 
 -- name: recent
 SELECT * FROM notices WHERE account_id = current_account() AND ($1 OR read_at IS NULL)

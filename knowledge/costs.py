@@ -1,0 +1,99 @@
+"""What an account has spent in a month of its own time zone, its cap, and its own prices."""
+
+from datetime import date
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from knowledge import notices
+from knowledge.database import Scope
+from policy.costs import WARN_AT, Rates, money, why_not_spend
+from policy.errors import NotFoundError, RefusedError
+
+
+class CostItem(BaseModel, frozen=True):
+    name: str
+    known: float
+    sessions: int
+    unpriced: int
+    """In how many of those sessions it had no price. They are not in `known`, and do not count towards the cap."""
+
+
+class MonthlyCost(BaseModel, frozen=True):
+    """A month's calls, conversations and runs, as `cost show` prints them."""
+
+    month: str
+    currency: Literal["USD"] = "USD"
+    known: float
+    total: float | None
+    """Null if anything had no price."""
+    cap: float | None
+    items: list[CostItem]
+
+
+class Price(BaseModel, frozen=True):
+    name: str
+    rates: Rates
+
+
+class _Spent(BaseModel, frozen=True):
+    month: str
+    known: float
+    cap: float | None
+
+
+async def mark_stale(scope: Scope, session_id: UUID) -> None:
+    """A runner prices it within seconds. The price list is too large for a call's process."""
+    await scope.run("costs.mark_stale", session_id)
+
+
+async def of_month(scope: Scope, first_day: date | None = None) -> MonthlyCost:
+    spent = await scope.one(_Spent, "costs.spent")
+    first_day = first_day or date.fromisoformat(f"{spent.month}-01")
+    items = await scope.all(CostItem, "costs.by_name", first_day)
+    known = round(sum(item.known for item in items), 8)
+    total = None if any(item.unpriced for item in items) else known
+    return MonthlyCost(month=f"{first_day:%Y-%m}", known=known, total=total, cap=spent.cap, items=items)
+
+
+async def refusal(scope: Scope) -> str | None:
+    spent = await scope.one(_Spent, "costs.spent")
+    return why_not_spend(spent.known, spent.cap)
+
+
+async def refuse_past_cap(scope: Scope) -> None:
+    if reason := await refusal(scope):
+        raise RefusedError(reason)
+
+
+async def warn_near_cap(scope: Scope) -> None:
+    """Once for each month and cap, and once more when it is reached."""
+    spent = await scope.one(_Spent, "costs.spent")
+    if spent.cap is None or spent.known < WARN_AT * spent.cap:
+        return
+    reached = why_not_spend(spent.known, spent.cap)
+    near = (
+        f"{money(spent.known)} of this month's cap of {money(spent.cap)} is spent. "
+        "At the cap, calls and paid models are refused."
+    )
+    subject = f"{spent.month} {spent.cap} {'reached' if reached else 'near'}"
+    await notices.post(scope, notices.COST, subject, reached or near)
+
+
+async def set_cap(scope: Scope, monthly: float | None) -> None:
+    await scope.run("costs.set_cap", monthly)
+    await warn_near_cap(scope)
+
+
+async def prices(scope: Scope) -> list[Price]:
+    return await scope.all(Price, "costs.prices")
+
+
+async def set_price(scope: Scope, price: Price) -> None:
+    await scope.run("costs.set_price", price.name, price.rates)
+
+
+async def remove_price(scope: Scope, name: str) -> None:
+    if not await scope.value("costs.remove_price", name):
+        raise NotFoundError("You have given no price of that name.", "`voice-agent cost prices` shows them.")

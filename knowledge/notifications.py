@@ -1,0 +1,148 @@
+"""Events on their way to the owner's destinations, and confirmations on their way to callers.
+
+A delivery names what it is about and holds none of its words, so what is erased before it is sent is not sent.
+"""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import jobs
+from knowledge.database import Scope
+from knowledge.destinations import EventKind
+
+# A caller may take a yes back, or add to it, in the next breath.
+_GRACE = timedelta(seconds=3)
+_NOT_SENT_AGAIN = "It was waiting when a backup was made, and may have been sent since. "
+"`voice-agent notify retry` sends it."
+
+
+class Event(StrEnum):
+    MESSAGE = "message"
+    UNCONFIRMED_MESSAGE = "unconfirmed_message"
+    BOOKING_MADE = "booking_made"
+    BOOKING_MOVED = "booking_moved"
+    BOOKING_CANCELLED = "booking_cancelled"
+    MISSED_CALL = "missed_call"
+    REMINDER = "reminder"
+    COST = "cost"
+    NOTICE = "notice"
+    DIGEST = "digest"
+    TEST = "test"
+
+
+BOOKING_EVENTS = (Event.BOOKING_MADE, Event.BOOKING_MOVED, Event.BOOKING_CANCELLED)
+_KINDS = {Event.UNCONFIRMED_MESSAGE: EventKind.MESSAGE, **dict.fromkeys(BOOKING_EVENTS, EventKind.BOOKING)}
+
+
+class DeliveryStatus(StrEnum):
+    WAITING = "waiting"
+    """For its first attempt, or for another."""
+    SENDING = "sending"
+    SENT = "sent"
+    """The service accepted it."""
+    FAILED = "failed"
+    """It is not tried again unless you ask."""
+    DROPPED = "dropped"
+    """By the time it was due, there was nothing to tell."""
+
+
+class Delivery(BaseModel, frozen=True):
+    """One notification, as `notify log` prints it."""
+
+    id: UUID
+    destination_id: UUID | None
+    destination: str | None
+    """Its name. Null for an SMS to a caller."""
+    event: Event
+    session_id: UUID | None
+    status: DeliveryStatus
+    attempts: int
+    problem: str | None
+    created_at: datetime
+    subject: str = Field(exclude=True)
+    language: str | None = Field(exclude=True)
+
+
+class SentToCallers(BaseModel, frozen=True):
+    to_number: int
+    from_line: int
+
+
+async def announce(
+    scope: Scope,
+    event: Event,
+    subject: str,
+    *,
+    session_id: UUID | None = None,
+    line_id: UUID | None = None,
+    occasion: str = "",
+) -> None:
+    """In the transaction that stores the subject. Announcing it again does nothing."""
+    delay = _GRACE if event is Event.MESSAGE else timedelta()
+    about = (event, _KINDS.get(event, event), subject, occasion, session_id, line_id)
+    for (delivery_id,) in await scope.records("deliveries.announce", *about, delay):
+        await enqueue(scope, delivery_id, delay)
+
+
+async def sent_to_callers(scope: Scope, number: str, line_id: UUID) -> SentToCallers:
+    """It holds a lock until the transaction ends, so that two calls cannot both have the last one."""
+    await scope.run("deliveries.lock_callers")
+    return await scope.one(SentToCallers, "deliveries.to_callers", number, line_id)
+
+
+async def confirm_to_caller(
+    scope: Scope, session_id: UUID, event: Event, subject: str, language: str
+) -> None:
+    """It takes no number: the one that the call came from is read when it is sent."""
+    if added := await scope.value("deliveries.add_for_caller", session_id, event, subject, language, _GRACE):
+        await enqueue(scope, added, _GRACE)
+
+
+async def enqueue(scope: Scope, delivery_id: UUID, after: timedelta | None = None) -> None:
+    account_id = await scope.value("deliveries.account")
+    job = jobs.Job(kind=jobs.Kind.NOTIFY, account_id=account_id, delivery_id=delivery_id)
+    await jobs.enqueue(scope, job, after=after)
+
+
+async def recent(
+    scope: Scope,
+    *,
+    session_id: UUID | None = None,
+    troubled: bool = False,
+    before: tuple[datetime, UUID] | None = None,
+    limit: int = 50,
+) -> list[Delivery]:
+    """Newest first. The troubled ones have failed, or are being tried again."""
+    return await scope.all(
+        Delivery, "deliveries.list", None, session_id, troubled, *(before or (None, None)), limit
+    )
+
+
+async def get(scope: Scope, delivery_id: UUID) -> Delivery | None:
+    """None once its destination or its call is deleted."""
+    return await scope.first(Delivery, "deliveries.list", delivery_id, None, False, None, None, 1)
+
+
+async def retry(scope: Scope, destination_id: UUID | None = None) -> int:
+    """All that have failed or wait for another attempt, at once."""
+    again = await scope.records("deliveries.retry", destination_id)
+    for (delivery_id,) in again:
+        await enqueue(scope, delivery_id)
+    return len(again)
+
+
+async def start_digests(scope: Scope) -> None:
+    """For the operator."""
+    for account_id, delivery_id in await scope.records("destinations.digests_due"):
+        await jobs.enqueue(
+            scope, jobs.Job(kind=jobs.Kind.NOTIFY, account_id=account_id, delivery_id=delivery_id)
+        )
+
+
+async def halt(scope: Scope) -> None:
+    """For the operator, in the transaction of a restore."""
+    await scope.run("destinations.halt")
+    await scope.run("deliveries.halt", _NOT_SENT_AGAIN)
