@@ -31,9 +31,11 @@ class Origin(StrEnum):
     """The owner wrote it here."""
 
 
-class Fetching(BaseModel, frozen=True):
-    """How a URL is read."""
+class ReadOptions(BaseModel, frozen=True):
+    """How a document is read. All but the first are for a URL."""
 
+    skip_scans: bool = False
+    """A PDF's scanned pages are left out, where they would have it refused."""
     page_limit: int = 1
     """Above 1, the pages that it links to on the same host are read too."""
     allow_private: bool = False
@@ -42,7 +44,7 @@ class Fetching(BaseModel, frozen=True):
     """How often it is read again."""
 
 
-class Document(Fetching, frozen=True):
+class Document(ReadOptions, frozen=True):
     id: UUID
     account_id: UUID
     agent_id: UUID
@@ -130,17 +132,16 @@ async def edit(
 
 
 async def set_source(scope: Scope, document: Document, origin: Origin, source: str) -> None:
-    """It forgets how the old one was fetched."""
     try:
         await scope.run("reference_documents.set_source", document.id, origin, source)
     except asyncpg.UniqueViolationError:
         raise RefusedError(f"Another document comes from {source}.", "Remove one of the two.") from None
 
 
-async def set_fetching(scope: Scope, document: Document, how: Fetching) -> Document:
+async def set_options(scope: Scope, document: Document, how: ReadOptions) -> Document:
     await lock(scope, document)
-    values = how.page_limit, how.allow_private, how.refresh_hours
-    return await scope.one(Document, "reference_documents.set_fetching", document.id, *values)
+    values = how.page_limit, how.allow_private, how.refresh_hours, how.skip_scans
+    return await scope.one(Document, "reference_documents.set_options", document.id, *values)
 
 
 async def set_problem(scope: Scope, document: Document, problem: str) -> None:

@@ -14,6 +14,7 @@ CREATE TABLE reference_documents (
     passages integer NOT NULL DEFAULT 0,
     -- What was left out of this version.
     warnings text[] NOT NULL DEFAULT '{}',
+    skip_scans boolean NOT NULL DEFAULT false,
     -- Of a URL: how much of its site is read, whether its host may be private, and how often it is read again.
     page_limit integer NOT NULL DEFAULT 1 CHECK (page_limit > 0),
     allow_private boolean NOT NULL DEFAULT false,

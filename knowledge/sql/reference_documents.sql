@@ -9,12 +9,10 @@ RETURNING *
 SELECT * FROM reference_documents WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
 
 -- name: set_source
-UPDATE reference_documents SET origin = $2, source = $3, page_limit = 1, allow_private = false,
-    refresh_hours = NULL, refresh_at = NULL
-WHERE account_id = current_account() AND id = $1
+UPDATE reference_documents SET origin = $2, source = $3 WHERE account_id = current_account() AND id = $1
 
--- name: set_fetching
-UPDATE reference_documents SET page_limit = $2, allow_private = $3, refresh_hours = $4::integer,
+-- name: set_options
+UPDATE reference_documents SET page_limit = $2, allow_private = $3, refresh_hours = $4::integer, skip_scans = $5,
     refresh_at = now() + make_interval(hours => $4::integer)
 WHERE account_id = current_account() AND id = $1
 RETURNING *

@@ -24,19 +24,26 @@ _REMEDY = "Save it as UTF-8 text (in a spreadsheet, as CSV UTF-8)."
 
 
 def read_text(path: Path, most_bytes: int) -> str:
+    return decoded(read_bytes(path, most_bytes), path)
+
+
+def read_bytes(path: Path, most_bytes: int, if_larger: str = "Check the file.") -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}.", "Check the file.") from error
     if len(content) > most_bytes:
-        raise InvalidInputError(
-            f"{path} is larger than the limit of {most_bytes:,} bytes.", "Check the file."
-        )
+        raise InvalidInputError(f"{path} is larger than the limit of {most_bytes:,} bytes.", if_larger)
+    return content
+
+
+def decoded(content: bytes, path: Path | str) -> str:
+    """`path` names it in an error."""
     return _decode(content, path).replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
 
 
-def _decode(content: bytes, path: Path) -> str:
+def _decode(content: bytes, path: Path | str) -> str:
     found = chardet.detect(
         content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1, compat_names=False
     )
