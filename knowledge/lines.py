@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from knowledge.database import Database, Scope
 from knowledge.documents import StaleError
 from knowledge.secrets import Vault
+from policy.caller_sms import CallerSms
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
 from policy.hours import Hours
@@ -96,6 +97,7 @@ class Options(BaseModel, frozen=True):
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False
     screening: Screening = Screening()
+    caller_sms: CallerSms = CallerSms()
     hours: Hours = Hours()
     booking: BookingRules = BookingRules()
     # A line has one of these three, or none if it is local.

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import accounts, jobs
+from knowledge import accounts, jobs, notifications
 from knowledge.database import Database, Scope
 from knowledge.jobs import Job, Kind
 from knowledge.lines import Credentials, Line
@@ -39,6 +39,7 @@ async def halt(scope: Scope, queued: Sequence[Job], vault: Vault) -> Halted:
     await scope.run("pauses.cancel_approvals")
     await scope.run("runs.halt")
     await scope.run("fleet.halt")
+    await notifications.halt(scope)
     await scope.run("bookings.halt")
     schedules = await scope.records("schedules.halt")
     live = await scope.records("pauses.live_sessions")
@@ -91,7 +92,7 @@ def _stays_in(kind: Kind) -> bool:
     match kind:
         case Kind.EMBED_MEMORIES | Kind.AFTER_CALL:
             return True
-        case Kind.CALL_WEBHOOK | Kind.RUN | Kind.BACKGROUND_RUN:
+        case Kind.CALL_WEBHOOK | Kind.NOTIFY | Kind.RUN | Kind.BACKGROUND_RUN:
             return False
         case _:
             assert_never(kind)

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     SERVER = "mcp_servers"
     SIGN_IN = "mcp_oauth"
     LINE = "lines"
+    DESTINATION = "destinations"
     CALENDAR = "calendar_connections"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import agents, calls, contacts, forwarding, lines
+from knowledge import agents, calls, contacts, costs, forwarding, lines
 from knowledge.calls import Direction
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
@@ -52,7 +52,10 @@ async def begin(
         # Counting the day's calls takes a lock, for which a flood of refusals would keep other calls waiting.
         if not no_worker:
             load = await calls.load_on(scope, line, number, limits)
-            reason, refusal = EndReason.REFUSED, call_rules.why_not_take(load, limits)
+            reason, refusal = (
+                EndReason.REFUSED,
+                call_rules.why_not_take(load, limits) or await costs.refusal(scope),
+            )
         if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
             reason, refusal = EndReason.REFUSED, str(closed)
         screened = screen(line.options.screening, number, contact.id if contact else None)

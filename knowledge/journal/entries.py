@@ -10,7 +10,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from knowledge import audit, notices
+from knowledge import audit, costs, notices
 from knowledge.database import Scope
 from knowledge.journal.call_entries import (
     ConfirmedMessage,
@@ -145,12 +145,19 @@ class Usage(BaseModel, frozen=True):
     output_tokens: int = 0
     characters: int = 0
     audio_seconds: float = 0
+    # These are among the input and output tokens, and have prices of their own. Audio that came from the cache
+    # counts as read from it, and not as audio.
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    input_audio_tokens: int = 0
+    output_audio_tokens: int = 0
 
     def without_speech(self) -> Self:
         return self
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("journal.usage", session_id, self)
+        await costs.mark_stale(scope, session_id)
 
 
 class Audited(BaseModel, frozen=True):

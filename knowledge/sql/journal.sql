@@ -30,15 +30,21 @@ ON CONFLICT (session_id, id) DO NOTHING
 
 -- name: usage
 INSERT INTO session_usage AS old (
-    session_id, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds
+    session_id, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds,
+    cache_read_tokens, cache_write_tokens, input_audio_tokens, output_audio_tokens
 )
-SELECT $1, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds
+SELECT $1, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds,
+       cache_read_tokens, cache_write_tokens, input_audio_tokens, output_audio_tokens
 FROM jsonb_populate_record(NULL::session_usage, $2)
 ON CONFLICT (session_id, stage, provider, model) DO UPDATE
 SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
     output_tokens = greatest(old.output_tokens, excluded.output_tokens),
     characters = greatest(old.characters, excluded.characters),
-    audio_seconds = greatest(old.audio_seconds, excluded.audio_seconds)
+    audio_seconds = greatest(old.audio_seconds, excluded.audio_seconds),
+    cache_read_tokens = greatest(old.cache_read_tokens, excluded.cache_read_tokens),
+    cache_write_tokens = greatest(old.cache_write_tokens, excluded.cache_write_tokens),
+    input_audio_tokens = greatest(old.input_audio_tokens, excluded.input_audio_tokens),
+    output_audio_tokens = greatest(old.output_audio_tokens, excluded.output_audio_tokens)
 
 -- name: sessions
 -- A chat stands for its turns' sessions. They are found only by their own ids, as are those of learning runs.
@@ -71,7 +77,11 @@ SELECT * FROM session_errors WHERE account_id = current_account() AND session_id
 
 -- name: usages
 SELECT stage, provider, model, sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
-       sum(characters)::bigint AS characters, sum(audio_seconds) AS audio_seconds
+       sum(characters)::bigint AS characters, sum(audio_seconds) AS audio_seconds,
+       sum(cache_read_tokens)::bigint AS cache_read_tokens,
+       sum(cache_write_tokens)::bigint AS cache_write_tokens,
+       sum(input_audio_tokens)::bigint AS input_audio_tokens,
+       sum(output_audio_tokens)::bigint AS output_audio_tokens
 FROM session_usage WHERE account_id = current_account() AND session_id = ANY((SELECT with_parts($1))::uuid[])
 GROUP BY stage, provider, model ORDER BY stage, provider, model
 

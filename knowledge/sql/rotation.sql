@@ -41,6 +41,14 @@ FROM calendar_connections AS connection JOIN calendars ON calendars.id = calenda
 -- name: replace_calendar_connections
 UPDATE calendar_connections SET password = $4 WHERE (id, url, password) = ($1, $2, $3) RETURNING true
 
+-- name: destinations
+SELECT destinations.id, destinations.name, address AS ciphertext,
+       format('the destination %s of %s', destinations.name, accounts.name) AS described
+FROM destinations JOIN accounts ON accounts.id = account_id ORDER BY 1
+
+-- name: replace_destinations
+UPDATE destinations SET address = $4 WHERE (id, name, address) = ($1, $2, $3) RETURNING true
+
 -- name: logged_changes
 SELECT ARRAY(SELECT id FROM erasures WHERE kind = 'credentials_changed' AND key = key_digest($1::uuid::text))
 

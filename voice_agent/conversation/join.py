@@ -29,6 +29,7 @@ from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
 from voice_agent.language.phrases import LANGUAGES, Phrasebook
 from voice_agent.models import embedder as embedders
+from voice_agent.models import paid_use
 from voice_agent.models.embedder import Embedder
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_text, for_the_phone, select
@@ -132,6 +133,8 @@ async def join(
             selection = for_the_phone(agent.models, keys, language)
         else:
             selection = (select if session.channel is Channel.OWNER_VOICE else for_text)(agent.models, keys)
+        if channel is None:
+            await paid_use.refuse_past_cap(scope, selection)
         inputs = tool_selection.usable(inputs, own_tools, selection, session.channel)
         snapshot = inherit(inherited.policy, inputs) if inherited else resolve(session.channel, inputs)
         most_in_prompt = tool_selection.most_in_prompt(settings, selection)

@@ -38,6 +38,7 @@ class TextModel:
         more = {
             "input_tokens": before.input_tokens + used.prompt_tokens,
             "output_tokens": before.output_tokens + used.completion_tokens,
+            "cache_read_tokens": before.cache_read_tokens + used.prompt_cached_tokens,
         }
         total = self._usage[provider, model] = before.model_copy(update=more)
         self._recorder.record(total)

@@ -132,6 +132,11 @@ class Transcript:
                 output_tokens=getattr(used, "output_tokens", 0),
                 characters=getattr(used, "characters_count", 0),
                 audio_seconds=round(getattr(used, "audio_duration", 0), 3),
+                cache_read_tokens=getattr(used, "input_cached_tokens", 0),
+                cache_write_tokens=getattr(used, "input_cache_creation_tokens", 0),
+                input_audio_tokens=getattr(used, "input_audio_tokens", 0)
+                - getattr(used, "input_cached_audio_tokens", 0),
+                output_audio_tokens=getattr(used, "output_audio_tokens", 0),
             )
             if self._usage.get(which := (used.type, used.provider, used.model)) != total:
                 self._usage[which] = total

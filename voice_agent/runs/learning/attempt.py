@@ -18,6 +18,7 @@ from knowledge.model_choices import Stage
 from knowledge.runs import Run
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.conversation.text_model import TextModel
+from voice_agent.models import paid_use
 from voice_agent.models.errors import ModelError
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import LOCAL, Selection, for_learning, uses_trial_model
@@ -71,6 +72,7 @@ class Attempt:
         async with self.scope() as scope:
             try:
                 await usage.refuse_past(scope, self.settings.daily_tokens)
+                await paid_use.refuse_past_cap(scope, self.selection)
             except RefusedError as error:
                 raise Skipped(error.cause, error.remedy) from None
             if not await preferences.spend(scope, most):
