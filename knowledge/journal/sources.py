@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 
-class Source(BaseModel, frozen=True):
+class CitedSource(BaseModel, frozen=True):
     """A place in a document, as it was when the answer was given."""
 
     document_id: UUID

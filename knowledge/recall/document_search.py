@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from knowledge.database import Scope
-from knowledge.journal.sources import Source
+from knowledge.journal.sources import CitedSource
 from knowledge.recall import index
 from knowledge.recall.document_entries import Subject, subject_term, terms_of
 from knowledge.recall.search import Found, Meaning, Reach
@@ -55,7 +55,7 @@ class Query(NamedTuple):
     subjects: Sequence[tuple[Subject, float]] = ()
 
 
-class Passage(Found, frozen=True):
+class FoundPassage(Found, frozen=True):
     """A passage of a document. Its `source_id` is a sheet's `id` column, or else the passage's own id."""
 
     document_id: UUID
@@ -72,8 +72,8 @@ class Passage(Found, frozen=True):
     """Whether it plainly answers the question. The local trial model says no other."""
 
     @property
-    def cited(self) -> Source:
-        return Source(document_id=self.document_id, title=self.title, topic=self.topic, place=self.place)
+    def cited(self) -> CitedSource:
+        return CitedSource(document_id=self.document_id, title=self.title, topic=self.topic, place=self.place)
 
 
 async def visible(scope: Scope, reach: Reach) -> list[Visible]:
@@ -95,7 +95,7 @@ async def find(
     query: Query,
     meaning: Meaning | None,
     limit: int,
-) -> list[Passage]:
+) -> list[FoundPassage]:
     """Best first."""
     wanted = sorted({term for keyword in query.keywords for term in keyword.terms})
     named = sorted(query.subjects, key=lambda one: -one[0].pull * one[1])[:_SUBJECTS]
@@ -136,11 +136,11 @@ async def find(
         if any(own) or (closeness is not None and score + pull >= _LEAST_SCORE):
             plain = any(share >= keywords and (closeness or 0) >= close for keywords, close in _PLAIN)
             scored.append((score + pull + _GENERAL * name_pull * is_general, plain, row))
-    found: dict[int, Passage] = {}
+    found: dict[int, FoundPassage] = {}
     for score, plain, row in sorted(scored, key=lambda one: -one[0]):
         if len(found) < limit and row["passage_id"] not in found:
             document = by_index[row["index_id"]]
-            found[row["passage_id"]] = Passage(
+            found[row["passage_id"]] = FoundPassage(
                 source="document",
                 source_id=row["source_id"] or str(row["passage_id"]),
                 session_id=None,

@@ -1,7 +1,7 @@
 """A question, taken apart for the search."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -34,7 +34,10 @@ class Question(NamedTuple):
         return bool(self.terms) and _SMALL_TALK.issuperset(self.terms)
 
 
-def asked(text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInfo) -> Question:
+def asked(
+    text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInfo, stop_words: Collection[str] = ()
+) -> Question:
+    """`stop_words` are those of its language, if that is not English."""
     text = text[-_CHARACTERS:]
     gist, named, of_names, folded = text, set(), set(), words.folded(text)
     for speaker in known_speakers:
@@ -44,7 +47,10 @@ def asked(text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInf
                 if times:
                     named.add(speaker)
                     of_names.update(name_terms)
-    terms = list(dict.fromkeys(reversed(words.terms(text))))[:_MOST_TERMS]
+    telling = (
+        re.sub(r"\w+", lambda word: "" if word[0] in stop_words else word[0], folded) if stop_words else text
+    )
+    terms = list(dict.fromkeys(reversed(words.terms(telling))))[:_MOST_TERMS]
     if of_names.issuperset(terms):
         gist, of_names = text, set()
 

@@ -30,7 +30,6 @@ class Reach(NamedTuple):
     memories: bool = True
     # They count on the owner's channels alone.
     turns: bool = True
-    documents: bool = True
 
 
 class Meaning(NamedTuple):

@@ -3,22 +3,26 @@
 import asyncio
 import logging
 import time
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from knowledge.database import Database
 from knowledge.recall import search
+from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.question import Question, asked
 from knowledge.recall.search import Found, Meaning, Reach
 from policy.errors import UnavailableError
+from voice_agent.conversation.document_recall import DocumentRecall
+from voice_agent.language import questions
 from voice_agent.language.sentences import same_words
 from voice_agent.models.embedder import Embedder
 
 logger = logging.getLogger(__name__)
 
 MOST = 10
+MOST_PASSAGES = 6
 _TOOL_SECONDS = 2.0
 # An embedder that takes longer is not waited for before keywords alone are tried.
 _EMBEDDING_SECONDS = 0.02
@@ -28,13 +32,24 @@ _SLICES = 10
 @dataclass
 class _Search:
     text: str
+    # The turn before it.
+    after: Sequence[str]
     task: "asyncio.Task[None]"
     # By keywords alone at first, if the embedder is slow.
     found: list[Found] | None = None
+    passages: list[FoundPassage] | None = None
 
 
 class Recall:
     def __init__(self, database: Database, reach: Reach, embedder: Embedder | None, time_zone: str) -> None:
+        self.documents = DocumentRecall(database, reach, self._meaning)
+        # What both sides have said before the turn that is searched for, and in which language.
+        self.earlier: list[str] = []
+        self.language: Callable[[], str] = lambda: "en"
+        # What the model has looked up since the other side last spoke.
+        self.looked_up: list[FoundPassage] = []
+        # The latest turn's id, if the documents were not searched for all of its words in time.
+        self.unsearched = ""
         self._database = database
         self._reach = reach
         self._embedder = embedder
@@ -51,6 +66,11 @@ class Recall:
         # When something that the conversation knew last ceased to hold, by time.time.
         self.forgot_at = 0.0
 
+    def add_turn(self, text: str) -> None:
+        """A turn is searched for before it is recorded, or after, and counts once."""
+        if not (self.earlier and same_words(self.earlier[-1], text)):
+            self.earlier = [*self.earlier, text]
+
     def start_afresh(self) -> None:
         self._ahead, self._late, self._summarised, self.forgot_at = [], {}, {}, time.time()
         self.of_turn = {turn: [] for turn in self.of_turn}
@@ -66,7 +86,13 @@ class Recall:
             }
 
     async def drop_changed(self) -> None:
-        """The owner may have changed a memory elsewhere, since an earlier turn was given it."""
+        """The owner may have changed a memory or a document, since an earlier turn was given it."""
+        await self.documents.refresh()
+        self.forgot_at = max(self.forgot_at, self.documents.withdrawn_at)
+        self.of_turn = {
+            turn: [one for one in found if not isinstance(one, FoundPassage) or self.documents.holds(one)]
+            for turn, found in self.of_turn.items()
+        }
         given = (*self.of_turn.values(), self._summarised.values())
         if held := [one for found in given for one in found if one.source == "memory"]:
             async with self._database.account(self._reach.agent.account_id) as scope:
@@ -81,13 +107,13 @@ class Recall:
     def anticipate(self, text: str) -> None:
         """Takes the turn's words so far. A recogniser revises them often, so one search runs at a time."""
         if not self._ahead or (self._ahead[-1].task.done() and not same_words(self._ahead[-1].text, text)):
-            self._ahead = [*self._ahead[-1:], self._start(text, self._reach, MOST)]
+            self._ahead = [*self._ahead[-1:], self._start(text, self._reach, MOST, MOST_PASSAGES)]
 
     async def within(
         self,
         text: str,
         seconds: float,
-        limit: int = MOST,
+        limit: int | None = None,
         *,
         at_latest: "asyncio.Task[None] | None" = None,
         turn: str = "",
@@ -98,16 +124,22 @@ class Recall:
         kept for `late`, if the `turn` is named.
         """
         ahead, self._ahead = self._ahead, []
-        whole = next((one for one in ahead if same_words(one.text, text)), None) or self._start(
-            text, self._reach, limit
+        same = (
+            one
+            for one in ahead
+            if same_words(one.text, text) and (one.after == self.earlier[-1:] or not self.documents.visible)
         )
+        whole = next(same, None) or self._start(text, self._reach, limit or MOST, limit or MOST_PASSAGES)
         searches = (whole, *reversed(ahead))
         await until_done(whole.task, seconds)
-        if at_latest and all(one.found is None for one in searches):
+        if at_latest and (all(one.found is None for one in searches) or whole.passages is None):
             await asyncio.wait([whole.task, at_latest], return_when=asyncio.FIRST_COMPLETED)
         if turn:
             self._late = {} if whole.task.done() else {turn: whole}
-        return next((one.found for one in searches if one.found is not None), None)
+            self.unsearched = turn if whole.passages is None else ""
+        found = next((one.found for one in searches if one.found is not None), None)
+        passages = next((one.passages for one in searches if one.passages is not None), None)
+        return [*(found or ()), *passages] if passages else found
 
     def is_late(self, turn: str) -> bool:
         return turn in self._late
@@ -116,17 +148,32 @@ class Recall:
         """What a search has found since its deadline, by its turn's id. It is given once."""
         if seconds and self._late:
             await asyncio.wait([one.task for one in self._late.values()], timeout=seconds)
-        done = {turn: one.found or [] for turn, one in self._late.items() if one.task.done()}
+        done = {
+            turn: [*(one.found or ()), *(one.passages or ())]
+            for turn, one in self._late.items()
+            if one.task.done()
+        }
         self._late = {turn: one for turn, one in self._late.items() if turn not in done}
         return done
 
     async def search(self, text: str, *, turns: bool) -> list[Found]:
         """For a tool, which has more time than a turn, and must not pass an outage off as no match."""
-        one = self._start(text, self._reach._replace(memories=not turns, turns=turns), MOST)
+        one = self._start(text, self._reach._replace(memories=not turns, turns=turns), MOST, 0)
         await until_done(one.task, _TOOL_SECONDS)
         if one.found is None:
             raise UnavailableError("The memories cannot be reached just now.")
         return one.found
+
+    async def search_documents(
+        self, text: str, limit: int = MOST_PASSAGES, seconds: float = _TOOL_SECONDS
+    ) -> list[FoundPassage]:
+        """As `search`, and about what the conversation has named."""
+        one = self._start(text, self._reach, 0, limit)
+        await until_done(one.task, seconds)
+        if one.passages is None:
+            raise UnavailableError("The documents cannot be reached just now.")
+        self.looked_up += one.passages
+        return one.passages
 
     async def aclose(self) -> None:
         for task in self._running:
@@ -135,19 +182,29 @@ class Recall:
         if self._embedder:
             await self._embedder.aclose()
 
-    def _start(self, text: str, reach: Reach, limit: int) -> _Search:
+    def _start(self, text: str, reach: Reach, limit: int, passages: int) -> _Search:
+        turns, language = [*self.earlier, text], self.language()
+
+        async def memories() -> None:
+            common = questions.stop_words(language) if language != "en" else ()
+            question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone, common)
+            if question.is_small_talk or (common and questions.is_small_talk(text, language)):
+                started.found = []
+            else:
+                await self._find(started, question, reach, limit)
+
+        async def documents() -> None:
+            async for found in self.documents.search(turns, language, passages, _EMBEDDING_SECONDS):
+                started.passages = found
+
         async def run() -> None:
-            try:
-                question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone)
-                if question.is_small_talk:
-                    started.found = []
-                else:
-                    await self._find(started, question, reach, limit)
-            except Exception:
-                logger.warning("Recall failed", exc_info=True)
+            # Side by side, and each with its own result, so that neither waits for the other.
+            parts = [part() for part, most in ((memories, limit), (documents, passages)) if most]
+            for failure in filter(None, await asyncio.gather(*parts, return_exceptions=True)):
+                logger.warning("Recall failed", exc_info=failure)
 
         # A late search is left to finish: cancelling a query would cost its connection.
-        started = _Search(text, asyncio.create_task(run()))
+        started = _Search(text, self.earlier[-1:], asyncio.create_task(run()))
         self._running.add(started.task)
         started.task.add_done_callback(self._running.discard)
         return started

@@ -5,18 +5,26 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 from uuid import UUID
 
 from livekit.agents import llm
 
 from knowledge.journal.entries import Failure
+from knowledge.journal.sources import CitedSource
 from knowledge.recall import prompt_text
+from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.search import Found
 from policy.channels import PHONE_CHANNELS, Channel
+from voice_agent.conversation import answer_sources
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.recall import until_done
+from voice_agent.conversation.tool_selection import is_trial
+from voice_agent.language import questions
 from voice_agent.models.selection import chats_locally
+from voice_agent.tools.builtin.document_search import SEARCH_DOCUMENTS
 from voice_agent.tools.builtin.memories import RECALL
+from voice_agent.tools.entrypoint_tools import PRESS_KEYS
 
 # A local model needs about a second for each 200 characters that it has not read before.
 _LOCAL_CHARACTERS = 500
@@ -28,6 +36,14 @@ _AHEAD_SECONDS = 0.25
 _LATE_SECONDS = 2.0
 # Between two searches for partial results, which some recognisers send with every word.
 _PARTIAL_SECONDS = 1.0
+_WITHDRAWN = "The documents have changed since. Search again."
+
+
+class Basis(NamedTuple):
+    """What is stored with a reply."""
+
+    sources: tuple[CitedSource, ...] = ()
+    unanswered: bool = False
 
 
 class TurnContext:
@@ -39,6 +55,11 @@ class TurnContext:
             Channel.OWNER_VOICE,
             *PHONE_CHANNELS,
         )
+        # Code says the passages in its place, so it is shown none.
+        self._trial = is_trial(joined.selection)
+        joined.recall.language = lambda: joined.phrases.code
+        # The other side's latest words, whether the agent has spoken since, and the turn that was last searched for.
+        self._asked, self._replied, self._searched_turn = "", False, ""
         self._finals: list[str] = []
         self._searched_at = -math.inf
         # Whether the latest turn went ahead with no search's result at all.
@@ -66,6 +87,25 @@ class TurnContext:
         self._finals = []
         self._turn_over.set()
 
+    def note(self, text: str, by_agent: bool) -> Basis:
+        """Takes each turn once it has been said."""
+        joined, recall, language = self._joined, self._joined.recall, self._joined.phrases.code
+        recall.add_turn(text)
+        if not by_agent:
+            self._asked = text if self._replied else f"{self._asked} {text}"
+            self._replied, recall.looked_up = False, []
+            return Basis()
+        self._replied = True
+        if questions.says_unknown(text, language):
+            calling_in = joined.with_a_caller and not joined.gate.offers(PRESS_KEYS)
+            unanswered = calling_in and questions.wants_a_fact(self._asked, language)
+        else:
+            unanswered = False
+        given = [one for one in recall.of_turn.get(self._searched_turn, ()) if isinstance(one, FoundPassage)]
+        if not (passages := [*recall.looked_up, *given]) or questions.words_of(language).do_not_know in text:
+            return Basis(unanswered=unanswered)
+        return Basis(answer_sources.of_reply(text, self._asked, passages, language), unanswered)
+
     async def added_to(self, chat_ctx: llm.ChatContext) -> tuple[llm.ChatContext, tuple[UUID, ...]]:
         """The history with them, and the ids of the latest turn's memories.
 
@@ -79,8 +119,16 @@ class TurnContext:
             reading = (spoken and self.caught_up) or joined.system_prompt.refresh()
             known = {one.text_content for one in chat_ctx.messages()}
             early = spoken and not self._turn_over.is_set()
+            # The recall is another once a PIN has been accepted, and a chat's earlier turns were never noted.
+            joined.recall.language, self._searched_turn = lambda: joined.phrases.code, latest.id
+            joined.recall.earlier = [
+                (one.text_content or "").strip()
+                for one in chat_ctx.messages()
+                if one.role != "system" and one is not latest
+            ]
             found = await self._recall(latest, known, reading, early=early)
             joined.recall.of_turn[latest.id] = found
+            joined.recall.add_turn((latest.text_content or "").strip())
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
         return self._with_recalled(chat_ctx), tuple(
             UUID(one.source_id) for one in given if one.source == "memory"
@@ -91,7 +139,7 @@ class TurnContext:
         joined, chat_ctx = self._joined, self._with_recalled(history)
         seconds = joined.settings.local_recall_deadline_ms / 1000
         found = await joined.recall.within(words, seconds) if words else None
-        if given := self._given(found or [], {one.text_content for one in history.messages()}):
+        if given := self._shown(self._given(found or [], {one.text_content for one in history.messages()})):
             chat_ctx.add_message(role="system", content=prompt_text.render(given, joined.time_zone))
         elif len(words.split()) < _TELLING_WORDS:
             # If the turn recalls nothing, having read this costs it nothing.
@@ -121,7 +169,11 @@ class TurnContext:
         joined = self._joined
         items: list[llm.ChatItem] = []
         for item in chat_ctx.items:
-            if found := self._allowed(joined.recall.of_turn.get(item.id, [])):
+            is_search = item.type == "function_call_output" and item.name == SEARCH_DOCUMENTS
+            if is_search and item.created_at < joined.recall.documents.withdrawn_at:
+                items.append(item.model_copy(update={"output": _WITHDRAWN}))
+                continue
+            if found := self._shown(self._allowed(joined.recall.of_turn.get(item.id, []))):
                 items.append(
                     llm.ChatMessage(role="system", content=[prompt_text.render(found, joined.time_zone)])
                 )
@@ -136,15 +188,21 @@ class TurnContext:
         for turn, found in (await recall.late(seconds)).items():
             self._stalled = False
             known = {one.text for given in recall.of_turn.values() for one in given}
-            new = self._fitting([one for one in found if one.source == "memory" and one.text not in known])
+            new = self._fitting([one for one in found if one.source != "turn" and one.text not in known])
             if new and turn in recall.of_turn:
                 recall.of_turn[turn] = [*new, *recall.of_turn[turn]]
-                missed = new if self._went_without or found[0] in new else []
-        return missed
+                best = [found[0], *[one for one in found if isinstance(one, FoundPassage)][:1]]
+                missed = new if self._went_without or any(one in new for one in best) else []
+        return self._shown(missed)
+
+    def _shown(self, found: list[Found]) -> list[Found]:
+        return [one for one in found if not (self._trial and isinstance(one, FoundPassage))]
 
     def _fitting(self, found: list[Found]) -> list[Found]:
         if self.local:
-            return prompt_text.fitting(prompt_text.likely(found), _LOCAL_CHARACTERS)
+            shown = self._shown(found)
+            unread = [one for one in found if one not in shown]
+            return [*prompt_text.fitting(prompt_text.likely(shown), _LOCAL_CHARACTERS), *unread]
         return prompt_text.fitting(found)
 
     async def _recall(
@@ -171,7 +229,7 @@ class TurnContext:
 
     def _given(self, found: list[Found], known: set[str | None]) -> list[Found]:
         return self._fitting(
-            [one for one in self._allowed(found) if one.source == "memory" or one.text not in known]
+            [one for one in self._allowed(found) if one.source != "turn" or one.text not in known]
         )
 
     async def _past_the_turn(self, seconds: float) -> None:
@@ -181,7 +239,7 @@ class TurnContext:
         await asyncio.sleep(seconds)
 
     def _allowed(self, found: list[Found]) -> list[Found]:
-        return [one for one in found if one.source == "memory" or self._joined.gate.offers(RECALL)]
+        return [one for one in found if one.source != "turn" or self._joined.gate.offers(RECALL)]
 
 
 def _latest(chat_ctx: llm.ChatContext) -> llm.ChatMessage | None:

@@ -10,6 +10,7 @@ from knowledge.agents import Agent
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.model_choices import Stage
 from knowledge.recall import index
+from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.search import Found, Reach
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.conversation import recall_preview
@@ -40,6 +41,15 @@ async def recalled(
     if embedder := await _optional_embedder(database, settings, reach.agent):
         await _embed(database, reach.agent, embedder, at_most=_FEW)
     return await recall_preview.searched(database, reach, embedder, queries, limit)
+
+
+async def passages(
+    database: Database, settings: Settings, reach: Reach, conversations: Sequence[Sequence[str]], limit: int
+) -> list[list[FoundPassage]]:
+    """What the last turn of each conversation finds in the documents."""
+    if embedder := await _optional_embedder(database, settings, reach.agent):
+        await _embed(database, reach.agent, embedder, at_most=_FEW)
+    return await recall_preview.searched_documents(database, reach, embedder, conversations, limit)
 
 
 async def after_import(database: Database, settings: Settings, agent: Agent, *, embed: bool) -> None:

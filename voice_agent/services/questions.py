@@ -1,0 +1,113 @@
+"""What callers asked and the agent could not answer, and the owner's answers."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel
+
+from knowledge import reference_documents, unanswered
+from knowledge.agents import Agent
+from knowledge.database import Scope
+from knowledge.files.passages import Contents, Passage
+from knowledge.recall.document_entries import terms_of
+from knowledge.recall.document_search import Keyword
+from knowledge.reference_documents import Document, Origin
+from knowledge.text import bounded
+from knowledge.unanswered import Asked
+from policy.channels import Audience
+from policy.errors import InvalidInputError, NotFoundError
+from voice_agent.language import questions
+
+ANSWER_CHARACTERS, QUESTION_CHARACTERS = 4000, 500
+_TITLE_CHARACTERS = 80
+_SHORTEST_ID = 4
+# Of the keywords of each of two questions, those that the other has to have. Answering settles them both.
+_SHARED = 0.75
+
+
+class OpenQuestion(BaseModel, frozen=True):
+    """A question that the agent could not answer, with its repeats."""
+
+    id: UUID
+    text: str
+    """The caller's words, the first time."""
+    times: int
+    last_asked_at: datetime
+    asked: list[Asked]
+
+
+async def still_open(scope: Scope, agent: Agent) -> list[OpenQuestion]:
+    """Those that were asked most often come first, and then the latest."""
+    groups: list[tuple[list[Keyword], list[Asked]]] = []
+    for one in await unanswered.still_open(scope, agent.id):
+        keywords = _keywords(one.text)
+        if same := next(
+            (asked for its, asked in groups if _alike(its, keywords) and _alike(keywords, its)), None
+        ):
+            same.append(one)
+        else:
+            groups.append((keywords, [one]))
+    found = [
+        OpenQuestion(
+            id=asked[0].id, text=asked[0].text, times=len(asked), last_asked_at=asked[-1].at, asked=asked
+        )
+        for _, asked in groups
+    ]
+    return sorted(found, key=lambda one: (one.times, one.last_asked_at), reverse=True)
+
+
+async def answer(
+    scope: Scope, agent: Agent, which: UUID | str, text: str, *, wording: str = "", audience: Audience
+) -> Document:
+    """It becomes a document, which outlives the call. So of the question it holds only the owner's own `wording`."""
+    found = await _find(scope, agent, which)
+    text, wording = (
+        bounded(text, "answer", ANSWER_CHARACTERS),
+        bounded(wording, "question", QUESTION_CHARACTERS),
+    )
+    if not text:
+        raise InvalidInputError("The answer is empty.", "Write what callers should be told.")
+    terms, things = terms_of(text), [one for one in _keywords(found.text) if not one.is_aspect]
+    if not wording and things and all(one.terms.isdisjoint(terms) for one in things):
+        raise InvalidInputError(
+            "The answer has no word of the question, so it would not be found.",
+            "Make it a whole sentence, or give the question too, in your own words.",
+        )
+    title = f"Answer: {(wording or text)[:_TITLE_CHARACTERS]}"
+    contents = Contents(title=title, format="answer", passages=[Passage(text=text, question=wording)])
+    document = await reference_documents.put(
+        scope, agent.id, Origin.WRITTEN, f"answer {uuid4()}", contents, audience=audience
+    )
+    await unanswered.settle(scope, found.asked)
+    return document
+
+
+async def dismiss(scope: Scope, agent: Agent, which: UUID | str) -> OpenQuestion:
+    """It comes back if it is asked again."""
+    found = await _find(scope, agent, which)
+    await unanswered.settle(scope, found.asked)
+    return found
+
+
+async def _find(scope: Scope, agent: Agent, which: UUID | str) -> OpenQuestion:
+    wanted = str(which).strip().lower()
+    found = [
+        question
+        for question in await still_open(scope, agent)
+        if len(wanted) >= _SHORTEST_ID and any(str(one.id).startswith(wanted) for one in question.asked)
+    ]
+    if len(found) != 1:
+        how_many = "Several open questions have" if found else "No open question has"
+        raise NotFoundError(f"{how_many} the id {wanted!r}.", "`voice-agent question list` shows them.")
+    return found[0]
+
+
+def _keywords(text: str) -> list[Keyword]:
+    language = questions.language_of(text)
+    return questions.keywords(questions.gist(text, language), language)
+
+
+def _alike(these: Sequence[Keyword], those: Sequence[Keyword]) -> bool:
+    shared = sum(any(not one.terms.isdisjoint(other.terms) for other in those) for one in these)
+    return shared >= _SHARED * len(these) > 0
