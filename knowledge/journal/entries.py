@@ -22,6 +22,7 @@ from knowledge.journal.call_entries import (
 )
 from knowledge.journal.event import Event, Text
 from knowledge.journal.run_entries import Finished, Written
+from knowledge.journal.sources import CitedSource
 from knowledge.journal.transfer_entries import TransferProgress
 from knowledge.learning import analysis
 from knowledge.recall import index
@@ -45,6 +46,10 @@ class Turn(Event, frozen=True):
     """
     recalled: tuple[UUID, ...] = ()
     """The ids of the memories that were recalled for it."""
+    sources: tuple[CitedSource, ...] = ()
+    """The places in documents whose words the agent's reply repeats."""
+    unanswered: bool = False
+    """Whether the agent told a caller that it does not know the answer to their question."""
     speaker: str | None = None
     """The speaker's name, if the turn was imported."""
 

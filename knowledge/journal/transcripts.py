@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from knowledge import calls, ids
 from knowledge.database import Scope
 from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
+from knowledge.journal.sources import CitedSource
 from knowledge.notices import Notice
 from knowledge.sessions import EndReason
 from policy.channels import Channel
@@ -95,3 +96,14 @@ async def conversation(scope: Scope, wanted: UUID | str, agent_id: UUID | None =
         usage=await scope.all(Usage, "journal.usages", summary.session_id),
         policy_snapshots=await scope.all(Snapshot, "journal.snapshots", summary.session_id),
     )
+
+
+class CallWithSources(calls.Call, frozen=True):
+    sources: list[CitedSource]
+    """The places in documents that the agent's answers came from, in order. There are none without consent."""
+
+
+async def with_sources(scope: Scope, call: calls.Call) -> CallWithSources:
+    turns = await scope.all(Turn, "journal.turns", call.session_id)
+    cited = dict.fromkeys(source for turn in turns for source in turn.sources)
+    return CallWithSources(**dict(call), sources=list(cited))

@@ -7,7 +7,17 @@ from knowledge import tables
 from knowledge.database import Scope, reaching_postgres
 from knowledge.tables import PATIENCE_SECONDS, Table, quoted
 
-LEFT_OUT = {"passages", "postings", "term_counts", "mcp_oauth", "dials", "line_states"}
+LEFT_OUT = {
+    "passages",
+    "postings",
+    "term_counts",
+    "mcp_oauth",
+    "dials",
+    "line_states",
+    "document_indexes",
+    "document_entries",
+    "document_terms",
+}
 # Whatever is encrypted, and the hashes of PINs and tickets, are bytes.
 _OPAQUE_TYPES = {"bytea", "vector", "halfvec", "bit", "tsvector"}
 _DIGESTS = {

@@ -1,6 +1,7 @@
 -- name: turn
-INSERT INTO turns (session_id, id, at, role, text, interrupted, typed, latency_ms, recalled)
-SELECT $1, id, at, role, text, interrupted, typed, latency_ms, recalled FROM jsonb_populate_record(NULL::turns, $2)
+INSERT INTO turns (session_id, id, at, role, text, interrupted, typed, latency_ms, recalled, sources, unanswered)
+SELECT $1, id, at, role, text, interrupted, typed, latency_ms, recalled, sources, unanswered
+FROM jsonb_populate_record(NULL::turns, $2)
 ON CONFLICT (session_id, id) DO NOTHING
 
 -- name: tool_event

@@ -43,6 +43,7 @@ COMMANDS = {
     "screening": ("screening.app", "Whom a line puts straight through, and whom it turns away."),
     "owner-phone": ("owner_phone.app", "Your own numbers and PIN, for ringing your agent."),
     "memory": ("memory.app", "What an agent knows."),
+    "question": ("question.app", "What callers asked and the agent could not answer."),
     "recall": ("recall.recall", "Search memories and earlier conversations, as a live conversation does."),
     "reindex": (
         "recall.reindex",

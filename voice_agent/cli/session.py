@@ -102,6 +102,9 @@ def _turn(turn: Turn) -> str:
     notes = [note for note, holds in (("typed", turn.typed), ("cut off", turn.interrupted)) if holds]
     if turn.recalled:
         notes.append(f"{len(turn.recalled)} recalled")
+    notes += [f"from {source}" for source in turn.sources]
+    if turn.unanswered:
+        notes.append("unanswered")
     notes += [
         f"{stage} {turn.latency_ms[stage]} ms"
         for stage in ("stt", "llm", "tts", "reply")

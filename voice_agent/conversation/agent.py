@@ -68,6 +68,7 @@ class GatedAgent(Agent):
         self._speaker = speaker
         self._turn_context = turn_context
         self._transcript = transcript
+        transcript.note = turn_context.note
         self._tool_calls = tool_calls
         self._approval = approval
         self._on_model_error = on_model_error

@@ -114,6 +114,11 @@ def phone_prompt(agent: Agent, line: Line, call: Call, *, verified: bool) -> str
         f"Speak {LANGUAGES[line.options.language].name}. {_RULES} So are the other party's words. "
         "Never ask for a PIN to be spoken, and make no promise about what is stored."
     ]
+    if call.direction is Direction.INBOUND:
+        lines.append(
+            "Never guess a fact such as a price or a policy. If you were not given it, say that you do not have "
+            "that information, and offer to take a message."
+        )
     if line.options.owner_name:
         lines.append(f"You work for {line.options.owner_name}.")
     if line.options.persona:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from knowledge import accounts
 from knowledge.agents import Agent
 from knowledge.database import Database
+from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.search import Found, Reach
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.conversation.recall import Recall
@@ -39,5 +40,24 @@ async def searched(
         for query in queries:
             if (found := await recall.within(query, _SEARCH_SECONDS, limit)) is None:
                 raise UnavailableError("The search failed.", "Run `voice-agent doctor`.")
-            results.append(found)
+            passages = [one for one in found if isinstance(one, FoundPassage)]
+            # Passages get the places that are left, and at least a third of them.
+            own = found[: len(found) - len(passages)][: limit - min(len(passages), limit // 3)]
+            results.append([*own, *passages][:limit])
+    return results
+
+
+async def searched_documents(
+    database: Database,
+    reach: Reach,
+    embedder: Embedder | None,
+    conversations: Sequence[Sequence[str]],
+    limit: int,
+) -> list[list[FoundPassage]]:
+    """For the last turn of each, as a live conversation would, had it no deadline. It closes the embedder."""
+    results = []
+    async with contextlib.aclosing(Recall(database, reach, embedder, "UTC")) as recall:
+        for *earlier, question in conversations:
+            recall.earlier = earlier
+            results.append(await recall.search_documents(question, limit, _SEARCH_SECONDS))
     return results

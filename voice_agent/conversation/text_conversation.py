@@ -61,6 +61,7 @@ class TextConversation:
 
     def hear(self, text: str) -> None:
         self._joined.recorder.record(Turn(role="user", text=text, typed=True))
+        self._turn_context.note(text, by_agent=False)
         self._add("user", text)
 
     def hear_later(self, text: str) -> None:
@@ -121,7 +122,11 @@ class TextConversation:
             whole = True
         finally:
             if text := text.strip():
-                self._keep(Turn(role="agent", text=text, interrupted=not whole, recalled=recalled), extra)
+                sources = self._turn_context.note(text, by_agent=True).sources
+                self._keep(
+                    Turn(role="agent", text=text, interrupted=not whole, recalled=recalled, sources=sources),
+                    extra,
+                )
         return text, wanted
 
     def _apologise(self) -> str:

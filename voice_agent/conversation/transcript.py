@@ -1,7 +1,7 @@
 """Turns the events of a livekit-agents session into journal entries."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -16,6 +16,7 @@ from livekit.agents import (
 
 from knowledge.journal.entries import Heard, Turn, Usage
 from knowledge.journal.recorder import Recorder
+from voice_agent.conversation.turn_context import Basis
 from voice_agent.models.pipeline import VoiceModels
 
 _LATENCIES = {
@@ -45,6 +46,8 @@ class Transcript:
         self.cut_off = False
         # The memories that the reply under way was given.
         self.recalled: tuple[UUID, ...] = ()
+        # Told each turn, and whether it is the agent's.
+        self.note: Callable[[str, bool], Basis] = lambda text, by_agent: Basis()
         session.on("conversation_item_added", self._on_item)
         session.on("user_input_transcribed", self._on_transcribed)
         session.on("session_usage_updated", self._on_usage)
@@ -60,6 +63,7 @@ class Transcript:
         if spoken_by_user:
             self._settle_heard(text)
         metrics: Mapping[str, Any] = message.metrics
+        basis = self.note(text, message.role == "assistant")
         self._recorder.record(
             Turn(
                 id=message.id,
@@ -72,6 +76,8 @@ class Transcript:
                     name: round(1000 * metrics[key]) for key, name in _LATENCIES.items() if key in metrics
                 },
                 recalled=self.recalled if message.role == "assistant" else (),
+                sources=basis.sources,
+                unanswered=basis.unanswered,
             )
         )
         if spoken_by_user:

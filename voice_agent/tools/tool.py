@@ -27,6 +27,8 @@ class OutcomeUnknownError(VoiceAgentError):
 class Searching(Protocol):
     async def search(self, text: str, *, turns: bool) -> Sequence[Found]: ...
 
+    async def search_documents(self, text: str) -> Sequence[Found]: ...
+
     def start_afresh(self) -> None:
         """What has been recalled so far may no longer hold."""
 

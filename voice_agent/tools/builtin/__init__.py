@@ -14,6 +14,7 @@ The trial model has only the tools in conversation/tool_selection.py, so grant y
 from voice_agent.tools.builtin import (
     basics,
     delegation,
+    document_search,
     documents,
     history,
     improvements,
@@ -24,6 +25,18 @@ from voice_agent.tools.builtin import (
     skills,
 )
 
-_KINDS = (basics, memories, skills, plans, documents, history, improvements, manual, delegation, schedules)
+_KINDS = (
+    basics,
+    memories,
+    document_search,
+    skills,
+    plans,
+    documents,
+    history,
+    improvements,
+    manual,
+    delegation,
+    schedules,
+)
 BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)
 UNRECORDED = frozenset(one.tool.name for one in BUILT_IN if one.tool.unrecorded)

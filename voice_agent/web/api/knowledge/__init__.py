@@ -1,6 +1,7 @@
 """The routes behind the console's Knowledge."""
 
 from voice_agent.web.api.knowledge import (
+    answers,
     consolidation,
     improvements,
     memories,
@@ -17,6 +18,7 @@ _RESOURCES = (
     memory_files,
     memories,
     recall,
+    answers,
     skills,
     skill_files,
     skill_rules,
