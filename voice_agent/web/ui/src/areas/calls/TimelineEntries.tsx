@@ -1,3 +1,4 @@
+import { Link } from "react-router";
 import type { Schemas } from "../../api";
 import { Badge, duration, type Tone } from "../../kit";
 import { TURN_STAGES } from "../../shared/names";
@@ -14,8 +15,15 @@ export function Said({ turn, by, spoken }: { turn: Schemas["EntryTurn"]; by: str
         <h3 className="text">{by}</h3>
         {turn.typed && spoken && <Badge>Typed</Badge>}
         {turn.interrupted && <Badge tone="warn">Cut off</Badge>}
+        {turn.unanswered && <Badge tone="warn">No answer in the documents</Badge>}
       </div>
       <p className="text">{turn.text}</p>
+      {turn.sources.map(({ document_id, title, topic, place }) => (
+        <p key={`${document_id} ${topic} ${place}`} className="muted small text">
+          From <Link to={`/knowledge/documents/${document_id}`}>{title}</Link>
+          {[topic !== title && topic, place].map((part) => part && `, ${part}`)}
+        </p>
+      ))}
       {notes.length > 0 && <p className="muted small">{notes.join(" · ")}</p>}
     </div>
   );
