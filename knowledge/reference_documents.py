@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from knowledge.database import Scope
 from knowledge.files.passages import Contents, Passage
+from knowledge.recall import document_index
 from knowledge.text import bounded, storable
 from policy.channels import Audience
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
@@ -110,6 +111,8 @@ async def replace(scope: Scope, document: Document, contents: Contents) -> Docum
     await _in_batches(scope, "delete_passages", gone)
     await _in_batches(scope, "move_passages", moved)
     await _in_batches(scope, "add_passages", added, document.id)
+    if added or gone:
+        await document_index.add(scope, document.id)
     return await scope.one(
         Document,
         "reference_documents.set_contents",
@@ -184,6 +187,10 @@ async def passages(
 ) -> list[StoredPassage]:
     """In order, from the position `start` on."""
     return await scope.all(StoredPassage, "reference_documents.passages", document_id, start, limit)
+
+
+async def places(scope: Scope, document: Document) -> list[str]:
+    return [place for (place,) in await scope.records("reference_documents.places", document.id)]
 
 
 async def passages_of_others(scope: Scope, document: Document) -> int:

@@ -54,6 +54,9 @@ SELECT id, position, topic, question, text, source_id, place FROM document_passa
 WHERE account_id = current_account() AND document_id = $1 AND position >= $2
 ORDER BY position LIMIT $3
 
+-- name: places
+SELECT DISTINCT place FROM document_passages WHERE account_id = current_account() AND document_id = $1
+
 -- name: add_passages
 INSERT INTO document_passages (document_id, position, topic, question, text, source_id, place)
 SELECT $1, position, topic, question, text, source_id, place

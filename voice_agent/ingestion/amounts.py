@@ -1,0 +1,23 @@
+"""Tells prices and other figures from words."""
+
+import re
+
+_CURRENCY = r"(?:[$€£¥₹]|R\$|\b(?:EUR|USD|GBP|CHF|BRL|kr|[Ee]uros?)\b)"
+_NUMBER = r"\d[\d.,']{0,12}[-\u2013]?"
+_PRICE = re.compile(rf"{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?{_CURRENCY}")
+_SHORT = 120
+
+
+def has_price(text: str) -> bool:
+    return bool(_PRICE.search(text))
+
+
+def is_figure(text: str) -> bool:
+    """Such as `25`, `from £25`, `30 min` or `9:00 to 17:00`."""
+    digits = sum(map(str.isdigit, text))
+    return digits > 0 and sum(map(str.isalpha, text)) <= (8 if has_price(text) or text[0].isdigit() else 2)
+
+
+def is_priced_item(text: str) -> bool:
+    """A line of a price list, such as `Haircut £25`."""
+    return len(text) <= _SHORT and has_price(text) and not is_figure(text) and not text.endswith(".")
