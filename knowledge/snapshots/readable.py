@@ -33,6 +33,8 @@ _OPERATORS = {
     ("agent_declarations", "sources"),
     ("mcp_servers", "address"),
     ("mcp_servers", "problem"),
+    ("reference_documents", "problem"),
+    ("reference_documents", "source"),
     ("skills", "copy_of"),
 }
 _ROWS_AT_ONCE = 500

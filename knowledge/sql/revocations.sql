@@ -173,3 +173,9 @@ RETURNING account_id, account_id AS id
 UPDATE accounts SET is_operator = false FROM jsonb_to_recordset($1) AS entry (key text)
 WHERE entry.key = key_digest(id::text) AND is_operator
 RETURNING id AS account_id, id
+
+-- name: document_narrowed
+UPDATE reference_documents SET audience = detail ->> 'audience', updated_at = clock_timestamp()
+FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
+WHERE entry.key = key_digest(id::text) AND breadth(detail ->> 'audience') < breadth(audience)
+RETURNING account_id, id

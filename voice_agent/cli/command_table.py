@@ -44,6 +44,7 @@ COMMANDS = {
     "owner-phone": ("owner_phone.app", "Your own numbers and PIN, for ringing your agent."),
     "memory": ("memory.app", "What an agent knows."),
     "question": ("question.app", "What callers asked and the agent could not answer."),
+    "document": ("reference_documents.app", "Files and web pages that an agent answers from."),
     "recall": ("recall.recall", "Search memories and earlier conversations, as a live conversation does."),
     "reindex": (
         "recall.reindex",

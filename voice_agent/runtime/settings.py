@@ -307,6 +307,14 @@ class Settings(BaseSettings):
     """The largest file of a skill. A skill may have 500 other files, of 16 times this size in all."""
     import_bytes: Count = 256 * 1024 * 1024
     """The largest file of memories or conversations that can be imported."""
+    document_bytes: Count = 20 * 1024 * 1024
+    """The largest file or web page that can be added as a document, also through the API."""
+    document_seconds: Seconds = 120
+    """How long reading one such file may take."""
+    document_site_seconds: Seconds = 300
+    """How long the pages of one site are fetched for."""
+    document_passages: Count = 200_000
+    """The most passages in all of an account's documents. One document has at most 50,000."""
     history_days: Count = 7
     """How many days a history search covers unless it says otherwise."""
     history_most_days: Count = 31

@@ -14,7 +14,7 @@ from knowledge import agents
 from policy.errors import InvalidInputError, NotFoundError
 from voice_agent.web import auth
 from voice_agent.web.problems import ErrorCode, Rejection, invalid
-from voice_agent.web.routing import ACCOUNT, Download, RequestContext, Route
+from voice_agent.web.routing import ACCOUNT, Download, Input, RequestContext, Route
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _BODY_SECONDS = 60
@@ -55,7 +55,7 @@ async def _arguments(route: Route, ctx: RequestContext) -> dict[str, Any]:
         if route.query:
             arguments["query"] = route.query.model_validate(_query(request, route.query))
         if route.body:
-            arguments["body"] = route.body.model_validate_json(await _body(ctx))
+            arguments["body"] = route.body.model_validate_json(await _body(ctx, route.body))
     except ValidationError as error:
         raise invalid(error, "The body") from None
     return arguments
@@ -72,12 +72,14 @@ def _query(request: web.Request, model: type[BaseModel]) -> dict[str, Any]:
     }
 
 
-async def _body(ctx: RequestContext) -> bytes:
-    request, most = ctx.request, ctx.settings.request_bytes
+async def _body(ctx: RequestContext, model: type[BaseModel]) -> bytes:
+    usual = ctx.settings.request_bytes
+    most = model.most_bytes(ctx.settings) if issubclass(model, Input) else usual
+    request = ctx.request if most == usual else ctx.request.clone(client_max_size=most)
     too_large = Rejection(
         ErrorCode.TOO_LARGE,
         f"The request is over {most:,} bytes.",
-        "Send less, or raise VOICE_AGENT_REQUEST_BYTES.",
+        f"Send less, or raise VOICE_AGENT_{'REQUEST' if most == usual else 'DOCUMENT'}_BYTES.",
     )
     if (request.content_length or 0) > most:
         raise too_large
@@ -90,7 +92,7 @@ async def _body(ctx: RequestContext) -> bytes:
         raise too_large from None
     except (TimeoutError, web.RequestPayloadError, ConnectionError):
         raise InvalidInputError("The body did not arrive whole.") from None
-    if _NUL.search(body):
+    if b"\\u0000" in body and _NUL.search(body):
         raise InvalidInputError("The body holds a NUL character, which cannot be stored.")
     return body.removeprefix(b"\xef\xbb\xbf")
 

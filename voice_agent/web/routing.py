@@ -33,6 +33,11 @@ ACCOUNT = web.RequestKey("account", UUID)
 class Input(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """A request's body or query. A misspelt field is an error, and not a change that silently is not made."""
 
+    @classmethod
+    def most_bytes(cls, settings: Settings) -> int:
+        """As a body."""
+        return settings.request_bytes
+
 
 class Download(NamedTuple):
     content: bytes

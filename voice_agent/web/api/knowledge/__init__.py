@@ -8,6 +8,7 @@ from voice_agent.web.api.knowledge import (
     memory_files,
     plans,
     recall,
+    reference_documents,
     skill_files,
     skill_rules,
     skills,
@@ -17,6 +18,7 @@ from voice_agent.web.api.knowledge import (
 _RESOURCES = (
     memory_files,
     memories,
+    reference_documents,
     recall,
     answers,
     skills,
