@@ -1,7 +1,9 @@
 """Asking a line's URL for a call's variables."""
 
 import asyncio
+import contextlib
 import json
+import logging
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Literal
@@ -10,10 +12,19 @@ from uuid import UUID
 import aiohttp
 from pydantic import BaseModel
 
-from knowledge.calls import Direction
+from knowledge import notices
+from knowledge.calls import Call, Direction
+from knowledge.database import Database
+from knowledge.lines import Line
 from knowledge.start_hooks import StartHook
-from policy.errors import UnavailableError
-from voice_agent.runtime import webhooks
+from policy.channels import Channel
+from policy.errors import UnavailableError, VoiceAgentError
+from voice_agent.conversation.variables import Variables
+from voice_agent.runtime import addresses, webhooks
+from voice_agent.runtime.app_types import Context
+from voice_agent.runtime.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 _ANSWER_BYTES = 65536
 _SHAPE = 'Have it answer with JSON like {"variables": {"name": "Ann"}}.'
@@ -30,6 +41,32 @@ class CallStart(BaseModel, frozen=True):
     # Those that a call out was placed with.
     variables: dict[str, str] = {}
     is_test: bool = False
+
+
+async def supply(
+    database: Database, settings: Settings, line: Line, call: Call, context: Context, variables: Variables
+) -> None:
+    """Whatever fails, the call goes on with what it has, and the owner is told once a day."""
+    # A test's line has no credentials, and so no hook.
+    if context.is_test or not line.credentials or context.channel == Channel.OWNER_PHONE:
+        return
+    start = CallStart(
+        session_id=call.session_id,
+        direction=call.direction,
+        line_number=line.number,
+        number=call.number,
+        verified_contact=context.verified_contact,
+        variables=variables.own,
+    )
+    try:
+        if (hook := line.opened(addresses.vault(settings)).start_hook).url:
+            variables.supply(await ask(hook, start, line.options.variables.deadline_seconds))
+    except VoiceAgentError as error:
+        logger.warning("The hook of session %s supplied no variables", call.session_id)
+        text = f"The hook of {line.number} supplied no variables, so a call went on without them. {error}"
+        with contextlib.suppress(VoiceAgentError):
+            async with database.account(line.account_id) as scope:
+                await notices.post(scope, "start_hook_failed", f"{line.id} {call.started_at.date()}", text)
 
 
 async def ask(hook: StartHook, call: CallStart, seconds: float) -> Mapping[str, object]:

@@ -19,12 +19,11 @@ class Variables:
         self._supplied: dict[str, object] = {}
 
     def supply(self, given: object) -> None:
-        """All of it, or with an InvalidInputError none. A null takes back what was supplied before."""
+        """All of it, or with an InvalidInputError none."""
         try:
             if not isinstance(given, Mapping):
                 raise TypeError
             merged = self._supplied | to_jsonable_python(dict(given), fallback=str)
-            merged = {name: value for name, value in merged.items() if value is not None}
             text = variables.as_json(merged)
             text.encode()
         except Exception:

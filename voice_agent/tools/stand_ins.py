@@ -17,6 +17,7 @@ OF_THE_CONVERSATION = frozenset({HANG_UP.name, *entrypoint_tools.CALL_CONTROL})
 
 def replaced(tools: Mapping[str, Tool], snapshot: Policy, given: Mapping[str, StandIn]) -> dict[str, Tool]:
     real = {offered.name for offered in snapshot.tools if offered.name not in given and _only_reads(offered)}
+    real -= {name for name, tool in tools.items() if tool.always_replaced}
     real |= OF_THE_CONVERSATION
     return {
         name: tool if name in real else _standing_in(tool, given.get(name, StandIn()))

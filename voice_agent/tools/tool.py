@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 from uuid import UUID
 
@@ -45,6 +45,8 @@ class Caller:
     session_id: UUID
     recall: Searching
     end_conversation: Callable[[], None]
+    # By its name in `call_facts`. Empty if the session has none.
+    fact: Callable[[str], str] = field(default=lambda name: "")
 
     def scope(self) -> AbstractAsyncContextManager[Scope]:
         return self.database.account(self.account.id)
@@ -71,6 +73,8 @@ class Tool:
     private: bool = False
     # Nor are its arguments, even when it is refused: they repeat other conversations.
     unrecorded: bool = False
+    # A call test replaces it even if it is said to only read.
+    always_replaced: bool = False
 
 
 class BuiltIn(NamedTuple):
