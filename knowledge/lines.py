@@ -10,12 +10,14 @@ from pydantic import BaseModel, Field
 from knowledge.database import Database, Scope
 from knowledge.documents import StaleError
 from knowledge.secrets import Vault
+from knowledge.start_hooks import StartHook
 from policy.caller_sms import CallerSms
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
 from policy.hours import Hours
 from policy.screening import Screening
 from policy.slots import BookingRules
+from policy.variables import LineVariables
 
 # The languages that a line can be given.
 Language = Literal["en", "de"]
@@ -98,6 +100,7 @@ class Options(BaseModel, frozen=True):
     trial_model: bool = False
     screening: Screening = Screening()
     caller_sms: CallerSms = CallerSms()
+    variables: LineVariables = LineVariables()
     hours: Hours = Hours()
     booking: BookingRules = BookingRules()
     # A line has one of these three, or none if it is local.
@@ -137,12 +140,14 @@ class Credentials(BaseModel, frozen=True):
     old_webhook_secret_until: datetime | None = None
     # The URL was given through the API.
     webhook_public_only: bool = False
+    start_hook: StartHook = StartHook()
 
     def webhook_secrets(self, now: datetime) -> list[str]:
         overlap = self.old_webhook_secret_until is not None and now < self.old_webhook_secret_until
         return [self.webhook_secret, *([self.old_webhook_secret] if overlap else [])]
 
     def without_webhook(self) -> "Credentials":
+        """Nor the hook at call start, which is told of callers too."""
         return Credentials(password=self.password, inbound_password=self.inbound_password)
 
 

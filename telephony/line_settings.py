@@ -73,8 +73,8 @@ def made_local(options: Options) -> Options:
 def with_webhook(credentials: Credentials, url: str, *, public_only: bool = False) -> Credentials:
     """An empty address removes it. The secret stays for as long as there is one."""
     if not url:
-        return credentials.without_webhook()
-    secret = credentials.webhook_secret or _webhook_secret()
+        return credentials.without_webhook().model_copy(update={"start_hook": credentials.start_hook})
+    secret = credentials.webhook_secret or new_signing_secret()
     return credentials.model_copy(
         update={"webhook_url": url, "webhook_secret": secret, "webhook_public_only": public_only}
     )
@@ -85,14 +85,14 @@ def with_new_webhook_secret(credentials: Credentials) -> Credentials:
         raise InvalidInputError("This line has no webhook.", "Give it one, which comes with a new secret.")
     return credentials.model_copy(
         update={
-            "webhook_secret": _webhook_secret(),
+            "webhook_secret": new_signing_secret(),
             "old_webhook_secret": credentials.webhook_secret,
             "old_webhook_secret_until": datetime.now(UTC) + timedelta(days=1),
         }
     )
 
 
-def _webhook_secret() -> str:
+def new_signing_secret() -> str:
     return f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
 
 

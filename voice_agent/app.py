@@ -112,7 +112,8 @@ class App:
 
         It is called at the start, and again after a PIN. The model gets the values as JSON from its next
         reply on, and may tell them to the caller. They are not stored. A mapping that would take them past
-        4,000 characters is left out.
+        4,000 characters is left out. A line that declares variables waits for the hook until its deadline,
+        and puts the values in its greeting.
         """
         self._registry.variables.append(hook)
         return hook

@@ -44,6 +44,7 @@ NEVER_DELETED_ALONE = {
     *("approvals", "audit_log", "calls", "notices", "policy_snapshots", "session_errors", "session_usage"),
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
+    "call_variables",
     *("run_events", "proposals", "learning_accounts", "key_usage", "dials", "line_states", "call_transfers"),
 }
 

@@ -23,10 +23,11 @@ from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
 from policy.resolution import Inputs, Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
-from voice_agent.conversation import hooks, keyterms, prompt, tool_selection
+from voice_agent.conversation import hooks, keyterms, prompt, start_hook, tool_selection
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
+from voice_agent.conversation.variables import Variables
 from voice_agent.language.phrases import LANGUAGES, Phrasebook
 from voice_agent.models import embedder as embedders
 from voice_agent.models import paid_use
@@ -41,6 +42,7 @@ from voice_agent.skills import library
 from voice_agent.tools import app_registry, commands, stand_ins
 from voice_agent.tools.builtin.delegation import DELEGATE
 from voice_agent.tools.builtin.memories import RECALL, SEARCH
+from voice_agent.tools.call_facts import CallFacts
 from voice_agent.tools.catalog import inputs_of
 from voice_agent.tools.gate import Gate
 from voice_agent.tools.live_policy import LivePolicy
@@ -54,6 +56,8 @@ class OnThePhone(NamedTuple):
     call: Call
     # Whether the owner's PIN and number still hold, once they have been accepted.
     is_owner: Callable[[], Awaitable[bool]] | None = None
+    # The same for every join of a call.
+    variables: Variables | None = None
 
 
 @dataclass
@@ -79,6 +83,9 @@ class Joined:
     spoken_form: SpokenForm
     # For the recogniser.
     terms: tuple[str, ...]
+    variables: Variables
+    # The greeting has a variable in it, so its audio is not kept.
+    greeting_is_personal: bool
 
     @property
     def with_a_caller(self) -> bool:
@@ -185,7 +192,11 @@ async def join(
         # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
         system_prompt.beside.append(partial(standing.refresh, 1))
     farewell = asyncio.Event()
-    caller = Caller(database, settings, account, agent, session.channel, session.id, recall, farewell.set)
+    variables = system_prompt.variables = (phone and phone.variables) or Variables()
+    facts = CallFacts(context, phone.line.number if phone else None, variables.text_of)
+    caller = Caller(
+        database, settings, account, agent, session.channel, session.id, recall, farewell.set, facts
+    )
     gate = Gate(
         standing,
         toolbox,
@@ -196,12 +207,17 @@ async def join(
     )
     greeting = prompt.phone_greeting(agent, phone.line, phone.call) if phone else prompt.greeting(agent)
     if session.channel in SPOKEN_CHANNELS:
-        hooks.attach(app, recorder, context, system_prompt)
+        hooks.attach(app, recorder, context)
+        of_line = phone and start_hook.supply(database, settings, phone.line, phone.call, context, variables)
+        # Only the first words cannot do without them, and those name only variables that are declared.
+        waits = phone and channel is None and variables.declared
+        seconds = phone.line.options.variables.deadline_seconds if phone and waits else 0
+        await hooks.ask_for_variables(app, context, variables, of_line or None, seconds)
     return Joined(
         settings,
         recorder,
         system_prompt,
-        greeting,
+        variables.spoken(greeting),
         selection,
         keys,
         gate,
@@ -214,6 +230,8 @@ async def join(
         {tool.name: tool for tool in of_roles},
         spoken_form,
         terms,
+        variables,
+        variables.are_in(greeting),
     )
 
 

@@ -9,6 +9,7 @@ from knowledge.database import Database, Scope
 from knowledge.recall.search import Reach
 from policy.channels import PHONE_CHANNELS, Capability, ceiling
 from voice_agent.conversation import prompt
+from voice_agent.conversation.variables import Variables
 
 logger = logging.getLogger(__name__)
 
@@ -22,12 +23,12 @@ class SystemPrompt:
         self._frame = frame
         self._refreshing: asyncio.Task[None] | None = None
         self._stored = ""
-        # An App's, once its hook has answered.
-        self.variables = ""
+        # Set once the snapshot is stored, which must not hold them.
+        self.variables = Variables()
 
     @property
     def text(self) -> str:
-        return f"{self._stored}\n{self.variables}" if self.variables else self._stored
+        return self.variables.added_to(self._stored)
 
     async def load(self, scope: Scope) -> None:
         agent, channel, contact_id, *_ = self._reach

@@ -1,5 +1,6 @@
 """Posting a webhook, signed as the Standard Webhooks specification has it."""
 
+import asyncio
 import base64
 import hmac
 import time
@@ -19,8 +20,15 @@ def signing_key(secret: str) -> bytes:
 
 
 async def post(
-    url: str, keys: Sequence[bytes], message_id: str, body: bytes, *, public_only: bool = False
-) -> None:
+    url: str,
+    keys: Sequence[bytes],
+    message_id: str,
+    body: bytes,
+    *,
+    public_only: bool = False,
+    answer_bytes: int = 0,
+) -> bytes:
+    """Returns the answer's body, or its first `answer_bytes`."""
     now = str(int(time.time()))
     signed = f"{message_id}.{now}.".encode() + body
     signatures = [base64.b64encode(hmac.digest(key, signed, "sha256")).decode() for key in keys]
@@ -40,6 +48,10 @@ async def post(
         ):
             if not 200 <= answer.status < 300:
                 raise UnavailableError(f"The webhook answered {answer.status}.")
+            try:
+                return await answer.content.readexactly(answer_bytes)
+            except asyncio.IncompleteReadError as shorter:
+                return shorter.partial
     except aiohttp.ClientConnectorError as error:
         if refusal := public_clients.refusal_behind(error):
             raise UnavailableError(refusal.cause, refusal.remedy) from None

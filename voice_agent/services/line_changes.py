@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from knowledge.lines import Credentials, Options, Trunk
+from knowledge.start_hooks import StartHook
 from policy.errors import InvalidInputError
 from telephony import line_settings
 from telephony.registration_settings import same_server
@@ -26,6 +27,8 @@ class Change(NamedTuple):
     # Fields of `Registration`, or an `address` for its user, host and port.
     registration: Mapping[str, Any] = {}
     carrier: Mapping[str, Any] = {}
+    # Checked already. One without a URL removes it.
+    start_hook: StartHook | None = None
 
 
 class Password(NamedTuple):
@@ -62,6 +65,8 @@ def credentials_after(
             raise InvalidInputError(one.cause, "Give it with this change.")
         passwords[one.field] = change.passwords.get(one.field, getattr(stored, one.field))
     credentials = stored.model_copy(update=passwords)
+    if change.start_hook is not None:
+        credentials = credentials.model_copy(update={"start_hook": change.start_hook})
     if change.webhook is not None:
         try:
             checked_url(change.webhook or "http://none", ("http", "https"), "https://example.com/calls")

@@ -16,7 +16,7 @@ from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
 from livekit.agents.utils.http_context import http_session
 
-from knowledge import calls, contacts, lines, sessions
+from knowledge import call_variables, calls, contacts, lines, sessions
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
 from knowledge.journal.call_entries import Progress
@@ -31,6 +31,7 @@ from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
 from voice_agent.conversation.sip_api import sip_api_on
+from voice_agent.conversation.variables import Variables
 from voice_agent.models.selection import uses_trial_model
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
@@ -111,13 +112,14 @@ async def _run_call(
         call = await calls.get(scope, session.id)
         line = _staged_line(session, call) or await lines.find(scope, call.line_number)
         contact = await contacts.with_number(scope, call.number)
+        variables = Variables(line.options.variables.defaults, await call_variables.of(scope, session.id))
     # The policy is resolved over the tools, and the call that they act on is built from the policy.
     under_way = asyncio.Future[LiveCall]()
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
     tools.append(read_messages_tool(lambda: under_way.result().owner))
     owner_pin = OwnerPin(database, session, call, settings)
     joining = partial(
-        join, database, recorder, settings, tools, OnThePhone(line, call, owner_pin.still_holds)
+        join, database, recorder, settings, tools, OnThePhone(line, call, owner_pin.still_holds, variables)
     )
     joined = await joining()
     if uses_trial_model(joined.selection) and not (line.options.is_local or line.options.trial_model):
@@ -179,6 +181,10 @@ async def _until_answered(
     call: Call,
 ) -> NotAnswered | None:
     if call.direction is Direction.INBOUND:
+        return await leg.until_active(settings.ring_seconds)
+    if recorder.session.is_test:
+        # Whoever the test plays is in the room already, so nothing is dialled on any line.
+        recorder.record(Progress(dialled_at=datetime.now(UTC)))
         return await leg.until_active(settings.ring_seconds)
     assert call.number
     sip_client = await sip_api_on(livekit, database, settings)

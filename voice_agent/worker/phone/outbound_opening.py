@@ -52,7 +52,8 @@ class OutboundOpening:
         self._turns, self._speaker = conversation.turns, conversation.speaker
         self._dialogue, self._consent, self._timers, self._tasks = dialogue, consent, timers, tasks
         self._phrases = LANGUAGES[line.options.language]
-        self._wording = call.brief.wording if call.brief else None
+        wording = call.brief.wording if call.brief else None
+        self._wording = wording and joined.variables.spoken(wording)
         self._stores = call.consent.mode is not Mode.OFF
         self._turn = turn
         self._beeps = BeepDetector()
