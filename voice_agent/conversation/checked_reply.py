@@ -16,6 +16,8 @@ from knowledge.recall import prompt_text
 from voice_agent.conversation import (
     owner_requests,
     trial_answers,
+    trial_bookings,
+    trial_documents,
     trial_messages,
     trial_reminders,
     trial_transfers,
@@ -29,7 +31,7 @@ from voice_agent.language.claims import Act
 from voice_agent.models.chat_model import ChatModel, Delta
 from voice_agent.models.errors import ModelError
 from voice_agent.tools.builtin.basics import HANG_UP
-from voice_agent.tools.entrypoint_tools import TAKE_MESSAGE
+from voice_agent.tools.entrypoint_tools import BOOK_APPOINTMENT, BOOKING, TAKE_MESSAGE
 
 # The text so far is complete, and is to be spoken without waiting for more.
 PAUSE = Delta()
@@ -43,6 +45,13 @@ LOOK_AGAIN = (
     f"put that right in one sentence. Otherwise answer {NOTHING}."
 )
 _SPOKEN_SECONDS = 6
+# Under the trial model, the first of these that has something to say stands in for it.
+_ON_A_CALL = (
+    trial_bookings.step,
+    trial_transfers.step,
+    trial_messages.step,
+    trial_documents.step,
+)
 
 
 class CheckedReply:
@@ -79,7 +88,8 @@ class CheckedReply:
             calls = others or ([] if tool_choice == "none" else await self._calls_for(act, chat_ctx, text))
             if calls:
                 self._joined.farewell.clear()
-            if claim_check.unfounded(items, text, calls):
+            # A booking is still some questions away, and they may hang up believing that it is made.
+            if claim_check.unfounded(items, text, [call for call in calls if call.name not in BOOKING]):
                 yield Delta(f" {claim_check.correction(act, text)}")
         elif not calls and self._turn_context.expects_more(chat_ctx):
             yield PAUSE
@@ -95,16 +105,18 @@ class CheckedReply:
         if settled or not self._trial:
             return settled
         answer = None if self._claim_check.owed(items) else trial_answers.step(joined, items)
-        return answer or trial_transfers.step(joined, items) or trial_messages.step(joined, items)
+        return answer or next(filter(None, (step(joined, items) for step in _ON_A_CALL)), None)
 
     async def _calls_for(self, act: Act, chat_ctx: llm.ChatContext, text: str) -> list[llm.FunctionToolCall]:
         able = self._claim_check.tools_for(act, _latest(chat_ctx, "user").created_at)
         if self._trial or not able:
             return []
-        # The caller has the message read back, so insisting on it can store nothing that they do not want.
-        insist: llm.ToolChoice = {"type": "function", "function": {"name": TAKE_MESSAGE}}
+        # The caller has it read back, so insisting on these can store nothing that they do not want.
+        insist: llm.ToolChoice = {"type": "function", "function": {"name": able[0]}}
         asked = _followed_by(chat_ctx, text, KEEP_YOUR_WORD)
-        answer = await self._ask_again(asked, insist if able == [TAKE_MESSAGE] else None)
+        answer = await self._ask_again(
+            asked, insist if able in ([TAKE_MESSAGE], [BOOK_APPOINTMENT]) else None
+        )
         return [call for call in answer.calls if call.name in able]
 
     async def _with_late_memories(self, chat_ctx: llm.ChatContext, text: str) -> str:

@@ -17,10 +17,16 @@ from voice_agent.models import intent
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.memories import REMEMBER
 from voice_agent.tools.builtin.schedules import SET_REMINDER
-from voice_agent.tools.entrypoint_tools import FACTS, PRESS_KEYS, TAKE_MESSAGE
+from voice_agent.tools.entrypoint_tools import BOOK_APPOINTMENT, FACTS, PRESS_KEYS, TAKE_MESSAGE
 from voice_agent.tools.tool_call import ToolCall
 
 _READS_ONLY = {facts.name: facts.read_only for facts in (*FACTS, *(one.facts for one in BUILT_IN))}
+_OWN_TOOLS = {
+    Act.REMIND: SET_REMINDER,
+    Act.SAVE: REMEMBER,
+    Act.PASS_ON: TAKE_MESSAGE,
+    Act.BOOK: BOOK_APPOINTMENT,
+}
 _NOT_DONE = frozenset(ToolStatus) - {ToolStatus.OK, ToolStatus.UNKNOWN, ToolStatus.RUNNING, ToolStatus.HELD}
 _LINES = [line for lines in CORRECTIONS.values() for line in lines.values()]
 
@@ -79,7 +85,7 @@ class ClaimCheck:
         gate = self._joined.gate
         if any(call.ended_at >= since and claims.supports(_used(call), act) for call in self._effects()):
             return []
-        own = {Act.REMIND: SET_REMINDER, Act.SAVE: REMEMBER, Act.PASS_ON: TAKE_MESSAGE}.get(act)
+        own = _OWN_TOOLS.get(act)
         shown = [definition["name"] for definition in gate.toolbox.definitions()]
         if own and own in shown and self._joined.with_a_caller and PRESS_KEYS not in shown:
             return [own]

@@ -6,7 +6,10 @@ from policy.tools import Risk, ToolFacts
 PLACE_CALL, READ_MESSAGES = "place_call", "read_messages"
 TAKE_MESSAGE, TRANSFER_CALL, PRESS_KEYS = "take_message", "transfer_call", "press_keys"
 STOP_STORING, WAIT_ON_HOLD, REPORT_RESULT = "stop_storing", "wait_on_hold", "report_result"
-CALL_CONTROL = (TAKE_MESSAGE, TRANSFER_CALL, PRESS_KEYS, STOP_STORING, WAIT_ON_HOLD, REPORT_RESULT)
+FIND_SLOT, BOOK_APPOINTMENT = "find_slot", "book_appointment"
+MOVE_BOOKING, CANCEL_BOOKING = "move_booking", "cancel_booking"
+BOOKING = (FIND_SLOT, BOOK_APPOINTMENT, MOVE_BOOKING, CANCEL_BOOKING)
+CALL_CONTROL = (TAKE_MESSAGE, TRANSFER_CALL, PRESS_KEYS, STOP_STORING, WAIT_ON_HOLD, REPORT_RESULT, *BOOKING)
 
 FACTS = (
     ToolFacts(PLACE_CALL, PLACE_CALL, None, Capability.DIALLING, Risk.HIGH),
@@ -18,7 +21,7 @@ FACTS = (
             None,
             Capability.CALL_CONTROL,
             Risk.LOW,
-            False,
+            name == FIND_SLOT,
             PHONE_CHANNELS if name == STOP_STORING else CALLER_CHANNELS,
         )
         for name in CALL_CONTROL
@@ -35,7 +38,13 @@ SUMMARIES = {
     STOP_STORING: "Stop storing the call when the caller asks.",
     WAIT_ON_HOLD: "Wait while on hold.",
     REPORT_RESULT: "Report the result of a call that it placed.",
+    FIND_SLOT: "Tell a caller which times are free.",
+    BOOK_APPOINTMENT: "Book an appointment for a caller.",
+    MOVE_BOOKING: "Move a booking that a caller shows is theirs.",
+    CANCEL_BOOKING: "Cancel a booking that a caller shows is theirs.",
 }
 
 # In the result of `take_message`.
 AMEND_MESSAGE = "Call take_message again with the whole message, changed as they say next."
+# In the result of a booking tool that has left something unfinished.
+BOOKING_IS_OPEN = "If they go on with it, or choose a time, call the tool that books, moves or cancels."

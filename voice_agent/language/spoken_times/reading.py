@@ -54,7 +54,7 @@ def read(
 
 def picked(said: str, language: str, count: int) -> int | None:
     """The place of "the first one" or "the last" among so many that were offered."""
-    if re.search(r" (?:M\d+|MONTH|WEEK|NOT|SOONEST|EARLY) ", symbols(said, language)):
+    if re.search(r" (?:M\d+|MONTH|WEEK|NOT|SOONEST|EARLY|W\d (?:THE )?\d+#) ", symbols(said, language)):
         return None
     text = plain(said, language)
     places = {
