@@ -104,6 +104,9 @@ WHERE account_id = current_account() AND (
 )
 RETURNING id
 
+-- name: erase_one
+DELETE FROM bookings WHERE account_id = current_account() AND id = $1
+
 -- name: drop_unconfirmed
 -- For the operator, as are the rest. Without a connection there is no move to undo.
 WITH released AS (

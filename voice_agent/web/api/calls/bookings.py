@@ -1,0 +1,143 @@
+"""What can be booked on a line, its free slots, and bookings."""
+
+from datetime import date, datetime
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from knowledge import bookings
+from knowledge.bookings import Booking
+from voice_agent.services import bookable
+from voice_agent.services.bookable import Bookable, ServiceChange
+from voice_agent.services.bookings import OwnersBookings
+from voice_agent.web.api.calls.hours import Short, line_with
+from voice_agent.web.paging import Page, Paging
+from voice_agent.web.routing import Input, RequestContext, Routes
+
+routes = Routes("Bookings")
+
+
+class ServiceNamed(Input, frozen=True):
+    name: Short
+
+
+class ServiceGiven(ServiceNamed, frozen=True):
+    """What is left out stays as it is. Lengths are in minutes."""
+
+    minutes: int | None = None
+    buffer_before: int | None = None
+    buffer_after: int | None = None
+    notice_minutes: int | None = None
+    days_ahead: int | None = None
+    step_minutes: int | None = None
+    new_name: Short | None = None
+
+
+class LineCalendar(Input, frozen=True):
+    calendar: Short = Field(description="Its name or id.")
+
+
+class SlotQuery(Input, frozen=True):
+    service: Short | None = Field(None, description="Needed if the line has several.")
+    first: date | None = Field(None, description="In place of today.")
+    days: int = Field(7, ge=1, le=62)
+
+
+class FreeSlots(BaseModel, frozen=True):
+    starts: list[datetime]
+
+
+class BookingQuery(Paging, frozen=True):
+    everything: bool = Field(False, description="Past and cancelled ones too, the latest first.")
+    line_id: UUID | None = None
+
+
+class BookingTime(Input, frozen=True):
+    start: Short = Field(description="In ISO 8601 or in words. Without an offset, in the line's zone.")
+    outside_hours: bool = False
+
+
+class NewBooking(BookingTime, frozen=True):
+    name: Short
+    number: Short | None = None
+    service: Short | None = Field(None, description="Needed if the line has several.")
+
+
+def _bookings(ctx: RequestContext) -> OwnersBookings:
+    return OwnersBookings(ctx.database, ctx.settings, ctx.account_id)
+
+
+@routes.get("/lines/{line_id}/services")
+async def list_services(ctx: RequestContext, line_id: UUID) -> Bookable:
+    """What callers can book on the line, and in which calendar."""
+    return bookable.shown(await line_with(ctx, line_id))
+
+
+@routes.post("/lines/{line_id}/services")
+async def put_service(ctx: RequestContext, line_id: UUID, body: ServiceGiven) -> Bookable:
+    """Add a service, or change the one of that name."""
+    line, given = await line_with(ctx, line_id), ServiceChange(**body.model_dump(exclude={"name"}))
+    return await bookable.put(ctx.database, ctx.settings, line, body.name, given, operator=False)
+
+
+@routes.post("/lines/{line_id}/services/remove")
+async def remove_service(ctx: RequestContext, line_id: UUID, body: ServiceNamed) -> Bookable:
+    """Stop offering a service. Its bookings stay."""
+    return await bookable.remove(
+        ctx.database, ctx.settings, await line_with(ctx, line_id), body.name, operator=False
+    )
+
+
+@routes.put("/lines/{line_id}/calendar")
+async def use_calendar(ctx: RequestContext, line_id: UUID, body: LineCalendar) -> Bookable:
+    """Have the line book in this calendar from now on."""
+    line = await line_with(ctx, line_id)
+    return await bookable.use_calendar(ctx.database, ctx.settings, line, body.calendar, operator=False)
+
+
+@routes.get("/lines/{line_id}/slots")
+async def list_free_slots(ctx: RequestContext, line_id: UUID, query: SlotQuery) -> FreeSlots:
+    """The times that a caller could book, in the line's zone."""
+    line = await line_with(ctx, line_id)
+    return FreeSlots(starts=await _bookings(ctx).free_slots(line, query.service, query.first, query.days))
+
+
+@routes.post("/lines/{line_id}/bookings", 201)
+async def add_booking(ctx: RequestContext, line_id: UUID, body: NewBooking) -> Booking:
+    """Book a time that is free. The same request again returns the same booking."""
+    line = await line_with(ctx, line_id)
+    return await _bookings(ctx).add(
+        line, body.service, body.start, body.name, body.number, outside_hours=body.outside_hours
+    )
+
+
+@routes.get("/bookings")
+async def list_bookings(ctx: RequestContext, query: BookingQuery) -> Page[Booking]:
+    """Those that are ahead, the next first."""
+    found = await _bookings(ctx).every(everything=query.everything, line_id=query.line_id)
+    return query.among(found, lambda one: f"{one.start:%FT%T} {one.id}", reverse=query.everything)
+
+
+@routes.get("/bookings/{booking_id}")
+async def get_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
+    """One booking."""
+    async with ctx.scope() as scope:
+        return await bookings.get(scope, booking_id)
+
+
+@routes.post("/bookings/{booking_id}/move")
+async def move_booking(ctx: RequestContext, booking_id: UUID, body: BookingTime) -> Booking:
+    """Move it to a time that is free. The customer is not told."""
+    return await _bookings(ctx).move(booking_id, body.start, outside_hours=body.outside_hours)
+
+
+@routes.post("/bookings/{booking_id}/cancel")
+async def cancel_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
+    """Cancel it. The customer is not told."""
+    return await _bookings(ctx).cancel(booking_id)
+
+
+@routes.delete("/bookings/{booking_id}")
+async def erase_booking(ctx: RequestContext, booking_id: UUID) -> None:
+    """Erase it, also from a CalDAV calendar."""
+    await _bookings(ctx).erase(booking_id)
