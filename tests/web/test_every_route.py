@@ -22,7 +22,7 @@ from voice_agent.devstack import sip_client
 from voice_agent.web import openapi
 from voice_agent.web.api import ROUTES
 
-PUBLIC = {"/api/sign-in", "/healthz", "/readyz"}
+PUBLIC = {"/api/sign-in", "/healthz", "/readyz", "/api/calendar-feeds/{feed_secret}/bookings.ics"}
 # For each route. A longer search is run by hand.
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "5")
 DOCUMENT = openapi.document(ROUTES)

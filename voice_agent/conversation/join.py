@@ -10,7 +10,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from knowledge import accounts, agents, audit, pronunciations, sessions, usage
-from knowledge.calls import Call
+from knowledge.calls import Call, Direction
 from knowledge.database import Database, Scope
 from knowledge.fleet import declarations, lifecycle, rates
 from knowledge.journal.entries import Audited, Failure
@@ -21,9 +21,10 @@ from knowledge.recall.search import Reach
 from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
+from policy.hours import Timetable
 from policy.resolution import Inputs, Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
-from voice_agent.conversation import hooks, keyterms, prompt, start_hook, tool_selection
+from voice_agent.conversation import hooks, keyterms, line_hours, prompt, start_hook, tool_selection
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
@@ -86,6 +87,8 @@ class Joined:
     variables: Variables
     # The greeting has a variable in it, so its audio is not kept.
     greeting_is_personal: bool
+    # Of a line that has opening hours.
+    timetable: Timetable | None = None
 
     @property
     def with_a_caller(self) -> bool:
@@ -170,13 +173,16 @@ async def join(
             opening = prompt.owners_call(agent, phone.line, searches)
         else:
             opening = prompt.phone_prompt(agent, phone.line, phone.call, verified=verified)
+        timetable = await line_hours.timetable(phone.line, account.time_zone) if phone else None
+        now = datetime.now(timetable.zone if timetable and not by_owner else ZoneInfo(account.time_zone))
         frame = prompt.Frame(
             opening,
             skills if "load_skill" in standing.offered else skills._replace(listed=()),
-            datetime.now(ZoneInfo(account.time_zone)),
+            now,
             settings.maxim_characters,
             tool_selection.is_trial(selection),
             prompt.other_party(phone.call) if phone and not by_owner else "",
+            hours=line_hours.for_the_model(timetable, now, brief=tool_selection.is_trial(selection)),
         )
         system_prompt = SystemPrompt(database, reach, frame)
         await system_prompt.load(scope)
@@ -206,6 +212,8 @@ async def join(
         settings,
     )
     greeting = prompt.phone_greeting(agent, phone.line, phone.call) if phone else prompt.greeting(agent)
+    if phone and phone.call.direction is Direction.INBOUND:
+        greeting = line_hours.greeting(greeting, timetable, now, phone.line.options.language)
     if session.channel in SPOKEN_CHANNELS:
         hooks.attach(app, recorder, context)
         of_line = phone and start_hook.supply(database, settings, phone.line, phone.call, context, variables)
@@ -232,6 +240,7 @@ async def join(
         terms,
         variables,
         variables.are_in(greeting),
+        timetable=timetable,
     )
 
 

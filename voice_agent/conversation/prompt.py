@@ -50,6 +50,8 @@ class Frame(NamedTuple):
     for_trial_model: bool
     # What is known of the other party's number. Empty unless it is a phone call.
     other_party: str = ""
+    # The line's opening hours, and whether it is open.
+    hours: str = ""
 
 
 def whole(frame: Frame, soul: str, maxims: Sequence[str], plans: Sequence[str]) -> str:
@@ -74,6 +76,7 @@ def whole(frame: Frame, soul: str, maxims: Sequence[str], plans: Sequence[str]) 
         _list("Open plans:", within(plans, most // 2) if most else plans),
         f"Today is {day(frame.began)}.",
         frame.other_party and f"This call began at {time_of_day(frame.began)}. {frame.other_party}",
+        frame.hours,
     )
     return "\n".join(filter(None, parts))
 

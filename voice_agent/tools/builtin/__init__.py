@@ -13,6 +13,7 @@ The trial model has only the tools in conversation/tool_selection.py, so grant y
 
 from voice_agent.tools.builtin import (
     basics,
+    bookings,
     delegation,
     document_search,
     documents,
@@ -37,6 +38,7 @@ _KINDS = (
     manual,
     delegation,
     schedules,
+    bookings,
 )
 BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)
 UNRECORDED = frozenset(one.tool.name for one in BUILT_IN if one.tool.unrecorded)

@@ -1,9 +1,12 @@
 """The routes behind the console's Calls."""
 
 from voice_agent.web.api.calls import (
+    bookings,
+    calendars,
     contacts,
     conversations,
     history,
+    hours,
     lines,
     messages,
     owner_phone,
@@ -22,6 +25,9 @@ _RESOURCES = (
     contacts,
     lines,
     screening,
+    hours,
+    bookings,
+    calendars,
     owner_phone,
     transfers,
     webhooks,

@@ -1,4 +1,4 @@
-import { Activity, AudioLines, BookOpen, Bot, Menu, Phone, Settings, SunMoon, Wrench } from "lucide-react";
+import { Activity, AudioLines, BookOpen, Bot, CalendarDays, Menu, Phone, Settings, SunMoon, Wrench } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { Link, Navigate, NavLink, Route, Routes } from "react-router";
 import { type ApiError, api, type Schemas, useRead } from "../api";
@@ -20,6 +20,7 @@ const AREAS = [
   { path: "tools", label: "Tools", Icon: Wrench, Area: lazy(() => import("../areas/tools")) },
   { path: "knowledge", label: "Knowledge", Icon: BookOpen, Area: lazy(() => import("../areas/knowledge")) },
   { path: "calls", label: "Calls", Icon: Phone, Area: lazy(() => import("../areas/calls")) },
+  { path: "bookings", label: "Bookings", Icon: CalendarDays, Area: lazy(() => import("../areas/bookings")) },
   { path: "operations", label: "Operations", Icon: Activity, Area: lazy(() => import("../areas/operations")) },
   { path: "settings", label: "Settings", Icon: Settings, Area: lazy(() => import("../areas/settings")) },
 ];
