@@ -18,6 +18,7 @@ from policy import call_rules, consent
 from policy.call_rules import Limits, Load, ResultField
 from policy.delegation import Ancestor
 from policy.errors import NotFoundError
+from policy.intake import IntakeAnswer, in_a_line
 
 _WARN_AT = 0.8
 # Among a call's results, how far its wording got. No declared field can have this name.
@@ -70,6 +71,8 @@ class Planned(BaseModel, frozen=True):
     line: str | None = None
     # The agent that scheduled it and those above it, each of which must still have the grant. Empty if the owner did.
     grantees: tuple[Ancestor, ...] = ()
+    # For the `{{NAME}}`s of its words. Left out when empty, so that it compares equal to what is stored without.
+    variables: dict[str, str] = Field({}, exclude_if=lambda given: not given)
 
     @property
     def party(self) -> str:
@@ -102,10 +105,20 @@ class Message(BaseModel, frozen=True):
     confirmed: bool
     """Whether the caller heard it read back and said yes."""
     read_at: datetime | None
+    intake: list[IntakeAnswer] = []
+    """The answers to the line's fields that the caller confirmed on this call."""
+    unconfirmed_intake: list[IntakeAnswer] = []
+    """Those that they did not confirm. They are kept only with consent."""
+
+    @property
+    def with_intake(self) -> str:
+        parts = [self.text, *([f"({in_a_line(self.intake)})"] if self.intake else [])]
+        parts += [f"(not confirmed: {in_a_line(self.unconfirmed_intake)})"] if self.unconfirmed_intake else []
+        return " ".join(parts)
 
     @property
     def marked(self) -> str:
-        return self.text if self.confirmed else f"(not confirmed) {self.text}"
+        return self.with_intake if self.confirmed else f"(not confirmed) {self.with_intake}"
 
 
 class Call(BaseModel, frozen=True):
@@ -139,6 +152,10 @@ class Call(BaseModel, frozen=True):
     """The messages that the caller confirmed."""
     unconfirmed_messages: list[str]
     """Those that the caller did not confirm. They are kept only with consent."""
+    intake: list[IntakeAnswer] = []
+    """The answers to the line's fields that the caller confirmed."""
+    unconfirmed_intake: list[IntakeAnswer] = []
+    """Those that they did not confirm. They are kept only with consent."""
     transfers: list[Transfer]
     """Who was rung for a warm transfer or listened in, and what came of it."""
     tools: list[str]
@@ -209,6 +226,7 @@ class Call(BaseModel, frozen=True):
     def for_programs(self) -> "Call":
         """As the webhook and roles get it. They serve callers, and get no word of the owner's own call."""
         wordless: dict[str, Any] = {"summary": None, "messages": [], "unconfirmed_messages": []}
+        wordless |= {"intake": [], "unconfirmed_intake": []}
         return self.model_copy(update=wordless) if self.by_owner else self
 
     def outcome(self) -> str:
@@ -312,8 +330,13 @@ async def with_key(scope: Scope, key: str) -> UUID | None:
 
 
 async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | None = None) -> int:
-    """The speech, messages and results of a call, or of all with a number. Their outcomes stay."""
-    return len(await scope.records("calls.erase", session_id, number))
+    """The speech, messages, intake, bookings and results of a call, or of all with a number. Their outcomes stay.
+
+    Whoever agreed on one of them to be remembered is forgotten.
+    """
+    erased = await scope.records("calls.erase", session_id, number)
+    await scope.run("bookings.erase", session_id, number)
+    return len(erased)
 
 
 async def messages(scope: Scope, *, agent_id: UUID | None = None, unread_only: bool = True) -> list[Message]:

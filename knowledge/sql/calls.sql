@@ -61,6 +61,7 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
        channel = 'phone_verified' AS verified, channel = 'owner_phone' AS by_owner,
        started_at, dialled_at, answered_at, ended_at, end_reason, problem, transfers_of(sessions.id) AS transfers,
        brief, summary, message_begun, result || coalesce(text_result, '{}') AS reported,
+       intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake,
        jsonb_build_object(
            'mode', consent_mode, 'wording', consent_wording, 'method', consent_method, 'at', consent_at,
            'status', CASE WHEN consent_status = 'pending' AND status = 'ended' THEN 'declined' ELSE consent_status END,
@@ -111,6 +112,17 @@ SELECT session_id, $2, $3, $4, $5 FROM calls
 WHERE account_id = current_account() AND session_id = $1 AND consent_status <> 'erased'
 ON CONFLICT DO NOTHING
 
+-- name: set_intake
+-- The lock makes an erasure wait for this row, and so find it.
+INSERT INTO call_intake (session_id, confirmed, at, answers)
+SELECT session_id, $2, $3, $4 FROM calls
+WHERE account_id = current_account() AND session_id = $1 AND consent_status <> 'erased'
+FOR SHARE
+ON CONFLICT (session_id, confirmed) DO UPDATE SET at = $3, answers = $4 WHERE call_intake.at <= $3
+
+-- name: drop_unconfirmed_intake
+DELETE FROM call_intake WHERE account_id = current_account() AND session_id = $1 AND NOT confirmed AND at <= $2
+
 -- name: drop_message
 DELETE FROM call_messages WHERE account_id = current_account() AND session_id = $1 AND id = $2
 
@@ -125,7 +137,8 @@ WHERE account_id = current_account() AND (session_id = $1 OR number = $2)
 RETURNING session_id
 
 -- name: messages
-SELECT session_id, at, number, contacts.name AS contact, text, confirmed, read_at
+SELECT session_id, at, number, contacts.name AS contact, text, confirmed, read_at,
+       intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake
 FROM call_messages JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
     LEFT JOIN contacts ON contacts.id = contact_id
 WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR read_at IS NULL)

@@ -50,6 +50,10 @@ def read_out(day: date, language: str) -> str:
     return words.date.format(day=day.day, month=words.months[day.month - 1].split("|")[0], year=day.year)
 
 
+def as_keys(day: date, region: str) -> str:
+    return f"{day:%m%d%Y}" if region in _MONTH_FIRST else f"{day:%d%m%Y}"
+
+
 def whole_number(said: str, language: str) -> int | None:
     """The one number in what was said, if it is below a hundred or written in figures."""
     tokens = _tokens(said, language)

@@ -100,6 +100,16 @@ def in_passing(field: IntakeField, text: str, context: Context) -> Value | None:
     return None
 
 
+def corrected(field: IntakeField, text: str, context: Context, earlier: str) -> Value | None:
+    """The new value in an answer to a read-back. Most words could be a name, so one has to be spelled or announced."""
+    if field.kind is not Kind.NAME:
+        return said(field, text, context, earlier)
+    name = person_names.name_in(text, context.language, earlier)
+    if name and name.spelled:
+        return Value(name.text, person_names.read_out(name))
+    return in_passing(field, text, context)
+
+
 def is_only(pattern: str, text: str, language: str) -> bool:
     """Whether a short turn says this and little else: "skip" is a skip, and "I need a skip for a week" is not."""
     rest, found = re.subn(rf"\b(?:{pattern})\b", " ", text.replace("\u2019", "'"), flags=re.IGNORECASE)

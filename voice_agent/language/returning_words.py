@@ -32,6 +32,7 @@ class ReturningWords(BaseModel, frozen=True, extra="forbid"):
     nothing_open: str
     shall_i_forget: str
     forgotten: str
+    forget_withheld: str
     unchanged: str
 
     # Regular expressions.

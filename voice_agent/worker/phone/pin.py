@@ -1,14 +1,18 @@
-"""A contact's PIN, or the owner's. What is keyed as one goes nowhere else."""
+"""A contact's PIN, one that a remembered caller chose, or the owner's. What is keyed as one goes nowhere else."""
 
+import contextlib
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from knowledge import audit, contacts
+from knowledge import audit, contacts, remembered
 from knowledge.contacts import Contact
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.entries import Audited
 from knowledge.journal.recorder import Recorder
+from knowledge.remembered import RememberedCaller
 from policy import owner_pin
+from policy.returning import PIN_DIGITS
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker.phone.owner_pin import OwnerPin
 
@@ -19,6 +23,8 @@ class Entry(Enum):
     NOT_A_PIN = auto()
     ACCEPTED = auto()
     OWNER = auto()
+    # Anyone can choose one, so it opens that caller's own calls and does not raise the channel.
+    CHOSEN = auto()
     ALREADY_ACCEPTED = auto()
     WRONG = auto()
     LOCKED = auto()
@@ -40,17 +46,42 @@ class PinCheck:
         contact: Contact | None,
         settings: Settings,
         owner: OwnerPin,
+        caller: RememberedCaller | None = None,
+        *,
+        line_remembers: bool = False,
     ) -> None:
         self.owner = owner
         self._database = database
         self._recorder = recorder
-        self._contact = contact
+        self.contact = contact
+        self.remembered = caller
+        self._line_remembers = line_remembers
+        self._is_answer: Callable[[str], bool] | None = None
+        self._holder: Contact | RememberedCaller | None = None
         self._counted = not recorder.session.is_test
         self._tries = settings.pin_tries
         self._tries_a_day = settings.daily_pin_tries
         self._screenings_a_day = settings.daily_pin_screenings
         self._accepted: str | None = None
         self._by_owner = False
+
+    @property
+    def holder(self) -> Contact | RememberedCaller | None:
+        """Whose PIN has been accepted, unless it is the owner's or they have been forgotten since."""
+        return None if isinstance(self._holder, RememberedCaller) and self._holder != self.remembered else self._holder
+
+    @contextlib.contextmanager
+    def asking_for(self, is_answer: Callable[[str], bool]) -> Iterator[None]:
+        """While a script asks for digits, those that look like its answer are no try at a PIN."""
+        self._is_answer = is_answer
+        try:
+            yield
+        finally:
+            self._is_answer = None
+
+    def accept_chosen(self, caller: RememberedCaller, pin: str) -> None:
+        self.remembered = self._holder = caller
+        self._accepted = pin
 
     async def check(self, keys: str, *, may_begin_with_answer: bool = False) -> Checked:
         """From a contact who has a PIN, every entry long enough is a try: a wrong one is close to the right one."""
@@ -61,6 +92,8 @@ class PinCheck:
             readings[digits[1:]] = digits[0]
         if self._accepted is not None and self._accepted in digits:
             return Checked(Entry.ALREADY_ACCEPTED, readings.get(self._accepted, ""))
+        if self._is_answer and self._is_answer(digits):
+            return Checked(Entry.NOT_A_PIN)
         try:
             for_owner = any(map(owner_pin.could_be_meant, readings)) and await self.owner.is_set()
             if for_owner and not self._by_owner and (matched := await self.owner.matching(readings)):
@@ -71,13 +104,17 @@ class PinCheck:
                 self._audit(Entry.WRONG)
         except DatabaseAwayError:
             for_owner = True
-        if self._accepted or self._contact is None or not self._contact.has_pin or len(digits) < _SHORTEST:
+        contact = self.contact if self.contact and self.contact.has_pin and len(digits) >= _SHORTEST else None
+        if self._accepted or not (contact or self._may_be_chosen(readings)):
             # One answer for a wrong PIN, a locked one and the right one from another phone, so that it tells nothing.
             return Checked(Entry.WITHHELD) if for_owner else await self._screen(readings)
         self._tries -= 1
         try:
-            checked = await self._try(self._contact, readings) if self._tries >= 0 else Checked(Entry.LOCKED)
-            if for_owner and checked.entry is Entry.ACCEPTED:
+            if self._tries < 0:
+                checked = Checked(Entry.LOCKED)
+            else:
+                checked = await (self._try(contact, readings) if contact else self._try_chosen(readings))
+            if for_owner and checked.entry in (Entry.ACCEPTED, Entry.CHOSEN):
                 await self.owner.refund()
         except DatabaseAwayError:
             checked = Checked(Entry.LOCKED)
@@ -87,12 +124,14 @@ class PinCheck:
     def take_back(self) -> None:
         """The PIN was right, and the call could not be raised. It may be keyed again."""
         self._tries += not self._by_owner
-        self._accepted, self._by_owner = None, False
+        self._accepted, self._by_owner, self._holder = None, False, None
 
     async def could_be_meant(self) -> bool:
         """Whether digits that are nobody's PIN could be a mistyped one, or a part of one."""
         if self._accepted:
             return False
+        if self._line_remembers:
+            return True
         try:
             async with self._database.account(self._recorder.session.account_id) as scope:
                 of_contacts = await contacts.uncounted_hashes(scope)
@@ -107,9 +146,10 @@ class PinCheck:
             agent_id=session.agent_id,
             session_id=session.id,
             channel=session.channel,
-            decision="allowed" if outcome in (Entry.ACCEPTED, Entry.OWNER) else "refused",
+            decision="allowed" if outcome in (Entry.ACCEPTED, Entry.CHOSEN, Entry.OWNER) else "refused",
             reason={
                 Entry.ACCEPTED: "the PIN is right",
+                Entry.CHOSEN: "the PIN that the caller chose is right",
                 Entry.OWNER: "the owner's PIN is right",
                 Entry.WRONG: "the PIN is wrong",
             }.get(outcome, "no PIN can be tried now"),
@@ -148,8 +188,28 @@ class PinCheck:
         if self._counted:
             async with self._database.account(self._recorder.session.account_id) as scope:
                 await contacts.refund_pin_try(scope, contact)
-        self._accepted = digits
+        self._accepted, self._holder = digits, contact
         return Checked(Entry.ACCEPTED, readings[digits])
+
+    def _may_be_chosen(self, readings: dict[str, str]) -> bool:
+        """From any number, so that the answer does not tell whether it is remembered. A digit may be missing."""
+        has_pin = bool(self.remembered and self.remembered.has_pin)
+        lengths = range(PIN_DIGITS - 1, PIN_DIGITS + 1 + has_pin)
+        return (has_pin or self._line_remembers) and any(len(digits) in lengths for digits in readings)
+
+    async def _try_chosen(self, readings: dict[str, str]) -> Checked:
+        if (caller := self.remembered) is None or not caller.has_pin:
+            return Checked(Entry.WRONG)
+        async with self._database.account(self._recorder.session.account_id) as scope:
+            pin_hash = await remembered.spend_pin_try(scope, caller, self._tries_a_day)
+        if pin_hash is None:
+            return Checked(Entry.LOCKED)
+        if not (digits := await _matching(readings, [pin_hash])):
+            return Checked(Entry.WRONG)
+        async with self._database.account(self._recorder.session.account_id) as scope:
+            await remembered.refund_pin_try(scope, caller)
+        self.accept_chosen(caller, digits)
+        return Checked(Entry.CHOSEN, readings[digits])
 
 
 async def _matching(readings: dict[str, str], hashes: list[bytes]) -> str | None:
