@@ -16,6 +16,7 @@ from knowledge.staging import Staging
 from knowledge.transfers import Outcome, Transfer, Way
 from policy import call_rules, consent
 from policy.call_rules import Limits, Load, ResultField
+from policy.costs import Cost
 from policy.delegation import Ancestor
 from policy.errors import NotFoundError
 from policy.intake import IntakeAnswer, in_a_line
@@ -159,6 +160,8 @@ class Call(BaseModel, frozen=True):
     transfers: list[Transfer]
     """Who was rung for a warm transfer or listened in, and what came of it."""
     tools: list[str]
+    cost: Cost | None = None
+    """In US dollars. Null until it has been priced, a few seconds after its first use."""
     # Those that were asked for and never succeeded.
     failed_tools: list[str] = Field(exclude=True)
     room: str | None = Field(exclude=True)

@@ -43,7 +43,9 @@ async def page(
     limit: int | None = None,
 ) -> list[RememberedCaller]:
     """Newest first, after the one with this time and id."""
-    return await scope.all(RememberedCaller, "remembered.list", line_id, None, *(after or (None, None)), limit)
+    return await scope.all(
+        RememberedCaller, "remembered.list", line_id, None, *(after or (None, None)), limit
+    )
 
 
 async def at_number(scope: Scope, line_id: UUID, number: str | None) -> RememberedCaller | None:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from knowledge import notifications
 from knowledge.database import Scope
 from knowledge.journal.event import Event, Text
 from policy import consent
@@ -67,6 +68,7 @@ class ConfirmedMessage(Event, frozen=True):
 
     async def write(self, scope: Scope, session_id: UUID) -> None:
         await scope.run("calls.add_message", session_id, self.id, self.at, self.text, True)
+        await notifications.announce(scope, notifications.Event.MESSAGE, self.id, session_id=session_id)
 
 
 class UnconfirmedMessage(Event, frozen=True):

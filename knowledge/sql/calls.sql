@@ -61,6 +61,10 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
        channel = 'phone_verified' AS verified, channel = 'owner_phone' AS by_owner,
        started_at, dialled_at, answered_at, ended_at, end_reason, problem, transfers_of(sessions.id) AS transfers,
        brief, summary, message_begun, result || coalesce(text_result, '{}') AS reported,
+       (
+           SELECT jsonb_build_object('parts', parts) FROM session_costs AS c
+           WHERE c.session_id = sessions.id AND parts IS NOT NULL
+       ) AS cost,
        intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake,
        jsonb_build_object(
            'mode', consent_mode, 'wording', consent_wording, 'method', consent_method, 'at', consent_at,

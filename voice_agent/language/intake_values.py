@@ -122,7 +122,10 @@ def mentioned(fields: Sequence[IntakeField], text: str, language: str) -> Intake
     """The field that a correction names. "Email address" is the email, as the longer match."""
     words, found = intake_words(language), []
     for field in fields:
-        patterns = [re.escape(words.label(field)), *([words.mentions[field.kind]] if field.is_standard else [])]
+        patterns = [
+            re.escape(words.label(field)),
+            *([words.mentions[field.kind]] if field.is_standard else []),
+        ]
         for pattern in patterns:
             found += [(len(one[0]), field) for one in re.finditer(rf"\b(?:{pattern})\b", text, re.IGNORECASE)]
     return max(found, key=lambda one: one[0])[1] if found else None

@@ -27,7 +27,9 @@ def name_in(said: str, language: str, earlier: str = "") -> Name | None:
     text = dictation.normalised(said, language)
     as_said = set(re.findall(_WORD, said))
     dropped = f"{words.spelling}|{words.introductions}|{words.lead_ins}|{words.fillers}"
-    text = re.sub(rf"(?<![\w'-])(?:{dropped})(?![\w'-])", " ", text.replace("\u2019", "'"), flags=re.IGNORECASE)
+    text = re.sub(
+        rf"(?<![\w'-])(?:{dropped})(?![\w'-])", " ", text.replace("\u2019", "'"), flags=re.IGNORECASE
+    )
     plain: list[str] = []
     spelled: list[str] = []
     for word in re.findall(rf"{_WORD}|\d", text):

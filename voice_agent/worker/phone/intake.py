@@ -102,14 +102,18 @@ class IntakeDialogue:
                 self._recorder.record(IntakeGiven(answers=self._answers(self._settled), confirmed=True))
             else:
                 words = self._words
-                await self._dialogue.say(words.kept_unconfirmed if self._recorder.has_consent else words.not_kept)
+                await self._dialogue.say(
+                    words.kept_unconfirmed if self._recorder.has_consent else words.not_kept
+                )
         wanted = self._intake.asked_for(purpose) if self._call.direction is Direction.INBOUND else []
         complete = all(self._settled.get(field) for field in wanted if field.required)
         return Collected(self._answers(self._settled), complete, self.name, more)
 
     async def ask_name(self, question: str) -> Value | None:
         """It is not stored."""
-        value, _ = await self._ask(IntakeField(name="name", kind=Kind.NAME, question=question, required=False))
+        value, _ = await self._ask(
+            IntakeField(name="name", kind=Kind.NAME, question=question, required=False)
+        )
         return value if isinstance(value, Value) else None
 
     @property
@@ -118,14 +122,18 @@ class IntakeDialogue:
 
     @property
     def _context(self) -> Context:
-        return Context(self._dialogue.language, self._region, datetime.now(self._zone).date(), self._call.number)
+        return Context(
+            self._dialogue.language, self._region, datetime.now(self._zone).date(), self._call.number
+        )
 
     def _read(self, words: str) -> Reading:
         return intent.answer(words, Question.CONFIRM, self._dialogue.language)
 
     def _answers(self, values: dict[IntakeField, Value | None]) -> tuple[IntakeAnswer, ...]:
         return tuple(
-            IntakeAnswer(name=field.name, kind=field.kind, value=value.stored if (value := values[field]) else None)
+            IntakeAnswer(
+                name=field.name, kind=field.kind, value=value.stored if (value := values[field]) else None
+            )
             for field in self._intake.fields
             if field in values
         )
@@ -154,7 +162,9 @@ class IntakeDialogue:
             self._keep_draft(draft)
         return draft
 
-    async def _ask(self, field: IntakeField, earlier: str = "", hint: str = "") -> tuple[Value | _Missed, str]:
+    async def _ask(
+        self, field: IntakeField, earlier: str = "", hint: str = ""
+    ) -> tuple[Value | _Missed, str]:
         """With the words in which it was given."""
         line, silences, insisted = f"{self._question(field)} {hint}".strip(), 0, not field.required
         for _ in range(_TRIES):
@@ -201,8 +211,16 @@ class IntakeDialogue:
             return intake_values.keyed(field, heard.text.rstrip("#"), context)
         if field.kind is Kind.YES_NO:
             answer = self._read(heard.text).answer
-            return None if answer is Answer.UNCLEAR else intake_values.yes_or_no(answer is Answer.YES, context.language)
-        if field.kind in _OPEN and field.kind is not Kind.TEXT and self._is_bare(heard.text, Answer.YES, Answer.NO):
+            return (
+                None
+                if answer is Answer.UNCLEAR
+                else intake_values.yes_or_no(answer is Answer.YES, context.language)
+            )
+        if (
+            field.kind in _OPEN
+            and field.kind is not Kind.TEXT
+            and self._is_bare(heard.text, Answer.YES, Answer.NO)
+        ):
             return None
         return intake_values.said(field, heard.text, context, earlier)
 
@@ -230,7 +248,9 @@ class IntakeDialogue:
     def _question(self, field: IntakeField) -> str:
         words = self._words
         question = field.question or (
-            words.questions[field.kind] if field.is_standard else words.custom_question.format(label=words.label(field))
+            words.questions[field.kind]
+            if field.is_standard
+            else words.custom_question.format(label=words.label(field))
         )
         if field.kind is Kind.CHOICE and not field.question:
             return f"{question} {', '.join(field.choices[:-1])} {words.either} {field.choices[-1]}?"

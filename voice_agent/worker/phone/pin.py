@@ -68,7 +68,11 @@ class PinCheck:
     @property
     def holder(self) -> Contact | RememberedCaller | None:
         """Whose PIN has been accepted, unless it is the owner's or they have been forgotten since."""
-        return None if isinstance(self._holder, RememberedCaller) and self._holder != self.remembered else self._holder
+        return (
+            None
+            if isinstance(self._holder, RememberedCaller) and self._holder != self.remembered
+            else self._holder
+        )
 
     @contextlib.contextmanager
     def asking_for(self, is_answer: Callable[[str], bool]) -> Iterator[None]:

@@ -5,6 +5,7 @@ import { api, type Schemas, useAction } from "../../api";
 import { Badge, Button, Card, Empty, Failure, Paged, phone, Switch, When } from "../../kit";
 import { conversationLink } from "../../shared/links";
 import { party } from "../../shared/telephone";
+import { IntakeAnswers } from "./IntakeAnswers";
 import { useMessages } from "./reading";
 
 export function Messages() {
@@ -65,6 +66,7 @@ function Message({ message }: { message: Schemas["InboxMessage"] }) {
           </span>
         </div>
         <p className="text">{message.text}</p>
+        <IntakeAnswers of={message} />
         <Failure error={mark.error} />
       </div>
       <Button quiet busy={mark.isPending} onClick={() => mark.mutate()}>
