@@ -1,15 +1,14 @@
 """Placing a call: it is checked, written down, and handed to a worker with a ticket that works once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
-from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import aiohttp
 from livekit import api
 
-from knowledge import accounts, calls, contacts, lines, text
+from knowledge import accounts, call_variables, calls, contacts, costs, lines, text
 from knowledge.agents import Agent
 from knowledge.calls import Brief, Call, Direction
 from knowledge.database import Database, Scope
@@ -36,6 +35,8 @@ class Request(NamedTuple):
     consent: Mode | None = None
     # Requests with the same key are one call.
     key: str | None = None
+    # Checked already. They are stored only until the call ends.
+    variables: Mapping[str, str] = {}
 
 
 def brief(objective: str, facts: Sequence[str], fields: Sequence[str]) -> Brief:
@@ -93,6 +94,7 @@ def check_fields(line: Line, wanted: Brief, consent: Mode | None = None) -> None
 
 async def check(scope: Scope, line: Line, number: str, limits: Limits) -> None:
     await check_route(scope, line, number)
+    await costs.refuse_past_cap(scope)
     now = datetime.now(ZoneInfo((await accounts.current(scope)).time_zone)).time()
     limits = limits._replace(calls_at_once=line.options.max_calls)
     load = await calls.load_on(scope, line, number, limits)
@@ -147,8 +149,8 @@ async def _write_down(
         await calls.lock(scope)
         try:
             number = await number_of(scope, line, request.to)
-            if earlier := await calls.same_request(scope, request.key, number, request.brief):
-                return await _same(scope, earlier, number, request)
+            if earlier := await _repeated(scope, number, request):
+                return earlier
             await lifecycle.refuse_new(scope, line.agent_id, spoken=True)
             check_fields(line, request.brief, request.consent)
             await check(scope, line, number, limits)
@@ -168,13 +170,21 @@ async def _write_down(
         )
         if refusal:
             await calls.close_unconnected(scope, invited.session.id, EndReason.REFUSED, str(refusal))
+        else:
+            await call_variables.put(scope, invited.session.id, request.variables)
     if refusal:
         raise refusal
     return invited
 
 
-async def _same(scope: Scope, session_id: UUID, number: str, request: Request) -> Call:
-    call = await calls.get(scope, session_id)
-    if (call.number, call.brief) != (number, request.brief):
-        raise InvalidInputError("That key was used for another call.", "Give each call a key of its own.")
-    return call
+async def _repeated(scope: Scope, number: str, request: Request) -> Call | None:
+    if not (session_id := await calls.same_request(scope, request.key, number, request.brief)):
+        return None
+    # In this order, since a call's variables go when it ends or its consent is withdrawn.
+    variables, call = await call_variables.of(scope, session_id), await calls.get(scope, session_id)
+    gone = call.end_reason or call.consent.withdrawn_at
+    if (call.number, call.brief) == (number, request.brief) and (gone or variables == request.variables):
+        return call
+    if request.key is None:
+        return None
+    raise InvalidInputError("That key was used for another call.", "Give each call a key of its own.")

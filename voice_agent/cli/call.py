@@ -9,6 +9,7 @@ from knowledge import calls
 from knowledge.journal import transcripts
 from knowledge.journal.recovery import recover
 from knowledge.transfers import Transfer
+from policy import costs, variables
 from policy.consent import Mode
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, LimitOption, NoStart, command, group, one_of
@@ -38,6 +39,13 @@ async def place(
         str | None, typer.Option("--from", metavar="NUMBER", help="Else the agent's first line.")
     ] = None,
     consent: Annotated[str | None, typer.Option(help="off, ask or notice. Else the line's.")] = None,
+    var: Annotated[
+        Texts,
+        typer.Option(
+            metavar="NAME=VALUE",
+            help="Repeatable: for each {{NAME}} in the objective, the facts and the persona.",
+        ),
+    ] = None,
     key: Annotated[str | None, typer.Option(help="Requests with the same key are one call.")] = None,
     no_wait: Annotated[
         bool, typer.Option("--no-wait", help="Return at once. A worker must be running.")
@@ -55,7 +63,8 @@ async def place(
     from voice_agent.services import calls as call_service
 
     mode = one_of(Mode, consent, "consent mode") if consent else None
-    request = outbound.Request(to, outbound.brief(objective, fact or (), field or ()), line, mode, key)
+    brief = outbound.brief(objective, fact or (), field or ())
+    request = outbound.Request(to, brief, line, mode, key, variables.assigned(var or ()))
     async with ctx.opened() as (database, _, agent):
         placed = await call_service.place(database, ctx.settings, agent, request, wait=not no_wait)
     ctx.show(placed, table((), [("Session", placed.session_id), *call_rows(placed)]))
@@ -154,13 +163,18 @@ async def list_calls(
             minutes(c.seconds),
             c.status,
             c.consent.status,
+            costs.told(c.cost),
             c.party,
         )
         for c in found
     ]
     ctx.show(
         found,
-        table(("id", "started", "direction", "length", "status", "consent", "with"), rows, "No calls yet."),
+        table(
+            ("id", "started", "direction", "length", "status", "consent", "cost", "with"),
+            rows,
+            "No calls yet.",
+        ),
     )
 
 
@@ -176,7 +190,9 @@ async def show(ctx: CommandContext, session: Id) -> None:
                 if latest
                 else await calls.get(scope, (await transcripts.find(scope, session)).session_id)
             )
-    ctx.show(found, table((), [("Session", found.session_id), *call_rows(found)]))
+            shown = await transcripts.with_sources(scope, found)
+    cited = [("Answered from", str(source)) for source in shown.sources]
+    ctx.show(shown, table((), [("Session", found.session_id), *call_rows(found), *cited]))
 
 
 @command(app)
@@ -234,6 +250,11 @@ def _tried(one: Transfer) -> str:
     return f"{one.contact or one.target}: {outcome}{f'. {one.problem}' if one.problem else ''}"
 
 
+def _cost(call: calls.Call) -> str:
+    unknown = ", ".join(call.cost.unknown) if call.cost else ""
+    return costs.told(call.cost) + (unknown and f" (no price for {unknown}: see `voice-agent cost price`)")
+
+
 def call_rows(call: calls.Call) -> list[tuple[str, str]]:
     consent, way = call.consent, "from" if call.direction == "inbound" else "to"
     how = [str(part).replace("_", " ") for part in (consent.method, consent.withdrawal_method) if part]
@@ -244,6 +265,7 @@ def call_rows(call: calls.Call) -> list[tuple[str, str]]:
         ("Consent", f"{consent.status} ({', then '.join(how)})" if how else consent.status),
         ("Wording", consent.wording or ""),
         ("Tools", ", ".join(call.tools)),
+        ("Cost", _cost(call)),
         *(("Listener" if one.way == "listener" else "Rung", _tried(one)) for one in call.transfers),
         *(("Result", f"{name}: {value}") for name, value in call.result.items()),
         *(("Message", text) for text in call.messages),

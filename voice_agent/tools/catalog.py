@@ -16,6 +16,8 @@ from voice_agent.tools.mcp import presets
 
 _NO_CHANNELS: frozenset[Channel] = frozenset()
 _GENERAL = Capability.GENERAL
+# An HTTP tool that its owner says only reads. It still sends a caller's words elsewhere.
+_READING = presets.Trust(Risk.MEDIUM, read_only=True)
 
 
 async def inputs_of(database: Database, account_id: UUID, agent_id: UUID, channel: Channel) -> Inputs:
@@ -53,8 +55,8 @@ def _facts(server: ListedServer) -> list[ToolFacts]:
     elif server.status == Status.NEEDS_LOGIN:
         away = f"its server needs a sign-in: see `voice-agent mcp login {server.name}`"
     trusted, failing, facts = presets.trusted(server.preset), server.status == Status.FAILED, []
-    for name, tool, fingerprint, unusable in server.tools:
-        risk, read_only, route, takes_minutes = trusted.get(tool, presets.UNKNOWN)
+    for name, tool, fingerprint, unusable, *only_reads in server.tools:
+        risk, read_only, route, takes_minutes = _READING if only_reads else trusted.get(tool, presets.UNKNOWN)
         facts.append(
             ToolFacts(
                 name,

@@ -3,6 +3,7 @@
 Telephony is imported where it is used: it brings LiveKit, which most commands that list tools never need.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -11,7 +12,7 @@ from knowledge.agents import Agent
 from knowledge.calls import Planned
 from knowledge.database import Scope
 from knowledge.schedules import Bounds, Draft, Schedule
-from policy import call_rules, timing
+from policy import call_rules, timing, variables
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.schedule_rules import CatchUp
 from voice_agent.runtime.settings import Settings
@@ -81,10 +82,12 @@ async def add(
     to: str | None,
     line: str | None,
     now: datetime,
+    values: Mapping[str, str] = {},
 ) -> Schedule:
     """The owner's own. With `to` it is a call."""
     if to is not None:
         draft = draft.model_copy(update={"call": await planned(scope, agent, to, line)})
+    draft = _with_variables(draft, values)
     return await schedules.add(scope, agent.id, await checked(scope, settings, agent, draft, now), now)
 
 
@@ -96,8 +99,9 @@ async def edit(
     to: str | None,
     line: str | None,
     now: datetime,
+    values: Mapping[str, str] | None = None,
 ) -> Schedule:
-    """A `to` or `line` of None stays as it is. An empty `line` is the agent's first."""
+    """A `to`, `line` or `values` of None stays as it is. An empty `line` is the agent's first."""
     agent = await agents.find(scope, old.agent_id)
     if to is not None or line is not None:
         if old.call is None:
@@ -105,4 +109,12 @@ async def edit(
         to, line = old.call.number if to is None else to, old.call.line if line is None else line or None
         call = (await planned(scope, agent, to, line)).model_copy(update={"grantees": old.call.grantees})
         new = new.model_copy(update={"call": call})
+    new = _with_variables(new, old.call.variables if old.call and values is None else values or {})
     return await schedules.change(scope, old, await checked(scope, settings, agent, new, now, old), now)
+
+
+def _with_variables(draft: Draft, values: Mapping[str, str]) -> Draft:
+    if draft.call is None and values:
+        raise InvalidInputError("Only a call has variables.", "Say whom it rings, or leave them out.")
+    call = draft.call and draft.call.model_copy(update={"variables": variables.checked(values)})
+    return draft.model_copy(update={"call": call})
