@@ -15,6 +15,8 @@ from policy.caller_sms import CallerSms
 from policy.consent import Mode
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
 from policy.hours import Hours
+from policy.intake import Intake
+from policy.returning import Returning
 from policy.screening import Screening
 from policy.slots import BookingRules
 from policy.variables import LineVariables
@@ -99,6 +101,8 @@ class Options(BaseModel, frozen=True):
     retention_days: Annotated[int, Field(ge=1, le=36500)] | None = None
     trial_model: bool = False
     screening: Screening = Screening()
+    intake: Intake = Intake()
+    returning: Returning = Returning()
     caller_sms: CallerSms = CallerSms()
     variables: LineVariables = LineVariables()
     hours: Hours = Hours()

@@ -13,7 +13,7 @@ from knowledge.journal import session_list
 _BATCH = 500
 _HEADINGS = (
     *("session_id", "started_at", "agent", "direction", "line", "number", "contact", "status", "end_reason"),
-    *("seconds", "consent", "objective", "result", "messages", "summary", "problem"),
+    *("seconds", "consent", "objective", "result", "messages", "summary", "problem", "intake"),
 )
 
 
@@ -43,5 +43,5 @@ def _cells(call: Call, agent: str, zone: ZoneInfo) -> tuple[object, ...]:
         *(call.direction, call.line_number, call.number, call.contact, call.status, call.end_reason),
         *(call.seconds, call.consent.status, call.brief and call.brief.objective),
         "\n".join(f"{name}: {value}" for name, value in call.result.items()),
-        *("\n".join(call.messages), call.summary, call.problem),
+        *("\n".join(call.messages), call.summary, call.problem, "\n".join(map(str, call.intake))),
     )

@@ -20,6 +20,7 @@ from knowledge.journal.call_entries import (
     UnconfirmedMessage,
     Withdrawal,
 )
+from knowledge.journal.caller_entries import CallClaimed, IntakeGiven, NotRemembered, Remembered
 from knowledge.journal.event import Event, Text
 from knowledge.journal.run_entries import Finished, Written
 from knowledge.journal.sources import CitedSource
@@ -219,6 +220,10 @@ Entry = (
     | ConfirmedMessage
     | UnconfirmedMessage
     | DroppedMessage
+    | IntakeGiven
+    | Remembered
+    | NotRemembered
+    | CallClaimed
     | Written
     | Finished
 )

@@ -10,6 +10,7 @@ from knowledge import usage
 from knowledge.database import Database
 from knowledge.journal.batch import write_entries
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, DroppedMessage, Withdrawal
+from knowledge.journal.caller_entries import CallClaimed, IntakeGiven, NotRemembered, Remembered
 from knowledge.journal.entries import (
     ENTRY,
     End,
@@ -130,7 +131,7 @@ class Recorder:
         elif isinstance(entry, Heard):
             self._heard = entry
             self._spool_heard()
-        elif isinstance(entry, ConfirmedMessage):
+        elif isinstance(entry, ConfirmedMessage | IntakeGiven | Remembered | NotRemembered | CallClaimed):
             # The caller was told that it is stored, so the spool's limit does not apply.
             self._keep(entry)
         elif self._spooled + len(line := ENTRY.dump_json(entry)) <= self._spool_bytes:

@@ -15,4 +15,10 @@ SELECT at, role, speaker, text FROM turns WHERE account_id = current_account() A
 UNION ALL
 SELECT at, CASE WHEN confirmed THEN 'message' ELSE 'unconfirmed message' END, NULL, text
 FROM call_messages WHERE account_id = current_account() AND session_id = $1
+UNION ALL
+SELECT at, CASE WHEN confirmed THEN 'intake' ELSE 'unconfirmed intake' END, NULL, (
+    SELECT string_agg(format('%s: %s', answer ->> 'name', coalesce(answer ->> 'value', 'not given')), '; ')
+    FROM jsonb_array_elements(answers) AS answer
+)
+FROM call_intake WHERE account_id = current_account() AND session_id = $1
 ORDER BY at, role DESC

@@ -1,5 +1,6 @@
 -- name: page
-SELECT session_id, call_messages.id, at, number, contacts.name AS contact, text, confirmed, read_at
+SELECT session_id, call_messages.id, at, number, contacts.name AS contact, text, confirmed, read_at,
+       intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake
 FROM call_messages JOIN calls USING (session_id) LEFT JOIN contacts ON contacts.id = contact_id
 WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR session_id = $1)
   AND ($1 IS NOT NULL OR NOT EXISTS (SELECT FROM sessions WHERE sessions.id = session_id AND is_test))

@@ -46,7 +46,7 @@ async def test_every_column_of_bytes_is_either_rotated_or_known_not_to_be_under_
 
     # Hashes, files, and what two processes encrypt for each other.
     others = {"sessions", "contacts", "credentials", "skill_files", "agent_declarations", "role_requests"}
-    others |= {"owner_pins", "line_states"}
+    others |= {"owner_pins", "line_states", "remembered_callers"}
     assert set(found) - others == set(rotation.Kind)
 
 

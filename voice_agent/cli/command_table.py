@@ -45,6 +45,8 @@ COMMANDS = {
     "service": ("service.app", "What callers can book on a line."),
     "calendar": ("calendar.app", "The calendars that bookings go into: built in, or on a CalDAV server."),
     "booking": ("booking.app", "Appointments, and the times that are free."),
+    "intake": ("intake.app", "The details that a line asks its callers for."),
+    "caller": ("caller.app", "Returning callers, who agreed that a line may recognise them."),
     "owner-phone": ("owner_phone.app", "Your own numbers and PIN, for ringing your agent."),
     "memory": ("memory.app", "What an agent knows."),
     "question": ("question.app", "What callers asked and the agent could not answer."),

@@ -25,10 +25,12 @@ class SystemPrompt:
         self._stored = ""
         # Set once the snapshot is stored, which must not hold them.
         self.variables = Variables()
+        # Nor what the model may know of a returning caller.
+        self.caller = ""
 
     @property
     def text(self) -> str:
-        return self.variables.added_to(self._stored)
+        return "\n".join(filter(None, (self.variables.added_to(self._stored), self.caller)))
 
     async def load(self, scope: Scope) -> None:
         agent, channel, contact_id, *_ = self._reach

@@ -84,6 +84,8 @@ def conversation(
         "agent": agent,
         "message": f"Message from {party}",
         "unconfirmed message": f"Unconfirmed message from {party}",
+        "intake": f"Details from {party}",
+        "unconfirmed intake": f"Unconfirmed details from {party}",
     }
     for turn in spoken:
         who = _plain(" ".join((turn.speaker or names[turn.role]).split()))

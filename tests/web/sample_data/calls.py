@@ -2,11 +2,14 @@
 
 from datetime import timedelta
 from types import SimpleNamespace
+from uuid import uuid4
 
 from knowledge import calls, contacts, lines, sessions, transfers
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
+from knowledge.journal.caller_entries import IntakeGiven, Remembered
 from knowledge.journal.entries import End, Failure, ToolEvent, Usage
 from policy.channels import Channel
+from policy.intake import IntakeAnswer, declared
 from telephony import outbound
 from tests.rig.console import HOSTILE
 from tests.rig.past import ago, said, talked
@@ -60,6 +63,8 @@ async def household(console):
         transfers={"Sam's mobile": "+12025550111"},
         transfer_lists={"Sam": ("console", "+12025550111")},
         retention_days=90,
+        intake={"fields": [declared(one) for one in ("name", "birth_date", "urgency:today|this week")]},
+        returning={"enabled": True},
     )
     hooked = lines.Credentials(webhook_url="https://hooks.example.invalid/calls", webhook_secret="whsec_AAAA")
     policy = await console.tools.policy(Channel.PHONE)
@@ -145,10 +150,22 @@ async def household(console):
 async def populate(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     made = await household(console)
+    answers = [
+        IntakeAnswer(name="name", kind="name", value="Maya Lindqvist"),
+        IntakeAnswer(name="birth_date", kind="birth_date", value="1980-05-03"),
+        IntakeAnswer(name="urgency", kind="choice", value=None),
+    ]
+    agreed = Remembered(
+        caller_id=uuid4(), name="Maya", greet_by_name=True, wording="May I remember you?", method="spoken"
+    )
+    async with console.scope() as scope:
+        for entry in (IntakeGiven(answers=answers, confirmed=True), agreed):
+            await entry.write(scope, made.kept)
     conversations = (f"{made.kept}#{made.cited}", made.withheld, made.placed)
     return {
         "session_id": made.kept,
         "line_id": made.line.id,
+        "caller_id": agreed.caller_id,
         "contact_id": made.contact.id,
         "transfer_id": made.rung,
     }, [
@@ -156,6 +173,15 @@ async def populate(console):
         *(f"/calls/conversations/{one}" for one in conversations),
         *(
             f"/calls/{tab}"
-            for tab in ("search?text=plumber", "messages", "contacts", "lines", "screening", "you")
+            for tab in (
+                "search?text=plumber",
+                "messages",
+                "contacts",
+                "lines",
+                "screening",
+                "intake",
+                "returning",
+                "you",
+            )
         ),
     ]

@@ -16,7 +16,7 @@ from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
 from livekit.agents.utils.http_context import http_session
 
-from knowledge import call_variables, calls, contacts, lines, sessions
+from knowledge import call_variables, calls, contacts, lines, remembered, sessions
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
 from knowledge.journal.call_entries import Progress
@@ -113,6 +113,9 @@ async def _run_call(
         line = _staged_line(session, call) or await lines.find(scope, call.line_number)
         contact = await contacts.with_number(scope, call.number)
         variables = Variables(line.options.variables.defaults, await call_variables.of(scope, session.id))
+        # A test is no real caller, and must not use up their tries.
+        returns = call.direction is Direction.INBOUND and not session.is_test
+        caller = await remembered.at_number(scope, line.id, call.number) if returns else None
     # The policy is resolved over the tools, and the call that they act on is built from the policy.
     under_way = asyncio.Future[LiveCall]()
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
@@ -134,7 +137,8 @@ async def _run_call(
     livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
     leg = Leg(livekit, ctx.room, session.participant, line)
     until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, call)
-    pin = PinCheck(database, recorder, contact, settings, owner_pin)
+    remembers = line.options.returning.enabled and call.direction is Direction.INBOUND
+    pin = PinCheck(database, recorder, contact, settings, owner_pin, caller, line_remembers=remembers)
     under_way.set_result(
         live := LiveCall(line, call, joined, CallParts(database, leg, pin, until_answered, rejoin))
     )

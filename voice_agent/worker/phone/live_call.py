@@ -30,11 +30,13 @@ from voice_agent.worker import ending
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.inbound_opening import InboundOpening
+from voice_agent.worker.phone.intake import IntakeDialogue
 from voice_agent.worker.phone.keypad import Keypad
-from voice_agent.worker.phone.messages import Messages
+from voice_agent.worker.phone.messages import AfterMessage, Messages
 from voice_agent.worker.phone.outbound_opening import OutboundOpening
 from voice_agent.worker.phone.owner_call import OwnerCall
 from voice_agent.worker.phone.pin import Entry, PinCheck
+from voice_agent.worker.phone.returning import ReturningCaller
 from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.transfer.caller_side import Parts
 from voice_agent.worker.phone.transfer.warm_transfer import WarmTransfers
@@ -90,7 +92,13 @@ class LiveCall(Listener):
         consent = self.consent = ConsentDialogue(
             call.consent.mode, language, dialogue, recorder, self._tell, listen_in=line.options.listen_in
         )
-        self.messages = Messages(call, language, parts.database, recorder, conversation, dialogue, tasks)
+        pin = self.pin = parts.pin
+        intake = self.intake = IntakeDialogue(line, call, joined, conversation, dialogue, pin)
+        self.returning = ReturningCaller(
+            line, call, joined, parts.database, conversation, dialogue, intake, pin, tasks
+        )
+        after = AfterMessage(line, intake, self.returning)
+        self.messages = Messages(call, after, parts.database, recorder, conversation, dialogue, tasks)
         self._withdrawal = WithdrawalWatch(
             language, buffer(), conversation, dialogue, consent, recorder, tasks
         )
@@ -107,6 +115,7 @@ class LiveCall(Listener):
             self._inbound = InboundOpening(
                 line, call, joined, conversation, dialogue, consent, self.messages, tasks
             )
+            self._inbound.welcome = self.returning.welcome
         # Until the answer, what is heard is ringing or the network's announcements.
         turns.send(ScriptStarted())
         self.leg.on_key(self._on_key)
@@ -146,10 +155,11 @@ class LiveCall(Listener):
         self.timers.heard()
         if self._inbound and not self.dialogue.closed:
             self._inbound.check.hear(words)
+        for_code = self.returning.hear(words)
         if self.turns.state.scripted:
             self.dialogue.hear(words, began)
             return True
-        return in_doubt or bool(self._inbound and self._inbound.holds_back(words))
+        return in_doubt or for_code or bool(self._inbound and self._inbound.holds_back(words))
 
     def needs_every_word(self) -> bool:
         # A "yes" over our voicemail message shows that a person has picked up.
@@ -227,6 +237,8 @@ class LiveCall(Listener):
                     entry = Entry.LOCKED
             if entry is Entry.OWNER:
                 self.owner.begin(pin.owner.still_holds)
+            if entry in (Entry.ACCEPTED, Entry.CHOSEN):
+                self.returning.on_pin()
             if answer:
                 self.dialogue.hear_keys(answer, began)
             if entry is not Entry.NOT_A_PIN:

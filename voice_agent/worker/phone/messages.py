@@ -3,26 +3,33 @@
 import asyncio
 import contextlib
 import re
-from functools import partial
+from typing import NamedTuple
 
 from knowledge import calls
 from knowledge.calls import Call
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.call_entries import ConfirmedMessage, DroppedMessage, Progress, UnconfirmedMessage
 from knowledge.journal.recorder import Recorder
+from knowledge.lines import Line
+from knowledge.notifications import Event
 from policy.consent import Status
+from policy.intake import Purpose
 from telephony import numbers
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, PendingQuestion
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.language import dictation
 from voice_agent.language.answers import Answer
-from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.intake_words import intake_words
+from voice_agent.language.phrases import Phrasebook
 from voice_agent.models import intent
-from voice_agent.models.intent import Question
+from voice_agent.models.intent import Question, Reading
 from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE
 from voice_agent.tools.tool import ToolFailedError
 from voice_agent.worker.phone.dialogue import Dialogue, Reply
+from voice_agent.worker.phone.intake import IntakeDialogue
+from voice_agent.worker.phone.returning import ReturningCaller
+from voice_agent.worker.phone.sms_offer import offer_sms
 
 _READ_BACKS = 4
 _LOOKUP_SECONDS = 1
@@ -32,11 +39,19 @@ _GROUP_SECONDS, _LAST_GROUP_SECONDS = 2.0, 0.5
 _START_SECONDS, _END_SECONDS, _CHARACTERS = 10, 2.5, 1500
 
 
+class AfterMessage(NamedTuple):
+    """What follows a message once it is confirmed."""
+
+    line: Line
+    intake: IntakeDialogue
+    returning: ReturningCaller
+
+
 class Messages:
     def __init__(
         self,
         call: Call,
-        language: str,
+        after: AfterMessage,
         database: Database,
         recorder: Recorder,
         conversation: VoiceConversation,
@@ -44,14 +59,12 @@ class Messages:
         tasks: Tasks,
     ) -> None:
         self._call = call
-        self._language = language
-        self._phrases = LANGUAGES[language]
+        self._after = after
         self._database = database
         self._recorder = recorder
         self._conversation = conversation
         self._dialogue = dialogue
         self._tasks = tasks
-        self._read = partial(intent.answer, question=Question.CONFIRM, language=language)
         self._draft: UnconfirmedMessage | None = None
         # One that was confirmed with something to add, and which the fuller one is to replace.
         self._extended: ConfirmedMessage | None = None
@@ -64,6 +77,17 @@ class Messages:
         self.any_confirmed = False
         # Without a model, the amended messages that wait to be read back.
         self._amended: list[str] | None = None
+
+    @property
+    def _language(self) -> str:
+        return self._dialogue.language
+
+    @property
+    def _phrases(self) -> Phrasebook:
+        return self._dialogue.phrases
+
+    def _read(self, words: str) -> Reading:
+        return intent.answer(words, Question.CONFIRM, self._language)
 
     async def take(self, text: str, *, call_back: bool = False) -> str:
         """Returns what the model is told. Raises ToolFailedError if the message was not confirmed."""
@@ -82,6 +106,8 @@ class Messages:
                     break
                 self._conversation.note(reply.words)
                 text = mended
+            if reply.answer is Answer.YES and not self._adds(reply):
+                return await self._finish(text, reply)
             return await self._conclude(text, reply)
 
     async def dictated(self, question: str) -> str:
@@ -120,7 +146,11 @@ class Messages:
         await self._refuse_if_erased()
         message = self._store(text)
         if not self._adds(reply):
-            await dialogue.say(phrases.message_taken)
+            # Someone who is told that it will be passed on hangs up.
+            asks_more = self._after.intake.missing(Purpose.MESSAGES)
+            await dialogue.say(
+                intake_words(self._language).after_message if asks_more else phrases.message_taken
+            )
         if after := await dialogue.next_breath():
             whole = self._read(words := intent.joined([reply.words, after]))
             reply = reply._replace(words=words, more=whole.more or whole.answer is Answer.UNCLEAR)
@@ -133,21 +163,31 @@ class Messages:
         self._extended = message if self._adds(reply) else None
         return reply
 
+    async def _finish(self, text: str, reply: Reply) -> str:
+        """The message is stored by now, so nothing that goes wrong from here on can lose it."""
+        (line, intake, returning), dialogue = self._after, self._dialogue
+        self._conversation.note("" if reply.more else reply.words)
+        more = [reply.words if reply.more else ""]
+        if intake.missing(Purpose.MESSAGES):
+            more.append((await intake.collect(Purpose.MESSAGES, text)).more)
+            await dialogue.say(self._phrases.message_taken)
+        more.append(await offer_sms(self._database, line, self._call, dialogue, Event.MESSAGE))
+        # Not while a question of theirs waits for its answer.
+        if words := intent.joined(more) or await returning.offer():
+            self._hand_over(words, None)
+        return "The message is stored, and the caller has been told."
+
     async def _conclude(self, text: str, reply: Reply) -> str:
+        """For a message that is not confirmed, or not whole yet."""
         phrases, confirmed = self._phrases, reply.answer is Answer.YES
-        if self._adds(reply) if confirmed else reply.more:
+        if confirmed or reply.more:
             amended = f"{_sentence(text)} {dictation.normalised(reply.words, self._language)}"
             self._keep_draft(amended)
             self._hand_over(reply.words, amended)
             if confirmed:
                 return f"The message is stored, and the caller adds to it. {AMEND_MESSAGE}"
             raise ToolFailedError(f"The caller has not confirmed the message. {AMEND_MESSAGE}")
-        if reply.more:
-            self._hand_over(reply.words, None)
-        else:
-            self._conversation.note(reply.words)
-        if confirmed:
-            return "The message is stored, and the caller has been told."
+        self._conversation.note(reply.words)
         if self._extended and _repeats(text, self._extended.text):
             line, fate = phrases.message_unchanged, "stored as they first confirmed it"
         elif self._recorder.has_consent:

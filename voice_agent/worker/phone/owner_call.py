@@ -57,7 +57,7 @@ class OwnerCall:
         for told, message in enumerate(unread[:_MESSAGES_AT_ONCE]):
             caller = message.contact or (message.number and numbers.spoken(message.number))
             wording = phrases.message_from if message.confirmed else phrases.unconfirmed_message_from
-            line = wording.format(caller=caller or phrases.a_withheld_number, message=message.text)
+            line = wording.format(caller=caller or phrases.a_withheld_number, message=message.with_intake)
             if not self._conversation.turns.state.user.present or (await speaker.say(line)).interrupted:
                 return f"The owner interrupted, after {told} of {len(unread)} messages."
             if not self._session.is_test:

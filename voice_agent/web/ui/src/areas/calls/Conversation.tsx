@@ -7,6 +7,7 @@ import { ConsentRecord } from "./ConsentRecord";
 import { ConversationActions } from "./ConversationActions";
 import { ConversationFacts, Spending } from "./ConversationFacts";
 import { ConversationTransfers } from "./ConversationTransfers";
+import { IntakeAnswers } from "./IntakeAnswers";
 import { Result } from "./Result";
 import { SessionPolicy } from "./SessionPolicy";
 import { titleOf } from "./sessions";
@@ -54,6 +55,11 @@ export function Conversation() {
               {one.call?.summary && (
                 <Card title="Summary">
                   <p className="text">{one.call.summary}</p>
+                </Card>
+              )}
+              {one.call && one.call.intake.length + one.call.unconfirmed_intake.length > 0 && (
+                <Card title="Intake">
+                  <IntakeAnswers of={one.call} />
                 </Card>
               )}
               {one.call?.brief && <Result call={one.call} brief={one.call.brief} />}

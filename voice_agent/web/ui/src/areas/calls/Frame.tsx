@@ -24,6 +24,8 @@ export function Frame() {
         { to: "/calls/contacts", label: "Contacts" },
         { to: "/calls/lines", label: "Lines" },
         { to: "/calls/screening", label: "Screening" },
+        { to: "/calls/intake", label: "Intake" },
+        { to: "/calls/returning", label: "Returning" },
         { to: "/calls/you", label: "You by phone" },
       ]}
     >

@@ -4,9 +4,11 @@ import { Conversation } from "./Conversation";
 import { Conversations } from "./Conversations";
 import { Frame } from "./Frame";
 import { History } from "./History";
+import { Intake } from "./Intake";
 import { Lines } from "./Lines";
 import { Messages } from "./Messages";
 import { OwnerPhone } from "./OwnerPhone";
+import { Returning } from "./Returning";
 import { Screening } from "./Screening";
 import "./calls.css";
 
@@ -20,6 +22,8 @@ export default function Calls() {
         <Route path="contacts" element={<Contacts />} />
         <Route path="lines" element={<Lines />} />
         <Route path="screening" element={<Screening />} />
+        <Route path="intake" element={<Intake />} />
+        <Route path="returning" element={<Returning />} />
         <Route path="you" element={<OwnerPhone />} />
       </Route>
       <Route path="conversations/:sessionId" element={<Conversation />} />
