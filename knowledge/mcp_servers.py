@@ -17,6 +17,8 @@ class Transport(StrEnum):
     STDIO = "stdio"
     HTTP = "http"
     SSE = "sse"
+    # No MCP: its tools are HTTP requests that the owner declared.
+    API = "api"
 
 
 class Auth(StrEnum):
@@ -59,6 +61,8 @@ class Listed(BaseModel, frozen=True):
     input_schema: str
     previous_description: str | None = None
     previous_input_schema: str | None = None
+    # The owner's word, of an HTTP tool. It is stored for policy alone.
+    read_only: bool = Field(False, exclude=True)
 
 
 async def add(
@@ -80,13 +84,20 @@ async def add(
     return server
 
 
-async def reconfigure(scope: Scope, server: Server, auth: Auth, connection: bytes) -> Server:
-    await _audit(scope, server, "given credentials")
+async def reconfigure(
+    scope: Scope, server: Server, auth: Auth, connection: bytes, decision: str = "given credentials"
+) -> Server:
+    await _audit(scope, server, decision)
     return await scope.one(Server, "mcp.reconfigure", server.id, auth, connection)
 
 
 async def every(scope: Scope) -> list[Server]:
     return await scope.all(Server, "mcp.list", None)
+
+
+async def hold(scope: Scope, name: str) -> Server | None:
+    """Nobody else changes it until the transaction ends."""
+    return await scope.first(Server, "mcp.hold", name)
 
 
 async def find(scope: Scope, name: str) -> Server:
@@ -112,6 +123,11 @@ async def remove(scope: Scope, server: Server) -> None:
     await _audit(scope, server, "removed")
 
 
+async def forget_tool(scope: Scope, server: Server, tool: str) -> None:
+    """So that no grant holds for a later tool of its name."""
+    await scope.run("mcp.forget_tool", f"{server.name}/", tool)
+
+
 async def note_status(scope: Scope, server: Server, status: Status, problem: str | None = None) -> None:
     before = await scope.value("mcp.note_status", server.id, status, problem)
     if status is Status.NEEDS_LOGIN and before == Status.OK:
@@ -122,7 +138,7 @@ async def note_status(scope: Scope, server: Server, status: Status, problem: str
 async def store_tools(scope: Scope, server: Server, tools: Sequence[Listed]) -> None:
     """Replace the catalog. The owner gets a notice of each tool that has changed."""
     await note_status(scope, server, Status.OK)
-    facts = [(tool.name, tool.tool, tool.fingerprint, tool.unusable) for tool in tools]
+    facts = [(one.name, one.tool, one.fingerprint, one.unusable, *[True] * one.read_only) for one in tools]
     await scope.run("mcp.store_facts", server.id, facts)
     for record in await scope.records("mcp.store_tools", server.id, [tool.model_dump() for tool in tools]):
         text = f"{server.name}/{record['tool']} has changed. See `voice-agent mcp review {server.name}`."

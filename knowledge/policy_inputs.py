@@ -1,6 +1,6 @@
 """What an agent's policy is resolved from, read in one round trip."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from pydantic_core import from_json
@@ -18,8 +18,9 @@ class ListedServer(NamedTuple):
     preset: str | None
     enabled: bool
     status: str
-    # Of each tool: its name for the model, its own name, its fingerprint, and why it is unusable.
-    tools: list[tuple[str, str, str, str | None]]
+    # Of each tool: its name for the model, its own name, its fingerprint, and why it is unusable. An HTTP tool
+    # that only reads has a fifth item.
+    tools: list[list[Any]]
 
 
 class ListedCommand(NamedTuple):

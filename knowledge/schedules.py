@@ -281,5 +281,6 @@ async def _start(scope: Scope, schedule: Schedule, due_at: datetime, bounds: Bou
         key=f"schedule {schedule.id} {due_at.astimezone(UTC).isoformat()}",
         schedule_id=schedule.id,
         due_at=due_at,
-        call=schedule.call,
+        # A run outlasts its call, so the variables stay with the schedule.
+        call=schedule.call and schedule.call.model_copy(update={"variables": {}}),
     )

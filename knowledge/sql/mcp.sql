@@ -11,6 +11,13 @@ SELECT * FROM mcp_servers WHERE account_id = current_account() AND ($1::text IS 
 -- name: get
 SELECT * FROM mcp_servers WHERE account_id = current_account() AND id = $1
 
+-- name: hold
+SELECT * FROM mcp_servers WHERE account_id = current_account() AND name = $1 FOR NO KEY UPDATE
+
+-- name: forget_tool
+WITH its_grants AS (DELETE FROM grants WHERE account_id = current_account() AND tool = $1::text || $2::text)
+UPDATE grants SET seen = (seen::jsonb - $2::text)::json WHERE account_id = current_account() AND tool = $1::text || '*'
+
 -- name: set_enabled
 UPDATE mcp_servers SET enabled = $2 WHERE account_id = current_account() AND id = $1 RETURNING *
 

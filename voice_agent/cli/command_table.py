@@ -86,6 +86,8 @@ COMMANDS = {
     "pronunciation": ("pronunciation.app", "How the voice says names and other words."),
     "token": ("console.token_app", "Tokens for the API, and the browsers that are signed in."),
     "mcp": ("mcp.app", "MCP servers. They belong to the account; adding one grants nothing."),
+    "tool": ("tool.app", "Tools that are HTTP requests, declared or imported from OpenAPI."),
+    "variable": ("variable.app", "Values for a line's greeting and prompt, and the hook that supplies them."),
     "grant": ("grant.app", "What an agent may use, on which channel."),
     "route": (
         "route.app",

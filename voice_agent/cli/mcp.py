@@ -109,7 +109,7 @@ async def list_servers(ctx: CommandContext) -> None:
     A server's status is untested, ok, failed or needs_login, as it was last seen.
     """
     async with ctx.scope() as (scope, _):
-        found = await mcp_servers.every(scope)
+        found = [one for one in await mcp_servers.every(scope) if one.transport is not Transport.API]
     rows = [(s.name, s.status if s.enabled else "disabled", s.preset or "", s.auth, s.address) for s in found]
     ctx.show(found, table(("name", "status", "preset", "auth", "address"), rows, "No servers yet."))
 

@@ -10,7 +10,7 @@ import typer
 from knowledge import accounts, runs, schedules
 from knowledge.accounts import Account
 from knowledge.schedules import Schedule
-from policy import read_back, times, timing
+from policy import read_back, times, timing, variables
 from policy.errors import InvalidInputError
 from policy.schedule_rules import CatchUp
 from voice_agent.cli.command import CommandContext, NoStart, TimeZone, Wait, command, group, one_of
@@ -41,6 +41,10 @@ Callee = Annotated[
     typer.Option("--call", metavar="TO", help="Ring `me`, a contact or a number, and say the text."),
 ]
 Line = Annotated[str | None, typer.Option("--from", metavar="NUMBER", help="The line for a call.")]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option("--var", metavar="NAME=VALUE", help="Repeatable: for each {{NAME}} in the words of a call."),
+]
 Missed = Annotated[
     str | None,
     typer.Option(
@@ -65,6 +69,7 @@ async def add(
     catch_up: Missed = None,
     timeout: Timeout = None,
     remind: Annotated[bool, typer.Option("--remind", help="Tell you the text, as a reminder.")] = False,
+    var: Variables = None,
 ) -> None:
     """Schedule a task, a call or a reminder. Times are in the account's zone unless one is given.
 
@@ -86,7 +91,9 @@ async def add(
         now = datetime.now(UTC)
         when = timing.read(zone or account.time_zone, now, at, every, cron)
         draft = schedules.Draft(brief=text, timing=when, reminder=remind, **options)
-        made = await schedule_checks.add(scope, ctx.settings, agent, draft, to, line, now)
+        made = await schedule_checks.add(
+            scope, ctx.settings, agent, draft, to, line, now, variables.assigned(var or ())
+        )
     _report(ctx, account, "Scheduled", made)
 
 
@@ -104,20 +111,22 @@ async def edit(
     name: Name = None,
     catch_up: Missed = None,
     timeout: Timeout = None,
+    var: Variables = None,
 ) -> None:
     """Change a schedule. What you leave out stays as it is.
 
     --at alone moves an interval's start, and --tz alone keeps the time of day.
     """
     changes = _options(name, catch_up, timeout) | ({} if text is None else {"brief": text})
-    if not changes and all(one is None for one in (at, every, cron, time_zone, to, line)):
+    if not changes and all(one is None for one in (at, every, cron, time_zone, to, line, var)):
         raise InvalidInputError("There is nothing to change.", "See `voice-agent schedule edit --help`.")
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         old, now = await schedules.find(scope, schedule), datetime.now(UTC)
         zone = old.timing.zone if time_zone is None else accounts.time_zone_named(time_zone)
         changes["timing"] = timing.edited(old.timing, zone, now, at, every, cron)
+        given = (old.call.variables if old.call else {}) | variables.assigned(var) if var else None
         changed = await schedule_checks.edit(
-            scope, ctx.settings, old, old.model_copy(update=changes), to, line, now
+            scope, ctx.settings, old, old.model_copy(update=changes), to, line, now, given
         )
     _report(ctx, account, "Changed", changed)
 
@@ -159,6 +168,10 @@ async def show(ctx: CommandContext, schedule: Which) -> None:
         ("When", _when(found, account)),
         ("Rings", found.call and f"{found.call.number} {found.call.contact or ''}"),
         ("Says" if found.call or found.reminder else "Task", found.brief),
+        *(
+            ("Variable", f"{name}={value}")
+            for name, value in (found.call.variables if found.call else {}).items()
+        ),
         ("Catch-up", None if found.call else found.catch_up),
         *(("Next", due) for due in times),
         ("Last skipped", skipped),
@@ -268,7 +281,8 @@ def _report(ctx: CommandContext, account: Account, done: str, schedule: Schedule
 
     lines = [f"{done} {schedule.handle}: {_when(schedule, account)}."]
     if schedule.call:
-        lines.append(f"It rings {schedule.call.number}, and whoever answers will hear: {schedule.brief}")
+        words = variables.spoken(schedule.brief, schedule.call.variables)
+        lines.append(f"It rings {schedule.call.number}, and whoever answers will hear: {words}")
     if schedule.status != "active":
         lines.append(f"It is {schedule.status}.")
     elif not processes.find(ctx.settings.home, Service.RUNNER):

@@ -5,12 +5,12 @@ import contextlib
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
-from knowledge import agents, calls
+from knowledge import agents, calls, schedules
 from knowledge.calls import Brief, Call, Planned
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.runs import Run
 from knowledge.sessions import EndReason
-from policy import call_rules
+from policy import call_rules, variables
 from policy.errors import RefusedError, UnavailableError
 from policy.tools import Offered, authorise
 from telephony import outbound
@@ -59,11 +59,16 @@ async def _dial(database: Database, settings: Settings, run: Run) -> UUID:
         if earlier := await calls.with_key(scope, key):
             return earlier
         agent = await agents.find(scope, run.agent_id)
+        if run.schedule_id is None and variables.named_in(run.brief):
+            raise RefusedError("Its schedule was removed, and its variables with it.")
+        planned = (await schedules.get(scope, run.schedule_id)).call if run.schedule_id else None
     if datetime.now(UTC) - run.due_at > timedelta(seconds=settings.late_dial_seconds):
         raise RefusedError(call_rules.too_late(settings.late_dial_seconds))
     await _refuse_if_revoked(database, run.account_id, run.call)
     brief = Brief(objective="Pass on the owner's message.", wording=run.brief)
-    request = outbound.Request(run.call.number, brief, run.call.line, key=key)
+    request = outbound.Request(
+        run.call.number, brief, run.call.line, key=key, variables=planned.variables if planned else {}
+    )
     await outbound.refuse_early(database, agent, request, settings.call_limits)
     async with sip_api(database, settings) as sip_client:
         return (await outbound.place(sip_client, database, agent, request, settings.call_limits)).session_id

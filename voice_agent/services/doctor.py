@@ -92,7 +92,7 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
         if line.id in states:
             yield _line(line.number, states[line.id])
     for server in servers:
-        if server.enabled:
+        if server.enabled and server.transport is not mcp_servers.Transport.API:
             # As last seen: starting every server would take too long here.
             state = {mcp_servers.Status.OK: State.OK, mcp_servers.Status.UNTESTED: State.TODO}.get(
                 server.status, State.FAILED

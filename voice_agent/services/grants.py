@@ -197,7 +197,8 @@ async def _target(scope: Scope, agent: Agent, given: str) -> Target:
         if wanted == tool.tool or given == tool.name:
             return Target(pattern=f"{server.name}/{tool.tool}", fingerprints={tool.tool: tool.fingerprint})
     known = [f"{server.name}/{tool.tool}" for tool in tools]
-    raise _no_such_tool(given, known, f"`voice-agent mcp test {server.name}` lists its tools.")
+    listing = "tool show" if server.transport is mcp_servers.Transport.API else "mcp test"
+    raise _no_such_tool(given, known, f"`voice-agent {listing} {server.name}` lists its tools.")
 
 
 def _no_such_tool(given: str, known: list[str], otherwise: str) -> NotFoundError:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from knowledge import mcp_servers
 from knowledge.database import Database
-from knowledge.mcp_servers import Auth, Server, Status
+from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError, VoiceAgentError
 from policy.tools import Risk
 from voice_agent.runtime.addresses import vault
@@ -73,7 +73,7 @@ class McpServers:
 
     async def find(self, name: str) -> Server:
         async with self._database.account(self._account_id) as scope:
-            return await mcp_servers.find(scope, name)
+            return speaking_mcp(await mcp_servers.find(scope, name))
 
     async def test(self, server: Server) -> Report:
         """Connect, and store the catalog. A failure is in the report's status."""
@@ -88,7 +88,7 @@ class McpServers:
 
     async def report(self, name: str) -> Report:
         async with self._database.account(self._account_id) as scope:
-            server = await mcp_servers.find(scope, name)
+            server = speaking_mcp(await mcp_servers.find(scope, name))
             tools = await mcp_servers.tools_of(scope, server)
         trusted = presets.trusted(server.preset)
         reports = []
@@ -155,7 +155,9 @@ class McpServers:
         async with self._database.account(self._account_id) as scope:
             existing = {server.name: server for server in await mcp_servers.every(scope)}.get(entry.name)
         try:
-            if existing and _same(Connection.of(existing, self._vault), _anchored(entry.connection)):
+            if existing and _same(
+                Connection.of(speaking_mcp(existing), self._vault), _anchored(entry.connection)
+            ):
                 return Imported(name=entry.name, outcome="unchanged", status=existing.status)
             server = await self.add(entry.name, entry.connection)
         except (InvalidInputError, RefusedError) as error:
@@ -166,6 +168,14 @@ class McpServers:
         return Imported(
             name=server.name, outcome="added", status=server.status if entry.enabled else "disabled"
         )
+
+
+def speaking_mcp(server: Server) -> Server:
+    if server.transport is Transport.API:
+        raise InvalidInputError(
+            f"{server.name} has HTTP tools, and is no MCP server.", "See `voice-agent tool --help`."
+        )
+    return server
 
 
 def _anchored(connection: Connection) -> Connection:

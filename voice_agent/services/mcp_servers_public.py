@@ -15,7 +15,7 @@ from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.runtime import public_urls
 from voice_agent.services import grants
-from voice_agent.services.mcp_servers import Imported, McpServers
+from voice_agent.services.mcp_servers import Imported, McpServers, speaking_mcp
 from voice_agent.tools.mcp import config_files, descriptions, presets
 from voice_agent.tools.mcp.connection import Connection
 from voice_agent.tools.mcp.presets import Preset
@@ -77,7 +77,7 @@ class GuardedMcpServers(McpServers):
 
     async def get(self, server_id: UUID) -> Server:
         async with self._database.account(self._account_id) as scope:
-            return await mcp_servers.get(scope, server_id)
+            return speaking_mcp(await mcp_servers.get(scope, server_id))
 
     async def give_key(self, server: Server, key: str, place: str | None) -> Server:
         # A variable can change what a command runs, and a header such as Host where a request ends up.

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from knowledge import mcp_servers
 from knowledge.database import Database, Scope
-from knowledge.mcp_servers import Listed
+from knowledge.mcp_servers import Listed, Transport
 from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.errors import NotFoundError
 from policy.resolution import Inputs, Policy
@@ -17,6 +17,7 @@ from policy.tools import Effect, Offered
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.http.tools import of_service
 from voice_agent.tools.mcp.client import McpClient
 from voice_agent.tools.tool import Caller, Tool, arguments
 
@@ -69,15 +70,21 @@ class Toolbox:
         wanted |= {f.server for f in inputs.tools if f.failing and not f.unusable and f.server in allowed}
         links = {}
         if wanted:
+            servers = {s.name: s for s in await mcp_servers.every(scope) if s.name in wanted}
             links = {
-                s.name: McpClient(database, settings, s)
-                for s in await mcp_servers.every(scope)
-                if s.name in wanted
+                name: McpClient(database, settings, s)
+                for name, s in servers.items()
+                if s.transport is not Transport.API
             }
             for listed in await mcp_servers.tools_named(scope, list(offered)):
                 granted = offered[listed.name]
-                if listed.fingerprint == granted.fingerprint and granted.server in links:
+                if listed.fingerprint != granted.fingerprint or granted.server not in servers:
+                    continue
+                if granted.server in links:
                     tools.append(_of_server(listed, links[granted.server], snapshot.channel))
+                else:
+                    server = servers[granted.server]
+                    tools.append(of_service(database, settings, server, listed, reads=granted.read_only))
         return cls(snapshot, tools, links.values(), most_in_prompt)
 
     def connect(self) -> None:

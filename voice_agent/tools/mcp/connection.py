@@ -21,6 +21,7 @@ _URL = re.compile(r"[a-z][a-z0-9+]*://\S+", re.I)
 # As some hosts put a key in a URL's path.
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=-]{24,}")
 _SHORTEST_SECRET = 4
+_OVER_HTTP = (Transport.HTTP, Transport.SSE)
 
 
 class OAuthClient(BaseModel, frozen=True):
@@ -76,7 +77,8 @@ class Connection(BaseModel, frozen=True):
         """InvalidInputError, which repeats no value, for a description that could never work."""
         if self.public_only and (self.command or self.transport is Transport.STDIO):
             raise RefusedError("A server that is a command cannot be added through the API.", OPERATOR_CAN)
-        if bool(self.url) == bool(self.command) or (self.transport is Transport.STDIO) != bool(self.command):
+        fits = self.transport is Transport.STDIO if self.command else self.transport in _OVER_HTTP
+        if bool(self.url) == bool(self.command) or not fits:
             raise InvalidInputError(
                 "A server has either a URL, over http or sse, or a command, over stdio.",
                 "Give --url URL, or -- and the command.",
@@ -108,11 +110,11 @@ class Connection(BaseModel, frozen=True):
 
     def credentials(self) -> set[str]:
         """Every value here that may be one."""
-        found = set(_in_urls(self.url or ""))
+        found = set(in_urls(self.url or ""))
         for name, value in (*self.headers.items(), *self.env.items()):
             # A folder or a short setting, such as a log level, would be missed in results.
             if _SECRET_NAME.search(name) or (len(value) >= 16 and not value.startswith(("/", "~", "."))):
-                found |= {value, value.rpartition(" ")[2], *_in_urls(value)}
+                found |= {value, value.rpartition(" ")[2], *in_urls(value)}
         for before, word in zip(self.command, self.command[1:], strict=False):
             if before.startswith("-") and "=" not in before and _SECRET_NAME.search(before):
                 found.add(word)
@@ -120,7 +122,7 @@ class Connection(BaseModel, frozen=True):
                 pair[1]
             ):
                 found.add(pair[2])
-            found.update(_in_urls(word))
+            found.update(in_urls(word))
         if self.client and self.client.client_secret:
             found.add(self.client.client_secret)
         return {value for value in found if len(value) >= _SHORTEST_SECRET and not value.startswith("--")}
@@ -140,7 +142,7 @@ def scrubbed(text: str, credentials: Iterable[str]) -> str:
     return text
 
 
-def _in_urls(text: str) -> Iterator[str]:
+def in_urls(text: str) -> Iterator[str]:
     for url in _URL.findall(text):
         try:
             parts = urlsplit(url)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from knowledge import calls
 from knowledge.agents import Agent
 from knowledge.files import call_files
+from policy import variables
 from policy.consent import Mode
 from telephony import address_book, outbound
 from voice_agent.conversation.sip_api import sip_api
@@ -30,6 +31,11 @@ class CallRequest(Input, frozen=True):
     )
     line: str | None = Field(None, max_length=40, description="Its number. Else the agent's first line.")
     consent: Mode | None = Field(None, description="Else the line's.")
+    variables: dict[str, str] = Field(
+        {},
+        max_length=30,
+        description="For each `{{NAME}}` in the objective, the facts and the line's persona.",
+    )
     key: str | None = Field(
         None, min_length=1, max_length=200, description="Requests with the same key are one call."
     )
@@ -47,7 +53,9 @@ class CallsErased(BaseModel, frozen=True):
 async def place_call(ctx: RequestContext, agent: Agent, body: CallRequest) -> calls.Call:
     """Have the agent ring someone. It returns at once, and a worker has to be running."""
     brief = outbound.brief(body.objective, body.facts, body.fields)
-    request = outbound.Request(body.to, brief, body.line, body.consent, body.key)
+    request = outbound.Request(
+        body.to, brief, body.line, body.consent, body.key, variables.checked(body.variables)
+    )
     await outbound.refuse_early(ctx.database, agent, request, ctx.settings.call_limits)
     async with sip_api(ctx.database, ctx.settings) as sip_client:
         return await outbound.place(sip_client, ctx.database, agent, request, ctx.settings.call_limits)

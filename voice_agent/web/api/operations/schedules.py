@@ -44,6 +44,7 @@ class SchedulePreviewQuery(ScheduleTimes, frozen=True):
 class ScheduleCallee(Input, frozen=True):
     to: str = Field(min_length=1, max_length=200, description="`me`, a contact or a number.")
     line: str | None = Field(None, min_length=1, max_length=40, description="By default the agent's first.")
+    variables: dict[str, str] = Field({}, max_length=30, description="For each `{{NAME}}` in its words.")
 
 
 class _ScheduleOptions(Input, frozen=True):
@@ -100,7 +101,11 @@ async def add_schedule(ctx: RequestContext, agent: Agent, body: NewSchedule) -> 
         draft = Draft(
             timing=await _timing(body.times, (await accounts.current(scope)).time_zone, now), **options
         )
-        return _shown(await schedule_checks.add(scope, ctx.settings, agent, draft, to, line, now))
+        return _shown(
+            await schedule_checks.add(
+                scope, ctx.settings, agent, draft, to, line, now, body.call.variables if body.call else {}
+            )
+        )
 
 
 @routes.get("/schedules/preview")
@@ -141,7 +146,14 @@ async def change_schedule(ctx: RequestContext, schedule_id: UUID, body: Schedule
             changes["timing"] = await _timing(body.times, old.timing.zone, now)
         return _shown(
             await schedule_checks.edit(
-                scope, ctx.settings, old, old.model_copy(update=changes), to, line, now
+                scope,
+                ctx.settings,
+                old,
+                old.model_copy(update=changes),
+                to,
+                line,
+                now,
+                body.call.variables if body.call else None,
             )
         )
 

@@ -83,7 +83,8 @@ async def list_server_presets(ctx: RequestContext, query: Paging) -> Page[Server
 async def list_servers(ctx: RequestContext, query: Paging) -> Page[GuardedServer]:
     """The account's servers as they were last seen, by name."""
     async with ctx.scope() as scope:
-        page = query.among(await mcp_servers.every(scope), lambda one: one.name)
+        every = [one for one in await mcp_servers.every(scope) if one.transport is not Transport.API]
+    page = query.among(every, lambda one: one.name)
     service = service_of(ctx)
     return Page(items=[await service.shown(one) for one in page.items], next_cursor=page.next_cursor)
 
@@ -115,9 +116,11 @@ async def get_server(ctx: RequestContext, server_id: UUID) -> GuardedServer:
 @routes.patch("/mcp-servers/{server_id}")
 async def change_server(ctx: RequestContext, server_id: UUID, body: ServerChange) -> GuardedServer:
     """Enable or disable a server. Disabling cuts into live sessions, and keeps the grants."""
+    service = service_of(ctx)
+    server = await service.get(server_id)
     async with ctx.scope() as scope:
-        server = await mcp_servers.set_enabled(scope, await mcp_servers.get(scope, server_id), body.enabled)
-    return await service_of(ctx).shown(server)
+        server = await mcp_servers.set_enabled(scope, server, body.enabled)
+    return await service.shown(server)
 
 
 @routes.post("/mcp-servers/{server_id}/test")
