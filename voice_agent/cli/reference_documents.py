@@ -12,6 +12,7 @@ from knowledge.reference_documents import Document, Origin
 from policy.channels import Audience
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.cli.command import CommandContext, LimitOption, Opened, command, group, one_of
+from voice_agent.cli.document_search import search
 from voice_agent.cli.file_import import Embed
 from voice_agent.cli.output import moment, printable, table
 from voice_agent.ingestion import sources as reading
@@ -192,6 +193,9 @@ async def remove(ctx: CommandContext, document: Which) -> None:
         found = await reference_documents.find(scope, agent.id, document)
         await reference_documents.remove(scope, found)
     ctx.show(found, f"Removed {found.title}.")
+
+
+command(app)(search)
 
 
 def _choices(
