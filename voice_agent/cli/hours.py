@@ -10,7 +10,7 @@ from policy import times
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, Opened, TimeZone, command, group
 from voice_agent.services import hours
-from voice_agent.services.hours import HoursChange, OpeningHours
+from voice_agent.services.hours import HoursChange, HoursShown
 from voice_agent.services.screening import line_named
 
 app = group()
@@ -122,7 +122,7 @@ async def _change(ctx: CommandContext, which: str | None, given: HoursChange) ->
     ctx.show(shown, _told(shown))
 
 
-def _told(shown: OpeningHours) -> str:
+def _told(shown: HoursShown) -> str:
     if shown.weekly is None:
         return f"{shown.number} has no opening hours, and so is always open."
     until = f" until {shown.until:%a %Y-%m-%d %H:%M}" if shown.until else ""

@@ -32,7 +32,7 @@ class Holiday(BaseModel, frozen=True):
     name: str
 
 
-class OpeningHours(BaseModel, frozen=True):
+class HoursShown(BaseModel, frozen=True):
     """A line's hours, as `hours show` prints them."""
 
     line_id: UUID
@@ -74,7 +74,7 @@ async def timetable_of(database: Database, line: Line, now: datetime) -> Timetab
     return await asyncio.to_thread(timetables.timetable_of, line.options.hours, zone, now)
 
 
-async def shown(database: Database, line: Line, at: datetime | None = None) -> OpeningHours:
+async def shown(database: Database, line: Line, at: datetime | None = None) -> HoursShown:
     hours, now = line.options.hours, at or datetime.now(UTC)
     timetable = await timetable_of(database, line, now)
     today, state = now.astimezone(timetable.zone).date(), timetable.state(now)
@@ -87,7 +87,7 @@ async def shown(database: Database, line: Line, at: datetime | None = None) -> O
         remarks.append(
             f"Only national holidays count. Add your region for its own, as in {hours.holidays}-{regions[0]}."
         )
-    return OpeningHours(
+    return HoursShown(
         line_id=line.id,
         number=line.number,
         weekly=hours_text.written(hours.weekly) if hours.weekly else None,
@@ -114,7 +114,7 @@ async def shown(database: Database, line: Line, at: datetime | None = None) -> O
 
 async def change(
     database: Database, settings: Settings, line: Line, given: HoursChange, *, operator: bool
-) -> OpeningHours:
+) -> HoursShown:
     changed: dict[str, Any] = {"exceptions": _exceptions_after(line.options.hours, given)}
     if given.weekly is not None:
         changed["weekly"] = hours_text.weekly(given.weekly)
@@ -145,7 +145,7 @@ async def change(
     return result
 
 
-async def remove(database: Database, settings: Settings, line: Line, *, operator: bool) -> OpeningHours:
+async def remove(database: Database, settings: Settings, line: Line, *, operator: bool) -> HoursShown:
     return await shown(
         database, await save_option(database, settings, line, "hours", Hours(), operator=operator)
     )

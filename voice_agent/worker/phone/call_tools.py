@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -14,8 +14,9 @@ from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from knowledge.transfers import Outcome
 from policy.consent import Method, Mode
+from policy.hours import may_transfer
 from voice_agent.conversation.turn_events import Activity, Ended
-from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language import opening_hours
 from voice_agent.language.result_values import value_of
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin.basics import HANG_UP
@@ -32,10 +33,13 @@ _CALL_BACK = {"type": "boolean", "description": "Whether they want to be called 
 _KEYS = {"type": "string", "pattern": "^[0-9*#]{1,32}$"}
 _NAME = {"type": "string", "description": "The caller's name, only if they have said it."}
 _REASON = {"type": "string", "description": "Why they call, only if they have said it."}
-_DIALOGUE_SECONDS = 240
+_DIALOGUE_SECONDS = 900
 # Each person on a list has bounds of their own, and the call's limit holds over all of them.
 _TRANSFER_SECONDS = 3600
 _NOT_REACHED = "Nobody answered there. The other party has been offered to leave a message."
+_CLOSED = (
+    "They were not put through, since it is closed. They have been told so, and offered to leave a message."
+)
 
 
 class CallTools:
@@ -52,7 +56,6 @@ class CallTools:
         self._call = call
         self._recorder = recorder
         self._transfer_seconds = transfer_seconds
-        self._phrases = LANGUAGES[line.options.language]
         self._fields = call.brief.fields if call.brief else ()
 
     def tools(self) -> list[Tool]:
@@ -116,15 +119,21 @@ class CallTools:
         live = self._live.result()
         live.consent.lower(Method.AGENT, tell=False)
         async with live.dialogue.script():
-            await live.dialogue.say(self._phrases.erased)
+            await live.dialogue.say(live.dialogue.phrases.erased)
         return "Nothing of this call is stored, and they have been told."
 
     async def _transfer(self, _: Caller, given: dict[str, Any]) -> str:
         live = self._live.result()
+        timetable, now = live.transfers.timetable, datetime.now(UTC)
+        if timetable and not may_transfer(timetable, given["to"], now):
+            async with live.dialogue.script():
+                await live.dialogue.say(opening_hours.say_state(timetable, now, live.dialogue.language))
+                await live.dialogue.say(opening_hours.words_of(live.dialogue.language).no_transfer)
+            return _CLOSED
         if given["to"] in self._line.options.transfer_lists:
             return await self._put_through(given)
         async with live.dialogue.script():
-            if await live.dialogue.say(self._phrases.transferring):
+            if await live.dialogue.say(live.dialogue.phrases.transferring):
                 live.turns.mark(Activity.TRANSFER, True)
                 try:
                     if await live.leg.transfer(
@@ -134,7 +143,7 @@ class CallTools:
                         return "They have been put through."
                 finally:
                     live.turns.mark(Activity.TRANSFER, False)
-            await live.dialogue.say(self._phrases.transfer_failed)
+            await live.dialogue.say(live.dialogue.phrases.transfer_failed)
         raise ToolFailedError(_NOT_REACHED)
 
     async def _put_through(self, given: dict[str, Any]) -> str:

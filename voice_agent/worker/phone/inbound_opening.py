@@ -1,15 +1,20 @@
 """The opening of a call in, which depends on how the line screens its number."""
 
+from collections.abc import Callable
+from datetime import UTC, datetime
+
 from knowledge.calls import Call
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from policy.channels import Channel
+from policy.hours import may_transfer
 from policy.screening import Handling, screen
 from telephony.leg import Leg
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Ended, ScriptEnded, ScriptStarted
 from voice_agent.conversation.voice_conversation import VoiceConversation
+from voice_agent.language.phrases import Phrasebook
 from voice_agent.worker.phone.caller_check import CallerCheck
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
@@ -32,7 +37,9 @@ class InboundOpening:
         messages: Messages,
         tasks: Tasks,
     ) -> None:
-        self._options, self._joined, self._phrases = line.options, joined, joined.phrases
+        self._options, self._joined = line.options, joined
+        # What a returning caller hears after the consent question.
+        self.welcome: Callable[[], str] = str
         self._turns, self._speaker = conversation.turns, conversation.speaker
         self._dialogue, self._consent, self._messages = dialogue, consent, messages
         rules = line.options.screening
@@ -51,6 +58,10 @@ class InboundOpening:
             self._go_on,
         )
 
+    @property
+    def _phrases(self) -> Phrasebook:
+        return self._joined.phrases
+
     def holds_back(self, words: str) -> bool:
         """Whether these words are kept from the model."""
         return self.check.holds_back(words) or self._handling in _WITHOUT_MODEL
@@ -67,7 +78,11 @@ class InboundOpening:
             await dialogue.say(self._phrases.withheld_refused)
             self._turns.send(Ended(EndReason.WITHHELD_NUMBER))
             return
-        if self._handling is Handling.PUT_THROUGH and (lists := self._options.transfer_lists):
+        if (
+            self._handling is Handling.PUT_THROUGH
+            and (lists := self._options.transfer_lists)
+            and self._may_ring()
+        ):
             ring = self._options.screening.ring
             self._turns.send(ScriptEnded())
             # Nobody else is rung in place of a list that has been removed.
@@ -78,6 +93,8 @@ class InboundOpening:
         async with dialogue.script():
             await dialogue.say(self._joined.greeting)
             words = await self._consent.obtain()
+            if welcome := self.welcome():
+                await dialogue.say(welcome)
         if self._handling is Handling.MESSAGE_ONLY:
             await self._take_a_message()
         elif self.check.is_asking:
@@ -85,6 +102,14 @@ class InboundOpening:
         else:
             self._go_on(words)
             await self.check.end_if_silent(leg)
+
+    def _may_ring(self) -> bool:
+        """A number can be faked, so by default not even a contact's rings anybody while the line is closed."""
+        timetable, options = self._joined.timetable, self._options
+        if timetable is None or options.hours.straight_through_when_closed:
+            return True
+        ring = options.screening.ring or next(iter(options.ordered_transfer_lists))
+        return may_transfer(timetable, ring, datetime.now(UTC))
 
     def _go_on(self, words: str) -> None:
         if self._handling in _WITHOUT_MODEL or self._dialogue.closed:

@@ -8,7 +8,7 @@ from pydantic import Field
 from knowledge import lines
 from knowledge.lines import Line
 from voice_agent.services import hours
-from voice_agent.services.hours import HoursChange, OpeningHours
+from voice_agent.services.hours import HoursChange, HoursShown
 from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Opening hours")
@@ -43,13 +43,13 @@ async def line_with(ctx: RequestContext, line_id: UUID) -> Line:
 
 
 @routes.get("/lines/{line_id}/hours")
-async def get_hours(ctx: RequestContext, line_id: UUID) -> OpeningHours:
+async def get_hours(ctx: RequestContext, line_id: UUID) -> HoursShown:
     """The line's hours, and whether it is open."""
     return await hours.shown(ctx.database, await line_with(ctx, line_id))
 
 
 @routes.patch("/lines/{line_id}/hours")
-async def change_hours(ctx: RequestContext, line_id: UUID, body: OpeningHoursChange) -> OpeningHours:
+async def change_hours(ctx: RequestContext, line_id: UUID, body: OpeningHoursChange) -> HoursShown:
     """Change them. The next call goes by the new ones."""
     line = await line_with(ctx, line_id)
     return await hours.change(ctx.database, ctx.settings, line, HoursChange(**dict(body)), operator=False)

@@ -137,7 +137,7 @@ class Listening:
             if not self._caller.gone:
                 speaker.interrupt()
                 speech = speaker.say(
-                    TRANSFER_PHRASES[parts.line.options.language].taken_over, interruptible=False
+                    TRANSFER_PHRASES[parts.dialogue.language].taken_over, interruptible=False
                 )
                 await turns.until(lambda _: speech.done() or self._caller.gone, _ANNOUNCE_SECONDS)
             await room.tell(Outcome.ACCEPTED)

@@ -22,7 +22,7 @@ from voice_agent.conversation.sip_api import sip_api_on
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.transfer_room import Briefing
 from voice_agent.conversation.turn_events import Ended
-from voice_agent.language.phrases.transfers import TRANSFER_PHRASES
+from voice_agent.language.phrases.transfers import TRANSFER_PHRASES, TransferPhrases
 from voice_agent.models.errors import ModelError
 from voice_agent.worker.phone.transfer import decision
 from voice_agent.worker.phone.transfer.by_phone import ByPhone, Script
@@ -46,8 +46,9 @@ class WarmTransfers:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._turns, self._dialogue = parts.conversation.turns, parts.dialogue
+        # That of the people who are rung. The caller's may be another.
         self._language = parts.line.options.language
-        self._phrases = TRANSFER_PHRASES[self._language]
+        self.timetable = parts.joined.timetable
         self._caller = CallerSide(parts)
         self._tasks = Tasks(self._turns, essential=True)
         self._listening = Listening(parts, self._caller, self._tasks)
@@ -55,6 +56,10 @@ class WarmTransfers:
         self._tries = 0
         self._stopped = False
         self._greeting = ""
+
+    @property
+    def _phrases(self) -> TransferPhrases:
+        return TRANSFER_PHRASES[self._dialogue.language]
 
     def start(self) -> None:
         """Once the call is answered."""
@@ -127,7 +132,7 @@ class WarmTransfers:
     async def _ask(self, name: str, reason: str) -> None:
         name = name.strip() or self._told.name or await self._answer_to(self._phrases.who_is_calling)
         reason = reason.strip() or self._told.reason or await self._answer_to(self._phrases.what_about)
-        self._told = decision.briefing(name, reason, self._language)
+        self._told = decision.briefing(name, reason, self._dialogue.language)
 
     async def _answer_to(self, question: str) -> str:
         dialogue = self._dialogue

@@ -4,7 +4,7 @@ import { api, type Schemas, useAction, useRead } from "../../api";
 import { Badge, Button, Card, ConfirmButton, Dialog, Done, EditForm, Failure, Field, FormDialog, Loaded, phone, Switch, TimeZoneInput, useEdits, useForm } from "../../kit";
 import { clockIn, dayIn, EachLine, type Line, Remarks } from "./parts";
 
-type Shown = Schemas["OpeningHours"];
+type Shown = Schemas["HoursShown"];
 
 function send(line: Line, body: Schemas["OpeningHoursChange"]) {
   return api.PATCH("/api/lines/{line_id}/hours", { params: { path: { line_id: line.id } }, body });
