@@ -95,5 +95,5 @@ async def set_price(scope: Scope, price: Price) -> None:
 
 
 async def remove_price(scope: Scope, name: str) -> None:
-    if not await scope.value("costs.remove_price", name):
+    if not await scope.value("costs.remove_price", name.strip().lower()):
         raise NotFoundError("You have given no price of that name.", "`voice-agent cost prices` shows them.")

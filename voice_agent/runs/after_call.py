@@ -9,7 +9,7 @@ from typing import NoReturn
 import aiohttp
 from livekit import api
 
-from knowledge import agents, calls, jobs, lines, pauses
+from knowledge import agents, calls, costs, jobs, lines, pauses
 from knowledge.database import Database
 from knowledge.journal import transcripts
 from knowledge.sessions import EndReason
@@ -17,8 +17,10 @@ from policy.consent import Status
 from policy.errors import UnavailableError, VoiceAgentError
 from telephony import trunks
 from voice_agent.conversation.sip_api import sip_api
+from voice_agent.models import paid_use
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_text
+from voice_agent.runs import pricing
 from voice_agent.runtime import addresses, webhooks
 from voice_agent.runtime.settings import Settings
 
@@ -45,6 +47,7 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
     except VoiceAgentError:
         # The webhook does not wait for a model.
         logger.warning("Session %s gets no summary", job.session_id, exc_info=True)
+    await pricing.price(database, settings, job.account_id, job.session_id)
     async with database.account(job.account_id) as scope:
         await jobs.enqueue(scope, job.model_copy(update={"kind": jobs.Kind.CALL_WEBHOOK}))
 
@@ -98,20 +101,30 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
         or call.summary
     ):
         return
+    selection = for_text(agent.models, keys)
+    async with database.account(job.account_id) as scope:
+        await paid_use.refuse_past_cap(scope, selection)
     transcript = "\n".join(
         f"{'Other party' if t.role == 'user' else 'Assistant'}: {t.text}" for t in stored.turns
     )
     # Only now, since it takes seconds, and many a runner never has a call to summarise.
     from voice_agent.conversation.text_model import ask  # noqa: PLC0415
 
-    summary, _ = await ask(
+    summary, usage = await ask(
         database,
         job.account_id,
-        for_text(agent.models, keys),
+        selection,
         keys,
         _SUMMARISE,
         transcript[-_TRANSCRIPT_CHARACTERS:],
     )
+    async with database.account(job.account_id) as scope:
+        for choice, used in usage:
+            tokens = used.prompt_tokens, used.completion_tokens
+            await scope.run(
+                "costs.add_summary_tokens", job.session_id, choice.provider, choice.model or "", *tokens
+            )
+        await costs.mark_stale(scope, job.session_id)
     if not summary:
         raise UnavailableError("The model's answer was empty.")
     async with database.account(job.account_id) as scope:

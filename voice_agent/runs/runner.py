@@ -12,8 +12,10 @@ from knowledge import jobs, runs
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.erasures.log import keep_copying
 from knowledge.journal.recovery import keep_recovering
+from voice_agent.calendars import upkeep as calendar_upkeep
 from voice_agent.fleet import host_pool
-from voice_agent.runs import after_call, redispatch, scheduler
+from voice_agent.notifications import sending
+from voice_agent.runs import after_call, pricing, redispatch, scheduler
 from voice_agent.runs.embeddings import embed_memories
 from voice_agent.runs.executor import execute
 from voice_agent.runs.learning.scheduler import start_due
@@ -69,6 +71,10 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(_every(1, "Schedules", partial(scheduler.fire_due, database, settings))),
         asyncio.create_task(_every(5, "Learning", partial(start_due, database, settings))),
         asyncio.create_task(_every(5, "Lines", partial(LineNotices().look, database))),
+        asyncio.create_task(_every(5, "Calendars", partial(calendar_upkeep.look, database, settings))),
+        asyncio.create_task(_every(5, "Costs", partial(pricing.price_stale, database, settings))),
+        asyncio.create_task(_every(20, "Digests", partial(sending.look, database))),
+        asyncio.create_task(_every(3600, "Old deliveries", partial(sending.forget_old, database))),
         asyncio.create_task(host_pool.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(redispatch.keep_watching(database, settings)),
@@ -78,6 +84,9 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
             _lane(database, upkeep, stop),
             _lane(database, {jobs.Kind.RUN: a_run}, drained, _AWAITED_RUNS),
             drain(),
+            _lane(
+                database, {jobs.Kind.NOTIFY: sending.Sender(database, settings).handle}, stop, sending.AT_ONCE
+            ),
             _lane(database, {jobs.Kind.BACKGROUND_RUN: a_run}, stop, settings.runner_runs),
         )
     finally:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from dataclasses import dataclass
 
 import aiohttp
@@ -36,6 +37,8 @@ class StandIn:
         # Each request to the API, as its method, path and parameters.
         self.requests = []
         self.webhooks = []
+        # Each SMS, as its sender, recipient and text.
+        self.texts = []
         # Kinds of webhook that are kept in `webhooks` and not sent.
         self.withheld = set()
         # The end of a path, and what the next such requests get: a status, or "lost" after being carried out.
@@ -86,6 +89,13 @@ class StandIn:
         if number not in self.numbers:
             self.add_number(number)
         return (await setup.set_up(self.network, number, self.given, self.secret)).carrier
+
+    def text(self, sender, to, body):
+        if sender not in self.numbers:
+            raise Refusal(400, 21606, "The sender is not a number of this account.")
+        assert re.fullmatch(r"\+[1-9]\d{6,14}", to), "the recipient is not in E.164"
+        assert 0 < len(body) <= 1600, "the text is empty or too long"
+        self.texts.append((sender, to, body))
 
     async def rung(self):
         """The next telephone that a dial or a transfer rings."""

@@ -228,6 +228,10 @@ class Telnyx(StandIn):
                         self._profile(a) is profile for a in self.applications.values()
                     )
                 data = self._records(self.profiles, "outbound_voice_profile", method, rest, given)
+            case "POST", ["v2", "messages"]:
+                _check(given, "message_send_params")
+                self.text(given["from"], given["to"], given["text"])
+                data = {"record_type": "message", "id": str(uuid.uuid4())}
             case "POST", ["v2", "calls"]:
                 data = self._once(None, given, lambda: self._dial(given))
             case "GET", ["v2", "calls", call_id]:

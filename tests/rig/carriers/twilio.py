@@ -18,6 +18,7 @@ from twilio.rest.api.v2010.account.incoming_phone_number import (
     IncomingPhoneNumberContext,
     IncomingPhoneNumberList,
 )
+from twilio.rest.api.v2010.account.message import MessageList
 from twilio.twiml import voice_response
 
 from tests.rig.carriers.phone import MediaStream, Phone
@@ -274,6 +275,10 @@ class Twilio(StandIn):
                     _check(given, IncomingPhoneNumberContext.update)
                     number.update({_snake(name): value for name, value in given.items()})
                 return 200, number
+            case "POST", ["Messages"]:
+                _check(given, MessageList.create)
+                self.text(given["From"], given["To"], given["Body"])
+                return 201, {"sid": _sid("SM"), "status": "queued"}
             case "GET", ["Calls"]:
                 _check(given, CallList.page)
                 legs = [one for one in self.phones.values() if one.parent == given["ParentCallSid"]]

@@ -3,6 +3,10 @@ import { Page } from "../../kit";
 import { Access } from "./Access";
 import { Account } from "./Account";
 import { Allowance } from "./Allowance";
+import { CallerSms } from "./CallerSms";
+import { Cost } from "./Cost";
+import { Deliveries } from "./Deliveries";
+import { Destinations } from "./Destinations";
 import { Keys } from "./Keys";
 import { Manual } from "./Manual";
 import { Pronunciations } from "./Pronunciations";
@@ -11,6 +15,8 @@ import "./settings.css";
 
 const TABS = [
   { to: "/settings/account", label: "Account" },
+  { to: "/settings/notifications", label: "Notifications" },
+  { to: "/settings/cost", label: "Cost" },
   { to: "/settings/keys", label: "Keys" },
   { to: "/settings/pronunciations", label: "Pronunciations" },
   { to: "/settings/access", label: "Access" },
@@ -32,6 +38,17 @@ export default function Settings() {
             </>
           }
         />
+        <Route
+          path="notifications"
+          element={
+            <>
+              <Destinations />
+              <CallerSms />
+              <Deliveries />
+            </>
+          }
+        />
+        <Route path="cost" element={<Cost />} />
         <Route path="pronunciations" element={<Pronunciations />} />
         <Route path="access" element={<Access />} />
         <Route path="system" element={<System />} />

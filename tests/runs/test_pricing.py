@@ -1,0 +1,148 @@
+"""What calls cost, and the monthly cap."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from knowledge import calls, costs, notices
+from knowledge.journal.entries import Usage
+from knowledge.lines import Trunk
+from knowledge.model_choices import ModelChoice, Stage
+from policy.costs import Rates, money, told
+from policy.errors import InvalidInputError, RefusedError
+from telephony import inbound
+from telephony.trunks import LINE_PREFIX
+from tests.rig.notifications import LINE, Office
+from voice_agent.models import openai_models, paid_use
+from voice_agent.models.prices import listed_cost
+from voice_agent.runs import pricing
+from voice_agent.services import costs as service
+
+THEN = datetime(2026, 12, 1, tzinfo=UTC)
+NOVA = Usage(stage="stt", provider="deepgram", model="nova-3", audio_seconds=90)
+LOCAL = Usage(stage="tts", provider="local", model="en_US-amy", characters=400)
+
+
+def used(stage, model, provider="openai", **amounts):
+    return Usage(stage=stage, provider=provider, model=model, **amounts)
+
+
+@pytest.fixture
+async def office(database, home, agent):
+    office = Office(database, home.settings, agent)
+    await office.add_line()
+    return office
+
+
+async def cost_of(office, session_id):
+    await pricing.price_stale(office.database, office.settings)
+    async with office.scope() as scope:
+        return (await calls.get(scope, session_id)).cost
+
+
+async def give(office, name, **rates):
+    async with office.scope() as scope:
+        await service.set_price(scope, name, Rates(**rates))
+
+
+@pytest.mark.parametrize(
+    ("usage", "dollars"),
+    [
+        (used("llm", "gpt-4.1", input_tokens=1_000_000, output_tokens=100_000), 2.80),
+        (used("llm", "gpt-4.1", input_tokens=1_000_000, cache_read_tokens=800_000), 0.80),
+        # Many short requests never reach the price of one long one.
+        (used("llm", "gpt-6-luna", input_tokens=1_000_000), 0.10),
+        (
+            used("llm", "gpt-realtime", input_tokens=2000, input_audio_tokens=1000, cache_read_tokens=500),
+            0.0342,
+        ),
+        (used("stt", "whisper-1", audio_seconds=600), 0.06),
+        (used("tts", "tts-1", characters=2000, audio_seconds=130), 0.03),
+        # These are billed by tokens, which were not reported.
+        (used("tts", "gpt-4o-mini-tts", characters=2000, audio_seconds=130), None),
+        (used("stt", "gpt-4o-transcribe", audio_seconds=600), None),
+        (used("llm", "gpt-4.1", "compatible", input_tokens=1000), None),
+        (NOVA, None),
+    ],
+)
+def test_a_listed_price_is_used_and_one_that_does_not_apply_is_unknown(usage, dollars):
+    assert listed_cost(usage, None, THEN) == (dollars and pytest.approx(dollars))
+
+
+def test_the_default_hosted_models_for_hearing_and_thinking_have_prices_but_not_on_another_server():
+    for stage in (Stage.STT, Stage.LLM):
+        usage = used(stage, openai_models.CURRENT[stage][0], input_tokens=1000, audio_seconds=60)
+
+        assert listed_cost(usage, None, THEN) > 0
+        assert listed_cost(usage, "http://127.0.0.1:9/v1", THEN) is None
+
+
+async def test_an_unknown_price_is_never_nothing_and_a_later_price_leaves_earlier_calls_alone(office):
+    assert told(await cost_of(office, await office.called(LOCAL))) == "$0.00"
+    await office.add_line(trunk=Trunk(address="127.0.0.1:9"))
+    earlier = await office.called(NOVA, LOCAL, seconds=61)
+    unknown = await cost_of(office, earlier)
+    assert (unknown.total, unknown.unknown, told(unknown)) == (
+        None,
+        ["deepgram/nova-3", "carrier/inbound"],
+        "unknown",
+    )
+
+    await give(office, "Deepgram/nova-3", per_minute=0.01)
+    await give(office, "carrier/inbound", per_minute=0.5)
+    await give(office, f"{LINE}/inbound", per_minute=0.1)
+
+    assert (await cost_of(office, await office.called(NOVA, LOCAL, seconds=61))).total == 0.215
+    assert await cost_of(office, earlier) == unknown
+    month = await service.of_month(office.database, office.settings, office.account_id)
+    assert (month.known, month.total) == (0.215, None)
+    assert (
+        await service.of_month(office.database, office.settings, office.account_id, "2020-01")
+    ).items == []
+
+
+async def test_a_price_in_a_unit_that_was_not_measured_is_unknown_and_a_wrong_one_is_refused(office):
+    await give(office, "deepgram/nova-3", per_million_characters=30)
+
+    assert (await cost_of(office, await office.called(NOVA))).total is None
+    for name, rates in (("nova", {"per_minute": 1}), ("carrier/in", {"per_minute": 1}), ("a/b", {})):
+        with pytest.raises(InvalidInputError):
+            await give(office, name, **rates)
+
+
+async def test_the_cap_warns_then_refuses_calls_and_paid_models_even_if_the_calls_are_deleted(office):
+    async def ring(room):
+        ringing = inbound.Ringing(f"{LINE_PREFIX}{office.line.id}", room, "caller", {})
+        return await inbound.begin(office.database, ringing, office.settings.call_limits)
+
+    await give(office, "deepgram/nova-3", per_minute=6)
+    async with office.scope() as scope:
+        await service.set_cap(scope, 10)
+    await cost_of(office, await office.called(NOVA))
+    assert await ring("first")
+    await cost_of(office, await office.called(NOVA, end=None))
+    async with office.database.operator() as scope:
+        await scope.connection.execute("DELETE FROM sessions")
+
+    assert await ring("second") is None
+    async with office.scope() as scope:
+        reached, near = [one.text for one in await notices.recent(scope) if one.kind == notices.COST]
+        assert ("$9.00 of this month's cap of $10.00" in near, (await calls.recent(scope))[0].problem) == (
+            True,
+            reached,
+        )
+        await paid_use.refuse_past_cap(scope, {Stage.LLM: (ModelChoice(provider="local"),)})
+        with pytest.raises(RefusedError, match=r"\$18.00.*cost cap"):
+            await paid_use.refuse_past_cap(scope, {Stage.LLM: (ModelChoice(provider="openai"),)})
+        await scope.connection.execute("UPDATE session_costs SET at = at - interval '32 days'")
+        assert await costs.refusal(scope) is None
+
+
+def test_a_small_amount_does_not_look_like_nothing():
+    assert list(map(money, (0, 0.00002, 0.0034, 0.5, 1234.567))) == [
+        "$0.00",
+        "<$0.0001",
+        "$0.0034",
+        "$0.50",
+        "$1,234.57",
+    ]

@@ -1,0 +1,102 @@
+"""Turns what sessions have used into money. A session is priced again only when it has used more."""
+
+import asyncio
+import importlib
+import math
+from collections.abc import Mapping
+from datetime import datetime
+from uuid import UUID
+
+from knowledge import agents, costs, lines
+from knowledge.agents import Agent
+from knowledge.database import Database, Scope
+from knowledge.journal.entries import Usage
+from policy.costs import Cost, CostPart, Rates
+from voice_agent.models.keys import LOCAL, OPENAI
+from voice_agent.runtime.settings import Settings
+
+CARRIER = "carrier"
+
+
+async def price_stale(database: Database, settings: Settings) -> None:
+    """Any process may do this, at any time."""
+    async with database.operator() as scope:
+        stale = await scope.records("costs.stale")
+    for account_id, session_id in stale:
+        await price(database, settings, account_id, session_id)
+
+
+async def price(database: Database, settings: Settings, account_id: UUID, session_id: UUID) -> None:
+    async with database.account(account_id) as scope:
+        hosted = any(used.provider != LOCAL for used in await scope.all(Usage, "costs.usage", session_id))
+    if hosted:
+        # It takes long, and the session's recorder would wait for the lock below.
+        await asyncio.to_thread(_load_price_list)
+    async with database.account(account_id) as scope:
+        if not (taken := await scope.records("costs.take", session_id)):
+            return
+        agent_id, at, is_test = taken[0]
+        if agent_id is None:  # The session has been deleted.
+            await scope.run("costs.keep", session_id)
+            return
+        agent, own = (
+            await agents.find(scope, agent_id),
+            {one.name: one.rates for one in await costs.prices(scope)},
+        )
+        parts = [
+            _of_model(used, own, _url_of(used, agent, settings), at)
+            for used in await scope.all(Usage, "costs.usage", session_id)
+            if used.input_tokens or used.output_tokens or used.characters or used.audio_seconds
+        ]
+        cost = Cost(parts=parts if is_test else [*parts, *await _of_carrier(scope, session_id, own)])
+        await scope.run("costs.store", session_id, cost.parts, cost.known)
+        if cost.known:
+            await costs.warn_near_cap(scope)
+
+
+def _load_price_list() -> None:
+    importlib.import_module("voice_agent.models.prices").get_snapshot()
+
+
+def _of_model(used: Usage, own: Mapping[str, Rates], url: str | None, at: datetime) -> CostPart:
+    name = f"{used.provider}/{used.model}".lower()
+    if used.provider == LOCAL:
+        return CostPart(stage=used.stage, name=name, amount=0, source="local")
+    if rates := own.get(name):
+        amount = rates.of(
+            minutes=used.audio_seconds / 60,
+            characters=used.characters,
+            input_tokens=used.input_tokens,
+            output_tokens=used.output_tokens,
+        )
+    else:
+        from voice_agent.models.prices import listed_cost  # noqa: PLC0415
+
+        amount = listed_cost(used, url, at)
+    source = "unknown" if amount is None else "owner" if rates else "library"
+    return CostPart.model_validate({"stage": used.stage, "name": name, "amount": amount, "source": source})
+
+
+def _url_of(used: Usage, agent: Agent, settings: Settings) -> str | None:
+    """Another server may use one of OpenAI's names for a model, and charge otherwise."""
+    for stage in agent.models.values():
+        for choice in (stage.primary, stage.fallback):
+            if choice and choice.url and (choice.provider, choice.model) == (used.provider, used.model):
+                return choice.url
+    return settings.openai_base_url if used.provider == OPENAI else None
+
+
+async def _of_carrier(scope: Scope, session_id: UUID, own: Mapping[str, Rates]) -> list[CostPart]:
+    legs = await scope.records("costs.legs", session_id)
+    local = {line.id for line in await lines.every(scope) if line.options.is_local} if legs else set()
+    parts = []
+    for line_id, number, direction, seconds in legs:
+        if line_id not in local:
+            name = f"{number}/{direction}" if f"{number}/{direction}" in own else f"{CARRIER}/{direction}"
+            # Carriers bill each minute that is begun.
+            amount = own[name].of(minutes=max(1, math.ceil(seconds / 60))) if name in own else None
+            source = "unknown" if amount is None else "owner"
+            parts.append(
+                CostPart.model_validate({"stage": CARRIER, "name": name, "amount": amount, "source": source})
+            )
+    return parts
