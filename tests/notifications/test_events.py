@@ -15,11 +15,12 @@ from knowledge.journal.call_entries import (
     Progress,
     UnconfirmedMessage,
 )
+from knowledge.journal.caller_entries import IntakeGiven
 from knowledge.journal.entries import End, Turn
 from knowledge.journal.wrap_up import settle_calls
 from knowledge.secrets import Vault
 from knowledge.staging import Staging
-from policy.intake import Intake, IntakeField
+from policy.intake import Intake, IntakeAnswer, IntakeField
 from tests.rig.notifications import ANN, LINE
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
@@ -41,10 +42,21 @@ async def booked(office, session_id):
     start = datetime(2040, 3, 6, 13, 30, tzinfo=UTC)
     async with office.scope() as scope:
         given = bookings.Booking(
-            id=uuid4(), reference="481516", status="confirmed", service="Check-up",
-            start=start, end=start + timedelta(minutes=30), time_zone="Europe/Berlin",
-            buffer_before=0, buffer_after=0, name="Ann Lee", number=ANN, changed_at=start,
-            line_id=office.line.id, line_number=LINE, session_id=session_id,
+            id=uuid4(),
+            reference="481516",
+            status="confirmed",
+            service="Check-up",
+            start=start,
+            end=start + timedelta(minutes=30),
+            time_zone="Europe/Berlin",
+            buffer_before=0,
+            buffer_after=0,
+            name="Ann Lee",
+            number=ANN,
+            changed_at=start,
+            line_id=office.line.id,
+            line_number=LINE,
+            session_id=session_id,
             calendar_id=(await calendars.ensure(scope, "main")).id,
         )
         return await bookings.add(scope, given, None)
@@ -115,15 +127,18 @@ async def test_an_entry_written_twice_and_attempts_at_once_make_one_mail(office,
     assert (await office.send(), len(mail.mails)) == (["sent"], 1)
 
 
-async def test_a_message_waits_for_its_intake_fields_until_the_call_ends(office, mail):
+async def test_a_message_waits_for_its_intake_fields_or_the_end_of_the_call(office, mail):
     await office.add_line(intake=Intake(fields=(IntakeField(name="name", kind="name"),)))
     await office.add(mail.form)
-    session_id = await office.called(PLUMBER, end=None)
-    assert await office.send() == ["waiting"]
+    answering, leaving = [await office.called(PLUMBER, end=None) for _ in range(2)]
+    assert await office.send() == ["waiting"] * 2
 
-    await office.write(session_id, End(reason="hung_up"))
+    answer = IntakeAnswer(name="name", kind="name", value="Ann Lee")
+    await office.write(answering, IntakeGiven(answers=(answer,), confirmed=True))
+    await office.write(leaving, End(reason="hung_up"))
 
-    assert await office.send() == ["sent"]
+    assert await office.send() == ["sent"] * 2
+    assert ["name: Ann Lee" in one.get_content() for one in mail.mails] == [True, False]
 
 
 @pytest.mark.parametrize(
