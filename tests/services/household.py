@@ -5,6 +5,7 @@ import uuid
 from knowledge import (
     calls,
     contacts,
+    destinations,
     documents,
     grants,
     lines,
@@ -58,6 +59,8 @@ class Household:
                 "mcp.add", "desk", None, "http", "oauth", "desk", self.vault.seal("{}")
             )
             await scope.run("mcp.oauth_insert", server, "tokens", self.vault.seal("token"), None)
+            nothing = destinations.Subscription(name="email", events=(), lines=(), digest_at=None)
+            await destinations.add(scope, nothing, "email", "a…", self.vault.seal("{}"), "public")
             skill = skills.Document(
                 slug="tea", name="Tea", description="Brewing.", audience="anyone", files={"a.bin": b"\0\xff"}
             )

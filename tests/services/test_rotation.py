@@ -63,7 +63,11 @@ async def test_the_command_moves_every_account_to_the_new_key_and_names_what_no_
     assert told["reencrypted"] == dict.fromkeys(rotation.Kind, 2)
     assert (ran.status, "No key here opens the key deepgram of " in ran.err) == (1, True)
     after = await surveyed(database, NEW, "a lost key")
-    assert (after.under_first_key, after.under_second_key, after.unreadable) == (8, {"secrets": 1}, [])
+    assert (after.under_first_key, after.under_second_key, after.unreadable) == (
+        2 * len(rotation.Kind),
+        {"secrets": 1},
+        [],
+    )
     assert (await rows_of(database))["erasures"] == erasures
     async with household.scope() as scope:
         assert Vault(NEW).try_open((await secrets.sealed(scope))["openai"]) == KEY
@@ -123,7 +127,7 @@ async def test_a_backup_from_before_a_rotation_comes_back_under_the_new_key_with
     )
 
     assert (done.key, done.erased_again) == ("reencrypted", {})
-    assert (await surveyed(database, NEW)).under_first_key == 4
+    assert (await surveyed(database, NEW)).under_first_key == len(rotation.Kind)
     [line] = await lines.of_all_accounts(database)
     assert line.opened(Vault(NEW)).webhook_url
 
@@ -137,7 +141,7 @@ async def test_a_backup_from_the_middle_of_a_rotation_carries_both_keys_or_its_r
     await backup.back_up(household.database, midway, bare)
 
     await restore.restore(elsewhere.settings, whole)
-    assert (await surveyed(elsewhere.database, NEW)).under_first_key == 4
+    assert (await surveyed(elsewhere.database, NEW)).under_first_key == len(rotation.Kind)
     done = await restore.restore(elsewhere.settings, bare, replace=True)
     assert "No key here opens the key openai" in done.warnings[-1]
 

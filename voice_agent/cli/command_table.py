@@ -97,6 +97,8 @@ COMMANDS = {
     "policy": ("grant.policy_app", "The tools that a session would get."),
     "audit": ("grant.audit_app", "The log of grants, joins and gate decisions."),
     "notice": ("notice.app", "What happened while you were not looking."),
+    "notify": ("notify.app", "Being told of messages, bookings and missed calls by email, SMS or chat."),
+    "cost": ("cost.app", "What calls and models cost, and the monthly cap."),
     "db": ("stack.db_app", "The database."),
 }
 

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from uuid import UUID
 
 from knowledge import agents, calls, line_states, lines
 from knowledge.agents import Agent
@@ -25,6 +26,8 @@ from voice_agent.devstack import stack
 from voice_agent.devstack.service_specs import USUAL, Service
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_the_phone, local_models
+from voice_agent.notifications.sending import Sender
+from voice_agent.runs import pricing
 from voice_agent.runtime import addresses, audio
 from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
@@ -108,6 +111,9 @@ async def simulate(
         async with database.account(agent.account_id) as scope:
             session_id = await calls.session_in_room(scope, phone.room_name)
         stored = await talk.stored(database, agent, session_id, settings) if session_id else None
+        if session_id and stored and stored.end_reason:
+            await _finish(database, settings, agent, session_id)
+            stored = await talk.stored(database, agent, session_id, settings) or stored
     if stored is None or stored.call is None:
         raise UnavailableError(room_client.problem or "The call was not taken. See the worker's log.")
     conversation = stored.model_dump(mode="json")
@@ -116,6 +122,17 @@ async def simulate(
             {"role": said.role, "text": said.text, "interrupted": False} for said in room_client.said
         ]
     return SimulatedCall(stored.call, conversation | {"keys_received": phone.keys})
+
+
+async def _finish(database: Database, settings: Settings, agent: Agent, session_id: UUID) -> None:
+    """What the runner would do within seconds, which it may not have if it was started for this call."""
+    with contextlib.suppress(DatabaseAwayError):
+        for one in await Sender(database, settings).finish_call(agent.account_id, session_id):
+            if one.problem:
+                say(
+                    f"Not sent to {one.destination or 'the caller'}: {one.problem} See `voice-agent notify log`."
+                )
+        await pricing.price(database, settings, agent.account_id, session_id)
 
 
 async def _status(database: Database, line: Line) -> line_states.Status | None:

@@ -24,7 +24,7 @@ from voice_agent.models.local import catalog
 from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, in_use, label
 from voice_agent.runtime import addresses, processes
 from voice_agent.runtime.settings import Settings, misspelt_variables
-from voice_agent.services import line_status
+from voice_agent.services import line_status, notification_checks
 
 _START = "Run `voice-agent dev`."
 _LOW_DISK = 500e6
@@ -87,10 +87,15 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
         servers = await mcp_servers.every(scope)
         every_line = await lines.every(scope)
         states = await line_status.of(scope, settings, every_line)
+        findings = await notification_checks.findings(scope)
     languages = {line.options.language for line in every_line if line.agent_id == agent.id}
     for line in every_line:
         if line.id in states:
             yield _line(line.number, states[line.id])
+    for name, found in findings:
+        yield (
+            Check(part=name, state=State.OK, detail=found) if isinstance(found, str) else failed(name, found)
+        )
     for server in servers:
         if server.enabled and server.transport is not mcp_servers.Transport.API:
             # As last seen: starting every server would take too long here.

@@ -10,6 +10,7 @@ from policy.lifecycle import State
 from policy.reflection import Interval
 from tests.rig.console import HOSTILE
 from tests.rig.fleet import EXAMPLES
+from tests.web.sample_data import notifications
 from voice_agent.fleet import folder_sync, folders
 from voice_agent.runtime.addresses import vault
 
@@ -29,7 +30,7 @@ _EDITS = (
 )
 _PAGES = {
     "agent": ("overview", "models", "soul", "note", "fleet"),
-    "settings": ("account", "keys", "pronunciations", "access", "system", "manual"),
+    "settings": ("account", "notifications", "cost", "keys", "pronunciations", "access", "system", "manual"),
 }
 
 
@@ -58,4 +59,5 @@ async def populate(console):
         await lifecycle.request(scope, await agents.add(scope, "Travel planner"), State.PAUSING)
     values = {"model_stage": "llm", "document_kind": "soul", "document_revision": 2, "key_name": key}
     values["pronunciation_id"] = word.id
+    values["destination_id"] = await notifications.populate(console)
     return values, [f"/{area}/{page}" for area, pages in _PAGES.items() for page in pages]

@@ -13,6 +13,7 @@ from policy.intake import IntakeAnswer, declared
 from telephony import outbound
 from tests.rig.console import HOSTILE
 from tests.rig.past import ago, said, talked
+from voice_agent.runs import pricing
 from voice_agent.runtime import addresses
 
 MAYA, LUIGI, STRANGER, SELLER = "+12025550143", "+12025550172", "+13125550188", "+14155550119"
@@ -150,6 +151,7 @@ async def household(console):
 async def populate(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     made = await household(console)
+    await pricing.price_stale(console.database, console.settings)
     answers = [
         IntakeAnswer(name="name", kind="name", value="Maya Lindqvist"),
         IntakeAnswer(name="birth_date", kind="birth_date", value="1980-05-03"),

@@ -2,11 +2,13 @@
 
 from voice_agent.web.api.agent import (
     account,
+    costs,
     documents,
     keys,
     lifecycle,
     manual,
     models,
+    notifications,
     profiles,
     pronunciations,
     reflection,
@@ -20,6 +22,8 @@ _RESOURCES = (
     reflection,
     lifecycle,
     account,
+    notifications,
+    costs,
     keys,
     pronunciations,
     system,

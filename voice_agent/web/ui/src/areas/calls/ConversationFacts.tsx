@@ -2,6 +2,7 @@ import { Link } from "react-router";
 import type { Schemas } from "../../api";
 import { Card, count, duration, Facts, median, phone, words } from "../../kit";
 import { stageName, TURN_STAGES } from "../../shared/names";
+import { CallCost } from "./CallCost";
 import { SOURCES } from "./names";
 import { lengthOf, Outcome } from "./sessions";
 
@@ -32,7 +33,7 @@ export function ConversationFacts({ of }: Props) {
   );
 }
 
-export function Spending({ of: { turns, usage } }: Props) {
+export function Spending({ of: { turns, usage, call } }: Props) {
   const medians = Object.entries(TURN_STAGES).flatMap(([stage, name]) => {
     const all = turns.flatMap((turn) => turn.latency_ms[stage] ?? []);
     return all.length ? [[name, duration(median(all))]] : [];
@@ -44,6 +45,7 @@ export function Spending({ of: { turns, usage } }: Props) {
           <Facts of={Object.fromEntries(medians)} />
         </Card>
       )}
+      {call?.cost && <CallCost of={call.cost} />}
       {usage.length > 0 && (
         <Card title="Usage">
           <ul className="list">
