@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any
@@ -137,10 +137,6 @@ async def of_call(scope: Scope, session_id: UUID) -> list[Booking]:
 
 async def upcoming_of_calls(scope: Scope, session_ids: Collection[UUID]) -> list[Booking]:
     return await scope.all(Booking, "bookings.upcoming_of_calls", list(session_ids))
-
-
-async def set_fields(scope: Scope, booking_id: UUID, fields: Mapping[str, Any]) -> None:
-    await scope.run("bookings.set_fields", booking_id, dict(fields))
 
 
 async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | None = None) -> int:

@@ -62,8 +62,11 @@ RETURNING *
 -- name: set_event
 UPDATE bookings SET event_url = $2 WHERE account_id = current_account() AND id = $1 AND status = 'confirmed' RETURNING true
 
--- name: set_fields
-UPDATE bookings SET fields = $2, changed_at = now() WHERE account_id = current_account() AND id = $1
+-- name: over
+-- Those of these events that were over here, and have not just been changed.
+SELECT * FROM bookings
+WHERE account_id = current_account() AND calendar_id = $1 AND event_url = ANY($2::text[]) AND status = 'confirmed'
+  AND "end" < now() AND changed_at < now() - interval '1 minute'
 
 -- name: overdue_moves
 SELECT * FROM bookings
@@ -117,13 +120,13 @@ DELETE FROM bookings WHERE status = 'pending' AND held_until < now()
 
 -- name: expire
 -- Retention counts from when a booking is over or cancelled, so one that is ahead outlives its call's words.
-DELETE FROM bookings
-WHERE is_test AND session_id IS NULL
-   OR CASE status WHEN 'cancelled' THEN changed_at ELSE "end" END < now() - make_interval(days => CASE
-       WHEN line_id IN (SELECT id FROM lines)
-       THEN (SELECT (options ->> 'retention_days')::integer FROM lines WHERE lines.id = line_id)
-       ELSE retention_days
-   END)
+DELETE FROM bookings WHERE id IN (
+    SELECT bookings.id FROM bookings LEFT JOIN lines ON lines.id = line_id
+    WHERE is_test AND session_id IS NULL
+       OR CASE status WHEN 'cancelled' THEN changed_at ELSE "end" END < now() - make_interval(
+           days => CASE WHEN lines.id IS NULL THEN retention_days ELSE (options ->> 'retention_days')::integer END
+       )
+)
 
 -- name: halt
 -- What was being written when a backup was made may have been confirmed since, so the server's events are left alone.

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -18,6 +18,8 @@ from voice_agent.calendars.caldav import CalendarAwayError, Client, Resource
 from voice_agent.calendars.events import Event
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
+
+_ALWAYS_READ = timedelta(days=60)
 
 
 class Busy(NamedTuple):
@@ -44,6 +46,9 @@ class Remote:
         )
         found = await _read([one for one in resources if one.url not in doomed], around, zone)
         by_uid = {event.uid: (url, event) for url, event in found.items()}
+        # An appointment that was missed may have been dragged to a later day.
+        async with self._database.account(self._calendar.account_id) as scope:
+            ours += await scope.all(Booking, "bookings.over", self._calendar.id, list(found))
         for booking in ours:
             if booking.status is Status.CONFIRMED and not booking.moving_to and self._stored(booking):
                 await self._follow(booking, by_uid.get(str(booking.id)))
@@ -86,7 +91,7 @@ class Remote:
             if not self._stored(booking):
                 await self._copy(booking)
         zone = ZoneInfo(ahead[0].time_zone if ahead else "UTC")
-        await self.busy(Period(now, max((one.end for one in ahead), default=now)), zone)
+        await self.busy(Period(now, max([now + _ALWAYS_READ, *(one.end for one in ahead)])), zone)
 
     def _stored(self, booking: Booking) -> str | None:
         """None if its event is in a calendar that was connected before, or in none."""

@@ -141,5 +141,5 @@ def _chosen(found: Sequence[Collection], choice: str | None) -> Collection:
         return fitting[0]
     raise InvalidInputError(
         f"That address has {'several calendars' if fitting else 'no calendar of that name'}.",
-        f"Choose one by name, or give its address: {'; '.join(f'{one.name} ({one.url})' for one in found[:20])}.",
+        f"Give the address of one, or its name with --choose: {'; '.join(f'{one.name} ({one.url})' for one in found[:20])}.",
     )
