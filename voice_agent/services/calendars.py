@@ -139,7 +139,8 @@ def _chosen(found: Sequence[Collection], choice: str | None) -> Collection:
     fitting = [one for one in found if not choice or one.name.casefold() == choice.strip().casefold()]
     if len(fitting) == 1:
         return fitting[0]
+    listed = "; ".join(f"{one.name} ({one.url})" for one in found[:20])
     raise InvalidInputError(
         f"That address has {'several calendars' if fitting else 'no calendar of that name'}.",
-        f"Give the address of one, or its name with --choose: {'; '.join(f'{one.name} ({one.url})' for one in found[:20])}.",
+        f"Give the address of one, or its name with --choose: {listed}.",
     )
