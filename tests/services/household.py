@@ -3,6 +3,7 @@
 import uuid
 
 from knowledge import (
+    calendars,
     calls,
     contacts,
     destinations,
@@ -52,6 +53,12 @@ class Household:
             self.contact = await contacts.find(scope, str(await contacts.create(scope, "Ann", [ANN])))
             await scope.run("contacts.set_pin", self.contact.id, b"a hash")
             await secrets.store(scope, self.vault, "openai", KEY)
+            calendar, password = await calendars.ensure(scope, "main"), self.vault.seal(KEY)
+            await calendars.connect(
+                scope, calendar, "http://127.0.0.1/unused/", "sam", password, public_only=True
+            )
+            # So that no runner tries to reach it.
+            await scope.connection.execute("UPDATE calendar_connections SET checked_at = '2200-01-01'")
             await pronunciations.put(scope, "Siobhan", "shivawn")
             allowed = [Grant(tool, Channel.PHONE, Effect.ALLOW, False) for tool in ("desk/*", "desk/send")]
             await grants.put(scope, self.agent.id, allowed)
