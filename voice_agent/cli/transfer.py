@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,8 +13,10 @@ from telephony import numbers
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 from voice_agent.services import transfers
-from voice_agent.services.lines import PhoneLines
 from voice_agent.services.transfers import LineTransfers
+
+if TYPE_CHECKING:
+    from voice_agent.services.lines import PhoneLines
 
 app = group()
 
@@ -77,7 +79,8 @@ async def listen_in(
 
 
 @contextlib.asynccontextmanager
-async def _opened(ctx: CommandContext, number: str | None) -> AsyncIterator[tuple[PhoneLines, Line]]:
+async def _opened(ctx: CommandContext, number: str | None) -> AsyncIterator[tuple["PhoneLines", Line]]:
+    from voice_agent.services.lines import PhoneLines  # noqa: PLC0415
 
     async with ctx.opened() as (database, account, agent):
         async with database.account(account.id) as scope:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import agents, contacts, lines
+from knowledge import contacts, lines
 from knowledge.contacts import Contact
 from knowledge.database import Database, Scope
 from knowledge.lines import Line
@@ -14,7 +14,7 @@ from policy.errors import InvalidInputError, NotFoundError
 from policy.screening import Handling, Screened, WithheldCalls, screen
 from telephony import numbers, refused_numbers
 from voice_agent.runtime.settings import Settings
-from voice_agent.services.lines import Change, PhoneLines
+from voice_agent.services.line_options import save_options
 
 
 class Rules(BaseModel, frozen=True):
@@ -86,7 +86,6 @@ async def change(
             f"Choose from: {', '.join(lists)}." if lists else "Give it one first.",
         )
     async with database.account(line.account_id) as scope:
-        agent = await agents.find(scope, line.agent_id)
         chosen = [one.id for one in (await rules_of(scope, line)).straight_through]
         gone = {(await _contact(scope, line, who)).id for who in given.remove_straight_through}
         chosen += [(await _contact(scope, line, who)).id for who in given.add_straight_through]
@@ -105,10 +104,9 @@ async def change(
         "refused": list(dict.fromkeys(refused)),
         "ring": stored.ring if given.ring is None else given.ring or None,
     }
-    phone_lines = PhoneLines(database, settings, agent, operator=operator)
-    saved = await phone_lines.save(line.number, Change({"screening": screening}))
+    saved = await save_options(database, settings, line, {"screening": screening}, operator=operator)
     async with database.account(line.account_id) as scope:
-        return await rules_of(scope, saved.line)
+        return await rules_of(scope, saved)
 
 
 async def _contact(scope: Scope, line: Line, who: str) -> Contact:

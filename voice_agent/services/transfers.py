@@ -1,14 +1,16 @@
 """The owner's work on a line's transfer lists, and on whether they may listen in."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel
 
 from knowledge.lines import Line
 from policy.consent import Mode
 from policy.errors import NotFoundError
-from voice_agent.services.lines import Change, PhoneLines
+
+if TYPE_CHECKING:
+    from voice_agent.services.lines import PhoneLines
 
 
 class TransferList(BaseModel, frozen=True):
@@ -44,12 +46,14 @@ class LineTransfers(BaseModel, frozen=True):
 
 
 async def save(
-    phone_lines: PhoneLines,
+    phone_lines: "PhoneLines",
     line: Line,
     lists: Mapping[str, Sequence[str]] | None = None,
     listen_in: bool | None = None,
 ) -> LineTransfers:
     """What is None stays as it is."""
+    from voice_agent.services.lines import Change  # noqa: PLC0415 (it loads LiveKit's library)
+
     order = None if lists is None else [name.strip() for name in lists]
     saved = await phone_lines.save(
         line.number, Change({"transfer_lists": lists, "transfer_order": order, "listen_in": listen_in})
@@ -57,13 +61,13 @@ async def save(
     return LineTransfers.of(saved.line)
 
 
-async def put(phone_lines: PhoneLines, line: Line, name: str, people: Sequence[str]) -> LineTransfers:
+async def put(phone_lines: "PhoneLines", line: Line, name: str, people: Sequence[str]) -> LineTransfers:
     return await save(
         phone_lines, line, {**line.options.ordered_transfer_lists, _as_stored(line, name) or name: people}
     )
 
 
-async def remove(phone_lines: PhoneLines, line: Line, name: str) -> LineTransfers:
+async def remove(phone_lines: "PhoneLines", line: Line, name: str) -> LineTransfers:
     if (stored := _as_stored(line, name)) is None:
         raise NotFoundError(
             f"The line {line.number} has no list {name!r}.", "`voice-agent transfer list` shows them."
