@@ -147,9 +147,11 @@ async def list_calls(
 ) -> None:
     """List calls, newest first."""
     from telephony import address_book
+    from voice_agent.runs import pricing
 
     async with ctx.opened() as (database, account, agent):
         await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
+        await pricing.price_stale(database, ctx.settings)
         async with database.account(account.id) as scope:
             number = number and (await address_book.whole_numbers(scope, [number]))[0]
             found = await calls.recent(
@@ -181,8 +183,11 @@ async def list_calls(
 @command(app)
 async def show(ctx: CommandContext, session: Id) -> None:
     """Show a call's outcome and its consent. `session show` adds the words, if they were kept."""
+    from voice_agent.runs import pricing
+
     async with ctx.opened() as (database, account, _):
         await recover(database, ctx.settings.home.spool, ctx.settings.lost_seconds)
+        await pricing.price_stale(database, ctx.settings)
         async with database.account(account.id) as scope:
             latest = await calls.recent(scope, limit=1) if session == transcripts.LATEST else []
             found = (
@@ -203,6 +208,7 @@ async def erase(
 ) -> None:
     """Erase the words, summary, messages and results of calls. Who called, when and how it ended is kept."""
     from telephony import address_book
+    from voice_agent.calendars.upkeep import remove_erased
 
     if (session is None) == (number is None):
         raise InvalidInputError("Name what to erase.", "Give a call's ID, or --number.")
@@ -216,7 +222,8 @@ async def erase(
             )
             number = number and (await address_book.whole_numbers(scope, [number]))[0]
             count = await calls.erase(scope, session_id=one.session_id if one else None, number=number)
-    ctx.show({"erased": count}, f"Erased {count} calls." if count != 1 else "Erased 1 call.")
+        remarks = await remove_erased(database, ctx.settings, account.id)
+    ctx.show({"erased": count}, "\n".join([f"Erased {count} call{'s' * (count != 1)}.", *remarks]))
 
 
 @command(message_app, "list")
@@ -269,7 +276,8 @@ def call_rows(call: calls.Call) -> list[tuple[str, str]]:
         *(("Listener" if one.way == "listener" else "Rung", _tried(one)) for one in call.transfers),
         *(("Result", f"{name}: {value}") for name, value in call.result.items()),
         *(("Message", text) for text in call.messages),
-        *(("Not confirmed", text) for text in call.unconfirmed_messages),
+        *(("Intake", str(answer)) for answer in call.intake),
+        *(("Not confirmed", str(one)) for one in (*call.unconfirmed_messages, *call.unconfirmed_intake)),
         ("Summary", call.summary or ""),
     ]
     return [row for row in rows if row[1]]
