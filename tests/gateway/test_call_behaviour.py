@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import json
 import signal
+from collections import deque
 from functools import partial
 
 import numpy as np
@@ -107,12 +108,19 @@ async def _with_a_scene(behaviour, way, home):
 
 
 class Models(ScriptedModels):
-    """A busy machine can put a gap in the speech, which is then sent to the recogniser more than once."""
+    """A busy machine can put a gap in the speech, which is then sent to the recogniser more than once.
 
-    saying, has_heard = "", False
+    The reply that was begun for its first part is thrown away, so the next request needs that reply again.
+    """
+
+    saying, has_heard, _next = "", False, ()
+
+    def will_reply(self, replies):
+        self._next, self.replies = replies, deque(replies)
 
     async def transcript(self, recording):
         self.has_heard = True
+        self.will_reply(self._next)
         return self.saying
 
 
@@ -157,7 +165,7 @@ class Scene:
 
     async def speak(self, party, words, *replies):
         self.models.saying, self.models.has_heard = words, False
-        self.models.replies.extend(replies)
+        self.models.will_reply(replies)
         await party.say(SPEECH)
         await eventually(lambda: self.models.has_heard, 60)
 
@@ -167,7 +175,7 @@ class Scene:
 
     async def press(self, party, keys, *replies):
         before = party.seconds_of()
-        self.models.replies.extend(replies)
+        self.models.will_reply(replies)
         await party.press(keys)
         await self.hear_out(party, before)
 
