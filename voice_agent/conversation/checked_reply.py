@@ -18,6 +18,7 @@ from voice_agent.conversation import (
     trial_answers,
     trial_bookings,
     trial_documents,
+    trial_hours,
     trial_messages,
     trial_reminders,
     trial_transfers,
@@ -48,6 +49,7 @@ _SPOKEN_SECONDS = 6
 # Under the trial model, the first of these that has something to say stands in for it.
 _ON_A_CALL = (
     trial_bookings.step,
+    trial_hours.step,
     trial_transfers.step,
     trial_messages.step,
     trial_documents.step,
