@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from livekit.agents import llm
 
 from voice_agent.conversation.join import Joined
-from voice_agent.language import dictation
+from voice_agent.language import dictation, opening_hours
 from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.models.chat_model import Delta
@@ -29,7 +29,7 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
     if _amends(items) or (asked == phrases.message_taken and "?" in said):
         return None
     offers = phrases.message_not_taken, phrases.message_unconfirmed, phrases.transfer_failed
-    invited = asked in (phrases.which_message, *offers)
+    invited = asked in (phrases.which_message, opening_hours.words_of(phrases.code).no_transfer, *offers)
     if invited:
         given, more = intent.answer(said, intent.Question.CONFIRM, phrases.code)
         if not more:

@@ -6,13 +6,12 @@ from uuid import UUID
 
 from pydantic import BaseModel, ValidationError
 
-from knowledge import agents
 from knowledge.database import Database
 from knowledge.lines import Line
 from policy.errors import InvalidInputError, NotFoundError
 from policy.intake import Intake, IntakeField, declared, key_of
 from voice_agent.runtime.settings import Settings
-from voice_agent.services.lines import Change, PhoneLines
+from voice_agent.services.line_options import save_options
 
 
 class LineIntake(BaseModel, frozen=True):
@@ -58,7 +57,6 @@ async def save(
             f"A field's {part[0]} is wrong: {cause}." if part else f"The fields are wrong: {cause}.",
             "See `voice-agent intake add --help`.",
         ) from None
-    async with database.account(line.account_id) as scope:
-        agent = await agents.find(scope, line.agent_id)
-    phone_lines = PhoneLines(database, settings, agent, operator=operator)
-    return of_line((await phone_lines.save(line.number, Change({"intake": intake.model_dump()}))).line)
+    return of_line(
+        await save_options(database, settings, line, {"intake": intake.model_dump()}, operator=operator)
+    )

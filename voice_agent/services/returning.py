@@ -4,11 +4,10 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import agents
 from knowledge.database import Database
 from knowledge.lines import Line
 from voice_agent.runtime.settings import Settings
-from voice_agent.services.lines import Change, PhoneLines
+from voice_agent.services.line_options import save_options
 
 
 class LineReturning(BaseModel, frozen=True):
@@ -38,7 +37,4 @@ async def change(
     """What is None stays as it is."""
     given = {"enabled": enabled, "greet_by_name": greet_by_name}
     rules = line.options.returning.model_dump() | {name: on for name, on in given.items() if on is not None}
-    async with database.account(line.account_id) as scope:
-        agent = await agents.find(scope, line.agent_id)
-    phone_lines = PhoneLines(database, settings, agent, operator=operator)
-    return of_line((await phone_lines.save(line.number, Change({"returning": rules}))).line)
+    return of_line(await save_options(database, settings, line, {"returning": rules}, operator=operator))

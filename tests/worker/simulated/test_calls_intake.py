@@ -5,10 +5,12 @@ import asyncio
 import pytest
 
 from knowledge import calls, inbox
+from knowledge.model_choices import Stage
 from policy.intake import declared
 from tests.rig.models import Calls
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
+from tests.worker.simulated.test_local_models import LocalServer, use
 from voice_agent.language.intake_words import intake_words
 from voice_agent.language.phrases import ENGLISH
 
@@ -142,3 +144,16 @@ async def test_the_questions_are_in_the_lines_language(simulation):
         assert "Geburtsdatum: 3. Mai 1980." in phone.heard[-1]
         await phone.say("Ja, richtig.")
         assert await delivered(phone) == ({"birth_date": "1980-05-03"}, {})
+
+
+async def test_the_trial_model_is_asked_nothing_from_the_message_to_being_remembered(simulation):
+    options = {"intake": asking("name"), "returning": {"enabled": True}}
+    async with phone_of(simulation.home, **options) as phone, LocalServer() as local:
+        await use(local, Stage.LLM, simulation, phone)
+        await phone.call()
+        for turn in ("Please tell him the boiler is leaking.", "Yes.", "Ann Lee.", "Yes.", "Yes.", "No."):
+            await phone.say(turn)
+        assert await delivered(phone) == ({"name": "Ann Lee"}, {})
+        await phone.call()
+        assert "Welcome back, Ann." in phone.heard
+        assert not [chat for chat in local.chats if "Ann" in str(chat)]

@@ -3,10 +3,11 @@
 import asyncio
 import json
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
-from knowledge import remembered, sessions
+from knowledge import remembered
 from policy.channels import Channel
 from policy.hours_text import weekly
 from tests.rig.models import Calls
@@ -79,8 +80,7 @@ async def test_a_number_gets_a_first_name_and_only_the_pin_gets_messages_and_boo
 
 
 async def book(phone, session_id):
-    async with phone.scope() as scope:
-        session = await sessions.get(scope, session_id)
+    session = SimpleNamespace(id=session_id, is_test=False)
     line = (
         await phone.lines.save(phone.line.number, Change({"hours": {"weekly": weekly("Mon-Sun 9-17")}}))
     ).line
