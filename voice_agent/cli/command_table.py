@@ -11,6 +11,7 @@ from typer.core import TyperCommand, TyperGroup
 # command's docstring.
 COMMANDS = {
     "dev": ("stack.dev", "Start everything on this machine, and keep it running until Ctrl-C."),
+    "init": ("init.init", "Set up a receptionist: its name, hours, documents and where messages go."),
     "stop": ("stack.stop", "End whatever this home has running."),
     "status": ("stack.status", "Show what is running, and which provider serves each stage."),
     "doctor": ("stack.doctor", "Check each part, and name the remedy for what is wrong."),

@@ -237,11 +237,12 @@ def _where_to_talk(link: str) -> str:
     started_as = [sys.executable, sys.argv[0]] if sys.argv[0].endswith(".py") else sys.argv[:1]
     program = "voice-agent" if shutil.which("voice-agent") else shlex.join(map(os.path.relpath, started_as))
     ways = [
+        (f"{program} init", "to set up a receptionist"),
         (f"{program} talk", "with your microphone"),
         (f'{program} talk --say "Hello"', "with a synthesised voice"),
         (f"{program} console", "for another link, since each works once"),
     ]
     return (
-        f"Ready. Open this link to talk to your agent:\n\n  {link}\n\n"
+        f"Ready. Open this link to set up your agent and talk to it:\n\n  {link}\n\n"
         f"Or in another terminal:\n{table((), ways)}\nCtrl-C stops everything."
     )

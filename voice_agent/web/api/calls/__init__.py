@@ -14,6 +14,7 @@ from voice_agent.web.api.calls import (
     phone_calls,
     returning,
     screening,
+    setup,
     transfers,
     webhooks,
 )
@@ -26,6 +27,7 @@ _RESOURCES = (
     messages,
     contacts,
     lines,
+    setup,
     screening,
     hours,
     bookings,
