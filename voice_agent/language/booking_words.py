@@ -114,18 +114,18 @@ def service_in(said: str, names: Sequence[str], language: str) -> str | None:
     # A recogniser writes "haircut" or "hair cut", and "check-up" or "checkup".
     heard += ["".join(heard[at : at + count]) for count in (2, 3) for at in range(len(heard) - count + 1)]
 
-    def score(name: str) -> tuple[int, float]:
+    def score(name: str) -> tuple[int, bool]:
         parts = _words(name)
         telling = [part for part in parts if not says(unaccented(hear.any_service), part)]
         if "".join(parts) in heard:
-            return len(telling), 1.0
+            return len(telling), True
         found = [part for part in telling if len(part) > 2 and any(_alike(part, word) for word in heard)]
-        return len(found), len(found) / max(len(telling), 1)
+        return len(found), bool(found) and found == telling
 
     scores = {name: score(name) for name in names}
-    best = max(scores.values(), default=(0, 0.0))
+    best = max(scores.values(), default=(0, False))
     named = [name for name, one in scores.items() if one == best]
-    return named[0] if len(named) == 1 and best > (0, 0.0) else None
+    return named[0] if len(named) == 1 and best > (0, False) else None
 
 
 def name_in(said: str, language: str, *, asked: bool = False) -> tuple[str, str]:

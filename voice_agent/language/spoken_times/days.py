@@ -74,6 +74,7 @@ class DayReader:
             (r"(?P<unit>DAYS|WEEK) FOLLOWING|FOLLOWING (?P<before>DAYS|WEEK)", self._following),
             (r"(?P<part>START|MIDDLE|END) (?:FROM )?(?P<unit>WEEK|MONTH)|WEEKEND", self._period),
             (rf"(?:(?P<part>START|EARLY|MIDDLE|END|LATE)|IN|{_WHICH}) (?:IN )?M(?P<month>\d+)", self._month),
+            (r"(?:THE )?([1-4])# W(\d) (?:IN |FROM )?(?:M(\d+)|d(\d+))", self._weekday_of_month),
             (r"(?:THE )?(\d\d?)#", self._day_of_month),
             (rf"THE (\d\d?){_NO_CLOCK}(?! [0-5]\d )", self._day_of_month),
             (rf"(?:{which} )?W(?P<weekday>\d)(?: (?P<behind>{_WHICH})(?! W\d))?", self._weekday),
@@ -146,6 +147,14 @@ class DayReader:
 
     def _month(self, found: _Found) -> Days:
         return _part_of(_month_of(self._today, (int(found["month"]) - self._today.month) % 12), found["part"])
+
+    def _weekday_of_month(self, found: _Found) -> Days | None:
+        today = self._today
+        month = (
+            self.found[int(found[4])] if found[4] else _month_of(today, (int(found[3]) - today.month) % 12)
+        )
+        such = sorted(day for day in month.dates if day.weekday() == int(found[2]))
+        return _one(such[int(found[1]) - 1]) if len(such) >= 4 else None
 
     def _day_of_month(self, found: _Found) -> Days | None:
         number = int(found[1])

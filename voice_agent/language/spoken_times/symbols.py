@@ -55,9 +55,9 @@ def plain(said: str, language: str) -> str:
     text = re.sub(r"(?<![a-z])([ap])\. ?m\b\.?", r"\1m", text)
     text = re.sub(rf"(?<=\d)(?:{words_of(language).written_ordinal})\b", "#", text)
     text = re.sub(r"(?<=\d)[hu](?=\d\d\b)", ":", text)
-    text = re.sub(r"(?<=\d\d)-(?=\d\d(?:-|\b(?<=\d{4}-\d\d-\d\d)))", "/", text)
-    # The stop in German "am 14. Januar" ends no sentence.
-    text = re.sub(r"(?<=\d)\.(?= \w)", "", text)
+    text = re.sub(r"\b(20\d\d|\d\d?)-(\d\d?)-(20\d\d|\d\d)\b", r"\1/\2/\3", text)
+    # The stops in "am 14. Januar" and "Oct. 2" end no sentence.
+    text = re.sub(r"(?<=\d)\.(?= \w|[a-z])|(?<=\b[a-z]{3})\.(?= ?\d)", " ", text)
     tokens = re.findall(r"[0-9]+(?:[:./][0-9]+)*#?|[^\W\d_]+|[,.;!?]", text)
     numbers, pattern = _numbers(language)
     text = " ".join("," if token in ".;!?" else token for token in tokens)
@@ -82,9 +82,9 @@ def _table(language: str) -> list[tuple[str, re.Pattern[str]]]:
     words = words_of(language)
     names = [(f"W{number}", name.replace("-", " ")) for number, name in enumerate(words.weekdays)]
     names += [(f"M{number}", name) for number, name in enumerate(words.months, 1)]
-    return [
-        (name, re.compile(rf"(?:{unaccented(phrases)})(?!\S)")) for name, phrases in (*words.symbols, *names)
-    ]
+    # A word is left out only where it stands for nothing else.
+    rows = sorted((*words.symbols, *names), key=lambda row: row[0] == _SKIP)
+    return [(name, re.compile(rf"(?:{unaccented(phrases)})(?!\S)")) for name, phrases in rows]
 
 
 @cache
