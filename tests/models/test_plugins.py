@@ -271,7 +271,7 @@ async def test_what_cannot_be_passed_is_refused_with_its_remedy(stage, provider,
     [
         (STT, "assemblyai", {"model": "universal-streaming-english"}, "only English"),
         (STT, "assemblyai", {"model": "universal-streaming-multilingual"}, "cannot be told a language"),
-        (STT, "azure", {"language": "fr", "options": REGION}, "with its region"),
+        (STT, "azure", {"language": "sv", "options": REGION}, "with its region"),
         (TTS, "azure", {"voice": "en-US-JennyNeural", "options": REGION}, "a voice that speaks de"),
         (STT, "cartesia", {"model": "ink-2"}, "Choose ink-whisper"),
         (TTS, "cartesia", {"options": {"language": "en"}}, "two languages"),

@@ -15,13 +15,14 @@ from voice_agent.conversation.holding_phrase import HoldingPhrase
 from voice_agent.models.audio_cache import AudioCache
 from voice_agent.models.errors import ModelError
 from voice_agent.models.replayable_text import ReplayableText
-from voice_agent.models.tts import Frames, Voice, is_fallback_audio
+from voice_agent.models.tts import Frames, is_fallback_audio
+from voice_agent.models.voices import Voices
 
 
 class SpeechOutput:
     def __init__(
         self,
-        voice: Voice,
+        voice: Voices,
         holding: HoldingPhrase,
         kept: AudioCache | None,
         fixed_lines: Iterable[str],
@@ -36,15 +37,21 @@ class SpeechOutput:
         self._fixed = {line.strip() for line in (*fixed_lines, holding.text)}
         self._on_lost = on_lost
         self._slow_model = slow_model
-        self._phrase = kept and kept.read(holding.text)
+        # The holding phrase's audio, for each language that has been spoken.
+        self._phrases = {holding.text: kept and kept.read(holding.text)}
+
+    @property
+    def _phrase(self) -> bytes | None:
+        return self._phrases.get(self._holding.text)
 
     async def prepare(self) -> None:
         """The holding phrase is needed just when the voice may be away."""
         if not self._phrase:
             with contextlib.suppress(ModelError):
-                frames = [frame async for frame in self._voice.synthesize(self._holding.text)]
-                self._phrase = b"".join(frame.data.tobytes() for frame in frames)
-                await self._keep(self._holding.text, frames)
+                text = self._holding.text
+                frames = [frame async for frame in self._voice.synthesize(text)]
+                self._phrases[text] = b"".join(frame.data.tobytes() for frame in frames)
+                await self._keep(text, frames)
 
     def ready(self, line: str) -> Frames | None:
         if line.strip() == self._holding.text:
@@ -82,9 +89,10 @@ class SpeechOutput:
             while True:
                 if played_by:
                     await asyncio.wait([coming], timeout=played_by + holding.seconds - time.time())
-                if self._phrase and not (coming.done() if played_by else await holding.comes_in_time(coming)):
+                phrase, text = self._phrase, holding.text
+                if phrase and not (coming.done() if played_by else await holding.comes_in_time(coming)):
                     holding.said()
-                    frame = self._frame(self._phrase, TimedString(f"{holding.text} ", start_time=position))
+                    frame = self._frame(phrase, TimedString(f"{text} ", start_time=position))
                     inserted, position, played_by = inserted + frame.duration, position + frame.duration, 0
                     yield frame
                     # So that nothing said over the phrase is taken for an answer to what follows it.

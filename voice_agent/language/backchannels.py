@@ -4,12 +4,12 @@ import re
 
 from voice_agent.language.answers import words
 from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.recognition import RECOGNITION
 
 # In any language, since an owner's conversation has no set one.
 _HUMS = r"m+h*m*|h+m+|u+h+|u+m+|a+h+a*|o+h+|e+r+m*|uh+ ?hu+h|ok(ay)?|d?[ae]h+|duh|huh"
-# What a recogniser makes of a "right" or a "yeah" that is said in passing.
-_MISHEARD = "run|write|ride|bright|year|the right"
-_WORDS = "|".join([_HUMS, _MISHEARD, *(book.backchannels for book in LANGUAGES.values())])
+_MISHEARD = [one.misheard_backchannels for one in RECOGNITION.values() if one.misheard_backchannels]
+_WORDS = "|".join([_HUMS, *_MISHEARD, *(book.backchannels for book in LANGUAGES.values())])
 # A cough is often written as laughter.
 _NOISES = re.compile(rf"(({_WORDS}) ){{1,4}}|(ha )+")
 # With a rising voice, a hum asks for something to be said again. A "yeah" only asks for more.

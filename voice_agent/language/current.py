@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
+from policy.errors import InvalidInputError
 from voice_agent.language.phrases import LANGUAGES, Phrasebook
 
 
+def check(codes: Sequence[str]) -> None:
+    for code in codes:
+        if code not in LANGUAGES:
+            raise InvalidInputError(
+                f"There are no phrases in {code!r}.", f"Choose from: {', '.join(LANGUAGES)}."
+            )
+
+
 class CurrentLanguage:
-    def __init__(self, first: str = "en", others: Sequence[str] = ()) -> None:
+    def __init__(self, first: str = "en", *others: str) -> None:
         self.code = first
         self.offered = tuple(dict.fromkeys((first, *others)))
         self._watchers: list[Callable[[], None]] = []
@@ -14,6 +23,13 @@ class CurrentLanguage:
     @property
     def phrases(self) -> Phrasebook:
         return LANGUAGES[self.code]
+
+    @property
+    def first(self) -> str:
+        return self.offered[0]
+
+    def offer_no_other(self) -> None:
+        self.offered = (self.code,)
 
     def on_change(self, watcher: Callable[[], None]) -> None:
         self._watchers.append(watcher)

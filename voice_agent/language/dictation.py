@@ -11,6 +11,8 @@ from voice_agent.language.dictation_words import WORDS, DictationWords
 
 _SHORTEST_NUMBER = 7
 _LONGEST_NUMBER = 15
+# As in "neuf cent quatre-vingt-dix-neuf".
+_MOST_WORDS_IN_A_GROUP = 6
 # Written forms that are no part of a phone number: a time, a price, a date, years, thousands, a decimal.
 _OTHER_FIGURE = (
     r"\d+(?::\d\d)+|[$€£] ?\d[\d,.]*\d|[$€£] ?\d|\d[\d,.]* ?[%€]"
@@ -87,7 +89,7 @@ def _without_count(turn: str, words: DictationWords) -> tuple[str, int | None]:
     """The "four" of "the last four are", which is no digit of the number."""
     counts = {word: value for word, value in words.numbers.items() if 0 < value < 8}
     counts |= {str(value): value for value in counts.values()}
-    for found in re.finditer(r"\b(?:last|final|first|letzten|ersten) (\w+)", turn):
+    for found in re.finditer(rf"\b(?:{words.before_count}) (\w+)", turn):
         if found[1] in counts:
             # "The last one" may be a digit or a group.
             count = counts[found[1]] if counts[found[1]] > 1 else None
@@ -111,7 +113,7 @@ def _named_part(number: str, digits: str, turn: str, words: DictationWords) -> t
         return None if place or says(words.first) else (len(number) - len(digits), len(number), digits)
     if says(words.first):
         return (0, len(digits), digits) if "+" in digits else (national, national + len(opening), opening)
-    if place and len(digits) == 1 and says("digit|ziffer|stelle") and not number.startswith("+"):
+    if place and len(digits) == 1 and says(words.digit) and not number.startswith("+"):
         return place, place + 1, digits
     return None
 
@@ -171,7 +173,7 @@ def _groups(text: str, words: DictationWords) -> Iterator[_Group]:
     while at < len(tokens):
         # The words from here on that have no pause between them.
         phrase = [tokens[at][0].lower()]
-        for before, token in zip(tokens[at : at + 4], tokens[at + 1 : at + 5], strict=False):
+        for before, token in pairwise(tokens[at : at + _MOST_WORDS_IN_A_GROUP]):
             if text[before.end() : token.start()] not in (" ", "-"):
                 break
             phrase.append(token[0].lower())
@@ -185,7 +187,7 @@ def _groups(text: str, words: DictationWords) -> Iterator[_Group]:
 def _read_group(phrase: list[str], words: DictationWords) -> tuple[str, int]:
     """The digits with which a phrase begins, and how many of its words they take."""
     first, second, third, *_ = *phrase, "", ""
-    if first in ("+", "plus"):
+    if first == "+" or re.fullmatch(words.plus, first):
         return "+", 1
     if first in words.repeats:
         length = 3 if re.fullmatch(words.fillers, second) else 2
@@ -193,20 +195,20 @@ def _read_group(phrase: list[str], words: DictationWords) -> tuple[str, int]:
         return (digit * words.repeats[first], length) if digit.isdigit() and len(digit) == 1 else ("", 1)
     if first in words.oh or (first.isascii() and first.isdigit()):
         return "0" if first in words.oh else first, 1
-    if (value := words.numbers.get(first)) is None:
-        return "", 1
-    if second == "thousand":
+    value = words.numbers.get(first)
+    if value is not None and second and second == words.thousand:
         return f"{value}000", 2
-    if second == "hundred":
-        skipped = 3 if third == "and" else 2
+    if value is not None and second and second == words.hundred:
+        skipped = 3 if third == words.after_hundred else 2
         rest, length = _read_group(phrase[skipped:] or [""], words)
         # "Eight hundred five five five" is 800 555, and "two hundred and two" is 202.
-        if rest.isdigit() and (len(rest) == 2 or (len(rest) == 1 and third == "and")):
+        if rest.isdigit() and (len(rest) == 2 or (len(rest) == 1 and third == words.after_hundred)):
             return f"{value}{rest:0>2}", skipped + length
         return f"{value}00", 2
-    if words.tens_take_units and value >= 20 and 0 < words.numbers.get(second, 0) < 10:
-        return str(value + words.numbers[second]), 2
-    return str(value), 1
+    for length in range(len(phrase), 0, -1):
+        if (value := words.numbers.get(" ".join(phrase[:length]))) is not None:
+            return str(value), length
+    return "", 1
 
 
 def _without_prose(run: list[_Group], text: str, words: DictationWords) -> list[_Group]:
@@ -279,7 +281,7 @@ def _with_digits(text: str, runs: list[list[_Group]]) -> str:
 
 def _spelled_as_words(text: str, words: DictationWords) -> str:
     letter = (
-        rf"(?<![\w'\u2019])(?:(?i:(double|doppel))[ -])?([A-ZÄÖÜ]|[a-z](?=-[a-z]\b)|(?<=\b[a-z]-)[a-z])"
+        rf"(?<![\w'\u2019])(?:(?i:({words.doubled}))[ -])?([A-ZÀ-ÖØ-Ý]|[a-z](?=-[a-z]\b)|(?<=\b[a-z]-)[a-z])"
         rf"(?![\w'\u2019])(,? (?:{words.as_in}) (?i:\2)\w+)?"
     )
     runs: list[list[re.Match[str]]] = []
@@ -302,6 +304,6 @@ def _spelled_as_words(text: str, words: DictationWords) -> str:
         name = "".join(found[2] * (2 if found[1] else 1) for found in run).upper()
         explained = any(found[3] for found in run)
         if len(set(name)) > 1 and (len(name) >= 3 or explained):
-            is_word = re.search("[AEIOUYÄÖÜ]", name)
+            is_word = re.search("[AEIOUYÀ-ÆÈ-ÏÒ-ÖØ-Ý]", name)
             text = text[: run[0].start()] + (name.capitalize() if is_word else name) + text[run[-1].end() :]
     return text

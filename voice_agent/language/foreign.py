@@ -3,15 +3,11 @@
 import unicodedata
 
 from voice_agent.language.answers import words
+from voice_agent.language.identification import IDENTIFICATION
 from voice_agent.language.phrases import LANGUAGES, Phrasebook
 
 # Of languages that no line can have, to notice that one is being spoken.
 _OTHER_LANGUAGES = (
-    "je ne pas vous est les une merci bonjour veux moi avec oui non",
-    "el que por favor quiero hola gracias una usted esto grabe",
-    "sono voglio grazie questo",
-    "não obrigado quero você",
-    "ik niet het een wil geen",
     "nie jest proszę chcę",
     "bir değil lütfen istemiyorum",
 )
@@ -25,6 +21,7 @@ def seems_foreign(said: str, phrases: Phrasebook) -> bool:
         return True
     own = set(phrases.common_words.split())
     others = _OTHER_WORDS.union(*(book.common_words.split() for book in LANGUAGES.values())) - own
+    others -= IDENTIFICATION[phrases.code].known
     spoken = words(said).split()
     foreign = sum(word in others for word in spoken)
     return foreign > sum(word in own for word in spoken) and foreign >= min(2, len(spoken))

@@ -4,21 +4,15 @@ import re
 from collections.abc import Sequence
 
 from voice_agent.language import glossary
+from voice_agent.language.recognition import RECOGNITION
 
 # Of recorded one-word answers, hardly any has less clear speech than this; of bursts of noise, none had as much.
 _CLEAR_SECONDS = 0.19
 _CLEAR_SHARE = 1 / 3
 _MOST_WORDS_IN_A_BURST = 2
-# Learnt from subtitles, and said by no caller.
-_NEVER_SAID = re.compile(
-    r"you|thanks? (you )?(so much )?for watching|(please )?(like and )?subscribe( to .*)?|subtitles by .*"
-    r"|untertitel(ung)? (im auftrag|des|der|von) .*|(vielen )?danke? fürs zuschauen|"
-)
-# People say these too. Every word of assent is among them, since one from noise could give consent.
-_OFTEN_MADE_UP = re.compile(
-    r"((ok|okay|yes|yeah|yep|sure|right|all right|alright|thank you( very much)?|thanks|bye|so|oh|ah|uh|um|huh|hey"
-    r"|hm+|mm+|mhm|the|i|ja|gut|genau|danke|vielen dank|tschüss|äh)( |$))+"
-)
+# In any language, since an owner's conversation has no set one.
+_NEVER_SAID = re.compile("|".join([*(one.never_said for one in RECOGNITION.values()), ""]))
+_OFTEN_MADE_UP = re.compile(f"(({'|'.join(one.often_made_up for one in RECOGNITION.values())})( |$))+")
 _SOUND_LABEL = re.compile(r"\[[^]]*\]|\([^)]*\)|\*[^*]*\*")
 
 

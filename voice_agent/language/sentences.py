@@ -10,8 +10,6 @@ from voice_agent.language.dictation_words import WORDS
 from voice_agent.language.phrases import Phrasebook
 
 _TRAILING_OFF = (",", "-", "\u2013", "\u2014", "...", "\u2026", ":")
-# North American or British. Any other may have another group.
-_WHOLE_NUMBER = re.compile(r"(\+?1)?[2-9]\d{9}|0\d{10}")
 _SHORTEST_GROUP, _LONGEST_AMOUNT = 3, 4
 _SPELLED = re.compile(r"\b[A-Z][-,. ]+[A-Z]\W*$")
 
@@ -57,7 +55,7 @@ def _ends_in(pattern: str, said: str) -> bool:
 
 def _is_left_open(said: str) -> bool:
     """A recogniser that writes capitals also ends what it takes for a sentence. A word or two it often leaves bare."""
-    return len(said.split()) > 2 and said[0].isupper() and said[-1].isalpha() and said[-1].isascii()
+    return len(said.split()) > 2 and said[0].isupper() and said[-1].isalpha() and said[-1] <= "\xff"
 
 
 def _is_open_question(asked: str, phrases: Phrasebook) -> bool:
@@ -79,7 +77,7 @@ def _is_mid_number(asked: str, said: str, phrases: Phrasebook) -> bool:
         said = re.sub(r"((?:^|\d\W+)\d+)[.,](\d+\W*)$", r"\1 \2", said)
     groups = dictation.last_groups(said, phrases.code)
     digits = "".join(groups)
-    if not digits or _WHOLE_NUMBER.fullmatch(digits):
+    if not digits or re.fullmatch(dictated.whole_number, digits):
         return False
     in_groups = len(groups) > 1
     # As in "call me at 11" and "a table for two".

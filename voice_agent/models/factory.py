@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -13,6 +14,7 @@ from openai.types.realtime import AudioTranscription
 
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, VoiceAgentError
+from voice_agent.language.current import CurrentLanguage
 from voice_agent.models import endpoints, keyterms, livekit_internals, openai_models, plugins
 from voice_agent.models.errors import ModelError
 from voice_agent.models.fallbacks import AutoFallback, auto_fallbacks
@@ -20,6 +22,7 @@ from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.llm.openai_api import OpenAIChat
 from voice_agent.models.meter import Meter
 from voice_agent.models.metered_models import MeteredModels
+from voice_agent.models.plugins.languages import AUTO
 from voice_agent.models.realtime_tts import RealtimeTTS
 from voice_agent.models.selection import LOCAL, Selection
 from voice_agent.runtime import public_clients
@@ -37,8 +40,10 @@ class Factory:
         on_built: Callable[[Stage, Any], None] = lambda stage, model: None,
         on_cut_off: Callable[[ModelError], None] = lambda error: None,
         terms: Sequence[str] = (),
+        language: CurrentLanguage | None = None,
     ) -> None:
-        """Recognisers are told to expect the `terms`."""
+        """Recognisers are told to expect the `terms`, and every `language` that is offered."""
+        self._language = language or CurrentLanguage()
         self._terms = terms
         self._metered = MeteredModels(keys.meter, on_cut_off) if keys.meter else None
         self._on_built = on_built
@@ -52,8 +57,8 @@ class Factory:
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def auto_fallbacks(self, stage: Stage) -> list[AutoFallback]:
-        return auto_fallbacks(stage, self.selection, self.keys) if self._with_auto_fallbacks else []
+    def auto_fallbacks(self, stage: Stage, selection: Selection) -> list[AutoFallback]:
+        return auto_fallbacks(stage, selection, self.keys) if self._with_auto_fallbacks else []
 
     def build(self, stage: Stage, choice: ModelChoice) -> Any:
         metered = self._metered if self._metered and self._needs_operators_keys(stage, choice) else None
@@ -68,7 +73,7 @@ class Factory:
                     "Choose it again with `voice-agent model set`.",
                 ) from None
         else:
-            model = plugins.build(stage, choice, self.keys, terms=keyterms.for_a_provider(self._terms))
+            model = self._from_plugin(stage, choice)
         self.built.append((stage, choice, model))
         if metered:
             metered.add(stage, choice, model)
@@ -128,6 +133,32 @@ class Factory:
             return self.keys.needs_operators(choice)
         return plugins.needs_operators_keys(stage, choice, self.keys)
 
+    def _from_plugin(self, stage: Stage, choice: ModelChoice) -> Any:
+        build = partial(plugins.build, stage, keys=self.keys, terms=keyterms.for_a_provider(self._terms))
+        if stage is Stage.STT and self._language.offered[1:]:
+            try:
+                return build(choice.model_copy(update={"language": AUTO}))
+            except InvalidInputError:
+                # It cannot detect a language, and would not hear a withdrawal in another.
+                self._language.offer_no_other()
+        return build(choice)
+
+    def _recognizer(self, choice: ModelChoice, given: dict[str, Any]) -> openai_plugin.STT:
+        language, client = self._language, self.client(choice)
+        if len(language.offered) == 1:
+            detect = choice.language == AUTO
+            named = "en" if detect else choice.language or "en"
+            return openai_plugin.STT(language=named, detect_language=detect, client=client, **given)
+        if choice.provider == LOCAL:
+            # The plugin sends a list of languages to OpenAI's own models alone.
+            client = client.with_options(default_query={"other_languages": ",".join(language.offered)})
+            stt = openai_plugin.STT(language=language.code, client=client, **given)
+            language.on_change(lambda: stt.update_options(language=language.code))
+            return stt
+        if openai_models.takes_several_languages(choice.model):
+            return openai_plugin.STT(language=list(language.offered), client=client, **given)
+        return openai_plugin.STT(detect_language=True, client=client, **given)
+
     def _over_openai_api(self, stage: Stage, choice: ModelChoice) -> Any:
         if stage is Stage.LLM:
             return OpenAIChat(choice, *self._connection(choice))
@@ -135,12 +166,8 @@ class Factory:
         if choice.voice and stage is not Stage.STT:
             given["voice"] = choice.voice
         if stage is Stage.STT:
-            detect = choice.language == "auto"
-            language = "en" if detect else choice.language or "en"
             given = keyterms.openai_options(choice, self._terms, local=choice.provider == LOCAL) | given
-            stt = openai_plugin.STT(
-                language=language, detect_language=detect, client=self.client(choice), **given
-            )
+            stt = self._recognizer(choice, given)
             if endpoints.is_guarded(choice):
                 livekit_internals.use_for_websockets(stt, self._for_websockets(choice))
             return stt

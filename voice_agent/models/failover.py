@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.models.errors import Kind, ModelError, classify
 from voice_agent.models.factory import Factory
-from voice_agent.models.selection import label
+from voice_agent.models.selection import Selection, label
 
 M = TypeVar("M")
 T = TypeVar("T")
@@ -74,13 +74,19 @@ class Candidate(Generic[M]):
 
 
 class Failover(Generic[M]):
-    def __init__(self, stage: Stage, factory: Factory, observer: Observer) -> None:
-        """The owner's choices are built now, and an automatic fallback when needed. Raises if none can be had."""
+    def __init__(
+        self, stage: Stage, factory: Factory, observer: Observer, selection: Selection | None = None
+    ) -> None:
+        """The owner's choices are built now, and an automatic fallback when needed. Raises if none can be had.
+
+        They are the factory's, unless a `selection` is given.
+        """
+        selection = selection or factory.selection
         self.stage = stage
         self._factory = factory
         self._observer = observer
-        chosen = [Candidate[M](choice) for choice in factory.selection[stage]]
-        others = [Candidate[M](*fallback) for fallback in factory.auto_fallbacks(stage)]
+        chosen = [Candidate[M](choice) for choice in selection[stage]]
+        others = [Candidate[M](*fallback) for fallback in factory.auto_fallbacks(stage, selection)]
         self.candidates = [*chosen, *others]
         errors = [error for candidate in chosen if (error := self._build(candidate))]
         if len(errors) == len(chosen) and all(self._build(fallback) for fallback in others):

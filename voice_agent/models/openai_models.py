@@ -32,6 +32,10 @@ def is_realtime(model: str | None) -> bool:
     return (model or "").startswith("gpt-realtime")
 
 
+def takes_several_languages(model: str | None) -> bool:
+    return (model or "").startswith(("gpt-transcribe", "gpt-live-transcribe"))
+
+
 def version(model: str) -> tuple[int, int]:
     """(6, 1) for gpt-6.1-sol, and (0, 0) for a name that is not of that family."""
     found = re.match(r"gpt-(\d)(?:\.(\d+))?(?:-|$)", model)

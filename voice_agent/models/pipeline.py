@@ -11,6 +11,7 @@ from livekit.agents import llm
 from livekit.agents.voice.agent_session import SessionConnectOptions
 
 from knowledge.model_choices import Stage
+from voice_agent.language.current import CurrentLanguage
 from voice_agent.models import endpoints
 from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.errors import ModelError
@@ -22,6 +23,7 @@ from voice_agent.models.selection import LOCAL, PIPELINE, Selection
 from voice_agent.models.spoken_form.form import SpokenForm
 from voice_agent.models.stt import Recognizer
 from voice_agent.models.tts import Voice
+from voice_agent.models.voices import Voices
 
 _REMOTE = set(endpoints.OPENAI_API) - {LOCAL}
 # Servers commonly close a connection that has been idle for a minute.
@@ -37,16 +39,18 @@ class VoiceModels:
         spoken_form: SpokenForm | None = None,
         on_lost: Callable[[ModelError], None] = lambda error: None,
         terms: Sequence[str] = (),
+        language: CurrentLanguage | None = None,
     ) -> None:
         """`on_lost` is told when a recogniser that streams cannot be had, or a stream is past its allowance."""
         self._counted: dict[Stage, Any] = {}
         factory = self._factory = Factory(
-            selection, keys, on_built=self._count_usage, on_cut_off=on_lost, terms=terms
+            selection, keys, on_built=self._count_usage, on_cut_off=on_lost, terms=terms, language=language
         )
         self.realtime: Realtime | None = None
         self.recognizer: Recognizer | None = None
         self.chat: ChatModel | None = None
         self.voice: Voice | None = None
+        self.voices: Voices | None = None
         self.llm: llm.LLM[Any] | llm.RealtimeModel
         if Stage.REALTIME in selection:
             self.realtime = Realtime(factory, observer)
@@ -55,6 +59,7 @@ class VoiceModels:
         self.chat = ChatModel(factory, observer)
         self.recognizer = Recognizer(factory, observer, on_lost)
         self.voice = Voice(factory, observer, spoken_form)
+        self.voices = Voices(self.voice, factory, observer, language or CurrentLanguage())
         self.llm = self.chat.failover.built[0]
         # The session counts the usage of the models that it is given, so the others report through those.
         self._counted = {Stage.LLM: self.llm, Stage.TTS: self.voice.model}

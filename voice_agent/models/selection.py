@@ -77,6 +77,12 @@ def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str
     }
 
 
+def voices_for(selection: Selection, languages: Iterable[str]) -> Selection:
+    """What a call with this selection speaks these languages with."""
+    choices = (in_language(Stage.TTS, one, code) for code in languages for one in selection[Stage.TTS])
+    return {Stage.TTS: tuple(choices)}
+
+
 def in_language(stage: Stage, choice: ModelChoice, language: str) -> ModelChoice:
     if stage is Stage.TTS and choice.provider == LOCAL:
         same = (choice.model or "").startswith(f"{language}_")

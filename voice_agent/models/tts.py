@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable
 from typing import Any
 
 from livekit import rtc
@@ -17,8 +17,9 @@ from voice_agent.models.errors import ModelError
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Failover, Observer, Unobserved, within
 from voice_agent.models.keys import Keys
+from voice_agent.models.local import catalog
 from voice_agent.models.replayable_text import ReplayableText
-from voice_agent.models.selection import Selection
+from voice_agent.models.selection import LOCAL, Selection
 from voice_agent.models.spoken_form.form import SpokenForm, language_of
 from voice_agent.models.spoken_form.stream import SpokenStream
 
@@ -29,9 +30,18 @@ Frames = AsyncGenerator[rtc.AudioFrame]
 
 
 class Voice:
-    def __init__(self, factory: Factory, observer: Observer, spoken_form: SpokenForm | None = None) -> None:
-        self.failover = Failover[tts.TTS[Any]](Stage.TTS, factory, observer)
+    def __init__(
+        self,
+        factory: Factory,
+        observer: Observer,
+        spoken_form: SpokenForm | None = None,
+        selection: Selection | None = None,
+        sample_rate: int | None = None,
+    ) -> None:
+        """The last two are for a call's other languages."""
+        self.failover = Failover[tts.TTS[Any]](Stage.TTS, factory, observer, selection)
         self.model = self.failover.built[0]
+        self._sample_rate = sample_rate or self.model.sample_rate
         self._factory = factory
         self._observer = observer
         self._first = self.failover.candidates[0]
@@ -40,16 +50,28 @@ class Voice:
     @property
     def identity(self) -> str:
         """All that decides how the first choice sounds."""
-        url = self._factory.keys.settings.openai_base_url
-        return f"{self._first.choice.model_dump_json()} {url} {self.model.sample_rate} {self.spoken_form.identity}"
+        settings, choice = self._factory.keys.settings, self._first.choice
+        # Another voice speaks for a local one until that is downloaded.
+        stood_in = choice.provider == LOCAL and not catalog.is_installed(
+            settings.cache, Stage.TTS, choice.model or ""
+        )
+        sound = f"{choice.model_dump_json()} {settings.openai_base_url} {self._sample_rate}"
+        return f"{sound} {self.spoken_form.identity}{' stand-in' * stood_in}"
 
-    async def speak(self, text: ReplayableText, tokenizer: tokenize.SentenceTokenizer) -> Frames:
+    async def speak(
+        self,
+        text: ReplayableText,
+        tokenizer: tokenize.SentenceTokenizer,
+        voice_for: "Callable[[str], Voice] | None" = None,
+    ) -> Frames:
         """With the time of each word or sentence, as it was written. Raises ModelError.
 
-        A voice that streams is given the text as it comes. If it fails, the rest goes sentence by sentence.
+        A voice that streams is given the text as it comes. If it fails, the rest goes sentence by sentence,
+        each in the voice that `voice_for` gives it.
         """
         position, letters_said, began = 0.0, 0, time.monotonic()
-        if self.model is self._first.model and self.model.capabilities.streaming and not self._first.error:
+        streams = self.model.capabilities.streaming and self.model.sample_rate == self._sample_rate
+        if self.model is self._first.model and streams and not self._first.error:
             try:
                 async with contextlib.aclosing(self._stream(text.parts())) as frames:
                     async for frame in frames:
@@ -65,7 +87,8 @@ class Voice:
         async with _fed(sentences, text.parts(letters_said)):
             async for sentence in sentences:
                 words = [TimedString(sentence.token, start_time=position)]
-                async with contextlib.aclosing(self._sentence(sentence.token.strip())) as frames:
+                voice = voice_for(sentence.token) if voice_for else self
+                async with contextlib.aclosing(voice.sentence(sentence.token.strip())) as frames:
                     async for frame in frames:
                         frame.userdata[USERDATA_TIMED_TRANSCRIPT], words = words, []
                         frame.userdata[_FALLBACK_AUDIO] = broke_off or is_fallback_audio(frame)
@@ -79,8 +102,8 @@ class Voice:
         async def request(model: tts.TTS[Any], choice: ModelChoice) -> Frames:
             options = self._factory.one_attempt(choice)
             resampler = None
-            if model.sample_rate != self.model.sample_rate:
-                resampler = rtc.AudioResampler(model.sample_rate, self.model.sample_rate)
+            if model.sample_rate != self._sample_rate:
+                resampler = rtc.AudioResampler(model.sample_rate, self._sample_rate)
             async with model.synthesize(spoken, conn_options=options) as stream:
                 async for audio in within(stream, options.timeout):
                     for frame in resampler.push(audio.frame) if resampler else [audio.frame]:
@@ -91,7 +114,7 @@ class Voice:
 
         return self.failover.stream(request)
 
-    async def _sentence(self, sentence: str) -> Frames:
+    async def sentence(self, sentence: str) -> Frames:
         """One that breaks off is said once more."""
         for again in (False, True) if sentence else ():
             begun = False

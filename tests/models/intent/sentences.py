@@ -16,6 +16,17 @@ YES = {
     "de": each("""Ja.|Ja, gerne.|Ja, natürlich.|Einverstanden.|Das ist in Ordnung.|Klar.|Ja, kein Problem.
         Ich stimme zu.|Ja, das dürfen Sie.|Okay.|Ja, bitte.|Von mir aus.|Ich habe nichts dagegen.|Ja, perfekt.
         Ja, vielen Dank.|Genau, das stimmt so."""),
+    "es": each("""Sí.|Si.|Vale.|Sí, claro.|Claro que sí.|De acuerdo.|Sí, no hay problema.|¿Por qué no?
+        Sí, está bien, gracias.|Sí, por favor."""),
+    "fr": each("""Oui.|D'accord.|Oui, bien sûr.|Pas de problème.|Oui, c'est ça, merci.|Ça ne me dérange pas.
+        Oui, s'il vous plaît."""),
+    "it": each(
+        """Sì.|Si.|Va bene.|Sì, certo.|Nessun problema.|Perché no?|D'accordo, grazie.|Sì, non c'è problema."""
+    ),
+    "pt": each(
+        """Sim.|Pode.|Claro que sim.|Tá bom.|Sim, não tem problema.|Isso mesmo, obrigada.|Com certeza."""
+    ),
+    "nl": each("""Ja.|Ja hoor.|Dat is goed.|Ja, geen probleem.|Prima, dank u wel.|Klopt.|Ja, graag."""),
 }
 YES_AND_A_QUESTION = {
     "en": each("""Yes. When will she get it?|Yes, that's right, what is the address?|Sure. How long do you keep it?
@@ -23,6 +34,11 @@ YES_AND_A_QUESTION = {
         Yes. Do you allow dogs?|Yes, and can you give me the address?
         Yes. When would my parcel arrive?|Yes. Does the corner bistro take credit cards?"""),
     "de": each("Ja. Wann ruft er zurück?|Ja, genau. Was kostet das?|Passt. Gibt es dort Parkplätze?"),
+    "es": each("""Sí. ¿Cuánto cuesta?"""),
+    "fr": each("""Oui. Quel est le prix ?"""),
+    "it": each("""Sì. Quanto costa?"""),
+    "pt": each("""Sim. Quanto custa?"""),
+    "nl": each("""Ja. Hoeveel kost dat?"""),
 }
 REFUSALS = {
     "en": each("""No.|Nope.|No thanks.|Oh, no thanks|Don't do it.|No, yes.|Cancel that
@@ -31,12 +47,24 @@ REFUSALS = {
         No, that's fine.|Sure, wait, no.|Please don't.|That doesn't work for me.|I guess not.|No, leave it."""),
     "de": each("""Nein.|Nein danke.|Lieber nicht.|Natürlich nicht.|Ich bin nicht einverstanden.|Auf keinen Fall.
         Das ist nicht in Ordnung.|Das stimmt nicht."""),
+    "es": each("""No.|No, gracias.|Claro que no.|Mejor no.|Sí, no.|No estoy de acuerdo.|No, está bien."""),
+    "fr": each(
+        """Non.|Non merci.|Absolument pas.|Bien sûr que non.|Je ne suis pas d'accord.|Je préfère pas."""
+    ),
+    "it": each("""No.|No, grazie.|Certo che no.|Assolutamente no.|Non va bene.|Preferirei di no."""),
+    "pt": each("""Não.|Não, obrigado.|Claro que não.|Pode não.|De jeito nenhum.|Não pode."""),
+    "nl": each("""Nee.|Liever niet.|Natuurlijk niet.|Dat klopt niet.|Ja, nee.|Doe maar niet."""),
 }
 CORRECTIONS = {
     "en": each("""No, sorry, it comes on Wednesday|Yes. But the number is wrong.|Yes. But not that one.|Make it four.
         Yes, but send it to Ann.|Yes, but coffee.|Yes, can you send it to Ann instead?|Right, except it's Friday.
         Yes, can you make it eight?|Okay, but only this part.|Actually, it's Miller.|Yes, on Tuesday though."""),
     "de": each("Nein, es kommt am Mittwoch.|Ja, aber die Nummer ist falsch.|Ja, aber erst um acht Uhr."),
+    "es": each("""No, es el martes.|Sí, pero el número está mal."""),
+    "fr": each("""Non, c'est mardi.|Oui, mais le numéro est faux."""),
+    "it": each("""No, è martedì.|Sì, ma il numero è sbagliato."""),
+    "pt": each("""Não, é na terça.|Sim, mas o número está errado."""),
+    "nl": each("""Nee, het is dinsdag.|Ja, maar het nummer klopt niet."""),
 }
 NEVER_YES = {
     "en": each("""...|Yes?|Okay?|Yesterday.|Thank you.|Please.|Maybe.|I'm not sure.|Is it okay|Is that okay?|Why?|Hello?
@@ -52,6 +80,14 @@ NEVER_YES = {
         Right there by the door.|Well.|Yeah, I don't know.|I can't confirm that."""),
     "de": each("""Ja?|Jein.|Vielleicht.|Hallo?|Ich bin mir nicht sicher.|Ja, hallo.|Wie bitte?|Bitte.|Guten Tag.
         Ja, Moment.|Ja, das stört mich.|Lassen wir das.|Was kostet das?|Ja, aber nicht speichern."""),
+    "es": each("""¿Sí?|Bueno.|¿Diga?|No sé.|Si usted quiere.|Si no hay más remedio.|Creo que sí.|Gracias.
+        Si me llaman mañana.|Ella dijo que sí."""),
+    "fr": each("""Si.|Mais si.|Oui ?|Merci.|Peut-être.|Si vous voulez.|Mouais.|Sans doute.|Il a dit oui."""),
+    "it": each("""Sì?|Pronto?|Forse.|Assolutamente.|Si tratta di un ordine.|Non lo so.|Grazie.|Magari."""),
+    "pt": each(
+        """Pois não.|Pois não?|Pois sim.|Sim?|Talvez.|Sei lá.|Obrigado.|Pode repetir?|Acho que sim."""
+    ),
+    "nl": each("""Ja maar.|Ja, maar...|Ja?|Misschien.|Nou ja.|Ja, dag.|Bedankt.|Als het moet.|Hij zei ja."""),
 }
 # They may confirm a message, which can still be amended.
 NO_PERMISSION = {
@@ -71,6 +107,14 @@ NO_PERMISSION = {
     "de": each(
         "Ja, wenn es niemand liest.|Ja, aber nur heute.|Ja, können Sie das an Anna schicken?|Ja, später."
     ),
+    "es": each("""Sí, pero solo hoy.|Sí, si lo borran después.|Vale, siempre que no lo compartan.
+        Sí, pero ¿quién lo lee?"""),
+    "fr": each("""Oui, mais seulement aujourd'hui.|Oui, si vous l'effacez après.
+        D'accord, à condition que ça reste privé."""),
+    "it": each("""Sì, ma solo oggi.|Sì, se poi lo cancellate.|Va bene, purché resti privato."""),
+    "pt": each("""Sim, mas só hoje.|Pode, se apagar depois.|Sim, desde que fique privado."""),
+    "nl": each("""Ja, maar alleen vandaag.|Ja, als u het daarna wist.|Prima, zolang het privé blijft.
+        Ja, maar wie leest dat?"""),
 }
 
 WITHDRAWALS = each("""I want this deleted.|I opt out.|Scrap the transcript.|Please take that off your records.
@@ -87,7 +131,12 @@ WITHDRAWALS = each("""I want this deleted.|I opt out.|Scrap the transcript.|Plea
     I'd like to opt out of the recording.|Can you delete the transcript of this call?|Why don't you stop recording?
     Bitte nicht aufzeichnen.|Ich möchte nicht, dass das gespeichert wird.|Löschen Sie das Gespräch.
     Ich widerrufe meine Einwilligung.|Stoppen Sie die Aufnahme.|Zeichnen Sie das nicht auf.|Keine Aufzeichnung bitte.
-    Speichern Sie das bitte nicht.|Ich ziehe meine Zustimmung zurück.|Hören Sie auf mitzuschreiben.""")
+    Speichern Sie das bitte nicht.|Ich ziehe meine Zustimmung zurück.|Hören Sie auf mitzuschreiben.
+        No me grabe, por favor.|Deje de grabar.|Retiro mi consentimiento.|Borre todo lo que he dicho.
+        Arrêtez d'enregistrer.|Je ne veux pas être enregistrée.|Effacez cette conversation.
+        Smetta di registrare.|Non voglio essere registrato.|Revoco il mio consenso.|Pare de gravar.
+        Não quero ser gravada.|Apague esta conversa.|Stop met opnemen.
+        Ik wil niet dat dit gesprek wordt opgenomen.|Ik trek mijn toestemming in.""")
 POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.
     I changed my mind about the recording.|Don't save it.
     Keep this between us.|What if I want to withdraw my consent?|Remove my details.
@@ -95,7 +144,8 @@ POSSIBLE_WITHDRAWALS = each("""Delete that.|Forget what I just said.
     Recording is not okay with me.|Scratch that from your notes.|Doctors don't record that.
     Would you mind erasing our chat?|This call had better not end up stored.|I need the recording to end.
     Could you quit typing up my words?|Schluss mit dem Mittippen.
-    He said stop recording.|Bitte alles löschen.|Das bleibt unter uns.""")
+    He said stop recording.|Bitte alles löschen.|Das bleibt unter uns.
+        Borre eso.|Effacez ça.|Cancelli tutto.|Apague isso.|Wis dat.""")
 ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.|I have no record of that payment.
     I didn't save it.|Forget what I said about Tuesday, make it Friday.|Don't keep him waiting.|Yes, record it.
     I'd like to cancel my order.|Is the store open today?|Please delete my appointment.|I don't want the blue one.
@@ -111,7 +161,10 @@ ORDINARY = each("""I cannot keep that appointment.|Please don't keep me waiting.
     Don't keep that for me, I won't come.|Take that off my bill.|I can't stop recording videos.
     Ich möchte keinen Termin.|Bitte löschen Sie meinen Termin.|Ich konnte das nicht speichern.
     Ich kann den Termin nicht einhalten.|Ich habe nichts gegen die Aufzeichnung.|Ich möchte keinen Kredit aufnehmen.
-    Ich möchte nicht aufgeben.|Vergessen Sie, was ich über Dienstag gesagt habe.""")
+    Ich möchte nicht aufgeben.|Vergessen Sie, was ich über Dienstag gesagt habe.
+        Borre mi cita del martes.|No borre la grabación.|Ma réservation n'est pas enregistrée.
+        Supprimez ma réservation.|Cancelli la prenotazione.|Pode apagar a luz?|Não me importo que grave.
+        Kunt u morgen contact opnemen?|Ik heb geen bezwaar tegen de opname.""")
 
 PICKUPS = {
     "person": each("""He's out, do you want to leave a message?|I just got your voicemail|Hello?|Smith residence.

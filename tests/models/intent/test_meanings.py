@@ -9,7 +9,7 @@ from voice_agent.language.answers import Answer
 from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Reading, Withdrawal
-from voice_agent.models.intent.languages import PATTERNS
+from voice_agent.models.intent.patterns import PATTERNS
 
 each_language = pytest.mark.parametrize("language", LANGUAGES)
 each_question = pytest.mark.parametrize("question", Question)
@@ -108,6 +108,12 @@ def test_the_answer_to_whether_the_call_is_to_be_erased(turn, expected):
 
 def test_an_owner_can_answer_in_any_language():
     turns = {"Ja, gerne.": Answer.YES, "Nein.": Answer.NO, "Yes.": Answer.YES, "Hmm.": Answer.UNCLEAR}
+    turns |= {
+        "Sí, claro.": Answer.YES,
+        "Non merci.": Answer.NO,
+        "Ja, maar": Answer.NO,
+        "Pois não.": Answer.UNCLEAR,
+    }
     assert {turn: intent.owners_answer(turn, Question.APPROVE).answer for turn in turns} == turns
 
 
@@ -136,6 +142,20 @@ def test_only_a_certain_withdrawal_erases(turns, expected):
 @pytest.mark.parametrize("kind", sentences.PICKUPS)
 def test_what_picks_up_is_told_by_its_words(kind):
     assert {turn: read for turn in sentences.PICKUPS[kind] if (read := intent.pickup(turn)) != kind} == {}
+
+
+@pytest.mark.parametrize(
+    ("machine", "person"),
+    [
+        ("Deje su mensaje después de la señal.", "Peluquería Rosa, dígame."),
+        ("Vous êtes sur le répondeur de Marc.", "Boulangerie Petit, j'écoute."),
+        ("Risponde la segreteria telefonica.", "Pronto, chi parla?"),
+        ("Deixe o seu recado após o sinal.", "Padaria Central, pois não?"),
+        ("Dit is de voicemail van Piet.", "Goedemiddag, met Els."),
+    ],
+)
+def test_voicemail_is_told_from_a_person_in_other_languages(machine, person):
+    assert (intent.pickup(machine), intent.pickup(person)) == ("voicemail", "person")
 
 
 def test_what_only_sounds_like_a_recording_is_a_person_later_in_a_call():

@@ -69,7 +69,7 @@ EXAMPLES = [
     ("de", "Am 3. März, der 01.04.2026.", "Am dritten März, der erste April zweitausendsechsundzwanzig."),
     ("de", "Im 2. Stock, Hauptstr. 5, 1 Minute.", "Im zweiten Stock, Hauptstraße fünf, eine Minute."),
     ("de", "Unter 030 1234567.", "Unter null drei null, eins zwei drei, vier fünf sechs sieben."),
-    ("fr", "Siobhan vient à 8:00.", "shivawn vient à 8:00."),
+    ("sv", "Siobhan kommer 8:00.", "shivawn kommer 8:00."),
 ]  # fmt: skip
 
 

@@ -1,13 +1,18 @@
-"""What a language has to provide."""
+"""A language's `phrases.toml`."""
 
-from dataclasses import dataclass
+from voice_agent.language.packs import Pack
 
 
-@dataclass(frozen=True)
-class Phrasebook:
+class Phrasebook(Pack, frozen=True):
     code: str
+    # In English, as the model is told it.
     name: str
+    # A voice of Piper's.
     local_voice: str
+    # For providers that want a region.
+    locale: str
+    # With whose pronunciation the English voice stands in, until `local_voice` has been downloaded.
+    espeak_voice: str
 
     # What is said. Names in braces are filled in.
     # In the greetings, {agent} is a name with its comma and space, or nothing.
@@ -74,7 +79,7 @@ class Phrasebook:
     more_messages: str
     no_more_messages: str
 
-    # With spaces between: frequent words, by which the language is noticed.
+    # With spaces between: frequent words that few other languages have, by which this one is noticed.
     common_words: str
     # Regular expressions, searched for in a caller's words in any case.
     wants_call_back: str

@@ -6,8 +6,9 @@ from voice_agent.language.answers import Answer
 from voice_agent.language.pickup import Pickup
 from voice_agent.models.intent import answering_machine, consent_withdrawal, yes_no
 from voice_agent.models.intent.consent_withdrawal import Withdrawal
+from voice_agent.models.intent.detector import detector
 from voice_agent.models.intent.examples import examples
-from voice_agent.models.intent.languages import PATTERNS
+from voice_agent.models.intent.patterns import PATTERNS
 from voice_agent.models.intent.yes_no import Question, Reading
 
 __all__ = [
@@ -30,6 +31,9 @@ def load() -> None:
     for language in PATTERNS:
         answer("hello", Question.CONSENT, language)
         examples(language).is_plain_assent((examples(language).yes,))
+        _known_words("hello", language)
+        detector("withdrawal", language)
+        detector("pickup", language)
     pickup("hello")
 
 
@@ -50,9 +54,18 @@ def answer(turn: str, question: Question, language: str = "en") -> Reading:
 
 
 def owners_answer(turn: str, question: Question) -> Reading:
-    """An owner's conversation has no set language, so the first that makes something of the turn decides."""
-    readings = [answer(turn, question, language) for language in PATTERNS]
-    return next((one for one in readings if one.answer is not Answer.UNCLEAR), readings[0])
+    """An owner's conversation has no set language. After English, those decide that know most of the turn's words.
+
+    So the Dutch "ja maar" is never read as a German "ja" and some other word.
+    """
+    english = answer(turn, question)
+    if english.answer is not Answer.UNCLEAR:
+        return english
+    known = {language: _known_words(turn, language) for language in PATTERNS}
+    readings = [answer(turn, question, one) for one, count in known.items() if count == max(known.values())]
+    return next(
+        (one for given in (Answer.NO, Answer.YES) for one in readings if one.answer is given), english
+    )
 
 
 def answer_to_erasing(turn: str, language: str) -> Reading:
@@ -77,3 +90,9 @@ def withdrawal(turn: str) -> Withdrawal:
 def pickup(turn: str, *, first: bool = True) -> Pickup:
     """In any language that is known: a mailbox speaks its carrier's."""
     return answering_machine.read(turn, first=first)
+
+
+def _known_words(turn: str, language: str) -> int:
+    """Counted as they were said, since one language spells a contraction out and another drops a filler."""
+    known = examples(language)
+    return sum(known.vocabulary.issuperset(known.tokens(word)) for word in turn.split())

@@ -2,10 +2,11 @@
 
 import re
 
+from voice_agent.language.identification import likeliest
 from voice_agent.language.pickup import Pickup
 from voice_agent.models.intent.detector import detector
 from voice_agent.models.intent.examples import examples
-from voice_agent.models.intent.languages import PATTERNS
+from voice_agent.models.intent.patterns import PATTERNS
 
 # The first that is found decides. Someone who offers to take a message uses a recording's words, so the signs of a
 # listener come before those.
@@ -28,5 +29,5 @@ def read(turn: str, *, first: bool) -> Pickup:
     # Later in a call, a person says much that a recording says first, such as the opening hours.
     if not first or turn.rstrip().endswith("?"):
         return Pickup.PERSON
-    recorded = any(detector("pickup", code).finds(text.split()) for code, text in texts.items())
+    recorded = any(detector("pickup", code).finds(texts[code].split()) for code in likeliest(turn, within=1))
     return Pickup.VOICEMAIL if recorded else Pickup.PERSON

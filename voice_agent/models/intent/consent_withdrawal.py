@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache
 
+from voice_agent.language.identification import likeliest
 from voice_agent.models.intent.detector import detector
 from voice_agent.models.intent.examples import examples
-from voice_agent.models.intent.languages import PATTERNS
+from voice_agent.models.intent.patterns import PATTERNS
 
 _HEDGE_CHARACTERS = 60
 
@@ -36,6 +37,9 @@ def _in_language(turn: str, language: str) -> Withdrawal:
         return Withdrawal.WITHDRAW
     if starts or possible.search(text):
         return Withdrawal.MAYBE
+    # A detector makes wild guesses at another language's words.
+    if language not in likeliest(turn, within=1):
+        return Withdrawal.TALK
     # The object of a harmless phrase, as in "do not delete the recording", would alarm the detector.
     words = re.sub(r"_(?: \w+){0,3}", "", text).split()
     return Withdrawal.MAYBE if detector("withdrawal", language).finds(words) else Withdrawal.TALK

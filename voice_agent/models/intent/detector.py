@@ -3,13 +3,12 @@
 import math
 import random
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib import resources
 
 import numpy as np
 
+from voice_agent.language import packs
 from voice_agent.models.intent.examples import examples
 
 # A longer turn is read in overlapping windows, so that other talk does not drown one sentence.
@@ -56,8 +55,7 @@ class Detector:
 
 @cache
 def detector(kind: str, language: str) -> Detector:
-    file = resources.files("voice_agent.models.intent.languages") / f"{language}.{kind}.toml"
-    turns, words = tomllib.loads(file.read_text(encoding="utf-8")), examples(language).spelled_out
+    turns, words = packs.read(f"intent_{kind}", language), examples(language).spelled_out
     yes, no = ([words(line) for line in turns[label].splitlines()] for label in ("yes", "no"))
     return Detector(yes, no, turns.get("about", ""))
 

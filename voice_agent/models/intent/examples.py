@@ -1,13 +1,30 @@
-"""A language's example clauses and word lists, and the model that is counted from them."""
+"""A language's example clauses and word lists, and the model that is counted from them at start.
+
+Its `intent_answers.toml` has:
+
+- `[clauses]`: examples of each kind, with `;` or a new line between them. `(a|b|)` gives alternatives, `_` is any
+  word, and `0` is any number. Its `reason` is how callers begin to say why they are calling.
+- `[spellings]`: contractions and fillers, under what they are replaced with. Examples use the replacement.
+- `[groups]`: words that count as one word, such as "great" and "perfect" under `good`.
+- `acknowledging`: words that open a turn without answering anything.
+- `asking`, `instructing`: words that begin a question, and words that keep a change in a question's form from
+  being one.
+- `yes`, `no`, `agreeing`: the plain words for yes and no, and the words of which an assent needs one unless it is
+  an example itself.
+- `negating`, `limiting`: words that may stand in or beside a yes only as they do in an example, such as "no" in
+  "no problem".
+- `addressing`: words that are bound to their examples within a question, so that "can you move it" stays a change.
+- `reserving`: words such as "but", with which a question keeps a yes from being consent or approval.
+- `rhetorical`: the one question that is a yes, "why not?"
+"""
 
 import itertools
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from importlib import resources
 
+from voice_agent.language import packs
 from voice_agent.language.answers import folded
 from voice_agent.models.intent.clauses import ClauseModel, Kind, Words
 
@@ -17,8 +34,7 @@ _LONGEST_ASSENT = 30
 
 class Examples:
     def __init__(self, language: str) -> None:
-        file = resources.files("voice_agent.models.intent.languages") / f"{language}.toml"
-        self._file = tomllib.loads(file.read_text(encoding="utf-8"))
+        self._file = packs.read("intent_answers", language)
         self._spellings = self._by_member("spellings")
         self._groups = self._by_member("groups")
         [self.yes] = self.tokens(self._file["yes"])
@@ -52,6 +68,10 @@ class Examples:
     @cached_property
     def courtesies(self) -> frozenset[Words]:
         return frozenset(words for words, _ in self._of(Kind.COURTESY))
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(word for kind in Kind for words, _ in self._of(kind) for word in words)
 
     def is_plain_assent(self, words: Words) -> bool:
         """Whether it is made of whole examples: an assent, and then only more of them and courtesies."""

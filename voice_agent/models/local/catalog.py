@@ -75,6 +75,11 @@ _SOURCES = {
             ("tokenizer.json", "onnx/model_quantized.onnx"),
             "751bff37182d3f1213fa05d7196b954e230abad9",
         ),
+        "paraphrase-multilingual-MiniLM-L12-v2": Source(
+            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            ("config.json", "tokenizer.json", "model.safetensors"),
+            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        ),
     },
 }
 

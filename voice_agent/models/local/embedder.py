@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from voice_agent.models.local.bert import Bert
 from voice_agent.models.local.onnx import open_session
 
 # What the model was published to read; the rest of a text is ignored.
@@ -14,7 +15,8 @@ _MAX_TOKENS = 256
 
 class Embedder:
     def __init__(self, folder: Path, threads: int) -> None:
-        self._session = open_session(folder / "model_quantized.onnx", threads)
+        onnx = folder / "model_quantized.onnx"
+        self._model = open_session(onnx, threads) if onnx.exists() else Bert(folder)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
@@ -27,6 +29,13 @@ class Embedder:
         depend on its neighbours.
         """
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        if isinstance(self._model, Bert):
+            mean = self._model.states(ids[0]).mean(axis=0)
+        else:
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            mean = self._model.run(None, inputs)[0][0].mean(axis=0)
         return (mean / np.linalg.norm(mean)).astype(np.float32), ids.size

@@ -7,6 +7,8 @@ can be taken for one.
 import re
 from typing import NamedTuple
 
+from voice_agent.language.recognition import RECOGNITION
+
 
 class Hint(NamedTuple):
     """A prompt that makes its own words likelier."""
@@ -19,30 +21,24 @@ class Hint(NamedTuple):
         return f"{_bare(word).capitalize()}." in self.prompt.split()
 
 
-_HINTS = {
-    "en": (Hint("Yes. No.", 0), Hint("Zero. Seven. Two. Nine. Four. One. Six. Three. Five. Eight.", -1)),
-    "de": (Hint("Ja. Nein.", 0), Hint("Null. Sieben. Zwei. Neun. Vier. Eins. Sechs. Drei. Fünf. Acht.", -1)),
-}
-# As likely alone as any hinted word, so that "Bye" must not become "Five".
-_LIKELY = re.compile(
-    r"\d+|bye|hi|hello|fine|sure|right|wrong|okay|ok|what|why|who|wait|stop|help|thanks|sorry|please|nope|nah|not|none"
-    r"|hallo|tschüss|danke|bitte|was|wie|gut|genau|falsch|nee|nicht|stopp|hilfe"
-)
+def _hints(language: str) -> tuple[Hint, ...]:
+    known = RECOGNITION.get(language)
+    return (Hint(known.answers_hint, 0), Hint(known.digits_hint, -1)) if known else ()
 
 
 def hints_for(word: str, logprob: float, language: str) -> list[Hint]:
     """Those that are worth a second reading of this word, in the order in which to try them."""
-    return (
-        []
-        if is_common(word, language)
-        else [hint for hint in _HINTS.get(language, ()) if logprob < hint.below]
-    )
+    return [] if is_common(word, language) else [hint for hint in _hints(language) if logprob < hint.below]
 
 
 def is_common(word: str, language: str) -> bool:
     """Whether it is so often said alone that no hint should replace it."""
-    return bool(_LIKELY.fullmatch(_bare(word))) or any(hint.names(word) for hint in _HINTS.get(language, ()))
+    # Everyone borrows "okay" and "sorry".
+    likely = "|".join(RECOGNITION[code].likely_alone for code in {"en", language} & RECOGNITION.keys())
+    return bool(re.fullmatch(rf"\d+|{likely}", _bare(word))) or any(
+        hint.names(word) for hint in _hints(language)
+    )
 
 
 def _bare(word: str) -> str:
-    return word.strip(".,!?").lower()
+    return word.strip(".,!?¡¿ ").lower()

@@ -37,6 +37,8 @@ _WORD_SECONDS = 2.5
 _NO_SPEECH, _NO_SPEECH_IN_A_WORD = 0.6, 0.45
 # A hint turns noise into the hinted word, so it is given only for what was plainly speech without it.
 _NO_SPEECH_FOR_A_HINT = 0.35
+# How many times as likely another language has to be than the expected one. A word or two can sound like any.
+_ODDS_OF_STAYING, _ODDS_OF_STAYING_IN_A_WORD = 2, 10
 # Of a North American number, without and with its area code.
 _PHONE_DIGITS = (7, 10)
 _SPEECH = VadOptions(threshold=0.4, min_silence_duration_ms=2000, speech_pad_ms=400, max_speech_duration_s=28)
@@ -83,9 +85,12 @@ class Transcriber:
         get_speech_timestamps(_QUIET, _SPEECH)
         self._read(self._encode(_QUIET, _SHORT_WINDOW), "en", "", 0, 0.1)
 
-    def transcribe(self, recording: bytes, language: str = "", prompt: str = "") -> Transcript:
+    def transcribe(
+        self, recording: bytes, language: str = "", prompt: str = "", others: Sequence[str] = ()
+    ) -> Transcript:
+        """It is read in one of the `others` only if that is plainly what is spoken."""
         language = language.replace("_", "-").partition("-")[0].lower()
-        if language and language not in self._whisper.supported_languages:
+        if {language, *others} - {"", *self._whisper.supported_languages}:
             raise InvalidInputError(
                 "Whisper does not know that language.", "Give an ISO 639-1 code, such as en."
             )
@@ -96,7 +101,7 @@ class Transcriber:
         # Given anything but speech, Whisper makes words up.
         for span in get_speech_timestamps(padded, _SPEECH):
             speech = padded[span["start"] : span["end"]]
-            segment, language = self._hear(speech, span["start"] / _RATE - lead, language, prompt)
+            segment, language = self._hear(speech, span["start"] / _RATE - lead, language, prompt, others)
             segment = replace(segment, start=max(segment.start, 0.0), end=min(segment.end, duration))
             most = _NO_SPEECH if len(speech) > _WORD_SECONDS * _RATE else _NO_SPEECH_IN_A_WORD
             invented = segment.no_speech_prob > most and segment.avg_logprob < _DOUBTFUL_LOGPROB
@@ -105,7 +110,7 @@ class Transcriber:
         return Transcript(language or "en", duration, segments)
 
     def _hear(
-        self, audio: NDArray[np.float32], start: float, language: str, prompt: str
+        self, audio: NDArray[np.float32], start: float, language: str, prompt: str, others: Sequence[str]
     ) -> tuple[Segment, str]:
         seconds = len(audio) / _RATE
         terms = glossary.terms_in(prompt)
@@ -114,7 +119,7 @@ class Transcriber:
         short = self._reads_short_windows and fitted <= _LONGEST_SHORT_WINDOW
         for window in (fitted, _FULL_WINDOW) if short else (_FULL_WINDOW,):
             encoded = self._encode(audio, window)
-            spoken = language or self._whisper.model.detect_language(encoded)[0][0][0].strip("<|>")
+            spoken = self._language_of(encoded, seconds, language, others)
             segment = self._read(encoded, spoken, prompt, start, seconds)
             # A word or two score low in any window, so a second try would only cost time.
             doubtful = segment.avg_logprob < _DOUBTFUL_LOGPROB and seconds > _WORD_SECONDS
@@ -127,6 +132,17 @@ class Transcriber:
         if spoken == "en":
             segment = self._as_phone_number(encoded, segment)
         return segment, spoken
+
+    def _language_of(self, encoded: Any, seconds: float, expected: str, others: Sequence[str]) -> str:
+        if expected and not others:
+            return expected
+        chances = {
+            name.strip("<|>"): chance for name, chance in self._whisper.model.detect_language(encoded)[0]
+        }
+        if expected:
+            chances = {code: chances[code] for code in (expected, *others)}
+            chances[expected] *= _ODDS_OF_STAYING if seconds > _WORD_SECONDS else _ODDS_OF_STAYING_IN_A_WORD
+        return str(max(chances, key=chances.__getitem__))
 
     def _as_short_word(self, encoded: Any, language: str, first: Segment) -> Segment:
         if first.no_speech_prob > _NO_SPEECH_FOR_A_HINT:

@@ -77,7 +77,7 @@ class Arguments:
         if self.language and self.language != AUTO:
             self.language = languages.with_region(self.language)
             if "-" not in self.language:
-                self.refuse_if_strict("needs a language with its region", "Give one such as fr-FR.")
+                self.refuse_if_strict("needs a language with its region", "Give one such as sv-SE.")
 
     def remove_region(self) -> None:
         self.language = self.language and languages.base(self.language)

@@ -2,9 +2,9 @@
 
 import re
 
+from voice_agent.language.phrases import LANGUAGES
+
 AUTO = "auto"
-# For the languages that a line may have.
-_WITH_REGION = {"en": "en-US", "de": "de-DE"}
 _TAG = re.compile(r"([a-z]{2,3})[-_]([a-z]{2})", re.I)
 
 
@@ -20,7 +20,7 @@ def base(language: str) -> str:
 
 
 def with_region(language: str) -> str:
-    return _WITH_REGION.get(language, language)
+    return LANGUAGES[language].locale if language in LANGUAGES else language
 
 
 def is_other_than_english(language: str | None) -> bool:

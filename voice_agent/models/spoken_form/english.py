@@ -7,7 +7,8 @@ quantity.
 
 import re
 
-from voice_agent.models.spoken_form.language import END, START, Currency, Found, Language, Rule, before
+from voice_agent.models.spoken_form.language import END, START, Found, Language, Rule, before
+from voice_agent.models.spoken_form.words import Currency
 
 _STREETS = {
     "St": "Street", "Ave": "Avenue", "Rd": "Road", "Blvd": "Boulevard", "Dr": "Drive", "Ln": "Lane",
@@ -29,64 +30,8 @@ _STREET_AHEAD = (
 
 
 class English(Language):
-    code = "en"
-    months = (
-        "January", "February", "March", "April", "May", "June",
-        "July", "August", "September", "October", "November", "December",
-    )  # fmt: skip
-    thousands_mark, decimal_mark = ",", "."
-    month_first = True
-    code_words = (
-        r"(?i:\b(?:(?:pass|post|zip)?code|pin|zip|extension|ext|reference|ref|(?<!total )number|id|digits)"
-        r"(?:(?: (?:for|on|to)(?: \w+){1,4})? (?:is|was|are))?"
-        r"|\b(?:card|account|number|phone|visa|mastercard)(?: \w+){0,2} end(?:s|ing)(?: in| with)?)"
-        r"|\bNo\.|, [A-Z]{2}"
-    )
-    label_words = (
-        r"(?i:(?:room|suite|ste|apartment|apt|unit|gate|flight|route|highway)(?: number(?: is)?)?)"
-        r"(?: [A-Z][A-Z\d])?"
-    )
-    code_verbs = (
-        r"(?i:\b(?:(?:call|dial|ring|phone|text)(?:l?ing)?(?:(?: \w+){1,3} (?:at|on))?|press|enter|order"
-        r"|confirmation|booking|reservation|account|invoice|ticket|case|policy|box"
-        r"|end(?:s|ing) (?:in|with))(?: \d+,?(?: or)?)*)|\b[A-Z]{2}(?<![AP]M)"
-    )
-    counted = (
-        r" (?:(?!(?:is|as|was|has|this|unless|its|leaves|departs|arrives|lands|goes|takes|costs|says|does)\b)[a-z]+s"
-        r"|people|more|of|percent|feet|square|thousand|[mb]illion)\b"
-    )
-
-    def __init__(self) -> None:
-        self.signs = {
-            ".": "dot", "@": "at", "/": "slash", "-": "dash", "_": "underscore", ":": "colon", "+": "plus",
-            "#": "number", "%": "percent", "°": "degrees", "°C": "degrees Celsius", "°F": "degrees Fahrenheit",
-            "point": "point", "to": "to", "minus": "minus", "per": "per", "and": "and", "out of": "out of",
-        }  # fmt: skip
-        self.scales = {
-            " thousand|[kK]": "thousand", " million|[mM]|MM|mn": "million", " billion|[bB]| ?bn": "billion",
-            " trillion|T|tn": "trillion",
-        }  # fmt: skip
-        self.units = {
-            "s|sec|second": "second", "min|minute": "minute", "h|hr|hour": "hour", "day": "day", "night": "night",
-            "wk|week": "week", "mo|month": "month", "yr|year": "year", "person": "person", "lb": "pound",
-            "kg": "kilo", "gal": "gallon",
-        }  # fmt: skip
-        self.fractions = {
-            "1/2": "a half", "1/3": "a third", "2/3": "two thirds", "1/4": "a quarter", "3/4": "three quarters",
-            "1/8": "an eighth",
-        }  # fmt: skip
-        self.currencies = {
-            "USD": Currency("dollar", "dollars", "cent", "cents"),
-            "US$": Currency("US dollar", "US dollars", "cent", "cents"),
-            "CAD": Currency("Canadian dollar", "Canadian dollars", "cent", "cents"),
-            "AUD": Currency("Australian dollar", "Australian dollars", "cent", "cents"),
-            "EUR": Currency("euro", "euros", "cent", "cents"),
-            "GBP": Currency("pound", "pounds", "penny", "pence"),
-            "CHF": Currency("franc", "francs", "centime", "centimes"),
-        }
-
     def own_rules(self) -> list[Rule]:
-        month = rf"(?P<month>{'|'.join(self.months)}|Sept|{'|'.join(name[:3] for name in self.months)})\b"
+        month = rf"(?P<month>{'|'.join(self.data.months)}|Sept|{'|'.join(name[:3] for name in self.data.months)})\b"
         street = r"(?:(?P<side>[NSEW])\.? )?(?P<name>(?:(?:[A-Z][a-z]+|\d{1,3}(?:st|nd|rd|th)) ){1,2})"
         return [
             Rule(rf"{START}(?P<month>\d\d?)/(?P<day>\d\d?){END}", self._date_without_year),
@@ -131,7 +76,7 @@ class English(Language):
         # Sixteenths are of an inch.
         only_a_day = int(found["month"]) <= 12 < int(found["day"]) != 16
         measured = re.match(r" (?:of|inch|cup|mile|hour)", found.string[found.end() :])
-        is_date = dated or (bounded and found[0] not in self.fractions) or only_a_day
+        is_date = dated or (bounded and found[0] not in self.data.fractions) or only_a_day
         is_score = re.search(r"\b(?:scored?|got|rated) $", lead)
         return self.date(found) if is_date and not (measured or is_score or found[0] == "24/7") else None
 
@@ -141,7 +86,7 @@ class English(Language):
         if at_place or re.match(_STREET_AHEAD, rest):
             return " ".join(map(self._house, found[0].split("-")))
         is_postcode = re.search(r", (?:[A-Z][a-z]+ (?:of )?){1,3}$", lead) and not re.match(
-            self.counted, rest
+            self.data.counted, rest
         )
         return self.grouped(found[0]) if is_postcode and re.fullmatch(r"\d{5}", found[0]) else None
 
@@ -168,7 +113,7 @@ class English(Language):
         return " ".join(filter(None, (self.words(hour % 12 or 12), minutes, half and f"{half.upper()}M")))
 
     def _month(self, found: Found) -> str:
-        return next(name for name in self.months if name.startswith(found["month"]))
+        return next(name for name in self.data.months if name.startswith(found["month"]))
 
     def _month_first(self, found: Found) -> str:
         return f"{self._month(found)} {self._ordinal(found['day'])}"

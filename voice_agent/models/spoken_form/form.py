@@ -3,15 +3,20 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from knowledge.model_choices import ModelChoice
 from voice_agent.models.selection import LOCAL
 from voice_agent.models.spoken_form.english import English
 from voice_agent.models.spoken_form.german import German
-from voice_agent.models.spoken_form.language import CURRENCY_CODES, Found
+from voice_agent.models.spoken_form.language import CURRENCY_CODES, Found, Language
+from voice_agent.models.spoken_form.templated import Templated
+from voice_agent.models.spoken_form.words import WORDS
 
-LANGUAGES = {language.code: language for language in (English(), German())}
+LANGUAGES = tuple(WORDS)
+# These have rules for streets and ordinals that no template holds.
+_WITH_OWN_RULES: dict[str, type[Language]] = {"en": English, "de": German}
 # The most words that a rule reads, as in "12 N. Twin Oaks Ave." or "+49 30 12 34 56 78".
 _LONGEST_RULE = 6
 
@@ -24,16 +29,19 @@ class Piece(NamedTuple):
 class SpokenForm:
     def __init__(self, language: str, pronunciations: Mapping[str, str] | None = None) -> None:
         """In a language without rules, figures are left to the voice."""
-        self._language = LANGUAGES.get(language)
+        self._language = _language(language)
         self._pronunciations = {word.lower(): said for word, said in (pronunciations or {}).items()}
         self._rules = list(self._language.rules) if self._language else []
         if self._pronunciations:
             words = "|".join(map(re.escape, sorted(self._pronunciations, key=len, reverse=True)))
             self._rules.insert(0, (re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE), self._pronounced))
-        months = self._language.months if self._language else ()
+        months = self._language.data.months if self._language else ()
         self._openings = {*CURRENCY_CODES, "Apt", "Ste", "Nr", "Sept", *months}
         self._openings |= {month[:3] for month in months}
         self.identity = hashlib.sha256(repr((language, self._pronunciations)).encode()).hexdigest()
+
+    def in_language(self, language: str) -> "SpokenForm":
+        return SpokenForm(language, self._pronunciations)
 
     def of(self, text: str) -> str:
         return "".join(piece.spoken for piece in self.pieces(text))
@@ -81,6 +89,11 @@ class SpokenForm:
 
     def _pronounced(self, found: Found) -> str | None:
         return self._pronunciations.get(found[0].lower())
+
+
+@cache
+def _language(code: str) -> Language | None:
+    return _WITH_OWN_RULES.get(code, Templated)(code) if code in WORDS else None
 
 
 def language_of(voice: ModelChoice, recogniser: ModelChoice | None = None) -> str:

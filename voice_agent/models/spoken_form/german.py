@@ -2,7 +2,8 @@
 
 import re
 
-from voice_agent.models.spoken_form.language import END, START, Currency, Found, Language, Rule, before
+from voice_agent.models.spoken_form.language import END, START, Found, Language, Rule, before
+from voice_agent.models.spoken_form.words import Currency
 
 # Words behind which a number with a full stop is an ordinal: those that make it end in -en, and in -e.
 BEFORE_OBLIQUE_ORDINAL = "am|vom|zum|zur|im|beim|dem|den|des"
@@ -11,50 +12,6 @@ _FEMININE = re.compile(r"(?:e|ung|heit|keit|ion|Person|Nacht|Nachricht|Mail)$")
 
 
 class German(Language):
-    code = "de"
-    months = (
-        "Januar", "Februar", "März", "April", "Mai", "Juni",
-        "Juli", "August", "September", "Oktober", "November", "Dezember",
-    )  # fmt: skip
-    thousands_mark, decimal_mark = ".", ","
-    month_first = False
-    code_words = (
-        r"(?i:(?:code|\bpin|\bplz|postleitzahl|durchwahl|nummer|\bnr|kennung|\bid|ziffern|aktenzeichen)"
-        r"(?:(?: für(?: \w+){1,4})? (?:ist|war|sind|lautet|lauten))?|\bnotruf|\bendet auf|\bendung)"
-    )
-    label_words = r"Zimmer|Raum|Flug(?: [A-Z][A-Z\d])?"
-    code_verbs = (
-        r"(?i:\b(?:(?:ruf|wähl)(?:e|en|t)?(?: (?:sie|bitte|sofort|jetzt|die))*|unter der)"
-        r"(?: \d+ oder(?: die)?)?)|\b[A-Z]{2}"
-    )
-    counted = r" (?!(?:Sie|Ihr\w*)\b)[A-ZÄÖÜ]"
-
-    def __init__(self) -> None:
-        self.signs = {
-            ".": "Punkt", "@": "ät", "/": "Schrägstrich", "-": "Bindestrich", "_": "Unterstrich",
-            ":": "Doppelpunkt", "+": "plus", "#": "Nummer", "%": "Prozent", "°": "Grad", "°C": "Grad Celsius",
-            "°F": "Grad Fahrenheit", "point": "Komma", "to": "bis", "minus": "minus", "per": "pro",
-            "and": "und", "out of": "von",
-        }  # fmt: skip
-        self.scales = {
-            r" Tausend| Tsd\.?|[kK]": "tausend", r" Million(?:en)?| Mio\.?|M": "Million",
-            r" Milliarden?| Mrd\.?": "Milliarde",
-        }  # fmt: skip
-        self.units = {
-            "s|Sekunde": "Sekunde", "[mM]in|Minute": "Minute", "h|Std|Stunde": "Stunde", "Tag": "Tag",
-            "Nacht": "Nacht", "Woche": "Woche", "Monat": "Monat", "Jahr": "Jahr", "Person": "Person", "kg": "Kilo",
-        }  # fmt: skip
-        self.fractions = {
-            "1/2": "ein halb", "1/3": "ein Drittel", "2/3": "zwei Drittel", "1/4": "ein Viertel",
-            "3/4": "drei Viertel", "1/8": "ein Achtel",
-        }  # fmt: skip
-        names = {"USD": "Dollar Cent", "EUR": "Euro Cent", "GBP": "Pfund Pence", "CHF": "Franken Rappen"}
-        names |= {"US$": "US-Dollar Cent", "CAD": "Kanada-Dollar Cent", "AUD": "Australien-Dollar Cent"}
-        self.currencies = {
-            code: Currency(large, large, small, small)
-            for code, (large, small) in ((code, both.split()) for code, both in names.items())
-        }
-
     def own_rules(self) -> list[Rule]:
         day, hour = rf"{START}(?P<day>3[01]|[12]\d|0?[1-9])\.", rf"{START}(?P<hour>2[0-4]|[01]?\d)"
         return [
@@ -62,7 +19,7 @@ class German(Language):
             Rule(rf"{hour}(?:[:.](?P<minute>[0-5]\d))? Uhr\b", self._time),
             Rule(rf"{hour}:(?P<minute>[0-5]\d){END}", self._time),
             Rule(rf"{day}(?P<month>1[0-2]|0?[1-9])\.(?!\d)", self._day),
-            Rule(rf"{day} ?(?P<month>{'|'.join(self.months)})\b", self._day),
+            Rule(rf"{day} ?(?P<month>{'|'.join(self.data.months)})\b", self._day),
             Rule(rf"{START}(\d{{1,3}})\.(?= \w)", self._ordinal_behind_article),
             Rule(r"(?<=[Ss]tr)\.(?= \d)", lambda found: "aße"),
             Rule(r"\bNr\.(?= ?\d)", lambda found: "Nummer"),
@@ -95,7 +52,7 @@ class German(Language):
         return f"{self.count(hour, 'Uhr')} Uhr {self.words(minute) if minute else ''}".strip()
 
     def _day(self, found: Found) -> str:
-        month = self.months[int(found["month"]) - 1] if found["month"].isdecimal() else found["month"]
+        month = self.data.months[int(found["month"]) - 1] if found["month"].isdecimal() else found["month"]
         return self.day_and_month(found, int(found["day"]), month)
 
     def _ordinal_behind_article(self, found: Found) -> str | None:

@@ -8,12 +8,23 @@ from typing import NamedTuple
 
 from unicode_rbnf import RbnfEngine
 
+from voice_agent.models.spoken_form.words import WORDS, Currency
+
 Found = re.Match[str]
 # A figure does not begin or end inside a word, a version, a fraction or a longer figure.
 START = r"(?<![\w/])(?<!\d[.,:])"
 END = r"(?!\w|[.,:/]\d)"
-CURRENCY_CODES = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD")
-_CODES = {"$": "USD", "€": "EUR", "£": "GBP", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD"}
+CURRENCY_CODES = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "BRL")
+_CODES = {
+    "R$": "BRL",
+    "$": "USD",
+    "€": "EUR",
+    "£": "GBP",
+    "C$": "CAD",
+    "CA$": "CAD",
+    "A$": "AUD",
+    "AU$": "AUD",
+}
 _CURRENCY = "|".join(map(re.escape, ("US$", *_CODES, *CURRENCY_CODES)))
 _ISO_DAY = r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)"
 _ISO_TIME = (
@@ -21,7 +32,7 @@ _ISO_TIME = (
     r"(?P<zone>Z|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d))?"
 )
 _YEAR = r"(?:19|20)\d\d"
-_HOST = r"(?:[a-z0-9-]{1,63}\.){1,6}(?:com|org|net|edu|gov|io|info|dev|app|ai|de|at|ch|uk|eu)\b"
+_HOST = r"(?:[a-z0-9-]{1,63}\.){1,6}(?:com|org|net|edu|gov|io|info|dev|app|ai|de|at|ch|uk|eu|es|fr|it|pt|br|nl|be|mx)\b"
 _LINK = rf"(?<![\w.@-])(?:(?:https?://|www\.)[^\s<>]*[\w/]|{_HOST}(?:/[^\s<>]*[\w/])?)"
 _PHONE = rf"{START}(?:\+|\((?=\d+\)))?\d+(?:(?:\) ?| \(| ?/ ?|[ .-])\d+)*{END}"
 
@@ -32,41 +43,19 @@ class Rule(NamedTuple):
     say: Callable[[Found], str | None]
 
 
-class Currency(NamedTuple):
-    one: str
-    many: str
-    one_cent: str
-    cents: str
-
-
 class Language(ABC):
-    code: str
-    months: tuple[str, ...]
-    thousands_mark: str
-    decimal_mark: str
-    # The names of signs. That of the decimal mark is under "point", and that of a range's dash under "to".
-    signs: Mapping[str, str]
-    currencies: Mapping[str, Currency]
-    # Words that multiply an amount, and units behind a slash, each under the ways in which it is written.
-    scales: Mapping[str, str]
-    units: Mapping[str, str]
-    fractions: Mapping[str, str]
-    month_first: bool
-    # Regular expressions for what stands before a code, before the number of a room or a flight, and before
-    # what may be a code. The last two give way if something is counted: "call 911", but "call 150 people".
-    code_words: str
-    label_words: str
-    code_verbs: str
-    counted: str
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.data = WORDS[code]
 
     @cached_property
     def rules(self) -> list[tuple[re.Pattern[str], Callable[[Found], str | None]]]:
         """Where two match the same text, the earlier one has it."""
-        thousands, decimal = re.escape(self.thousands_mark), re.escape(self.decimal_mark)
+        thousands, decimal = re.escape(self.data.thousands_mark), re.escape(self.data.decimal_mark)
         figure = rf"(?:[1-9]\d{{0,2}}(?:{thousands}\d{{3}}){{1,4}}|\d{{1,15}})(?:{decimal}\d+)?"
-        scale = rf"(?P<scale>(?:{'|'.join(self.scales)})(?!\w))?"
+        scale = rf"(?P<scale>(?:{'|'.join(self.data.scales)})(?!\w))?"
         money = rf"(?P<figure>{figure})(?:[-\u2013](?P<upper>{figure}))?{scale}"
-        first, second = ("month", "day") if self.month_first else ("day", "month")
+        first, second = ("month", "day") if self.data.month_first else ("day", "month")
         rules = [
             Rule(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", self._link),
             Rule(_LINK, self._link),
@@ -86,7 +75,7 @@ class Language(ABC):
             Rule(r"(?<=\S )# ?(?=[A-Za-z]\d|[A-Z]\b)|(?<=\S )# (?=\d)", self._sign),
             Rule(r"(?:(?<=\d)|(?<=\d[ap]m)|(?<=\d [apAP][mM]))(?:-| ?\u2013 ?)(?=[$€£]?\d)", self._range),
             Rule(r"(?<![^\s(])[-\u2212+#](?=[$€£]?\d)", self._sign),
-            Rule(r"(?<=\d) ?(?:%|°[CF]?(?!\w))", lambda found: f" {self.signs[found[0].strip()]}"),
+            Rule(r"(?<=\d) ?(?:%|°[CF]?(?!\w))", lambda found: f" {self.data.signs[found[0].strip()]}"),
             Rule(rf"{START}{figure}{END}", self._figure),
         ]
         return [(re.compile(pattern), say) for pattern, say in rules]
@@ -136,11 +125,14 @@ class Language(ABC):
             day, month = month, day
         if not (0 < day <= 31 and 0 < month <= 12):
             return None
-        said = self.day_and_month(found, day, self.months[month - 1])
+        said = self.day_and_month(found, day, self.data.months[month - 1])
         if "year" not in found.groupdict():
             return said.rstrip(",")
         year = int(found["year"])
-        return f"{said} {self.year(year if year > 99 else 2000 + year)}"
+        return self.with_year(said, self.year(year if year > 99 else 2000 + year))
+
+    def with_year(self, date: str, year: str) -> str:
+        return f"{date} {year}"
 
     @cached_property
     def _engine(self) -> RbnfEngine:
@@ -153,20 +145,20 @@ class Language(ABC):
             found["zone"] and "UTC",
         ]
         if offset := [self.words(part) for part in found.group("hours", "minutes") if part and int(part)]:
-            said += [self.signs["+" if found["sign"] == "+" else "minus"], *offset]
+            said += [self.data.signs["+" if found["sign"] == "+" else "minus"], *offset]
         return " ".join(filter(None, said)) if said[0] else None
 
     def _link(self, found: Found) -> str:
         # A query or a fragment is of no use to a listener.
         address = re.sub(r"^https?://|[?#].*", "", found[0]).rstrip("/")
         parts = re.findall(r"[^\W\d_]+|.", address.replace("www.", "w w w.", 1))
-        said = (self.digits(part) if part.isdecimal() else self.signs.get(part, part) for part in parts)
+        said = (self.digits(part) if part.isdecimal() else self.data.signs.get(part, part) for part in parts)
         return " ".join(filter(str.strip, said))
 
     def _money(self, found: Found) -> str:
         name = found["currency"]
-        currency = self.currencies[_CODES.get(name, name[:3].upper())]
-        scale = _named(self.scales, found["scale"] or "")
+        currency = self.data.currencies[_CODES.get(name, name[:3].upper())]
+        scale = _named(self.data.scales, found["scale"] or "")
         figures = [figure for figure in found.group("figure", "upper") if figure]
         parts = [self._parts(figure) for figure in figures]
         to = self._range(found)
@@ -180,18 +172,20 @@ class Language(ABC):
         return to.join(self.amount(whole, int(part.ljust(2, "0")), currency) for whole, part in parts)
 
     def _per(self, found: Found) -> str | None:
-        unit = _named(self.units, found[1])
+        unit = _named(self.data.units, found[1])
         is_price = re.search(rf"(?:{_CURRENCY}) ?[\d.,-]+[kKM]?$|\d ?(?:{_CURRENCY}|Euro)$", before(found))
         if is_price or (unit and re.search(r"\d(?: ?\w+)?$", before(found))):
-            return f" {self.signs['per']} {unit or found[1]}"
+            return f" {self.data.signs['per']} {unit or found[1]}"
         return None
 
     def _fraction(self, found: Found) -> str:
-        if said := self.fractions.get(found[0]):
-            return f"{self.signs['and']} {said}" if re.search(r"(?<![\d/])\d+ $", before(found)) else said
+        if said := self.data.fractions.get(found[0]):
+            return (
+                f"{self.data.signs['and']} {said}" if re.search(r"(?<![\d/])\d+ $", before(found)) else said
+            )
         is_score = found[2] in ("5", "10", "20", "100", "1000") and int(found[1]) <= int(found[2])
         below = self.year(found[2]) if re.fullmatch(_YEAR, found[2]) else self.words(found[2])
-        return " ".join(filter(None, (self.words(found[1]), self.signs["out of"] * is_score, below)))
+        return " ".join(filter(None, (self.words(found[1]), self.data.signs["out of"] * is_score, below)))
 
     def _spelled(self, found: Found) -> str:
         return " ".join(self.words(sign) if sign.isdecimal() else sign for sign in found[0])
@@ -200,16 +194,20 @@ class Language(ABC):
         written, lead = found[0], before(found)
         if len(written.replace("-", "")) < 3 or re.fullmatch(r"\d\d?-\d\d?", written):
             return None
-        counts = re.match(self.counted, found.string[found.end() :])
-        if written.isdecimal() and not counts and re.search(rf"(?:\b(?:{self.label_words})\.? |# ?)$", lead):
+        counts = re.match(self.data.counted, found.string[found.end() :])
+        if (
+            written.isdecimal()
+            and not counts
+            and re.search(rf"(?:\b(?:{self.data.label_words})\.? |# ?)$", lead)
+        ):
             return self.label(written)
-        if re.search(rf"(?:(?:{self.code_words})[.:]? #?|\b[A-Z]{{2,}}-)$", lead):
+        if re.search(rf"(?:(?:{self.data.code_words})[.:]? #?|\b[A-Z]{{2,}}-)$", lead):
             return self.grouped(written)
         if counts or re.fullmatch(_YEAR, written):
             return None
         return (
             self.grouped(written)
-            if written == "911" or re.search(rf"(?:{self.code_verbs}) $", lead)
+            if written == "911" or re.search(rf"(?:{self.data.code_verbs}) $", lead)
             else None
         )
 
@@ -227,13 +225,13 @@ class Language(ABC):
         if len(groups) == 1 and written.startswith("+1"):
             groups = ["1", digits[1:]]
         said = self.grouped("-".join(groups))
-        return f"{self.signs['+']} {said}" if written[0] == "+" else said
+        return f"{self.data.signs['+']} {said}" if written[0] == "+" else said
 
     def _range(self, found: Found) -> str:
-        return f" {self.signs['to']} "
+        return f" {self.data.signs['to']} "
 
     def _sign(self, found: Found) -> str:
-        return self.signs[found[0][0] if found[0][0] in "+#" else "minus"] + " "
+        return self.data.signs[found[0][0] if found[0][0] in "+#" else "minus"] + " "
 
     def _figure(self, found: Found) -> str:
         written, after = found[0], found.string[found.end() :]
@@ -248,13 +246,13 @@ class Language(ABC):
     def _decimal(self, figure: str, noun: str) -> str:
         whole, part = self._parts(figure)
         return (
-            f"{self.words(whole)} {self.signs['point']} {self.digits(part)}"
+            f"{self.words(whole)} {self.data.signs['point']} {self.digits(part)}"
             if part
             else self.count(whole, noun)
         )
 
     def _parts(self, figure: str) -> tuple[int, str]:
-        whole, _, part = figure.replace(self.thousands_mark, "").partition(self.decimal_mark)
+        whole, _, part = figure.replace(self.data.thousands_mark, "").partition(self.data.decimal_mark)
         return int(whole), part
 
 

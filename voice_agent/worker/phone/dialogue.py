@@ -173,8 +173,10 @@ class Dialogue:
         """Each wording is for an unclear answer to the one before. Silence gets the first two.
 
         Key 1 is a yes. `early` lets a yes cut the question short; otherwise it has to be heard out first.
+        If the call changes its language, they may not have understood the question, and nothing they say is a yes.
         """
         readings: dict[Heard, Reading] = {}
+        language = self.language
 
         def meaning(heard: Heard) -> Reading:
             if heard.keyed:
@@ -192,7 +194,9 @@ class Dialogue:
             return early or heard.began >= heard_out or meaning(heard).answer is Answer.NO
 
         def cuts_short(heard: Heard) -> bool:
-            return counts(heard) and meaning(heard).answer is not Answer.UNCLEAR
+            return self.language != language or (
+                counts(heard) and meaning(heard).answer is not Answer.UNCLEAR
+            )
 
         reply = Reply(Answer.UNCLEAR, Method.NO_CLEAR_ANSWER)
         with self._turns.asking(question):
@@ -203,7 +207,8 @@ class Dialogue:
                     heard_out = min(heard_out, time.monotonic() - _OVERLAP_SECONDS)
                 elif not early and heard_out == math.inf and not any(map(cuts_short, self._heard)):
                     break
-                turns = await self._answers(counts, sounded)
+                has_changed = self.language != language and self._heard and not self._pieces
+                turns = self._unread() if has_changed else await self._answers(counts, sounded)
                 answers = list(filter(counts, turns))
                 self.answered |= bool(answers)
                 # The last word counts, and a no anywhere beats it.
@@ -214,6 +219,8 @@ class Dialogue:
                     words = intent.joined([reply.words if reply.more else "", *(one.text for one in spoken)])
                     more = reply.more or any(meaning(one).more for one in spoken)
                     reply = reply._replace(words=words, more=more)
+                if self.language != language and not (refusal and refusal.keyed):
+                    return reply
                 if (
                     answers
                     and (given := meaning(last := refusal or answers[-1]).answer) is not Answer.UNCLEAR
@@ -235,6 +242,10 @@ class Dialogue:
             turns.append(heard)
             if counts(heard) and not (self._heard or self._pieces):
                 break
+        return turns
+
+    def _unread(self) -> list[Heard]:
+        turns, self._heard = list(self._heard), deque()
         return turns
 
     def _gather(self, *, at_once: bool = False) -> None:

@@ -5,6 +5,7 @@ import time
 
 from voice_agent.conversation.turn_detection import HESITATION_SECONDS
 from voice_agent.conversation.turn_state import TurnState
+from voice_agent.language.current import CurrentLanguage
 from voice_agent.language.phrases import Phrasebook
 from voice_agent.language.sentences import Ending, ending
 from voice_agent.models import intent
@@ -18,8 +19,9 @@ _WORDS_SECONDS = 3
 class TurnBuffer:
     """Times are by time.monotonic."""
 
-    def __init__(self, phrases: Phrasebook, pause_seconds: float) -> None:
-        self._phrases = phrases
+    def __init__(self, language: CurrentLanguage | Phrasebook, pause_seconds: float) -> None:
+        """With a phrasebook, it keeps to that language."""
+        self._language = CurrentLanguage(language.code) if isinstance(language, Phrasebook) else language
         self._pause_seconds = pause_seconds
         self._pieces: list[str] = []
         self._last_piece_began = self._last_piece_at = 0.0
@@ -30,7 +32,7 @@ class TurnBuffer:
 
     @property
     def phrases(self) -> Phrasebook:
-        return self._phrases
+        return self._language.phrases
 
     @property
     def text(self) -> str:
@@ -64,7 +66,7 @@ class TurnBuffer:
 
     def _pause(self) -> float:
         """A yes gets no shorter one, since a "but" may follow. Every script asks a closed question."""
-        match ending("?", self.text, self._phrases):
+        match ending("?", self.text, self.phrases):
             case Ending.HESITATION:
                 return max(self._pause_seconds * _PATIENCE, HESITATION_SECONDS)
             case Ending.UNFINISHED:

@@ -33,7 +33,8 @@ class SpeechRequest(BaseModel):
 async def transcriptions(models: LoadedModels, request: web.Request) -> web.Response:
     asked = TranscriptionRequest.model_validate(await _read_form(request))
     transcriber = await models.transcriber(asked.model)
-    heard = await models.run("stt", transcriber.transcribe, asked.file, asked.language, asked.prompt)
+    others = tuple(filter(None, request.query.get("other_languages", "").split(",")))
+    heard = await models.run("stt", transcriber.transcribe, asked.file, asked.language, asked.prompt, others)
     if asked.response_format == "text":
         return web.Response(text=heard.text)
     if asked.response_format == "json":

@@ -24,6 +24,12 @@ class Weights:
     def __contains__(self, name: str) -> bool:
         return name in self._index
 
+    def mapped(self, name: str) -> NDArray[np.float32]:
+        """Of a tensor that is stored as float32. Only the rows that are used come into memory."""
+        entry = self._index[name]
+        start = self._data_start + entry["data_offsets"][0]
+        return np.memmap(self._path, np.float32, "r", start, tuple(entry["shape"]))
+
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         entry = self._index[name]
         values = np.fromfile(

@@ -1,10 +1,9 @@
-"""What a language has to provide beside its examples."""
+"""A language's `intent_patterns.toml`: what is understood by rule, beside what is learnt from examples."""
 
-from dataclasses import dataclass
+from voice_agent.language.packs import ByLanguage, Pack
 
 
-@dataclass(frozen=True)
-class Patterns:
+class Patterns(Pack, frozen=True):
     """Regular expressions over lower-case words, without punctuation and with contractions spelled out."""
 
     # Leaves no doubt that this call is not to be stored.
@@ -26,3 +25,6 @@ class Patterns:
     listening: str
     # A recording says this, unless there is a sign of someone listening.
     absence: str
+
+
+PATTERNS = ByLanguage(Patterns, "intent_patterns")
