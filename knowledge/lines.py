@@ -21,9 +21,6 @@ from policy.screening import Screening
 from policy.slots import BookingRules
 from policy.variables import LineVariables
 
-# The languages that a line can be given.
-Language = Literal["en", "de"]
-
 
 class Trunk(BaseModel, frozen=True):
     address: str | None = None
@@ -81,7 +78,9 @@ class Carrier(BaseModel, frozen=True):
 
 class Options(BaseModel, frozen=True):
     consent: Mode = Mode.OFF
+    # A call begins in the first, and changes to one of the others if the caller does.
     language: str = "en"
+    other_languages: tuple[str, ...] = ()
     # All that a stranger's prompt is told of the agent and its owner.
     persona: Annotated[str, Field(max_length=4000)] = ""
     greeting: Annotated[str, Field(max_length=500)] = ""
@@ -111,6 +110,10 @@ class Options(BaseModel, frozen=True):
     trunk: Trunk | None = None
     registration: Registration | None = None
     carrier: Carrier | None = None
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.language, *self.other_languages
 
     @property
     def ordered_transfer_lists(self) -> dict[str, tuple[str, ...]]:

@@ -6,11 +6,11 @@ import re
 import secrets
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import ValidationError
 
-from knowledge.lines import Carrier, Credentials, Language, Options
+from knowledge.lines import Carrier, Credentials, Options
 from knowledge.text import storable
 from policy.errors import InvalidInputError
 from telephony import destinations, numbers, registration_settings, transfer_lists
@@ -35,11 +35,10 @@ def changed(
         k: storable(v).strip() if isinstance(v, str) else v for k, v in given.items() if v is not None
     }
     fields |= _way_in(options, _given(trunk), _given(registration), _given(carrier))
-    fields["language"] = re.split("[-_]", fields["language"].lower())[0]
-    if fields["language"] not in (known := get_args(Language)):
-        raise InvalidInputError(
-            f"There are no phrases in {given['language']!r}.", f"Choose from: {', '.join(known)}."
-        )
+    codes = [fields["language"], *filter(str.strip, fields["other_languages"])]
+    fields["language"], *fields["other_languages"] = dict.fromkeys(
+        re.split("[-_]", storable(code).strip().lower())[0] for code in codes
+    )
     if given.get("transfers") is not None:
         fields["transfers"] = _transfers(given["transfers"], number)
     if given.get("transfer_lists") is not None:

@@ -41,7 +41,7 @@ async def test_wrong_input_is_refused_with_its_cause(home, tmp_path):
 
     assert "either words or audio" in await home.fails(*asking)
     assert "is empty" in await home.fails(*asking, "--file", empty)
-    assert "en, de" in await home.fails(*asking, "--language", "fr", "--file", empty)
+    assert "en, de" in await home.fails(*asking, "--language", "sv", "--file", empty)
 
 
 async def test_clips_go_through_the_voice_detector_to_the_lines_recogniser(home, tmp_path):

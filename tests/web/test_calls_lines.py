@@ -100,7 +100,7 @@ async def test_a_slow_change_to_a_line_neither_undoes_a_newer_one_nor_brings_it_
 
 async def test_a_line_waits_for_its_voice_and_a_failed_download_names_no_folder(work, tmp_path, monkeypatch):
     installing = pytest.importorskip("voice_agent.models.local.install")
-    outcomes = [True, False]
+    outcomes = [True, True, False, False, False]
 
     async def install(cache, stage, model):
         if not outcomes.pop():
@@ -115,5 +115,15 @@ async def test_a_line_waits_for_its_voice_and_a_failed_download_names_no_folder(
         error = await console.fails("POST", ADD, {"number": NUMBER, "language": "de"})
         assert "could not be downloaded" in error["message"]
         assert str(tmp_path) not in json.dumps(error)
-        await console.ask("POST", ADD, {"number": NUMBER, "language": "de"})
+        assert (await console.ask("GET", "/lines"))["items"] == []
+
+        saved = await console.ask("POST", ADD, {"number": NUMBER, "language": "de"})
+        [warning] = saved["warnings"]
+        assert "the English voice speaks German" in warning
+        assert str(tmp_path) not in warning
+
+        saved = await console.ask(
+            "PATCH", f"/lines/{saved['line']['id']}", {"other_languages": ["en-GB", "de"]}
+        )
+        assert (saved["warnings"], saved["line"]["options"]["other_languages"]) == ([], ["en"])
     assert outcomes == []

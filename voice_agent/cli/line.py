@@ -14,6 +14,7 @@ from voice_agent.cli import line_output
 from voice_agent.cli import line_ways as ways
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import printable, table
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.runtime.progress import say
 
 app = group()
@@ -30,7 +31,15 @@ async def add(
     consent: Annotated[Text, typer.Option(help="off (the default), ask or notice.")] = None,
     language: Annotated[
         Text,
-        typer.Option(help="en (the default) or de. It sets recognition, the voice and the fixed sentences."),
+        typer.Option(
+            help=f"One of {', '.join(LANGUAGES)}; en by default. It sets recognition, voice and fixed sentences."
+        ),
+    ] = None,
+    other_language: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CODE", help="Repeatable: a language to change to if the caller does; '' for none."
+        ),
     ] = None,
     persona: Annotated[
         Text,
@@ -118,6 +127,7 @@ async def add(
     options = {
         "consent": consent and one_of(Mode, consent, "consent mode"),
         "language": language,
+        "other_languages": other_language,
         "persona": persona,
         "greeting": greeting,
         "owner_name": owner_name,

@@ -18,7 +18,7 @@ def as_data(line: Line, states: States) -> dict[str, Any]:
 
 def listed(found: Sequence[Line], states: States) -> str:
     rows = [
-        (line.number, o.consent, o.language, _way_in(o), _in_a_word(states.get(line.id)))
+        (line.number, o.consent, " ".join(o.languages), _way_in(o), _in_a_word(states.get(line.id)))
         for line in found
         for o in [line.options]
     ]
@@ -45,6 +45,7 @@ def described(line: Line, state: LineState | None, agent: str, time_zone: str) -
         **_of_way(options),
         "Consent": options.consent,
         "Language": options.language,
+        "Also speaks": ", ".join(options.other_languages),
         "Greeting": options.greeting,
         "Persona": options.persona,
         "Calls for": options.owner_name,

@@ -35,7 +35,9 @@ async def understand(
         ),
     ],
     more_clips: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="More clips.")] = None,
-    language: Annotated[str, typer.Option(metavar="L", help="The line's language: en or de.")] = "en",
+    language: Annotated[
+        str, typer.Option(metavar="L", help=f"The call's language: {', '.join(LANGUAGES)}.")
+    ] = "en",
     file: Annotated[
         Path | None,
         typer.Option("--file", metavar="FILE", help="One turn a line, with tabs between its pieces."),

@@ -29,7 +29,8 @@ from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
 from voice_agent.conversation.variables import Variables
-from voice_agent.language.phrases import LANGUAGES, Phrasebook
+from voice_agent.language.current import CurrentLanguage
+from voice_agent.language.phrases import Phrasebook
 from voice_agent.models import embedder as embedders
 from voice_agent.models import paid_use
 from voice_agent.models.embedder import Embedder
@@ -75,7 +76,7 @@ class Joined:
     recall: Recall
     # Set once the agent has asked to end the conversation.
     farewell: asyncio.Event
-    phrases: Phrasebook
+    language: CurrentLanguage
     time_zone: str
     on_the_phone: bool
     conversational: bool
@@ -89,6 +90,10 @@ class Joined:
     greeting_is_personal: bool
     # Of a line that has opening hours.
     timetable: Timetable | None = None
+
+    @property
+    def phrases(self) -> Phrasebook:
+        return self.language.phrases
 
     @property
     def with_a_caller(self) -> bool:
@@ -126,7 +131,7 @@ async def join(
     current_inputs = partial(_inputs, database, session.account_id, phone)
     own = Ancestor(session.agent_id, session.channel)
     inputs = await current_inputs(*own)
-    language = phone.line.options.language if phone else "en"
+    language = CurrentLanguage(*phone.line.options.languages) if phone else CurrentLanguage()
     async with database.account(session.account_id) as scope:
         await usage.refuse_past(scope, settings.daily_tokens)
         account = await accounts.current(scope)
@@ -140,7 +145,7 @@ async def join(
         of_app = [tool.for_session(context) for tool in app.tools.values()]
         keys = await Keys.load(scope, settings)
         if phone:
-            selection = for_the_phone(agent.models, keys, language)
+            selection = for_the_phone(agent.models, keys, language.code)
         else:
             selection = (select if session.channel is Channel.OWNER_VOICE else for_text)(agent.models, keys)
         if channel is None:
@@ -184,7 +189,7 @@ async def join(
             prompt.other_party(phone.call) if phone and not by_owner else "",
             hours=line_hours.for_the_model(timetable, now, brief=tool_selection.is_trial(selection)),
         )
-        system_prompt = SystemPrompt(database, reach, frame)
+        system_prompt = SystemPrompt(database, reach, frame, language)
         await system_prompt.load(scope)
         # Last, since the count stays locked until this transaction ends.
         if declared and channel is None and not session.is_test:
@@ -231,7 +236,7 @@ async def join(
         gate,
         recall,
         farewell,
-        LANGUAGES[language],
+        language,
         account.time_zone,
         bool(phone),
         agent.conversational,

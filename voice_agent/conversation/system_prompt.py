@@ -10,17 +10,21 @@ from knowledge.recall.search import Reach
 from policy.channels import PHONE_CHANNELS, Capability, ceiling
 from voice_agent.conversation import prompt
 from voice_agent.conversation.variables import Variables
+from voice_agent.language.current import CurrentLanguage
 
 logger = logging.getLogger(__name__)
 
 
 class SystemPrompt:
-    def __init__(self, database: Database, reach: Reach, frame: prompt.Frame) -> None:
+    def __init__(
+        self, database: Database, reach: Reach, frame: prompt.Frame, language: CurrentLanguage
+    ) -> None:
         # Whatever else has to be looked at again for each turn.
         self.beside: list[Callable[[], Awaitable[object]]] = []
         self._database = database
         self._reach = reach
         self._frame = frame
+        self._language = language
         self._refreshing: asyncio.Task[None] | None = None
         self._stored = ""
         # Set once the snapshot is stored, which must not hold them.
@@ -30,7 +34,10 @@ class SystemPrompt:
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, (self.variables.added_to(self._stored), self.caller)))
+        stored = self._stored.replace(
+            prompt.speak(self._language.first), prompt.speak(self._language.code), 1
+        )
+        return "\n".join(filter(None, (self.variables.added_to(stored), self.caller)))
 
     async def load(self, scope: Scope) -> None:
         agent, channel, contact_id, *_ = self._reach

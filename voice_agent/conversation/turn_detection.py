@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from livekit.agents import LanguageCode, TurnHandlingOptions, inference, llm, room_io
 
+from voice_agent.language.current import CurrentLanguage
 from voice_agent.language.phrases import Phrasebook
 from voice_agent.language.sentences import Ending, ending
 from voice_agent.models.vad import VoiceDetector
@@ -45,8 +46,8 @@ class _ByWords:
 
     model = provider = "words"
 
-    def __init__(self, phrases: Phrasebook) -> None:
-        self._phrases = phrases
+    def __init__(self, language: CurrentLanguage) -> None:
+        self._language = language
 
     async def supports_language(self, language: LanguageCode | None) -> bool:
         return True
@@ -55,14 +56,14 @@ class _ByWords:
         return 0.5
 
     async def predict_end_of_turn(self, chat_ctx: llm.ChatContext, *, timeout: float | None = None) -> float:
-        kind = ending(*last_exchange(chat_ctx.messages()), self._phrases)
+        kind = ending(*last_exchange(chat_ctx.messages()), self._language.phrases)
         if kind is Ending.HESITATION:
             # The session knows only two lengths of pause. It cancels this one when the speaker goes on.
             await asyncio.sleep(HESITATION_SECONDS - VoiceDetector.min_silence_duration)
         return 1.0 if kind in _SHARES else 0.0
 
 
-def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) -> TurnHandlingOptions:
+def turn_handling(settings: Settings, language: CurrentLanguage, *, realtime: bool) -> TurnHandlingOptions:
     """The detector and the way of interrupting are named: left open, livekit-agents may pick its cloud's."""
     options: TurnHandlingOptions = {
         "turn_detection": "realtime_llm",
@@ -73,7 +74,7 @@ def turn_handling(settings: Settings, phrases: Phrasebook, *, realtime: bool) ->
     if settings.turn_detector == "audio":
         options["turn_detection"] = inference.TurnDetector(version="v1-mini")
     else:
-        options["turn_detection"] = _ByWords(phrases) if settings.turn_detector == "words" else "vad"
+        options["turn_detection"] = _ByWords(language) if settings.turn_detector == "words" else "vad"
     # The first sound pauses the agent. `Overlaps` and the recogniser then decide whether it stops or goes on.
     options["interruption"]["min_duration"] = _FIRST_SOUND_SECONDS
     options["endpointing"] = {"max_delay": settings.unfinished_pause_seconds}

@@ -74,7 +74,13 @@ class VoiceConversation:
         self._tasks = Tasks(turns, essential=False)
         self._audio_tasks = Tasks(turns, essential=True)
         models = self._models = VoiceModels(
-            joined.selection, joined.keys, self._log, joined.spoken_form, self._on_model_error, joined.terms
+            joined.selection,
+            joined.keys,
+            self._log,
+            joined.spoken_form,
+            self._on_model_error,
+            joined.terms,
+            joined.language,
         )
         turn_context = TurnContext(joined)
         self._track = AudioTrack()
@@ -100,6 +106,7 @@ class VoiceConversation:
             self._approval,
             self._on_model_error,
         )
+        joined.language.on_change(self._on_language)
         session.on("error", self._on_error)
         session.on("close", self._on_close)
         session.on("agent_state_changed", self._on_agent_state)
@@ -112,6 +119,7 @@ class VoiceConversation:
 
     @property
     def voice(self) -> Voice:
+        """In the line's first language."""
         assert self._models.voice, "a call never has a realtime model"
         return self._models.voice
 
@@ -119,6 +127,10 @@ class VoiceConversation:
     def recognizer(self) -> Recognizer:
         assert self._models.recognizer, "a call never has a realtime model"
         return self._models.recognizer
+
+    @property
+    def user_turns(self) -> list[llm.ChatMessage]:
+        return [message for message in self._agent.chat_ctx.messages() if message.role == "user"]
 
     async def start(self, room: rtc.Room, opening: str) -> None:
         """`opening` is the agent's first line, which a local model reads ahead with its prompt."""
@@ -171,6 +183,8 @@ class VoiceConversation:
         joined = self._joined
         self._retired.append((joined.gate, joined.recall))
         joined.system_prompt.close()
+        to.language.change_to(joined.language.code)
+        joined.language.on_change(lambda: to.language.change_to(joined.language.code))
         to.recall.of_turn = joined.recall.of_turn
         joined.system_prompt, joined.gate, joined.recall, joined.farewell = (
             to.system_prompt,
@@ -239,15 +253,21 @@ class VoiceConversation:
             self._tasks.start(self._models.keep_connected())
 
     def _speech_output(self, holding: HoldingPhrase) -> SpeechOutput | None:
-        joined, voice = self._joined, self._models.voice
+        joined, voice = self._joined, self._models.voices
         if not voice:
             return None
         folder = joined.settings.home.kept_audio(joined.recorder.session.account_id)
         kept = AudioCache(folder, voice.identity) if joined.settings.speed_levers else None
-        lines = (joined.greeting, *joined.phrases.in_every_call)
+        greeting = () if joined.greeting_is_personal else (joined.greeting,)
+        lines = (*greeting, *joined.phrases.in_every_call)
         return SpeechOutput(
             voice, holding, kept, lines, self._on_model_error, slow_model=chats_locally(joined.selection)
         )
+
+    def _on_language(self) -> None:
+        self.speaker.holding.text = self._joined.phrases.one_moment
+        if self.speaker.output:
+            self._tasks.start(self.speaker.output.prepare())
 
     def _on_typed(self, _: AgentSession[None], event: room_io.TextInputEvent) -> None:
         if (text := storable(event.text).strip()) and not self._listener.intercept(text, time.monotonic()):
@@ -345,7 +365,7 @@ def _session(joined: Joined, models: VoiceModels, speech_input: SpeechInput) -> 
         tts=models.voice.model if models.voice else NOT_GIVEN,
         vad=speech_input.detector,
         turn_handling=turn_detection.turn_handling(
-            joined.settings, joined.phrases, realtime=bool(models.realtime)
+            joined.settings, joined.language, realtime=bool(models.realtime)
         ),
         use_tts_aligned_transcript=True,
         tts_text_transforms=[without_markdown, "filter_emoji"],

@@ -1,13 +1,13 @@
 """Installs the local models that agents need."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from knowledge import accounts, agents, lines
 from knowledge.database import Database
 from knowledge.model_choices import Stage
-from policy.errors import VoiceAgentError
+from policy.errors import NotFoundError, UnavailableError, VoiceAgentError
 from voice_agent.models.keys import Keys
-from voice_agent.models.local import catalog
+from voice_agent.models.local import catalog, stand_in
 from voice_agent.models.selection import (
     LOCAL,
     Selection,
@@ -15,6 +15,7 @@ from voice_agent.models.selection import (
     local_models,
     local_voice,
     select,
+    voices_for,
 )
 from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
@@ -27,10 +28,9 @@ async def every_selection(database: Database, settings: Settings) -> list[Select
             keys = await Keys.load(scope, settings)
             own = {agent.id: agent.models for agent in await agents.every(scope)}
             selections += [select(models, keys) for models in own.values()]
-            selections += [
-                for_the_phone(own[line.agent_id], keys, line.options.language)
-                for line in await lines.every(scope)
-            ]
+            for line in await lines.every(scope):
+                selections.append(of_line := for_the_phone(own[line.agent_id], keys, line.options.language))
+                selections += [voices_for(of_line, [code]) for code in line.options.other_languages]
     return selections
 
 
@@ -40,6 +40,24 @@ async def install_models(settings: Settings, models: Sequence[tuple[Stage, str]]
             from voice_agent.models.local.install import install  # noqa: PLC0415 (needs the `local` extra)
 
             await install(settings.cache, stage, model)
+
+
+async def install_or_stand_in(
+    settings: Settings,
+    models: Sequence[tuple[Stage, str]],
+    install: Callable[[Settings, Sequence[tuple[Stage, str]]], Awaitable[None]] = install_models,
+) -> list[str]:
+    """Returns a warning for each language whose voice could not be had, and which the English one speaks."""
+    warnings = []
+    for stage, model in models:
+        try:
+            await install(settings, [(stage, model)])
+        except (NotFoundError, UnavailableError) as error:
+            if not (language := stand_in.language_of(stage, model)):
+                raise
+            await install(settings, [(stage, stand_in.VOICE)])
+            warnings.append(stand_in.warning(language, error))
+    return warnings
 
 
 async def install_fallback_voices(settings: Settings, selections: Iterable[Selection]) -> None:

@@ -16,6 +16,7 @@ from policy.tools import address
 from telephony import line_settings
 from voice_agent.client import steps
 from voice_agent.fleet.yaml_fields import located, nearest
+from voice_agent.language import current
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_text, for_the_phone, select
 from voice_agent.runtime.settings import Settings
@@ -84,6 +85,7 @@ async def _line(scope: Scope, agent: Agent, calling: Calling) -> Line:
     for name, given in calling.options.items():
         with located(given.place):
             options = line_settings.changed(number, options, {name: given.value}, {})
+            current.check(options.languages)
     return Line(
         id=uuid4(),
         account_id=agent.account_id,

@@ -8,6 +8,7 @@ from knowledge.start_hooks import StartHook
 from policy.errors import InvalidInputError
 from telephony import line_settings
 from telephony.registration_settings import same_server
+from voice_agent.language import current
 from voice_agent.runtime.settings import checked_url
 
 
@@ -43,9 +44,11 @@ class Password(NamedTuple):
 
 def options_after(number: str, old: Options, change: Change) -> Options:
     start = line_settings.made_local(old) if change.local else old
-    return line_settings.changed(
+    new = line_settings.changed(
         number, start, change.options, change.trunk, registration=change.registration, carrier=change.carrier
     )
+    current.check(new.languages)
+    return new
 
 
 def credentials_after(

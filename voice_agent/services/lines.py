@@ -11,7 +11,7 @@ from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
 from voice_agent.devstack import provisions
 from voice_agent.models.local import catalog
-from voice_agent.models.selection import Selection, local_models
+from voice_agent.models.selection import Selection, local_models, voices_for
 from voice_agent.runtime import addresses, gateway_address
 from voice_agent.runtime.settings import Settings
 from voice_agent.services import (
@@ -66,7 +66,7 @@ class PhoneLines:
         credentials = line_changes.credentials_after(stored, old, options, change, operator=self._operator)
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
-        await self._install_voice(options, selection)
+        missing_voices = await self._install_voices(options, selection)
         remarks: list[str] = []
         warnings: list[str] = []
         if options.registration and "password" in change.passwords:
@@ -99,7 +99,9 @@ class PhoneLines:
         if refusal := line_status.trial_refusal(options, selection):
             remarks.append(str(refusal))
         is_new = credentials.webhook_secret not in ("", stored.webhook_secret)
-        return Saved(line, credentials.webhook_secret if is_new else None, remarks, warnings)
+        return Saved(
+            line, credentials.webhook_secret if is_new else None, remarks, [*warnings, *missing_voices]
+        )
 
     async def remove(self, number: str) -> list[str]:
         async with self._database.account(self._agent.account_id) as scope:
@@ -134,10 +136,13 @@ class PhoneLines:
         async with self._database.account(self._agent.account_id) as scope:
             return await line_status.models_of(scope, self._settings, agent_id, options)
 
-    async def _install_voice(self, options: Options, selection: Selection) -> None:
-        if options.language != "en" and catalog.has_libraries(Stage.TTS):
-            install = provisions.install_models if self._operator else model_downloads.wait_until_downloaded
-            await install(self._settings, local_models([{Stage.TTS: selection[Stage.TTS]}]))
+    async def _install_voices(self, options: Options, selection: Selection) -> list[str]:
+        """Returns a warning for each that another voice has to stand in for."""
+        if options.languages == ("en",) or not catalog.has_libraries(Stage.TTS):
+            return []
+        install = provisions.install_models if self._operator else model_downloads.wait_until_downloaded
+        voices = local_models([voices_for(selection, options.languages)])
+        return await provisions.install_or_stand_in(self._settings, voices, install)
 
     async def _try_registration(
         self, number: str, options: Options, credentials: Credentials, right: Right

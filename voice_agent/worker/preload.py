@@ -7,7 +7,12 @@ from pathlib import Path
 from livekit import local_inference
 from livekit.agents import llm
 
+from voice_agent.language import claims
+from voice_agent.language.dictation_words import WORDS
+from voice_agent.language.phrases import LANGUAGES
+from voice_agent.language.phrases.transfers import TRANSFER_PHRASES
 from voice_agent.models import endpoints, intent, livekit_internals
+from voice_agent.models.spoken_form.form import SpokenForm
 from voice_agent.runtime.text_files import read_text
 from voice_agent.worker.warm_up import warm_up_client
 
@@ -28,6 +33,10 @@ endpoints.certificates()
 livekit_internals.load_certificates()
 warm_up_client()
 intent.load()
+claims.load()
+for code in LANGUAGES:
+    SpokenForm(code).of("1")
+    _ = TRANSFER_PHRASES[code], WORDS[code].numbers
 # It loads 25 MB of tables at its first use, which would be for a skill's file.
 read_text(Path(__file__), most_bytes=2**16)
 local_inference.init_vad()

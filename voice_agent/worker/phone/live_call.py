@@ -24,7 +24,6 @@ from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, Ended, ScriptStarted
 from voice_agent.conversation.turn_state import TurnState
 from voice_agent.conversation.voice_conversation import VoiceConversation
-from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.selection import chats_locally
 from voice_agent.worker import ending
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
@@ -32,6 +31,7 @@ from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.inbound_opening import InboundOpening
 from voice_agent.worker.phone.intake import IntakeDialogue
 from voice_agent.worker.phone.keypad import Keypad
+from voice_agent.worker.phone.language_follower import LanguageFollower
 from voice_agent.worker.phone.messages import AfterMessage, Messages
 from voice_agent.worker.phone.outbound_opening import OutboundOpening
 from voice_agent.worker.phone.owner_call import OwnerCall
@@ -68,23 +68,21 @@ class CallParts(NamedTuple):
 
 class LiveCall(Listener):
     def __init__(self, line: Line, call: Call, joined: Joined, parts: CallParts) -> None:
-        language, recorder, settings = line.options.language, joined.recorder, joined.settings
+        language, recorder, settings = joined.language, joined.recorder, joined.settings
         self._joined, self._parts = joined, parts
-        self._phrases = phrases = LANGUAGES[language]
         self._answered = False
         self._one_entry_at_a_time = asyncio.Lock()
 
         conversation = self.conversation = VoiceConversation(joined, listener=self)
         turns, speaker = self.turns, self._speaker = conversation.turns, conversation.speaker
-        buffer = partial(TurnBuffer, phrases, settings.pause_seconds)
+        buffer = partial(TurnBuffer, language, settings.pause_seconds)
         tasks = self._tasks = Tasks(turns, essential=True)
         self.leg = parts.leg
         self._keypad = Keypad(turns, self._on_entry, self._on_star)
-        ask_if_there = partial(self._tell, phrases.still_there)
         self.timers = Timers(
             settings,
             turns,
-            ask_if_there,
+            lambda: self._tell(joined.phrases.still_there),
             local_model=chats_locally(joined.selection),
             held=lambda: self.leg.held,
         )
@@ -99,9 +97,8 @@ class LiveCall(Listener):
         )
         after = AfterMessage(line, intake, self.returning)
         self.messages = Messages(call, after, parts.database, recorder, conversation, dialogue, tasks)
-        self._withdrawal = WithdrawalWatch(
-            language, buffer(), conversation, dialogue, consent, recorder, tasks
-        )
+        self._follower = LanguageFollower(language, buffer(), turns, speaker, consent)
+        self._withdrawal = WithdrawalWatch(buffer(), conversation, dialogue, consent, recorder, tasks)
         self.owner = OwnerCall(parts.database, joined, conversation, tasks)
         self.transfers = WarmTransfers(
             Parts(line, call, joined, parts.database, self.leg, conversation, dialogue, self.timers)
@@ -132,7 +129,7 @@ class LiveCall(Listener):
                 self._joined.recorder.record(Progress(problem="They hung up while waiting for an answer."))
             if reason in _ENDED_WITH_A_GOODBYE and self._answered and self.leg.is_up:
                 self._speaker.interrupt()
-                goodbye = self._tasks.start(self.dialogue.say(self._phrases.goodbye))
+                goodbye = self._tasks.start(self.dialogue.say(self._joined.phrases.goodbye))
                 await asyncio.wait([goodbye], timeout=_GOODBYE_SECONDS)
             return reason
         finally:
@@ -147,6 +144,7 @@ class LiveCall(Listener):
     def intercept(self, words: str, began: float) -> bool:
         if not self._answered or self.leg.held:
             return True
+        self._follower.hear(words, began)
         self.consent.check_language(words)
         self.transfers.hear(words)
         in_doubt = self._withdrawal.intercept(words, began)
@@ -159,7 +157,8 @@ class LiveCall(Listener):
         if self.turns.state.scripted:
             self.dialogue.hear(words, began)
             return True
-        return in_doubt or for_code or bool(self._inbound and self._inbound.holds_back(words))
+        held_back = in_doubt or for_code or bool(self._inbound and self._inbound.holds_back(words))
+        return held_back or self._follower.answers_after_notice(words)
 
     def needs_every_word(self) -> bool:
         # A "yes" over our voicemail message shows that a person has picked up.
@@ -226,7 +225,7 @@ class LiveCall(Listener):
         self._tasks.start(self._take_entry(keys, began), Activity.PIN_CHECK)
 
     async def _take_entry(self, keys: str, began: float) -> None:
-        pin, phrases = self._parts.pin, self._phrases
+        pin, phrases = self._parts.pin, self._joined.phrases
         async with self._one_entry_at_a_time:
             entry, answer = await pin.check(keys, may_begin_with_answer=self.turns.state.question is not None)
             if entry in _RAISED_TO:

@@ -15,7 +15,6 @@ from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Ended
 from voice_agent.conversation.voice_conversation import VoiceConversation
-from voice_agent.language.phrases import LANGUAGES
 from voice_agent.language.pickup import Pickup
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
@@ -51,7 +50,6 @@ class OutboundOpening:
         self._line, self._joined = line, joined
         self._turns, self._speaker = conversation.turns, conversation.speaker
         self._dialogue, self._consent, self._timers, self._tasks = dialogue, consent, timers, tasks
-        self._phrases = LANGUAGES[line.options.language]
         wording = call.brief.wording if call.brief else None
         self._wording = wording and joined.variables.spoken(wording)
         self._stores = call.consent.mode is not Mode.OFF
@@ -171,7 +169,7 @@ class OutboundOpening:
             await dialogue.say(self._joined.greeting)
             dialogue.answered = False
             if self._stores or not self._wording:
-                words = await self._consent.obtain(self._phrases.have_a_moment)
+                words = await self._consent.obtain(self._dialogue.phrases.have_a_moment)
             if self._wording:
                 words = await self._pass_on(self._wording)
         if dialogue.closed:
@@ -186,12 +184,12 @@ class OutboundOpening:
         """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""
         dialogue, recorder = self._dialogue, self._joined.recorder
         for _ in range(2):
-            if not await dialogue.say(self._phrases.passing_on.format(wording=wording)):
+            if not await dialogue.say(self._dialogue.phrases.passing_on.format(wording=wording)):
                 continue
             recorder.record(Progress(result={WORDING: SAID}))
             # A thank-you often comes before the question does.
             since = time.monotonic() - _OVERLAP_SECONDS
-            await dialogue.say(self._phrases.did_you_get_that)
+            await dialogue.say(self._dialogue.phrases.did_you_get_that)
             if reply := await dialogue.listen(since=since):
                 recorder.record(Progress(result={WORDING: ACKNOWLEDGED}))
                 dialogue.answered = True
@@ -203,7 +201,9 @@ class OutboundOpening:
         async with self._dialogue.script():
             await self._until_they_are_done()
             if self._machine is Pickup.VOICEMAIL:
-                call_back = self._phrases.voicemail_message.format(number=numbers.spoken(self._line.number))
+                call_back = self._dialogue.phrases.voicemail_message.format(
+                    number=numbers.spoken(self._line.number)
+                )
                 self._message_begun = True
                 await self._dialogue.say(f"{self._joined.greeting} {call_back}")
                 await self._dialogue.listen(_HELLO_SECONDS, invited=False)

@@ -43,7 +43,6 @@ class OwnerCall:
         self._database = database
         self._joined = joined
         self._session = joined.recorder.session
-        self._phrases = joined.phrases
         self._conversation = conversation
         self._tasks = tasks
 
@@ -53,7 +52,7 @@ class OwnerCall:
 
     async def read_messages(self) -> str:
         """Word for word, by code. One counts as read only once it has been heard to its end."""
-        phrases, speaker, unread = self._phrases, self._conversation.speaker, await self._unread()
+        phrases, speaker, unread = self._joined.phrases, self._conversation.speaker, await self._unread()
         for told, message in enumerate(unread[:_MESSAGES_AT_ONCE]):
             caller = message.contact or (message.number and numbers.spoken(message.number))
             wording = phrases.message_from if message.confirmed else phrases.unconfirmed_message_from
@@ -74,7 +73,7 @@ class OwnerCall:
             return await calls.messages(scope, agent_id=self._session.agent_id)
 
     async def _tell_what_waits(self) -> None:
-        turns, line = self._conversation.turns, self._phrases.how_can_i_help
+        turns, line = self._conversation.turns, self._joined.phrases.how_can_i_help
         with contextlib.suppress(DatabaseAwayError):
             line = await self._what_waits()
         await turns.until(lambda state: state.may_announce and not state.scripted)
@@ -84,7 +83,7 @@ class OwnerCall:
 
     async def _what_waits(self) -> str:
         """Nothing is counted that the session may not read."""
-        phrases, offers, sentences, keys = self._phrases, self._joined.gate.offers, [], []
+        phrases, offers, sentences, keys = self._joined.phrases, self._joined.gate.offers, [], []
         if offers(READ_MESSAGES):
             count = len(await self._unread())
             sentences.append(phrases.new_messages[min(count, 2)].format(count=count))

@@ -13,7 +13,6 @@ from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, PendingQuestion
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.language.answers import Answer
-from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 from voice_agent.models.intent import Withdrawal
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
@@ -24,7 +23,6 @@ from voice_agent.worker.phone.turn_buffer import TurnBuffer
 class WithdrawalWatch:
     def __init__(
         self,
-        language: str,
         turn: TurnBuffer,
         conversation: VoiceConversation,
         dialogue: Dialogue,
@@ -32,8 +30,6 @@ class WithdrawalWatch:
         recorder: Recorder,
         tasks: Tasks,
     ) -> None:
-        self._language = language
-        self._phrases = LANGUAGES[language]
         self._turn = turn
         self._conversation = conversation
         self._turns = conversation.turns
@@ -92,7 +88,7 @@ class WithdrawalWatch:
             self._conversation.speaker.reply(words)
 
     async def _ask(self) -> None:
-        phrases = self._phrases
+        phrases = self._dialogue.phrases
         if not self._turns.state.scripted:
             self._conversation.speaker.interrupt()
         async with self._dialogue.script():
@@ -100,7 +96,7 @@ class WithdrawalWatch:
                 return
             self._asking = True
             wordings = (phrases.erase_question, phrases.erase_again, phrases.by_key)
-            read = partial(intent.answer_to_erasing, language=self._language)
+            read = partial(intent.answer_to_erasing, language=phrases.code)
             reply = await self._dialogue.ask(
                 PendingQuestion.ERASURE, wordings, read, early=True, star=Answer.YES
             )

@@ -7,13 +7,14 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from knowledge.line_states import LineState
-from knowledge.lines import Credentials, Language, Line, Options
+from knowledge.lines import Credentials, Line, Options
 from knowledge.secrets import Vault
 from policy.consent import Mode
 from voice_agent.services.line_changes import Change
 from voice_agent.web.routing import Input
 
 _PASSWORDS = {"password", "inbound_password"}
+_Code = Annotated[str, Field(max_length=20, examples=["es"])]
 Short = Annotated[str, Field(max_length=255)]
 
 
@@ -70,7 +71,12 @@ class LineSettings(Input, frozen=True):
     """What is left out stays as it is."""
 
     consent: Mode | None = None
-    language: Language | None = None
+    language: _Code | None = Field(
+        None, description="In which a call begins. GET /languages lists the codes."
+    )
+    other_languages: list[_Code] | None = Field(
+        None, max_length=50, description="To which it changes if the caller does."
+    )
     persona: str | None = Field(None, max_length=4000)
     greeting: str | None = Field(None, max_length=500)
     owner_name: str | None = Field(None, max_length=80)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from knowledge import agents, lines
 from knowledge.agents import Agent
 from telephony import numbers
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.runtime import addresses
 from voice_agent.services import line_status
 from voice_agent.services.doctor import Check
@@ -31,6 +32,16 @@ class LineChecked(BaseModel, frozen=True):
 
 class LineRemoved(BaseModel, frozen=True):
     remarks: list[str]
+
+
+class LineLanguages(BaseModel, frozen=True):
+    names: dict[str, str] = Field(description="By their codes.")
+
+
+@routes.get("/languages")
+async def list_languages(ctx: RequestContext) -> LineLanguages:
+    """The languages that a line can have."""
+    return LineLanguages(names={code: book.name for code, book in LANGUAGES.items()})
 
 
 @routes.get("/lines")

@@ -16,9 +16,10 @@ import {
 } from "../../kit";
 import { WAYS, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
+import { useLanguages } from "./LineLanguages";
 import { LineProblem, LineStateBadge } from "./LineState";
 import { registrationOf } from "./lineValues";
-import { LANGUAGES, MODES } from "./names";
+import { MODES } from "./names";
 import { TransferLists } from "./TransferLists";
 
 interface LineCardProps {
@@ -43,6 +44,8 @@ export function LineCard({ line, warnings, onEdit, onRemoved }: LineCardProps) {
     check.reset();
     onEdit();
   };
+  const names = useLanguages();
+  const languages = [options.language, ...options.other_languages].map((code) => names[code] ?? code);
   return (
     <Card
       title={
@@ -51,7 +54,7 @@ export function LineCard({ line, warnings, onEdit, onRemoved }: LineCardProps) {
           <LineStateBadge line={line} />
         </>
       }
-      about={`${agent?.name ?? "An agent"} answers in ${LANGUAGES[options.language as keyof typeof LANGUAGES]}.`}
+      about={`${agent?.name ?? "An agent"} answers in ${new Intl.ListFormat("en", { type: "disjunction" }).format(languages)}.`}
       actions={
         <>
           <Button icon={Stethoscope} busy={check.isPending} onClick={() => check.mutate()}>

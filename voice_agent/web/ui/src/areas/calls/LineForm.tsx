@@ -3,9 +3,10 @@ import { Field, FormDialog, phone, Rows, Select, Switch, useForm } from "../../k
 import { WAYS, type Way, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { LineCarrierFields } from "./LineCarrierFields";
+import { FirstLanguage, OtherLanguages } from "./LineLanguages";
 import { LineRegistrationFields } from "./LineRegistrationFields";
 import { settingsOf, valuesOf } from "./lineValues";
-import { LANGUAGES, MODES, MODES_EXPLAINED } from "./names";
+import { MODES, MODES_EXPLAINED } from "./names";
 import { TrunkFields } from "./TrunkFields";
 
 interface LineFormProps {
@@ -65,10 +66,9 @@ export function LineForm({ line, way, onSaved, onClose }: LineFormProps) {
             onChange={(agent_id) => set({ agent_id })}
           />
         </Field>
-        <Field label="Language">
-          <Select value={values.language} options={LANGUAGES} onChange={(language) => set({ language })} />
-        </Field>
+        <FirstLanguage form={form} />
       </div>
+      <OtherLanguages form={form} />
       {values.way !== "local" && (
         <Switch
           label="Let the local trial model take these calls"

@@ -4,7 +4,6 @@ import type { Schemas } from "../../api";
 import type { useForm } from "../../kit";
 import { listed } from "../../kit";
 import type { Way } from "../../shared/telephone";
-import type { LANGUAGES } from "./names";
 
 type Line = Schemas["LineShown"];
 type Settings = Omit<Schemas["NewLine"], "number">;
@@ -19,7 +18,8 @@ export function valuesOf(line: Line | undefined, agentId: string, way: Way) {
     number: line?.number ?? "",
     agent_id: line?.agent_id ?? agentId,
     consent: options?.consent ?? "off",
-    language: (options?.language ?? "en") as keyof typeof LANGUAGES,
+    language: options?.language ?? "en",
+    other_languages: options?.other_languages ?? [],
     persona: options?.persona ?? "",
     greeting: options?.greeting ?? "",
     owner_name: options?.owner_name ?? "",
@@ -81,6 +81,7 @@ export function settingsOf(values: LineValues, line: Line | undefined): Settings
   const { consent, language, persona, greeting, owner_name, premium, transfers, trial_model } = values;
   return {
     ...{ consent, language, persona, greeting, owner_name, premium, transfers, trial_model },
+    other_languages: values.other_languages,
     countries: listed(values.countries, /[\s,+]/).map(Number),
     max_calls: Number(values.max_calls),
     retention_days: Number(values.retention_days),

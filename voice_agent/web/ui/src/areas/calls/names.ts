@@ -17,4 +17,3 @@ export const MODES_EXPLAINED: Record<Schemas["ConsentMode"], string> = {
   notice: "The agent announces that it stores the words, and how to object. Check that your law allows this.",
 };
 
-export const LANGUAGES = { en: "English", de: "German" };
