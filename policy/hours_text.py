@@ -41,6 +41,7 @@ _REWRITES = (
     (r"\b(?:geschlossen|ruhetag|cerrado|ferme|chiuso|fechado|gesloten|off)\b", "closed"),
     (r"\b(?:open|from|on|and|von|und|van|et|du|de|uhr|uur|o'clock)\b|-feira\b", " "),
     (r" (?:a|as) ", " - "),
+    (r"^ *closed +([a-z]+)[,.] (?=[a-z]+ *- *[a-z]+ +\d)", r"\1 closed; "),
 )
 _CLOCK = r"(\d\d?)(?:([:.h]?)(\d\d))?( ?h\b)? ?(am|pm|a\b|p\b)?"
 _TOKEN = re.compile(
@@ -129,7 +130,15 @@ def written(week: Week) -> str:
 
 
 def written_spans(some: Sequence[Span]) -> str:
-    return ", ".join(f"{_shown(span.start)}-{_shown(span.end)}" for span in some) or "closed"
+    return ", ".join(map(_written_span, some)) or "closed"
+
+
+def _written_span(span: Span) -> str:
+    # An end from 10:00 to 12:59 on the next day has no leading zero to show that it is not in the evening.
+    if 10 <= (span.end - DAY_MINUTES) // 60 <= 12:
+        ends = (divmod(minutes % DAY_MINUTES, 60) for minutes in (span.start, span.end))
+        return "-".join(f"{hour % 12 or 12}:{minute:02}{'ap'[hour // 12]}m" for hour, minute in ends)
+    return f"{_shown(span.start)}-{_shown(span.end)}"
 
 
 def _shown(minutes: int) -> str:

@@ -35,8 +35,8 @@ class Radicale:
             "htpasswd_filename": str(folder / "users"),
             "htpasswd_encryption": "plain",
         }
-        storage = {"filesystem_folder": str(folder / "radicale"), "_filesystem_fsync": "False"}
-        given.update({"auth": auth | {"delay": "0"}, "storage": storage}, "test", privileged=True)
+        storage = {"filesystem_folder": str(folder / "radicale")}
+        given.update({"auth": auth | {"delay": "0"}, "storage": storage}, "test")
         self._application = Application(given)
         self._server = make_server("127.0.0.1", 0, self._answer, _Server, _Quiet)
         self.url = f"http://127.0.0.1:{self._server.server_port}"

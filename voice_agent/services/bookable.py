@@ -15,7 +15,7 @@ from policy.errors import InvalidInputError
 from policy.hours import DAY_MINUTES
 from policy.slots import Service
 from voice_agent.runtime.settings import Settings
-from voice_agent.services.hours import save_option
+from voice_agent.services.line_options import save_options
 
 _LIMITS = {
     "minutes": "A service lasts between 5 minutes and a day.",
@@ -135,4 +135,6 @@ async def _save(
     operator: bool,
 ) -> Bookable:
     rules = line.options.booking.model_copy(update={"services": tuple(services), "calendar": calendar})
-    return shown(await save_option(database, settings, line, "booking", rules, operator=operator))
+    return shown(
+        await save_options(database, settings, line, {"booking": rules.model_dump()}, operator=operator)
+    )

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import accounts, agents, bookings, text
+from knowledge import accounts, bookings, text
 from knowledge.database import Database
 from knowledge.lines import Line
 from policy import hours_text, slots
@@ -16,7 +16,7 @@ from policy.errors import InvalidInputError, NotFoundError
 from policy.hours import DatedHours, Hours, Timetable
 from voice_agent.calendars import timetables
 from voice_agent.runtime.settings import Settings
-from voice_agent.services.lines import Change, PhoneLines
+from voice_agent.services.line_options import save_options
 
 _DAYS_SHOWN = 90
 
@@ -135,7 +135,7 @@ async def change(
             {_target(line, name): None for name in given.always_reachable if name}
         )
     hours = line.options.hours.model_copy(update=changed)
-    line = await save_option(database, settings, line, "hours", hours, operator=operator)
+    line = await save_options(database, settings, line, {"hours": hours.model_dump()}, operator=operator)
     result, now = await shown(database, line), datetime.now(UTC)
     timetable = await timetable_of(database, line, now)
     async with database.account(line.account_id) as scope:
@@ -147,17 +147,9 @@ async def change(
 
 async def remove(database: Database, settings: Settings, line: Line, *, operator: bool) -> HoursShown:
     return await shown(
-        database, await save_option(database, settings, line, "hours", Hours(), operator=operator)
+        database,
+        await save_options(database, settings, line, {"hours": Hours().model_dump()}, operator=operator),
     )
-
-
-async def save_option(
-    database: Database, settings: Settings, line: Line, name: str, value: BaseModel, *, operator: bool
-) -> Line:
-    async with database.account(line.account_id) as scope:
-        agent = await agents.find(scope, line.agent_id)
-    phone_lines = PhoneLines(database, settings, agent, operator=operator)
-    return (await phone_lines.save(line.number, Change({name: value.model_dump()}))).line
 
 
 def _exceptions_after(hours: Hours, given: HoursChange) -> tuple[DatedHours, ...]:
