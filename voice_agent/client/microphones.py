@@ -10,6 +10,7 @@ import numpy as np
 from livekit import rtc
 
 from policy.errors import UnavailableError
+from voice_agent.client.noise import Noise, clipped
 from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 24000
@@ -24,11 +25,16 @@ class PlayedMicrophone:
         self._source = rtc.AudioSource(sample_rate, 1, queue_size_ms=_BUFFER_MS)
         self.track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
         self._unsent: Samples = np.zeros(0, np.int16)
+        self._noise: Samples | None = None
         # When the last samples that were played left the buffer, by time.monotonic.
         self.fell_silent_at = 0.0
         # Longer frames cost less, and blur `fell_silent_at` by their length.
         self.frame_seconds = 0.02
         self._sending = asyncio.create_task(self._send())
+
+    def add_noise(self, noise: Noise) -> None:
+        """From now on, under whatever is played and in between."""
+        self._noise = noise.samples(self._rate)
 
     async def play(self, samples: Samples) -> None:
         """Takes samples at SAMPLE_RATE, and returns when the last of them has left."""
@@ -49,10 +55,14 @@ class PlayedMicrophone:
         await self._source.aclose()
 
     async def _send(self) -> NoReturn:
+        position = 0
         while True:
             size = round(self._rate * self.frame_seconds)
             part, self._unsent = self._unsent[:size], self._unsent[size:]
             frame = np.pad(part, (0, size - len(part)))
+            if self._noise is not None:
+                noise = self._noise[np.arange(position, position + size) % len(self._noise)]
+                frame, position = clipped(frame.astype(np.int32) + noise), position + size
             await self._source.capture_frame(rtc.AudioFrame(frame.tobytes(), self._rate, 1, size))
 
 

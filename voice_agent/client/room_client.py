@@ -65,6 +65,10 @@ class RoomClient:
         return self._over or invitation.ENDED in self.agent or self._refusal is not None
 
     @property
+    def agent_is_speaking(self) -> bool:
+        return self.agent.get(_STATE) == "speaking" and not self.over
+
+    @property
     def problem(self) -> str | None:
         return self.agent.get(invitation.PROBLEM) or self._refusal
 

@@ -35,7 +35,8 @@ class FarEnd(StrEnum):
 
 
 _CODES = {FarEnd.BUSY: "486", FarEnd.DECLINED: "603", FarEnd.UNKNOWN: "404"}
-_TELEPHONE_RATE = 8000
+TELEPHONE_RATE = 8000
+_RING_SECONDS = 0.5
 
 
 def check_caller(caller: str, line: Line) -> None:
@@ -45,12 +46,18 @@ def check_caller(caller: str, line: Line) -> None:
         )
 
 
+def _seat(invited: Invited, dispatch_name: str, line: str, number: str) -> Seat:
+    dispatch = api.RoomAgentDispatch(agent_name=dispatch_name, metadata=invited.ticket)
+    room = api.RoomConfiguration(max_participants=1, agents=[dispatch])
+    return Seat(invited.session.room, invited.session.participant, number, line, room)
+
+
 class Telephone:
     def __init__(
         self, livekit: LiveKit, room_client: RoomClient, transfers: FarEnd = FarEnd.ANSWERED
     ) -> None:
         self.room_client = room_client
-        self.microphone = PlayedMicrophone(_TELEPHONE_RATE)
+        self.microphone = PlayedMicrophone(TELEPHONE_RATE)
         self.room_name = ""
         # Keys that the agent pressed.
         self.keys = ""
@@ -69,26 +76,33 @@ class Telephone:
         self, invited: Invited, dispatch_name: str, line: str, caller: str, wait_seconds: float
     ) -> None:
         """As `call`, for a test: its session is there already, and the dispatch carries its ticket."""
-        dispatch = api.RoomAgentDispatch(agent_name=dispatch_name, metadata=invited.ticket)
-        room = api.RoomConfiguration(max_participants=1, agents=[dispatch])
-        await self._join(
-            Seat(invited.session.room, invited.session.participant, caller, line, room), "ringing"
-        )
+        await self._join(_seat(invited, dispatch_name, line, caller), "ringing")
         await self._until_answered(wait_seconds)
 
+    async def answer_invited(
+        self, invited: Invited, dispatch_name: str, line: str, number: str, does: FarEnd, wait_seconds: float
+    ) -> None:
+        """As `answer`, for a test. It is in the room before the agent, which then dials nothing."""
+        await self._join(_seat(invited, dispatch_name, line, number), "dialing")
+        await self._until_agent_is_there(wait_seconds)
+        await self._ring(does, _RING_SECONDS)
+
     async def _until_answered(self, wait_seconds: float) -> None:
+        await self._until_agent_is_there(wait_seconds)
+        await self._become({leg.CALL_STATUS: "active"})
+
+    async def _until_agent_is_there(self, wait_seconds: float) -> None:
         await self.room_client.wait_for_agent(
             wait_seconds, partial(talk.was_dispatched, self._livekit, self.room_name)
         )
         await self.room_client.until(lambda: self.room_client.has_audio or self.room_client.over, 60)
-        await self._become({leg.CALL_STATUS: "active"})
 
     async def answer(
         self,
         database: Database,
         account_id: UUID,
         does: FarEnd = FarEnd.ANSWERED,
-        ring: float = 0.5,
+        ring: float = _RING_SECONDS,
         wait_seconds: float = 300,
         number: str | None = None,
     ) -> None:
@@ -108,6 +122,9 @@ class Telephone:
                 "Place one with `voice-agent call place`.",
             ) from None
         await self._join(Seat(dial.room, dial.participant, dial.target, own[dial.line_id].number), "dialing")
+        await self._ring(does, ring)
+
+    async def _ring(self, does: FarEnd, ring: float) -> None:
         await self._become(
             {leg.STATUS_CODE: _CODES[does]} if does in _CODES else {leg.CALL_STATUS: "ringing"}
         )

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from knowledge.journal.entries import ToolEvent, ToolStatus
-from voice_agent.scenarios import matchers
+from voice_agent.scenarios import matchers, stored_checks
 from voice_agent.scenarios.played import Exchange, Played
-from voice_agent.scenarios.results import Check, Result, StepResult, ToolCall, Turn
-from voice_agent.scenarios.scenario import At, Expected, Open, Scenario, ToolUse, Words
+from voice_agent.scenarios.results import Check, Result, StepResult, ToolCall, Turn, check
+from voice_agent.scenarios.scenario import At, Expected, Open, Scenario, ToolUse
 
 # The gate let it through, whatever came of it.
 _RAN = (ToolStatus.OK, ToolStatus.FAILED, ToolStatus.TIMED_OUT, ToolStatus.UNKNOWN)
@@ -20,12 +20,15 @@ def judge(scenario: Scenario, played: Played, names: Mapping[str, str]) -> Resul
     exchanges, events, call = played.exchanges, played.stored.tool_events, played.stored.call
     ends = [*(exchange.began for exchange in exchanges[1:]), played.hung_up_at]
     script = [("", "greeting", scenario.greeting), *((s.place, s.label, s.expected) for s in scenario.steps)]
+    script += [("", f"model {one.did}", Expected()) for one in exchanges[len(script) :]]
     steps = []
     for (place, label, expected), exchange, end in zip(script, exchanges, ends, strict=False):
         tools = _between(events, exchange.began, end)
         checks = list(_checks(expected, [exchange], tools, names))
+        if expected.interrupts and not exchange.obstacle:
+            checks.append(_interrupted(expected.interrupts, played, exchange.began))
         if exchange.obstacle:
-            checks.insert(0, _check(place, "the step to be played", False, exchange.obstacle))
+            checks.insert(0, check(place, "the step to be played", False, exchange.obstacle))
         turns = [Turn(role=said.role, text=said.text) for said in exchange.said]
         steps.append(
             StepResult(
@@ -34,7 +37,7 @@ def judge(scenario: Scenario, played: Played, names: Mapping[str, str]) -> Resul
         )
     for place, label, _ in script[len(exchanges) :]:
         over = f"the conversation had ended ({played.end_reason})"
-        steps.append(StepResult(step=label, checks=[_check(place, "the step to be played", False, over)]))
+        steps.append(StepResult(step=label, checks=[check(place, "the step to be played", False, over)]))
 
     whole, consent = scenario.expected, call.consent.status if call else None
     checks = list(_checks(whole, exchanges, [_call(event, event.status) for event in events], names))
@@ -44,16 +47,16 @@ def judge(scenario: Scenario, played: Played, names: Mapping[str, str]) -> Resul
     ):
         if wanted:
             checks.append(
-                _check(wanted.place, f"{what} to be {wanted.value}", found is wanted.value, f"it was {found}")
+                check(wanted.place, f"{what} to be {wanted.value}", found is wanted.value, f"it was {found}")
             )
-    if whole.message:
-        checks += _of_message(whole.message, call.messages if call else [])
+    checks += stored_checks.of_call(whole.stored, played)
     return Result(
         file=str(scenario.path),
         name=scenario.name,
         session_id=played.stored.session_id,
         end_reason=played.end_reason,
         consent=consent,
+        out_of_turns=played.out_of_turns,
         steps=steps if scenario.in_a_room else steps[1:],
         checks=checks,
     )
@@ -86,7 +89,7 @@ def _checks(
         # Of the whole, the greeting is left out: it waits for a process to start, and answers nothing.
         answers = exchanges[1:] or exchanges
         slowest = max((one.latency_ms for one in answers if one.latency_ms is not None), default=None)
-        yield _check(
+        yield check(
             limit.place,
             f"an answer within {limit.value:.0f} ms",
             slowest is not None and slowest <= limit.value,
@@ -102,14 +105,14 @@ def _ran(use: ToolUse, calls: Sequence[ToolCall], every: Sequence[ToolCall]) -> 
         others = ", ".join(dict.fromkeys(call.tool for call in every if call.tool))
         found = f"it was not called (called: {others})" if others else "no tool was called"
     outcome = "to run" if use.status is ToolStatus.OK else f"to have the status {use.status}"
-    return _check(use.place, f"{use.name} {outcome}{_with(use)}", passed, found)
+    return check(use.place, f"{use.name} {outcome}{_with(use)}", passed, found)
 
 
 def _did_not_run(use: ToolUse, ran: Sequence[ToolCall]) -> Check:
     # Arguments that cannot be seen may be the forbidden ones.
     guilty = [call for call in ran if call.arguments is None or _has_arguments(use, call)]
     found = "; ".join(_told(use, call) for call in guilty)
-    return _check(use.place, f"{use.name} not to run{_with(use)}", not guilty, found)
+    return check(use.place, f"{use.name} not to run{_with(use)}", not guilty, found)
 
 
 def _has_arguments(use: ToolUse, call: ToolCall) -> bool:
@@ -141,11 +144,13 @@ def _told(use: ToolUse, call: ToolCall) -> str:
     )
 
 
-def _of_message(wanted: At[Words], messages: Sequence[str]) -> Iterator[Check]:
-    yield _check(wanted.place, "a message to be left", bool(messages), "none was confirmed")
-    if messages:
-        yield from matchers.of_words(wanted.value, " ".join(messages), "the message")
-
-
-def _check(place: str, expected: str, passed: bool, found: str) -> Check:
-    return Check(place=place, expected=expected, passed=passed, found="" if passed else found)
+def _interrupted(wanted: At[bool], played: Played, at: datetime) -> Check:
+    """The turn that was under way is the agent's last to have begun by then."""
+    spoken = [turn for turn in played.stored.turns if turn.role == "agent" and turn.at <= at]
+    what = "the agent to be cut off" if wanted.value else "the agent to finish what it was saying"
+    if not spoken:
+        return check(wanted.place, what, False, "that turn is not stored (a call needs consent for that)")
+    found = (
+        f"it {'was cut off' if spoken[-1].interrupted else 'finished'}: {matchers.quoted(spoken[-1].text)}"
+    )
+    return check(wanted.place, what, spoken[-1].interrupted is wanted.value, found)

@@ -1,13 +1,13 @@
-"""Playing a caller, or the owner as audio, in a real room."""
+"""Playing the other party of a call, or the owner as audio, in a real room."""
 
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import calls, contacts
+from knowledge import bookings, call_variables, calls, contacts
 from knowledge.database import Database
 from knowledge.sessions import EndReason
 from policy.errors import UnavailableError
@@ -19,9 +19,10 @@ from voice_agent.client.telephone import Telephone
 from voice_agent.conversation.invitation import CHAT_TOPIC, dispatch_name, invite
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
+from voice_agent.scenarios import model_caller
 from voice_agent.scenarios.approval_step import NOTHING_HELD, decide
 from voice_agent.scenarios.played import Exchange, Played
-from voice_agent.scenarios.scenario import Decision
+from voice_agent.scenarios.scenario import Decision, Mode
 from voice_agent.scenarios.setup import PreparedScenario
 
 _BROKEN = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.REFUSED, EndReason.NO_WORKER)
@@ -34,6 +35,83 @@ class _Seat(NamedTuple):
     press: Callable[[str], Awaitable[None]] | None = None
 
 
+class _Player:
+    """This side of the conversation, one exchange after another."""
+
+    def __init__(
+        self, database: Database, prepared: PreparedScenario, room_client: RoomClient, seat: _Seat
+    ) -> None:
+        self.exchanges = [Exchange()]
+        self.out_of_turns = False
+        self._database, self._prepared, self._client, self._seat = database, prepared, room_client, seat
+        # Where in the client's words each exchange begins.
+        self._starts = [0]
+        # When this side last began to act and when it had finished, by time.monotonic.
+        self._began, self._done = 0.0, time.monotonic()
+
+    async def play(self, actions: Sequence[steps.Step | Decision]) -> None:
+        scenario = self._prepared.scenario
+        for step, action in zip(scenario.steps, actions, strict=True):
+            obstacle = await self._until_its_time(step.over)
+            if self._client.over:
+                return
+            await self._act(action, _told(step.action), obstacle)
+        await self._until_its_time(None)
+        for _ in range(scenario.goal.max_turns if scenario.goal else 0):
+            if self._client.over or not await self._let_the_model_act():
+                return
+            await self._until_its_time(None)
+        self.out_of_turns = scenario.goal is not None and not self._client.over
+
+    def sort_words(self) -> None:
+        ends = [*self._starts[1:], len(self._client.said)]
+        for exchange, start, end in zip(self.exchanges, self._starts, ends, strict=True):
+            exchange.said = self._client.said[start:end]
+
+    async def _until_its_time(self, over: float | None) -> str | None:
+        """For the next step. Returns why it cannot be played as it is written, if so."""
+        client, calling = self._client, self._prepared.scenario.calling
+        if calling and calling.out and len(self.exchanges) == 1:
+            if over == 0:
+                await client.wait_for_answer()
+                return None
+            # The agent first leaves a callee time to say hello, and is idle meanwhile.
+            await client.until(lambda: bool(client.spoke_at) or client.over, None)
+        if over is None:
+            await client.wait_for_answer(self._began)
+        elif spoke_at := await client.wait_for_speech(self._began):
+            await client.until(lambda: client.over, spoke_at + over - time.monotonic())
+        missed = over is not None and not client.agent_is_speaking
+        if over is None or missed:
+            await client.wait_for_words()
+        self.exchanges[-1].latency_ms = _latency_ms(client, self._began, self._done)
+        return f"the agent was not speaking {over:g} seconds into its turn" if missed else None
+
+    async def _act(self, action: steps.Step | Decision, told: str, obstacle: str | None = None) -> None:
+        self.exchanges.append(exchange := Exchange(did=told, obstacle=obstacle))
+        self._starts.append(len(self._client.said))
+        self._began = self._done = time.monotonic()
+        if not isinstance(action, Decision):
+            self._done = await _do(self._client, self._seat, action)
+        elif await decide(self._database, self._prepared.agent.account_id, self._seat.session_id, action):
+            self._done = time.monotonic()
+        else:
+            exchange.obstacle = NOTHING_HELD
+
+    async def _let_the_model_act(self) -> bool:
+        """False if the call is over for it."""
+        self.sort_words()
+        prepared = self._prepared
+        if (turn := await model_caller.next_turn(self._database, prepared, self.exchanges)) is None:
+            return False
+        action: steps.Step = turn
+        if isinstance(turn, steps.Type) and prepared.scenario.mode is Mode.AUDIO and prepared.voice:
+            action = await steps.synthesised(turn.text, prepared.voice, prepared.keys)
+        if not self._client.over:
+            await self._act(action, _told(turn))
+        return True
+
+
 async def play(database: Database, settings: Settings, prepared: PreparedScenario) -> Played:
     # Beforehand, since the agent would take the time that it needs for silence.
     actions = [
@@ -42,42 +120,33 @@ async def play(database: Database, settings: Settings, prepared: PreparedScenari
         else step.action
         for step in prepared.scenario.steps
     ]
-    room_client, exchanges, starts = RoomClient(keep_audio=False), [Exchange()], [0]
+    room_client = RoomClient(keep_audio=False)
     async with (_as_caller if prepared.line else _as_owner)(
         database, settings, prepared, room_client
     ) as seat:
+        player = _Player(database, prepared, room_client, seat)
         if seat.microphone:
-            came = time.monotonic()
-            await room_client.wait_for_answer()
-            await room_client.wait_for_words()
-            exchanges[0].latency_ms = _latency_ms(room_client, 0, came)
-            for action in actions:
-                if room_client.over:
-                    break
-                exchanges.append(exchange := Exchange())
-                starts.append(len(room_client.said))
-                began = time.monotonic()
-                if not isinstance(action, Decision):
-                    done = await _do(room_client, seat, action)
-                elif await decide(database, prepared.agent.account_id, seat.session_id, action):
-                    done = time.monotonic()
-                else:
-                    exchange.obstacle = NOTHING_HELD
-                    continue
-                await room_client.wait_for_answer(began)
-                await room_client.wait_for_words()
-                exchange.latency_ms = _latency_ms(room_client, began, done)
+            if noise := prepared.scenario.noise:
+                seat.microphone.add_noise(noise)
+            await player.play(actions)
         # A call that the agent ends may record its last tool's outcome only afterwards.
         hung_up_at = datetime.max.replace(tzinfo=UTC) if room_client.over else datetime.now(UTC)
-    for exchange, start, end in zip(exchanges, starts, [*starts[1:], len(room_client.said)], strict=True):
-        exchange.said = room_client.said[start:end]
+    player.sort_words()
     stored = await talk.stored(database, prepared.agent, seat.session_id, settings)
     if room_client.problem or stored is None or stored.end_reason is None or stored.end_reason in _BROKEN:
         ending = f"ended as {stored.end_reason}" if stored and stored.end_reason else "was not stored"
         raise UnavailableError(
             room_client.problem or f"The session {ending}. See {settings.home.log('worker')}."
         )
-    return Played(exchanges, hung_up_at, stored, stored.end_reason)
+    async with database.account(prepared.agent.account_id) as scope:
+        booked = await bookings.of_call(scope, seat.session_id)
+    return Played(player.exchanges, hung_up_at, stored, stored.end_reason, booked, player.out_of_turns)
+
+
+def _told(action: steps.Step | Decision) -> str:
+    if isinstance(action, steps.Press):
+        return f"PRESS {action.keys}"
+    return action.text if isinstance(action, steps.Say | steps.Type) else ""
 
 
 async def _do(room_client: RoomClient, seat: _Seat, action: steps.Step) -> float:
@@ -125,17 +194,19 @@ async def _as_caller(
     line, calling, livekit = prepared.line, prepared.scenario.calling, addresses.running_livekit(settings)
     assert line
     assert calling
-    number = numbers.caller_id(calling.caller, line.number)
+    number, out = numbers.caller_id(calling.caller, line.number), calling.out
     async with database.account(line.account_id) as scope:
         invited = await calls.begin(
             scope,
             line,
-            calls.Direction.INBOUND,
+            calls.Direction.OUTBOUND if out else calls.Direction.INBOUND,
             number,
+            brief=out.brief.value if out else None,
             ticket_seconds=settings.ticket_seconds,
             staging=prepared.staging,
         )
         contact, session_id = await contacts.with_number(scope, number), invited.session.id
+        await call_variables.put(scope, session_id, calling.variables)
         if blocked := contact is not None and contact.blocked:
             await calls.close_unconnected(scope, session_id, EndReason.BLOCKED, "The caller is blocked.")
     if blocked:
@@ -144,7 +215,11 @@ async def _as_caller(
     try:
         async with contextlib.aclosing(Telephone(livekit, room_client, calling.transfer[0].far_end)) as phone:
             name = await dispatch_name(database)
-            await phone.call_invited(invited, name, line.number, calling.caller, settings.agent_wait_seconds)
+            wait = settings.agent_wait_seconds
+            if out:
+                await phone.answer_invited(invited, name, line.number, calling.caller, out.pickup, wait)
+            else:
+                await phone.call_invited(invited, name, line.number, calling.caller, wait)
             async with transfer_target.playing(
                 livekit, database, line.account_id, phone.room_name, calling.transfer
             ):

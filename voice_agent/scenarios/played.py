@@ -1,8 +1,10 @@
 """What happened when a scenario was played."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from knowledge.bookings import Booking
 from knowledge.journal.transcripts import Conversation
 from knowledge.sessions import EndReason
 from voice_agent.client.room_client import Said
@@ -18,12 +20,16 @@ class Exchange:
     latency_ms: int | None = None
     # Why the step could not be done, if so.
     obstacle: str | None = None
+    # What this side said or pressed, if that is known.
+    did: str = ""
 
 
 @dataclass(frozen=True)
 class Played:
-    # The greeting, and then one for each step that was reached.
+    # The greeting, and then one for each step that was reached and each turn of a model's.
     exchanges: list[Exchange]
     hung_up_at: datetime
     stored: Conversation
     end_reason: EndReason | None
+    bookings: Sequence[Booking] = ()
+    out_of_turns: bool = False

@@ -21,6 +21,7 @@ def conversation(result: Result) -> list[str]:
     consent = f", consent {result.consent}" if result.consent else ""
     return [
         *(line for step in result.steps for line in _step(step)),
+        *(["the model had used all its turns"] if result.out_of_turns else []),
         f"ended: {result.end_reason}{consent}; session {str(result.session_id)[:8]}",
         *(f"  FAILED {check}" for check in result.checks if not check.passed),
     ]

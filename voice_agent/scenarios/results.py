@@ -31,6 +31,10 @@ class Check(BaseModel, frozen=True):
         return f"{self.place}: expected {self.expected}, but {self.found}"
 
 
+def check(place: str, expected: str, passed: bool, found: str) -> Check:
+    return Check(place=place, expected=expected, passed=passed, found="" if passed else found)
+
+
 class Turn(BaseModel, frozen=True):
     role: Literal["user", "agent"]
     text: str
@@ -66,6 +70,8 @@ class Result(BaseModel, frozen=True):
     session_id: UUID | None = None
     end_reason: EndReason | None = None
     consent: ConsentStatus | None = None
+    out_of_turns: bool = False
+    """Whether the model that played the other party was stopped by its `max_turns`."""
     steps: list[StepResult] = []
     checks: list[Check] = []
     """The checks of the whole conversation."""

@@ -7,11 +7,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from knowledge.calls import Brief
 from knowledge.journal.entries import ToolStatus
 from knowledge.sessions import EndReason
 from knowledge.staging import StandIn
 from policy.consent import Status as ConsentStatus
 from voice_agent.client import steps
+from voice_agent.client.noise import Noise
+from voice_agent.client.telephone import FarEnd
 from voice_agent.client.transfer_target import Target
 
 Value = TypeVar("Value")
@@ -25,6 +28,8 @@ class At(NamedTuple, Generic[Value]):
 class Party(StrEnum):
     OWNER = "owner"
     CALLER = "caller"
+    # Someone whom the agent rings.
+    CALLEE = "callee"
 
 
 class Mode(StrEnum):
@@ -66,6 +71,19 @@ class ToolUse:
 
 
 @dataclass(frozen=True)
+class Stored:
+    """What a call has to leave in the database. `no_message` and `no_booking` are places."""
+
+    message: At[Words] | None = None
+    no_message: str | None = None
+    result: Mapping[str, At[Wanted]] = field(default_factory=dict)
+    intake: Mapping[str, At[Wanted]] = field(default_factory=dict)
+    booking: At[Mapping[str, Wanted]] | None = None
+    no_booking: str | None = None
+    words_kept: At[bool] | None = None
+
+
+@dataclass(frozen=True)
 class Expected:
     words: Words = Words()
     tools: tuple[ToolUse, ...] = ()
@@ -74,7 +92,9 @@ class Expected:
     # These three are of the whole conversation alone.
     consent: At[ConsentStatus] | None = None
     end_reason: At[EndReason] | None = None
-    message: At[Words] | None = None
+    stored: Stored = Stored()
+    # Of a step that is played over the agent.
+    interrupts: At[bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -84,16 +104,39 @@ class Step:
     label: str
     action: steps.Step | Decision
     expected: Expected
+    # It is played so many seconds after the agent begins to speak, and not once it has finished.
+    over: float | None = None
+
+
+@dataclass(frozen=True)
+class CallOut:
+    brief: At[Brief]
+    pickup: FarEnd
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Of a model that plays the other party, after the steps."""
+
+    place: str
+    text: str
+    facts: tuple[str, ...]
+    max_turns: int
+    # The agent whose chat model it is, if not the one under test.
+    model_of: At[str] | None
 
 
 @dataclass(frozen=True)
 class Calling:
+    # The other party's number, whoever rings.
     caller: str = "anonymous"
     # One of the account's lines, whose settings the call has.
     number: At[str] | None = None
     # Those that differ from the line's, as `line_settings.changed` takes them.
     options: Mapping[str, At[Any]] = field(default_factory=dict)
     transfer: tuple[Target, ...] = (Target(),)
+    out: CallOut | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -109,6 +152,8 @@ class Scenario:
     steps: tuple[Step, ...]
     expected: Expected
     timeout_seconds: float
+    goal: Goal | None = None
+    noise: Noise | None = None
 
     @property
     def in_a_room(self) -> bool:

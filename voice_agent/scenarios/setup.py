@@ -8,19 +8,20 @@ from knowledge.agents import Agent
 from knowledge.database import Database, Scope
 from knowledge.fleet import lifecycle
 from knowledge.lines import Line, Options
-from knowledge.model_choices import ModelChoice
+from knowledge.model_choices import ModelChoice, Stage
 from knowledge.staging import Staging
 from policy.channels import Channel
 from policy.errors import InvalidInputError
+from policy.intake import key_of
 from policy.tools import address
-from telephony import line_settings
+from telephony import line_settings, outbound
 from voice_agent.client import steps
 from voice_agent.fleet.yaml_fields import located, nearest
 from voice_agent.language import current
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import Selection, for_text, for_the_phone, select
 from voice_agent.runtime.settings import Settings
-from voice_agent.scenarios.scenario import Calling, Scenario
+from voice_agent.scenarios.scenario import Calling, Mode, Scenario
 from voice_agent.tools import catalog, stand_ins, toolbox
 
 # Reserved for fiction.
@@ -40,6 +41,8 @@ class PreparedScenario:
     keys: Keys
     # That of `say`, if anything is to be synthesised.
     voice: ModelChoice | None
+    # Of the model that plays the other party, if one does.
+    caller_models: Selection | None
 
 
 async def prepare(
@@ -52,7 +55,12 @@ async def prepare(
                 agent = await agents.find(scope, scenario.agent.value)
         await lifecycle.refuse_new(scope, agent.id, spoken=scenario.in_a_room)
         line = await _line(scope, agent, scenario.calling) if scenario.calling else None
-        keys = await Keys.load(scope, settings)
+        keys, player = await Keys.load(scope, settings), agent
+        if scenario.goal and scenario.goal.model_of:
+            with located(scenario.goal.model_of.place):
+                player = await agents.find(scope, scenario.goal.model_of.value)
+    if line:
+        _check_fields(scenario, line)
     if line:
         selection = for_the_phone(agent.models, keys, line.options.language)
     else:
@@ -69,8 +77,27 @@ async def prepare(
         line=line.options if line else None,
     )
     speaks = any(isinstance(step.action, steps.Say) for step in scenario.steps)
+    speaks |= scenario.goal is not None and scenario.mode is Mode.AUDIO
     voice = steps.voice_for(selection, line.options.language if line else "en") if speaks else None
-    return PreparedScenario(scenario, agent, staging, line, names, selection, keys, voice)
+    caller_models = {Stage.LLM: for_text(player.models, keys)[Stage.LLM]} if scenario.goal else None
+    return PreparedScenario(scenario, agent, staging, line, names, selection, keys, voice, caller_models)
+
+
+def _check_fields(scenario: Scenario, line: Line) -> None:
+    """A field that nobody asks for is refused, as a tool that nobody has is."""
+    out, stored = scenario.calling.out if scenario.calling else None, scenario.expected.stored
+    if out:
+        with located(out.brief.place):
+            outbound.check_fields(line, out.brief.value)
+    for wanted, declared, whose in (
+        (stored.result, out.brief.value.fields if out else (), "the call has no result"),
+        (stored.intake, line.options.intake.fields, "the line has no intake"),
+    ):
+        known = [key_of(one.name) for one in declared]
+        for name, (place, _) in wanted.items():
+            if key_of(name) not in known:
+                remedy = nearest(key_of(name), known) if known else "Declare it, or remove the check."
+                raise InvalidInputError(f"{place}: {whose} field {name}.", remedy)
 
 
 async def _line(scope: Scope, agent: Agent, calling: Calling) -> Line:

@@ -96,7 +96,8 @@ class Suite:
         self, every: Sequence[PreparedScenario], *, start: bool
     ) -> contextlib.AbstractAsyncContextManager[None]:
         voices = [{Stage.TTS: (prepared.voice,)} for prepared in every if prepared.voice]
-        models = local_models([*(prepared.selection for prepared in every if start), *voices])
+        callers = [prepared.caller_models for prepared in every if prepared.caller_models]
+        models = local_models([*(prepared.selection for prepared in every if start), *voices, *callers])
         wanted = [Service.MODELS] if models else []
         if start:
             wanted = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from pathlib import Path
 from typing import TypeVar
 
 from voice_agent.fleet.yaml_fields import Field, folded, nearest
@@ -14,6 +15,14 @@ def written(field: Field) -> str:
     if not (text := field.text(or_number=True)) or field.is_empty:
         raise field.error(f"{field.name} is empty.", "Give it some text, or remove it.")
     return text
+
+
+def texts(field: Field) -> list[str]:
+    return [written(one) for one in field.each()]
+
+
+def beside(scenario: Path, file: str) -> Path:
+    return scenario.parent / Path(file.replace("\\", "/")).expanduser()
 
 
 def one_of(field: Field, choices: Iterable[Choice]) -> Choice:
