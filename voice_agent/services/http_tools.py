@@ -29,6 +29,10 @@ from voice_agent.tools.mcp.connection import HIDDEN
 from voice_agent.tools.tool import OutcomeUnknownError, ToolFailedError
 
 
+class ParameterShown(Parameter, frozen=True):
+    """As it was declared, with every key."""
+
+
 class ToolShown(BaseModel, frozen=True):
     name: str
     description: str
@@ -38,7 +42,7 @@ class ToolShown(BaseModel, frozen=True):
     )
     form: bool
     read_only: bool = Field(description="Otherwise a call needs approval, unless its grant says not.")
-    parameters: list[Parameter]
+    parameters: list[ParameterShown]
     arguments: dict[str, Any] = Field(description="The JSON Schema of what the model gives.")
 
 
@@ -264,7 +268,9 @@ class HttpTools:
                 url=service.hidden_in(one.url) if whole else None,
                 form=one.form,
                 read_only=one.only_reads,
-                parameters=[parameter for parameter in one.parameters if whole or parameter.fixed is None],
+                parameters=[
+                    ParameterShown(**dict(each)) for each in one.parameters if whole or each.fixed is None
+                ],
                 arguments=one.arguments_schema,
             )
             for one in service.operations
