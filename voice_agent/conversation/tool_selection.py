@@ -44,7 +44,7 @@ def most_in_prompt(settings: Settings, selection: Selection) -> int:
 def unlisted(selection: Selection, channel: Channel | None = None) -> frozenset[str]:
     """Those that code calls in the trial model's place."""
     by_code = {SET_REMINDER, LIST} if channel is Channel.OWNER_PHONE else {SET_REMINDER}
-    return frozenset(by_code if is_trial(selection) else ())
+    return frozenset({*by_code, *entrypoint_tools.BOOKING} if is_trial(selection) else ())
 
 
 def is_trial(selection: Selection) -> bool:

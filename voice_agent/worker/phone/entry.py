@@ -37,6 +37,7 @@ from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 from voice_agent.worker import admission, apology, room_status
 from voice_agent.worker.attempt import Ending, attempt
+from voice_agent.worker.phone.booking.tools import booking_tools
 from voice_agent.worker.phone.call_tools import CallTools
 from voice_agent.worker.phone.live_call import CallParts, LiveCall
 from voice_agent.worker.phone.owner_call import read_messages_tool
@@ -120,6 +121,7 @@ async def _run_call(
     under_way = asyncio.Future[LiveCall]()
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
     tools.append(read_messages_tool(lambda: under_way.result().owner))
+    tools += booking_tools(line, call, lambda: joined, under_way)
     owner_pin = OwnerPin(database, session, call, settings)
     joining = partial(
         join, database, recorder, settings, tools, OnThePhone(line, call, owner_pin.still_holds, variables)
