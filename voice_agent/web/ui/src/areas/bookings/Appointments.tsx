@@ -44,7 +44,11 @@ export function Appointments() {
         {(all) =>
           [...new Set(all.map(dayOf))].map((day) => (
             <Card key={day} title={day}>
-              {all.filter((one) => dayOf(one) === day).map((one) => <Appointment key={one.id} booking={one} />)}
+              {all
+                .filter((one) => dayOf(one) === day)
+                .map((one) => (
+                  <Appointment key={one.id} booking={one} />
+                ))}
             </Card>
           ))
         }
@@ -69,16 +73,20 @@ function Appointment({ booking }: { booking: Booking }) {
     <div className="row spread">
       <div className="bookings-details">
         <h3 className="text">
-          {clockIn(time_zone, start)} to {clockIn(time_zone, end)} · {service} {status !== "confirmed" && <Status of={status} />}
+          {clockIn(time_zone, start)} to {clockIn(time_zone, end)} · {service}{" "}
+          {status !== "confirmed" && <Status of={status} />}
         </h3>
         <p className="text">
           {name} {number && <a href={`tel:${number}`}>{phone(number)}</a>}
         </p>
-        {Object.entries(fields).map(([field, value]) => value !== null && (
-          <p key={field} className="text small">
-            {words(field)}: {String(value)}
-          </p>
-        ))}
+        {Object.entries(fields).map(
+          ([field, value]) =>
+            value !== null && (
+              <p key={field} className="text small">
+                {words(field)}: {String(value)}
+              </p>
+            ),
+        )}
         <p className="muted small">
           Reference {reference} {session_id && <Link to={`/calls/conversations/${session_id}`}>Open the call</Link>}
         </p>

@@ -13,12 +13,23 @@ function startOf({ day, time, outside_hours }: Time) {
 }
 
 export function NewBooking({ lines, onClose }: { lines: Line[]; onClose: () => void }) {
-  const { values, set, bind } = useForm({ line: "", service: "", name: "", number: "", day: "", time: "", outside_hours: false });
+  const { values, set, bind } = useForm({
+    line: "",
+    service: "",
+    name: "",
+    number: "",
+    day: "",
+    time: "",
+    outside_hours: false,
+  });
   const line = lines.find(({ id }) => id === values.line) ?? (lines[0] as Line);
   const names = line.options.booking.services.map(({ name }) => name);
   const service = names.includes(values.service) ? values.service : (names[0] ?? "");
   const body = { ...startOf(values), service, name: values.name, number: values.number };
-  const add = useAction(() => api.POST("/api/lines/{line_id}/bookings", { params: { path: { line_id: line.id } }, body }), onClose);
+  const add = useAction(
+    () => api.POST("/api/lines/{line_id}/bookings", { params: { path: { line_id: line.id } }, body }),
+    onClose,
+  );
   return (
     <FormDialog title="A booking" submit="Book" action={add} onSubmit={add.mutate} onClose={onClose}>
       <Field label="Name">
@@ -37,7 +48,11 @@ export function NewBooking({ lines, onClose }: { lines: Line[]; onClose: () => v
         </Field>
       )}
       <Field label="Service">
-        <Select value={service} options={Object.fromEntries(names.map((name) => [name, name]))} onChange={(name) => set({ service: name })} />
+        <Select
+          value={service}
+          options={Object.fromEntries(names.map((name) => [name, name]))}
+          onChange={(name) => set({ service: name })}
+        />
       </Field>
       <TimeFields lineId={line.id} service={service} values={values} set={set} />
     </FormDialog>
@@ -78,7 +93,12 @@ function TimeFields({ lineId, service, values: { day, time, outside_hours }, set
               <div className="bookings-slots">
                 {/* A start is written in the line's zone, so its own digits are the time to show. */}
                 {[...new Set(starts.map((start) => start.slice(11, 16)))].map((one) => (
-                  <Button key={one} primary={one === time} aria-pressed={one === time} onClick={() => set({ time: one })}>
+                  <Button
+                    key={one}
+                    primary={one === time}
+                    aria-pressed={one === time}
+                    onClick={() => set({ time: one })}
+                  >
                     {clockIn("UTC", `${day}T${one}Z`)}
                   </Button>
                 ))}
@@ -92,7 +112,11 @@ function TimeFields({ lineId, service, values: { day, time, outside_hours }, set
       <Field label="Time" hint="In the line's time zone.">
         <input required type="time" value={time} onChange={(event) => set({ time: event.target.value })} />
       </Field>
-      <Switch label="Also outside the opening hours" checked={outside_hours} onChange={(on) => set({ outside_hours: on })} />
+      <Switch
+        label="Also outside the opening hours"
+        checked={outside_hours}
+        onChange={(on) => set({ outside_hours: on })}
+      />
     </>
   );
 }

@@ -1,7 +1,21 @@
 import { Link2, Plus, RefreshCw, Rss, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction } from "../../api";
-import { Button, Card, ConfirmButton, Copyable, Dialog, Done, Facts, Failure, Field, FormDialog, Paged, useForm, When } from "../../kit";
+import {
+  Button,
+  Card,
+  ConfirmButton,
+  Copyable,
+  Dialog,
+  Done,
+  Facts,
+  Failure,
+  Field,
+  FormDialog,
+  Paged,
+  useForm,
+  When,
+} from "../../kit";
 import { Remarks, useCalendars } from "./parts";
 
 type Calendar = Schemas["Calendar"];
@@ -49,7 +63,13 @@ function CalendarCard({ calendar }: { calendar: Calendar }) {
     >
       <Remarks of={calendar.problem ? [calendar.problem] : []} />
       {calendar.url && (
-        <Facts of={{ Address: calendar.url, Username: calendar.username, Checked: calendar.checked_at && <When at={calendar.checked_at} /> }} />
+        <Facts
+          of={{
+            Address: calendar.url,
+            Username: calendar.username,
+            Checked: calendar.checked_at && <When at={calendar.checked_at} />,
+          }}
+        />
       )}
       <div className="row">
         <Button icon={Link2} onClick={() => setConnecting(true)}>
@@ -81,7 +101,10 @@ function CalendarCard({ calendar }: { calendar: Calendar }) {
 function Feed({ calendar }: { calendar: Calendar }) {
   const params = { path: { calendar_id: calendar.id } };
   const [url, setUrl] = useState<string>();
-  const replace = useAction(() => api.POST("/api/calendars/{calendar_id}/feed", { params }), (feed) => setUrl(feed.url));
+  const replace = useAction(
+    () => api.POST("/api/calendars/{calendar_id}/feed", { params }),
+    (feed) => setUrl(feed.url),
+  );
   const turnOff = useAction(() => api.DELETE("/api/calendars/{calendar_id}/feed", { params }));
   const close = () => setUrl(undefined);
   return (
@@ -98,7 +121,12 @@ function Feed({ calendar }: { calendar: Calendar }) {
           >
             Replace the feed
           </ConfirmButton>
-          <ConfirmButton question="Turn the feed off?" consequence="Its address stops working for good." confirm="Turn off" action={turnOff}>
+          <ConfirmButton
+            question="Turn the feed off?"
+            consequence="Its address stops working for good."
+            confirm="Turn off"
+            action={turnOff}
+          >
             Turn the feed off
           </ConfirmButton>
         </>
@@ -112,7 +140,10 @@ function Feed({ calendar }: { calendar: Calendar }) {
       )}
       {url && (
         <Dialog title="Your private feed" onClose={close}>
-          <p>Subscribe to this in your calendar program. Whoever has it can read your bookings, and it is not shown again.</p>
+          <p>
+            Subscribe to this in your calendar program. Whoever has it can read your bookings, and it is not shown
+            again.
+          </p>
           <Copyable label="The feed's address" text={url} />
           <Done onClose={close} />
         </Dialog>
@@ -122,14 +153,26 @@ function Feed({ calendar }: { calendar: Calendar }) {
 }
 
 function Connect({ calendar, onClose }: { calendar: Calendar; onClose: () => void }) {
-  const { values, bind } = useForm({ url: calendar.url ?? "", username: calendar.username ?? "", password: "", choose: "" });
+  const { values, bind } = useForm({
+    url: calendar.url ?? "",
+    username: calendar.username ?? "",
+    password: "",
+    choose: "",
+  });
   const connect = useAction(
-    () => api.PUT("/api/calendars/{calendar_id}/connection", { params: { path: { calendar_id: calendar.id } }, body: values }),
+    () =>
+      api.PUT("/api/calendars/{calendar_id}/connection", {
+        params: { path: { calendar_id: calendar.id } },
+        body: values,
+      }),
     onClose,
   );
   return (
     <FormDialog title="Connect to CalDAV" submit="Connect" action={connect} onSubmit={connect.mutate} onClose={onClose}>
-      <Field label="Address" hint="Of the server or of one calendar. Connect one on your own network at the command line.">
+      <Field
+        label="Address"
+        hint="Of the server or of one calendar. Connect one on your own network at the command line."
+      >
         <input required inputMode="url" placeholder="https://cloud.example.com" {...bind("url")} />
       </Field>
       <Field label="Username">

@@ -1,7 +1,24 @@
 import { Plus, Trash2, X } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, useRead } from "../../api";
-import { Badge, Button, Card, ConfirmButton, Dialog, Done, EditForm, Failure, Field, FormDialog, Loaded, phone, Switch, TimeZoneInput, useEdits, useForm } from "../../kit";
+import {
+  Badge,
+  Button,
+  Card,
+  ConfirmButton,
+  Dialog,
+  Done,
+  EditForm,
+  Failure,
+  Field,
+  FormDialog,
+  Loaded,
+  phone,
+  Switch,
+  TimeZoneInput,
+  useEdits,
+  useForm,
+} from "../../kit";
 import { clockIn, dayIn, EachLine, type Line, Remarks } from "./parts";
 
 type Shown = Schemas["HoursShown"];
@@ -16,7 +33,9 @@ export function Hours() {
 
 function LineHours({ line }: { line: Line }) {
   const params = { path: { line_id: line.id } };
-  const hours = useRead(["hours", line.id], () => api.GET("/api/lines/{line_id}/hours", { params }), { everyMs: 60_000 });
+  const hours = useRead(["hours", line.id], () => api.GET("/api/lines/{line_id}/hours", { params }), {
+    everyMs: 60_000,
+  });
   const remove = useAction(() => api.DELETE("/api/lines/{line_id}/hours", { params }));
   return (
     <Loaded query={hours}>
@@ -75,7 +94,13 @@ function Weekly({ line, shown }: { line: Line; shown: Shown }) {
     <EditForm edits={edits}>
       <Remarks of={edits.save.data?.remarks.filter((one) => !shown.remarks.includes(one)) ?? []} />
       <Field label="Weekly hours" hint="A day that you leave out is closed.">
-        <textarea required rows={4} maxLength={2000} placeholder={"Mon-Fri 9-12, 14-18\nSat 9am-1pm"} {...edits.bind("weekly")} />
+        <textarea
+          required
+          rows={4}
+          maxLength={2000}
+          placeholder={"Mon-Fri 9-12, 14-18\nSat 9am-1pm"}
+          {...edits.bind("weekly")}
+        />
       </Field>
       <Field label="Time zone" hint="Leave it empty for the account's.">
         <TimeZoneInput placeholder={shown.time_zone} {...edits.bind("time_zone")} />

@@ -1,12 +1,32 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, useRead } from "../../api";
-import { Button, Card, ConfirmButton, count, Failure, Field, FormDialog, Loaded, phone, Select, useForm } from "../../kit";
+import {
+  Button,
+  Card,
+  ConfirmButton,
+  count,
+  Failure,
+  Field,
+  FormDialog,
+  Loaded,
+  phone,
+  Select,
+  useForm,
+} from "../../kit";
 import { EachLine, type Line, Remarks, useCalendars } from "./parts";
 
 type Service = Schemas["Bookable"]["services"][number];
 
-const NEW: Service = { name: "", minutes: 30, buffer_before: 0, buffer_after: 0, notice_minutes: 60, days_ahead: 60, step_minutes: 15 };
+const NEW: Service = {
+  name: "",
+  minutes: 30,
+  buffer_before: 0,
+  buffer_after: 0,
+  notice_minutes: 60,
+  days_ahead: 60,
+  step_minutes: 15,
+};
 const NUMBERS = [
   ["minutes", "Length, in minutes", 5],
   ["step_minutes", "Minutes between starts", 5],
@@ -23,7 +43,9 @@ export function Services() {
 function LineServices({ line }: { line: Line }) {
   const params = { path: { line_id: line.id } };
   const bookable = useRead(["services", line.id], () => api.GET("/api/lines/{line_id}/services", { params }));
-  const choose = useAction((calendar: string) => api.PUT("/api/lines/{line_id}/calendar", { params, body: { calendar } }));
+  const choose = useAction((calendar: string) =>
+    api.PUT("/api/lines/{line_id}/calendar", { params, body: { calendar } }),
+  );
   const calendars = useCalendars().data ?? [];
   const [editing, setEditing] = useState<Service>();
   return (
@@ -39,7 +61,9 @@ function LineServices({ line }: { line: Line }) {
         {({ services, calendar, remarks }) => (
           <>
             <Remarks of={remarks} />
-            {!services.length && <p className="muted">Callers can book once the line has a service and opening hours.</p>}
+            {!services.length && (
+              <p className="muted">Callers can book once the line has a service and opening hours.</p>
+            )}
             {services.map((service) => (
               <ServiceRow key={service.name} line={line} service={service} onEdit={() => setEditing(service)} />
             ))}
@@ -70,7 +94,8 @@ function ServiceRow({ line, service, onEdit }: { line: Line; service: Service; o
     count(minutes, "minute"),
     buffer_before && `${buffer_before} free before`,
     buffer_after && `${buffer_after} free after`,
-    notice_minutes && `notice of ${notice_minutes % 60 ? count(notice_minutes, "minute") : count(notice_minutes / 60, "hour")}`,
+    notice_minutes &&
+      `notice of ${notice_minutes % 60 ? count(notice_minutes, "minute") : count(notice_minutes / 60, "hour")}`,
     `up to ${count(days_ahead, "day")} ahead`,
   ];
   return (
@@ -105,7 +130,13 @@ function ServiceForm({ line, service, onClose }: { line: Line; service: Service;
     onClose,
   );
   return (
-    <FormDialog title={service.name || "A service"} submit="Save service" action={save} onSubmit={save.mutate} onClose={onClose}>
+    <FormDialog
+      title={service.name || "A service"}
+      submit="Save service"
+      action={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
       <Field label="Name" hint="As callers would say it.">
         <input required maxLength={80} placeholder="Check-up" {...bind("name")} />
       </Field>
