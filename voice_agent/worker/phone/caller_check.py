@@ -14,7 +14,6 @@ from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, Ended
 from voice_agent.conversation.turn_state import TurnState
 from voice_agent.conversation.voice_conversation import VoiceConversation
-from voice_agent.language.phrases import Phrasebook
 from voice_agent.models import intent
 from voice_agent.models.intent import sales_call
 from voice_agent.worker.phone.dialogue import Dialogue, Heard
@@ -31,7 +30,6 @@ class CallerCheck:
     def __init__(
         self,
         rules: Screening,
-        phrases: Phrasebook,
         silence_seconds: float,
         conversation: VoiceConversation,
         dialogue: Dialogue,
@@ -40,7 +38,6 @@ class CallerCheck:
         go_on: Callable[[str], None],
     ) -> None:
         """`go_on` is given the words that wait for an answer, once the caller has turned out to be a person."""
-        self._phrases = phrases
         self._silent_seconds = max(_SILENT_SECONDS, _SHARE_OF_SILENCE * silence_seconds)
         self._conversation, self._turns = conversation, conversation.turns
         self._dialogue = dialogue
@@ -113,7 +110,7 @@ class CallerCheck:
             return
         self._suspicion = EndReason.SILENT_CALL
         # Not as a script: whatever they say now is their first turn.
-        question = self._conversation.speaker.say(self._phrases.cannot_hear_you)
+        question = self._conversation.speaker.say(self._dialogue.phrases.cannot_hear_you)
         await turns.until(lambda state: is_there(state) or question.done())
         if not await turns.until(is_there, max(_ANSWER_SECONDS, self._silent_seconds)):
             turns.send(Ended(EndReason.SILENT_CALL))
@@ -122,7 +119,10 @@ class CallerCheck:
         dialogue, answer = self._dialogue, None
         async with dialogue.script():
             # A recording that talks over the first question gets the second. So does a person who does.
-            for line in (self._phrases.are_you_a_person, self._phrases.are_you_a_person_again):
+            for line in (
+                self._dialogue.phrases.are_you_a_person,
+                self._dialogue.phrases.are_you_a_person_again,
+            ):
                 await self._turns.until(lambda state: not state.hearing)
                 if self._is_person or (answer := await self._answer_to(line)):
                     break

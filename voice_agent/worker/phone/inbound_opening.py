@@ -49,7 +49,6 @@ class InboundOpening:
             rules = rules.model_copy(update={"end_silent_calls": False, "end_sales_calls": False})
         self.check = CallerCheck(
             rules,
-            joined.phrases,
             joined.settings.silence_seconds,
             conversation,
             dialogue,

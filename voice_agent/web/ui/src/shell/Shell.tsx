@@ -1,4 +1,15 @@
-import { Activity, AudioLines, BookOpen, Bot, CalendarDays, Menu, Phone, Settings, SunMoon, Wrench } from "lucide-react";
+import {
+  Activity,
+  AudioLines,
+  BookOpen,
+  Bot,
+  CalendarDays,
+  Menu,
+  Phone,
+  Settings,
+  SunMoon,
+  Wrench,
+} from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { Link, Navigate, NavLink, Route, Routes } from "react-router";
 import { type ApiError, api, type Schemas, useRead } from "../api";
