@@ -13,6 +13,7 @@ from policy.hours_text import weekly
 from tests.rig.models import Calls
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
 from voice_agent.calendars.appointments import Appointments
 from voice_agent.language.phrases import ENGLISH
 from voice_agent.language.returning_words import returning_words
@@ -190,3 +191,15 @@ async def test_a_contact_uses_the_pin_that_the_owner_gave_and_cannot_choose_anot
         assert "late payer" not in " ".join(phone.heard)
         await phone.press("7391#")
         assert "walrus" in await told_to_model(phone)
+
+
+async def test_forget_me_is_heard_while_the_agent_asks_about_the_written_record(simulation):
+    async with phone_of(simulation.home, returning=ON) as phone:
+        await agree(phone)
+        await phone.lines.save(phone.line.number, Change({"consent": "ask"}))
+        await phone.call()
+        await phone.say("No. And please forget me.")
+        await eventually(lambda: WORDS.shall_i_forget in phone.heard)
+        await phone.press("1#")
+        await phone.hang_up()
+        assert await names(phone) == []

@@ -51,6 +51,11 @@ class _Missed(Enum):
     SILENT = auto()
 
 
+async def say_until_keyed(dialogue: Dialogue, question: str) -> None:
+    """Keys from before the question are no answer to it, and must not keep it from being heard."""
+    await dialogue.say(question, lambda heard: heard.keyed and heard.began >= dialogue.sounded_at)
+
+
 class IntakeDialogue:
     """Its methods are for use inside a script."""
 
@@ -169,7 +174,7 @@ class IntakeDialogue:
         line, silences, insisted = f"{self._question(field)} {hint}".strip(), 0, not field.required
         for _ in range(_TRIES):
             with self._pin.asking_for(lambda digits: intake_values.can_be_keyed(field, digits)):
-                await self._dialogue.say(line, lambda heard: heard.keyed)
+                await say_until_keyed(self._dialogue, line)
                 heard = await self._listen(field, earlier)
             if heard is None:
                 if (silences := silences + 1) > 1 or self._dialogue.closed:
@@ -326,7 +331,7 @@ class IntakeDialogue:
             if attempt == _TRIES - 1 or dialogue.closed:
                 break
             keys = self._keys_for([self._words.label(one) for one in fields]) if attempt else ""
-            await dialogue.say(intent.joined([self._words.which_is_wrong, keys]), lambda heard: heard.keyed)
+            await say_until_keyed(dialogue, intent.joined([self._words.which_is_wrong, keys]))
             heard = await dialogue.listen(since=dialogue.sounded_at)
             said = heard.text if heard else ""
             self._conversation.note(said if heard and not heard.keyed else "")

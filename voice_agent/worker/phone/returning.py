@@ -29,7 +29,7 @@ from voice_agent.language.returning_words import ReturningWords, returning_words
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Reading
 from voice_agent.worker.phone.dialogue import Dialogue, Reply
-from voice_agent.worker.phone.intake import IntakeDialogue
+from voice_agent.worker.phone.intake import IntakeDialogue, say_until_keyed
 from voice_agent.worker.phone.pin import PinCheck
 
 _TRIES = 3
@@ -86,6 +86,8 @@ class ReturningCaller:
     def hear(self, words: str) -> bool:
         """Whether these words ask for something that code does, in place of the model."""
         if self._call.direction is not Direction.INBOUND or not self._joined.with_a_caller:
+            return False
+        if self._dialogue.closed:
             return False
         patterns, said = self._words, words.replace("\u2019", "'")
         # Whoever agreed can take it back, also once the line has stopped asking.
@@ -274,7 +276,7 @@ class ReturningCaller:
         """Nothing that they say meanwhile is noted, since it may be the digits."""
         dialogue = self._dialogue
         with self._pin.asking_for(lambda digits: True):
-            await dialogue.say(question, lambda heard: heard.keyed)
+            await say_until_keyed(dialogue, question)
             for _ in range(_TRIES):
                 heard = await dialogue.listen(_PIN_SECONDS, since=dialogue.sounded_at)
                 if heard is None or heard.keyed:
