@@ -27,6 +27,8 @@ def value(field, said, language="en", region="US", earlier=""):
         ("March twenty nineteen eighty", "en", "US", "1980-03-20"),
         ("the first of June two thousand and five", "en", "GB", "2005-06-01"),
         ("oh three oh five eighty", "en", "GB", "1980-05-03"),
+        ("Second of December, ninety. I live at sixteen Mill Lane.", "en", "GB", "1990-12-02"),
+        ("52645.", "en", "US", "1945-05-26"),
         ("3/5/80", "en", "US", "1980-03-05"),
         ("3/5/80", "en", "GB", "1980-05-03"),
         ("25/12/80", "en", "US", "1980-12-25"),
@@ -52,7 +54,16 @@ def test_a_date_of_birth_is_read_in_the_order_of_the_lines_country(said, languag
     "said",
     [
         *("3 May 2027", "30 February 1980", "3 May 1890", "May 1980", "twenty one March", "the third of May"),
-        *("I am forty five", "3 May or 3 June 1980", "13/13/80", "1 " * 500, "9" * 5000, ""),
+        *(
+            "I am forty five",
+            "3 May or 3 June 1980",
+            "13/13/80",
+            "12763",
+            "5 1980",
+            "1 " * 500,
+            "9" * 5000,
+            "",
+        ),
     ],
     ids=lambda said: said[:20],
 )
@@ -75,6 +86,8 @@ def test_every_language_understands_the_dates_that_it_reads_out_and_the_keys_tha
         ("It's Jon Smith, that's S-M-Y-T-H.", "en", "Jon Smyth"),
         ("Ann Smith, S M I T H", "en", "Ann Smith"),
         ("Siobhan O'Brien-Wu, and I was born in May", "en", "Siobhan O'Brien-Wu"),
+        ("Yes, I can. It's Mary Smith.", "en", "Mary Smith"),
+        ("My name is Susan. Um, thirty, Mill Street.", "en", "Susan"),
         ("April May", "en", "April May"),
         ("Will Young", "en", "Will Young"),
         ("I don't see why you need that", "en", None),
@@ -143,7 +156,7 @@ def test_every_language_understands_what_it_tells_callers_to_say(language):
 
     assert set(intake.again) == set(Kind)
     assert re.search(intake.skip, intake.may_skip)
-    assert re.search(intake.same_number, intake.own_number)
+    assert re.search(intake.same_number, intake.own_number, re.IGNORECASE)
     assert re.search(returning.forget_me, returning.remembered, re.IGNORECASE)
 
 

@@ -21,6 +21,16 @@ _LONGEST_NUMBER = 8
 
 def birth_date(said: str, language: str, region: str, today: date) -> date | None:
     """None unless it has a day, a month and a year, and is the birthday of someone who could be alive."""
+    if found := _only_date(said, language, region, today):
+        return found
+    # They may go on to their address, which has figures too.
+    in_sentences = {
+        _only_date(one, language, region, today) for one in re.split(r"(?<=\w\w\w)[.?!] ", said)
+    } - {None}
+    return in_sentences.pop() if len(in_sentences) == 1 else None
+
+
+def _only_date(said: str, language: str, region: str, today: date) -> date | None:
     words = intake_words(language)
     text = re.sub(rf"\b(?:{words.fillers})\b[,.]*", " ", said, flags=re.IGNORECASE)
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th|er|ste|de|e|º|°|ª)(?!\w)", " ", text, flags=re.IGNORECASE)
@@ -90,6 +100,10 @@ def _number_words(language: str) -> dict[str, str]:
         for number in numbers:
             for text in engine.format_number(number, purpose).text_by_ruleset.values():
                 found["".join(_tokens(text, language))] = str(number)
+    # "Nineteen hundred and eighty", which the rules have for some languages only.
+    centuries = [words for words, figure in found.items() if figure == "1900"]
+    years = {words: figure for words, figure in found.items() if len(figure) == 2}
+    found |= {century + words: f"19{figure}" for century in centuries for words, figure in years.items()}
     extra = intake_words(language).numbers
     return found | {"".join(_tokens(text, language)): str(number) for text, number in extra}
 
@@ -132,6 +146,8 @@ def _orders(figures: Sequence[str], month: int | None, region: str) -> Iterator[
         splits.append((figures[0], figures[1], "".join(figures[2:])))
     if len(digits) in (6, 8) and len(figures) != 3:
         splits.append((digits[:2], digits[2:4], digits[4:]))
+    if len(digits) == 5 and not re.fullmatch(r"(?:19|20)\d\d", figures[-1]):
+        splits += _without_marks(figures, region)
     for first, second, year in splits:
         orders = [(first, second, year), (second, first, year)]
         yield from reversed(orders) if region in _MONTH_FIRST else orders
@@ -139,6 +155,15 @@ def _orders(figures: Sequence[str], month: int | None, region: str) -> Iterator[
         yield figures[2], figures[1], figures[0]
     elif len(digits) == 8:
         yield digits[6:], digits[4:6], digits[:4]
+
+
+def _without_marks(figures: Sequence[str], region: str) -> list[tuple[str, str, str]]:
+    """A recogniser writes "five twenty-six forty-five" as 52645. Of two ways to divide that, neither is taken."""
+    digits, place = "".join(figures), 0 if region in _MONTH_FIRST else 1
+    cuts = [2] if len(figures[0]) == 2 else [1, 2]
+    splits = [(digits[:cut], digits[cut:3], digits[3:]) for cut in cuts]
+    possible = [one for one in splits if 1 <= int(one[place]) <= 12 and 1 <= int(one[1 - place]) <= 31]
+    return possible if len(possible) == 1 else []
 
 
 def _in_the_past(day: int, month: int, year: str, today: date) -> date | None:

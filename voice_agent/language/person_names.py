@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from voice_agent.language import dictation
-from voice_agent.language.birth_dates import folded
+from voice_agent.language.birth_dates import folded, whole_number
 from voice_agent.language.intake_words import intake_words
 
 _WORD = r"[^\W\d_]+(?:['\u2019-][^\W\d_]+)*"
@@ -26,6 +26,10 @@ def name_in(said: str, language: str, earlier: str = "") -> Name | None:
     words = intake_words(language)
     text = dictation.normalised(said, language)
     as_said = set(re.findall(_WORD, said))
+    # What comes before "my name is" is no part of it.
+    if begun := re.search(rf"\b(?i:{words.introductions})\W+(?=[A-ZÀ-Þ])", text):
+        before = text[: begun.start()]
+        text = text[begun.start() :] if _stops(re.findall(_WORD, before), language) else text
     dropped = f"{words.spelling}|{words.introductions}|{words.lead_ins}|{words.fillers}"
     text = re.sub(
         rf"(?<![\w'-])(?:{dropped})(?![\w'-])", " ", text.replace("\u2019", "'"), flags=re.IGNORECASE
@@ -34,7 +38,7 @@ def name_in(said: str, language: str, earlier: str = "") -> Name | None:
     spelled: list[str] = []
     for word in re.findall(rf"{_WORD}|\d", text):
         is_month = any(folded(word) == folded(names.split("|")[0]) for names in words.months)
-        if word.isdigit() or re.fullmatch(words.not_names, word, re.IGNORECASE):
+        if _stops([word], language):
             break
         if len(plain) > 1 and is_month and re.search(r"\d", text):
             break
@@ -53,7 +57,8 @@ def name_in(said: str, language: str, earlier: str = "") -> Name | None:
     while parts and re.fullmatch(words.particles, parts[-1]):
         parts.pop()
     name = " ".join(
-        part if not part.islower() or re.fullmatch(words.particles, part) else part.title() for part in parts
+        part.title() if _lacks_case(part) and not re.fullmatch(words.particles, part) else part
+        for part in parts
     )
     if not 1 < len(name) <= _LONGEST or len(parts) > _MOST_WORDS or re.fullmatch(words.titles, name, re.I):
         return None
@@ -78,6 +83,21 @@ def to_greet(name: str, language: str) -> str:
 
 def read_out(name: Name) -> str:
     return ", ".join([name.text, *(", ".join(word.upper()) for word in name.spelled)])
+
+
+def _stops(said: list[str], language: str) -> bool:
+    """Whether one of these words cannot be in a name. With a capital a number can: Otto is an Italian eight."""
+    not_names = intake_words(language).not_names
+    return any(
+        re.fullmatch(not_names, word, re.IGNORECASE)
+        or (not word[0].isupper() and len(word) > 3 and whole_number(word, language) is not None)
+        or word.isdigit()
+        for word in said
+    )
+
+
+def _lacks_case(word: str) -> bool:
+    return word.islower() or (word.isupper() and len(word) > 2)
 
 
 def _likeness(one: str, other: str) -> float:
