@@ -4,7 +4,7 @@ ON CONFLICT (session_id) DO UPDATE SET stale = true
 
 -- name: stale
 -- For the operator.
-SELECT account_id, session_id FROM session_costs WHERE stale ORDER BY at LIMIT 500
+SELECT account_id, session_id FROM session_costs WHERE stale AND ($1::uuid IS NULL OR account_id = $1) ORDER BY at LIMIT 500
 
 -- name: take
 -- Whoever adds usage meanwhile waits for this lock, and then marks it again.

@@ -18,10 +18,10 @@ from voice_agent.runtime.settings import Settings
 CARRIER = "carrier"
 
 
-async def price_stale(database: Database, settings: Settings) -> None:
+async def price_stale(database: Database, settings: Settings, of_account: UUID | None = None) -> None:
     """Any process may do this, at any time."""
     async with database.operator() as scope:
-        stale = await scope.records("costs.stale")
+        stale = await scope.records("costs.stale", of_account)
     for account_id, session_id in stale:
         await price(database, settings, account_id, session_id)
 

@@ -20,7 +20,7 @@ async def of_month(
 ) -> MonthlyCost:
     if month and not re.fullmatch(r"2[0-9]{3}-(0[1-9]|1[0-2])", month):
         raise InvalidInputError("That is not a month.", "Write it like 2027-03.")
-    await pricing.price_stale(database, settings)
+    await pricing.price_stale(database, settings, account_id)
     async with database.account(account_id) as scope:
         return await costs.of_month(scope, date.fromisoformat(f"{month}-01") if month else None)
 
