@@ -90,8 +90,10 @@ async def test_a_message_arrives_through_the_queue_during_the_call_while_another
 
 async def test_without_consent_only_the_confirmed_message_is_sent_and_no_job_holds_it(office, mail):
     await office.add(mail.form)
+    await office.add_line(consent="ask")
+    granted = consent("granted")
     said = Turn(role="user", text="It is about my hernia.")
-    await office.called(consent("granted"), said, PLUMBER, UnconfirmedMessage(text="And the rash."))
+    await office.called(granted, said, PLUMBER, UnconfirmedMessage(text="And the rash."))
     await office.sql("UPDATE calls SET consent_status = 'withdrawn'")
 
     assert await office.send() == ["sent", "dropped"]
@@ -261,6 +263,7 @@ async def test_a_restore_sends_nothing_again_and_says_what_was_waiting(office, m
     await office.called(caller="+12025550144", end=None)
     await office.sql("UPDATE destinations SET digested_at = now() - interval '2 days'")
     await back_up(office.database, office.settings, tmp_path / "backup.zip")
+    await office.sql("UPDATE sessions SET heartbeat_at = now() - interval '1 hour'")
 
     await restore(office.settings, tmp_path / "backup.zip", replace=True)
     await settle_calls(office.database)

@@ -40,7 +40,7 @@ async def test_callers_text_stays_text_in_every_service_and_reaches_no_log(offic
         None,
         ["owner@example.com"],
     )
-    assert sent.get_content().startswith(MARKUP)
+    assert sent.get_content().splitlines()[:4] == MARKUP.splitlines()
     (_, headers, ntfy), (_, _, telegram), (_, _, slack) = sorted(chats.posts, key=lambda post: post[0])
     assert ntfy["message"].startswith(MARKUP)
     assert (headers["Authorization"], "X-Markdown" in headers, "X-Icon" in headers) == (
@@ -127,7 +127,7 @@ async def test_a_form_that_is_wrong_gets_its_remedy_and_a_right_one_needs_no_mor
         (Email(to="me@example.com\nBcc: x@example.com", server="example.com"), "you@example.com"),
         (Email(to="me@example.com", password="x"), "needs a mail server"),
         (Email(to="me@example.com", server="example.com:port"), "smtp.example.com:587"),
-        (Ntfy(topic="two words!"), "A topic has|one recipient"),
+        (Ntfy(topic="two words!"), "A topic has"),
         (Telegram(token="123456:abc", chat=""), "chat's id"),
         (Telegram(token="abc", chat="12"), "BotFather"),
         (Slack(webhook=f"{SLACK.webhook}?template=a.json"), "incoming webhook"),

@@ -56,7 +56,7 @@ async def test_the_owner_gets_an_sms_through_the_lines_account_up_to_a_cap(offic
 async def test_a_wrong_key_is_named_as_the_cause(office, carrier):
     added = await office.add(Sms(to=OWNER, sender=LINE, account=carrier.account or "", key="0" * 32))
 
-    with pytest.raises(UnavailableError, match=r"status 401.*token or key"):
+    with pytest.raises(UnavailableError, match=r"code (401|20003).*token or key"):
         await office.test(added)
 
 

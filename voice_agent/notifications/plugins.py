@@ -122,6 +122,9 @@ def _from_form(form: Email | Sms | Ntfy | Telegram | Slack) -> tuple[Any, _Argum
             keys = {"account_sid": form.account, "auth_token": form.key.strip()}
             return NotifyTwilio, {**keys, "source": form.sender, "targets": [form.to]}
         case Ntfy():
+            # Apprise would take a first word for the topic, and drop the rest.
+            if not re.fullmatch(r"[\w-]{1,64}", form.topic.strip(), re.ASCII):
+                raise _unusable(NotifyNtfy)
             server = form.server or "ntfy.sh"
             scheme, host, port = _server(server if "://" in server else f"https://{server}", NotifyNtfy)
             token = {"auth": "token", "token": form.token.strip()} if form.token.strip() else {}

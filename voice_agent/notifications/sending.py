@@ -59,24 +59,24 @@ class Sender:
 
     async def attempt(self, account_id: UUID, delivery_id: UUID, *, early: bool = False) -> None:
         """Any number of processes may try at once, and one of them sends. `early` does not wait for a first one."""
-        async with self._database.account(account_id) as scope:
-            wait = await scope.value("deliveries.hold", delivery_id)
-            if wait is None or not (delivery := await notifications.get(scope, delivery_id)):
-                return
-            if early and not delivery.attempts:
-                wait = timedelta()
-            elif await texts.awaits_intake(scope, delivery):
-                wait = wait or _LOOK_AGAIN
-            place = delivery.destination_id or account_id
-            if wait or self._in_hand[place] >= _AT_ONCE_FOR_ONE:
-                await notifications.enqueue(scope, delivery_id, wait or _LOOK_AGAIN)
-                return
-            await scope.run("deliveries.begin", delivery_id, _LEASE)
-        self._in_hand[place] += 1
-        try:
+        with contextlib.ExitStack() as places:
+            async with self._database.account(account_id) as scope:
+                wait = await scope.value("deliveries.hold", delivery_id)
+                if wait is None or not (delivery := await notifications.get(scope, delivery_id)):
+                    return
+                if early and not delivery.attempts:
+                    wait = timedelta()
+                elif await texts.awaits_intake(scope, delivery):
+                    wait = wait or _LOOK_AGAIN
+                place = delivery.destination_id or account_id
+                if wait or self._in_hand[place] >= _AT_ONCE_FOR_ONE:
+                    await notifications.enqueue(scope, delivery_id, wait or _LOOK_AGAIN)
+                    return
+                # Before the next wait, or others would find the same place free.
+                self._in_hand[place] += 1
+                places.callback(self._in_hand.subtract, [place])
+                await scope.run("deliveries.begin", delivery_id, _LEASE)
             status, error = await self._send(account_id, delivery)
-        finally:
-            self._in_hand[place] -= 1
         # What was sent and not written down would be sent again.
         for _ in range(_STORING_ATTEMPTS):
             with contextlib.suppress(DatabaseAwayError):

@@ -40,6 +40,7 @@ _CAUSES: tuple[tuple[type[BaseException], str], ...] = (
     (ConnectionRefusedError, "The server refuses the connection. Check its name and port, and that it runs."),
     (ConnectTimeoutError, "The server cannot be reached."),
 )
+_TWILIO_WRONG_KEY = 20003
 _STATUSES = {
     400: "Check the recipient and the sender.",
     401: "Check the token or key.",
@@ -52,7 +53,8 @@ _STATUSES = {
 @dataclass
 class _Clues:
     errors: list[BaseException] = field(default_factory=list)
-    status: int | None = None
+    # An HTTP status, or five digits of the service's own.
+    code: int | None = None
 
 
 _clues: ContextVar[_Clues | None] = ContextVar("clues", default=None)
@@ -64,11 +66,8 @@ def _read_and_drop(record: logging.LogRecord) -> bool:
         while error and error not in clues.errors:
             clues.errors.append(error)
             error = error.__cause__ or error.__context__
-        # ntfy adds two digits of its own to the status.
-        if record.levelno == logging.WARNING and (
-            found := re.search(r"error=(\d{3})\d*\.$", record.getMessage())
-        ):
-            clues.status = int(found[1])
+        if record.levelno == logging.WARNING and (found := re.search(r"error=(\d+)\.$", record.getMessage())):
+            clues.code = int(found[1])
     return False
 
 
@@ -96,7 +95,7 @@ async def send(target: Target, reach: Reach, text: Text) -> None:
     finally:
         connections.close()
         thread.shutdown(wait=False)
-    raise NotSentError(str(connections.refusal)) if connections.refusal else _explained(clues)
+    raise NotSentError(str(connections.refusal)) if connections.refusal else _explained(target.service, clues)
 
 
 def _written_for(service: Service, text: Text) -> dict[str, object]:
@@ -112,11 +111,12 @@ def _written_for(service: Service, text: Text) -> dict[str, object]:
     return {"title": title, "body": body, "body_format": NotifyFormat.TEXT, "overflow": overflow}
 
 
-def _explained(clues: _Clues) -> NotSentError:
-    if status := clues.status:
+def _explained(service: Service, clues: _Clues) -> NotSentError:
+    if code := clues.code:
+        status = _status_of(service, code)
         advice = "A redirect is not followed." if 300 <= status < 400 else _STATUSES.get(status, "")
         return NotSentError(
-            f"The service did not take it (status {status}).", advice, may_have_arrived=status >= 500
+            f"The service did not take it (code {code}).", advice, may_have_arrived=status >= 500
         )
     for kind, cause in _CAUSES:
         if any(isinstance(error, kind) for error in clues.errors):
@@ -125,3 +125,12 @@ def _explained(clues: _Clues) -> NotSentError:
         if isinstance(error, smtplib.SMTPResponseException):
             return NotSentError(f"The mail server did not take it (code {error.smtp_code}).")
     return NotSentError(_NO_ANSWER, may_have_arrived=True)
+
+
+def _status_of(service: Service, code: int) -> int:
+    """ntfy's codes begin with the status, and Twilio's general ones end in it."""
+    if code < 1000:
+        return code
+    if service is Service.NTFY:
+        return code // 100
+    return 401 if code == _TWILIO_WRONG_KEY else code % 1000 if 20400 <= code < 20600 else 400

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from knowledge import agents, destinations
+from knowledge import destinations
 from knowledge.database import Database
 from knowledge.destinations import Service
 from knowledge.lines import Line
 from policy.caller_sms import CallerSms, SmsMode
 from policy.errors import InvalidInputError
 from voice_agent.runtime.settings import Settings
-from voice_agent.services.lines import Change, PhoneLines
+from voice_agent.services.line_options import save_options
 
 
 class SmsChange(NamedTuple):
@@ -27,7 +27,6 @@ async def change(
     rules = line.options.caller_sms.model_dump()
     rules |= {name: value for name, value in given._asdict().items() if value is not None}
     async with database.account(line.account_id) as scope:
-        agent = await agents.find(scope, line.agent_id)
         through = await destinations.find(scope, rules["through"]) if rules["through"] else None
     if through and through.service is not Service.SMS:
         raise InvalidInputError(f"The destination {through.name} does not send SMS.", "Choose one that does.")
@@ -37,5 +36,5 @@ async def change(
             "Add an SMS destination, and send them through that.",
         )
     rules["through"] = through and through.id
-    phone_lines = PhoneLines(database, settings, agent, operator=operator)
-    return (await phone_lines.save(line.number, Change({"caller_sms": rules}))).line.options.caller_sms
+    saved = await save_options(database, settings, line, {"caller_sms": rules}, operator=operator)
+    return saved.options.caller_sms

@@ -33,7 +33,12 @@ const ASKED: Record<Form["kind"], Asked[]> = {
   ],
   sms: [
     { name: "to", label: "Your mobile number", type: "tel", required: true },
-    { name: "sender", label: "Sent from", type: "tel", hint: "Leave the rest empty to use your Twilio or Telnyx line." },
+    {
+      name: "sender",
+      label: "Sent from",
+      type: "tel",
+      hint: "Leave the rest empty to use your Twilio or Telnyx line.",
+    },
     { name: "account", label: "Twilio account SID", hint: "Empty for Telnyx." },
     { name: "key", label: "Auth token or API key", type: "password" },
   ],

@@ -1,7 +1,20 @@
 import { BellRing, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { Badge, Button, Card, ConfirmButton, Empty, Failure, Field, FormDialog, Note, Paged, useForm, WithCode } from "../../kit";
+import {
+  Badge,
+  Button,
+  Card,
+  ConfirmButton,
+  Empty,
+  Failure,
+  Field,
+  FormDialog,
+  Note,
+  Paged,
+  useForm,
+  WithCode,
+} from "../../kit";
 import { AddDestination } from "./AddDestination";
 import { DestinationChoices, EVENTS } from "./DestinationChoices";
 
@@ -106,7 +119,13 @@ function Change({ of, onClose }: { of: Destination; onClose: () => void }) {
   const body = { ...values, lines: values.lines.join() === of.lines.join() ? undefined : values.lines };
   const save = useAction(() => api.PATCH("/api/destinations/{destination_id}", { params, body }), onClose);
   return (
-    <FormDialog title={`Change ${of.name}`} submit="Save" action={save} onSubmit={() => save.mutate()} onClose={onClose}>
+    <FormDialog
+      title={`Change ${of.name}`}
+      submit="Save"
+      action={save}
+      onSubmit={() => save.mutate()}
+      onClose={onClose}
+    >
       <Field label="Name">
         <input required maxLength={32} {...bind("name")} />
       </Field>

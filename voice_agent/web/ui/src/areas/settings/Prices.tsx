@@ -2,7 +2,12 @@ import { Plus } from "lucide-react";
 import { api, useAction, usePages } from "../../api";
 import { Button, Card, Failure, Field, FormDialog, Paged, Suggesting, useForm } from "../../kit";
 
-const UNITS = ["per_minute", "per_million_characters", "per_million_input_tokens", "per_million_output_tokens"] as const;
+const UNITS = [
+  "per_minute",
+  "per_million_characters",
+  "per_million_input_tokens",
+  "per_million_output_tokens",
+] as const;
 const spelt = (unit: string) => unit.replaceAll("_", " ");
 
 export function Prices({ onAdd }: { onAdd: () => void }) {
@@ -27,7 +32,9 @@ export function Prices({ onAdd }: { onAdd: () => void }) {
                 <div className="grow">
                   <strong className="text">{name}</strong>
                   <p className="muted small">
-                    {UNITS.flatMap((unit) => (rates[unit] == null ? [] : `$${rates[unit]} ${spelt(unit)}`)).join(" and ")}
+                    {UNITS.flatMap((unit) => (rates[unit] == null ? [] : `$${rates[unit]} ${spelt(unit)}`)).join(
+                      " and ",
+                    )}
                   </p>
                 </div>
                 <Button aria-label={`Remove the price of ${name}`} onClick={() => remove.mutate(name)}>
