@@ -2,6 +2,8 @@
 
 import re
 
+from voice_agent.ingestion import column_names
+
 _CURRENCY = r"(?:[$€£¥₹]|R\$|\b(?:EUR|USD|GBP|CHF|BRL|kr|[Ee]uros?)\b)"
 _NUMBER = r"\d[\d.,']{0,12}[-\u2013]?"
 _PRICE = re.compile(rf"{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?{_CURRENCY}")
@@ -14,8 +16,13 @@ def has_price(text: str) -> bool:
 
 def is_figure(text: str) -> bool:
     """Such as `25`, `from £25`, `30 min` or `9:00 to 17:00`."""
-    digits = sum(map(str.isdigit, text))
-    return digits > 0 and sum(map(str.isalpha, text)) <= (8 if has_price(text) or text[0].isdigit() else 2)
+    if len(text) > _SHORT or not any(map(str.isdigit, text)):
+        return False
+    letters = sum(map(str.isalpha, text))
+    if price := _PRICE.search(text):
+        before = text[: price.start()].strip()
+        return letters <= 12 and (not before[:1].isupper() or column_names.stands_before_price(before))
+    return letters <= (8 if text[0].isdigit() else 2)
 
 
 def is_priced_item(text: str) -> bool:

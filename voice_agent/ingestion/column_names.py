@@ -18,6 +18,8 @@ class TableWords(BaseModel, frozen=True):
     # Other headings, by which a header is told from a first row of data.
     other: tuple[str, ...]
     weekdays: tuple[str, ...]
+    # As in `From £25`, which names nothing that is sold.
+    before_price: tuple[str, ...]
 
 
 def column_of(role: str, header: list[str]) -> int | None:
@@ -32,6 +34,10 @@ def is_heading(cell: str) -> bool:
 
 def is_weekday(cell: str) -> bool:
     return any(_key(word) in _names("weekdays") for word in re.findall(r"\w+", cell)[:1])
+
+
+def stands_before_price(word: str) -> bool:
+    return _key(word) in _names("before_price")
 
 
 @cache

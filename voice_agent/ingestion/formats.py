@@ -112,6 +112,10 @@ def _zipped(content: bytes) -> str:
             "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml")
         ):
             raise encrypted()
+        if "word/document.xml" in names and b"purl.oclc.org/ooxml" in archive.read("_rels/.rels"):
+            raise InvalidInputError(
+                "is in Word's Strict format.", "Save it as an ordinary Word document or as PDF."
+            )
         if "mimetype" in names and b"opendocument.spreadsheet" in archive.read("mimetype"):
             return "ods"
     if format := next((format for name, format in _BY_MEMBER.items() if name in names), None):

@@ -6,7 +6,14 @@ from collections import Counter
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from knowledge.files import csv_text
 from policy.errors import InvalidInputError
@@ -46,6 +53,10 @@ def read_workbook(content: bytes, format: str) -> Parsed:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
         raise encrypted() from None
+    except CalamineError:
+        raise InvalidInputError(
+            "is encrypted or damaged.", "Open it, and save a copy without a password."
+        ) from None
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     warnings = [f"The hidden sheet {sheet.name} is left out." for sheet in sheets if sheet.name not in shown]
@@ -55,7 +66,10 @@ def read_workbook(content: bytes, format: str) -> Parsed:
         display = displays.get(name, Display())
         if display.hidden_rows or display.hidden_columns:
             warnings.append(f"The hidden rows and columns of {name} are left out.")
-        grid = _grid(workbook.get_sheet_by_name(name), display, has_merges=format != "ods")
+        has_merges = format != "ods"
+        grid = _grid(
+            workbook.get_sheet_by_name(name, load_merged_cells=has_merges), display, has_merges=has_merges
+        )
         where = f"{name}, " if shown[1:] else ""
         rows = [Row(cells, f"{where}row {number + 1}") for number, cells in grid.items()]
         if shown[1:] and any(any(row.cells) for row in rows):

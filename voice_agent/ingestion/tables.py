@@ -27,9 +27,12 @@ def passages(table: Table, warnings: list[str]) -> Iterator[Passage]:
     rows = [Row([clean(cell) for cell in row.cells], row.place, row.is_header) for row in table.rows]
     rows = [row for row in rows if any(row.cells)]
     header, above, below = _with_header(rows, table.is_sheet)
+    columns = _question_columns(header, below)
     for row in above:
-        yield Passage(text=_labelled([], row.cells), place=row.place)
-    if columns := _question_columns(header, below):
+        # The title of a sheet of questions answers none.
+        if not (_is_section(text := _labelled([], row.cells)) and columns):
+            yield Passage(text=text, place=row.place)
+    if columns:
         yield from _answers(header, below, columns, warnings)
     else:
         yield from _rows(header, below)
@@ -92,7 +95,8 @@ def _reads_as_header(row: Row, below: list[Row], is_sheet: bool) -> bool:
 def _question_columns(header: list[str], rows: list[Row]) -> _Questions | None:
     """By their names, or else by the question marks."""
     question, answer, topic, id_ = (column_names.column_of(role, header) for role in _Questions._fields)
-    if question is not None and answer is not None:
+    # `Q` and `A`, but not among the months of a wide table.
+    if question is not None and answer is not None and (len(header[answer]) > 2 or len(header) < 5):
         return _Questions(question, answer, topic, id_)
     columns = list(zip_longest(*(row.cells for row in rows[:200]), fillvalue=""))
     asking = [n for n, cells in enumerate(columns) if 2 * sum(c.endswith("?") for c in cells) > len(cells)]

@@ -19,6 +19,7 @@ MOST_PAGES = 500
 # A scanner's stamp, such as its name and the date, has fewer.
 _FEW_LETTERS = 60
 _TITLE_SIZE = 18
+_LONG = 60
 _OCR = "Run it through text recognition (OCR), or add the file that it was printed from."
 
 
@@ -121,7 +122,15 @@ class _Builder:
         start = 0
         for end, line in enumerate(lines):
             if names := [name for name in self._ruled if name in line.text]:
-                self._unruled(lines[start:end], place)
+                before, rows = lines[start:end], self._ruled[names[0]].rows
+                # A header that is shaded, in place of having lines.
+                if (
+                    before
+                    and len(before[-1].spans) == len(rows[0].cells)
+                    and line.top - before[-1].bottom < line.size
+                ):
+                    rows.insert(0, Row([span.text for span in before[-1].spans], is_header=before.pop().bold))
+                self._unruled(before, place)
                 for name in names:
                     self._table(self._ruled[name].rows, place)
                     line.text = line.text.replace(name, "")
@@ -140,7 +149,7 @@ class _Builder:
                 if not sides:
                     self._table(unruled_tables.rows_of(part, unruled_tables.columns_of(part)), place)
             else:
-                self._line(lines[at], above, edge, place)
+                self._line(lines[at], above, next(iter(lines[at + 1 : at + 2]), None), edge, place)
                 above = lines[at]
             at += count or 1
 
@@ -160,22 +169,25 @@ class _Builder:
                 rows.insert(0, Row(header, place, is_header=True))
         self.blocks.append(table)
 
-    def _line(self, line: Line, above: Line | None, edge: float, place: str) -> None:
+    def _line(self, line: Line, above: Line | None, below: Line | None, edge: float, place: str) -> None:
         last = self.blocks[-1] if self.blocks else None
-        close = (
-            above is not None
-            and line.top - above.bottom < 0.75 * line.size
-            and abs(line.size - above.size) < 1
-        )
+        wrapped = above is not None and _is_wrapped(above, line, edge)
+        runs_on = line.text[0].islower() and (above is None or _are_close(above, line, 1.6))
         marker, _, rest = line.text.partition(" ")
-        # The line above ended because this one's first word had no room there.
-        word = (line.right - line.left) * (len(marker) + 2) / len(line.text)
-        wrapped = close and above is not None and above.right + word > edge
-        runs_on = line.text[0].islower() and (close or above is None)
-        if (level := self._level(line)) is not None and not (
-            isinstance(last, Paragraph) and close and (wrapped or runs_on)
-        ):
-            if isinstance(last, Heading) and last.level == level and close and (wrapped or runs_on):
+        # A whole paragraph in bold or larger letters is no heading.
+        is_prose = (
+            below is not None
+            and len(line.text) > _LONG
+            and _are_close(line, below, 1.6)
+            and line.bold == below.bold
+        ) or (
+            isinstance(last, Paragraph)
+            and above is not None
+            and above.bold == line.bold
+            and (wrapped or runs_on)
+        )
+        if not is_prose and (level := self._level(line)) is not None:
+            if isinstance(last, Heading) and last.level == level and above and (wrapped or runs_on):
                 last.text += f" {line.text}"
             else:
                 self.blocks.append(Heading(line.text, level, place))
@@ -206,3 +218,13 @@ def _figures(row: Row) -> list[bool]:
 def _is_item(text: str) -> bool:
     """The longest line of a list reaches the edge too, without having been wrapped."""
     return len(text) < 50 and (amounts.has_price(text) or text[-1].isdigit())
+
+
+def _are_close(above: Line, line: Line, gap: float = 0.75) -> bool:
+    return line.top - above.bottom < gap * line.size and abs(line.size - above.size) < 1
+
+
+def _is_wrapped(above: Line, line: Line, edge: float) -> bool:
+    """The line above ended because this one's first word had no room there."""
+    word = (line.right - line.left) * (len(line.text.partition(" ")[0]) + 2) / len(line.text)
+    return _are_close(above, line) and above.right + word > edge

@@ -17,10 +17,10 @@ _SAME_GAP = 1.0
 
 def length(lines: list[Line], start: int) -> int:
     """How many lines, from this one on, are one table."""
-    if not _is_tabular(lines, start):
+    if (first := _first_tabular(lines, start)) is None:
         return 0
-    end, widest = start + 1, lines[start]
-    for place in range(start + 1, len(lines)):
+    end, widest = first + 1, lines[first]
+    for place in range(first + 1, len(lines)):
         line, above = lines[place], lines[place - 1]
         if line.top - above.bottom > 3 * line.size:
             break
@@ -34,7 +34,7 @@ def length(lines: list[Line], start: int) -> int:
         widest = max(line, widest, key=lambda one: len(one.spans))
         end = place + 1
     tabular = sum(_is_tabular(lines, place) for place in range(start, end))
-    return end - start if tabular > 1 or amounts.is_figure(lines[start].spans[-1].text) else 0
+    return end - start if tabular > 1 or amounts.is_figure(lines[first].spans[-1].text) else 0
 
 
 def columns_of(lines: list[Line]) -> list[Column]:
@@ -75,6 +75,18 @@ def as_prose(lines: list[Line]) -> list[list[Span]] | None:
 def _runs_on(spans: tuple[Span, ...]) -> bool:
     wordy = median(len(span.text.split()) for span in spans) >= 5
     return wordy and sum(span.text[0].islower() for span in spans) > 0.55 * len(spans)
+
+
+def _first_tabular(lines: list[Line], start: int) -> int | None:
+    """A table may begin with the first lines of a tall cell, beside which the others are centred."""
+    for place in range(start, min(start + 4, len(lines))):
+        line, top = lines[place], lines[start]
+        if place > start and line.top - lines[place - 1].bottom > 0.6 * line.size:
+            break
+        if _is_tabular(lines, place):
+            below = [span for span in line.spans if span.overlap(top.left, top.right) > 0]
+            return place if place == start or (len(below) == 1 and below[0].text[0].islower()) else None
+    return None
 
 
 def _is_tabular(lines: list[Line], place: int) -> bool:

@@ -20,7 +20,7 @@ from voice_agent.web.uploads import Upload
 
 routes = Routes("Documents")
 
-_ONE = "/agents/{agent_id}/documents/{document_id}"
+_ONE = "/agents/{agent_id}/reference-documents/{document_id}"
 # For the fields beside a file.
 _SPARE_BYTES = 64 * 1024
 
@@ -53,7 +53,7 @@ class NewDocument(DocumentChange, frozen=True):
         return max(settings.request_bytes, settings.document_bytes * 4 // 3 + _SPARE_BYTES)
 
 
-@routes.get("/agents/{agent_id}/documents")
+@routes.get("/agents/{agent_id}/reference-documents")
 async def list_reference_documents(ctx: RequestContext, agent: Agent, query: Paging) -> Page[Document]:
     """The documents that the agent answers from, by title."""
     async with ctx.scope() as scope:
@@ -61,7 +61,7 @@ async def list_reference_documents(ctx: RequestContext, agent: Agent, query: Pag
     return query.among(map(_shown, every), lambda one: f"{one.title.casefold()} {one.id}")
 
 
-@routes.post("/agents/{agent_id}/documents", 201)
+@routes.post("/agents/{agent_id}/reference-documents", 201)
 async def add_reference_document(ctx: RequestContext, agent: Agent, body: NewDocument) -> Document:
     """Add a file or a web page, in place of any with the same name or URL.
 

@@ -1,6 +1,9 @@
 import { Navigate, Route, Routes } from "react-router";
 import { Page } from "../../kit";
 import { useConsole } from "../../shell/context";
+import { Questions } from "./answers/Questions";
+import { DocumentPage } from "./documents/DocumentPage";
+import { Documents } from "./documents/Documents";
 import "./knowledge.css";
 import { useLearning } from "./learning/Automatic";
 import { Consolidation } from "./learning/Consolidation";
@@ -17,6 +20,8 @@ export default function Knowledge() {
   const { agent } = useConsole();
   const tabs = [
     { to: "/knowledge/memories", label: "Memories" },
+    { to: "/knowledge/documents", label: "Documents" },
+    { to: "/knowledge/questions", label: "Questions" },
     { to: "/knowledge/skills", label: "Skills" },
     { to: "/knowledge/plans", label: "Plans" },
     { to: "/knowledge/improvements", label: "Improvements", count: useLearning().data?.awaiting_review },
@@ -27,6 +32,9 @@ export default function Knowledge() {
     <Page title="Knowledge" about={`What ${agent.name} knows, is working on, and proposes to learn.`} tabs={tabs}>
       <Routes>
         <Route path="memories" element={<Memories />} />
+        <Route path="documents" element={<Documents />} />
+        <Route path="documents/:id" element={<DocumentPage />} />
+        <Route path="questions" element={<Questions />} />
         <Route path="skills" element={<Skills />} />
         <Route path="skills/examples" element={<Examples />} />
         <Route path="skills/read/:slug" element={<SkillPage />} />

@@ -17,6 +17,7 @@ export function Recall() {
     api.POST("/api/agents/{agent_id}/recall", { params: { path }, body: { ...values, limit: Number(values.limit) } }),
   );
   const origin = (found: Schemas["SearchFound"]) => {
+    if (found.source === "document") return <Link to="/knowledge/documents">{found.speaker}</Link>;
     if (!found.session_id || found.source === "memory") return <Link to={memoryLink(found.source_id)}>Memory</Link>;
     const who = found.speaker === "user" ? "You" : found.speaker === "agent" ? agent.name : found.speaker;
     return <Link to={conversationLink(found.session_id, found.source_id)}>{who} said</Link>;
