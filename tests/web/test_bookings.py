@@ -77,7 +77,8 @@ async def test_the_owner_asks_about_bookings_and_no_caller_can(console):
             SimpleNamespace(account=account, scope=console.scope, channel=channel), given
         )
 
-    assert all(part in await asked() for part in (": 3.", "Maya Lindqvist", "filling"))
+    week = await asked()
+    assert all(part in week for part in (": 3.", "Maya Lindqvist", "filling"))
     assert ": 1." in await asked(name="tomás")
     assert "filling" not in await asked(Channel.OWNER_PHONE)
     assert "no bookings" in await asked(day="2020-01-01")

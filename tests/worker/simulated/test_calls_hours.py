@@ -30,7 +30,7 @@ async def test_while_closed_the_greeting_and_the_prompt_say_when_it_opens_and_no
     simulation,
 ):
     hours = closed(closed_greeting="This is Okapi Dental's AI assistant.")
-    async with line_ringing(simulation.home, SAM, transfers={"Kim": KIM}, hours=hours) as phone:
+    async with line_ringing(simulation.home, SAM, transfers=[f"Kim={KIM}"], hours=hours) as phone:
         await phone.call()
         assert f"This is Okapi Dental's AI assistant. {CLOSED}" in " ".join(phone.heard)
 
@@ -77,7 +77,7 @@ async def test_under_the_trial_model_code_tells_the_hours_and_takes_the_message_
     simulation, monkeypatch
 ):
     monkeypatch.setattr("voice_agent.conversation.checked_reply.is_trial", lambda _: True)
-    async with phone_of(simulation.home, transfers={"Kim": KIM}, hours=closed()) as phone:
+    async with phone_of(simulation.home, transfers=[f"Kim={KIM}"], hours=closed()) as phone:
         await phone.call()
         await phone.say("When are you open?")
         assert "Our opening hours are every day from 9 AM to 5 PM." in " ".join(phone.heard)
