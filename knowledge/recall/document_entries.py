@@ -65,7 +65,7 @@ def subject_term(name: str) -> int:
 @lru_cache(maxsize=50_000)
 def root_term(word: str) -> int:
     """A rough stem for any language of Western Europe, since nobody says which one a document is in."""
-    return _hashed(f"root {re.sub(r'(?<=...)[aeiou]*[snx]?$', '', word, count=1)[:_ROOT_LETTERS]}")
+    return _hashed(f"root {re.sub(r'(?<=...)[aeiou]*[snx]?$', '', word[:_ROOT_LETTERS], count=1)}")
 
 
 def terms_of(text: str) -> set[int]:

@@ -22,6 +22,7 @@ _SUBJECTS = 5
 _KEYWORDS = 0.3
 # Without vectors, keywords have to weigh as much as both do.
 _KEYWORDS_ALONE = 0.8
+_UNKNOWN = 0.3
 _LEAST_SCORE = 0.25
 # What stands under no name holds for all of them, and gets this share of the pull of the one that is meant.
 _GENERAL = 0.7
@@ -45,6 +46,8 @@ class Keyword(NamedTuple):
     terms: frozenset[int]
     # Whether it only says what is asked of a thing, as "how much" and "when" do.
     is_aspect: bool = False
+    # Stands in if no entry has any of the terms, as when the recogniser has cut a word short.
+    rough: int | None = None
 
 
 class Query(NamedTuple):
@@ -97,7 +100,7 @@ async def find(
     limit: int,
 ) -> list[FoundPassage]:
     """Best first."""
-    wanted = sorted({term for keyword in query.keywords for term in keyword.terms})
+    wanted = sorted({term for keyword in query.keywords for term in (*keyword.terms, keyword.rough) if term})
     named = sorted(query.subjects, key=lambda one: -one[0].pull * one[1])[:_SUBJECTS]
     pulls = {subject_term(subject.name): subject.pull * likely for subject, likely in named}
     rows = await scope.records(
@@ -114,7 +117,18 @@ async def find(
     if not (rows := [row for row in rows if row["index_id"] in by_index]):
         return []
     holders = dict(zip(wanted, rows[0]["holders"], strict=True))
-    weights = _weights(query.keywords, holders, sum(one.entries for one in documents))
+    keywords = [
+        one._replace(terms=frozenset({one.rough}))
+        if one.rough and not any(map(holders.get, one.terms))
+        else one
+        for one in query.keywords
+    ]
+    weights = _weights(keywords, holders, sum(one.entries for one in documents))
+    # What no entry holds is often the recogniser's noise. It counts against being sure, and less against the rank.
+    known = sum(
+        weight for one, weight in zip(keywords, weights, strict=True) if any(map(holders.get, one.terms))
+    )
+    scale = 1 / (known + _UNKNOWN * (1 - known))
     titles = {
         index_id: (terms_of(by_index[index_id].title), pulls.get(subject_term(by_index[index_id].title), 0))
         for index_id in {row["index_id"] for row in rows}
@@ -124,17 +138,25 @@ async def find(
     for row in rows:
         terms, closeness = set(row["terms"]), row["closeness"]
         title_terms, title_pull = titles[row["index_id"]]
-        own = [not keyword.terms.isdisjoint(terms) for keyword in query.keywords]
+        own = [not keyword.terms.isdisjoint(terms) for keyword in keywords]
         share = sum(
             weight
-            for keyword, weight, held in zip(query.keywords, weights, own, strict=True)
+            for keyword, weight, held in zip(keywords, weights, own, strict=True)
             if held or not keyword.terms.isdisjoint(title_terms)
         )
         pull = max((pull for term, pull in pulls.items() if term in terms), default=0) + title_pull
         is_general = not (row["topic"] and row["question"])
-        score = _KEYWORDS_ALONE * share if closeness is None else closeness + _KEYWORDS * share
+        score = (
+            _KEYWORDS_ALONE * scale * share if closeness is None else closeness + _KEYWORDS * scale * share
+        )
         if any(own) or (closeness is not None and score + pull >= _LEAST_SCORE):
-            plain = any(share >= keywords and (closeness or 0) >= close for keywords, close in _PLAIN)
+            # A rough stem is enough to rank by, and not to be sure.
+            sure = share - sum(
+                weight
+                for keyword, given, weight, held in zip(keywords, query.keywords, weights, own, strict=True)
+                if held and keyword != given
+            )
+            plain = any(sure >= least and (closeness or 0) >= close for least, close in _PLAIN)
             scored.append((score + pull + _GENERAL * name_pull * is_general, plain, row))
     found: dict[int, FoundPassage] = {}
     for score, plain, row in sorted(scored, key=lambda one: -one[0]):

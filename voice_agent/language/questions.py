@@ -52,12 +52,14 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def language_of(text: str, expected: str = "en") -> str:
-    """The owner's conversations have no language that is set. It takes two words more to depart from the expected."""
-    said = split(text)
-    return max(
-        packs.codes(),
-        key=lambda code: sum(word in stop_words(code) for word in said) + 1.5 * (code == expected),
-    )
+    """The owner's conversations have no language that is set."""
+    said = split(text[-_CHARACTERS:])
+
+    def signs(code: str) -> float:
+        asks = bool(re.search(words_of(code).asks, " ".join(said)))
+        return sum(word in stop_words(code) for word in said) + asks + 0.5 * (code == expected)
+
+    return max(packs.codes(), key=signs)
 
 
 def plain(text: str, language: str) -> str:
@@ -116,7 +118,7 @@ def keywords(question: str, language: str) -> list[Keyword]:
             # A recogniser writes "hair cut" and "take out" as it likes.
             pairs = ("".join(said[start : start + 2]) for start in (max(at - 1, 0), at))
             alike = (group for group in _synonyms(language) if not group.isdisjoint(terms))
-            found.append(Keyword(terms.union(words.terms(" ".join(pairs)), *alike)))
+            found.append(Keyword(terms.union(words.terms(" ".join(pairs)), *alike), rough=root_term(word)))
     return list(dict.fromkeys(found))[-_MOST_KEYWORDS:]
 
 

@@ -5,7 +5,7 @@ A name is found although it is misspelt, run together, given in part or has its 
 
 import difflib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -22,7 +22,9 @@ _SOUNDS = str.maketrans("eiouyzcq", "aaaaaskk", "h")
 _ALIKE, _SHORTEST_MISSPELT = 0.78, 5
 # What a certain mention of another subject leaves of the one before.
 _LEFT = 0.3
-_LEAST = 0.1
+_LEAST, _CURRENT = 0.15, 0.6
+_LEAST_SHARE = 0.3
+_TELLING_LETTERS = 7
 
 
 class Mention(NamedTuple):
@@ -30,6 +32,8 @@ class Mention(NamedTuple):
     # Among the turn's words.
     start: int
     end: int
+    # Those of the name's words that were heard.
+    words: frozenset[str]
     # How much of a name was heard, in rare words.
     evidence: float
     certainty: float
@@ -45,11 +49,12 @@ class Subjects:
         self._subjects = list({" ".join(split(one.name)): one for one in subjects}.values())
         self._language = language
         self._names = [self._name(one) for one in self._subjects]
-        # A word of a name, or two run together: the names that have it, and where.
-        self._places: defaultdict[str, list[tuple[int, range]]] = defaultdict(list)
+        # A word of a name, or two run together: the names that have it, where, and which share of them it is.
+        self._places: defaultdict[str, list[tuple[int, range, float]]] = defaultdict(list)
         for subject, name in enumerate(self._names):
             for span, joined in _runs(name.words, 2):
-                self._places[joined].append((subject, span))
+                share = sum(name.weights[span.start : span.stop]) / sum(name.weights)
+                self._places[joined].append((subject, span, share))
         self._by_stem = {tuple(words.terms(word)): word for name in self._names for word in name.words}
         self._by_sound: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for joined in self._places:
@@ -65,24 +70,40 @@ class Subjects:
         likely: dict[int, float] = {}
         for turn in turns[-_TURNS:]:
             named: dict[int, float] = {}
+            current = {key: set(self._names[key].words) for key, value in likely.items() if value >= _CURRENT}
             for mention in self._mentions(turn):
-                # "The Hilton" is the one that they were talking about.
-                certainty = min(1.0, mention.certainty * (1 + likely.get(mention.subject, 0)))
+                # "The Hilton" is the one that they were talking about, unless more is said of another.
+                certainty, is_part = (
+                    mention.certainty,
+                    mention.words < set(self._names[mention.subject].words),
+                )
+                if mention.subject in current:
+                    certainty *= 1.3
+                elif is_part and any(mention.words <= own for own in current.values()):
+                    certainty *= 0.4
                 named[mention.subject] = max(named.get(mention.subject, 0), certainty)
             for is_name in (True, False):
                 # A heading does not end the talk about a branch, nor a branch that about a heading.
                 own = {key: value for key, value in named.items() if self._subjects[key].is_name == is_name}
+                top = max([1, *own.values()])
+                own = {key: value / top for key, value in own.items()}
                 left = 1 - (1 - _LEFT) * max(own.values(), default=0) ** 2
                 for key in likely:
                     likely[key] *= left if self._subjects[key].is_name == is_name else 1
                 likely |= {key: max(value, likely.get(key, 0)) for key, value in own.items()}
         ranked = sorted(likely.items(), key=lambda one: -one[1])
-        return [(self._subjects[key], value) for key, value in ranked if value >= _LEAST]
+        # Something is being talked about, so the likeliest name counts in full, unless it is a long shot.
+        top = max([0.6, *(value for key, value in ranked if self._subjects[key].is_name)])
+        return [
+            (self._subjects[key], (value / top) ** 1.5 if self._subjects[key].is_name else value)
+            for key, value in ranked
+            if value >= _LEAST
+        ]
 
     def without_name(self, question: str, subject: Subject) -> str:
         said, key = tokens(question, self._language), self._subjects.index(subject)
         for mention in self._mentions(question):
-            if mention.subject == key:
+            if mention.subject == key and mention.certainty >= 0.3:
                 return " ".join([*said[: mention.start], *said[mention.end :]]) or question
         return question
 
@@ -90,10 +111,12 @@ class Subjects:
         rarities = dict(zip(split(subject.name), subject.rarities, strict=False))
         main = len(tokens(_ADDITION.split(subject.name)[0], self._language))
         own, common = tokens(subject.name, self._language), questions.stop_words(self._language)
-        weights = [
-            (0.05 if word in common else max(rarities.get(word, 0.7), 0.1)) * (1 if at < main else 0.3)
-            for at, word in enumerate(own)
-        ]
+        weights, place = [], 1.0
+        for at, word in enumerate(own):
+            rarity = rarities.get(word, rarities.get(word.removesuffix("s"), 0.7))
+            weights.append((0.05 if word in common else max(rarity, 0.2)) * place * (1 if at < main else 0.3))
+            # A name is shortened from its end.
+            place *= 1 if word in common else 0.8
         return _Name(own, weights)
 
     def _spellings(self, heard: str) -> list[tuple[str, float]]:
@@ -113,16 +136,26 @@ class Subjects:
 
     def _find(self, turn: str) -> list[Mention]:
         said = tokens(turn[-_TURN_CHARACTERS:], self._language)
+        common = questions.stop_words(self._language)
+        shares: defaultdict[int, float] = defaultdict(float)
         hits: defaultdict[int, list[tuple[range, range, float]]] = defaultdict(list)
         for heard, joined in _runs(said, 3):
-            for word, alike in self._alike(joined):
-                for subject, span in self._places[word]:
+            # Words that are known as they stand are not the halves of a misspelt one.
+            known = any(said[at] in common or (len(heard) > 1 and said[at] in self._places) for at in heard)
+            for word, alike in [(joined, 1.0)] if known else self._alike(joined):
+                for subject, span, share in self._places.get(word, ()):
+                    shares[subject] += share
                     hits[subject].append((heard, span, alike))
-        found = [one for subject, own in hits.items() for one in self._chains(subject, own, said)]
+        found = [
+            one
+            for subject, own in hits.items()
+            if shares[subject] >= _LEAST_SHARE
+            for one in self._chains(subject, own, said)
+        ]
         kept = []
         for one in found:
             # Words that fit several names go to the one that they fit best.
-            rivals = [other for other in found if other.start < one.end and one.start < other.end]
+            rivals = [other for other in found if _overlap(one, other)]
             best = max(other.evidence * other.certainty for other in rivals)
             kept.append(one._replace(certainty=one.certainty * (one.evidence * one.certainty / best) ** 2))
         return [one for one in kept if one.certainty >= _LEAST]
@@ -131,27 +164,31 @@ class Subjects:
         self, subject: int, hits: list[tuple[range, range, float]], said: list[str]
     ) -> Iterator[Mention]:
         """Words of one name that stand close together."""
-        weights, chains = self._names[subject].weights, list[list[tuple[range, range, float]]]()
+        name, chains = self._names[subject], list[list[tuple[range, range, float]]]()
+        weights = name.weights
         for hit in hits:
             if chains and hit[0].start <= chains[-1][-1][0].stop + 1:
                 chains[-1].append(hit)
             else:
                 chains.append([hit])
         for chain in chains:
-            heard = Counter[int]()
-            for _, span, alike in chain:
-                heard |= Counter(dict.fromkeys(span, round(100 * alike)))
-            evidence = sum(weights[at] * alike / 100 for at, alike in heard.items())
+            heard = {at: alike for _, span, alike in sorted(chain, key=lambda hit: hit[2]) for at in span}
+            evidence = sum(weights[at] * alike for at, alike in heard.items())
             share = evidence / sum(weights)
-            if share < 0.3 or evidence < 0.25:
+            if share < _LEAST_SHARE or evidence < 0.25:
                 continue
             start, end = chain[0][0].start, max(hit[0].stop for hit in chain)
-            # A name is shortened from its end, and one common word is seldom a name.
             begins = max(range(len(weights)), key=lambda at: weights[at] > 0.2) in heard
-            certainty = share ** (0.7 if begins else 1.5) * min(1, 0.3 + 0.7 * evidence)
+            certainty = share ** (0.6 if begins else 1.5)
             if self._subjects[subject].is_name:
-                certainty = min(1, certainty * self._setting(said, start, end))
-            yield Mention(subject, start, end, evidence, certainty)
+                telling = [at for at in heard if name.words[at] not in questions.stop_words(self._language)]
+                if len(telling) < 2 and share < 0.99:
+                    # One word is easily an ordinary one, the more so if it is short or only sounds like the name's.
+                    letters = sum(len(name.words[at]) * heard[at] ** 2 for at in telling)
+                    certainty *= min(1, letters / _TELLING_LETTERS) ** 2
+                certainty *= min(1, 0.4 + 0.7 * evidence)
+                certainty *= self._setting(said, start, end)
+            yield Mention(subject, start, end, frozenset(name.words[at] for at in heard), evidence, certainty)
 
     def _setting(self, said: list[str], start: int, end: int) -> float:
         pack = questions.words_of(self._language)
@@ -167,23 +204,28 @@ class Subjects:
 
 def tokens(text: str, language: str) -> list[str]:
     """Its words, with each number in digits: "nineteen zero six" and "Nineteen 06" are both 1906."""
-    numbers, found = _numbers(language), list[str]()
+    numbers, found, after_tens = _numbers(language), list[str](), False
     for word in split(
         re.sub(r"['\u2019]s\b", "s", text).replace("&", f" {questions.words_of(language).and_word} ")
     ):
         digits = numbers.get(word, word)
         if not (found and found[-1].isdigit() and (digits.isdigit() or word in WORDS[language].oh)):
             found.append(digits)
-        elif re.search(r"[2-9]0$", found[-1]) and word in numbers and re.fullmatch("[1-9]", digits):
+        elif after_tens and word in numbers and re.fullmatch("[1-9]", digits):
             found[-1] = found[-1][:-1] + digits
         else:
             found[-1] += digits if digits.isdigit() else "0"
+        after_tens = bool(re.fullmatch("[2-9]0", numbers.get(word, "")))
     return found
 
 
 @cache
 def _numbers(language: str) -> dict[str, str]:
     return {words.folded(word): str(value) for word, value in WORDS[language].numbers.items()}
+
+
+def _overlap(one: Mention, other: Mention) -> bool:
+    return other.start < one.end and one.start < other.end
 
 
 def _runs(said: Sequence[str], longest: int) -> Iterator[tuple[range, str]]:

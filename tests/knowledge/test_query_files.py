@@ -1,0 +1,17 @@
+import json
+
+import pytest
+
+from knowledge.files import query_files
+from policy.errors import InvalidInputError
+
+
+def test_a_file_of_conversations_is_read_whole_or_refused_by_its_line():
+    row = json.dumps({"turns": [{"role": "agent", "text": "Hi."}, {"role": "user", "text": "Why?"}], "id": 1})
+
+    assert query_files.conversations(f"{row}\r\n\n{row}") == [["Hi.", "Why?"]] * 2
+    for bad in ("Why?", '{"turns": []}', '{"turns": [{"role": "user"}]}', "[]"):
+        with pytest.raises(InvalidInputError, match="Line 2"):
+            query_files.conversations(f"{row}\n{bad}")
+    with pytest.raises(InvalidInputError, match="no questions"):
+        query_files.conversations("\n")
