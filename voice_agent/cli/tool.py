@@ -27,6 +27,9 @@ SecretIn = Annotated[
     str | None,
     typer.Option(metavar="PLACE", help="Where the secret goes: bearer, basic, header:NAME or query:NAME."),
 ]
+Fixed = Annotated[
+    Texts, typer.Option(metavar="NAME=VALUE", help="Repeatable: a parameter that is always this.")
+]
 Bind = Annotated[
     Texts,
     typer.Option(
@@ -53,9 +56,7 @@ async def add(
         ),
     ] = None,
     bind: Bind = None,
-    fixed: Annotated[
-        Texts, typer.Option(metavar="NAME=VALUE", help="Repeatable: a parameter that is always this.")
-    ] = None,
+    fixed: Fixed = None,
     form: Annotated[bool, typer.Option("--form", help="Send the body as a form, and not as JSON.")] = False,
     changes: Annotated[
         bool | None,
@@ -102,6 +103,7 @@ async def import_openapi(
     ] = None,
     base_url: Annotated[str | None, typer.Option(help="In place of the description's server.")] = None,
     bind: Bind = None,
+    fixed: Fixed = None,
     secret: AskSecret = False,
     secret_in: SecretIn = None,
 ) -> None:
@@ -116,7 +118,7 @@ async def import_openapi(
 
     is_url = source.lower().startswith(("http://", "https://"))
     text = None if is_url else read_text(Path(source).expanduser(), openapi_files.MOST_BYTES)
-    bindings = dict(map(shorthand.assignment, bind or ()))
+    bindings, always = (dict(map(shorthand.assignment, given or ())) for given in (bind, fixed))
     async with _tools(ctx) as tools:
         offered = await tools.offers(text, source, base_url)
         if not only:
@@ -126,7 +128,7 @@ async def import_openapi(
             return
         chosen = http_tools.chosen(offered, only)
         asked = _secret(http_tools.offer(chosen[0]).origin or service, secret, secret_in)
-        shown = await tools.import_chosen(service, chosen, bindings, asked)
+        shown = await tools.import_chosen(service, chosen, bindings, asked, always)
     lines = [_listed([shown]), ""]
     if any("*" in one for one in only) and (unusable := sum(not one.operation for one in offered)):
         lines.append(f"{unusable} of its operations cannot be tools. Without --only, the list says why.")

@@ -148,19 +148,24 @@ class HttpTools:
         return await asyncio.to_thread(openapi.candidates, document, base_url, source)
 
     async def import_chosen(
-        self, name: str, chosen: Sequence[Candidate], bindings: Mapping[str, str], secret: Secret
+        self,
+        name: str,
+        chosen: Sequence[Candidate],
+        bindings: Mapping[str, str],
+        secret: Secret,
+        fixed: Mapping[str, str] = {},
     ) -> ServiceShown:
         """A tool that is imported again keeps its bound and fixed parameters."""
         operations = [one.operation for one in chosen if one.operation]
-        if unknown := bindings.keys() - {one.name for each in operations for one in each.parameters}:
+        settled = {name: {"bound_to": to} for name, to in bindings.items()}
+        settled |= {name: settled.get(name, {}) | {"fixed": value} for name, value in fixed.items()}
+        if unknown := settled.keys() - {one.name for each in operations for one in each.parameters}:
             raise InvalidInputError(
                 f"No chosen operation has a parameter {min(unknown)}.", "Check its spelling."
             )
         if secret.value and secret.place is None:
             secret = secret._replace(place=next((one.secret_in for one in chosen if one.secret_in), None))
-        bound = [
-            _changed(one, {name: {"bound_to": to} for name, to in bindings.items()}) for one in operations
-        ]
+        bound = [_changed(one, settled) for one in operations]
         return await self.put(name, bound, secret, keep_bindings=True)
 
     async def give_secret(self, server: Server, secret: Secret) -> ServiceShown:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 from urllib.parse import urljoin
 
-from pydantic import ValidationError
-
 from policy.errors import InvalidInputError
 from voice_agent.tools.http.openapi_schemas import Inliner, Node, listed, prose, resolved
 from voice_agent.tools.http.operation import PLACEHOLDER, Method, Operation, Parameter, Place, may_be_a_header
@@ -50,8 +48,8 @@ def candidates(document: Node, base_url: str | None = None, fetched_from: str = 
             operation = _operation(document, name, method, url, item, node, secret_in).checked()
         except InvalidInputError as error:
             problem = str(error)
-        except (ValidationError, RecursionError, TypeError, ValueError):
-            problem = "It is malformed, or has too many parameters."
+        except (RecursionError, TypeError, ValueError):
+            problem = "It is malformed, or has over 200 parameters."
         found[name] = Candidate(name, method, prose(path, 200), summary, operation, problem, secret_in)
         if len(found) > _MOST_OPERATIONS:
             raise InvalidInputError(f"The description has over {_MOST_OPERATIONS:,} operations.")
@@ -141,6 +139,8 @@ def _operation(
 def _parameter(inliner: Inliner, node: Node) -> Parameter | None:
     """None for one that can be done without."""
     name, place, required = str(node.get("name")), node.get("in"), node.get("required") is True
+    if place not in (Place.PATH, Place.QUERY, Place.HEADER, "cookie", "querystring"):
+        raise InvalidInputError(f"Its parameter {name[:60]} has an `in` that OpenAPI does not have.")
     if place == Place.HEADER and name.lower() in _IGNORED_HEADERS:
         return None
     style = node.get("style", "form" if place == Place.QUERY else "simple")

@@ -51,6 +51,9 @@ class OpenApiImport(OpenApiSource, HttpSecret, frozen=True):
     service: Name
     operations: list[Name] = Field(min_length=1, max_length=200, description="Names, or patterns with stars.")
     bindings: dict[Name, Name] = Field({}, max_length=50, description="For a parameter's name, its fact.")
+    fixed: dict[Name, Annotated[str, Field(max_length=2000)]] = Field(
+        {}, max_length=50, description="Or its value."
+    )
 
 
 class OpenApiOffers(BaseModel, frozen=True):
@@ -89,7 +92,7 @@ async def preview_openapi(ctx: RequestContext, body: OpenApiSource) -> OpenApiOf
 async def import_openapi(ctx: RequestContext, body: OpenApiImport) -> ServiceShown:
     """Make tools of the chosen operations. Nothing is granted."""
     chosen = http_tools.chosen(await _offers(ctx, body), body.operations)
-    return await _tools(ctx).import_chosen(body.service, chosen, body.bindings, body.given)
+    return await _tools(ctx).import_chosen(body.service, chosen, body.bindings, body.given, body.fixed)
 
 
 @routes.patch("/http-services/{http_service_id}")

@@ -2,9 +2,8 @@ import { Check } from "lucide-react";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Badge, Button, Card, Diff, Failure, Paged } from "../../kit";
 import { ofServer } from "./reading";
-import type { McpServer } from "./wording";
 
-export function Review({ server }: { server: McpServer }) {
+export function Review({ server }: { server: { id: string } }) {
   const changes = usePages(["server-changes", server.id], (cursor) =>
     api.GET("/api/mcp-servers/{server_id}/changes", {
       params: { path: { server_id: server.id }, query: { cursor, limit: 20 } },

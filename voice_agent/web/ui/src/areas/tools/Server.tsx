@@ -12,7 +12,7 @@ import { ServerTools } from "./ServerTools";
 import { ToolsPage } from "./ToolsPage";
 import { AUTH, type McpServer } from "./wording";
 
-const TRANSPORTS = { stdio: "A program on the host (stdio)", http: "Streamable HTTP", sse: "SSE" };
+const TRANSPORTS = { stdio: "A program on the host (stdio)", http: "Streamable HTTP", sse: "SSE", api: "HTTP" };
 
 export function Server() {
   const { serverId = "" } = useParams();

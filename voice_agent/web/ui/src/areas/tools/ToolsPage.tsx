@@ -3,6 +3,8 @@ import { Page } from "../../kit";
 
 const TABS = [
   { to: "/tools/servers", label: "Servers" },
+  { to: "/tools/http", label: "HTTP tools" },
+  { to: "/tools/variables", label: "Call variables" },
   { to: "/tools/grants", label: "Grants" },
   { to: "/tools/routes", label: "Routes" },
   { to: "/tools/audit", label: "Audit log" },

@@ -7,3 +7,7 @@ export function useServers() {
 export function ofServer(id: string) {
   return { params: { path: { server_id: id } } };
 }
+
+export function ofService(id: string) {
+  return { params: { path: { http_service_id: id } } };
+}

@@ -29,3 +29,21 @@ export const AUTH: Record<McpServer["auth"], string> = {
   header: "Header",
   oauth: "Sign-in (OAuth)",
 };
+
+export type HttpService = Schemas["HttpToolServiceShown"];
+export type HttpTool = HttpService["tools"][number];
+
+/** What code can bind a parameter to. */
+export const FACTS: Record<string, string> = {
+  caller_number: "The caller's number",
+  verified_number: "The number, after a PIN",
+  verified_contact: "The contact, after a PIN",
+  line_number: "The line's number",
+  session_id: "The session's id",
+  channel: "The channel",
+};
+
+export function secretPlace(place: string) {
+  const [kind, name] = place.split(":");
+  return name ? `in the ${kind}, as ${name}` : kind === "basic" ? "as a user and a password" : "as a bearer token";
+}
