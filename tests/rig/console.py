@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 
 import aiohttp
@@ -85,9 +86,9 @@ class Console(Work):
                 "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
             )
             await page.goto(await self.link())
-            await page.wait_for_url("**/playground")
-            if path:
-                await page.goto(path)
+            await page.wait_for_url(re.compile("/(?:playground|setup)$"))
+            if not page.url.endswith(path or "/playground"):
+                await page.goto(path or "/playground")
             yield page
             await browser.close()
         assert faults == []

@@ -11,4 +11,4 @@ async def populate(console):
         line = await lines.put(scope, console.agent.id, number, lines.Options(consent="ask"), b"")
         session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, "+12025550143")
         await calls.close_unconnected(scope, session.id, EndReason.BLOCKED, "The caller is blocked.")
-    return {"room_name": session.room}, ["/playground"]
+    return {"room_name": session.room}, ["/playground", "/setup"]

@@ -11,12 +11,13 @@ import {
   Wrench,
 } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
-import { Link, Navigate, NavLink, Route, Routes } from "react-router";
+import { Link, NavLink, Route, Routes } from "react-router";
 import { type ApiError, api, type Schemas, useRead } from "../api";
 import { useLiveUpdates } from "../api/live";
 import { Button, Empty, Failure, Loading, Page } from "../kit";
 import { CallBanners, type Listened } from "./CallBanners";
 import { ConsoleContext } from "./context";
+import { FirstScreen } from "./FirstScreen";
 import mark from "./mark.svg";
 import { Notices } from "./Notices";
 import { SignedOut } from "./SignIn";
@@ -35,6 +36,7 @@ const AREAS = [
   { path: "operations", label: "Operations", Icon: Activity, Area: lazy(() => import("../areas/operations")) },
   { path: "settings", label: "Settings", Icon: Settings, Area: lazy(() => import("../areas/settings")) },
 ];
+const Setup = lazy(() => import("../areas/setup"));
 const NEXT_THEME: Record<Theme, Theme> = { system: "light", light: "dark", dark: "system" };
 
 export function Shell() {
@@ -125,7 +127,8 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
           <Suspense fallback={<Loading />}>
             {/* Nothing that was typed for one agent is saved to another. */}
             <Routes key={agent.id}>
-              <Route index element={<Navigate to="/playground" replace />} />
+              <Route index element={<FirstScreen />} />
+              <Route path="setup" element={<Setup />} />
               {AREAS.map(({ path, Area }) => (
                 <Route key={path} path={`${path}/*`} element={<Area />} />
               ))}

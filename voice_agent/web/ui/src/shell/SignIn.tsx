@@ -14,7 +14,7 @@ export function SignIn() {
     used.current = link;
     const enter = () => {
       queries.clear();
-      void navigate("/playground", { replace: true });
+      void navigate("/", { replace: true });
     };
     data(api.POST("/api/sign-in", { body: { link } })).then(enter, (error: Error) =>
       // Whoever opens their link again in the same browser is still signed in.

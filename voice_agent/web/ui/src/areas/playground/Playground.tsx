@@ -1,6 +1,6 @@
 import { Mic, Phone, User } from "lucide-react";
 import { useState } from "react";
-import { Link } from "react-router";
+import { Link, useSearchParams } from "react-router";
 import { type ApiError, api, useRead } from "../../api";
 import { Button, Empty, Failure, Loaded, Note, Page, phone } from "../../kit";
 import { PolicyCard } from "../../shared/PolicyCard";
@@ -21,7 +21,7 @@ const SPOKEN_CHARACTERS = 500;
 export function Playground() {
   const { agent } = useConsole();
   const { visit, begin, clear } = useVisit(agent.id);
-  const [wantsToCall, setWantsToCall] = useState(false);
+  const [wantsToCall, setWantsToCall] = useState(useSearchParams()[0].get("as") === "caller");
   const calling = visit ? !!visit.dialled : wantsToCall;
   const dialling = useDialling(calling);
   const active = !!visit && !visit.over;
