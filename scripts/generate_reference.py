@@ -237,7 +237,7 @@ def _file_formats() -> Iterator[str]:
         "## agent.yml": manifest.TOP_KEYS,
         "### A model": manifest.MODEL_KEYS,
         "## Scenario": parser.TOP_KEYS,
-        "### A step": parser.ACTIONS,
+        "### A step": parser.STEP_KEYS,
         "### Checks": expectations.KEYS,
     }.items():
         yield heading

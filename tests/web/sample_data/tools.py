@@ -1,9 +1,14 @@
 """Realistic data for Tools. No address here resolves, and the program does not exist."""
 
+from unittest import mock
+
 from knowledge import audit, mcp_servers, sessions
 from knowledge.mcp_servers import Status
 from policy.channels import Channel
 from tests.rig.console import HOSTILE
+from voice_agent.services.http_tools import HttpTools, Secret
+from voice_agent.tools.http import shorthand
+from voice_agent.tools.http.operation import Operation
 from voice_agent.tools.mcp import presets, tool_definitions
 from voice_agent.tools.mcp.connection import Connection
 
@@ -29,6 +34,21 @@ async def restock(console, server, tools):
     described = [tool_definitions.Described(tool, description, SCHEMA) for tool, description in tools.items()]
     async with console.scope() as scope:
         await mcp_servers.store_tools(scope, server, tool_definitions.listed(server.name, described))
+
+
+async def shop(console):
+    url = "https://shop.invalid/orders/{id}"
+    parameters = shorthand.parameters(
+        "GET", url, ["id:integer:The order's number"], ["phone=caller_number"], []
+    )
+    operations = [
+        Operation(name="find_order", description="Finds an order.", url=url, parameters=parameters),
+        Operation(name="cancel_order", description=HOSTILE, method="DELETE", url=url, parameters=parameters),
+    ]
+    # As the API would have stored it, but with no look-up of its host.
+    with mock.patch("voice_agent.runtime.public_urls.check"):
+        tools = HttpTools(console.database, console.settings, console.agent.account_id, operator=False)
+        return await tools.put("shop", operations, Secret("a-secret-of-the-shop"))
 
 
 async def populate(console):
@@ -65,4 +85,6 @@ async def populate(console):
                 scope, audit.Decision(kind=kind, tool=tool, decision=decision, reason=reason, **where)
             )
     pages = ["servers", f"servers/{calendar.id}", f"servers/{recipes.id}", "grants", "routes", "audit"]
-    return {"server_id": calendar.id, "route_action": "web.search"}, [f"/tools/{page}" for page in pages]
+    values = {"server_id": calendar.id, "route_action": "web.search"}
+    values |= {"http_service_id": (await shop(console)).id, "http_tool": "cancel_order"}
+    return values, [f"/tools/{page}" for page in (*pages, "http", "variables")]

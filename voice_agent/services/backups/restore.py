@@ -234,7 +234,7 @@ def _read_logs(manifest: Manifest, settings: Settings, given: Sequence[Path]) ->
 
 def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> list[str]:
     warnings = [
-        f"The passwords or webhook of {number} changed after the backup. Set them again with "
+        f"The passwords, webhook or hook of {number} changed after the backup. Set them again with "
         "`voice-agent line set`."
         for number in replayed.outdated_lines
     ]

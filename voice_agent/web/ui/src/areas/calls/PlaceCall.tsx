@@ -4,6 +4,7 @@ import { api, type Schemas, useAction } from "../../api";
 import { Dialog, Empty, Failure, Field, FormDialog, listed, phone, Select, useForm } from "../../kit";
 import { conversationLink } from "../../shared/links";
 import { ContactInput, dialsFor, useLines, wayOf } from "../../shared/telephone";
+import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { useConsole } from "../../shell/context";
 import { MODES } from "./names";
 import { ResultFields, type Wanted } from "./ResultFields";
@@ -18,6 +19,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
     objective: "",
     facts: "",
     fields: [] as Wanted[],
+    variables: rowsOf(),
     line: "",
     consent: "" as Schemas["ConsentMode"] | "",
   });
@@ -35,6 +37,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
           fields: values.fields.map(
             ({ name, kind, choices }) => `${name}:${kind === "choice" ? listed(choices, /[,|]/).join("|") : kind}`,
           ),
+          variables: byName(values.variables),
           consent: values.consent || null,
           line,
           key,
@@ -76,6 +79,11 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
         <textarea rows={2} placeholder="Two people, under Smith." {...bind("facts")} />
       </Field>
       <ResultFields fields={values.fields} onChange={(fields) => set({ fields })} />
+      <VariableRows
+        legend="Values for each {{name}}"
+        rows={values.variables}
+        onChange={(variables) => set({ variables })}
+      />
       <Failure error={all.error} retry={all.refetch} />
       <div className="columns">
         <Field label="From">

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { api, type Got, useAction } from "../../api";
 import { Field, FormDialog, Select, Suggesting, useForm } from "../../kit";
 import { ContactInput, dialsFor, useLines, WAYS, wayOf } from "../../shared/telephone";
+import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { useConsole } from "../../shell/context";
 import { TASK_HINT, TimeLimit } from "./StartRun";
 import { asked, TimesFields, typed } from "./TimesFields";
@@ -18,6 +19,7 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
     brief: old?.brief ?? "",
     to: old?.call?.number ?? "me",
     line: old?.call?.line ?? "",
+    variables: rowsOf(old?.call?.variables),
     catchUp: old?.catch_up ?? "once",
     timeout: String(old?.timeout_seconds ?? ""),
     times: typed(old?.timing ?? { zone: me.account.time_zone, at: null, every_seconds: null, cron: null }),
@@ -30,14 +32,14 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
       name: values.name.trim() || null,
       brief: values.brief,
       times: asked(values.times),
-      call: isCall ? { to: values.to, line: values.line.trim() || null } : null,
+      call: isCall ? { to: values.to, line: values.line.trim() || null, variables: byName(values.variables) } : null,
       catch_up: isCall ? null : values.catchUp,
       timeout_seconds: (!isCall && Number(values.timeout)) || null,
     };
     if (!old) return api.POST("/api/agents/{agent_id}/schedules", { params: { path: { agent_id: agent.id } }, body });
     // What is left as it was is not judged again: its time may have passed, or its line be gone.
     const sameTimes = JSON.stringify(body.times) === JSON.stringify(asked(first.times));
-    const sameCall = values.to === first.to && values.line === first.line;
+    const sameCall = values.to === first.to && values.line === first.line && values.variables === first.variables;
     return api.PATCH("/api/schedules/{schedule_id}", {
       params: { path: { schedule_id: old.id } },
       body: { ...body, times: sameTimes ? null : body.times, call: sameCall ? null : body.call },
@@ -83,6 +85,11 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
           <Field label="What to say" hint="Whoever answers hears exactly this. It is dialled without asking you again.">
             <textarea required rows={3} maxLength={400} {...bind("brief")} />
           </Field>
+          <VariableRows
+            legend="Values for each {{name}}"
+            rows={values.variables}
+            onChange={(variables) => set({ variables })}
+          />
         </>
       ) : (
         <Field label="What to do" hint={TASK_HINT}>
