@@ -60,7 +60,7 @@ export default function Setup() {
 function Documents() {
   const path = { agent_id: useConsole().agent.id };
   const documents = usePages(["setup-documents", path.agent_id], (cursor) =>
-    api.GET("/api/agents/{agent_id}/documents", { params: { path, query: { cursor } } }),
+    api.GET("/api/agents/{agent_id}/reference-documents", { params: { path, query: { cursor } } }),
   );
   return (
     <Card
