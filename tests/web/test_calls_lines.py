@@ -100,7 +100,7 @@ async def test_a_slow_change_to_a_line_neither_undoes_a_newer_one_nor_brings_it_
 
 async def test_a_line_waits_for_its_voice_and_a_failed_download_names_no_folder(work, tmp_path, monkeypatch):
     installing = pytest.importorskip("voice_agent.models.local.install")
-    outcomes = [True, True, False, False, False]
+    outcomes = [True, False, True, False]
 
     async def install(cache, stage, model):
         if not outcomes.pop():
@@ -117,13 +117,13 @@ async def test_a_line_waits_for_its_voice_and_a_failed_download_names_no_folder(
         assert str(tmp_path) not in json.dumps(error)
         assert (await console.ask("GET", "/lines"))["items"] == []
 
-        saved = await console.ask("POST", ADD, {"number": NUMBER, "language": "de"})
-        [warning] = saved["warnings"]
-        assert "the English voice speaks German" in warning
-        assert str(tmp_path) not in warning
+        added = await console.ask("POST", ADD, {"number": NUMBER, "language": "de"})
+        path, more = f"/lines/{added['line']['id']}", {"other_languages": ["es-MX", "de"]}
+        assert "its Spanish voice is missing" in (await console.fails("PATCH", path, more))["message"]
+        assert (await console.ask("GET", "/lines"))["items"] == [added["line"]]
+        assert (await console.ask("PATCH", path, more))["line"]["options"]["other_languages"] == ["es"]
 
-        saved = await console.ask(
-            "PATCH", f"/lines/{saved['line']['id']}", {"other_languages": ["en-GB", "de"]}
-        )
-        assert (saved["warnings"], saved["line"]["options"]["other_languages"]) == ([], ["en"])
+        unknown = await console.fails("PATCH", path, {"other_languages": ["xx"]})
+        assert "no phrases in 'xx'" in unknown["message"]
+        assert (await console.ask("GET", "/languages"))["names"]["nl"] == "Dutch"
     assert outcomes == []

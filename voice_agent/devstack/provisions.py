@@ -1,13 +1,13 @@
 """Installs the local models that agents need."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from knowledge import accounts, agents, lines
 from knowledge.database import Database
 from knowledge.model_choices import Stage
-from policy.errors import NotFoundError, UnavailableError, VoiceAgentError
+from policy.errors import VoiceAgentError
 from voice_agent.models.keys import Keys
-from voice_agent.models.local import catalog, stand_in
+from voice_agent.models.local import catalog
 from voice_agent.models.selection import (
     LOCAL,
     Selection,
@@ -40,24 +40,6 @@ async def install_models(settings: Settings, models: Sequence[tuple[Stage, str]]
             from voice_agent.models.local.install import install  # noqa: PLC0415 (needs the `local` extra)
 
             await install(settings.cache, stage, model)
-
-
-async def install_or_stand_in(
-    settings: Settings,
-    models: Sequence[tuple[Stage, str]],
-    install: Callable[[Settings, Sequence[tuple[Stage, str]]], Awaitable[None]] = install_models,
-) -> list[str]:
-    """Returns a warning for each language whose voice could not be had, and which the English one speaks."""
-    warnings = []
-    for stage, model in models:
-        try:
-            await install(settings, [(stage, model)])
-        except (NotFoundError, UnavailableError) as error:
-            if not (language := stand_in.language_of(stage, model)):
-                raise
-            await install(settings, [(stage, stand_in.VOICE)])
-            warnings.append(stand_in.warning(language, error))
-    return warnings
 
 
 async def install_fallback_voices(settings: Settings, selections: Iterable[Selection]) -> None:

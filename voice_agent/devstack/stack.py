@@ -11,7 +11,7 @@ from typing import NoReturn
 from knowledge.model_choices import Stage
 from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from voice_agent.devstack import children, livekit_server, locks, postgres, service_specs
-from voice_agent.devstack.provisions import install_or_stand_in
+from voice_agent.devstack.provisions import install_models
 from voice_agent.devstack.service_specs import Launch, Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, processes
@@ -56,8 +56,7 @@ class Stack:
         if leave_to_dev:
             await self._wait_for_dev()
         async with locks.held(self._home.run / "stack.lock", "another command that is starting services"):
-            for warning in await install_or_stand_in(self._settings, self._models):
-                say(warning)
+            await install_models(self._settings, self._models)
             database_url = await postgres.database_url(self._settings)
             async with task_group() as group:
                 # The models load while LiveKit starts, or is still being installed.

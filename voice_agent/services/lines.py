@@ -8,8 +8,9 @@ from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.lines import Credentials, Line, Options
 from knowledge.model_choices import Stage
-from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError, UnavailableError, VoiceAgentError
 from voice_agent.devstack import provisions
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import Selection, local_models, voices_for
 from voice_agent.runtime import addresses, gateway_address
@@ -66,7 +67,7 @@ class PhoneLines:
         credentials = line_changes.credentials_after(stored, old, options, change, operator=self._operator)
         agent_id = before.agent_id if before and not change.move_to_agent else self._agent.id
         selection = await self._selection(agent_id, options)
-        missing_voices = await self._install_voices(options, selection)
+        await self._install_voices(options, selection)
         remarks: list[str] = []
         warnings: list[str] = []
         if options.registration and "password" in change.passwords:
@@ -99,9 +100,7 @@ class PhoneLines:
         if refusal := line_status.trial_refusal(options, selection):
             remarks.append(str(refusal))
         is_new = credentials.webhook_secret not in ("", stored.webhook_secret)
-        return Saved(
-            line, credentials.webhook_secret if is_new else None, remarks, [*warnings, *missing_voices]
-        )
+        return Saved(line, credentials.webhook_secret if is_new else None, remarks, warnings)
 
     async def remove(self, number: str) -> list[str]:
         async with self._database.account(self._agent.account_id) as scope:
@@ -136,13 +135,18 @@ class PhoneLines:
         async with self._database.account(self._agent.account_id) as scope:
             return await line_status.models_of(scope, self._settings, agent_id, options)
 
-    async def _install_voices(self, options: Options, selection: Selection) -> list[str]:
-        """Returns a warning for each that another voice has to stand in for."""
+    async def _install_voices(self, options: Options, selection: Selection) -> None:
         if options.languages == ("en",) or not catalog.has_libraries(Stage.TTS):
-            return []
+            return
         install = provisions.install_models if self._operator else model_downloads.wait_until_downloaded
-        voices = local_models([voices_for(selection, options.languages)])
-        return await provisions.install_or_stand_in(self._settings, voices, install)
+        for code in options.languages:
+            try:
+                await install(self._settings, local_models([voices_for(selection, [code])]))
+            except (NotFoundError, UnavailableError) as error:
+                raise UnavailableError(
+                    f"The line was not saved, since its {LANGUAGES[code].name} voice is missing. {error}",
+                    "A provider's voice needs no download: see `voice-agent model set tts --help`.",
+                ) from None
 
     async def _try_registration(
         self, number: str, options: Options, credentials: Credentials, right: Right
