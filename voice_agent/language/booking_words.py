@@ -139,6 +139,8 @@ def name_in(said: str, language: str, *, asked: bool = False) -> tuple[str, str]
     ]
     if asked and (lead := re.match(rf"(?:\W*\b(?:{hear.no_name})\b(?=,))*", said, re.IGNORECASE)):
         starts.append((lead.end(), True))
+        # A recogniser writes "and Smith" for Ann Smith. What is sure of it is better than nothing.
+        starts += [(word.end(), False) for word in re.finditer(r"^\w+(?= \w+\W*$)", said)]
     for start, sure in starts:
         words, end = _name_from(said, start, language, any_case=sure)
         if words:
@@ -175,7 +177,7 @@ def _name_from(said: str, start: int, language: str, *, any_case: bool) -> tuple
         word = found[2]
         is_particle = bool(words) and re.fullmatch(hear.name_particles, word)
         # Where the recogniser writes capitals, the name ends with them.
-        needs_capital = not any_case or (words and words[0][0].isupper())
+        needs_capital = not any_case or (words and words[0][0].isupper() and len(said.split()) > 2)
         # A stop ends it, but not that of "Dr." or of an initial.
         is_over = words and "." in found[1] and len(words[-1]) > 3
         if not is_particle and (

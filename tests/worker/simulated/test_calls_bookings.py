@@ -76,6 +76,8 @@ async def test_a_caller_chooses_among_free_times_and_only_the_booking_is_kept_wi
         await phone.press("2#")
         await phone.say("My walrus says I need an appointment the day after tomorrow in the afternoon.", BOOK)
         assert phone.heard[-1] == LINES.which_service.format(services="Haircut or Beard trim")
+        await phone.say("837 walrus.")
+        assert LINES.not_caught in phone.heard[-1]
         await phone.say("A hair cut, walrus.")
         assert phone.heard[-1].endswith("at 12:30 PM, at 1:30 PM or at 2:30 PM. Which would you like?")
         await phone.say("The second one, walrus.")

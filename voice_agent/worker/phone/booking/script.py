@@ -213,6 +213,9 @@ class BookingScript:
             self._misses = 0
             return Answer.UNCLEAR
         answer, more = talk.reading(said)
+        # To a question that asks for no yes or no, misheard words can read as a refusal.
+        if answer is Answer.NO and more and not (takes_answer and asked is Asked.TIME):
+            answer = Answer.UNCLEAR
         is_aside = more and ("?" in said or len(said.split()) >= _WORDS_OF_AN_ASIDE)
         other_request = booking_words.request_in(said, talk.language) not in (
             None,
