@@ -112,7 +112,8 @@ async def test_someone_who_forges_the_number_and_chooses_a_pin_gets_nothing_from
         await phone.press(PIN)
 
         assert WORDS.nothing_open in phone.heard[-1]
-        assert "results" not in await told_to_model(phone)
+        told = await told_to_model(phone)
+        assert ("messages_not_read_yet" in told, "walrus" in told, "beluga" in told) == (True, False, False)
 
 
 async def test_the_question_is_asked_once_and_only_where_it_can_be_meant(simulation):
