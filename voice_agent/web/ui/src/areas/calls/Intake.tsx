@@ -19,7 +19,7 @@ import {
 } from "../../kit";
 import { useLines } from "../../shared/telephone";
 
-type IntakeField = Schemas["LineIntake"]["fields"][number];
+type IntakeField = Schemas["IntakeLineIntake"]["fields"][number];
 type Kind = IntakeField["kind"];
 
 const KINDS: Record<Kind, string> = {
