@@ -58,6 +58,7 @@ async def test_an_export_has_every_table_of_one_account_and_no_secret(
         "passages",
         "postings",
         "term_counts",
+        *("document_indexes", "document_entries", "document_terms"),
     }
     data = {name: json.loads(files[f"data/{name}.json"]) for name in done.rows}
     assert [turn["text"] for turn in data["turns"]] == [SPEECH]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-AREAS = ("playground", "agent", "tools", "knowledge", "calls", "bookings", "operations")
+AREAS = ("playground", "agent", "tools", "knowledge", "calls", "bookings", "operations", "answers")
 UNNAMED = """() => [...document.querySelectorAll('button, a[href], input:not([type=hidden]), select, textarea')]
     .filter(e => e.checkVisibility() && !(e.textContent.trim() && !e.labels?.length && e.tagName != 'SELECT')
         && !e.ariaLabel && !e.getAttribute('aria-labelledby') && !e.labels?.length).map(e => e.outerHTML)"""

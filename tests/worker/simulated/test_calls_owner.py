@@ -98,6 +98,7 @@ async def test_the_pin_opens_the_owners_memories_but_nothing_sensitive_and_goes_
         ),
         *(
             "search_memories",
+            "search_documents",
             "remember",
             "correct_memory",
             "forget_memory",
