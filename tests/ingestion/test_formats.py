@@ -64,6 +64,9 @@ def test_each_row_of_a_price_list_has_its_headings_and_its_section():
     ("sheet", "rows"),
     [
         ("Monday,Closed\nTuesday,9 to 5\n", ["Monday: Closed", "Tuesday: 9 to 5"]),
+        ("```csv\nService,Price\n,€\n\x1b[32mCut\x1b[0m,25\n```\n", ["Service: Cut; Price €: 25"]),
+        ("Room,Price,Price\nRoom,Low,High\nTwin,80,95\n", ["Room: Twin; Price Low: 80; Price High: 95"]),
+        ("id,answer\n1,We close at six.\n", ["We close at six."]),
         ("Haircut,25\nShave,12\n", ["Haircut: 25", "Shave: 12"]),
         (",30 min,60 min\nMassage,£30,£55\n", ["Massage; 30 min: £30; 60 min: £55"]),
     ],

@@ -17,6 +17,8 @@ MOST_PASSAGES = 50_000
 _MOST_CHARACTERS = 20_000_000
 _UNPACKED_BYTES = 200 * 1024 * 1024
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+# What a terminal or a fixed-width export leaves behind.
+_NO_TEXT = re.compile(r"\x1b\[[\d;]*m|[\0\x1a]")
 _KNOWN = "Save it as PDF, Word (.docx), Markdown, text, HTML or a spreadsheet."
 _BY_ENDING = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -93,7 +95,7 @@ def _text(request: Request, content: bytes) -> str:
         with contextlib.suppress(LookupError, UnicodeError):
             content = content.decode(charset).encode("utf-8-sig")
     try:
-        return decoded(content, "")
+        return _NO_TEXT.sub("", decoded(content, ""))
     except InvalidInputError as error:
         remedy = _KNOWN if "not a text file" in error.cause else error.remedy
         raise InvalidInputError(error.cause.strip(), remedy) from None

@@ -23,6 +23,8 @@ from voice_agent.ingestion.xlsx_display import Display
 
 # In a tie the rarer character wins: a comma is also found within cells.
 _DELIMITERS = "\t;|,"
+# As a chat program puts around a table.
+_FENCE = re.compile(r"^```\w*$", re.M)
 _SAMPLE_ROWS = 60
 _MOST_CELLS = 2_000_000
 # What programs call a sheet that nobody has named.
@@ -30,7 +32,7 @@ _UNNAMED = re.compile(r"(?:sheet|tabelle|hoja|feuil(?:le)?|foglio|planilha|folha
 
 
 def read_csv(text: str) -> Parsed:
-    lines = [f"{line}\n" for line in text.rstrip("\0\x1a").split("\n")]
+    lines = [f"{line}\n" for line in _FENCE.sub("", text).split("\n")]
     if declared := re.fullmatch(r'"?sep=([^"])"?[,;\t ]*\n', lines[0], re.I):
         delimiter, lines[0] = declared[1], "\n"
     else:

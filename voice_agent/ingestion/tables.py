@@ -1,7 +1,7 @@
 """Makes a passage of each row of a table, with its columns' headings."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from knowledge.files.passages import Passage
@@ -16,7 +16,7 @@ _SECTION_CHARACTERS = 60
 class _Questions(NamedTuple):
     """The columns of a sheet of questions and answers."""
 
-    question: int
+    question: int | None
     answer: int
     topic: int | None = None
     id: int | None = None
@@ -59,12 +59,25 @@ def _with_header(rows: list[Row], is_sheet: bool) -> tuple[list[str], list[Row],
         first = last = wide[0]
     else:
         return [], [], rows
+    if rows[last + 2 :] and _completes_header(rows[last], rows[last + 1]):
+        last += 1
     stacked = zip_longest(*(row.cells for row in rows[first : last + 1]), fillvalue="")
     header = [" ".join(dict.fromkeys(filter(None, parts))).rstrip(":") for parts in stacked]
     repeated = [row.cells for row in rows[first : last + 1]]
     if not (below := [row for row in rows[last + 1 :] if row.cells not in repeated]) and not is_sheet:
         return [], [], rows
     return header, rows[:first], below
+
+
+def _completes_header(header: Row, row: Row) -> bool:
+    """With units, or with the names of the columns under a heading that spans several."""
+    if any(map(amounts.is_figure, row.cells)):
+        return False
+    are_units = not row.cells[0] and all(len(cell) <= 3 or cell[0] in "([" for cell in row.cells)
+    spans = any(one and one == other for one, other in pairwise(header.cells))
+    return (are_units and not _has_digit(row)) or (
+        spans and row.cells[0] in ("", header.cells[0]) and row.cells != header.cells
+    )
 
 
 def _names_columns(row: Row) -> bool:
@@ -98,6 +111,8 @@ def _question_columns(header: list[str], rows: list[Row]) -> _Questions | None:
     # `Q` and `A`, but not among the months of a wide table.
     if question is not None and answer is not None and (len(header[answer]) > 2 or len(header) < 5):
         return _Questions(question, answer, topic, id_)
+    if answer is not None and len(header[answer]) > 2 and {*range(len(header))} <= {answer, topic, id_}:
+        return _Questions(None, answer, topic, id_)
     columns = list(zip_longest(*(row.cells for row in rows[:200]), fillvalue=""))
     asking = [n for n, cells in enumerate(columns) if 2 * sum(c.endswith("?") for c in cells) > len(cells)]
     rest = [n for n, cells in enumerate(columns) if any(cells) and n not in (*asking[:1], topic, id_)]

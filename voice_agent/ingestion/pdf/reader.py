@@ -43,7 +43,7 @@ def read(content: bytes, *, skip_scans: bool) -> Parsed:
                 sideways.append(page.page_number)
             if scans and not skip_scans and any(pages):
                 break
-            pages.append(spans_of(level))
+            pages.append(spans_of(level, ruled_tables.upright_rules(page)))
             ruled.append(list(ruled_tables.of_page(page, pages[-1])))
             page.close()
     if scans and not any(pages):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from voice_agent.ingestion import amounts
 from voice_agent.ingestion.blocks import Row
-from voice_agent.ingestion.pdf.spans import Line, Span, lines_of
+from voice_agent.ingestion.pdf.spans import Line, Rule, Span, lines_of
 
 Box = tuple[float, float, float, float]
 
@@ -37,6 +37,10 @@ def of_page(page: Any, spans: list[Span]) -> Iterator[Ruled]:
         rows = _rows(table.cells, inside)
         if rows and len(beside) < len(rows) / 2:
             yield Ruled(rows, table.bbox)
+
+
+def upright_rules(page: Any) -> list[Rule]:
+    return [(edge["x0"], edge["top"], edge["bottom"]) for edge in page.filter(_is_a_line).vertical_edges]
 
 
 def is_inside(span: Span, box: Box) -> bool:

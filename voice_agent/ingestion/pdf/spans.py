@@ -1,11 +1,14 @@
 """Joins a page's letters into spans, and those into lines. Distances are in units of the font's size."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 Letter = dict[str, Any]
+# An upright line that is drawn on the page: its place from the left, its top and its bottom.
+Rule = tuple[float, float, float]
 
 _BOLD = re.compile(r"bold|black|heavy|demi|cmbx|-medi", re.I)
 _LEADER = re.compile(r"(?:[.·_] ?){4,}|…{2,}")
@@ -47,11 +50,11 @@ class Line:
         self.bold = all(span.bold for span in self.spans)
 
 
-def spans_of(letters: list[Letter]) -> list[Span]:
+def spans_of(letters: list[Letter], rules: list[Rule]) -> list[Span]:
     """In the order in which they were drawn, which is mostly the order in which they are read."""
     # TeX draws no spaces. Where a program does, even a small gap without one is a cell's edge.
     draws_spaces = sum(letter["text"].isspace() for letter in letters) > 0.03 * len(letters)
-    return [span for run in _runs(letters, draws_spaces) for span in _without_leaders(run)]
+    return [span for run in _runs(letters, sorted(rules), draws_spaces) for span in _without_leaders(run)]
 
 
 def lines_of(spans: Iterable[Span]) -> list[Line]:
@@ -65,7 +68,7 @@ def lines_of(spans: Iterable[Span]) -> list[Line]:
     return [Line(_rejoined(sorted(group, key=lambda span: span.left))) for group in groups]
 
 
-def _runs(letters: list[Letter], draws_spaces: bool) -> Iterator[list[tuple[str, Letter]]]:
+def _runs(letters: list[Letter], rules: list[Rule], draws_spaces: bool) -> Iterator[list[tuple[str, Letter]]]:
     """Each letter with the space, if any, before it."""
     run: list[tuple[str, Letter]] = []
     seen = set()
@@ -91,6 +94,7 @@ def _runs(letters: list[Letter], draws_spaces: bool) -> Iterator[list[tuple[str,
                 abs(letter["bottom"] - last["bottom"]) > 0.5 * size
                 or not -0.8 < gap < widest
                 or (spaces > 2 and gap > 0.7)
+                or (gap > 0.1 and _is_ruled_off(last, letter, rules))
             ):
                 yield run
                 run = []
@@ -101,6 +105,11 @@ def _runs(letters: list[Letter], draws_spaces: bool) -> Iterator[list[tuple[str,
         spaces = 0
     if run:
         yield run
+
+
+def _is_ruled_off(last: Letter, letter: Letter, rules: list[Rule]) -> bool:
+    between = rules[bisect(rules, (last["x1"] - 0.5,)) : bisect(rules, (letter["x0"] + 0.5,))]
+    return any(top <= letter["top"] + 1 and letter["bottom"] - 1 <= bottom for _, top, bottom in between)
 
 
 def _without_leaders(run: list[tuple[str, Letter]]) -> Iterator[Span]:
