@@ -45,6 +45,7 @@ NEVER_DELETED_ALONE = {
     *("agent_declarations", "agent_events", "agent_ledger", "agent_rates", "role_requests"),
     *("approvals", "audit_log", "calls", "notices", "policy_snapshots", "session_errors", "session_usage"),
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
+    "document_passages",
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
     "call_variables",
     *("deliveries", "cost_caps", "session_costs"),

@@ -1,7 +1,10 @@
 """Realistic data for Knowledge."""
 
-from knowledge import contacts, memories, plans, runs, skills
+from knowledge import contacts, memories, plans, reference_documents, runs, skills
+from knowledge.files.passages import Contents, Passage
 from knowledge.learning import consolidation
+from knowledge.reference_documents import Origin, ReadOptions
+from policy.channels import Audience
 from policy.plans import Change, Priority
 from tests.rig.console import HOSTILE
 from tests.rig.learning import Learner
@@ -17,17 +20,28 @@ async def populate(console):
         parcels = await _memories(scope, console.agent)
         skill = await _skills(scope, console.agent, console.settings)
         plan = await _plans(scope, console.agent)
+        document = await _documents(scope, console.agent)
     improvement = await _improvements(Learner(console), parcels)
     made = {"memory_id": parcels.id, "improvement_id": improvement.id, "plan_number": plan.number}
-    tabs = ("memories", "skills", "plans", "improvements", "consolidation", "recall")
+    tabs = (
+        "memories",
+        "documents",
+        "questions",
+        "skills",
+        "plans",
+        "improvements",
+        "consolidation",
+        "recall",
+    )
     inner = (
         f"skills/read/{skill.slug}",
         "skills/examples",
+        f"documents/{document.id}",
         f"plans/{plan.number}",
         f"memories?memory={parcels.id}",
     )
     return (
-        made | {"skill_slug": skill.slug, "skill_rule": "preload"},
+        made | {"skill_slug": skill.slug, "skill_rule": "preload", "document_id": document.id},
         [f"/knowledge/{page}" for page in (*tabs, *inner, f"improvements/{improvement.id}")],
     )
 
@@ -47,6 +61,24 @@ async def _memories(scope, agent):
     dentist = await memories.add(scope, agent, "My dentist is Dr Lindqvist.")
     await memories.correct(scope, agent, dentist, "My dentist is Dr Amari, on Mill Lane.")
     return await memories.add(scope, agent, "Parcels can be left in the porch.", audience="anyone")
+
+
+async def _documents(scope, agent):
+    hours = Contents(title="Our hours", format="site", passages=[Passage(text="We close at six.")])
+    site = await reference_documents.put(scope, agent.id, Origin.URL, "https://salon.test/", hours)
+    await reference_documents.set_options(scope, site, ReadOptions(page_limit=50))
+    await reference_documents.set_problem(scope, site, "https://salon.test/ answers with 503.")
+    passages = [
+        Passage(text="Service: Haircut; Duration: 30 min; Price: £25", topic="Prices > Cuts", place="page 1"),
+        Passage(text="Yes, behind the shop.", question="Is there parking?", place="page 2"),
+        Passage(text=HOSTILE, topic=HOSTILE),
+    ]
+    prices = Contents(
+        title="Price list", format="pdf", passages=passages, warnings=["Scanned pages are left out: 3."]
+    )
+    return await reference_documents.put(
+        scope, agent.id, Origin.UPLOAD, "prices.pdf", prices, audience=Audience.ANYONE
+    )
 
 
 async def _skills(scope, agent, settings):
