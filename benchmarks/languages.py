@@ -16,6 +16,7 @@ from voice_agent.language.identification import spoken_in
 from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import intent
 
+_WORDS_IN_A_SENTENCE = 6
 _FOLDERS = {"pt": "pt-BR"}
 
 
@@ -42,11 +43,10 @@ def commands(checkout: Path, code: str) -> str:
     turns = {turn for test in tests for turn in test["sentences"]}
     read = Counter(map(intent.withdrawal, turns))
     offered, other = tuple(LANGUAGES), "es" if code == "en" else "en"
-    followed = sum(spoken_in(turn, other, offered) == code for turn in turns)
+    sentences = [turn for turn in turns if len(turn.split()) >= _WORDS_IN_A_SENTENCE]
+    followed = sum(spoken_in(turn, other, offered) == code for turn in sentences)
     left = sum(spoken_in(turn, code, offered) != code for turn in turns)
-    return (
-        f"{len(turns)} | {read['withdraw']} | {read['maybe_withdraw']} | {followed / len(turns):.0%} | {left}"
-    )
+    return f"{len(turns)} | {read['withdraw']} | {read['maybe_withdraw']} | {followed / len(sentences):.0%} | {left}"
 
 
 def main() -> None:

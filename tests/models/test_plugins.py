@@ -11,7 +11,6 @@ from livekit.agents import tts
 from knowledge.model_choices import Stage
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from tests.rig.providers.server import KEY
-from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models import plugins
 
 STT, LLM, TTS, REALTIME = Stage.STT, Stage.LLM, Stage.TTS, Stage.REALTIME
@@ -124,7 +123,7 @@ def test_every_listed_provider_is_installed_and_tried():
     assert set(plugins.LISTED) == {provider for _, provider, *_ in OWNERS} <= set(plugins.installed())
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", LOCALES)
 @pytest.mark.parametrize(
     ("stage", "provider", "fields", "path", "expected"),
     [
@@ -182,6 +181,16 @@ async def test_a_call_is_heard_and_spoken_in_its_lines_language(
     stage, provider, fields, path, expected, language, build
 ):
     assert attrgetter(path)(build(stage, provider, language=language, **fields)) == expected[language]
+
+
+async def test_a_provider_with_a_voice_for_each_language_gets_the_lines_or_gives_way(build):
+    assert (
+        attrgetter("_opts.voice")(build(TTS, "azure", language="pt", options=REGION))
+        == "pt-BR-FranciscaNeural"
+    )
+    assert build(TTS, "deepgram", language="es").model == "aura-2-celeste-es"
+    with pytest.raises(InvalidInputError, match="no voice that speaks pt"):
+        build(TTS, "deepgram", language="pt")
 
 
 @pytest.mark.parametrize(
@@ -278,7 +287,7 @@ async def test_what_cannot_be_passed_is_refused_with_its_remedy(stage, provider,
         (TTS, "cartesia", {"voice": "one", "options": {"voice": "other"}}, "two voices"),
         (STT, "deepgram", {"model": "nova-2-phonecall"}, "Choose nova-2"),
         (TTS, "deepgram", {"voice": "aura-2-thalia-en"}, "ends in -de"),
-        (TTS, "deepgram", {"language": "fr"}, "ends in -fr"),
+        (TTS, "deepgram", {"language": "sv"}, "ends in -sv"),
         (TTS, "elevenlabs", {"model": "eleven_flash_v2"}, "Choose eleven_flash_v2_5"),
         (TTS, "groq", {}, "cannot be told a language"),
     ],

@@ -40,9 +40,9 @@ async def test_google_cloud_serves_a_call_with_a_stored_service_account(language
     keys = {"google": KEY, "google-cloud": encoded(account)}
     ears, voice = (build(stage, "google", keys=keys, language=language) for stage in (STT, TTS))
 
-    assert ears._config.languages == [LOCALES[language]]
-    assert voice._opts.voice.name == f"{LOCALES[language]}-Chirp3-HD-Charon"
-    assert voice._opts.voice.language_code == LOCALES[language]
+    assert ears._config.languages == [LANGUAGES[language].locale]
+    assert voice._opts.voice.name == f"{LANGUAGES[language].locale}-Chirp3-HD-Charon"
+    assert voice._opts.voice.language_code == LANGUAGES[language].locale
     assert {one._credentials.service_account_email for one in (ears, voice)} == {account["client_email"]}
     assert build(LLM, "google", keys=keys)._client._api_client.api_key == KEY
 

@@ -17,9 +17,8 @@ from voice_agent.models.errors import ModelError
 from voice_agent.models.factory import Factory
 from voice_agent.models.failover import Failover, Observer, Unobserved, within
 from voice_agent.models.keys import Keys
-from voice_agent.models.local import catalog
 from voice_agent.models.replayable_text import ReplayableText
-from voice_agent.models.selection import LOCAL, Selection
+from voice_agent.models.selection import Selection
 from voice_agent.models.spoken_form.form import SpokenForm, language_of
 from voice_agent.models.spoken_form.stream import SpokenStream
 
@@ -50,13 +49,8 @@ class Voice:
     @property
     def identity(self) -> str:
         """All that decides how the first choice sounds."""
-        settings, choice = self._factory.keys.settings, self._first.choice
-        # Another voice speaks for a local one until that is downloaded.
-        stood_in = choice.provider == LOCAL and not catalog.is_installed(
-            settings.cache, Stage.TTS, choice.model or ""
-        )
-        sound = f"{choice.model_dump_json()} {settings.openai_base_url} {self._sample_rate}"
-        return f"{sound} {self.spoken_form.identity}{' stand-in' * stood_in}"
+        url = self._factory.keys.settings.openai_base_url
+        return f"{self._first.choice.model_dump_json()} {url} {self._sample_rate} {self.spoken_form.identity}"
 
     async def speak(
         self,

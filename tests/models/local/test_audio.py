@@ -6,7 +6,6 @@ import openai
 import pytest
 
 from tests.rig.words import mostly_heard
-from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.local.catalog import DEFAULTS
 
 
@@ -72,17 +71,9 @@ async def test_a_language_may_have_a_region_and_an_unknown_one_is_refused(client
 
 
 @pytest.mark.slow
-async def test_a_languages_voice_or_its_stand_in_is_heard_as_that_language_only_where_it_is_offered(client):
-    said = "Hola, buenos días, quería pedir una cita para mañana por la tarde."
-    spanish = await client.audio.speech.create(
-        model=LANGUAGES["es"].local_voice, voice="any", input=said, response_format="wav"
-    )
+@pytest.mark.parametrize(("others", "language"), [("en,fr", "en"), ("", "es")])
+async def test_speech_is_read_in_another_language_only_if_that_is_offered(client, others, language):
+    english = await speak(client, "What time do you open tomorrow morning?", "wav")
+    options = {"response_format": "verbose_json", "extra_query": {"other_languages": others}}
 
-    async def language(recording, expected, others):
-        query = {"other_languages": others}
-        options = {"language": expected, "response_format": "verbose_json", "extra_query": query}
-        return (await transcribe(client, recording, **options)).language
-
-    assert await language(spanish.content, "en", "es,fr") == "es"
-    assert await language(spanish.content, "en", "") == "en"
-    assert await language(await speak(client, "What time do you open tomorrow?", "wav"), "es", "en") == "en"
+    assert (await transcribe(client, english, language="es", **options)).language == language

@@ -9,10 +9,10 @@ class Phrasebook(Pack, frozen=True):
     name: str
     # A voice of Piper's.
     local_voice: str
+    # For providers whose voices have one language each. Empty where one has none.
+    provider_voices: dict[str, str]
     # For providers that want a region.
     locale: str
-    # With whose pronunciation the English voice stands in, until `local_voice` has been downloaded.
-    espeak_voice: str
 
     # What is said. Names in braces are filled in.
     # In the greetings, {agent} is a name with its comma and space, or nothing.

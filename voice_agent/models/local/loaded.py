@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import psutil
 
 from policy.errors import NotFoundError, UnavailableError, VoiceAgentError
-from voice_agent.models.local import catalog, stand_in
+from voice_agent.models.local import catalog
 from voice_agent.models.local.chat.model import ChatModel
 from voice_agent.models.local.tts import Voice
 from voice_agent.runtime import resources
@@ -29,14 +29,14 @@ T = TypeVar("T")
 class LoadedModels:
     def __init__(self, cache: Path) -> None:
         self._cache = cache
-        self._loads: dict[tuple[str, str, str | None], asyncio.Task[Any]] = {}
+        self._loads: dict[tuple[str, str], asyncio.Task[Any]] = {}
         # One thread for each stage: a long transcription never holds up speech, and espeak is not re-entrant.
         self._workers = {stage: ThreadPoolExecutor(1, stage) for stage in catalog.DEFAULTS}
         self._threads = _usable_cores()
 
     def available(self) -> list[str]:
         names = {name for stage in catalog.DEFAULTS for name in catalog.installed(self._cache, stage)}
-        return sorted(names | {name for _, name, _ in self._loads})
+        return sorted(names | {name for _, name in self._loads})
 
     async def transcriber(self, name: str) -> "Transcriber":
         return cast("Transcriber", await self.load("stt", name))
@@ -45,7 +45,7 @@ class LoadedModels:
         model = cast(ChatModel, await self.load("llm", name))
         if not model.is_running:
             logger.warning("%s has stopped; loading it again", name)
-            self._loads.pop(("llm", name, None), None)
+            self._loads.pop(("llm", name), None)
             await model.close()
             model = cast(ChatModel, await self.load("llm", name))
         return model
@@ -65,10 +65,7 @@ class LoadedModels:
             return await asyncio.get_running_loop().run_in_executor(self._workers[stage], work, *arguments)
 
     async def load(self, stage: str, name: str) -> object:
-        espeak_voice = None
-        if (book := stand_in.language_of(stage, name)) and self._has_only_the_stand_in(name):
-            name, espeak_voice = stand_in.VOICE, book.espeak_voice
-        if (key := (stage, name, espeak_voice)) not in self._loads:
+        if (stage, name) not in self._loads:
             if not catalog.is_installed(self._cache, stage, name):
                 if catalog.is_own_file(stage, name):
                     raise NotFoundError(
@@ -77,9 +74,9 @@ class LoadedModels:
                 raise NotFoundError(
                     f"The model {name} is not installed.", "Run `voice-agent model download`."
                 )
-            self._loads[key] = asyncio.create_task(self._open(*key))
+            self._loads[stage, name] = asyncio.create_task(self._open(stage, name))
         # Others wait for the same load, so one client's leaving must not cancel it.
-        return await asyncio.shield(self._loads[key])
+        return await asyncio.shield(self._loads[stage, name])
 
     async def close(self) -> None:
         """End the chat models' processes, also those that are still loading."""
@@ -89,11 +86,7 @@ class LoadedModels:
         models = await asyncio.gather(*loads, return_exceptions=True)
         await asyncio.gather(*(model.close() for model in models if isinstance(model, ChatModel)))
 
-    def _has_only_the_stand_in(self, voice: str) -> bool:
-        installed = catalog.installed(self._cache, "tts")
-        return voice not in installed and stand_in.VOICE in installed
-
-    async def _open(self, stage: str, name: str, espeak_voice: str | None) -> object:
+    async def _open(self, stage: str, name: str) -> object:
         path = catalog.location(self._cache, stage, name)
         try:
             if stage == "llm":
@@ -101,9 +94,9 @@ class LoadedModels:
                 file = path if own else path / "model.gguf"
                 model: object = await ChatModel.load(file, self._threads, self._saved_prompts(), own=own)
             else:
-                model = await self.run(stage, _open, stage, path, self._threads, espeak_voice)
+                model = await self.run(stage, _open, stage, path, self._threads)
         except Exception as error:
-            del self._loads[stage, name, espeak_voice]
+            del self._loads[stage, name]
             if isinstance(error, VoiceAgentError):
                 raise
             raise UnavailableError(
@@ -122,7 +115,7 @@ class LoadedModels:
         return folder if os.access(folder, os.W_OK) else None
 
 
-def _open(stage: str, path: Path, threads: int, espeak_voice: str | None) -> object:
+def _open(stage: str, path: Path, threads: int) -> object:
     """Only the voice's libraries are sure to be installed."""
     if stage == "stt":
         from voice_agent.models.local.stt import Transcriber  # noqa: PLC0415
@@ -132,7 +125,7 @@ def _open(stage: str, path: Path, threads: int, espeak_voice: str | None) -> obj
         from voice_agent.models.local.embedder import Embedder  # noqa: PLC0415
 
         return Embedder(path, threads)
-    return Voice(path, threads, espeak_voice)
+    return Voice(path, threads)
 
 
 def _usable_cores() -> int:

@@ -21,15 +21,12 @@ _MAX_PHONEMES = 400
 
 
 class Voice:
-    def __init__(self, folder: Path, threads: int, espeak_voice: str | None = None) -> None:
-        """With another language's `espeak_voice` it speaks that language, with a strong accent."""
+    def __init__(self, folder: Path, threads: int) -> None:
         config = json.loads((folder / f"{folder.name}.onnx.json").read_bytes())
         if config.get("phoneme_type") == "pinyin":
             raise InvalidInputError(
                 f"The voice {folder.name} would download a further model as it runs.", "Choose another voice."
             )
-        if espeak_voice:
-            config["espeak"]["voice"] = espeak_voice
         session = open_session(folder / f"{folder.name}.onnx", threads)
         self._piper = PiperVoice(session=session, config=PiperConfig.from_dict(config))
         list(self.speak("Ready."))

@@ -18,7 +18,7 @@ from knowledge.model_choices import Stage
 from voice_agent.models.plugins import languages
 from voice_agent.models.plugins.arguments import Arguments
 
-_VOICES = {"en": "en-US-JennyNeural", "de": "de-DE-KatjaNeural"}
+_VOICES = languages.default_voices("azure")
 _SPEAKS_MANY_LANGUAGES = re.compile("Multilingual|DragonHD")
 # Any one of these, as an option or in the environment, tells the plugin where to connect.
 _PLACES = {

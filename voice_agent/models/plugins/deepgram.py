@@ -10,10 +10,11 @@ import re
 from livekit.plugins import deepgram
 
 from knowledge.model_choices import Stage
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.plugins import languages
 from voice_agent.models.plugins.arguments import Arguments
 
-_VOICES = {"en": "aura-2-andromeda-en", "de": "aura-2-elara-de"}
+_VOICES = languages.default_voices("deepgram")
 _WHOLE_VOICE = re.compile(r".+-[a-z]+-(?P<language>[a-z]{2})")
 # Such as nova-2-phonecall and nova-3-medical.
 _ENGLISH_ONLY = re.compile(r"(?P<family>nova-\d)-(?!general$)\w+")
@@ -75,6 +76,9 @@ def _adapt_voice(arguments: Arguments) -> None:
     if arguments.language not in (None, languages.AUTO):
         language = languages.base(arguments.language or "")
         if voice is None or (own and own["language"] != language):
+            if language in LANGUAGES and language not in _VOICES:
+                # An English voice would make a consent question unintelligible. The local one stands in.
+                raise arguments.refusal(f"has no voice that speaks {language}", "Choose another provider.")
             if voice or language not in _VOICES:
                 arguments.refuse_if_strict(
                     f"needs a voice that speaks {language}", f"Give one that ends in -{language}."

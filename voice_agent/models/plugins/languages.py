@@ -23,6 +23,10 @@ def with_region(language: str) -> str:
     return LANGUAGES[language].locale if language in LANGUAGES else language
 
 
+def default_voices(provider: str) -> dict[str, str]:
+    return {code: voice for code, book in LANGUAGES.items() if (voice := book.provider_voices[provider])}
+
+
 def is_other_than_english(language: str | None) -> bool:
     return language is not None and base(language) != "en"
 
