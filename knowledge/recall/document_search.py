@@ -22,7 +22,7 @@ _SUBJECTS = 5
 _KEYWORDS = 0.3
 # Without vectors, keywords have to weigh as much as both do.
 _KEYWORDS_ALONE = 0.8
-_UNKNOWN = 0.3
+_UNKNOWN, _ROUGH = 0.3, 0.6
 _LEAST_SCORE = 0.25
 # What stands under no name holds for all of them, and gets this share of the pull of the one that is meant.
 _GENERAL = 0.7
@@ -46,7 +46,7 @@ class Keyword(NamedTuple):
     terms: frozenset[int]
     # Whether it only says what is asked of a thing, as "how much" and "when" do.
     is_aspect: bool = False
-    # Stands in if no entry has any of the terms, as when the recogniser has cut a word short.
+    # For a word that the recogniser has cut short. It is enough to rank by, and not to be sure.
     rough: int | None = None
 
 
@@ -117,12 +117,7 @@ async def find(
     if not (rows := [row for row in rows if row["index_id"] in by_index]):
         return []
     holders = dict(zip(wanted, rows[0]["holders"], strict=True))
-    keywords = [
-        one._replace(terms=frozenset({one.rough}))
-        if one.rough and not any(map(holders.get, one.terms))
-        else one
-        for one in query.keywords
-    ]
+    keywords = query.keywords
     weights = _weights(keywords, holders, sum(one.entries for one in documents))
     # What no entry holds is often the recogniser's noise. It counts against being sure, and less against the rank.
     known = sum(
@@ -138,26 +133,19 @@ async def find(
     for row in rows:
         terms, closeness = set(row["terms"]), row["closeness"]
         title_terms, title_pull = titles[row["index_id"]]
-        own = [not keyword.terms.isdisjoint(terms) for keyword in keywords]
-        share = sum(
-            weight
-            for keyword, weight, held in zip(keywords, weights, own, strict=True)
-            if held or not keyword.terms.isdisjoint(title_terms)
-        )
-        pull = max((pull for term, pull in pulls.items() if term in terms), default=0) + title_pull
-        is_general = not (row["topic"] and row["question"])
-        score = (
-            _KEYWORDS_ALONE * scale * share if closeness is None else closeness + _KEYWORDS * scale * share
-        )
-        if any(own) or (closeness is not None and score + pull >= _LEAST_SCORE):
-            # A rough stem is enough to rank by, and not to be sure.
-            sure = share - sum(
-                weight
-                for keyword, given, weight, held in zip(keywords, query.keywords, weights, own, strict=True)
-                if held and keyword != given
-            )
-            plain = any(sure >= least and (closeness or 0) >= close for least, close in _PLAIN)
-            scored.append((score + pull + _GENERAL * name_pull * is_general, plain, row))
+        share, roughly, holds_any = 0.0, 0.0, False
+        for keyword, weight in zip(keywords, weights, strict=True):
+            if (held := not keyword.terms.isdisjoint(terms)) or not keyword.terms.isdisjoint(title_terms):
+                share, holds_any = share + weight, holds_any or held
+            elif keyword.rough in terms:
+                roughly += _ROUGH * weight
+        matched = min(1, scale * (share + roughly))
+        score = _KEYWORDS_ALONE * matched if closeness is None else closeness + _KEYWORDS * matched
+        score += max((pull for term, pull in pulls.items() if term in terms), default=0) + title_pull
+        if holds_any or ((roughly or closeness is not None) and score >= _LEAST_SCORE):
+            plain = any(share >= least and (closeness or 0) >= close for least, close in _PLAIN)
+            is_general = not (row["topic"] and row["question"])
+            scored.append((score + _GENERAL * name_pull * is_general, plain, row))
     found: dict[int, FoundPassage] = {}
     for score, plain, row in sorted(scored, key=lambda one: -one[0]):
         if len(found) < limit and row["passage_id"] not in found:

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from knowledge.recall.document_entries import Subject, split
@@ -102,10 +103,15 @@ class Subjects:
 
     def without_name(self, question: str, subject: Subject) -> str:
         said, key = tokens(question, self._language), self._subjects.index(subject)
+        own = set(self._names[key].words) - questions.stop_words(self._language)
+        named = {
+            at + step for at, pair in enumerate(pairwise(said)) if own.issuperset(pair) for step in (0, 1)
+        }
         for mention in self._mentions(question):
             if mention.subject == key and mention.certainty >= 0.3:
-                return " ".join([*said[: mention.start], *said[mention.end :]]) or question
-        return question
+                named.update(range(mention.start, mention.end))
+        rest = " ".join(word for at, word in enumerate(said) if at not in named)
+        return rest if named and rest else question
 
     def _name(self, subject: Subject) -> _Name:
         rarities = dict(zip(split(subject.name), subject.rarities, strict=False))

@@ -60,7 +60,7 @@ export function DocumentSearch() {
   );
 }
 
-function Text({ of }: { of: Schemas["FoundPassage"] }) {
+function Text({ of }: { of: Schemas["DocumentSearchFoundPassage"] }) {
   return (
     <span className="text">
       {of.question && <strong>{of.question} </strong>}

@@ -7,7 +7,7 @@ import { conversationLink } from "../../../shared/links";
 import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience } from "../audience";
 
-type OpenQuestion = Schemas["OpenQuestion"];
+type OpenQuestion = Schemas["QuestionOpenQuestion"];
 
 const REPEATS_SHOWN = 5;
 
