@@ -75,7 +75,7 @@ def _parsed(request: Request, content: bytes) -> tuple[str, Parsed]:
     if ending in (".pdf", ".docx", ".xlsx", ".ods") and not request.media_type:
         raise InvalidInputError(f"is not the {ending} file that its name says.", "Save or download it again.")
     text = _text(request, content)
-    format = _BY_MEDIA_TYPE.get(request.media_type) or _BY_ENDING.get(ending)
+    format = _BY_MEDIA_TYPE.get(request.media_type) or _BY_ENDING.get(ending, "")
     if format == "html" or (
         not format and re.match(r"\s*(?:<\?xml.*?>\s*)?<(?:!doctype html|html)", text, re.I)
     ):
