@@ -75,7 +75,7 @@ class Client:
 
     async def discover(self) -> list[Collection]:
         """The calendars that can take events, from the address of one, of an account or of the server (RFC 6764)."""
-        waiting, seen = [self._home, self._home.with_path("/.well-known/caldav")], set()
+        waiting, seen = [self._home, self._home.with_path("/.well-known/caldav")], set[URL]()
         while waiting and len(seen) < 2 * _MOST_REDIRECTS:
             if (url := waiting.pop(0)) in seen:
                 continue

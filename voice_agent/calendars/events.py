@@ -40,7 +40,7 @@ def read(data: str, around: Period, zone: ZoneInfo) -> Event:
 
     try:
         calendar = icalendar.Calendar.from_ical(data.encode())
-        if not (parts := calendar.walk("VEVENT")):
+        if not (parts := calendar.events):
             return Event("", None, False, [])
         first: Any = min(parts, key=lambda part: "RECURRENCE-ID" in part)
         # Expanding such a rule from its start could take hours.
