@@ -166,6 +166,17 @@ async def test_a_call_is_missed_if_the_caller_was_not_served_and_not_screened_ou
     assert all(told in one.get_content() for one in mail.mails)
 
 
+async def test_a_command_that_stops_the_runner_first_sends_what_its_call_caused(office, mail):
+    await office.add(mail.form)
+    await office.add(Email(to="a@example.com", server="127.0.0.1:9"))
+    await office.write(session_id := await office.called(PLUMBER, end=None), End(reason="hung_up"))
+
+    left = await sending.Sender(office.database, office.settings).finish_call(office.account_id, session_id)
+
+    assert sorted((one.status, bool(one.problem)) for one in left) == [("sent", False), ("waiting", True)]
+    assert len(mail.mails) == 1
+
+
 async def test_a_test_call_sends_nothing(office, mail):
     await office.add(mail.form)
     await office.called(PLUMBER, Progress(message_begun=True), staging=Staging())

@@ -26,8 +26,12 @@ class PriceName(Input, frozen=True):
     )
 
 
+class NewRates(Rates, frozen=True):
+    """Those that are given are added up."""
+
+
 class NewPrice(PriceName, frozen=True):
-    rates: Rates
+    rates: NewRates
 
 
 @routes.get("/cost")
