@@ -20,6 +20,7 @@ from voice_agent.runtime.addresses import vault
 from voice_agent.services.http_tools import HttpTools, Secret
 from voice_agent.tools.http import shorthand
 from voice_agent.tools.http.operation import Operation
+from voice_agent.tools.http.service import Service
 
 KEY = "s3cret/key+of=the-shop"
 
@@ -148,6 +149,13 @@ async def test_the_secret_is_sent_and_is_in_no_answer_or_table(tools, server, pl
     for text in (*results, shown, await everything_stored(tools.database)):
         assert "s3cret" not in text
         assert sent[:12] not in text
+
+
+def test_a_key_in_a_url_is_hidden_and_an_ordinary_value_is_not():
+    operation = declared("https://shop.invalid/?passengers=2&token=abcdefghijklmnop")
+    service = Service(origin=operation.origin, operations=[operation])
+
+    assert service.hidden_in("2 seats for abcdefghijklmnop") == "2 seats for [hidden]"
 
 
 async def test_a_long_answer_is_cut_and_shows_no_part_of_the_secret(tools, server):

@@ -21,6 +21,8 @@ SECRET_PLACES = "bearer, basic, header:NAME or query:NAME"
 MOST_TOOLS = 200
 # A shorter one could not be hidden in an answer without hiding other text.
 _SHORTEST_SECRET = 6
+# A key in a URL is known only by its looks, and `passengers=2` must not hide every 2.
+_SHORTEST_KEY_IN_URL = 16
 
 
 class Service(BaseModel, frozen=True):
@@ -61,7 +63,9 @@ class Service(BaseModel, frozen=True):
 
     def hidden_in(self, text: str) -> str:
         """The secret in each form that a server may echo it in, and what looks like a key in a URL."""
-        found = {key for one in self.operations for key in in_urls(one.url)}
+        found = {
+            key for one in self.operations for key in in_urls(one.url) if len(key) >= _SHORTEST_KEY_IN_URL
+        }
         if self.secret:
             user, _, password = self.secret.partition(":")
             parts = (self.secret, self.secret.rpartition(" ")[2], password or user, self._encoded.rstrip("="))

@@ -70,7 +70,7 @@ export function ImportOpenApi({ onClose }: { onClose: () => void }) {
         <Switch
           key={one.name}
           label={one.name}
-          hint={`${one.method} ${one.path}: ${one.problem ?? one.summary}`}
+          hint={`${one.method} ${one.path}. ${one.problem ?? one.summary}`}
           disabled={!!one.problem}
           checked={chosen.includes(one.name)}
           onChange={(on) => set({ chosen: on ? [...chosen, one.name] : chosen.filter((name) => name !== one.name) })}
