@@ -28,14 +28,21 @@ export function DocumentSearch() {
           placeholder="How much is a haircut?"
           {...bind("text")}
         />
-        <Select aria-label="Asked by" value={values.channel} options={ASKERS} onChange={(channel) => set({ channel })} />
+        <Select
+          aria-label="Asked by"
+          value={values.channel}
+          options={ASKERS}
+          onChange={(channel) => set({ channel })}
+        />
         <Button type="submit" primary busy={search.isPending}>
           Search
         </Button>
       </form>
       <Failure error={search.error} />
       {search.data?.items.length === 0 && (
-        <Empty title="The documents do not say">A caller is told only what stands in documents for their audience.</Empty>
+        <Empty title="The documents do not say">
+          A caller is told only what stands in documents for their audience.
+        </Empty>
       )}
       {!!search.data?.items.length && (
         <Table

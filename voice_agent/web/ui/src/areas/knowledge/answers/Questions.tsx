@@ -27,7 +27,8 @@ export function Questions() {
         query={questions}
         empty={
           <Empty title="No unanswered questions" icon={MessageCircleQuestion}>
-            When your <Link to="/knowledge/documents">documents</Link> do not answer a caller, the question appears here.
+            When your <Link to="/knowledge/documents">documents</Link> do not answer a caller, the question appears
+            here.
           </Empty>
         }
       >
@@ -81,12 +82,21 @@ function AnswerForm({ question, onClose }: { question: OpenQuestion; onClose: ()
     onClose,
   );
   return (
-    <FormDialog title="Answer for the future" submit="Save answer" action={save} onSubmit={save.mutate} onClose={onClose}>
+    <FormDialog
+      title="Answer for the future"
+      submit="Save answer"
+      action={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
       <p className="muted text">{question.text}</p>
       <Field label="Your answer" hint="A whole sentence, as it should be said. It becomes a document.">
         <textarea required rows={4} maxLength={4000} {...bind("text")} />
       </Field>
-      <Field label="The question in your words" hint="Optional. It helps to find the answer. The caller's words are not copied.">
+      <Field
+        label="The question in your words"
+        hint="Optional. It helps to find the answer. The caller's words are not copied."
+      >
         <input maxLength={500} {...bind("question")} />
       </Field>
       <Field label="Who may be told">
