@@ -53,7 +53,7 @@ class Noise:
 
         sound = wave(strength)
         if self.kind is Kind.TRAFFIC:
-            swell = wave(1.0 * ((hertz > 0) & (hertz <= _SWELL_HZ)))
+            swell = wave(((hertz > 0) & (hertz <= _SWELL_HZ)).astype(np.float64))
             sound *= np.exp(0.7 * swell / swell.std())
         return sound
 
