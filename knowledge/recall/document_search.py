@@ -5,7 +5,7 @@ about what the conversation has named.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -17,6 +17,8 @@ from knowledge.recall.document_entries import Subject, subject_term, terms_of
 from knowledge.recall.search import Found, Meaning, Reach
 from policy.channels import Capability, audiences, ceiling
 
+# From this likelihood on, a subject is taken to be what a question is about.
+MEANT = 0.6
 _CANDIDATES = 25
 _SUBJECTS = 5
 _KEYWORDS = 0.3
@@ -56,6 +58,8 @@ class Query(NamedTuple):
     keywords: Sequence[Keyword]
     # Each with how likely it is to be what the conversation is about, from 0 to 1.
     subjects: Sequence[tuple[Subject, float]] = ()
+    # The topics that are names. What stands under one holds for that one alone.
+    names: Container[str] = ()
 
 
 class FoundPassage(Found, frozen=True):
@@ -76,7 +80,12 @@ class FoundPassage(Found, frozen=True):
 
     @property
     def cited(self) -> CitedSource:
-        return CitedSource(document_id=self.document_id, title=self.title, topic=self.topic, place=self.place)
+        return CitedSource(
+            document_id=self.document_id,
+            title=self.title,
+            topic=self.topic.removeprefix(f"{self.title} > "),
+            place=self.place,
+        )
 
 
 async def visible(scope: Scope, reach: Reach) -> list[Visible]:
@@ -129,6 +138,7 @@ async def find(
         for index_id in {row["index_id"] for row in rows}
     }
     name_pull = max((subject.pull * likely for subject, likely in named if subject.is_name), default=0)
+    meant = {subject.name for subject, likely in named if likely >= MEANT}
     scored = []
     for row in rows:
         terms, closeness = set(row["terms"]), row["closeness"]
@@ -144,8 +154,10 @@ async def find(
         score += max((pull for term, pull in pulls.items() if term in terms), default=0) + title_pull
         if holds_any or ((roughly or closeness is not None) and score >= _LEAST_SCORE):
             plain = any(share >= least and (closeness or 0) >= close for least, close in _PLAIN)
-            is_general = not (row["topic"] and row["question"])
-            scored.append((score + _GENERAL * name_pull * is_general, plain, row))
+            if row["topic"] in query.names:
+                scored.append((score, plain and row["topic"] in meant, row))
+            else:
+                scored.append((score + _GENERAL * name_pull, plain, row))
     found: dict[int, FoundPassage] = {}
     for score, plain, row in sorted(scored, key=lambda one: -one[0]):
         if len(found) < limit and row["passage_id"] not in found:

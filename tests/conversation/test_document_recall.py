@@ -84,6 +84,8 @@ async def test_the_branch_that_either_side_named_last_is_meant_however_it_was_he
             database, agent, *turns, "great uh do you know if they have umm parking"
         )
         assert (best.topic, best.text) == (BRANCHES[meant], "Yes, it has parking."), turns
+    assert trial_documents.spoken(await passages_for(database, agent, "Kestrel Lodge?", "Is there parking?"))
+    assert not trial_documents.spoken(await passages_for(database, agent, "Is there parking?"))
 
 
 async def test_code_says_only_what_plainly_answers_even_without_an_embedder(database, salon):

@@ -12,9 +12,6 @@ from knowledge.recall.search import Meaning, Reach
 from voice_agent.language import questions
 from voice_agent.language.subjects import Subjects
 
-# From this likelihood on, a subject stands in for the "it" of a question.
-_MEANT = 0.6
-
 
 class DocumentRecall:
     def __init__(
@@ -88,9 +85,11 @@ def _query(turns: Sequence[str], subjects: Subjects, language: str) -> Query | N
     for subject, _ in [one for one in followed if one[0].is_name][:1]:
         gist = subjects.without_name(gist, subject)
     keywords = questions.keywords(gist, language)
-    meant = [subject for subject, likely in followed if likely >= _MEANT and not subject.is_name]
+    meant = [
+        subject for subject, likely in followed if likely >= document_search.MEANT and not subject.is_name
+    ]
     if meant and not questions.names_a_thing(keywords) and questions.points_back(gist, language):
         # "How long does that take?"
         gist = f"{gist} {questions.plain(meant[0].name, language)}"
         keywords = questions.keywords(gist, language)
-    return Query(gist, keywords, followed)
+    return Query(gist, keywords, followed, subjects.names)

@@ -48,6 +48,7 @@ class _Name(NamedTuple):
 class Subjects:
     def __init__(self, subjects: Sequence[Subject], language: str) -> None:
         self._subjects = list({" ".join(split(one.name)): one for one in subjects}.values())
+        self.names = frozenset(one.name for one in subjects if one.is_name)
         self._language = language
         self._names = [self._name(one) for one in self._subjects]
         # A word of a name, or two run together: the names that have it, where, and which share of them it is.
