@@ -93,10 +93,10 @@ class BookingDesk:
                 outcome = await self._leave(Left(error.cause, offers_message=True), is_new=is_new)
             except (CalendarAwayError, DatabaseAwayError):
                 message = self._request() if self._joined.gate.offers(TAKE_MESSAGE) else ""
-                left = Left(
+                away = Left(
                     "The calendar is away.", self._talk.lines.calendar_away, offers_message=not message
                 )
-                outcome = await self._leave(left, is_new=is_new)
+                outcome = await self._leave(away, is_new=is_new)
                 if message:
                     await dialogue.say(self._talk.lines.passing_on)
             more = intent.joined([self._more, await dialogue.next_breath()])

@@ -118,7 +118,7 @@ class Ownership:
         talk = self._talk
         name, rest = booking_words.name_in(said, talk.language, asked=True)
         day = booking.local_start.date()
-        is_its_day = spoken_times.read(rest, talk.language, talk.now).days == {day}
+        is_its_day = spoken_times.read(rest, talk.language, talk.now).days == frozenset({day})
         return is_its_day or booking_words.is_same_name(" ".join(name.split()[-2:]), booking.name)
 
     def _reference_in(self, said: str) -> str | None:

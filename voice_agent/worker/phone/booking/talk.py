@@ -2,9 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from knowledge.bookings import Booking
@@ -102,7 +102,7 @@ class Talk:
         person = TRANSFER_PHRASES[self.language].wants_a_person
         return bool(re.search(message, said, re.IGNORECASE) or re.search(person, words(said)))
 
-    async def waiting_for(self, work: Coroutine[Any, Any, _Result]) -> _Result:
+    async def waiting_for(self, work: Awaitable[_Result]) -> _Result:
         task = asyncio.ensure_future(work)
         try:
             if not (await asyncio.wait([task], timeout=_QUIET_SECONDS))[0]:
