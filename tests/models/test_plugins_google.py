@@ -13,7 +13,6 @@ from tests.rig.providers.server import KEY
 from voice_agent.language.phrases import LANGUAGES
 
 STT, LLM, TTS = Stage.STT, Stage.LLM, Stage.TTS
-LOCALES = {"en": "en-US", "de": "de-DE"}
 
 
 @pytest.fixture(scope="module")

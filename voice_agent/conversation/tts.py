@@ -38,7 +38,7 @@ class SpeechOutput:
         self._on_lost = on_lost
         self._slow_model = slow_model
         # The holding phrase's audio, for each language that has been spoken.
-        self._phrases = {holding.text: kept and kept.read(holding.text)}
+        self._phrases = {holding.text: kept.read(holding.text) if kept else None}
 
     @property
     def _phrase(self) -> bytes | None:

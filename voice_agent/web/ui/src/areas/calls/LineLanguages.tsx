@@ -22,7 +22,7 @@ export function OtherLanguages({ form: { values, set } }: { form: LineFormState 
   return (
     <>
       <p className="muted">The agent changes to one of these when the caller speaks it or asks for it.</p>
-      <div className="row">
+      <div className="columns">
         {others.map(([code, name]) => (
           <Switch
             key={code}
