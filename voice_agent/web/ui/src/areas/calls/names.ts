@@ -16,4 +16,3 @@ export const MODES_EXPLAINED: Record<Schemas["ConsentMode"], string> = {
   ask: "The agent asks first, and stores the words only after key 1 or a clear yes.",
   notice: "The agent announces that it stores the words, and how to object. Check that your law allows this.",
 };
-
