@@ -98,7 +98,9 @@ async def replace(scope: Scope, document: Document, contents: Contents) -> Docum
     added: list[dict[str, Any]] = []
     moved: list[dict[str, Any]] = []
     for position, new in enumerate(contents.passages):
-        row = {name: value and storable(value) for name, value in new} | {"position": position}
+        row: dict[str, Any] = {name: value and storable(value) for name, value in new} | {
+            "position": position
+        }
         if not (same := stored[row["topic"], row["question"], row["text"]]):
             added.append(row)
         elif ((old := same.popleft()).position, old.source_id, old.place) != (

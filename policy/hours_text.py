@@ -159,7 +159,7 @@ def _groups(text: str) -> list[tuple[frozenset[int], list[Span]]]:
     tokens = _tokens(re.sub(" +", " ", plain))
     groups: list[tuple[frozenset[int], list[Span]]] = []
     parts: list[list[re.Match[str]]] = []
-    for previous, token in pairwise([None, *tokens]):
+    for previous, token in zip([None, *tokens], tokens, strict=False):
         # "Mon-Fri 9-17. Closed Sundays" turns the order round.
         turns_round = previous and previous["span"] and token["closed"]
         if previous is None or turns_round or _ends_part(parts[-1], token):

@@ -23,10 +23,10 @@ from knowledge.journal.call_entries import (
 from knowledge.journal.caller_entries import CallClaimed, IntakeGiven, NotRemembered, Remembered
 from knowledge.journal.event import Event, Text
 from knowledge.journal.run_entries import Finished, Written
-from knowledge.journal.sources import CitedSource
 from knowledge.journal.transfer_entries import TransferProgress
 from knowledge.learning import analysis
 from knowledge.recall import index
+from knowledge.recall.sources import CitedSource
 from knowledge.sessions import EndReason
 
 NO_SUCH_TOOL = "there is no such tool"

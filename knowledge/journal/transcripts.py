@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from knowledge import calls, ids
 from knowledge.database import Scope
 from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
-from knowledge.journal.sources import CitedSource
 from knowledge.notices import Notice
+from knowledge.recall.sources import CitedSource
 from knowledge.sessions import EndReason
 from policy.channels import Channel
 from policy.errors import NotFoundError

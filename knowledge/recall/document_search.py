@@ -11,10 +11,10 @@ from typing import NamedTuple
 from uuid import UUID
 
 from knowledge.database import Scope
-from knowledge.journal.sources import CitedSource
 from knowledge.recall import index
 from knowledge.recall.document_entries import Subject, subject_term, terms_of
 from knowledge.recall.search import Found, Meaning, Reach
+from knowledge.recall.sources import CitedSource
 from policy.channels import Capability, audiences, ceiling
 
 # From this likelihood on, a subject is taken to be what a question is about.

@@ -161,7 +161,7 @@ async def list_destinations(ctx: CommandContext) -> None:
             one.shown,
             _told_of(one),
             ", ".join(numbers.get(line, "a removed line") for line in one.lines) or "all",
-            " ".join(filter(None, (one.problem, one.failed and f"Not sent: {one.failed}."))),
+            " ".join(filter(None, (one.problem, f"Not sent: {one.failed}." if one.failed else None))),
         )
         for one in found
     ]

@@ -7,7 +7,6 @@ import typer
 from policy.channels import Audience
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import moment, table
-from voice_agent.services import questions
 
 app = group()
 
@@ -21,6 +20,8 @@ async def list_questions(ctx: CommandContext) -> None:
     They come from calls with consent, and go when the call is erased. In JSON, each has `id`, `text`, `times`,
     `last_asked_at` and `asked`.
     """
+    from voice_agent.services import questions
+
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         found = await questions.still_open(scope, agent)
     rows = [
@@ -40,7 +41,8 @@ async def answer(
     audience: Annotated[str, typer.Option(help="Who may be told: anyone, verified or owner.")] = "anyone",
 ) -> None:
     """Answer a question for the future. The answer becomes a document, and the caller's words are not copied."""
-    from voice_agent.services.recall import after_import  # noqa: PLC0415
+    from voice_agent.services import questions
+    from voice_agent.services.recall import after_import
 
     told = one_of(Audience, audience, "audience")
     async with ctx.opened() as (database, account, agent):
@@ -53,6 +55,8 @@ async def answer(
 @command(app)
 async def dismiss(ctx: CommandContext, which: Id) -> None:
     """Take a question off the list without answering it."""
+    from voice_agent.services import questions
+
     async with ctx.scope() as (scope, agent):
         gone = await questions.dismiss(scope, agent, which)
     ctx.show(gone, "Dismissed. It comes back if a caller asks it again.")

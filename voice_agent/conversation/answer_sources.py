@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from knowledge.journal.sources import CitedSource
 from knowledge.recall.document_search import FoundPassage
+from knowledge.recall.sources import CitedSource
 from voice_agent.language import questions
 from voice_agent.language.subjects import tokens
 

@@ -11,10 +11,10 @@ from uuid import UUID
 from livekit.agents import llm
 
 from knowledge.journal.entries import Failure
-from knowledge.journal.sources import CitedSource
 from knowledge.recall import prompt_text
 from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.search import Found
+from knowledge.recall.sources import CitedSource
 from policy.channels import PHONE_CHANNELS, Channel
 from voice_agent.conversation import answer_sources
 from voice_agent.conversation.join import Joined

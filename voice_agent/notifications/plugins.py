@@ -104,7 +104,7 @@ def _described(plugin: Any, recipient: Any, settings: Settings) -> Target:
         case NotifyTelegram():
             return Target(Service.TELEGRAM, plugin, f"chat …{str(recipient[0])[-3:]}")
         case NotifySlack():
-            return Target(Service.SLACK, plugin, recipient or f"webhook {plugin.token_b[:4]}…")
+            return Target(Service.SLACK, plugin, recipient or f"webhook {str(plugin.token_b)[:4]}…")
         case NotifyTwilio():
             plugin.notify_sms_url = f"{settings.twilio_api_url}/2010-04-01/Accounts/{{sid}}/Messages.json"
             return Target(Service.SMS, plugin, f"…{recipient[1][-4:]} through Twilio")
@@ -134,7 +134,7 @@ def _from_form(form: Email | Sms | Ntfy | Telegram | Slack) -> tuple[Any, _Argum
             return NotifyTelegram, {"bot_token": form.token.strip(), "targets": [form.chat]}
     if not re.fullmatch(r"https://hooks\.slack\.com/services(/\w+){3}/?", form.webhook.strip()):
         raise _unusable(NotifySlack)
-    return NotifySlack, NotifySlack.parse_native_url(form.webhook.strip()) or {}
+    return NotifySlack, NotifySlack.parse_native_url(form.webhook.strip()) or {}  # type: ignore[no-untyped-call]
 
 
 def _email(form: Email) -> _Arguments:
@@ -152,7 +152,7 @@ def _email(form: Email) -> _Arguments:
     login = {"user": quote(form.user or sender), "password": quote(form.password)} if form.password else {}
     common = {**login, "host": domain, "from_addr": sender, "targets": [form.to]}
     if not form.server:
-        if not form.password or NotifyEmail(**common, secure=True).smtp_host == domain:
+        if not form.password or NotifyEmail(**common, secure=True).smtp_host == domain:  # type: ignore[no-untyped-call]
             raise InvalidInputError(
                 "An email needs a mail server to send it through.",
                 "Give the server, like smtp.example.com:587. For Gmail and other large providers a password is enough.",

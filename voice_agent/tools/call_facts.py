@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from policy import variables
 from voice_agent.runtime.app_types import Context
@@ -20,7 +20,8 @@ KNOWN = {
 CHOICES = f"{', '.join(KNOWN)} or {VARIABLE}NAME"
 
 
-class CallFacts(NamedTuple):
+@dataclass(frozen=True)
+class CallFacts:
     context: Context
     line_number: str | None
     variable: Callable[[str], str]

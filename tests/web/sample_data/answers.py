@@ -1,7 +1,7 @@
 """Realistic data for the answers from documents."""
 
 from knowledge import lines
-from knowledge.journal.sources import CitedSource
+from knowledge.recall.sources import CitedSource
 from tests.rig.answers import PRICES, stored
 from tests.rig.console import HOSTILE
 from tests.rig.past import said

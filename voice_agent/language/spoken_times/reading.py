@@ -72,7 +72,9 @@ def _mentions(text: str, kind: str) -> Iterator[_Mention]:
         for one in found:
             if one["kind"] == kind:
                 bound = "FROM" if one["on"] else None if one["bound"] == "BETWEEN" else one["bound"]
-                yield _Mention(int(one["first"]), one["last"] and int(one["last"]), bound, one in denied)
+                yield _Mention(
+                    int(one["first"]), int(one["last"]) if one["last"] else None, bound, one in denied
+                )
 
 
 def _denied(clause: str, found: list[re.Match[str]]) -> list[re.Match[str]]:
