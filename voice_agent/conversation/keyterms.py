@@ -20,6 +20,7 @@ async def known(scope: Scope, agent: Agent, line: Line | None) -> tuple[str, ...
         public = f"{line.options.greeting or ''} {line.options.persona or ''}"
         others = [
             line.options.owner_name,
+            *(service.name for service in line.options.booking.services),
             *(term for term in written if re.search(rf"(?i)(?<!\w){re.escape(term)}(?!\w)", public)),
         ]
     else:
