@@ -134,7 +134,7 @@ class HttpTools:
                 if HIDDEN in new.url:
                     raise InvalidInputError("A part of the URL is hidden.", "Give the whole URL again.")
                 known[new.name] = new.checked()
-            service = _with_secret(service, secret).model_copy(update={"operations": tuple(known.values())})
+            service = _with_secret(service, secret).with_operations(known.values())
             return await self._store(scope, name, server, service.checked())
 
     async def offers(self, text: str | None, url: str | None, base_url: str | None) -> list[Candidate]:
@@ -190,7 +190,7 @@ class HttpTools:
                 gone = _operation(held, service, tool)
                 if left := tuple(one for one in service.operations if one is not gone):
                     await mcp_servers.forget_tool(scope, held, tool)
-                    await self._store(scope, held.name, held, service.model_copy(update={"operations": left}))
+                    await self._store(scope, held.name, held, service.with_operations(left))
                     return
             await mcp_servers.remove(scope, held)
 

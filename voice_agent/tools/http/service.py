@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+from collections.abc import Iterable
 from typing import Self
 from urllib.parse import quote_plus
 
@@ -29,6 +30,8 @@ class Service(BaseModel, frozen=True):
     # The scheme, host and port. It never changes, so the secret goes nowhere else.
     origin: str
     operations: tuple[Operation, ...] = ()
+    # Each tool that has changed, as it was before, for the owner's review.
+    replaced: tuple[Operation, ...] = ()
     secret: str = Field("", repr=False)
     secret_in: str = BEARER
     # Given through the API.
@@ -49,6 +52,14 @@ class Service(BaseModel, frozen=True):
     def operation(self, name: str) -> Operation | None:
         return next((one for one in self.operations if one.name == name), None)
 
+    def with_operations(self, operations: Iterable[Operation]) -> Self:
+        now = {one.name: one for one in operations}
+        changed = [one for one in self.operations if now.get(one.name, one) != one]
+        replaced = {one.name: one for one in (*self.replaced, *changed) if one.name in now}
+        return self.model_copy(
+            update={"operations": tuple(now.values()), "replaced": tuple(replaced.values())}
+        )
+
     @property
     def auth(self) -> Auth:
         return Auth.NONE if not self.secret else Auth.BEARER if self.secret_in == BEARER else Auth.HEADER
@@ -64,7 +75,10 @@ class Service(BaseModel, frozen=True):
     def hidden_in(self, text: str) -> str:
         """The secret in each form that a server may echo it in, and what looks like a key in a URL."""
         found = {
-            key for one in self.operations for key in in_urls(one.url) if len(key) >= _SHORTEST_KEY_IN_URL
+            key
+            for one in (*self.operations, *self.replaced)
+            for key in in_urls(one.url)
+            if len(key) >= _SHORTEST_KEY_IN_URL
         }
         if self.secret:
             user, _, password = self.secret.partition(":")
