@@ -124,6 +124,41 @@ def test_a_workbook_is_read_as_it_is_shown():
     assert len(found.warnings) == 2
 
 
+def test_the_hidden_rows_and_columns_of_an_ods_file_are_left_out():
+    def row(*cells, more=""):
+        inner = "".join(
+            f'<table:table-cell office:value-type="string"><text:p>{cell}</text:p></table:table-cell>'
+            if cell
+            else "<table:table-cell/>"
+            for cell in cells
+        )
+        return f"<table:table-row {more}>{inner}</table:table-row>"
+
+    spaces = " ".join(
+        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"'
+        for one in ("office", "table", "text")
+    )
+    sheet = (
+        '<table:table-column table:number-columns-repeated="2"/><table:table-column table:visibility="collapse"/>'
+        + row("", more='table:number-rows-repeated="2"')
+        + row("", "Service", "Cost", "Price")
+        + row("", "Perm", "£9", "£1", more='table:visibility="filter" table:number-rows-repeated="2"')
+        + row("", "Dry", "£9", "£25")
+    )
+    workbook = zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Prices">{sheet}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        }
+    )
+    found = read(workbook, "prices.ods")
+    assert [(one.place, one.text) for one in found.passages] == [("row 6", "Service: Dry; Price: £25")]
+    assert found.warnings == ["The hidden rows and columns of Prices are left out."]
+
+
 @pytest.mark.parametrize(
     ("value", "code", "shown"),
     [
@@ -190,6 +225,13 @@ def test_a_page_loses_its_menus_and_banners_and_keeps_its_dishes_answers_and_add
         ("Bakery", "Do you deliver?", "On Fridays."),
         ("", "", "1 Mill Lane, 01632 960000"),
     ]
+
+
+def test_a_page_loses_hidden_and_struck_out_prices_whatever_their_class():
+    page = """<h1>Salon</h1><table class="table" hidden><tr><td>Perm<td>£1</table>
+    <div class="tab-pane" hidden>Cut
+    <span class="panel-price" style="text-decoration: line-through">£30</span> £25</div>"""
+    assert texts(page, "index.html") == ["Cut £25"]
 
 
 def test_a_word_file_is_read_with_its_changes_accepted_its_merged_cells_and_its_letterhead():

@@ -58,8 +58,8 @@ _FURNITURE = re.compile(
     r"|\b(?:sr-only|screen-reader-text|visually-hidden|headerlink)\b",
     re.I,
 )
-_UNFOLDS = re.compile(r"answer|accordion|collaps|panel|faq|toggle|\btab", re.I)
-_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
+_UNFOLDS = re.compile(r"answer|accordion|collaps|panel|faq|toggle|\btab(?!le)", re.I)
+_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _MOST_SPAN = 50
 _MOST_LINKS = 2000
 
@@ -98,6 +98,8 @@ def _is_no_content(element: HtmlElement, unfolded: set[str]) -> bool:
         return not element.xpath("self::main | .//main | .//h1")
     if element.tag == "button":
         return not (element.text_content().strip().endswith("?") or element.getparent().tag in _HEADINGS)
+    if "line-through" in element.get("style", "").lower():
+        return True
     if element.get("hidden") is not None or _UNSEEN.search(element.get("style", "")):
         # An answer that a click on its question unfolds.
         return not (element.get("id") in unfolded or _UNFOLDS.search(f"{names} {element.get('role', '')}"))

@@ -17,7 +17,7 @@ from python_calamine import (
 
 from knowledge.files import csv_text
 from policy.errors import InvalidInputError
-from voice_agent.ingestion import column_names, xlsx_display
+from voice_agent.ingestion import column_names, ods_display, xlsx_display
 from voice_agent.ingestion.blocks import Block, Heading, Parsed, Row, Table, encrypted
 from voice_agent.ingestion.xlsx_display import Display
 
@@ -27,6 +27,7 @@ _DELIMITERS = "\t;|,"
 _FENCE = re.compile(r"^```\w*$", re.M)
 _SAMPLE_ROWS = 60
 _MOST_CELLS = 2_000_000
+_DISPLAYS = {"xlsx": xlsx_display.of_sheets, "ods": ods_display.of_sheets}
 # What programs call a sheet that nobody has named.
 _UNNAMED = re.compile(r"(?:sheet|tabelle|hoja|feuil(?:le)?|foglio|planilha|folha|blad) ?\d*", re.I)
 
@@ -62,7 +63,9 @@ def read_workbook(content: bytes, format: str) -> Parsed:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     warnings = [f"The hidden sheet {sheet.name} is left out." for sheet in sheets if sheet.name not in shown]
-    displays = xlsx_display.of_sheets(content) if format == "xlsx" else {}
+    displays = _DISPLAYS[format](content) if format in _DISPLAYS else {}
+    if format not in _DISPLAYS:
+        warnings.append(f"Any hidden rows and columns of an .{format} file are read too. Save it as .xlsx.")
     blocks: list[Block] = []
     for name in shown:
         display = displays.get(name, Display())
