@@ -1,5 +1,6 @@
 """Does to a restored database what was erased and revoked after its backup."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -55,6 +56,8 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     lines = [line for line in await scope.all(Line, "lines.of_all_accounts", None) if line.id in outdated]
     for line in lines:
         await _drop_webhook(scope, line, vault)
+    for _, (server_id, tool) in changed["mcp_tools"]:
+        await _drop_request(scope, server_id, tool, vault)
     # The triggers have just logged all of it again. The first entries are the ones that other backups know.
     await patiently(scope, query("erasures.keep_only"), list(had))
     await patiently(scope, query("erasures.add"), logged)
@@ -126,3 +129,13 @@ async def _drop_webhook(scope: Scope, line: Line, vault: Vault) -> None:
     if (plain := vault.try_open(line.credentials)) is not None:
         kept = Credentials.model_validate_json(plain).without_webhook()
         await scope.run("erasures.set_credentials", line.id, vault.seal(kept.model_dump_json()))
+
+
+async def _drop_request(scope: Scope, server_id: UUID, tool: str, vault: Vault) -> None:
+    """Of an HTTP tool that was removed, or the service's next change would list it again."""
+    sealed = await scope.value("erasures.connection", server_id)
+    if sealed and (plain := vault.try_open(sealed)) is not None:
+        service = json.loads(plain)
+        for key in service.keys() & {"operations", "replaced"}:
+            service[key] = [one for one in service[key] if one["name"] != tool]
+        await scope.run("erasures.set_connection", server_id, vault.seal(json.dumps(service)))

@@ -34,6 +34,12 @@ RETURNING account_id, id
 -- name: set_credentials
 UPDATE lines SET credentials = $2 WHERE id = $1
 
+-- name: connection
+SELECT connection FROM mcp_servers WHERE id = $1
+
+-- name: set_connection
+UPDATE mcp_servers SET connection = $2 WHERE id = $1
+
 -- name: delete_account
 DELETE FROM accounts WHERE id = $1
 

@@ -179,3 +179,22 @@ UPDATE reference_documents SET audience = detail ->> 'audience', updated_at = cl
 FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)
 WHERE entry.key = key_digest(id::text) AND breadth(detail ->> 'audience') < breadth(audience)
 RETURNING account_id, id
+
+-- name: http_tool_removed
+-- Its request is encrypted, and so is removed outside.
+WITH gone AS (
+    DELETE FROM mcp_tools USING jsonb_to_recordset($1) AS entry (key text)
+    WHERE entry.key = key_digest(server_id::text, tool)
+    RETURNING account_id, server_id, tool
+), services AS (
+    UPDATE mcp_servers
+    SET tool_facts = (
+        SELECT coalesce(json_agg(fact), '[]') FROM json_array_elements(tool_facts) AS fact WHERE fact ->> 1 <> ALL(tools)
+    )
+    FROM (SELECT server_id, array_agg(tool) AS tools FROM gone GROUP BY server_id) AS of_service WHERE id = server_id
+    RETURNING account_id, name, tools
+), unseen AS (
+    UPDATE grants SET seen = (seen::jsonb - tools)::json FROM services
+    WHERE grants.account_id = services.account_id AND starts_with(tool, services.name || '/')
+)
+SELECT account_id, (server_id, tool) AS id FROM gone

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from knowledge import mcp_servers
-from knowledge.mcp_servers import Listed, Transport
+from knowledge.mcp_servers import Listed, Server, Transport
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
@@ -249,7 +249,8 @@ async def review(
         ctx.show(found, f"Accepted: {', '.join(tool.tool for tool in found) or 'nothing was waiting'}.")
     else:
         closing = f"To accept these, run `voice-agent mcp review {server.name} --accept`."
-        ctx.show(found, "\n\n".join([*map(_change, found), closing]) if found else "Nothing is waiting.")
+        changes = [_change(ctx, server, tool) for tool in found]
+        ctx.show(found, "\n\n".join([*changes, closing]) if found else "Nothing is waiting.")
 
 
 @command(app)
@@ -314,13 +315,10 @@ def _next_step(report: "Report") -> str:
     return f"Nothing is granted yet. Try `voice-agent grant allow '{report.name}/*'`."
 
 
-def _change(tool: Listed) -> str:
-    from voice_agent.tools.mcp.tool_definitions import definition
+def _change(ctx: CommandContext, server: Server, tool: Listed) -> str:
+    from voice_agent.tools.http.review import compared
 
-    before, now = (
-        definition(tool.previous_description, tool.previous_input_schema).splitlines(),
-        definition(tool.description, tool.input_schema).splitlines(),
-    )
+    before, now = map(str.splitlines, compared(server, tool, vault(ctx.settings), operator=True))
     # All of it, since it may have changed more than once since it was granted.
     whole = [line for line in difflib.ndiff(before, now) if not line.startswith("?")]
     return "\n".join([f"{tool.tool} ({'changed' if tool.previous_input_schema else 'new'})", *whole])

@@ -5,9 +5,10 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from knowledge import mcp_servers
+from voice_agent.runtime.addresses import vault
 from voice_agent.services import grants
 from voice_agent.services.mcp_servers import ToolReport
-from voice_agent.tools.mcp.tool_definitions import definition
+from voice_agent.tools.http.review import compared
 from voice_agent.web.api.tools.servers import service_of
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
@@ -45,17 +46,15 @@ async def list_server_tools(ctx: RequestContext, server_id: UUID, query: ServerT
 async def list_server_changes(ctx: RequestContext, server_id: UUID, query: Paging) -> Page[ServerToolChange]:
     """The granted tools that are withheld because they are new or have changed."""
     async with ctx.scope() as scope:
-        waiting = await grants.unreviewed(scope, await mcp_servers.get(scope, server_id))
+        server = await mcp_servers.get(scope, server_id)
+        waiting = await grants.unreviewed(scope, server)
     page = query.among(waiting, lambda one: one.tool)
-    changes = [
-        ServerToolChange(
-            tool=one.tool,
-            fingerprint=one.fingerprint,
-            before=definition(one.previous_description, one.previous_input_schema) or None,
-            now=definition(one.description, one.input_schema),
+    changes = []
+    for one in page.items:
+        before, now = compared(server, one, vault(ctx.settings), operator=False)
+        changes.append(
+            ServerToolChange(tool=one.tool, fingerprint=one.fingerprint, before=before or None, now=now)
         )
-        for one in page.items
-    ]
     return Page(items=changes, next_cursor=page.next_cursor)
 
 
