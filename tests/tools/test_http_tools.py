@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import json
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 import pytest
 from aiohttp import web
@@ -12,7 +12,7 @@ from knowledge import rotation
 from knowledge.secrets import Vault
 from policy.channels import Channel
 from policy.errors import InvalidInputError, RefusedError
-from tests.rig.http_server import http_server
+from tests.rig.http_server import SHOP, http_server
 from tests.rig.internet import PRIVATE
 from tests.rig.tools import called, everything_stored
 from tests.rig.waiting import eventually
@@ -67,6 +67,24 @@ async def test_each_value_goes_to_its_place_with_its_type(tools, server):
     assert (got.headers["x-note"], got.headers["authorization"]) == ("hi", f"Bearer {KEY}")
     assert json.loads(got.body) == {"count": 2.5, "source": "phone"}
     assert [(event.tool, event.result) for event in tools.stored.tool_events] == [("shop__it", call.result)]
+
+
+async def test_a_form_holds_each_value_as_one_field(tools, server):
+    params = ("note", "tags:string[]", "urgent:boolean", "why?")
+    await granted(tools, declared(server.url, *params, method="POST", fixed=["source=phone"], form=True))
+
+    async with tools.gate() as gate:
+        call = await called(gate, "shop__it", note="é &source=web", tags=["a", "b"], urgent=True)
+
+    [got] = server.got
+    assert (call.status, got.headers["content-type"]) == ("ok", "application/x-www-form-urlencoded")
+    assert parse_qsl(got.body.decode()) == [
+        ("note", "é &source=web"),
+        ("tags", "a"),
+        ("tags", "b"),
+        ("urgent", "true"),
+        ("source", "phone"),
+    ]
 
 
 async def test_arguments_stay_data(tools, server):
@@ -298,3 +316,22 @@ async def test_the_commands_declare_test_and_remove_a_tool(home, server):
     assert "no MCP server" in await home.fails("mcp", "test", "shop")
     await home.json("tool", "remove", "shop/order")
     assert await home.json("tool", "list") == []
+
+
+@pytest.mark.slow
+async def test_the_commands_import_a_tool_keep_its_fixed_value_and_review_its_new_url(home, server):
+    (home.folder / "shop.yaml").write_text(SHOP)
+    read = ("tool", "import", "shop", "shop.yaml")
+    chosen = (*read, "--only", "get*", "--base-url")
+    settled = ("--fixed", "country=SE", "--bind", "phone=caller_number", "--secret")
+
+    assert "Nothing is imported yet" in (await home.run(*read)).out
+    await home.json(*chosen, f"{server.url}/v1", *settled, stdin=KEY)
+    await home.json("grant", "allow", "shop/*")
+    assert (await home.json(*chosen, f"{server.url}/v2"))["unreviewed"] == ["getOrder"]
+    await home.json("tool", "test", "shop/getOrder", "--arg", "id=7", "--fact", "caller_number=123")
+    review = (await home.run("mcp", "review", "shop")).out.splitlines()
+
+    [got] = server.got
+    assert (got.target, got.headers["x-key"]) == ("/v2/orders/7?country=SE&phone=123", KEY)
+    assert {f"- GET {server.url}/v1/orders/{{id}}", f"+ GET {server.url}/v2/orders/{{id}}"} <= set(review)

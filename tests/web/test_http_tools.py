@@ -8,8 +8,13 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
+from knowledge import grants
+from policy.channels import Channel
+from policy.tools import Effect, Grant
 from tests.rig.http_server import SHOP, http_server
 from tests.rig.internet import PRIVATE
+from tests.tools.test_http_tools import declared
+from voice_agent.services.http_tools import HttpTools, Secret
 from voice_agent.services.lines import Change, PhoneLines
 
 pytestmark = pytest.mark.usefixtures("internet")
@@ -37,6 +42,22 @@ async def test_an_import_shows_no_secret_and_is_no_mcp_server(console):
     assert "a-long-key" not in json.dumps([shown, await console.ask("GET", "/http-services")])
     assert (await console.ask("GET", "/mcp-servers"))["items"] == []
     assert "no MCP server" in (await console.fails("POST", f"/mcp-servers/{shown['id']}/test"))["message"]
+
+
+@pytest.mark.parametrize("operator", [False, True])
+async def test_a_review_shows_a_changed_request_but_no_key_and_no_url_of_the_operators(console, operator):
+    tools = HttpTools(console.database, console.settings, console.agent.account_id, operator=operator)
+    async with http_server() as server:
+        await tools.put("shop", [declared(f"{server.url}/old?token=abcdefghijklmnop")], Secret())
+        shown = await tools.put("shop", [declared(f"{server.url}/new", method="DELETE")], Secret())
+    async with console.database.account(console.agent.account_id) as scope:
+        await grants.put(scope, console.agent.id, [Grant("shop/*", Channel.PHONE, Effect.ALLOW)])
+
+    [change] = (await console.ask("GET", f"/mcp-servers/{shown.id}/changes"))["items"]
+
+    urls = [f"{server.url}/old?token=[hidden]", f"{server.url}/new"]
+    old, new = ["(only the command line shows this)"] * 2 if operator else urls
+    assert [change[key].splitlines()[0] for key in ("before", "now")] == [f"GET {old}", f"DELETE {new}"]
 
 
 async def test_a_hook_is_public_and_its_secret_is_shown_once_and_overlaps_with_the_next(console, internet):
