@@ -15,8 +15,10 @@ from knowledge.destinations import EventKind
 
 # A caller may take a yes back, or add to it, in the next breath.
 _GRACE = timedelta(seconds=3)
-_NOT_SENT_AGAIN = "It was waiting when a backup was made, and may have been sent since. "
-"`voice-agent notify retry` sends it."
+_NOT_SENT_AGAIN = (
+    "It was waiting when a backup was made, and may have been sent since. "
+    "`voice-agent notify retry` sends it."
+)
 
 
 class Event(StrEnum):

@@ -133,6 +133,8 @@ async def test_a_message_waits_for_its_intake_fields_or_the_end_of_the_call(offi
     await office.add_line(intake=Intake(fields=(IntakeField(name="name", kind="name"),)))
     await office.add(mail.form)
     answering, leaving = [await office.called(PLUMBER, end=None) for _ in range(2)]
+    for_a_booking = IntakeAnswer(name="reason", kind="reason", value="A leak")
+    await office.write(answering, IntakeGiven(answers=(for_a_booking,), confirmed=True))
     assert await office.send() == ["waiting"] * 2
 
     answer = IntakeAnswer(name="name", kind="name", value="Ann Lee")

@@ -41,11 +41,14 @@ async def awaits_intake(scope: Scope, delivery: Delivery) -> bool:
     if delivery.event is not Event.MESSAGE or not delivery.session_id:
         return False
     call = await calls.get(scope, delivery.session_id)
-    asks = any(
-        line.id == call.line_id and line.options.intake.asked_for(Purpose.MESSAGES)
+    asked = {
+        field.name
         for line in await lines.every(scope)
-    )
-    return asks and not call.ended_at and not call.intake
+        if line.id == call.line_id
+        for field in line.options.intake.asked_for(Purpose.MESSAGES)
+    }
+    # A booking earlier in the call may have settled only some of them.
+    return not call.ended_at and bool(asked - {answer.name for answer in call.intake})
 
 
 async def for_owner(scope: Scope, delivery: Delivery, destination: Destination) -> Text | None:
