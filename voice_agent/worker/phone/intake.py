@@ -1,6 +1,6 @@
 """Asking for a line's fields, reading them back for a yes, and putting one right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from enum import Enum, auto
 from typing import NamedTuple
@@ -33,10 +33,11 @@ _RECOGNISABLE = (Kind.BIRTH_DATE, Kind.PHONE, Kind.CHOICE)
 _OPEN = (Kind.NAME, Kind.REASON, Kind.ADDRESS, Kind.EMAIL, Kind.TEXT)
 # Its day cannot be a month.
 _EXAMPLE = date(1980, 3, 25)
+_Values = dict[IntakeField, Value | None]
 
 
 class Collected(NamedTuple):
-    # Those that the caller confirmed on this call.
+    # Those that the caller confirmed, of the fields for this purpose.
     answers: tuple[IntakeAnswer, ...] = ()
     # Whether every required field is among them.
     complete: bool = True
@@ -54,6 +55,11 @@ class _Missed(Enum):
 async def say_until_keyed(dialogue: Dialogue, question: str) -> None:
     """Keys from before the question are no answer to it, and must not keep it from being heard."""
     await dialogue.say(question, lambda heard: heard.keyed and heard.began >= dialogue.sounded_at)
+
+
+def _name_among(values: _Values) -> str | None:
+    names = (value for one, value in values.items() if one.kind is Kind.NAME and one.is_standard)
+    return next((value.stored for value in names if value), None)
 
 
 class IntakeDialogue:
@@ -77,42 +83,61 @@ class IntakeDialogue:
         self._dialogue = dialogue
         self._pin = pin
         # None for a field that they did not give.
-        self._settled: dict[IntakeField, Value | None] = {}
+        self._settled: _Values = {}
+        # Those of a booking that is not the call's first, or not the caller's own. Only the booking keeps them.
+        self._further: _Values | None = None
 
     @property
     def name(self) -> str | None:
         """The caller's own, if they have confirmed it."""
-        names = (value for one, value in self._settled.items() if one.kind is Kind.NAME and one.is_standard)
-        return next((value.stored for value in names if value), None)
+        return _name_among(self._settled)
+
+    def begin_booking(self, name: str) -> None:
+        """One person's date of birth must not go into another's booking."""
+        known = _name_among(self._settled_for(Purpose.BOOKINGS))
+        if name and known and name.casefold() != known.casefold():
+            self._further = {}
+
+    def end_booking(self) -> None:
+        """The next may be for someone else, or for another reason."""
+        self._further = {}
 
     def missing(self, purpose: Purpose) -> list[IntakeField]:
         """A call out has result fields instead. Only a booking asks again for what a caller could not give."""
         if self._call.direction is not Direction.INBOUND:
             return []
+        settled = self._settled_for(purpose)
         return [
             field
             for field in self._intake.asked_for(purpose)
-            if field not in self._settled
-            or (purpose is Purpose.BOOKINGS and field.required and self._settled[field] is None)
+            if field not in settled
+            or (purpose is Purpose.BOOKINGS and field.required and settled[field] is None)
         ]
 
     async def collect(self, purpose: Purpose, said: str = "", name: str = "") -> Collected:
         """`said` is what they have said so far, and `name` theirs if it is known. Both are read back with the rest."""
-        more = ""
+        more, settled = "", self._settled_for(purpose)
+        of_call = settled is self._settled
+        keep = self._keep_draft if of_call else lambda draft: None
         if fields := self.missing(purpose):
-            draft = await self._ask_all(fields, said, name)
-            confirmed, more = await self._confirm(draft) if any(draft.values()) else (True, "")
+            draft = await self._ask_all(fields, said, name, keep)
+            confirmed, more = await self._confirm(draft, keep) if any(draft.values()) else (True, "")
             if confirmed:
-                self._settled |= draft
-                self._recorder.record(IntakeGiven(answers=self._answers(self._settled), confirmed=True))
+                settled |= draft
+                if of_call:
+                    self._recorder.record(IntakeGiven(answers=self._answers(settled), confirmed=True))
             else:
                 words = self._words
                 await self._dialogue.say(
-                    words.kept_unconfirmed if self._recorder.has_consent else words.not_kept
+                    words.kept_unconfirmed if of_call and self._recorder.has_consent else words.not_kept
                 )
         wanted = self._intake.asked_for(purpose) if self._call.direction is Direction.INBOUND else []
-        complete = all(self._settled.get(field) for field in wanted if field.required)
-        return Collected(self._answers(self._settled), complete, self.name, more)
+        complete = all(settled.get(field) for field in wanted if field.required)
+        answers = self._answers({field: settled[field] for field in wanted if field in settled})
+        return Collected(answers, complete, _name_among(settled), more)
+
+    def _settled_for(self, purpose: Purpose) -> _Values:
+        return self._further if purpose is Purpose.BOOKINGS and self._further is not None else self._settled
 
     async def ask_name(self, question: str) -> Value | None:
         """It is not stored."""
@@ -134,7 +159,7 @@ class IntakeDialogue:
     def _read(self, words: str) -> Reading:
         return intent.answer(words, Question.CONFIRM, self._dialogue.language)
 
-    def _answers(self, values: dict[IntakeField, Value | None]) -> tuple[IntakeAnswer, ...]:
+    def _answers(self, values: _Values) -> tuple[IntakeAnswer, ...]:
         return tuple(
             IntakeAnswer(
                 name=field.name, kind=field.kind, value=value.stored if (value := values[field]) else None
@@ -143,15 +168,15 @@ class IntakeDialogue:
             if field in values
         )
 
-    def _keep_draft(self, draft: dict[IntakeField, Value | None]) -> None:
+    def _keep_draft(self, draft: _Values) -> None:
         """They may hang up at any point. It is stored only with the call's consent."""
         if given := self._answers({field: value for field, value in draft.items() if value}):
             self._recorder.record(IntakeGiven(answers=given, confirmed=False))
 
     async def _ask_all(
-        self, fields: Sequence[IntakeField], said: str, name: str
-    ) -> dict[IntakeField, Value | None]:
-        draft: dict[IntakeField, Value | None] = dict.fromkeys(fields)
+        self, fields: Sequence[IntakeField], said: str, name: str, keep: Callable[[_Values], None]
+    ) -> _Values:
+        draft: _Values = dict.fromkeys(fields)
         turns, gone = [said], False
         for field in fields:
             known = (intake_values.in_passing(field, turn, self._context) for turn in turns)
@@ -164,7 +189,7 @@ class IntakeDialogue:
                 draft[field], gone = value if isinstance(value, Value) else None, value is _Missed.SILENT
                 # "Ann Lee, born on the third of May 1980". Another field's number is not their phone's.
                 turns += [words] if field.kind is Kind.NAME and field.is_standard else []
-            self._keep_draft(draft)
+            keep(draft)
         return draft
 
     async def _ask(
@@ -274,7 +299,7 @@ class IntakeDialogue:
     def _keys_for(self, things: Sequence[str]) -> str:
         return " ".join(self._words.key_for.format(what=one, key=key) for key, one in enumerate(things, 1))
 
-    async def _confirm(self, draft: dict[IntakeField, Value | None]) -> tuple[bool, str]:
+    async def _confirm(self, draft: _Values, keep: Callable[[_Values], None]) -> tuple[bool, str]:
         """Whether they said yes to the draft as it then stands, and what they said with that."""
         dialogue = self._dialogue
         for _ in range(_READ_BACKS):
@@ -298,12 +323,12 @@ class IntakeDialogue:
                 break
             if not await self._correct(draft, said):
                 break
-            self._keep_draft(draft)
+            keep(draft)
             if not any(draft.values()):
                 return True, ""
         return False, ""
 
-    def _changes(self, draft: dict[IntakeField, Value | None], said: str) -> dict[IntakeField, Value]:
+    def _changes(self, draft: _Values, said: str) -> dict[IntakeField, Value]:
         """The new value in a correction, if it is plain which field it is for."""
         named = intake_values.mentioned(list(draft), said, self._dialogue.language)
         found = {}
@@ -314,7 +339,7 @@ class IntakeDialogue:
                     found[field] = value
         return found if len(found) == 1 else {}
 
-    async def _correct(self, draft: dict[IntakeField, Value | None], said: str) -> bool:
+    async def _correct(self, draft: _Values, said: str) -> bool:
         """Whether it became clear which field is wrong. Its old value is never kept."""
         dialogue, fields = self._dialogue, list(draft)
         for attempt in range(_TRIES):
