@@ -58,6 +58,11 @@ class Booking(BaseModel, frozen=True):
         return self.start.astimezone(ZoneInfo(self.time_zone))
 
     @property
+    def in_a_line(self) -> str:
+        parts = (self.service, f"{self.local_start:%a %d %b %Y %H:%M}", self.name)
+        return f"{', '.join(filter(None, parts))} ({self.status}, reference {self.reference})"
+
+    @property
     def period(self) -> Period:
         return Period(self.start, self.end)
 
