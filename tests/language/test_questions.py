@@ -2,6 +2,7 @@
 
 import pytest
 
+from policy import words
 from voice_agent.language import packs, questions
 
 
@@ -44,3 +45,21 @@ def test_small_talk_and_wishes_are_no_questions_for_a_document(code, small_talk,
 )
 def test_the_lead_in_goes_unless_the_question_points_back_to_it(turn, gist):
     assert questions.gist(turn, "en") == gist
+
+
+@pytest.mark.parametrize(
+    ("heard", "written", "same"),
+    [
+        ("color", "Full colour", True),
+        ("colouring", "Coloring", True),
+        ("center", "The centre", True),
+        ("tires", "Winter tyres", True),
+        ("license", "Your licence", True),
+        ("moisturizing", "Moisturising", True),
+        ("tor", "A tour", False),
+    ],
+)
+def test_a_word_is_found_in_british_and_american_spelling(heard, written, same):
+    [keyword] = questions.keywords(heard, "en")
+
+    assert bool(keyword.terms & set(words.terms(written))) is same

@@ -1,7 +1,7 @@
 """What a turn asks, without its fillers, and whether a reply says that it does not know."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from pydantic import BaseModel
@@ -39,6 +39,7 @@ class QuestionWords(BaseModel, frozen=True):
     before_names: str
     says_unknown: str
     synonyms: tuple[str, ...]
+    spellings: tuple[tuple[str, str], ...] = ()
     aspects: dict[str, Aspect]
 
 
@@ -117,6 +118,7 @@ def keywords(question: str, language: str) -> list[Keyword]:
         if word not in stop_words(language) and (terms := _terms(word, language)):
             # A recogniser writes "hair cut" and "take out" as it likes.
             pairs = ("".join(said[start : start + 2]) for start in (max(at - 1, 0), at))
+            terms |= _terms(" ".join(_other_spellings(word, language)), language)
             alike = (group for group in _synonyms(language) if not group.isdisjoint(terms))
             found.append(Keyword(terms.union(words.terms(" ".join(pairs)), *alike), rough=root_term(word)))
     return list(dict.fromkeys(found))[-_MOST_KEYWORDS:]
@@ -129,6 +131,15 @@ def says_unknown(reply: str, language: str) -> bool:
 def content(text: str, language: str) -> set[int]:
     """The terms of its words, without those that any sentence has."""
     return {root_term(word) for word in split(text) if word not in stop_words(language)}
+
+
+def _other_spellings(word: str, language: str) -> Iterator[str]:
+    for pair in words_of(language).spellings:
+        for one, other in (pair, pair[::-1]):
+            # The hyphen stands for the word's beginning, which has to be long enough to tell "four" from "for".
+            start = r"\w{3,}" if one.startswith("-") else ""
+            if found := re.fullmatch(rf"({start}){one.lstrip('-')}(s|e[sd]?|ing|ation|ful|ite)?", word):
+                yield found[1] + other.lstrip("-") + (found[2] or "")
 
 
 @cache
