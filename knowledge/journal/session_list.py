@@ -5,7 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import calls, inbox
+from knowledge import bookings, calls, inbox
+from knowledge.bookings import Booking
 from knowledge.database import Scope
 from knowledge.journal import transcripts
 from policy.channels import PHONE_CHANNELS
@@ -43,6 +44,7 @@ class Detail(transcripts.Conversation, frozen=True):
     chat_id: UUID | None
     run_id: UUID | None
     messages: list[inbox.Message]
+    bookings: list[Booking]
 
 
 async def page(scope: Scope, filters: Filters, after: tuple[datetime, UUID] | None, limit: int) -> list[Row]:
@@ -57,4 +59,5 @@ async def detail(scope: Scope, session_id: UUID) -> Detail:
     origin = await scope.records("listing.origin", session_id)
     stored = await transcripts.conversation(scope, session_id)
     messages = await inbox.of_call(scope, session_id) if stored.call else []
-    return Detail(**dict(stored), **dict(origin[0]), messages=messages)
+    made = await bookings.of_call(scope, session_id) if stored.call else []
+    return Detail(**dict(stored), **dict(origin[0]), messages=messages, bookings=made)

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import calls, ids
+from knowledge import bookings, calls, ids
+from knowledge.bookings import Booking
 from knowledge.database import Scope
 from knowledge.journal.entries import Failure, ToolEvent, Turn, Usage
 from knowledge.notices import Notice
@@ -101,9 +102,12 @@ async def conversation(scope: Scope, wanted: UUID | str, agent_id: UUID | None =
 class CallWithSources(calls.Call, frozen=True):
     sources: list[CitedSource]
     """The places in documents that the agent's answers came from, in order. There are none without consent."""
+    bookings: list[Booking]
+    """Those that were made on this call, as they are now."""
 
 
 async def with_sources(scope: Scope, call: calls.Call) -> CallWithSources:
     turns = await scope.all(Turn, "journal.turns", call.session_id)
     cited = dict.fromkeys(source for turn in turns for source in turn.sources)
-    return CallWithSources(**dict(call), sources=list(cited))
+    made = await bookings.of_call(scope, call.session_id)
+    return CallWithSources(**dict(call), sources=list(cited), bookings=made)

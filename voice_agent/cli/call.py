@@ -197,7 +197,8 @@ async def show(ctx: CommandContext, session: Id) -> None:
             )
             shown = await transcripts.with_sources(scope, found)
     cited = [("Answered from", str(source)) for source in shown.sources]
-    ctx.show(shown, table((), [("Session", found.session_id), *call_rows(found), *cited]))
+    booked = [("Booking", one.in_a_line) for one in shown.bookings]
+    ctx.show(shown, table((), [("Session", found.session_id), *call_rows(found), *booked, *cited]))
 
 
 @command(app)
@@ -206,7 +207,7 @@ async def erase(
     session: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or its start.")] = None,
     number: Annotated[str | None, typer.Option(help="Every call with this number.")] = None,
 ) -> None:
-    """Erase the words, summary, messages and results of calls. Who called, when and how it ended is kept."""
+    """Erase the words, messages, results and bookings of calls. Who called, when and how it ended is kept."""
     from telephony import address_book
     from voice_agent.calendars.upkeep import remove_erased
 

@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 
 from knowledge import booking_references, bookings, calls
+from knowledge.journal import session_list, transcripts
 from knowledge.model_choices import Stage
 from policy import hours_text, intake
 from policy.hours import Hours
@@ -311,3 +312,43 @@ async def test_the_lines_intake_is_asked_before_the_read_back_and_kept_with_the_
         async with phone.scope() as scope:
             [booking] = await bookings.every(scope)
         assert (booking.name, booking.fields) == ("Ann Smith", {"birth_date": "1980-05-03"})
+
+
+async def test_each_booking_of_a_call_has_its_own_answers_and_the_call_lists_them(simulation):
+    fields = (IntakeField(**intake.declared("birth_date")),)
+    async with salon(simulation, intake=Intake(fields=fields)) as phone:
+        await up_to_the_read_back(phone)
+        for turn in ("The third of May 1980.", "Yes.", "Yes."):
+            await phone.say(turn)
+        await phone.say("I need another haircut, the day after tomorrow at three.", BOOK)
+        for turn in ("The ninth of June 2015.", "Yes.", "Yes."):
+            await phone.say(turn)
+        stored = await phone.hang_up()
+
+        async with phone.scope() as scope:
+            page = await session_list.detail(scope, stored.session_id)
+            shown = await transcripts.with_sources(scope, stored.call)
+        assert [one.fields["birth_date"] for one in page.bookings] == ["1980-05-03", "2015-06-09"]
+        assert shown.bookings == page.bookings
+        assert shown.bookings[1].in_a_line.endswith(
+            f"15:00, Ann Smith (confirmed, reference {page.bookings[1].reference})"
+        )
+        assert ([one.value for one in shown.intake], shown.unconfirmed_intake) == (["1980-05-03"], [])
+
+
+async def test_a_booking_for_someone_else_does_not_get_the_callers_date_of_birth(simulation):
+    fields = tuple(IntakeField(**intake.declared(name)) for name in ("name", "birth_date"))
+    async with salon(simulation, intake=Intake(fields=fields)) as phone:
+        await phone.call()
+        await phone.say("Please take a message.", Calls("take_message", {"message": "The gate is open."}))
+        for turn in ("Yes.", "Ann Smith.", "The third of May 1980.", "Yes."):
+            await phone.say(turn)
+        await phone.say("A haircut the day after tomorrow at ten, the name is Tom Smith.", BOOK)
+        for turn in ("The ninth of June 2015.", "Yes.", "Yes."):
+            await phone.say(turn)
+        stored = await phone.hang_up()
+
+        async with phone.scope() as scope:
+            [booking] = await bookings.every(scope)
+        assert booking.fields == {"name": "Tom Smith", "birth_date": "2015-06-09"}
+        assert [one.value for one in stored.call.intake] == ["Ann Smith", "1980-05-03"]

@@ -72,7 +72,7 @@ async def export_calls(ctx: RequestContext, query: ConversationFilters) -> Downl
 
 @routes.post("/calls/erase")
 async def erase_calls_with_number(ctx: RequestContext, body: CallNumber) -> CallsErased:
-    """Erase the words, summaries, messages and results of every call with a number."""
+    """Erase the words, summaries, messages, results and bookings of every call with a number."""
     async with ctx.scope() as scope:
         [number] = await address_book.whole_numbers(scope, [body.number])
         return CallsErased(erased=await calls.erase(scope, number=number))
@@ -80,7 +80,7 @@ async def erase_calls_with_number(ctx: RequestContext, body: CallNumber) -> Call
 
 @routes.post("/calls/{session_id}/erase")
 async def erase_call(ctx: RequestContext, session_id: UUID) -> None:
-    """Erase its words, summary, messages and results. Who called, when and how it ended is kept."""
+    """Erase its words, messages, results and bookings. Who called, when and how it ended is kept."""
     async with ctx.scope() as scope:
         await calls.get(scope, session_id)
         await calls.erase(scope, session_id=session_id)

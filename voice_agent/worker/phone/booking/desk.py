@@ -157,13 +157,13 @@ class BookingDesk:
         fields: dict[str, str | None] = {}
 
         async def intake() -> str | None:
+            live.intake.begin_booking(script.draft.name)
             name, asks = script.draft.name, live.intake.missing(Purpose.BOOKINGS)
             got = await live.intake.collect(Purpose.BOOKINGS, intent.joined(said), name)
             self._more = got.more
             if not got.complete:
                 raise Left("The caller did not give the details that are needed.", offers_message=True)
             fields.update({answer.name: answer.value for answer in got.answers})
-            # A second booking may be for someone else than the first.
             return got.name if asks else name or got.name
 
         async def commit(draft: Draft) -> Booking:
@@ -178,6 +178,7 @@ class BookingDesk:
         finally:
             self._draft = script.draft
         self._made.append(booking)
+        live.intake.end_booking()
         self._draft = Draft(name=booking.name)
         told = await self._tell(talk.lines.booked, booking, Event.BOOKING_MADE, script.more)
         if not self._more:

@@ -2,6 +2,7 @@ import { ArrowLeft } from "lucide-react";
 import { Link, useParams } from "react-router";
 import { api, useRead } from "../../api";
 import { Card, Loaded, Note, Page, When, WithCode } from "../../kit";
+import { CallBookings } from "./CallBookings";
 import { CallProgress } from "./CallProgress";
 import { ConsentRecord } from "./ConsentRecord";
 import { ConversationActions } from "./ConversationActions";
@@ -62,6 +63,7 @@ export function Conversation() {
                   <IntakeAnswers of={one.call} />
                 </Card>
               )}
+              {one.bookings.length > 0 && <CallBookings of={one.bookings} />}
               {one.call?.brief && <Result call={one.call} brief={one.call.brief} />}
               {!!one.call?.transfers.length && <ConversationTransfers transfers={one.call.transfers} />}
               <Timeline of={one} />
