@@ -2,10 +2,11 @@
 
 from datetime import time
 from enum import StrEnum
+from typing import Annotated
 from uuid import UUID
 
 import asyncpg
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from knowledge.database import Scope
 from policy.errors import InvalidInputError, NotFoundError
@@ -48,7 +49,8 @@ class Subscription(BaseModel, frozen=True):
     events: tuple[EventKind, ...]
     lines: tuple[UUID, ...]
     """Only what happens on these lines. Empty for all."""
-    digest_at: time | None
+    # In the account's zone. JSON Schema's own format for a time demands an offset.
+    digest_at: Annotated[time, WithJsonSchema({"type": "string", "examples": ["18:00:00"]})] | None
     """When it gets the daily digest, in the account's time zone."""
 
 

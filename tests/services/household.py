@@ -99,10 +99,17 @@ class Household:
         return path
 
 
+# Of a destination, so that nothing is sent again.
+SET_BY_A_RESTORE = ("digested_at", "restored_at")
+
+
 async def rows_of(database, columns=None):
     """With `columns`, only those of the tables that it names."""
     async with database.operator() as scope:
-        columns = columns or {table.name: table.columns for table in await tables.every(scope)}
+        columns = columns or {
+            table.name: [one for one in table.columns if one not in SET_BY_A_RESTORE]
+            for table in await tables.every(scope)
+        }
         found = {}
         for name, among in columns.items():
             row = ", ".join(map(tables.quoted, among))

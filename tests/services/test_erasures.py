@@ -100,8 +100,7 @@ async def test_what_was_deleted_since_is_deleted_again_and_the_log_names_none_of
     live, restored = await rows_of(household.database), await rows_of(elsewhere.database)
     differing = {name for name in live if live[name] != restored[name]}
     # The restore has also wrapped up the second call, and the audit log is as of the backup.
-    # It has marked each destination, so that nothing is sent again.
-    assert differing <= {"calls", "notices", "session_costs", "audit_log", "destinations"}
+    assert differing <= {"calls", "notices", "session_costs", "audit_log"}
     assert sorted(await value(elsewhere.database, "SELECT array_agg(consent_status) FROM calls")) == [
         "erased",
         "withdrawn",

@@ -83,7 +83,7 @@ async def test_a_screened_call_and_the_owners_own_get_no_notice_or_summary_and_t
     posted = []
 
     async def ask(*_):
-        return "A summary.", None
+        return "A summary.", []
 
     async def post(url, keys, name, body, **_):
         posted.append(body.decode())

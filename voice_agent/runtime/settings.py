@@ -468,6 +468,8 @@ def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and " " not in url
+        # It raises for a name that no client could look up.
+        (parts.hostname or "").encode("idna")
     except ValueError:
         valid = False
     if not valid:

@@ -29,8 +29,9 @@ class _Schemas(GenerateJsonSchema):
         return super().get_defs_ref((CoreRef(_CLASS.sub(qualified, core_mode_ref[0])), core_mode_ref[1]))
 
     def field_is_required(self, field: Any, total: bool) -> bool:
-        """A response has every key."""
-        return self.mode == "serialization" or super().field_is_required(field, total)
+        """A response has every key, but for those that are left out when they are empty."""
+        always = self.mode == "serialization" and not field.get("serialization_exclude_if")
+        return always or super().field_is_required(field, total)
 
 
 def document(routes: Sequence[Route]) -> dict[str, Any]:

@@ -352,3 +352,18 @@ async def test_a_booking_for_someone_else_does_not_get_the_callers_date_of_birth
             [booking] = await bookings.every(scope)
         assert booking.fields == {"name": "Tom Smith", "birth_date": "2015-06-09"}
         assert [one.value for one in stored.call.intake] == ["Ann Smith", "1980-05-03"]
+
+
+async def test_a_name_that_is_corrected_at_the_read_back_is_corrected_in_the_intake_too(simulation):
+    fields = (IntakeField(**intake.declared("name")),)
+    async with salon(simulation, intake=Intake(fields=fields)) as phone:
+        await up_to_the_read_back(phone)
+        while "Shall I book" not in phone.heard[-1] and len(phone.heard) < 12:
+            await phone.say("Yes.")
+        await phone.say("No, my name is Tom Miller.")
+        await phone.say("Yes.")
+        stored = await phone.hang_up()
+
+        async with phone.scope() as scope:
+            [booked] = (await session_list.detail(scope, stored.session_id)).bookings
+        assert (booked.name, booked.fields) == ("Tom Miller", {"name": "Tom Miller"})

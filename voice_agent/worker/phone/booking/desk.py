@@ -155,6 +155,7 @@ class BookingDesk:
         if len(self._made) >= _MOST_BOOKINGS:
             raise Left(f"A call can book {_MOST_BOOKINGS} appointments at most.", offers_message=True)
         fields: dict[str, str | None] = {}
+        named: list[str] = []
 
         async def intake() -> str | None:
             live.intake.begin_booking(script.draft.name)
@@ -164,11 +165,15 @@ class BookingDesk:
             if not got.complete:
                 raise Left("The caller did not give the details that are needed.", offers_message=True)
             fields.update({answer.name: answer.value for answer in got.answers})
-            return got.name if asks else name or got.name
+            taken = got.name if asks else name or got.name
+            named[:] = [one.name for one in got.answers if taken and one.value == taken]
+            return taken
 
         async def commit(draft: Draft) -> Booking:
             assert draft.service
             assert draft.start
+            # The name may have been corrected at the read-back.
+            fields.update(dict.fromkeys(named, draft.name))
             return await self._appointments.book(
                 draft.service, draft.start, name=draft.name, number=self._call.number, fields=fields
             )

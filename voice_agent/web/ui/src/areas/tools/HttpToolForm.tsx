@@ -107,7 +107,7 @@ export function HttpToolForm({ service, old, onClose }: Props) {
           </Field>
         </div>
       </div>
-      <Rows
+      <Rows<Parameter>
         legend="Parameters"
         thing="parameter"
         rows={values.parameters}
