@@ -144,6 +144,75 @@ async def upcoming_of_calls(scope: Scope, session_ids: Collection[UUID]) -> list
     return await scope.all(Booking, "bookings.upcoming_of_calls", list(session_ids))
 
 
+async def same_request(scope: Scope, draft: Booking) -> Booking | None:
+    """The one that an earlier try of this request left, pending or confirmed."""
+    request = (draft.calendar_id, draft.service, draft.start, draft.session_id, draft.name, draft.number)
+    return await scope.first(Booking, "bookings.same_request", *request)
+
+
+async def hold(
+    scope: Scope,
+    booking_id: UUID,
+    seconds: float,
+    *,
+    moving_to: datetime | None = None,
+    event_url: str | None = None,
+) -> None:
+    await scope.run("bookings.hold", booking_id, moving_to, seconds, event_url)
+
+
+async def confirm(scope: Scope, booking_id: UUID) -> Booking | None:
+    """None unless it was pending."""
+    return await scope.first(Booking, "bookings.confirm", booking_id)
+
+
+async def finish_move(scope: Scope, booking_id: UUID, start: datetime) -> Booking | None:
+    """None unless it was being moved to this time."""
+    return await scope.first(Booking, "bookings.finish_move", booking_id, start)
+
+
+async def overdue_moves(scope: Scope, calendar_id: UUID) -> list[Booking]:
+    return await scope.all(Booking, "bookings.overdue_moves", calendar_id)
+
+
+async def release(scope: Scope, booking_id: UUID) -> None:
+    """Gives up a move whose hold has run out."""
+    await scope.run("bookings.release", booking_id)
+
+
+async def cancel(scope: Scope, booking_id: UUID, revision: int | None = None) -> Booking | None:
+    """None unless it was confirmed, and still at the revision if one is given."""
+    return await scope.first(Booking, "bookings.cancel", booking_id, revision)
+
+
+async def set_event(scope: Scope, booking_id: UUID, event_url: str) -> bool:
+    """False if it has been cancelled or erased."""
+    return bool(await scope.value("bookings.set_event", booking_id, event_url))
+
+
+async def follow_event(scope: Scope, booking: Booking, period: Period, event_url: str) -> None:
+    """Not if the booking has changed since it was read."""
+    await scope.run("bookings.follow", booking.id, booking.revision, *period, event_url)
+
+
+async def past_of_events(scope: Scope, calendar_id: UUID, event_urls: Collection[str]) -> list[Booking]:
+    return await scope.all(Booking, "bookings.over", calendar_id, list(event_urls))
+
+
+async def drop_unconfirmed(scope: Scope) -> None:
+    """For the operator."""
+    await scope.run("bookings.drop_unconfirmed")
+
+
+async def expire(scope: Scope) -> None:
+    """For the operator."""
+    await scope.run("bookings.expire")
+
+
+async def erase_one(scope: Scope, booking_id: UUID) -> None:
+    await scope.run("bookings.erase_one", booking_id)
+
+
 async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | None = None) -> int:
     """A trigger queues the deletion of their CalDAV events."""
     return len(await scope.records("bookings.erase", session_id, number))

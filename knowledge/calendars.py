@@ -62,7 +62,7 @@ async def connect(
     scope: Scope, calendar: Calendar, url: str, username: str, password: bytes, *, public_only: bool
 ) -> None:
     await lock(scope, calendar.id)
-    await scope.run("calendars.disconnect", calendar.id)
+    await disconnect(scope, calendar.id)
     try:
         await scope.run("calendars.connect", calendar.id, url, username, password, public_only)
     except asyncpg.UniqueViolationError:
@@ -72,11 +72,35 @@ async def connect(
         ) from None
 
 
+async def disconnect(scope: Scope, calendar_id: UUID) -> None:
+    await scope.run("calendars.disconnect", calendar_id)
+
+
+async def remove(scope: Scope, calendar_id: UUID) -> None:
+    await scope.run("calendars.remove", calendar_id)
+
+
+async def take_due(scope: Scope, every_seconds: float) -> list[tuple[UUID, UUID]]:
+    """For the operator. The account and id of each calendar to check, which no other runner then takes."""
+    return [
+        (account_id, calendar_id)
+        for account_id, calendar_id in await scope.records("calendars.due", every_seconds)
+    ]
+
+
+async def mark_checked(scope: Scope, calendar_id: UUID, problem: str | None) -> None:
+    await scope.run("calendars.checked", calendar_id, problem)
+
+
+async def remove_feed(scope: Scope, calendar_id: UUID) -> None:
+    await scope.run("calendars.remove_feed", calendar_id)
+
+
 async def replace_feed(scope: Scope, calendar: Calendar) -> str:
     """The secret of its new address. It is not stored, and the earlier one stops working."""
     secret = secrets.token_urlsafe(32)
     await lock(scope, calendar.id)
-    await scope.run("calendars.remove_feed", calendar.id)
+    await remove_feed(scope, calendar.id)
     await scope.run("calendars.add_feed", calendar.id, _digest(secret))
     return secret
 
@@ -93,6 +117,14 @@ async def of_feed(database: Database, secret: str) -> Calendar:
 async def removals(scope: Scope, calendar: Calendar) -> list[str]:
     """The addresses of the events that its server has yet to delete."""
     return [url for (url,) in await scope.records("calendars.removals", calendar.id, calendar.url)]
+
+
+async def add_removal(scope: Scope, calendar_id: UUID, event_url: str) -> None:
+    await scope.run("calendars.add_removal", calendar_id, event_url)
+
+
+async def mark_removed(scope: Scope, calendar_id: UUID, event_url: str) -> None:
+    await scope.run("calendars.removed", calendar_id, event_url)
 
 
 def _digest(secret: str) -> str:

@@ -48,6 +48,12 @@ async def mark_stale(scope: Scope, session_id: UUID) -> None:
     await scope.run("costs.mark_stale", session_id)
 
 
+async def add_summary_tokens(
+    scope: Scope, session_id: UUID, provider: str, model: str, input_tokens: int, output_tokens: int
+) -> None:
+    await scope.run("costs.add_summary_tokens", session_id, provider, model, input_tokens, output_tokens)
+
+
 async def of_month(scope: Scope, first_day: date | None = None) -> MonthlyCost:
     spent = await scope.one(_Spent, "costs.spent")
     first_day = first_day or date.fromisoformat(f"{spent.month}-01")

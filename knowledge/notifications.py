@@ -3,6 +3,7 @@
 A delivery names what it is about and holds none of its words, so what is erased before it is sent is not sent.
 """
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
@@ -128,6 +129,46 @@ async def get(scope: Scope, delivery_id: UUID) -> Delivery | None:
     return await scope.first(Delivery, "deliveries.list", delivery_id, None, False, None, None, 1)
 
 
+async def add_test(scope: Scope, destination_id: UUID) -> UUID:
+    added: UUID = await scope.value("deliveries.add_test", destination_id)
+    return added
+
+
+async def hold(scope: Scope, delivery_id: UUID) -> timedelta | None:
+    """Locks it until the transaction ends. Returns how long until it is due, or None if it is not to be sent."""
+    wait: timedelta | None = await scope.value("deliveries.hold", delivery_id)
+    return wait
+
+
+async def begin_attempt(scope: Scope, delivery_id: UUID, lease: timedelta) -> None:
+    await scope.run("deliveries.begin", delivery_id, lease)
+
+
+async def settle(
+    scope: Scope, delivery_id: UUID, status: DeliveryStatus, problem: str | None, due_in: timedelta
+) -> None:
+    await scope.run("deliveries.settle", delivery_id, status, problem, due_in)
+
+
+async def sent_in_a_day(scope: Scope, destination_id: UUID) -> int:
+    return int(await scope.value("deliveries.sent_in_a_day", destination_id))
+
+
+async def message_texts(scope: Scope, session_id: UUID, subject: str) -> list[str]:
+    """Of the message that a delivery is about. Empty if that is gone."""
+    return [row["text"] for row in await scope.records("deliveries.message", session_id, subject)]
+
+
+async def calls_for_digest(
+    scope: Scope, since: datetime, until: datetime, line_ids: Sequence[UUID]
+) -> list[UUID]:
+    """The inbound calls that ended in this time. No lines means all."""
+    return [
+        session_id
+        for (session_id,) in await scope.records("deliveries.calls_between", since, until, line_ids)
+    ]
+
+
 async def retry(scope: Scope, destination_id: UUID | None = None) -> int:
     """All that have failed or wait for another attempt, at once."""
     again = await scope.records("deliveries.retry", destination_id)
@@ -142,6 +183,11 @@ async def start_digests(scope: Scope) -> None:
         await jobs.enqueue(
             scope, jobs.Job(kind=jobs.Kind.NOTIFY, account_id=account_id, delivery_id=delivery_id)
         )
+
+
+async def forget_old(scope: Scope) -> None:
+    """For the operator."""
+    await scope.run("deliveries.forget_old")
 
 
 async def halt(scope: Scope) -> None:

@@ -130,7 +130,7 @@ class Appointments:
                 is_test=self._test_id is not None,
             )
             async with self._transaction() as scope:
-                same = await _same_request(scope, draft)
+                same = await bookings.same_request(scope, draft)
             if same and same.status is Status.CONFIRMED:
                 return same
             await self._require_bookable(service, period.start, outside_hours)
@@ -180,7 +180,7 @@ class Appointments:
     ) -> Booking:
         async with self._transaction() as scope:
             await calendars.lock(scope, opened.calendar.id)
-            held = await _same_request(scope, draft)
+            held = await bookings.same_request(scope, draft)
             if held and held.status is Status.CONFIRMED:
                 return held
             await self._require_free(scope, opened.calendar, service, draft.start, listed, held)
@@ -188,17 +188,17 @@ class Appointments:
                 draft = draft.model_copy(update={"reference": await bookings.new_reference(scope)})
                 held = await bookings.add(scope, draft, self._line.options.retention_days)
             if opened.remote is None:
-                return await self._finish(scope, held, "booked", "bookings.confirm")
+                return await self._finish(scope, held, "booked", await bookings.confirm(scope, held.id))
             url = opened.remote.address_of(held)
-            await scope.run("bookings.hold", held.id, None, HOLD_SECONDS, url)
+            await bookings.hold(scope, held.id, HOLD_SECONDS, event_url=url)
         await opened.remote.create(held)
         try:
             async with self._transaction() as scope:
-                return await self._finish(scope, held, "booked", "bookings.confirm")
+                return await self._finish(scope, held, "booked", await bookings.confirm(scope, held.id))
         except NotFoundError:
             # It was erased meanwhile, and its event may have been looked for before it was there.
             async with self._transaction() as scope:
-                await scope.run("calendars.add_removal", opened.calendar.id, url)
+                await calendars.add_removal(scope, opened.calendar.id, url)
             raise
 
     async def _move(
@@ -208,20 +208,24 @@ class Appointments:
             await calendars.lock(scope, opened.calendar.id)
             booking = await _confirmed(scope, booking_id)
             await self._require_free(scope, opened.calendar, self.service_of(booking), start, listed, booking)
-            await scope.run("bookings.hold", booking.id, start, HOLD_SECONDS, None)
+            await bookings.hold(scope, booking.id, HOLD_SECONDS, moving_to=start)
             if opened.remote is None:
-                return await self._finish(scope, booking, "moved", "bookings.finish_move", start)
+                return await self._finish(
+                    scope, booking, "moved", await bookings.finish_move(scope, booking.id, start)
+                )
         await opened.remote.move(booking, start)
         async with self._transaction() as scope:
-            moved = await self._finish(scope, booking, "moved", "bookings.finish_move", start)
+            moved = await self._finish(
+                scope, booking, "moved", await bookings.finish_move(scope, booking.id, start)
+            )
         if moved.start != start:
             raise SlotTakenError("Someone else is moving this booking.", "Look at it again.")
         return moved
 
     async def _finish(
-        self, scope: Scope, booking: Booking, change: booking_changes.Change, query: str, *arguments: object
+        self, scope: Scope, booking: Booking, change: booking_changes.Change, changed: Booking | None
     ) -> Booking:
-        if (changed := await scope.first(Booking, query, booking.id, *arguments)) is None:
+        if changed is None:
             # The same request, made twice at once, has done it.
             return await _confirmed(scope, booking.id)
         if not changed.is_test:
@@ -289,24 +293,19 @@ async def cancel(
 ) -> Booking:
     """It holds also while the calendar cannot be reached: the event is then deleted later."""
     async with database.account(account_id) as scope:
-        if (cancelled := await scope.first(Booking, "bookings.cancel", booking.id, None)) is None:
+        if (cancelled := await bookings.cancel(scope, booking.id)) is None:
             return await bookings.get(scope, booking.id)
         if not cancelled.is_test:
             await booking_changes.announce(scope, cancelled, "cancelled", session_id)
         if cancelled.event_url is None:
             return cancelled
-        await scope.run("calendars.add_removal", cancelled.calendar_id, cancelled.event_url)
+        await calendars.add_removal(scope, cancelled.calendar_id, cancelled.event_url)
         calendar = await calendars.find(scope, cancelled.calendar_id)
     with contextlib.suppress(CalendarAwayError):
         async with remote.opened(database, settings, calendar) as server:
             if server:
                 await server.remove_queued()
     return cancelled
-
-
-async def _same_request(scope: Scope, draft: Booking) -> Booking | None:
-    request = (draft.calendar_id, draft.service, draft.start, draft.session_id, draft.name, draft.number)
-    return await scope.first(Booking, "bookings.same_request", *request)
 
 
 async def _confirmed(scope: Scope, booking_id: UUID) -> Booking:

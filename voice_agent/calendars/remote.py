@@ -48,7 +48,7 @@ class Remote:
         by_uid = {event.uid: (url, event) for url, event in found.items()}
         # An appointment that was missed may have been dragged to a later day.
         async with self._database.account(self._calendar.account_id) as scope:
-            ours += await scope.all(Booking, "bookings.over", self._calendar.id, list(found))
+            ours += await bookings.past_of_events(scope, self._calendar.id, found)
         for booking in ours:
             if booking.status is Status.CONFIRMED and not booking.moving_to and self._stored(booking):
                 await self._follow(booking, by_uid.get(str(booking.id)))
@@ -77,13 +77,13 @@ class Remote:
         for url in doomed:
             await self._client.delete(url)
             async with self._database.account(self._calendar.account_id) as scope:
-                await scope.run("calendars.removed", self._calendar.id, url)
+                await calendars.mark_removed(scope, self._calendar.id, url)
 
     async def catch_up(self, now: datetime) -> None:
         """Does what is owed to the server, and follows every booking that is ahead."""
         await self.remove_queued()
         async with self._database.account(self._calendar.account_id) as scope:
-            overdue = await scope.all(Booking, "bookings.overdue_moves", self._calendar.id)
+            overdue = await bookings.overdue_moves(scope, self._calendar.id)
             ahead = await bookings.every(scope, after=now, calendar_id=self._calendar.id)
         for booking in overdue:
             await self._undo_move(booking)
@@ -102,8 +102,8 @@ class Remote:
         """One from before the calendar was connected."""
         await self.create(booking)
         async with self._database.account(self._calendar.account_id) as scope:
-            if not await scope.value("bookings.set_event", booking.id, self.address_of(booking)):
-                await scope.run("calendars.add_removal", self._calendar.id, self.address_of(booking))
+            if not await bookings.set_event(scope, booking.id, self.address_of(booking)):
+                await calendars.add_removal(scope, self._calendar.id, self.address_of(booking))
 
     async def _undo_move(self, booking: Booking) -> None:
         """The caller was told that the move had failed, though the server may have taken it."""
@@ -111,7 +111,7 @@ class Remote:
         if event and event.start_is_ours:
             await self.move(booking, booking.start)
         async with self._database.account(self._calendar.account_id) as scope:
-            await scope.run("bookings.release", booking.id)
+            await bookings.release(scope, booking.id)
 
     async def _fetch(self, booking: Booking) -> Event | None:
         if (resource := await self._client.get(self.address_of(booking))) is None:
@@ -126,9 +126,9 @@ class Remote:
             return
         async with self._database.account(self._calendar.account_id) as scope:
             if period is None:
-                await scope.run("bookings.cancel", booking.id, booking.revision)
+                await bookings.cancel(scope, booking.id, booking.revision)
             else:
-                await scope.run("bookings.follow", booking.id, booking.revision, *period, url)
+                await bookings.follow_event(scope, booking, period, url)
 
 
 @contextlib.asynccontextmanager

@@ -5,7 +5,7 @@ import contextlib
 from datetime import UTC, datetime
 from uuid import UUID
 
-from knowledge import calendars, notices
+from knowledge import bookings, calendars, notices
 from knowledge.calendars import Calendar
 from knowledge.database import Database
 from policy.errors import NotFoundError
@@ -19,10 +19,10 @@ _AT_ONCE = 4
 
 async def look(database: Database, settings: Settings) -> None:
     async with database.operator() as scope:
-        await scope.run("bookings.drop_unconfirmed")
-        await scope.run("bookings.expire")
+        await bookings.drop_unconfirmed(scope)
+        await bookings.expire(scope)
     async with database.operator() as scope:
-        due = await scope.records("calendars.due", FOLLOW_SECONDS)
+        due = await calendars.take_due(scope, FOLLOW_SECONDS)
     turns = asyncio.Semaphore(_AT_ONCE)
 
     async def one(account_id: UUID, calendar_id: UUID) -> None:
@@ -47,7 +47,7 @@ async def check(database: Database, settings: Settings, calendar: Calendar) -> s
     except CalendarAwayError as error:
         problem = str(error)
     async with database.account(calendar.account_id) as scope:
-        await scope.run("calendars.checked", calendar.id, problem)
+        await calendars.mark_checked(scope, calendar.id, problem)
         # One failure may be a restart of the server.
         if problem and calendar.problem:
             told = f"Nothing can be booked in the calendar {calendar.name}. {problem}"

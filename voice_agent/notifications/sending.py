@@ -61,7 +61,7 @@ class Sender:
         """Any number of processes may try at once, and one of them sends. `early` does not wait for a first one."""
         with contextlib.ExitStack() as places:
             async with self._database.account(account_id) as scope:
-                wait = await scope.value("deliveries.hold", delivery_id)
+                wait = await notifications.hold(scope, delivery_id)
                 if wait is None or not (delivery := await notifications.get(scope, delivery_id)):
                     return
                 if early and not delivery.attempts:
@@ -75,7 +75,7 @@ class Sender:
                 # Before the next wait, or others would find the same place free.
                 self._in_hand[place] += 1
                 places.callback(self._in_hand.subtract, [place])
-                await scope.run("deliveries.begin", delivery_id, _LEASE)
+                await notifications.begin_attempt(scope, delivery_id, _LEASE)
             status, error = await self._send(account_id, delivery)
         # What was sent and not written down would be sent again.
         for _ in range(_STORING_ATTEMPTS):
@@ -114,7 +114,7 @@ class Sender:
         if not (text := await texts.for_owner(scope, delivery, destination)):
             return None
         is_sms = destination.service is Service.SMS
-        if is_sms and await scope.value("deliveries.sent_in_a_day", destination.id) >= SMS_A_DAY:
+        if is_sms and await notifications.sent_in_a_day(scope, destination.id) >= SMS_A_DAY:
             raise RefusedError(
                 f"It has had its {SMS_A_DAY} SMS in 24 hours.", "Add a destination of another kind."
             )
@@ -159,7 +159,7 @@ async def look(database: Database) -> None:
 
 async def forget_old(database: Database) -> None:
     async with database.operator() as scope:
-        await scope.run("deliveries.forget_old")
+        await notifications.forget_old(scope)
 
 
 async def _settle(
@@ -168,8 +168,8 @@ async def _settle(
     """`delivery` is as it was before this attempt."""
     wait = _wait_after(delivery, error) if error else None
     problem = str(error) if error else None
-    await scope.run(
-        "deliveries.settle",
+    await notifications.settle(
+        scope,
         delivery.id,
         DeliveryStatus.WAITING if wait else status,
         problem,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from knowledge import accounts, bookings, calls, costs, lines, notices
+from knowledge import accounts, bookings, calls, costs, lines, notices, notifications
 from knowledge.bookings import Booking
 from knowledge.calls import Call
 from knowledge.database import Scope
@@ -73,8 +73,8 @@ async def for_owner(scope: Scope, delivery: Delivery, destination: Destination) 
     elif event is Event.UNCONFIRMED_MESSAGE:
         title, said = f"Unconfirmed message from {call.party}", call.unconfirmed_messages
     else:
-        found = await scope.records("deliveries.message", call.session_id, delivery.subject)
-        title, said = f"Message from {call.party}", [row["text"] for row in found]
+        found = await notifications.message_texts(scope, call.session_id, delivery.subject)
+        title, said = f"Message from {call.party}", found
     if not any(said):
         return None
     about = (
@@ -125,10 +125,10 @@ def _of_booking(event: Event, booking: Booking, call: Call | None) -> Text:
 
 async def _digest(scope: Scope, delivery: Delivery, destination: Destination, zone: ZoneInfo) -> Text | None:
     since, until = datetime.fromtimestamp(float(delivery.subject), UTC), delivery.created_at
-    ended = await scope.records("deliveries.calls_between", since, until, destination.lines)
+    ended = await notifications.calls_for_digest(scope, since, until, destination.lines)
     taken = [
         call
-        for call in reversed(await calls.among(scope, [session_id for (session_id,) in ended]))
+        for call in reversed(await calls.among(scope, ended))
         if call.is_reported and call.end_reason != "blocked" and call.consent.status is not Status.ERASED
     ]
     changed = [

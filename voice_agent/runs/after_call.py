@@ -121,8 +121,8 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
     async with database.account(job.account_id) as scope:
         for choice, used in usage:
             tokens = used.prompt_tokens, used.completion_tokens
-            await scope.run(
-                "costs.add_summary_tokens", job.session_id, choice.provider, choice.model or "", *tokens
+            await costs.add_summary_tokens(
+                scope, job.session_id, choice.provider, choice.model or "", *tokens
             )
         await costs.mark_stale(scope, job.session_id)
     if not summary:

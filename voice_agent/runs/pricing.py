@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from uuid import UUID
 
-from knowledge import agents, costs, lines
+from knowledge import agents, costs, lines, session_costs
 from knowledge.agents import Agent
 from knowledge.database import Database, Scope
 from knowledge.journal.entries import Usage
@@ -21,23 +21,23 @@ CARRIER = "carrier"
 async def price_stale(database: Database, settings: Settings, of_account: UUID | None = None) -> None:
     """Any process may do this, at any time."""
     async with database.operator() as scope:
-        stale = await scope.records("costs.stale", of_account)
+        stale = await session_costs.stale(scope, of_account)
     for account_id, session_id in stale:
         await price(database, settings, account_id, session_id)
 
 
 async def price(database: Database, settings: Settings, account_id: UUID, session_id: UUID) -> None:
     async with database.account(account_id) as scope:
-        hosted = any(used.provider != LOCAL for used in await scope.all(Usage, "costs.usage", session_id))
+        hosted = any(used.provider != LOCAL for used in await session_costs.usage(scope, session_id))
     if hosted:
         # It takes long, and the session's recorder would wait for the lock below.
         await asyncio.to_thread(_load_price_list)
     async with database.account(account_id) as scope:
-        if not (taken := await scope.records("costs.take", session_id)):
+        if not (taken := await session_costs.take(scope, session_id)):
             return
-        agent_id, at, is_test = taken[0]
+        agent_id, at, is_test = taken
         if agent_id is None:  # The session has been deleted.
-            await scope.run("costs.keep", session_id)
+            await session_costs.keep(scope, session_id)
             return
         agent, own = (
             await agents.find(scope, agent_id),
@@ -45,11 +45,11 @@ async def price(database: Database, settings: Settings, account_id: UUID, sessio
         )
         parts = [
             _of_model(used, own, _url_of(used, agent, settings), at)
-            for used in await scope.all(Usage, "costs.usage", session_id)
+            for used in await session_costs.usage(scope, session_id)
             if used.input_tokens or used.output_tokens or used.characters or used.audio_seconds
         ]
         cost = Cost(parts=parts if is_test else [*parts, *await _of_carrier(scope, session_id, own)])
-        await scope.run("costs.store", session_id, cost.parts, cost.known)
+        await session_costs.store(scope, session_id, cost)
         if cost.known:
             await costs.warn_near_cap(scope)
 
@@ -87,7 +87,7 @@ def _url_of(used: Usage, agent: Agent, settings: Settings) -> str | None:
 
 
 async def _of_carrier(scope: Scope, session_id: UUID, own: Mapping[str, Rates]) -> list[CostPart]:
-    legs = await scope.records("costs.legs", session_id)
+    legs = await session_costs.legs(scope, session_id)
     local = {line.id for line in await lines.every(scope) if line.options.is_local} if legs else set()
     parts = []
     for line_id, number, direction, seconds in legs:

@@ -83,7 +83,7 @@ class OwnersBookings:
     async def erase(self, wanted: str | UUID) -> list[str]:
         """Returns what there is to tell."""
         async with self._database.account(self._account_id) as scope:
-            await scope.run("bookings.erase_one", (await bookings.find(scope, str(wanted))).id)
+            await bookings.erase_one(scope, (await bookings.find(scope, str(wanted))).id)
         return await upkeep.remove_erased(self._database, self._settings, self._account_id)
 
     async def _of(self, line: Line) -> Appointments:

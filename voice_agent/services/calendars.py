@@ -73,7 +73,7 @@ async def disconnect(
     """It is built in again, with its bookings. Their events stay on the server."""
     await upkeep.remove_erased(database, settings, account_id)
     async with database.account(account_id) as scope:
-        await scope.run("calendars.disconnect", (calendar := await calendars.find(scope, wanted)).id)
+        await calendars.disconnect(scope, (calendar := await calendars.find(scope, wanted)).id)
         return await calendars.find(scope, calendar.id)
 
 
@@ -91,7 +91,7 @@ async def remove(scope: Scope, wanted: str | UUID) -> None:
         )
     if await bookings.every(scope, after=datetime.now(UTC), calendar_id=calendar.id):
         raise RefusedError("It has bookings that are still ahead.", "Cancel them first.")
-    await scope.run("calendars.remove", calendar.id)
+    await calendars.remove(scope, calendar.id)
 
 
 async def new_feed(scope: Scope, wanted: str | UUID, console_url: str) -> str:
@@ -102,7 +102,7 @@ async def new_feed(scope: Scope, wanted: str | UUID, console_url: str) -> str:
 
 
 async def remove_feed(scope: Scope, wanted: str | UUID) -> None:
-    await scope.run("calendars.remove_feed", (await calendars.find(scope, wanted)).id)
+    await calendars.remove_feed(scope, (await calendars.find(scope, wanted)).id)
 
 
 async def feed(database: Database, secret: str) -> bytes:

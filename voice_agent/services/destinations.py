@@ -94,7 +94,7 @@ async def send_test(
     """At once, and from this process. It raises with the cause if the service does not take it."""
     async with database.account(account_id) as scope:
         destination = await destinations.find(scope, which)
-        delivery_id = await scope.value("deliveries.add_test", destination.id)
+        delivery_id = await notifications.add_test(scope, destination.id)
     await Sender(database, settings).attempt(account_id, delivery_id, early=True)
     async with database.account(account_id) as scope:
         delivery = await notifications.get(scope, delivery_id)
