@@ -28,8 +28,10 @@ BEGUN = {"twilio": "ringing", "telnyx": "call.initiated"}
 
 async def both_hear(phone, ours, hertz=400):
     await ours.first(Answered)
-    await ours.play(tone(hertz, 0.2))
+    # The carrier has a new stream before we do. What we play meanwhile waits for the next frame, and here none follows.
     await phone.say(tone(hertz + 500, 0.2))
+    await soon(lambda: seconds_of(hertz + 500, ours.heard()))
+    await ours.play(tone(hertz, 0.2))
     await soon(lambda: seconds_of(hertz, phone.heard()) == seconds_of(hertz + 500, ours.heard()) == 0.2)
 
 
