@@ -11,8 +11,8 @@ from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.intake import Which
 from voice_agent.cli.output import moment, table
 from voice_agent.services import returning
+from voice_agent.services.line_options import line_named
 from voice_agent.services.returning import LineReturning
-from voice_agent.services.screening import line_named
 
 app = group()
 

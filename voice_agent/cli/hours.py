@@ -11,7 +11,7 @@ from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, Opened, TimeZone, command, group
 from voice_agent.services import hours
 from voice_agent.services.hours import HoursChange, HoursShown
-from voice_agent.services.screening import line_named
+from voice_agent.services.line_options import line_named
 
 app = group()
 

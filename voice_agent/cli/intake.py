@@ -12,7 +12,7 @@ from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
 from voice_agent.services import intake
 from voice_agent.services.intake import LineIntake
-from voice_agent.services.screening import line_named
+from voice_agent.services.line_options import line_named
 
 app = group()
 

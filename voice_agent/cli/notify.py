@@ -267,14 +267,15 @@ async def callers(
     ] = None,
 ) -> None:
     """Show or change whether a line confirms bookings and messages to its callers by SMS."""
-    from voice_agent.services import caller_sms, screening
+    from voice_agent.services import caller_sms
+    from voice_agent.services.line_options import line_named
 
     given = caller_sms.SmsChange(
         None if mode is None else one_of(SmsMode, mode, "choice"), through, per_number, per_day
     )
     async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
-            line = await screening.line_named(scope, which)
+            line = await line_named(scope, which)
             names = {one.id: one.name for one in await destinations.every(scope)}
         rules = line.options.caller_sms
         if given != caller_sms.SmsChange():

@@ -8,6 +8,7 @@ from policy.errors import InvalidInputError
 from policy.screening import Handling, WithheldCalls
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.services import screening
+from voice_agent.services.line_options import line_named
 from voice_agent.services.screening import Rules, RulesChange
 
 app = group()
@@ -26,7 +27,7 @@ _HANDLINGS = {
 async def show(ctx: CommandContext, which: Which = None) -> None:
     """Show how a line screens its calls."""
     async with ctx.scope() as (scope, _):
-        rules = await screening.rules_of(scope, await screening.line_named(scope, which))
+        rules = await screening.rules_of(scope, await line_named(scope, which))
     ctx.show(rules, _told(rules))
 
 
@@ -86,7 +87,7 @@ async def change(
         raise InvalidInputError("There is nothing to change.", "See `voice-agent screening set --help`.")
     async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
-            line = await screening.line_named(scope, which)
+            line = await line_named(scope, which)
         rules = await screening.change(database, ctx.settings, line, given, operator=True)
     ctx.show(rules, _told(rules))
 
@@ -99,7 +100,7 @@ async def check(
 ) -> None:
     """Show what a call from a number would get, and why."""
     async with ctx.scope() as (scope, _):
-        screened = await screening.try_number(scope, await screening.line_named(scope, which), caller)
+        screened = await screening.try_number(scope, await line_named(scope, which), caller)
     ctx.show(screened._asdict(), f"The caller is {_HANDLINGS[screened.handling]}. {screened.reason}")
 
 

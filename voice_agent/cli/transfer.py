@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from knowledge import lines
+from knowledge.database import Database
 from knowledge.lines import Line
 from policy.errors import InvalidInputError, NotFoundError
 from telephony import numbers
@@ -14,9 +15,6 @@ from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 from voice_agent.services import transfers
 from voice_agent.services.transfers import LineTransfers
-
-if TYPE_CHECKING:
-    from voice_agent.services.lines import PhoneLines
 
 app = group()
 
@@ -43,8 +41,10 @@ async def put(
     The agent asks who is calling and why, and tells each person, who accepts, declines or gives an answer to pass on.
     If nobody accepts, it offers to take a message. `line set --transfer` hands a call on without asking.
     """
-    async with _opened(ctx, number) as (phone_lines, line):
-        saved = await transfers.put(phone_lines, line, name, people)
+    async with _opened(ctx, number) as (database, line):
+        saved = await transfers.save(
+            database, ctx.settings, line, transfers.with_list(line, name, people), operator=True
+        )
     ctx.show(saved, _told(saved))
 
 
@@ -59,8 +59,10 @@ async def list_transfers(ctx: CommandContext) -> None:
 @command(app)
 async def remove(ctx: CommandContext, name: Name, number: LineOption = None) -> None:
     """Remove a list."""
-    async with _opened(ctx, number) as (phone_lines, line):
-        saved = await transfers.remove(phone_lines, line, name)
+    async with _opened(ctx, number) as (database, line):
+        saved = await transfers.save(
+            database, ctx.settings, line, transfers.without_list(line, name), operator=True
+        )
     ctx.show(saved, _told(saved))
 
 
@@ -73,23 +75,23 @@ async def listen_in(
     """Have the consent question also ask whether you may listen in from the console, and take over."""
     if state.lower() not in ("on", "off"):
         raise InvalidInputError(f"{state[:40]!r} is neither on nor off.", "Give one of the two.")
-    async with _opened(ctx, number) as (phone_lines, line):
-        saved = await transfers.save(phone_lines, line, listen_in=state.lower() == "on")
+    async with _opened(ctx, number) as (database, line):
+        saved = await transfers.save(
+            database, ctx.settings, line, listen_in=state.lower() == "on", operator=True
+        )
     ctx.show(saved, _told(saved))
 
 
 @contextlib.asynccontextmanager
-async def _opened(ctx: CommandContext, number: str | None) -> AsyncIterator[tuple["PhoneLines", Line]]:
-    from voice_agent.services.lines import PhoneLines  # noqa: PLC0415
-
-    async with ctx.opened() as (database, account, agent):
+async def _opened(ctx: CommandContext, number: str | None) -> AsyncIterator[tuple[Database, Line]]:
+    async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
             found = [await lines.find(scope, numbers.e164(number))] if number else await lines.every(scope)
         if not found:
             raise NotFoundError("This account has no line.", "Add one with `voice-agent line add NUMBER`.")
         if found[1:]:
             raise InvalidInputError("This account has several lines.", "Name one with --line NUMBER.")
-        yield PhoneLines(database, ctx.settings, agent), found[0]
+        yield database, found[0]
 
 
 def _told(of: LineTransfers) -> str:

@@ -12,6 +12,8 @@ from voice_agent.cli.output import table
 if TYPE_CHECKING:
     from voice_agent.services.line_variables import Shown
 
+from voice_agent.services.line_options import line_named
+
 app = group()
 
 Which = Annotated[str | None, typer.Argument(metavar="[LINE]", help="Its number, if you have several.")]
@@ -20,10 +22,10 @@ Which = Annotated[str | None, typer.Argument(metavar="[LINE]", help="Its number,
 @command(app)
 async def show(ctx: CommandContext, which: Which = None) -> None:
     """Show a line's variables with their defaults, and its hook."""
-    from voice_agent.services import line_variables, screening  # noqa: PLC0415
+    from voice_agent.services import line_variables  # noqa: PLC0415
 
     async with ctx.scope() as (scope, _):
-        shown = line_variables.shown(ctx.settings, await screening.line_named(scope, which))
+        shown = line_variables.shown(ctx.settings, await line_named(scope, which))
     ctx.show(shown, _told(shown))
 
 
@@ -56,7 +58,7 @@ async def change(
     ] = False,
 ) -> None:
     """Change a line's variables or its hook. The next call goes by it."""
-    from voice_agent.services import line_variables, screening  # noqa: PLC0415
+    from voice_agent.services import line_variables  # noqa: PLC0415
 
     given = line_variables.VariablesChange(
         variables.assigned(default or ()), remove or (), hook, deadline, new_secret
@@ -65,7 +67,7 @@ async def change(
         raise InvalidInputError("There is nothing to change.", "See `voice-agent variable set --help`.")
     async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
-            line = await screening.line_named(scope, which)
+            line = await line_named(scope, which)
         shown = await line_variables.change(database, ctx.settings, line, given, operator=True)
     ctx.show(shown, _told(shown))
 
@@ -79,10 +81,10 @@ async def try_hook(
     ] = None,
 ) -> None:
     """Ask a line's hook as a call would, and print the variables and the greeting."""
-    from voice_agent.services import line_variables, screening  # noqa: PLC0415
+    from voice_agent.services import line_variables  # noqa: PLC0415
 
     async with ctx.scope() as (scope, _):
-        line = await screening.line_named(scope, which)
+        line = await line_named(scope, which)
     tried = await line_variables.try_hook(ctx.settings, line, caller, operator=True)
     rows = [(name, variables.as_json(value)) for name, value in tried.supplied.items()]
     lines = [table((), rows, "No variables were supplied."), f"It took {tried.milliseconds} ms."]

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import contacts, lines
+from knowledge import contacts
 from knowledge.contacts import Contact
 from knowledge.database import Database, Scope
 from knowledge.lines import Line
-from policy.errors import InvalidInputError, NotFoundError
+from policy.errors import NotFoundError
 from policy.screening import Handling, Screened, WithheldCalls, screen
 from telephony import numbers, refused_numbers
 from voice_agent.runtime.settings import Settings
@@ -44,16 +44,6 @@ class RulesChange(NamedTuple):
     withheld: WithheldCalls | None = None
     end_silent_calls: bool | None = None
     end_sales_calls: bool | None = None
-
-
-async def line_named(scope: Scope, given: str | None) -> Line:
-    if given:
-        return await lines.find(scope, numbers.e164(given))
-    if len(every := await lines.every(scope)) == 1:
-        return every[0]
-    if every:
-        raise InvalidInputError("This account has several lines.", "Give the number of one.")
-    raise NotFoundError("This account has no line.", "Add one with `voice-agent line add`.")
 
 
 async def rules_of(scope: Scope, line: Line) -> Rules:

@@ -1,16 +1,16 @@
 """The owner's work on a line's transfer lists, and on whether they may listen in."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import BaseModel
 
+from knowledge.database import Database
 from knowledge.lines import Line
 from policy.consent import Mode
 from policy.errors import NotFoundError
-
-if TYPE_CHECKING:
-    from voice_agent.services.lines import PhoneLines
+from voice_agent.runtime.settings import Settings
+from voice_agent.services.line_options import save_options
 
 
 class TransferList(BaseModel, frozen=True):
@@ -46,35 +46,30 @@ class LineTransfers(BaseModel, frozen=True):
 
 
 async def save(
-    phone_lines: "PhoneLines",
+    database: Database,
+    settings: Settings,
     line: Line,
     lists: Mapping[str, Sequence[str]] | None = None,
     listen_in: bool | None = None,
+    *,
+    operator: bool,
 ) -> LineTransfers:
     """What is None stays as it is."""
-    from voice_agent.services.lines import Change  # noqa: PLC0415 (it loads LiveKit's library)
-
     order = None if lists is None else [name.strip() for name in lists]
-    saved = await phone_lines.save(
-        line.number, Change({"transfer_lists": lists, "transfer_order": order, "listen_in": listen_in})
-    )
-    return LineTransfers.of(saved.line)
+    options = {"transfer_lists": lists, "transfer_order": order, "listen_in": listen_in}
+    return LineTransfers.of(await save_options(database, settings, line, options, operator=operator))
 
 
-async def put(phone_lines: "PhoneLines", line: Line, name: str, people: Sequence[str]) -> LineTransfers:
-    return await save(
-        phone_lines, line, {**line.options.ordered_transfer_lists, _as_stored(line, name) or name: people}
-    )
+def with_list(line: Line, name: str, people: Sequence[str]) -> dict[str, Sequence[str]]:
+    return {**line.options.ordered_transfer_lists, _as_stored(line, name) or name: people}
 
 
-async def remove(phone_lines: "PhoneLines", line: Line, name: str) -> LineTransfers:
+def without_list(line: Line, name: str) -> dict[str, Sequence[str]]:
     if (stored := _as_stored(line, name)) is None:
         raise NotFoundError(
             f"The line {line.number} has no list {name!r}.", "`voice-agent transfer list` shows them."
         )
-    return await save(
-        phone_lines, line, {k: v for k, v in line.options.ordered_transfer_lists.items() if k != stored}
-    )
+    return {k: v for k, v in line.options.ordered_transfer_lists.items() if k != stored}
 
 
 def _as_stored(line: Line, name: str) -> str | None:

@@ -8,11 +8,10 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import agents, lines
+from knowledge import lines
 from policy.errors import InvalidInputError
 from voice_agent.client.browser import Entrance
 from voice_agent.services import console_calls, transfers
-from voice_agent.services.lines import PhoneLines
 from voice_agent.web.api.live import MOST_STREAMS
 from voice_agent.web.problems import ErrorCode, Rejection
 from voice_agent.web.routing import Input, RequestContext, Routes
@@ -55,13 +54,10 @@ async def change_line_transfers(
     """Change the lists, or whether you may listen in. It holds from the next call on."""
     async with ctx.scope() as scope:
         line = await lines.get(scope, line_id)
-        agent = await agents.find(scope, line.agent_id)
     lists = None if body.lists is None else {one.name: one.people for one in body.lists}
     if len(lists or ()) < len(body.lists or ()):
         raise InvalidInputError("Two lists have the same name.", "Give each a name of its own.")
-    return await transfers.save(
-        PhoneLines(ctx.database, ctx.settings, agent, operator=False), line, lists, body.listen_in
-    )
+    return await transfers.save(ctx.database, ctx.settings, line, lists, body.listen_in, operator=False)
 
 
 @routes.get("/transfers/ringing")
