@@ -91,6 +91,11 @@ async def reconfigure(
     return await scope.one(Server, "mcp.reconfigure", server.id, auth, connection)
 
 
+async def note_secret_revoked(scope: Scope, server: Server) -> None:
+    """An HTTP service's was replaced or removed, and a restore must not bring it back."""
+    await scope.run("mcp.note_secret_revoked", server.id)
+
+
 async def every(scope: Scope) -> list[Server]:
     return await scope.all(Server, "mcp.list", None)
 

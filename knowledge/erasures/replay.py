@@ -18,6 +18,7 @@ from knowledge.tables import Table, patiently, quoted
 from policy.errors import RefusedError
 
 _CREDENTIALS = "credentials_changed"
+_HTTP_SECRET = "http_secret_revoked"
 
 
 class Replayed(NamedTuple):
@@ -25,6 +26,8 @@ class Replayed(NamedTuple):
     changed: dict[str, int]
     # The numbers of lines whose passwords or webhook are out of date.
     outdated_lines: list[str]
+    # The names of HTTP services whose secret was taken away.
+    outdated_services: list[str]
     # The backup has an entry that the log lacks.
     log_is_older: bool
     # Since the backup, there was a restore without a log.
@@ -40,12 +43,12 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     due = [entry for entry in since if entry.kind != GAP]
     _must_be_known(due, known)
     changed: dict[str, set[tuple[UUID, Any]]] = defaultdict(set)
-    outdated: set[UUID] = set()
+    outdated: dict[str, set[UUID]] = {_CREDENTIALS: set(), _HTTP_SECRET: set()}
     for kind, target, entries in _batches([entry for entry in due if entry.kind != DELETED]):
         rows = await _run(scope, query(f"revocations.{kind}"), entries)
         changed[target] |= rows
-        if kind == _CREDENTIALS:
-            outdated |= {line_id for _, line_id in rows}
+        if kind in outdated:
+            outdated[kind] |= {row_id for _, row_id in rows}
     deletions = [entry for entry in due if entry.kind == DELETED]
     # Archived first, so that the turns which repeat a memory leave recall with it.
     doomed = [entry for entry in deletions if entry.target == "memories"]
@@ -53,9 +56,13 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     await _reindex(scope, changed["memories"])
     for _, target, entries in _batches(deletions):
         changed[target] |= await _run(scope, _deletion(known[target]), entries)
-    lines = [line for line in await scope.all(Line, "lines.of_all_accounts", None) if line.id in outdated]
+    every_line = await scope.all(Line, "lines.of_all_accounts", None)
+    lines = [line for line in every_line if line.id in outdated[_CREDENTIALS]]
     for line in lines:
         await _drop_webhook(scope, line, vault)
+    services = await scope.records("erasures.servers", list(outdated[_HTTP_SECRET]))
+    for service in services:
+        await _drop_secret(scope, service["id"], service["connection"], vault)
     for _, (server_id, tool) in changed["mcp_tools"]:
         await _drop_request(scope, server_id, tool, vault)
     # The triggers have just logged all of it again. The first entries are the ones that other backups know.
@@ -66,6 +73,7 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     return Replayed(
         changed={target: len(rows) for target, rows in changed.items() if rows},
         outdated_lines=[line.number for line in lines],
+        outdated_services=[service["name"] for service in services],
         log_is_older=any(had[entry_id] not in gone for entry_id in unlogged),
         after_gap=any(entry.kind == GAP for entry in since),
     )
@@ -129,6 +137,12 @@ async def _drop_webhook(scope: Scope, line: Line, vault: Vault) -> None:
     if (plain := vault.try_open(line.credentials)) is not None:
         kept = Credentials.model_validate_json(plain).without_webhook()
         await scope.run("erasures.set_credentials", line.id, vault.seal(kept.model_dump_json()))
+
+
+async def _drop_secret(scope: Scope, server_id: UUID, sealed: bytes, vault: Vault) -> None:
+    if (plain := vault.try_open(sealed)) is not None:
+        service = json.loads(plain) | {"secret": ""}
+        await scope.run("erasures.set_connection", server_id, vault.seal(json.dumps(service)))
 
 
 async def _drop_request(scope: Scope, server_id: UUID, tool: str, vault: Vault) -> None:

@@ -37,6 +37,9 @@ UPDATE lines SET credentials = $2 WHERE id = $1
 -- name: connection
 SELECT connection FROM mcp_servers WHERE id = $1
 
+-- name: servers
+SELECT id, name, connection FROM mcp_servers WHERE id = ANY($1) ORDER BY name
+
 -- name: set_connection
 UPDATE mcp_servers SET connection = $2 WHERE id = $1
 

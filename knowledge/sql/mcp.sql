@@ -5,6 +5,9 @@ RETURNING *
 -- name: reconfigure
 UPDATE mcp_servers SET auth = $2, connection = $3 WHERE account_id = current_account() AND id = $1 RETURNING *
 
+-- name: note_secret_revoked
+UPDATE mcp_servers SET secrets_revoked = secrets_revoked + 1 WHERE account_id = current_account() AND id = $1
+
 -- name: list
 SELECT * FROM mcp_servers WHERE account_id = current_account() AND ($1::text IS NULL OR name = $1) ORDER BY name
 

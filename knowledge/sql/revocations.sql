@@ -198,3 +198,9 @@ WITH gone AS (
     WHERE grants.account_id = services.account_id AND starts_with(tool, services.name || '/')
 )
 SELECT account_id, (server_id, tool) AS id FROM gone
+
+-- name: http_secret_revoked
+-- It is encrypted, and so is removed outside.
+UPDATE mcp_servers SET auth = 'none' FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND auth <> 'none'
+RETURNING account_id, id

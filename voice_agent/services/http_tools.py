@@ -255,6 +255,8 @@ class HttpTools:
                 scope, name, None, Transport.API, service.auth, service.origin, sealed
             )
         else:
+            if Service.of(server, self._vault).secret not in ("", service.secret):
+                await mcp_servers.note_secret_revoked(scope, server)
             server = await mcp_servers.reconfigure(scope, server, service.auth, sealed, "changed")
         await mcp_servers.store_tools(scope, server, await asyncio.to_thread(service.listed, name))
         return await self._shown(scope, server)

@@ -238,6 +238,11 @@ def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> lis
         "`voice-agent line set`."
         for number in replayed.outdated_lines
     ]
+    warnings += [
+        f"The secret of the HTTP service {name} was replaced or removed after the backup. If it needs one, "
+        f"give it with `voice-agent tool secret {name}`."
+        for name in replayed.outdated_services
+    ]
     if replayed.after_gap and not logs.given:
         warnings.append(f"An earlier restore had no erasure log, so this one's is incomplete. {_MAY_BE_BACK}")
     if same_database:
