@@ -1,5 +1,6 @@
 """What an account has spent in a month of its own time zone, its cap, and its own prices."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 from uuid import UUID
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 
 from knowledge import notices
 from knowledge.database import Scope
-from policy.costs import WARN_AT, Rates, money, why_not_spend
+from policy.costs import WARN_AT, Rates, money, not_capped, why_not_spend
 from policy.errors import NotFoundError, RefusedError
 
 
@@ -85,6 +86,14 @@ async def warn_near_cap(scope: Scope) -> None:
     )
     subject = f"{spent.month} {spent.cap} {'reached' if reached else 'near'}"
     await notices.post(scope, notices.COST, subject, reached or near)
+
+
+async def warn_of_unpriced(scope: Scope, names: Iterable[str]) -> None:
+    """Once for each, and only an owner who relies on a cap."""
+    if (await scope.one(_Spent, "costs.spent")).cap is not None:
+        # In one order, so that two sessions which are priced at once do not wait for each other.
+        for name in sorted(set(names)):
+            await notices.post(scope, notices.COST, f"unpriced {name}", not_capped(name))
 
 
 async def set_cap(scope: Scope, monthly: float | None) -> None:

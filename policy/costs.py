@@ -81,6 +81,13 @@ def why_not_spend(spent: float, cap: float | None) -> str | None:
     if cap is None or spent < cap:
         return None
     return (
-        f"This month's cost is {money(spent)}, and the account's cap is {money(cap)}, so calls and paid models are "
-        "refused. Wait for next month, or raise it with `voice-agent cost cap`."
+        f"This month's known cost is {money(spent)}, and the account's cap is {money(cap)}, so calls and paid models "
+        "are refused. Wait for next month, or raise it with `voice-agent cost cap`."
+    )
+
+
+def not_capped(name: str) -> str:
+    return (
+        f"No price is known for {name}, so the monthly cap does not count it. "
+        "Give one with `voice-agent cost price`, or in the console under Settings, Cost."
     )

@@ -19,7 +19,7 @@ from voice_agent.runs import pricing
 from voice_agent.services import costs as service
 
 THEN = datetime(2026, 12, 1, tzinfo=UTC)
-NOVA = Usage(stage="stt", provider="deepgram", model="nova-3", audio_seconds=90)
+NOVA = Usage(stage="stt", provider="deepgram", model="nova-99", audio_seconds=90)
 LOCAL = Usage(stage="tts", provider="local", model="en_US-amy", characters=400)
 
 
@@ -63,6 +63,17 @@ async def give(office, name, **rates):
         (used("stt", "gpt-4o-transcribe", audio_seconds=600), None),
         (used("llm", "gpt-4.1", "compatible", input_tokens=1000), None),
         (NOVA, None),
+        (used("stt", "nova-3", "deepgram", audio_seconds=1000), 0.08),
+        (used("tts", "aura-2-elara-de", "deepgram", characters=2000, audio_seconds=130), 0.06),
+        (used("tts", "sonic-3", "cartesia", characters=2000, audio_seconds=130), 0.10),
+        (used("stt", "ink-2", "cartesia", audio_seconds=1000), 0.15),
+        (used("tts", "eleven_turbo_v2_5", "elevenlabs", characters=2000), 0.10),
+        # At the price of a stream, and not of a recording.
+        (used("stt", "universal-3-5-pro", "assemblyai", audio_seconds=3600), 0.45),
+        (used("stt", "universal-streaming-english", "assemblyai", audio_seconds=1000), 0.041667),
+        # The list has the one with no price, and takes the other for ink-2.
+        (used("stt", "scribe_v1", "elevenlabs", audio_seconds=60), None),
+        (used("stt", "ink-whisper", "cartesia", audio_seconds=60), None),
     ],
 )
 def test_a_listed_price_is_used_and_one_that_does_not_apply_is_unknown(usage, dollars):
@@ -84,11 +95,11 @@ async def test_an_unknown_price_is_never_nothing_and_a_later_price_leaves_earlie
     unknown = await cost_of(office, earlier)
     assert (unknown.total, unknown.unknown, told(unknown)) == (
         None,
-        ["deepgram/nova-3", "carrier/inbound"],
+        ["deepgram/nova-99", "carrier/inbound"],
         "unknown",
     )
 
-    await give(office, "Deepgram/nova-3", per_minute=0.01)
+    await give(office, "Deepgram/nova-99", per_minute=0.01)
     await give(office, "carrier/inbound", per_minute=0.5)
     await give(office, f"{LINE}/inbound", per_minute=0.1)
 
@@ -102,7 +113,7 @@ async def test_an_unknown_price_is_never_nothing_and_a_later_price_leaves_earlie
 
 
 async def test_a_price_in_a_unit_that_was_not_measured_is_unknown_and_a_wrong_one_is_refused(office):
-    await give(office, "deepgram/nova-3", per_million_characters=30)
+    await give(office, "deepgram/nova-99", per_million_characters=30)
 
     assert (await cost_of(office, await office.called(NOVA))).total is None
     for name, rates in (("nova", {"per_minute": 1}), ("carrier/in", {"per_minute": 1}), ("a/b", {})):
@@ -115,7 +126,7 @@ async def test_the_cap_warns_then_refuses_calls_and_paid_models_even_if_the_call
         ringing = inbound.Ringing(f"{LINE_PREFIX}{office.line.id}", room, "caller", {})
         return await inbound.begin(office.database, ringing, office.settings.call_limits)
 
-    await give(office, "deepgram/nova-3", per_minute=6)
+    await give(office, "deepgram/nova-99", per_minute=6)
     async with office.scope() as scope:
         await service.set_cap(scope, 10)
     await cost_of(office, await office.called(NOVA))
@@ -136,6 +147,21 @@ async def test_the_cap_warns_then_refuses_calls_and_paid_models_even_if_the_call
             await paid_use.refuse_past_cap(scope, {Stage.LLM: (ModelChoice(provider="openai"),)})
         await scope.connection.execute("UPDATE session_costs SET at = at - interval '32 days'")
         assert await costs.refusal(scope) is None
+
+
+async def test_an_owner_with_a_cap_is_told_once_of_what_it_does_not_count(office, home):
+    async def posted():
+        await cost_of(office, await office.called(NOVA))
+        async with office.scope() as scope:
+            return [one.text for one in await notices.recent(scope) if one.kind == notices.COST]
+
+    assert await posted() == []
+    said = (await home.run("cost", "cap", "10")).out
+    [notice] = await posted()
+
+    assert "deepgram/nova-99, so the monthly cap does not count it" in notice
+    assert notice in " ".join(said.split())
+    assert await posted() == [notice]
 
 
 def test_a_small_amount_does_not_look_like_nothing():

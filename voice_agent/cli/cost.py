@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from knowledge import costs
 from knowledge.costs import CostItem, Price
-from policy.costs import Rates, money
+from policy.costs import Rates, money, not_capped
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
@@ -61,12 +61,15 @@ async def cap(
     async with ctx.scope() as (scope, _):
         spent = await service.set_cap(scope, monthly)
         refusal = await costs.refusal(scope)
-    told = (
-        f"The cap is {money(monthly)} a month, of which {money(spent.known)} is spent."
-        if monthly
-        else "There is no cap."
-    )
-    ctx.show(spent, refusal or told)
+        priced = {one.name for one in await costs.prices(scope)}
+    if monthly is None:
+        ctx.show(spent, "There is no cap.")
+        return
+    told = f"The cap is {money(monthly)} a month, of which {money(spent.known)} is spent."
+    if spent.total is None:
+        told += " That leaves out what had no price."
+    unpriced = [not_capped(one.name) for one in spent.items if one.unpriced and one.name not in priced]
+    ctx.show(spent, "\n".join([refusal or told, *unpriced]))
 
 
 @command(app)

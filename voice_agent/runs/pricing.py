@@ -52,10 +52,12 @@ async def price(database: Database, settings: Settings, account_id: UUID, sessio
         await session_costs.store(scope, session_id, cost)
         if cost.known:
             await costs.warn_near_cap(scope)
+        if cost.unknown:
+            await costs.warn_of_unpriced(scope, cost.unknown)
 
 
 def _load_price_list() -> None:
-    importlib.import_module("voice_agent.models.prices").get_snapshot()
+    importlib.import_module("voice_agent.models.prices").load()
 
 
 def _of_model(used: Usage, own: Mapping[str, Rates], url: str | None, at: datetime) -> CostPart:
