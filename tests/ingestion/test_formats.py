@@ -276,6 +276,8 @@ def test_a_price_list_whose_columns_are_text_boxes_keeps_its_rows():
         ("a.pdf", pdf(b"", LOCKED), "is encrypted"),
         ("a.docx", OLD_OFFICE + "EncryptedPackage\0".encode("utf-16-le"), "is encrypted"),
         ("a.doc", OLD_OFFICE + "WordDocument\0".encode("utf-16-le"), "save it as .docx"),
+        ("a.xls", OLD_OFFICE + "Workbook\0".encode("utf-16-le"), "hidden rows.*save it as .xlsx"),
+        ("a.xlsx", zipped({"xl/workbook.bin": "cells"}), r"\(.xlsb\).*save it as .xlsx"),
         ("a.rtf", b"{\\rtf1 Hello}", "RTF"),
         ("a.pdf", b"<html>Not found</html>", "not the .pdf file"),
         ("a.zip", zipped({"a.txt": "Hello"}), "archive"),
@@ -309,3 +311,10 @@ def test_a_table_with_only_inner_lines_and_none_in_its_header_keeps_its_rows():
     assert texts(pdf(drawing), "a.pdf") == [
         "Service: {}; Time: {}; Price: {}".format(*row) for row in rows[1:]
     ]
+
+
+def test_the_owner_is_warned_of_a_sheet_of_questions_that_lacks_its_answers():
+    [warning] = read("id,topic,question\n1,York,Is there parking?\n", "a.csv").warnings
+
+    assert "no column named answer" in warning
+    assert read("Service,Price\nCut,£25\n", "a.csv").warnings == []

@@ -36,7 +36,6 @@ _BY_MEMBER = {
     "word/document.xml": "docx",
     "word/document2.xml": "docx",
     "xl/workbook.xml": "xlsx",
-    "xl/workbook.bin": "xlsb",
 }
 
 
@@ -51,7 +50,7 @@ def read(request: Request, content: bytes) -> Reading:
             f"is over the limit of {MOST_PASSAGES:,} passages or {_MOST_CHARACTERS:,} characters.",
             "Split it.",
         )
-    first = parsed.blocks[0] if parsed.blocks and format not in ("xlsx", "xls", "xlsb", "ods") else None
+    first = parsed.blocks[0] if parsed.blocks and format not in ("xlsx", "ods") else None
     heading = clean(first.text) if isinstance(first, Heading) else ""
     title = parsed.title or heading or PurePosixPath(request.name).stem
     return Reading(
@@ -64,8 +63,10 @@ def _parsed(request: Request, content: bytes) -> tuple[str, Parsed]:
         raise InvalidInputError("is empty.", "Check the file.")
     if re.search(rb"(?:\A|\n)\W*%PDF-\d", content[:1024]):
         return "pdf", pdf.read(content, skip_scans=request.skip_scans)
-    if content.startswith((b"PK\x03\x04", _OLD_OFFICE)):
-        format = _old_office(content) if content.startswith(_OLD_OFFICE) else _zipped(content)
+    if content.startswith(_OLD_OFFICE):
+        raise _old_office(content)
+    if content.startswith(b"PK\x03\x04"):
+        format = _zipped(content)
         if format == "docx":
             return format, word.read(content)
         return format, sheets.read_workbook(content, format)
@@ -120,21 +121,31 @@ def _zipped(content: bytes) -> str:
             )
         if "mimetype" in names and b"opendocument.spreadsheet" in archive.read("mimetype"):
             return "ods"
+    if "xl/workbook.bin" in names:
+        raise _binary_workbook("xlsb")
     if format := next((format for name, format in _BY_MEMBER.items() if name in names), None):
         return format
     raise InvalidInputError("is an archive or a kind of document that cannot be read.", _KNOWN)
 
 
-def _old_office(content: bytes) -> str:
-    """By the names of its streams. An encrypted file of today's Office has this shape too."""
+def _old_office(content: bytes) -> InvalidInputError:
+    """Why it is refused, by the names of its streams. An encrypted file of today's Office has this shape too."""
 
     def has(stream: str) -> bool:
         return f"{stream}\0".encode("utf-16-le") in content
 
     if has("EncryptedPackage"):
-        raise encrypted()
+        return encrypted()
     if has("WordDocument"):
-        raise InvalidInputError("is in Word's old format (.doc).", "Open it, and save it as .docx or PDF.")
+        return InvalidInputError("is in Word's old format (.doc).", "Open it, and save it as .docx or PDF.")
     if has("Workbook") or has("Book"):
-        return "xls"
-    raise InvalidInputError("is in an old format of Office.", _KNOWN)
+        return _binary_workbook("xls")
+    return InvalidInputError("is in an old format of Office.", _KNOWN)
+
+
+def _binary_workbook(ending: str) -> InvalidInputError:
+    """calamine reads its cells, but does not say which are hidden, and callers would be told those too."""
+    return InvalidInputError(
+        f"is in Excel's binary format (.{ending}), whose hidden rows cannot be told from the others.",
+        "Open it, and save it as .xlsx.",
+    )

@@ -63,9 +63,7 @@ def read_workbook(content: bytes, format: str) -> Parsed:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     warnings = [f"The hidden sheet {sheet.name} is left out." for sheet in sheets if sheet.name not in shown]
-    displays = _DISPLAYS[format](content) if format in _DISPLAYS else {}
-    if format not in _DISPLAYS:
-        warnings.append(f"Any hidden rows and columns of an .{format} file are read too. Save it as .xlsx.")
+    displays = _DISPLAYS[format](content)
     blocks: list[Block] = []
     for name in shown:
         display = displays.get(name, Display())

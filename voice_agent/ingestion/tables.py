@@ -35,6 +35,11 @@ def passages(table: Table, warnings: list[str]) -> Iterator[Passage]:
     if columns:
         yield from _answers(header, below, columns, warnings)
     else:
+        question = column_names.column_of("question", header)
+        if question is not None and any(row.cells[question:] and "?" in row.cells[question] for row in below):
+            warnings.append(
+                "A table of questions has no column named answer, so it is read as a plain table."
+            )
         yield from _rows(header, below)
 
 

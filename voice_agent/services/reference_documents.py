@@ -22,10 +22,10 @@ SITE_PAGES = 50
 MOST_PAGES = 500
 REFRESH_HOURS = 24
 MOST_REFRESH_HOURS = 24 * 366
-# What is taken from a folder. The last three are refused by name, so that they are not missed.
+# What is taken from a folder. The last five are refused by name, so that they are not missed.
 ENDINGS = (
     *(".pdf", ".docx", ".md", ".markdown", ".txt", ".html", ".htm", ".csv", ".tsv"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".doc", ".odt", ".rtf"),
+    *(".xlsx", ".xlsm", ".ods", ".xlsb", ".xls", ".doc", ".odt", ".rtf"),
 )
 _MOST_FILES = 1000
 

@@ -2,7 +2,7 @@ import type { Schemas } from "../../../api";
 
 export type Document = Schemas["ReferenceDocumentDocument"];
 
-export const ENDINGS = ".pdf,.docx,.md,.markdown,.txt,.html,.htm,.csv,.tsv,.xlsx,.xlsm,.xlsb,.xls,.ods";
+export const ENDINGS = ".pdf,.docx,.md,.markdown,.txt,.html,.htm,.csv,.tsv,.xlsx,.xlsm,.ods";
 
 /** By hours, with those of a document that has another number. */
 export function refreshes(hours?: number | null): Record<string, string> {
