@@ -54,12 +54,12 @@ def is_json(text: str) -> bool:
     return bool(re.match(r'\{\s*["\'}]|\[\s*(?:[{"]|\]\s*$)', text[start : start + 200]))
 
 
-def of_json(text: str, names: Names) -> Iterator[Row | Problem]:
-    """Objects one after another, in a list, or in a list inside one object. A string is a row's text."""
+def of_json(text: str, names: Names, *, unwrap: bool = True) -> Iterator[Row | Problem]:
+    """Objects one after another, in a list, or with `unwrap` in a list inside one object. A string is a row's text."""
     at, closing = _after_gap(text, 0), False
     if text.startswith("[", at):
         at, closing = at + 1, True
-    elif (wrapped := _WRAPPED.search(text)) and _wraps(text, at, names):
+    elif unwrap and (wrapped := _WRAPPED.search(text)) and _wraps(text, at, names):
         at, closing = wrapped.end(), True
     line, counted, start = 1, 0, at
     while (at := _after_gap(text, at)) < len(text):

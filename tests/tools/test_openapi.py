@@ -69,6 +69,10 @@ def test_a_description_that_multiplies_itself_is_given_up_on():
         ("<html><body>Sign in</body></html>", "no OpenAPI 3"),
         ("swagger: '2.0'", "Swagger 2"),
         ("openapi: 3.0.0\npaths: [", "neither JSON nor YAML"),
+        ("openapi: 3.0.0\ninfo:\n\ttitle: Shop", "Line 3 .* tab"),
+        ("openapi:\xa03.0.0\ninfo:\n  title: Shop", "Line 1 .* no-break space"),
+        ('// Shop\n{\n"openapi": "3.0.0"\n}', "not valid JSON, at line 1"),
+        ('{\n"openapi": "3.0.0"\n"paths": {}}', "not valid JSON, at line 3"),
         ("openapi: 3.0.0\npaths: {}", "no operations"),
         ("a: " + "[" * 100_000, "nest"),
         ("a:\n" + "- " * 300, "nested too deeply"),
@@ -101,3 +105,10 @@ async def test_a_chosen_set_is_imported_from_a_url_and_keeps_its_bindings_when_i
         http_tools.chosen(found, ["getOder"])
     with pytest.raises(InvalidInputError, match="has a parameter fone"):
         await service.import_chosen("shop", chosen, {"fone": "caller_number"}, Secret())
+
+
+def test_a_description_that_was_copied_with_its_fence_reads_like_the_plain_one():
+    plain = openapi_files.parsed(SHOP)
+
+    assert openapi_files.parsed(f"```yaml\n{SHOP}\n```\n") == plain
+    assert openapi_files.parsed(f"```\n{json.dumps(plain)}\n```") == plain

@@ -16,6 +16,14 @@ MOST_BYTES = 32 * 1024 * 1024
 _FETCH_SECONDS = 60
 _DEEPEST = 200
 _REMEDY = "Give an OpenAPI 3 description, as JSON or YAML."
+# As a chat program or a README puts around it.
+_FENCED = re.compile(r"\A(\s*)```\w*(\n.*\n)```\s*\Z", re.S)
+_MEANT_AS_JSON = re.compile(r'\s*(?://|/\*|\{\s*")')
+# What a pasted description has, and nobody sees.
+_UNSEEN = {
+    "is indented with a tab": re.compile(r" *\t[ \t]*\S"),
+    "has a no-break space": re.compile(r"[ -]*(?:\S+:)?\xa0"),
+}
 
 
 class _Loader(yaml.CSafeLoader):
@@ -57,10 +65,22 @@ async def fetched(url: str, *, public_only: bool) -> tuple[str, str]:
 
 
 def parsed(text: str) -> dict[str, Any]:
+    text = _FENCED.sub(r"\1\2", text)
     try:
         document = _values(text)
+    except json.JSONDecodeError as error:
+        raise InvalidInputError(
+            f"The description is not valid JSON, at line {error.lineno} ({error.msg}).",
+            "Correct that line. JSON has no comments.",
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # YAML may notice only in the next line.
+        for at, written in enumerate(text.split("\n")[max(line - 2, 0) : line], max(line - 1, 1)):
+            if cause := next((cause for cause, form in _UNSEEN.items() if form.match(written[:200])), None):
+                raise InvalidInputError(
+                    f"Line {at} of the description {cause}.", "Put ordinary spaces there."
+                ) from None
         raise InvalidInputError(
             f"The description is neither JSON nor YAML, at line {line} ({error.problem}).", _REMEDY
         ) from None
@@ -78,8 +98,14 @@ def parsed(text: str) -> dict[str, Any]:
 def _values(text: str) -> Any:
     try:
         return json.loads(text)
-    except json.JSONDecodeError:
-        pass
+    except json.JSONDecodeError as not_json:
+        try:
+            return _yaml(text)
+        except yaml.YAMLError as not_yaml:
+            raise (not_json if _MEANT_AS_JSON.match(text) else not_yaml) from None
+
+
+def _yaml(text: str) -> Any:
     # libyaml's composer recurses in C, where too deep a document would end the process.
     depth = 0
     for event in yaml.parse(text, _Loader):
