@@ -9,11 +9,11 @@ import typer
 from knowledge import lines
 from knowledge.database import Database
 from knowledge.lines import Line
-from policy.errors import InvalidInputError, NotFoundError
-from telephony import numbers
+from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
 from voice_agent.services import transfers
+from voice_agent.services.line_options import line_named
 from voice_agent.services.transfers import LineTransfers
 
 app = group()
@@ -86,12 +86,8 @@ async def listen_in(
 async def _opened(ctx: CommandContext, number: str | None) -> AsyncIterator[tuple[Database, Line]]:
     async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
-            found = [await lines.find(scope, numbers.e164(number))] if number else await lines.every(scope)
-        if not found:
-            raise NotFoundError("This account has no line.", "Add one with `voice-agent line add NUMBER`.")
-        if found[1:]:
-            raise InvalidInputError("This account has several lines.", "Name one with --line NUMBER.")
-        yield database, found[0]
+            line = await line_named(scope, number)
+        yield database, line
 
 
 def _told(of: LineTransfers) -> str:
