@@ -9,6 +9,7 @@ class ReturningWords(BaseModel, frozen=True, extra="forbid"):
     may_i_remember: str
     may_i_remember_with_pin: str
     may_i_remember_again: str
+    is_name_yours: str
     which_name: str
     is_name_right: str
     remembered: str

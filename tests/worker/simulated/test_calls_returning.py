@@ -14,6 +14,7 @@ from tests.rig.models import Calls
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
+from tests.worker.simulated.test_calls_bookings import salon, up_to_the_read_back
 from voice_agent.calendars.appointments import Appointments
 from voice_agent.language.phrases import ENGLISH
 from voice_agent.language.returning_words import returning_words
@@ -204,3 +205,25 @@ async def test_forget_me_is_heard_while_the_agent_asks_about_the_written_record(
         await phone.press("1#")
         await phone.hang_up()
         assert await names(phone) == []
+
+
+@pytest.mark.parametrize(
+    ("turns", "kept"),
+    [
+        (("Yes.",), ["Tom"]),
+        (("No.", "Ann Smith.", "Yes."), ["Ann"]),
+        (("Yes, that is my son.", "Ann Smith.", "Yes."), ["Ann"]),
+        ((), []),
+    ],
+)
+async def test_a_bookings_name_is_remembered_only_if_the_caller_says_it_is_their_own(simulation, turns, kept):
+    async with salon(simulation, returning=ON) as phone:
+        await up_to_the_read_back(phone, name="Tom Smith")
+        await phone.say("Yes.")
+        await phone.say("Yes.")
+        assert phone.heard[-1] == WORDS.is_name_yours.format(name="Tom")
+        for turn in turns:
+            await phone.say(turn)
+        await phone.hang_up()
+
+        assert await names(phone) == kept

@@ -237,10 +237,14 @@ class ReturningCaller:
             **entry.model_dump(include={"name", "greet_by_name", "wording", "method"}),
         )
 
-    async def _name(self, confirmed: str | None) -> str | None:
-        """No more of it is kept than a greeting needs."""
-        if confirmed:
-            return person_names.to_greet(confirmed, self._dialogue.language)
+    async def _name(self, mentioned: str | None) -> str | None:
+        """No more of it is kept than a greeting needs. That of a booking or an intake may be their child's."""
+        if mentioned:
+            name = person_names.to_greet(mentioned, self._dialogue.language)
+            reply = await self._ask(self._words.is_name_yours.format(name=name))
+            # "Yes, that's my son" is no yes to this.
+            if reply.answer is Answer.YES and not reply.more:
+                return name
         for _ in range(_TRIES - 1):
             if (given := await self._intake.ask_name(self._words.which_name)) is None:
                 break
