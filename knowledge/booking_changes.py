@@ -1,20 +1,21 @@
-"""Telling the owner that a caller made or changed a booking, in the transaction that did it."""
+"""Noting, and telling the owner, that a caller made or changed a booking, in the transaction that did it."""
 
-from typing import Literal
 from uuid import UUID
 
 from knowledge import notices, notifications
-from knowledge.bookings import Booking
+from knowledge.bookings import Booking, Change
 from knowledge.database import Scope
 from knowledge.notifications import Event
 
-Change = Literal["booked", "moved", "cancelled"]
 _EVENTS = {"booked": Event.BOOKING_MADE, "moved": Event.BOOKING_MOVED, "cancelled": Event.BOOKING_CANCELLED}
 
 
 async def announce(scope: Scope, booking: Booking, change: Change, session_id: UUID | None) -> None:
     """`session_id` is of the call that made this change. Without one it was the owner, who knows."""
     if session_id:
+        await scope.run(
+            "bookings.add_change", booking.id, booking.revision, session_id, change, booking.start
+        )
         # It names nobody, since it may outlive the booking.
         told = (
             f"A caller has {change} an appointment: {booking.service}, {booking.local_start:%a %d %b %H:%M}."

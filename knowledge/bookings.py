@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -17,6 +17,7 @@ from policy.errors import InvalidInputError, NotFoundError
 from policy.hours import Period
 
 REFERENCE_DIGITS = 6
+Change = Literal["booked", "moved", "cancelled"]
 
 
 class Status(StrEnum):
@@ -27,6 +28,8 @@ class Status(StrEnum):
 
 
 class Booking(BaseModel, frozen=True):
+    """A booked appointment."""
+
     id: UUID
     reference: str
     """Six digits, which the caller is told."""
@@ -74,6 +77,18 @@ class Booking(BaseModel, frozen=True):
         before, after = timedelta(minutes=self.buffer_before), timedelta(minutes=self.buffer_after)
         periods = [self.at(start) for start in (self.start, self.moving_to) if start]
         return [Period(start - before, end + after) for start, end in periods]
+
+
+class BookingChange(BaseModel, frozen=True):
+    """What a caller did to a booking."""
+
+    change: Change
+    at: datetime
+    """When they did it."""
+    start: datetime
+    """When the appointment was to begin, after this change."""
+    booking: Booking
+    """As it is now."""
 
 
 async def add(scope: Scope, booking: Booking, retention_days: int | None) -> Booking:

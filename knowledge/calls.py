@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from pydantic import BaseModel, Field, computed_field
 
 from knowledge import notices, sessions
+from knowledge.bookings import BookingChange
 from knowledge.database import Scope
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
@@ -157,12 +158,14 @@ class Call(BaseModel, frozen=True):
     """The answers to the line's fields that the caller confirmed."""
     unconfirmed_intake: list[IntakeAnswer] = []
     """Those that they did not confirm. They are kept only with consent."""
+    booking_changes: list[BookingChange] = []
+    """What the caller booked, moved or cancelled, in order. They confirmed each, so it needs no consent."""
     transfers: list[Transfer]
     """Who was rung for a warm transfer or listened in, and what came of it."""
     tools: list[str]
     cost: Cost | None = None
     """In US dollars. Null until it has been priced, a few seconds after its first use."""
-    # Those that were asked for and never succeeded.
+    # Those that were asked for and never succeeded, unless the caller last declined them.
     failed_tools: list[str] = Field(exclude=True)
     room: str | None = Field(exclude=True)
     message_begun: bool = Field(exclude=True)
@@ -191,7 +194,7 @@ class Call(BaseModel, frozen=True):
     @property
     def not_put_through(self) -> bool:
         rung = {one.outcome for one in self.transfers if one.way is not Way.LISTENER}
-        asked = TRANSFER_TOOL in self.failed_tools or bool(rung)
+        asked = TRANSFER_TOOL in self.failed_tools or bool(rung - {Outcome.CALLER_STOPPED})
         served = self.end_reason is EndReason.TRANSFERRED or rung & {Outcome.ACCEPTED, Outcome.REPLIED}
         return asked and not served
 
@@ -229,7 +232,7 @@ class Call(BaseModel, frozen=True):
     def for_programs(self) -> "Call":
         """As the webhook and roles get it. They serve callers, and get no word of the owner's own call."""
         wordless: dict[str, Any] = {"summary": None, "messages": [], "unconfirmed_messages": []}
-        wordless |= {"intake": [], "unconfirmed_intake": []}
+        wordless |= {"intake": [], "unconfirmed_intake": [], "booking_changes": []}
         return self.model_copy(update=wordless) if self.by_owner else self
 
     def outcome(self) -> str:

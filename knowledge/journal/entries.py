@@ -97,6 +97,8 @@ class ToolStatus(StrEnum):
     """
     DECLINED = "declined"
     """The owner said no."""
+    CALLER_DECLINED = "caller_declined"
+    """The caller said no, or turned to something else. Nothing went wrong."""
     EXPIRED = "expired"
     """The approval did not come in time."""
     DUPLICATE = "duplicate"

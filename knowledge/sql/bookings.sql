@@ -12,6 +12,13 @@ WHERE (
 ) IS DISTINCT FROM 'erased'
 RETURNING *
 
+-- name: add_change
+-- The lock is as in `add`.
+INSERT INTO booking_changes (booking_id, revision, session_id, change, start)
+SELECT $1, $2, session_id, $4, $5 FROM calls
+WHERE account_id = current_account() AND session_id = $3 AND consent_status <> 'erased'
+FOR SHARE
+
 -- name: same_request
 -- On a call the name may have been heard differently the second time.
 SELECT * FROM bookings

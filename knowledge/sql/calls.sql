@@ -76,12 +76,19 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
            SELECT text FROM call_messages AS m WHERE m.session_id = sessions.id AND NOT confirmed ORDER BY at
        ) AS unconfirmed_messages,
        ARRAY(
+           SELECT jsonb_build_object('change', change, 'at', c.at, 'start', c.start, 'booking', to_jsonb(bookings))
+           FROM booking_changes AS c JOIN bookings ON bookings.id = booking_id WHERE c.session_id = sessions.id ORDER BY c.at
+       ) AS booking_changes,
+       ARRAY(
            SELECT tool FROM tool_events AS e WHERE e.session_id = sessions.id AND tool <> ''
-           GROUP BY tool HAVING NOT bool_or(e.status IN ('ok', 'held')) ORDER BY min(at)
+           GROUP BY tool
+           HAVING NOT bool_or(e.status IN ('ok', 'held')) AND (array_agg(e.status ORDER BY at DESC))[1] <> 'caller_declined'
+           ORDER BY min(at)
        ) AS failed_tools,
        ARRAY(
            SELECT tool FROM tool_events AS e
-           WHERE e.session_id = sessions.id AND e.status IN ('ok', 'failed', 'timed_out', 'outcome_unknown') ORDER BY at
+           WHERE e.session_id = sessions.id AND e.status IN ('ok', 'failed', 'caller_declined', 'timed_out', 'outcome_unknown')
+           ORDER BY at
        ) AS tools
 FROM sessions JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
 WHERE sessions.account_id = current_account() AND started_at IS NOT NULL

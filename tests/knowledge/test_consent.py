@@ -336,6 +336,8 @@ def tool(name, status):
         ([tool(TRANSFER_CALL, "failed")], "hung_up", "unresolved", "nobody answered it"),
         ([tool(TRANSFER_CALL, "failed"), tool(TRANSFER_CALL, "ok")], "transferred", "completed", None),
         ([tool("book", "timed_out")], "hung_up", "completed", "could not be done: book"),
+        ([tool("book", "invalid"), tool("book", "caller_declined")], "hung_up", "completed", None),
+        ([tool("book", "caller_declined"), tool("book", "failed")], "hung_up", "completed", "be done: book"),
         ([tool("book", "invalid"), tool("book", "ok")], "hung_up", "completed", None),
         ([Progress(problem="They hung up while waiting.")], "hung_up", "completed", "while waiting"),
         ([], "error", "failed", "cut short"),

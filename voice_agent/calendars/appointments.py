@@ -223,7 +223,7 @@ class Appointments:
         return moved
 
     async def _finish(
-        self, scope: Scope, booking: Booking, change: booking_changes.Change, changed: Booking | None
+        self, scope: Scope, booking: Booking, change: bookings.Change, changed: Booking | None
     ) -> Booking:
         if changed is None:
             # The same request, made twice at once, has done it.

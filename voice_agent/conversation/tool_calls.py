@@ -128,7 +128,8 @@ class ToolCalls:
 
     def _speaks(self, call: ToolCall) -> bool:
         tool = self._joined.gate.toolbox.tools.get(call.name)
-        return tool is not None and tool.speaks and call.status in (ToolStatus.OK, ToolStatus.FAILED)
+        ran = call.status in (ToolStatus.OK, ToolStatus.FAILED, ToolStatus.CALLER_DECLINED)
+        return tool is not None and tool.speaks and ran
 
     def _say_if_unknown(self, call: ToolCall) -> None:
         """Said by code, since a model may well report a success."""

@@ -11,7 +11,13 @@ from voice_agent.scenarios.results import Check, Result, StepResult, ToolCall, T
 from voice_agent.scenarios.scenario import At, Expected, Open, Scenario, ToolUse
 
 # The gate let it through, whatever came of it.
-_RAN = (ToolStatus.OK, ToolStatus.FAILED, ToolStatus.TIMED_OUT, ToolStatus.UNKNOWN)
+_RAN = (
+    ToolStatus.OK,
+    ToolStatus.FAILED,
+    ToolStatus.CALLER_DECLINED,
+    ToolStatus.TIMED_OUT,
+    ToolStatus.UNKNOWN,
+)
 _NOT_STORED = "its arguments are not stored (a call needs consent for that)"
 
 

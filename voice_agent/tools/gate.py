@@ -19,7 +19,7 @@ from voice_agent.tools import schemas
 from voice_agent.tools.builtin import UNRECORDED
 from voice_agent.tools.live_policy import LivePolicy
 from voice_agent.tools.pending_approvals import Approver, PendingApprovals
-from voice_agent.tools.tool import Caller, OutcomeUnknownError, Tool
+from voice_agent.tools.tool import Caller, CallerDeclinedError, OutcomeUnknownError, Tool
 from voice_agent.tools.tool_call import ToolCall
 from voice_agent.tools.toolbox import CALL, Toolbox
 
@@ -255,6 +255,8 @@ class Gate:
             )
         except OutcomeUnknownError as error:
             return ToolStatus.UNKNOWN, f"{error} {_UNKNOWN}"
+        except CallerDeclinedError as error:
+            return ToolStatus.CALLER_DECLINED, str(error)
         except VoiceAgentError as error:
             return ToolStatus.FAILED, f"The tool failed: {error}"
         except Exception:

@@ -20,6 +20,10 @@ class ToolFailedError(VoiceAgentError):
     """The tool answered, and says that it failed."""
 
 
+class CallerDeclinedError(ToolFailedError):
+    """The tool did nothing, by the caller's own choice. The owner is told of no failure."""
+
+
 class OutcomeUnknownError(VoiceAgentError):
     """The call was sent and no answer came. It may have had its effect."""
 

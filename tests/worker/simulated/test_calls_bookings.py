@@ -8,13 +8,14 @@ from unittest import mock
 
 import pytest
 
-from knowledge import booking_references, bookings, calls
+from knowledge import booking_references, bookings, calls, jobs
 from knowledge.journal import session_list, transcripts
 from knowledge.model_choices import Stage
 from policy import hours_text, intake
 from policy.hours import Hours
 from policy.intake import Intake, IntakeField
 from policy.slots import BookingRules, Service
+from tests.rig.http_server import http_server
 from tests.rig.models import Calls
 from tests.rig.phone import ANN, Phone, phone_of
 from tests.rig.tools import everything_stored
@@ -26,6 +27,8 @@ from voice_agent.language.claims import Act
 from voice_agent.language.corrections import CORRECTIONS
 from voice_agent.language.phrases import ENGLISH
 from voice_agent.language.spoken_times import say_moment
+from voice_agent.runs import after_call
+from voice_agent.services.lines import Change
 
 pytestmark = pytest.mark.slow
 
@@ -367,3 +370,33 @@ async def test_a_name_that_is_corrected_at_the_read_back_is_corrected_in_the_int
         async with phone.scope() as scope:
             [booked] = (await session_list.detail(scope, stored.session_id)).bookings
         assert (booked.name, booked.fields) == ("Tom Miller", {"name": "Tom Miller"})
+
+
+async def test_the_webhook_has_each_change_without_consent_and_none_once_the_call_is_erased(simulation):
+    async with http_server() as server, salon(simulation, consent="ask") as phone:
+        await phone.lines.save(phone.line.number, Change({}, webhook=server.url))
+        earlier = await book_for(phone, hour=12)
+        await phone.call()
+        await phone.press("2#")
+        await phone.say(f"Please cancel my booking {earlier.reference}.", CANCEL)
+        await phone.say("Yes.")
+        await phone.say("This is Ann Smith, I'd like a haircut the day after tomorrow at ten.", BOOK)
+        await phone.say("Yes.")
+        await phone.say("Sorry, can you move it to half past two?", MOVE)
+        await phone.say("Yes.")
+        session_id = (await phone.hang_up()).session_id
+        ids = {"account_id": phone.agent.account_id, "agent_id": phone.agent.id, "session_id": session_id}
+        job = jobs.Job(kind="after_call", **ids)
+        await after_call.send_webhook(phone.database, phone.settings, job)
+        async with phone.scope() as scope:
+            await calls.erase(scope, session_id=session_id)
+        await after_call.send_webhook(phone.database, phone.settings, job)
+
+    sent, erased = (json.loads(one.body)["data"]["booking_changes"] for one in server.got)
+    assert [(one["change"], datetime.fromisoformat(one["start"])) for one in sent] == [
+        ("cancelled", at(12)),
+        ("booked", at(10)),
+        ("moved", at(14, 30)),
+    ]
+    assert (sent[0]["booking"]["reference"], sent[1]["booking"]["name"]) == (earlier.reference, "Ann Smith")
+    assert ("event_url" in sent[0]["booking"], erased) == (False, [])

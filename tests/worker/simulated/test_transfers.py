@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from knowledge import notices
-from knowledge.journal.wrap_up import settle_calls
+from knowledge.journal.wrap_up import settle_calls, why_missed
 from knowledge.sessions import EndReason
 from knowledge.transfers import Way
 from telephony.leg import NotAnswered
@@ -254,7 +254,8 @@ async def test_a_caller_who_hangs_up_or_presses_a_key_stops_the_ringing_and_whoe
             await sam.dropped()
             await phone.say("No, thanks.", "Goodbye.")
             assert phone.heard[-1] == "Goodbye."
-            assert outcomes(await phone.hang_up()) == [(SAM, "caller_stopped")]
+            assert outcomes(stored := await phone.hang_up()) == [(SAM, "caller_stopped")]
+            assert (stored.call.status, why_missed(stored.call)) == ("completed", None)
 
     await asyncio.gather(while_it_rings(), during_the_briefing(), by_key())
 

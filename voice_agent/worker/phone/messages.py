@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import re
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from knowledge import calls
 from knowledge.calls import Call
@@ -18,14 +18,14 @@ from telephony import numbers
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity, PendingQuestion
 from voice_agent.conversation.voice_conversation import VoiceConversation
-from voice_agent.language import dictation
+from voice_agent.language import booking_words, dictation
 from voice_agent.language.answers import Answer
 from voice_agent.language.intake_words import intake_words
 from voice_agent.language.phrases import Phrasebook
 from voice_agent.models import intent
 from voice_agent.models.intent import Question, Reading
 from voice_agent.tools.entrypoint_tools import AMEND_MESSAGE
-from voice_agent.tools.tool import ToolFailedError
+from voice_agent.tools.tool import CallerDeclinedError, ToolFailedError
 from voice_agent.worker.phone.dialogue import Dialogue, Reply
 from voice_agent.worker.phone.intake import IntakeDialogue
 from voice_agent.worker.phone.returning import ReturningCaller
@@ -180,13 +180,16 @@ class Messages:
     async def _conclude(self, text: str, reply: Reply) -> str:
         """For a message that is not confirmed, or not whole yet."""
         phrases, confirmed = self._phrases, reply.answer is Answer.YES
+        if self._gives_up(reply) and not self._extended:
+            await self._discard(reply)
+        error = CallerDeclinedError if reply.answer is Answer.NO else ToolFailedError
         if confirmed or reply.more:
             amended = f"{_sentence(text)} {dictation.normalised(reply.words, self._language)}"
             self._keep_draft(amended)
             self._hand_over(reply.words, amended)
             if confirmed:
                 return f"The message is stored, and the caller adds to it. {AMEND_MESSAGE}"
-            raise ToolFailedError(f"The caller has not confirmed the message. {AMEND_MESSAGE}")
+            raise error(f"The caller has not confirmed the message. {AMEND_MESSAGE}")
         self._conversation.note(reply.words)
         if self._extended and _repeats(text, self._extended.text):
             line, fate = phrases.message_unchanged, "stored as they first confirmed it"
@@ -198,8 +201,25 @@ class Messages:
             line, fate = phrases.message_not_taken, "not stored"
         if await self._dialogue.say(line):
             self._drop_retracted()
-        raise ToolFailedError(
-            f"The caller did not confirm the message, so it is {fate}. They have been told."
+        raise error(f"The caller did not confirm the message, so it is {fate}. They have been told.")
+
+    def _gives_up(self, reply: Reply) -> bool:
+        """As in "No, forget it". A bare no may only mean that they were misheard, and still want a call back."""
+        pattern = booking_words.words_of(self._language).hear.gives_up
+        rest, found = re.subn(rf"\b(?:{pattern})\b", "", reply.words, flags=re.IGNORECASE)
+        is_all = not re.search(r"\w", rest) or self._read(rest) == (Answer.NO, False)
+        return reply.answer is Answer.NO and bool(found) and is_all
+
+    async def _discard(self, reply: Reply) -> NoReturn:
+        self._conversation.note(reply.words)
+        if self._draft:
+            self._recorder.record(DroppedMessage(message_id=self._draft.id))
+        self._draft = None
+        self._drop_retracted()
+        self._recorder.record(Progress(message_begun=False))
+        await self._dialogue.say(self._phrases.message_not_taken)
+        raise CallerDeclinedError(
+            "The caller does not want the message stored. They have been told that it is not."
         )
 
     def _adds(self, reply: Reply) -> bool:

@@ -24,11 +24,11 @@ from voice_agent.language.booking_words import Request, says
 from voice_agent.models import intent
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.entrypoint_tools import BOOKING_IS_OPEN, TAKE_MESSAGE
-from voice_agent.tools.tool import Caller, ToolFailedError
+from voice_agent.tools.tool import Caller, CallerDeclinedError, ToolFailedError
 from voice_agent.worker.phone.booking.draft import Draft
 from voice_agent.worker.phone.booking.ownership import Ownership
 from voice_agent.worker.phone.booking.script import BookingScript
-from voice_agent.worker.phone.booking.talk import Left, Talk
+from voice_agent.worker.phone.booking.talk import Declined, Left, Talk
 from voice_agent.worker.phone.live_call import LiveCall
 from voice_agent.worker.phone.sms_offer import offer_sms
 
@@ -113,13 +113,14 @@ class BookingDesk:
 
     async def _leave(self, left: Left, *, is_new: bool) -> ToolFailedError:
         lines, self._more = self._talk.lines, left.words
+        error = CallerDeclinedError if isinstance(left, Declined) else ToolFailedError
         if left.words:
-            return ToolFailedError(f"Nothing is booked or changed yet. {left.why} {BOOKING_IS_OPEN}")
+            return error(f"Nothing is booked or changed yet. {left.why} {BOOKING_IS_OPEN}")
         self._draft = Draft(name=self._draft.name)
         offer = lines.offer_message if left.offers_message and self._joined.gate.offers(TAKE_MESSAGE) else ""
         nothing = lines.nothing_booked if is_new else lines.nothing_changed
         await self._talk.dialogue.say(intent.joined([left.line, nothing, offer]))
-        return ToolFailedError(f"Nothing is booked or changed, and the caller has been told. {left.why}")
+        return error(f"Nothing is booked or changed, and the caller has been told. {left.why}")
 
     async def _hand_over(self, words: str) -> None:
         await self._live.turns.until(lambda state: state.may_speak or state.end_reason is not None)
@@ -236,8 +237,10 @@ class BookingDesk:
         reply = await talk.confirm(talk.lines.read_back_cancel.format(**talk.about(booking)), Request.CANCEL)
         if reply.answer is not Answer.YES and reply.more:
             await talk.dialogue.say(talk.lines.nothing_changed)
-            raise Left("The caller did not confirm it.", words=reply.words)
+            raise Declined("The caller did not confirm it.", words=reply.words)
         talk.note("" if reply.more else reply.words)
+        if reply.answer is Answer.NO:
+            raise Declined("The caller did not want it.")
         if reply.answer is not Answer.YES:
             raise Left("The caller did not confirm it.")
         cancelled = await talk.waiting_for(self._appointments.cancel(booking))

@@ -16,7 +16,7 @@ from voice_agent.language.spoken_times import Wish, say_moment, say_time
 from voice_agent.models import intent
 from voice_agent.worker.phone.booking import offers
 from voice_agent.worker.phone.booking.draft import Asked, Draft
-from voice_agent.worker.phone.booking.talk import Left, Talk
+from voice_agent.worker.phone.booking.talk import Declined, Left, Talk
 from voice_agent.worker.phone.dialogue import Heard
 
 _MOST_STEPS = 30
@@ -86,7 +86,7 @@ class BookingScript:
                     self.draft, self.more = draft.without_start(), ""
                     await self._look(take_exact=False)
                     self._preface = f"{self._talk.lines.just_taken} "
-        raise Left("No time was agreed on.", offers_message=True)
+        raise Declined("No time was agreed on.", offers_message=True)
 
     async def _ask_for_service(self) -> None:
         talk, names = self._talk, [service.name for service in self._services[:_SERVICES_NAMED]]
@@ -147,11 +147,11 @@ class BookingScript:
             talk.note("" if reply.more else reply.words)
             return True
         if talk.wants_someone(reply.words):
-            raise Left(_ASIDE, words=reply.words)
+            raise Declined(_ASIDE, words=reply.words)
         self.draft = self._after(reply.words, Asked.OTHER)
         if self.draft == before and reply.answer is Answer.UNCLEAR:
             if reply.more:
-                raise Left(_ASIDE, words=reply.words)
+                raise Declined(_ASIDE, words=reply.words)
             talk.note(reply.words)
             raise Left("The caller did not confirm it.")
         talk.note(reply.words)
@@ -178,13 +178,13 @@ class BookingScript:
         heard = await talk.ask(talk.lines.what_to_change)
         said = heard.text if heard and not heard.keyed else ""
         if talk.wants_someone(said):
-            raise Left(_ASIDE, words=said)
+            raise Declined(_ASIDE, words=said)
         talk.note(said)
         self.draft = self._after(said, Asked.TIME)
         if self.draft == before and not await self._reopens(said):
             self._leave_if_given_up(said)
             if not said or talk.reading(said).answer is Answer.NO:
-                raise Left("The caller did not want it.")
+                raise Declined("The caller did not want it.")
 
     async def _reopens(self, said: str) -> bool:
         """Asks anew for the part that they call wrong."""
@@ -206,7 +206,7 @@ class BookingScript:
         heard = await talk.ask(question, lambda heard: self._after_turn(heard, asked) != before)
         said = heard.text if heard and not heard.keyed else ""
         if talk.wants_someone(said):
-            raise Left(_ASIDE, words=said)
+            raise Declined(_ASIDE, words=said)
         self.draft = self._after_turn(heard, asked) if heard else before
         if self.draft != before:
             talk.note(said)
@@ -225,13 +225,13 @@ class BookingScript:
         if other_request or (
             is_aside and answer is Answer.UNCLEAR and not says(talk.patterns.gives_up, said)
         ):
-            raise Left(_ASIDE, words=said)
+            raise Declined(_ASIDE, words=said)
         talk.note(said)
         self._leave_if_given_up(said)
         if answer is not Answer.UNCLEAR and takes_answer:
             return answer
         if answer is Answer.NO:
-            raise Left("The caller did not want it.")
+            raise Declined("The caller did not want it.")
         self._misses += 1
         if self._misses >= _MOST_MISSES:
             raise Left("The caller was not understood.", offers_message=True)
@@ -240,7 +240,7 @@ class BookingScript:
 
     def _leave_if_given_up(self, said: str) -> None:
         if says(self._talk.patterns.gives_up, said):
-            raise Left("The caller did not want it.")
+            raise Declined("The caller did not want it.")
 
     def _after_turn(self, heard: Heard, asked: Asked) -> Draft:
         draft, key = self.draft, heard.text.rstrip("#")

@@ -36,6 +36,10 @@ class Left(Exception):
         self.offers_message = offers_message
 
 
+class Declined(Left):
+    """It ends so by the caller's own choice."""
+
+
 class Talk:
     def __init__(self, dialogue: Dialogue, note: Callable[[str], None], zone: ZoneInfo) -> None:
         self.dialogue = dialogue
