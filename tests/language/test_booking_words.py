@@ -3,7 +3,6 @@ import pytest
 from voice_agent.language.booking_words import (
     Request,
     is_same_name,
-    name_in,
     reference_in,
     request_in,
     service_in,
@@ -47,29 +46,6 @@ def test_a_service_is_found_as_a_recogniser_writes_it_and_never_guessed(said, se
         "Dental appointment",
     )
     assert service_in(said, names, "en") == service
-
-
-@pytest.mark.parametrize(
-    ("language", "said", "asked", "name"),
-    [
-        ("en", "Ann Smith.", True, "Ann Smith"),
-        ("en", "um, it's ann o'neil please", True, "Ann O'Neil"),
-        ("en", "April Jones, at three", True, "April Jones"),
-        ("en", "and Smith.", True, "Smith"),
-        ("en", "Jane doe", True, "Jane doe"),
-        ("en", "Ann please", True, "Ann"),
-        ("en", "May.", True, "May"),
-        ("en", "Tuesday at three.", True, ""),
-        ("en", "Hi, this is Ann Smith and I need a haircut", False, "Ann Smith"),
-        ("en", "I'm calling for a haircut for Tuesday", False, ""),
-        ("en", "No, the name is wrong", False, ""),
-        ("de", "Ich heiße Jörg von Stein, am Montag bitte", False, "Jörg von Stein"),
-        ("es", "Domingo Pérez", True, "Domingo Pérez"),
-        ("nl", "U spreekt met Anna van der Berg.", False, "Anna van der Berg"),
-    ],
-)
-def test_a_name_is_taken_without_the_words_around_it(language, said, asked, name):
-    assert name_in(said, language, asked=asked)[0] == name
 
 
 def test_a_surname_in_another_spelling_is_the_same_name_and_a_first_name_is_not():

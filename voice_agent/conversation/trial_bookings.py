@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from livekit.agents import llm
 
 from voice_agent.conversation.join import Joined
-from voice_agent.language import booking_words, spoken_times
+from voice_agent.language import booking_words, person_names, spoken_times
 from voice_agent.language.answers import Answer
 from voice_agent.language.booking_words import Request, says
 from voice_agent.models import intent
@@ -59,7 +59,7 @@ def _implied(joined: Joined, items: Sequence[llm.ChatItem], said: str, *, agrees
     wish = spoken_times.read(said, language, datetime.now(ZoneInfo(joined.time_zone)))
     if unfinished := _unfinished(items):
         picks = spoken_times.picked(said, language, 3) is not None
-        if agrees or wish or picks or booking_words.name_in(said, language)[0]:
+        if agrees or wish or picks or person_names.name_in(said, language, asked=False):
             return BOOK_APPOINTMENT if unfinished == FIND_SLOT else unfinished
     tool = tools.get(BOOK_APPOINTMENT) or tools.get(FIND_SLOT)
     named = tool and booking_words.service_in(said, tool.schema["properties"]["service"]["enum"], language)

@@ -1,4 +1,4 @@
-"""What is said while an appointment is booked, and what a caller's words name: a request, a service, themselves."""
+"""What is said while an appointment is booked, and what a caller's words name: a request, a service, a booking."""
 
 import re
 from collections.abc import Sequence
@@ -8,13 +8,11 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict
 
 from voice_agent.language import dictation, packs
-from voice_agent.language.spoken_times.symbols import symbols, unaccented
+from voice_agent.language.spoken_times.symbols import unaccented
 
 _MOST_CHARACTERS = 600
-_MOST_NAME_WORDS = 5
 # How alike two spellings of a word are when a recogniser has misheard it.
 _ALIKE = 0.8
-_NAME_WORD = r"[^\W\d_]+(?:['\u2019-][^\W\d_]+)*"
 
 
 class Request(StrEnum):
@@ -75,10 +73,6 @@ class Patterns(BaseModel):
     about_time: str
     about_service: str
     any_service: str
-    names: str
-    may_name: str
-    name_particles: str
-    no_name: str
 
 
 class BookingWords(BaseModel):
@@ -128,33 +122,6 @@ def service_in(said: str, names: Sequence[str], language: str) -> str | None:
     return named[0] if len(named) == 1 and best > (0, False) else None
 
 
-def name_in(said: str, language: str, *, asked: bool = False) -> tuple[str, str]:
-    """The name that they give, if any, and the rest of their words. `asked` is for an answer to "Your name?"."""
-    hear, said = words_of(language).hear, dictation.normalised(said[:_MOST_CHARACTERS], language)
-    said = said.replace("\u2019", "'")
-    starts = [
-        (found.end(), sure)
-        for pattern, sure in ((hear.names, True), (hear.may_name, asked))
-        for found in re.finditer(rf"\b(?:{pattern})\b", said, re.IGNORECASE)
-    ]
-    if asked and (lead := re.match(rf"(?:\W*\b(?:{hear.no_name})\b(?=,))*", said, re.IGNORECASE)):
-        starts.append((lead.end(), True))
-        # A recogniser writes "and Smith" for Ann Smith. What is sure of it is better than nothing.
-        starts += [(word.end(), False) for word in re.finditer(r"^\w+(?= \w+\W*$)", said)]
-    for start, sure in starts:
-        words, end = _name_from(said, start, language, any_case=sure)
-        if words:
-            name = " ".join(dict.fromkeys(words))
-            return name.title() if name.islower() else name, f"{said[:start]}, {said[end:]}"
-    return "", said
-
-
-def looks_like_a_name(said: str, language: str) -> bool:
-    """Of a whole turn that nobody asked for: two or three words with capitals, and nothing else."""
-    words, end = _name_from(said, 0, language, any_case=False)
-    return len(words) > 1 and not said[end:].strip(" .!")
-
-
 def is_same_name(given: str, booked: str) -> bool:
     """Its last word is enough. So is another spelling, since a recogniser wrote both."""
     heard, parts = _words(given), _words(booked)
@@ -166,38 +133,6 @@ def reference_in(said: str, language: str, digits: int) -> str | None:
     runs = [re.sub(r"\D", "", run) for run in re.findall(r"\d(?:[\s,.-]*\d)*", written)]
     runs.append("".join(dictation.last_groups(written, language)))
     return next((run for run in runs if len(run) == digits), None)
-
-
-def _name_from(said: str, start: int, language: str, *, any_case: bool) -> tuple[list[str], int]:
-    hear, end = words_of(language).hear, start
-    words: list[str] = []
-    while len(words) < _MOST_NAME_WORDS and (
-        found := re.compile(rf"([\s,.:]*)({_NAME_WORD})").match(said, end)
-    ):
-        word = found[2]
-        is_particle = bool(words) and re.fullmatch(hear.name_particles, word)
-        # Where the recogniser writes capitals, the name ends with them.
-        needs_capital = not any_case or (words and words[0][0].isupper() and len(said.split()) > 2)
-        # A stop ends it, but not that of "Dr." or of an initial.
-        is_over = words and "." in found[1] and len(words[-1]) > 3
-        if not is_particle and (
-            is_over or re.fullmatch(hear.no_name, word, re.IGNORECASE) or (needs_capital and word.islower())
-        ):
-            break
-        if words and "," in found[1] and (word.islower() or _is_about_time(word, language)):
-            break
-        words, end = [*words, word], found.end()
-    while words and re.fullmatch(hear.name_particles, words[-1]):
-        end = said.rindex(words.pop(), 0, end)
-    # April Jones is a person, and so is May, but Tuesday is none.
-    only_time = all(_is_about_time(word, language) for word in words)
-    is_month = len(words) == 1 and any_case and re.fullmatch(r" M\d+ ", symbols(words[0], language))
-    opens_with_time = words and _is_about_time(words[0], language) and words[-1].islower()
-    return ([], start) if (only_time and not is_month) or opens_with_time else (words, end)
-
-
-def _is_about_time(word: str, language: str) -> bool:
-    return "_" not in symbols(word, language)
 
 
 def _words(text: str) -> list[str]:

@@ -40,6 +40,9 @@ class IntakeWords(BaseModel, frozen=True, extra="forbid"):
     fillers: str
     lead_ins: str
     introductions: str
+    # Before a name that need not be the speaker's: "under the name of", and "for".
+    before_name: str
+    perhaps_before_name: str
     spelling: str
     titles: str
     particles: str

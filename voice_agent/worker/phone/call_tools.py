@@ -166,8 +166,9 @@ class CallTools:
 
     async def _report(self, caller: Caller, given: dict[str, Any]) -> str:
         today = datetime.now(ZoneInfo(caller.account.time_zone)).date()
+        language = self._live.result().dialogue.language
         values = [
-            (field, value_of(field, given[field.name], today))
+            (field, value_of(field, given[field.name], today, language))
             for field in self._fields
             if field.name in given
         ]

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 from policy.slots import Service
-from voice_agent.language import booking_words, spoken_times
+from voice_agent.language import booking_words, person_names, spoken_times
 from voice_agent.language.spoken_times import Wish
 from voice_agent.language.spoken_times.wish import minute_of
 
@@ -34,9 +34,8 @@ class Draft:
         self, said: str, asked: Asked, services: Sequence[Service], language: str, now: datetime
     ) -> "Draft":
         by_name = {service.name: service for service in services}
-        name, rest = booking_words.name_in(said, language, asked=asked is Asked.NAME)
-        if not name and booking_words.looks_like_a_name(said, language):
-            name, rest = booking_words.name_in(said, language, asked=True)
+        given = person_names.name_in(said, language, self.name, asked=asked is Asked.NAME)
+        name, rest = (given.text, given.rest) if given else ("", said)
         # "It's for Deep Tissue Massage" names nobody.
         if name and booking_words.service_in(name, list(by_name), language) and asked is not Asked.NAME:
             name, rest = "", said

@@ -15,7 +15,7 @@ from knowledge.calls import Call
 from knowledge.database import Database
 from knowledge.sessions import Session
 from voice_agent.calendars.appointments import Appointments
-from voice_agent.language import booking_words, spoken_times
+from voice_agent.language import booking_words, person_names, spoken_times
 from voice_agent.language.answers import Answer
 from voice_agent.models import intent
 from voice_agent.worker.phone.booking.talk import Left, Talk
@@ -116,7 +116,8 @@ class Ownership:
     def _proves(self, said: str, booking: Booking) -> bool:
         """One name and one day are compared, so that a list of them proves nothing."""
         talk = self._talk
-        name, rest = booking_words.name_in(said, talk.language, asked=True)
+        given = person_names.name_in(said, talk.language)
+        name, rest = (given.text, given.rest) if given else ("", said)
         day = booking.local_start.date()
         is_its_day = spoken_times.read(rest, talk.language, talk.now).days == frozenset({day})
         return is_its_day or booking_words.is_same_name(" ".join(name.split()[-2:]), booking.name)
