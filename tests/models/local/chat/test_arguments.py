@@ -48,3 +48,10 @@ def test_a_tool_that_changes_memories_is_meant_only_if_its_verb_was_said():
 )
 def test_a_built_in_tool_needs_a_cue_and_no_other_does(name, said, cued):
     assert is_cued(Function(name=name), said) is cued
+
+
+@pytest.mark.parametrize(
+    "said", ["¿Qué hora es?", "Quelle heure est-il ?", "Che ore sono?", "Que horas são?", "Hoe laat is het?"]
+)
+def test_a_tool_is_cued_in_every_language(said):
+    assert [is_cued(Function(name=name), said) for name in ("get_time", "end_conversation")] == [True, False]

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from voice_agent.language import packs
 from voice_agent.models.local.chat.request import Function
 
 _FILLER = frozenset(
@@ -13,18 +14,13 @@ _FILLER = frozenset(
     )
 )
 _SAID_OUTRIGHT = ("remember", "correct", "forget")
-# How words begin of which a request for a built-in tool has at least one, in English and German.
-_CUES = {
-    "get_time": r"time|date|day|today|clock|o'clock|hour|week|month|year|late|early|noon|midnight|\w+day"
-    r"|uhr|zeit|spät|datum|tag|heute|\w+tag",
-    "end_conversation": r"(good)?bye|good ?night|farewell|hang|end|all\b|done|finish|stop|quit|exit|leav|go\b"
-    r"|later|soon|see y|take care|that's it|nothing else|enough|disconnect|close|over\b|off\b|run\b|dash|gotta"
-    r"|(nice|good|great) (day|one|evening)|ciao|cheer|tsch|wieder|aufleg|leg\b|beend|alles|bis\b|nacht",
-    # Each turn is searched for anyway, so these two serve only an outright request.
-    "search_memories": r"search|look|find|check|memor|remember|recall|such|erinner",
-    "recall_conversations": r"search|recall|talk|spoke|said|told|discuss|mention|conversation|chat"
-    r"|did (i|we|you)|gespr",
-}
+
+
+class _Cues(packs.Pack, frozen=True):
+    tools: dict[str, str]
+
+
+_CUES = packs.ByLanguage(_Cues, "tool_cues")
 
 
 def properties(function: Function) -> dict[str, dict[str, Any]]:
@@ -51,7 +47,9 @@ def may_be_meant(function: Function, said: str) -> bool:
 
 def is_cued(function: Function, said: str) -> bool:
     """If no tool is, the model need not read the turn a second time. One that is not built in always is."""
-    return bool(re.search(rf"\b(?:{_CUES.get(function.name, '')})", said, re.IGNORECASE))
+    # In any language, since an owner's conversation has no set one.
+    cues = "|".join(one.tools.get(function.name, "") for one in _CUES.values())
+    return bool(re.search(rf"\b(?:{cues})", said, re.IGNORECASE))
 
 
 def worth_asking(function: Function, said: str) -> bool:
