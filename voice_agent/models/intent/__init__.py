@@ -72,7 +72,10 @@ def answer_to_erasing(turn: str, language: str) -> Reading:
     """To "Shall I erase it?", "Don't keep it" is a yes. "No, I didn't mean delete that" is not."""
     objection = withdrawal(turn)
     if objection is Withdrawal.TALK:
-        return answer(turn, Question.CONFIRM, language)
+        reading = answer(turn, Question.CONFIRM, language)
+        # "You can keep it" is a yes to the consent question only.
+        keeps = not examples(language).keeping.isdisjoint(examples(language).tokens(turn))
+        return reading._replace(answer=Answer.UNCLEAR) if keeps and reading.answer is Answer.YES else reading
     doubted = turn.rstrip().endswith("?") or examples(language).no in examples(language).tokens(turn)
     return Reading(Answer.UNCLEAR if doubted and objection is Withdrawal.MAYBE else Answer.YES, more=False)
 

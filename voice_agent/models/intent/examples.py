@@ -15,6 +15,7 @@ Its `intent_answers.toml` has:
   "no problem".
 - `addressing`: words that are bound to their examples within a question, so that "can you move it" stays a change.
 - `reserving`: words such as "but", with which a question keeps a yes from being consent or approval.
+- `keeping`: words for storing a call, with which a yes is no yes to erasing it.
 - `rhetorical`: the one question that is a yes, "why not?"
 """
 
@@ -45,6 +46,7 @@ class Examples:
         self.reserving = frozenset(self.tokens(self._file["reserving"]))
         self.instructing = frozenset(self.tokens(f"{self._file['instructing']} {self._file['addressing']}"))
         self.guarded = frozenset(self.tokens(f"{self._file['negating']} {self._file['limiting']}"))
+        self.keeping = frozenset(self.tokens(self._file["keeping"]))
         self.rhetorical = self.tokens(self._file["rhetorical"])
 
     def spelled_out(self, turn: str) -> list[str]:
