@@ -20,7 +20,7 @@ from voice_agent.language import opening_hours
 from voice_agent.language.result_values import value_of
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin.basics import HANG_UP
-from voice_agent.tools.tool import Caller, Tool, ToolFailedError, arguments
+from voice_agent.tools.tool import Caller, CallerDeclinedError, Tool, ToolFailedError, arguments
 from voice_agent.worker.phone.live_call import LiveCall
 
 _MESSAGE = {
@@ -154,6 +154,8 @@ class CallTools:
             return "They have been put through."
         if outcome is Outcome.REPLIED:
             return "They were not put through. An answer was given for them, and they have heard it."
+        if outcome is Outcome.CALLER_STOPPED:
+            raise CallerDeclinedError("They chose to stop waiting, and have been offered to leave a message.")
         raise ToolFailedError(_NOT_REACHED)
 
     async def _press(self, _: Caller, given: dict[str, Any]) -> str:
