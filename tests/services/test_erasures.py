@@ -41,7 +41,7 @@ from voice_agent.services.backups.restore import restore
 # Their rows go only with another row, are made again from others, or are nothing that an owner takes back.
 NEVER_DELETED_ALONE = {
     *("document_indexes", "document_entries", "document_terms"),
-    "calendar_removals",
+    *("calendar_removals", "booking_changes"),
     *("agent_declarations", "agent_events", "agent_ledger", "agent_rates", "role_requests"),
     *("approvals", "audit_log", "calls", "notices", "policy_snapshots", "session_errors", "session_usage"),
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
