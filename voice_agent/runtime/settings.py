@@ -142,8 +142,8 @@ class Settings(BaseSettings):
 
     # Taking turns
     turn_detector: Literal["words", "audio", "none"] = "words"
-    """What decides how long to wait for a speaker. `words` goes by what was asked and what was heard, in English
-    and German. `audio` asks LiveKit's local `v1-mini` model whether they have finished, which costs processor
+    """What decides how long to wait for a speaker. `words` goes by what was asked and what was heard, in the call's
+    language. `audio` asks LiveKit's local `v1-mini` model whether they have finished, which costs processor
     time at each pause. `none` always waits for `pause_seconds`.
     """
     pause_seconds: Annotated[float, Field(ge=0, le=10)] = 0.9
