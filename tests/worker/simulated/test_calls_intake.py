@@ -151,7 +151,7 @@ async def test_the_trial_model_is_asked_nothing_from_the_message_to_being_rememb
     async with phone_of(simulation.home, **options) as phone, LocalServer() as local:
         await use(local, Stage.LLM, simulation, phone)
         await phone.call()
-        for turn in ("Please tell him the boiler is leaking.", "Yes.", "Ann Lee.", "Yes.", "Yes.", "No."):
+        for turn in ("Please tell him the boiler is leaking.", "Yes.", "Ann Lee.", *["Yes."] * 3, "No."):
             await phone.say(turn)
         assert await delivered(phone) == ({"name": "Ann Lee"}, {})
         await phone.call()
