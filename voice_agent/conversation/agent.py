@@ -287,14 +287,12 @@ def _chunk(delta: Delta) -> llm.ChatChunk:
 
 
 def _without(phrase: str, chat_ctx: llm.ChatContext) -> llm.ChatContext:
-    """The model would take to saying it."""
-    return llm.ChatContext(
-        [
-            item.model_copy(update={"content": [text.replace(phrase, "")]})
-            if item.type == "message"
-            and item.role == "assistant"
-            and phrase in (text := item.text_content or "")
-            else item
-            for item in chat_ctx.items
-        ]
-    )
+    """The model would take to saying it, and code goes by the exact words of the agent's last line."""
+    items: list[llm.ChatItem] = []
+    for item in chat_ctx.items:
+        text = (item.text_content or "") if item.type == "message" and item.role == "assistant" else ""
+        if phrase not in text:
+            items.append(item)
+        elif rest := " ".join(text.replace(phrase, "").split()):
+            items.append(item.model_copy(update={"content": [rest]}))
+    return llm.ChatContext(items)

@@ -21,6 +21,7 @@ from voice_agent.conversation import (
     trial_hours,
     trial_messages,
     trial_reminders,
+    trial_split_turns,
     trial_transfers,
 )
 from voice_agent.conversation.claim_check import ClaimCheck
@@ -53,6 +54,7 @@ _ON_A_CALL = (
     trial_transfers.step,
     trial_messages.step,
     trial_documents.step,
+    trial_split_turns.step,
 )
 
 
