@@ -7,7 +7,9 @@ can be taken for one.
 import re
 from typing import NamedTuple
 
-from voice_agent.language.recognition import RECOGNITION
+from voice_agent.language.recognition import RECOGNITION, may_be_no
+
+_DOUBTFUL = -1
 
 
 class Hint(NamedTuple):
@@ -16,6 +18,8 @@ class Hint(NamedTuple):
     prompt: str
     # It is tried on a first reading with a mean log probability below this.
     below: float
+    # Whether the second reading has to be likelier than the first, and not only likely.
+    must_improve: bool = True
 
     def names(self, word: str) -> bool:
         return f"{_bare(word).capitalize()}." in self.prompt.split()
@@ -23,12 +27,18 @@ class Hint(NamedTuple):
 
 def _hints(language: str) -> tuple[Hint, ...]:
     known = RECOGNITION.get(language)
-    return (Hint(known.answers_hint, 0), Hint(known.digits_hint, -1)) if known else ()
+    return (Hint(known.answers_hint, 0), Hint(known.digits_hint, _DOUBTFUL)) if known else ()
 
 
 def hints_for(word: str, logprob: float, language: str) -> list[Hint]:
     """Those that are worth a second reading of this word, in the order in which to try them."""
-    return [] if is_common(word, language) else [hint for hint in _hints(language) if logprob < hint.below]
+    if is_common(word, language) or not (known := RECOGNITION.get(language)):
+        return []
+    hints = [hint for hint in _hints(language) if logprob < hint.below]
+    # Whisper can be sure of "Now." for a no. Only a no is hinted this strongly, since a wrong one agrees to nothing.
+    if may_be_no(word, language):
+        return [Hint(known.no_hint, 0, must_improve=False), *hints]
+    return [*hints, Hint(known.no_hint, _DOUBTFUL)] if logprob < _DOUBTFUL else hints
 
 
 def is_common(word: str, language: str) -> bool:

@@ -149,7 +149,8 @@ class Transcriber:
             return first
         for hint in hints_for(first.text, first.avg_logprob, language):
             second = self._read(encoded, language, hint.prompt, first.start, 0)
-            if hint.names(second.text) and second.avg_logprob > max(first.avg_logprob, _SURE_LOGPROB):
+            least = max(first.avg_logprob, _SURE_LOGPROB) if hint.must_improve else _SURE_LOGPROB
+            if hint.names(second.text) and second.avg_logprob > least:
                 return replace(second, end=first.end)
         return first
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -18,6 +19,8 @@ SAMPLE_RATE = 24_000
 
 # Piper's memory grows with the square of a sentence's length.
 _MAX_PHONEMES = 400
+# The noise that makes a sentence lively garbles a word that is said alone: "No." comes out as "Now." or "Yeah."
+_PHONEMES_OF_A_WORD, _NOISE_IN_A_WORD = 8, 0.2
 
 
 class Voice:
@@ -34,9 +37,13 @@ class Voice:
     def speak(self, text: str, speed: float = 1.0) -> Iterator[bytes]:
         """Mono 16-bit samples, a sentence at a time."""
         settings = SynthesisConfig(length_scale=self._piper.config.length_scale / speed)
+        steady = replace(settings, noise_scale=_NOISE_IN_A_WORD, noise_w_scale=_NOISE_IN_A_WORD)
         pieces = [piece for sentence in self._piper.phonemize(text) for piece in _pieces(sentence)]
         for phonemes in pieces:
-            audio = self._piper.phoneme_ids_to_audio(self._piper.phonemes_to_ids(phonemes), settings)
+            audio = self._piper.phoneme_ids_to_audio(
+                self._piper.phonemes_to_ids(phonemes),
+                steady if len(phonemes) <= _PHONEMES_OF_A_WORD else settings,
+            )
             yield _to_pcm(np.asarray(audio, np.float32), self._piper.config.sample_rate)
         if not pieces:
             # LiveKit takes a reply without audio for a failure, and tries again.
