@@ -178,7 +178,8 @@ class Settings(BaseSettings):
     model_outage_seconds: Seconds = 15
     """For how long a failing model is asked again."""
     holding_phrase_seconds: Seconds = 2.5
-    """How long a listener waits before the agent says "One moment, please". It repeats that every 10 seconds.
+    """How long a listener waits before the agent says "One moment, please". It repeats that after 15 seconds,
+    then after 30 more, and so on. If the answer follows at once, it waits 5 seconds longer for the next minute.
     A realtime model does not say it.
     """
 
