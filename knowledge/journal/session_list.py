@@ -60,4 +60,6 @@ async def detail(scope: Scope, session_id: UUID) -> Detail:
     stored = await transcripts.conversation(scope, session_id)
     messages = await inbox.of_call(scope, session_id) if stored.call else []
     made = await bookings.of_call(scope, session_id) if stored.call else []
-    return Detail(**dict(stored), **dict(origin[0]), messages=messages, bookings=made)
+    changed = [one.booking for one in stored.call.booking_changes] if stored.call else []
+    every = {one.id: one for one in (*made, *changed)}
+    return Detail(**dict(stored), **dict(origin[0]), messages=messages, bookings=list(every.values()))

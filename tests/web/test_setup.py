@@ -10,7 +10,7 @@ from voice_agent.services import line_numbers
 pytestmark = pytest.mark.slow
 
 
-async def test_a_new_owner_is_asked_for_their_business_and_then_offered_a_test_call(console):
+async def test_a_new_owner_is_asked_for_their_business_and_then_offered_a_test_call(console, tmp_path):
     number = unused_number()
     await line_numbers.assign(console.database, console.agent.account_id, number)
     async with console.page("/") as page:
@@ -22,6 +22,11 @@ async def test_a_new_owner_is_asked_for_their_business_and_then_offered_a_test_c
         await page.get_by_role("textbox", name="Opening hours").fill("Tue-Sat 9-18")
         await page.get_by_role("button", name="Continue").click()
         await expect(page.get_by_role("heading", name="2. What it knows")).to_be_visible()
+        await expect(page.get_by_role("main").locator("ul")).to_have_count(0)
+        (prices := tmp_path / "prices.md").write_text("# Prices\n\nA haircut costs 30 dollars.")
+        await page.locator("input[type=file]").set_input_files(prices)
+        await page.get_by_role("button", name="Add", exact=True).click()
+        await expect(page.get_by_role("main").get_by_role("listitem")).to_have_text("Prices")
         await page.get_by_role("button", name="Make a test call").click()
         await expect(page.get_by_role("button", name="As a caller")).to_have_attribute("aria-pressed", "true")
 

@@ -389,6 +389,8 @@ async def test_the_webhook_has_each_change_without_consent_and_none_once_the_cal
         job = jobs.Job(kind="after_call", **ids)
         await after_call.send_webhook(phone.database, phone.settings, job)
         async with phone.scope() as scope:
+            on_its_page = (await session_list.detail(scope, session_id)).bookings
+            assert [one.status for one in on_its_page] == ["confirmed", "cancelled"]
             await calls.erase(scope, session_id=session_id)
         await after_call.send_webhook(phone.database, phone.settings, job)
 

@@ -5,7 +5,7 @@ import { clockIn, dayIn } from "../bookings/parts";
 
 export function CallBookings({ of }: { of: Schemas["Booking"][] }) {
   return (
-    <Card title="Bookings" about="Those made on this call, as they are now.">
+    <Card title="Bookings" about="Those made, moved or cancelled on this call, as they are now.">
       <ul className="list">
         {of.map((one) => (
           <li key={one.id} className="stack tight">

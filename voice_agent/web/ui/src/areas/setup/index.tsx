@@ -67,11 +67,16 @@ function Documents() {
       title="2. What it knows"
       about="A price list, common questions or your website. Any caller may be told these."
     >
-      <ul>
-        {documents.data?.map((one) => (
-          <li key={one.id}>{one.title}</li>
-        ))}
-      </ul>
+      {!!documents.data?.length && (
+        <ul>
+          {documents.data.map((one) => (
+            <li key={one.id}>
+              {one.title}
+              {one.audience !== "anyone" && <span className="muted"> (not for every caller)</span>}
+            </li>
+          ))}
+        </ul>
+      )}
       <AddDocuments audience="anyone" />
     </Card>
   );
@@ -84,13 +89,15 @@ function Messages() {
   );
   return (
     <Card title="3. Where messages go" about="They are always in the console. They can also reach you at once.">
-      <ul>
-        {destinations.data?.map((one) => (
-          <li key={one.id}>
-            {one.shown} (<Link to="/settings/notifications">send a test</Link>)
-          </li>
-        ))}
-      </ul>
+      {!!destinations.data?.length && (
+        <ul>
+          {destinations.data.map((one) => (
+            <li key={one.id}>
+              {one.shown} (<Link to="/settings/notifications">send a test</Link>)
+            </li>
+          ))}
+        </ul>
+      )}
       <div>
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add email, SMS or a chat app
