@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from voice_agent.language.answers import Answer
 from voice_agent.language.pickup import Pickup
+from voice_agent.language.recognition import may_be_no
 from voice_agent.models.intent import answering_machine, consent_withdrawal, yes_no
 from voice_agent.models.intent.consent_withdrawal import Withdrawal
 from voice_agent.models.intent.detector import detector
@@ -45,6 +46,9 @@ def joined(pieces: Iterable[str]) -> str:
 def answer(turn: str, question: Question, language: str = "en") -> Reading:
     reading = yes_no.read(turn, question, examples(language))
     if question is Question.CONSENT:
+        # Asked again, they would be misheard again. Here a no that was not meant loses only the record.
+        if may_be_no(turn, language):
+            return Reading(Answer.NO, more=False)
         objection = withdrawal(turn)
         if objection is Withdrawal.WITHDRAW:
             return reading._replace(answer=Answer.NO)
