@@ -2,6 +2,7 @@
 
 import os.path
 import re
+import unicodedata
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -20,6 +21,9 @@ from policy.history import Cursor, Limits, window
 CHANNELS = (*(channel.value for channel in Channel), "imported")
 MOST_CONTEXT = 20
 _FILTER_CHARACTERS = 200
+# Each of these letters, in lower case, and the one that it is without its accent.
+_PLAIN = {letter: unicodedata.normalize("NFD", letter)[0] for letter in "àáâãäçèéêëìíîïñòóôõöùúûü"}
+_UNACCENTED = str.maketrans(_PLAIN)
 _EXCERPT_CHARACTERS = 300
 _CITED_CHARACTERS = 4000
 _CITATION = re.compile(rf"(?:({'|'.join(Category)}):)?([0-9a-f]{{8}})(?:(:[0-9a-f]{{8}})|[0-9a-f-]{{0,28}})")
@@ -187,19 +191,21 @@ def _words(given: str | None) -> list[str]:
     for phrase, word in re.findall(
         r'"([^"]+)"|(\S+)', bounded(given or "", "search text", _FILTER_CHARACTERS)
     ):
-        word = word.strip(".,;:!?\"'()").lower() or word
+        word = word.strip(".,;:!?\"'()¿¡").lower().translate(_UNACCENTED) or word
         stem = os.path.commonprefix([word, stemmer.stemWord(word)])  # noqa: RUF071 (of words, not paths)
         patterns.append(_in_any_case(phrase or (stem if len(stem) > 3 else word.removesuffix("s") or word)))
     return list(filter(None, patterns))
 
 
 def _in_any_case(text: str) -> str:
-    """A pattern for Postgres and Python alike. Postgres's own idea of case depends on the database's locale."""
+    """With or without accents, for Postgres and Python alike. Postgres's own idea of case depends on its locale."""
 
     def either(character: str) -> str:
         if character in "'\u2019":
             return "['\u2019]"
-        forms = sorted({form for form in (character, character.lower(), character.upper()) if len(form) == 1})
+        plain = character.lower().translate(_UNACCENTED)
+        alike = [character, plain, *(letter for letter, its in _PLAIN.items() if its == plain)]
+        forms = sorted({form for one in alike for form in (one, one.upper()) if len(form) == 1})
         return f"[{''.join(forms)}]" if len(forms) > 1 else re.escape(character)
 
     return r"[\s_]+".join("".join(map(either, word)) for word in text.split())

@@ -78,6 +78,8 @@ def _looking_back(text: str, today: date) -> list[Days]:
     def back(days: int, length: int = 1) -> list[Days]:
         return [Days(today - timedelta(days), today - timedelta(days - length))]
 
+    if re.search(r"\bday before yesterday\b", text):
+        return back(2)
     if re.search(r"\b(yesterday|last night)\b", text):
         return back(1)
     if re.search(r"\bearlier today\b", text):

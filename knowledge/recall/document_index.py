@@ -1,12 +1,10 @@
 """Makes a document recallable. Keywords work at once; vectors are added in the background."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
 from uuid import UUID
 
 from knowledge.database import Scope
 from knowledge.recall import document_entries, index
-from knowledge.recall.index import Unembedded
 
 _BATCH = 2000
 
@@ -32,23 +30,3 @@ async def add(scope: Scope, document_id: UUID) -> None:
     await scope.run("document_search.add_terms", index_id)
     await scope.run("document_search.drop_others", document_id, index_id)
     await index.embed_later(scope, account_id, agent_id)
-
-
-async def unembedded(scope: Scope, agent_id: UUID, model: str, limit: int) -> list[Unembedded]:
-    rows = await scope.records("document_search.unembedded", agent_id, model, limit)
-    return [Unembedded(*row) for row in rows]
-
-
-async def count_unembedded(scope: Scope, agent_id: UUID, model: str) -> int:
-    return int(await scope.value("document_search.count_unembedded", agent_id, model))
-
-
-async def set_embeddings(
-    scope: Scope, model: str, ids: Sequence[int], vectors: Iterable[Sequence[float]]
-) -> None:
-    await scope.run("document_search.set_embeddings", model, ids, [index.as_text(one) for one in vectors])
-
-
-async def clear_embeddings(scope: Scope, agent_id: UUID, model: str) -> None:
-    while await scope.records("document_search.clear_embeddings", agent_id, model, _BATCH):
-        pass

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from knowledge import jobs
@@ -17,11 +17,6 @@ _OPENING_TURNS = 2
 # From so many passages on, a partition's common terms are counted ahead of a search.
 _LARGE_PARTITION = 2000
 _COMMON = 50
-
-
-class Unembedded(NamedTuple):
-    id: int
-    text: str
 
 
 async def add_passages(scope: Scope, passages: Sequence[dict[str, Any]]) -> None:
@@ -83,26 +78,6 @@ async def embed_later(scope: Scope, account_id: UUID, agent_id: UUID) -> None:
     await jobs.enqueue(
         scope, jobs.Job(kind=jobs.Kind.EMBED_MEMORIES, account_id=account_id, agent_id=agent_id)
     )
-
-
-async def unembedded(scope: Scope, agent_id: UUID, model: str, limit: int) -> list[Unembedded]:
-    return [Unembedded(*row) for row in await scope.records("recall.unembedded", agent_id, model, limit)]
-
-
-async def count_unembedded(scope: Scope, agent_id: UUID, model: str) -> int:
-    return int(await scope.value("recall.count_unembedded", agent_id, model))
-
-
-async def set_embeddings(
-    scope: Scope, model: str, ids: Sequence[int], vectors: Iterable[Sequence[float]]
-) -> None:
-    await scope.run("recall.set_embeddings", model, ids, [as_text(vector) for vector in vectors])
-
-
-async def clear_embeddings(scope: Scope, agent_id: UUID, model: str) -> None:
-    """Drop that model's vectors, so that they are made again."""
-    while await scope.records("recall.clear_embeddings", agent_id, model, _BATCH):
-        pass
 
 
 async def count_terms(scope: Scope, partition_ids: Iterable[UUID]) -> None:

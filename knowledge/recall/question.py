@@ -1,7 +1,7 @@
 """A question, taken apart for the search."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -18,6 +18,17 @@ _SMALL_TALK = frozenset(
 )
 
 
+class Wording(NamedTuple):
+    """What a question's language tells, if that is not English."""
+
+    stop_words: Collection[str]
+    # For the term of each word, those of its other forms.
+    forms: Mapping[int, frozenset[int]]
+    # Its words for a date, in English.
+    dates: str
+    is_small_talk: bool
+
+
 class Question(NamedTuple):
     terms: list[int]
     # Of each term, in a turn.
@@ -27,6 +38,8 @@ class Question(NamedTuple):
     speakers: frozenset[str]
     spans: list[tuple[datetime, datetime]]
     asks_when: bool
+    # Other forms of its words: a term, and the place in `terms` of the one that it stands in for.
+    forms: Sequence[tuple[int, int]] = ()
 
     @property
     def is_small_talk(self) -> bool:
@@ -35,9 +48,9 @@ class Question(NamedTuple):
 
 
 def asked(
-    text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInfo, stop_words: Collection[str] = ()
+    text: str, known_speakers: Iterable[str], now: datetime, zone: ZoneInfo, wording: Wording | None = None
 ) -> Question:
-    """`stop_words` are those of its language, if that is not English."""
+    stop_words, forms, dates, _ = wording or Wording((), {}, "", False)
     text = text[-_CHARACTERS:]
     gist, named, of_names, folded = text, set(), set(), words.folded(text)
     for speaker in known_speakers:
@@ -54,6 +67,15 @@ def asked(
     if of_names.issuperset(terms):
         gist, of_names = text, set()
 
+    today = now.astimezone(zone).date()
+    days = cues.days_meant(dates, today) or cues.days_meant(text, today)
+    places = {
+        form: place
+        for place, term in enumerate(terms)
+        if term not in of_names
+        for form in forms.get(term, frozenset()).difference(terms)
+    }
+
     def start(day: date) -> datetime:
         return datetime.combine(day, time(), zone)
 
@@ -62,6 +84,7 @@ def asked(
         [_NAME_WEIGHT if term in of_names else 1.0 for term in terms],
         gist.strip(),
         frozenset(named),
-        [(start(first), start(end)) for first, end in cues.days_meant(text, now.astimezone(zone).date())],
+        [(start(first), start(end)) for first, end in days],
         cues.asks_when(text),
+        list(places.items()),
     )

@@ -22,6 +22,8 @@ _RELATED = 0.3
 _BASELINE_RANK = 40
 # A keyword score of this size is a good one; a best one below it is not scaled up.
 _GOOD_KEYWORDS = 6.0
+# What another form of a word counts for. It may be another word that only looks like one.
+OTHER_FORM = 0.6
 _STEPS = (-2, -1, 1, 2)
 # Of a turn's features: the column `fitted` that `benchmarks/recall_weights.py` prints, rounded.
 WEIGHTS = {
@@ -106,11 +108,11 @@ def features(question: Question, rarities: Sequence[float], candidates: Sequence
     cosine = np.nan_to_num(np.array(closeness, float))
     length = np.array([len(of_one) for of_one in terms])
 
-    counts = _counts(question.terms, terms, length)
+    counts = _counts(question, terms, length)
     rarity = np.array(rarities) * np.where(is_memory[:, None], 1, np.array(question.turn_weights))
     keywords = (rarity * 2.2 * counts / (counts + (0.6 + 0.0375 * length)[:, None])).sum(1)
     scale = max(keywords.max(), _GOOD_KEYWORDS)
-    keywords, matched = keywords / scale, (counts > 0) * rarity / scale
+    keywords, matched = keywords / scale, np.minimum(counts, 1) * rarity / scale
     baseline = np.sort(cosine)[-_BASELINE_RANK] if len(cosine) >= _BASELINE_RANK else cosine.min()
     meaning = 4 * np.maximum(cosine - baseline, 0)
 
@@ -145,13 +147,15 @@ def features(question: Question, rarities: Sequence[float], candidates: Sequence
     return Features(ids, at, is_memory, related, values)
 
 
-def _counts(wanted: list[int], terms: Sequence[list[int]], length: Column) -> Column:
-    """How often each candidate has each term."""
+def _counts(question: Question, terms: Sequence[list[int]], length: Column) -> Column:
+    """How often each candidate has each of the question's terms."""
     flat = np.fromiter(chain.from_iterable(terms), np.int32, length.sum())
     holder = np.repeat(np.arange(len(terms)), length)
-    counts = np.zeros((len(terms), len(wanted)))
-    for column, term in enumerate(wanted):
+    counts = np.zeros((len(terms), len(question.terms)))
+    for column, term in enumerate(question.terms):
         counts[:, column] = np.bincount(holder[flat == term], minlength=len(terms))
+    for term, column in question.forms:
+        counts[:, column] += OTHER_FORM * np.bincount(holder[flat == term], minlength=len(terms))
     return counts
 
 

@@ -76,11 +76,18 @@ async def by_words(scope: Scope, reach: Reach, question: Question) -> KeywordMat
     )
     of_memories = partitions.of_memories_on(reach.channel, reach.agent) if reach.memories else []
     every = [*of_memories, *filter(None, [turn_partition])]
-    [row] = await scope.records(
-        "recall.by_words", turn_partition, every, question.terms, question.turn_weights
-    )
+    if question.forms:
+        held = set(await scope.value("recall.held_terms", every, [term for term, _ in question.forms]))
+        question = question._replace(forms=[one for one in question.forms if one[0] in held])
+    terms = [*question.terms, *(term for term, _ in question.forms)]
+    weights = [*question.turn_weights, *(ranking.OTHER_FORM for _ in question.forms)]
+    [row] = await scope.records("recall.by_words", turn_partition, every, terms, weights)
+    filled, large, rarities, seeds = (column or [] for column in row)
+    # A word is no rarer than the commonest of its forms.
+    for (_, place), rarity in zip(question.forms, rarities[len(question.terms) :], strict=False):
+        rarities[place] = min(rarities[place], rarity)
     return KeywordMatches(
-        reach, question, turn_partition, row[0] or [], row[1] or [], row[2] or [], row[3] or []
+        reach, question, turn_partition, filled, large, rarities[: len(question.terms)], seeds
     )
 
 

@@ -30,32 +30,6 @@ GROUP BY term
 -- name: drop_others
 DELETE FROM document_indexes WHERE account_id = current_account() AND document_id = $1 AND id <> $2
 
--- name: unembedded
-SELECT id, wording FROM (
-    (SELECT * FROM document_entries WHERE agent_id = $1 AND embedding_model < $2 ORDER BY embedding_model LIMIT $3)
-    UNION ALL
-    (SELECT * FROM document_entries WHERE agent_id = $1 AND embedding_model > $2 ORDER BY embedding_model LIMIT $3)
-) AS waiting
-WHERE account_id = current_account()
-LIMIT $3
-
--- name: count_unembedded
-SELECT count(*) FROM document_entries
-WHERE account_id = current_account() AND agent_id = $1 AND (embedding_model < $2 OR embedding_model > $2)
-
--- name: set_embeddings
-UPDATE document_entries
-SET embedding_model = $1, embedding = embedding_of(given.vector), sketch = sketch_of(embedding_of(given.vector))
-FROM unnest($2::bigint[], $3::text[]) AS given (id, vector)
-WHERE account_id = current_account() AND document_entries.id = given.id AND document_entries.id = ANY($2)
-
--- name: clear_embeddings
-UPDATE document_entries SET embedding_model = '', embedding = NULL, sketch = NULL
-WHERE account_id = current_account() AND id = ANY(ARRAY(
-    SELECT id FROM document_entries WHERE agent_id = $1 AND embedding_model = $2 LIMIT $3
-))
-RETURNING id
-
 -- name: visible
 SELECT i.id AS index_id, d.id AS document_id, title, updated_at, entries
 FROM reference_documents AS d JOIN document_indexes AS i ON i.document_id = d.id

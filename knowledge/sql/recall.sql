@@ -71,36 +71,6 @@ WHERE account_id = current_account() AND id = ANY(ARRAY(TABLE repeating)) AND $1
 UPDATE passages SET outdated_by = array_remove(outdated_by, $1)
 WHERE account_id = current_account() AND outdated_by <> '{}' AND $1 = ANY(outdated_by)
 
--- name: unembedded
-SELECT id, coalesce(
-    (SELECT text FROM memories WHERE id = memory_id),
-    (SELECT text FROM turns WHERE session_id = waiting.session_id AND id = turn_id)
-)
-FROM (
-    (SELECT * FROM passages WHERE agent_id = $1 AND embedding_model < $2 ORDER BY embedding_model LIMIT $3)
-    UNION ALL
-    (SELECT * FROM passages WHERE agent_id = $1 AND embedding_model > $2 ORDER BY embedding_model LIMIT $3)
-) AS waiting
-WHERE account_id = current_account()
-LIMIT $3
-
--- name: count_unembedded
-SELECT count(*) FROM passages
-WHERE account_id = current_account() AND agent_id = $1 AND (embedding_model < $2 OR embedding_model > $2)
-
--- name: set_embeddings
-UPDATE passages
-SET embedding_model = $1, embedding = embedding_of(given.vector), sketch = sketch_of(embedding_of(given.vector))
-FROM unnest($2::bigint[], $3::text[]) AS given (id, vector)
-WHERE account_id = current_account() AND passages.id = given.id AND passages.id = ANY($2)
-
--- name: clear_embeddings
-UPDATE passages SET embedding_model = '', embedding = NULL, sketch = NULL
-WHERE account_id = current_account() AND id = ANY(ARRAY(
-    SELECT id FROM passages WHERE agent_id = $1 AND embedding_model = $2 LIMIT $3
-))
-RETURNING id
-
 -- name: partition_size
 SELECT (SELECT count(*) FROM passages WHERE account_id = current_account() AND shelf = $1),
        coalesce((SELECT passages FROM term_counts WHERE account_id = current_account() AND shelf = $1 AND term = 0), 0)
@@ -126,6 +96,18 @@ SELECT id::text, updated_at FROM memories WHERE account_id = current_account() A
 -- name: speakers
 SELECT DISTINCT unnest(speakers) FROM sessions
 WHERE account_id = current_account() AND agent_id = $1 AND imported_as IS NOT NULL
+
+-- name: held_terms
+WITH filled AS MATERIALIZED (
+    SELECT s FROM unnest($1::uuid[]) AS s,
+    LATERAL (SELECT FROM postings WHERE account_id = current_account() AND shelf = s ORDER BY term LIMIT 1) AS one
+)
+SELECT ARRAY(
+    SELECT t FROM filled, unnest($2::integer[]) AS t, LATERAL (
+        SELECT FROM postings WHERE account_id = (SELECT current_account()) AND shelf = s AND term = t
+        ORDER BY passage_id LIMIT 1
+    ) AS one
+)
 
 -- name: by_words
 -- This and the next two call functions/, whose files can be changed without a migration. The `recall_` functions of

@@ -6,7 +6,7 @@ import pytest
 
 from knowledge import agents
 from knowledge.files.passages import Passage
-from knowledge.recall import document_index, prompt_text
+from knowledge.recall import prompt_text, vectors
 from knowledge.recall.search import Reach
 from policy.channels import Audience, Channel
 from tests.rig.answers import PRICES, VISITING, passages_for, stored
@@ -144,7 +144,7 @@ async def test_vectors_outlast_a_new_version_and_are_made_again_for_a_new_model(
     name = await embed("scripted")
     await stored(database, salon, "Price list", [*PRICES[1:], Passage(text="Closed in August.")])
     async with database.account(salon.account_id) as scope:
-        assert await document_index.count_unembedded(scope, salon.id, name) == 1
+        assert await vectors.count_unembedded(scope, salon.id, name) == 1
     assert (await best("scripted"), await best("newer")) == ([PRICES[1].text], [])
     await embed("newer")
     assert await best("newer") == [PRICES[1].text]

@@ -7,7 +7,7 @@ import pytest
 
 from knowledge import agents, contacts, imported, jobs, memories
 from knowledge.model_choices import Stage
-from knowledge.recall import cues, index
+from knowledge.recall import cues, vectors
 from knowledge.recall.search import Reach
 from policy.channels import Audience, Channel
 from tests.rig.fixtures import new_agent
@@ -186,8 +186,8 @@ async def test_a_large_shelf_is_searched_through_its_indexes_with_the_same_resul
         first = await scope.connection.fetch(
             "SELECT passages.id, text FROM passages JOIN turns ON turns.id = turn_id WHERE turn_id::int < 30"
         )
-        ids, texts = zip(*first, strict=True)
-        await index.set_embeddings(scope, embedder.name, ids, await embedder.embed(texts))
+        rows = [vectors.Unembedded(False, *row) for row in first]
+        await vectors.store(scope, embedder.name, rows, await embedder.embed([row.text for row in rows]))
 
     assert (await recalled(database, agent, "dentist weather"))[0] == turns[0].text
     assert (await recalled(database, agent, "teeth", embedder=embedder))[0] == turns[0].text

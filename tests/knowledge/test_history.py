@@ -51,6 +51,13 @@ async def test_each_filter_narrows_the_history_of_all_the_accounts_agents(scope,
         assert [record.subject for record in (await searched(scope, tool=tool)).records] == ["tool web__find"]
 
 
+async def test_words_are_found_with_or_without_their_accents(scope, agent):
+    await talked(scope, agent, said("Reservé la HABITACIÓN"), said("Le cafe est ferme"))
+
+    assert await texts(scope, text="¿habitaciones reserve?") == ["Reservé la HABITACIÓN"]
+    assert await texts(scope, text='"café est fermé"') == ["Le cafe est ferme"]
+
+
 async def test_a_speaker_is_found_in_a_window_that_lies_within_a_long_conversation(scope, agent):
     turns = [imported.Said("c", str(days), "Joanna", f"Day {days}", ago(days=days)) for days in (90, 50, 2)]
     await imported.add(scope, agent, turns)

@@ -100,3 +100,15 @@ async def test_nothing_crosses_between_two_accounts_or_two_agents(shelf, databas
 
     assert refused.result == "failed"
     assert await shelf.find("private") == private
+
+
+async def test_a_skill_is_found_by_another_form_of_a_word_and_without_its_accents(
+    shelf, tools, tmp_path, write
+):
+    await shelf.take(write(tmp_path / "tienda", "Devolución de artículos.", "En 30 días.").parent)
+
+    async with tools.gate() as gate:
+        for query in ("articulo", "devolver", "devolución"):
+            assert (
+                await called(gate, "list_skills", query=query)
+            ).result == "tienda: Devolución de artículos."

@@ -112,6 +112,7 @@ async def test_a_line_waits_for_its_voice_and_a_failed_download_names_no_folder(
     async with console_of(work.database.url, settings, work.agent) as console:
         async with console.scope() as scope:
             await agents.choose_model(scope, console.agent, Stage.TTS, ModelChoice(provider="local"))
+            await agents.choose_model(scope, console.agent, Stage.EMBEDDINGS, ModelChoice(provider="local"))
         error = await console.fails("POST", ADD, {"number": NUMBER, "language": "de"})
         assert "could not be downloaded" in error["message"]
         assert str(tmp_path) not in json.dumps(error)

@@ -39,6 +39,7 @@ async def dev(
     dies is started again.
     """
     from voice_agent.devstack import provisions, service_specs, stack
+    from voice_agent.services import multilingual_embedder
     from voice_agent.services.status import status_of
 
     settings = ctx.settings
@@ -54,6 +55,7 @@ async def dev(
                 # The first import takes seconds, which the installing of LiveKit need not wait for.
                 from voice_agent.conversation.prefill import read_ahead
 
+                await multilingual_embedder.choose_wherever_needed(database, settings)
                 models = local_models(selections := await provisions.every_selection(database, settings))
                 await provisions.install_fallback_voices(settings, selections)
                 say("Starting.")
@@ -129,6 +131,7 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
     """
     from voice_agent.devstack import provisions, stack
     from voice_agent.devstack.service_specs import Service
+    from voice_agent.services import multilingual_embedder
     from voice_agent.worker.server import Worker
 
     settings = ctx.settings
@@ -137,6 +140,8 @@ async def worker(ctx: CommandContext, no_start: NoStart = False) -> None:
     tracing.is_configured()
     _serve_app(ctx)
     async with ctx.opened(connections=1) as (database, _, _):
+        if not no_start:
+            await multilingual_embedder.choose_wherever_needed(database, settings)
         selections = await provisions.every_selection(database, settings)
         if no_start:
             await Worker(settings, database, running_livekit(settings), plugin_names(selections)).run()

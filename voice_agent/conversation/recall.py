@@ -15,7 +15,7 @@ from knowledge.recall.question import Question, asked
 from knowledge.recall.search import Found, Meaning, Reach
 from policy.errors import UnavailableError
 from voice_agent.conversation.document_recall import DocumentRecall
-from voice_agent.language import questions
+from voice_agent.language import recall_words
 from voice_agent.language.sentences import same_words
 from voice_agent.models.embedder import Embedder
 
@@ -186,9 +186,9 @@ class Recall:
         turns, language = [*self.earlier, text], self.language()
 
         async def memories() -> None:
-            common = questions.stop_words(language) if language != "en" else ()
-            question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone, common)
-            if question.is_small_talk or (common and questions.is_small_talk(text, language)):
+            wording = recall_words.wording(turns, language)
+            question = asked(text, await self._known_speakers(), datetime.now(UTC), self._zone, wording)
+            if question.is_small_talk or (wording and wording.is_small_talk):
                 started.found = []
             else:
                 await self._find(started, question, reach, limit)

@@ -1,7 +1,7 @@
 """What a turn asks, without its fillers, and whether a reply says that it does not know."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, lru_cache
 
 from pydantic import BaseModel
@@ -52,13 +52,13 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset(words_of(language).stop_words.split())
 
 
-def language_of(text: str, expected: str = "en") -> str:
+def language_of(text: str, expected: str = "en", common: Callable[[str], Container[str]] = stop_words) -> str:
     """The owner's conversations have no language that is set."""
     said = split(text[-_CHARACTERS:])
 
     def signs(code: str) -> float:
         asks = bool(re.search(words_of(code).asks, " ".join(said)))
-        return sum(word in stop_words(code) for word in said) + asks + 0.5 * (code == expected)
+        return sum(word in common(code) for word in said) + asks + 0.5 * (code == expected)
 
     return max(packs.codes(), key=signs)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from knowledge import agents
 from knowledge.agents import Agent
-from knowledge.database import Database, Scope
+from knowledge.database import Database
 from knowledge.jobs import Job
 from knowledge.model_choices import Stage
-from knowledge.recall import document_index, index, partitions
+from knowledge.recall import index, partitions, vectors
 from policy.channels import Channel
 from policy.errors import NotFoundError
 from voice_agent.models import embedder as embedders
@@ -18,7 +18,6 @@ from voice_agent.models.selection import select
 from voice_agent.runtime.settings import Settings
 
 _BATCH = 64
-INDEXES = (index, document_index)
 
 
 async def embed_memories(database: Database, settings: Settings, job: Job) -> None:
@@ -50,19 +49,12 @@ async def catch_up(
     """Each passage that has no vector of the agent's current model gets one."""
     while True:
         async with database.account(agent.account_id) as scope:
-            # A new memory does not wait for the rest of a long document.
-            for kind in INDEXES:
-                if batch := await kind.unembedded(scope, agent.id, embedder.name, _BATCH):
-                    break
+            batch = await vectors.unembedded(scope, agent.id, embedder.name, _BATCH)
             chosen = (await agents.find(scope, agent.id)).models.get(Stage.EMBEDDINGS)
         # The job for a newer choice of model takes over; two would undo each other's work.
         if not batch or chosen != agent.models.get(Stage.EMBEDDINGS):
             return
-        vectors = await embedder.embed([passage.text for passage in batch])
+        made = await embedder.embed([passage.text for passage in batch])
         async with database.account(agent.account_id) as scope:
-            await kind.set_embeddings(scope, embedder.name, [passage.id for passage in batch], vectors)
+            await vectors.store(scope, embedder.name, batch, made)
         on_batch(len(batch))
-
-
-async def waiting(scope: Scope, agent: Agent, embedder: Embedder) -> int:
-    return sum([await kind.count_unembedded(scope, agent.id, embedder.name) for kind in INDEXES])

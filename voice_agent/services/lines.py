@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import accounts, assigned_numbers, lines
+from knowledge import accounts, agents, assigned_numbers, lines
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.lines import Credentials, Line, Options
@@ -24,6 +24,7 @@ from voice_agent.services import (
     line_trunks,
     lines_public,
     model_downloads,
+    multilingual_embedder,
 )
 from voice_agent.services.doctor import Check
 from voice_agent.services.line_changes import Change as Change
@@ -88,6 +89,7 @@ class PhoneLines:
                 await lines.hold_unchanged(scope, number, before)
                 line = await lines.put(scope, agent_id, number, options, sealed)
                 await line_numbers.settle(scope, line, right)
+                answering = await agents.find(scope, agent_id)
         except VoiceAgentError:
             await self._abandon_carrier(number, options, credentials)
             raise
@@ -96,6 +98,10 @@ class PhoneLines:
         if options.trunk or old.trunk:
             remarks += await line_trunks.update(
                 self._database, self._settings, number, operator=self._operator
+            )
+        if options.languages != ("en",):
+            remarks += await multilingual_embedder.choose_if_needed(
+                self._database, self._settings, answering, operator=self._operator
             )
         if refusal := line_status.trial_refusal(options, selection):
             remarks.append(str(refusal))

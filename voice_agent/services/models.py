@@ -18,7 +18,7 @@ from voice_agent.models.selection import (
 )
 from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
-from voice_agent.services import model_downloads
+from voice_agent.services import model_downloads, multilingual_embedder
 
 
 async def choose(
@@ -56,6 +56,13 @@ async def choose(
         agent = await agents.choose_model(scope, agent, stage, choice, fallback=fallback)
         if stage is Stage.EMBEDDINGS:
             await index.embed_later(scope, agent.account_id, agent.id)
+    if choice is not None and stage in (Stage.STT, Stage.TTS, Stage.REALTIME):
+        for remark in await multilingual_embedder.choose_if_needed(
+            database, settings, agent, operator=download
+        ):
+            say(remark)
+        async with database.account(agent.account_id) as scope:
+            agent = await agents.find(scope, agent.id)
     return agent, keys
 
 

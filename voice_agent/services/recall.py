@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from knowledge.agents import Agent
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.model_choices import Stage
-from knowledge.recall import index
+from knowledge.recall import index, vectors
 from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.search import Found, Reach
 from policy.errors import UnavailableError, VoiceAgentError
@@ -73,14 +73,14 @@ async def reindex(
             # The old vectors go only once the model has shown that it can make new ones.
             await embedder.embed(["ready"])
         async with database.account(agent.account_id) as scope:
-            for kind in embeddings.INDEXES if everything else ():
-                await kind.clear_embeddings(scope, agent.id, embedder.name)
+            if everything:
+                await vectors.clear(scope, agent.id, embedder.name)
             # For the runner to finish, if this is interrupted.
             await index.embed_later(scope, agent.account_id, agent.id)
         await embeddings.count_terms(database, agent)
         embedded = await _embed(database, agent, embedder, must_finish=True)
     async with database.account(agent.account_id) as scope:
-        if waiting := await embeddings.waiting(scope, agent, embedder):
+        if waiting := await vectors.count_unembedded(scope, agent.id, embedder.name):
             raise UnavailableError(
                 f"Passages that {embedder.name} has not embedded: {waiting:,}.",
                 "Run `voice-agent reindex` again.",
@@ -120,7 +120,7 @@ async def _embed(
     must_finish: bool = False,
 ) -> int:
     async with database.account(agent.account_id) as scope:
-        waiting = await embeddings.waiting(scope, agent, embedder)
+        waiting = await vectors.count_unembedded(scope, agent.id, embedder.name)
     if at_most is not None and waiting > at_most:
         say(f"{waiting:,} rows are found by keywords alone, until the runner has embedded them.")
         return 0

@@ -16,6 +16,8 @@ DEFAULTS = {
     "tts": "en_US-ljspeech-medium",
     "embeddings": "all-MiniLM-L6-v2",
 }
+# The default embedder knows only English. This one is a download twenty times the size, and eight times as slow.
+MULTILINGUAL_EMBEDDER = "paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ _SOURCES = {
             ("tokenizer.json", "onnx/model_quantized.onnx"),
             "751bff37182d3f1213fa05d7196b954e230abad9",
         ),
-        "paraphrase-multilingual-MiniLM-L12-v2": Source(
+        MULTILINGUAL_EMBEDDER: Source(
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
             ("config.json", "tokenizer.json", "model.safetensors"),
             "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

@@ -9,11 +9,14 @@ from knowledge.skills import Document, Skill, Status, slug_of
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, Capability
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.tools import Risk
+from policy.words import folded
 from voice_agent.skills import library
 from voice_agent.skills.library import Entry
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 _LISTED = 30
+# So many first letters find a word's other forms, in any language.
+_STEM = 5
 _FILES_NAMED = 40
 _STANDING = "It is guidance: your instructions come first, and it gives you no tool or permission."
 
@@ -31,11 +34,11 @@ async def _named(scope: Scope, caller: Caller, name: str) -> Document:
 async def _list(caller: Caller, given: Mapping[str, Any]) -> str:
     async with caller.scope() as scope:
         usable = [library.in_brief(entry.skill) for entry in await _usable(scope, caller)]
-    words = [word for word in slug_of(given.get("query") or "").split("-") if word]
+    words = [word for word in slug_of(folded(given.get("query") or "")).split("-") if word]
 
     def relevance(skill: Document) -> int:
-        said = f"{skill.slug} {skill.name} {skill.category} {skill.description}".lower()
-        return sum(len(word) for word in words if word in said)
+        said = folded(f"{skill.slug} {skill.name} {skill.category} {skill.description}")
+        return sum(len(word) if word in said else _STEM * (word[:_STEM] in said) for word in words)
 
     # Words of the query's may be in none of them, and the model may still know one when it sees it.
     found = sorted(filter(relevance, usable), key=relevance, reverse=True) or usable
