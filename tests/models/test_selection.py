@@ -98,3 +98,14 @@ def test_a_choice_that_cannot_work_is_refused_with_its_remedy(keys, stage, choic
 
     assert remedy in str(raised.value)
     assert "sk-1" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("language", "named", "used"),
+    [("fr", None, "whisper-small"), ("en", None, "whisper-base"), ("fr", "whisper-base", "whisper-base")],
+)
+def test_a_line_gets_the_local_recogniser_that_its_language_needs_unless_one_is_named(
+    keys, language, named, used
+):
+    chosen = {Stage.STT: StageChoice(primary=ModelChoice(provider="local", model=named))} if named else {}
+    assert [one.model for one in selection.for_the_phone(chosen, keys(), language)[Stage.STT]] == [used]

@@ -18,6 +18,9 @@ from voice_agent.runtime.settings import checked_url
 PIPELINE = (Stage.STT, Stage.LLM, Stage.TTS)
 INSTALL_EXTRA = "Install the `local` extra (`pip install 'voice-agent[local]'`)"
 
+# The default recogniser mishears too much of these languages for a call.
+_LARGER_STT, _NEED_LARGER_STT = "whisper-small", frozenset({"es", "fr", "it", "nl", "pt"})
+
 _SECRET_OPTION = re.compile(r"(^|_)(key|secret|token|password)$", re.I)
 
 # For each stage in use, its primary and then its fallback.
@@ -71,9 +74,18 @@ def in_use(chosen: Mapping[Stage, StageChoice], keys: Keys) -> Selection:
 
 def for_the_phone(chosen: Mapping[Stage, StageChoice], keys: Keys, language: str = "en") -> Selection:
     """Always the pipeline, since code has to hear and say things itself; in the line's language."""
+    selection = dict(pipeline(chosen, keys))
+    if language in _NEED_LARGER_STT:
+        own = chosen.get(Stage.STT, StageChoice())
+        selection[Stage.STT] = tuple(
+            used.model_copy(update={"model": _LARGER_STT})
+            if used.provider == LOCAL and not (named and named.model)
+            else used
+            for used, named in zip(selection[Stage.STT], (own.primary, own.fallback), strict=False)
+        )
     return {
         stage: tuple(in_language(stage, choice, language) for choice in choices)
-        for stage, choices in pipeline(chosen, keys).items()
+        for stage, choices in selection.items()
     }
 
 
