@@ -178,10 +178,12 @@ def _site(folder, cluster, **variables):
             "SPAN_FILE": str(home.folder / "spans"),
         }
         worker = home.start("worker", "--no-start", DATABASE_URL=proxy.url, TMPDIR=str(temporary), **traced)
-        run(eventually(lambda: registered(home), 120))
-        yield SimpleNamespace(home=home, proxy=proxy, worker=worker)
-        worker.send_signal(signal.SIGINT)
-        worker.wait(60)
+        try:
+            run(eventually(lambda: registered(home), 120))
+            yield SimpleNamespace(home=home, proxy=proxy, worker=worker)
+        finally:
+            worker.send_signal(signal.SIGINT)
+            worker.wait(60)
 
 
 @pytest.fixture(scope="session")
