@@ -21,6 +21,8 @@ _SALT_BYTES = 16
 class Contact(BaseModel, frozen=True):
     id: UUID
     name: str
+    note: str
+    """What else the owner calls them, such as "plumber". No call is told it."""
     numbers: list[str]
     blocked: bool
     has_pin: bool
