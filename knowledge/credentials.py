@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from knowledge import text
 from knowledge.database import Database, Scope
+from knowledge.members import Actor, MemberRole
 from knowledge.sessions import hashed
 from policy.errors import NotFoundError, RefusedError
 
@@ -32,6 +33,13 @@ class Credential(BaseModel, frozen=True):
     created_at: datetime
     expires_at: datetime | None
     used_at: datetime | None
+    member_id: UUID
+    member: str = Field(description="Whom it acts as. A token with lines of its own acts as itself.")
+    role: MemberRole
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(member_id=self.member_id, name=self.member, role=self.role)
 
 
 class Issued(NamedTuple):
@@ -40,13 +48,28 @@ class Issued(NamedTuple):
 
 
 async def issue(
-    scope: Scope, account_id: UUID, kind: Kind, name: str, seconds: float | None = None
+    scope: Scope,
+    account_id: UUID,
+    kind: Kind,
+    name: str,
+    seconds: float | None = None,
+    *,
+    member_id: UUID | None = None,
+    issued_by: UUID | None = None,
 ) -> Issued:
+    """Without a member, it is the first owner's."""
     if kind is Kind.TOKEN and await scope.value("credentials.count") >= MOST_TOKENS:
         raise RefusedError(f"This account has {MOST_TOKENS} tokens, which is the limit.", "Revoke one.")
     secret = f"va_{account_id.hex}_{secrets.token_hex(32)}"
     stored = await scope.one(
-        Credential, "credentials.issue", kind, text.name(name, kind), hashed(secret), seconds
+        Credential,
+        "credentials.issue",
+        kind,
+        text.name(name, kind),
+        hashed(secret),
+        seconds,
+        member_id,
+        issued_by,
     )
     return Issued(stored, secret)
 
@@ -63,8 +86,9 @@ async def sign_in(database: Database, link: str, browser: str, seconds: float) -
     if not (parts := _SECRET.fullmatch(link)):
         return None
     async with database.account(account_id := UUID(parts[1])) as scope:
-        used = await scope.value("credentials.use_link", hashed(link))
-        return await issue(scope, account_id, Kind.BROWSER, browser, seconds) if used else None
+        if not (member_id := await scope.value("credentials.use_link", hashed(link))):
+            return None
+        return await issue(scope, account_id, Kind.BROWSER, browser, seconds, member_id=member_id)
 
 
 async def every(scope: Scope) -> list[Credential]:

@@ -1,6 +1,7 @@
 """Connections to Postgres, and the transaction that keeps a query to one account."""
 
 import asyncio
+import copy
 import json
 import ssl
 from collections.abc import AsyncIterator, Iterator
@@ -16,7 +17,7 @@ from pydantic_core import to_json
 from knowledge import database_url
 from knowledge.queries import query
 from knowledge.text import storable
-from policy.errors import InvalidInputError, UnavailableError
+from policy.errors import InvalidInputError, RefusedError, UnavailableError
 
 if TYPE_CHECKING:
     Connection = asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -129,6 +130,7 @@ class Database:
 
     def __init__(self, url: str, connections: int = 2) -> None:
         self.url = url
+        self._staff_member: UUID | None = None
         address = database_url.parse(url)
         self._acquire_seconds = max(QUERY_SECONDS, address.connect_seconds or 0)
         self._pool = asyncpg.create_pool(
@@ -151,12 +153,22 @@ class Database:
 
     def account(self, account_id: UUID) -> AbstractAsyncContextManager[Scope]:
         """A transaction that row security confines to this account."""
+        role = "voice_agent_app"
+        if self._staff_member:
+            role = f"voice_agent_staff;SET LOCAL voice_agent.member = '{self._staff_member}'"
         return self._transaction(
-            f"BEGIN; SET LOCAL ROLE voice_agent_app;SET LOCAL voice_agent.account = '{UUID(str(account_id))}'"
+            f"BEGIN; SET LOCAL ROLE {role};SET LOCAL voice_agent.account = '{UUID(str(account_id))}'"
         )
+
+    def for_staff(self, member_id: UUID) -> Self:
+        """The same pool, confined further to what is open to staff on this member's lines."""
+        confined = copy.copy(self)
+        confined._staff_member = UUID(str(member_id))  # noqa: SLF001
+        return confined
 
     def operator(self) -> AbstractAsyncContextManager[Scope]:
         """A transaction over all accounts: for migrating, listing accounts and finding lost sessions."""
+        self._refuse_staff()
         return self._transaction("BEGIN")
 
     async def in_one_round_trip(self, statement: str) -> bytes:
@@ -164,6 +176,7 @@ class Database:
 
         Without prepared statements, asyncpg takes two round trips for a query, and one for a COPY.
         """
+        self._refuse_staff()
         parts: list[bytes] = []
 
         async def collect(part: bytes) -> None:
@@ -176,9 +189,14 @@ class Database:
 
     async def outside_a_transaction(self, statement: str) -> None:
         """As the operator, for upkeep that may take long."""
+        self._refuse_staff()
         async with self._connection() as connection:
             with reaching_postgres():
                 await connection.execute(statement, timeout=_UPKEEP_SECONDS)
+
+    def _refuse_staff(self) -> None:
+        if self._staff_member:
+            raise RefusedError("Only an owner of the account may do this.", "Ask one.")
 
     @asynccontextmanager
     async def _transaction(self, begin: str) -> AsyncIterator[Scope]:

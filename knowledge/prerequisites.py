@@ -1,7 +1,7 @@
-"""What the migrations need of a server: its version, pgvector, and the app role.
+"""What the migrations need of a server: its version, pgvector, and the two roles.
 
-The first migration can make the last two itself, but only as a superuser's Postgres has them. Made here, they
-leave it nothing to do.
+The first migration can make pgvector and the app role itself, but only as a superuser's Postgres has them.
+Made here, they leave it nothing to do.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ LOWEST_POSTGRES = 15
 # The library must have iterative scans. Its SQL, which a database updates by itself, must have `halfvec`.
 _LOWEST_PGVECTOR = (0, 8)
 _LOWEST_PGVECTOR_SQL = (0, 7)
+# As which an account's work is done, and a staff member's.
+ROLES = ("voice_agent_app", "voice_agent_staff")
 
 
 async def provide(scope: Scope) -> None:
@@ -27,7 +29,7 @@ async def provide(scope: Scope) -> None:
         with _needing_a_superuser("create the extension pgvector", "CREATE EXTENSION vector"):
             await scope.connection.execute(await scope.value("prerequisites.create_extension"))
     user = await scope.value("prerequisites.user")
-    await _provide_role(scope, user)
+    await _provide_roles(scope, user)
     await _open_schemas(scope, user)
     await scope.run("prerequisites.extend_search_path")
 
@@ -51,25 +53,28 @@ def check_versions(postgres: int, available: str | None, installed: str | None) 
         )
 
 
-async def _provide_role(scope: Scope, user: str) -> None:
+async def _provide_roles(scope: Scope, user: str) -> None:
+    absent = [role for role in ROLES if not await scope.value("prerequisites.role_exists", role)]
     # By name: on some of Supabase's versions, granting a role to CURRENT_USER crashes the server.
-    grant = f"GRANT voice_agent_app TO {user}"
-    if not await scope.value("prerequisites.role_exists"):
-        with _needing_a_superuser("create the role voice_agent_app", f"CREATE ROLE voice_agent_app; {grant}"):
+    grant = f"GRANT {', '.join(ROLES)} TO {user}"
+    remedy = "".join(f"CREATE ROLE {role}; " for role in absent) + grant
+    for role in absent:
+        with _needing_a_superuser(f"create the role {role}", remedy):
             # Roles belong to the whole server, so another database may be making it now.
             await scope.connection.execute(
-                "DO $$ BEGIN CREATE ROLE voice_agent_app NOLOGIN;"
+                f"DO $$ BEGIN CREATE ROLE {role} NOLOGIN;"
                 " EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL; END $$"
             )
-    if not await scope.value("prerequisites.may_take_role"):
-        with _needing_a_superuser("take the role voice_agent_app", grant):
-            await scope.connection.execute(grant)
+    for role in ROLES:
+        if not await scope.value("prerequisites.may_take_role", role):
+            with _needing_a_superuser(f"take the role {role}", remedy):
+                await scope.connection.execute(f"GRANT {role} TO {user}")
 
 
 async def _open_schemas(scope: Scope, user: str) -> None:
     for (schema,) in await scope.records("prerequisites.closed_schemas"):
-        grant = f"GRANT USAGE ON SCHEMA {schema} TO voice_agent_app"
-        with _needing_a_superuser(f"let voice_agent_app use the schema {schema}", f"{grant}, {user}"):
+        grant = f"GRANT USAGE ON SCHEMA {schema} TO {', '.join(ROLES)}"
+        with _needing_a_superuser(f"let {' and '.join(ROLES)} use the schema {schema}", f"{grant}, {user}"):
             await scope.connection.execute(grant)
             # A grant that its user may not give is only a warning.
             if (schema,) in map(tuple, await scope.records("prerequisites.closed_schemas")):

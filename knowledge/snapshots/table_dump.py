@@ -39,7 +39,7 @@ async def dump(scope: Scope, table: Table, write: Callable[[bytes], object]) -> 
 async def holds_data(scope: Scope) -> bool:
     """Whether it has anything that a new home lacks."""
     for table in await tables.every(scope):
-        looked_at = table.of_accounts and table.name not in ("accounts", "agents")
+        looked_at = table.of_accounts and table.name not in ("accounts", "agents", "members")
         if looked_at and await tables.patiently(scope, f"SELECT FROM {quoted(table.name)} LIMIT 1"):
             return True
     return bool(await scope.value("snapshots.is_set_up", accounts.FIRST_AGENT))

@@ -1,7 +1,12 @@
 -- name: issue
-WITH expired AS (DELETE FROM credentials WHERE account_id = current_account() AND expires_at < now())
-INSERT INTO credentials (kind, name, hash, expires_at) VALUES ($1, $2, $3, now() + make_interval(secs => $4))
-RETURNING *
+WITH expired AS (
+    DELETE FROM credentials WHERE account_id = current_account() AND expires_at < now()
+), issued AS (
+    INSERT INTO credentials (kind, name, hash, expires_at, member_id, issued_by)
+    VALUES ($1, $2, $3, now() + make_interval(secs => $4), coalesce($5, first_owner()), $6)
+    RETURNING *
+)
+SELECT issued.*, members.name AS member, role FROM issued JOIN members ON members.id = member_id
 
 -- name: count
 SELECT count(*) FROM credentials WHERE account_id = current_account() AND kind = 'token'
@@ -15,14 +20,15 @@ WITH found AS (
     UPDATE credentials SET used_at = now()
     WHERE id = (SELECT id FROM found) AND coalesce(used_at < now() - interval '1 minute', true)
 )
-TABLE found
+SELECT found.*, members.name AS member, role FROM found JOIN members ON members.id = member_id
 
 -- name: use_link
 DELETE FROM credentials WHERE account_id = current_account() AND kind = 'link' AND hash = $1 AND expires_at > now()
-RETURNING true
+RETURNING member_id
 
 -- name: list
-SELECT * FROM credentials WHERE account_id = current_account() AND coalesce(expires_at > now(), true) ORDER BY created_at
+SELECT credentials.*, members.name AS member, role FROM credentials JOIN members ON members.id = member_id
+WHERE credentials.account_id = current_account() AND coalesce(expires_at > now(), true) ORDER BY credentials.created_at
 
 -- name: revoke
 DELETE FROM credentials WHERE account_id = current_account() AND id = $1

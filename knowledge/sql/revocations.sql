@@ -174,6 +174,11 @@ UPDATE accounts SET is_operator = false FROM jsonb_to_recordset($1) AS entry (ke
 WHERE entry.key = key_digest(id::text) AND is_operator
 RETURNING id AS account_id, id
 
+-- name: member_demoted
+UPDATE members SET role = 'staff' FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND role = 'owner'
+RETURNING account_id, id
+
 -- name: document_narrowed
 UPDATE reference_documents SET audience = detail ->> 'audience', updated_at = clock_timestamp()
 FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb)

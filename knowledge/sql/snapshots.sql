@@ -71,6 +71,7 @@ FROM pg_constraint JOIN pg_policy ON polrelid = conrelid AND polname = 'own_acco
 WHERE contype = 'f' AND NOT condeferrable AND connamespace = to_regnamespace(quote_ident(current_schema()))
 
 -- name: is_set_up
--- Whether there is more than the account and the agent that any command makes.
+-- Whether there is more than the account, the owner and the agent that any command makes.
 SELECT count(*) > 1 OR coalesce(bool_or(name <> $1 OR models <> '{}' OR description <> '' OR greeting <> ''), false)
+       OR (SELECT count(*) > 1 FROM members)
 FROM agents

@@ -26,6 +26,8 @@ async def answer(route: Route, request: web.Request) -> web.StreamResponse:
     call = RequestContext(request, None if route.public else await auth.admit(request))
     if call.signed_in:
         request[ACCOUNT] = call.account_id
+        if call.actor.is_staff and not route.staff:
+            raise Rejection(ErrorCode.FORBIDDEN, "Only an owner of the account may do this.", "Ask one.")
     arguments = await _arguments(route, call)
     if route.streams:
         return await _stream(request, route.function(call, **arguments))

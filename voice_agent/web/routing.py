@@ -5,6 +5,9 @@
 
 `agent` is looked up from `{agent_id}`, `query` and `body` are models, and any other parameter is in the path.
 A function returns a model, None (204), a Download, or an async iterator of models (server-sent events).
+
+A route is for owners alone unless it says `staff=True`. For staff, `ctx.scope()` and `ctx.database` then reach only
+what a migration has opened to them, on their own lines.
 """
 
 import inspect
@@ -20,6 +23,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from knowledge.credentials import Credential
 from knowledge.database import Database, Scope
+from knowledge.members import Actor
 from voice_agent.runtime.settings import Settings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,7 +61,18 @@ class RequestContext:
 
     @property
     def database(self) -> Database:
+        if self.signed_in and self.actor.is_staff:
+            return self.account_database.for_staff(self.actor.member_id)
+        return self.account_database
+
+    @property
+    def account_database(self) -> Database:
+        """Not confined for staff. First read what is acted on through `scope()`, which shows that it is theirs."""
         return self.request.app[DATABASE]
+
+    @property
+    def actor(self) -> Actor:
+        return self.credential.actor
 
     @property
     def settings(self) -> Settings:
@@ -84,6 +99,7 @@ class Route:
     function: Callable[..., Any]
     status: int
     public: bool
+    staff: bool
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
@@ -125,26 +141,28 @@ class Routes(list[Route]):
         self._tag = tag
         self._prefix = prefix
 
-    def get(self, path: str, *, public: bool = False) -> Callable[[Function], Function]:
-        return self._adding("GET", path, 200, public)
+    def get(self, path: str, *, public: bool = False, staff: bool = False) -> Callable[[Function], Function]:
+        return self._adding("GET", path, public=public, staff=staff)
 
-    def post(self, path: str, status: int = 200, *, public: bool = False) -> Callable[[Function], Function]:
-        return self._adding("POST", path, status, public)
+    def post(
+        self, path: str, status: int = 200, *, public: bool = False, staff: bool = False
+    ) -> Callable[[Function], Function]:
+        return self._adding("POST", path, status, public=public, staff=staff)
 
-    def put(self, path: str) -> Callable[[Function], Function]:
-        return self._adding("PUT", path)
+    def put(self, path: str, *, staff: bool = False) -> Callable[[Function], Function]:
+        return self._adding("PUT", path, staff=staff)
 
-    def patch(self, path: str) -> Callable[[Function], Function]:
-        return self._adding("PATCH", path)
+    def patch(self, path: str, *, staff: bool = False) -> Callable[[Function], Function]:
+        return self._adding("PATCH", path, staff=staff)
 
-    def delete(self, path: str) -> Callable[[Function], Function]:
-        return self._adding("DELETE", path)
+    def delete(self, path: str, *, staff: bool = False) -> Callable[[Function], Function]:
+        return self._adding("DELETE", path, staff=staff)
 
     def _adding(
-        self, method: str, path: str, status: int = 200, public: bool = False
+        self, method: str, path: str, status: int = 200, *, public: bool = False, staff: bool
     ) -> Callable[[Function], Function]:
         def add(function: Function) -> Function:
-            self.append(Route(method, self._prefix + path, self._tag, function, status, public))
+            self.append(Route(method, self._prefix + path, self._tag, function, status, public, staff))
             return function
 
         return add

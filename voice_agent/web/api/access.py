@@ -5,9 +5,10 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import accounts, agents, credentials
+from knowledge import accounts, agents, credentials, members
 from knowledge.accounts import Account
 from knowledge.credentials import Credential, Kind
+from knowledge.members import Actor, LineNumber
 from policy.errors import RefusedError
 from policy.lifecycle import State
 from voice_agent.web import auth
@@ -34,7 +35,9 @@ class AgentName(BaseModel, frozen=True):
 class Me(BaseModel, frozen=True):
     account: Account
     credential: Credential
-    agents: list[AgentName]
+    member: Actor
+    lines: list[LineNumber] = Field(description="Those that the member works.")
+    agents: list[AgentName] = Field(description="None for staff.")
 
 
 class NewToken(Input, frozen=True):
@@ -60,21 +63,26 @@ async def sign_in(ctx: RequestContext, body: SignIn) -> None:
     ctx.cookies[ctx.request.app[auth.COOKIE]] = issued.secret
 
 
-@routes.post("/sign-out")
+@routes.post("/sign-out", staff=True)
 async def sign_out(ctx: RequestContext) -> None:
     """End this browser's sign-in. A token is left as it is."""
     if ctx.credential.kind is Kind.BROWSER:
-        async with ctx.scope() as scope:
+        async with ctx.account_database.account(ctx.account_id) as scope:
             await credentials.revoke(scope, ctx.credential.id)
         ctx.cookies[ctx.request.app[auth.COOKIE]] = None
 
 
-@routes.get("/me")
+@routes.get("/me", staff=True)
 async def me(ctx: RequestContext) -> Me:
-    """The account that the request acts for, and its agents."""
+    """Who the request acts as, in which account, and its agents."""
     async with ctx.scope() as scope:
-        account, every = await accounts.current(scope), await agents.every(scope)
-    return Me(account=account, credential=ctx.credential, agents=[AgentName(**dict(one)) for one in every])
+        if ctx.actor.is_staff:
+            account, every = await members.visible_account(scope), []
+        else:
+            account, every = await accounts.current(scope), await agents.every(scope)
+        lines = await members.visible_lines(scope)
+    named = [AgentName(**dict(one)) for one in every]
+    return Me(account=account, credential=ctx.credential, member=ctx.actor, lines=lines, agents=named)
 
 
 @routes.get("/tokens")
@@ -95,7 +103,12 @@ async def create_token(ctx: RequestContext, body: NewToken) -> IssuedToken:
         )
     async with ctx.scope() as scope:
         stored, token = await credentials.issue(
-            scope, ctx.account_id, Kind.TOKEN, body.name, body.days and body.days * 86400
+            scope,
+            ctx.account_id,
+            Kind.TOKEN,
+            body.name,
+            body.days and body.days * 86400,
+            member_id=ctx.actor.member_id,
         )
     return IssuedToken(credential=stored, token=token)
 
