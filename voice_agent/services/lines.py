@@ -153,6 +153,10 @@ class PhoneLines:
                     f"The line was not saved, since its {LANGUAGES[code].name} voice is missing. {error}",
                     "A provider's voice needs no download: see `voice-agent model set tts --help`.",
                 ) from None
+        # The language may need a larger recogniser than the agent's other conversations.
+        recognisers = local_models([{Stage.STT: selection[Stage.STT]}], strict=False)
+        if larger := [(stage, model) for stage, model in recognisers if model != catalog.DEFAULTS[stage]]:
+            await install(self._settings, larger)
 
     async def _try_registration(
         self, number: str, options: Options, credentials: Credentials, right: Right
