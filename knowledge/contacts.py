@@ -12,9 +12,14 @@ from pydantic import BaseModel, Field
 
 from knowledge import text
 from knowledge.database import Scope
+from policy import contact_match
+from policy.contact_match import NO_VOCABULARY, MatchedBy, Vocabulary
 from policy.errors import InvalidInputError, NotFoundError
 
 PIN = re.compile(r"[0-9]{4,12}")
+NOTE_CHARACTERS = 200
+# More than these are not worth reading out.
+MOST_OFFERED = 5
 _SALT_BYTES = 16
 
 
@@ -28,9 +33,25 @@ class Contact(BaseModel, frozen=True):
     has_pin: bool
     pin_hash: bytes | None = Field(exclude=True, repr=False)
 
+    def number_to_dial(self) -> str:
+        if not self.numbers:
+            raise NotFoundError(f"{self.name} has no number.", "Add one with `voice-agent contact set`.")
+        return self.numbers[0]
 
-async def create(scope: Scope, name: str, numbers: Sequence[str]) -> UUID:
-    contact_id: UUID = await scope.value("contacts.add", text.name(name, "contact"))
+
+class MatchedContact(Contact, frozen=True):
+    """A contact who may be meant, as `contact find` prints them."""
+
+    matched_by: MatchedBy
+
+
+def is_name(given: str) -> bool:
+    """As opposed to a number."""
+    return sum(map(str.isalpha, given)) > sum(map(str.isdigit, given))
+
+
+async def create(scope: Scope, name: str, numbers: Sequence[str], note: str = "") -> UUID:
+    contact_id: UUID = await scope.value("contacts.add", text.name(name, "contact"), _note(note))
     await add_numbers(scope, contact_id, numbers)
     return contact_id
 
@@ -50,7 +71,7 @@ async def every(scope: Scope) -> list[Contact]:
 
 
 async def page(scope: Scope, search: str, after: tuple[str, UUID] | None, limit: int) -> list[Contact]:
-    """By name, after the one with this name and id. `search` is a part of a name or of a number."""
+    """By name, after the one with this name and id. `search` is a part of a name, a note or a number."""
     digits = None if re.search(r"[^\W\d]", search) else re.sub(r"\D", "", search).lstrip("0") or None
     return await scope.all(Contact, "contacts.page", search, digits, *(after or (None, None)), limit)
 
@@ -59,24 +80,54 @@ async def with_number(scope: Scope, number: str | None) -> Contact | None:
     return await scope.first(Contact, "contacts.with_number", number) if number else None
 
 
-async def find(scope: Scope, wanted: str) -> Contact:
-    """By id, by number, by name, or by a whole word of a name that only one has."""
+async def find(scope: Scope, wanted: str, vocabulary: Vocabulary = NO_VOCABULARY) -> Contact:
+    """By id, by number, by name, or by a whole word of a name that only one has. It never guesses."""
     wanted = " ".join(wanted.split())
     found = await scope.all(Contact, "contacts.list", wanted)
     exact = [contact for contact in found if contact.name.casefold() == wanted.casefold()] or found
     if len(exact) == 1:
         return exact[0]
+    remedy = "Give the whole name, or the number."
     if exact:
-        raise NotFoundError(f"Several contacts match {wanted!r}.", "Give the whole name, or the number.")
+        raise NotFoundError(f"Several contacts match {wanted!r}: {offered(exact)}.", remedy)
+    if is_name(wanted) and (near := await matching(scope, wanted, vocabulary)):
+        raise NotFoundError(f"There is no contact {wanted!r}. Do you mean {offered(near)}?", remedy)
     raise NotFoundError(f"There is no contact {wanted!r}.", "`voice-agent contact list` shows them.")
 
 
+async def matching(scope: Scope, said: str, vocabulary: Vocabulary) -> list[MatchedContact]:
+    """Whom these words may mean, the likeliest first. Someone has to confirm it before anything is done."""
+    rows = await scope.records("contacts.names")
+    known = [(row["name"], row["note"]) for row in rows]
+    # Thousands of names take long enough to be heard in a conversation.
+    fits = await asyncio.to_thread(contact_match.best, said, known, vocabulary)
+    ways = {rows[one.place]["id"]: one.by for one in fits}
+    found = await scope.all(Contact, "contacts.among", list(ways)) if ways else []
+    return [MatchedContact(**dict(one), matched_by=ways[one.id]) for one in found]
+
+
+def offered(some: Sequence[Contact]) -> str:
+    """To choose from."""
+    named = [f"{one.name} ({one.numbers[0]})" if one.numbers else one.name for one in some[:MOST_OFFERED]]
+    more = len(some) - len(named)
+    return " or ".join(named + [f"{more} more"] * bool(more))
+
+
 async def change(
-    scope: Scope, contact: Contact, *, name: str | None = None, blocked: bool | None = None
+    scope: Scope,
+    contact: Contact,
+    *,
+    name: str | None = None,
+    blocked: bool | None = None,
+    note: str | None = None,
 ) -> None:
-    await scope.run(
-        "contacts.change", contact.id, None if name is None else text.name(name, "contact"), blocked
-    )
+    name = None if name is None else text.name(name, "contact")
+    await scope.run("contacts.change", contact.id, name, blocked, note and _note(note))
+
+
+def _note(given: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in given)
+    return text.bounded(" ".join(printable.split()), "contact's note", NOTE_CHARACTERS)
 
 
 async def remove_number(scope: Scope, contact: Contact, number: str) -> None:

@@ -23,7 +23,7 @@ from telephony import destinations, numbers
 from telephony.trunks import SipApi
 
 # A call that no worker has taken by then is closed, so that none is dialled long after it was asked for.
-_TICKET_SECONDS = 20
+TICKET_SECONDS = 20
 _MOST = 20
 
 
@@ -65,11 +65,8 @@ async def line_of(scope: Scope, agent: Agent, number: str | None) -> Line:
 
 
 async def number_of(scope: Scope, line: Line, to: str) -> str:
-    if sum(character.isalpha() for character in to) > sum(character.isdigit() for character in to):
-        contact = await contacts.find(scope, to)
-        if not contact.numbers:
-            raise NotFoundError(f"{contact.name} has no number.", "Add one with `voice-agent contact set`.")
-        to = contact.numbers[0]
+    if contacts.is_name(to):
+        to = (await contacts.find(scope, to)).number_to_dial()
     return numbers.to_dial(to, line.number)
 
 
@@ -113,20 +110,23 @@ async def place(
     """A refused request raises, and leaves a closed call that says why."""
     written = await _write_down(database, agent, request, limits)
     assert written
-    if isinstance(written, Call):
-        return written
-    session, ticket = written
+    return written if isinstance(written, Call) else await dispatch(sip_client, database, written)
+
+
+async def dispatch(sip_client: SipApi, database: Database, invited: Invited) -> Call:
+    """Hands a call that has been checked and written down to a worker."""
+    session, ticket = invited
     try:
-        dispatch = api.RoomAgentDispatch(agent_name=sip_client.dispatch_name, metadata=ticket)
+        job = api.RoomAgentDispatch(agent_name=sip_client.dispatch_name, metadata=ticket)
         await sip_client.livekit.room.create_room(
-            api.CreateRoomRequest(name=session.room, max_participants=1, agents=[dispatch])
+            api.CreateRoomRequest(name=session.room, max_participants=1, agents=[job])
         )
     except (api.TwirpError, aiohttp.ClientError, TimeoutError):
         problem = UnavailableError("LiveKit did not take the call.", "Run `voice-agent doctor`.")
-        async with database.account(agent.account_id) as scope:
+        async with database.account(session.account_id) as scope:
             await calls.close_unconnected(scope, session.id, EndReason.NO_WORKER, str(problem))
         raise problem from None
-    async with database.account(agent.account_id) as scope:
+    async with database.account(session.account_id) as scope:
         return await calls.get(scope, session.id)
 
 
@@ -166,7 +166,7 @@ async def _write_down(
             mode=request.consent,
             brief=request.brief,
             request_key=None if refusal else request.key,
-            ticket_seconds=_TICKET_SECONDS,
+            ticket_seconds=TICKET_SECONDS,
         )
         if refusal:
             await calls.close_unconnected(scope, invited.session.id, EndReason.REFUSED, str(refusal))

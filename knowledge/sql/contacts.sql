@@ -1,5 +1,5 @@
 -- name: add
-INSERT INTO contacts (name) VALUES ($1) RETURNING id
+INSERT INTO contacts (name, note) VALUES ($1, $2) RETURNING id
 
 -- name: add_number
 INSERT INTO contact_numbers (contact_id, number) VALUES ($1, $2)
@@ -19,11 +19,21 @@ SELECT *, pin_hash IS NOT NULL AS has_pin,
        ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
 FROM contacts
 WHERE account_id = current_account() AND ($3::text IS NULL OR (lower(name), id) > (lower($3), $4))
-  AND (strpos(lower(name), lower($1)) > 0 OR id IN (
+  AND (strpos(lower(name), lower($1)) > 0 OR strpos(lower(note), lower($1)) > 0 OR id IN (
       SELECT contact_id FROM contact_numbers WHERE account_id = current_account() AND strpos(number, $2) > 0
   ))
 ORDER BY lower(name), id
 LIMIT $5
+
+-- name: names
+SELECT id, name, note FROM contacts WHERE account_id = current_account() ORDER BY lower(name), id
+
+-- name: among
+SELECT contacts.*, pin_hash IS NOT NULL AS has_pin,
+       ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
+FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (id, place) JOIN contacts USING (id)
+WHERE account_id = current_account()
+ORDER BY place
 
 -- name: with_number
 SELECT contacts.*, pin_hash IS NOT NULL AS has_pin,
@@ -32,7 +42,7 @@ FROM contact_numbers JOIN contacts ON contacts.id = contact_id
 WHERE contact_numbers.account_id = current_account() AND number = $1
 
 -- name: change
-UPDATE contacts SET name = coalesce($2, name), blocked = coalesce($3, blocked)
+UPDATE contacts SET name = coalesce($2, name), blocked = coalesce($3, blocked), note = coalesce($4, note)
 WHERE account_id = current_account() AND id = $1
 
 -- name: move_number_last
