@@ -100,6 +100,8 @@ class Message(BaseModel, frozen=True):
     """A message that a caller left, as `message list` prints it."""
 
     session_id: UUID
+    item_id: UUID | None = None
+    """Its item in the inbox, which the messages of one call share. A test's message has none."""
     at: datetime
     number: str | None
     contact: str | None
@@ -349,10 +351,9 @@ async def messages(scope: Scope, *, agent_id: UUID | None = None, unread_only: b
     return await scope.all(Message, "calls.messages", agent_id, unread_only)
 
 
-async def mark_read(scope: Scope, read: Sequence[Message]) -> None:
-    await scope.run(
-        "calls.mark_read", [message.session_id for message in read], [message.at for message in read]
-    )
+async def mark_read(scope: Scope, read: Sequence[Message], author: str | None = None) -> None:
+    """A call's item in the inbox becomes seen with the last of its messages."""
+    await scope.run("calls.mark_read", [one.session_id for one in read], [one.at for one in read], author)
 
 
 async def lock(scope: Scope) -> None:

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from knowledge import inbox
 from knowledge.database import Scope
 
 
@@ -12,9 +13,10 @@ class Topic(StrEnum):
     NOTICES = "notices"
     IMPROVEMENTS = "improvements"
     AGENTS = "agents"
+    INBOX = "inbox"
 
 
-async def marks(scope: Scope) -> dict[Topic, str]:
-    """A topic's mark differs from an earlier one if something in it has changed."""
-    [row] = await scope.records("changes.marks")
-    return {topic: row[topic] for topic in Topic}
+async def marks(scope: Scope, *, for_staff: bool = False) -> dict[Topic, str]:
+    """A topic's mark differs from an earlier one if something in it has changed. Staff have the inbox's alone."""
+    [row] = [{}] if for_staff else await scope.records("changes.marks")
+    return {Topic(name): mark for name, mark in row.items()} | {Topic.INBOX: await inbox.change_mark(scope)}

@@ -5,7 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import bookings, calls, inbox
+from knowledge import bookings, calls
+from knowledge import messages as left
 from knowledge.bookings import Booking
 from knowledge.database import Scope
 from knowledge.journal import transcripts
@@ -43,7 +44,7 @@ class Detail(transcripts.Conversation, frozen=True):
     imported_as: str | None
     chat_id: UUID | None
     run_id: UUID | None
-    messages: list[inbox.Message]
+    messages: list[left.Message]
     bookings: list[Booking]
 
 
@@ -58,7 +59,7 @@ async def page(scope: Scope, filters: Filters, after: tuple[datetime, UUID] | No
 async def detail(scope: Scope, session_id: UUID) -> Detail:
     origin = await scope.records("listing.origin", session_id)
     stored = await transcripts.conversation(scope, session_id)
-    messages = await inbox.of_call(scope, session_id) if stored.call else []
+    messages = await left.of_call(scope, session_id) if stored.call else []
     made = await bookings.of_call(scope, session_id) if stored.call else []
     changed = [one.booking for one in stored.call.booking_changes] if stored.call else []
     every = {one.id: one for one in (*made, *changed)}

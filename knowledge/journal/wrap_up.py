@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from knowledge import calls, costs, jobs, notices, notifications
+from knowledge import calls, costs, inbox, jobs, notices, notifications
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
 from knowledge.notifications import Event
@@ -59,6 +59,8 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
             again = kind == "unresolved_call" and call.end_reason in _TURNED_AWAY
             subject = f"{call.line_id} {call.started_at:%F %H}" if again else str(session_id)
             await notices.post(scope, kind, subject, text, session_id)
+        if reason := _reason_to_call_back(call):
+            await inbox.add_missed(scope, call, reason)
         if call.unconfirmed_messages and call.is_reported:
             await notifications.announce(
                 scope, Event.UNCONFIRMED_MESSAGE, str(session_id), session_id=session_id
@@ -94,6 +96,20 @@ def why_missed(call: calls.Call) -> str | None:
         if (hung_up or not call.answered_at) and not call.tools
         else None
     )
+
+
+def _reason_to_call_back(call: calls.Call) -> inbox.Reason | None:
+    if call.is_reported and call.not_put_through:
+        return inbox.Reason.NOT_PUT_THROUGH
+    if not why_missed(call):
+        return None
+    if call.end_reason in _TURNED_AWAY:
+        return inbox.Reason.TURNED_AWAY
+    if call.message_begun:
+        return inbox.Reason.MESSAGE_BEGUN
+    if call.end_reason in _CUT_SHORT or call.problem:
+        return inbox.Reason.CUT_SHORT
+    return inbox.Reason.TOOL_FAILED if call.failed_tools else inbox.Reason.HUNG_UP
 
 
 def _shortfall(call: calls.Call) -> str | None:

@@ -148,18 +148,23 @@ WHERE account_id = current_account() AND (session_id = $1 OR number = $2)
 RETURNING session_id
 
 -- name: messages
-SELECT session_id, at, number, contacts.name AS contact, text, confirmed, read_at,
+SELECT session_id, item.id AS item_id, m.at, number, contacts.name AS contact, text, confirmed, seen_at AS read_at,
        intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake
-FROM call_messages JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
-    LEFT JOIN contacts ON contacts.id = contact_id
-WHERE call_messages.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR read_at IS NULL)
-  AND NOT is_test
-ORDER BY at
+FROM inbox_items AS item JOIN call_messages AS m USING (session_id) JOIN calls USING (session_id)
+    JOIN sessions ON sessions.id = session_id LEFT JOIN contacts ON contacts.id = contact_id
+WHERE item.account_id = current_account() AND kind = 'message' AND repeat_of IS NULL
+  AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR state = 'new')
+ORDER BY m.at
 
 -- name: mark_read
-UPDATE call_messages SET read_at = now()
-WHERE account_id = current_account() AND read_at IS NULL
-  AND (session_id, at) IN (SELECT * FROM unnest($1::uuid[], $2::timestamptz[]))
+WITH seen AS (
+    UPDATE inbox_items AS item SET state = 'seen'
+    WHERE account_id = current_account() AND kind = 'message' AND state = 'new' AND session_id = ANY($1)
+      AND (session_id, (SELECT max(at) FROM call_messages WHERE session_id = item.session_id))
+          IN (SELECT * FROM unnest($1::uuid[], $2::timestamptz[]))
+    RETURNING id
+)
+INSERT INTO inbox_notes (item_id, action, author) SELECT id, 'seen', $3 FROM seen
 
 -- name: in_room
 SELECT id FROM sessions WHERE account_id = current_account() AND room = $1

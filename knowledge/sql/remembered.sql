@@ -71,7 +71,7 @@ WHERE calls.account_id = current_account() AND number = ANY($2) AND contact_id =
   AND NOT EXISTS (SELECT FROM remembered_calls AS theirs WHERE theirs.session_id = calls.session_id)
 
 -- name: open_messages
-SELECT at, text FROM call_messages JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
-WHERE call_messages.account_id = current_account() AND session_id = ANY($1) AND line_id = $2 AND confirmed
-  AND read_at IS NULL AND NOT is_test
-ORDER BY at DESC
+SELECT m.at, text FROM call_messages AS m JOIN inbox_items USING (session_id)
+WHERE m.account_id = current_account() AND session_id = ANY($1) AND line_id = $2 AND confirmed
+  AND kind = 'message' AND state = 'new'
+ORDER BY m.at DESC

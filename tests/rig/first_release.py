@@ -23,4 +23,5 @@ async def as_the_first_release_left_it(database):
         with archive.reading(FIRST_BACKUP) as backup:
             columns = {name: table.columns for name, table in backup.manifest.tables.items()}
             await table_dump.load(scope, columns, backup.rows_of)
-    return columns
+    # What it says is in the inbox now.
+    return columns | {"call_messages": [name for name in columns["call_messages"] if name != "read_at"]}

@@ -4,7 +4,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 from uuid import uuid4
 
-from knowledge import calls, contacts, lines, sessions, transfers
+from knowledge import calls, contacts, inbox, lines, sessions, transfers
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
 from knowledge.journal.caller_entries import IntakeGiven, Remembered
 from knowledge.journal.entries import End, Failure, ToolEvent, Usage
@@ -163,9 +163,11 @@ async def populate(console):
     async with console.scope() as scope:
         for entry in (IntakeGiven(answers=answers, confirmed=True), agreed):
             await entry.write(scope, made.kept)
+        [item] = await inbox.of_calls(scope, [made.kept])
     conversations = (f"{made.kept}#{made.cited}", made.withheld, made.placed)
     return {
         "session_id": made.kept,
+        "item_id": item.id,
         "line_id": made.line.id,
         "caller_id": agreed.caller_id,
         "contact_id": made.contact.id,

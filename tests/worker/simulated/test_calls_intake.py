@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from knowledge import calls, inbox
+from knowledge import calls, messages
 from knowledge.model_choices import Stage
 from policy.intake import declared
 from tests.rig.models import Calls
@@ -36,7 +36,7 @@ async def delivered(phone):
     """Hangs up. Returns the confirmed answers, and the others."""
     call = (await phone.hang_up()).call
     async with phone.scope() as scope:
-        [message], [shown] = await calls.messages(scope), await inbox.of_call(scope, call.session_id)
+        [message], [shown] = await calls.messages(scope), await messages.of_call(scope, call.session_id)
     assert message.confirmed
     assert message.intake == shown.intake == call.for_programs().intake
     return tuple(

@@ -40,23 +40,24 @@ class ApprovalDecision(Input, frozen=True):
     approved: bool
 
 
-@routes.get("/events")
+@routes.get("/events", staff=True)
 async def follow_changes(ctx: RequestContext) -> AsyncGenerator[Change]:
-    """Server-sent events that name what to read again. The first names every topic."""
-    if _streams[ctx.account_id] >= MOST_STREAMS:
-        raise Rejection(ErrorCode.TOO_MANY, f"This account has {MOST_STREAMS} streams open.", "Close one.")
-    _streams[ctx.account_id] += 1
+    """Server-sent events that name what to read again. The first names every topic. Staff get only the inbox's."""
+    member_id = ctx.actor.member_id
+    if _streams[member_id] >= MOST_STREAMS:
+        raise Rejection(ErrorCode.TOO_MANY, f"You have {MOST_STREAMS} streams open.", "Close one.")
+    _streams[member_id] += 1
     try:
         before: dict[Topic, str] = {}
         while not before or ctx.request.transport:
             async with ctx.scope() as scope:
-                now = await changes.marks(scope)
-            if changed := [topic for topic in Topic if now[topic] != before.get(topic)]:
+                now = await changes.marks(scope, for_staff=ctx.actor.is_staff)
+            if changed := [topic for topic in now if now[topic] != before.get(topic)]:
                 yield Change(topics=changed)
             before = now
             await asyncio.sleep(_LOOK_SECONDS)
     finally:
-        _streams[ctx.account_id] -= 1
+        _streams[member_id] -= 1
 
 
 @routes.get("/notices")
