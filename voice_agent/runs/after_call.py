@@ -20,7 +20,7 @@ from voice_agent.conversation.sip_api import sip_api
 from voice_agent.models import paid_use
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_text
-from voice_agent.runs import pricing
+from voice_agent.runs import pricing, repeated_questions
 from voice_agent.runtime import addresses, webhooks
 from voice_agent.runtime.settings import Settings
 
@@ -38,6 +38,7 @@ async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> No
     assert job.session_id
     async with database.account(job.account_id) as scope:
         call = await calls.get(scope, job.session_id)
+        await repeated_questions.fold(scope, job.session_id)
     if call.end_reason is EndReason.LOST and call.room:
         with contextlib.suppress(VoiceAgentError, api.TwirpError, aiohttp.ClientError):
             async with sip_api(database, settings) as sip_client:

@@ -1,4 +1,4 @@
-"""Working the inbox. Each change locks its item, so of two colleagues who act at once the second sees the first's act."""
+"""Working the inbox. Each change locks its item, so that colleagues who act at once take turns."""
 
 import re
 from collections.abc import Sequence

@@ -1,15 +1,15 @@
 """What callers asked and the agent could not answer, and the owner's answers."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID, uuid4
 
 from pydantic import BaseModel
 
-from knowledge import reference_documents, unanswered
+from knowledge import inbox, members, reference_documents, unanswered
 from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.files.passages import Contents, Passage
+from knowledge.members import Actor
 from knowledge.recall.document_entries import terms_of
 from knowledge.recall.document_search import Keyword
 from knowledge.reference_documents import Document, Origin
@@ -17,13 +17,11 @@ from knowledge.text import bounded
 from knowledge.unanswered import Asked
 from policy.channels import Audience
 from policy.errors import InvalidInputError, NotFoundError
-from voice_agent.language import questions
+from voice_agent.runs import repeated_questions
 
 ANSWER_CHARACTERS, QUESTION_CHARACTERS = 4000, 500
 _TITLE_CHARACTERS = 80
 _SHORTEST_ID = 4
-# Of the keywords of each of two questions, those that the other has to have. Answering settles them both.
-_SHARED = 0.75
 
 
 class OpenQuestion(BaseModel, frozen=True):
@@ -41,10 +39,8 @@ async def still_open(scope: Scope, agent: Agent) -> list[OpenQuestion]:
     """Those that were asked most often come first, and then the latest."""
     groups: list[tuple[list[Keyword], list[Asked]]] = []
     for one in await unanswered.still_open(scope, agent.id):
-        keywords = _keywords(one.text)
-        if same := next(
-            (asked for its, asked in groups if _alike(its, keywords) and _alike(keywords, its)), None
-        ):
+        keywords = repeated_questions.keywords(one.text)
+        if same := next((asked for its, asked in groups if repeated_questions.same(its, keywords)), None):
             same.append(one)
         else:
             groups.append((keywords, [one]))
@@ -58,7 +54,14 @@ async def still_open(scope: Scope, agent: Agent) -> list[OpenQuestion]:
 
 
 async def answer(
-    scope: Scope, agent: Agent, which: UUID | str, text: str, *, wording: str = "", audience: Audience
+    scope: Scope,
+    agent: Agent,
+    which: UUID | str,
+    text: str,
+    *,
+    wording: str = "",
+    audience: Audience,
+    actor: Actor | None = None,
 ) -> Document:
     """It becomes a document, which outlives the call. So of the question it holds only the owner's own `wording`."""
     found = await _find(scope, agent, which)
@@ -68,7 +71,10 @@ async def answer(
     )
     if not text:
         raise InvalidInputError("The answer is empty.", "Write what callers should be told.")
-    terms, things = terms_of(text), [one for one in _keywords(found.text) if not one.is_aspect]
+    terms, things = (
+        terms_of(text),
+        [one for one in repeated_questions.keywords(found.text) if not one.is_aspect],
+    )
     if not wording and things and all(one.terms.isdisjoint(terms) for one in things):
         raise InvalidInputError(
             "The answer has no word of the question, so it would not be found.",
@@ -79,15 +85,23 @@ async def answer(
     document = await reference_documents.put(
         scope, agent.id, Origin.WRITTEN, f"answer {uuid4()}", contents, audience=audience
     )
-    await unanswered.settle(scope, found.asked)
+    await _settle(scope, found, actor)
     return document
 
 
-async def dismiss(scope: Scope, agent: Agent, which: UUID | str) -> OpenQuestion:
+async def dismiss(scope: Scope, agent: Agent, which: UUID | str, actor: Actor | None = None) -> OpenQuestion:
     """It comes back if it is asked again."""
     found = await _find(scope, agent, which)
-    await unanswered.settle(scope, found.asked)
+    await _settle(scope, found, actor)
     return found
+
+
+async def _settle(scope: Scope, question: OpenQuestion, actor: Actor | None) -> None:
+    await unanswered.settle(scope, question.asked)
+    actor = actor or await members.first_owner(scope)
+    await inbox.finish_answered(
+        scope, [one.session_id for one in question.asked], actor.member_id, actor.name
+    )
 
 
 async def _find(scope: Scope, agent: Agent, which: UUID | str) -> OpenQuestion:
@@ -101,13 +115,3 @@ async def _find(scope: Scope, agent: Agent, which: UUID | str) -> OpenQuestion:
         how_many = "Several open questions have" if found else "No open question has"
         raise NotFoundError(f"{how_many} the id {wanted!r}.", "`voice-agent question list` shows them.")
     return found[0]
-
-
-def _keywords(text: str) -> list[Keyword]:
-    language = questions.language_of(text)
-    return questions.keywords(questions.gist(text, language), language)
-
-
-def _alike(these: Sequence[Keyword], those: Sequence[Keyword]) -> bool:
-    shared = sum(any(not one.terms.isdisjoint(other.terms) for other in those) for one in these)
-    return shared >= _SHARED * len(these) > 0

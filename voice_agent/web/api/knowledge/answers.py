@@ -62,7 +62,13 @@ async def answer_question(
     """Answer a question for the future. The answer becomes a document."""
     async with ctx.scope() as scope:
         return await questions.answer(
-            scope, agent, question_id, body.text, wording=body.question, audience=body.audience
+            scope,
+            agent,
+            question_id,
+            body.text,
+            wording=body.question,
+            audience=body.audience,
+            actor=ctx.actor,
         )
 
 
@@ -70,4 +76,4 @@ async def answer_question(
 async def dismiss_question(ctx: RequestContext, agent: Agent, question_id: UUID) -> None:
     """Take a question off the list without answering it. The call keeps its words."""
     async with ctx.scope() as scope:
-        await questions.dismiss(scope, agent, question_id)
+        await questions.dismiss(scope, agent, question_id, ctx.actor)
