@@ -39,7 +39,11 @@ COMMANDS = {
     "line": ("line.app", "Telephone numbers that an agent answers on and dials from."),
     "transfer": ("transfer.app", "Whom a line's callers are put through to, and listening in."),
     "call": ("call.app", "Phone calls."),
-    "message": ("call.message_app", "Messages that callers left."),
+    "inbox": (
+        "inbox.app",
+        "Messages, missed calls, bookings and questions, until someone has dealt with them.",
+    ),
+    "message": ("message.app", "Messages that callers left."),
     "contact": ("contact.app", "People whom the agent can ring, recognise by a PIN, or turn away."),
     "screening": ("screening.app", "Whom a line puts straight through, and whom it turns away."),
     "hours": ("hours.app", "When a line is open."),

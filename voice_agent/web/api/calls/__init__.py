@@ -7,6 +7,7 @@ from voice_agent.web.api.calls import (
     conversations,
     history,
     hours,
+    inbox,
     intake,
     lines,
     messages,
@@ -21,6 +22,7 @@ from voice_agent.web.api.calls import (
 from voice_agent.web.routing import Route
 
 _RESOURCES = (
+    inbox,
     conversations,
     phone_calls,
     history,
