@@ -22,6 +22,7 @@ from knowledge.journal.call_entries import (
 )
 from knowledge.journal.caller_entries import CallClaimed, IntakeGiven, NotRemembered, Remembered
 from knowledge.journal.event import Event, Text
+from knowledge.journal.reading_entries import Forgot, Read
 from knowledge.journal.run_entries import Finished, Written
 from knowledge.journal.transfer_entries import TransferProgress
 from knowledge.learning import analysis
@@ -228,6 +229,8 @@ Entry = (
     | CallClaimed
     | Written
     | Finished
+    | Read
+    | Forgot
 )
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="type")])
 

@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from uuid import UUID
 
 from knowledge import usage
 from knowledge.database import Database
@@ -23,6 +24,7 @@ from knowledge.journal.entries import (
     replaces_heard,
 )
 from knowledge.journal.event import Event
+from knowledge.journal.reading_entries import Read
 from knowledge.journal.redaction import Redaction
 from knowledge.journal.run_entries import Written
 from knowledge.journal.spool import LiveSpool
@@ -57,6 +59,7 @@ class Recorder:
         self.session = session
         # Told of each entry that is kept, after consent and redaction. It must not wait or raise.
         self.observer: Callable[[Entry], None] | None = None
+        self.has_read = False
         self._database = database
         self._spool = LiveSpool(spool_folder, session.account_id, session.id)
         self._spool_bytes = spool_bytes
@@ -97,6 +100,12 @@ class Recorder:
     def conceal(self, digits: str) -> None:
         self._redaction.add(digits)
 
+    def note_read(self, sources: Iterable[UUID | None]) -> None:
+        """Before the model is shown, or the owner is told, anything of these calls, other sessions or bookings."""
+        if named := tuple(dict.fromkeys(filter(None, sources))):
+            self.has_read = True
+            self.record(Read(sources=named))
+
     def settle_consent(self, given: ConsentGiven) -> None:
         """The first answer stands, so nothing can raise consent once it was refused or withdrawn."""
         if not (self._consent_settled or self._ended):
@@ -133,6 +142,9 @@ class Recorder:
             self._spool_heard()
         elif isinstance(entry, ConfirmedMessage | IntakeGiven | Remembered | NotRemembered | CallClaimed):
             # The caller was told that it is stored, so the spool's limit does not apply.
+            self._keep(entry)
+        elif isinstance(entry, Read):
+            # Nor to this: without it, later turns that do fit would be kept from erasure.
             self._keep(entry)
         elif self._spooled + len(line := ENTRY.dump_json(entry)) <= self._spool_bytes:
             self._keep(entry, line)

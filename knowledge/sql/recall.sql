@@ -23,7 +23,7 @@ SELECT agent_id, session_id, turns.id AS turn_id, speaker, at, text,
        indexed + row_number() OVER (PARTITION BY session_id ORDER BY at, role DESC) AS position,
        row_number() OVER (PARTITION BY session_id, at::date ORDER BY at, role DESC) AS of_the_day
 FROM owners JOIN turns ON session_id = owners.id
-WHERE indexed = 0 OR NOT EXISTS (SELECT FROM passages WHERE session_id = owners.id AND turn_id = turns.id)
+WHERE NOT is_copy AND (indexed = 0 OR NOT EXISTS (SELECT FROM passages WHERE session_id = owners.id AND turn_id = turns.id))
 ORDER BY session_id, position
 
 -- name: retired

@@ -25,6 +25,7 @@ from policy.hours import Timetable
 from policy.resolution import Inputs, Policy, inherit, resolve
 from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import hooks, keyterms, line_hours, prompt, start_hook, tool_selection
+from voice_agent.conversation.erased_context import ErasedContext
 from voice_agent.conversation.recall import Recall
 from voice_agent.conversation.system_prompt import SystemPrompt
 from voice_agent.conversation.traced import TracedRecorder
@@ -88,6 +89,7 @@ class Joined:
     variables: Variables
     # The greeting has a variable in it, so its audio is not kept.
     greeting_is_personal: bool
+    erased: ErasedContext
     # Of a line that has opening hours.
     timetable: Timetable | None = None
 
@@ -202,11 +204,22 @@ async def join(
     if reach.turns:
         # Earlier conversations reach the model without a call of their tool, so its revocation is looked for.
         system_prompt.beside.append(partial(standing.refresh, 1))
+    erased = ErasedContext(database, recorder)
+    system_prompt.beside.append(erased.look)
     farewell = asyncio.Event()
     variables = system_prompt.variables = (phone and phone.variables) or Variables()
     facts = CallFacts(context, phone.line.number if phone else None, variables.text_of)
     caller = Caller(
-        database, settings, account, agent, session.channel, session.id, recall, farewell.set, facts
+        database,
+        settings,
+        account,
+        agent,
+        session.channel,
+        session.id,
+        recall,
+        farewell.set,
+        facts,
+        recorder.note_read,
     )
     gate = Gate(
         standing,
@@ -245,6 +258,7 @@ async def join(
         terms,
         variables,
         variables.are_in(greeting),
+        erased,
         timetable=timetable,
     )
 

@@ -129,6 +129,8 @@ class TurnContext:
             found = await self._recall(latest, known, reading, early=early)
             joined.recall.of_turn[latest.id] = found
             joined.recall.add_turn((latest.text_content or "").strip())
+        if joined.erased.take(chat_ctx):
+            joined.recall.forgot_at = time.time()
         given = joined.recall.of_turn.get(latest.id, []) if latest else []
         return self._with_recalled(chat_ctx), tuple(
             UUID(one.source_id) for one in given if one.source == "memory"
@@ -168,7 +170,7 @@ class TurnContext:
     def _with_recalled(self, chat_ctx: llm.ChatContext) -> llm.ChatContext:
         joined = self._joined
         items: list[llm.ChatItem] = []
-        for item in chat_ctx.items:
+        for item in map(joined.erased.shown, chat_ctx.items):
             is_search = item.type == "function_call_output" and item.name == SEARCH_DOCUMENTS
             if is_search and item.created_at < joined.recall.documents.withdrawn_at:
                 items.append(item.model_copy(update={"output": _WITHDRAWN}))

@@ -1,6 +1,6 @@
 """A tool, and what it may know of the conversation that calls it."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -51,6 +51,9 @@ class Caller:
     end_conversation: Callable[[], None]
     # By its name in `call_facts`. Empty if the session has none.
     fact: Callable[[str], str] = field(default=lambda name: "")
+    # A tool calls this with the ids of the calls, other sessions and bookings that its result tells of, before it
+    # returns. What the conversation makes of them is then erased with them.
+    note_read: Callable[[Iterable[UUID | None]], None] = field(default=lambda sources: None)
 
     def scope(self) -> AbstractAsyncContextManager[Scope]:
         return self.database.account(self.account.id)

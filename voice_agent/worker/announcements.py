@@ -21,6 +21,8 @@ class _News(NamedTuple):
     id: UUID
     text: str
     is_notice: bool
+    # The call or the run's session that it tells of.
+    source: UUID | None
 
 
 async def announce(
@@ -36,6 +38,7 @@ async def announce(
             for news in (one for one in waiting if one.id not in begun):
                 await conversation.turns.until(lambda state: state.may_announce)
                 begun.add(news.id)
+                joined.recorder.note_read([news.source])
                 if not (await conversation.speaker.say(news.text)).interrupted and news.is_notice:
                     async with database.account(account_id) as scope:
                         await notices.mark_delivered(scope, news.id)
@@ -47,6 +50,9 @@ async def _waiting(scope: Scope, joined: Joined, placed: set[UUID]) -> list[_New
     answers = await delegation.answers_waiting(scope, session.id) if joined.gate.offers(DELEGATE) else []
     over = [call for one in placed for call in await calls.recent(scope, session_id=one) if call.end_reason]
     return [
-        *(_News(notice.id, notice.text, is_notice=True) for notice in (*due, *answers)),
-        *(_News(call.session_id, call.outcome(), is_notice=False) for call in over),
+        *(
+            _News(notice.id, notice.text, is_notice=True, source=notice.session_id)
+            for notice in (*due, *answers)
+        ),
+        *(_News(call.session_id, call.outcome(), is_notice=False, source=call.session_id) for call in over),
     ]

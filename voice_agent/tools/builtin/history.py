@@ -34,6 +34,7 @@ async def _search(caller: Caller, given: Mapping[str, Any]) -> str:
             )
         # Were the gate to cut the page, its cursor would skip what was cut.
         if len((told := "\n".join(lines)).encode()) <= settings.tool_result_bytes or len(page.records) <= 1:
+            caller.note_read(record.session_id for record in page.records)
             return told
         wanted = wanted.model_copy(update={"limit": len(page.records) // 2})
 
@@ -42,6 +43,7 @@ async def _read(caller: Caller, given: Mapping[str, Any]) -> str:
     zone = ZoneInfo(caller.account.time_zone)
     async with caller.scope() as scope:
         reading = await history.read(scope, given["citation"], int(given.get("context", _CONTEXT)))
+    caller.note_read(record.session_id for record in (reading.session, *reading.records))
     lines = [record.line(zone) for record in (reading.session, *reading.records)]
     return "\n".join([reading.coverage(), _CAUTION, *lines])
 

@@ -1,0 +1,138 @@
+"""What a conversation made of a call is erased with it, and nothing else is."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from knowledge import calls, readings
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
+from knowledge.journal.entries import End, Failure, ToolEvent
+from knowledge.journal.reading_entries import Read
+from tests.rig.past import ago, rang, said, talked
+from tests.rig.tools import everything_stored
+
+ANN = "+12025550143"
+MESSAGE = "This is Zebulon. Please call me back tomorrow about the quokka and its rash."
+
+
+class Past:
+    def __init__(self, database, agent):
+        self.database, self.agent = database, agent
+
+    def scope(self):
+        return self.database.account(self.agent.account_id)
+
+    async def rang(self, text=MESSAGE, number=ANN, consent=True):
+        async with self.scope() as scope:
+            return await rang(scope, self.agent, number, ConfirmedMessage(text=text), consent=consent)
+
+    async def talked(self, *entries):
+        async with self.scope() as scope:
+            return await talked(scope, self.agent, *entries, End(reason="hung_up"))
+
+    async def write(self, session, *entries):
+        async with self.scope() as scope:
+            for entry in entries:
+                await entry.write(scope, session)
+
+    async def erase(self, call):
+        async with self.scope() as scope:
+            await calls.erase(scope, session_id=call)
+
+    async def turns(self, session):
+        async with self.scope() as scope:
+            return [row["text"] for row in await scope.records("journal.turns", session)]
+
+    async def holds(self, word):
+        return word in (await everything_stored(self.database)).lower()
+
+
+@pytest.fixture
+def past(database, agent):
+    return Past(database, agent)
+
+
+def later(**length):
+    return datetime.now(UTC) + timedelta(**length)
+
+
+def read_out(call):
+    return said("Any messages?"), Read(sources=[call]), said("Zebulon rang about a quokka.", "agent")
+
+
+@pytest.mark.parametrize(
+    ("role", "minutes", "text", "left"),
+    [
+        ("agent", 1, "He is worried about his pet.", "[erased]"),
+        ("user", 1, "Remind me tomorrow to call my mother back, please.", None),
+        ("user", 1, "What is a quokka?", "What is a [erased]?"),
+        ("user", 1, "So Zebulon has a sick quokka.", "[erased]"),
+        ("user", 60, "Is 202 555 0143 a mobile?", "[erased]"),
+        ("user", 60, "Did I ring ZEBULON?", "Did I ring [erased]?"),
+        ("user", 60, "I saw a quokka at the zoo.", None),
+        ("agent", 60, "Paris is the capital of France.", None),
+        ("agent", 60, "It has a rash.", "It has a [erased]."),
+    ],
+)
+async def test_a_later_turn_loses_what_it_has_from_the_call(past, role, minutes, text, left):
+    call = await past.rang()
+    session = await past.talked(*read_out(call), said(text, role, at=later(minutes=minutes)))
+
+    await past.erase(call)
+
+    assert await past.turns(session) == ["Any messages?", "[erased]", left or text]
+
+
+async def test_another_callers_message_and_what_came_before_the_reading_stay(past):
+    call, other = await past.rang(), await past.rang("The wombat is ready.", "+12025550144")
+    session = await past.talked(said("Hello.", "agent"), *read_out(call))
+    untouched = await past.talked(Read(sources=[other]), said("The wombat is ready.", "agent"))
+    async with past.scope() as scope:
+        assert await readings.conversations(scope, [call]) == [session]
+
+    await past.erase(call)
+
+    assert await past.turns(session) == ["Hello.", "Any messages?", "[erased]"]
+    assert await past.turns(untouched) == ["The wombat is ready."]
+
+
+@pytest.mark.parametrize("landed", [0, 2, 3])
+async def test_what_lands_from_a_spool_after_the_erasure_is_erased(past, landed):
+    call = await past.rang()
+    entries = [
+        *read_out(call),
+        said("A quokka!"),
+        ToolEvent(tool="remember", status="ok", reason="granted", arguments='{"text": "quokka"}'),
+        Failure(stage="llm", message="It refused 'quokka'."),
+    ]
+    session = await past.talked(*entries[:landed])
+
+    await past.erase(call)
+    await past.write(session, *entries, End(reason="lost"))
+
+    assert not await past.holds("quokka")
+
+
+async def test_a_message_that_outlives_a_withdrawal_can_be_read_out_and_erased_later(past):
+    call = await past.rang()
+    given = ConsentGiven(status="granted", wording="May I?", method="keypad", at=ago(hours=1))
+    await past.write(call, Withdrawal(of=given, method="keypad"))
+    session = await past.talked(
+        Read(sources=[call], at=later(seconds=5)), said("A quokka.", "agent", at=later(seconds=6))
+    )
+    assert await past.turns(session) == ["A quokka."]
+
+    await past.erase(call)
+
+    assert not await past.holds("quokka")
+
+
+async def test_a_call_that_passed_a_message_on_can_expire_together_with_it(past):
+    first, second = await past.rang(), await past.rang("Nothing.", "+12025550144")
+    async with past.scope() as scope:
+        await readings.note(scope, second, [first])
+        await scope.connection.execute("UPDATE calls SET retention_days = 1, summary = 'A quokka.'")
+        await scope.connection.execute("UPDATE sessions SET ended_at = now() - interval '2 days'")
+        await scope.run("calls.expire")
+
+    assert not await past.holds("quokka")
