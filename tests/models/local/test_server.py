@@ -1,3 +1,5 @@
+import asyncio
+
 import aiohttp
 import openai
 import psutil
@@ -86,3 +88,16 @@ async def test_a_chat_model_that_is_paused_ends_when_its_server_is_killed(own_lo
     await eventually(lambda: child.status() == psutil.STATUS_STOPPED)
     server.process.kill()
     await eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+async def test_conversations_at_the_same_time_never_get_each_others_words(client):
+    words = ["marigold", "porcupine", "zeppelin", "cinnamon"]
+
+    async def reply(word):
+        asked = [{"role": "user", "content": f"Tell me about the {word}."}]
+        answer = await client.chat.completions.create(
+            model=SMALL_LLM, messages=asked, temperature=0, max_tokens=16
+        )
+        return [other for other in words if other in answer.choices[0].message.content.lower()]
+
+    assert await asyncio.gather(*map(reply, words * 2)) == [[word] for word in words * 2]
