@@ -62,6 +62,8 @@ class Brief(BaseModel, frozen=True):
     fields: tuple[ResultField, ...] = ()
     # What code says, word for word, before the model has a turn.
     wording: str | None = None
+    # The run whose output code reads to the owner. That is kept with the run alone, and no model has a turn.
+    report_of: UUID | None = Field(None, exclude_if=lambda run_id: run_id is None)
 
 
 class Planned(BaseModel, frozen=True):
@@ -75,6 +77,8 @@ class Planned(BaseModel, frozen=True):
     grantees: tuple[Ancestor, ...] = ()
     # For the `{{NAME}}`s of its words. Left out when empty, so that it compares equal to what is stored without.
     variables: dict[str, str] = Field({}, exclude_if=lambda given: not given)
+    # The schedule's text is a task, and the call tells the owner its result.
+    task: bool = Field(False, exclude_if=lambda task: not task)
 
     @property
     def party(self) -> str:
