@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from pydantic import BaseModel, Field
 
 from knowledge.database import Scope
+from knowledge.members import Actor
 from policy.channels import Channel
 
 
@@ -27,6 +28,8 @@ class Kind(StrEnum):
     """The owner changed an MCP server."""
     ROUTE = "route"
     """The owner changed a route."""
+    CHANGE = "change"
+    """A member changed something through the console or the API, or the members were changed."""
 
 
 class Decision(BaseModel, frozen=True):
@@ -39,6 +42,12 @@ class Decision(BaseModel, frozen=True):
     tool: str | None = None
     decision: str
     reason: str
+    member_id: UUID | None = None
+    who: str | None = Field(default=None, description="The member's name at that time.")
+
+
+def change(actor: Actor, what: str) -> Decision:
+    return Decision(kind=Kind.CHANGE, decision="done", reason=what, member_id=actor.member_id, who=actor.name)
 
 
 async def append(scope: Scope, *decisions: Decision) -> None:
@@ -55,9 +64,13 @@ async def recent(
     tool: str | None = None,
     decision: str | None = None,
     since: datetime | None = None,
+    who: str | None = None,
     before: tuple[datetime, UUID] | None = None,
     limit: int = 50,
 ) -> list[Decision]:
-    """The latest decisions that match, newest first. The tool is as a grant names it, or `SERVER/*`."""
+    """The latest decisions that match, newest first. The tool is as a grant names it, or `SERVER/*`.
+
+    `who` is a name that an entry has, or a member's present name or id.
+    """
     wanted = (agent_id, session_id, kind, channel, tool, decision, since)
-    return await scope.all(Decision, "audit.recent", *wanted, limit, *(before or (None, None)))
+    return await scope.all(Decision, "audit.recent", *wanted, limit, *(before or (None, None)), who)

@@ -107,3 +107,16 @@ async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
         raise NotFoundError(f"{how_many} that id or name.", "`voice-agent token list` shows them.")
     await scope.run("credentials.revoke", found[0].id)
     return found[0]
+
+
+async def revoke_links(scope: Scope, member_id: UUID) -> None:
+    await scope.run("credentials.revoke_links", member_id)
+
+
+async def revoke_issued_by(scope: Scope, member_id: UUID) -> None:
+    """The tokens and links that this member made for others."""
+    await scope.run("credentials.revoke_issued_by", member_id)
+
+
+async def renew(scope: Scope, credential_id: UUID, seconds: float) -> None:
+    await scope.run("credentials.renew", credential_id, seconds)

@@ -95,17 +95,23 @@ async def lock(scope: Scope) -> None:
 async def add(
     scope: Scope, name: str, role: MemberRole, line_ids: Sequence[UUID], *, is_token: bool = False
 ) -> Member:
-    member_id = await scope.value("members.add", name, role, is_token)
-    await scope.run("members.set_lines", member_id, line_ids)
-    return await get(scope, member_id)
+    return await get(scope, await scope.value("members.add", name, role, is_token, line_ids))
 
 
 async def change(
     scope: Scope, member_id: UUID, name: str, role: MemberRole, line_ids: Sequence[UUID]
 ) -> Member:
-    await scope.run("members.set_lines", member_id, line_ids)
-    await scope.run("members.change", member_id, name, role)
+    await scope.run("members.change", member_id, name, role, line_ids)
     return await get(scope, member_id)
+
+
+async def note_room(scope: Scope, member_id: UUID, room: str) -> None:
+    await scope.run("members.note_room", member_id, room)
+
+
+async def take_rooms(scope: Scope, member_id: UUID) -> list[str]:
+    """The rooms that they have tokens for. A session that has not begun in one never will."""
+    return [room for (room,) in await scope.records("members.take_rooms", member_id)]
 
 
 async def remove(scope: Scope, member_id: UUID) -> None:

@@ -1,6 +1,6 @@
 -- name: append
-INSERT INTO audit_log (id, at, kind, agent_id, session_id, channel, tool, decision, reason)
-SELECT id, at, kind, agent_id, session_id, channel, tool, decision, reason
+INSERT INTO audit_log (id, at, kind, agent_id, session_id, channel, tool, decision, reason, member_id, who)
+SELECT id, at, kind, agent_id, session_id, channel, tool, decision, reason, member_id, who
 FROM jsonb_populate_recordset(NULL::audit_log, $1)
 ON CONFLICT (id) DO NOTHING
 
@@ -16,5 +16,8 @@ WHERE account_id = current_account()
   AND ($7::timestamptz IS NULL OR at >= $7)
   AND at <= coalesce($9::timestamptz, 'infinity')
   AND ($9 IS NULL OR at < $9 OR id < $10::uuid)
+  AND ($11::text IS NULL OR lower($11) IN (lower(who), member_id::text) OR member_id IN (
+      SELECT id FROM members WHERE account_id = current_account() AND lower(name) = lower($11)
+  ))
 ORDER BY at DESC, id DESC
 LIMIT $8

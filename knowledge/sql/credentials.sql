@@ -32,3 +32,12 @@ WHERE credentials.account_id = current_account() AND coalesce(expires_at > now()
 
 -- name: revoke
 DELETE FROM credentials WHERE account_id = current_account() AND id = $1
+
+-- name: revoke_links
+DELETE FROM credentials WHERE account_id = current_account() AND kind = 'link' AND member_id = $1
+
+-- name: revoke_issued_by
+DELETE FROM credentials WHERE account_id = current_account() AND issued_by = $1 AND member_id <> $1
+
+-- name: renew
+UPDATE credentials SET expires_at = now() + make_interval(secs => $2) WHERE account_id = current_account() AND id = $1

@@ -7,8 +7,10 @@ import typer
 
 from knowledge import credentials
 from voice_agent.cli.command import CommandContext, command, group
+from voice_agent.cli.member import Lines, RoleOption, lines_named, role_named
 from voice_agent.cli.output import moment, table
 from voice_agent.runtime import addresses, logs
+from voice_agent.services import members
 from voice_agent.web.links import sign_in_link
 
 app = group()
@@ -50,14 +52,20 @@ async def create(
     ctx: CommandContext,
     name: Annotated[str, typer.Argument(metavar="[NAME]", help="What it is for.")] = "Token",
     days: Annotated[int | None, typer.Option(min=1, max=3660, help="Else it does not expire.")] = None,
+    member: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whom it acts as. It ends when they are removed.")
+    ] = None,
+    role: RoleOption = None,
+    line: Lines = None,
 ) -> None:
-    """Make a bearer token that can do all that this account's console can. It is shown once.
+    """Make a bearer token for the API. It is shown once.
 
+    It can do all that the first owner can, unless you give it a member, or the role staff and lines.
     Only its hash is stored. A token that expires cannot make another.
     """
     async with ctx.scope() as (scope, agent):
-        stored, token = await credentials.issue(
-            scope, agent.account_id, credentials.Kind.TOKEN, name, days and days * 86400
+        stored, token = await members.create_token(
+            scope, agent.account_id, name, days, member=member, role=role_named(role), line_ids=await lines_named(scope, line)
         )
     ctx.show(stored.model_dump() | {"token": token}, token)
 
@@ -71,12 +79,14 @@ async def list_tokens(ctx: CommandContext) -> None:
         (
             str(one.id)[:8],
             one.kind,
+            one.member,
+            one.role,
             *(moment(at, account.time_zone) if at else "never" for at in (one.used_at, one.expires_at)),
             one.name,
         )
         for one in found
     ]
-    ctx.show(found, table(("id", "kind", "last used", "expires", "name"), rows, "There are none."))
+    ctx.show(found, table(("id", "kind", "acts as", "role", "last used", "expires", "name"), rows, "There are none."))
 
 
 @command(token_app)

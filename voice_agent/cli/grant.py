@@ -122,7 +122,7 @@ async def list_decisions(
     ctx: CommandContext,
     session: Annotated[str | None, typer.Option(metavar="ID", help="An id, its start, or `latest`.")] = None,
     kind: Annotated[
-        str | None, typer.Option(help="grant, server, route, join, policy, gate or approval.")
+        str | None, typer.Option(help="change, grant, server, route, join, policy, gate or approval.")
     ] = None,
     channel: Annotated[str | None, typer.Option(metavar="C")] = None,
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="As in a grant.")] = None,
@@ -130,9 +130,12 @@ async def list_decisions(
     since: Annotated[
         str | None, typer.Option(metavar="ISO", help="A date or time, in the account's zone.")
     ] = None,
+    who: Annotated[
+        str | None, typer.Option("--who", "--member", metavar="NAME", help="Only what this member did.")
+    ] = None,
     limit: LimitOption = 50,
 ) -> None:
-    """List the account's decisions, newest first; with --agent, that agent's.
+    """List who changed what and the account's other decisions, newest first; with --agent, that agent's.
 
     The log holds no speech and no arguments, and the product's database role cannot change it.
     """
@@ -148,11 +151,13 @@ async def list_decisions(
             tool=tool,
             decision=decision and decision.lower(),
             since=_moment(since, account.time_zone) if since else None,
+            who=who,
             limit=limit,
         )
     rows = [
         (
             moment(one.at, account.time_zone),
+            one.who or "",
             str(one.session_id or "")[:8],
             one.kind,
             one.channel or "",
@@ -162,7 +167,7 @@ async def list_decisions(
         )
         for one in found
     ]
-    headings = ("time", "session", "kind", "channel", "tool", "decision", "reason")
+    headings = ("time", "who", "session", "kind", "channel", "tool", "decision", "reason")
     ctx.show(found, table(headings, rows, "No decision matches."))
 
 

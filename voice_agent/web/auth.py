@@ -9,6 +9,7 @@ from aiohttp import web
 
 from knowledge import credentials
 from knowledge.credentials import Credential, Kind
+from policy.errors import RefusedError
 from voice_agent.runtime.settings import Settings
 from voice_agent.web.problems import ErrorCode, Rejection
 from voice_agent.web.routing import DATABASE, SETTINGS
@@ -87,8 +88,20 @@ async def admit(request: web.Request) -> Credential:
         raise auth_failure(request, "The request has no valid token or sign-in.")
     if credential.kind is Kind.BROWSER:
         check_origin(request, needed=request.method != "GET")
-    request.app[RATES].take(credential.account_id)
+    # Staff have a rate each, so that none can lock the owners out.
+    request.app[RATES].take(credential.member_id if credential.actor.is_staff else credential.account_id)
     return credential
+
+
+def refuse_expiring_token(credential: Credential) -> None:
+    if credential.kind is Kind.TOKEN and credential.expires_at:
+        raise RefusedError(
+            "A token that expires cannot make another, or a link, which would outlive it.", "Use the console."
+        )
+
+
+def console_url(request: web.Request) -> str:
+    return request.app[SETTINGS].console_url or f"{request.scheme}://{request.host}"
 
 
 def auth_failure(request: web.Request, cause: str) -> Rejection:

@@ -10,15 +10,16 @@ from urllib.parse import quote
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
-from knowledge import agents
+from knowledge import agents, members
 from policy.errors import InvalidInputError, NotFoundError
-from voice_agent.web import auth
+from voice_agent.client.browser import Entrance
+from voice_agent.web import audit_trail, auth
 from voice_agent.web.problems import ErrorCode, Rejection, invalid
 from voice_agent.web.routing import ACCOUNT, Download, Input, RequestContext, Route
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _BODY_SECONDS = 60
-# A stream's credential is looked at again this often, and a comment keeps proxies from closing it.
+# A stream's credential is looked at again before each event and this often, and a comment keeps proxies from closing it.
 _STREAM_SECONDS = 5
 
 
@@ -30,8 +31,12 @@ async def answer(route: Route, request: web.Request) -> web.StreamResponse:
             raise Rejection(ErrorCode.FORBIDDEN, "Only an owner of the account may do this.", "Ask one.")
     arguments = await _arguments(route, call)
     if route.streams:
-        return await _stream(request, route.function(call, **arguments))
-    response = _response(await route.function(call, **arguments), route.status)
+        return await _stream(call, route, arguments)
+    result = await route.function(call, **arguments)
+    if isinstance(result, Entrance):
+        await _note_room(call, result.room)
+    await audit_trail.record(route, call, arguments, result)
+    response = _response(result, route.status)
     for name, value in call.cookies.items():
         life = round(call.settings.sign_in_seconds) if value else 0
         secure = auth.is_secure(request, call.settings)
@@ -39,6 +44,15 @@ async def answer(route: Route, request: web.Request) -> web.StreamResponse:
             name, value or "", max_age=life, path="/api", httponly=True, samesite="Strict", secure=secure
         )
     return response
+
+
+async def _note_room(ctx: RequestContext, room: str) -> None:
+    """So that it can be closed when the member loses their access. If they just have, they get no token."""
+    async with ctx.account_database.account(ctx.account_id) as scope:
+        await members.lock(scope)
+        if (await members.get(scope, ctx.actor.member_id)).role is not ctx.actor.role:
+            raise Rejection(ErrorCode.FORBIDDEN, "Your role has just been changed.", "Reload the page.")
+        await members.note_room(scope, ctx.actor.member_id, room)
 
 
 async def _arguments(route: Route, ctx: RequestContext) -> dict[str, Any]:
@@ -110,22 +124,31 @@ def _response(result: BaseModel | Download | None, status: int) -> web.Response:
     return web.Response(body=result.content, headers=headers)
 
 
-async def _stream(request: web.Request, events: AsyncGenerator[BaseModel]) -> web.StreamResponse:
+async def _stream(ctx: RequestContext, route: Route, arguments: dict[str, Any]) -> web.StreamResponse:
     """The first event is awaited before the headers go, so that a refusal can still be a status."""
+    request = ctx.request
+    events: AsyncGenerator[BaseModel] = route.function(ctx, **arguments)
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
+
+    async def admitted() -> bool:
+        now = await auth.credential_of(request)
+        return now is not None and now.role is ctx.actor.role
 
     async def send(first: BaseModel) -> None:
         await response.write(f"data: {first.model_dump_json()}\n\n".encode())
         async for event in events:
+            if not await admitted():
+                return
             await response.write(f"data: {event.model_dump_json()}\n\n".encode())
 
     async def while_admitted() -> None:
-        while await auth.credential_of(request):
+        while await admitted():
             await response.write(b": still here\n\n")
             await asyncio.sleep(_STREAM_SECONDS)
 
     async with contextlib.aclosing(events):
         first = await anext(events)
+        await audit_trail.record(route, ctx, arguments, None)
         await response.prepare(request)
         tasks = [asyncio.create_task(send(first)), asyncio.create_task(while_admitted())]
         try:

@@ -9,16 +9,19 @@ from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 
 
+def running_console(settings: Settings) -> str:
+    if url := addresses.console_url(settings):
+        return url
+    raise UnavailableError("The console is not running.", "Start `voice-agent dev` or `voice-agent serve`.")
+
+
 async def sign_in_link(
-    database: Database, settings: Settings, account_id: UUID, url: str | None = None
+    database: Database, settings: Settings, account_id: UUID, url: str | None = None, member_id: UUID | None = None
 ) -> str:
     """The secret is in the fragment, which reaches no log and which no link preview uses up."""
-    if not (url := url or addresses.console_url(settings)):
-        raise UnavailableError(
-            "The console is not running.", "Start `voice-agent dev` or `voice-agent serve`."
-        )
+    url = url or running_console(settings)
     async with database.account(account_id) as scope:
         issued = await credentials.issue(
-            scope, account_id, credentials.Kind.LINK, "Sign-in link", settings.link_seconds
+            scope, account_id, credentials.Kind.LINK, "Sign-in link", settings.link_seconds, member_id=member_id
         )
     return f"{url}/sign-in#{issued.secret}"

@@ -19,7 +19,7 @@ class ErrorCode(StrEnum):
     UNAUTHENTICATED = "unauthenticated"
     """The request has no valid token."""
     FORBIDDEN = "forbidden"
-    """The request is for another host, or comes from another site."""
+    """The request is for another host, comes from another site, or is one that staff may not make."""
     NOT_FOUND = "not_found"
     """There is no such route, or the account has no such thing."""
     NOT_ALLOWED = "method_not_allowed"

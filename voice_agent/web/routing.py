@@ -58,6 +58,8 @@ class RequestContext:
     signed_in: Credential | None = None
     # To set on the response; None deletes one.
     cookies: dict[str, str | None] = field(default_factory=dict)
+    # What the audit log says was changed, in place of ids. Never anything of a caller's.
+    subject: str = ""
 
     @property
     def database(self) -> Database:

@@ -8,10 +8,12 @@ from pydantic import BaseModel, Field
 from knowledge import accounts, agents, credentials, members
 from knowledge.accounts import Account
 from knowledge.credentials import Credential, Kind
-from knowledge.members import Actor, LineNumber
+from knowledge.members import Actor, LineNumber, MemberRole
 from policy.errors import RefusedError
 from policy.lifecycle import State
+from voice_agent.services import members as service
 from voice_agent.web import auth
+from voice_agent.web.links import sign_in_link
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
 
@@ -43,6 +45,13 @@ class Me(BaseModel, frozen=True):
 class NewToken(Input, frozen=True):
     name: str
     days: int | None = Field(None, ge=1, le=3660)
+    member_id: UUID | None = Field(None, description="Whom it acts as, in place of yourself.")
+    role: MemberRole | None = Field(None, description="`staff` for a token with lines of its own.")
+    line_ids: list[UUID] | None = Field(None, max_length=1000)
+
+
+class SignInLink(BaseModel, frozen=True):
+    url: str = Field(description="It signs one browser in, once.")
 
 
 class IssuedToken(BaseModel, frozen=True):
@@ -61,6 +70,18 @@ async def sign_in(ctx: RequestContext, body: SignIn) -> None:
     if not (issued := await credentials.sign_in(ctx.database, body.link, name, ctx.settings.sign_in_seconds)):
         raise auth.auth_failure(ctx.request, "This link has been used, or has expired.")
     ctx.cookies[ctx.request.app[auth.COOKIE]] = issued.secret
+    ctx.signed_in, ctx.subject = issued.credential, name
+
+
+@routes.post("/me/sign-in-link", 201, staff=True)
+async def create_sign_in_link(ctx: RequestContext) -> SignInLink:
+    """A link with which a member who is signed in signs in on another device."""
+    if ctx.credential.kind is not Kind.BROWSER:
+        raise RefusedError("A token cannot make a link for itself.", "Use the console.")
+    url, member_id = auth.console_url(ctx.request), ctx.actor.member_id
+    link = await sign_in_link(ctx.account_database, ctx.settings, ctx.account_id, url, member_id)
+    # A person passes it on, perhaps by mail, so it waits for a press as an invitation does.
+    return SignInLink(url=link.replace("#", "?invited#"))
 
 
 @routes.post("/sign-out", staff=True)
@@ -74,7 +95,15 @@ async def sign_out(ctx: RequestContext) -> None:
 
 @routes.get("/me", staff=True)
 async def me(ctx: RequestContext) -> Me:
-    """Who the request acts as, in which account, and its agents."""
+    """Who the request acts as, in which account, and its agents.
+
+    It renews a staff member's sign-in, since they have no command line to get a new link from.
+    """
+    if ctx.actor.is_staff and ctx.credential.kind is Kind.BROWSER:
+        async with ctx.account_database.account(ctx.account_id) as scope:
+            await credentials.renew(scope, ctx.credential.id, ctx.settings.sign_in_seconds)
+        cookie = ctx.request.app[auth.COOKIE]
+        ctx.cookies[cookie] = ctx.request.cookies[cookie]
     async with ctx.scope() as scope:
         if ctx.actor.is_staff:
             account, every = await members.visible_account(scope), []
@@ -97,19 +126,12 @@ async def list_tokens(ctx: RequestContext, query: Paging) -> Page[Credential]:
 @routes.post("/tokens", 201)
 async def create_token(ctx: RequestContext, body: NewToken) -> IssuedToken:
     """Make a bearer token."""
-    if ctx.credential.kind is Kind.TOKEN and ctx.credential.expires_at:
-        raise RefusedError(
-            "A token that expires cannot make another, which would outlive it.", "Use the console."
-        )
+    auth.refuse_expiring_token(ctx.credential)
     async with ctx.scope() as scope:
-        stored, token = await credentials.issue(
-            scope,
-            ctx.account_id,
-            Kind.TOKEN,
-            body.name,
-            body.days and body.days * 86400,
-            member_id=ctx.actor.member_id,
+        stored, token = await service.create_token(
+            scope, ctx.account_id, body.name, body.days, member=body.member_id, role=body.role, line_ids=body.line_ids, by=ctx.actor.member_id
         )
+    ctx.subject = f"{stored.name}, acting as {stored.member} ({stored.role})"
     return IssuedToken(credential=stored, token=token)
 
 
@@ -117,4 +139,5 @@ async def create_token(ctx: RequestContext, body: NewToken) -> IssuedToken:
 async def revoke_token(ctx: RequestContext, token_id: UUID) -> None:
     """End a token, a link or a browser's sign-in."""
     async with ctx.scope() as scope:
-        await credentials.revoke(scope, token_id)
+        revoked = await credentials.revoke(scope, token_id)
+    ctx.subject = f"{revoked.name}, of {revoked.member}"

@@ -5,8 +5,10 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import bookings
+from knowledge import bookings, lines, members
 from knowledge.bookings import Booking
+from knowledge.lines import Line
+from policy.errors import NotFoundError
 from voice_agent.services import bookable
 from voice_agent.services.bookable import Bookable, ServiceChange
 from voice_agent.services.bookings import OwnersBookings
@@ -67,10 +69,28 @@ def _bookings(ctx: RequestContext) -> OwnersBookings:
     return OwnersBookings(ctx.database, ctx.settings, ctx.account_id)
 
 
-@routes.get("/lines/{line_id}/services")
+def _unconfined(ctx: RequestContext) -> OwnersBookings:
+    """Free time depends on the line's settings and on all else in its calendar, none of which staff can read."""
+    return OwnersBookings(ctx.account_database, ctx.settings, ctx.account_id)
+
+
+async def _worked_line(ctx: RequestContext, line_id: UUID) -> Line:
+    async with ctx.scope() as scope:
+        if all(line.id != line_id for line in await members.visible_lines(scope)):
+            raise NotFoundError("You have no such line.", "It may have been removed.")
+    async with ctx.account_database.account(ctx.account_id) as scope:
+        return await lines.get(scope, line_id)
+
+
+async def _visible(ctx: RequestContext, booking_id: UUID) -> Booking:
+    async with ctx.scope() as scope:
+        return await bookings.get(scope, booking_id)
+
+
+@routes.get("/lines/{line_id}/services", staff=True)
 async def list_services(ctx: RequestContext, line_id: UUID) -> Bookable:
     """What callers can book on the line, and in which calendar."""
-    return bookable.shown(await line_with(ctx, line_id))
+    return bookable.shown(await _worked_line(ctx, line_id))
 
 
 @routes.post("/lines/{line_id}/services")
@@ -95,46 +115,48 @@ async def use_calendar(ctx: RequestContext, line_id: UUID, body: LineCalendar) -
     return await bookable.use_calendar(ctx.database, ctx.settings, line, body.calendar, operator=False)
 
 
-@routes.get("/lines/{line_id}/slots")
+@routes.get("/lines/{line_id}/slots", staff=True)
 async def list_free_slots(ctx: RequestContext, line_id: UUID, query: SlotQuery) -> FreeSlots:
     """The times that a caller could book, in the line's zone."""
-    line = await line_with(ctx, line_id)
-    return FreeSlots(starts=await _bookings(ctx).free_slots(line, query.service, query.first, query.days))
+    line = await _worked_line(ctx, line_id)
+    return FreeSlots(starts=await _unconfined(ctx).free_slots(line, query.service, query.first, query.days))
 
 
-@routes.post("/lines/{line_id}/bookings", 201)
+@routes.post("/lines/{line_id}/bookings", 201, staff=True)
 async def add_booking(ctx: RequestContext, line_id: UUID, body: NewBooking) -> Booking:
     """Book a time that is free. The same request again returns the same booking."""
-    line = await line_with(ctx, line_id)
-    return await _bookings(ctx).add(
+    line = await _worked_line(ctx, line_id)
+    booked = await _unconfined(ctx).add(
         line, body.service, body.start, body.name, body.number, outside_hours=body.outside_hours
     )
+    # The same request may have been made on another line of that calendar.
+    return await _visible(ctx, booked.id) if ctx.actor.is_staff else booked
 
 
-@routes.get("/bookings")
+@routes.get("/bookings", staff=True)
 async def list_bookings(ctx: RequestContext, query: BookingQuery) -> Page[Booking]:
     """Those that are ahead, the next first."""
     found = await _bookings(ctx).every(everything=query.everything, line_id=query.line_id)
     return query.among(found, lambda one: f"{one.start:%FT%T} {one.id}", reverse=query.everything)
 
 
-@routes.get("/bookings/{booking_id}")
+@routes.get("/bookings/{booking_id}", staff=True)
 async def get_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
     """One booking."""
-    async with ctx.scope() as scope:
-        return await bookings.get(scope, booking_id)
+    return await _visible(ctx, booking_id)
 
 
-@routes.post("/bookings/{booking_id}/move")
+@routes.post("/bookings/{booking_id}/move", staff=True)
 async def move_booking(ctx: RequestContext, booking_id: UUID, body: BookingTime) -> Booking:
     """Move it to a time that is free. The customer is not told."""
-    return await _bookings(ctx).move(booking_id, body.start, outside_hours=body.outside_hours)
+    booking = await _visible(ctx, booking_id)
+    return await _unconfined(ctx).move(booking.id, body.start, outside_hours=body.outside_hours)
 
 
-@routes.post("/bookings/{booking_id}/cancel")
+@routes.post("/bookings/{booking_id}/cancel", staff=True)
 async def cancel_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
     """Cancel it. The customer is not told."""
-    return await _bookings(ctx).cancel(booking_id)
+    return await _unconfined(ctx).cancel((await _visible(ctx, booking_id)).id)
 
 
 @routes.delete("/bookings/{booking_id}")

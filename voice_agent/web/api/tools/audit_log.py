@@ -1,4 +1,4 @@
-"""The log of grants, joins and gate decisions."""
+"""The log of who changed what, and of grants, joins and gate decisions."""
 
 import asyncio
 from datetime import datetime
@@ -26,6 +26,7 @@ class AuditFilter(Input, frozen=True):
     channel: Channel | None = None
     tool: str | None = Field(None, max_length=300, description="As a grant names it, or `SERVER/*`.")
     decision: str | None = Field(None, max_length=100, description="Such as allowed, refused or held.")
+    who: str | None = Field(None, max_length=200, description="A member's name or id.")
     since: AwareDatetime | None = None
 
 

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { Badge, Button, Card, ConfirmButton, Empty, Paged, Table, When } from "../../kit";
+import { Badge, Button, Card, ConfirmButton, Empty, Paged, Table, When, words } from "../../kit";
 import { DRAFTS_GO, forgetDrafts, hasDrafts } from "../../shared/draftStorage";
 import { useConsole } from "../../shell/context";
 import { NewToken } from "./NewToken";
@@ -18,7 +18,7 @@ export function Access() {
         title="API tokens"
         about={
           <>
-            A token can do all that you can do here. <a href="/api/openapi.json">The OpenAPI document</a> describes each
+            A token can do what the member that it acts as can do here, or what staff can on its own lines. <a href="/api/openapi.json">The OpenAPI document</a> describes each
             route.
           </>
         }
@@ -71,8 +71,17 @@ function Credentials({ rows }: { rows: Credential[] }) {
               </div>
             ),
           },
+          {
+            heading: "Acts as",
+            cell: (one) => (
+              <>
+                <span className="text">{one.member}</span>
+                <div className="muted small">{words(one.role)}</div>
+              </>
+            ),
+          },
           { heading: "Made", cell: (one) => when(one.created_at), wideOnly: true },
-          { heading: "Last used", cell: (one) => when(one.used_at) },
+          { heading: "Last used", cell: (one) => when(one.used_at), wideOnly: true },
           { heading: "Expires", cell: (one) => when(one.expires_at), wideOnly: true },
           { heading: "", cell: (one) => <Revoke credential={one} own={one.id === own} /> },
         ]}

@@ -9,12 +9,14 @@ import { Deliveries } from "./Deliveries";
 import { Destinations } from "./Destinations";
 import { Keys } from "./Keys";
 import { Manual } from "./Manual";
+import { Members } from "./Members";
 import { Pronunciations } from "./Pronunciations";
 import { System } from "./System";
 import "./settings.css";
 
 const TABS = [
   { to: "/settings/account", label: "Account" },
+  { to: "/settings/members", label: "Members" },
   { to: "/settings/notifications", label: "Notifications" },
   { to: "/settings/cost", label: "Cost" },
   { to: "/settings/keys", label: "Keys" },
@@ -48,6 +50,7 @@ export default function Settings() {
             </>
           }
         />
+        <Route path="members" element={<Members />} />
         <Route path="cost" element={<Cost />} />
         <Route path="pronunciations" element={<Pronunciations />} />
         <Route path="access" element={<Access />} />

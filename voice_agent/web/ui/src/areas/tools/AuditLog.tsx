@@ -24,6 +24,7 @@ import { useConsole } from "../../shell/context";
 import { ToolsPage } from "./ToolsPage";
 
 const KINDS: Record<Schemas["AuditKind"], string> = {
+  change: "Change",
   gate: "Tool call",
   approval: "Approval",
   policy: "Policy at join",
@@ -33,6 +34,7 @@ const KINDS: Record<Schemas["AuditKind"], string> = {
   server: "Server",
 };
 const DECISIONS: Record<string, Tone | undefined> = {
+  done: undefined,
   allowed: "good",
   refused: "bad",
   held: "warn",
@@ -70,6 +72,7 @@ export function AuditLog() {
     kind: filters.get<Schemas["AuditKind"]>("kind"),
     channel: filters.get<Channel>("channel"),
     decision: filters.get("decision"),
+    who: filters.get("who"),
     tool: tool || undefined,
     since: period.since,
   };
@@ -77,6 +80,9 @@ export function AuditLog() {
     ["audit", query],
     (cursor) => api.GET("/api/audit-entries", { params: { query: { ...query, cursor } } }),
     { keep: true, live: ["sessions", "approvals"] },
+  );
+  const members = usePages(["members", "for the audit log"], (cursor) =>
+    api.GET("/api/members", { params: { query: { cursor, limit: 100 } } }),
   );
   const exporting = useAction(
     () => api.GET("/api/audit-entries/export", { params: { query }, parseAs: "blob" }),
@@ -101,7 +107,7 @@ export function AuditLog() {
     <ToolsPage>
       <Card
         title="Audit log"
-        about="Every decision in this account, with its reason. It holds no speech and no arguments, and cannot be changed."
+        about="Who changed what in this account, and every decision with its reason. It holds no speech and no arguments, and cannot be changed."
         actions={
           <Button icon={Download} busy={exporting.isPending} onClick={() => exporting.mutate()}>
             Export CSV
@@ -110,6 +116,7 @@ export function AuditLog() {
       >
         <div className="row">
           <Search label="Tool's whole name, or server/*" onSearch={setTool} />
+          {filter("who", "Anyone", Object.fromEntries((members.data ?? []).map((one) => [one.id, one.name])))}
           {filter("kind", "Any kind", KINDS)}
           {filter(
             "decision",
@@ -132,7 +139,7 @@ export function AuditLog() {
             <Empty icon={ScrollText} title="No entries">
               {Object.values(query).some(Boolean)
                 ? "None matches. Widen the filters."
-                : "They appear when you change a grant, or talk to an agent."}
+                : "They appear when you change something, or talk to an agent."}
             </Empty>
           }
         >
@@ -152,9 +159,10 @@ export function AuditLog() {
                   ),
                 },
                 {
-                  heading: "What and why",
+                  heading: "Who, what and why",
                   cell: (one) => (
                     <>
+                      {one.who && <strong className="text">{one.who}</strong>}
                       {one.tool && <code>{one.tool}</code>}
                       <div className="muted small text">{sentence(one.reason)}</div>
                       <div className="muted small narrow-only">
