@@ -41,6 +41,10 @@ class Credential(BaseModel, frozen=True):
     def actor(self) -> Actor:
         return Actor(member_id=self.member_id, name=self.member, role=self.role)
 
+    @property
+    def described(self) -> str:
+        return f"{self.name}, acting as {self.member} ({self.role})"
+
 
 class Issued(NamedTuple):
     credential: Credential

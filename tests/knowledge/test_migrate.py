@@ -51,9 +51,9 @@ async def test_a_user_who_is_no_superuser_is_told_what_to_do_and_then_works(clus
         with pytest.raises(UnavailableError, match="CREATE EXTENSION vector"):
             await migrate(database)
         await superuser.execute("CREATE EXTENSION vector")
-        with pytest.raises(UnavailableError, match="GRANT voice_agent_app"):
+        with pytest.raises(UnavailableError, match="GRANT voice_agent_app, voice_agent_staff TO"):
             await migrate(database)
-        await superuser.execute(f"GRANT voice_agent_app TO {name}")
+        await superuser.execute(f"GRANT voice_agent_app, voice_agent_staff TO {name}")
         await migrate(database)
 
         account = await accounts.default(database, "UTC")

@@ -74,7 +74,9 @@ class Host(Cluster):
             assert await self._grants_to_a_keyword() == [], "these crash Supabase"
         finally:
             await self.execute("DROP DATABASE project WITH (FORCE)")
-            await self.execute(f"DROP ROLE IF EXISTS voice_agent_app, authenticator, {_API}, {OWNER}")
+            await self.execute(
+                f"DROP ROLE IF EXISTS voice_agent_app, voice_agent_staff, authenticator, {_API}, {OWNER}"
+            )
 
     async def administer(self, statement):
         await self.execute(statement, self.url.replace("/postgres?", "/project?"))

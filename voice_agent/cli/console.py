@@ -7,7 +7,7 @@ import typer
 
 from knowledge import credentials
 from voice_agent.cli.command import CommandContext, command, group
-from voice_agent.cli.member import Lines, RoleOption, lines_named, role_named
+from voice_agent.cli.member import Lines, RoleOption, audited, lines_named, role_named
 from voice_agent.cli.output import moment, table
 from voice_agent.runtime import addresses, logs
 from voice_agent.services import members
@@ -65,8 +65,15 @@ async def create(
     """
     async with ctx.scope() as (scope, agent):
         stored, token = await members.create_token(
-            scope, agent.account_id, name, days, member=member, role=role_named(role), line_ids=await lines_named(scope, line)
+            scope,
+            agent.account_id,
+            name,
+            days,
+            member=member,
+            role=role_named(role),
+            line_ids=await lines_named(scope, line),
         )
+        await audited(scope, f"create token: {stored.described}")
     ctx.show(stored.model_dump() | {"token": token}, token)
 
 
@@ -86,7 +93,10 @@ async def list_tokens(ctx: CommandContext) -> None:
         )
         for one in found
     ]
-    ctx.show(found, table(("id", "kind", "acts as", "role", "last used", "expires", "name"), rows, "There are none."))
+    ctx.show(
+        found,
+        table(("id", "kind", "acts as", "role", "last used", "expires", "name"), rows, "There are none."),
+    )
 
 
 @command(token_app)
@@ -97,4 +107,5 @@ async def revoke(
     """End a token, a link or a browser's sign-in at once."""
     async with ctx.scope() as (scope, _):
         revoked = await credentials.revoke(scope, token)
+        await audited(scope, f"revoke token: {revoked.described}")
     ctx.show(revoked, f"Revoked: {revoked.name}.")

@@ -37,7 +37,8 @@ async def invite(
 ) -> None:
     """Add a colleague, and print the link that signs them in. With a member's name, print a new link for them.
 
-    They are staff unless you say otherwise, and work the account's only line unless you name theirs. The link works once.
+    They are staff unless you say otherwise, and work the account's only line unless you name theirs.
+    The link works once.
     """
     url, wanted = running_console(ctx.settings), role_named(role)
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
@@ -45,13 +46,15 @@ async def invite(
         member = next((one for one in await members.every(scope) if one.name.lower() == same), None)
         if member is None:
             member = await service.add(scope, name, wanted or MemberRole.STAFF, line_ids)
-        elif wanted not in (None, member.role) or (line_ids and set(line_ids) != {one.id for one in member.lines}):
+        elif wanted not in (None, member.role) or (
+            line_ids and set(line_ids) != {one.id for one in member.lines}
+        ):
             raise InvalidInputError(
                 f"{member.name} is a member already, {_as(member)}.",
                 "Change that with `voice-agent member set`, or give the name alone for a new link.",
             )
         made = await service.invite(scope, account.id, member, url, days, None)
-        await _audited(scope, "invite member", member)
+        await audited(scope, f"invite member: {service.described(member)}")
     until = moment(made.expires_at, account.time_zone)[:-3]
     told = f"Send {member.name} this link. It signs them in {_as(member)}, and works once until {until}."
     ctx.show(made, "\n".join([told, made.url, *made.remarks]))
@@ -84,7 +87,9 @@ async def change(
     role: RoleOption = None,
     line: Annotated[
         list[str] | None,
-        typer.Option(metavar="NUMBER", help="In place of all their lines. Repeat it, or say `all` or `none`."),
+        typer.Option(
+            metavar="NUMBER", help="In place of all their lines. Repeat it, or say `all` or `none`."
+        ),
     ] = None,
     add_line: Annotated[list[str] | None, typer.Option(metavar="NUMBER", help="Give them this too.")] = None,
     remove_line: Annotated[list[str] | None, typer.Option(metavar="NUMBER", help="Take this away.")] = None,
@@ -95,7 +100,10 @@ async def change(
     async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
             member, line_ids = await members.find(scope, who), await lines_named(scope, line)
-            added, taken = await lines_named(scope, add_line) or [], await lines_named(scope, remove_line) or []
+            added, taken = (
+                await lines_named(scope, add_line) or [],
+                await lines_named(scope, remove_line) or [],
+            )
         if taken and (role_named(role) or member.role) is MemberRole.OWNER:
             raise InvalidInputError("An owner has every line.", "Make them staff with --role staff.")
         if added or taken:
@@ -105,7 +113,7 @@ async def change(
             database, ctx.settings, account.id, member.id, name=name, role=role_named(role), line_ids=line_ids
         )
         async with database.account(account.id) as scope:
-            await _audited(scope, "change member", changed.member)
+            await audited(scope, f"change member: {service.described(changed.member)}")
     ctx.show(changed, "\n".join([f"{changed.member.name} works {_as(changed.member)}.", *changed.remarks]))
 
 
@@ -118,7 +126,7 @@ async def remove(ctx: CommandContext, who: Who) -> None:
     async with ctx.opened() as (database, account, _):
         removed = await service.remove(database, ctx.settings, account.id, who)
         async with database.account(account.id) as scope:
-            await _audited(scope, "remove member", removed.member)
+            await audited(scope, f"remove member: {service.described(removed.member)}")
     told = f"Removed {removed.member.name}. Their browsers are signed out, and their tokens and links no longer work."
     ctx.show(removed, "\n".join([told, *removed.remarks]))
 
@@ -141,9 +149,8 @@ async def lines_named(scope: Scope, given: Sequence[str] | None) -> list[UUID] |
     return [every[number] for number in wanted]
 
 
-async def _audited(scope: Scope, act: str, member: Member) -> None:
-    reason = f"{act}: {service.described(member)}, on the command line"
-    await audit.append(scope, audit.change(await members.first_owner(scope), reason))
+async def audited(scope: Scope, what: str) -> None:
+    await audit.append(scope, audit.change(await members.first_owner(scope), f"{what}, on the command line"))
 
 
 def _numbers(member: Member) -> str:
@@ -151,4 +158,6 @@ def _numbers(member: Member) -> str:
 
 
 def _as(member: Member) -> str:
-    return "as an owner" if member.role is MemberRole.OWNER else f"as staff on {_numbers(member) or 'no line'}"
+    return (
+        "as an owner" if member.role is MemberRole.OWNER else f"as staff on {_numbers(member) or 'no line'}"
+    )

@@ -137,7 +137,8 @@ async def remove(database: Database, settings: Settings, account_id: UUID, wante
     remarks = await _close(settings, rooms)
     if member.role is MemberRole.OWNER:
         remarks.append(
-            "What they set up as an owner stays. Check the notifications, webhooks, calendar feeds and the owner's phone."
+            "What they set up as an owner stays. "
+            "Check the notifications, webhooks, calendar feeds and the owner's phone."
         )
     return Changed(member=member, remarks=remarks)
 

@@ -30,7 +30,10 @@ async def record(route: Route, ctx: RequestContext, arguments: Mapping[str, obje
     if ctx.credential.kind is Kind.TOKEN:
         reason += f", with the token {ctx.credential.name}"
     entry = audit.change(ctx.actor, reason).model_copy(
-        update={"agent_id": getattr(arguments.get("agent"), "id", None), "session_id": named.get("session_id")}
+        update={
+            "agent_id": getattr(arguments.get("agent"), "id", None),
+            "session_id": named.get("session_id"),
+        }
     )
     try:
         async with ctx.account_database.account(ctx.account_id) as scope:

@@ -19,7 +19,8 @@ from voice_agent.web.routing import ACCOUNT, Download, Input, RequestContext, Ro
 
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _BODY_SECONDS = 60
-# A stream's credential is looked at again before each event and this often, and a comment keeps proxies from closing it.
+# A stream's credential is looked at again before each event and this often.
+# A comment then keeps proxies from closing it.
 _STREAM_SECONDS = 5
 
 

@@ -16,12 +16,21 @@ def running_console(settings: Settings) -> str:
 
 
 async def sign_in_link(
-    database: Database, settings: Settings, account_id: UUID, url: str | None = None, member_id: UUID | None = None
+    database: Database,
+    settings: Settings,
+    account_id: UUID,
+    url: str | None = None,
+    member_id: UUID | None = None,
 ) -> str:
     """The secret is in the fragment, which reaches no log and which no link preview uses up."""
     url = url or running_console(settings)
     async with database.account(account_id) as scope:
         issued = await credentials.issue(
-            scope, account_id, credentials.Kind.LINK, "Sign-in link", settings.link_seconds, member_id=member_id
+            scope,
+            account_id,
+            credentials.Kind.LINK,
+            "Sign-in link",
+            settings.link_seconds,
+            member_id=member_id,
         )
     return f"{url}/sign-in#{issued.secret}"

@@ -100,6 +100,7 @@ def _operation(route: Route, schemas: dict[str, Any], shared: dict[str, Any]) ->
         "parameters": parameters,
         "responses": success | {"default": {"$ref": "#/components/responses/Problem"}},
     }
+    more = f"{more}\n\nStaff may use it too.".strip() if route.staff else more
     operation |= {"description": more} if more else {}
     operation |= {"security": []} if route.public else {}
     if route.body:

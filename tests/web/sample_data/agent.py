@@ -5,6 +5,7 @@ from knowledge.authors import Author, Source
 from knowledge.documents import Kind
 from knowledge.fleet import ledger, lifecycle
 from knowledge.learning import preferences, reflection
+from knowledge.members import MemberRole
 from knowledge.model_choices import ModelChoice, Stage
 from policy.lifecycle import State
 from policy.reflection import Interval
@@ -13,6 +14,7 @@ from tests.rig.fleet import EXAMPLES
 from tests.web.sample_data import notifications
 from voice_agent.fleet import folder_sync, folders
 from voice_agent.runtime.addresses import vault
+from voice_agent.services import members
 
 _EDITS = (
     (Kind.SOUL, "get things done.", "run a busy household of four.", Source.OWNER, "Say what it is for"),
@@ -30,7 +32,17 @@ _EDITS = (
 )
 _PAGES = {
     "agent": ("overview", "models", "soul", "note", "fleet"),
-    "settings": ("account", "notifications", "cost", "keys", "pronunciations", "access", "system", "manual"),
+    "settings": (
+        "account",
+        "members",
+        "notifications",
+        "cost",
+        "keys",
+        "pronunciations",
+        "access",
+        "system",
+        "manual",
+    ),
 }
 
 
@@ -60,4 +72,9 @@ async def populate(console):
     values = {"model_stage": "llm", "document_kind": "soul", "document_revision": 2, "key_name": key}
     values["pronunciation_id"] = word.id
     values["destination_id"] = await notifications.populate(console)
+    async with console.scope() as scope:
+        for name, role in (("Sam Okafor", MemberRole.OWNER), (HOSTILE, MemberRole.STAFF)):
+            member = await members.add(scope, name, role, [])
+        await members.invite(scope, agent.account_id, member, console.url, 7, None)
+    values["member_id"] = member.id
     return values, [f"/{area}/{page}" for area, pages in _PAGES.items() for page in pages]

@@ -9,7 +9,18 @@ To add a route:
 3. Run `make docs`.
 """
 
-from voice_agent.web.api import access, agent, calls, health, knowledge, live, operations, playground, tools
+from voice_agent.web.api import (
+    access,
+    agent,
+    calls,
+    health,
+    knowledge,
+    live,
+    members,
+    operations,
+    playground,
+    tools,
+)
 
-_AREAS = (access, live, health, playground, agent, tools, knowledge, calls, operations)
+_AREAS = (access, members, live, health, playground, agent, tools, knowledge, calls, operations)
 ROUTES = [route for area in _AREAS for route in area.routes]

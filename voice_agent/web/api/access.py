@@ -129,9 +129,16 @@ async def create_token(ctx: RequestContext, body: NewToken) -> IssuedToken:
     auth.refuse_expiring_token(ctx.credential)
     async with ctx.scope() as scope:
         stored, token = await service.create_token(
-            scope, ctx.account_id, body.name, body.days, member=body.member_id, role=body.role, line_ids=body.line_ids, by=ctx.actor.member_id
+            scope,
+            ctx.account_id,
+            body.name,
+            body.days,
+            member=body.member_id,
+            role=body.role,
+            line_ids=body.line_ids,
+            by=ctx.actor.member_id,
         )
-    ctx.subject = f"{stored.name}, acting as {stored.member} ({stored.role})"
+    ctx.subject = stored.described
     return IssuedToken(credential=stored, token=token)
 
 
@@ -140,4 +147,4 @@ async def revoke_token(ctx: RequestContext, token_id: UUID) -> None:
     """End a token, a link or a browser's sign-in."""
     async with ctx.scope() as scope:
         revoked = await credentials.revoke(scope, token_id)
-    ctx.subject = f"{revoked.name}, of {revoked.member}"
+    ctx.subject = revoked.described
