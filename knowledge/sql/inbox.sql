@@ -15,7 +15,8 @@ WITH page AS MATERIALIZED (
     ORDER BY listed_first DESC, at DESC, id DESC
     LIMIT $14
 )
-SELECT page.*, calls.line_number, coalesce(calls.number, booking.number) AS number, contacts.name AS contact,
+SELECT page.*, coalesce(booking.line_number, calls.line_number) AS line_number,
+       coalesce(calls.number, booking.number) AS number, contacts.name AS contact,
        assignee.name AS assignee, finisher.name AS finished_by,
        CASE WHEN booking.id IS NOT NULL THEN to_jsonb(booking) END AS booking,
        ARRAY(

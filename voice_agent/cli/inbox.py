@@ -36,7 +36,7 @@ async def list_items(
     limit: LimitOption = 50,
 ) -> None:
     """List what is not done: the urgent items first, and then the newest."""
-    from telephony import address_book
+    from telephony import address_book  # noqa: PLC0415
 
     states = tuple(one_of(State, one, "state") for one in state or ())
     kinds = tuple(one_of(Kind, one, "kind") for one in kind or Kind)
