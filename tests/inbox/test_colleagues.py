@@ -5,13 +5,12 @@ import asyncio
 import asyncpg
 import pytest
 
-from knowledge import calls, changes, inbox, members
+from knowledge import calls, changes, inbox, inbox_actions, members
 from knowledge.database import Database
 from knowledge.journal.entries import End
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from tests.rig.inbox import BEN, CAROL
 from tests.rig.waiting import eventually
-from voice_agent.services import inbox as service
 
 
 async def test_of_two_colleagues_who_take_an_item_at_once_the_second_is_told_who_has_it(practice):
@@ -27,31 +26,31 @@ async def test_of_two_colleagues_who_take_an_item_at_once_the_second_is_told_who
                 )
 
         async with practice.scope_of(sam) as scope:
-            await service.take(scope, item.id, sam)
-            second = asyncio.create_task(practice.does(service.take, item.id, by=kim))
+            await inbox_actions.take(scope, item.id, sam)
+            second = asyncio.create_task(practice.does(inbox_actions.take, item.id, by=kim))
             await eventually(someone_waits)
         with pytest.raises(RefusedError, match="Sam has already taken"):
             await second
 
-    taken_over = await practice.does(service.assign, item.id, kim.member_id, by=kim)
+    taken_over = await practice.does(inbox_actions.assign, item.id, kim.member_id, by=kim)
     assert (taken_over.assignee, bool(taken_over.taken_at)) == ("Kim", True)
 
 
 async def test_the_history_says_who_did_what_and_outlives_them(practice):
     item, sam = await practice.left(), await practice.staff("Sam Okafor")
-    await practice.does(service.see, item.short_id)
-    assert (await practice.does(service.assign, item.id, "sam")).taken_at is None
+    await practice.does(inbox_actions.see, item.short_id)
+    assert (await practice.does(inbox_actions.assign, item.id, "sam")).taken_at is None
     for _ in range(2):
-        await practice.does(service.take, item.id, by=sam)
-    await practice.does(service.note, item.id, " No answer. ", by=sam)
+        await practice.does(inbox_actions.take, item.id, by=sam)
+    await practice.does(inbox_actions.note, item.id, " No answer. ", by=sam)
     for _ in range(2):
-        assert (await practice.does(service.finish, item.id, by=sam)).finished_by == "Sam Okafor"
+        assert (await practice.does(inbox_actions.finish, item.id, by=sam)).finished_by == "Sam Okafor"
     with pytest.raises(RefusedError, match="done by Sam Okafor"):
-        await practice.does(service.take, item.id)
+        await practice.does(inbox_actions.take, item.id)
     async with practice.scope() as scope:
         await members.remove(scope, sam.member_id)
 
-    reopened = await practice.does(service.reopen, item.id)
+    reopened = await practice.does(inbox_actions.reopen, item.id)
 
     assert (reopened.state, reopened.assignee, reopened.done_at) == ("new", None, None)
     assert [(one.author, one.action, one.text) for one in reopened.history] == [
@@ -77,9 +76,9 @@ async def test_staff_reach_only_their_own_lines_items_and_no_transcript(practice
         assert await scope.connection.fetchval("SELECT array_agg(text) FROM call_messages") == [own.text]
         assert await scope.connection.fetchval("SELECT questions_of($1)", asked) == []
     with pytest.raises(NotFoundError):
-        await practice.does(service.finish, private.id, by=sam)
+        await practice.does(inbox_actions.finish, private.id, by=sam)
     with pytest.raises(RefusedError, match="does not work the line"):
-        await practice.does(service.assign, private.id, "Sam")
+        await practice.does(inbox_actions.assign, private.id, "Sam")
     for closed in ("SELECT text FROM turns", "SELECT summary FROM calls", "DELETE FROM inbox_notes"):
         with pytest.raises(asyncpg.InsufficientPrivilegeError):
             async with practice.scope_of(sam) as scope:
@@ -91,7 +90,7 @@ async def test_staff_follow_a_call_back_to_its_end(practice):
     async with practice.scope() as scope:
         back, _ = await calls.begin(scope, practice.line, calls.Direction.OUTBOUND, item.number)
         await scope.connection.execute("UPDATE sessions SET status = 'active' WHERE id = $1", back.id)
-    rung = await practice.does(service.called_back, item.id, back.id, by=sam)
+    rung = await practice.does(inbox_actions.called_back, item.id, back.id, by=sam)
     assert (rung.assignee, rung.history[-1].call.end_reason) == ("Sam", None)
     async with practice.scope_of(sam) as scope:
         before = await changes.marks(scope, for_staff=True)
@@ -100,7 +99,7 @@ async def test_staff_follow_a_call_back_to_its_end(practice):
 
     async with practice.scope_of(sam) as scope:
         after = await changes.marks(scope, for_staff=True)
-        assert (await service.show(scope, item.id)).history[-1].call.end_reason == "busy"
+        assert (await inbox_actions.show(scope, item.id)).history[-1].call.end_reason == "busy"
     assert (list(after), after != before) == (["inbox"], True)
 
 
@@ -111,9 +110,9 @@ async def test_an_id_is_given_by_its_start_unless_two_share_that(practice):
             "UPDATE inbox_items SET id = $2 WHERE id = $1", item.id, f"abcd{end}".ljust(32, "0")
         )
 
-    assert (await practice.does(service.see, " ABCD2 ")).short_id == "abcd2000"
+    assert (await practice.does(inbox_actions.see, " ABCD2 ")).short_id == "abcd2000"
     with pytest.raises(InvalidInputError, match="Several items"):
-        await practice.does(service.see, "abcd")
+        await practice.does(inbox_actions.see, "abcd")
     for wrong in ("", "abc", "abce", "abcd%", "a" * 33):
         with pytest.raises(NotFoundError):
-            await practice.does(service.see, wrong)
+            await practice.does(inbox_actions.see, wrong)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from knowledge import booking_changes, bookings, calls, contacts, inbox, notices, transfers
+from knowledge import booking_changes, bookings, calls, contacts, inbox, inbox_actions, notices, transfers
 from knowledge.journal.call_entries import (
     ConfirmedMessage,
     DroppedMessage,
@@ -19,7 +19,6 @@ from policy.errors import RefusedError
 from tests.rig.inbox import BEN, CAROL, GIVEN, START, unanswered
 from tests.rig.notifications import ANN
 from tests.rig.tools import everything_stored
-from voice_agent.services import inbox as service
 from voice_agent.services import questions
 
 PARKING = "Do you have parking for patients?"
@@ -69,7 +68,7 @@ async def test_a_call_is_one_item_whatever_went_wrong_on_it(practice, left, kind
 
 async def test_someone_who_rings_again_and_again_is_one_item_until_it_is_done(practice):
     first = await practice.called(end="no_worker")
-    await practice.does(service.see, (await practice.items())[0].id)
+    await practice.does(inbox_actions.see, (await practice.items())[0].id)
     for _ in range(2):
         await practice.called(seconds=3)
     [item] = await practice.items()
@@ -79,7 +78,7 @@ async def test_someone_who_rings_again_and_again_is_one_item_until_it_is_done(pr
     [heir] = await practice.items()
     assert (heir.times, heir.at) == (2, item.at)
 
-    await practice.does(service.finish, heir.id)
+    await practice.does(inbox_actions.finish, heir.id)
     await practice.called(seconds=3)
     await erase(practice, heir.session_id)
     assert [one.times for one in await practice.items()] == [1]
@@ -111,7 +110,7 @@ async def test_an_amended_message_keeps_its_item_and_one_that_is_taken_back_has_
     draft, whole = UnconfirmedMessage(text="Tuesday"), ConfirmedMessage(text="Tuesday at nine.")
     call = await practice.called(GIVEN, draft, end=None)
     [early] = await practice.items()
-    await practice.does(service.take, early.id)
+    await practice.does(inbox_actions.take, early.id)
 
     await practice.write(call, whole, DroppedMessage(message_id=draft.id))
     [item] = await practice.items()
@@ -130,9 +129,9 @@ async def test_a_message_that_came_after_the_item_was_read_is_not_passed_over(pr
 
     async with practice.scope() as scope:
         await calls.mark_read(scope, heard)
-    assert (await practice.does(service.see, shown.id, as_of=shown.at)).state == "new"
+    assert (await practice.does(inbox_actions.see, shown.id, as_of=shown.at)).state == "new"
     with pytest.raises(RefusedError, match="come up again"):
-        await practice.does(service.finish, shown.id, as_of=shown.at)
+        await practice.does(inbox_actions.finish, shown.id, as_of=shown.at)
 
 
 async def test_a_test_call_leaves_nothing(practice):
@@ -150,8 +149,8 @@ async def test_a_booking_comes_up_again_when_its_caller_moves_or_cancels_it(prac
     assert (item.caller, item.text.split(",")[0]) == ("Ann Lee", "Booked: Check-up")
 
     for change in ("moved", "cancelled"):
-        await practice.does(service.take, item.id)
-        await practice.does(service.finish, item.id)
+        await practice.does(inbox_actions.take, item.id)
+        await practice.does(inbox_actions.finish, item.id)
         call = await practice.called()
         async with practice.scope() as scope:
             if change == "moved":
@@ -160,7 +159,7 @@ async def test_a_booking_comes_up_again_when_its_caller_moves_or_cancels_it(prac
             else:
                 changed = await bookings.cancel(scope, booking.id)
             await booking_changes.announce(scope, changed, change, call)
-            again = await service.show(scope, item.id)
+            again = await inbox_actions.show(scope, item.id)
         assert (again.reason, again.state, again.assignee, again.session_id) == (change, "new", None, call)
         assert (again.booking.start.day, again.history[-1].action) == (7, "came_up_again")
 
@@ -189,7 +188,7 @@ async def test_a_withdrawal_takes_the_question_and_an_erasure_all_else_with_its_
     call = await practice.called(GIVEN, *unanswered(PARKING), "Ring me.", end=None)
     await practice.booked(call)
     for item in await practice.items():
-        await practice.does(service.note, item.id, f"zebrafish {item.kind}")
+        await practice.does(inbox_actions.note, item.id, f"zebrafish {item.kind}")
 
     await practice.write(call, Withdrawal(of=GIVEN, method="keypad"))
     assert {one.kind for one in await practice.items()} == {"message", "booking"}
@@ -217,7 +216,7 @@ async def test_an_item_that_is_done_takes_its_notices_with_it(practice):
     sam = await practice.staff("Sam")
 
     for item in await practice.items(number=ANN):
-        await practice.does(service.finish, item.id, by=sam)
+        await practice.does(inbox_actions.finish, item.id, by=sam)
 
     async with practice.scope() as scope:
         [notice] = await notices.recent(scope, include_read=False, limit=10)

@@ -41,10 +41,21 @@ class Practice(Office):
     async def booked(self, session_id):
         async with self.scope() as scope:
             given = bookings.Booking(
-                id=uuid4(), reference="481516", status="confirmed", service="Check-up",
-                start=START, end=START + timedelta(minutes=30), time_zone="UTC",
-                buffer_before=0, buffer_after=0, name="Ann Lee", number=ANN, changed_at=START,
-                line_id=self.line.id, line_number=self.line.number, session_id=session_id,
+                id=uuid4(),
+                reference="481516",
+                status="confirmed",
+                service="Check-up",
+                start=START,
+                end=START + timedelta(minutes=30),
+                time_zone="UTC",
+                buffer_before=0,
+                buffer_after=0,
+                name="Ann Lee",
+                number=ANN,
+                changed_at=START,
+                line_id=self.line.id,
+                line_number=self.line.number,
+                session_id=session_id,
                 calendar_id=(await calendars.ensure(scope, "main")).id,
             )
             booking = await bookings.add(scope, given, None)
@@ -61,6 +72,6 @@ class Practice(Office):
         return self.database.for_staff(actor.member_id).account(self.account_id)
 
     async def does(self, act, *arguments, by=None, **more):
-        """A function of the inbox's service, as a staff member or else as the owner."""
+        """A function of `inbox_actions`, as a staff member or else as the owner."""
         async with self.scope_of(by) if by else self.scope() as scope:
             return await act(scope, *arguments, by or await members.first_owner(scope), **more)

@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
-from knowledge import inbox, lines, members
+from knowledge import inbox, inbox_actions, lines, members
 from knowledge.database import Scope
 from knowledge.inbox import Action, Entry, Item, Kind, State, Urgency
 from knowledge.members import Actor
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
-from voice_agent.services import inbox as service
 
 app = group()
 
@@ -67,7 +66,10 @@ async def list_items(
 async def show(ctx: CommandContext, which: Id) -> None:
     """Show an item with its notes and who did what. A new one is then seen."""
     async with _working(ctx) as (scope, actor):
-        item, zone = await service.see(scope, which, actor), (await members.visible_account(scope)).time_zone
+        item, zone = (
+            await inbox_actions.see(scope, which, actor),
+            (await members.visible_account(scope)).time_zone,
+        )
     rows = [
         ("Item", f"{item.short_id}: {_kind(item)}, {_state(item)}"),
         ("When", moment(item.at, zone)),
@@ -87,7 +89,7 @@ async def show(ctx: CommandContext, which: Id) -> None:
 async def seen(ctx: CommandContext, which: Ids) -> None:
     """Mark items as seen. They stay in the list until they are done."""
     async with _working(ctx) as (scope, actor):
-        changed = [await service.see(scope, one, actor) for one in which]
+        changed = [await inbox_actions.see(scope, one, actor) for one in which]
     _show_states(ctx, *changed)
 
 
@@ -95,7 +97,7 @@ async def seen(ctx: CommandContext, which: Ids) -> None:
 async def take(ctx: CommandContext, which: Id) -> None:
     """Make an item yours, unless a colleague has taken it."""
     async with _working(ctx) as (scope, actor):
-        item = await service.take(scope, which, actor)
+        item = await inbox_actions.take(scope, which, actor)
     _show_state(ctx, item)
 
 
@@ -108,7 +110,7 @@ async def assign(
     """Give an item to someone who works its line, whoever has it now."""
     async with _working(ctx) as (scope, actor):
         member = await _member(scope, to, actor)
-        item = await service.assign(scope, which, member.id if member else None, actor)
+        item = await inbox_actions.assign(scope, which, member.id if member else None, actor)
     _show_state(ctx, item)
 
 
@@ -116,7 +118,7 @@ async def assign(
 async def note(ctx: CommandContext, which: Id, text: Annotated[str, typer.Argument(metavar="TEXT")]) -> None:
     """Add a note to an item, for whoever works its line. It is erased with the item's call."""
     async with _working(ctx) as (scope, actor):
-        item = await service.note(scope, which, text, actor)
+        item = await inbox_actions.note(scope, which, text, actor)
     ctx.show(item, f"Noted on {item.short_id}.")
 
 
@@ -128,7 +130,7 @@ async def mark(
 ) -> None:
     """Mark an item as urgent, or as normal."""
     async with _working(ctx) as (scope, actor):
-        item = await service.set_urgency(scope, which, one_of(Urgency, urgency, "urgency"), actor)
+        item = await inbox_actions.set_urgency(scope, which, one_of(Urgency, urgency, "urgency"), actor)
     _show_state(ctx, item)
 
 
@@ -141,8 +143,8 @@ async def done(
     """Mark items as done. If one of the ids is wrong, none is changed."""
     async with _working(ctx) as (scope, actor):
         for one in which if text is not None else ():
-            await service.note(scope, one, text or "", actor)
-        changed = [await service.finish(scope, one, actor) for one in which]
+            await inbox_actions.note(scope, one, text or "", actor)
+        changed = [await inbox_actions.finish(scope, one, actor) for one in which]
     _show_states(ctx, *changed)
 
 
@@ -150,7 +152,7 @@ async def done(
 async def reopen(ctx: CommandContext, which: Ids) -> None:
     """Make items new again."""
     async with _working(ctx) as (scope, actor):
-        changed = [await service.reopen(scope, one, actor) for one in which]
+        changed = [await inbox_actions.reopen(scope, one, actor) for one in which]
     _show_states(ctx, *changed)
 
 

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-from knowledge import calls, members
+from knowledge import calls, inbox_actions, members
 from knowledge.inbox import SHORT_ID, Kind
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, table
-from voice_agent.services import inbox
 
 app = group()
 
@@ -48,7 +47,7 @@ async def read(
     async with ctx.scope() as (scope, agent):
         unread = await calls.messages(scope, agent_id=agent.id if ctx.agent else None)
         if which:
-            items = [await inbox.find(scope, one) for one in which]
+            items = [await inbox_actions.find(scope, one) for one in which]
             if other := next((one for one in items if one.kind is not Kind.MESSAGE), None):
                 raise InvalidInputError(
                     f"The item {other.short_id} is not a message.", "Use `voice-agent inbox seen`."

@@ -5,11 +5,10 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from knowledge import inbox
+from knowledge import inbox, inbox_actions
 from knowledge.inbox import Counts, Item, Kind, State, Urgency
+from knowledge.inbox_actions import ItemWithHistory
 from knowledge.members import Member
-from voice_agent.services import inbox as service
-from voice_agent.services.inbox import ItemWithHistory
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
 
@@ -73,28 +72,28 @@ async def count_inbox(ctx: RequestContext) -> Counts:
 async def get_inbox_item(ctx: RequestContext, item_id: UUID) -> ItemWithHistory:
     """With its notes and history. This does not mark it as seen."""
     async with ctx.scope() as scope:
-        return await service.show(scope, item_id)
+        return await inbox_actions.show(scope, item_id)
 
 
 @routes.post("/inbox/{item_id}/seen", staff=True)
 async def see_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxItemAsShown) -> ItemWithHistory:
     """Mark a new item as seen, unless it has come up again since `as_of`."""
     async with ctx.scope() as scope:
-        return await service.see(scope, item_id, ctx.actor, as_of=body.as_of)
+        return await inbox_actions.see(scope, item_id, ctx.actor, as_of=body.as_of)
 
 
 @routes.post("/inbox/{item_id}/take", staff=True)
 async def take_inbox_item(ctx: RequestContext, item_id: UUID) -> ItemWithHistory:
     """Make it yours. It is refused if a colleague has taken it."""
     async with ctx.scope() as scope:
-        return await service.take(scope, item_id, ctx.actor)
+        return await inbox_actions.take(scope, item_id, ctx.actor)
 
 
 @routes.get("/inbox/{item_id}/assignees", staff=True)
 async def list_inbox_assignees(ctx: RequestContext, item_id: UUID, query: Paging) -> Page[Member]:
     """The members who work the item's line."""
     async with ctx.scope() as scope:
-        found = await service.assignable(scope, item_id)
+        found = await inbox_actions.assignable(scope, item_id)
     return query.among(found, lambda one: one.name.lower())
 
 
@@ -102,32 +101,32 @@ async def list_inbox_assignees(ctx: RequestContext, item_id: UUID, query: Paging
 async def assign_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxAssignment) -> ItemWithHistory:
     """Give it to a member, or to nobody. Giving it to yourself takes it over from a colleague."""
     async with ctx.scope() as scope:
-        return await service.assign(scope, item_id, body.member_id, ctx.actor)
+        return await inbox_actions.assign(scope, item_id, body.member_id, ctx.actor)
 
 
 @routes.post("/inbox/{item_id}/notes", staff=True)
 async def note_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxNote) -> ItemWithHistory:
     """Add a note. It is erased with the item's call."""
     async with ctx.scope() as scope:
-        return await service.note(scope, item_id, body.text, ctx.actor)
+        return await inbox_actions.note(scope, item_id, body.text, ctx.actor)
 
 
 @routes.post("/inbox/{item_id}/urgency", staff=True)
 async def set_inbox_urgency(ctx: RequestContext, item_id: UUID, body: InboxUrgency) -> ItemWithHistory:
     """Mark it as urgent, or as normal."""
     async with ctx.scope() as scope:
-        return await service.set_urgency(scope, item_id, body.urgency, ctx.actor)
+        return await inbox_actions.set_urgency(scope, item_id, body.urgency, ctx.actor)
 
 
 @routes.post("/inbox/{item_id}/done", staff=True)
 async def finish_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxItemAsShown) -> ItemWithHistory:
     """Mark it as done. It is refused if the item has come up again since `as_of`."""
     async with ctx.scope() as scope:
-        return await service.finish(scope, item_id, ctx.actor, as_of=body.as_of)
+        return await inbox_actions.finish(scope, item_id, ctx.actor, as_of=body.as_of)
 
 
 @routes.post("/inbox/{item_id}/reopen", staff=True)
 async def reopen_inbox_item(ctx: RequestContext, item_id: UUID) -> ItemWithHistory:
     """Make it new again."""
     async with ctx.scope() as scope:
-        return await service.reopen(scope, item_id, ctx.actor)
+        return await inbox_actions.reopen(scope, item_id, ctx.actor)
