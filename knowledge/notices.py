@@ -9,7 +9,7 @@ from knowledge import notifications
 from knowledge.database import Scope
 from knowledge.notifications import Event
 
-COST = "cost_cap"
+COST, BRIEFING = "cost_cap", "briefing"
 _EVENTS = {"reminder": Event.REMINDER, COST: Event.COST}
 # What these tell of is announced by itself, with more than the notice has.
 _ANNOUNCED = ("message", "call_back", "unresolved_call", "booking")
@@ -27,7 +27,8 @@ class Notice(BaseModel, frozen=True):
 async def post(scope: Scope, kind: str, subject: str, text: str, session_id: UUID | None = None) -> None:
     """Post a notice, unless one of this kind was already posted about this subject."""
     posted = await scope.value("notices.post", kind, subject, text, session_id)
-    if posted and kind not in _ANNOUNCED:
+    # A briefing has every line's messages and the owner's plans, so it goes only where its schedule says.
+    if posted and kind not in (*_ANNOUNCED, BRIEFING):
         await notifications.announce(
             scope, _EVENTS.get(kind, Event.NOTICE), str(posted), session_id=session_id
         )

@@ -32,6 +32,7 @@ class Event(StrEnum):
     REMINDER = "reminder"
     COST = "cost"
     NOTICE = "notice"
+    REPORT = "report"
     DIGEST = "digest"
     TEST = "test"
 

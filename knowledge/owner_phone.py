@@ -68,6 +68,11 @@ async def admits(scope: Scope, pin_id: UUID, number: str | None) -> bool:
     return bool(await scope.value("owner_phone.admits", pin_id, number))
 
 
+async def is_own(scope: Scope, number: str | None) -> bool:
+    """Whether it is the number that "me" stands for, or one that the owner rings from."""
+    return bool(await scope.value("owner_phone.is_own", number))
+
+
 async def spend_try(scope: Scope, pin_id: UUID, tries_a_day: int) -> Try | None:
     """None if none is left today. It is counted before the PIN is compared, so calls at once get no more."""
     return await scope.first(Try, "owner_phone.spend_try", pin_id, tries_a_day)

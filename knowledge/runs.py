@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field
 
-from knowledge import agents, ids, jobs, notices
+from knowledge import agents, ids, jobs, notices, notifications
 from knowledge.agents import Agent
 from knowledge.calls import Planned
 from knowledge.database import Database, Scope
@@ -31,7 +31,7 @@ class Kind(StrEnum):
     MANUAL = "manual"
     SCHEDULED = "scheduled"
     SUBAGENT = "subagent"
-    # A scheduled call. Its brief is the wording, and no model works on it.
+    # A scheduled call. Its brief is the wording, or a task whose result it tells the owner.
     CALL = "call"
     CONSOLIDATION = "consolidation"
     ASSESSMENT = "assessment"
@@ -88,6 +88,10 @@ class Run(BaseModel, frozen=True):
     attempts: int
     acted: bool
     """Whether it has called a tool that is not known to only read."""
+    briefing: bool = False
+    """Whether its output is the owner's briefing, which code wrote."""
+    read_callers: bool = False
+    """Whether it has read callers' words. From then on it can only read, and report to the owner."""
     question: str | None
     """Set while it waits for an approval."""
     reply: str | None = Field(exclude=True)
@@ -119,7 +123,12 @@ class Run(BaseModel, frozen=True):
     def outcome(self) -> str:
         if self.call and self.status is not Status.SUCCEEDED:
             why = self.error or f"It was {self.status}."
-            return f"The scheduled call to {self.call.party} did not get through. {why} It was to say: {self.brief}"
+            failed = f"The scheduled call to {self.call.party} did not get through. {why}"
+            if not self.call.task:
+                return f"{failed} It was to say: {self.brief}"
+            return f"{failed} It was to report:\n{self.output}" if self.output else failed
+        if self.briefing and self.status is Status.SUCCEEDED:
+            return self.output
         whose = (
             self.agent
             if self.kind is Kind.SUBAGENT
@@ -184,7 +193,15 @@ async def retry(scope: Scope, old: Run) -> Run:
             f"This {old.kind} run is {old.status}.",
             "Only a manual or scheduled task that is over is retried.",
         )
-    return await start(scope, await agents.find(scope, old.agent_id), old.brief, old.timeout_seconds)
+    agent = await agents.find(scope, old.agent_id)
+    return await create(
+        scope,
+        agent,
+        Kind.MANUAL,
+        old.brief,
+        timeout_seconds=old.timeout_seconds,
+        read_callers=old.read_callers,
+    )
 
 
 async def get(scope: Scope, run_id: UUID) -> Run:
@@ -252,6 +269,14 @@ async def mark_acted(scope: Scope, session_id: UUID) -> None:
     """Before a side effect. An attempt that was cancelled, or given up for dead, gets no further."""
     if not await scope.value("runs.mark_acted", session_id):
         raise RefusedError("its run is over")
+
+
+async def mark_read_callers(scope: Scope, run_id: UUID) -> None:
+    await scope.run("runs.mark_read_callers", run_id)
+
+
+async def mark_briefing(scope: Scope, run_id: UUID) -> None:
+    await scope.run("runs.mark_briefing", run_id)
 
 
 async def ask(scope: Scope, session_id: UUID, question: str | None) -> str | None:
@@ -322,6 +347,10 @@ async def _after(scope: Scope, ended: Sequence[UUID]) -> None:
         run = await get(scope, run_id)
         if run.status is not Status.SUCCEEDED:
             await scope.run("runs.cancel", run.id)
+        if run.schedule_id and run.status is not Status.CANCELLED:
+            about = (run.schedule_id, str(run.id), notifications.Event.REPORT)
+            if delivery_id := await scope.value("runs.send_report", *about):
+                await notifications.enqueue(scope, delivery_id)
         if run.chat_id:
             for row in await scope.records("runs.next_in_chat", run.chat_id):
                 await _enqueue(scope, dict(row))
@@ -329,7 +358,9 @@ async def _after(scope: Scope, ended: Sequence[UUID]) -> None:
             told = run.outcome()
             if len(told) > _NOTICE_CHARACTERS:
                 told = f"{told[:_NOTICE_CHARACTERS]}… The rest: `voice-agent run show {str(run.id)[:8]}`."
-            await notices.post(scope, RESULT, str(run.id), told, run.session_id)
+            await notices.post(
+                scope, notices.BRIEFING if run.briefing else RESULT, str(run.id), told, run.session_id
+            )
 
 
 async def _is_for_the_owner(scope: Scope, run: Run) -> bool:

@@ -34,7 +34,7 @@ class PausedBy(StrEnum):
 class Draft(BaseModel, frozen=True):
     """What the owner decides about a schedule."""
 
-    # The task; or with `call`, the words that are said to whoever answers.
+    # The task; or with a `call` that is no task, the words that are said to whoever answers.
     brief: str
     timing: Timing
     call: Planned | None = None
@@ -44,12 +44,21 @@ class Draft(BaseModel, frozen=True):
     timeout_seconds: float | None = None
     # The brief is told to the owner as it stands, with no model and no run.
     reminder: bool = False
+    # Where the result of each run is sent.
+    destination_id: UUID | None = None
+
+    @property
+    def is_wording(self) -> bool:
+        """Whether the brief is said as it stands, and not done."""
+        return self.reminder or bool(self.call and not self.call.task)
 
 
 class Schedule(Draft, frozen=True):
     id: UUID
     agent_id: UUID
     agent: str
+    # The name of its destination.
+    destination: str | None = None
     paused_by: PausedBy | None
     next_at: datetime | None
     skipped_at: datetime | None
@@ -93,7 +102,7 @@ class Bounds(BaseModel, frozen=True):
 
 
 def normalised(draft: Draft) -> Draft:
-    if draft.call or draft.reminder:
+    if draft.is_wording:
         brief = text.bounded(" ".join(draft.brief.split()), "wording", WORDING_CHARACTERS)
         if not (brief.isprintable() and any(map(str.isalnum, brief))):
             raise InvalidInputError("The wording is empty, or cannot be spoken.", "Give the words to say.")
@@ -113,7 +122,13 @@ async def add(scope: Scope, agent_id: UUID, draft: Draft, now: datetime) -> Sche
 async def same_as(scope: Scope, agent_id: UUID, draft: Draft) -> Schedule | None:
     await scope.run("schedules.lock")
     found = await scope.value(
-        "schedules.same", agent_id, draft.brief, draft.call, draft.timing, draft.reminder
+        "schedules.same",
+        agent_id,
+        draft.brief,
+        draft.call,
+        draft.timing,
+        draft.reminder,
+        draft.destination_id,
     )
     return await get(scope, found) if found else None
 
@@ -219,9 +234,14 @@ async def fire(scope: Scope, schedule_id: UUID, bounds: Bounds) -> Run | None:
     return None
 
 
-async def reminders_waiting(scope: Scope) -> list[Notice]:
+async def reminders_waiting(scope: Scope, most: int | None = _SPOKEN_REMINDERS) -> list[Notice]:
     """The latest that the owner has not been told, oldest first."""
-    return (await scope.all(Notice, "schedules.reminders_waiting", REMINDER, _SPOKEN_REMINDERS))[::-1]
+    return (await scope.all(Notice, "schedules.reminders_waiting", REMINDER, most))[::-1]
+
+
+def reminder_text(notice: Notice) -> str:
+    """The owner's own words, without the time that `_remind` put before them."""
+    return notice.text.partition(": ")[2]
 
 
 async def pause_broken(scope: Scope, schedule_id: UUID) -> None:
@@ -253,7 +273,7 @@ def _first(timing: Timing, now: datetime) -> datetime | None:
 async def _write(scope: Scope, query: str, key: UUID, draft: Draft, next_at: datetime | None) -> UUID:
     details = (draft.name, draft.brief, draft.call, draft.timing, draft.catch_up, draft.timeout_seconds)
     try:
-        return await scope.value(query, key, *details, next_at, draft.reminder) or key
+        return await scope.value(query, key, *details, next_at, draft.reminder, draft.destination_id) or key
     except asyncpg.UniqueViolationError:
         raise InvalidInputError(
             f"There is already a schedule named {draft.name!r}.", "Choose another name, or edit that one."
@@ -270,14 +290,13 @@ async def _remind(scope: Scope, schedule: Schedule, due_at: datetime) -> None:
 
 
 async def _start(scope: Scope, schedule: Schedule, due_at: datetime, bounds: Bounds) -> Run:
+    for_task = 0 if schedule.is_wording else schedule.timeout_seconds or bounds.task
     return await runs.create(
         scope,
         await agents.find(scope, schedule.agent_id),
         runs.Kind.CALL if schedule.call else runs.Kind.SCHEDULED,
         schedule.brief,
-        timeout_seconds=(
-            bounds.late_dial + bounds.call if schedule.call else schedule.timeout_seconds or bounds.task
-        ),
+        timeout_seconds=for_task + (bounds.late_dial + bounds.call if schedule.call else 0),
         key=f"schedule {schedule.id} {due_at.astimezone(UTC).isoformat()}",
         schedule_id=schedule.id,
         due_at=due_at,

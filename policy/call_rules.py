@@ -26,6 +26,10 @@ class Limits(NamedTuple):
     quiet_from: time
     quiet_until: time
 
+    def without_quiet_hours(self) -> "Limits":
+        """For a call that the owner scheduled to their own number."""
+        return self._replace(quiet_until=self.quiet_from)
+
 
 class Load(NamedTuple):
     """The line's calls now, and the account's today."""

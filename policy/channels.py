@@ -59,6 +59,9 @@ CALLER_CHANNELS = frozenset({Channel.PHONE, Channel.PHONE_VERIFIED})
 PHONE_CHANNELS = CALLER_CHANNELS | {Channel.OWNER_PHONE}
 SPOKEN_CHANNELS = PHONE_CHANNELS | {Channel.OWNER_VOICE}
 
+# Tools of these kinds return what strangers said. A run that has used one can only read, and report to the owner.
+CALLERS_WORDS = frozenset({Capability.MESSAGES, Capability.HISTORY})
+
 _EVERYTHING = frozenset(Capability)
 _ON_THE_PHONE = frozenset({Capability.GENERAL, Capability.KNOWLEDGE, Capability.CALL_CONTROL})
 _UNATTENDED = _EVERYTHING - {
@@ -75,7 +78,7 @@ _CEILINGS = {
     Channel.OWNER_PHONE: _ON_THE_PHONE | {Capability.MESSAGES, Capability.REMEMBERING, Capability.SCHEDULING},
     Channel.PHONE: _ON_THE_PHONE,
     Channel.PHONE_VERIFIED: _ON_THE_PHONE,
-    Channel.SCHEDULED: _UNATTENDED - {Capability.SCHEDULING},
+    Channel.SCHEDULED: (_UNATTENDED | CALLERS_WORDS) - {Capability.SCHEDULING},
     Channel.SUBAGENT: _UNATTENDED,
     Channel.REFLECTION: frozenset({Capability.SOUL_READING, Capability.SOUL_CHANGES}),
 }

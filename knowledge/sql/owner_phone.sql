@@ -37,3 +37,7 @@ SELECT EXISTS (
     SELECT FROM owner_pins JOIN owner_numbers USING (account_id)
     WHERE account_id = current_account() AND id = $1 AND number = $2
 )
+
+-- name: is_own
+SELECT EXISTS (SELECT FROM accounts WHERE id = current_account() AND phone_number = $1)
+    OR EXISTS (SELECT FROM owner_numbers WHERE account_id = current_account() AND number = $1)

@@ -4,11 +4,11 @@ SELECT pg_advisory_xact_lock(hashtextextended('voice-agent runs ' || current_acc
 -- name: create
 INSERT INTO runs (
     agent_id, kind, brief, timeout_seconds, request_key, chat_id, parent_run_id, parent_session_id, root_run_id,
-    root_session_id, depth, inherited, schedule_id, due_at, call, about_id, proposal_id, dry_run
+    root_session_id, depth, inherited, schedule_id, due_at, call, about_id, proposal_id, dry_run, read_callers
 )
 SELECT agent_id, kind, brief, timeout_seconds, request_key, chat_id, parent_run_id, parent_session_id, root_run_id,
        root_session_id, coalesce(depth, 0), inherited, schedule_id, due_at, call, about_id, proposal_id,
-       coalesce(dry_run, false)
+       coalesce(dry_run, false), coalesce(read_callers, false)
 FROM jsonb_populate_record(NULL::runs, $1)
 ON CONFLICT (account_id, request_key) DO NOTHING
 RETURNING id
@@ -69,6 +69,19 @@ UPDATE runs SET output = $2 WHERE account_id = current_account() AND session_id 
 -- name: mark_acted
 UPDATE runs SET acted = true WHERE account_id = current_account() AND session_id = $1 AND status = 'running'
 RETURNING true
+
+-- name: mark_read_callers
+UPDATE runs SET read_callers = true WHERE account_id = current_account() AND id = $1
+
+-- name: mark_briefing
+UPDATE runs SET briefing = true, read_callers = true WHERE account_id = current_account() AND id = $1
+
+-- name: send_report
+INSERT INTO deliveries (destination_id, event, subject)
+SELECT destination_id, $3, $2 FROM schedules
+WHERE account_id = current_account() AND id = $1 AND destination_id IS NOT NULL
+ON CONFLICT DO NOTHING
+RETURNING id
 
 -- name: ask
 UPDATE runs SET question = $2, reply = NULL

@@ -5,28 +5,32 @@ SELECT pg_advisory_xact_lock(hashtextextended('voice-agent schedules ' || curren
 SELECT count(*) FROM schedules WHERE account_id = current_account() AND next_at IS NOT NULL
 
 -- name: add
-INSERT INTO schedules (agent_id, name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO schedules (agent_id, name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder, destination_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 RETURNING id
 
 -- name: same
 SELECT id FROM schedules
 WHERE account_id = current_account() AND agent_id = $1 AND brief = $2 AND call IS NOT DISTINCT FROM $3::jsonb
-  AND timing = $4::jsonb AND reminder = $5 AND paused_by IS NULL AND next_at IS NOT NULL
+  AND timing = $4::jsonb AND reminder = $5 AND destination_id IS NOT DISTINCT FROM $6
+  AND paused_by IS NULL AND next_at IS NOT NULL
 
 -- name: change
 UPDATE schedules
-SET (name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder) = ($2, $3, $4, $5, $6, $7, $8, $9)
+SET (name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder, destination_id)
+    = ($2, $3, $4, $5, $6, $7, $8, $9, $10)
 WHERE account_id = current_account() AND id = $1
 
 -- name: list
-SELECT schedules.*, agents.name AS agent FROM schedules JOIN agents ON agents.id = agent_id
+SELECT schedules.*, agents.name AS agent, (SELECT name FROM destinations WHERE id = destination_id) AS destination
+FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND ($2 OR next_at IS NOT NULL)
 ORDER BY paused_by IS NOT NULL, next_at, schedules.created_at
 
 -- name: find
 -- A name goes before an id that it happens to be the start of.
-SELECT schedules.*, agents.name AS agent FROM schedules JOIN agents ON agents.id = agent_id
+SELECT schedules.*, agents.name AS agent, (SELECT name FROM destinations WHERE id = destination_id) AS destination
+FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND ($2::uuid IS NULL OR agent_id = $2)
   AND (lower(schedules.name) = lower($1) OR starts_with(schedules.id::text, lower($1)))
 ORDER BY lower(schedules.name) = lower($1) IS TRUE DESC
@@ -37,7 +41,8 @@ FOR NO KEY UPDATE OF schedules
 SELECT true FROM schedules WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
 
 -- name: get
-SELECT schedules.*, agents.name AS agent FROM schedules JOIN agents ON agents.id = agent_id
+SELECT schedules.*, agents.name AS agent, (SELECT name FROM destinations WHERE id = destination_id) AS destination
+FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND schedules.id = $1
 
 -- name: take_due

@@ -49,11 +49,12 @@ async def test_a_call_that_cannot_be_made_is_refused_before_the_owner_is_asked(w
         assert "account set --phone" in (await called(gate, "schedule_call", **REMINDER)).result
         await diary.with_a_phone()
         for changed, told in [
-            ({"at": "tomorrow 22:00"}, "quiet hours"),
-            ({"at": "", "cron": "0 9,23 1 * *"}, "quiet hours"),
+            ({"to": "+12025550199", "at": "tomorrow 22:00"}, "quiet hours"),
+            ({"to": "+12025550199", "at": "", "cron": "0 9,23 1 * *"}, "quiet hours"),
             ({"at": "", "cron": "0 9-17 * * *"}, "DIALS_PER_NUMBER"),
             ({"to": "911"}, "emergency"),
             ({"to": "+4930123456"}, "does not dial +49"),
+            ({"wording": "Give me my briefing."}, "Use schedule_briefing"),
             ({"wording": " "}, "wording is empty"),
             ({"time_zone": "Mars/Olympus"}, "not the name of a time zone"),
         ]:

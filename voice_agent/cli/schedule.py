@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from knowledge import accounts, runs, schedules
+from knowledge import accounts, destinations, owner_phone, runs, schedules
 from knowledge.accounts import Account
+from knowledge.database import Scope
 from knowledge.schedules import Schedule
 from policy import read_back, times, timing, variables
 from policy.errors import InvalidInputError
@@ -16,6 +17,7 @@ from policy.schedule_rules import CatchUp
 from voice_agent.cli.command import CommandContext, NoStart, TimeZone, Wait, command, group, one_of
 from voice_agent.cli.output import moment, table
 from voice_agent.cli.run import show_run
+from voice_agent.language import briefing_words
 from voice_agent.runtime import addresses, processes
 from voice_agent.tools import schedule_checks
 
@@ -38,7 +40,23 @@ Cron = Annotated[
 Name = Annotated[str | None, typer.Option(help="To use in place of its id.")]
 Callee = Annotated[
     str | None,
-    typer.Option("--call", metavar="TO", help="Ring `me`, a contact or a number, and say the text."),
+    typer.Option(
+        "--call", metavar="TO", help="Ring `me`, a contact or a number, and say the text or its result."
+    ),
+]
+Task = Annotated[
+    bool | None,
+    typer.Option(
+        "--task/--say",
+        help="With --call: do the text as a task and tell you the result, or say it word for word. By default it is "
+        "said, unless it rings you and tells the agent what to do, as 'Give me my briefing' does.",
+    ),
+]
+Notify = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DESTINATION", help="Send each result of a task there too. `notify list` has the names."
+    ),
 ]
 Line = Annotated[str | None, typer.Option("--from", metavar="NUMBER", help="The line for a call.")]
 Variables = Annotated[
@@ -70,8 +88,12 @@ async def add(
     timeout: Timeout = None,
     remind: Annotated[bool, typer.Option("--remind", help="Tell you the text, as a reminder.")] = False,
     var: Variables = None,
+    task: Task = None,
+    notify: Notify = None,
 ) -> None:
     """Schedule a task, a call or a reminder. Times are in the account's zone unless one is given.
+
+    The task "Give me my briefing" needs no model and no grant. Quiet hours do not apply to your own number.
 
     A time with two readings, such as `at 9` or `3/4`, is refused. An account has at most 1,000 schedules that
     are not done. The words of a call or a reminder may have 400 characters.
@@ -90,11 +112,13 @@ async def add(
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
         now = datetime.now(UTC)
         when = timing.read(zone or account.time_zone, now, at, every, cron)
+        options |= await _destination(scope, notify)
         draft = schedules.Draft(brief=text, timing=when, reminder=remind, **options)
         made = await schedule_checks.add(
-            scope, ctx.settings, agent, draft, to, line, now, variables.assigned(var or ())
+            scope, ctx.settings, agent, draft, to, line, now, variables.assigned(var or ()), task
         )
-    _report(ctx, account, "Scheduled", made)
+        delivery = await _delivery(scope, made)
+    _report(ctx, account, "Scheduled", made, delivery)
 
 
 @command(app)
@@ -112,23 +136,27 @@ async def edit(
     catch_up: Missed = None,
     timeout: Timeout = None,
     var: Variables = None,
+    task: Task = None,
+    notify: Notify = None,
 ) -> None:
     """Change a schedule. What you leave out stays as it is.
 
-    --at alone moves an interval's start, and --tz alone keeps the time of day.
+    --at alone moves an interval's start, and --tz alone keeps the time of day. --notify '' stops the sending.
     """
     changes = _options(name, catch_up, timeout) | ({} if text is None else {"brief": text})
-    if not changes and all(one is None for one in (at, every, cron, time_zone, to, line, var)):
+    if not changes and all(one is None for one in (at, every, cron, time_zone, to, line, var, task, notify)):
         raise InvalidInputError("There is nothing to change.", "See `voice-agent schedule edit --help`.")
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
         old, now = await schedules.find(scope, schedule), datetime.now(UTC)
         zone = old.timing.zone if time_zone is None else accounts.time_zone_named(time_zone)
         changes["timing"] = timing.edited(old.timing, zone, now, at, every, cron)
+        changes |= await _destination(scope, notify)
         given = (old.call.variables if old.call else {}) | variables.assigned(var) if var else None
         changed = await schedule_checks.edit(
-            scope, ctx.settings, old, old.model_copy(update=changes), to, line, now, given
+            scope, ctx.settings, old, old.model_copy(update=changes), to, line, now, given, task
         )
-    _report(ctx, account, "Changed", changed)
+        delivery = await _delivery(scope, changed)
+    _report(ctx, account, "Changed", changed, delivery)
 
 
 @command(app, "list")
@@ -167,7 +195,8 @@ async def show(ctx: CommandContext, schedule: Which) -> None:
         ("Status", f"paused ({found.paused_by})" if found.status == "paused" else found.status),
         ("When", _when(found, account)),
         ("Rings", found.call and f"{found.call.number} {found.call.contact or ''}"),
-        ("Says" if found.call or found.reminder else "Task", found.brief),
+        ("Says" if found.is_wording else "Task", found.brief),
+        ("Sent to", found.destination),
         *(
             ("Variable", f"{name}={value}")
             for name, value in (found.call.variables if found.call else {}).items()
@@ -209,7 +238,8 @@ async def resume(
     if schedule is not None:
         async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
             one = await schedules.resume(scope, await schedules.find(scope, schedule), now)
-        _report(ctx, account, "Resumed", one)
+            delivery = await _delivery(scope, one)
+        _report(ctx, account, "Resumed", one, delivery)
         return
     async with ctx.scope() as (scope, agent):
         done = await schedules.resume_restored(scope, agent.id if ctx.agent else None, now)
@@ -276,13 +306,41 @@ def _options(name: str | None, catch_up: str | None, timeout: float | None) -> d
     return {key: value for key, value in given.items() if value is not None}
 
 
-def _report(ctx: CommandContext, account: Account, done: str, schedule: Schedule) -> None:
+async def _destination(scope: Scope, name: str | None) -> dict[str, Any]:
+    if name is None:
+        return {}
+    return {"destination_id": (await destinations.find(scope, name)).id if name else None}
+
+
+async def _delivery(scope: Scope, schedule: Schedule) -> list[str]:
+    """Who will hear or read what."""
+    call, is_briefing = schedule.call, not schedule.is_wording and briefing_words.language_of(schedule.brief)
+    result, lines = "your briefing" if is_briefing else "the task's result", []
+    if call and not call.task:
+        words = variables.spoken(schedule.brief, call.variables)
+        lines.append(f"It rings {call.number}, and whoever answers will hear: {words}")
+        if await owner_phone.is_own(scope, call.number):
+            lines.append("To have that done as a task, and hear its result, use `schedule edit` with --task.")
+    elif call and await owner_phone.pin(scope):
+        lines.append(f"It rings {call.number}, and reads {result} once your PIN is keyed in.")
+    elif call:
+        lines.append(f"It rings {call.number}, and reads {result} to whoever answers and says yes.")
+        lines.append("To have it ask for a PIN, set one: `voice-agent owner-phone set --pin`.")
+    elif is_briefing:
+        lines.append(
+            "Your briefing will be among the notices, in the console and in `voice-agent notice list`."
+        )
+    if schedule.destination:
+        lines.append(f"{schedule.destination} is sent {result}.")
+    return lines
+
+
+def _report(
+    ctx: CommandContext, account: Account, done: str, schedule: Schedule, delivery: list[str]
+) -> None:
     from voice_agent.devstack.service_specs import Service  # noqa: PLC0415
 
-    lines = [f"{done} {schedule.handle}: {_when(schedule, account)}."]
-    if schedule.call:
-        words = variables.spoken(schedule.brief, schedule.call.variables)
-        lines.append(f"It rings {schedule.call.number}, and whoever answers will hear: {words}")
+    lines = [f"{done} {schedule.handle}: {_when(schedule, account)}.", *delivery]
     if schedule.status != "active":
         lines.append(f"It is {schedule.status}.")
     elif not processes.find(ctx.settings.home, Service.RUNNER):

@@ -42,6 +42,7 @@ _DOES: dict[str, Collection[Act]] = {
     "delegate": set(Act),
     "set_reminder": _SCHEDULING,
     "schedule_task": set(Act),
+    "schedule_briefing": _SCHEDULING | {Act.SEND},
     "schedule_call": _SCHEDULING | {Act.PASS_ON},
     "book_appointment": {Act.BOOK, Act.SCHEDULE, Act.SAVE},
     "move_booking": {Act.BOOK, Act.SCHEDULE, Act.SAVE},

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from knowledge import accounts, bookings, calls, costs, lines, notices, notifications
+from knowledge import accounts, bookings, calls, costs, lines, notices, notifications, readings, runs
 from knowledge.bookings import Booking
 from knowledge.calls import Call
 from knowledge.database import Scope
@@ -58,6 +58,8 @@ async def for_owner(scope: Scope, delivery: Delivery, destination: Destination) 
         return Text("Test from your voice agent", f"The destination {destination.name} works.")
     if event is Event.DIGEST:
         return await _digest(scope, delivery, destination, zone)
+    if event is Event.REPORT:
+        return await _report(scope, UUID(delivery.subject))
     if event in _NOTICE_TITLES:
         notice = await notices.get(scope, UUID(delivery.subject))
         return Text(_NOTICE_TITLES[event], notice.text) if notice else None
@@ -99,6 +101,16 @@ async def for_caller(scope: Scope, delivery: Delivery, call: Call, line: lines.L
     return Text(
         "", wording.format(business=business, service=booking.service, when=when, reference=booking.reference)
     )
+
+
+async def _report(scope: Scope, run_id: UUID) -> Text | None:
+    try:
+        run = await runs.get(scope, run_id)
+    except NotFoundError:
+        return None
+    if run.redacted_at or run.output == readings.ERASED:
+        return None
+    return Text("Your briefing" if run.briefing else "Your scheduled task", run.output or run.outcome())
 
 
 async def _booking(scope: Scope, delivery: Delivery) -> Booking | None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from functools import partial
 
 from knowledge import runs
 from knowledge.database import Database, DatabaseAwayError
@@ -14,8 +15,9 @@ from knowledge.runs import Run, Status
 from knowledge.sessions import EndReason
 from policy.errors import NotFoundError, VoiceAgentError
 from voice_agent.conversation.join import open_recorder
-from voice_agent.runs.errors import Skipped
-from voice_agent.runs.scheduled_call import ring
+from voice_agent.runs import briefing
+from voice_agent.runs.errors import Skipped, Unheard
+from voice_agent.runs.scheduled_call import report, ring
 from voice_agent.runtime import tracing
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
@@ -39,10 +41,14 @@ async def execute(database: Database, settings: Settings, job: Job) -> None:
     run, session = claimed
     logger.info("Run %s started", run.id)
     recorder = open_recorder(database, session, settings)
-    do = learn if run.kind.learns else perform
-    working = asyncio.create_task(
-        ring(database, settings, run) if run.call else do(database, settings, run, recorder)
-    )
+    do = partial(learn if run.kind.learns else perform, database, settings, run, recorder)
+    task = partial(briefing.write, database, run) if briefing.is_asked_for(run) else do
+    if run.call is None:
+        working = asyncio.create_task(task())
+    elif run.call.task:
+        working = asyncio.create_task(report(database, settings, run, recorder, task))
+    else:
+        working = asyncio.create_task(ring(database, settings, run))
     watching = asyncio.create_task(_until_taken_away(database, run))
     reason = EndReason.SHUTDOWN
     try:
@@ -74,16 +80,16 @@ def _record_result(recorder: Recorder, working: "asyncio.Task[str]") -> EndReaso
         recorder.record(Finished(status=Status.SKIPPED, error=str(error)))
         return EndReason.DONE
     if isinstance(error, VoiceAgentError):
-        _fail(recorder, str(error))
+        _fail(recorder, str(error), error.output if isinstance(error, Unheard) else "")
     else:
         logger.error("Session %s failed", recorder.session.id, exc_info=error)
         _fail(recorder, f"The agent failed ({describe(error)}). The runner's log has more.")
     return EndReason.ERROR
 
 
-def _fail(recorder: Recorder, message: str) -> None:
+def _fail(recorder: Recorder, message: str, output: str = "") -> None:
     recorder.record(Failure(stage="run", message=message))
-    recorder.record(Finished(status=Status.FAILED, error=message))
+    recorder.record(Finished(status=Status.FAILED, output=output, error=message))
 
 
 async def _until_taken_away(database: Database, mine: Run) -> None:

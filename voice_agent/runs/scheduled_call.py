@@ -1,20 +1,25 @@
-"""A scheduled call at its time. No model has a part in it: the number and the words are as they were approved."""
+"""A scheduled call at its time: to say words that were approved, or to tell the owner the result of a task."""
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
-from knowledge import agents, calls, schedules
+from knowledge import agents, calls, owner_phone, schedules
 from knowledge.calls import Brief, Call, Planned
 from knowledge.database import Database, DatabaseAwayError
+from knowledge.journal.recorder import Recorder
+from knowledge.journal.run_entries import Written
 from knowledge.runs import Run
 from knowledge.sessions import EndReason
 from policy import call_rules, variables
-from policy.errors import RefusedError, UnavailableError
+from policy.consent import Mode
+from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from policy.tools import Offered, authorise
 from telephony import outbound
 from voice_agent.conversation.sip_api import sip_api
+from voice_agent.runs.errors import Unheard
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.builtin.schedules import SCHEDULE_CALL
 from voice_agent.tools.catalog import inputs_of
@@ -30,11 +35,28 @@ _UNHEARD = {
 }
 
 
-async def ring(database: Database, settings: Settings, run: Run) -> str:
-    """Returns once its words have been heard. Only a call that no telephone has rung for is tried again."""
+async def report(
+    database: Database, settings: Settings, run: Run, recorder: Recorder, task: Callable[[], Awaitable[str]]
+) -> str:
+    """Does the task, and returns its output once that has been heard. The worker reads it from the run."""
+    began = datetime.now(UTC)
+    output = await task()
+    recorder.record(Written(text=output))
+    try:
+        await ring(database, settings, run, datetime.now(UTC) - began)
+    except VoiceAgentError as error:
+        raise Unheard(error, output) from None
+    return output
+
+
+async def ring(database: Database, settings: Settings, run: Run, worked: timedelta = timedelta()) -> str:
+    """Returns once its words have been heard. Only a call that no telephone has rung for is tried again.
+
+    The time that its task `worked` does not make it late.
+    """
     for tries_left in reversed(range(settings.run_attempts)):
         try:
-            session_id = await _dial(database, settings, run)
+            session_id = await _dial(database, settings, run, worked)
         except UnavailableError:
             if not tries_left:
                 raise
@@ -50,7 +72,7 @@ async def ring(database: Database, settings: Settings, run: Run) -> str:
     )
 
 
-async def _dial(database: Database, settings: Settings, run: Run) -> UUID:
+async def _dial(database: Database, settings: Settings, run: Run, worked: timedelta) -> UUID:
     assert run.call
     assert run.due_at
     key = f"run {run.id}"
@@ -59,19 +81,29 @@ async def _dial(database: Database, settings: Settings, run: Run) -> UUID:
         if earlier := await calls.with_key(scope, key):
             return earlier
         agent = await agents.find(scope, run.agent_id)
-        if run.schedule_id is None and variables.named_in(run.brief):
+        if run.schedule_id is None and not run.call.task and variables.named_in(run.brief):
             raise RefusedError("Its schedule was removed, and its variables with it.")
         planned = (await schedules.get(scope, run.schedule_id)).call if run.schedule_id else None
-    if datetime.now(UTC) - run.due_at > timedelta(seconds=settings.late_dial_seconds):
+        is_own = await owner_phone.is_own(scope, run.call.number)
+    if run.call.task and not is_own:
+        raise RefusedError(
+            "That number is no longer yours.", "Change it with `voice-agent schedule edit --call me`."
+        )
+    if datetime.now(UTC) - worked - run.due_at > timedelta(seconds=settings.late_dial_seconds):
         raise RefusedError(call_rules.too_late(settings.late_dial_seconds))
     await _refuse_if_revoked(database, run.account_id, run.call)
     brief = Brief(objective="Pass on the owner's message.", wording=run.brief)
     request = outbound.Request(
         run.call.number, brief, run.call.line, key=key, variables=planned.variables if planned else {}
     )
-    await outbound.refuse_early(database, agent, request, settings.call_limits)
+    if run.call.task:
+        # A record of the call would be a second copy of callers' words, which the line's webhook would get.
+        brief = Brief(objective="Tell the owner the result of a scheduled task.", report_of=run.id)
+        request = request._replace(brief=brief, consent=Mode.OFF)
+    limits = settings.call_limits.without_quiet_hours() if is_own else settings.call_limits
+    await outbound.refuse_early(database, agent, request, limits)
     async with sip_api(database, settings) as sip_client:
-        return (await outbound.place(sip_client, database, agent, request, settings.call_limits)).session_id
+        return (await outbound.place(sip_client, database, agent, request, limits)).session_id
 
 
 async def _refuse_if_revoked(database: Database, account_id: UUID, planned: Planned) -> None:

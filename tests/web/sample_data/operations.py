@@ -27,7 +27,7 @@ async def populate(console):
     found = {"chat_id": chat_id, "run_id": child.id, "schedule_id": schedule.id, "approval_id": approval_id}
     pages = (
         *("overview", "chat", f"chat/{chat_id}", "runs", f"runs/{child.id}"),
-        *("schedules", f"schedules/{schedule.id}", "approvals"),
+        *("briefing", "schedules", f"schedules/{schedule.id}", "approvals"),
     )
     return found, [f"/operations/{page}" for page in pages]
 

@@ -12,10 +12,11 @@ from knowledge.schedules import Draft, Schedule
 from policy import read_back, timing
 from policy.channels import WITH_THE_OWNER, Capability, Channel
 from policy.delegation import Ancestor
-from policy.errors import RefusedError
+from policy.errors import InvalidInputError, RefusedError
 from policy.timing import Timing
 from policy.tools import Risk
 from telephony import numbers
+from voice_agent.language import briefing_words
 from voice_agent.tools import schedule_checks
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
@@ -28,39 +29,43 @@ REMINDER_SET = "The reminder is set for"
 
 async def _exact_reminder(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
     draft = await _draft(caller, given, given["text"], None, reminder=True)
-    return {"text": draft.brief, **_exact_time(caller, draft)}
+    return {"text": draft.brief, **exact_time(caller, draft)}
 
 
 async def _exact_task(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
     draft = await _draft(caller, given, given["task"], None)
-    return {"task": draft.brief, **_exact_time(caller, draft)}
+    return {"task": draft.brief, **exact_time(caller, draft)}
 
 
 async def _exact_call(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
+    if briefing_words.language_of(given["wording"]):
+        raise InvalidInputError("That would say those very words.", "Use schedule_briefing.")
     async with caller.scope() as scope:
         call = await schedule_checks.planned(scope, caller.agent, given.get("to") or schedule_checks.ME)
     draft = await _draft(caller, given, given["wording"], call)
     exact = {"to": _whom(caller, call), "number": call.number, "wording": draft.brief}
-    return exact | _exact_time(caller, draft)
+    return exact | exact_time(caller, draft)
 
 
 async def _draft(
     caller: Caller, given: dict[str, Any], brief: str, call: Planned | None, *, reminder: bool = False
 ) -> Draft:
     now = datetime.now(UTC)
+    draft = Draft(brief=brief, timing=timing_of(caller, given), call=call, reminder=reminder)
+    async with caller.scope() as scope:
+        return await schedule_checks.checked(scope, caller.settings, caller.agent, draft, now)
+
+
+def timing_of(caller: Caller, given: dict[str, Any]) -> Timing:
     # Models fill what they do not need with empty strings.
     at, every, cron, zone = (
         given.get(name, "").strip() or None for name in ("at", "every", "cron", "time_zone")
     )
-    when = timing.read(
-        time_zone_named(zone) if zone else caller.account.time_zone, now, at, every, cron, guess=True
-    )
-    async with caller.scope() as scope:
-        draft = Draft(brief=brief, timing=when, call=call, reminder=reminder)
-        return await schedule_checks.checked(scope, caller.settings, caller.agent, draft, now)
+    zone = time_zone_named(zone) if zone else caller.account.time_zone
+    return timing.read(zone, datetime.now(UTC), at, every, cron, guess=True)
 
 
-def _exact_time(caller: Caller, draft: Draft) -> dict[str, Any]:
+def exact_time(caller: Caller, draft: Draft) -> dict[str, Any]:
     return {
         "when": _when(caller, draft),
         "timing": _TIMING.dump_python(draft.timing, mode="json", exclude_none=True),
@@ -125,7 +130,9 @@ def _line(caller: Caller, schedule: Schedule) -> str:
 def _in_words(caller: Caller, schedule: Schedule) -> str:
     what = "the reminder" if schedule.reminder else "the task"
     if schedule.call:
-        what = f"the call to {_whom(caller, schedule.call)}"
+        what = (
+            f"the call to {_whom(caller, schedule.call)}{' with the result of a task' * schedule.call.task}"
+        )
     brief = " ".join("".join(c if c.isprintable() else " " for c in schedule.brief[:200]).split())
     return f"{what} {_when(caller, schedule)}: {brief}"
 
@@ -143,7 +150,7 @@ def _text(description: str, longest: int = 200) -> dict[str, Any]:
     return {"type": "string", "maxLength": longest, "description": description}
 
 
-_WHEN = {
+WHEN = {
     "at": _text(
         "One time, in English, such as 'tomorrow 09:00', 'Friday 5pm', 'in 20 minutes' or '2027-03-01 09:30'."
     ),
@@ -160,14 +167,14 @@ _CHANGING = (
     Tool(
         SCHEDULE_TASK,
         "Do a task later, or regularly, with nobody present. The owner gets its result as a notice.",
-        arguments({"task": _TASK, **_WHEN}, "task"),
+        arguments({"task": _TASK, **WHEN}, "task"),
         _schedule_task,
         complete=_exact_task,
     ),
     Tool(
         SCHEDULE_CALL,
         "Ring the owner or someone else later, or regularly, and say a reminder or a message.",
-        arguments(_CALL | _WHEN, "wording"),
+        arguments(_CALL | WHEN, "wording"),
         _schedule_call,
         complete=_exact_call,
     ),
@@ -175,7 +182,7 @@ _CHANGING = (
 _REMINDER = Tool(
     SET_REMINDER,
     "Remind the owner of something later, or regularly. Tell them the time that the result gives.",
-    arguments({"text": _text("What to remind them of.", schedules.WORDING_CHARACTERS), **_WHEN}, "text"),
+    arguments({"text": _text("What to remind them of.", schedules.WORDING_CHARACTERS), **WHEN}, "text"),
     _set_reminder,
     complete=_exact_reminder,
 )

@@ -36,6 +36,7 @@ from voice_agent.worker.phone.messages import AfterMessage, Messages
 from voice_agent.worker.phone.outbound_opening import OutboundOpening
 from voice_agent.worker.phone.owner_call import OwnerCall
 from voice_agent.worker.phone.pin import Entry, PinCheck
+from voice_agent.worker.phone.report import Report
 from voice_agent.worker.phone.returning import ReturningCaller
 from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.transfer.caller_side import Parts
@@ -103,10 +104,23 @@ class LiveCall(Listener):
         self.transfers = WarmTransfers(
             Parts(line, call, joined, parts.database, self.leg, conversation, dialogue, self.timers)
         )
-        self._outbound = self._inbound = None
+        self._outbound = self._inbound = self._report = None
+        if call.brief and call.brief.report_of:
+            self._report = Report(
+                call.brief.report_of, parts.database, recorder, dialogue, pin, settings.pin_tries
+            )
         if call.direction is Direction.OUTBOUND:
             self._outbound = OutboundOpening(
-                line, call, joined, conversation, dialogue, consent, self.timers, tasks, buffer()
+                line,
+                call,
+                joined,
+                conversation,
+                dialogue,
+                consent,
+                self.timers,
+                tasks,
+                buffer(),
+                self._report,
             )
         else:
             self._inbound = InboundOpening(
@@ -222,7 +236,10 @@ class LiveCall(Listener):
             self.dialogue.hear_keys("*", time.monotonic())
 
     def _on_entry(self, keys: str, began: float) -> None:
-        self._tasks.start(self._take_entry(keys, began), Activity.PIN_CHECK)
+        if self._report:
+            self.dialogue.hear_keys(keys, began)
+        else:
+            self._tasks.start(self._take_entry(keys, began), Activity.PIN_CHECK)
 
     async def _take_entry(self, keys: str, began: float) -> None:
         pin, phrases = self._parts.pin, self._joined.phrases

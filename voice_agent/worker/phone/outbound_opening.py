@@ -20,6 +20,7 @@ from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.consent_dialogue import ConsentDialogue
 from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.report import Report
 from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
@@ -46,6 +47,7 @@ class OutboundOpening:
         timers: Timers,
         tasks: Tasks,
         turn: TurnBuffer,
+        report: Report | None = None,
     ) -> None:
         self._line, self._joined = line, joined
         self._turns, self._speaker = conversation.turns, conversation.speaker
@@ -54,6 +56,7 @@ class OutboundOpening:
         self._wording = wording and joined.variables.spoken(wording)
         self._stores = call.consent.mode is not Mode.OFF
         self._turn = turn
+        self._report = report
         self._beeps = BeepDetector()
         self._opening: asyncio.Task[object] | None = None
         self._doubt = _DOUBTED_UTTERANCES
@@ -168,6 +171,12 @@ class OutboundOpening:
                 await dialogue.listen(hello_seconds, invited=False)
             await dialogue.say(self._joined.greeting)
             dialogue.answered = False
+            if self._report:
+                await self._report.give(self._is_a_person)
+                if not dialogue.closed:
+                    # Within the script, so that the model never has a turn.
+                    self._turns.send(Ended(EndReason.AGENT_ENDED))
+                return
             if self._stores or not self._wording:
                 words = await self._consent.obtain(self._dialogue.phrases.have_a_moment)
             if self._wording:
@@ -179,6 +188,9 @@ class OutboundOpening:
             self._speaker.reply(words)
         else:
             self._turns.send(Ended(EndReason.SILENCE))
+
+    def _is_a_person(self) -> None:
+        self._doubt = 0
 
     async def _pass_on(self, wording: str) -> str:
         """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""

@@ -18,8 +18,9 @@ class OwnerPin:
     def __init__(self, database: Database, session: Session, call: Call, settings: Settings) -> None:
         self._database = database
         self._session = session
-        # Anyone may have picked up a call out.
-        self._number = call.number if call.direction is Direction.INBOUND else None
+        # Anyone may have picked up a call out. On one with a report, the PIN opens that report and nothing else.
+        self._reporting = bool(call.brief and call.brief.report_of)
+        self._number = call.number if call.direction is Direction.INBOUND or self._reporting else None
         self._tries_left = settings.pin_tries
         self._settings = settings
         self._accepted: UUID | None = None
@@ -37,7 +38,8 @@ class OwnerPin:
             self.tried, self._spent_on = False, None
             if (pin := await owner_phone.pin(scope)) is None:
                 return None
-            self.tried = await owner_phone.admits(scope, pin.id, self._number) and self._tries_left > 0
+            admitted = self._reporting or await owner_phone.admits(scope, pin.id, self._number)
+            self.tried = admitted and self._tries_left > 0
             spent = None
             # A test must not use up the owner's tries.
             if self.tried and not self._session.is_test:
@@ -74,14 +76,16 @@ class OwnerPin:
             return await owner_phone.admits(scope, self._accepted, self._number)
 
     def _lock_out(self, spent: owner_phone.Try) -> tuple[str, str] | None:
-        remedy = "If that was not you, someone is faking your number."
+        other = "someone else answered your telephone" if self._reporting else "someone is faking your number"
+        remedy = f"If that was not you, {other}."
         if spent.tries >= self._settings.daily_pin_tries:
             return "day", (
                 f"Your PIN is locked until tomorrow, after {spent.tries} wrong ones, the last from {self._number}. "
                 f"{remedy} A new PIN works at once: `voice-agent owner-phone set --pin`."
             )
         if not self._tries_left:
+            way = "to" if self._reporting else "from"
             return "call", (
-                f"A call from {self._number} was locked out after {self._settings.pin_tries} wrong PINs. {remedy}"
+                f"A call {way} {self._number} was locked out after {self._settings.pin_tries} wrong PINs. {remedy}"
             )
         return None

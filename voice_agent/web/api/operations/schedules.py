@@ -14,7 +14,9 @@ from knowledge.schedules import Draft, Restored, Schedule
 from policy import read_back, timing
 from policy.schedule_rules import CatchUp
 from policy.timing import Timing
+from voice_agent.language import briefing_words
 from voice_agent.tools import schedule_checks
+from voice_agent.tools.briefing import Briefing, gather
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
 
@@ -45,12 +47,16 @@ class ScheduleCallee(Input, frozen=True):
     to: str = Field(min_length=1, max_length=200, description="`me`, a contact or a number.")
     line: str | None = Field(None, min_length=1, max_length=40, description="By default the agent's first.")
     variables: dict[str, str] = Field({}, max_length=30, description="For each `{{NAME}}` in its words.")
+    task: bool | None = Field(
+        None,
+        description="True does the brief as a task and tells the owner its result, and false says it word for word. "
+        "By default it is said, unless it rings the owner and tells the agent what to do.",
+    )
 
 
 class _ScheduleOptions(Input, frozen=True):
-    call: ScheduleCallee | None = Field(
-        None, description="Whom a call rings. Its brief is then the exact words."
-    )
+    call: ScheduleCallee | None = Field(None, description="Whom a call rings.")
+    destination_id: UUID | None = Field(None, description="Where each result of a task is sent too.")
     name: str | None = Field(None, max_length=200)
     catch_up: CatchUp | None = Field(None, description="For a task's times at which no runner was up.")
     timeout_seconds: float | None = Field(None, ge=1, le=86400)
@@ -63,7 +69,10 @@ class NewSchedule(_ScheduleOptions, frozen=True):
 
 
 class ScheduleChange(_ScheduleOptions, frozen=True):
-    """What is left out stays. Null clears `name` and `timeout_seconds`; `times` and `call` are replaced whole."""
+    """What is left out stays. `times` and `call` are replaced whole.
+
+    Null clears `name`, `timeout_seconds` and `destination_id`.
+    """
 
     brief: str | None = Field(None, max_length=runs.BRIEF_CHARACTERS)
     times: ScheduleTimes | None = None
@@ -77,6 +86,23 @@ class SchedulePreview(BaseModel, frozen=True):
 
 class ScheduleShown(SchedulePreview, frozen=True):
     schedule: Schedule
+    briefing: bool = Field(description="Whether its task is the owner's briefing.")
+
+
+class BriefingQuery(Input, frozen=True):
+    language: str | None = Field(
+        None, max_length=10, description="By default that of the agent's first line."
+    )
+
+
+@routes.get("/agents/{agent_id}/briefing")
+async def get_briefing(ctx: RequestContext, agent: Agent, query: BriefingQuery) -> Briefing:
+    """What is open in the inbox, today's bookings, reminders and open plans. It marks nothing as seen.
+
+    To get it at set times, add a schedule whose brief is `Give me my briefing`.
+    """
+    async with ctx.scope() as scope:
+        return await gather(scope, agent.id, datetime.now(UTC), query.language)
 
 
 @routes.get("/schedules")
@@ -101,10 +127,9 @@ async def add_schedule(ctx: RequestContext, agent: Agent, body: NewSchedule) -> 
         draft = Draft(
             timing=await _timing(body.times, (await accounts.current(scope)).time_zone, now), **options
         )
+        values, task = (body.call.variables, body.call.task) if body.call else ({}, None)
         return _shown(
-            await schedule_checks.add(
-                scope, ctx.settings, agent, draft, to, line, now, body.call.variables if body.call else {}
-            )
+            await schedule_checks.add(scope, ctx.settings, agent, draft, to, line, now, values, task)
         )
 
 
@@ -139,7 +164,7 @@ async def change_schedule(ctx: RequestContext, schedule_id: UUID, body: Schedule
     now = datetime.now(UTC)
     to, line = (body.call.to, body.call.line or "") if body.call else (None, None)
     changes = body.model_dump(include={"brief", "catch_up"}, exclude_none=True)
-    changes |= body.model_dump(include={"name", "timeout_seconds"}, exclude_unset=True)
+    changes |= body.model_dump(include={"name", "timeout_seconds", "destination_id"}, exclude_unset=True)
     async with ctx.scope() as scope:
         old = await schedules.hold(scope, schedule_id)
         if body.times:
@@ -154,6 +179,7 @@ async def change_schedule(ctx: RequestContext, schedule_id: UUID, body: Schedule
                 line,
                 now,
                 body.call.variables if body.call else None,
+                body.call.task if body.call else None,
             )
         )
 
@@ -199,6 +225,7 @@ async def _timing(times: ScheduleTimes, zone: str, now: datetime) -> Timing:
 def _shown(schedule: Schedule) -> ScheduleShown:
     return ScheduleShown(
         schedule=schedule,
+        briefing=not schedule.is_wording and bool(briefing_words.language_of(schedule.brief)),
         repeats=read_back.repetition(schedule.timing, datetime.now(UTC)),
         time_zone=schedule.timing.zone,
         next_times=schedule.next_times(),

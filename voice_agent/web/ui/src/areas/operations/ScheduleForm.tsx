@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { api, type Got, useAction } from "../../api";
-import { Field, FormDialog, Select, Suggesting, useForm } from "../../kit";
+import { api, type Got, useAction, usePages } from "../../api";
+import { Field, FormDialog, Select, Suggesting, Switch, useForm } from "../../kit";
 import { ContactInput, dialsFor, useLines, WAYS, wayOf } from "../../shared/telephone";
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { useConsole } from "../../shell/context";
@@ -11,10 +11,24 @@ type Schedule = Got<"Schedule">;
 
 export const CATCH_UP: Record<Schedule["catch_up"], string> = { once: "Make up for them once", skip: "Skip them" };
 
-export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => void }) {
+export const WHO_HEARS = "It is read out after your PIN. If you have none, whoever answers and says yes hears it.";
+const KINDS = { task: "A task", briefing: "My briefing", call: "A call that says my words" };
+const BRIEFING = "Give me my briefing";
+const WEEKDAYS = "30 7 * * mon-fri";
+
+interface Props {
+  old?: Schedule;
+  /** The task that is the briefing, in the language that it is wanted in. True for the old one's, or English. */
+  briefing?: string | boolean;
+  onClose: () => void;
+}
+
+export function ScheduleForm({ old, briefing, onClose }: Props) {
   const { me, agent } = useConsole();
   const [first] = useState({
-    kind: (old?.call ? "call" : "task") as "task" | "call",
+    kind: (briefing ? "briefing" : old?.call && !old.call.task ? "call" : "task") as keyof typeof KINDS,
+    ring: !!old?.call,
+    destination: old?.destination_id ?? "",
     name: old?.name ?? "",
     brief: old?.brief ?? "",
     to: old?.call?.number ?? "me",
@@ -22,19 +36,36 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
     variables: rowsOf(old?.call?.variables),
     catchUp: old?.catch_up ?? "once",
     timeout: String(old?.timeout_seconds ?? ""),
-    times: typed(old?.timing ?? { zone: me.account.time_zone, at: null, every_seconds: null, cron: null }),
+    times: typed(
+      old?.timing ?? { zone: me.account.time_zone, at: null, every_seconds: null, cron: briefing ? WEEKDAYS : null },
+    ),
   });
   const { values, set, bind } = useForm(first);
   const lines = useLines().data?.filter((one) => dialsFor(old?.agent_id ?? agent.id, one)) ?? [];
+  const destinations = usePages(["destinations"], (cursor) =>
+    api.GET("/api/destinations", { params: { query: { cursor } } }),
+  );
+  // One that is told only of some lines gets no result.
+  const offered = (destinations.data ?? []).filter((one) => !one.lines.length).map((one) => [one.id, one.name]);
   const isCall = values.kind === "call";
+  const rings = isCall || values.ring;
   const save = useAction(() => {
     const body = {
       name: values.name.trim() || null,
-      brief: values.brief,
+      brief: values.kind === "briefing" && !old ? (typeof briefing === "string" ? briefing : BRIEFING) : values.brief,
+      destination_id: (!isCall && values.destination) || null,
       times: asked(values.times),
-      call: isCall ? { to: values.to, line: values.line.trim() || null, variables: byName(values.variables) } : null,
-      catch_up: isCall ? null : values.catchUp,
-      timeout_seconds: (!isCall && Number(values.timeout)) || null,
+      call: rings
+        ? {
+            to: isCall || old ? values.to : "me",
+            line: values.line.trim() || null,
+            variables: isCall ? byName(values.variables) : {},
+            // Left open, so that "Give me my briefing" is not read aloud.
+            task: isCall ? null : true,
+          }
+        : null,
+      catch_up: rings ? null : values.catchUp,
+      timeout_seconds: (!rings && Number(values.timeout)) || null,
     };
     if (!old) return api.POST("/api/agents/{agent_id}/schedules", { params: { path: { agent_id: agent.id } }, body });
     // What is left as it was is not judged again: its time may have passed, or its line be gone.
@@ -56,11 +87,7 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
       <div className="columns">
         {!old && (
           <Field label="Kind">
-            <Select
-              value={values.kind}
-              options={{ task: "A task", call: "A call" }}
-              onChange={(kind) => set({ kind })}
-            />
+            <Select value={values.kind} options={KINDS} onChange={(kind) => set({ kind })} />
           </Field>
         )}
         <Field label="Name">
@@ -92,12 +119,32 @@ export function ScheduleForm({ old, onClose }: { old?: Schedule; onClose: () => 
           />
         </>
       ) : (
-        <Field label="What to do" hint={TASK_HINT}>
-          <textarea required rows={3} {...bind("brief")} />
-        </Field>
+        <>
+          {values.kind === "task" && (
+            <Field label="What to do" hint={TASK_HINT}>
+              <textarea required rows={3} {...bind("brief")} />
+            </Field>
+          )}
+          <Switch
+            label="Ring me with it"
+            hint={values.ring ? WHO_HEARS : "It is among your notices in the console."}
+            checked={values.ring}
+            disabled={!!old}
+            onChange={(ring) => set({ ring })}
+          />
+          {offered.length > 0 && (
+            <Field label="Send it to">
+              <Select
+                value={values.destination}
+                options={{ "": "No destination", ...Object.fromEntries(offered) }}
+                onChange={(destination) => set({ destination })}
+              />
+            </Field>
+          )}
+        </>
       )}
       <TimesFields times={values.times} onChange={(times) => set({ times })} />
-      {!isCall && (
+      {!rings && (
         <div className="columns">
           <Field label="Missed times">
             <Select value={values.catchUp} options={CATCH_UP} onChange={(catchUp) => set({ catchUp })} />

@@ -20,7 +20,7 @@ import { NoRunner } from "../../shared/runs";
 import { party } from "../../shared/telephone";
 import { NextTimes } from "./NextTimes";
 import { RunTable } from "./RunTable";
-import { CATCH_UP, ScheduleForm } from "./ScheduleForm";
+import { CATCH_UP, ScheduleForm, WHO_HEARS } from "./ScheduleForm";
 
 const PAUSED_BY = {
   restore: "A restore paused it, so that it does not fire twice.",
@@ -40,6 +40,7 @@ export function SchedulePage() {
 function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
   const { schedule } = shown;
   const { call, status, paused_by, reminder } = schedule;
+  const says = reminder || (call && !call.task);
   const navigate = useNavigate();
   const [editing, setEditing] = useState(false);
   const which = { params: { path: { schedule_id: schedule.id } } };
@@ -67,7 +68,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
           title={
             <span className="row">
               <span className="text">
-                {schedule.name ?? (call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}
+                {schedule.name ?? (shown.briefing ? "Briefing" : call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}
               </span>
               <Status of={status} />
             </span>
@@ -76,9 +77,10 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
           {paused_by && paused_by !== "owner" && <Note tone="warn">{PAUSED_BY[paused_by]}</Note>}
           <Facts
             of={{
-              [call || reminder ? "Says" : "Task"]: <span className="text">{schedule.brief}</span>,
+              [says ? "Says" : "Task"]: <span className="text">{schedule.brief}</span>,
               Rings: call && [call.contact, phone(call.number)].filter(Boolean).join(", "),
               From: call && phone(call.line ?? "The agent's first line"),
+              "Sent to": schedule.destination,
               Agent: schedule.agent,
               "Missed times": !call && CATCH_UP[schedule.catch_up],
               "Time limit": schedule.timeout_seconds && duration(schedule.timeout_seconds * 1000),
@@ -96,7 +98,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
                 danger={false}
                 icon={Phone}
                 question={`Ring ${party(call)} now?`}
-                consequence={`Whoever answers will hear: ${schedule.brief}`}
+                consequence={says ? `Whoever answers will hear: ${schedule.brief}` : WHO_HEARS}
                 confirm="Ring"
                 action={run}
               >
@@ -142,7 +144,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
           </p>
         )}
       </Card>
-      {editing && <ScheduleForm old={schedule} onClose={() => setEditing(false)} />}
+      {editing && <ScheduleForm old={schedule} briefing={shown.briefing} onClose={() => setEditing(false)} />}
     </div>
   );
 }

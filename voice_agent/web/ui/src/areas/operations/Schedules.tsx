@@ -49,7 +49,7 @@ export function Schedules() {
           query={schedules}
           empty={
             <Empty icon={CalendarClock} title="Nothing is scheduled">
-              Add a task for every morning, or a call that reminds you of something.
+              Add a briefing for every morning, a task, or a call that reminds you of something.
             </Empty>
           }
         >
@@ -60,14 +60,15 @@ export function Schedules() {
               columns={[
                 {
                   heading: "Schedule",
-                  cell: ({ schedule: { id, name, brief, call, agent, reminder } }) => (
+                  cell: ({ schedule: { id, name, brief, call, agent, reminder }, briefing }) => (
                     <div className="ops-subject">
                       <Link className="title clip" to={`/operations/schedules/${id}`}>
                         {name ?? brief.slice(0, 200)}
                       </Link>
                       <span className="clip muted small">
                         {[
-                          call ? `Call to ${party(call)}` : reminder ? "Reminder" : "Task",
+                          briefing ? "Briefing" : reminder ? "Reminder" : (!call || call.task) && "Task",
+                          call && `Call to ${party(call)}`,
                           agent,
                           name && brief.slice(0, 200),
                         ]

@@ -1,6 +1,7 @@
 import { Navigate, Route, Routes } from "react-router";
 import { Page } from "../../kit";
 import { Approvals } from "./Approvals";
+import { Briefing } from "./Briefing";
 import { Chats } from "./Chats";
 import { Overview } from "./Overview";
 import "./operations.css";
@@ -13,6 +14,7 @@ import { Schedules } from "./Schedules";
 export default function Operations() {
   const tabs = [
     { to: "/operations/overview", label: "Overview" },
+    { to: "/operations/briefing", label: "Briefing" },
     { to: "/operations/chat", label: "Chat" },
     { to: "/operations/runs", label: "Runs" },
     { to: "/operations/schedules", label: "Schedules" },
@@ -22,6 +24,7 @@ export default function Operations() {
     <Page title="Operations" about="What your agents do, and what is planned." tabs={tabs}>
       <Routes>
         <Route path="overview" element={<Overview />} />
+        <Route path="briefing" element={<Briefing />} />
         <Route path="chat/:chatId?" element={<Chats />} />
         <Route path="runs" element={<Runs />} />
         <Route path="runs/:runId" element={<RunPage />} />
