@@ -15,6 +15,7 @@ from voice_agent.runtime.audio import Samples
 
 SAMPLE_RATE = 24000
 _BUFFER_MS = 200
+_OTHER_WAYS = 'Use `talk --say "Hello"` or `talk --audio FILE`, or `room-token` to talk from a browser.'
 
 
 class PlayedMicrophone:
@@ -67,12 +68,9 @@ class PlayedMicrophone:
 
 
 @contextlib.contextmanager
-def real_microphone() -> Iterator[rtc.LocalAudioTrack]:
+def real_microphone(remedy: str = _OTHER_WAYS) -> Iterator[rtc.LocalAudioTrack]:
     """The system's default microphone, with echo cancelled. The room's audio goes to its speaker meanwhile."""
-    missing = UnavailableError(
-        "No microphone was found.",
-        'Use `talk --say "Hello"` or `talk --audio FILE`, or `room-token` to talk from a browser.',
-    )
+    missing = UnavailableError("No microphone was found.", remedy)
     try:
         devices = rtc.PlatformAudio()
     except rtc.PlatformAudioError:

@@ -16,6 +16,8 @@ BRIEFING, ACCEPT, DECLINE, REPLY = (
 TAKE_OVER = "voice_agent.transfer.take_over"
 # An attribute of the job's participant: the outcome, just before the room closes.
 OUTCOME = "voice_agent.transfer.outcome"
+# An attribute of the job's participant on a call back, once the other party has picked up.
+ANSWERED = "voice_agent.transfer.answered"
 # A data packet from the server to the call's own room. It only makes the job look at its rows.
 LISTENER_ADDED = "voice_agent.listener_added"
 # Text between the job and a simulated person: each `Line` that was said, and that person's words.

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
@@ -52,40 +52,66 @@ class SimulatedCall(NamedTuple):
 
 
 async def place(
-    database: Database, settings: Settings, agent: Agent, request: outbound.Request, *, wait: bool
+    database: Database,
+    settings: Settings,
+    agent: Agent,
+    request: outbound.Request,
+    *,
+    wait: bool,
+    placed: Callable[[Call], Awaitable[None]] | None = None,
 ) -> Call:
     async with database.account(agent.account_id) as scope:
         line = await outbound.line_of(scope, agent, request.line)
     # What is refused is refused before anything is started for it.
     await outbound.refuse_early(database, agent, request, settings.call_limits)
-    models = local_models([(await _models(database, settings, line))[0]]) if wait else []
+    models = local_models([(await models_of(database, settings, line))[0]]) if wait else []
+    async with ready_to_dial(database, settings, line, models, start=wait):
+        async with sip_api(database, settings) as sip_client:
+            call = await outbound.place(sip_client, database, agent, request, settings.call_limits)
+        if placed:
+            await placed(call)
+        if wait and call.end_reason is None:
+            say_calling(call.party, line)
+            call = await until_over(database, settings, agent.account_id, call.session_id)
+    return call
+
+
+@contextlib.asynccontextmanager
+async def ready_to_dial(
+    database: Database, settings: Settings, line: Line, models: stack.LocalModels, *, start: bool = True
+) -> AsyncIterator[None]:
     # A gateway elsewhere may have the line.
-    starts_gateway = wait and await _status(database, line) is line_states.Status.NO_GATEWAY
-    wanted = [*USUAL, *([Service.GATEWAY] if starts_gateway else [])] if wait else []
+    starts_gateway = start and await _status(database, line) is line_states.Status.NO_GATEWAY
+    wanted = [*USUAL, *([Service.GATEWAY] if starts_gateway else [])] if start else []
     async with stack.ensure_running(settings, wanted, models):
         if await _status(database, line) is line_states.Status.CONNECTING:
             say("Waiting for the line to connect.")
             while await _status(database, line) is line_states.Status.CONNECTING:
                 await asyncio.sleep(0.2)
-        async with sip_api(database, settings) as sip_client:
-            call = await outbound.place(sip_client, database, agent, request, settings.call_limits)
-        if wait and call.end_reason is None:
-            local = " It is a local line: `voice-agent call simulate --answer` plays the far end."
-            say(f"Calling {call.party}.{local if line.options.is_local else ''}")
-        while wait and call.end_reason is None:
-            await asyncio.sleep(0.5)
-            with contextlib.suppress(DatabaseAwayError):
-                await recover(database, settings.home.spool, settings.lost_seconds)
-                async with database.account(agent.account_id) as scope:
-                    call = await calls.get(scope, call.session_id)
-    return call
+        yield
+
+
+def say_calling(party: str, line: Line) -> None:
+    local = " It is a local line: `voice-agent call simulate --answer` plays the far end."
+    say(f"Calling {party}.{local if line.options.is_local else ''}")
+
+
+async def until_over(database: Database, settings: Settings, account_id: UUID, session_id: UUID) -> Call:
+    while True:
+        await asyncio.sleep(0.5)
+        with contextlib.suppress(DatabaseAwayError):
+            await recover(database, settings.home.spool, settings.lost_seconds)
+            async with database.account(account_id) as scope:
+                call = await calls.get(scope, session_id)
+            if call.end_reason:
+                return call
 
 
 async def simulate(
     database: Database, settings: Settings, agent: Agent, trial: Simulation, on_said: Callable[[Said], None]
 ) -> SimulatedCall:
     line = await _line(database, agent, trial)
-    selection, keys = await _models(database, settings, line)
+    selection, keys = await models_of(database, settings, line)
     speaks = any(isinstance(step, steps.Say) for step in trial.steps)
     voice = steps.voice_for(selection, line.options.language) if speaks else None
     models = local_models([selection if trial.start else {}, {Stage.TTS: (voice,)} if voice else {}])
@@ -154,7 +180,7 @@ async def _line(database: Database, agent: Agent, trial: Simulation) -> Line:
     return line
 
 
-async def _models(database: Database, settings: Settings, line: Line) -> tuple[Selection, Keys]:
+async def models_of(database: Database, settings: Settings, line: Line) -> tuple[Selection, Keys]:
     async with database.account(line.account_id) as scope:
         keys, agent = await Keys.load(scope, settings), await agents.find(scope, line.agent_id)
     return for_the_phone(agent.models, keys, line.options.language), keys

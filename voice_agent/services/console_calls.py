@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from knowledge import audit, calls, transfers
 from knowledge.calls import Call
 from knowledge.database import Database, Scope
-from knowledge.transfers import CONSOLE, Added, Outcome, Way
+from knowledge.transfers import CONSOLE, Outcome, Way
 from policy.consent import Status
 from policy.errors import NotFoundError, RefusedError, UnavailableError
 from policy.transfer_rules import LISTENERS_A_CALL
@@ -50,7 +50,7 @@ async def join(database: Database, settings: Settings, account_id: UUID, transfe
         added = await transfers.admit(scope, transfer_id, identity := transfers.new_identity())
     if added is None:
         raise NotFoundError("No such call rings in this account's console.", "It may have been answered.")
-    return _entrance(settings, added, identity)
+    return entrance(settings, added.room, identity)
 
 
 async def listen(database: Database, settings: Settings, account_id: UUID, session_id: UUID) -> Entrance:
@@ -78,7 +78,7 @@ async def listen(database: Database, settings: Settings, account_id: UUID, sessi
             await livekit.room.send_data(api.SendDataRequest(room=call.room, data=b"1", topic=LISTENER_ADDED))
     except (api.TwirpError, aiohttp.ClientError, TimeoutError):
         raise UnavailableError("LiveKit did not reach the call.", "Run `voice-agent doctor`.") from None
-    return _entrance(settings, added, added.participants[0])
+    return entrance(settings, added.room, added.participants[0])
 
 
 def _why_not_listen(call: Call, listeners: int) -> RefusedError | None:
@@ -99,13 +99,13 @@ def _why_not_listen(call: Call, listeners: int) -> RefusedError | None:
     return None
 
 
-def _entrance(settings: Settings, added: Added, identity: str) -> Entrance:
+def entrance(settings: Settings, room: str, identity: str) -> Entrance:
     server = addresses.running_livekit(settings)
-    grants = api.VideoGrants(room_join=True, room=added.room, can_publish_sources=["microphone"])
+    grants = api.VideoGrants(room_join=True, room=room, can_publish_sources=["microphone"])
     token = api.AccessToken(server.key, server.secret).with_identity(identity).with_grants(grants)
     return Entrance(
         url=settings.livekit_public_url or server.url,
         token=token.with_ttl(_TOKEN_LIFE).to_jwt(),
-        room=added.room,
+        room=room,
         issued_at=datetime.now(UTC),
     )

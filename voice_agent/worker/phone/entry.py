@@ -16,7 +16,7 @@ from livekit import api, rtc
 from livekit.agents import AutoSubscribe, JobContext
 from livekit.agents.utils.http_context import http_session
 
-from knowledge import call_variables, calls, contacts, lines, remembered, sessions
+from knowledge import call_backs, call_variables, calls, contacts, lines, remembered, sessions
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
 from knowledge.journal.call_entries import Progress
@@ -38,6 +38,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.worker import admission, apology, room_status
 from voice_agent.worker.attempt import Ending, attempt
 from voice_agent.worker.phone.booking.tools import booking_tools
+from voice_agent.worker.phone.call_back import CallBack
 from voice_agent.worker.phone.call_tools import CallTools
 from voice_agent.worker.phone.live_call import CallParts, LiveCall
 from voice_agent.worker.phone.owner_call import read_messages_tool
@@ -117,6 +118,15 @@ async def _run_call(
         # A test is no real caller, and must not use up their tries.
         returns = call.direction is Direction.INBOUND and not session.is_test
         caller = await remembered.at_number(scope, line.id, call.number) if returns else None
+        speaker = await call_backs.speaker(scope, session.id) if call.brief else None
+    server = addresses.running_livekit(settings)
+    livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
+    leg = Leg(livekit, ctx.room, session.participant, line)
+    until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, call)
+    if speaker:
+        return await CallBack(database, settings, recorder, ctx.room, leg, speaker).run(
+            until_answered, stop
+        ), None
     # The policy is resolved over the tools, and the call that they act on is built from the policy.
     under_way = asyncio.Future[LiveCall]()
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
@@ -135,10 +145,6 @@ async def _run_call(
         recorder.session = recorder.session.model_copy(update={"channel": channel})
         return verified
 
-    server = addresses.running_livekit(settings)
-    livekit = LiveKitClient(server.url, server.key, server.secret, http_session())
-    leg = Leg(livekit, ctx.room, session.participant, line)
-    until_answered = partial(_until_answered, livekit, database, recorder, settings, leg, call)
     remembers = line.options.returning.enabled and call.direction is Direction.INBOUND
     pin = PinCheck(database, recorder, contact, settings, owner_pin, caller, line_remembers=remembers)
     under_way.set_result(

@@ -26,7 +26,7 @@ from voice_agent.worker.phone.transfer import decision, person_input
 from voice_agent.worker.phone.transfer.decision import Decision
 from voice_agent.worker.phone.transfer.person_input import PersonInput
 from voice_agent.worker.phone.transfer.relay import audio_of
-from voice_agent.worker.phone.transfer.second_room import SecondRoom
+from voice_agent.worker.phone.transfer.second_room import TransferRoom
 from voice_agent.worker.phone.transfer.waiting import first_of, meanwhile
 from voice_agent.worker.room_status import best_effort
 
@@ -59,7 +59,7 @@ class Script(NamedTuple):
 class ByPhone:
     def __init__(
         self,
-        room: SecondRoom,
+        room: TransferRoom,
         leg: Leg,
         ring: Callable[[], Awaitable[NotAnswered | None]],
         heard: PersonInput,

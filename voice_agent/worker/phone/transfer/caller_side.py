@@ -22,7 +22,7 @@ from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.timers import Timers
 from voice_agent.worker.phone.transfer import hold_music
 from voice_agent.worker.phone.transfer.relay import audio_of, relay
-from voice_agent.worker.phone.transfer.second_room import SecondRoom
+from voice_agent.worker.phone.transfer.second_room import TransferRoom
 from voice_agent.worker.phone.transfer.waiting import first_of
 
 
@@ -53,8 +53,8 @@ class CallerSide:
     def gone(self) -> bool:
         return self._turns.state.end_reason is not None or not self._parts.leg.is_up
 
-    def second_room(self, added: Added) -> SecondRoom:
-        return SecondRoom(self._parts.joined.settings, added, self._parts.conversation.voice, self._http)
+    def second_room(self, added: Added) -> TransferRoom:
+        return TransferRoom(self._parts.joined.settings, added, self._parts.conversation.voice, self._http)
 
     @contextlib.asynccontextmanager
     async def without_the_agent(self) -> AsyncIterator[None]:
@@ -76,7 +76,7 @@ class CallerSide:
         source = self._parts.conversation.source
         await relay(hold_music.frames(source), source, self._agent_is_silent)
 
-    async def talk_with(self, room: SecondRoom, identity: str, is_there: Callable[[], bool]) -> None:
+    async def talk_with(self, room: TransferRoom, identity: str, is_there: Callable[[], bool]) -> None:
         """Until either hangs up, which ends the call."""
         parts, turns = self._parts, self._turns
 

@@ -16,7 +16,7 @@ from voice_agent.conversation.transfer_room import Briefing
 from voice_agent.models.errors import ModelError
 from voice_agent.worker.phone.transfer import decision
 from voice_agent.worker.phone.transfer.decision import Decision
-from voice_agent.worker.phone.transfer.second_room import SecondRoom
+from voice_agent.worker.phone.transfer.second_room import TransferRoom
 from voice_agent.worker.phone.transfer.waiting import meanwhile
 
 # An open console looks twice a second.
@@ -32,7 +32,7 @@ _REFUSED = 1
 class InConsole:
     def __init__(
         self,
-        room: SecondRoom,
+        room: TransferRoom,
         row: Callable[[], Awaitable[Added | None]],
         briefing: Briefing,
         spoken: str,

@@ -20,7 +20,7 @@ from voice_agent.language.answers import words
 from voice_agent.language.phrases.transfers import TRANSFER_PHRASES
 from voice_agent.worker.phone.transfer.caller_side import CallerSide, Parts
 from voice_agent.worker.phone.transfer.relay import audio_of, relay
-from voice_agent.worker.phone.transfer.second_room import SecondRoom
+from voice_agent.worker.phone.transfer.second_room import TransferRoom
 from voice_agent.worker.phone.transfer.waiting import first_of
 
 _ARRIVAL_SECONDS = 20
@@ -86,7 +86,7 @@ class Listening:
         except UnavailableError as error:
             caller.record(added, Outcome.FAILED, str(error))
 
-    async def _listen(self, room: SecondRoom) -> Outcome:
+    async def _listen(self, room: TransferRoom) -> Outcome:
         added, caller = room.added, self._caller
 
         async def take_over(request: rtc.RpcInvocationData) -> str:
@@ -113,7 +113,7 @@ class Listening:
         with_the_agent = not self._caller.away and self._taken_by is None
         return self._recorder.keeps_speech and not self._objected and with_the_agent
 
-    async def _until_over(self, room: SecondRoom) -> Outcome:
+    async def _until_over(self, room: TransferRoom) -> Outcome:
         due, caller = time.monotonic() + _ARRIVAL_SECONDS, self._caller
         while self._taken_by != room.added.id:
             if self._objected or not self._recorder.has_consent:
@@ -127,7 +127,7 @@ class Listening:
             await asyncio.sleep(_LOOK_SECONDS)
         return Outcome.TOOK_OVER
 
-    async def _take_over(self, room: SecondRoom) -> None:
+    async def _take_over(self, room: TransferRoom) -> None:
         """The agent does not come back, so whatever script it was in is ended."""
         parts, identity = self._parts, room.added.participants[0]
         speaker, turns = parts.conversation.speaker, parts.conversation.turns

@@ -33,14 +33,20 @@ _CHANGES: tuple[rtc.room.EventTypes, ...] = (
 
 
 class SecondRoom:
-    def __init__(self, settings: Settings, added: Added, voice: Voice, http: aiohttp.ClientSession) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        name: str,
+        identities: Iterable[str],
+        http: aiohttp.ClientSession,
+        places: int = 1,
+    ) -> None:
         server = self._server = addresses.running_livekit(settings)
         self.livekit = LiveKitClient(server.url, server.key, server.secret, http)
-        self.added = added
+        self._name, self._identities, self._places = name, identities, places
         self.room = rtc.Room()
         # Of the person in this room. The caller's is another.
         self.turns = TurnMachine()
-        self._voice = voice
         self._sources: list[rtc.AudioSource] = []
         for event in _CHANGES:
             self.room.on(event, lambda *_: self.turns.wake())
@@ -63,7 +69,7 @@ class SecondRoom:
                 ) from None
             yield
         finally:
-            await best_effort(self.livekit.room.delete_room(api.DeleteRoomRequest(room=self.added.room)))
+            await best_effort(self.livekit.room.delete_room(api.DeleteRoomRequest(room=self._name)))
             await best_effort(self.room.disconnect())
             for source in self._sources:
                 await source.aclose()
@@ -91,6 +97,32 @@ class SecondRoom:
         for name, handler in methods.items():
             self.room.local_participant.register_rpc_method(name, handler)
         await best_effort(self.room.local_participant.set_attributes({transfer_room.READY: "true"}))
+
+    async def _enter(self) -> None:
+        server = self._server
+        await self.livekit.room.create_room(
+            api.CreateRoomRequest(name=self._name, max_participants=self._places)
+        )
+        token = (
+            api.AccessToken(server.key, server.secret)
+            .with_identity(f"agent-{secrets.token_hex(6)}")
+            .with_kind("agent")
+            .with_ttl(timedelta(minutes=1))
+            .with_grants(api.VideoGrants(room_join=True, room=self._name, can_update_own_metadata=True))
+        )
+        await transfer_room.connect(self.room, server.url, token.to_jwt())
+        self.heard_by(self._identities)
+        await self.publish("voice")
+
+
+class TransferRoom(SecondRoom):
+    """One in which the agent speaks to whoever was added to the call."""
+
+    def __init__(self, settings: Settings, added: Added, voice: Voice, http: aiohttp.ClientSession) -> None:
+        places = _TABS if added.way is Way.CONSOLE else 1
+        super().__init__(settings, added.room, added.participants, http, places)
+        self.added = added
+        self._voice = voice
 
     async def tell(self, outcome: Outcome) -> None:
         if self.room.isconnected():
@@ -124,18 +156,3 @@ class SecondRoom:
         for start in range(0, frame.samples_per_channel, step):
             part = frame.data[start : start + step]
             await self.source.capture_frame(rtc.AudioFrame(part.tobytes(), SAMPLE_RATE, 1, len(part)))
-
-    async def _enter(self) -> None:
-        server, added = self._server, self.added
-        most = _TABS if added.way is Way.CONSOLE else 1
-        await self.livekit.room.create_room(api.CreateRoomRequest(name=added.room, max_participants=most))
-        token = (
-            api.AccessToken(server.key, server.secret)
-            .with_identity(f"agent-{secrets.token_hex(6)}")
-            .with_kind("agent")
-            .with_ttl(timedelta(minutes=1))
-            .with_grants(api.VideoGrants(room_join=True, room=added.room, can_update_own_metadata=True))
-        )
-        await transfer_room.connect(self.room, server.url, token.to_jwt())
-        self.heard_by(added.participants)
-        await self.publish("voice")

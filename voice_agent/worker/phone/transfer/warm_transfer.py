@@ -31,7 +31,7 @@ from voice_agent.worker.phone.transfer.decision import Decision
 from voice_agent.worker.phone.transfer.in_console import InConsole
 from voice_agent.worker.phone.transfer.listening import Listening
 from voice_agent.worker.phone.transfer.person_input import PersonInput
-from voice_agent.worker.phone.transfer.second_room import SecondRoom
+from voice_agent.worker.phone.transfer.second_room import TransferRoom
 from voice_agent.worker.phone.transfer.waiting import first_of, meanwhile
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
@@ -209,7 +209,7 @@ class WarmTransfers:
             problem = "The voice failed." if isinstance(error, ModelError) else str(error)
             settle(Decision(Outcome.FAILED, problem=problem))
 
-    def _by_phone(self, room: SecondRoom) -> ByPhone:
+    def _by_phone(self, room: TransferRoom) -> ByPhone:
         parts, settings = self._parts, self._parts.joined.settings
         leg = Leg(room.livekit, room.room, room.added.participants[0], parts.line)
 
@@ -224,7 +224,7 @@ class WarmTransfers:
         script = Script(self._language, self._greeting, self._spoken(), settings.answer_seconds)
         return ByPhone(room, leg, ring, heard, script)
 
-    def _in_console(self, room: SecondRoom) -> InConsole:
+    def _in_console(self, room: TransferRoom) -> InConsole:
         seconds = self._parts.joined.settings.ring_seconds
         return InConsole(room, partial(self._row, room.added), self._told, self._spoken(), seconds)
 
