@@ -1,32 +1,25 @@
 """Deleting a conversation and redacting a run. Triggers then erase what was learned from them."""
 
-from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypeVar
 from uuid import UUID
-
-import asyncpg
 
 from knowledge import runs
 from knowledge.database import Scope
+from knowledge.erasures.giving_way import giving_way
 from knowledge.journal import transcripts
 from knowledge.runs import Run
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS
 from policy.errors import RefusedError
 
-Erased = TypeVar("Erased")
-
-_TRIES = 100
-
 
 async def delete(scope: Scope, wanted: UUID | str, agent_id: UUID | None = None) -> transcripts.Summary:
     """An owner's conversation, with its runs and all that they delegated. Those under way stop."""
-    return await _giving_way(scope, partial(_delete, scope, wanted, agent_id))
+    return await giving_way(scope, partial(_delete, scope, wanted, agent_id))
 
 
 async def redact(scope: Scope, run: Run) -> Run:
     """With all that it delegated. Those under way are cancelled."""
-    return await _giving_way(scope, partial(_redact, scope, run))
+    return await giving_way(scope, partial(_redact, scope, run))
 
 
 async def _delete(scope: Scope, wanted: UUID | str, agent_id: UUID | None) -> transcripts.Summary:
@@ -51,19 +44,3 @@ async def _redact(scope: Scope, run: Run) -> Run:
     await scope.run("runs.cancel", run.id)
     await scope.run("conversations.redact", run.id)
     return await runs.get(scope, run.id)
-
-
-async def _giving_way(scope: Scope, erase: Callable[[], Awaitable[Erased]]) -> Erased:
-    """A journal holds its session and then locks the runs, the other way round. So a wait lets go, and starts anew."""
-    await scope.run("conversations.begin")
-    for _ in range(_TRIES):
-        usual = await scope.value("conversations.be_impatient")
-        try:
-            await runs.lock(scope)
-            erased = await erase()
-        except asyncpg.LockNotAvailableError:
-            await scope.run("conversations.let_go")
-            continue
-        await scope.run("conversations.be_patient", usual)
-        return erased
-    raise RefusedError("It is in use, and nothing was erased.", "Try again.")

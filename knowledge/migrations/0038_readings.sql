@@ -290,8 +290,9 @@ BEGIN
       AND (covers(reading, session_id, at) OR words_in(concat_ws('; ', unescaped(arguments), result)) && reading.words);
     UPDATE session_errors SET message = '[erased]'
     WHERE session_id = ANY(parts) AND without_source(reading, session_id, at, true, message) <> message;
+    -- Their times are by Postgres's clock, and the reading's by a worker's.
     DELETE FROM approvals
-    WHERE session_id = ANY(parts) AND created_at >= reading.since
+    WHERE session_id = ANY(parts) AND created_at >= reading.since - interval '1 hour'
       AND (covers(reading, session_id, created_at) OR words_in(unescaped(arguments)) && reading.words);
     UPDATE notices SET text = '[erased]'
     WHERE account_id = reading.account_id AND session_id = ANY(parts)

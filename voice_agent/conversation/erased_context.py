@@ -42,8 +42,11 @@ class ErasedContext:
         self._recorder.record(Forgot(readings=tuple(new)))
         return True
 
+    def covers(self, item: llm.ChatItem) -> bool:
+        return any(start <= item.created_at < end for start, end in self._spans)
+
     def shown(self, item: llm.ChatItem) -> llm.ChatItem:
-        if not any(start <= item.created_at < end for start, end in self._spans):
+        if not self.covers(item):
             return item
         if item.type == "function_call":
             return item.model_copy(update={"arguments": "{}"})

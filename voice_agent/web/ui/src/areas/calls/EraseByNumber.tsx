@@ -2,7 +2,7 @@ import { api, useAction } from "../../api";
 import { count, Dialog, Done, Field, FormDialog, useForm } from "../../kit";
 
 export const WHAT_IS_ERASED =
-  "The words, summary, messages and results go for good, with what was proposed from them. Who called, when, how it ended and the record of consent stay. Webhooks that were delivered and earlier backups are out of reach. Bookings are erased too, even those still ahead, and leave your calendar.";
+  "The words, summary, messages and results go for good, with a call out's objective and facts, and with what the agent read out or proposed from them. Who called, when, how it ended and the record of consent stay. Webhooks that were delivered and earlier backups are out of reach. Bookings are erased too, even those still ahead, and leave your calendar.";
 
 export function EraseByNumber({ number = "", onClose }: { number?: string; onClose: () => void }) {
   const { values, bind } = useForm({ number });
