@@ -35,6 +35,10 @@ COMMANDS = {
     ),
     "run": ("run.app", "Work that agents do on a runner: chat turns, tasks and learning."),
     "schedule": ("schedule.app", "Reminders, tasks and calls that start by the clock."),
+    "briefing": (
+        "briefing.briefing",
+        "Print what is open in the inbox, today's bookings, reminders and open plans.",
+    ),
     "session": ("session.app", "Stored conversations."),
     "line": ("line.app", "Telephone numbers that an agent answers on and dials from."),
     "transfer": ("transfer.app", "Whom a line's callers are put through to, and listening in."),

@@ -20,6 +20,7 @@ from voice_agent.conversation.owners_phone import OwnersPhone
 from voice_agent.conversation.text_conversation import TextConversation
 from voice_agent.language.answers import Answer
 from voice_agent.models import intent
+from voice_agent.runs import confinement
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.pending_approvals import Reply
 from voice_agent.tools.tool_call import ToolCall
@@ -35,6 +36,7 @@ async def perform(database: Database, settings: Settings, run: Run, recorder: Re
     async with http_context.open():
         joined, earlier = await _join(database, settings, run, recorder)
         try:
+            await confinement.apply(database, run, joined.gate)
             return await _Task(database, run, joined, earlier).do()
         finally:
             await joined.aclose()
