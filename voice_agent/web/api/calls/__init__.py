@@ -3,6 +3,7 @@
 from voice_agent.web.api.calls import (
     bookings,
     calendars,
+    call_backs,
     contacts,
     conversations,
     history,
@@ -34,6 +35,7 @@ _RESOURCES = (
     hours,
     bookings,
     calendars,
+    call_backs,
     intake,
     returning,
     owner_phone,
