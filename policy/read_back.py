@@ -22,6 +22,7 @@ _PLAIN = {
     "set_reminder": "I will remind you {when}: {text}.",
     "schedule_task": "I will do this {when}: {task}.",
     "schedule_call": "I will ring {to}, {when}. Whoever answers will hear this: {wording}.",
+    "schedule_briefing": "I will give you your briefing {when}, {how}.",
     "cancel_schedule": "I will cancel {schedule}.",
 }
 _LENGTHS = ((7 * DAY_SECONDS, "week"), (DAY_SECONDS, "day"), (3600, "hour"), (60, "minute"), (1, "second"))

@@ -14,6 +14,7 @@ from livekit.agents import llm
 from knowledge.model_choices import Stage
 from knowledge.recall import prompt_text
 from voice_agent.conversation import (
+    briefing_requests,
     owner_requests,
     trial_answers,
     trial_bookings,
@@ -106,6 +107,7 @@ class CheckedReply:
     def _settled_by_code(self, items: list[llm.ChatItem]) -> Delta | None:
         joined = self._joined
         settled = trial_reminders.step(joined, items) or owner_requests.step(joined, items)
+        settled = settled or briefing_requests.step(joined, items)
         if settled or not self._trial:
             return settled
         answer = None if self._claim_check.owed(items) else trial_answers.step(joined, items)

@@ -8,6 +8,7 @@ from voice_agent.models.selection import Selection, chats_locally, uses_trial_mo
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin import BUILT_IN
+from voice_agent.tools.builtin.briefings import GET_BRIEFING, SCHEDULE_BRIEFING
 from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
 from voice_agent.tools.builtin.schedules import LIST, SET_REMINDER
 from voice_agent.tools.tool import Tool
@@ -44,6 +45,7 @@ def most_in_prompt(settings: Settings, selection: Selection) -> int:
 def unlisted(selection: Selection, channel: Channel | None = None) -> frozenset[str]:
     """Those that code calls in the trial model's place."""
     by_code = {SET_REMINDER, LIST} if channel is Channel.OWNER_PHONE else {SET_REMINDER}
+    by_code |= {GET_BRIEFING, SCHEDULE_BRIEFING}
     return frozenset({*by_code, *entrypoint_tools.BOOKING} if is_trial(selection) else ())
 
 

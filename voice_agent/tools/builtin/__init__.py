@@ -14,6 +14,7 @@ The trial model has only the tools in conversation/tool_selection.py, so grant y
 from voice_agent.tools.builtin import (
     basics,
     bookings,
+    briefings,
     delegation,
     document_search,
     documents,
@@ -39,6 +40,7 @@ _KINDS = (
     delegation,
     schedules,
     bookings,
+    briefings,
 )
 BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)
 UNRECORDED = frozenset(one.tool.name for one in BUILT_IN if one.tool.unrecorded)
