@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 import asyncpg
 import pytest
 
-from knowledge import accounts, agents, memories
+from knowledge import accounts, agents, credentials, lines, members, memories
 from knowledge.database import Database
 from knowledge.migrate import Migration, migrate, migrations
 from knowledge.queries import queries_in
+from knowledge.sessions import hashed
 from policy.errors import RefusedError, UnavailableError
 
 
@@ -59,9 +60,35 @@ async def test_a_user_who_is_no_superuser_is_told_what_to_do_and_then_works(clus
         account = await accounts.default(database, "UTC")
         async with database.account(account.id) as scope:
             assert (await memories.add(scope, await agents.find(scope), "It works.")).status == "active"
+            agent = await agents.find(scope)
+            hers, _ = [
+                await lines.put(scope, agent.id, f"+1202555010{n}", lines.Options(), b"") for n in "01"
+            ]
+            dana = await members.add(scope, "Dana", members.MemberRole.STAFF, [hers.id])
+        async with database.for_staff(dana.id).account(account.id) as scope:
+            assert [line.id for line in await members.visible_lines(scope)] == [hers.id]
         async with database.operator() as scope:
             assert await scope.connection.fetchval("SELECT count(*) FROM memories") == 1
     await superuser.close()
+
+
+async def test_a_token_from_before_there_were_members_is_the_first_owners(cluster):
+    account_id = uuid.uuid4()
+    token = f"va_{account_id.hex}_{'a' * 64}"
+    last = next(one.version for one in migrations() if one.name.endswith("_members.sql")) - 1
+    async with Database(await cluster.create("template0")) as database:
+        await migrate(database, migrations()[:last])
+        async with database.operator() as scope:
+            await scope.connection.execute(
+                "WITH account AS (INSERT INTO accounts (id, name, time_zone) VALUES ($1, 'old', 'UTC'))"
+                " INSERT INTO credentials (account_id, kind, name, hash) VALUES ($1, 'token', 'Old', $2)",
+                *(account_id, hashed(token)),
+            )
+
+        await migrate(database)
+
+        found = await credentials.check(database, credentials.Kind.TOKEN, token)
+    assert (found.member, found.role) == ("Owner", "owner")
 
 
 def test_migrations_are_numbered_without_gaps():

@@ -186,7 +186,8 @@ async def test_an_older_schema_is_migrated_also_for_a_user_who_is_no_superuser(c
     name = f"plain_{uuid.uuid4().hex}"
     url = await cluster.create("template0", name)
     await cluster.execute(
-        f"CREATE ROLE {name} LOGIN PASSWORD 'pw' IN ROLE voice_agent_app; ALTER DATABASE {name} OWNER TO {name}"
+        f"CREATE ROLE {name} LOGIN PASSWORD 'pw' IN ROLE voice_agent_app, voice_agent_staff;"
+        f"ALTER DATABASE {name} OWNER TO {name}"
     )
     await cluster.execute("CREATE EXTENSION vector", url)
     url = url.replace(urlsplit(url).netloc.partition("@")[0], f"{name}:pw")

@@ -1,9 +1,8 @@
-from knowledge import credentials, inbox, members
+from knowledge import credentials, inbox, inbox_actions, members
 from knowledge.credentials import Kind
 from knowledge.members import MemberRole
 from tests.rig.members import line_with_message
 from tests.services.test_erasures import moved
-from voice_agent.services import inbox as inbox_service
 from voice_agent.services import members as service
 
 
@@ -19,7 +18,7 @@ async def test_a_restore_gives_nobody_back_what_was_taken_and_leaves_an_owner(ho
             tokens[name] = (await service.create_token(scope, account_id, name, None, member=name)).secret
     narrowed = await credentials.check(household.database, Kind.TOKEN, tokens["Narrowed"])
     async with household.scope() as scope:
-        await inbox_service.take(scope, item.id, narrowed.actor)
+        await inbox_actions.take(scope, item.id, narrowed.actor)
     path = await household.backup(with_keys=True)
     async with household.scope() as scope:
         await service.add(scope, "Successor", MemberRole.OWNER, [])

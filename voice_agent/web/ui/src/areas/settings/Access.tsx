@@ -18,8 +18,8 @@ export function Access() {
         title="API tokens"
         about={
           <>
-            A token can do what the member that it acts as can do here, or what staff can on its own lines. <a href="/api/openapi.json">The OpenAPI document</a> describes each
-            route.
+            A token can do what the member that it acts as can do here, or what staff can on its own lines.{" "}
+            <a href="/api/openapi.json">The OpenAPI document</a> describes each route.
           </>
         }
         actions={

@@ -55,7 +55,8 @@ interface EditProps {
 export function EditMember({ member, onSaved, onClose }: EditProps) {
   const form = useForm<Values>({ name: member.name, role: member.role, lines: member.lines.map((line) => line.id) });
   const save = useAction(
-    () => api.PATCH("/api/members/{member_id}", { params: { path: { member_id: member.id } }, body: bodyOf(form.values) }),
+    () =>
+      api.PATCH("/api/members/{member_id}", { params: { path: { member_id: member.id } }, body: bodyOf(form.values) }),
     (changed) => {
       onSaved(changed.remarks);
       onClose();

@@ -49,7 +49,9 @@ export function Members() {
                     </div>
                     <div className="muted small">
                       {words(one.role)} ·{" "}
-                      {one.role === "owner" ? "Every line" : one.lines.map((line) => line.number).join(", ") || "No line"}
+                      {one.role === "owner"
+                        ? "Every line"
+                        : one.lines.map((line) => line.number).join(", ") || "No line"}
                     </div>
                   </>
                 ),

@@ -11,7 +11,9 @@ export function NewToken({ onClose }: { onClose: () => void }) {
   const members = usePages(["members", "for tokens"], (cursor) =>
     api.GET("/api/members", { params: { query: { cursor, limit: 100 } } }),
   );
-  const others = (members.data ?? []).filter((one) => one.id !== own).map((one) => [one.id, `${one.name} (${one.role})`]);
+  const others = (members.data ?? [])
+    .filter((one) => one.id !== own)
+    .map((one) => [one.id, `${one.name} (${one.role})`]);
   const actors = { [own]: "You (owner)", ...Object.fromEntries(others), [OWN_LINES]: "Staff, with lines of its own" };
   const scope = values.actor === OWN_LINES ? { line_ids: values.lines } : { member_id: values.actor };
   const make = useAction(() =>
