@@ -11,6 +11,7 @@ from knowledge.database import Scope
 from knowledge.inbox import Action, Entry, Item, Kind, State, Urgency
 from knowledge.members import Actor
 from policy.errors import InvalidInputError
+from voice_agent.cli import inbox_call
 from voice_agent.cli.command import CommandContext, LimitOption, command, group, one_of
 from voice_agent.cli.output import moment, table
 
@@ -99,6 +100,9 @@ async def take(ctx: CommandContext, which: Id) -> None:
     async with _working(ctx) as (scope, actor):
         item = await inbox_actions.take(scope, which, actor)
     _show_state(ctx, item)
+
+
+command(app)(inbox_call.call)
 
 
 @command(app)
