@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field, computed_field
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, computed_field
 from knowledge import notices, sessions
 from knowledge.bookings import BookingChange
 from knowledge.database import Scope
+from knowledge.erasures.giving_way import giving_way
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
 from knowledge.staging import Staging
@@ -90,6 +91,8 @@ class Consent(BaseModel, frozen=True):
 
     mode: consent.Mode
     status: consent.Status
+    answer: Literal["granted", "declined"] | None = None
+    """What they answered, which a withdrawal or an erasure leaves as it is. Null if they never did."""
     wording: str | None
     """What the agent asked or announced."""
     method: consent.Method | None
@@ -344,11 +347,15 @@ async def with_key(scope: Scope, key: str) -> UUID | None:
 async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | None = None) -> int:
     """The speech, messages, intake, bookings and results of a call, or of all with a number. Their outcomes stay.
 
-    Whoever agreed on one of them to be remembered is forgotten.
+    Whoever agreed on one of them to be remembered is forgotten, and so is what conversations have read of them.
     """
-    erased = await scope.records("calls.erase", session_id, number)
-    await scope.run("bookings.erase", session_id, number)
-    return len(erased)
+
+    async def attempt() -> int:
+        erased = await scope.records("calls.erase", session_id, number)
+        await scope.run("bookings.erase", session_id, number)
+        return len(erased)
+
+    return await giving_way(scope, attempt)
 
 
 async def messages(scope: Scope, *, agent_id: UUID | None = None, unread_only: bool = True) -> list[Message]:

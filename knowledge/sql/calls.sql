@@ -69,7 +69,7 @@ SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.n
        jsonb_build_object(
            'mode', consent_mode, 'wording', consent_wording, 'method', consent_method, 'at', consent_at,
            'status', CASE WHEN consent_status = 'pending' AND status = 'ended' THEN 'declined' ELSE consent_status END,
-           'party', number, 'withdrawal_method', withdrawal_method, 'withdrawn_at', withdrawn_at
+           'answer', consent_answer, 'party', number, 'withdrawal_method', withdrawal_method, 'withdrawn_at', withdrawn_at
        ) AS consent,
        ARRAY(SELECT text FROM call_messages AS m WHERE m.session_id = sessions.id AND confirmed ORDER BY at) AS messages,
        ARRAY(
@@ -99,8 +99,12 @@ ORDER BY started_at DESC
 LIMIT $4
 
 -- name: consent
-UPDATE calls SET consent_status = $2, consent_wording = $3, consent_method = $4, consent_at = $5
-WHERE account_id = current_account() AND session_id = $1 AND consent_status = 'pending'
+-- An answer that lands after an erasure is still the proof of what was asked.
+UPDATE calls
+SET consent_status = CASE consent_status WHEN 'pending' THEN $2 ELSE consent_status END,
+    consent_answer = nullif($2, 'off'), consent_wording = $3, consent_method = $4, consent_at = $5
+WHERE account_id = current_account() AND session_id = $1
+  AND (consent_status = 'pending' OR (consent_status = 'erased' AND consent_mode <> 'off' AND consent_at IS NULL))
 
 -- name: withdraw
 -- It brings the consent's own record, which it may have overtaken.
