@@ -47,7 +47,7 @@ NEVER_DELETED_ALONE = {
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
     "document_passages",
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
-    "call_variables",
+    *("call_variables", "readings"),
     *("deliveries", "cost_caps", "session_costs"),
     *("call_intake", "remembered_calls"),
     *("run_events", "proposals", "learning_accounts", "key_usage", "dials", "line_states", "call_transfers"),
