@@ -76,7 +76,7 @@ class OwnersPhone:
             "result_fields": given.get("result_fields", []),
         }
 
-    async def _place(self, _: Caller, approved: dict[str, Any]) -> str:
+    async def _place(self, caller: Caller, approved: dict[str, Any]) -> str:
         brief = outbound.brief(
             approved["objective"], approved["facts_to_disclose"], approved["result_fields"]
         )
@@ -88,13 +88,15 @@ class OwnersPhone:
                 sip_client, self._database, agent, request, self._settings.call_limits
             )
         self.placed.add(call.session_id)
+        caller.note_read([call.session_id])
         return "It is being dialled. The owner will be told the result when the call is over; it is not known yet."
 
-    async def _read(self, _: Caller, given: dict[str, Any]) -> str:
+    async def _read(self, caller: Caller, given: dict[str, Any]) -> str:
         async with self._database.account(self._session.account_id) as scope:
             unread = (await calls.messages(scope, agent_id=self._session.agent_id))[:10]
             if not self._session.is_test:
                 await calls.mark_read(scope, unread)
+        caller.note_read(one.session_id for one in unread)
         told = [
             f"- From {one.contact or one.number or 'a withheld number'}: {' '.join(one.marked.split())}"
             for one in unread
