@@ -63,7 +63,7 @@ class CallList(Terms, frozen=True):
     waits_until: datetime | None
     people: int
     finished: int
-    """How many have been rung and will not be again."""
+    """How many will not be rung again."""
 
 
 class Entry(BaseModel, frozen=True):
@@ -172,6 +172,17 @@ async def change_entry(scope: Scope, entry: Entry, **changes: object) -> Entry:
     return new
 
 
+async def note_call(scope: Scope, entry: Entry, session_id: UUID) -> None:
+    """The entry's present try is this call."""
+    await scope.run("call_lists.note_call", entry.id, entry.tries, session_id)
+
+
+async def unfinished_like(scope: Scope, terms: Terms, people: Sequence[Person]) -> UUID | None:
+    numbers = [one.number for one in people]
+    found: UUID | None = await scope.value("call_lists.unfinished_like", terms.brief, numbers)
+    return found
+
+
 async def remove(scope: Scope, list_id: UUID) -> None:
     await scope.run("call_lists.remove", list_id)
 
@@ -188,9 +199,9 @@ async def erase(scope: Scope, numbers: Sequence[str]) -> int:
     return len(gone)
 
 
-async def due(scope: Scope) -> list[tuple[UUID, UUID]]:
-    """Each list that has a step to take, after its account."""
-    return [(row[0], row[1]) for row in await scope.records("call_lists.due")]
+async def due(scope: Scope, account_id: UUID | None = None) -> list[tuple[UUID, UUID]]:
+    """Each list that has a step to take, after its account. Only the operator sees all accounts."""
+    return [(row[0], row[1]) for row in await scope.records("call_lists.due", account_id)]
 
 
 async def halt(scope: Scope) -> int:

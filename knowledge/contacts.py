@@ -125,6 +125,10 @@ async def change(
     await scope.run("contacts.change", contact.id, name, blocked, note and _note(note))
 
 
+async def note_if_none(scope: Scope, contact_id: UUID, note: str) -> None:
+    await scope.run("contacts.note_if_none", contact_id, _note(note))
+
+
 def _note(given: str) -> str:
     printable = "".join(character if character.isprintable() else " " for character in given)
     return text.bounded(" ".join(printable.split()), "contact's note", NOTE_CHARACTERS)

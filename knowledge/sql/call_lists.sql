@@ -11,7 +11,7 @@ FROM jsonb_array_elements($2::jsonb) WITH ORDINALITY AS given (one, position)
 -- name: list
 SELECT call_lists.*, people, finished
 FROM call_lists, LATERAL (
-    SELECT count(*) AS people, count(*) FILTER (WHERE tries > 0 AND state = 'done') AS finished
+    SELECT count(*) AS people, count(*) FILTER (WHERE state = 'done') AS finished
     FROM call_list_entries WHERE list_id = call_lists.id
 ) AS counted
 WHERE account_id = current_account() AND starts_with(id::text, $1)
@@ -23,13 +23,13 @@ LIMIT $4
 SELECT true FROM call_lists WHERE account_id = current_account() AND id = $1 FOR UPDATE
 
 -- name: entries
-SELECT entry.id, list_id, position, entry.number, coalesce(entry.name, contacts.name) AS name, variables, entry.state,
+SELECT entry.id, list_id, entry.position, entry.number, coalesce(entry.name, contacts.name) AS name, variables, entry.state,
        tries, not_before, session_id, outcome, problem, call_lists.brief ->> 'objective' AS objective
 FROM call_list_entries AS entry JOIN call_lists ON call_lists.id = list_id
     LEFT JOIN contact_numbers AS known ON (known.account_id, known.number) = (entry.account_id, entry.number)
     LEFT JOIN contacts ON contacts.id = contact_id
 WHERE entry.account_id = current_account() AND (list_id = $1 OR entry.number = ANY($2::text[]))
-ORDER BY call_lists.created_at, position
+ORDER BY call_lists.created_at, entry.position
 
 -- name: set_state
 UPDATE call_lists SET state = $2, reason = $3, waits_until = $4 WHERE account_id = current_account() AND id = $1
@@ -39,6 +39,15 @@ UPDATE call_lists SET state = $2, reason = $3, waits_until = $4 WHERE account_id
 UPDATE call_list_entries
 SET state = $3, tries = $4, not_before = $5, session_id = $6, outcome = $7, problem = $8
 WHERE account_id = current_account() AND id = $1 AND tries = $2 AND state <> 'done'
+
+-- name: note_call
+UPDATE call_list_entries SET state = 'ringing', session_id = $3
+WHERE account_id = current_account() AND id = $1 AND tries = $2 AND state <> 'done'
+
+-- name: unfinished_like
+SELECT id FROM call_lists
+WHERE account_id = current_account() AND state IN ('running', 'paused') AND brief = $1::jsonb
+  AND ARRAY(SELECT number FROM call_list_entries WHERE list_id = call_lists.id ORDER BY position) = $2::text[]
 
 -- name: remove
 DELETE FROM call_lists WHERE account_id = current_account() AND id = $1
@@ -52,15 +61,17 @@ WHERE account_id = current_account() AND id = ANY($1::uuid[])
   AND NOT EXISTS (SELECT FROM call_list_entries WHERE list_id = call_lists.id)
 
 -- name: due
--- For the operator, as is the next. A list whose call is over, or that has none and need not wait.
+-- A list whose call is over, or that has none and need not wait.
 SELECT call_lists.account_id, call_lists.id FROM call_lists
     LEFT JOIN call_list_entries AS entry ON list_id = call_lists.id AND entry.state = 'ringing'
     LEFT JOIN sessions ON sessions.id = session_id
-WHERE CASE WHEN entry.id IS NULL THEN call_lists.state = 'running' AND (waits_until IS NULL OR waits_until <= now())
+WHERE ($1::uuid IS NULL OR call_lists.account_id = $1)
+  AND CASE WHEN entry.id IS NULL THEN call_lists.state = 'running' AND (waits_until IS NULL OR waits_until <= now())
            ELSE sessions.status IS NULL OR sessions.status = 'ended' END
 ORDER BY call_lists.created_at
 
 -- name: halt
+-- For the operator.
 WITH in_hand AS (
     UPDATE call_list_entries SET state = 'done', tries = tries + 1, outcome = 'failed', problem = $2
     WHERE state = 'ringing'

@@ -45,6 +45,9 @@ WHERE contact_numbers.account_id = current_account() AND number = $1
 UPDATE contacts SET name = coalesce($2, name), blocked = coalesce($3, blocked), note = coalesce($4, note)
 WHERE account_id = current_account() AND id = $1
 
+-- name: note_if_none
+UPDATE contacts SET note = $2 WHERE account_id = current_account() AND id = $1 AND note = ''
+
 -- name: move_number_last
 UPDATE contact_numbers SET position = DEFAULT WHERE account_id = current_account() AND number = $1
 
