@@ -34,6 +34,7 @@ class Kind(StrEnum):
     AFTER_CALL = "after_call"
     CALL_WEBHOOK = "call_webhook"
     NOTIFY = "notify"
+    CALL_LISTS = "call_lists"
     # A run that someone waits for, and one that nobody does.
     RUN = "run"
     BACKGROUND_RUN = "background_run"
