@@ -46,6 +46,7 @@ NEVER_DELETED_ALONE = {
     *("approvals", "audit_log", "calls", "notices", "policy_snapshots", "session_errors", "session_usage"),
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
     "document_passages",
+    "member_rooms",
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
     *("call_variables", "readings"),
     *("deliveries", "cost_caps", "session_costs"),

@@ -151,7 +151,8 @@ async def test_a_second_login_can_take_over_from_the_databases_owner(cluster):
     first, second, server = f"a{uuid.uuid4().hex}", f"b{uuid.uuid4().hex}", urlsplit(cluster.url)
     url = await cluster.create("template0", first)
     await cluster.execute(
-        f"CREATE EXTENSION vector; CREATE ROLE {first} LOGIN PASSWORD 'old'; GRANT voice_agent_app TO {first};"
+        f"CREATE EXTENSION vector; CREATE ROLE {first} LOGIN PASSWORD 'old';"
+        f"GRANT voice_agent_app, voice_agent_staff TO {first};"
         f"ALTER DATABASE {first} OWNER TO {first}",
         url,
     )

@@ -84,6 +84,7 @@ COMMANDS = {
     "webhook": ("data.webhook_app", "Webhooks that a restore has paused."),
     "agent": ("agent.app", "An account's agents."),
     "account": ("account.app", "Accounts: one for each owner. The first is the default."),
+    "member": ("member.app", "Colleagues: an account's owners, and staff who work some of its lines."),
     "model": (
         "model.app",
         "The models of an agent's stages: stt, llm, tts, realtime, embeddings and learning.",
@@ -104,7 +105,7 @@ COMMANDS = {
     ),
     "approval": ("approval.app", "Tool calls that wait for your approval."),
     "policy": ("grant.policy_app", "The tools that a session would get."),
-    "audit": ("grant.audit_app", "The log of grants, joins and gate decisions."),
+    "audit": ("grant.audit_app", "The log of who changed what, and of grants, joins and gate decisions."),
     "notice": ("notice.app", "What happened while you were not looking."),
     "notify": ("notify.app", "Being told of messages, bookings and missed calls by email, SMS or chat."),
     "cost": ("cost.app", "What calls and models cost, and the monthly cap."),
