@@ -131,6 +131,10 @@ class GatedAgent(Agent):
         await asyncio.wait([reading])
         if self._speaker.realtime and system_prompt.text != self.instructions:
             await self.update_instructions(system_prompt.text)
+        if self._speaker.realtime and self._joined.erased.take(self.chat_ctx):
+            # Its server holds the history, and takes a deletion where it would not take a change.
+            kept = [item for item in self.chat_ctx.items if not self._joined.erased.covers(item)]
+            await self.update_chat_ctx(llm.ChatContext(kept))
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
         self._turn_context.turn_ended()
