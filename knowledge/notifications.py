@@ -29,6 +29,8 @@ class Event(StrEnum):
     BOOKING_MOVED = "booking_moved"
     BOOKING_CANCELLED = "booking_cancelled"
     MISSED_CALL = "missed_call"
+    URGENT = "urgent"
+    STILL_URGENT = "still_urgent"
     REMINDER = "reminder"
     COST = "cost"
     NOTICE = "notice"

@@ -39,6 +39,8 @@ _DOES: dict[str, Collection[Act]] = {
     "take_message": {Act.PASS_ON, Act.SAVE, Act.SEND},
     "report_result": set(Act) - {Act.REMIND},
     "place_call": {Act.PASS_ON, Act.BOOK, Act.SCHEDULE, Act.REMOVE},
+    "call_back": {Act.PASS_ON, Act.BOOK, Act.SCHEDULE, Act.REMOVE},
+    "update_inbox": {Act.SAVE, Act.REMOVE, Act.PASS_ON},
     "delegate": set(Act),
     "set_reminder": _SCHEDULING,
     "schedule_task": set(Act),

@@ -28,6 +28,9 @@ class Text(NamedTuple):
     # Never a caller's words: it becomes a mail's subject.
     title: str
     body: str
+    urgent: bool = False
+    # Where a tap on it leads.
+    link: str | None = None
 
 
 class NotSentError(UnavailableError):
