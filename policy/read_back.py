@@ -23,6 +23,8 @@ _PLAIN = {
     "schedule_task": "I will do this {when}: {task}.",
     "schedule_call": "I will ring {to}, {when}. Whoever answers will hear this: {wording}.",
     "schedule_briefing": "I will give you your briefing {when}, {how}.",
+    "update_inbox": "I will {change}.",
+    "call_back": "I will ring back {to}, for this: {objective}.",
     "cancel_schedule": "I will cancel {schedule}.",
 }
 _LENGTHS = ((7 * DAY_SECONDS, "week"), (DAY_SECONDS, "day"), (3600, "hour"), (60, "minute"), (1, "second"))

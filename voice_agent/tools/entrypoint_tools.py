@@ -1,9 +1,11 @@
 """Tools that only an entrypoint can run. Policy knows them from here; a session has those that it is handed."""
 
-from policy.channels import CALLER_CHANNELS, PHONE_CHANNELS, WITH_THE_OWNER, Capability
+from policy.channels import CALLER_CHANNELS, OWNER_CHANNELS, PHONE_CHANNELS, WITH_THE_OWNER, Capability
 from policy.tools import Risk, ToolFacts
 
 PLACE_CALL, READ_MESSAGES = "place_call", "read_messages"
+UPDATE_INBOX, CALL_BACK = "update_inbox", "call_back"
+INBOX = (READ_MESSAGES, UPDATE_INBOX, CALL_BACK)
 TAKE_MESSAGE, TRANSFER_CALL, PRESS_KEYS = "take_message", "transfer_call", "press_keys"
 STOP_STORING, WAIT_ON_HOLD, REPORT_RESULT = "stop_storing", "wait_on_hold", "report_result"
 FIND_SLOT, BOOK_APPOINTMENT = "find_slot", "book_appointment"
@@ -14,6 +16,9 @@ CALL_CONTROL = (TAKE_MESSAGE, TRANSFER_CALL, PRESS_KEYS, STOP_STORING, WAIT_ON_H
 FACTS = (
     ToolFacts(PLACE_CALL, PLACE_CALL, None, Capability.DIALLING, Risk.HIGH),
     ToolFacts(READ_MESSAGES, READ_MESSAGES, None, Capability.MESSAGES, Risk.LOW, True, WITH_THE_OWNER),
+    # A high risk, and so read back for a yes, since the model has read callers' words by then.
+    ToolFacts(UPDATE_INBOX, UPDATE_INBOX, None, Capability.MESSAGES, Risk.HIGH, False, WITH_THE_OWNER),
+    ToolFacts(CALL_BACK, CALL_BACK, None, Capability.DIALLING, Risk.HIGH, False, OWNER_CHANNELS),
     *(
         ToolFacts(
             name,
@@ -31,7 +36,9 @@ NAMES = frozenset(facts.name for facts in FACTS)
 # For the owner. What a model is told of them depends on the call.
 SUMMARIES = {
     PLACE_CALL: "Place a phone call.",
-    READ_MESSAGES: "Read the messages that callers left.",
+    READ_MESSAGES: "Read the inbox: messages, missed calls, bookings and unanswered questions.",
+    UPDATE_INBOX: "Mark an item of the inbox as done or urgent, or reopen, take, assign or note it.",
+    CALL_BACK: "Ring back the caller of an item of the inbox.",
     TAKE_MESSAGE: "Take a message from a caller.",
     TRANSFER_CALL: "Transfer the call.",
     PRESS_KEYS: "Press keys in a phone menu.",
