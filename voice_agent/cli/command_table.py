@@ -49,6 +49,7 @@ COMMANDS = {
     ),
     "message": ("message.app", "Messages that callers left."),
     "contact": ("contact.app", "People whom the agent can ring, recognise by a PIN, or turn away."),
+    "person": ("person.app", "All that is held about one caller: show it, export it or erase it."),
     "screening": ("screening.app", "Whom a line puts straight through, and whom it turns away."),
     "hours": ("hours.app", "When a line is open."),
     "service": ("service.app", "What callers can book on a line."),
