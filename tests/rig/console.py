@@ -25,6 +25,8 @@ _FLAGS = (
     *("--disable-gpu", "--disable-software-rasterizer"),
     *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
 )
+_DESKTOP = {"viewport": {"width": 1360, "height": 860}}
+_PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 # A bound on a failing test.
 _WAIT_MS = 60_000
 expect.set_options(timeout=_WAIT_MS)
@@ -70,8 +72,8 @@ class Console(Work):
         return await sign_in_link(self.database, self.settings, self.agent.account_id, self.url)
 
     @contextlib.asynccontextmanager
-    async def page(self, path=None, microphone=None):
-        """Signed in. It fails the test if a script throws, or anything is loaded from elsewhere."""
+    async def page(self, path=None, microphone=None, link=None, phone=False):
+        """Signed in, or at the link. A script that throws, or loads from elsewhere, fails the test."""
         names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
         program = next(filter(None, map(shutil.which, names)), None)
         assert program, "Install Chromium, or name it in CHROMIUM."
@@ -79,16 +81,17 @@ class Console(Work):
         faults = []
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(executable_path=program, args=flags)
-            page = await browser.new_page(base_url=self.url, viewport={"width": 1360, "height": 860})
+            page = await browser.new_page(base_url=self.url, **(_PHONE if phone else _DESKTOP))
             page.set_default_timeout(_WAIT_MS)
             page.on("pageerror", lambda error: faults.append(str(error)))
             page.on(
                 "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
             )
-            await page.goto(await self.link())
-            await page.wait_for_url(re.compile("/(?:playground|setup)$"))
-            if not page.url.endswith(path or "/playground"):
-                await page.goto(path or "/playground")
+            await page.goto(link or await self.link())
+            if not link:
+                await page.wait_for_url(re.compile("/(?:inbox|setup)$"))
+                if not page.url.endswith(path or "/playground"):
+                    await page.goto(path or "/playground")
             yield page
             await browser.close()
         assert faults == []

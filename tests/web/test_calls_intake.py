@@ -11,9 +11,9 @@ from tests.web.sample_data.calls import populate
 async def test_fields_are_edited_and_a_caller_is_forgotten_in_the_console(console):
     made, _ = await populate(console)
 
-    async with console.page("/calls/messages") as page:
-        await expect(page.get_by_text("1980-05-03")).to_be_visible()
-        await page.get_by_role("link", name="Intake").click()
+    async with console.page(f"/inbox/{made['item_id']}") as page:
+        await expect(page.get_by_text("1980-05-03", exact=True)).to_be_visible()
+        await page.goto("/calls/intake")
         await page.get_by_role("button", name="Remove urgency").click()
         await expect(page.get_by_role("button", name="Remove urgency")).to_be_hidden()
         await page.get_by_role("button", name="Edit birth_date").click()

@@ -11,5 +11,5 @@ export function FirstScreen() {
   const lines = useLines();
   if (lines.isPending) return <Loading />;
   const offered = lines.data?.length === 0 && !localStorage.getItem(SKIPPED);
-  return <Navigate to={offered ? "/setup" : "/playground"} replace />;
+  return <Navigate to={offered ? "/setup" : "/inbox"} replace />;
 }

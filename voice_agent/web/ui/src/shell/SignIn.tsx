@@ -1,16 +1,19 @@
 import { useEffect, useRef, useState } from "react";
 import { useLocation, useNavigate } from "react-router";
 import { api, data, queries } from "../api";
-import { Loading } from "../kit";
+import { Button, Loading } from "../kit";
 import mark from "./mark.svg";
 
 export function SignIn() {
   const navigate = useNavigate();
-  const link = useLocation().hash.slice(1);
+  const { hash, search } = useLocation();
+  const link = hash.slice(1);
+  // An invitation comes by mail, and a mail scanner that runs scripts would use it up.
+  const [waits, setWaits] = useState(new URLSearchParams(search).has("invited"));
   const [problem, setProblem] = useState<string>();
   const used = useRef("");
   useEffect(() => {
-    if (used.current === link) return;
+    if (waits || used.current === link) return;
     used.current = link;
     const enter = () => {
       queries.clear();
@@ -23,7 +26,19 @@ export function SignIn() {
         () => setProblem(error.message),
       ),
     );
-  }, [link, navigate]);
+  }, [link, waits, navigate]);
+  if (waits && link) {
+    return (
+      <main className="gate">
+        <img src={mark} alt="" width={48} height={48} />
+        <h1>You are invited</h1>
+        <p className="muted">This link works once, so use it on the device that you will work on.</p>
+        <Button primary onClick={() => setWaits(false)}>
+          Sign in
+        </Button>
+      </main>
+    );
+  }
   return problem || !link ? <SignedOut problem={problem} /> : <Loading />;
 }
 
@@ -35,6 +50,7 @@ export function SignedOut({ problem }: { problem?: string }) {
       {problem && <p role="alert">{problem}</p>}
       <p className="muted">On the machine where your assistant runs, this prints a link that signs you in:</p>
       <pre className="code">voice-agent console</pre>
+      <p className="muted">If you were invited, ask an owner for a new link.</p>
     </main>
   );
 }

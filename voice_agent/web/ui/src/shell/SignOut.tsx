@@ -6,7 +6,7 @@ import { DRAFTS_GO, forgetDrafts, hasDrafts } from "../shared/draftStorage";
 import { useConsole } from "./context";
 
 export function SignOut() {
-  const { account } = useConsole().me;
+  const { account, member } = useConsole().me;
   const [asking, setAsking] = useState(false);
   const signOut = useAction(() => api.POST("/api/sign-out"), forgetDrafts);
   const close = () => {
@@ -17,7 +17,7 @@ export function SignOut() {
     <>
       <button type="button" className="nav-item" onClick={() => (hasDrafts() ? setAsking(true) : signOut.mutate())}>
         <LogOut />
-        <span className="clip">Sign out {account.name}</span>
+        <span className="clip">Sign out {member.role === "owner" ? account.name : member.name}</span>
       </button>
       {(asking || signOut.isError) && (
         <FormDialog

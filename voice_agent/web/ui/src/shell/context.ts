@@ -1,21 +1,28 @@
 import { createContext, useContext } from "react";
 import type { Schemas } from "../api";
-import type { Listened } from "./CallBanners";
+import type { CalledBack, Listened } from "./CallBanners";
 
 export interface Console {
   me: Schemas["Me"];
-  /** The one that is chosen in the sidebar. */
+  /** The one that is chosen in the sidebar. Staff have none, and no page of theirs reads it. */
   agent: Schemas["AgentName"];
   choose: (agentId: string) => void;
   /** The live call that the owner listens to, or has taken over. */
   listened?: Listened;
   listen: (call: Listened) => void;
+  /** The call back that this tab makes, or has just made. */
+  called?: CalledBack;
+  callBack: (called: CalledBack) => void;
 }
 
 export const ConsoleContext = createContext<Console | null>(null);
 
 export function useConsole(): Console {
   return useContext(ConsoleContext) as Console;
+}
+
+export function useIsOwner(): boolean {
+  return useConsole().me.member.role === "owner";
 }
 
 /** The path parameters of the chosen agent's routes. */

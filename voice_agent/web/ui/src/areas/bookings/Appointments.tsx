@@ -3,9 +3,9 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Button, Card, ConfirmButton, Empty, Paged, phone, Status, Switch, words } from "../../kit";
-import { useLines } from "../../shared/telephone";
+import { useIsOwner } from "../../shell/context";
 import { MoveBooking, NewBooking } from "./BookingForms";
-import { clockIn, dayIn, Remarks, useCalendars } from "./parts";
+import { clockIn, dayIn, Remarks, useBookableLines, useCalendars } from "./parts";
 
 type Booking = Schemas["Booking"];
 
@@ -15,13 +15,13 @@ export function Appointments() {
   const bookings = usePages(
     ["bookings", everything],
     (cursor) => api.GET("/api/bookings", { params: { query: { cursor, everything } } }),
-    { live: ["sessions"], everyMs: 30_000 },
+    { live: ["sessions", "inbox"], everyMs: 30_000 },
   );
-  const lines = (useLines().data ?? []).filter((line) => line.options.booking.services.length);
-  const problems = (useCalendars().data ?? []).flatMap(({ problem }) => (problem ? [problem] : []));
+  const lines = useBookableLines();
+  const isOwner = useIsOwner();
   return (
     <>
-      <Remarks of={problems} />
+      {isOwner && <CalendarProblems />}
       <div className="row spread">
         <Switch label="Show past and cancelled ones" checked={everything} onChange={setEverything} />
         {lines.length > 0 && (
@@ -35,8 +35,14 @@ export function Appointments() {
         empty={
           <Card>
             <Empty title="No bookings" icon={CalendarDays}>
-              Callers can book on a line that has <Link to="/bookings/hours">hours</Link> and a{" "}
-              <Link to="/bookings/services">service</Link>.
+              {isOwner ? (
+                <>
+                  Callers can book on a line that has <Link to="/bookings/hours">hours</Link> and a{" "}
+                  <Link to="/bookings/services">service</Link>.
+                </>
+              ) : (
+                "What callers book on your lines appears here."
+              )}
             </Empty>
           </Card>
         }
@@ -58,6 +64,10 @@ export function Appointments() {
   );
 }
 
+function CalendarProblems() {
+  return <Remarks of={(useCalendars().data ?? []).flatMap(({ problem }) => (problem ? [problem] : []))} />;
+}
+
 function dayOf(booking: Booking): string {
   return dayIn(booking.time_zone, booking.start);
 }
@@ -68,6 +78,7 @@ function Appointment({ booking }: { booking: Booking }) {
   const cancel = useAction(() => api.POST("/api/bookings/{booking_id}/cancel", { params }));
   const erase = useAction(() => api.DELETE("/api/bookings/{booking_id}", { params }));
   const [moving, setMoving] = useState(false);
+  const isOwner = useIsOwner();
   const ahead = status === "confirmed" && new Date(end) > new Date();
   return (
     <div className="row spread">
@@ -88,7 +99,8 @@ function Appointment({ booking }: { booking: Booking }) {
             ),
         )}
         <p className="muted small">
-          Reference {reference} {session_id && <Link to={`/calls/conversations/${session_id}`}>Open the call</Link>}
+          Reference {reference}{" "}
+          {isOwner && session_id && <Link to={`/calls/conversations/${session_id}`}>Open the call</Link>}
         </p>
       </div>
       <div className="row">
@@ -105,15 +117,17 @@ function Appointment({ booking }: { booking: Booking }) {
             </ConfirmButton>
           </>
         )}
-        <ConfirmButton
-          quiet
-          icon={Trash2}
-          label={`Erase booking ${reference}`}
-          question="Erase this booking?"
-          consequence="It goes with its name and number, also from a CalDAV calendar. The customer is not told."
-          confirm="Erase booking"
-          action={erase}
-        />
+        {isOwner && (
+          <ConfirmButton
+            quiet
+            icon={Trash2}
+            label={`Erase booking ${reference}`}
+            question="Erase this booking?"
+            consequence="It goes with its name and number, also from a CalDAV calendar. The customer is not told."
+            confirm="Erase booking"
+            action={erase}
+          />
+        )}
       </div>
       {moving && <MoveBooking booking={booking} onClose={() => setMoving(false)} />}
     </div>

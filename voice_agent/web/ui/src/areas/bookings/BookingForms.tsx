@@ -1,6 +1,6 @@
 import { api, type Schemas, useAction, useRead } from "../../api";
 import { Button, Field, FormDialog, Loaded, phone, Select, Switch, useForm } from "../../kit";
-import { clockIn, type Line } from "./parts";
+import { type BookableLine, clockIn } from "./parts";
 
 interface Time {
   day: string;
@@ -12,7 +12,7 @@ function startOf({ day, time, outside_hours }: Time) {
   return { start: `${day}T${time}`, outside_hours };
 }
 
-export function NewBooking({ lines, onClose }: { lines: Line[]; onClose: () => void }) {
+export function NewBooking({ lines, onClose }: { lines: BookableLine[]; onClose: () => void }) {
   const { values, set, bind } = useForm({
     line: "",
     service: "",
@@ -22,8 +22,8 @@ export function NewBooking({ lines, onClose }: { lines: Line[]; onClose: () => v
     time: "",
     outside_hours: false,
   });
-  const line = lines.find(({ id }) => id === values.line) ?? (lines[0] as Line);
-  const names = line.options.booking.services.map(({ name }) => name);
+  const line = lines.find(({ id }) => id === values.line) ?? (lines[0] as BookableLine);
+  const names = line.services;
   const service = names.includes(values.service) ? values.service : (names[0] ?? "");
   const body = { ...startOf(values), service, name: values.name, number: values.number };
   const add = useAction(

@@ -1,5 +1,6 @@
 import { Navigate, Outlet, Route, Routes } from "react-router";
 import { Page } from "../../kit";
+import { useIsOwner } from "../../shell/context";
 import { Appointments } from "./Appointments";
 import { Calendars } from "./Calendars";
 import { Hours } from "./Hours";
@@ -7,6 +8,13 @@ import { Services } from "./Services";
 import "./bookings.css";
 
 export default function Bookings() {
+  if (!useIsOwner()) {
+    return (
+      <Page title="Calendar">
+        <Appointments />
+      </Page>
+    );
+  }
   return (
     <Routes>
       <Route element={<Frame />}>

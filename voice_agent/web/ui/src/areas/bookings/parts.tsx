@@ -1,14 +1,36 @@
+import { useQueries } from "@tanstack/react-query";
 import { Phone } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { Link } from "react-router";
-import { api, type Schemas, usePages } from "../../api";
+import { api, data, type Schemas, usePages } from "../../api";
 import { Card, Empty, Note, Paged, WithCode } from "../../kit";
 import { useLines } from "../../shared/telephone";
+import { useConsole } from "../../shell/context";
 
 export type Line = Schemas["LineShown"];
 
 export function useCalendars() {
   return usePages(["calendars"], (cursor) => api.GET("/api/calendars", { params: { query: { cursor } } }));
+}
+
+export interface BookableLine {
+  id: string;
+  number: string;
+  services: string[];
+}
+
+/** The member's lines that have a service. */
+export function useBookableLines(): BookableLine[] {
+  const { lines } = useConsole().me;
+  const offered = useQueries({
+    queries: lines.map(({ id: line_id }) => ({
+      queryKey: ["bookable", line_id],
+      queryFn: () => data(api.GET("/api/lines/{line_id}/services", { params: { path: { line_id } } })),
+    })),
+  });
+  return lines
+    .map((line, place) => ({ ...line, services: offered[place]?.data?.services.map(({ name }) => name) ?? [] }))
+    .filter(({ services }) => services.length);
 }
 
 export function EachLine({ children }: { children: (line: Line) => ReactNode }) {

@@ -3,11 +3,9 @@ import { useState } from "react";
 import { Outlet } from "react-router";
 import { Button, Page } from "../../kit";
 import { PlaceCall } from "./PlaceCall";
-import { useMessages } from "./reading";
 
 export function Frame() {
   const [placing, setPlacing] = useState(false);
-  const unread = useMessages(true);
   return (
     <Page
       title="Calls"
@@ -20,7 +18,6 @@ export function Frame() {
       tabs={[
         { to: "/calls/conversations", label: "Conversations" },
         { to: "/calls/search", label: "Search" },
-        { to: "/calls/messages", label: "Messages", count: unread.data?.length },
         { to: "/calls/contacts", label: "Contacts" },
         { to: "/calls/lines", label: "Lines" },
         { to: "/calls/screening", label: "Screening" },

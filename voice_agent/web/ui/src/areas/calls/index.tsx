@@ -6,7 +6,6 @@ import { Frame } from "./Frame";
 import { History } from "./History";
 import { Intake } from "./Intake";
 import { Lines } from "./Lines";
-import { Messages } from "./Messages";
 import { OwnerPhone } from "./OwnerPhone";
 import { Returning } from "./Returning";
 import { Screening } from "./Screening";
@@ -18,7 +17,6 @@ export default function Calls() {
       <Route element={<Frame />}>
         <Route path="conversations" element={<Conversations />} />
         <Route path="search" element={<History />} />
-        <Route path="messages" element={<Messages />} />
         <Route path="contacts" element={<Contacts />} />
         <Route path="lines" element={<Lines />} />
         <Route path="screening" element={<Screening />} />
@@ -27,6 +25,7 @@ export default function Calls() {
         <Route path="you" element={<OwnerPhone />} />
       </Route>
       <Route path="conversations/:sessionId" element={<Conversation />} />
+      <Route path="messages" element={<Navigate to="/inbox" replace />} />
       <Route path="*" element={<Navigate to="/calls/conversations" replace />} />
     </Routes>
   );

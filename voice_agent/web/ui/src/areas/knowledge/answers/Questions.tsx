@@ -11,13 +11,17 @@ type OpenQuestion = Schemas["QuestionOpenQuestion"];
 
 const REPEATS_SHOWN = 5;
 
-export function Questions() {
-  const path = useAgentPath();
-  const questions = usePages(
-    ["questions", path.agent_id],
-    () => api.GET("/api/agents/{agent_id}/questions", { params: { path } }),
-    { live: ["sessions"] },
+export function useQuestions(agent_id: string) {
+  return usePages(
+    ["questions", agent_id],
+    () => api.GET("/api/agents/{agent_id}/questions", { params: { path: { agent_id } } }),
+    { live: ["sessions", "inbox"] },
   );
+}
+
+export function Questions() {
+  const { agent_id } = useAgentPath();
+  const questions = useQuestions(agent_id);
   return (
     <Card
       title="Unanswered questions"
@@ -35,7 +39,7 @@ export function Questions() {
         {(all) => (
           <ul className="list">
             {all.map((question) => (
-              <Question key={question.id} question={question} />
+              <Question key={question.id} agentId={agent_id} question={question} />
             ))}
           </ul>
         )}
@@ -44,8 +48,13 @@ export function Questions() {
   );
 }
 
-function Question({ question }: { question: OpenQuestion }) {
-  const path = { ...useAgentPath(), question_id: question.id };
+interface QuestionProps {
+  agentId: string;
+  question: OpenQuestion;
+}
+
+export function Question({ agentId, question }: QuestionProps) {
+  const path = { agent_id: agentId, question_id: question.id };
   const [answering, setAnswering] = useState(false);
   const dismiss = useAction(() => api.DELETE("/api/agents/{agent_id}/questions/{question_id}", { params: { path } }));
   return (
@@ -69,13 +78,13 @@ function Question({ question }: { question: OpenQuestion }) {
       <Button quiet busy={dismiss.isPending} onClick={() => dismiss.mutate()}>
         Dismiss
       </Button>
-      {answering && <AnswerForm question={question} onClose={() => setAnswering(false)} />}
+      {answering && <AnswerForm agentId={agentId} question={question} onClose={() => setAnswering(false)} />}
     </li>
   );
 }
 
-function AnswerForm({ question, onClose }: { question: OpenQuestion; onClose: () => void }) {
-  const path = { ...useAgentPath(), question_id: question.id };
+function AnswerForm({ agentId, question, onClose }: QuestionProps & { onClose: () => void }) {
+  const path = { agent_id: agentId, question_id: question.id };
   const { values, set, bind } = useForm({ text: "", question: "", audience: "anyone" as Audience });
   const save = useAction(
     () => api.POST("/api/agents/{agent_id}/questions/{question_id}/answer", { params: { path }, body: values }),
