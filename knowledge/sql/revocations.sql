@@ -209,3 +209,6 @@ SELECT account_id, (server_id, tool) AS id FROM gone
 UPDATE mcp_servers SET auth = 'none' FROM jsonb_to_recordset($1) AS entry (key text)
 WHERE entry.key = key_digest(id::text) AND auth <> 'none'
 RETURNING account_id, id
+
+-- name: text_cut
+SELECT * FROM cut_texts($1, NULL)

@@ -15,7 +15,9 @@ from voice_agent.web.routing import RequestContext, Route
 logger = logging.getLogger(__name__)
 
 # They have a body, and so are not GET, but change nothing.
-ONLY_READING = frozenset({"preview_openapi", "search_documents", "speak_in_playground", "try_recall"})
+ONLY_READING = frozenset(
+    {"preview_openapi", "search_documents", "show_person", "speak_in_playground", "try_recall"}
+)
 
 
 async def record(route: Route, ctx: RequestContext, arguments: Mapping[str, object], result: object) -> None:
