@@ -50,6 +50,7 @@ _DOES: dict[str, Collection[Act]] = {
     "move_booking": {Act.BOOK, Act.SCHEDULE, Act.SAVE},
     "cancel_booking": {Act.REMOVE},
     "cancel_schedule": {Act.REMOVE},
+    "erase_person": {Act.REMOVE},
     "stop_storing": {Act.REMOVE},
     **dict.fromkeys(("end_conversation", "transfer_call", "press_keys", "wait_on_hold"), ()),
 }
