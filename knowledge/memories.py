@@ -216,10 +216,16 @@ async def with_text(scope: Scope, agent_id: UUID, text: str) -> Memory | None:
     return await scope.first(Memory, "memories.with_key", agent_id, key(text), True)
 
 
-async def maxims(scope: Scope, agent: Agent, channel: Channel, contact_id: UUID | None) -> list[str]:
+async def maxims(
+    scope: Scope, agent: Agent, channel: Channel, contact_id: UUID | None, *, for_a_call: bool = False
+) -> list[str]:
     """In the agent's order of categories, and the newest of each first."""
     found = await scope.records(
-        "memories.maxims", agent.id, list(audiences(channel)), contact_id, tells_sensitive(channel)
+        "memories.maxims",
+        agent.id,
+        list(audiences(channel)),
+        contact_id,
+        tells_sensitive(channel) and not for_a_call,
     )
     return [row[0] for row in found]
 

@@ -241,6 +241,11 @@ async def of_session(scope: Scope, session_id: UUID) -> Run | None:
     return await scope.first(Run, "runs.of_session", session_id)
 
 
+async def is_for_a_call(scope: Scope, session_id: UUID) -> bool:
+    """Whether the session's answer, or that of the run above it, will be read out by telephone."""
+    return bool(await scope.value("runs.is_for_a_call", session_id))
+
+
 async def children(scope: Scope, run_id: UUID) -> list[Run]:
     return await scope.all(Run, "runs.children", run_id)
 

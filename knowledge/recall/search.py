@@ -30,6 +30,8 @@ class Reach(NamedTuple):
     memories: bool = True
     # They count on the owner's channels alone.
     turns: bool = True
+    # What it writes will be read out on a call, so it finds nothing sensitive.
+    for_a_call: bool = False
 
 
 class Meaning(NamedTuple):
@@ -123,7 +125,7 @@ async def finish(scope: Scope, matches: KeywordMatches, meaning: Meaning | None,
         agent.id,
         visible,
         reach.contact_id,
-        tells_sensitive(reach.channel),
+        tells_sensitive(reach.channel) and not reach.for_a_call,
     )
     by_id = {row["passage_id"]: row for row in rows}
     found: dict[tuple[str, str], Found] = {}

@@ -31,6 +31,10 @@ ORDER BY runs.created_at DESC, runs.id DESC LIMIT $4
 SELECT runs.*, agents.name AS agent FROM runs JOIN agents ON agents.id = agent_id
 WHERE runs.account_id = current_account() AND session_id = $1
 
+-- name: is_for_a_call
+SELECT root.kind = 'call' FROM runs JOIN runs AS root ON root.id = coalesce(runs.root_run_id, runs.id)
+WHERE runs.account_id = current_account() AND runs.session_id = $1
+
 -- name: children
 SELECT runs.*, agents.name AS agent FROM runs JOIN agents ON agents.id = agent_id
 WHERE runs.account_id = current_account() AND parent_run_id = $1 ORDER BY runs.created_at

@@ -47,7 +47,7 @@ class SystemPrompt:
         self._stored = prompt.whole(
             self._frame,
             soul.text if soul else "",
-            await memories.maxims(scope, agent, channel, contact_id),
+            await memories.maxims(scope, agent, channel, contact_id, for_a_call=self._reach.for_a_call),
             await plans.in_brief(scope, agent.id) if Capability.PLANS in ceiling(channel) else [],
         )
 

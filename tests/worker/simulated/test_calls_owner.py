@@ -91,6 +91,7 @@ async def test_the_pin_opens_the_owners_memories_but_nothing_sensitive_and_goes_
         *(
             "read_messages",
             "list_bookings",
+            "get_briefing",
             "set_reminder",
             "list_schedules",
             "cancel_schedule",

@@ -68,7 +68,8 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
           title={
             <span className="row">
               <span className="text">
-                {schedule.name ?? (shown.briefing ? "Briefing" : call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}
+                {schedule.name ??
+                  (shown.briefing ? "Briefing" : call ? "Scheduled call" : reminder ? "Reminder" : "Scheduled task")}
               </span>
               <Status of={status} />
             </span>
