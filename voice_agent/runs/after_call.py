@@ -37,7 +37,10 @@ _TRUNK_SECONDS = 20
 async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> None:
     assert job.session_id
     async with database.account(job.account_id) as scope:
-        call = await calls.get(scope, job.session_id)
+        # Erasing a person deletes their calls, whatever still waits for them.
+        if not (found := await calls.among(scope, [job.session_id])):
+            return
+        [call] = found
         await repeated_questions.fold(scope, job.session_id)
     if call.end_reason is EndReason.LOST and call.room:
         with contextlib.suppress(VoiceAgentError, api.TwirpError, aiohttp.ClientError):
@@ -59,7 +62,9 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
     async with database.account(job.account_id) as scope:
         if await pauses.webhook_is_paused(scope, job.session_id):
             return
-        call = await calls.get(scope, job.session_id)
+        if not (found := await calls.among(scope, [job.session_id])):
+            return
+        [call] = found
         line = next((line for line in await lines.every(scope) if line.id == call.line_id), None)
     if line is None or not (hook := line.opened(addresses.vault(settings))).webhook_url:
         return
