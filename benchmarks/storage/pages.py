@@ -1,4 +1,4 @@
-"""The session list and history's pages, when the same year holds 100,000 turns and a million.
+"""The pages of the session list, history and the inbox, when the same year holds 100,000 turns and a million.
 
 The figure is the worst ratio of medians over the filters and depths, under row security. A history search
 that finds nothing reads its whole window, so those cases compare windows of as many rows.
@@ -15,7 +15,7 @@ from uuid import UUID
 
 from benchmarks.storage import databases
 from benchmarks.targets import Target
-from knowledge import accounts, agents, history
+from knowledge import accounts, agents, history, inbox
 from knowledge.database import Database
 from knowledge.journal import session_list, transcripts
 from knowledge.journal.session_list import Filters, Source
@@ -47,6 +47,7 @@ async def targets(settings):
         return [
             await _compared("Session list", years, lists),
             await _compared("History page", years, searches),
+            await _compared("Inbox page", years, inbox_pages),
         ]
 
 
@@ -134,6 +135,32 @@ async def searches(year):
         wanted = history.Search(limit=_PAGE, until="2025-12-31", days=days, **filters)
         pages[f"an unknown {name}, in a window of as many rows"] = page(wanted)
     return pages
+
+
+async def inbox_pages(year):
+    def page(wanted, after=None, staff=False):
+        async def read(scope):
+            if staff:
+                await scope.connection.execute(
+                    "SELECT set_config('voice_agent.member', md5('staff'), true); SET LOCAL ROLE voice_agent_staff"
+                )
+            return await inbox.page(scope, wanted, after=after, limit=_PAGE + 1)
+
+        return read
+
+    every = tuple(inbox.State)
+    cases = {
+        "all": (inbox.Filter(states=every),),
+        "all, deep": (inbox.Filter(states=every), (False, *_MIDSUMMER)),
+        "open": (inbox.Filter(),),
+        "open and urgent": (inbox.Filter(urgent=True),),
+        "done messages": (inbox.Filter(states=(inbox.State.DONE,), kinds=(inbox.Kind.MESSAGE,)),),
+        "an unknown number": (inbox.Filter(states=every, number="+15550108888"),),
+    }
+    return {
+        **{name: page(*case) for name, case in cases.items()},
+        **{f"{name}, for staff": page(*case, staff=True) for name, case in cases.items()},
+    }
 
 
 async def _compared(what, years, cases_of):

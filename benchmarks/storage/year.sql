@@ -60,5 +60,15 @@ SELECT id, 1, at + interval '1 minute', 'llm', 'The model did not answer.', true
 INSERT INTO call_messages (session_id, id, at, text)
 SELECT id, 1, at + interval '3 minutes', 'Please call back.' FROM planned WHERE n % 20 = 9 AND kind = 'phone';
 
+-- Every call is in the inbox, and those of the last thousand sessions are not done.
+INSERT INTO inbox_items (line_id, kind, session_id, reason, at, state, seen_at, done_at)
+SELECT md5('line')::uuid, CASE n % 20 WHEN 9 THEN 'message' WHEN 10 THEN 'question' ELSE 'missed_call' END, id,
+       CASE WHEN n % 20 NOT IN (9, 10) THEN 'hung_up' END, at, CASE WHEN done IS NULL THEN 'new' ELSE 'done' END, done, done
+FROM planned, LATERAL (SELECT CASE WHEN n < current_setting('bench.sessions')::integer - 1000 THEN at END AS done) AS worked
+WHERE kind = 'phone';
+INSERT INTO inbox_notes (item_id, at, action, author) SELECT id, at, 'done', 'Sam' FROM inbox_items WHERE state = 'done';
+INSERT INTO members (id, name, role) VALUES (md5('staff')::uuid, 'Sam', 'staff');
+INSERT INTO member_lines (member_id, line_id) VALUES (md5('staff')::uuid, md5('line')::uuid);
+
 INSERT INTO runs (agent_id, kind, status, brief, timeout_seconds, session_id, created_at)
 SELECT agent_id, channel, 'succeeded', '', 600, id, started_at FROM sessions WHERE channel IN ('scheduled', 'reflection');

@@ -7,16 +7,26 @@ WITH page AS MATERIALIZED (
       AND ($4::uuid IS NULL OR line_id = $4) AND ($5::uuid IS NULL OR assigned_to = $5)
       AND (NOT $6 OR assigned_to IS NULL) AND (NOT $7 OR urgency = 'urgent') AND ($8::timestamptz IS NULL OR at >= $8)
       AND ($9::uuid IS NULL OR session_id IN (SELECT id FROM sessions WHERE agent_id = $9))
-      AND ($10::text IS NULL OR id IN (
+      AND ($10::text IS NULL OR id = ANY(ARRAY(
           SELECT coalesce(repeat_of, id) FROM inbox_items JOIN calls USING (session_id)
           WHERE calls.account_id = current_account() AND number = $10
-      ))
+      )))
       AND ($11::boolean IS NULL OR (listed_first, at, id) < ($11, $12::timestamptz, $13::uuid))
     ORDER BY listed_first DESC, at DESC, id DESC
     LIMIT $14
+), called AS MATERIALIZED (
+    -- Without the OFFSET, the planner reads every call to find those of the page.
+    SELECT id, calls.* FROM page,
+        LATERAL (SELECT line_number, number, contact_id FROM calls WHERE session_id = page.session_id OFFSET 0) AS calls
+), known AS MATERIALIZED (
+    -- For someone who became a contact after the call.
+    SELECT number, contact_id FROM contact_numbers
+    WHERE account_id = current_account() AND number = ANY(ARRAY(SELECT number FROM called))
+), named AS MATERIALIZED (
+    SELECT id, name FROM contacts WHERE id = ANY(ARRAY(SELECT contact_id FROM called UNION SELECT contact_id FROM known))
 )
-SELECT page.*, coalesce(booking.line_number, calls.line_number) AS line_number,
-       coalesce(calls.number, booking.number) AS number, contacts.name AS contact,
+SELECT page.*, coalesce(booking.line_number, called.line_number) AS line_number,
+       coalesce(called.number, booking.number) AS number, named.name AS contact,
        assignee.name AS assignee, finisher.name AS finished_by,
        CASE WHEN booking.id IS NOT NULL THEN to_jsonb(booking) END AS booking,
        ARRAY(
@@ -31,11 +41,10 @@ SELECT page.*, coalesce(booking.line_number, calls.line_number) AS line_number,
        ) AS repeats,
        (SELECT 1 + count(*) FROM inbox_items WHERE repeat_of = page.id) AS times,
        (SELECT count(*) FROM inbox_notes WHERE item_id = page.id AND action = 'note') AS notes
-FROM page JOIN calls ON calls.session_id = page.session_id
+FROM page JOIN called ON called.id = page.id
     LEFT JOIN bookings AS booking ON booking.id = booking_id
-    -- For someone who became a contact after the call.
-    LEFT JOIN contact_numbers AS known ON (known.account_id, known.number) = (calls.account_id, calls.number)
-    LEFT JOIN contacts ON contacts.id = coalesce(calls.contact_id, known.contact_id)
+    LEFT JOIN known ON known.number = called.number
+    LEFT JOIN named ON named.id = coalesce(called.contact_id, known.contact_id)
     LEFT JOIN members AS assignee ON assignee.id = assigned_to
     LEFT JOIN members AS finisher ON finisher.id = done_by
 ORDER BY listed_first DESC, page.at DESC, page.id DESC

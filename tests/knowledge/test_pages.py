@@ -15,10 +15,11 @@ async def rows_read(year, page):
 
 
 @pytest.mark.slow
-async def test_a_page_of_sessions_or_of_history_reads_few_rows_whatever_its_filters(database):
+async def test_a_page_of_sessions_history_or_the_inbox_reads_few_rows_whatever_its_filters(database):
     # Any smaller, and Postgres would rightly read some tables whole.
     year = await pages.year_in(database, 400_000)
     every = {"list": await pages.lists(year), "history": await pages.searches(year)}
+    every["inbox"] = await pages.inbox_pages(year)
 
     too_many = {
         (kind, name, table): rows
