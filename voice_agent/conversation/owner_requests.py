@@ -1,4 +1,7 @@
-"""The owner's plainest requests on the phone. Code takes their keys, and under the trial model their words."""
+"""The owner's plainest requests about the inbox and reminders.
+
+Code takes their keys, and under the trial model their words.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,15 +9,15 @@ from collections.abc import Sequence
 from livekit.agents import llm
 
 from policy.channels import Channel
+from voice_agent.conversation import inbox_requests
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tool_selection import is_trial
 from voice_agent.language.answers import words
 from voice_agent.models.chat_model import Delta
 from voice_agent.models.llm.history import new_call_id
 from voice_agent.tools.builtin.schedules import LIST
-from voice_agent.tools.entrypoint_tools import READ_MESSAGES
 
-_KEYS = {"[keypad] 1": READ_MESSAGES, "[keypad] 2": LIST}
+_KEY = "[keypad] 2"
 # A longer turn has more in it than the request.
 _MOST_WORDS = 10
 _MOST_LISTED = 10
@@ -22,6 +25,10 @@ _MOST_LISTED = 10
 
 def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
     """What stands in for the model's next reply, if anything. A call passes the gate like any other."""
+    return inbox_requests.step(joined, items) or _of_reminders(joined, items)
+
+
+def _of_reminders(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
     if joined.recorder.session.channel is not Channel.OWNER_PHONE:
         return None
     last, trial = items[-1], is_trial(joined.selection)
@@ -32,13 +39,9 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
     if last.type != "message" or last.role != "user":
         return None
     said = last.text_content or ""
-    name = _KEYS.get(said.rstrip("#")) or (_asked_for(joined, words(said)) if trial else None)
-    if not (name and joined.gate.offers(name)):
+    asks = len(words(said).split()) <= _MOST_WORDS and re.search(
+        joined.phrases.wants_own_reminders, words(said)
+    )
+    if not ((said.rstrip("#") == _KEY or (trial and asks)) and joined.gate.offers(LIST)):
         return None
-    return Delta(calls=[llm.FunctionToolCall(name=name, arguments="{}", call_id=new_call_id())])
-
-
-def _asked_for(joined: Joined, said: str) -> str | None:
-    requests = {READ_MESSAGES: joined.phrases.wants_own_messages, LIST: joined.phrases.wants_own_reminders}
-    found = (name for name, pattern in requests.items() if re.search(pattern, said))
-    return next(found, None) if len(said.split()) <= _MOST_WORDS else None
+    return Delta(calls=[llm.FunctionToolCall(name=LIST, arguments="{}", call_id=new_call_id())])

@@ -73,8 +73,6 @@ class Phrasebook(Pack, frozen=True):
     reminders_soon: tuple[str, str]
     key_for_messages: str
     key_for_reminders: str
-    message_from: str
-    unconfirmed_message_from: str
     a_withheld_number: str
     more_messages: str
     no_more_messages: str

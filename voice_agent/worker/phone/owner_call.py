@@ -6,17 +6,17 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from knowledge import calls, schedules
+from knowledge import schedules
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.sessions import EndReason
-from telephony import numbers
+from voice_agent.conversation import inbox_reading
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Ended
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.tools.builtin.schedules import LIST
 from voice_agent.tools.entrypoint_tools import READ_MESSAGES
-from voice_agent.tools.tool import Caller, Tool, arguments
+from voice_agent.tools.tool import Caller, Tool
 from voice_agent.worker import announcements
 
 _POLL_SECONDS = 1
@@ -26,10 +26,20 @@ _READING_SECONDS = 900
 
 def read_messages_tool(owner_call: Callable[[], "OwnerCall"]) -> Tool:
     async def read(_: Caller, given: dict[str, Any]) -> str:
-        return await owner_call().read_messages()
+        return await owner_call().read_messages(given)
 
-    description = "Read out the new messages that callers left."
-    return Tool(READ_MESSAGES, description, arguments({}), read, seconds=_READING_SECONDS, speaks=True)
+    description = (
+        "Read out the inbox: callers' messages, missed calls, new bookings and unanswered questions."
+    )
+    return Tool(
+        READ_MESSAGES,
+        description,
+        inbox_reading.ARGUMENTS,
+        read,
+        seconds=_READING_SECONDS,
+        speaks=True,
+        private=True,
+    )
 
 
 class OwnerCall:
@@ -50,27 +60,30 @@ class OwnerCall:
         self._tasks.start(self._end_when_revoked(still_holds))
         self._tasks.start(self._tell_what_waits())
 
-    async def read_messages(self) -> str:
-        """Word for word, by code. One counts as read only once it has been heard to its end."""
-        phrases, speaker, unread = self._joined.phrases, self._conversation.speaker, await self._unread()
-        for told, message in enumerate(unread[:_MESSAGES_AT_ONCE]):
-            caller = message.contact or (message.number and numbers.spoken(message.number))
-            wording = phrases.message_from if message.confirmed else phrases.unconfirmed_message_from
-            line = wording.format(caller=caller or phrases.a_withheld_number, message=message.with_intake)
+    async def read_messages(self, given: dict[str, Any]) -> str:
+        """Word for word, by code. An item counts as seen only once it has been heard to its end."""
+        joined, speaker, session = self._joined, self._conversation.speaker, self._session
+        async with self._database.account(session.account_id) as scope:
+            reading = await inbox_reading.read(
+                scope,
+                session.agent_id,
+                given,
+                _MESSAGES_AT_ONCE,
+                joined.language.code,
+                joined.time_zone,
+                aloud=True,
+            )
+        joined.recorder.note_read(inbox_reading.sources(reading.items))
+        for told, (item, sentence) in enumerate(zip(reading.items, reading.sentences, strict=True)):
+            line = sentence if told else f"{reading.opening} {sentence}".strip()
             if not self._conversation.turns.state.user.present or (await speaker.say(line)).interrupted:
-                return f"The owner interrupted, after {told} of {len(unread)} messages."
-            if not self._session.is_test:
-                async with self._database.account(self._session.account_id) as scope:
-                    await calls.mark_read(scope, [message])
-        more = len(unread) > _MESSAGES_AT_ONCE
-        speaker.say(
-            phrases.more_messages if more else phrases.no_more_messages if unread else phrases.new_messages[0]
-        )
-        return "They have been read out, and there are more." if more else "All have been read out."
-
-    async def _unread(self) -> list[calls.Message]:
-        async with self._database.account(self._session.account_id) as scope:
-            return await calls.messages(scope, agent_id=self._session.agent_id)
+                return f"The owner interrupted the last of these. {reading.for_the_model(told + 1)}"
+            if not session.is_test:
+                async with self._database.account(session.account_id) as scope:
+                    await inbox_reading.mark_heard(scope, [item])
+        ending = joined.phrases.more_messages if reading.more else joined.phrases.no_more_messages
+        speaker.say(ending if reading.items else reading.opening or ending)
+        return f"This has been read out. {reading.for_the_model()}"
 
     async def _tell_what_waits(self) -> None:
         turns, line = self._conversation.turns, self._joined.phrases.how_can_i_help
@@ -85,9 +98,13 @@ class OwnerCall:
         """Nothing is counted that the session may not read."""
         phrases, offers, sentences, keys = self._joined.phrases, self._joined.gate.offers, [], []
         if offers(READ_MESSAGES):
-            count = len(await self._unread())
+            async with self._database.account(self._session.account_id) as scope:
+                count, others = await inbox_reading.news(
+                    scope, self._session.agent_id, self._joined.language.code
+                )
             sentences.append(phrases.new_messages[min(count, 2)].format(count=count))
-            keys += [phrases.key_for_messages] if count else []
+            sentences += [others] if others else []
+            keys += [phrases.key_for_messages] if count or others else []
         if offers(LIST):
             async with self._database.account(self._session.account_id) as scope:
                 coming = await schedules.every(scope, self._session.agent_id)
