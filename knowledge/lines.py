@@ -19,6 +19,7 @@ from policy.intake import Intake
 from policy.returning import Returning
 from policy.screening import Screening
 from policy.slots import BookingRules
+from policy.urgency import UrgencyRules
 from policy.variables import LineVariables
 
 
@@ -102,6 +103,7 @@ class Options(BaseModel, frozen=True):
     screening: Screening = Screening()
     intake: Intake = Intake()
     returning: Returning = Returning()
+    urgency: UrgencyRules = UrgencyRules()
     caller_sms: CallerSms = CallerSms()
     variables: LineVariables = LineVariables()
     hours: Hours = Hours()

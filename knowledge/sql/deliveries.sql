@@ -87,7 +87,8 @@ WHERE sessions.account_id = current_account() AND NOT is_test AND direction = 'i
 SELECT * FROM call_messages WHERE account_id = current_account() AND session_id = $1 AND id = $2
 
 -- name: halt
--- For the operator, as is the next.
+-- For the operator, as is the next. An urgent item may have been taken since the backup was made.
+WITH urgent AS (UPDATE inbox_items SET alert_at = NULL, alerts = greatest(alerts, 1) WHERE waiting_since IS NOT NULL)
 UPDATE deliveries SET status = 'failed', problem = $1 WHERE status IN ('waiting', 'sending')
 
 -- name: forget_old

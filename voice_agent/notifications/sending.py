@@ -9,14 +9,14 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import calls, destinations, jobs, lines, notices, notifications
+from knowledge import calls, destinations, jobs, lines, notices, notifications, urgency
 from knowledge.database import Database, DatabaseAwayError, Scope
 from knowledge.destinations import Reach, Service
 from knowledge.journal.wrap_up import settle_calls
 from knowledge.notifications import Delivery, DeliveryStatus, Event
 from policy.caller_sms import SmsMode
 from policy.errors import RefusedError, VoiceAgentError
-from voice_agent.notifications import recipients, texts
+from voice_agent.notifications import recipients, texts, urgent
 from voice_agent.notifications.forms import Form
 from voice_agent.notifications.texts import NotSentError, Text
 from voice_agent.runtime import addresses
@@ -94,6 +94,9 @@ class Sender:
             await asyncio.to_thread(importlib.import_module, f"{__package__}.transport")
             from voice_agent.notifications import plugins, transport  # noqa: PLC0415
 
+            if delivery.event is Event.MESSAGE:
+                # If it is urgent, that notification takes this one's place.
+                await urgent.settle(self._database, account_id)
             async with self._database.account(account_id) as scope:
                 read = self._for_owner if delivery.destination_id else self._for_caller
                 if not (outgoing := await read(scope, delivery)):
@@ -111,7 +114,11 @@ class Sender:
     async def _for_owner(self, scope: Scope, delivery: Delivery) -> _Outgoing | None:
         assert delivery.destination_id
         destination = await destinations.find(scope, delivery.destination_id)
-        if not (text := await texts.for_owner(scope, delivery, destination)):
+        if delivery.event in urgent.EVENTS:
+            text = await urgent.text_of(scope, delivery, destination, addresses.console_url(self._settings))
+        else:
+            text = await texts.for_owner(scope, delivery, destination)
+        if not text or await urgency.says_the_same(scope, delivery.id):
             return None
         is_sms = destination.service is Service.SMS
         if is_sms and await notifications.sent_in_a_day(scope, destination.id) >= SMS_A_DAY:
@@ -136,6 +143,7 @@ class Sender:
     async def finish_call(self, account_id: UUID, session_id: UUID) -> list[Delivery]:
         """Gives each of a call's deliveries its first attempt, for a command that is about to stop the runner."""
         await settle_calls(self._database)
+        await urgent.settle(self._database, account_id)
         found: list[Delivery] = []
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_FINISH_SECONDS):

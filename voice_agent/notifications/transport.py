@@ -79,6 +79,9 @@ async def send(target: Target, reach: Reach, text: Text) -> None:
     """Raises NotSentError."""
     connections, clues = Connections(target.host, reach, loopback_only=target.loopback_only), _Clues()
 
+    if text.urgent:
+        _mark_urgent(target, text)
+
     def notify() -> bool:
         connections.watch_this_thread()
         _clues.set(clues)
@@ -96,6 +99,16 @@ async def send(target: Target, reach: Reach, text: Text) -> None:
         connections.close()
         thread.shutdown(wait=False)
     raise NotSentError(str(connections.refusal)) if connections.refusal else _explained(target.service, clues)
+
+
+def _mark_urgent(target: Target, text: Text) -> None:
+    """Over what the destination's own URL says, which is for ordinary notifications."""
+    if target.service is Service.NTFY:
+        target.plugin.priority, target.plugin.click = "max", text.link
+    elif target.service is Service.EMAIL:
+        target.plugin.headers |= {"Importance": "high", "X-Priority": "1"}
+    elif target.service is Service.TELEGRAM:
+        target.plugin.silent = False
 
 
 def _written_for(service: Service, text: Text) -> dict[str, object]:

@@ -17,6 +17,7 @@ from policy import hours_text
 from policy.consent import Mode
 from policy.errors import InvalidInputError, VoiceAgentError
 from policy.screening import WithheldCalls
+from policy.urgency import ItemKind, UrgencyRules
 from telephony import numbers
 from voice_agent.notifications.forms import Form
 from voice_agent.runtime.settings import Settings
@@ -40,6 +41,8 @@ class SetupTemplate(BaseModel, frozen=True):
     service: str = ""
     puts_through: bool = False
     withheld: WithheldCalls = WithheldCalls.ANSWER
+    # Beside the usual words.
+    urgent_kinds: tuple[ItemKind, ...] = ()
 
     def persona_of(self, name: str) -> str:
         return self.persona.replace("NAME", name)
@@ -166,6 +169,8 @@ def _options(template: SetupTemplate, name: str, before: Line | None) -> dict[st
         options["transfer_lists"] = {name: [CONSOLE]}
     if old.screening.withheld is WithheldCalls.ANSWER:
         options["screening"] = old.screening.model_dump() | {"withheld": template.withheld}
+    if old.urgency == UrgencyRules() and not _template_of(old):
+        options["urgency"] = UrgencyRules(usual_words=True, kinds=template.urgent_kinds).model_dump()
     return options
 
 
