@@ -26,6 +26,7 @@ _PLAIN = {
     "update_inbox": "I will {change}.",
     "call_back": "I will ring back {to}, for this: {objective}.",
     "cancel_schedule": "I will cancel {schedule}.",
+    "erase_person": "I will erase {person} for good: {held}.",
 }
 _LENGTHS = ((7 * DAY_SECONDS, "week"), (DAY_SECONDS, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 

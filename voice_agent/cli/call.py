@@ -224,6 +224,11 @@ async def erase(
             number = number and (await address_book.whole_numbers(scope, [number]))[0]
             count = await calls.erase(scope, session_id=one.session_id if one else None, number=number)
         remarks = await remove_erased(database, ctx.settings, account.id)
+    if number:
+        remarks.append(
+            "Their number, the times and outcomes of their calls, their contact, and your own memories and notes "
+            f"about them stay. `voice-agent person erase {number}` erases those too."
+        )
     ctx.show({"erased": count}, "\n".join([f"Erased {count} call{'s' * (count != 1)}.", *remarks]))
 
 

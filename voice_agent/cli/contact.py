@@ -1,5 +1,6 @@
 """Contacts."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -87,10 +88,16 @@ async def unblock(ctx: CommandContext, who: Who) -> None:
 
 @command(app)
 async def remove(ctx: CommandContext, who: Who) -> None:
-    """Remove a contact. Their calls are kept; `call erase --number` erases those."""
+    """Remove a contact. Their calls are kept; `person erase` erases all of a person."""
     async with ctx.scope() as (scope, _):
         await contacts.remove(scope, contact := await contacts.find(scope, who))
-    ctx.show(contact, f"Removed {contact.name}.")
+    left = [
+        f"Their calls, messages and bookings stay, and so do memories about them. To erase those too: "
+        f"`voice-agent person erase {number} --name {shlex.quote(contact.name)}`."
+        for number in contact.numbers[:1]
+    ]
+    left += [f"They also had {', '.join(contact.numbers[1:])}."] * (len(contact.numbers) > 1)
+    ctx.show(contact, "\n".join([f"Removed {contact.name}.", *left]))
 
 
 @command(app, "import")

@@ -22,6 +22,7 @@ from voice_agent.tools.builtin import (
     improvements,
     manual,
     memories,
+    people,
     plans,
     schedules,
     skills,
@@ -41,6 +42,7 @@ _KINDS = (
     schedules,
     bookings,
     briefings,
+    people,
 )
 BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)
 UNRECORDED = frozenset(one.tool.name for one in BUILT_IN if one.tool.unrecorded)
