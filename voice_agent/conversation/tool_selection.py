@@ -46,7 +46,9 @@ def unlisted(selection: Selection, channel: Channel | None = None) -> frozenset[
     """Those that code calls in the trial model's place."""
     by_code = {SET_REMINDER, LIST} if channel is Channel.OWNER_PHONE else {SET_REMINDER}
     by_code |= {GET_BRIEFING, SCHEDULE_BRIEFING}
-    return frozenset({*by_code, *entrypoint_tools.BOOKING} if is_trial(selection) else ())
+    return frozenset(
+        {*by_code, *entrypoint_tools.BOOKING, *entrypoint_tools.INBOX} if is_trial(selection) else ()
+    )
 
 
 def is_trial(selection: Selection) -> bool:
