@@ -1,4 +1,4 @@
-"""Phone calls, and the messages that callers left."""
+"""Phone calls."""
 
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +17,6 @@ from voice_agent.cli.output import minutes, moment, table
 from voice_agent.cli.talk import OverClips, check_writable, live_printer
 
 app = group()
-message_app = group()
 
 Texts = list[str] | None
 Id = Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")]
@@ -230,32 +229,6 @@ async def erase(
             f"about them stay. `voice-agent person erase {number}` erases those too."
         )
     ctx.show({"erased": count}, "\n".join([f"Erased {count} call{'s' * (count != 1)}.", *remarks]))
-
-
-@command(message_app, "list")
-async def list_messages(
-    ctx: CommandContext,
-    everything: Annotated[bool, typer.Option("--all", help="Those that were read, too.")] = False,
-) -> None:
-    """List new messages."""
-    async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
-        found = await calls.messages(
-            scope, agent_id=agent.id if ctx.agent else None, unread_only=not everything
-        )
-    rows = [
-        (moment(m.at, account.time_zone), m.contact or "", m.number or "withheld", m.marked) for m in found
-    ]
-    ctx.show(found, table((), rows, "No messages."))
-
-
-@command(message_app)
-async def read(ctx: CommandContext) -> None:
-    """Mark every message as read."""
-    async with ctx.scope() as (scope, agent):
-        await calls.mark_read(
-            scope, unread := await calls.messages(scope, agent_id=agent.id if ctx.agent else None)
-        )
-    ctx.show({"read": len(unread)}, f"Marked {len(unread)} as read.")
 
 
 def _tried(one: Transfer) -> str:
