@@ -56,6 +56,7 @@ COMMANDS = {
     "calendar": ("calendar.app", "The calendars that bookings go into: built in, or on a CalDAV server."),
     "booking": ("booking.app", "Appointments, and the times that are free."),
     "intake": ("intake.app", "The details that a line asks its callers for."),
+    "urgency": ("urgency.app", "What a line counts as urgent, and how often that is sent."),
     "caller": ("caller.app", "Returning callers, who agreed that a line may recognise them."),
     "owner-phone": ("owner_phone.app", "Your own numbers and PIN, for ringing your agent."),
     "memory": ("memory.app", "What an agent knows."),

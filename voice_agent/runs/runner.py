@@ -15,7 +15,7 @@ from knowledge.journal.recovery import keep_recovering
 from voice_agent.calendars import upkeep as calendar_upkeep
 from voice_agent.fleet import host_pool
 from voice_agent.ingestion.sources import refresh_due
-from voice_agent.notifications import sending
+from voice_agent.notifications import sending, urgent
 from voice_agent.runs import after_call, pricing, redispatch, scheduler
 from voice_agent.runs.embeddings import embed_memories
 from voice_agent.runs.executor import execute
@@ -75,6 +75,7 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(_every(5, "Calendars", partial(calendar_upkeep.look, database, settings))),
         asyncio.create_task(_every(10, "Documents", partial(refresh_due, database, settings))),
         asyncio.create_task(_every(5, "Costs", partial(pricing.price_stale, database, settings))),
+        asyncio.create_task(_every(1, "Urgent items", partial(urgent.look, database))),
         asyncio.create_task(_every(20, "Digests", partial(sending.look, database))),
         asyncio.create_task(_every(3600, "Old deliveries", partial(sending.forget_old, database))),
         asyncio.create_task(host_pool.keep_hosting(database, settings)),

@@ -19,6 +19,7 @@ from voice_agent.web.api.calls import (
     screening,
     setup,
     transfers,
+    urgency,
     webhooks,
 )
 from voice_agent.web.routing import Route
@@ -39,6 +40,7 @@ _RESOURCES = (
     calendars,
     call_backs,
     intake,
+    urgency,
     returning,
     owner_phone,
     transfers,
