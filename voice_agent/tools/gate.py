@@ -135,9 +135,10 @@ class Gate:
             if tool.complete:
                 arguments = await self._complete(tool, arguments)
             reason = offered.reason if offered else "the catalog is too large for the prompt"
-            if offered and (offered.fingerprint or offered.approval):
+            asks = offered is not None and (offered.approval or tool.needs_approval(arguments))
+            if offered and (offered.fingerprint or asks):
                 await self._refuse_repeat(call, arguments)
-            if offered and offered.approval:
+            if offered and asks:
                 await self._get_approval(call, offered, arguments, approver)
                 reason += ", and approved by the owner"
             if tool.prepare:

@@ -72,6 +72,8 @@ class Tool:
     prepare: Callable[[], Awaitable[None]] | None = None
     # Turns the model's arguments into the exact ones, which are then approved and run.
     complete: Callable[[Caller, dict[str, Any]], Awaitable[dict[str, Any]]] | None = None
+    # Whether these exact arguments need the owner's yes even where the grant asks for none.
+    needs_approval: Callable[[dict[str, Any]], bool] = lambda exact: False
     # In place of the usual deadline.
     seconds: float | None = None
     # It says what there is to say itself, so the model makes no reply to its result.
