@@ -9,7 +9,7 @@ from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from knowledge import accounts, agents, audit, pronunciations, sessions, usage
+from knowledge import accounts, agents, audit, pronunciations, runs, sessions, usage
 from knowledge.calls import Call, Direction
 from knowledge.database import Database, Scope
 from knowledge.fleet import declarations, lifecycle, rates
@@ -165,7 +165,11 @@ async def join(
 
         verified, by_owner = session.channel is Channel.PHONE_VERIFIED, session.channel is Channel.OWNER_PHONE
         contact_id = phone.call.contact_id if phone and verified else None
-        reach = Reach(agent, session.channel, contact_id, turns=RECALL in standing.offered)
+        unattended = session.channel in (Channel.SCHEDULED, Channel.SUBAGENT)
+        for_a_call = unattended and await runs.is_for_a_call(scope, session.id)
+        reach = Reach(
+            agent, session.channel, contact_id, turns=RECALL in standing.offered, for_a_call=for_a_call
+        )
         searches = [
             name for name in (SEARCH, RECALL) if Stage.REALTIME in selection and name in standing.offered
         ]
