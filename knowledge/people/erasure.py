@@ -182,4 +182,4 @@ def _everything(text: str) -> list[Span]:
 
 
 def _kept(kept: Sequence[PersonMention]) -> str:
-    return f"{counted_as(len(kept), 'mention')} of the name stayed, since you kept it or it may be another person's."
+    return f"{counted_as(len(kept), 'mention')} stayed, by your choice or because it may be another person's name."

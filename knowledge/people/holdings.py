@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import bookings
+from knowledge import readings
 from knowledge.bookings import Booking
 from knowledge.database import Scope
 from knowledge.people.identity import Person
@@ -92,13 +92,18 @@ async def of(scope: Scope, person: Person) -> PersonHoldings:
         "contacts": int(person.contact is not None),
     }
     counts["pins"] += bool(person.contact and person.contact.has_pin)
-    upcoming = await scope.all(bookings.Booking, "people.upcoming", person.bookings)
+    upcoming = await scope.all(Booking, "people.upcoming", person.bookings)
     live = bool(await live_calls(scope, person))
     warnings = ["They are on a call now. Erasing hangs up on them."] * live
     warnings += [
         f"An appointment that is still ahead goes too, and they are not told: {one.in_a_line}."
         for one in upcoming
     ]
+    if told := await readings.conversations(scope, [*person.calls, *person.bookings]):
+        warnings.append(
+            f"The agent told you of them in {counted_as(len(told), 'conversation')}. "
+            "What it read out there is erased, whichever mentions you keep."
+        )
     if person.seems_several and not person.sharers:
         warnings.append(
             f"These names are all taken as theirs: {', '.join(person.names)}. If others share the telephone, "

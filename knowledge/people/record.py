@@ -38,6 +38,8 @@ class Message(BaseModel, frozen=True):
 
 class Consent(BaseModel, frozen=True):
     status: consent.Status
+    # What they answered, which stays when the status moves on.
+    answer: str | None
     wording: str | None
     method: consent.Method | None
     at: datetime | None
@@ -110,7 +112,6 @@ class PlannedCall(BaseModel, frozen=True):
 
 
 class Record(BaseModel, frozen=True):
-    held_by: str
     exported_at: datetime
     time_zone: str
     names: list[str]
@@ -167,7 +168,6 @@ async def of(
 
     contact = person.contact
     return Record(
-        held_by=account.name,
         exported_at=datetime.now(UTC),
         time_zone=account.time_zone,
         names=person.names,

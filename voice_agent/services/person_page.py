@@ -35,6 +35,7 @@ _METHODS: Mapping[str, str] = {
     Method.MACHINE: "An answering machine took the call.",
     Method.AGENT: "The assistant took it from what you said.",
 }
+_ANSWERS: Mapping[str | None, str] = {Status.GRANTED: "Yes", Status.DECLINED: "No"}
 _KINDS = {
     MentionKind.MEMORY: "The assistant remembers",
     MentionKind.NOTE: "In a note",
@@ -50,7 +51,7 @@ def render(held: record.Record) -> str:
         _tag("h1", f"Your data: {who}"),
         _tag(
             "p",
-            f"This is what the telephone assistant of {held.held_by} held about you on "
+            "This is what our telephone assistant held about you on "
             f"{page.when(held.exported_at)}. Times are local to {held.time_zone}. No sound is recorded: "
             "what was said was written down by a machine, which makes mistakes. "
             "The file data.json has the same for programs to read.",
@@ -112,7 +113,8 @@ class _Page:
             *(("The assistant knew", fact) for fact in call.facts),
             ("Consent", _CONSENT[consent.status]),
             ("What you were told", consent.wording or ""),
-            ("Your answer", _METHODS[consent.method] if consent.method else ""),
+            ("Your answer", _ANSWERS.get(consent.answer, "") if consent.method is not Method.NOTICE else ""),
+            ("How it was given", _METHODS[consent.method] if consent.method else ""),
             ("Time of your answer", self.when(consent.at)),
             ("Withdrawn or erased", self.when(consent.withdrawn_at)),
             *((f"Your message{'' if m.confirmed else ' (not confirmed)'}", m.text) for m in call.messages),

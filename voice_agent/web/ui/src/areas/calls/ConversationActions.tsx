@@ -1,10 +1,12 @@
-import { Eraser, Headphones, PhoneOff, Trash2 } from "lucide-react";
+import { Eraser, Headphones, PhoneOff, Trash2, UserSearch } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
 import { Button, ConfirmButton } from "../../kit";
 import { useConsole } from "../../shell/context";
-import { WHAT_IS_ERASED } from "./EraseByNumber";
 import { titleOf } from "./sessions";
+
+const WHAT_IS_ERASED =
+  "The words, summary, messages and results go for good, with a call out's objective and facts, and with what the agent read out or proposed from them. Who called, when, how it ended and the record of consent stay. Webhooks that were delivered and earlier backups are out of reach. Bookings are erased too, even those still ahead, and leave your calendar. To erase the caller altogether, choose Their data.";
 
 export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }) {
   const navigate = useNavigate();
@@ -30,6 +32,7 @@ export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }
       </ConfirmButton>
     );
   }
+  const { number } = of.call;
   return (
     <>
       {of.call.status === "in_progress" && !listened && !of.call.transfers.some((one) => one.connected_at) && (
@@ -48,6 +51,13 @@ export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }
           Hang up
         </ConfirmButton>
       )}
+      {number && !of.call.by_owner && (
+        // From the list, since this page is gone once they are erased.
+        <Button icon={UserSearch} onClick={() => navigate("/calls/conversations", { state: { person: number } })}>
+          Their data
+        </Button>
+      )}
+
       {of.call.consent.status !== "erased" && (
         <ConfirmButton
           icon={Eraser}

@@ -1,20 +1,20 @@
 import {
   Download,
-  Eraser,
   FileInput,
   MessageSquare,
   Mic,
   PhoneIncoming,
   PhoneOutgoing,
+  UserSearch,
   Workflow,
   X,
 } from "lucide-react";
 import { useState } from "react";
-import { Link } from "react-router";
+import { Link, useLocation, useNavigate } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
 import { Badge, Button, Card, count, Empty, Paged, phone, Table, useFilters, When } from "../../kit";
 import { conversationLink } from "../../shared/links";
-import { EraseByNumber } from "./EraseByNumber";
+import { PersonData } from "./PersonData";
 import { SourceFilters } from "./SourceFilters";
 import { lengthOf, Outcome, titleOf, whyWithheld } from "./sessions";
 
@@ -22,7 +22,10 @@ type Row = Schemas["SessionListRow"];
 
 export function Conversations() {
   const { get, set, key } = useFilters();
-  const [erasing, setErasing] = useState(false);
+  const navigate = useNavigate();
+  // The number of the call whose page sent them here.
+  const person: string | undefined = useLocation().state?.person;
+  const [asking, setAsking] = useState(false);
   const query = {
     agent_id: get("agent"),
     channel: get<Schemas["SessionListSource"]>("channel"),
@@ -59,8 +62,8 @@ export function Conversations() {
               <Download /> Export calls
             </a>
           )}
-          <Button icon={Eraser} onClick={() => setErasing(true)}>
-            Erase by number
+          <Button icon={UserSearch} onClick={() => setAsking(true)}>
+            A caller's data
           </Button>
         </div>
       </div>
@@ -95,7 +98,8 @@ export function Conversations() {
           />
         )}
       </Paged>
-      {erasing && <EraseByNumber number={query.number} onClose={() => setErasing(false)} />}
+      {person && <PersonData who={person} onClose={() => navigate("/calls/conversations", { replace: true })} />}
+      {asking && <PersonData number={query.number} onClose={() => setAsking(false)} />}
     </Card>
   );
 }
