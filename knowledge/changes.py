@@ -18,5 +18,8 @@ class Topic(StrEnum):
 
 async def marks(scope: Scope, *, for_staff: bool = False) -> dict[Topic, str]:
     """A topic's mark differs from an earlier one if something in it has changed. Staff have the inbox's alone."""
-    [row] = [{}] if for_staff else await scope.records("changes.marks")
-    return {Topic(name): mark for name, mark in row.items()} | {Topic.INBOX: await inbox.change_mark(scope)}
+    found = {Topic.INBOX: await inbox.change_mark(scope)}
+    if for_staff:
+        return found
+    [row] = await scope.records("changes.marks")
+    return {Topic(name): mark for name, mark in row.items()} | found
