@@ -14,6 +14,7 @@ _BATCH = 500
 _HEADINGS = (
     *("session_id", "started_at", "agent", "direction", "line", "number", "contact", "status", "end_reason"),
     *("seconds", "consent", "objective", "result", "messages", "summary", "problem", "intake"),
+    "consent_answer",
 )
 
 
@@ -44,4 +45,5 @@ def _cells(call: Call, agent: str, zone: ZoneInfo) -> tuple[object, ...]:
         *(call.seconds, call.consent.status, call.brief and call.brief.objective),
         "\n".join(f"{name}: {value}" for name, value in call.result.items()),
         *("\n".join(call.messages), call.summary, call.problem, "\n".join(map(str, call.intake))),
+        call.consent.answer,
     )

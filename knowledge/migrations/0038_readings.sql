@@ -427,6 +427,12 @@ CREATE FUNCTION copies_follow_consent() RETURNS trigger LANGUAGE plpgsql SECURIT
 BEGIN
     CALL erase_readings(NEW.account_id, NEW.session_id);
     UPDATE policy_snapshots SET prompt = '[erased]' WHERE session_id = NEW.session_id;
+    -- A list's objective is that of all its calls, and goes with the last of them.
+    UPDATE call_lists SET brief = erased_brief(brief, true)
+    WHERE id IN (SELECT list_id FROM call_list_entries WHERE session_id = NEW.session_id) AND NOT EXISTS (
+        SELECT FROM call_list_entries AS entry LEFT JOIN calls USING (session_id)
+        WHERE list_id = call_lists.id AND (entry.state <> 'done' OR consent_status NOT IN ('withdrawn', 'erased'))
+    );
     RETURN NULL;
 END $$;
 CREATE TRIGGER copies_follow_consent AFTER UPDATE ON calls FOR EACH ROW

@@ -1,13 +1,17 @@
 """What a conversation made of a call is erased with it, and nothing else is."""
 
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 
 from knowledge import calls, readings
+from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
 from knowledge.journal.entries import End, Failure, ToolEvent
 from knowledge.journal.reading_entries import Read
+from knowledge.migrate import migrate
+from tests.rig.first_release import as_the_first_release_left_it
 from tests.rig.past import ago, rang, said, talked
 from tests.rig.tools import everything_stored
 
@@ -136,3 +140,80 @@ async def test_a_call_that_passed_a_message_on_can_expire_together_with_it(past)
         await scope.run("calls.expire")
 
     assert not await past.holds("quokka")
+
+
+async def test_a_lists_objective_goes_with_the_last_of_its_calls(past):
+    first, second = await past.rang("Yes."), await past.rang("No.", "+12025550144")
+    async with past.scope() as scope:
+        await scope.connection.execute(
+            "WITH list AS (INSERT INTO call_lists (agent_id, line, brief, most_tries, retry_minutes)"
+            """ VALUES ($1, '', '{"objective": "Ask about the quokka."}', 1, 1) RETURNING id)"""
+            " INSERT INTO call_list_entries (list_id, position, number, state, session_id)"
+            " SELECT id, 1, number, 'done', session_id FROM list, calls",
+            past.agent.id,
+        )
+
+    await past.erase(first)
+    assert await past.holds("quokka")
+    await past.erase(second)
+    assert not await past.holds("quokka")
+
+
+@pytest.mark.parametrize(("consent", "answer"), [(True, "granted"), (False, "declined")])
+async def test_an_erasure_leaves_the_proof_of_what_the_caller_answered(past, consent, answer):
+    call = await past.rang(consent=consent)
+
+    await past.erase(call)
+
+    async with past.scope() as scope:
+        record = (await calls.get(scope, call)).consent
+    assert (record.status, record.answer, record.wording) == ("erased", answer, "May I?")
+
+
+async def test_nothing_is_learned_from_a_read_out_message(learner):
+    past = Past(learner.work.database, learner.agent)
+    session = await past.talked(*read_out(await past.rang()))
+
+    assert [one.text for one in await learner.records(session)] == ["Any messages?"]
+
+
+async def test_copies_from_before_there_were_readings_leave_recall_and_are_erased_by_their_words(cluster):
+    async with Database(await cluster.create("template0")) as database:
+        await as_the_first_release_left_it(database)
+        async with database.operator() as scope:
+            sql = scope.connection
+            call, account = await sql.fetchrow("SELECT session_id, account_id FROM calls LIMIT 1")
+            await sql.execute("UPDATE call_messages SET text = $1", MESSAGE)
+            sessions = {
+                uuid4(): text
+                for text in (
+                    "A quokka.",
+                    "You heard that Zebulon's quokka has a rash.",
+                    "Nettles give a rash.",
+                )
+            }
+            for session, text in sessions.items():
+                await sql.execute(
+                    "INSERT INTO sessions (id, account_id, agent_id, channel, started_at)"
+                    " SELECT $1, account_id, agent_id, 'owner_voice', now() FROM sessions WHERE id = $2",
+                    *(session, call),
+                )
+                await sql.execute(
+                    "INSERT INTO turns VALUES ($1, $2, 't', now(), 'agent', $3, false, false, '{}', '{}')",
+                    *(account, session, text),
+                )
+            await sql.execute(
+                "INSERT INTO tool_events VALUES ($1, $2, 'e', now(), 'read_messages', 'ok', '')",
+                *(account, next(iter(sessions))),
+            )
+
+        await migrate(database)
+
+        async with database.account(account) as scope:
+            recallable = [
+                row["text"] for row in await scope.records("recall.unindexed_turns", list(sessions))
+            ]
+            await calls.erase(scope, session_id=call)
+            left = [(await scope.records("journal.turns", one))[0]["text"] for one in sessions]
+    assert ("A quokka." in recallable, len(recallable)) == (False, 2)
+    assert left == ["[erased]", "[erased]", "Nettles give a rash."]

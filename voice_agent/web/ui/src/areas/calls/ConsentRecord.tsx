@@ -15,6 +15,8 @@ const METHODS: Record<string, string> = {
   retention: "The line's time to keep calls ran out",
 };
 
+const ANSWERS = { granted: "Agreed", declined: "Did not agree" };
+
 export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) {
   const how = (method: string | null) => method && (METHODS[method] ?? words(method));
   // A call that was withdrawn and later erased keeps the withdrawal's record.
@@ -26,7 +28,7 @@ export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) 
         of={{
           Consent: <ConsentBadge of={consent.status} />,
           Mode: MODES[consent.mode],
-          Answer: how(consent.method),
+          Answer: [consent.answer && ANSWERS[consent.answer], how(consent.method)].filter(Boolean).join(". "),
           At: consent.at && <When at={consent.at} />,
           From: consent.at && phone(consent.party ?? "Withheld number"),
           [taken]: consent.withdrawn_at && (
