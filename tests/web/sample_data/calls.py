@@ -66,6 +66,7 @@ async def household(console):
         retention_days=90,
         intake={"fields": [declared(one) for one in ("name", "birth_date", "urgency:today|this week")]},
         returning={"enabled": True},
+        urgency={"usual_words": True, "words": ["chest pain"], "kinds": ["failed_transfer"]},
     )
     hooked = lines.Credentials(webhook_url="https://hooks.example.invalid/calls", webhook_secret="whsec_AAAA")
     policy = await console.tools.policy(Channel.PHONE)
@@ -184,6 +185,7 @@ async def populate(console):
                 "lines",
                 "screening",
                 "intake",
+                "urgency",
                 "returning",
                 "you",
             )
