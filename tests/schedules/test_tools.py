@@ -155,7 +155,7 @@ async def test_a_chat_has_both_phone_tools_and_a_background_run_only_dials_where
         return [tool.name for tool in tools if joined.gate.offers(tool.name)]
 
     await work.tools.allow("place_call")
-    assert await offered(runs.Kind.CHAT) == ["place_call", "read_messages"]
+    assert await offered(runs.Kind.CHAT) == ["place_call", "read_messages", "update_inbox", "call_back"]
     assert await offered(runs.Kind.MANUAL) == []
     await work.tools.allow("place_call", [runs.Kind.MANUAL.channel])
     assert await offered(runs.Kind.MANUAL) == ["place_call"]

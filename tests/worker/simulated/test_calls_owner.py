@@ -90,6 +90,7 @@ async def test_the_pin_opens_the_owners_memories_but_nothing_sensitive_and_goes_
     assert {tool.name for tool in stored.policy_snapshots[-1].policy.tools} == {
         *(
             "read_messages",
+            "update_inbox",
             "list_bookings",
             "get_briefing",
             "set_reminder",
