@@ -29,6 +29,7 @@ from telephony import dialling, inbound
 from telephony.leg import Leg, NotAnswered
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
+from voice_agent.conversation.inbox_tools import OwnersInbox
 from voice_agent.conversation.join import Joined, OnThePhone, join, open_recorder
 from voice_agent.conversation.sip_api import sip_api_on
 from voice_agent.conversation.variables import Variables
@@ -131,6 +132,7 @@ async def _run_call(
     under_way = asyncio.Future[LiveCall]()
     tools = CallTools(line, call, recorder, settings.transfer_seconds, under_way).tools()
     tools.append(read_messages_tool(lambda: under_way.result().owner))
+    tools.append(OwnersInbox(database, session, set()).update_tool())
     tools += booking_tools(line, call, lambda: joined, under_way)
     owner_pin = OwnerPin(database, session, call, settings)
     joining = partial(

@@ -22,6 +22,7 @@ export function Frame() {
         { to: "/calls/lines", label: "Lines" },
         { to: "/calls/screening", label: "Screening" },
         { to: "/calls/intake", label: "Intake" },
+        { to: "/calls/urgency", label: "Urgency" },
         { to: "/calls/returning", label: "Returning" },
         { to: "/calls/you", label: "You by phone" },
       ]}

@@ -9,6 +9,7 @@ import { Lines } from "./Lines";
 import { OwnerPhone } from "./OwnerPhone";
 import { Returning } from "./Returning";
 import { Screening } from "./Screening";
+import { Urgency } from "./Urgency";
 import "./calls.css";
 
 export default function Calls() {
@@ -21,6 +22,7 @@ export default function Calls() {
         <Route path="lines" element={<Lines />} />
         <Route path="screening" element={<Screening />} />
         <Route path="intake" element={<Intake />} />
+        <Route path="urgency" element={<Urgency />} />
         <Route path="returning" element={<Returning />} />
         <Route path="you" element={<OwnerPhone />} />
       </Route>
