@@ -116,7 +116,7 @@ async def test_staff_get_the_inbox_and_the_calendar_of_their_line_and_are_told_w
         )
         sealed = addresses.vault(console.settings).seal("{}")
         line = await lines.put(scope, console.agent.id, unused_number(), options, sealed)
-        await left_message(scope, other, "For another line.")
+        not_theirs = await left_message(scope, other, "For another line.")
         await left_message(scope, line, HOSTILE, number=None)
         await left_message(scope, line)
 
@@ -146,6 +146,8 @@ async def test_staff_get_the_inbox_and_the_calendar_of_their_line_and_are_told_w
         await page.goto("/settings/keys")
         await expect(page.get_by_text("There is no such page")).to_be_visible()
         assert refused == []
+        ring = f"async () => (await fetch('/api/inbox/{not_theirs.id}/call', {{method: 'POST'}})).status"
+        assert await page.evaluate(ring) == 404
 
 
 @pytest.mark.slow

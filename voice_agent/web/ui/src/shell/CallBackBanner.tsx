@@ -43,7 +43,7 @@ export default function CallBackBanner({ called: { itemId, party, number }, onOv
   }[phase];
   const Icon = over ? PhoneOff : phase === "talking" ? Phone : PhoneOutgoing;
   return (
-    <section className="call-banner" aria-label="Call back" data-rings={phase === "ringing"}>
+    <section className="call-banner" aria-label="Call back" data-rings={phase === "ringing"} data-over={over}>
       <Icon />
       <div className="grow">
         <div className="text" role="alert">

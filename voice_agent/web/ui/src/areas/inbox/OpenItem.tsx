@@ -81,8 +81,8 @@ function Details({ item, history, fresh }: { item: Item; history: Entry[]; fresh
       </div>
       <div className="row">
         {number && (
-          <a className="button" href={`tel:${number}`} title="From this device, with your own number">
-            Dial {phone(number)}
+          <a className="button" href={`tel:${number}`} title="They see your own number">
+            Dial {phone(number)} on this device
           </a>
         )}
         {isOwner && number && <AgentCall item={item} />}
