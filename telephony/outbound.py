@@ -183,7 +183,9 @@ async def _repeated(scope: Scope, number: str, request: Request) -> Call | None:
     # In this order, since a call's variables go when it ends or its consent is withdrawn.
     variables, call = await call_variables.of(scope, session_id), await calls.get(scope, session_id)
     gone = call.end_reason or call.consent.withdrawn_at
-    if (call.number, call.brief) == (number, request.brief) and (gone or variables == request.variables):
+    # An erased brief can no longer be compared.
+    same_brief = call.consent.withdrawn_at or call.brief == request.brief
+    if call.number == number and same_brief and (gone or variables == request.variables):
         return call
     if request.key is None:
         return None

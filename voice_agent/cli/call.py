@@ -206,7 +206,10 @@ async def erase(
     session: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or its start.")] = None,
     number: Annotated[str | None, typer.Option(help="Every call with this number.")] = None,
 ) -> None:
-    """Erase the words, messages, results and bookings of calls. Who called, when and how it ended is kept."""
+    """Erase the words, messages, results and bookings of calls, and what was read out of them.
+
+    Who called, when, how it ended and the record of consent are kept. `person erase` removes the number too.
+    """
     from telephony import address_book
     from voice_agent.calendars.upkeep import remove_erased
 
@@ -249,6 +252,7 @@ def call_rows(call: calls.Call) -> list[tuple[str, str]]:
         ("Status", f"{call.status} ({call.end_reason or 'not over'}), {minutes(call.seconds)}"),
         ("Problem", call.problem or ""),
         ("Consent", f"{consent.status} ({', then '.join(how)})" if how else consent.status),
+        ("Answer", consent.answer or "" if consent.answer != consent.status else ""),
         ("Wording", consent.wording or ""),
         ("Tools", ", ".join(call.tools)),
         ("Cost", _cost(call)),
