@@ -31,7 +31,7 @@ async def test_changing_a_document_needs_a_grant_and_no_grant_opens_the_phone(to
         )
 
     assert await offered(tools, Channel.PHONE_VERIFIED) == {"search_docs"}
-    assert await offered(tools, Channel.SCHEDULED) == ALL - HISTORY - {"update_soul"}
+    assert await offered(tools, Channel.SCHEDULED) == ALL - {"update_soul"}
     assert await offered(tools, Channel.REFLECTION) == {"read_soul", "update_soul"}
 
 
