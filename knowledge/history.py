@@ -9,12 +9,13 @@ from zoneinfo import ZoneInfo
 import Stemmer
 from pydantic import BaseModel
 
-from knowledge import agents, ids
+from knowledge import agents, contacts, ids
 from knowledge.accounts import Account
 from knowledge.database import Scope
 from knowledge.history_records import Category, Record
 from knowledge.text import bounded
 from policy.channels import PHONE_CHANNELS, Channel
+from policy.contact_match import NO_VOCABULARY, MatchedBy, Vocabulary
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.history import Cursor, Limits, window
 
@@ -56,11 +57,15 @@ class Page(BaseModel, frozen=True):
     # Answered in the window, and within the filters on agent, channel and contact.
     calls_without_speech: int
     history_begins: datetime | None
+    # Contacts whom the filter on contact was taken to mean, though it is not their name.
+    taken_for: list[str] = []
 
     def coverage(self, zone: ZoneInfo) -> str:
         since, until = (f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in (self.since, self.until))
         rest = "more match" if self.cursor else "no more match"
         told = [f"Searched {since} to {until} ({zone}). Records shown: {len(self.records)}; {rest}."]
+        if self.taken_for:
+            told.append(f"The contact was taken to be: {', '.join(self.taken_for)}.")
         if cut := sum(record.truncated for record in self.records):
             told.append(f"Texts cut short: {cut}.")
         if self.calls_without_speech:
@@ -89,7 +94,9 @@ class Reading(BaseModel, frozen=True):
         return f"{told} Texts cut short: {cut}." if cut else told
 
 
-async def search(scope: Scope, account: Account, wanted: Search, limits: Limits) -> Page:
+async def search(
+    scope: Scope, account: Account, wanted: Search, limits: Limits, vocabulary: Vocabulary = NO_VOCABULARY
+) -> Page:
     if not 1 <= wanted.limit <= limits.page:
         raise RefusedError(
             f"A page holds 1 to {limits.page} records, not {wanted.limit}.", "Use the cursor for more."
@@ -103,8 +110,18 @@ async def search(scope: Scope, account: Account, wanted: Search, limits: Limits)
         else window(datetime.now(zone), zone, limits, wanted.days, wanted.since, wanted.until)
     )
     agent = await agents.find(scope, wanted.agent) if wanted.agent else None
-    sessions = (*covered, agent and agent.id, _channels(wanted.channel), _party(wanted.contact))
-    words = _words(wanted.text)
+    party, words = _party(wanted.contact), _words(wanted.text)
+    meant = [one.name for one in await _contacts(scope, wanted.contact, vocabulary)]
+    taken_for = [name for name in dict.fromkeys(meant) if party and not re.search(party, name)]
+    if taken_for:
+        party = "|".join([party or "", *(f"^{_in_any_case(name)}$" for name in taken_for)])
+    sessions = (*covered, agent and agent.id, _channels(wanted.channel), party)
+    # Any word sounds like someone's name, so in the text that is not enough.
+    named = [
+        one.name
+        for one in await _contacts(scope, wanted.text, vocabulary)
+        if one.matched_by is not MatchedBy.SOUND
+    ]
     await scope.run("history.by_time")
     rows = await scope.records(
         "history.search",
@@ -114,6 +131,7 @@ async def search(scope: Scope, account: Account, wanted: Search, limits: Limits)
         words or None,
         *((after.at, after.citation) if after else (None, None)),
         wanted.limit + 1,
+        named,
     )
     records = [Record.of(dict(row), _EXCERPT_CHARACTERS, words) for row in rows[: wanted.limit]]
     more = len(rows) > wanted.limit
@@ -121,6 +139,7 @@ async def search(scope: Scope, account: Account, wanted: Search, limits: Limits)
     return Page(
         records=records,
         cursor=Cursor(covered, records[-1].at, records[-1].citation).written(filters) if more else None,
+        taken_for=taken_for,
         **covered._asdict(),
         **dict(coverage),
     )
@@ -157,6 +176,10 @@ async def read(scope: Scope, citation: str, context: int) -> Reading:
         earlier=rows[1]["place"] - 1 if records else 0,
         later=rows[-1]["events"] - rows[-1]["place"],
     )
+
+
+async def _contacts(scope: Scope, said: str | None, vocabulary: Vocabulary) -> list[contacts.MatchedContact]:
+    return await contacts.matching(scope, said, vocabulary) if said and contacts.is_name(said) else []
 
 
 def _channels(given: str | None) -> list[str] | None:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import accounts, jobs, notifications
+from knowledge import accounts, call_lists, jobs, notifications
 from knowledge.database import Database, Scope
 from knowledge.jobs import Job, Kind
 from knowledge.lines import Credentials, Line
@@ -22,6 +22,7 @@ class Halted(BaseModel, frozen=True):
     sessions_closed: int
     webhooks_paused: int
     schedules_paused: int
+    call_lists_paused: int
 
 
 class PausedWebhook(BaseModel, frozen=True):
@@ -60,6 +61,7 @@ async def halt(scope: Scope, queued: Sequence[Job], vault: Vault) -> Halted:
         sessions_closed=len(live),
         webhooks_paused=paused,
         schedules_paused=len(schedules),
+        call_lists_paused=await call_lists.halt(scope),
     )
 
 
@@ -92,7 +94,7 @@ def _stays_in(kind: Kind) -> bool:
     match kind:
         case Kind.EMBED_MEMORIES | Kind.AFTER_CALL:
             return True
-        case Kind.CALL_WEBHOOK | Kind.NOTIFY | Kind.RUN | Kind.BACKGROUND_RUN:
+        case Kind.CALL_WEBHOOK | Kind.CALL_LISTS | Kind.NOTIFY | Kind.RUN | Kind.BACKGROUND_RUN:
             return False
         case _:
             assert_never(kind)

@@ -16,13 +16,15 @@ from policy.words import folded
 
 # Likeness runs from 0 to 1. `benchmarks/contact_match.py` shows what a change to these does.
 _ENOUGH = 0.78
+# Two words seldom both resemble a name by chance.
+_ENOUGH_OF_SEVERAL = 0.74
 # Whoever is this close to the best is asked about too.
 _TIE = 0.05
 # Another form of the word, or one that sounds the same. It ties with the word itself.
 _SAME = 0.96
 _SAME_ROOT = 0.86
 # Below this, two words have nothing to do with each other.
-_FAINT = 0.5
+_FAINT = 0.6
 # What a title or a kind of place adds. It is enough to settle a tie.
 _KIND = 0.08
 _MOST_WORDS = 12
@@ -104,6 +106,8 @@ def best(said: str, contacts: Sequence[tuple[str, str]], vocabulary: Vocabulary)
 class _Like(NamedTuple):
     likeness: float
     by: MatchedBy
+    # Whether several heard words were taken as one.
+    joined: bool = False
 
 
 _UNLIKE = _Like(0, MatchedBy.WORD)
@@ -140,15 +144,22 @@ class _Request:
                 _keep_best(self._in_notes.setdefault(saved, {}), its_words, noted)
             for saved, like in likes.items():
                 # "John Miller" as one word is faintly like Johnson, which says nothing of Miller.
-                if len(its_words) == 1 or like.likeness >= _ENOUGH:
-                    _keep_best(self._in_names.setdefault(saved, {}), its_words, like)
+                if len(its_words) == 1 or like.likeness >= _ENOUGH_OF_SEVERAL:
+                    _keep_best(
+                        self._in_names.setdefault(saved, {}),
+                        its_words,
+                        like._replace(joined=len(its_words) > 1),
+                    )
 
     def fit(self, name: tuple[str, ...], note: tuple[str, ...]) -> tuple[MatchedBy, float] | None:
         likes: dict[str, _Like] = {}
         said_of_name: set[str] = set()
         for part, its_words in _parts(name).items():
             for word, like in self._in_names.get(part, {}).items():
-                if len(its_words) == 1 or like.likeness >= _ENOUGH:
+                # Taken as one word, Christopher Lee is much like Christopher Wu, but only by what they share.
+                shares = (like.joined or len(its_words) > 1) and not set(its_words).isdisjoint(self._needed)
+                least = _SAME_ROOT + _TIE if shares else _ENOUGH_OF_SEVERAL if len(its_words) > 1 else 0
+                if like.likeness >= least:
                     _keep_best(likes, [word], like)
                 if like.likeness >= _SAME and word in self._needed:
                     said_of_name.update(its_words)
@@ -162,7 +173,8 @@ class _Request:
         # "Luigi's pizza" has more in it than the contact Luigis, but nothing against it.
         if said_of_name and said_of_name >= set(name) - self._vocabulary.articles - self._vocabulary.kinds:
             likeness = max(likeness, _ENOUGH)
-        if likeness < _ENOUGH:
+        several = len(needed) > 1 and len(name) > 1 and all(one.likeness for one in needed)
+        if likeness < (_ENOUGH_OF_SEVERAL if several else _ENOUGH):
             return None
         if any(likes.get(word, _UNLIKE).likeness >= _SAME_ROOT for word in self._kinds):
             likeness += _KIND

@@ -14,6 +14,9 @@ from policy.tools import Offered
 QUESTION = "Shall I go ahead?"
 _SPOKEN_CHARACTERS = 600
 _WRITTEN_CHARACTERS = 8000
+_BRIEF = (
+    "The objective: {objective}.[ I may tell them: {facts_to_disclose}.][ I will find out: {result_fields}.]"
+)
 # Built-in tools that are asked for too often to be read back as a form.
 _PLAIN = {
     "remember": "I will remember this{lasting}: {text}.",
@@ -27,7 +30,12 @@ _PLAIN = {
     "call_back": "I will ring back {to}, for this: {objective}.",
     "cancel_schedule": "I will cancel {schedule}.",
     "erase_person": "I will erase {person} for good: {held}.",
+    "place_call": "I will ring [{to}, on ]{number}. " + _BRIEF,
+    "start_call_list": "I will ring these people in turn, each up to {tries} times: {people}. " + _BRIEF,
+    "manage_call_list": "I will {action} the list with {left} left to ring, whose objective is: {objective}.",
 }
+# A part in brackets is left out if its argument is empty.
+_OPTIONAL = re.compile(r"\[([^\]]*\{(\w+)\}[^\]]*)\]")
 _LENGTHS = ((7 * DAY_SECONDS, "week"), (DAY_SECONDS, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
@@ -52,6 +60,7 @@ class ReadBack(NamedTuple):
 def read_back(tool: Offered, arguments: Mapping[str, Any], *, written: bool = False) -> ReadBack:
     action = f"I am about to use {title(tool)}"
     plain = None if tool.server else _PLAIN.get(tool.tool)
+    plain = plain and _OPTIONAL.sub(lambda part: part[1] if arguments.get(part[2]) else "", plain)
     # A plain sentence may have in words what other arguments have as data.
     details = _spoken({key: value for key, value in arguments.items() if not plain or f"{{{key}}}" in plain})
     if len(details) > (_WRITTEN_CHARACTERS if written else _SPOKEN_CHARACTERS) or not details.isprintable():

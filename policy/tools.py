@@ -28,7 +28,9 @@ class Risk(StrEnum):
 # Looking a member up on its enum is slow, too.
 _ALLOW, _HIGH = Effect.ALLOW, Risk.HIGH
 # Built-in tools whose approval no grant lifts.
-ALWAYS_APPROVED = frozenset({"remember", "correct_memory", "forget_memory", "erase_person", "schedule_call"})
+ALWAYS_APPROVED = frozenset(
+    {"remember", "correct_memory", "forget_memory", "erase_person", "schedule_call", "start_call_list"}
+)
 
 
 class Route(NamedTuple):

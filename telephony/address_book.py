@@ -33,8 +33,8 @@ async def whole_numbers(scope: Scope, given: Sequence[str], region: str | None =
     return [numbers.e164(number, region) for number in given]
 
 
-async def add(scope: Scope, name: str, given: Sequence[str], region: str | None) -> Contact:
-    contact_id = await contacts.create(scope, name, await whole_numbers(scope, given, region))
+async def add(scope: Scope, name: str, given: Sequence[str], region: str | None, note: str = "") -> Contact:
+    contact_id = await contacts.create(scope, name, await whole_numbers(scope, given, region), note)
     return await contacts.find(scope, str(contact_id))
 
 
@@ -66,11 +66,14 @@ async def merge(scope: Scope, cards: Sequence[Card]) -> Merged:
             if holder != same
         ]
         new = [number for number in card.numbers if number not in holders]
+        note = card.note[: contacts.NOTE_CHARACTERS]
+        if same and note:
+            await contacts.note_if_none(scope, same, note)
         if not new:
             unchanged += same is not None
             continue
         if same:
             await contacts.add_numbers(scope, same, new)
-        holders |= dict.fromkeys(new, (same or await contacts.create(scope, name, new), name))
+        holders |= dict.fromkeys(new, (same or await contacts.create(scope, name, new, note), name))
         added, extended = added + (not same), extended + bool(same)
     return Merged(added, extended, unchanged, problems)

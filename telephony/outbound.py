@@ -18,6 +18,7 @@ from knowledge.sessions import EndReason, Invited
 from policy import call_rules
 from policy.call_rules import Limits
 from policy.consent import Mode
+from policy.contact_match import NO_VOCABULARY, Vocabulary
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, UnavailableError
 from telephony import destinations, numbers
 from telephony.trunks import SipApi
@@ -37,6 +38,8 @@ class Request(NamedTuple):
     key: str | None = None
     # Checked already. They are stored only until the call ends.
     variables: Mapping[str, str] = {}
+    # For suggesting a contact, if `to` names none.
+    vocabulary: Vocabulary = NO_VOCABULARY
 
 
 def brief(objective: str, facts: Sequence[str], fields: Sequence[str]) -> Brief:
@@ -64,9 +67,10 @@ async def line_of(scope: Scope, agent: Agent, number: str | None) -> Line:
     return min(able, key=lambda line: line.options.is_local)
 
 
-async def number_of(scope: Scope, line: Line, to: str) -> str:
+async def number_of(scope: Scope, line: Line, to: str, vocabulary: Vocabulary = NO_VOCABULARY) -> str:
+    """A name that fits only by a guess is refused, with whom it may mean."""
     if contacts.is_name(to):
-        to = (await contacts.find(scope, to)).number_to_dial()
+        to = (await contacts.find(scope, to, vocabulary)).number_to_dial()
     return numbers.to_dial(to, line.number)
 
 
@@ -148,7 +152,7 @@ async def _write_down(
         line = await line_of(scope, agent, request.line)
         await calls.lock(scope)
         try:
-            number = await number_of(scope, line, request.to)
+            number = await number_of(scope, line, request.to, request.vocabulary)
             if earlier := await _repeated(scope, number, request):
                 return earlier
             await lifecycle.refuse_new(scope, line.agent_id, spoken=True)
@@ -182,10 +186,9 @@ async def _repeated(scope: Scope, number: str, request: Request) -> Call | None:
         return None
     # In this order, since a call's variables go when it ends or its consent is withdrawn.
     variables, call = await call_variables.of(scope, session_id), await calls.get(scope, session_id)
-    gone = call.end_reason or call.consent.withdrawn_at
-    # An erased brief can no longer be compared.
-    same_brief = call.consent.withdrawn_at or call.brief == request.brief
-    if call.number == number and same_brief and (gone or variables == request.variables):
+    same = call.brief == request.brief and (call.end_reason or variables == request.variables)
+    # An erased call has only its number left to compare.
+    if call.number == number and (same or call.consent.withdrawn_at):
         return call
     if request.key is None:
         return None

@@ -43,8 +43,9 @@ WHERE event.account_id = current_account() AND at >= $1 AND at < $2
   AND ($6::text IS NULL OR category = $6)
   AND ($7::text IS NULL OR category = 'tool' AND subject ~ $7)
   AND ($8::text[] IS NULL OR CASE category
-          WHEN 'message' THEN concat_ws(' ', contact, text) ~ ALL($8)
+          WHEN 'message' THEN concat_ws(' ', contact, text) ~ ALL($8) OR contact = ANY($12::text[])
           WHEN 'session' THEN concat_ws(' ', contact, number, imported_as, status, problem, summary) ~ ALL($8)
+              OR contact = ANY($12::text[])
           ELSE true
       END)
   AND ($9::timestamptz IS NULL OR at <= $9 AND (at < $9 OR citation < $10))

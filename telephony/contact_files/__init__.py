@@ -8,7 +8,7 @@ from policy.errors import InvalidInputError
 from telephony.contact_files import sheets, vcards
 from telephony.contact_files.contents import Card, Contents, Problem, gather
 
-__all__ = ["Card", "Contents", "Problem", "read"]
+__all__ = ["Card", "Contents", "Problem", "plain_text", "read"]
 
 _EXPORT = "Export the contacts as vCard or CSV."
 
@@ -20,10 +20,15 @@ def read(text: str, region: str | None) -> Contents:
         raise InvalidInputError(
             f"{region!r} is not a country.", "Give --region two letters, like US, GB or DE."
         )
+    text = plain_text(text)
+    return gather(vcards.entries(text) if vcards.found_in(text) else sheets.entries(text), region)
+
+
+def plain_text(text: str) -> str:
     # Padding, the end-of-file mark of DOS, and what pasting from a chat or a terminal adds are no content.
     text = re.sub(r"(?m)^```\w*$|\x1b\[[\d;]*m", "", text.rstrip("\0\x1a"))
     _refuse_other_formats(text)
-    return gather(vcards.entries(text) if vcards.found_in(text) else sheets.entries(text), region)
+    return text
 
 
 def _refuse_other_formats(text: str) -> None:

@@ -14,10 +14,8 @@ Rows = Sequence[Sequence[str]]
 class Role(Enum):
     """Each value matches a heading in lower case, without accents and punctuation. The first match counts."""
 
-    OTHER = (
-        r".*(?:phonetic|yomi|mail|telex|\bext\b|extension|durchwahl|\bid\b|\bzip\b|postal|\bplz\b|birth|geburt).*"
-        r"|notes?|notiz(?:en)?|comments?|bemerkung(?:en)?"
-    )
+    OTHER = r".*(?:phonetic|yomi|mail|telex|\bext\b|extension|durchwahl|\bid\b|\bzip\b|postal|\bplz\b|birth|geburt).*"
+    NOTE = r"notes?|notiz(?:en)?|comments?|bemerkung(?:en)?"
     COUNTRY_CODE = r"(?:phone )?(?:country|dial|dialling|dialing|calling) code|lander ?vorwahl|landesvorwahl"
     AREA_CODE = r"area code|(?:orts|telefon)?vorwahl"
     LABEL = r"(?:phone|number|telefon) ?(?:\d+ )?(?:type|label|typ|art)|type|label|typ"
@@ -37,6 +35,9 @@ class Role(Enum):
         r"contact|kontakt|person|ansprechpartner|company(?: name)?|organi[sz]ation(?: 1)?(?: name)?"
         r"|firma|firmenname|unternehmen|nickname|spitzname"
     )
+
+
+_NAMES = (Role.FULL, Role.FIRST, Role.LAST, Role.STAND_IN)
 
 
 class Layout(NamedTuple):
@@ -63,9 +64,13 @@ def layout(rows: Rows) -> Layout:
     # Beside a known phone column only a plus tells a telephone from a customer number.
     phones += [i for i in others if _holds_numbers(body, i, "+" if phones else "")]
     phones = phones or columns[Role.PHONE] or (columns[Role.MAYBE_PHONE] if not body else [])
-    if phones and not any(columns[role] for role in (Role.FULL, Role.FIRST, Role.LAST, Role.STAND_IN)):
+    if phones and not any(columns[role] for role in _NAMES):
         columns |= _names_by_content(body, [i for i in others if i not in phones], bool(header))
     return Layout(header, skipped, columns, sorted(phones))
+
+
+def has_name_heading(found: Layout) -> bool:
+    return any(_role(heading) in _NAMES for heading in found.header)
 
 
 def cell(row: Sequence[str], index: int) -> str:

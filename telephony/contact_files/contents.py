@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from policy.errors import InvalidInputError
@@ -13,6 +13,7 @@ class Card(NamedTuple):
     line: int
     name: str
     numbers: tuple[str, ...]
+    note: str = ""
 
 
 class Problem(NamedTuple):
@@ -35,6 +36,8 @@ class Entry(NamedTuple):
     # Each phone field as it was written, after its line.
     fields: list[tuple[int, str]]
     problems: list[Problem]
+    # What else they may be asked for by: a nickname, a firm, a note.
+    about: Sequence[str] = ()
 
 
 def gather(entries: Iterable[Entry], region: str | None) -> Contents:
@@ -48,7 +51,9 @@ def gather(entries: Iterable[Entry], region: str | None) -> Contents:
                 except InvalidInputError as error:
                     wrong.append(Problem(line, str(error)))
         if found:
-            cards.append(Card(entry.line, _one_line(entry.name) or found[0], tuple(dict.fromkeys(found))))
+            name = _one_line(entry.name) or found[0]
+            note = ", ".join(dict.fromkeys(one for one in map(_one_line, entry.about) if one and one != name))
+            cards.append(Card(entry.line, name, tuple(dict.fromkeys(found)), note))
         elif not wrong:
             without_number += 1
         problems += sorted(dict.fromkeys(wrong), key=lambda problem: problem.line)

@@ -25,6 +25,11 @@ class _Row(NamedTuple):
 
 
 def entries(text: str) -> Iterator[Entry]:
+    return (entry for entry, _ in table(text)[1])
+
+
+def table(text: str) -> tuple[Layout, Iterator[tuple[Entry, Sequence[str]]]]:
+    """Each entry comes with its row's cells."""
     lines = [f"{line}\n" for line in text.split("\n")]
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t ]*\n', lines[0], re.I):
         delimiter, lines[0] = declared[1], "\n"
@@ -37,16 +42,20 @@ def entries(text: str) -> Iterator[Entry]:
             "The file is not a vCard, and has no column of telephone numbers.",
             "Export the contacts as vCard, or as CSV with the columns Name and Phone.",
         )
+    return layout, _entries(rows, layout, delimiter)
+
+
+def _entries(rows: list[_Row], layout: Layout, delimiter: str) -> Iterator[tuple[Entry, Sequence[str]]]:
     for position, row in enumerate(rows):
         if position < layout.skipped:
             if any(map(number_cells.looks_like_numbers, row.cells)):
                 message = f"{delimiter.join(row.cells)[:80]!r} is above the header. Move it below, if it is a contact."
-                yield Entry(row.line, "", [], [Problem(row.line, message)])
+                yield Entry(row.line, "", [], [Problem(row.line, message)]), ()
         elif row.problem:
-            yield Entry(row.line, "", [], [Problem(row.line, row.problem)])
+            yield Entry(row.line, "", [], [Problem(row.line, row.problem)]), ()
         # Exports that were joined repeat their header.
         elif row.cells != layout.header:
-            yield _entry(row, layout)
+            yield _entry(row, layout), row.cells
 
 
 def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
@@ -99,7 +108,8 @@ def _entry(row: _Row, layout: Layout) -> Entry:
                 problems.append(
                     Problem(row.line, f"{text[:80]!r} is in the name's column. Check the row's separators.")
                 )
-    return Entry(row.line, name, [(row.line, text) for text in fields], problems)
+    about = [cell(row.cells, i) for role in (Role.STAND_IN, Role.NOTE) for i in layout.columns[role]]
+    return Entry(row.line, name, [(row.line, text) for text in fields], problems, about)
 
 
 def _without_faxes(cells: Sequence[str], index: int, layout: Layout) -> list[str]:

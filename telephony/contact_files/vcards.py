@@ -17,7 +17,7 @@ from telephony.contact_files.contents import Entry, Problem
 
 _BEGIN = re.compile(r"^[ \t]*BEGIN: ?VCARD", re.I | re.M)
 _END = re.compile(r"[ \t]*END: ?VCARD", re.I)
-_WANTED = re.compile(r"(?:[\w-]+\.)?(?:TEL\b|(?:FN|N|ORG|NICKNAME|X-ABLABEL)[;:])", re.I)
+_WANTED = re.compile(r"(?:[\w-]+\.)?(?:TEL\b|(?:FN|N|ORG|NICKNAME|TITLE|NOTE|X-ABLABEL)[;:])", re.I)
 
 
 class _Property(NamedTuple):
@@ -73,7 +73,13 @@ def _card(lines: list[tuple[int, str]]) -> Iterator[Entry]:
         for p in properties
         if p.name == "TEL" and p.group not in faxes and not number_cells.is_fax(p.types)
     ]
-    yield Entry(first, _name(properties), fields, problems)
+    about = [
+        " ".join(_components(p.value)) if name == "ORG" else _text(p.value)
+        for name in ("NICKNAME", "ORG", "TITLE", "NOTE")
+        for p in properties
+        if p.name == name
+    ]
+    yield Entry(first, _name(properties), fields, problems, about)
 
 
 def _properties(lines: list[tuple[int, str]]) -> tuple[list[_Property], list[Problem]]:

@@ -59,11 +59,12 @@ async def place(
     is closed. One whose process dies is not dialled again, since the telephone may already have rung.
     """
     from telephony import outbound
+    from voice_agent.language.contact_words import vocabulary
     from voice_agent.services import calls as call_service
 
     mode = one_of(Mode, consent, "consent mode") if consent else None
     brief = outbound.brief(objective, fact or (), field or ())
-    request = outbound.Request(to, brief, line, mode, key, variables.assigned(var or ()))
+    request = outbound.Request(to, brief, line, mode, key, variables.assigned(var or ()), vocabulary())
     async with ctx.opened() as (database, _, agent):
         placed = await call_service.place(database, ctx.settings, agent, request, wait=not no_wait)
     ctx.show(placed, table((), [("Session", placed.session_id), *call_rows(placed)]))
@@ -181,7 +182,7 @@ async def list_calls(
 
 @command(app)
 async def show(ctx: CommandContext, session: Id) -> None:
-    """Show a call's outcome and its consent. `session show` adds the words, if they were kept."""
+    """Show a call's objective, outcome and consent. `session show` adds the words, if they were kept."""
     from voice_agent.runs import pricing
 
     async with ctx.opened() as (database, account, _):
@@ -249,6 +250,9 @@ def call_rows(call: calls.Call) -> list[tuple[str, str]]:
     how = [str(part).replace("_", " ") for part in (consent.method, consent.withdrawal_method) if part]
     rows = [
         ("Call", f"{way} {call.party}{' (PIN accepted)' if call.verified else ''}, on {call.line_number}"),
+        ("Objective", call.brief.objective if call.brief else ""),
+        *(("Fact", fact) for fact in (call.brief.facts if call.brief else ())),
+        ("Said", (call.brief and call.brief.wording) or ""),
         ("Status", f"{call.status} ({call.end_reason or 'not over'}), {minutes(call.seconds)}"),
         ("Problem", call.problem or ""),
         ("Consent", f"{consent.status} ({', then '.join(how)})" if how else consent.status),

@@ -20,6 +20,7 @@ Who = Annotated[str, typer.Argument(metavar="CONTACT", help="A name, or a number
 Region = Annotated[
     str | None, typer.Option(help="Of numbers without a country code, such as DE. Else your lines'.")
 ]
+_NOTE = "What else you call them, such as plumber. No call is told it."
 _FILE_BYTES = 50 * 1024 * 1024
 
 
@@ -31,10 +32,11 @@ async def add(
         list[str], typer.Argument(metavar="NUMBER...", help="The first is the one that is dialled.")
     ],
     region: Region = None,
+    note: Annotated[str, typer.Option(help=_NOTE)] = "",
 ) -> None:
     """Add a contact."""
     async with ctx.scope() as (scope, _):
-        contact = await address_book.add(scope, name, given, region)
+        contact = await address_book.add(scope, name, given, region, note)
     ctx.show(contact, _contacts([contact]))
 
 
@@ -46,11 +48,26 @@ async def list_contacts(ctx: CommandContext) -> None:
     ctx.show(found, _contacts(found))
 
 
+@command(app)
+async def find(
+    ctx: CommandContext,
+    said: Annotated[list[str], typer.Argument(metavar="WORDS...", help="Such as: the plumber.")],
+) -> None:
+    """Show whom these words may mean, by name, note and sound, as the agent finds them."""
+    from voice_agent.language.contact_words import vocabulary
+
+    async with ctx.scope() as (scope, _):
+        found = await contacts.matching(scope, " ".join(said), vocabulary())
+    rows = [(one.name, one.matched_by, ", ".join(one.numbers), one.note) for one in found]
+    ctx.show(found, table(("name", "by", "numbers", "note"), rows, "No contact fits."))
+
+
 @command(app, "set")
 async def change(
     ctx: CommandContext,
     who: Who,
     name: Annotated[str | None, typer.Option(help="Their new name.")] = None,
+    note: Annotated[str | None, typer.Option(help=_NOTE)] = None,
     add_number: Annotated[list[str] | None, typer.Option(metavar="NUMBER")] = None,
     remove_number: Annotated[list[str] | None, typer.Option(metavar="NUMBER")] = None,
     pin: Annotated[
@@ -58,11 +75,11 @@ async def change(
     ] = None,
     region: Region = None,
 ) -> None:
-    """Change a contact's name, numbers or PIN."""
+    """Change a contact's name, note, numbers or PIN."""
     new_pin = ask_secret("PIN").strip() if pin else None
     async with ctx.scope() as (scope, _):
         contact, region = await contacts.find(scope, who), await address_book.home_region(scope, region)
-        await contacts.change(scope, contact, name=name)
+        await contacts.change(scope, contact, name=name, note=note)
         for number in remove_number or ():
             await contacts.remove_number(scope, contact, numbers.e164(number, region))
         await contacts.add_numbers(
@@ -139,6 +156,7 @@ async def _set_blocked(ctx: CommandContext, who: str, *, blocked: bool) -> None:
 
 def _contacts(found: list[Contact]) -> str:
     rows = [
-        (c.name, "blocked" if c.blocked else "PIN" if c.has_pin else "", ", ".join(c.numbers)) for c in found
+        (c.name, "blocked" if c.blocked else "PIN" if c.has_pin else "", ", ".join(c.numbers), c.note)
+        for c in found
     ]
-    return table(("name", "", "numbers"), rows, "No contacts yet.")
+    return table(("name", "", "numbers", "note"), rows, "No contacts yet.")

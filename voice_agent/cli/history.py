@@ -10,6 +10,7 @@ from knowledge.history_records import Category
 from policy.history import Limits
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.file_import import Embed, File, report_problems
+from voice_agent.language.contact_words import vocabulary
 
 app = group()
 
@@ -59,7 +60,7 @@ async def search(
         limit=min(_PAGE, limits.page) if limit is None else limit,
     )
     async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
-        page = await history.search(scope, account, wanted, limits)
+        page = await history.search(scope, account, wanted, limits, vocabulary())
     zone = ZoneInfo(account.time_zone)
     lines = [*(record.line(zone) for record in page.records), page.coverage(zone)]
     lines += [f"For the next page, add: --cursor={page.cursor}"] if page.cursor else []

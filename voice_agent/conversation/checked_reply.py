@@ -18,6 +18,7 @@ from voice_agent.conversation import (
     owner_requests,
     trial_answers,
     trial_bookings,
+    trial_contacts,
     trial_documents,
     trial_hours,
     trial_messages,
@@ -110,6 +111,8 @@ class CheckedReply:
         settled = settled or briefing_requests.step(joined, items)
         if settled or not self._trial:
             return settled
+        if about_a_contact := trial_contacts.step(joined, items):
+            return about_a_contact
         answer = None if self._claim_check.owed(items) else trial_answers.step(joined, items)
         return answer or next(filter(None, (step(joined, items) for step in _ON_A_CALL)), None)
 

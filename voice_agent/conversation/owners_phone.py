@@ -3,28 +3,21 @@
 from typing import Any
 from uuid import UUID
 
-from knowledge import agents, lines
+from knowledge import agents, contacts, lines
 from knowledge.database import Database
 from knowledge.sessions import Session
-from policy.call_rules import FIELD_TYPES
 from telephony import numbers, outbound
 from voice_agent.conversation.inbox_tools import OwnersInbox
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.runtime import addresses
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import entrypoint_tools
+from voice_agent.tools.builtin.call_lists import BRIEF
+from voice_agent.tools.builtin.contacts import meant
 from voice_agent.tools.tool import Caller, Tool, arguments
 
-_TEXTS = {"type": "array", "items": {"type": "string"}}
 _CALL = arguments(
-    {
-        "to": {"type": "string", "description": "A contact's name, or a number."},
-        "objective": {"type": "string", "description": "What the call is for."},
-        "facts": _TEXTS
-        | {"description": "All that may be told to whoever answers. The call knows nothing else."},
-        "result_fields": _TEXTS
-        | {"description": f"Each NAME:TYPE, of {FIELD_TYPES}. Use text only if no other fits."},
-    },
+    {"to": {"type": "string", "description": "A contact, as the owner named them, or a number."}, **BRIEF},
     "to",
     "objective",
 )
@@ -47,7 +40,14 @@ class OwnersPhone:
         if has_line:
             description = "Ring someone for the owner. The result comes later."
             tools.append(
-                Tool(entrypoint_tools.PLACE_CALL, description, _CALL, self._place, complete=self._with_number)
+                Tool(
+                    entrypoint_tools.PLACE_CALL,
+                    description,
+                    _CALL,
+                    self._place,
+                    complete=self._with_number,
+                    needs_approval=lambda exact: "asked_for" in exact,
+                )
             )
         inbox = OwnersInbox(self._database, self._session, self.placed)
         tools += await inbox.tools()
@@ -59,13 +59,15 @@ class OwnersPhone:
         brief = outbound.brief(given["objective"], given.get("facts", ()), given.get("result_fields", ()))
         async with self._database.account(self._session.account_id) as scope:
             line = await outbound.line_of(scope, await agents.find(scope, self._session.agent_id), None)
-            number = await outbound.number_of(scope, line, given["to"])
+            to, is_guess = await meant(scope, given["to"])
+            number = await outbound.number_of(scope, line, to)
+            contact = await contacts.with_number(scope, number)
             outbound.check_fields(line, brief)
             await outbound.check(scope, line, number, self._settings.call_limits)
         # A chat may have a runner and nothing else. The owner is not asked about a call that cannot be made.
         if not self._session.is_test:
             addresses.running_livekit(self._settings)
-        named = {"to": given["to"]} if any(character.isalpha() for character in given["to"]) else {}
+        named = ({"to": contact.name} if contact else {}) | ({"asked_for": given["to"]} if is_guess else {})
         return named | {
             "number": numbers.spoken(number),
             "objective": brief.objective,
@@ -86,4 +88,4 @@ class OwnersPhone:
             )
         self.placed.add(call.session_id)
         caller.note_read([call.session_id])
-        return "It is being dialled. The owner will be told the result when the call is over; it is not known yet."
+        return entrypoint_tools.DIALLING

@@ -9,6 +9,7 @@ from voice_agent.runtime.settings import Settings
 from voice_agent.tools import entrypoint_tools
 from voice_agent.tools.builtin import BUILT_IN
 from voice_agent.tools.builtin.briefings import GET_BRIEFING, SCHEDULE_BRIEFING
+from voice_agent.tools.builtin.contacts import FIND_CONTACT
 from voice_agent.tools.builtin.memories import CORRECT, FORGET, RECALL, REMEMBER, SEARCH
 from voice_agent.tools.builtin.schedules import LIST, SET_REMINDER
 from voice_agent.tools.tool import Tool
@@ -46,9 +47,8 @@ def unlisted(selection: Selection, channel: Channel | None = None) -> frozenset[
     """Those that code calls in the trial model's place."""
     by_code = {SET_REMINDER, LIST} if channel is Channel.OWNER_PHONE else {SET_REMINDER}
     by_code |= {GET_BRIEFING, SCHEDULE_BRIEFING}
-    return frozenset(
-        {*by_code, *entrypoint_tools.BOOKING, *entrypoint_tools.INBOX} if is_trial(selection) else ()
-    )
+    by_code |= {FIND_CONTACT, *entrypoint_tools.BOOKING, *entrypoint_tools.INBOX}
+    return frozenset(by_code if is_trial(selection) else ())
 
 
 def is_trial(selection: Selection) -> bool:

@@ -51,6 +51,10 @@ SUMMARIES = {
     CANCEL_BOOKING: "Cancel a booking that a caller shows is theirs.",
 }
 
+# The result of `place_call`.
+DIALLING = (
+    "It is being dialled. The owner will be told the result when the call is over; it is not known yet."
+)
 # In the result of `take_message`.
 AMEND_MESSAGE = "Call take_message again with the whole message, changed as they say next."
 # In the result of a booking tool that has left something unfinished.

@@ -137,6 +137,11 @@ async def _restore(
             f"Schedules paused: {halted.schedules_paused}. None fires until you run "
             "`voice-agent schedule resume --restored`, in each account."
         )
+    if halted.call_lists_paused:
+        warnings.append(
+            f"Lists of calls paused: {halted.call_lists_paused}. `voice-agent call-list resume` goes on with one, "
+            "and rings again whomever it rang after the backup was made."
+        )
     return Restored(
         **dict(halted),
         made_at=manifest.made_at,

@@ -15,6 +15,8 @@ from voice_agent.tools.builtin import (
     basics,
     bookings,
     briefings,
+    call_lists,
+    contacts,
     delegation,
     document_search,
     documents,
@@ -43,6 +45,8 @@ _KINDS = (
     bookings,
     briefings,
     people,
+    contacts,
+    call_lists,
 )
 BUILT_IN = tuple(one for kind in _KINDS for one in kind.TOOLS)
 UNRECORDED = frozenset(one.tool.name for one in BUILT_IN if one.tool.unrecorded)

@@ -7,9 +7,10 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from knowledge import contacts
-from knowledge.contacts import Contact
+from knowledge.contacts import Contact, MatchedContact
 from telephony import address_book, contact_files
 from telephony.contact_files import export
+from voice_agent.language.contact_words import vocabulary
 from voice_agent.runtime.text_files import read_text
 from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
@@ -26,18 +27,28 @@ Region = Annotated[
 
 
 class ContactQuery(Paging, frozen=True):
-    search: str = Field("", max_length=80, description="A part of a name or of a number.")
+    search: str = Field(
+        "",
+        max_length=80,
+        description="A part of a name, a note or a number. If none has it, whom it may mean.",
+    )
+
+
+class ContactWords(Input, frozen=True):
+    said: str = Field(max_length=200, description="Such as: the plumber.")
 
 
 class NewContact(Input, frozen=True):
     name: str = Field(max_length=80)
     numbers: list[Number] = Field(min_length=1, max_length=50, description="The first is dialled.")
+    note: str = Field("", max_length=contacts.NOTE_CHARACTERS, description="What else you call them.")
     region: Region = None
 
 
 class ContactChange(Input, frozen=True):
     name: str | None = Field(None, max_length=80)
     numbers: list[Number] | None = Field(None, max_length=50, description="All of them, in order.")
+    note: str | None = Field(None, max_length=contacts.NOTE_CHARACTERS)
     blocked: bool | None = None
     region: Region = None
 
@@ -71,14 +82,24 @@ async def list_contacts(ctx: RequestContext, query: ContactQuery) -> Page[Contac
     """By name."""
     async with ctx.scope() as scope:
         found = await contacts.page(scope, query.search, query.after(tuple[str, UUID]), query.limit + 1)
+        if not (found or query.cursor):
+            near = await contacts.matching(scope, query.search, vocabulary())
+            found = [Contact(**dict(one)) for one in near[: query.limit]]
     return query.page(found, lambda one: (one.name, one.id))
+
+
+@routes.get("/contacts/find")
+async def find_contacts(ctx: RequestContext, query: ContactWords) -> list[MatchedContact]:
+    """Whom these words may mean, by name, note and sound, the likeliest first."""
+    async with ctx.scope() as scope:
+        return await contacts.matching(scope, query.said, vocabulary())
 
 
 @routes.post("/contacts", 201)
 async def add_contact(ctx: RequestContext, body: NewContact) -> Contact:
     """Add a contact."""
     async with ctx.scope() as scope:
-        return await address_book.add(scope, body.name, body.numbers, body.region)
+        return await address_book.add(scope, body.name, body.numbers, body.region, body.note)
 
 
 @routes.post("/contacts/block")
@@ -110,7 +131,7 @@ async def import_contacts(ctx: RequestContext, body: ContactUpload) -> ContactsI
 
 @routes.get("/contacts/export")
 async def export_contacts(ctx: RequestContext, query: ContactExportQuery) -> Download:
-    """Names and numbers, as vCard or CSV."""
+    """Names, numbers and notes, as vCard or CSV."""
     async with ctx.scope() as scope:
         every = await contacts.every(scope)
     write, kind = (export.as_csv, "csv") if query.format == "csv" else (export.as_vcards, "vcard")
@@ -120,10 +141,10 @@ async def export_contacts(ctx: RequestContext, query: ContactExportQuery) -> Dow
 
 @routes.patch("/contacts/{contact_id}")
 async def change_contact(ctx: RequestContext, contact_id: UUID, body: ContactChange) -> Contact:
-    """Change their name or numbers, or block or unblock them."""
+    """Change their name, note or numbers, or block or unblock them."""
     async with ctx.scope() as scope:
         contact = await contacts.find(scope, str(contact_id))
-        await contacts.change(scope, contact, name=body.name, blocked=body.blocked)
+        await contacts.change(scope, contact, name=body.name, blocked=body.blocked, note=body.note)
         if body.numbers is not None:
             numbers = await address_book.whole_numbers(scope, body.numbers, body.region)
             await contacts.set_numbers(scope, contact, numbers)

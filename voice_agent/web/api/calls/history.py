@@ -10,6 +10,7 @@ from knowledge.agents import Agent
 from knowledge.history_records import Category, Record
 from knowledge.journal.session_list import Source
 from policy.history import Limits
+from voice_agent.language.contact_words import vocabulary
 from voice_agent.services import history_import
 from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
@@ -36,6 +37,7 @@ class HistoryPage(Page[Record], frozen=True):
     until: datetime
     calls_without_speech: int = Field(description="Calls in the window whose words are not kept.")
     history_begins: datetime | None
+    taken_for: list[str] = Field(description="Contacts whom `contact` was taken to mean.")
     most_days: int = Field(description="The longest window that can be searched.")
 
 
@@ -60,7 +62,7 @@ async def search_history(ctx: RequestContext, query: HistoryQuery) -> HistoryPag
         limit=min(query.limit, limits.page),
     )
     async with ctx.scope() as scope:
-        found = await history.search(scope, await accounts.current(scope), wanted, limits)
+        found = await history.search(scope, await accounts.current(scope), wanted, limits, vocabulary())
     return HistoryPage(
         items=found.records,
         next_cursor=found.cursor,

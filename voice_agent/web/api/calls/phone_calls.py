@@ -12,6 +12,7 @@ from policy import variables
 from policy.consent import Mode
 from telephony import address_book, outbound
 from voice_agent.conversation.sip_api import sip_api
+from voice_agent.language.contact_words import vocabulary
 from voice_agent.web.api.calls.conversations import ConversationFilters
 from voice_agent.web.routing import Download, Input, RequestContext, Routes
 
@@ -54,7 +55,7 @@ async def place_call(ctx: RequestContext, agent: Agent, body: CallRequest) -> ca
     """Have the agent ring someone. It returns at once, and a worker has to be running."""
     brief = outbound.brief(body.objective, body.facts, body.fields)
     request = outbound.Request(
-        body.to, brief, body.line, body.consent, body.key, variables.checked(body.variables)
+        body.to, brief, body.line, body.consent, body.key, variables.checked(body.variables), vocabulary()
     )
     await outbound.refuse_early(ctx.database, agent, request, ctx.settings.call_limits)
     async with sip_api(ctx.database, ctx.settings) as sip_client:

@@ -6,11 +6,13 @@ export function ContactForm({ contact, onClose }: { contact?: Schemas["Contact"]
   const { values, set, bind } = useForm({
     name: contact?.name ?? "",
     numbers: contact?.numbers.join("\n") ?? "",
+    note: contact?.note ?? "",
     blocked: contact?.blocked ?? false,
     region: "",
   });
   const save = useAction(() => {
-    const body = { name: values.name, numbers: listed(values.numbers, /[\n,;]/), region: values.region };
+    const { name, note, region } = values;
+    const body = { name, note, region, numbers: listed(values.numbers, /[\n,;]/) };
     if (!contact) return api.POST("/api/contacts", { body });
     return api.PATCH("/api/contacts/{contact_id}", {
       params: { path: { contact_id: contact.id } },
@@ -30,6 +32,9 @@ export function ContactForm({ contact, onClose }: { contact?: Schemas["Contact"]
       </Field>
       <Field label="Numbers" hint="One a line. The first is the one that is dialled.">
         <textarea required={!contact} rows={3} placeholder="+1 202 555 0143" {...bind("numbers")} />
+      </Field>
+      <Field label="Note" hint="What else you call them, so that “ring the plumber” finds them. No call is told it.">
+        <input maxLength={200} placeholder="plumber" {...bind("note")} />
       </Field>
       <RegionField {...bind("region")} />
       {contact && (

@@ -16,7 +16,7 @@ export function Contacts() {
   const close = () => setOpen(undefined);
   const contacts = useContacts(search.slice(0, 80));
   const empty = search ? (
-    <Empty title="Nobody matches">Try a part of a name or of a number.</Empty>
+    <Empty title="Nobody matches">Try a part of a name, a note or a number.</Empty>
   ) : (
     <Empty title="No contacts yet" icon={Users}>
       Add the people whom your agent may ring by name or recognise by a PIN, or import your address book.
@@ -73,6 +73,7 @@ function Contact({ contact }: { contact: Schemas["Contact"] }) {
           {contact.has_pin && <Badge tone="good">Has a PIN</Badge>}
           {contact.blocked && <Badge tone="bad">Blocked</Badge>}
         </div>
+        {contact.note && <p className="muted small text">{contact.note}</p>}
         <div className="row small calls-numbers">
           {numbers.map((number) => (
             <Link

@@ -70,6 +70,7 @@ function Coverage({ of, shown, more }: { of: Schemas["HistoryPage"]; shown: numb
     <p className="calls-coverage muted small" role="status">
       {count(shown, "record")}
       {more && " so far"} from <When at={of.since} /> to <When at={of.until} />.{" "}
+      {of.taken_for.length > 0 && `The name was taken to mean ${of.taken_for.join(" or ")}. `}
       {of.calls_without_speech > 0 &&
         `The words of ${count(of.calls_without_speech, "call")} are not kept, and cannot be searched. `}
       {earlier && (

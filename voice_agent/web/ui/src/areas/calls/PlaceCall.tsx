@@ -7,7 +7,7 @@ import { ContactInput, dialsFor, useLines, wayOf } from "../../shared/telephone"
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { useConsole } from "../../shell/context";
 import { MODES } from "./names";
-import { ResultFields, type Wanted } from "./ResultFields";
+import { asWritten, ResultFields, type Wanted } from "./ResultFields";
 
 export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => void }) {
   const { agent } = useConsole();
@@ -34,9 +34,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
           to: values.to,
           objective: values.objective,
           facts: listed(values.facts),
-          fields: values.fields.map(
-            ({ name, kind, choices }) => `${name}:${kind === "choice" ? listed(choices, /[,|]/).join("|") : kind}`,
-          ),
+          fields: values.fields.map(asWritten),
           variables: byName(values.variables),
           consent: values.consent || null,
           line,

@@ -1,4 +1,4 @@
-import { Rows, Select } from "../../kit";
+import { listed, Rows, Select } from "../../kit";
 
 const KINDS = {
   yes_no: "Yes or no",
@@ -14,6 +14,11 @@ export interface Wanted {
   name: string;
   kind: keyof typeof KINDS;
   choices: string;
+}
+
+/** As the API takes it. */
+export function asWritten({ name, kind, choices }: Wanted): string {
+  return `${name}:${kind === "choice" ? listed(choices, /[,|]/).join("|") : kind}`;
 }
 
 export function ResultFields({ fields, onChange }: { fields: Wanted[]; onChange: (fields: Wanted[]) => void }) {
