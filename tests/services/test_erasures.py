@@ -7,6 +7,7 @@ import pytest
 from knowledge import (
     accounts,
     agents,
+    call_lists,
     calls,
     contacts,
     grants,
@@ -294,6 +295,34 @@ async def test_nothing_rings_or_posts_after_a_restore_until_it_is_resumed(househ
         "call_webhook",
         "embed_memories",
     ]
+
+
+async def test_a_list_of_calls_comes_back_paused_without_whoever_was_erased_or_being_rung(
+    household, elsewhere
+):
+    terms = call_lists.Terms(
+        agent_id=household.agent.id,
+        line=LINE,
+        brief={"objective": "Ask."},
+        consent=None,
+        most_tries=3,
+        retry_minutes=30,
+    )
+    people = [call_lists.Person(number=f"+1202555017{digit}") for digit in range(3)]
+    async with household.scope() as scope:
+        list_id = await call_lists.add(scope, terms, people, call_lists.ListState.RUNNING)
+        await call_lists.change_entry(scope, (await call_lists.entries(scope, list_id))[0], state="ringing")
+    path = await household.backup(with_keys=True)
+    async with household.scope() as scope:
+        await call_lists.erase(scope, [people[1].number])
+        await call_lists.set_state(scope, list_id, call_lists.ListState.CANCELLED)
+
+    done = await moved(household, path, elsewhere)
+
+    async with elsewhere.database.account(household.agent.account_id) as scope:
+        results, due = await call_lists.results(scope, list_id), await call_lists.due(scope)
+    assert (results.state, [row.status for row in results.rows], due) == ("paused", ["failed", "waiting"], [])
+    assert "call-list resume" in done.warnings[-1]
 
 
 async def test_schedules_come_back_paused_and_a_deleted_one_stays_deleted(household, elsewhere):

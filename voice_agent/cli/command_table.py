@@ -48,6 +48,7 @@ COMMANDS = {
         "Messages, missed calls, bookings and questions, until someone has dealt with them.",
     ),
     "message": ("message.app", "Messages that callers left."),
+    "call-list": ("call_list.app", "People who are rung in turn, with one table of results."),
     "contact": ("contact.app", "People whom the agent can ring, recognise by a PIN, or turn away."),
     "person": ("person.app", "All that is held about one caller: show it, export it or erase it."),
     "screening": ("screening.app", "Whom a line puts straight through, and whom it turns away."),

@@ -16,7 +16,7 @@ from voice_agent.calendars import upkeep as calendar_upkeep
 from voice_agent.fleet import host_pool
 from voice_agent.ingestion.sources import refresh_due
 from voice_agent.notifications import sending, urgent
-from voice_agent.runs import after_call, pricing, redispatch, scheduler
+from voice_agent.runs import after_call, call_lists, pricing, redispatch, scheduler
 from voice_agent.runs.embeddings import embed_memories
 from voice_agent.runs.executor import execute
 from voice_agent.runs.learning.scheduler import start_due
@@ -47,6 +47,7 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         jobs.Kind.EMBED_MEMORIES: partial(embed_memories, database, settings),
         jobs.Kind.AFTER_CALL: partial(after_call.follow_up, database, settings),
         jobs.Kind.CALL_WEBHOOK: partial(after_call.send_webhook, database, settings),
+        jobs.Kind.CALL_LISTS: partial(call_lists.advance, database, settings),
     }
     in_hand, drained = 0, asyncio.Event()
 
@@ -70,6 +71,7 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(keep_copying(database, settings.home.erasures)),
         asyncio.create_task(_every(1, "Runs", partial(runs.sweep, database, settings.run_attempts))),
         asyncio.create_task(_every(1, "Schedules", partial(scheduler.fire_due, database, settings))),
+        asyncio.create_task(_every(2, "Call lists", partial(call_lists.queue_due, database))),
         asyncio.create_task(_every(5, "Learning", partial(start_due, database, settings))),
         asyncio.create_task(_every(5, "Lines", partial(LineNotices().look, database))),
         asyncio.create_task(_every(5, "Calendars", partial(calendar_upkeep.look, database, settings))),
