@@ -174,13 +174,14 @@ async def populate(console):
         "contact_id": made.contact.id,
         "transfer_id": made.rung,
     }, [
+        "/inbox",
+        f"/inbox/{item.id}",
         "/calls",
         *(f"/calls/conversations/{one}" for one in conversations),
         *(
             f"/calls/{tab}"
             for tab in (
                 "search?text=plumber",
-                "messages",
                 "contacts",
                 "lines",
                 "screening",
