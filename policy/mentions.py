@@ -40,7 +40,7 @@ class Finder:
         self, numbers: Sequence[str], names: Sequence[str], names_of_others: Iterable[str] = ()
     ) -> None:
         others = [set(map(_plain, words_of(name))) for name in names_of_others]
-        sure, unsure = [], []
+        sure, unsure = list[str](), list[str]()
         for name in names:
             words = words_of(name)
             unsure += [_spelt(word) for word in words if len(word) >= _SHORTEST_PART or len(words) == 1]

@@ -96,7 +96,6 @@ async def _erase_own(scope: Scope, person: Person) -> None:
     for run_id in planned.runs:
         await conversations.redact(scope, await runs.get(scope, run_id))
     await scope.run("people.delete_runs", planned.runs)
-    await call_lists.erase(scope, person.numbers)
     # A booking for someone else on the same telephone outlives the call that made it.
     await scope.run("people.detach_bookings", person.bookings_of_sharers, person.calls)
     await scope.run("people.delete_bookings", person.bookings)
@@ -104,6 +103,8 @@ async def _erase_own(scope: Scope, person: Person) -> None:
     # Triggers follow this to what was read out or learned. Only then does the record of who called go too.
     for session_id in person.calls:
         await calls.erase(scope, session_id=session_id)
+    # Not sooner: a list's objective follows its calls by way of these rows.
+    await call_lists.erase(scope, person.numbers)
     await scope.run("people.delete_calls", person.calls)
     if not (contact := person.contact):
         return

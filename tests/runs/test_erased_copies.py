@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from knowledge import calls, runs
+from knowledge import calls, contacts, runs
 from knowledge.journal.call_entries import ConsentGiven, Withdrawal
 from knowledge.journal.wrap_up import settle_calls
 from tests.rig.models import Calls, Pauses
@@ -13,6 +13,7 @@ from tests.rig.notifications import ANN, Office, mail_server
 from tests.rig.past import ago, said
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
+from voice_agent.services import people
 
 MARKER = "quokka"
 GIVEN = ConsentGiven(status="granted", wording="May I?", method="keypad", at=ago(hours=1))
@@ -35,13 +36,20 @@ async def by_withdrawal(office, call):
     await office.write(call, Withdrawal(of=GIVEN, method="keypad"))
 
 
-WAYS = {"erase": by_command, "retention": by_retention, "withdrawal": by_withdrawal}
+async def as_a_person(office, call):
+    await people.erase(office.database, office.settings, people.Request(office.agent.account_id, ANN))
+    assert await rows_with(office, ANN[2:]) == await rows_with(office, "yarrow") == []
+
+
+WAYS = {"person": as_a_person, "erase": by_command, "retention": by_retention, "withdrawal": by_withdrawal}
 
 
 @pytest.fixture
 async def office(work):
     office = Office(work.database, work.settings, work.agent)
     await office.add_line(consent="ask", retention_days=30)
+    async with office.scope() as scope:
+        await contacts.create(scope, "Ann Yarrow", [ANN])
     return office
 
 
@@ -112,7 +120,7 @@ async def test_a_marker_that_was_read_out_summarised_recalled_and_notified_is_in
         *("Have someone look into that [erased].", "[erased]", "What time is it?", "Noon."),
     ]
     assert (await work.stored(third.id)).turns[-1].text == "Tomorrow."
-    assert (await work.stored(call)).consent.answer == "granted"
+    assert way == "person" or (await work.stored(call)).consent.answer == "granted"
     assert list(work.settings.home.spool.iterdir()) == []
 
 

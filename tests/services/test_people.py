@@ -385,11 +385,11 @@ async def test_the_export_is_readable_and_has_nothing_of_others_and_no_secret(pr
         *("Ask after the quokka.", "Your quokka is due.", "Shall I know you?", "Bill John Zöllner"),
     ):
         assert words in page
-    assert not re.search(
-        r"Ann\b|rash|0143|vegan|Staffer|milk|hash|<script|gate code", page + json.dumps(data)
-    )
+    assert not re.search(r"Ann\b|rash|0143|vegan|Staffer|milk|hash|gate code", page + json.dumps(data))
+    assert "<script" not in page
     assert data["calls"][0]["consent"] | {"at": None} == {
-        "status": "granted", "wording": "May I?", "method": "keypad", "at": None, "withdrawn_at": None,
+        "status": "granted", "answer": "granted", "wording": "May I?", "method": "keypad",
+        "at": None, "withdrawn_at": None,
     }  # fmt: skip
     with pytest.raises(NotFoundError, match="Nothing is held"):
         await practice.exported("+12025550199")
