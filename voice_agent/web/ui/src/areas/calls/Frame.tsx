@@ -19,6 +19,7 @@ export function Frame() {
         { to: "/calls/conversations", label: "Conversations" },
         { to: "/calls/search", label: "Search" },
         { to: "/calls/contacts", label: "Contacts" },
+        { to: "/calls/lists", label: "Lists" },
         { to: "/calls/lines", label: "Lines" },
         { to: "/calls/screening", label: "Screening" },
         { to: "/calls/intake", label: "Intake" },

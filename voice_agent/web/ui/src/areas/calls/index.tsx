@@ -1,4 +1,6 @@
 import { Navigate, Route, Routes } from "react-router";
+import { CallList } from "./CallList";
+import { CallLists } from "./CallLists";
 import { Contacts } from "./Contacts";
 import { Conversation } from "./Conversation";
 import { Conversations } from "./Conversations";
@@ -19,6 +21,8 @@ export default function Calls() {
         <Route path="conversations" element={<Conversations />} />
         <Route path="search" element={<History />} />
         <Route path="contacts" element={<Contacts />} />
+        <Route path="lists" element={<CallLists />} />
+        <Route path="lists/:listId" element={<CallList />} />
         <Route path="lines" element={<Lines />} />
         <Route path="screening" element={<Screening />} />
         <Route path="intake" element={<Intake />} />
