@@ -39,7 +39,8 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
   const rules = useRead(["urgency", line.id], () => api.GET("/api/lines/{line_id}/urgency", { params }));
   const send = (body: Schemas["UrgencyRulesChange"]) => api.PATCH("/api/lines/{line_id}/urgency", { params, body });
   const change = useAction(send);
-  const toggle = (on: boolean, some: Schemas["UrgencySelection"]) => change.mutate(on ? { add: some } : { remove: some });
+  const toggle = (on: boolean, some: Schemas["UrgencySelection"]) =>
+    change.mutate(on ? { add: some } : { remove: some });
   const written = (some: { field: string; value: string }[]) => some.map(({ field, value }) => `${field}=${value}`);
   return (
     <Card title={phone(line.number)}>
@@ -93,7 +94,10 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
                     onChange={(on) => toggle(on, { answers: [answer] })}
                   />
                 ))}
-                <Field label="Send it again after" hint={shown.destinations.join(", ") && `To ${shown.destinations.join(", ")}.`}>
+                <Field
+                  label="Send it again after"
+                  hint={shown.destinations.join(", ") && `To ${shown.destinations.join(", ")}.`}
+                >
                   <Select
                     value={String(shown.repeat_minutes)}
                     options={Object.fromEntries([...MINUTES, shown.repeat_minutes].map((n) => [n, `${n} minutes`]))}
