@@ -1,4 +1,4 @@
-import { Ban, Download, KeyRound, Pencil, PhoneOutgoing, Plus, Trash2, Upload, Users } from "lucide-react";
+import { Ban, Download, KeyRound, Pencil, PhoneOutgoing, Plus, Trash2, Upload, UserSearch, Users } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
@@ -8,6 +8,7 @@ import { BlockNumber } from "./BlockNumber";
 import { ContactForm } from "./ContactForm";
 import { ContactPin } from "./ContactPin";
 import { ImportContacts } from "./ImportContacts";
+import { PersonData } from "./PersonData";
 import { PlaceCall } from "./PlaceCall";
 
 export function Contacts() {
@@ -59,7 +60,7 @@ export function Contacts() {
 }
 
 function Contact({ contact }: { contact: Schemas["Contact"] }) {
-  const [open, setOpen] = useState<"call" | "edit" | "pin">();
+  const [open, setOpen] = useState<"call" | "edit" | "pin" | "data">();
   const close = () => setOpen(undefined);
   const { name, numbers } = contact;
   const remove = useAction(() =>
@@ -92,18 +93,20 @@ function Contact({ contact }: { contact: Schemas["Contact"] }) {
         )}
         <Button quiet icon={KeyRound} label={`PIN of ${name}`} onClick={() => setOpen("pin")} />
         <Button quiet icon={Pencil} label={`Edit ${name}`} onClick={() => setOpen("edit")} />
+        <Button quiet icon={UserSearch} label={`Their data: ${name}`} onClick={() => setOpen("data")} />
         <ConfirmButton
           quiet
           icon={Trash2}
           label={`Remove ${name}`}
           question={`Remove ${name}?`}
-          consequence={`Their calls are kept: Erase by number, under Conversations, erases those.${contact.blocked ? " They will no longer be blocked." : ""}`}
+          consequence={`Their calls, messages and bookings stay, and so do memories about them. Their data, beside this button, erases all of it.${contact.blocked ? " They will no longer be blocked." : ""}`}
           confirm="Remove contact"
           action={remove}
         />
       </div>
       {open === "call" && <PlaceCall to={numbers[0]} onClose={close} />}
       {open === "edit" && <ContactForm contact={contact} onClose={close} />}
+      {open === "data" && <PersonData who={contact.id} onClose={close} />}
       {open === "pin" && <ContactPin contact={contact} onClose={close} />}
     </li>
   );
