@@ -75,6 +75,7 @@ class Entry(BaseModel, frozen=True):
     position: int
     number: str
     name: str | None
+    named_by_file: bool = Field(exclude=True)
     variables: dict[str, str]
     state: EntryState = Field(exclude=True)
     tries: int

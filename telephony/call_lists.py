@@ -115,7 +115,8 @@ async def resume(scope: Scope, list_id: UUID, limits: Limits) -> None:
     line = await lines.find(scope, found.line)
     limits = limits._replace(calls_at_once=line.options.max_calls)
     wait = rules.why_wait(await local_now(scope), await calls.load_on(scope, line, None, limits), limits)
-    await call_lists.set_state(scope, list_id, ListState.RUNNING, *(wait or ()))
+    reason, until = wait or (None, None)
+    await call_lists.set_state(scope, list_id, ListState.RUNNING, reason, until)
 
 
 async def cancel(scope: Scope, list_id: UUID) -> None:

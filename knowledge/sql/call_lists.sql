@@ -24,7 +24,8 @@ SELECT true FROM call_lists WHERE account_id = current_account() AND id = $1 FOR
 
 -- name: entries
 SELECT entry.id, list_id, entry.position, entry.number, coalesce(entry.name, contacts.name) AS name, variables, entry.state,
-       tries, not_before, session_id, outcome, problem, call_lists.brief ->> 'objective' AS objective
+       entry.name IS NOT NULL AS named_by_file, tries, not_before, session_id, outcome, problem,
+       call_lists.brief ->> 'objective' AS objective
 FROM call_list_entries AS entry JOIN call_lists ON call_lists.id = list_id
     LEFT JOIN contact_numbers AS known ON (known.account_id, known.number) = (entry.account_id, entry.number)
     LEFT JOIN contacts ON contacts.id = contact_id

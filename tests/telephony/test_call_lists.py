@@ -190,6 +190,7 @@ async def test_a_call_gets_its_own_rows_variables_and_the_csv_keeps_text_as_text
     await ringing.step()
     [call] = await ringing.calls()
     assert await ringing.do(call_variables.of, call.session_id) == {"name": "Ann", "due_date": "Monday"}
+    assert call.brief.facts == ("You are ringing {{name}}.",)
     assert "owes money" not in await everything_stored(ringing.phone.database)
     await ringing.end("hung_up", coming=False)
 

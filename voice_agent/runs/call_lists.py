@@ -169,11 +169,11 @@ async def _next(scope: Scope, found: CallList, limits: Limits, revoked: str | No
 
 
 def _request(found: CallList, entry: Entry) -> outbound.Request:
-    brief, values = found.brief, entry.variables
-    if entry.name:
+    brief, values = found.brief, ({NAME: entry.name} if entry.name else {}) | entry.variables
+    # The prompt names a contact anyway.
+    if entry.named_by_file:
         # As a variable, so that the name is quoted in the prompt and is not stored with the call.
         brief = brief.model_copy(update={"facts": (*brief.facts, f"You are ringing {{{{{NAME}}}}}.")})
-        values = {NAME: entry.name} | values
     return outbound.Request(entry.number, brief, found.line, found.consent, _key(entry), values)
 
 

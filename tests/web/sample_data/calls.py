@@ -4,7 +4,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 from uuid import uuid4
 
-from knowledge import calls, contacts, inbox, lines, sessions, transfers
+from knowledge import call_lists, calls, contacts, inbox, lines, sessions, transfers
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress
 from knowledge.journal.caller_entries import IntakeGiven, Remembered
 from knowledge.journal.entries import End, Failure, ToolEvent, Usage
@@ -149,6 +149,29 @@ async def household(console):
     )
 
 
+async def call_list(scope, made):
+    """Paused, so that nothing rings."""
+    brief = (await calls.get(scope, made.placed)).brief
+    terms = call_lists.Terms(
+        agent_id=made.line.agent_id,
+        line=made.line.number,
+        brief=brief,
+        consent=None,
+        most_tries=3,
+        retry_minutes=30,
+    )
+    people = [
+        call_lists.Person(number=LUIGI, variables={"day": "Friday"}),
+        call_lists.Person(number=STRANGER, name=HOSTILE[:80], variables={"day": "Saturday"}),
+    ]
+    list_id = await call_lists.add(scope, terms, people, call_lists.ListState.PAUSED)
+    first, _ = await call_lists.entries(scope, list_id)
+    await call_lists.change_entry(
+        scope, first, state="done", tries=2, session_id=made.placed, outcome="completed"
+    )
+    return list_id
+
+
 async def populate(console):
     """Returns a value for each path parameter that it made something for, and the pages to look at."""
     made = await household(console)
@@ -165,6 +188,7 @@ async def populate(console):
         for entry in (IntakeGiven(answers=answers, confirmed=True), agreed):
             await entry.write(scope, made.kept)
         [item] = await inbox.of_calls(scope, [made.kept])
+        listed = await call_list(scope, made)
     conversations = (f"{made.kept}#{made.cited}", made.withheld, made.placed)
     return {
         "session_id": made.kept,
@@ -173,10 +197,13 @@ async def populate(console):
         "caller_id": agreed.caller_id,
         "contact_id": made.contact.id,
         "transfer_id": made.rung,
+        "list_id": listed,
     }, [
         "/inbox",
         f"/inbox/{item.id}",
         "/calls",
+        "/calls/lists",
+        f"/calls/lists/{listed}",
         *(f"/calls/conversations/{one}" for one in conversations),
         *(
             f"/calls/{tab}"

@@ -130,7 +130,7 @@ async def test_a_list_starts_and_resumes_only_on_the_owners_yes_and_they_hear_it
         await phone.answer()
         await phone.answered()
         await phone.say("Yes, I am coming.", Calls("report_result", {"coming": True}), "Thank you.")
-        assert 'You are ringing "Plumber Joe"' in phone.models.chats[-1]["messages"][0]["content"]
+        assert 'the contact saved as "Plumber Joe"' in phone.models.chats[-1]["messages"][0]["content"]
         await owner.type("Pause it.", Calls("manage_call_list", {"action": "pause"}), "Paused.")
         await phone.hang_up()
         await runner.advance(phone.database, phone.settings, job)

@@ -8,6 +8,7 @@ from knowledge import history
 from knowledge.history_records import Category
 from policy.channels import OWNER_CHANNELS, Capability
 from policy.history import Limits
+from voice_agent.language.contact_words import vocabulary
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 _PAGE = 10
@@ -23,7 +24,7 @@ async def _search(caller: Caller, given: Mapping[str, Any]) -> str:
     wanted = history.Search(**{"limit": min(_PAGE, limits.page)} | {k: v for k, v in given.items() if v})
     while True:
         async with caller.scope() as scope:
-            page = await history.search(scope, caller.account, wanted, limits)
+            page = await history.search(scope, caller.account, wanted, limits, vocabulary())
         lines = [page.coverage(zone)]
         lines += [_UNKEPT] if page.calls_without_speech else []
         lines += [f"For the next page, repeat the filters with cursor {page.cursor}"] if page.cursor else []
