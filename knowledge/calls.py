@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, computed_field
 from knowledge import notices, sessions
 from knowledge.bookings import BookingChange
 from knowledge.database import Scope
-from knowledge.erasures.giving_way import giving_way
+from knowledge.giving_way import giving_way
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
 from knowledge.staging import Staging

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from knowledge import runs
 from knowledge.database import Scope
-from knowledge.erasures.giving_way import giving_way
+from knowledge.giving_way import giving_way
 from knowledge.journal import transcripts
 from knowledge.runs import Run
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS

@@ -177,7 +177,7 @@ class _Writer:
             kind = item.reason if item.reason in (Reason.MOVED, Reason.CANCELLED) else kind
             start = item.booking.start.astimezone(self.now.tzinfo)
             about = f"{item.booking.service}, {say_moment(start, self._language)}."
-        names = (item.contact, item.booking and item.booking.name)
+        names = (item.contact, item.booking.name if item.booking else None)
         given = (str(one.value) for one in item.intake if one.kind == "name" and one.value)
         who = self._who(next(filter(None, (*names, *given)), ""), item.number)
         told = (
