@@ -4,7 +4,6 @@ A recogniser spells a name its own way, and splits it where it likes. So a word 
 Metaphone code, alone and joined to the next.
 """
 
-import os.path
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -195,10 +194,12 @@ def _without(some: tuple[str, ...], dropped: frozenset[str]) -> tuple[str, ...]:
 
 def _forms(word: str, saved: set[str], vocabulary: Vocabulary, *, roots: bool) -> dict[str, float]:
     """The word itself, its plural or possessive, its synonyms, and such as plumbing for plumber."""
+    from rapidfuzz.distance import Prefix  # noqa: PLC0415
+
     found = {}
     if roots and len(word) > 5:
         for other in (one for one in saved if one.startswith(word[:5])):
-            shared = len(os.path.commonprefix([word, other]))  # noqa: RUF071 (of words, not paths)
+            shared = Prefix.similarity(word, other)
             if min(len(word), len(other)) - shared <= 2:
                 found[other] = _SAME_ROOT
     bare = word.removesuffix("s") if len(word) > 3 else word

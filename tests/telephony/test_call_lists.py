@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -16,7 +17,9 @@ from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from telephony import call_lists as lists
 from telephony import outbound
 from tests.rig.phone import ANN, phone_of
+from tests.rig.runs import Work
 from tests.rig.tools import everything_stored
+from tests.rig.waiting import eventually
 from voice_agent.language.contact_words import vocabulary
 from voice_agent.runs import call_lists as runner
 
@@ -247,3 +250,20 @@ async def test_a_command_never_dials_a_guess(ringing):
         with pytest.raises(NotFoundError, match=r"Do you mean Luigis \(\+12025550143\)"):
             await ringing.phone.place(said, vocabulary=vocabulary())
     assert await ringing.calls() == []
+
+
+async def test_the_runner_takes_a_list_up_through_the_queue_and_another_goes_on_with_it(ringing):
+    async def rung():
+        return [call.number for call in await ringing.calls()]
+
+    async def has_rung(number):
+        return number in await rung()
+
+    work = Work(ringing.phone.database, ringing.settings, ringing.phone.agent)
+    await ringing.start(ANN, BOB)
+    for number in (ANN, BOB):
+        async with work.runner():
+            await eventually(partial(has_rung, number))
+        await ringing.sql("UPDATE sessions SET status = 'ended', end_reason = 'declined', ended_at = now()")
+
+    assert await rung() == [ANN, BOB]

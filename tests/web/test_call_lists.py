@@ -13,7 +13,7 @@ async def test_a_list_is_made_of_contacts_and_a_file_and_then_paused_and_cancell
     file = {"name": "people.csv", "content": base64.b64encode(b"Name,Phone\n=Bob,2025550144\n").decode()}
     asked = {"to": ["Joe Baker"], "file": file, "objective": "Greet {{name}}.", "paused": True}
 
-    [found] = await console.ask("GET", "/contacts/find", said="the plumber")
+    [found] = (await console.ask("GET", "/contacts/find", said="the plumber"))["items"]
     made = await console.ask("POST", f"/agents/{console.agent.id}/call-lists", asked)
     states, path = [made["state"]], f"/call-lists/{made['id']}"
     for action in ("resume", "pause", "cancel"):

@@ -38,6 +38,10 @@ class ContactWords(Input, frozen=True):
     said: str = Field(max_length=200, description="Such as: the plumber.")
 
 
+class ContactsFound(BaseModel, frozen=True):
+    items: list[MatchedContact]
+
+
 class NewContact(Input, frozen=True):
     name: str = Field(max_length=80)
     numbers: list[Number] = Field(min_length=1, max_length=50, description="The first is dialled.")
@@ -89,10 +93,10 @@ async def list_contacts(ctx: RequestContext, query: ContactQuery) -> Page[Contac
 
 
 @routes.get("/contacts/find")
-async def find_contacts(ctx: RequestContext, query: ContactWords) -> list[MatchedContact]:
+async def find_contacts(ctx: RequestContext, query: ContactWords) -> ContactsFound:
     """Whom these words may mean, by name, note and sound, the likeliest first."""
     async with ctx.scope() as scope:
-        return await contacts.matching(scope, query.said, vocabulary())
+        return ContactsFound(items=await contacts.matching(scope, query.said, vocabulary()))
 
 
 @routes.post("/contacts", 201)

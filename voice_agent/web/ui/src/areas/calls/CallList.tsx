@@ -93,7 +93,7 @@ function Results({ list }: { list: Got<"ListResults"> }) {
         rows={list.rows}
         keyOf={(row) => row.number}
         columns={[
-          { heading: "Who", cell: (row) => <span className="text">{phone(row.name ?? row.number)}</span> },
+          { heading: "Who", cell: (row) => phone(row.name ?? row.number) },
           { heading: "Number", cell: (row) => phone(row.number), wideOnly: true },
           ...given.map((name) => ({ heading: `{{${name}}}`, cell: (row: Row) => row.variables[name], wideOnly: true })),
           { heading: "Status", cell: (row) => <Status row={row} /> },
