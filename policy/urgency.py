@@ -15,6 +15,7 @@ FROM_ONE_NUMBER, ON_ONE_LINE = 3, 12
 # A line's own interval holds for so many notifications. Then they are hourly, and past the second figure daily.
 _AT_INTERVAL, _HOURLY = 8, 32
 _MOST = 200
+MINUTES = range(2, 24 * 60 + 1)
 
 ItemKind = Literal["message", "missed_call", "failed_transfer", "booking", "question"]
 _Words = Annotated[
@@ -46,13 +47,14 @@ class UrgencyRules(BaseModel, frozen=True):
     # By id, so that erasing a contact leaves no name here.
     contacts: Annotated[tuple[UUID, ...], Field(max_length=_MOST)] = ()
     answers: Annotated[tuple[UrgentAnswer, ...], Field(max_length=_MOST)] = ()
-    repeat_minutes: Annotated[int, Field(ge=2, le=1440)] = 15
+    repeat_minutes: Annotated[int, Field(ge=MINUTES[0], le=MINUTES[-1])] = 15
 
 
 class Facts(NamedTuple):
     """Of an item, from what is stored of its call."""
 
-    kind: str
+    # A message that was left after an unanswered transfer is both.
+    kinds: Collection[str]
     contact_id: UUID | None
     answers: Collection[tuple[str, str]]
     has_urgent_word: bool
@@ -62,7 +64,7 @@ def ground(rules: UrgencyRules, facts: Facts) -> Ground | None:
     """None if it is not urgent."""
     given = {(key_of(name), value.casefold()) for name, value in facts.answers}
     holds: Mapping[Ground, bool] = {
-        Ground.KIND: facts.kind in rules.kinds,
+        Ground.KIND: any(kind in rules.kinds for kind in facts.kinds),
         Ground.CONTACT: facts.contact_id in rules.contacts,
         Ground.ANSWER: any((key_of(one.field), one.value.casefold()) in given for one in rules.answers),
         Ground.WORD: facts.has_urgent_word,

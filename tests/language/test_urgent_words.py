@@ -10,7 +10,13 @@ OWN = ["bleeding", "chest pain", "burst pipe", "no heating", "not breathing", "R
 SAID = {
     "en": (
         [
-            *("It's URGENT!", "Please ring urgently", "no it's urgent", "No, urgent.", "I can't wait"),
+            *(
+                "It's URGENT!",
+                "Please ring urgently",
+                "no it's urgent",
+                "No, urgent.",
+                "It really can't wait",
+            ),
             *("It's not an emergency but it is urgent", "It bleeds a lot", "It won't stop bleeding"),
             *(
                 "I have pains in my chest",
@@ -29,7 +35,13 @@ SAID = {
                 "Not at all urgent",
             ),
             *("The pipe has not burst", "The heating is no problem", "My chest is fine. The pain is gone."),
-            *("It can wait", "The insurgents", "No need to call back urgently"),
+            *(
+                "It can wait",
+                "I don't mind waiting",
+                "Can't wait to see you",
+                "The insurgents",
+                "No need to call back urgently",
+            ),
         ],
     ),
     "de": (
@@ -43,6 +55,7 @@ SAID = {
         [
             "Es ist nicht so dringend",
             "Kein Notfall",
+            "Ich bin beteiligt",
             "Dringend ist es nicht",
             "Es eilt nicht",
             "Nichts Dringendes",

@@ -5,10 +5,12 @@ from datetime import timedelta
 
 import pytest
 
-from knowledge import calls, contacts, inbox_actions, lines, notifications
+from knowledge import calls, contacts, inbox_actions, lines, notifications, transfers
 from knowledge.inbox import Urgency
 from knowledge.journal.call_entries import ConfirmedMessage, DroppedMessage
 from knowledge.journal.caller_entries import IntakeGiven
+from knowledge.journal.entries import End
+from knowledge.journal.transfer_entries import TransferProgress
 from policy.errors import InvalidInputError, NotFoundError
 from policy.intake import Intake, IntakeAnswer, IntakeField
 from policy.urgency import FROM_ONE_NUMBER, ON_ONE_LINE, UrgencyRules, wait_after
@@ -184,6 +186,20 @@ async def test_a_kind_a_contact_and_an_answer_that_comes_later_each_make_it_urge
     await office.write(later, IntakeGiven(answers=(answer,), confirmed=True))
 
     assert await urgent_numbers(office) == [ANN, BEN, CAROL]
+
+
+async def test_an_unanswered_transfer_is_urgent_also_if_a_message_follows(office):
+    await change(office, add={"kinds": ["failed_transfer"]})
+    await office.called("Ring me.", caller=BEN)
+    call = await office.called(end=None)
+    async with office.scope() as scope:
+        rung = await transfers.add(scope, call, transfers.Way.CONSOLE, transfers.CONSOLE, "Sam")
+
+    await office.write(
+        call, TransferProgress(transfer_id=rung.id, outcome="no_answer"), "Ring me.", End(reason="hung_up")
+    )
+
+    assert await urgent_numbers(office) == [ANN]
 
 
 async def test_a_message_that_the_caller_corrects_is_no_longer_urgent(office):

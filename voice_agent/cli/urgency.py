@@ -1,5 +1,6 @@
 """What a line counts as urgent."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -109,7 +110,7 @@ async def _change(ctx: CommandContext, which: str | None, wanted: UrgencyChange)
 
 
 def _show(ctx: CommandContext, shown: LineUrgency) -> None:
-    rules = {
+    rules: dict[str, Sequence[str]] = {
         "The usual words": shown.usual if shown.usual_words else [],
         "Words": shown.words,
         "Kinds": shown.kinds,

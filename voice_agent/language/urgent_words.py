@@ -14,8 +14,8 @@ from voice_agent.language import packs
 _NOT = "-"
 # How many other words may stand among those of a phrase.
 _BETWEEN = 2
-# A shorter stem is in too many words that have nothing to do with it.
-_IN_A_COMPOUND = 5
+# A shorter stem is in too many words that have nothing to do with it, as "eilig" is in "langweilig".
+_BEGINS_A_COMPOUND, _IN_A_COMPOUND = 5, 6
 _LOOKED_AT = 8
 
 
@@ -88,7 +88,9 @@ def _is_meant(phrase: Sequence[str], words: Sequence[str], language: UrgentWords
 
 
 def _fits(wanted: str, stem: str, language: UrgentWords) -> bool:
-    return wanted == stem or (language.compounds and len(wanted) >= _IN_A_COMPOUND and wanted in stem)
+    if not language.compounds or len(wanted) < _BEGINS_A_COMPOUND:
+        return wanted == stem
+    return wanted in stem if len(wanted) >= _IN_A_COMPOUND else stem.startswith(wanted)
 
 
 def _is_denied(places: Sequence[int], words: Sequence[str], language: UrgentWords) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from knowledge import accounts, contacts, destinations, inbox, lines, urgency
+from knowledge import accounts, calls, contacts, destinations, inbox, lines, urgency
 from knowledge.database import Database, Scope
 from knowledge.destinations import Destination
 from knowledge.inbox import Item, Kind, State, Urgency
@@ -83,7 +83,10 @@ async def _judge(scope: Scope, item: Item, stored: urgency.Unjudged, options: Op
     contact = await contacts.with_number(scope, item.number) if options.urgency.contacts else None
     answers = [(one.name, one.value) for one in (*item.intake, *item.unconfirmed_intake) if one.value]
     has_word = has_urgent_word(options, "\n".join(_callers_words(item)))
-    facts = Facts(item.kind, contact.id if contact else None, answers, has_word)
+    kinds = [item.kind]
+    if item.kind is Kind.MESSAGE and (await calls.get(scope, item.session_id)).not_put_through:
+        kinds.append(Kind.FAILED_TRANSFER)
+    facts = Facts(kinds, contact.id if contact else None, answers, has_word)
     if ground := rules.ground(options.urgency, facts):
         await urgency.raise_by_rule(scope, stored.listed_as, ground)
     elif item.kind is Kind.MESSAGE and stored.urgent_by in (Ground.WORD, Ground.ANSWER):

@@ -13,7 +13,7 @@ from knowledge.inbox import Kind
 from knowledge.lines import Line
 from policy import intake
 from policy.errors import InvalidInputError, NotFoundError
-from policy.urgency import UrgentAnswer
+from policy.urgency import MINUTES, UrgentAnswer
 from voice_agent.language import urgent_words
 from voice_agent.runtime.settings import Settings
 from voice_agent.services.line_options import save_options
@@ -82,6 +82,8 @@ async def change(
 ) -> LineUrgency:
     """Items that are in the inbox already keep their urgency."""
     add, remove = wanted.add, wanted.remove
+    if wanted.repeat_minutes is not None and wanted.repeat_minutes not in MINUTES:
+        raise InvalidInputError(f"The time until a repeat must be {MINUTES[0]} to {MINUTES[-1]} minutes.")
     async with database.account(line.account_id) as scope:
         before = await of_line(scope, line)
         added, removed = [
