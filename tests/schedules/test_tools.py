@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from knowledge import calls, grants, lines, runs
+from knowledge import calls, contacts, grants, lines, runs
 from knowledge.calls import Planned
 from knowledge.journal.call_entries import ConfirmedMessage
 from knowledge.sessions import EndReason
@@ -170,3 +170,17 @@ async def test_no_grant_lifts_the_approval_of_a_scheduled_call(work):
         )
 
     assert (await work.tools.policy()).offered("schedule_call").approval
+
+
+async def test_a_call_is_scheduled_for_a_contact_by_their_note_and_read_back_by_name(work, diary, models):
+    await diary.with_a_phone()
+    async with work.scope() as scope:
+        await contacts.create(scope, "Joe Baker", ["+12025550199"], "plumber")
+    await work.tools.allow("schedule_call")
+    models.replies.append(Calls("schedule_call", REMINDER | {"to": "the plumber"}))
+    chat = await work.chat()
+
+    async with work.runner():
+        question = (await chat.say("Ring the plumber tomorrow at nine.")).question
+
+    assert question.startswith("I will ring Joe Baker")

@@ -41,6 +41,7 @@ _DOES: dict[str, Collection[Act]] = {
     "place_call": {Act.PASS_ON, Act.BOOK, Act.SCHEDULE, Act.REMOVE},
     "call_back": {Act.PASS_ON, Act.BOOK, Act.SCHEDULE, Act.REMOVE},
     "update_inbox": {Act.SAVE, Act.REMOVE, Act.PASS_ON},
+    "start_call_list": {Act.PASS_ON, Act.BOOK, Act.SCHEDULE, Act.REMOVE},
     "delegate": set(Act),
     "set_reminder": _SCHEDULING,
     "schedule_task": set(Act),

@@ -32,11 +32,15 @@ def bounds(settings: Settings) -> Bounds:
     )
 
 
+def is_owner(to: str) -> bool:
+    return to.strip().lower() in _THE_OWNER
+
+
 async def planned(scope: Scope, agent: Agent, to: str, line: str | None = None) -> Planned:
     """The number is settled now: a name might come to mean another."""
     from telephony import outbound  # noqa: PLC0415
 
-    if to.strip().lower() in _THE_OWNER:
+    if is_owner(to):
         if not (own := (await accounts.current(scope)).phone_number):
             raise NotFoundError(
                 "The account does not know its owner's number.",

@@ -18,6 +18,7 @@ from policy.tools import Risk
 from telephony import numbers
 from voice_agent.language import briefing_words
 from voice_agent.tools import schedule_checks
+from voice_agent.tools.builtin.contacts import meant
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
 SET_REMINDER, SCHEDULE_TASK, SCHEDULE_CALL = "set_reminder", "schedule_task", "schedule_call"
@@ -41,7 +42,10 @@ async def _exact_call(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
     if briefing_words.language_of(given["wording"]):
         raise InvalidInputError("That would say those very words.", "Use schedule_briefing.")
     async with caller.scope() as scope:
-        call = await schedule_checks.planned(scope, caller.agent, given.get("to") or schedule_checks.ME)
+        to = given.get("to") or schedule_checks.ME
+        if not schedule_checks.is_owner(to):
+            to = (await meant(scope, to)).to
+        call = await schedule_checks.planned(scope, caller.agent, to)
     draft = await _draft(caller, given, given["wording"], call)
     exact = {"to": _whom(caller, call), "number": call.number, "wording": draft.brief}
     return exact | exact_time(caller, draft)
