@@ -1,13 +1,16 @@
 """Setting a line up at the command line, against a real registrar and the carriers' stand-ins."""
 
+import inspect
 import json
 
 import pytest
+from pydantic import BaseModel
 
 from knowledge import lines
 from policy.errors import InvalidInputError
 from tests.rig.carriers import Telnyx, Tunnel, Twilio
 from tests.rig.registrar import Registrar
+from voice_agent.cli import line_output, line_settings
 from voice_agent.cli.line_ways import read_password
 from voice_agent.runtime import addresses
 
@@ -109,3 +112,27 @@ async def test_the_operator_assigns_lists_and_takes_back_a_number(home, agent):
     assert "--yes" in await home.fails("line", "unassign", NUMBER)
     await home.json("line", "unassign", NUMBER, "--yes")
     assert await home.json("line", "numbers") == []
+
+
+async def test_line_show_has_the_settings_that_other_commands_set_and_no_secret(home):
+    await home.json("line", "add", NUMBER, "--webhook", "http://127.0.0.1:9/hunter2")
+    await home.json("service", "add", "Check-up")
+    await home.json("urgency", "set", "--usual-words")
+
+    shown = " ".join((await home.run("line", "show", NUMBER)).out.split())
+
+    for part in ("Webhook 127.0.0.1", "Check-up (30 min", "The usual urgent words yes", "Open always"):
+        assert part in shown
+    assert "hunter2" not in shown + json.dumps(await home.json("line", "show", NUMBER))
+
+
+def test_no_option_of_a_line_is_forgotten_by_line_show():
+    source = inspect.getsource(line_output) + inspect.getsource(line_settings)
+    nested = [type(value) for _, value in lines.Options() if isinstance(value, BaseModel)]
+    names = {name for model in (lines.Options, *nested) for name in model.model_fields}
+
+    # These are shown as `ordered_transfer_lists`.
+    assert {name for name in names if f".{name}" not in source} == {
+        "transfer_lists",
+        "transfer_order",
+    }

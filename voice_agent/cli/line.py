@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from knowledge import agents, assigned_numbers, lines
+from knowledge import agents, assigned_numbers, contacts, destinations, lines
 from policy.consent import MODES_EXPLAINED, Mode
 from policy.errors import InvalidInputError, UnavailableError
 from telephony import numbers
@@ -210,17 +210,29 @@ async def list_lines(ctx: CommandContext) -> None:
 
 @command(app)
 async def show(ctx: CommandContext, number: Number) -> None:
-    """Show a line's settings, and whether it can take calls now."""
-    from voice_agent.services import line_status  # noqa: PLC0415
+    """Show all of a line's settings, and whether it can take calls now.
 
-    async with ctx.opened() as (database, account, _), database.account(account.id) as scope:
-        line = await lines.find(scope, numbers.e164(number))
-        agent = await agents.find(scope, line.agent_id)
-        states = await line_status.of(scope, ctx.settings, [line])
-    ctx.show(
-        line_output.as_data(line, states),
-        line_output.described(line, states.get(line.id), agent.name, account.time_zone),
-    )
+    Passwords are left out, and a webhook or a start hook shows only its host.
+    """
+    from voice_agent.cli import line_settings  # noqa: PLC0415
+    from voice_agent.runtime.addresses import vault  # noqa: PLC0415
+    from voice_agent.services import hours, line_status  # noqa: PLC0415
+
+    async with ctx.opened() as (database, account, _):
+        async with database.account(account.id) as scope:
+            line = await lines.find(scope, numbers.e164(number))
+            agent = await agents.find(scope, line.agent_id)
+            states = await line_status.of(scope, ctx.settings, [line])
+            names = {one.id: one.name for one in await contacts.every(scope)}
+            names |= {one.id: one.name for one in await destinations.every(scope)}
+        open_hours = await hours.shown(database, line)
+    hooks = line_settings.hooks(line, vault(ctx.settings))
+    parts = [
+        line_output.described(line, states.get(line.id), agent.name, account.time_zone, hooks["webhook"])
+    ]
+    for name, facts in line_settings.by_command(line.options, open_hours, hooks["start_hook"], names).items():
+        parts.append(f"Set with `voice-agent {name}`:\n{line_output.settings_table(facts)}")
+    ctx.show(line_output.as_data(line, states) | hooks, "\n\n".join(parts))
 
 
 @command(app)

@@ -33,7 +33,7 @@ def problems(found: Sequence[Line], states: States, said: Sequence[str] = ()) ->
     ]
 
 
-def described(line: Line, state: LineState | None, agent: str, time_zone: str) -> str:
+def described(line: Line, state: LineState | None, agent: str, time_zone: str, webhook: object) -> str:
     options = line.options
     facts = {
         "Number": line.number,
@@ -43,10 +43,12 @@ def described(line: Line, state: LineState | None, agent: str, time_zone: str) -
         "Since": state and state.since and moment(state.since, time_zone),
         "Remedy": state and state.problem and state.problem.remedy,
         **_of_way(options),
+    }
+    settings = {
         "Consent": options.consent,
         "Language": options.language,
         "Also speaks": ", ".join(options.other_languages),
-        "Greeting": options.greeting,
+        "Greeting": options.greeting or "the default",
         "Persona": options.persona,
         "Calls for": options.owner_name,
         "Calls at once": options.max_calls,
@@ -54,9 +56,23 @@ def described(line: Line, state: LineState | None, agent: str, time_zone: str) -
             [*(f"+{code}" for code in options.countries), *["premium numbers"] * options.premium]
         ),
         "Transfers to": ", ".join(f"{name}={target}" for name, target in options.transfers.items()),
-        "Days kept": options.retention_days,
+        "Days kept": options.retention_days or "until you erase them",
+        "Webhook": webhook,
+        "Trial model on real calls": options.trial_model,
     }
-    return table((), [(name, value) for name, value in facts.items() if value])
+    return settings_table({name: value for name, value in facts.items() if value} | settings)
+
+
+def settings_table(settings: Mapping[str, object]) -> str:
+    return table((), [(name, _written(value)) for name, value in settings.items()])
+
+
+def _written(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        value = "; ".join(value)
+    return str(value or "none")
 
 
 def _way_in(options: Options) -> str:
