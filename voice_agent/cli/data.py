@@ -26,8 +26,11 @@ webhook_app = group()
 async def backup(
     ctx: CommandContext,
     to: Annotated[
-        Path | None,
-        typer.Argument(metavar="[FILE]", help="Or a folder. By default, a dated name in this one."),
+        str | None,
+        typer.Argument(
+            metavar="[FOLDER|FILE.zip]",
+            help="In a folder, it gets a dated name. A missing one is made. By default, this one.",
+        ),
     ] = None,
     with_keys: Annotated[
         bool, typer.Option("--with-keys", help="Include the encryption key, and the keys in the home's .env.")
@@ -124,7 +127,11 @@ async def export(
     ctx: CommandContext,
     to: Annotated[
         Path | None,
-        typer.Argument(metavar="[FOLDER]", help="New or empty. By default, a dated one in this one."),
+        typer.Argument(
+            metavar="[FOLDER]",
+            help="If it has files, a dated folder is made in it, or beside it if they are an earlier export. "
+            "By default, a dated one in this one.",
+        ),
     ] = None,
 ) -> None:
     """Write an account, with all its agents, as JSON and Markdown files. Keys and passwords are left out.

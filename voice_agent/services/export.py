@@ -37,8 +37,15 @@ class Exported(BaseModel, frozen=True):
 
 
 def destination(given: Path | None) -> Path:
-    dated = f"voice-agent-export-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    """Never a folder that has files, so that the same command works again tomorrow."""
+    now = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    dated = f"voice-agent-export-{now}"
     folder = Path(os.path.realpath(os.path.expanduser(given or dated)))  # noqa: PTH111 (Path's may raise)
+    # Not inside an earlier export, which may be another account's and be handed over as a whole.
+    if (folder / "data" / "accounts.json").is_file():
+        folder = folder.with_name(f"{folder.name}-{now}")
+    elif folder.is_dir() and any(folder.iterdir()):
+        folder /= dated
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InvalidInputError(
             f"{folder} exists, and is not an empty folder.", "Name a new or an empty one."

@@ -162,6 +162,15 @@ def reading(path: Path) -> Iterator[Reader]:
         yield Reader(archive, manifest)
 
 
+def manifest_of(path: Path) -> Manifest | None:
+    """None unless it is a backup that this release knows. The rest of the file is not checked."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _manifest(archive, path)
+    except (*_UNREADABLE, RefusedError):
+        return None
+
+
 def _manifest(archive: zipfile.ZipFile, path: Path) -> Manifest:
     fields = json.loads(archive.read(MANIFEST))
     # Before the rest is read, which a later format may have changed.

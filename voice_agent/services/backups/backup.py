@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +15,7 @@ from knowledge.erasures import log
 from knowledge.snapshots import table_dump
 from policy.errors import InvalidInputError
 from voice_agent.runtime import addresses
+from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 from voice_agent.services.backups import archive, secret_key, variables
 from voice_agent.services.backups.archive import Manifest, StoredFile, StoredTable
@@ -36,17 +38,38 @@ class Backup(BaseModel, frozen=True):
     erasure_log: Path
 
 
-def destination(given: Path | None, *, overwrite: bool = False) -> Path:
+def destination(given: str | Path | None, *, overwrite: bool = False) -> Path:
+    """A name without an extension is a folder's, unless it is to be overwritten."""
     path = Path(os.path.expanduser(given or ".")).absolute()  # noqa: PTH111 (Path's raises for `~nobody-known`)
-    if path.is_dir():
-        path /= f"voice-agent-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
-    if not path.parent.is_dir():
-        raise InvalidInputError(f"There is no folder {path.parent}.", "Make it, or choose another place.")
+    if path.is_dir() or str(given).endswith("/") or not (path.suffix or overwrite):
+        path /= _name_at(datetime.now(UTC))
+    make_folder(path.parent)
     if path.exists() and not path.is_file():
         raise InvalidInputError(f"{path} is not a plain file.", "Name a file or a folder.")
     if os.path.lexists(path) and not overwrite:
         raise InvalidInputError(f"{path} exists already.", "Choose another name, or say --overwrite.")
     return path
+
+
+def make_folder(folder: Path) -> None:
+    """If a backup has the folder's name, as `backup FOLDER` once left it, that becomes its first file."""
+    try:
+        is_plain_file = folder.is_file() and not folder.is_symlink()
+        if is_plain_file and not folder.suffix and (held := archive.manifest_of(folder)):
+            draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f"{folder.name}-"))
+            moved = folder.rename(draft / _name_at(held.made_at))
+            draft.rename(folder)
+            say(f"{folder} was a backup. It is now a folder, which has that backup as {moved.name}.")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "a file has that name" if isinstance(error, FileExistsError) else error.strerror
+        raise InvalidInputError(
+            f"The folder {folder} cannot be made: {cause}.", "Choose another place."
+        ) from None
+
+
+def _name_at(moment: datetime) -> str:
+    return f"voice-agent-{moment.astimezone(UTC):%Y%m%d-%H%M%S}.zip"
 
 
 async def back_up(database: Database, settings: Settings, path: Path, *, with_keys: bool = False) -> Backup:
