@@ -28,7 +28,7 @@ class EventKind(StrEnum):
     MISSED_CALL = "missed_call"
     REMINDER = "reminder"
     COST = "cost"
-    """The month's cost is near its cap, or past it."""
+    """The month's cost is near its cap, or past it. Also a failed daily backup."""
     NOTICE = "notice"
     """Every other notice."""
 

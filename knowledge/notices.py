@@ -7,9 +7,10 @@ from pydantic import BaseModel
 
 from knowledge import notifications
 from knowledge.database import Scope
+from knowledge.destinations import EventKind
 from knowledge.notifications import Event
 
-COST, BRIEFING = "cost_cap", "briefing"
+COST, BRIEFING, BACKUP_FAILED = "cost_cap", "briefing", "backup_failed"
 _EVENTS = {"reminder": Event.REMINDER, COST: Event.COST}
 # What these tell of is announced by itself, with more than the notice has.
 _ANNOUNCED = ("message", "call_back", "unresolved_call", "booking")
@@ -32,6 +33,9 @@ async def post(scope: Scope, kind: str, subject: str, text: str, session_id: UUI
         await notifications.announce(
             scope, _EVENTS.get(kind, Event.NOTICE), str(posted), session_id=session_id
         )
+    # Destinations leave notices out by default, and this one must not wait until a backup is needed.
+    if posted and kind == BACKUP_FAILED:
+        await notifications.announce(scope, Event.NOTICE, str(posted), kind=EventKind.COST)
 
 
 async def get(scope: Scope, notice_id: UUID) -> Notice | None:

@@ -85,10 +85,14 @@ async def announce(
     session_id: UUID | None = None,
     line_id: UUID | None = None,
     occasion: str = "",
+    kind: EventKind | None = None,
 ) -> None:
-    """In the transaction that stores the subject. Announcing it again does nothing."""
+    """In the transaction that stores the subject. Announcing it again does nothing.
+
+    `kind` is for destinations other than those that asked for this event.
+    """
     delay = _GRACE if event is Event.MESSAGE else timedelta()
-    about = (event, _KINDS.get(event, event), subject, occasion, session_id, line_id)
+    about = (event, kind or _KINDS.get(event, event), subject, occasion, session_id, line_id)
     for (delivery_id,) in await scope.records("deliveries.announce", *about, delay):
         await enqueue(scope, delivery_id, delay)
 

@@ -38,6 +38,7 @@ READERS = {
     "voice_agent/devstack/service_specs.py",
     "voice_agent/fleet/process.py",
     "voice_agent/ingestion/reader_process.py",
+    "voice_agent/services/autostart/",
     "voice_agent/services/mcp_servers.py",
     "voice_agent/tools/mcp/transport.py",
     # Variables that the owner names in an MCP server's configuration.

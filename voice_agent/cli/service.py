@@ -1,16 +1,17 @@
-"""What callers can book on a line."""
+"""What callers can book on a line. The group also has the commands of the system service."""
 
 from typing import Annotated
 
 import typer
 
-from voice_agent.cli import output
+from voice_agent.cli import autostart, output
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.hours import WhichLine, line_of
 from voice_agent.services import bookable
 from voice_agent.services.bookable import Bookable, ServiceChange, minutes_in
 
 app = group()
+app.add_typer(autostart.app)
 
 Name = Annotated[str, typer.Argument(help="As callers would say it, such as 'Check-up'.")]
 Length = Annotated[
@@ -45,7 +46,7 @@ async def add(
     step: Step = None,
     rename: Annotated[str | None, typer.Option(metavar="NAME", help="Its new name.")] = None,
 ) -> None:
-    """Add a service, or change the one of that name."""
+    """Add a service that callers can book, or change it."""
     given = ServiceChange(
         minutes_in(length),
         minutes_in(buffer_before),
@@ -62,14 +63,14 @@ async def add(
 
 @command(app, "list")
 async def list_services(ctx: CommandContext, which: WhichLine = None) -> None:
-    """List a line's services."""
+    """List the services that callers can book on a line."""
     async with ctx.opened() as opened:
         _show(ctx, bookable.shown(await line_of(opened, which)))
 
 
 @command(app)
 async def remove(ctx: CommandContext, name: Name, which: WhichLine = None) -> None:
-    """Stop offering a service. Its bookings stay."""
+    """Stop offering a service to callers. Its bookings stay."""
     async with ctx.opened() as opened:
         line = await line_of(opened, which)
         _show(ctx, await bookable.remove(opened.database, ctx.settings, line, name, operator=True))

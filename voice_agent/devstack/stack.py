@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 from collections.abc import AsyncIterator, Collection, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from knowledge.model_choices import Stage
@@ -15,6 +16,7 @@ from voice_agent.devstack.provisions import install_models
 from voice_agent.devstack.service_specs import Launch, Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import addresses, processes
+from voice_agent.runtime.home import Home
 from voice_agent.runtime.progress import last_line, say
 from voice_agent.runtime.settings import Settings
 from voice_agent.runtime.task_group import task_group
@@ -97,6 +99,23 @@ class Stack:
             except VoiceAgentError as error:
                 say(str(error))
                 pause = min(2 * pause, 30)
+
+    async def supervise_then_drain(self, asked: asyncio.Event) -> None:
+        """Returns once it was asked to, and the calls and a backup in hand have finished."""
+        async with task_group() as group:
+            supervising = group.create_task(self.supervise())
+            await asked.wait()
+            supervising.cancel()
+        say("Letting live calls finish.")
+        seconds = self._settings.drain_seconds + _STOP_SECONDS
+        async with task_group() as group:
+            for service in (Service.WORKER, Service.GATEWAY):
+                for record in processes.running(self._home, service):
+                    own = service in self._children and self._children[service].pid == record.pid
+                    if own and (process := record.process()):
+                        group.create_task(children.end(process, signal.SIGTERM, seconds))
+        async with locks.held(backup_lock(self._home), "a backup"):
+            return
 
     async def stop(self) -> None:
         # The worker first: its sessions still need the others to store their last words.
@@ -210,6 +229,16 @@ async def all_services(settings: Settings, models: LocalModels, *, sip: bool = F
         yield stack
     finally:
         await stack.stop()
+
+
+def backup_lock(home: Home) -> Path:
+    return home.run / "backup.lock"
+
+
+async def start_postgres_between_backups(settings: Settings) -> None:
+    """One that a daily backup started would end with that backup's unit, in the middle of a call."""
+    async with locks.held(backup_lock(settings.home), "a backup"):
+        await postgres.database_url(settings)
 
 
 @contextlib.asynccontextmanager

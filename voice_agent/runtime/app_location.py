@@ -15,10 +15,15 @@ _SERVICE = "app"
 
 def announce(home: Home, location: str) -> None:
     """Record that this process serves the App at `location`."""
+    _file(home, os.getpid()).write_text(absolute(location))
+    processes.announce(home, _SERVICE)
+
+
+def absolute(location: str) -> str:
+    """The same App, from any folder."""
     source, name = _parts(location)
     source = str(Path(source).expanduser().resolve()) if source.endswith(".py") else source
-    _file(home, os.getpid()).write_text(f"{source}:{name}")
-    processes.announce(home, _SERVICE)
+    return f"{source}:{name}"
 
 
 def served(home: Home) -> str | None:

@@ -54,12 +54,17 @@ def for_backup(home: Home, with_keys: bool) -> Sorted:
 
 def merged(home: Home, restored: Mapping[str, str]) -> Merged:
     """The home's file with what it lacks added."""
-    present, path = _read(home), path_in(home)
+    present = _read(home)
     restored = {name: value for name, value in restored.items() if name not in _NEVER}
     differing = sorted(name for name, value in restored.items() if present.get(name, value) != value)
-    added = [f"{name}={_quoted(value)}" for name, value in restored.items() if name not in present]
+    added = {name: value for name, value in restored.items() if name not in present}
+    return Merged(with_added(home, added) if added else None, differing)
+
+
+def with_added(home: Home, added: Mapping[str, str]) -> str:
+    path = path_in(home)
     before = [read_text(path, _FILE_BYTES).rstrip()] if path.is_file() else []
-    return Merged("\n".join([*before, *added, ""]) if added else None, differing)
+    return "\n".join([*before, *(f"{name}={_quoted(value)}" for name, value in added.items()), ""])
 
 
 def missing(home: Home, names: list[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Running a home under systemd."""
