@@ -54,7 +54,7 @@ async def test_the_upgrade_carries_denials_and_approvals_to_the_phone_and_no_all
         listed = (
             "SELECT array_agg(tool || ' ' || effect ORDER BY tool) FROM grants WHERE channel = 'owner_phone'"
         )
-        assert await value(database, listed) == ["read_messages allow", "remember deny"]
+        assert await value(database, listed) == ["get_briefing allow", "read_messages allow", "remember deny"]
 
 
 @pytest.mark.parametrize(

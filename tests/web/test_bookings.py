@@ -74,7 +74,7 @@ async def test_the_owner_asks_about_bookings_and_no_caller_can(console):
 
     async def asked(channel=Channel.OWNER_TEXT, **given):
         return await listing.run(
-            SimpleNamespace(account=account, scope=console.scope, channel=channel), given
+            SimpleNamespace(account=account, scope=console.scope, channel=channel, note_read=list), given
         )
 
     week = await asked()
