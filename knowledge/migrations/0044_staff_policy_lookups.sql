@@ -2,8 +2,9 @@
 ALTER POLICY staff ON inbox_notes USING (
     account_id = current_account() AND EXISTS (SELECT FROM inbox_items WHERE inbox_items.id = item_id OFFSET 0)
 );
+-- A booking's item names the call that last changed it, which may have come in on another line of its calendar.
 ALTER POLICY staff ON calls USING (
-    account_id = current_account() AND (
+    account_id = current_account() AND line_id IN (SELECT staff_lines()) AND (
         EXISTS (SELECT FROM inbox_items WHERE inbox_items.session_id = calls.session_id OFFSET 0)
         OR EXISTS (SELECT FROM inbox_notes WHERE call_session_id = calls.session_id OFFSET 0)
     )

@@ -41,7 +41,7 @@ SELECT page.*, coalesce(booking.line_number, called.line_number) AS line_number,
        ) AS repeats,
        (SELECT 1 + count(*) FROM inbox_items WHERE repeat_of = page.id) AS times,
        (SELECT count(*) FROM inbox_notes WHERE item_id = page.id AND action = 'note') AS notes
-FROM page JOIN called ON called.id = page.id
+FROM page LEFT JOIN called ON called.id = page.id
     LEFT JOIN bookings AS booking ON booking.id = booking_id
     LEFT JOIN known ON known.number = called.number
     LEFT JOIN named ON named.id = coalesce(called.contact_id, known.contact_id)

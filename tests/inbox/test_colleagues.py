@@ -5,11 +5,12 @@ import asyncio
 import asyncpg
 import pytest
 
-from knowledge import calls, changes, inbox, inbox_actions, members
+from knowledge import booking_changes, calls, changes, inbox, inbox_actions, members
 from knowledge.database import Database
 from knowledge.journal.entries import End
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from tests.rig.inbox import BEN, CAROL
+from tests.rig.notifications import ANN
 from tests.rig.waiting import eventually
 
 
@@ -83,6 +84,19 @@ async def test_staff_reach_only_their_own_lines_items_and_no_transcript(practice
         with pytest.raises(asyncpg.InsufficientPrivilegeError):
             async with practice.scope_of(sam) as scope:
                 await scope.connection.execute(closed)
+
+
+async def test_staff_see_nothing_of_a_call_on_another_line_that_changed_a_booking_of_theirs(practice):
+    sam, booking = await practice.staff("Sam"), await practice.booked(await practice.called(end=None))
+    await practice.add_line("+12025550101")
+    private = await practice.left("For the doctor alone.", caller=BEN)
+    async with practice.scope() as scope:
+        moved = booking.model_copy(update={"revision": 1})
+        await booking_changes.announce(scope, moved, "moved", private.session_id)
+
+    async with practice.scope_of(sam) as scope:
+        assert [(one.reason, one.number) for one in await inbox.page(scope)] == [("moved", ANN)]
+        assert await scope.connection.fetchval("SELECT count(*) FROM call_messages") == 0
 
 
 async def test_staff_follow_a_call_back_to_its_end(practice):

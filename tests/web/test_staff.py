@@ -7,7 +7,7 @@ from uuid import UUID
 import asyncpg
 import pytest
 
-from knowledge import contacts, lines, tables
+from knowledge import contacts, costs, lines, tables
 from policy import hours_text
 from policy.errors import RefusedError
 from policy.hours import Hours
@@ -15,6 +15,8 @@ from policy.slots import BookingRules, Service
 from tests.rig.fixtures import new_agent
 from tests.rig.members import joined, line_with_message
 from tests.web.test_every_route import _offline, populated, request, rows_of  # noqa: F401
+from voice_agent.calendars import remote
+from voice_agent.calendars.caldav import CalendarAwayError
 from voice_agent.web.api import ROUTES
 
 # Apart from the inbox's.
@@ -147,3 +149,29 @@ async def test_staff_book_move_and_cancel_around_another_lines_booking_without_s
     assert moved["start"] != booked["start"]
     assert [one["name"] for one in (await dana.ask("GET", "/bookings"))["items"]] == ["Ann"]
     assert (await dana.ask("POST", f"/bookings/{booked['id']}/cancel"))["status"] == "cancelled"
+
+
+async def test_staff_are_not_told_which_private_event_or_server_keeps_the_calendar_away(console, monkeypatch):
+    def opened(*_):
+        raise CalendarAwayError("An event cannot be read.", "Correct or delete divorce-lawyer.ics there.")
+
+    line, _ = await line_with_message(console, BOOKABLE)
+    dana = await joined(console, "Dana", line)
+    monkeypatch.setattr(remote, "opened", opened)
+
+    told = [str(await one.fails("GET", f"/lines/{line.id}/slots")) for one in (console, dana)]
+
+    assert ["divorce" in one for one in told] == [True, False]
+
+
+async def test_staff_whose_call_back_meets_the_spending_cap_are_told_no_amount(console, monkeypatch):
+    async def refusal(_):
+        return "$51.00 of this month's cap of $50.00 is spent."
+
+    line, item = await line_with_message(console)
+    dana = await joined(console, "Dana", line)
+    monkeypatch.setattr(costs, "refusal", refusal)
+
+    refused = await dana.fails("POST", f"/inbox/{item.id}/call")
+
+    assert refused["message"] == "The account has reached its spending cap."

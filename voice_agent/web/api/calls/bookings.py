@@ -1,5 +1,7 @@
 """What can be booked on a line, its free slots, and bookings."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from uuid import UUID
 
@@ -9,6 +11,7 @@ from knowledge import bookings, lines, members
 from knowledge.bookings import Booking
 from knowledge.lines import Line
 from policy.errors import NotFoundError
+from voice_agent.calendars.appointments import CalendarAwayError
 from voice_agent.services import bookable
 from voice_agent.services.bookable import Bookable, ServiceChange
 from voice_agent.services.bookings import OwnersBookings
@@ -69,9 +72,16 @@ def _bookings(ctx: RequestContext) -> OwnersBookings:
     return OwnersBookings(ctx.database, ctx.settings, ctx.account_id)
 
 
-def _unconfined(ctx: RequestContext) -> OwnersBookings:
+@contextmanager
+def _unconfined(ctx: RequestContext) -> Iterator[OwnersBookings]:
     """Free time depends on the line's settings and on all else in its calendar, none of which staff can read."""
-    return OwnersBookings(ctx.account_database, ctx.settings, ctx.account_id)
+    try:
+        yield OwnersBookings(ctx.account_database, ctx.settings, ctx.account_id)
+    except CalendarAwayError:
+        if not ctx.actor.is_staff:
+            raise
+        # The cause may name the calendar's server, or one of the owner's own events.
+        raise CalendarAwayError("The calendar cannot be used now.", "Try again, or tell an owner.") from None
 
 
 async def _worked_line(ctx: RequestContext, line_id: UUID) -> Line:
@@ -119,16 +129,18 @@ async def use_calendar(ctx: RequestContext, line_id: UUID, body: LineCalendar) -
 async def list_free_slots(ctx: RequestContext, line_id: UUID, query: SlotQuery) -> FreeSlots:
     """The times that a caller could book, in the line's zone."""
     line = await _worked_line(ctx, line_id)
-    return FreeSlots(starts=await _unconfined(ctx).free_slots(line, query.service, query.first, query.days))
+    with _unconfined(ctx) as whole:
+        return FreeSlots(starts=await whole.free_slots(line, query.service, query.first, query.days))
 
 
 @routes.post("/lines/{line_id}/bookings", 201, staff=True)
 async def add_booking(ctx: RequestContext, line_id: UUID, body: NewBooking) -> Booking:
     """Book a time that is free. The same request again returns the same booking."""
     line = await _worked_line(ctx, line_id)
-    booked = await _unconfined(ctx).add(
-        line, body.service, body.start, body.name, body.number, outside_hours=body.outside_hours
-    )
+    with _unconfined(ctx) as whole:
+        booked = await whole.add(
+            line, body.service, body.start, body.name, body.number, outside_hours=body.outside_hours
+        )
     # The same request may have been made on another line of that calendar.
     return await _visible(ctx, booked.id) if ctx.actor.is_staff else booked
 
@@ -150,13 +162,15 @@ async def get_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
 async def move_booking(ctx: RequestContext, booking_id: UUID, body: BookingTime) -> Booking:
     """Move it to a time that is free. The customer is not told."""
     booking = await _visible(ctx, booking_id)
-    return await _unconfined(ctx).move(booking.id, body.start, outside_hours=body.outside_hours)
+    with _unconfined(ctx) as whole:
+        return await whole.move(booking.id, body.start, outside_hours=body.outside_hours)
 
 
 @routes.post("/bookings/{booking_id}/cancel", staff=True)
 async def cancel_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
     """Cancel it. The customer is not told."""
-    return await _unconfined(ctx).cancel((await _visible(ctx, booking_id)).id)
+    with _unconfined(ctx) as whole:
+        return await whole.cancel((await _visible(ctx, booking_id)).id)
 
 
 @routes.delete("/bookings/{booking_id}")

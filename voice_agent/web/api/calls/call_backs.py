@@ -4,7 +4,8 @@ from uuid import UUID
 
 from pydantic import Field
 
-from knowledge import calls, inbox
+from knowledge import calls, costs, inbox
+from policy.errors import RefusedError
 from telephony import outbound
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.services import call_backs
@@ -26,6 +27,11 @@ async def call_back(ctx: RequestContext, item_id: UUID) -> call_backs.PlacedCall
     """
     async with ctx.scope() as scope:
         item = await inbox.get(scope, item_id)
+    if ctx.actor.is_staff:
+        async with ctx.account_database.account(ctx.account_id) as scope:
+            # The owner's refusal says what has been spent.
+            if await costs.refusal(scope):
+                raise RefusedError("The account has reached its spending cap.", "Tell an owner.")
     return await call_backs.in_person(ctx.account_database, ctx.settings, ctx.account_id, item, ctx.actor)
 
 
