@@ -73,8 +73,16 @@ FROM (
     FROM call_messages GROUP BY session_id
 ) AS left_on_call JOIN calls USING (session_id) JOIN sessions ON sessions.id = session_id
 WHERE NOT is_test;
--- A message is read when its item is no longer new.
-ALTER TABLE call_messages DROP COLUMN read_at;
+
+-- A message is read when its item is no longer new. Nothing sets `read_at` from here on, and it stays for the messages
+-- that have one, since those of one call may have been read at different times. Reopening the item clears it.
+CREATE FUNCTION unread_messages() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    UPDATE call_messages SET read_at = NULL WHERE session_id = NEW.session_id AND read_at IS NOT NULL;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER unread_messages AFTER UPDATE OF state ON inbox_items FOR EACH ROW
+    WHEN (NEW.kind = 'message' AND NEW.state = 'new' AND OLD.state <> 'new') EXECUTE FUNCTION unread_messages();
 
 -- Each caller's latest, if its notice is unread.
 INSERT INTO inbox_items (account_id, line_id, kind, session_id, at, reason)

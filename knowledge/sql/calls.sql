@@ -152,19 +152,20 @@ WHERE account_id = current_account() AND (session_id = $1 OR number = $2)
 RETURNING session_id
 
 -- name: messages
-SELECT session_id, item.id AS item_id, m.at, number, contacts.name AS contact, text, confirmed, seen_at AS read_at,
+SELECT session_id, item.id AS item_id, m.at, number, contacts.name AS contact, text, confirmed,
+       coalesce(m.read_at, seen_at) AS read_at,
        intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake
 FROM inbox_items AS item JOIN call_messages AS m USING (session_id) JOIN calls USING (session_id)
     JOIN sessions ON sessions.id = session_id LEFT JOIN contacts ON contacts.id = contact_id
 WHERE item.account_id = current_account() AND kind = 'message' AND repeat_of IS NULL
-  AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR state = 'new')
+  AND ($1::uuid IS NULL OR agent_id = $1) AND (NOT $2 OR (state = 'new' AND m.read_at IS NULL))
 ORDER BY m.at
 
 -- name: mark_read
 WITH seen AS (
     UPDATE inbox_items AS item SET state = 'seen'
     WHERE account_id = current_account() AND kind = 'message' AND state = 'new' AND session_id = ANY($1)
-      AND (session_id, (SELECT max(at) FROM call_messages WHERE session_id = item.session_id))
+      AND (session_id, (SELECT max(at) FROM call_messages WHERE session_id = item.session_id AND read_at IS NULL))
           IN (SELECT * FROM unnest($1::uuid[], $2::timestamptz[]))
     RETURNING id
 )

@@ -1,6 +1,7 @@
+from datetime import timedelta
 from uuid import uuid4
 
-from knowledge import calls, inbox
+from knowledge import calls, inbox, inbox_actions, members
 from knowledge.database import Database
 from knowledge.migrate import migrate
 from tests.rig.first_release import as_the_first_release_left_it
@@ -54,6 +55,9 @@ async def test_the_first_releases_unread_messages_are_new_and_what_is_old_or_rea
         async with database.account(account_id) as scope:
             items = await inbox.page(scope, inbox.Filter(states=tuple(inbox.State)))
             messages = await calls.messages(scope, unread_only=False)
+            [read] = [one for one in items if one.caller == "read long ago"]
+            await inbox_actions.reopen(scope, read.id, await members.first_owner(scope))
+            unread = [one.number for one in await calls.messages(scope)]
     assert sorted((one.caller, one.state) for one in items) == [
         ("Ann", "new"),
         ("missed this week", "new"),
@@ -62,4 +66,7 @@ async def test_the_first_releases_unread_messages_are_new_and_what_is_old_or_rea
         ("read yesterday", "seen"),
         ("unread for long", "new"),
     ]
-    assert [one.number for one in messages if one.read_at] == ["read long ago", "read yesterday"]
+    assert [(one.number, one.read_at - one.at) for one in messages if one.read_at] == [
+        (number, timedelta(0)) for number in ("partly read", "read long ago", "read yesterday")
+    ]
+    assert unread[:3] == ["unread for long", "partly read", "read long ago"]

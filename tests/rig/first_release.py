@@ -23,5 +23,4 @@ async def as_the_first_release_left_it(database):
         with archive.reading(FIRST_BACKUP) as backup:
             columns = {name: table.columns for name, table in backup.manifest.tables.items()}
             await table_dump.load(scope, columns, backup.rows_of)
-    # What it says is in the inbox now.
-    return columns | {"call_messages": [name for name in columns["call_messages"] if name != "read_at"]}
+    return columns
