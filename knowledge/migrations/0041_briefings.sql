@@ -5,8 +5,6 @@ ALTER TABLE schedules
         ON DELETE SET NULL (destination_id);
 
 ALTER TABLE runs
-    -- Code wrote its output, which is the owner's briefing.
-    ADD COLUMN briefing boolean NOT NULL DEFAULT false,
     -- From then on it can only read, and report to the owner.
     ADD COLUMN read_callers boolean NOT NULL DEFAULT false;
 

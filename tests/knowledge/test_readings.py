@@ -87,6 +87,61 @@ async def test_a_later_turn_loses_what_it_has_from_the_call(past, role, minutes,
     assert await past.turns(session) == ["Any messages?", "[erased]", left or text]
 
 
+RECIPE = "Mix milk, flour and two eggs, and fry it in butter."
+
+
+@pytest.mark.parametrize(
+    ("asked", "erased"),
+    [
+        (["Give me a recipe for pancakes."], [False]),
+        (["That's all, now a recipe."], [False]),
+        (["Gib mir ein Rezept für Pfannkuchen."], [False]),
+        (["What did he want?", "Is it serious?", "Translate that into French."], [True, True, True]),
+        (["Was wollte er?"], [True]),
+        (["¿Qué quería?"], [True]),
+        (["Did he seem upset?", "A recipe for pancakes, please.", "Why?"], [True, False, False]),
+        (["How do I make pancakes?", "What did he want again?", "Why?"], [False, True, True]),
+        (["How do I make pancakes?", "Who was the caller?"], [False, True]),
+    ],
+)
+async def test_a_reply_goes_when_the_owner_asked_about_the_call_and_stays_when_they_moved_on(
+    past, asked, erased
+):
+    call = await past.rang(f"{MESSAGE} It ate flour, milk and butter at my house.")
+    session = await past.talked(*read_out(call))
+    for question in asked:
+        await past.write(session, said(question), said(RECIPE, "agent"))
+
+    await past.erase(call)
+
+    left = (await past.turns(session))[2:]
+    assert left[::2] == asked
+    assert [text == "[erased]" for text in left[1::2]] == erased
+    assert all(text == "[erased]" or "erased" not in text for text in left)
+
+
+async def test_an_announcement_does_not_take_the_reply_before_it_along(past):
+    call = await past.rang()
+    session = await past.talked(
+        said("A recipe, please."), said(RECIPE, "agent"), Read(sources=[call]), said("He answered.", "agent")
+    )
+
+    await past.erase(call)
+
+    assert await past.turns(session) == ["A recipe, please.", RECIPE, "[erased]"]
+
+
+async def test_a_reply_about_several_callers_keeps_what_is_plainly_about_the_others(past):
+    call, other = await past.rang(), await past.rang("The wombat is ready.", "+12025550144")
+    reply = "Zebulon rang. His pet is ill.\nThe wombat is ready. So is a wombat for the quokka."
+    session = await past.talked(Read(sources=[call, other]), said(reply, "agent"))
+
+    await past.erase(call)
+    assert await past.turns(session) == ["[erased]\nThe wombat is ready. [erased]"]
+    await past.erase(other)
+    assert await past.turns(session) == ["[erased]"]
+
+
 async def test_another_callers_message_and_what_came_before_the_reading_stay(past):
     call, other = await past.rang(), await past.rang("The wombat is ready.", "+12025550144")
     session = await past.talked(said("Hello.", "agent"), *read_out(call))
@@ -184,12 +239,14 @@ async def test_copies_from_before_there_were_readings_leave_recall_and_are_erase
             sql = scope.connection
             call, account = await sql.fetchrow("SELECT session_id, account_id FROM calls LIMIT 1")
             await sql.execute("UPDATE call_messages SET text = $1", MESSAGE)
+            await sql.execute("UPDATE calls SET number = $1", ANN)
             sessions = {
                 uuid4(): text
                 for text in (
                     "A quokka.",
                     "You heard that Zebulon's quokka has a rash.",
                     "Nettles give a rash.",
+                    "Ann's number is +1 202 555 0143.",
                 )
             }
             for session, text in sessions.items():
@@ -206,6 +263,11 @@ async def test_copies_from_before_there_were_readings_leave_recall_and_are_erase
                 "INSERT INTO tool_events VALUES ($1, $2, 'e', now(), 'read_messages', 'ok', '')",
                 *(account, next(iter(sessions))),
             )
+            for second, role, text in ((1, "user", "A recipe for pancakes?"), (2, "agent", RECIPE)):
+                await sql.execute(
+                    "INSERT INTO turns VALUES ($1, $2, $3, $4, $3, $5, false, false, '{}', '{}')",
+                    *(account, next(iter(sessions)), role, later(seconds=second), text),
+                )
 
         await migrate(database)
 
@@ -215,5 +277,6 @@ async def test_copies_from_before_there_were_readings_leave_recall_and_are_erase
             ]
             await calls.erase(scope, session_id=call)
             left = [(await scope.records("journal.turns", one))[0]["text"] for one in sessions]
-    assert ("A quokka." in recallable, len(recallable)) == (False, 2)
-    assert left == ["[erased]", "[erased]", "Nettles give a rash."]
+            last = (await scope.records("journal.turns", next(iter(sessions))))[-1]["text"]
+    assert ("A quokka." in recallable, RECIPE in recallable, last) == (False, True, RECIPE)
+    assert left == ["[erased]", "[erased]", *list(sessions.values())[2:]]

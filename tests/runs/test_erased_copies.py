@@ -6,11 +6,11 @@ import json
 import pytest
 
 from knowledge import calls, contacts, runs
-from knowledge.journal.call_entries import ConsentGiven, Withdrawal
+from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Withdrawal
 from knowledge.journal.wrap_up import settle_calls
 from tests.rig.models import Calls, Pauses
 from tests.rig.notifications import ANN, Office, mail_server
-from tests.rig.past import ago, said
+from tests.rig.past import ago, rang, said
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.services import people
@@ -116,9 +116,10 @@ async def test_a_marker_that_was_read_out_summarised_recalled_and_notified_is_in
 
     assert MARKER not in last_request(models)
     assert [turn.text for turn in (await work.stored(first.id)).turns] == [
-        *("Any messages?", "[erased]", OWN_WORDS, "[erased]"),
+        *("Any messages?", "[erased]", OWN_WORDS, "Enjoy it."),
         *("Have someone look into that [erased].", "[erased]", "What time is it?", "Noon."),
     ]
+    assert "Enjoy it." in [run.output for run in await work.runs(kind=runs.Kind.CHAT)]
     assert (await work.stored(third.id)).turns[-1].text == "Tomorrow."
     assert way == "person" or (await work.stored(call)).consent.answer == "granted"
     assert list(work.settings.home.spool.iterdir()) == []
@@ -138,3 +139,24 @@ async def test_a_reply_that_is_being_written_during_the_erasure_is_not_stored(wo
         await all_over(office)
 
     assert (run.status, run.output, await rows_with(office, MARKER)) == ("succeeded", "[erased]", [])
+
+
+async def test_a_briefing_of_five_callers_loses_the_line_of_the_one_who_is_erased(work, office):
+    left = ["It is about my quokka.", "Call me back.", "My wombat is late.", "The boiler leaks.", "Call me."]
+    async with office.scope() as scope:
+        called = [
+            await rang(scope, work.agent, f"+1202555015{n}", ConfirmedMessage(text=text), consent=False)
+            for n, text in enumerate(left)
+        ]
+    async with work.runner():
+        run = await work.over(await work.start("Give me my briefing"))
+
+    for n in (0, 1):
+        async with office.scope() as scope:
+            await calls.erase(scope, session_id=called[n])
+
+    [after] = await work.runs()
+    kept = [line for line in run.output.splitlines() if "0150" not in line and "0151" not in line]
+    assert len(kept) == len(run.output.splitlines()) - 2
+    assert [line for line in after.output.splitlines() if line != "[erased]"] == kept
+    assert await rows_with(office, MARKER) == []

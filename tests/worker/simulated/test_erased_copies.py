@@ -17,6 +17,8 @@ from tests.rig.realtime import ScriptedRealtime
 from tests.rig.runs import Work
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
+from voice_agent.conversation.context_window import Window
+from voice_agent.models.chat_model import ChatModel
 
 
 async def left_a_message(owner):
@@ -53,6 +55,28 @@ async def test_a_live_conversation_no_longer_shows_its_model_an_erased_call_and_
         "Noon.",
     ]
     assert await rows_with_marker(owner.database) == []
+
+
+async def test_a_rolling_summary_that_has_an_erased_call_is_dropped(owner, monkeypatch):
+    async def summarise(self, messages, most):
+        return "Summed up: a quokka." if "quokka" in str(messages) else "Summed up: nothing."
+
+    monkeypatch.setattr(ChatModel, "text", summarise)
+    monkeypatch.setattr("voice_agent.conversation.agent.Window", lambda _, **more: Window(700, **more))
+    await left_a_message(owner)
+    await owner.arrive()
+    await owner.say("Any messages?", Calls("read_messages"), "One, about a quokka.")
+
+    async def talk_on():
+        for _ in range(7):
+            await owner.type("Tell me of the opera. " * 8, "It is sung.")
+        return json.dumps(owner.models.chats[-1])
+
+    assert "Summed up: a quokka." in await talk_on()
+    await erase(owner)
+    before = len(owner.models.chats)
+    assert "Summed up: nothing." in await talk_on()
+    assert "quokka" not in json.dumps(owner.models.chats[before:])
 
 
 async def test_a_realtime_model_is_told_to_drop_an_erased_call(simulation):
