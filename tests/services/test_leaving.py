@@ -73,8 +73,11 @@ async def test_an_export_has_every_table_of_one_account_and_no_secret(
     [call] = [text for name, text in files.items() if "/conversations/" in name]
     assert all(part in call for part in ("# Call from Ann", "zwölf 十二", "Ring me back."))
     assert done.path.stat().st_mode & 0o777 == 0o700
+    again = export.destination(done.path)
+    assert (again.parent, again.exists()) == (done.path.parent, False)
+    assert export.destination(tmp_path).parent == tmp_path
     with pytest.raises(InvalidInputError, match="not an empty folder"):
-        export.destination(done.path)
+        export.destination(done.path / "README.md")
 
 
 async def test_deleting_an_account_leaves_nothing_of_it_and_all_of_another(

@@ -53,7 +53,7 @@ COMMANDS = {
     "person": ("person.app", "All that is held about one caller: show it, export it or erase it."),
     "screening": ("screening.app", "Whom a line puts straight through, and whom it turns away."),
     "hours": ("hours.app", "When a line is open."),
-    "service": ("service.app", "What callers can book on a line."),
+    "service": ("service.app", "What callers can book, and the system service that keeps it running."),
     "calendar": ("calendar.app", "The calendars that bookings go into: built in, or on a CalDAV server."),
     "booking": ("booking.app", "Appointments, and the times that are free."),
     "intake": ("intake.app", "The details that a line asks its callers for."),
