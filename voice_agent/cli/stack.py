@@ -14,10 +14,11 @@ from knowledge import rotation
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.cli.command import CommandContext, NoStart, command, group
 from voice_agent.cli.output import table
+from voice_agent.cli.startup import everything_running
 from voice_agent.models.selection import local_models, plugin_names
 from voice_agent.runtime import app_location, logs, tracing
 from voice_agent.runtime.addresses import running_livekit, vault
-from voice_agent.runtime.progress import say, step
+from voice_agent.runtime.progress import say
 from voice_agent.tools import app_registry
 from voice_agent.web.links import sign_in_link
 
@@ -38,33 +39,13 @@ async def dev(
     That is Postgres, LiveKit, the model server, a worker, a runner, the console and the gateway. Any that
     dies is started again.
     """
-    from voice_agent.devstack import provisions, service_specs, stack
-    from voice_agent.services import multilingual_embedder
     from voice_agent.services.status import status_of
 
-    settings = ctx.settings
-    if sip:
-        service_specs.sip_media_ports(settings)
-    if sip and not shutil.which(service_specs.SIP_PROGRAM):
-        sip = False
-        say(service_specs.NO_SIP)
     with contextlib.suppress(asyncio.CancelledError):
-        async with stack.as_dev(settings), contextlib.AsyncExitStack() as exits:
-            with step("starting", overall=True):
-                database, account, agent = await exits.enter_async_context(ctx.opened())
-                # The first import takes seconds, which the installing of LiveKit need not wait for.
-                from voice_agent.conversation.prefill import read_ahead
-
-                await multilingual_embedder.choose_wherever_needed(database, settings)
-                models = local_models(selections := await provisions.every_selection(database, settings))
-                await provisions.install_fallback_voices(settings, selections)
-                say("Starting.")
-                running = await exits.enter_async_context(stack.all_services(settings, models, sip=sip))
-                now = await status_of(database, settings, account, agent)
-                link = await sign_in_link(database, settings, account.id)
+        async with everything_running(ctx, sip=sip) as (running, (database, account, agent)):
+            now = await status_of(database, ctx.settings, account, agent)
+            link = await sign_in_link(database, ctx.settings, account.id)
             ctx.show(now.model_dump() | {"sign_in_url": link}, f"{_described(now)}\n\n{_where_to_talk(link)}")
-            reading = asyncio.create_task(read_ahead(database, settings, agent))
-            exits.callback(reading.cancel)
             await running.supervise()
     say("Stopped.")
 
@@ -73,7 +54,8 @@ async def dev(
 async def stop(ctx: CommandContext) -> None:
     """End whatever this home has running.
 
-    Live sessions are ended and stored.
+    Live sessions are ended and stored. A home that systemd runs stays stopped until the next boot, or until
+    `service install`.
     """
     from voice_agent.devstack.stack import stop_everything
 
