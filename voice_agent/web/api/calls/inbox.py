@@ -38,7 +38,7 @@ class InboxNote(Input, frozen=True):
     text: str
 
 
-class InboxUrgency(Input, frozen=True):
+class UrgencyChange(Input, frozen=True):
     urgency: Urgency
 
 
@@ -112,7 +112,7 @@ async def note_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxNote) -
 
 
 @routes.post("/inbox/{item_id}/urgency", staff=True)
-async def set_inbox_urgency(ctx: RequestContext, item_id: UUID, body: InboxUrgency) -> ItemWithHistory:
+async def set_inbox_urgency(ctx: RequestContext, item_id: UUID, body: UrgencyChange) -> ItemWithHistory:
     """Mark it as urgent, or as normal."""
     async with ctx.scope() as scope:
         return await inbox_actions.set_urgency(scope, item_id, body.urgency, ctx.actor)

@@ -5,7 +5,7 @@ import { Button, Card, ConfirmButton, Facts, Failure, Loaded, Note, phone, Table
 import { conversationLink } from "../../shared/links";
 import { ListBadge } from "./CallLists";
 
-type Row = Got<"ListRow">;
+type Row = Got<"CallListListRow">;
 
 export function CallList() {
   const { listId = "" } = useParams();
@@ -17,7 +17,7 @@ export function CallList() {
   return <Loaded query={list}>{(found) => <Results list={found} />}</Loaded>;
 }
 
-function Results({ list }: { list: Got<"ListResults"> }) {
+function Results({ list }: { list: Got<"CallListListResults"> }) {
   const navigate = useNavigate();
   const it = { params: { path: { list_id: list.id } } };
   const pause = useAction(() => api.POST("/api/call-lists/{list_id}/pause", it));

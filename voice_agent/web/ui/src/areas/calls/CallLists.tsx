@@ -5,7 +5,7 @@ import { api, type Schemas, usePages } from "../../api";
 import { Badge, Button, Card, Empty, Paged, Table, type Tone, When, words } from "../../kit";
 import { StartCallList } from "./StartCallList";
 
-const TONES: Partial<Record<Schemas["ListState"], Tone>> = { running: "good", paused: "warn" };
+const TONES: Partial<Record<Schemas["CallListListState"], Tone>> = { running: "good", paused: "warn" };
 
 export function ListBadge({ of }: { of: Pick<Schemas["CallList"], "state" | "waits_until"> }) {
   return <Badge tone={TONES[of.state]}>{of.waits_until ? "Waiting" : words(of.state)}</Badge>;

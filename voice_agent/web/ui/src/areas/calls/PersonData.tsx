@@ -24,7 +24,7 @@ interface Wanted {
   names: string[];
 }
 
-const KINDS: Record<Got<"PersonMention">["kind"], string> = {
+const KINDS: Record<Got<"HoldingPersonMention">["kind"], string> = {
   memory: "Memory",
   note: "Note or soul",
   plan: "Plan",
@@ -48,7 +48,7 @@ interface PersonDataProps {
 /** What is held about one person, to export for them or to erase. */
 export function PersonData({ who, number = "", onClose }: PersonDataProps) {
   const [wanted, setWanted] = useState<Wanted | undefined>(who ? { who, names: [] } : undefined);
-  const [erased, setErased] = useState<Got<"PersonErased">>();
+  const [erased, setErased] = useState<Got<"ErasurePersonErased">>();
   const { values, bind } = useForm({ who: who && !/[a-z]/.test(who) ? who : number, name: "" });
   const finish = () => {
     onClose();
@@ -81,7 +81,7 @@ export function PersonData({ who, number = "", onClose }: PersonDataProps) {
 interface HeldProps {
   wanted: Wanted;
   onBack: () => void;
-  onErased: (done: Got<"PersonErased">) => void;
+  onErased: (done: Got<"ErasurePersonErased">) => void;
   onClose: () => void;
 }
 
@@ -166,7 +166,7 @@ function Held({ wanted, onBack, onErased, onClose }: HeldProps) {
   );
 }
 
-function Erased({ done, onClose }: { done: Got<"PersonErased">; onClose: () => void }) {
+function Erased({ done, onClose }: { done: Got<"ErasurePersonErased">; onClose: () => void }) {
   const mentions = done.erased_mentions.length;
   const gone = [done.summary, mentions ? count(mentions, "mention") : ""].filter(Boolean).join(", ");
   const ahead = done.upcoming_bookings.length;
