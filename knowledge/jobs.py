@@ -80,6 +80,19 @@ async def enqueue(
         )
 
 
+async def is_due(scope: Scope, job: Job) -> bool:
+    """Whether the same job is in the queue and not yet taken, to be run within seconds."""
+    with reaching_postgres():
+        return bool(
+            await scope.connection.fetchval(
+                "SELECT EXISTS (SELECT FROM pgqueuer WHERE status = 'queued' AND entrypoint = $1 AND payload = $2"
+                " AND execute_after < now() + interval '5 seconds')",
+                job.kind.value,
+                job.model_dump_json().encode(),
+            )
+        )
+
+
 async def waiting(scope: Scope) -> list[Job]:
     """Every account's jobs that are not done, those that failed for good included."""
     found = []
