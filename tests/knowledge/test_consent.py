@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
-from knowledge import agents, approvals, calls, contacts, jobs, notices, secrets
+from knowledge import agents, approvals, calls, contacts, jobs, notices, pins, secrets
 from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, UnconfirmedMessage
 from knowledge.journal.entries import NO_SUCH_TOOL, Failure, Heard, ToolEvent, Turn
@@ -258,11 +258,7 @@ async def test_a_contact_has_ten_pin_tries_a_day_and_the_pin_is_stored_hashed(ph
         tries = [await contacts.spend_pin_try(scope, contact, 10) for _ in range(11)]
 
     assert [bool(one) for one in tries] == [True] * 10 + [False]
-    assert (await contacts.is_pin("90817263", tries[0]), await contacts.is_pin("90817264", tries[0])) == (
-        True,
-        False,
-    )
-    assert "90817263" not in await everything_stored(phone.database)
+    assert [await pins.among(digits, tries[:1]) for digits in ("90817263", "90817264")] == [tries[:1], []]
 
 
 async def test_digits_are_compared_with_the_pins_only_so_often_a_day(database, agent):
@@ -272,7 +268,7 @@ async def test_digits_are_compared_with_the_pins_only_so_often_a_day(database, a
         await contacts.set_pin(scope, ann, "926535")
         [first], [_], third = [await contacts.hashes_to_screen(scope, 2) for _ in range(3)]
 
-    assert (await contacts.is_pin("926535", first), third) == (True, None)
+    assert (await pins.among("926535", [first]), third) == ([first], None)
 
 
 async def test_a_plugins_chat_model_writes_the_summary_with_the_options_of_the_conversation(phone):

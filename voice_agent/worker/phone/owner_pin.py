@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from knowledge import contacts, notices, owner_phone
+from knowledge import notices, owner_phone, pins
 from knowledge.calls import Call, Direction
 from knowledge.database import Database
 from knowledge.sessions import Session
@@ -46,7 +46,7 @@ class OwnerPin:
                 spent = await owner_phone.spend_try(scope, pin.id, self._settings.daily_pin_tries)
                 self.tried = spent is not None
         # Compared for every caller, or the time that it takes would tell which numbers are the owner's.
-        matches = [digits for digits in readings if await contacts.is_pin(digits, pin.pin_hash)]
+        matches = [digits for digits in readings if await pins.among(digits, [pin.pin_hash])]
         if not self.tried:
             return None
         self._tries_left -= 1

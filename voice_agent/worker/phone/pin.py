@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from knowledge import audit, contacts, remembered
+from knowledge import audit, contacts, pins, remembered
 from knowledge.contacts import Contact
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal.entries import Audited
@@ -171,6 +171,10 @@ class PinCheck:
                     if self._counted
                     else list((await contacts.uncounted_hashes(scope)).values())
                 )
+                if hashes and pins.too_slow_to_compare(hashes):
+                    hashes = None
+                    if self._counted:
+                        await pins.tell_of_own_salts(scope)
         except DatabaseAwayError:
             hashes = None
         if hashes is None:
@@ -192,6 +196,7 @@ class PinCheck:
         if self._counted:
             async with self._database.account(self._recorder.session.account_id) as scope:
                 await contacts.refund_pin_try(scope, contact)
+                await pins.share_salt(scope, contact.id, digits, pin_hash)
         self._accepted, self._holder = digits, contact
         return Checked(Entry.ACCEPTED, readings[digits])
 
@@ -218,6 +223,6 @@ class PinCheck:
 
 async def _matching(readings: dict[str, str], hashes: list[bytes]) -> str | None:
     for digits in readings:
-        if any([await contacts.is_pin(digits, pin_hash) for pin_hash in hashes]):
+        if await pins.among(digits, hashes):
             return digits
     return None

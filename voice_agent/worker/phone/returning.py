@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
-from knowledge import bookings, contacts, remembered
+from knowledge import bookings, pins, remembered
 from knowledge.bookings import Booking
 from knowledge.calls import Call, Direction
 from knowledge.database import Database, DatabaseAwayError, Scope
@@ -293,7 +293,7 @@ class ReturningCaller:
         """It opens this call and none before it, so a forger who chooses one gains nothing that was there."""
         caller = self._pin.remembered
         assert caller
-        pin_hash = await contacts.hash_of(pin)
+        pin_hash = await pins.hash_of(pin)
         self._recorder.record(CallClaimed(caller_id=caller.id, pin_hash=pin_hash.hex()))
         self._pin.accept_chosen(caller.model_copy(update={"has_pin": True, "pin_hash": pin_hash}), pin)
         await self._dialogue.say(self._words.pin_chosen)
