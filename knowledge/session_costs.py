@@ -4,9 +4,13 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+from knowledge import costs
 from knowledge.database import Scope
 from knowledge.journal.entries import Usage
 from policy.costs import Cost
+
+# A stage of its own, since the call's process writes the agent's voice as a total, which would overwrite this.
+CALLER_VOICE = "caller_voice"
 
 
 class StaleSession(NamedTuple):
@@ -38,6 +42,13 @@ async def take(scope: Scope, session_id: UUID) -> StaleSession | None:
 
 async def usage(scope: Scope, session_id: UUID) -> list[Usage]:
     return await scope.all(Usage, "costs.usage", session_id)
+
+
+async def add_caller_speech(scope: Scope, session_id: UUID, used: Usage) -> None:
+    """What a voice spoke for a caller who types."""
+    amounts = used.input_tokens, used.output_tokens, used.characters, used.audio_seconds
+    await scope.run("costs.add_caller_speech", session_id, CALLER_VOICE, used.provider, used.model, *amounts)
+    await costs.mark_stale(scope, session_id)
 
 
 async def legs(scope: Scope, session_id: UUID) -> list[Leg]:

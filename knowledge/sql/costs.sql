@@ -66,6 +66,13 @@ VALUES ($1, 'summary', $2, $3, $4, $5, 0, 0)
 ON CONFLICT (session_id, stage, provider, model) DO UPDATE
 SET input_tokens = old.input_tokens + $4, output_tokens = old.output_tokens + $5
 
+-- name: add_caller_speech
+INSERT INTO session_usage AS old (session_id, stage, provider, model, input_tokens, output_tokens, characters, audio_seconds)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (session_id, stage, provider, model) DO UPDATE
+SET input_tokens = old.input_tokens + $5, output_tokens = old.output_tokens + $6, characters = old.characters + $7,
+    audio_seconds = old.audio_seconds + $8
+
 -- name: mark_roles_stale
 -- The session that `fleet.count_tokens` keeps for the day.
 INSERT INTO session_costs (session_id)

@@ -1,13 +1,15 @@
 import jwt
 import pytest
 
-from knowledge import agents, calls, lines
+from knowledge import agents, calls, costs, key_grants, lines
 from knowledge.fleet import lifecycle
 from knowledge.model_choices import ModelChoice, Stage
+from policy.costs import Rates
 from policy.lifecycle import State
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.web.sample_data.playground import populate
+from voice_agent.runs import pricing
 from voice_agent.runtime import loopback
 
 PUBLIC = "wss://rooms.example.com"
@@ -88,3 +90,44 @@ async def test_a_voice_that_fails_is_not_named_by_the_operators_address(work, ho
         "The text could not be spoken: the voice's provider could not be reached, or its answer was unusable "
         "(APIConnectionError)."
     )
+
+
+async def speech_route(console, voice):
+    async with console.scope() as scope:
+        await agents.choose_model(scope, console.agent, Stage.TTS, voice)
+        line = await lines.put(scope, console.agent.id, "+12025550100", lines.Options(), b"")
+        session, _ = await calls.begin(scope, line, calls.Direction.INBOUND, "+12025550143")
+    return f"/playground/rooms/{session.room}/speak"
+
+
+async def test_typed_speech_is_a_cost_of_its_call_and_stops_at_the_months_cap(console):
+    route = await speech_route(
+        console, ModelChoice(provider="compatible", model="low", url=console.models.url)
+    )
+    async with console.scope() as scope:
+        await costs.set_price(
+            scope, costs.Price(name="compatible/low", rates=Rates(per_million_characters=50_000))
+        )
+        await costs.set_cap(scope, 1)
+
+    for _ in range(2):
+        assert (await console.send("POST", f"/api{route}", {"text": "Hello there."})).ok
+    await pricing.price_stale(console.database, console.settings)
+
+    async with console.scope() as scope:
+        assert (await costs.of_month(scope)).known == pytest.approx(2 * 12 * 0.05)
+    assert "cap" in (await console.fails("POST", route, {"text": "Hello there."}))["message"]
+
+
+async def test_typed_speech_on_the_operators_key_is_counted_and_stops_at_the_grants_cap(work, home, models):
+    home.variables |= {"OPENAI_BASE_URL": models.url, "OPENAI_API_KEY": "key-of-the-operator"}
+    async with console_of(work.database.url, home.settings, await new_agent(work.database)) as guest:
+        route = await speech_route(guest, ModelChoice(provider="openai", model="tts-1"))
+        await key_grants.grant(guest.database, guest.agent.account_id, speech_minutes=1)
+        text = {"text": "Hello you. " * 44 + "Hello everybody."}
+
+        for _ in range(2):
+            assert (await guest.send("POST", f"/api{route}", text)).ok
+
+        assert (await guest.ask("GET", "/allowance"))["used"]["speech_minutes"] == pytest.approx(1000 / 900)
+        assert "today's 1 minutes of speech" in (await guest.fails("POST", route, text))["message"]

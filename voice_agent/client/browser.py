@@ -7,11 +7,12 @@ from uuid import UUID
 from livekit import api
 from pydantic import BaseModel, Field
 
-from knowledge import agents, calls, lines
+from knowledge import agents, calls, lines, session_costs
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.fleet import lifecycle
 from knowledge.journal import rooms
+from knowledge.journal.entries import Usage
 from knowledge.model_choices import Stage
 from policy.errors import RefusedError, UnavailableError, VoiceAgentError
 from telephony import numbers
@@ -22,6 +23,7 @@ from voice_agent.client.telephone import check_caller
 from voice_agent.conversation.invitation import invite
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.gateway.participant import leg_token
+from voice_agent.models import paid_use
 from voice_agent.models.keys import Keys
 from voice_agent.models.selection import for_the_phone, label
 from voice_agent.runtime import addresses, audio
@@ -66,23 +68,30 @@ async def as_caller(
 
 
 async def speech(database: Database, settings: Settings, account_id: UUID, room: str, text: str) -> bytes:
-    """A WAV file, for the caller in this room to play."""
+    """A WAV file, for the caller in this room to play. It is a cost of that call."""
     async with database.account(account_id) as scope:
-        call = await calls.get(scope, await rooms.session_in(scope, room))
+        session_id = await rooms.session_in(scope, room)
+        call = await calls.get(scope, session_id)
         if call.end_reason:
             raise RefusedError("That call is over.", "Call again.")
         language = (await lines.find(scope, call.line_number)).options.language
         keys, agent = await Keys.load(scope, settings), await agents.find(scope, call.agent_id)
-    selection = for_the_phone(agent.models, keys, language)
+        selection = for_the_phone(agent.models, keys, language)
+        await paid_use.refuse_past_cap(scope, {Stage.TTS: selection[Stage.TTS]})
     # The line's own voice is known to be running, and nothing is started for a browser.
     voice = selection[Stage.TTS][0]
+    used: list[Usage] = []
     try:
-        said = await steps.synthesised(text, voice, keys, selection)
+        said = await steps.synthesised(text, voice, keys, selection, used.append)
     except VoiceAgentError as error:
         # A label has the voice's URL, which may be the operator's.
         raise UnavailableError(
             error.cause.replace(label(voice), "the voice's provider"), error.remedy
         ) from None
+    finally:
+        async with database.account(account_id) as scope:
+            for request in used:
+                await session_costs.add_caller_speech(scope, session_id, request)
     return audio.as_wav(said.samples, SAMPLE_RATE)
 
 

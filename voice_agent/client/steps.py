@@ -2,10 +2,11 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from knowledge.journal.entries import Usage
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import InvalidInputError, UnavailableError
 from telephony.leg import KEYS
@@ -101,13 +102,19 @@ async def spoken(steps: Sequence[Step], voice: ModelChoice | None, keys: Keys) -
     return playable
 
 
-async def synthesised(text: str, voice: ModelChoice, keys: Keys, selection: Selection | None = None) -> Play:
+async def synthesised(
+    text: str,
+    voice: ModelChoice,
+    keys: Keys,
+    selection: Selection | None = None,
+    on_used: Callable[[Usage], None] = lambda used: None,
+) -> Play:
     """With the `selection` of an agent, its fallbacks stand in for the voice."""
     # Only now, since it takes seconds.
     from voice_agent.models.tts import recording  # noqa: PLC0415
 
     try:
-        wav = await recording(text, {**(selection or {}), Stage.TTS: (voice,)}, keys)
+        wav = await recording(text, {**(selection or {}), Stage.TTS: (voice,)}, keys, on_used)
     except UnavailableError as error:
         raise UnavailableError(
             f"The text could not be spoken: {error.cause}", "Run `voice-agent doctor`."

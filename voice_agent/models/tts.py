@@ -8,9 +8,11 @@ from typing import Any
 
 from livekit import rtc
 from livekit.agents import tokenize, tts, utils
+from livekit.agents.metrics import TTSMetrics
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT, TimedString
 from livekit.agents.utils import http_context
 
+from knowledge.journal.entries import Usage
 from knowledge.model_choices import ModelChoice, Stage
 from policy.read_back import letters
 from voice_agent.models.errors import ModelError
@@ -134,9 +136,31 @@ class Voice:
                 yield audio.frame
 
 
-async def recording(text: str, selection: Selection, keys: Keys) -> bytes:
-    """A WAV file, outside any session."""
-    async with http_context.open(), contextlib.aclosing(Factory(selection, keys)) as factory:
+async def recording(
+    text: str, selection: Selection, keys: Keys, on_used: Callable[[Usage], None] = lambda used: None
+) -> bytes:
+    """A WAV file, outside any session. `on_used` is told of each request, also of a fallback's."""
+
+    def count(stage: Stage, model: tts.TTS[Any]) -> None:
+        [provider] = [choice.provider for _, choice, built in factory.built if built is model]
+
+        def used(metrics: TTSMetrics) -> None:
+            on_used(
+                Usage(
+                    stage=stage,
+                    provider=provider,
+                    model=model.model,
+                    input_tokens=metrics.input_tokens,
+                    output_tokens=metrics.output_tokens,
+                    characters=metrics.characters_count,
+                    audio_seconds=round(metrics.audio_duration, 3),
+                )
+            )
+
+        model.on("metrics_collected", used)
+
+    factory = Factory(selection, keys, on_built=count)
+    async with http_context.open(), contextlib.aclosing(factory):
         frames = [frame async for frame in Voice(factory, Unobserved()).synthesize(text)]
     return rtc.combine_audio_frames(frames).to_wav_bytes()
 

@@ -11,6 +11,7 @@ from knowledge import agents, costs, lines, session_costs
 from knowledge.agents import Agent
 from knowledge.database import Database, Scope
 from knowledge.journal.entries import Usage
+from knowledge.model_choices import Stage
 from policy.costs import Cost, CostPart, Rates
 from voice_agent.models.keys import LOCAL, OPENAI
 from voice_agent.runtime.settings import Settings
@@ -74,7 +75,8 @@ def _of_model(used: Usage, own: Mapping[str, Rates], url: str | None, at: dateti
     else:
         from voice_agent.models.prices import listed_cost  # noqa: PLC0415
 
-        amount = listed_cost(used, url, at)
+        is_voice = used.stage == session_costs.CALLER_VOICE
+        amount = listed_cost(used.model_copy(update={"stage": Stage.TTS}) if is_voice else used, url, at)
     source = "unknown" if amount is None else "owner" if rates else "library"
     return CostPart.model_validate({"stage": used.stage, "name": name, "amount": amount, "source": source})
 
