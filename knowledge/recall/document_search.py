@@ -112,18 +112,19 @@ async def find(
     wanted = sorted({term for keyword in query.keywords for term in (*keyword.terms, keyword.rough) if term})
     named = sorted(query.subjects, key=lambda one: -one[0].pull * one[1])[:_SUBJECTS]
     pulls = {subject_term(subject.name): subject.pull * likely for subject, likely in named}
+    by_index = {one.index_id: one for one in documents}
     rows = await scope.records(
         "document_search.entries",
         reach.agent.id,
         list(audiences(reach.channel)),
+        list(by_index),
         wanted,
         list(pulls),
         meaning and meaning.model,
         meaning and index.as_text(meaning.vector),
         max(_CANDIDATES, limit),
     )
-    by_index = {one.index_id: one for one in documents}
-    if not (rows := [row for row in rows if row["index_id"] in by_index]):
+    if not rows:
         return []
     holders = dict(zip(wanted, rows[0]["holders"], strict=True))
     keywords = query.keywords

@@ -1,9 +1,9 @@
 """One search: candidates from Postgres, their ranking, and the texts of the best.
 
 Candidates come by keywords (BM25), by meaning and by a date in the question. From 2,000 passages on, a search
-reads about 3,000 keyword entries and compares the vectors' signs, from 20,000 on through an HNSW index; both
-can miss what a full scan would find. The queries are in `sql/functions/`, for the reason that
-`knowledge/functions.py` gives.
+reads about 3,000 keyword entries and compares the vectors' signs; both can miss what a full scan would find.
+What a conversation may not be told is left out before any best are chosen. The queries are in `sql/functions/`,
+for the reason that `knowledge/functions.py` gives.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.recall import index, partitions, ranking
 from knowledge.recall.question import Question
-from policy.channels import OWNER_CHANNELS, Channel, audiences, tells_sensitive
+from policy.channels import OWNER_CHANNELS, Audience, Channel, audiences, tells_sensitive
 
 
 class Reach(NamedTuple):
@@ -33,6 +33,10 @@ class Reach(NamedTuple):
     # What it writes will be read out on a call, so it finds nothing sensitive.
     for_a_call: bool = False
 
+    @property
+    def tells_sensitive(self) -> bool:
+        return tells_sensitive(self.channel) and not self.for_a_call
+
 
 class Meaning(NamedTuple):
     model: str
@@ -44,9 +48,15 @@ class KeywordMatches(NamedTuple):
     question: Question
     turn_partition: UUID | None
     filled: list[UUID]
+    # The passages of the memories that name the caller.
+    own: list[int]
     large: list[UUID]
     rarities: list[float]
     seeds: list[int]
+
+    @property
+    def has_passages(self) -> bool:
+        return bool(self.filled or self.own)
 
 
 class Found(BaseModel, frozen=True):
@@ -73,23 +83,34 @@ async def changed_since(scope: Scope, memories: Sequence[Found]) -> set[Found]:
 
 async def by_words(scope: Scope, reach: Reach, question: Question) -> KeywordMatches:
     """The first step, which needs no embedding."""
-    turn_partition = (
-        partitions.of_turns(reach.agent.id) if reach.turns and reach.channel in OWNER_CHANNELS else None
+    agent, channel = reach.agent, reach.channel
+    # Nothing marks which turns are sensitive.
+    has_turns = reach.turns and channel in OWNER_CHANNELS and reach.tells_sensitive
+    turn_partition = partitions.of_turns(agent.id) if has_turns else None
+    of_memories = (
+        partitions.of_memories_on(channel, agent, for_a_call=reach.for_a_call) if reach.memories else []
     )
-    of_memories = partitions.of_memories_on(reach.channel, reach.agent) if reach.memories else []
+    contact_id = reach.contact_id if reach.memories and channel is Channel.PHONE_VERIFIED else None
     every = [*of_memories, *filter(None, [turn_partition])]
     if question.forms:
-        held = set(await scope.value("recall.held_terms", every, [term for term, _ in question.forms]))
+        # A caller's own memories are among those that name any contact.
+        holders = (agent.id, agent.account_id) if contact_id else ()
+        named = [partitions.of_memories(holder, Audience.VERIFIED, restricted=True) for holder in holders]
+        held = set(
+            await scope.value("recall.held_terms", every + named, [term for term, _ in question.forms])
+        )
         question = question._replace(forms=[one for one in question.forms if one[0] in held])
     terms = [*question.terms, *(term for term, _ in question.forms)]
     weights = [*question.turn_weights, *(ranking.OTHER_FORM for _ in question.forms)]
-    [row] = await scope.records("recall.by_words", turn_partition, every, terms, weights)
-    filled, large, rarities, seeds = (column or [] for column in row)
+    [row] = await scope.records(
+        "search.by_words", turn_partition, every, terms, weights, agent.id, contact_id
+    )
+    filled, own, large, rarities, seeds = (column or [] for column in row)
     # A word is no rarer than the commonest of its forms.
     for (_, place), rarity in zip(question.forms, rarities[len(question.terms) :], strict=False):
         rarities[place] = min(rarities[place], rarity)
     return KeywordMatches(
-        reach, question, turn_partition, filled, large, rarities[: len(question.terms)], seeds
+        reach, question, turn_partition, filled, own, large, rarities[: len(question.terms)], seeds
     )
 
 
@@ -98,10 +119,11 @@ async def candidates(
 ) -> Sequence[Iterable[Any]]:
     """The rows that `ranking` scores."""
     return await scope.records(
-        "recall.candidates",
+        "search.candidates",
         matches.turn_partition,
         matches.filled,
         matches.large,
+        matches.own,
         matches.seeds,
         meaning and meaning.model,
         meaning and index.as_text(meaning.vector),
@@ -114,18 +136,18 @@ async def finish(scope: Scope, matches: KeywordMatches, meaning: Meaning | None,
     """Best first. Memories that bear on the question get half of the places before any turn gets one."""
     reach, question, agent = matches.reach, matches.question, matches.reach.agent
     every = await candidates(scope, matches, meaning)
-    # More than are needed, since some are repeats, and some are for another contact.
-    best = ranking.ranked(question, matches.rarities, every, memories=4 * limit, turns=2 * limit)
+    # More than are needed, since some are repeats.
+    best = ranking.ranked(question, matches.rarities, every, memories=2 * limit, turns=2 * limit)
     if not best:
         return []
     visible = list(audiences(reach.channel))
     rows = await scope.records(
-        "recall.texts",
+        "search.texts",
         [one.passage_id for one in best],
         agent.id,
         visible,
         reach.contact_id,
-        tells_sensitive(reach.channel) and not reach.for_a_call,
+        reach.tells_sensitive,
     )
     by_id = {row["passage_id"]: row for row in rows}
     found: dict[tuple[str, str], Found] = {}

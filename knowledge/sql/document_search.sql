@@ -40,4 +40,4 @@ ORDER BY i.id
 SELECT subjects FROM document_indexes WHERE account_id = current_account() AND id = ANY($1::uuid[])
 
 -- name: entries
-SELECT * FROM search_entries($1, $2, $3, $4, $5, embedding_of($6), $7)
+SELECT * FROM search_entries($1, $2, $3, $4, $5, $6, embedding_of($7), $8)

@@ -108,14 +108,3 @@ SELECT ARRAY(
         ORDER BY passage_id LIMIT 1
     ) AS one
 )
-
--- name: by_words
--- This and the next two call functions/, whose files can be changed without a migration. The `recall_` functions of
--- migration 0004 serve only processes of the first release.
-SELECT * FROM search_by_words($1, $2, $3, $4)
-
--- name: candidates
-SELECT * FROM search_candidates($1, $2, $3, $4, $5, embedding_of($6), $7, $8)
-
--- name: texts
-SELECT * FROM search_texts($1, $2, $3, $4, $5)

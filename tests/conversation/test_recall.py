@@ -191,10 +191,6 @@ async def test_a_large_shelf_is_searched_through_its_indexes_with_the_same_resul
 
     assert (await recalled(database, agent, "dentist weather"))[0] == turns[0].text
     assert (await recalled(database, agent, "teeth", embedder=embedder))[0] == turns[0].text
-    async with database.account(agent.account_id) as scope:
-        await scope.connection.execute("UPDATE term_counts SET passages = 50000 WHERE term = 0")
-    through_the_graph = Served(models.choice(), Keys(home.settings, {}))
-    assert (await recalled(database, agent, "teeth", embedder=through_the_graph))[0] == turns[0].text
 
 
 async def test_a_memory_that_is_changed_elsewhere_leaves_the_turns_that_were_given_it(database, agent):

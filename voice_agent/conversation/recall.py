@@ -214,7 +214,7 @@ class Recall:
         try:
             async with self._database.account(reach.agent.account_id) as scope:
                 lead = await search.by_words(scope, reach, question)
-                if not lead.filled:
+                if not lead.has_passages:
                     started.found = []
                     return
                 in_time, _ = await asyncio.wait([embedding], timeout=_EMBEDDING_SECONDS)

@@ -1,8 +1,9 @@
 -- The best passages by keywords, each term's rarity, and which shelves hold any passage, or many.
--- A shelf is a partition of the passages (see recall/partitions.py). Each step reads a bounded number of rows.
+-- A shelf is a partition of the passages (see recall/partitions.py). What may not be told is left out before any LIMIT.
+-- `own` are the passages of the memories that name the contact, which are on none of these shelves.
 CREATE FUNCTION search_by_words(
-    turn_shelf uuid, INOUT shelves uuid[], wanted integer[], turn_weights real[],
-    OUT large uuid[], OUT rarities double precision[], OUT seeds bigint[]
+    turn_shelf uuid, INOUT shelves uuid[], wanted integer[], turn_weights real[], agent uuid, contact uuid,
+    OUT own bigint[], OUT large uuid[], OUT rarities double precision[], OUT seeds bigint[]
 ) LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
@@ -10,6 +11,11 @@ DECLARE
     account uuid := current_account();
     size bigint;
 BEGIN
+    own := ARRAY(
+        SELECT (SELECT id FROM passages WHERE memory_id = m.id) FROM memories AS m
+        WHERE contact IS NOT NULL AND account_id = account AND contacts <> '{}' AND status = 'active'
+          AND contact = ANY(contacts) AND (agent_id = agent OR shared)
+    );
     WITH sized AS MATERIALIZED (
         SELECT s, counted,
                coalesce(counted, (SELECT count(*) FROM (SELECT FROM passages WHERE shelf = s LIMIT 3000) AS few)) AS held
@@ -19,12 +25,16 @@ BEGIN
     )
     SELECT array_agg(s), array_agg(s) FILTER (WHERE counted IS NOT NULL), sum(held) INTO shelves, large, size
     FROM sized WHERE held > 0;
-    IF shelves IS NULL THEN
+    IF shelves IS NULL AND own = '{}' THEN
         RETURN;
     END IF;
+    size := coalesce(size, 0) + cardinality(own);
 
     -- Rare terms are read whole, and common ones, newest first, with what is left of 3,000 postings.
-    WITH spread AS MATERIALIZED (
+    WITH of_contact AS MATERIALIZED (
+        SELECT DISTINCT id, t, cardinality(terms) AS length FROM passages, unnest(terms) AS t
+        WHERE id = ANY(own) AND t = ANY(wanted)
+    ), spread AS MATERIALIZED (
         SELECT s, t, place, coalesce(
             (SELECT passages FROM term_counts WHERE account_id = account AND shelf = s AND term = t),
             (SELECT count(*) FROM (
@@ -32,6 +42,9 @@ BEGIN
             ) AS few)
         ) AS holders
         FROM unnest(wanted) WITH ORDINALITY AS w (t, place), unnest(shelves) AS s
+        UNION ALL
+        SELECT NULL, w.t, place, (SELECT count(*) FROM of_contact WHERE t = w.t)
+        FROM unnest(wanted) WITH ORDINALITY AS w (t, place)
     ), weighed AS MATERIALIZED (
         SELECT s, t, place, holders,
                ln(1 + (greatest(size - sum(holders) OVER of_term, 0) + 20)::float / (sum(holders) OVER of_term + 0.5)) AS rarity,
@@ -42,10 +55,14 @@ BEGIN
                sum(weight * rarity * CASE WHEN s = turn_shelf THEN turn_weights[place] ELSE 1 END) AS score
         FROM weighed, LATERAL (
             SELECT passage_id, weight FROM postings WHERE account_id = account AND shelf = s AND term = t
+              AND passage_id NOT IN (SELECT id FROM passages WHERE account_id = account AND outdated_by <> '{}')
             ORDER BY passage_id DESC LIMIT greatest(3000 - read_before, 150)
         ) AS posted
         WHERE holders > 0
         GROUP BY passage_id
+        UNION ALL
+        SELECT id, false, sum(rarity * 2.2 / (1.6 + 0.0375 * length)) FROM of_contact JOIN weighed USING (t)
+        WHERE s IS NULL GROUP BY id
     )
     SELECT ARRAY(SELECT max(rarity) FROM weighed GROUP BY place ORDER BY place),
            ARRAY(SELECT passage_id FROM scored WHERE is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)

@@ -1,6 +1,6 @@
 -- The passages worth ranking: those seeds, the best by meaning and by date, and the turns around them all.
 CREATE FUNCTION search_candidates(
-    turn_shelf uuid, shelves uuid[], large uuid[], seeds bigint[], model text, meaning halfvec,
+    turn_shelf uuid, shelves uuid[], large uuid[], own bigint[], seeds bigint[], model text, meaning halfvec,
     starts timestamptz[], ends timestamptz[]
 ) RETURNS TABLE (
     id bigint, sitting bigint, place integer, speaker text, seconds double precision, terms integer[], traits smallint,
@@ -18,34 +18,24 @@ DECLARE
 BEGIN
     IF meaning IS NOT NULL THEN
         FOREACH one_shelf IN ARRAY shelves LOOP
-            -- The graph holds every shelf, so for one of middling size it is quicker to compare all its sketches.
-            IF one_shelf = ANY(large) AND 20000 > (
-                SELECT passages FROM term_counts WHERE account_id = current_account() AND shelf = one_shelf AND term = 0
-            ) THEN
+            -- All of a large shelf's sketches are compared. An index of neighbours would hold every account's.
+            IF one_shelf = ANY(large) THEN
                 near := ARRAY(
-                    SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model
+                    SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model AND outdated_by = '{}'
                     ORDER BY hamming_distance(sketch, signs) LIMIT 100
                 );
                 seeds := seeds || ARRAY(SELECT id FROM passages WHERE id = ANY(near) ORDER BY embedding <=> meaning LIMIT 30);
-            ELSIF one_shelf = ANY(large) THEN
-                PERFORM set_config('hnsw.ef_search', '100', true), set_config('hnsw.max_scan_tuples', '10000', true),
-                        set_config('hnsw.iterative_scan', 'relaxed_order', true);
-                seeds := seeds || ARRAY(
-                    SELECT id FROM (
-                        -- `IS TRUE` keeps the planner from the other indexes.
-                        SELECT id, embedding FROM passages WHERE (shelf = one_shelf AND embedding_model = model) IS TRUE
-                        ORDER BY sketch <~> signs LIMIT 100
-                    ) AS nearest ORDER BY embedding <=> meaning LIMIT 30
-                );
             ELSE
                 seeds := seeds || ARRAY(
-                    SELECT id FROM (
-                        SELECT id, embedding FROM passages WHERE shelf = one_shelf AND embedding_model = model
-                        ORDER BY at DESC LIMIT 3000
-                    ) AS every ORDER BY embedding <=> meaning LIMIT 30
+                    SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model AND outdated_by = '{}'
+                    ORDER BY embedding <=> meaning LIMIT 30
                 );
             END IF;
         END LOOP;
+        seeds := seeds || ARRAY(
+            SELECT id FROM passages WHERE id = ANY(own) AND (embedding_model = model) IS TRUE
+            ORDER BY embedding <=> meaning LIMIT 30
+        );
     END IF;
 
     IF cardinality(starts) > 0 THEN
@@ -53,7 +43,7 @@ BEGIN
             SELECT id FROM (
                 SELECT dated.* FROM unnest(starts, ends) AS span (first, last), LATERAL (
                     SELECT id, embedding, embedding_model, terms FROM passages
-                    WHERE shelf = turn_shelf AND at >= first AND at < last ORDER BY at LIMIT 500
+                    WHERE shelf = turn_shelf AND at >= first AND at < last AND outdated_by = '{}' ORDER BY at LIMIT 500
                 ) AS dated ORDER BY first DESC LIMIT 500
             ) AS of_those_days
             ORDER BY CASE WHEN embedding_model = model THEN embedding <=> meaning END, cardinality(terms) DESC LIMIT 20

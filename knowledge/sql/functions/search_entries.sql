@@ -1,7 +1,9 @@
 -- The entries of documents that are worth ranking: the best by keywords, by meaning, and under each subject that was
 -- named. Every row also says how many entries hold each wanted term. The document's own row decides who may see it.
+-- `known` are the indexes of the documents that the conversation has read the titles of.
 CREATE FUNCTION search_entries(
-    agent uuid, audiences text[], wanted integer[], subjects integer[], model text, meaning halfvec, most integer
+    agent uuid, audiences text[], known uuid[], wanted integer[], subjects integer[], model text, meaning halfvec,
+    most integer
 ) RETURNS TABLE (
     index_id uuid, passage_id bigint, excerpt text, terms integer[], closeness double precision, holders integer[],
     topic text, question text, text text, source_id text, place text
@@ -23,7 +25,8 @@ DECLARE
 BEGIN
     SELECT array_agg(i.id), sum(i.entries) INTO visible, size
     FROM reference_documents AS d JOIN document_indexes AS i ON i.document_id = d.id
-    WHERE d.account_id = account AND d.agent_id = agent AND d.audience = ANY(audiences);
+    WHERE d.account_id = account AND d.agent_id = agent AND d.audience = ANY(audiences)
+      AND (i.id = ANY(known)) IS TRUE;
 
     -- `IS TRUE` keeps the planner to one look-up for each term, however many documents there are.
     WITH posted AS MATERIALIZED (
