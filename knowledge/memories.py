@@ -362,7 +362,9 @@ async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) ->
         {
             "agent_id": memory.agent_id,
             "shelf": partitions.of_memories(
-                account_id if memory.shared else memory.agent_id, memory.audience
+                account_id if memory.shared else memory.agent_id,
+                memory.audience,
+                restricted=_is_restricted(memory),
             ),
             "memory_id": memory.id,
             "at": memory.updated_at,
@@ -377,7 +379,11 @@ async def _reindex(scope: Scope, account_id: UUID, changed: Sequence[Memory]) ->
 
 
 def _indexed(memory: Memory) -> tuple[object, ...]:
-    return memory.text, memory.status, memory.audience, memory.shared
+    return memory.text, memory.status, memory.audience, memory.shared, _is_restricted(memory)
+
+
+def _is_restricted(memory: Memory) -> bool:
+    return memory.sensitivity is Sensitivity.SENSITIVE or bool(memory.contacts)
 
 
 def _row(draft: Draft) -> dict[str, Any]:
