@@ -11,8 +11,20 @@ _MONTHS = re.findall(
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _ORDINAL = r"(?:st|nd|rd|th)?"
 _NAMED_MONTH = re.compile(
-    rf"(?:\b(?P<before>\d\d?){_ORDINAL} (?:of )?|\b(?P<lead>in|of|last) )?\b(?P<month>{'|'.join(_MONTHS)})\b,? ?"
-    rf"(?:(?P<after>\d\d?){_ORDINAL}\b)?,? ?(?P<year>(?:19|20)\d\d\b)?"
+    rf"(?:\b(?P<before>\d\d?){_ORDINAL} (?:of )?)?\b(?P<month>{'|'.join(_MONTHS)})\b(?P<owns>['\u2019]s)?,? ?"
+    rf"(?:(?P<after>\d\d?)(?P<ordinal>st|nd|rd|th)?\b)?,? ?(?P<year>(?:19|20)\d\d\b)?"
+)
+# These are also people, or verbs. They are a date only where the words around them make them one.
+_ALSO_NAMES = ("march", "april", "may", "june", "august")
+_BEFORE_MONTH = re.compile(
+    r"\b(in|last|this|during|since|until|throughout|early|late|mid"
+    r"|(month|start|beginning|middle|end|week|half) of)[ -]$"
+)
+_BEFORE_NUMBERED_MONTH = re.compile(
+    r"\b(on|of|from|by|before|after|around|between|the|my|our|his|her|their|\w+day,?) $"
+)
+_BEFORE_PERSON = re.compile(
+    r"\b(interest(ed)?|believes?|believed|faith|trust|confiden(ce|t)|confided?|disappointed|sees?) in $"
 )
 _FIRST_PERSON = re.compile(r"\b(i|my|me|we|our)\b", re.I)
 _TIME = re.compile(
@@ -57,10 +69,25 @@ def days_meant(question: str, today: date) -> list[Days]:
         return _days([int(found[1])], int(found[2]), int(found[3]))
     for found in _NAMED_MONTH.finditer(text):
         day = int(found["before"] or found["after"] or 0)
-        if day or found["year"] or found["lead"] or found["month"] not in ("may", "march"):
+        if found["month"] not in _ALSO_NAMES or _is_a_date(found):
             years = [int(found["year"])] if found["year"] else range(today.year - _YEARS_BACK, today.year + 1)
             return _days(list(years), _MONTHS.index(found["month"]) + 1, day)
     return _looking_back(text, today)
+
+
+def _is_a_date(found: re.Match[str]) -> bool:
+    preceding, following = found.string[: found.start()], found.string[found.end() :]
+    if found["owns"]:
+        return preceding.endswith(("last ", "this "))
+    if found["before"] or found["ordinal"] or (found["after"] and found["year"]):
+        return True
+    if _BEFORE_MONTH.search(preceding):
+        return not _BEFORE_PERSON.search(preceding)
+    # In "Did I lend April 20 dollars?" the number counts what follows it.
+    counts = found[0].rstrip()[-1].isdigit() and re.match(r" ?[^\W\d]", following)
+    return bool(
+        (found["after"] or found["year"]) and (not counts or _BEFORE_NUMBERED_MONTH.search(preceding))
+    )
 
 
 def _days(years: list[int], month: int, day: int) -> list[Days]:

@@ -32,6 +32,8 @@ class RecallWords(BaseModel, frozen=True, extra="forbid"):
     stop_words: str
     before_month: str
     within_date: str
+    before_person: str
+    currencies: str
     days: dict[str, str]
 
 
@@ -61,8 +63,11 @@ def wording(turns: Sequence[str], expected: str) -> Wording | None:
 def dates_in_english(text: str, language: str) -> str:
     """The day, week or month that it names, in the words that `knowledge.recall.cues` reads. Empty if it names none."""
     pack, own, english = words_of(language), symbols.words_of(language), symbols.words_of("en")
-    said = " ".join(split(text))
     months = {split(name)[0]: same for name, same in zip(own.months, english.months, strict=True)}
+    weekdays = {split(name)[0]: same for name, same in zip(own.weekdays, english.weekdays, strict=True)}
+    any_name = "|".join([*months, *weekdays])
+    no_date = rf"\b(?:(?:{pack.before_person or '(?!)'}) (?:{any_name})|\d+ (?:{pack.currencies}))\b"
+    said = re.sub(no_date, "_", " ".join(split(text)))
     date = (
         rf"\b(?:(?P<day>\d\d?)(?:o|er|e|ste|de)? (?:(?:{pack.within_date}) )?|(?P<lead>{pack.before_month}) )?"
         rf"(?P<month>{'|'.join(months)})\b(?: (?:(?:{pack.within_date}) )?(?P<year>(?:19|20)\d\d)\b)?"
@@ -70,7 +75,6 @@ def dates_in_english(text: str, language: str) -> str:
     for found in re.finditer(date, said):
         if found["day"] or found["lead"] or found["year"]:
             return f"{found['day'] or 'in'} {months[found['month']]} {found['year'] or ''}".strip()
-    weekdays = {split(name)[0]: same for name, same in zip(own.weekdays, english.weekdays, strict=True)}
     any_weekday = f"(?:{'|'.join(weekdays)})"
     for phrase, pattern in pack.days.items():
         if named := re.search(rf"\b(?:{pattern.format(weekday=any_weekday)})\b", said):
