@@ -147,7 +147,7 @@ async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS,
 async def add_new(scope: Scope, agent: Agent, drafts: Sequence[Draft]) -> list[Memory]:
     """Of checked drafts, those whose text the agent does not have in any status: what was forgotten stays so."""
     rows = list({(key(draft.text), draft.status): _row(draft) for draft in drafts}.values())
-    known = {row[0] for row in await scope.records("memories.keys", agent.id)}
+    known = {row[0] for row in await scope.records("memories.keys", agent.id, [row["key"] for row in rows])}
     rows, added = [row for row in rows if row["key"] not in known], []
     for start in range(0, len(rows), _BATCH):
         added += await scope.all(Memory, "memories.add", agent.id, rows[start : start + _BATCH])

@@ -21,7 +21,7 @@ _BRIEF = (
 _PLAIN = {
     "remember": "I will remember this{lasting}: {text}.",
     "correct_memory": "I remember this: {memory}. I will replace it with: {text}.{public}",
-    "forget_memory": "I will forget this: {memory}.",
+    "forget_memory": "I will forget this: {memory}.[ And this, from earlier conversations: {said_alike}.]",
     "set_reminder": "I will remind you {when}: {text}.",
     "schedule_task": "I will do this {when}: {task}.",
     "schedule_call": "I will ring {to}, {when}. Whoever answers will hear this: {wording}.",

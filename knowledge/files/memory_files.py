@@ -11,7 +11,7 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from knowledge.contacts import Contact
-from knowledge.files import csv_text, prose, rows
+from knowledge.files import csv_text, memory_graph, prose, rows
 from knowledge.files.rows import Problem, Row
 from knowledge.memories import Draft, Kind, Memory, Source, Status
 from policy.errors import InvalidInputError
@@ -70,6 +70,8 @@ def written(memories: Sequence[Memory], as_format: Format) -> str:
 
 
 def _rows(text: str, suffix: str) -> Iterable[Row | Problem]:
+    if memory_graph.is_one(text):
+        return memory_graph.statements(text)
     if rows.is_json(text) or suffix in ("json", "jsonl", "ndjson"):
         return rows.of_json(text, _NAMES)
     is_sheet = suffix in ("csv", "tsv")

@@ -107,6 +107,7 @@ SEARCHED = (
     Place("call_transfers", ("target", "problem", "participants"), Extent.NAME, session=_SESSION),
     Place("call_variables", ("given",), Extent.NAME, subject=_SESSION, session=_SESSION),
     Place("deliveries", ("problem",), Extent.NAME, session=_SESSION),
+    Place("import_parts", ("rows",), Extent.PIECE),
     Place("dials", ("target",), Extent.ROW),
     Place("agent_events", ("data",), Extent.ROW, session=_SESSION),
     Place("agent_assets", ("name", "content"), Extent.ROW, session=_SESSION),
@@ -152,6 +153,6 @@ IMPERSONAL = frozenset(
         *("agent_rates", "role_requests", "learning_accounts", "key_grants", "key_usage", "assigned_numbers"),
         *("line_states", "calendars", "calendar_connections", "calendar_feeds", "calendar_removals"),
         *("term_counts", "document_indexes", "document_entries", "document_terms"),
-        *("prices", "cost_caps", "session_costs"),
+        *("prices", "cost_caps", "session_costs", "imports"),
     }
 )

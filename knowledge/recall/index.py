@@ -10,6 +10,7 @@ from knowledge import jobs
 from knowledge.database import Database, Scope
 from knowledge.recall import cues, partitions
 from policy import words
+from policy.channels import SPOKEN_CHANNELS
 
 _BATCH = 2000
 # A sitting's first turns tend to bring the news.
@@ -64,14 +65,31 @@ async def index_live_sessions(scope: Scope) -> None:
 
 async def outdate(scope: Scope, memory_id: UUID) -> None:
     """Hide the turns that repeat a memory which no longer holds, or recall would bring it back through them."""
+    if passage_ids := await repeating(scope, memory_id):
+        await scope.run("forgetting.outdate", memory_id, passage_ids)
+
+
+async def repeating(scope: Scope, memory_id: UUID) -> list[int]:
+    """The passages of the turns that repeat a memory, or were made from it."""
     [memory] = await scope.records("recall.with_successor", memory_id)
     every = set(words.terms(memory["text"]))
     # A correction that only adds words, such as "not", leaves none to tell the two apart by.
     stale = every - set(words.terms(memory["successor"] or "")) or every
-    if stale:
-        of_turns = [partitions.of_turns(agent_id) for agent_id in memory["agents"]]
-        enough = min(len(every), max(2, math.ceil(len(every) / 2)))
-        await scope.run("recall.outdate", memory_id, of_turns, list(every), list(stale), enough)
+    of_turns = [partitions.of_turns(agent_id) for agent_id in memory["agents"]]
+    enough = min(len(every), max(2, math.ceil(len(every) / 2)))
+    found = await scope.records("forgetting.repeating", memory_id, of_turns, list(every), list(stale), enough)
+    return [row[0] for row in found]
+
+
+async def try_lock(scope: Scope, agent_id: UUID) -> bool:
+    """Until the transaction ends, so that no two processes do the same part of an agent's background work."""
+    return bool(await scope.value("imports.try_lock", agent_id))
+
+
+async def anyone_speaking(database: Database) -> bool:
+    """In any account: they all share the processor and the disk."""
+    async with database.operator() as scope:
+        return bool(await scope.value("imports.anyone_speaking", list(SPOKEN_CHANNELS)))
 
 
 async def embed_later(scope: Scope, account_id: UUID, agent_id: UUID) -> None:
@@ -92,9 +110,18 @@ async def count_terms(scope: Scope, partition_ids: Iterable[UUID]) -> None:
 
 async def tidy(database: Database) -> None:
     """After many rows were added. Until Postgres gets to it by itself, each posting costs a visit to its table."""
+    if await anyone_speaking(database):
+        return
     await database.outside_a_transaction(
         "VACUUM (ANALYZE, SKIP_LOCKED) postings, passages, turns, sessions, memories, document_entries, document_terms"
     )
+
+
+async def tidy_if_due(database: Database) -> None:
+    async with database.operator() as scope:
+        due = await scope.value("imports.is_untidy")
+    if due:
+        await tidy(database)
 
 
 def as_text(vector: Sequence[float]) -> str:

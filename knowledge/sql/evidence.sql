@@ -6,6 +6,10 @@ WHERE account_id = current_account() AND session_id BETWEEN $1 AND $2 AND citati
 SELECT * FROM evidence
 WHERE account_id = current_account() AND session_id = ANY(ARRAY(SELECT unnest(with_parts(one)) FROM unnest($1::uuid[]) AS one))
   AND NOT (category = 'session' AND status IN ('done', 'idle'))
+  -- Or what was forgotten would be learned again, in other words.
+  AND (category <> 'transcript' OR NOT EXISTS (
+      SELECT FROM passages WHERE passages.session_id = evidence.session_id AND turn_id = evidence.id AND outdated_by <> '{}'
+  ))
 ORDER BY at DESC, category LIMIT $2
 
 -- name: conversation_of

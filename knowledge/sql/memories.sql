@@ -50,7 +50,7 @@ WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status = 
 ORDER BY updated_at DESC LIMIT $3 OFFSET $4
 
 -- name: keys
-SELECT key FROM memories WHERE account_id = current_account() AND agent_id = $1
+SELECT key FROM memories WHERE account_id = current_account() AND agent_id = $1 AND key = ANY($2::text[])
 
 -- name: with_id
 SELECT * FROM memories WHERE account_id = current_account() AND id = $1

@@ -7,9 +7,10 @@ import typer
 
 from knowledge import history
 from knowledge.history_records import Category
+from knowledge.imports import ImportKind
 from policy.history import Limits
 from voice_agent.cli.command import CommandContext, command, group, one_of
-from voice_agent.cli.file_import import Embed, File, report_problems
+from voice_agent.cli.file_import import Embed, File, bring_in, report_problems, summary
 from voice_agent.language.contact_words import vocabulary
 
 app = group()
@@ -98,14 +99,13 @@ async def import_history(
     agent, ai, bot and model are the agent; any other is kept by name. `at` is a date and time, by default in
     the account's zone, or Unix time. A turn may have 100,000 characters.
 
+    It also reads ChatGPT's export, as the zip or its conversations.json, and the MCP memory server's
+    memory.jsonl, which becomes memories.
+
     Importing again adds only what is new. Each row that is left out is named by its line, and makes the exit
     status non-zero.
     """
-    from voice_agent.services.history_import import import_file  # noqa: PLC0415
-
-    async with ctx.opened() as (database, _, agent):
-        new, known, problems = await import_file(
-            database, ctx.settings, agent, file, day_first=day_first, embed=embed
-        )
-    ctx.show({"imported": new, "known": known}, f"Imported: {new:,}. Known already: {known:,}.")
-    report_problems(file, problems, new)
+    async with ctx.opened() as opened:
+        stored = await bring_in(ctx, opened, file, ImportKind.HISTORY, embed, day_first=day_first)
+    ctx.show({"imported": stored.imported, "known": stored.known}, summary(stored))
+    report_problems(file, stored.problems, stored.imported)

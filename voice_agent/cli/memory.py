@@ -1,22 +1,24 @@
 """An agent's memories."""
 
-from collections.abc import Awaitable, Callable
+import shlex
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from knowledge import agents, contacts, memories
+from knowledge import agents, contacts, forgetting, memories
 from knowledge.database import Scope
-from knowledge.files import memory_files, memory_import
+from knowledge.files import memory_files
+from knowledge.forgetting import Recallable
+from knowledge.imports import ImportKind
 from knowledge.memories import Memory, Status
 from policy.channels import Audience
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.cli.command import CommandContext, command, group, one_of
-from voice_agent.cli.file_import import Embed, File, report_problems
+from voice_agent.cli.file_import import Embed, File, bring_in, report_problems, summary
 from voice_agent.cli.output import table
 from voice_agent.conversation.maxims import standing
-from voice_agent.runtime.text_files import read_text
 
 app = group()
 
@@ -147,19 +149,44 @@ async def reject(ctx: CommandContext, memory: Which) -> None:
 @command(app)
 async def archive(ctx: CommandContext, memory: Which) -> None:
     """Put away a memory that is over."""
-    await _move(ctx, memory, memories.retire)
+    await _show_alike(ctx, await _move(ctx, memory, memories.retire))
 
 
 @command(app)
 async def hide(ctx: CommandContext, memory: Which) -> None:
     """Keep a memory that still holds from the agent."""
-    await _move(ctx, memory, lambda scope, found: memories.retire(scope, found, memories.Status.HIDDEN))
+    hidden = await _move(ctx, memory, lambda scope, found: memories.retire(scope, found, Status.HIDDEN))
+    await _show_alike(ctx, hidden)
 
 
 @command(app)
 async def restore(ctx: CommandContext, memory: Which) -> None:
-    """Make a memory active again."""
-    await _move(ctx, memory, memories.restore)
+    """Make a memory active again, or with a citation let a forgotten turn be recalled again."""
+    if not forgetting.is_citation(memory):
+        await _move(ctx, memory, memories.restore)
+        return
+    async with ctx.scope() as (scope, _):
+        turn = await forgetting.restore_turn(scope, memory)
+    ctx.show(turn, f"Restored: {turn.text}")
+
+
+@command(app)
+async def forget(
+    ctx: CommandContext,
+    references: Annotated[
+        list[str], typer.Argument(metavar="ID...", help="A memory's id or its start, or a turn's citation.")
+    ],
+) -> None:
+    """Keep memories or turns from the agent, and show what else says the same.
+
+    Nothing is deleted: a memory is archived, and a turn stays in your history. `restore` undoes either. In
+    JSON it has the lists `forgotten` and `alike`.
+    """
+    async with ctx.scope() as (scope, agent):
+        forgotten = await forgetting.forget(scope, agent, references)
+    alike = await _alike(ctx, [one.text for one in forgotten if one.source == "memory"])
+    lines = [f"Forgotten: {one.text}" for one in forgotten]
+    ctx.show({"forgotten": forgotten, "alike": alike}, "\n".join([*lines, *_offer(ctx, alike)]))
 
 
 @command(app)
@@ -168,6 +195,7 @@ async def delete(ctx: CommandContext, memory: Which) -> None:
     async with ctx.scope() as (scope, agent):
         await memories.delete(scope, found := await memories.find(scope, agent.id, memory))
     ctx.show(found, f"Deleted: {found.text}")
+    await _show_alike(ctx, found)
 
 
 @command(app)
@@ -226,23 +254,17 @@ async def import_memories(
     `category`, `shared` and `confidence`. JSON and JSON Lines hold strings or objects with those keys, also
     as a list under `memories` or `results`.
 
+    It also reads the MCP memory server's memory.jsonl, and ChatGPT's export, which becomes history.
+
     UTF-8, UTF-16, Windows-1252 and Windows-1251 are read. A text that the agent already has, in any status,
     is not imported again. Each row that is left out is named by its line, and makes the exit status non-zero.
     """
-    from voice_agent.services.recall import after_import  # noqa: PLC0415
-
-    settings = ctx.settings
-    text = read_text(file, settings.import_bytes)
-    async with ctx.opened() as (database, account, agent):
-        async with database.account(account.id) as scope:
+    async with ctx.opened() as opened:
+        async with opened.database.account(opened.account.id) as scope:
             defaults = await details(scope, audience, kind)
-        added, known, problems = await memory_import.import_text(
-            database, agent, text, file.suffix, settings.memory_characters, defaults
-        )
-        if added:
-            await after_import(database, settings, agent, embed=embed)
-    ctx.show(added, f"Imported: {len(added):,}. Known already: {known:,}.")
-    report_problems(file, problems, len(added))
+        stored = await bring_in(ctx, opened, file, ImportKind.MEMORIES, embed, defaults=defaults)
+    ctx.show(stored.memories, summary(stored))
+    report_problems(file, stored.problems, stored.imported)
 
 
 @command(app)
@@ -300,7 +322,45 @@ async def details(
 
 async def _move(
     ctx: CommandContext, memory: str, change: Callable[[Scope, Memory], Awaitable[Memory]]
-) -> None:
+) -> Memory:
     async with ctx.scope() as (scope, agent):
         changed = await change(scope, await memories.find(scope, agent.id, memory))
     ctx.show(changed, f"{changed.status.capitalize()} ({str(changed.id)[:8]}): {changed.text}")
+    return changed
+
+
+async def _alike(ctx: CommandContext, texts: Sequence[str]) -> list[Recallable]:
+    from voice_agent.services.recall import meanings  # noqa: PLC0415
+
+    if not texts:
+        return []
+    found: list[Recallable] = []
+    async with ctx.opened() as (database, account, agent):
+        for text, meaning in zip(texts, await meanings(database, ctx.settings, agent, texts), strict=True):
+            async with database.account(account.id) as scope:
+                found += await forgetting.alike(scope, agent, text, meaning)
+    return list(dict.fromkeys(found))
+
+
+async def _show_alike(ctx: CommandContext, memory: Memory) -> None:
+    if not ctx.as_json and (alike := await _alike(ctx, [memory.text])):
+        ctx.show(alike, "\n".join(_offer(ctx, alike)))
+
+
+def _offer(ctx: CommandContext, alike: Sequence[Recallable]) -> list[str]:
+    if not alike:
+        return []
+    rows = [
+        (one.reference if one.session_id else one.reference[:8], one.speaker or "memory", one.text)
+        for one in alike
+    ]
+    whose = [
+        f" --{name} {shlex.quote(value)}"
+        for name, value in (("agent", ctx.agent), ("user", ctx.user))
+        if value
+    ]
+    return [
+        "\nThese say much the same, and can still be recalled:",
+        table(("id", "from", "text"), rows),
+        f"\nTo forget any of them too: voice-agent memory forget{''.join(whose)} ID...",
+    ]

@@ -11,7 +11,7 @@ from knowledge.database import Database, DatabaseAwayError
 from knowledge.model_choices import Stage
 from knowledge.recall import index, vectors
 from knowledge.recall.document_search import FoundPassage
-from knowledge.recall.search import Found, Reach
+from knowledge.recall.search import Found, Meaning, Reach
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.conversation import recall_preview
 from voice_agent.devstack import provisions
@@ -50,6 +50,24 @@ async def passages(
     if embedder := await _optional_embedder(database, settings, reach.agent):
         await _embed(database, reach.agent, embedder, at_most=_FEW)
     return await recall_preview.searched_documents(database, reach, embedder, conversations, limit)
+
+
+async def meanings(
+    database: Database, settings: Settings, agent: Agent, texts: Sequence[str]
+) -> Sequence[Meaning | None]:
+    """For a search that should not miss what is still waiting to be embedded."""
+    if embedder := await _optional_embedder(database, settings, agent):
+        await _embed(database, agent, embedder, at_most=_FEW)
+    return await meanings_by(embedder, texts)
+
+
+async def meanings_by(embedder: Embedder | None, texts: Sequence[str]) -> Sequence[Meaning | None]:
+    """None where it cannot be had. It closes the embedder."""
+    if embedder:
+        async with contextlib.aclosing(embedder):
+            with contextlib.suppress(UnavailableError):
+                return [Meaning(embedder.name, vector) for vector in await embedder.embed(texts)]
+    return [None] * len(texts)
 
 
 async def after_import(database: Database, settings: Settings, agent: Agent, *, embed: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from knowledge import history
+from knowledge import forgetting, history
 from knowledge.history_records import Category
 from policy.channels import OWNER_CHANNELS, Capability
 from policy.history import Limits
@@ -25,6 +25,10 @@ async def _search(caller: Caller, given: Mapping[str, Any]) -> str:
     while True:
         async with caller.scope() as scope:
             page = await history.search(scope, caller.account, wanted, limits, vocabulary())
+            found = len(page.records)
+            page = page.model_copy(
+                update={"records": await forgetting.without_forgotten(scope, page.records)}
+            )
         lines = [page.coverage(zone)]
         lines += [_UNKEPT] if page.calls_without_speech else []
         lines += [f"For the next page, repeat the filters with cursor {page.cursor}"] if page.cursor else []
@@ -37,15 +41,16 @@ async def _search(caller: Caller, given: Mapping[str, Any]) -> str:
         if len((told := "\n".join(lines)).encode()) <= settings.tool_result_bytes or len(page.records) <= 1:
             caller.note_read(record.session_id for record in page.records)
             return told
-        wanted = wanted.model_copy(update={"limit": len(page.records) // 2})
+        wanted = wanted.model_copy(update={"limit": found // 2})
 
 
 async def _read(caller: Caller, given: Mapping[str, Any]) -> str:
     zone = ZoneInfo(caller.account.time_zone)
     async with caller.scope() as scope:
         reading = await history.read(scope, given["citation"], int(given.get("context", _CONTEXT)))
+        records = await forgetting.without_forgotten(scope, reading.records)
     caller.note_read(record.session_id for record in (reading.session, *reading.records))
-    lines = [record.line(zone) for record in (reading.session, *reading.records)]
+    lines = [record.line(zone) for record in (reading.session, *records)]
     return "\n".join([reading.coverage(), _CAUTION, *lines])
 
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from knowledge import memories
+from knowledge import forgetting, memories
 from knowledge.memories import Kind, Memory
 from knowledge.recall.prompt_text import render
 from policy.channels import OWNER_CHANNELS, PHONE_CHANNELS, WITH_THE_OWNER, Audience, Capability
 from policy.errors import NotFoundError, RefusedError
+from policy.excerpts import shortened
 from policy.tools import Risk
 from voice_agent.tools.tool import Caller, Tool, arguments, built_in
 
@@ -14,6 +15,8 @@ SEARCH, RECALL = "search_memories", "recall_conversations"
 REMEMBER, CORRECT, FORGET = "remember", "correct_memory", "forget_memory"
 REMEMBERED = "It is remembered."
 _PAGE = 30
+# What a listener can take in, and a spoken read-back has room for.
+_TURNS_READ, _TURN_CHARACTERS, _READ_CHARACTERS = 3, 120, 500
 
 
 async def _search(caller: Caller, given: dict[str, Any]) -> str:
@@ -93,13 +96,43 @@ async def _correct(caller: Caller, approved: dict[str, Any]) -> str:
     return "It is corrected."
 
 
-async def _forget(caller: Caller, approved: dict[str, Any]) -> str:
+async def _with_alike_turns(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
+    """The read-back has them too, so that the owner hears of them whatever the model makes of the result."""
+    exact = await _the_memory(caller, given)
+    if given.get("keep_conversations") or caller.channel not in OWNER_CHANNELS:
+        return given | exact
     async with caller.scope() as scope:
-        await memories.retire(
-            scope, _still_there(await memories.with_text(scope, caller.agent.id, approved["memory"]))
-        )
+        memory = _still_there(await memories.with_text(scope, caller.agent.id, exact["memory"]))
+        alike = await forgetting.alike_of_active(scope, caller.agent, memory)
+    room = max(0, _READ_CHARACTERS - len(memory.text)) // _TURN_CHARACTERS
+    if not (turns := [one for one in alike if one.source == "turn"][: min(room, _TURNS_READ)]):
+        return exact
+    caller.note_read(one.session_id for one in turns)
+    printable = ("".join(letter if letter.isprintable() else " " for letter in one.text) for one in turns)
+    return exact | {
+        "said_alike": "; ".join(shortened(text, _TURN_CHARACTERS).rstrip(".") for text in printable),
+        "turns": [one.reference for one in turns],
+    }
+
+
+async def _forget(caller: Caller, approved: dict[str, Any]) -> str:
+    turns = approved.get("turns", [])
+    async with caller.scope() as scope:
+        memory = _still_there(await memories.with_text(scope, caller.agent.id, approved["memory"]))
+        alike = await forgetting.alike_of_active(scope, caller.agent, memory)
+        await forgetting.forget(scope, caller.agent, [str(memory.id), *turns])
     caller.recall.start_afresh()
-    return "It is forgotten. Do not use it again."
+    left = [one for one in alike if one.reference not in turns]
+    told = ["It is forgotten. Do not use it again."]
+    if caller.channel in OWNER_CHANNELS and (others := [one.text for one in left if one.source == "memory"]):
+        told.append("These memories are alike, and stay. Ask the owner whether to forget them too:")
+        told += [f"- {' '.join(text.split())[:300]}" for text in others[:_TURNS_READ]]
+        left = [one for one in left if one.text not in others[:_TURNS_READ]]
+    if left and not approved.get("keep_conversations"):
+        told.append(
+            f"Tell the owner that more is alike ({len(left)}), which this memory's page in the console lists."
+        )
+    return "\n".join(told)
 
 
 def _still_there(memory: Memory | None) -> Memory:
@@ -115,6 +148,7 @@ def _words(description: str) -> dict[str, Any]:
 _QUERY = arguments({"query": _words("What to look for.")}, "query")
 _TEXT = _words("One whole sentence, in the owner's own words.")
 _WHICH = _words("The memory, or words from it.")
+_KEEP = {"type": "boolean", "description": "Only if the owner wants to keep what was said alike."}
 _KIND = {"type": "string", "enum": [kind.value for kind in Kind]}
 _CHANGES = (
     Tool(
@@ -134,9 +168,9 @@ _CHANGES = (
     Tool(
         FORGET,
         "Drop a memory, when the owner asks you to forget it.",
-        arguments({"memory": _WHICH}, "memory"),
+        arguments({"memory": _WHICH, "keep_conversations": _KEEP}, "memory"),
         _forget,
-        complete=_the_memory,
+        complete=_with_alike_turns,
     ),
 )
 TOOLS = (

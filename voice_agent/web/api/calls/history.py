@@ -8,10 +8,11 @@ from pydantic import BaseModel, Field
 from knowledge import accounts, history
 from knowledge.agents import Agent
 from knowledge.history_records import Category, Record
+from knowledge.imports import ImportKind
 from knowledge.journal.session_list import Source
 from policy.history import Limits
 from voice_agent.language.contact_words import vocabulary
-from voice_agent.services import history_import
+from voice_agent.services import imports
 from voice_agent.web.left_out import LeftOutRows
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import RequestContext, Routes
@@ -75,7 +76,10 @@ async def search_history(ctx: RequestContext, query: HistoryQuery) -> HistoryPag
 async def import_history(ctx: RequestContext, agent: Agent, body: HistoryUpload) -> HistoryImported:
     """Bring in JSON Lines, JSON or CSV with a row for each turn. The runner embeds them."""
     with body.as_file(ctx.settings) as file:
-        new, known, problems = await history_import.import_file(
-            ctx.database, ctx.settings, agent, file, day_first=body.day_first, embed=False
+        contents = await imports.read(
+            ctx.database, ctx.settings, agent, file, ImportKind.HISTORY, day_first=body.day_first
         )
-    return HistoryImported(imported=new, known=known, left_out=LeftOutRows.of(problems))
+    stored = await imports.store(ctx.database, agent, contents)
+    return HistoryImported(
+        imported=stored.imported, known=stored.known, left_out=LeftOutRows.of(stored.problems)
+    )

@@ -6,10 +6,11 @@ from pydantic import BaseModel, Field
 
 from knowledge import memories
 from knowledge.agents import Agent
-from knowledge.files import memory_files, memory_import
+from knowledge.files import memory_files
 from knowledge.files.memory_files import Format
+from knowledge.imports import ImportKind
 from policy.channels import Audience
-from voice_agent.runtime.text_files import read_text
+from voice_agent.services import imports
 from voice_agent.web.left_out import LeftOutRow
 from voice_agent.web.routing import Download, Input, RequestContext, Routes
 from voice_agent.web.uploads import Upload
@@ -45,14 +46,16 @@ class MemoryExportQuery(Input, frozen=True):
 @routes.post("/agents/{agent_id}/memories/import")
 async def import_memories(ctx: RequestContext, agent: Agent, body: MemoryImport) -> MemoriesImported:
     """Add the memories of a text, Markdown, CSV or JSON file. A runner embeds them."""
-    with body.file.as_file(ctx.settings) as path:
-        text = await asyncio.to_thread(read_text, path, ctx.settings.import_bytes)
     defaults = body.model_dump(exclude={"file"}, exclude_none=True)
-    added, known, problems = await memory_import.import_text(
-        ctx.database, agent, text, path.suffix, ctx.settings.memory_characters, defaults
+    with body.file.as_file(ctx.settings) as file:
+        contents = await imports.read(
+            ctx.database, ctx.settings, agent, file, ImportKind.MEMORIES, defaults=defaults
+        )
+    stored = await imports.store(ctx.database, agent, contents)
+    first = [LeftOutRow(line=line, message=message) for line, message in stored.problems[:_MOST_PROBLEMS]]
+    return MemoriesImported(
+        imported=stored.imported, known=stored.known, left_out=len(stored.problems), problems=first
     )
-    first = [LeftOutRow(line=line, message=message) for line, message in problems[:_MOST_PROBLEMS]]
-    return MemoriesImported(imported=len(added), known=known, left_out=len(problems), problems=first)
 
 
 @routes.get("/agents/{agent_id}/memories/export")
