@@ -3,6 +3,8 @@
 from voice_agent.web.api.knowledge import (
     answers,
     consolidation,
+    forgetting,
+    imports,
     improvements,
     memories,
     memory_files,
@@ -20,6 +22,8 @@ _RESOURCES = (
     memories,
     reference_documents,
     recall,
+    forgetting,
+    imports,
     answers,
     skills,
     skill_files,
