@@ -27,7 +27,7 @@ class Limits(NamedTuple):
     quiet_until: time
 
     def without_quiet_hours(self) -> "Limits":
-        """For a call that the owner scheduled to their own number."""
+        """For a call that the owner scheduled to their own number, and one that a person makes themselves."""
         return self._replace(quiet_until=self.quiet_from)
 
 
@@ -72,7 +72,7 @@ def why_not_reach(
 
 def why_not_dial(now: time, load: Load, limits: Limits) -> str | None:
     """`now` is in the owner's zone."""
-    if _is_quiet(now, limits):
+    if is_quiet(now, limits):
         return f"It is {_quiet_hours(limits)}."
     if load.dials >= limits.dials_a_day:
         return f"Today's {limits.dials_a_day} dials are used (VOICE_AGENT_DAILY_DIALS)."
@@ -86,7 +86,7 @@ def why_not_schedule(times: Iterable[datetime], limits: Limits) -> str | None:
     dials: Counter[date] = Counter()
     for at in times:
         day = f"{at:%A} {at.day} {at:%B}"
-        if _is_quiet(at.time(), limits):
+        if is_quiet(at.time(), limits):
             return f"It would ring at {at:%H:%M} on {day}, which is in {_quiet_hours(limits)}."
         dials[at.date()] += 1
         for most, setting in ((limits.dials_a_number, "DIALS_PER_NUMBER"), (limits.dials_a_day, "DIALS")):
@@ -100,7 +100,7 @@ def too_late(seconds: float) -> str:
     return f"It could not be dialled within {allowed} of its time (VOICE_AGENT_LATE_DIAL_SECONDS)."
 
 
-def _is_quiet(now: time, limits: Limits) -> bool:
+def is_quiet(now: time, limits: Limits) -> bool:
     begin, end = limits.quiet_from, limits.quiet_until
     return (begin <= now < end) if begin <= end else (now >= begin or now < end)
 

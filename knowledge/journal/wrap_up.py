@@ -2,8 +2,8 @@
 
 from uuid import UUID
 
-from knowledge import calls, costs, inbox, jobs, notices, notifications
-from knowledge.database import Database
+from knowledge import call_backs, calls, costs, inbox, jobs, notices, notifications
+from knowledge.database import Database, Scope
 from knowledge.fleet import lifecycle
 from knowledge.notifications import Event
 from knowledge.sessions import EndReason
@@ -16,6 +16,8 @@ _TURNED_AWAY = (EndReason.REFUSED, EndReason.NO_WORKER)
 _CUT_SHORT = (EndReason.ERROR, EndReason.LOST, EndReason.SHUTDOWN, EndReason.TIME_LIMIT)
 # Whoever hangs up sooner has heard the greeting and little else.
 _BRIEF_SECONDS = 15
+# A greeting with the opening hours, and the question of consent, can take longer than that by themselves.
+_OPENING_SECONDS = 45
 
 
 async def settle_calls(database: Database) -> None:
@@ -52,7 +54,7 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
             )
         if call.is_reported and (shortfall := _shortfall(call)):
             news["unresolved_call"] = f"{shortfall} You may want to call back."
-        if call.direction is calls.Direction.OUTBOUND and call.end_reason is not EndReason.REFUSED:
+        if await _result_is_news(scope, call):
             news["call_result"] = call.outcome()
         for kind, text in news.items() if call.consent.status is not consent.Status.ERASED else ():
             # Someone who is turned away rings again and again.
@@ -74,6 +76,13 @@ async def _wrap_up(database: Database, account_id: UUID, session_id: UUID) -> No
         await jobs.enqueue(scope, job)
 
 
+async def _result_is_news(scope: Scope, call: calls.Call) -> bool:
+    """A person who called back knows how it went. A report that the owner did not hear has its run's notice."""
+    if call.direction is not calls.Direction.OUTBOUND or call.end_reason is EndReason.REFUSED:
+        return False
+    return not ((call.brief and call.brief.report_of) or await call_backs.speaker(scope, call.session_id))
+
+
 def why_missed(call: calls.Call) -> str | None:
     """None for a call in that needs no call back, and for one that was screened out."""
     if (
@@ -90,7 +99,9 @@ def why_missed(call: calls.Call) -> str | None:
         return None
     if shortfall := _shortfall(call):
         return shortfall
-    hung_up = call.end_reason is EndReason.HUNG_UP and call.seconds < _BRIEF_SECONDS
+    in_opening = call.consent.mode is not consent.Mode.OFF and call.consent.method is None
+    brief = call.seconds < (_OPENING_SECONDS if in_opening else _BRIEF_SECONDS)
+    hung_up = call.end_reason is EndReason.HUNG_UP and brief
     return (
         "They hung up without leaving a message."
         if (hung_up or not call.answered_at) and not call.tools

@@ -168,6 +168,16 @@ async def test_a_call_is_missed_if_the_caller_was_not_served_and_not_screened_ou
     assert all(told in one.get_content() for one in mail.mails)
 
 
+async def test_hanging_up_at_the_question_of_consent_is_a_missed_call_after_a_long_greeting_too(office, mail):
+    await office.add_line(consent="ask")
+    await office.add(mail.form, events=["missed_call"])
+    await office.called(ConsentGiven(status="declined", wording="May I?", method="keypad"), seconds=20)
+    assert await office.send() == []
+
+    await office.called(seconds=20)
+    assert await office.send() == ["sent"]
+
+
 async def test_a_command_that_stops_the_runner_first_sends_what_its_call_caused(office, mail):
     await office.add(mail.form)
     await office.add(Email(to="a@example.com", server="127.0.0.1:9"))

@@ -16,6 +16,7 @@ from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.call import call_rows
 from voice_agent.cli.command import CommandContext, Opened
 from voice_agent.cli.output import table
+from voice_agent.runtime.progress import say as tell
 
 if TYPE_CHECKING:
     from voice_agent.client.steps import Step
@@ -83,6 +84,8 @@ async def _in_person(
             playable = await steps.spoken(script, voice, keys)
             placed = await call_backs.in_person(database, settings, account.id, item, actor)
             calls.say_calling(item.caller, line)
+            if placed.quiet_hours:
+                tell("It is quiet hours, so they may not expect a call. Ctrl-C hangs up.")
             client = RoomClient(keep_audio=False)
             entrance = placed.entrance.model_copy(update={"url": addresses.running_livekit(settings).url})
             with contextlib.suppress(asyncio.CancelledError):

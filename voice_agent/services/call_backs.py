@@ -1,10 +1,12 @@
 """Calling back the caller of an inbox item: in person, or by the agent."""
 
+from datetime import datetime
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field
 
-from knowledge import agents, call_backs, calls, inbox, inbox_actions, lines
+from knowledge import accounts, agents, call_backs, calls, inbox, inbox_actions, lines
 from knowledge.agents import Agent
 from knowledge.calls import Brief, Call, Direction
 from knowledge.database import Database, Scope
@@ -12,6 +14,7 @@ from knowledge.fleet import lifecycle
 from knowledge.inbox import Item
 from knowledge.lines import Line
 from knowledge.members import Actor
+from policy import call_rules
 from policy.consent import Mode
 from policy.errors import RefusedError
 from telephony import numbers, outbound
@@ -27,6 +30,7 @@ class PlacedCallBack(BaseModel, frozen=True):
     session_id: UUID
     line_number: str = Field(description="What the caller sees.")
     local: bool = Field(description="Whether it is a local line, on which no telephone rings.")
+    quiet_hours: bool = Field(description="Whether it is quiet hours, which hold back only the agent.")
     entrance: Entrance
 
 
@@ -37,7 +41,7 @@ async def check(scope: Scope, settings: Settings, item: Item, actor: Actor) -> t
     if await call_backs.is_under_way(scope, number, actor.member_id):
         raise RefusedError("Someone is calling that number back right now.", "The item's history says who.")
     await lifecycle.refuse_new(scope, line.agent_id)
-    await outbound.check(scope, line, number, settings.call_limits)
+    await outbound.check(scope, line, number, settings.call_limits.without_quiet_hours())
     return line, number
 
 
@@ -64,12 +68,14 @@ async def in_person(
         # Also from a colleague who had taken it, so that they see who is on it now.
         if noted.state is not inbox.State.DONE:
             await inbox_actions.assign(scope, item.id, actor.member_id, actor)
+        now = datetime.now(ZoneInfo((await accounts.current(scope)).time_zone)).time()
     async with sip_api(database, settings) as sip_client:
         await outbound.dispatch(sip_client, database, invited)
     return PlacedCallBack(
         session_id=invited.session.id,
         line_number=line.number,
         local=line.options.is_local,
+        quiet_hours=call_rules.is_quiet(now, settings.call_limits),
         entrance=console_calls.entrance(settings, speaker.room, speaker.identity),
     )
 

@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
 
-from knowledge import inbox, members
+from knowledge import inbox, members, notices
+from knowledge.journal.wrap_up import settle_calls
 from policy.errors import RefusedError
+from telephony import outbound
 from tests.rig.call_backs import left_message, staff_of
 from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
@@ -136,3 +140,26 @@ async def test_a_refusal_names_its_cause_and_leaves_the_item_untaken(desk):
     async with phone.scope() as scope:
         assert [one.assignee for one in await inbox.page(scope)] == [None] * 3
     assert await desk.calls_in_history() == []
+
+
+async def test_a_person_gets_no_notice_of_the_call_that_they_made_themselves(desk):
+    await desk.call()
+    await desk.phone.hang_up()
+    await desk.tab.dropped()
+    await settle_calls(desk.phone.database)
+
+    async with desk.phone.scope() as scope:
+        assert "call_result" not in [one.kind for one in await notices.recent(scope, include_read=True)]
+
+
+async def test_quiet_hours_hold_back_the_agent_and_a_person_is_only_told_of_them(desk):
+    phone, now, hour = desk.phone, datetime.now(ZoneInfo("Europe/Berlin")), timedelta(hours=1)
+    late = phone.settings.model_copy(update={"quiet_hours": f"{now - hour:%H:%M}-{now + hour:%H:%M}"})
+    async with phone.scope() as scope:
+        agent, request = await call_backs.for_the_agent(scope, desk.item, "Say that it is ready.")
+    with pytest.raises(RefusedError, match="quiet hours"):
+        await outbound.refuse_early(phone.database, agent, request, late.call_limits)
+
+    assert not (await desk.click()).quiet_hours
+    placed = await desk.click(settings=late)
+    assert placed.quiet_hours

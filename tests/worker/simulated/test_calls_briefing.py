@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from knowledge import accounts, calls, notices, owner_phone, schedules
 from knowledge.journal.call_entries import ConfirmedMessage
 from knowledge.journal.entries import End
+from knowledge.journal.wrap_up import settle_calls
 from policy.timing import Timing
 from tests.rig.phone import ANN, phone_of
 from tests.rig.runs import Work
@@ -45,6 +46,7 @@ async def ringing(simulation, text="Give me my briefing", pin=None, replies=()):
             yield phone
             [run] = await work.runs(kind="call")
             phone.run = await work.over(run)
+        await settle_calls(phone.database)
         async with phone.scope() as scope:
             phone.notices = [one.text for one in await notices.recent(scope)]
             phone.unseen = await scope.connection.fetchval(
@@ -79,6 +81,7 @@ async def test_after_a_yes_it_is_read_by_code_and_again_on_request_and_the_call_
     assert not any("Give me" in line for line in phone.heard)
     assert (phone.models.chats, stored.turns, phone.unseen, "okapi" in phone.kept) == ([], [], 1, False)
     assert "okapi" not in stored.call.model_dump_json()
+    assert not any("is over" in text for text in phone.notices)
 
 
 async def test_with_a_pin_neither_a_yes_nor_a_wrong_pin_opens_it(simulation):

@@ -16,7 +16,7 @@ interface CallBackBannerProps {
 export default function CallBackBanner({ called: { itemId, party, number }, onOver, onClose }: CallBackBannerProps) {
   const call = useRef<CallBack>(null);
   const [state, setState] = useState<CallBackState>({ phase: "microphone" });
-  const { phase, from, local, answeredAt, ended, muted, problem } = state;
+  const { phase, from, local, quietHours, answeredAt, ended, muted, problem } = state;
   const over = phase === "over";
 
   useEffect(() => {
@@ -62,6 +62,7 @@ export default function CallBackBanner({ called: { itemId, party, number }, onOv
             {answeredAt && <Elapsed since={answeredAt} />}They see {phone(from)}. Nothing is recorded.
           </p>
         )}
+        {quietHours && !answeredAt && !over && <p className="muted">It is quiet hours, so they may not expect a call.</p>}
         {local && !answeredAt && (
           <p className="muted">
             <WithCode text="This is a local line, so no telephone rings. `voice-agent call simulate --answer` picks up." />

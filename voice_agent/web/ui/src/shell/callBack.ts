@@ -16,6 +16,7 @@ export interface CallBackState {
   from?: string;
   /** Of a line with no telephone behind it. */
   local?: boolean;
+  quietHours?: boolean;
   answeredAt?: number;
   ended?: Schemas["SessionEndReason"];
   muted?: boolean;
@@ -52,7 +53,7 @@ export class CallBack {
       const placed = await data(api.POST("/api/inbox/{item_id}/call", { params: { path: { item_id } } }));
       void queries.invalidateQueries();
       if (this.over) return;
-      this.change({ from: placed.line_number, local: placed.local });
+      this.change({ from: placed.line_number, local: placed.local, quietHours: placed.quiet_hours });
       const { url, token } = placed.entrance;
       await this.room.connect(url, token).catch(() => Promise.reject(new Error(connectionTrouble(url))));
       this.timer = window.setTimeout(() => this.state.phase === "connecting" && this.leave(NO_WORKER), WORKER_MS);
