@@ -33,6 +33,7 @@ def test_the_callers_own_words_become_the_message(asked, said):
 
 def test_a_wish_to_leave_a_message_is_asked_about_and_other_talk_is_for_the_model():
     assert step(ENGLISH.how_can_i_help, "I'd like to leave a message.") == ENGLISH.which_message
+    assert step(ENGLISH.how_can_i_help, "Then I'm leaving a message.") == ENGLISH.which_message
     assert step(ENGLISH.message_not_taken, "Yes, please.") == ENGLISH.which_message
     assert step(ENGLISH.message_not_taken, "No, thanks.") is None
     assert step(ENGLISH.how_can_i_help, "When do you open?") is None

@@ -1,3 +1,5 @@
+import re
+
 from tests.services.household import rows_of
 
 
@@ -18,6 +20,15 @@ async def test_preview_needs_no_database(empty_home):
 
     assert times == ["2027-03-28T03:00:00+02:00", "2027-03-29T02:30:00+02:00"]
     assert not (empty_home.root / "postgres").exists()
+
+
+async def test_a_schedule_without_a_time_is_told_options_that_work(home):
+    refusal = await home.fails("schedule", "add", "Give me my briefing")
+    examples = re.findall(r"(--\w+) (?:'(.+?)'|(\w+))", refusal)
+
+    assert [option for option, *_ in examples] == ["--at", "--every", "--cron"]
+    for option, quoted, bare in examples:
+        assert (await home.json("schedule", "add", "Look.", option, quoted or bare))["next_at"]
 
 
 async def test_s2_the_zone_is_the_owners_and_a_bad_expression_or_zone_changes_nothing(home, database, agent):

@@ -107,6 +107,10 @@ async def add(
     """
     if line is not None and to is None:
         raise InvalidInputError("--from is for a call.", "Give --call too, or leave it out.")
+    if (at, every, cron) == (None, None, None):
+        raise InvalidInputError(
+            "It does not say when.", "Add --at 'tomorrow 7:30am', --every 2h or --cron '30 7 * * mon-fri'."
+        )
     options = _options(name, catch_up, timeout)
     zone = None if time_zone is None else accounts.time_zone_named(time_zone)
     async with ctx.opened() as (database, account, agent), database.account(account.id) as scope:
