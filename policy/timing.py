@@ -1,5 +1,6 @@
 """When a schedule is due: once, by interval, or by cron, on the clocks of one zone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -17,6 +18,11 @@ _SAMPLE = 1500
 _SAMPLE_SPAN = timedelta(days=800)
 _CRON_CHARACTERS = 400
 _FIELDS = "Write five fields: minute, hour, day of month, month, weekday. '0 9 * * mon-fri' is weekdays at 9."
+_WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -130,6 +136,8 @@ def _expression(given: str, now: datetime) -> str:
         raise InvalidInputError(f"{wrong}: it has {fields} field{'s' * (fields != 1)}.", _FIELDS)
     if len(cron) > _CRON_CHARACTERS:
         raise InvalidInputError(f"{wrong}: it has over {_CRON_CHARACTERS} characters.", "Use ranges.")
+    *times_and_day, months, weekdays = cron.split()
+    cron = " ".join([*times_and_day, _for_cronsim(months, _MONTHS, 1), _for_cronsim(weekdays, _WEEKDAYS, 0)])
     try:
         ever = next(CronSim(cron, now.astimezone(UTC)), None)
     except CronSimError as error:
@@ -139,3 +147,20 @@ def _expression(given: str, now: datetime) -> str:
     if ever is None:
         raise InvalidInputError(f"{written[:60]!r} is never due.", "Check its days and months.")
     return cron
+
+
+def _for_cronsim(field: str, names: tuple[str, ...], lowest: int) -> str:
+    """It knows names by three letters only, and no range that runs over the end of the week or the year."""
+    short = [name[:3] for name in names]
+    values = {name: value for value, name in enumerate(short, lowest)}
+    values |= {str(value): value for value in range(lowest, len(names) + 1)}
+
+    def listed(term: str) -> str:
+        found = re.fullmatch(r"(\w+)-(\w+)(?:/([1-9][0-9]?))?", term.lower())
+        if not (found and {found[1], found[2]} <= values.keys()) or values[found[1]] <= values[found[2]]:
+            return term
+        first, last = values[found[1]] - lowest, values[found[2]] - lowest + len(names)
+        return ",".join(short[one % len(names)] for one in range(first, last + 1, int(found[3] or 1)))
+
+    field = re.sub("|".join(names), lambda found: found[0][:3], field, flags=re.I)
+    return ",".join(map(listed, field.split(",")))
