@@ -97,3 +97,23 @@ def test_arguments_are_never_taken_for_an_empty_command(tmp_path):
     [entry] = config_files.read(tmp_path / "mcp.json")
 
     assert "either a URL" in entry.connection
+
+
+@pytest.mark.parametrize("folder", [".vscode", ".cursor", ".kiro/settings", "."])
+def test_an_editors_paths_and_variables_start_at_the_projects_root(tmp_path, folder):
+    (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+    (tmp_path / ".env").write_text("TOKEN=from-file\nLEVEL=1\n")
+    arguments = ["srv/server.py", "${workspaceFolder}${/}a${pathSeparator}${workspaceFolderBasename}"]
+    servers = {
+        "desk": {"command": "python", "args": arguments, "envFile": ".env", "env": {"LEVEL": "2"}},
+        "inner": {"command": "python", "cwd": "srv"},
+        "open": {"command": "python", "args": ["${fileDirname}"]},
+    }
+    (tmp_path / folder / "mcp.json").write_text(json.dumps({"servers": servers}))
+
+    desk, inner, unknown = (one.connection for one in config_files.read(tmp_path / folder / "mcp.json"))
+
+    assert (desk.cwd, inner.cwd) == (str(tmp_path), str(tmp_path / "srv"))
+    assert desk.command == ("python", "srv/server.py", f"{tmp_path}/a/{tmp_path.name}")
+    assert desk.env == {"TOKEN": "from-file", "LEVEL": "2"}
+    assert "Write the value in its place" in unknown

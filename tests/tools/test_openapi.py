@@ -1,4 +1,5 @@
 import json
+import re
 import textwrap
 
 import pytest
@@ -59,7 +60,10 @@ def test_a_description_that_multiplies_itself_is_given_up_on():
     body = "{content: {application/json: {schema: *l29}}}"
     text = f"openapi: 3.1.0\nx:\n  l0: &l0 {{}}\n{levels}paths:\n  /a: {{post: {{requestBody: {body}}}}}"
 
-    assert "too large" in offered(text, base_url="https://shop.invalid")["post_a"].problem
+    with pytest.raises(InvalidInputError, match="aliases"):
+        offered(text)
+    by_reference = re.sub(r"\*(l\d+)", r"{$ref: '#/x/\1'}", text)
+    assert "too large" in offered(by_reference, base_url="https://shop.invalid")["post_a"].problem
 
 
 @pytest.mark.parametrize(
@@ -75,7 +79,7 @@ def test_a_description_that_multiplies_itself_is_given_up_on():
         ('{\n"openapi": "3.0.0"\n"paths": {}}', "not valid JSON, at line 3"),
         ("openapi: 3.0.0\npaths: {}", "no operations"),
         ("a: " + "[" * 100_000, "nest"),
-        ("a:\n" + "- " * 300, "nested too deeply"),
+        ("a:\n" + "- " * 300, "more than 100 levels"),
         ("openapi: !!python/name:os.getcwd", "neither JSON nor YAML"),
     ],
     ids=lambda given: given[:20],

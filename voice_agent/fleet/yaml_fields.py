@@ -12,6 +12,7 @@ import yaml
 
 from knowledge.text import storable
 from policy.errors import InvalidInputError, VoiceAgentError
+from voice_agent.runtime import nesting
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _PLAIN_CHARACTERS = 10_000
@@ -33,6 +34,7 @@ class Field:
         """`if_empty` and `if_several` are the remedies for a file with no document, and with more than one."""
         text = _FENCES.sub(r"\1\2", text.replace(_NO_BREAK_SPACE, " "))
         try:
+            nesting.check_yaml(text)
             documents = [one for one in yaml.compose_all(text, yaml.SafeLoader) if one.value != ""]
         except yaml.MarkedYAMLError as error:
             # An unclosed quote or a missing colon is noticed only further down.
@@ -50,8 +52,8 @@ class Field:
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
             raise InvalidInputError(f"{path}:{line}: there is a control character.", "Remove it.") from None
-        except RecursionError:
-            raise InvalidInputError(f"{path}:1: it is nested too deeply.", "Check the file.") from None
+        except nesting.TooDeepError as error:
+            raise InvalidInputError(f"{path}:{error.line}: it {error}.", "Check the file.") from None
         if not documents:
             raise InvalidInputError(f"{path}:1: the file is empty.", if_empty)
         if documents[1:]:

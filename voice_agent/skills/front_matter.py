@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from knowledge.text import storable
+from voice_agent.runtime import nesting
 
 _CHARACTERS = 64 * 1024
 _SHALLOW_CHARACTERS = 1500
@@ -121,6 +122,7 @@ def _mapping(block: str) -> dict[str, Any] | None:
     # libyaml is much faster, and would overflow the C stack on very deep nesting, which takes a long block.
     fast = yaml.__with_libyaml__ and len(block) < _SHALLOW_CHARACTERS
     try:
+        nesting.check_yaml(block, libyaml=fast)
         node = yaml.compose(block, yaml.CBaseLoader if fast else yaml.BaseLoader)
         value = {} if node is None else _value(node, set())
     except (yaml.YAMLError, RecursionError, ValueError):

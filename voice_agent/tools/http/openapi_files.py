@@ -9,12 +9,11 @@ import aiohttp
 import yaml
 
 from policy.errors import InvalidInputError
-from voice_agent.runtime import public_clients
+from voice_agent.runtime import nesting, public_clients
 from voice_agent.tools.http import client
 
 MOST_BYTES = 32 * 1024 * 1024
 _FETCH_SECONDS = 60
-_DEEPEST = 200
 _REMEDY = "Give an OpenAPI 3 description, as JSON or YAML."
 # As a chat program or a README puts around it.
 _FENCED = re.compile(r"\A(\s*)```\w*(\n.*\n)```\s*\Z", re.S)
@@ -84,6 +83,8 @@ def parsed(text: str) -> dict[str, Any]:
         raise InvalidInputError(
             f"The description is neither JSON nor YAML, at line {line} ({error.problem}).", _REMEDY
         ) from None
+    except nesting.TooDeepError as error:
+        raise InvalidInputError(f"The description {error}, at line {error.line}.", _REMEDY) from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise InvalidInputError(
             "The description has a control character, or is nested too deeply.", _REMEDY
@@ -107,9 +108,5 @@ def _values(text: str) -> Any:
 
 def _yaml(text: str) -> Any:
     # libyaml's composer recurses in C, where too deep a document would end the process.
-    depth = 0
-    for event in yaml.parse(text, _Loader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > _DEEPEST:
-            raise RecursionError
+    nesting.check_yaml(text, libyaml=True)
     return yaml.load(text, _Loader)

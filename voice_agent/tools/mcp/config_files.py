@@ -1,5 +1,6 @@
 """The server lists of other MCP clients: `mcpServers`, and its relatives."""
 
+import io
 import os
 import re
 import shlex
@@ -7,10 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import json5
+from dotenv import dotenv_values
 
 from knowledge.mcp_servers import Transport
 from knowledge.text import storable
-from policy.errors import InvalidInputError, RefusedError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
+from voice_agent.runtime import nesting
 from voice_agent.runtime.public_urls import OPERATOR_CAN
 from voice_agent.runtime.text_files import read_text
 from voice_agent.tools.mcp.connection import Connection, transport_of
@@ -25,6 +28,10 @@ _TRANSPORTS = {
     "http": Transport.HTTP,
     "streamablehttp": Transport.HTTP,
 }
+# Where editors keep a project's list. They start its servers in the project's root.
+_EDITORS_FOLDER = re.compile(
+    r"/\.(?:vscode|cursor|roo|kilocode|zed|gemini|claude|amazonq|windsurf|trae|kiro/settings|junie/mcp)$"
+)
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}")
 
 
@@ -37,7 +44,8 @@ class Entry(NamedTuple):
 
 def read(path: Path) -> list[Entry]:
     servers = _listed(read_text(path, _FILE_BYTES), str(path))
-    return [_entry(name, fields, path.absolute().parent) for name, fields in servers.items()]
+    root = Path(_EDITORS_FOLDER.sub("", os.path.dirname(os.path.abspath(path))) or "/")  # noqa: PTH100, PTH120
+    return [_entry(name, fields, root) for name, fields in servers.items()]
 
 
 def from_api(text: str) -> list[Entry]:
@@ -51,9 +59,12 @@ def _listed(text: str, source: str) -> dict[str, Any]:
     # READMEs show the list in a code fence, or without the braces around it.
     text = re.sub(r"\A```\w*|```\Z", "", text)
     try:
+        nesting.check_json5(text)
         document = json5.loads(
             f"{{{text}\n}}" if text.lstrip().startswith('"') else text, allow_duplicate_keys=False
         )
+    except nesting.TooDeepError as error:
+        raise InvalidInputError(f"{source} {error}, at line {error.line}.", "Check its brackets.") from None
     except (ValueError, RecursionError) as error:
         line = re.search(r":(\d+) ", str(error))
         if "Duplicate" in str(error):
@@ -98,7 +109,7 @@ def _entry(name: str, given: object, folder: Path | None) -> Entry:
     enabled = str(fields.get("disabled")).lower() != "true" and str(fields.get("enabled")).lower() != "false"
     try:
         return Entry(slug or name, enabled, _connection(fields, folder).checked())
-    except (InvalidInputError, RefusedError) as error:
+    except (InvalidInputError, NotFoundError, RefusedError) as error:
         return Entry(slug or name, enabled, storable(str(error)))
 
 
@@ -116,8 +127,7 @@ def _connection(fields: dict[str, Any], folder: Path | None) -> Connection:
 
     if folder is None and fields.get("command"):
         raise InvalidInputError("It is a command.", OPERATOR_CAN)
-    if fields.get("envfile"):
-        raise InvalidInputError('Its "envFile" is not read.', 'Put those variables under "env".')
+    from_file = _env_file(text(fields["envfile"]), folder) if fields.get("envfile") else {}
     url = next((text(fields[key]).strip() for key in _URLS if fields.get(key)), None)
     program = _words(fields.get("command"))
     command = [text(word) for word in (*program, *_words(fields.get("args")))] if program else []
@@ -130,10 +140,17 @@ def _connection(fields: dict[str, Any], folder: Path | None) -> Connection:
         url=url,
         headers=mapping("headers"),
         command=tuple(command),
-        env=mapping("env", "environment") if command else {},
+        env=from_file | mapping("env", "environment") if command else {},
         cwd=str(cwd) if command else None,
         public_only=folder is None,
     )
+
+
+def _env_file(name: str, folder: Path | None) -> dict[str, str]:
+    if folder is None:
+        raise InvalidInputError('Its "envFile" is not read here.', "Write the values in its place.")
+    written = io.StringIO(read_text(folder / Path(name).expanduser(), _FILE_BYTES))
+    return {key: value for key, value in dotenv_values(stream=written).items() if value is not None}
 
 
 def _words(value: object) -> list[object]:
@@ -151,15 +168,22 @@ def _expanded(value: str, folder: Path | None) -> str:
         if found := _VARIABLE.search(value):
             raise InvalidInputError(f"{found[0]} is not filled in here.", "Write the value in its place.")
         return value
+    root = folder.parent if folder.name[:1] == "." else folder
     known = {
         "userHome": str(Path.home()),
-        "workspaceFolder": str(folder.parent if folder.name[:1] == "." else folder),
+        "workspaceFolderBasename": root.name,
+        **dict.fromkeys(
+            ("workspaceFolder", f"workspaceFolder:{root.name}", "workspaceRoot", "cwd"), str(root)
+        ),
+        **dict.fromkeys(("/", "pathSeparator"), os.sep),
     }
 
     def replace(found: re.Match[str]) -> str:
         if (replacement := os.environ.get(found[1]) or known.get(found[1]) or found[2]) is not None:
             return replacement
-        remedy = "Write the value in its place" if ":" in found[1] else f"Set {found[1]}"
+        # Any other, such as `${fileDirname}` or `${input:key}`, is an editor's own.
+        of_shell = found[0].startswith("${env:") or re.fullmatch(r"[A-Z_][A-Z0-9_]*", found[1])
+        remedy = f"Set {found[1]}" if of_shell else "Write the value in its place"
         raise InvalidInputError(f"{found[0]} has no value here.", f"{remedy}, and import the file again.")
 
     return _VARIABLE.sub(replace, value)
