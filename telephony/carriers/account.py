@@ -1,6 +1,7 @@
 """One number in an account at a carrier, and the requests that are made for it."""
 
 import asyncio
+import json
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Any, Self
 import aiohttp
 
 from knowledge.lines import Carrier
+from policy import size_limits
 from telephony.connection import Trouble
 
 SET_UP_AGAIN = "Run `voice-agent line set` with the line's --public-url, which sets the number up again."
@@ -117,10 +119,10 @@ class Account(ABC):
                 **content,
             ) as answer:
                 try:
-                    body = await answer.json(content_type=None)
-                except ValueError:
+                    body = json.loads(await size_limits.read(answer.content.iter_any(), 8 * size_limits.MIB))
+                except (ValueError, RecursionError):
                     body = None
-        except (aiohttp.ClientError, TimeoutError):
+        except (aiohttp.ClientError, TimeoutError, size_limits.TooLargeError):
             raise ApiError(None) from None
         if answer.status < 300 and isinstance(body, dict):
             return body

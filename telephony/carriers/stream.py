@@ -48,7 +48,11 @@ async def next_message(socket: web.WebSocketResponse) -> dict[str, Any] | None:
     received = await socket.receive()
     if received.type is not WSMsgType.TEXT:
         return None
-    if not isinstance(message := json.loads(received.data), dict):
+    try:
+        message = json.loads(received.data)
+    except RecursionError:
+        raise ValueError from None
+    if not isinstance(message, dict):
         raise ValueError
     return message
 

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import aiohttp
 from yarl import URL
 
+from policy import size_limits
 from policy.errors import InvalidInputError, UnavailableError
 from policy.hours import Period
 from voice_agent.runtime import public_clients
@@ -216,12 +217,12 @@ class Client:
 
 
 async def _body(answer: aiohttp.ClientResponse) -> bytes:
-    body = bytearray()
-    async for part in answer.content.iter_any():
-        body += part
-        if len(body) > _MOST_BYTES:
-            raise CalendarAwayError("The calendar's answer is larger than 20 MiB.", "Use a smaller calendar.")
-    return bytes(body)
+    try:
+        return await size_limits.read(answer.content.iter_any(), _MOST_BYTES)
+    except size_limits.TooLargeError:
+        raise CalendarAwayError(
+            "The calendar's answer is larger than 20 MiB.", "Use a smaller calendar."
+        ) from None
 
 
 class _WithoutEntities(ElementTree.TreeBuilder):

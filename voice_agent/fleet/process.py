@@ -23,6 +23,8 @@ _CANCEL_SECONDS = 2
 
 Serve = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 
+_MOST_ASKS = 64
+
 
 class RoleFailure(Exception):
     """`what` holds no speech. `text` is the role's own exception's, and may."""
@@ -125,10 +127,14 @@ class RoleProcess:
             self._writer.write(to_json(message) + b"\n")
 
     async def _listen(self, reader: asyncio.StreamReader) -> None:
-        with contextlib.suppress(OSError, ValueError):
+        with contextlib.suppress(OSError, ValueError, RecursionError):
             async for line in reader:
                 message = json.loads(line)
                 if "ask" in message:
+                    # A role that asks faster than it is served, or reads no answers, has to wait.
+                    await self._writer.drain()
+                    if len(self._serving) >= _MOST_ASKS:
+                        await asyncio.wait(self._serving, return_when=asyncio.FIRST_COMPLETED)
                     task = asyncio.create_task(self._answer(message))
                     self._serving.add(task)
                     task.add_done_callback(self._serving.discard)

@@ -11,6 +11,7 @@ import aiohttp
 from pydantic import BaseModel, ValidationError
 
 from knowledge.model_choices import ModelChoice, Stage
+from policy import size_limits
 from policy.errors import UnavailableError
 from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
@@ -21,6 +22,8 @@ from voice_agent.runtime import public_clients
 
 # A provider refuses a text that is too long, and with it the whole batch.
 _CHARACTERS = 4000
+# As JSON, with room for 8,000 dimensions.
+_VECTOR_BYTES = 256 * 1024
 
 
 class _Vector(BaseModel):
@@ -86,8 +89,9 @@ class Served:
             async with self._http.post(self._url, json={"model": self._model, "input": texts}) as answer:
                 if answer.status != 200:
                     raise UnavailableError(f"{self.name} answered {answer.status}.")
-                given = _Answer.model_validate_json(await answer.read())
-        except (aiohttp.ClientError, TimeoutError, ValidationError) as error:
+                body = await size_limits.read(answer.content.iter_any(), _VECTOR_BYTES * (len(texts) + 1))
+                given = _Answer.model_validate_json(body)
+        except (aiohttp.ClientError, TimeoutError, ValidationError, size_limits.TooLargeError) as error:
             if refusal := public_clients.refusal_behind(error):
                 raise UnavailableError(refusal.cause, refusal.remedy) from None
             raise UnavailableError(f"{self.name} gave no usable answer ({type(error).__name__}).") from None

@@ -9,14 +9,17 @@ import openai
 
 from knowledge.model_choices import ModelChoice
 from policy.errors import UnavailableError
+from policy.size_limits import MIB
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.selection import COMPATIBLE, LOCAL
-from voice_agent.runtime import addresses, public_clients
+from voice_agent.runtime import addresses, limited_responses, public_clients
 
 OPENAI_API = (LOCAL, OPENAI, COMPATIBLE)
 # A small machine may take this long to load a model and read a prompt for the first time.
 LOCAL_SECONDS = 120.0
 OPENAI_URL = "https://api.openai.com/v1"
+# Over ten minutes of speech, or a streamed reply of about 100,000 tokens.
+ANSWER_BYTES = 32 * MIB
 _NO_KEY = "none"
 _PLAIN_HEADERS = {
     "accept",
@@ -70,8 +73,10 @@ def http_client(choice: ModelChoice) -> httpx2.AsyncClient:
     # Connections are kept between turns: a new TLS handshake would be heard.
     limits = httpx2.Limits(max_connections=20, keepalive_expiry=120)
     if is_guarded(choice):
-        return httpx2.AsyncClient(transport=public_clients.Transport(certificates(), limits))
-    return httpx2.AsyncClient(verify=certificates(), limits=limits)
+        http = httpx2.AsyncClient(transport=public_clients.Transport(certificates(), limits))
+    else:
+        http = httpx2.AsyncClient(verify=certificates(), limits=limits)
+    return limited_responses.limit(http, ANSWER_BYTES)
 
 
 def client(choice: ModelChoice, keys: Keys, http: httpx2.AsyncClient | None = None) -> openai.AsyncOpenAI:

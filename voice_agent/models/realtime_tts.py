@@ -9,6 +9,7 @@ from livekit.agents.types import DEFAULT_API_CONNECT_OPTIONS
 from yarl import URL
 
 from policy.read_back import letters
+from voice_agent.models.endpoints import ANSWER_BYTES
 from voice_agent.models.openai_models import REALTIME_VOICES
 from voice_agent.models.spoken_form.form import LANGUAGES, SpokenForm
 
@@ -86,6 +87,8 @@ class RealtimeTTS(tts.TTS[Any]):
         await socket.send_json({"type": "response.create", "response": response})
         audio, transcript = bytearray(), ""
         async for received in socket:
+            if len(audio) + len(transcript) > ANSWER_BYTES:
+                raise APIError("too long")
             event = received.json()
             match event["type"]:
                 case "response.output_audio.delta":

@@ -20,6 +20,7 @@ from apprise import NotifyFormat
 from urllib3.exceptions import ConnectTimeoutError
 
 from knowledge.destinations import Reach, Service
+from voice_agent.notifications import answers
 from voice_agent.notifications.connections import Connections
 from voice_agent.notifications.plugins import Target
 from voice_agent.notifications.texts import NotSentError, Text
@@ -84,6 +85,7 @@ async def send(target: Target, reach: Reach, text: Text) -> None:
 
     def notify() -> bool:
         connections.watch_this_thread()
+        answers.limit_in_this_thread()
         _clues.set(clues)
         return bool(target.plugin.notify(**_written_for(target.service, text)))
 

@@ -10,7 +10,9 @@ from typing import Any
 from livekit.agents import llm
 from livekit.plugins import anthropic
 
+from voice_agent.models.endpoints import ANSWER_BYTES
 from voice_agent.models.plugins.arguments import Arguments
+from voice_agent.runtime import limited_responses
 
 # The API demands a limit, and the plugin's is 1,024. A model's thinking counts towards it.
 _LONGEST_REPLY = 16_384
@@ -22,6 +24,10 @@ def adapt(arguments: Arguments) -> None:
 
 
 class LLM(anthropic.LLM):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        limited_responses.limit(self._client._client, ANSWER_BYTES)  # noqa: SLF001
+
     def chat(self, *, chat_ctx: llm.ChatContext, **options: Any) -> anthropic.LLMStream:
         sent = llm.ChatContext([_as_text(item) for item in chat_ctx.items])
         messages, _ = sent.to_provider_format("anthropic")

@@ -15,6 +15,7 @@ from knowledge import mcp_servers
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.mcp_servers import Auth, Server, Status
 from policy.errors import RefusedError, UnavailableError, VoiceAgentError
+from policy.size_limits import TooLargeError
 from voice_agent.runtime.addresses import vault
 from voice_agent.runtime.public_clients import refusal_behind
 from voice_agent.runtime.settings import Settings
@@ -162,6 +163,8 @@ class McpClient:
             return Status.NEEDS_LOGIN, f"{name} wants credentials. {login}, or `voice-agent mcp key {name}`."
         if status in (401, 403):
             return Status.FAILED, f"{name} refuses its key ({status}). Run `voice-agent mcp key {name}`."
+        if too_large := error if isinstance(error, TooLargeError) else wire and wire.too_large:
+            return Status.FAILED, f"{name} cannot be used. {too_large}"
         if isinstance(error, VoiceAgentError):
             return Status.FAILED, str(error)
         if (
@@ -196,6 +199,8 @@ class McpClient:
         name = self._server.name
         if isinstance(error, oauth.OAuthError):
             return ToolFailedError(f"The owner has to sign in to {name} again, or its provider is away.")
+        if wire.too_large:
+            return OutcomeUnknownError(f"{name} gave no usable result. {wire.too_large}")
         answered = isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError)
         # A gateway's error says nothing of what the server behind it did.
         if isinstance(error, SessionNotFoundError) or (answered and (wire.http_status or 0) < 500):

@@ -14,8 +14,9 @@ from knowledge.mcp_servers import Server
 from knowledge.oauth_values import OAuthValues
 from knowledge.secrets import Vault
 from policy.errors import InvalidInputError, UnavailableError
+from policy.size_limits import MIB
 from voice_agent.models.endpoints import certificates
-from voice_agent.runtime import public_clients
+from voice_agent.runtime import limited_responses, public_clients
 from voice_agent.tools.mcp import presets
 from voice_agent.tools.mcp.connection import Connection, OAuthClient, scrubbed
 
@@ -50,9 +51,12 @@ def user_auth(
         "voice-agent",
         store=OAuthValues(database, vault, server),
         server_settings={connection.url: settings},
-        http_client_factory=lambda: httpx2.AsyncClient(
-            verify=certificates(),
-            transport=public_clients.Transport(certificates()) if connection.public_only else None,
+        http_client_factory=lambda: limited_responses.limit(
+            httpx2.AsyncClient(
+                verify=certificates(),
+                transport=public_clients.Transport(certificates()) if connection.public_only else None,
+            ),
+            MIB,
         ),
     )
     return app.auth(connection.url, user_id=str(server.account_id))

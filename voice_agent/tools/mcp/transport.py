@@ -3,25 +3,31 @@
 import asyncio
 import contextlib
 import os
-import tempfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import Any
 
 import httpx2
 import mcp
 from mcp.client import oauth
 from mcp.client.sse import sse_client
-from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from knowledge.mcp_servers import Transport
+from policy.size_limits import MIB, TooLargeError
 from voice_agent.models.endpoints import certificates
-from voice_agent.runtime import public_clients
+from voice_agent.runtime import limited_responses, public_clients
+from voice_agent.tools.mcp import stdio
 from voice_agent.tools.mcp.connection import Connection
 from voice_agent.tools.mcp.tool_definitions import Described
 
 MOST_TOOLS = 5000
+# Of one message, and of all the tools' descriptions. A result may hold an image, which the model is never given.
+MOST_BYTES = 16 * MIB
+# The official client's own limit, for an event of many lines. Ours comes first for any other, and names the cause.
+_EVENT_BYTES = MOST_BYTES + 2 * MIB
+# On these answers the specification has a client try the older transport.
+_NOT_STREAMABLE = (400, 404, 405)
 # A stdio server gets a bare environment. These are what it needs to reach the network as this machine does.
 _PASSED_ON = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "LANG", "TZ")
 
@@ -43,15 +49,24 @@ class McpTransport:
         self._holding = asyncio.create_task(self._hold())
         # What the client does not pass on, and tells why it failed.
         self.http_status: int | None = None
-        self.complaint = ""
+        self.too_large = ""
+        self._complaints = bytearray()
+
+    @property
+    def complaint(self) -> str:
+        lines = [one.strip() for one in self._complaints.decode(errors="replace").splitlines() if one.strip()]
+        return next((line for line in reversed(lines) if "error" in line.lower()), "".join(lines[-1:]))
 
     async def tools(self) -> list[Described]:
         """Every page of them."""
         client = await asyncio.shield(self._opened)
         found: list[Described] = []
         cursors: list[str | None] = [None]
+        size = 0
         while True:
             page = await client.list_tools(cursor=cursors[-1])
+            if (size := size + len(page.model_dump_json())) > MOST_BYTES:
+                raise TooLargeError(MOST_BYTES)
             found += [Described(tool.name, tool.description or "", tool.input_schema) for tool in page.tools]
             if not page.next_cursor:
                 return found
@@ -60,6 +75,7 @@ class McpTransport:
             cursors.append(page.next_cursor)
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> mcp.types.CallToolResult:
+        self.too_large = ""
         return await self._opened.result().call_tool(tool, arguments)
 
     async def aclose(self) -> None:
@@ -70,12 +86,7 @@ class McpTransport:
 
     async def _hold(self) -> None:
         try:
-            async with (
-                self._transport() as transport,
-                mcp.Client(transport, cache=None, validate_tool_results=False) as client,
-            ):
-                self._opened.set_result(client)
-                await self._closing.wait()
+            await self._hold_either()
         except Exception as error:
             if not self._opened.done():
                 self._opened.set_exception(error)
@@ -84,29 +95,65 @@ class McpTransport:
                 self._opened.set_exception(ConnectionAbortedError())
             self._opened.exception()  # nobody may be waiting for it any more
 
+    async def _hold_either(self) -> None:
+        try:
+            await self._hold_over(self._connection.transport)
+        except Exception as first:
+            status = self.http_status
+            if (
+                self._opened.done()
+                or self._connection.transport is not Transport.HTTP
+                or status not in _NOT_STREAMABLE
+            ):
+                raise
+            try:
+                await self._hold_over(Transport.SSE)
+            except Exception:
+                if self._opened.done() or self.http_status in (401, 403):
+                    raise
+                # It speaks neither, and the owner named the first.
+                self.http_status = status
+                raise first from None
+
+    async def _hold_over(self, way: Transport) -> None:
+        async with (
+            self._transport(way) as transport,
+            mcp.Client(transport, cache=None, validate_tool_results=False) as client,
+        ):
+            self._opened.set_result(client)
+            await self._closing.wait()
+
     @contextlib.asynccontextmanager
-    async def _transport(self) -> AsyncIterator[Any]:
+    async def _transport(self, way: Transport) -> AsyncIterator[Any]:
         connection = self._connection
         if connection.public_only:
             connection.checked()  # refuses a command, however it came to be stored
         if connection.url is None:
-            with self._error_output() as errors:
-                yield stdio_client(_parameters(connection), errlog=errors)
-        elif connection.transport is Transport.SSE:
-            yield sse_client(connection.url, httpx_client_factory=lambda *_, **__: self._http())
+            # In a conversation they are thrown away, since a server may log its arguments, which are speech.
+            complaints = self._complaints if self._keep_complaints else None
+            yield stdio.started(_parameters(connection), MOST_BYTES, self._exceeded, complaints)
+        elif way is Transport.SSE:
+            yield sse_client(
+                connection.url,
+                httpx_client_factory=lambda *_, **__: self._http(way),
+                max_sse_event_size=_EVENT_BYTES,
+            )
         else:
-            async with self._http() as http:
+            async with self._http(way) as http:
                 yield streamable_http_client(
-                    connection.url, http_client=http, keep_open_on_network_error=True
+                    connection.url,
+                    http_client=http,
+                    keep_open_on_network_error=True,
+                    max_sse_event_size=_EVENT_BYTES,
                 )
 
-    def _http(self) -> httpx2.AsyncClient:
+    def _http(self, way: Transport) -> httpx2.AsyncClient:
         async def note(response: httpx2.Response) -> None:
-            if response.request.method == "POST" or self._connection.transport is Transport.SSE:
+            if response.request.method == "POST" or way is Transport.SSE:
                 self.http_status = response.status_code
 
         # The gate has the deadline for a call.
-        return httpx2.AsyncClient(
+        client = httpx2.AsyncClient(
             headers=self._connection.headers,
             auth=self._auth,
             verify=certificates(),
@@ -114,23 +161,11 @@ class McpTransport:
             timeout=httpx2.Timeout(10, read=None),
             event_hooks={"response": [note]},
         )
+        return limited_responses.limit(client, MOST_BYTES, self._exceeded)
 
-    @contextlib.contextmanager
-    def _error_output(self) -> Iterator[TextIO]:
-        """In a conversation it is thrown away, since a server may log its arguments, which are speech."""
-        if not self._keep_complaints:
-            with Path(os.devnull).open("w") as nowhere:
-                yield nowhere
-            return
-        with tempfile.TemporaryFile("w+", errors="replace") as errors:
-            try:
-                yield cast(TextIO, errors)
-            finally:
-                errors.seek(0)
-                lines = [line.strip() for line in errors.read(100_000).splitlines() if line.strip()]
-                self.complaint = next(
-                    (line for line in reversed(lines) if "error" in line.lower()), "".join(lines[-1:])
-                )
+    def _exceeded(self, error: TooLargeError) -> None:
+        # Not the error itself, whose traceback holds what was read.
+        self.too_large = str(error)
 
 
 def _parameters(connection: Connection) -> mcp.StdioServerParameters:

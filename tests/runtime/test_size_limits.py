@@ -1,0 +1,82 @@
+"""Servers on loopback that answer with far more than any limit. Each reader has to hang up on them."""
+
+import asyncio
+import contextlib
+import smtplib
+import zlib
+
+import httpx2
+import pytest
+import requests
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from knowledge.model_choices import ModelChoice
+from policy import size_limits
+from voice_agent.models import endpoints
+from voice_agent.notifications import answers
+
+
+@contextlib.asynccontextmanager
+async def answering(megabytes, packed):
+    async def answer(request):
+        response = web.StreamResponse(headers={"Content-Encoding": "gzip"} if packed else {})
+        await response.prepare(request)
+        packer, part = zlib.compressobj(1, wbits=31), b"x" * 2**20
+        with contextlib.suppress(ConnectionError):
+            for _ in range(megabytes):
+                await response.write(packer.compress(part) if packed else part)
+            await response.write(packer.flush() if packed else b"")
+        return response
+
+    app = web.Application()
+    app.router.add_route("*", "/", answer)
+    async with TestServer(app, host="127.0.0.1") as server:
+        yield str(server.make_url("/"))
+
+
+@pytest.mark.parametrize("packed", [False, True])
+async def test_a_providers_answer_is_whole_under_the_limit_and_broken_off_over_it(packed):
+    async with endpoints.http_client(ModelChoice(provider="openai", model="any")) as http:
+        async with answering(2, packed) as url:
+            assert (await http.post(url)).content == b"x" * 2**21
+        async with answering(80, packed) as url:
+            with pytest.raises(httpx2.ReadError, match="more than 32 MiB"):
+                await http.post(url)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+async def test_the_answer_to_a_notification_is_cut_and_no_other_is(packed):
+    def post(url, limited):
+        if limited:
+            answers.limit_in_this_thread()
+        return len(requests.post(url, timeout=60).content)
+
+    async with answering(4, packed) as url:
+        assert 0 < await asyncio.to_thread(post, url, True) <= 2**20
+        assert await asyncio.to_thread(post, url, False) == 4 * 2**20
+
+
+async def test_a_mail_server_whose_greeting_does_not_end_is_hung_up_on():
+    async def greet(_, writer):
+        writer.write(b"220-%s\r\n" % (b"x" * 1000) * 4000 + b"220 ready\r\n")
+        writer.close()
+
+    def connect(port):
+        answers.limit_in_this_thread()
+        smtplib.SMTP("127.0.0.1", port, "test", timeout=60).close()
+
+    async with await asyncio.start_server(greet, "127.0.0.1") as server:
+        with pytest.raises(smtplib.SMTPServerDisconnected):
+            await asyncio.to_thread(connect, server.sockets[0].getsockname()[1])
+
+
+async def test_a_limit_on_lines_lets_any_number_of_short_ones_pass():
+    async def parts(*given):
+        for part in given:
+            yield part
+
+    short = [b"abc", b"d\nab", b"cd\n"] * 5
+    assert [part async for part in size_limits.limited(parts(*short), 4, per_line=True)] == short
+    with pytest.raises(size_limits.TooLargeError):
+        [part async for part in size_limits.limited(parts(b"a\nabc", b"de\n"), 4, per_line=True)]
