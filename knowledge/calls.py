@@ -144,6 +144,7 @@ class Call(BaseModel, frozen=True):
     """The other party's number, unless it was withheld."""
     contact: str | None
     contact_id: UUID | None = Field(exclude=True)
+    contacts_with_number: list[UUID] = Field([], exclude=True)
     verified: bool
     """Whether a contact's PIN was accepted."""
     by_owner: bool

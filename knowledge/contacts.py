@@ -1,4 +1,4 @@
-"""People whom the owner knows. A number names one, and proves nothing: only their PIN does."""
+"""People whom the owner knows. A number names one or several, and proves nothing: only their PIN does."""
 
 import asyncio
 import hashlib
@@ -50,6 +50,11 @@ def is_name(given: str) -> bool:
     return sum(map(str.isalpha, given)) > sum(map(str.isdigit, given))
 
 
+async def lock(scope: Scope) -> None:
+    """Until the transaction ends, so that two who look before they add do not both add."""
+    await scope.run("contacts.lock")
+
+
 async def create(scope: Scope, name: str, numbers: Sequence[str], note: str = "") -> UUID:
     contact_id: UUID = await scope.value("contacts.add", text.name(name, "contact"), _note(note))
     await add_numbers(scope, contact_id, numbers)
@@ -58,12 +63,7 @@ async def create(scope: Scope, name: str, numbers: Sequence[str], note: str = ""
 
 async def add_numbers(scope: Scope, contact_id: UUID, numbers: Sequence[str]) -> None:
     for number in dict.fromkeys(numbers):
-        if (holder := await with_number(scope, number)) is None:
-            await scope.run("contacts.add_number", contact_id, number)
-        elif holder.id != contact_id:
-            raise InvalidInputError(
-                f"{number} already belongs to {holder.name}.", "A number has one contact."
-            )
+        await scope.run("contacts.add_number", contact_id, number)
 
 
 async def every(scope: Scope) -> list[Contact]:
@@ -77,7 +77,23 @@ async def page(scope: Scope, search: str, after: tuple[str, UUID] | None, limit:
 
 
 async def with_number(scope: Scope, number: str | None) -> Contact | None:
-    return await scope.first(Contact, "contacts.with_number", number) if number else None
+    """None too for a number that several share, since it does not say which of them it is."""
+    found = await all_with_number(scope, number)
+    return found[0] if len(found) == 1 else None
+
+
+async def all_with_number(scope: Scope, number: str | None) -> list[Contact]:
+    return await scope.all(Contact, "contacts.with_number", number) if number else []
+
+
+async def dialled_as(scope: Scope, given: str, number: str) -> Contact | None:
+    """Whom the owner means by `given`, which has led to this number."""
+    return await find(scope, given) if is_name(given) else await with_number(scope, number)
+
+
+async def settle_call(scope: Scope, session_id: UUID, contact: Contact) -> None:
+    """Their PIN has shown whose a call with a shared number is."""
+    await scope.run("contacts.settle_call", session_id, contact.id)
 
 
 async def find(scope: Scope, wanted: str, vocabulary: Vocabulary = NO_VOCABULARY) -> Contact:
@@ -139,7 +155,7 @@ async def remove_number(scope: Scope, contact: Contact, number: str) -> None:
         raise NotFoundError(
             f"{contact.name} does not have {number}.", "`voice-agent contact list` shows them."
         )
-    await scope.run("contacts.remove_number", number)
+    await scope.run("contacts.remove_number", contact.id, number)
 
 
 async def set_numbers(scope: Scope, contact: Contact, numbers: Sequence[str]) -> None:
@@ -148,7 +164,7 @@ async def set_numbers(scope: Scope, contact: Contact, numbers: Sequence[str]) ->
         await remove_number(scope, contact, number)
     await add_numbers(scope, contact.id, numbers)
     for number in dict.fromkeys(numbers):
-        await scope.run("contacts.move_number_last", number)
+        await scope.run("contacts.move_number_last", contact.id, number)
 
 
 async def remove(scope: Scope, contact: Contact) -> None:

@@ -1,5 +1,6 @@
 """What a line does with a call, by the number that it shows. A number routes a call, and unlocks nothing."""
 
+from collections.abc import Collection
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 from uuid import UUID
@@ -52,15 +53,15 @@ class Screened(NamedTuple):
     reason: str
 
 
-def screen(rules: Screening, number: str | None, contact_id: UUID | None) -> Screened:
+def screen(rules: Screening, number: str | None, contact_ids: Collection[UUID]) -> Screened:
     """The narrower rule wins: a refused number, then a contact. A refused prefix is for strangers."""
     if number is None:
         return Screened(rules.withheld.handling, "The number is withheld.")
     if number in rules.refused:
         return Screened(Handling.LEAVE_UNANSWERED, "The line refuses this number.")
-    if contact_id in rules.straight_through:
+    if any(one in rules.straight_through for one in contact_ids):
         return Screened(Handling.PUT_THROUGH, "This contact goes straight through.")
-    if contact_id is None:
+    if not contact_ids:
         for entry in rules.refused:
             if entry.endswith(ANY_DIGITS) and number.startswith(prefix := entry.removesuffix(ANY_DIGITS)):
                 return Screened(Handling.LEAVE_UNANSWERED, f"The line refuses numbers that begin {prefix}.")

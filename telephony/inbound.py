@@ -47,7 +47,7 @@ async def begin(
     number = numbers.caller_id(ringing.attributes.get(PHONE_NUMBER, ""), line.number)
     limits = limits._replace(calls_at_once=line.options.max_calls)
     async with database.account(line.account_id) as scope:
-        contact = await contacts.with_number(scope, number)
+        known = await contacts.all_with_number(scope, number)
         reason, refusal = EndReason.NO_WORKER, no_worker
         # Counting the day's calls takes a lock, for which a flood of refusals would keep other calls waiting.
         if not no_worker:
@@ -58,7 +58,7 @@ async def begin(
             )
         if closed := lifecycle.refusal(await agents.find(scope, line.agent_id), spoken=True):
             reason, refusal = EndReason.REFUSED, str(closed)
-        screened = screen(line.options.screening, number, contact.id if contact else None)
+        screened = screen(line.options.screening, number, [one.id for one in known])
         if screened.handling is Handling.LEAVE_UNANSWERED:
             reason, refusal = EndReason.BLOCKED, screened.reason
         elif screened.handling is Handling.TURN_AWAY and refusal:
@@ -67,7 +67,7 @@ async def begin(
         if await forwarding.is_own_dial(scope, line, number):
             # The agent would talk to itself, on two calls that are both billed.
             reason, refusal = EndReason.BLOCKED, "It is the agent's own call, forwarded back to it."
-        if contact and contact.blocked:
+        if any(one.blocked for one in known):
             reason, refusal = EndReason.BLOCKED, "The caller is blocked."
         session, _ = await calls.begin(
             scope, line, Direction.INBOUND, number, room=ringing.room, participant=ringing.identity

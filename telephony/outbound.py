@@ -76,9 +76,8 @@ async def number_of(scope: Scope, line: Line, to: str, vocabulary: Vocabulary = 
 
 async def check_route(scope: Scope, line: Line, number: str) -> None:
     """What does not depend on the time of the call. `number` may be a `sip:` address."""
-    contact = await contacts.with_number(scope, number)
-    if contact and contact.blocked:
-        raise RefusedError(f"{contact.name} is blocked.", "Unblock them with `voice-agent contact unblock`.")
+    if blocked := [one.name for one in await contacts.all_with_number(scope, number) if one.blocked]:
+        raise RefusedError(f"{blocked[0]} is blocked.", "Unblock them with `voice-agent contact unblock`.")
     if line.options.trunk and not line.options.trunk.address:
         raise RefusedError(f"The line {line.number} only takes calls.", "Give it --trunk-address.")
     destinations.check(number, line.number, line.options)

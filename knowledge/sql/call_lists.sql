@@ -27,8 +27,11 @@ SELECT entry.id, list_id, entry.position, entry.number, coalesce(entry.name, con
        entry.name IS NOT NULL AS named_by_file, tries, not_before, session_id, outcome, problem,
        call_lists.brief ->> 'objective' AS objective
 FROM call_list_entries AS entry JOIN call_lists ON call_lists.id = list_id
-    LEFT JOIN contact_numbers AS known ON (known.account_id, known.number) = (entry.account_id, entry.number)
-    LEFT JOIN contacts ON contacts.id = contact_id
+    -- The call greets them by this name, so a number that several share gives none.
+    LEFT JOIN contacts ON contacts.id = (
+        SELECT (array_agg(contact_id))[1] FROM contact_numbers AS known
+        WHERE (known.account_id, known.number) = (entry.account_id, entry.number) HAVING count(*) = 1
+    )
 WHERE entry.account_id = current_account() AND (list_id = $1 OR entry.number = ANY($2::text[]))
 ORDER BY call_lists.created_at, entry.position
 

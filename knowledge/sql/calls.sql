@@ -37,7 +37,12 @@ INSERT INTO calls (
     consent_mode, consent_status
 )
 VALUES (
-    $1, $2, $3, $4, $5, (SELECT contact_id FROM contact_numbers WHERE account_id = current_account() AND number = $5),
+    $1, $2, $3, $4, $5,
+    -- A number that several contacts share is none of theirs.
+    (
+        SELECT (array_agg(contact_id))[1] FROM contact_numbers WHERE account_id = current_account() AND number = $5
+        HAVING count(*) = 1
+    ),
     $6, $7, $8, $9, $10
 )
 
@@ -58,6 +63,10 @@ UPDATE calls SET problem = $3, request_key = NULL WHERE session_id IN (SELECT id
 
 -- name: list
 SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.name AS contact, contact_id, room,
+       ARRAY(
+           SELECT known.contact_id FROM contact_numbers AS known
+           WHERE known.account_id = current_account() AND known.number = calls.number
+       ) AS contacts_with_number,
        channel = 'phone_verified' AS verified, channel = 'owner_phone' AS by_owner,
        started_at, dialled_at, answered_at, ended_at, end_reason, problem, transfers_of(sessions.id) AS transfers,
        brief, summary, message_begun, result || coalesce(text_result, '{}') AS reported,

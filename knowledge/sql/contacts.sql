@@ -1,8 +1,11 @@
+-- name: lock
+SELECT pg_advisory_xact_lock(hashtextextended('voice-agent contacts ' || current_account(), 0))
+
 -- name: add
 INSERT INTO contacts (name, note) VALUES ($1, $2) RETURNING id
 
 -- name: add_number
-INSERT INTO contact_numbers (contact_id, number) VALUES ($1, $2)
+INSERT INTO contact_numbers (contact_id, number) VALUES ($1, $2) ON CONFLICT DO NOTHING
 
 -- name: list
 SELECT * FROM (
@@ -40,6 +43,10 @@ SELECT contacts.*, pin_hash IS NOT NULL AS has_pin,
        ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
 FROM contact_numbers JOIN contacts ON contacts.id = contact_id
 WHERE contact_numbers.account_id = current_account() AND number = $1
+ORDER BY position
+
+-- name: settle_call
+UPDATE calls SET contact_id = $2 WHERE account_id = current_account() AND session_id = $1
 
 -- name: change
 UPDATE contacts SET name = coalesce($2, name), blocked = coalesce($3, blocked), note = coalesce($4, note)
@@ -49,10 +56,10 @@ WHERE account_id = current_account() AND id = $1
 UPDATE contacts SET note = $2 WHERE account_id = current_account() AND id = $1 AND note = ''
 
 -- name: move_number_last
-UPDATE contact_numbers SET position = DEFAULT WHERE account_id = current_account() AND number = $1
+UPDATE contact_numbers SET position = DEFAULT WHERE account_id = current_account() AND contact_id = $1 AND number = $2
 
 -- name: remove_number
-DELETE FROM contact_numbers WHERE account_id = current_account() AND number = $1
+DELETE FROM contact_numbers WHERE account_id = current_account() AND contact_id = $1 AND number = $2
 
 -- name: remove
 DELETE FROM contacts WHERE account_id = current_account() AND id = $1

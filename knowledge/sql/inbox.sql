@@ -18,15 +18,13 @@ WITH page AS MATERIALIZED (
     -- Without the OFFSET, the planner reads every call to find those of the page.
     SELECT id, calls.* FROM page,
         LATERAL (SELECT line_number, number, contact_id FROM calls WHERE session_id = page.session_id OFFSET 0) AS calls
-), known AS MATERIALIZED (
-    -- For someone who became a contact after the call.
-    SELECT number, contact_id FROM contact_numbers
-    WHERE account_id = current_account() AND number = ANY(ARRAY(SELECT number FROM called))
 ), named AS MATERIALIZED (
-    SELECT id, name FROM contacts WHERE id = ANY(ARRAY(SELECT contact_id FROM called UNION SELECT contact_id FROM known))
+    SELECT id, name FROM contacts WHERE id = ANY(ARRAY(SELECT contact_id FROM called))
 )
 SELECT page.*, coalesce(booking.line_number, called.line_number) AS line_number,
-       coalesce(called.number, booking.number) AS number, named.name AS contact,
+       coalesce(called.number, booking.number) AS number,
+       -- The number also names someone who became a contact after the call.
+       coalesce(named.name, names_with_number(called.number)) AS contact,
        assignee.name AS assignee, finisher.name AS finished_by,
        CASE WHEN booking.id IS NOT NULL THEN to_jsonb(booking) END AS booking,
        ARRAY(
@@ -43,8 +41,7 @@ SELECT page.*, coalesce(booking.line_number, called.line_number) AS line_number,
        (SELECT count(*) FROM inbox_notes WHERE item_id = page.id AND action = 'note') AS notes
 FROM page LEFT JOIN called ON called.id = page.id
     LEFT JOIN bookings AS booking ON booking.id = booking_id
-    LEFT JOIN known ON known.number = called.number
-    LEFT JOIN named ON named.id = coalesce(called.contact_id, known.contact_id)
+    LEFT JOIN named ON named.id = called.contact_id
     LEFT JOIN members AS assignee ON assignee.id = assigned_to
     LEFT JOIN members AS finisher ON finisher.id = done_by
 ORDER BY listed_first DESC, page.at DESC, page.id DESC

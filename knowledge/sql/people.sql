@@ -7,7 +7,8 @@ SELECT ARRAY(
 
 -- name: calls
 -- Also those from a number that their contact no longer has, unless it has gone to another.
-SELECT session_id AS id, channel = 'phone_verified' AND contact_id IS NOT DISTINCT FROM $2 AS verified
+SELECT session_id AS id, number, contact_id,
+       channel = 'phone_verified' AND contact_id IS NOT DISTINCT FROM $2 AS verified
 FROM calls JOIN sessions ON sessions.id = session_id
 WHERE calls.account_id = current_account() AND (
     number = ANY($1) OR contact_id = $2 AND number <> ALL($3::text[]) AND NOT EXISTS (

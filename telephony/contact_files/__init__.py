@@ -21,7 +21,10 @@ def read(text: str, region: str | None) -> Contents:
             f"{region!r} is not a country.", "Give --region two letters, like US, GB or DE."
         )
     text = plain_text(text)
-    return gather(vcards.entries(text) if vcards.found_in(text) else sheets.entries(text), region)
+    if vcards.found_in(text):
+        return gather(vcards.entries(text), region)
+    layout, rows = sheets.table(text)
+    return gather((entry for entry, _ in rows), region, layout.remarks)
 
 
 def plain_text(text: str) -> str:

@@ -1,12 +1,11 @@
 """Which columns of a sheet hold names and numbers: by the header where it says so, and else by content."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from telephony.contact_files import number_cells
+from telephony.contact_files import labels, number_cells
 
 Rows = Sequence[Sequence[str]]
 
@@ -14,30 +13,74 @@ Rows = Sequence[Sequence[str]]
 class Role(Enum):
     """Each value matches a heading in lower case, without accents and punctuation. The first match counts."""
 
-    OTHER = r".*(?:phonetic|yomi|mail|telex|\bext\b|extension|durchwahl|\bid\b|\bzip\b|postal|\bplz\b|birth|geburt).*"
-    NOTE = r"notes?|notiz(?:en)?|comments?|bemerkung(?:en)?"
-    COUNTRY_CODE = r"(?:phone )?(?:country|dial|dialling|dialing|calling) code|lander ?vorwahl|landesvorwahl"
-    AREA_CODE = r"area code|(?:orts|telefon)?vorwahl"
-    LABEL = r"(?:phone|number|telefon) ?(?:\d+ )?(?:type|label|typ|art)|type|label|typ"
+    OTHER = (
+        r".*(?:phoneti|foneti|yomi|mail|telex|\bext\b|extension|durchwahl|ramal|toestel|\bid\b|\bzip\b|postal"
+        r"|\bplz\b|postcode|birth|geburt|naissance|nacimiento|nascita|nascimento|geboorte).*"
+    )
+    NOTE = (
+        r"not[ea]s?|notiz(?:en)?|comments?|bemerkung(?:en)?|remarques?|commentaires?|comentarios?|observaciones"
+        r"|commenti|observacoes|anotacoes|notities?|opmerking(?:en)?"
+    )
+    COUNTRY_CODE = (
+        r"(?:phone )?(?:country|dial|dialling|dialing|calling) code|lander ?vorwahl|landesvorwahl|landnummer|ddi"
+        r"|indicatif (?:du )?pays|prefijo (?:del? )?pais|prefisso internazionale"
+    )
+    AREA_CODE = r"area code|(?:orts|telefon)?vorwahl|netnummer|ddd"
+    LABEL = (
+        r"(?:(?:phone|number|telefon[oe]?|telephone|telefoon) ?(?:\d+ )?)?"
+        r"(?:type|label|typ|tipo|libelle|etiqueta|etichetta|marcador)|(?:phone|number|telefon) ?(?:\d+ )?art"
+        r"|(?:type|tipo) d[ei] (?:telephone|telefon[oe]|numero)"
+    )
     PHONE = (
-        r".*(?:phone|telefon|rufnummer|\b(?:tel(?:nr|no)?|cell(?:ular)?|mobile?)(?:\b|\d)"
-        r"|\bhandy|\bmobil(?:funk|nummer|nr)|festnetz|landline|whatsapp).*|pager|callback|isdn"
+        r".*(?:phone|telefoo?n|rufnummer|\b(?:tel(?:nr|no)?|cell(?:ulare?)?|celular|mobile?|mobiele?|movil"
+        r"|(?:tele)?movel|portable|gsm|natel|tfno|tlf|fone|fixe|fijo|fisso|fixo)(?:\b|\d)"
+        r"|centralita|centralino|switchboard|\bhandy|\bmobil(?:funk|nummer|nr)|festnetz|landline|whatsapp).*|pager|callback|isdn|rnis|rdsi|rdis"
+        r"|(?:recepteur de )?radiomessagerie|cercapersone|buscapersonas|localizador|semafoon|radiofone"
+        r"|numero de teletipo"
     )
     # As often a customer number or an address as a telephone.
     MAYBE_PHONE = (
-        r"(?:contact )?numbers?(?: \d)?|contact no|nummern?|home|work|office|privat|buro|geschaftlich|arbeit"
+        r"(?:(?:contact )?numbers?|contact no|nummern?|numeros?|home|work|office|privat|buro|geschaftlich|arbeit"
+        r"|bureau|domicile|travail|particular|casa|trabajo|oficina|ufficio|abitazione|lavoro|trabalho|residencia"
+        r"|thuis|werk|prive|ruckmeldung|rappel|devolucion de llamada|richiamata automatica|retorno de chamada"
+        r"|terugbellen)(?: \d)?"
     )
-    FULL = r"(?:full|display|contact|customer) ?name|names?|(?:anzeige|kontakt|vollstandiger )name|vor und nachname"
-    FIRST = r"(?:first|given|fore) ?name|first|vorname"
-    MIDDLE = r"(?:middle|additional) ?name|weitere vornamen|zweiter vorname"
-    LAST = r"(?:last|family|sur) ?name|last|(?:nach|familien|zu)name"
+    # Beside a column for one part of the name, `Nom`, `Nombre` and their like are the other part.
+    FULL = (
+        r"(?:full|display|contact|customer) ?name|names?|(?:anzeige|kontakt|vollstandiger )name|vor und nachname"
+        r"|nom(?: complet| a afficher| et prenom| prenom)?|prenom (?:et )?nom|(?:volledige |weergave)?naam"
+        r"|nom(?:bres?|e)(?: completo| (?:[ye] )?(?:apellidos?|cognome|sobrenome))?"
+    )
+    FIRST = (
+        r"(?:first|given|fore) ?name|first|vorname|prenoms?|nombre de pila|primer nombre|primeiro nome"
+        r"|nome proprio|voornaam"
+    )
+    MIDDLE = (
+        r"(?:middle|additional) ?name|weitere vornamen|zweiter vorname|deuxieme prenom|segundo nom(?:bre|e)"
+        r"|secondo nome|nome do meio|outros nomes(?: apelidos)?|(?:middelste|tweede) (?:voor)?naam"
+    )
+    PARTICLE = r"tussenvoegsels?"
+    LAST = (
+        r"(?:last|family|sur) ?name|last|(?:nach|familien|zu)name|nom de famille|apellidos?(?: paterno| 1)?"
+        r"|primer apellido|cognome|sobrenome|apelidos?|ultimo nome|achternaam|familienaam"
+    )
+    SECOND_LAST = r"segundo apellido|apellido (?:materno|2)"
     STAND_IN = (
         r"contact|kontakt|person|ansprechpartner|company(?: name)?|organi[sz]ation(?: 1)?(?: name)?"
-        r"|firma|firmenname|unternehmen|nickname|spitzname"
+        r"|firma|firmenname|unternehmen|nickname|spitzname|societe|entreprise|surnom|contacto|organizacion"
+        r"|compania|empresa|apodo|contatto|societa|azienda|soprannome|contato|alcunha|bedrijf|organisatie|bijnaam"
     )
 
 
 _NAMES = (Role.FULL, Role.FIRST, Role.LAST, Role.STAND_IN)
+_REMARKS = (
+    "These columns were not understood, and are left out: {}. If one holds names or numbers, "
+    "head it Name, First name, Last name or Phone, and import the file again.",
+    "These columns are left out, since their numbers are not the person's own: {}.",
+    "These columns hold a firm's main number, which is left out where a row names a person: {}.",
+    "These columns were not understood, and were taken for numbers by what they hold: {}.",
+    "These columns were not understood, and were taken for names by what they hold: {}.",
+)
 
 
 class Layout(NamedTuple):
@@ -47,6 +90,9 @@ class Layout(NamedTuple):
     skipped: int
     columns: dict[Role, list[int]]
     phones: list[int]
+    # A firm's main number, which is its own only to a row that names no person.
+    switchboards: list[int]
+    remarks: list[str]
 
 
 def layout(rows: Rows) -> Layout:
@@ -62,11 +108,34 @@ def layout(rows: Rows) -> Layout:
     phones = [i for i in columns[Role.PHONE] if not _holds_words(body, i, columns[Role.PHONE])]
     phones += [i for i in columns[Role.MAYBE_PHONE] if _holds_numbers(body, i)]
     # Beside a known phone column only a plus tells a telephone from a customer number.
-    phones += [i for i in others if _holds_numbers(body, i, "+" if phones else "")]
-    phones = phones or columns[Role.PHONE] or (columns[Role.MAYBE_PHONE] if not body else [])
+    guessed = [i for i in others if _holds_numbers(body, i, "+" if phones else "")]
+    phones = [*phones, *guessed] or columns[Role.PHONE] or (columns[Role.MAYBE_PHONE] if not body else [])
+    named = {}
     if phones and not any(columns[role] for role in _NAMES):
-        columns |= _names_by_content(body, [i for i in others if i not in phones], bool(header))
-    return Layout(header, skipped, columns, sorted(phones))
+        named = _names_by_content(body, [i for i in others if i not in phones], bool(header))
+        columns |= named
+    anothers = [i for i in phones if labels.is_anothers(cell(header, i))]
+    switchboards = [i for i in phones if i not in anothers and labels.is_switchboard(cell(header, i))]
+    if not (own := [i for i in phones if i not in (*anothers, *switchboards)]):
+        own, switchboards = switchboards, []
+    as_names = [i for indexes in named.values() for i in indexes]
+    unread = [i for i in (*others, *columns[Role.MAYBE_PHONE]) if i not in (*phones, *as_names)]
+    remarks = [
+        sentence.format(", ".join(headings))
+        for sentence, indexes in zip(
+            _REMARKS, (unread, anothers, switchboards, guessed, as_names), strict=True
+        )
+        if header and (headings := _filled(header, body, indexes))
+    ]
+    return Layout(header, skipped, columns, sorted(own), switchboards, remarks)
+
+
+def _filled(header: Sequence[str], rows: Rows, indexes: list[int]) -> list[str]:
+    return [
+        "".join(filter(str.isprintable, header[i]))[:60] or f"column {i + 1}"
+        for i in sorted(indexes)
+        if any(cell(row, i) for row in rows)
+    ]
 
 
 def has_name_heading(found: Layout) -> bool:
@@ -80,12 +149,9 @@ def cell(row: Sequence[str], index: int) -> str:
 def _role(heading: str) -> Role | None:
     if len(heading) > 60:
         return None
-    if number_cells.is_fax(heading.replace("_", " ")):
+    if labels.is_fax(heading):
         return Role.OTHER
-    plain = "".join(
-        c for c in unicodedata.normalize("NFKD", heading.casefold()) if not unicodedata.combining(c)
-    )
-    words = " ".join(re.findall(r"[^\W_]+", plain))
+    words = labels.words(heading)
     return next((role for role in Role if re.fullmatch(role.value, words)), None)
 
 

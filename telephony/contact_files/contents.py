@@ -26,6 +26,8 @@ class Contents(NamedTuple):
     problems: list[Problem]
     # Entries that simply have no phone number. One whose numbers cannot be read is among the problems.
     without_number: int
+    # About the columns that were left out, or guessed.
+    remarks: list[str]
 
 
 class Entry(NamedTuple):
@@ -40,7 +42,7 @@ class Entry(NamedTuple):
     about: Sequence[str] = ()
 
 
-def gather(entries: Iterable[Entry], region: str | None) -> Contents:
+def gather(entries: Iterable[Entry], region: str | None, remarks: Sequence[str] = ()) -> Contents:
     cards, problems, without_number = [], [], 0
     for entry in entries:
         found, wrong = [], list(entry.problems)
@@ -57,7 +59,7 @@ def gather(entries: Iterable[Entry], region: str | None) -> Contents:
         elif not wrong:
             without_number += 1
         problems += sorted(dict.fromkeys(wrong), key=lambda problem: problem.line)
-    return Contents(cards, problems, without_number)
+    return Contents(cards, problems, without_number, list(remarks))
 
 
 def _one_line(name: str) -> str:

@@ -8,6 +8,7 @@ import phonenumbers
 
 from policy.errors import InvalidInputError
 from telephony import numbers
+from telephony.contact_files.labels import is_fax
 
 _NOTHING = re.compile(
     r"[\s\-\u2013\u2014?./]*|#?n/?a|n\.a\.|none|null|nan|unknown|k\. ?a\.?|keine?|unbekannt", re.I
@@ -23,13 +24,6 @@ _EXTENSION = re.compile(
 )
 _KINDS = "mobile?|cell|handy|home|work|office|main|privat|büro|arbeit|festnetz|phone|tel|telefon"
 _LABEL = re.compile(rf"^(?:{_KINDS}|[mhwct](?=:))\b[ .:]*|\(?\b(?:{_KINDS})\)?$", re.I)
-_FAX = re.compile(r"fax\b|\bfax", re.I)
-
-
-def is_fax(label: str) -> bool:
-    """A label such as `Phone/Fax` also names a telephone."""
-    both = re.search(r"voice|(?:phone|tel|telefon)\.? ?[/&+] ?fax", label, re.I)
-    return bool(_FAX.search(label)) and not both
 
 
 def unwrapped(cell: str) -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 from knowledge.files import csv_text
 from policy.errors import InvalidInputError
-from telephony.contact_files import columns, number_cells
+from telephony.contact_files import columns, labels, number_cells
 from telephony.contact_files.columns import Layout, Role, cell
 from telephony.contact_files.contents import Entry, Problem
 
@@ -22,10 +22,6 @@ class _Row(NamedTuple):
     line: int
     cells: list[str]
     problem: str = ""
-
-
-def entries(text: str) -> Iterator[Entry]:
-    return (entry for entry, _ in table(text)[1])
 
 
 def table(text: str) -> tuple[Layout, Iterator[tuple[Entry, Sequence[str]]]]:
@@ -84,8 +80,12 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
 
 def _entry(row: _Row, layout: Layout) -> Entry:
     fields, problems = [], []
-    for index in layout.phones:
-        fields += [_with_codes(text, row.cells, layout) for text in _without_faxes(row.cells, index, layout)]
+    person = _persons_name(row.cells, layout)
+    name = person or _first(row.cells, layout, Role.STAND_IN)
+    of_person = bool(person) and person != _first(row.cells, layout, Role.STAND_IN)
+    for index in layout.phones if of_person else sorted([*layout.phones, *layout.switchboards]):
+        own = _own_numbers(row.cells, index, layout, of_person=of_person)
+        fields += [_with_codes(text, row.cells, layout) for text in own]
     if layout.header and (beyond := [text for text in row.cells[len(layout.header) :] if text]):
         if len(layout.header) - 1 in layout.phones and all(map(number_cells.looks_like_numbers, beyond)):
             fields += beyond
@@ -94,7 +94,6 @@ def _entry(row: _Row, layout: Layout) -> Entry:
                 f"{beyond[0][:40]!r} is beyond the last column. Quote any cell that holds the separator."
             )
             problems.append(Problem(row.line, message))
-    name = _name(row.cells, layout)
     if _TOTAL.fullmatch(name) and not any(text.startswith(("+", "0")) for text in fields):
         message = (
             f"{name!r} looks like a row of sums. If it is a contact, write its number with the country code."
@@ -112,14 +111,15 @@ def _entry(row: _Row, layout: Layout) -> Entry:
     return Entry(row.line, name, [(row.line, text) for text in fields], problems, about)
 
 
-def _without_faxes(cells: Sequence[str], index: int, layout: Layout) -> list[str]:
+def _own_numbers(cells: Sequence[str], index: int, layout: Layout, *, of_person: bool) -> list[str]:
     """Google's label stands before its numbers. In a sheet with one column of numbers it may stand anywhere."""
     beside = [i for i in layout.columns[Role.LABEL] if i == index - 1 or len(layout.phones) == 1]
-    labels = cell(cells, beside[0]).split(":::") if beside else [""]
+    kinds = cell(cells, beside[0]).split(":::") if beside else [""]
+    own = [labels.is_own(kind, of_person=of_person) for kind in kinds]
     values = cell(cells, index).split(":::")
-    if len(labels) != len(values):
-        labels = ["fax" if all(map(number_cells.is_fax, labels)) else ""] * len(values)
-    return [value for label, value in zip(labels, values, strict=True) if not number_cells.is_fax(label)]
+    if len(own) != len(values):
+        own = [any(own)] * len(values)
+    return list(compress(values, own))
 
 
 def _with_codes(text: str, cells: Sequence[str], layout: Layout) -> str:
@@ -136,16 +136,23 @@ def _with_codes(text: str, cells: Sequence[str], layout: Layout) -> str:
     return "\n".join(whole)
 
 
-def _name(cells: Sequence[str], layout: Layout) -> str:
-    full, first, middle, last = (
-        _first(cells, layout, r) for r in (Role.FULL, Role.FIRST, Role.MIDDLE, Role.LAST)
+def _persons_name(cells: Sequence[str], layout: Layout) -> str:
+    full, first, middle, particle, last, second_last = (
+        _first(cells, layout, role)
+        for role in (Role.FULL, Role.FIRST, Role.MIDDLE, Role.PARTICLE, Role.LAST, Role.SECOND_LAST)
     )
+    has_first, has_last = (bool(layout.columns[role]) for role in (Role.FIRST, Role.LAST))
     # Beside `Vorname` alone, `Name` is the family name, and beside `Surname` alone it is the given one.
-    if not layout.columns[Role.LAST] and first and not set(first.split()) <= set(re.split(r"[ ,]+", full)):
+    if has_first and not has_last and not _is_part(first, full):
         full, last = "", full
-    elif not layout.columns[Role.FIRST] and last not in full:
+    elif has_last and not has_first and not _is_part(last, full):
         full, first = "", full
-    return full or f"{first} {middle} {last}".strip() or _first(cells, layout, Role.STAND_IN)
+    return full or " ".join(filter(None, (first, middle, particle, last, second_last)))
+
+
+def _is_part(part: str, whole: str) -> bool:
+    some, every = (labels.words(text).split() for text in (part, whole))
+    return 0 < len(some) < len(every) and set(some) <= set(every)
 
 
 def _first(cells: Sequence[str], layout: Layout, role: Role) -> str:

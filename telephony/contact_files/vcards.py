@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vobject.base import VObjectError, getLogicalLines, textLineToContentLine
 from vobject.icalendar import stringToTextValues
 
-from telephony.contact_files import number_cells
+from telephony.contact_files import labels
 from telephony.contact_files.contents import Entry, Problem
 
 _BEGIN = re.compile(r"^[ \t]*BEGIN: ?VCARD", re.I | re.M)
@@ -65,13 +65,16 @@ def _card(lines: list[tuple[int, str]]) -> Iterator[Entry]:
             Problem(first, "The card has no END:VCARD, so it may be cut short. Check its numbers.")
         )
     # An iPhone keeps a label of the owner's own in a second property of the same group.
-    faxes = {
-        p.group for p in properties if p.group and p.name == "X-ABLABEL" and number_cells.is_fax(p.value)
-    }
+    own_labels = {p.group: p.value for p in properties if p.group and p.name == "X-ABLABEL"}
+    numbers = [(p, own_labels.get(p.group, "")) for p in properties if p.name == "TEL"]
+    called = _name(properties)
+    firms = [" ".join(_components(p.value)).strip() for p in properties if p.name == "ORG"]
+    # Phones often have a firm under a person's name, with its main number and nothing else.
+    of_person = called.strip() not in firms and (bool(firms) or len(numbers) > 1)
     fields = [
         (p.line, _text(p.value))
-        for p in properties
-        if p.name == "TEL" and p.group not in faxes and not number_cells.is_fax(p.types)
+        for p, label in numbers
+        if all(labels.is_own(kind, of_person=of_person) for kind in (p.types, label))
     ]
     about = [
         " ".join(_components(p.value)) if name == "ORG" else _text(p.value)
@@ -79,7 +82,7 @@ def _card(lines: list[tuple[int, str]]) -> Iterator[Entry]:
         for p in properties
         if p.name == name
     ]
-    yield Entry(first, _name(properties), fields, problems, about)
+    yield Entry(first, called, fields, problems, about)
 
 
 def _properties(lines: list[tuple[int, str]]) -> tuple[list[_Property], list[Problem]]:

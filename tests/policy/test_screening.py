@@ -25,8 +25,8 @@ RULES = Screening(straight_through=[ANN], refused=["+12025550111", "+1900*"], wi
     ],
 )
 def test_the_narrowest_rule_decides_what_a_call_gets(number, contact, handling):
-    assert screen(RULES, number, contact).handling == handling
-    assert screen(Screening(), number, contact).handling == "answer"
+    assert screen(RULES, number, [contact] if contact else []).handling == handling
+    assert screen(Screening(), number, [contact] if contact else []).handling == "answer"
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_an_iphone_card_keeps_its_grouped_numbers_despite_a_damaged_photo() -> N
         "item2.X-ABLabel:Fax",
         f"TEL;type=CELL;type=VOICE:{ONE}",
     )
-    assert read(text, None) == Contents([Card(1, "Lovelace, Ada", (ONE,))], [], 0)
+    assert read(text, None) == Contents([Card(1, "Lovelace, Ada", (ONE,))], [], 0, [])
 
 
 def test_a_tel_uri_loses_its_extension_and_takes_its_context() -> None:

@@ -252,6 +252,6 @@ async def test_importing_contacts_again_changes_nothing_and_no_number_changes_ha
         first, second = await address_book.merge(scope, cards), await address_book.merge(scope, cards)
         stored = {contact.name: contact.numbers for contact in await contacts.every(scope)}
 
-    assert stored == {"Ann": [ANN, "+12025550177"], "Bob": ["+12025550188"]}
-    assert (first[:3], second[:3]) == ((1, 1, 0), (0, 0, 2))
-    assert first.problems == [(4, f"{ANN} already belongs to Ann.")]
+    assert stored == {"Ann": [ANN, "+12025550177"], "Bob": ["+12025550188"], "Mallory": [ANN]}
+    assert (first[:3], second[:3]) == ((2, 1, 0), (0, 0, 3))
+    assert first.remarks == [f"Line 4: Mallory shares {ANN} with Ann."]

@@ -8,6 +8,7 @@ import typer
 
 from knowledge import contacts
 from knowledge.contacts import Contact
+from knowledge.database import Scope
 from policy.errors import InvalidInputError
 from telephony import address_book, contact_files, numbers
 from voice_agent.cli.command import CommandContext, ask_secret, command, group
@@ -37,7 +38,8 @@ async def add(
     """Add a contact."""
     async with ctx.scope() as (scope, _):
         contact = await address_book.add(scope, name, given, region, note)
-    ctx.show(contact, _contacts([contact]))
+        shared = await _shared(scope, contact)
+    ctx.show(contact, "\n".join([_contacts([contact]), *shared]))
 
 
 @command(app, "list")
@@ -88,7 +90,8 @@ async def change(
         if pin is not None:
             await contacts.set_pin(scope, contact, new_pin)
         contact = await contacts.find(scope, str(contact.id))
-    ctx.show(contact, _contacts([contact]))
+        shared = await _shared(scope, contact)
+    ctx.show(contact, "\n".join([_contacts([contact]), *shared]))
 
 
 @command(app)
@@ -108,12 +111,13 @@ async def remove(ctx: CommandContext, who: Who) -> None:
     """Remove a contact. Their calls are kept; `person erase` erases all of a person."""
     async with ctx.scope() as (scope, _):
         await contacts.remove(scope, contact := await contacts.find(scope, who))
+        own = [number for number in contact.numbers if not await contacts.all_with_number(scope, number)]
     left = [
         f"Their calls, messages and bookings stay, and so do memories about them. To erase those too: "
         f"`voice-agent person erase {number} --name {shlex.quote(contact.name)}`."
-        for number in contact.numbers[:1]
+        for number in own[:1]
     ]
-    left += [f"They also had {', '.join(contact.numbers[1:])}."] * (len(contact.numbers) > 1)
+    left += [f"They also had {', '.join(own[1:])}."] * (len(own) > 1)
     ctx.show(contact, "\n".join([f"Removed {contact.name}.", *left]))
 
 
@@ -130,7 +134,8 @@ async def import_file(
     async with ctx.scope() as (scope, _):
         contents = contact_files.read(text, await address_book.home_region(scope, region))
         merged = await address_book.merge(scope, contents.cards)
-    problems = sorted([*contents.problems, *merged.problems])
+    problems = sorted(contents.problems)
+    remarks = [*contents.remarks, *merged.remarks]
     counts = {
         "added": merged.added,
         "extended": merged.extended,
@@ -139,8 +144,8 @@ async def import_file(
     }
     summary = ", ".join(f"{count} {what.replace('_', ' a ')}" for what, count in counts.items())
     ctx.show(
-        counts | {"problems": [problem._asdict() for problem in problems]},
-        "\n".join([f"{summary}.", *(f"Line {line}: {message}" for line, message in problems)]),
+        counts | {"problems": [problem._asdict() for problem in problems], "remarks": remarks},
+        "\n".join([f"{summary}.", *remarks, *(f"Line {line}: {message}" for line, message in problems)]),
     )
     if problems:
         raise InvalidInputError(
@@ -152,6 +157,15 @@ async def _set_blocked(ctx: CommandContext, who: str, *, blocked: bool) -> None:
     async with ctx.scope() as (scope, _):
         contact = await address_book.set_blocked(scope, who, blocked=blocked)
     ctx.show(contact, _contacts([contact]))
+
+
+async def _shared(scope: Scope, contact: Contact) -> list[str]:
+    return [
+        f"They share {number} with {other.name}."
+        for number in contact.numbers
+        for other in await contacts.all_with_number(scope, number)
+        if other.id != contact.id
+    ]
 
 
 def _contacts(found: list[Contact]) -> str:

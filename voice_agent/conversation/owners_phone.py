@@ -61,7 +61,7 @@ class OwnersPhone:
             line = await outbound.line_of(scope, await agents.find(scope, self._session.agent_id), None)
             to, is_guess = await meant(scope, given["to"])
             number = await outbound.number_of(scope, line, to)
-            contact = await contacts.with_number(scope, number)
+            contact = await contacts.dialled_as(scope, to, number)
             outbound.check_fields(line, brief)
             await outbound.check(scope, line, number, self._settings.call_limits)
         # A chat may have a runner and nothing else. The owner is not asked about a call that cannot be made.

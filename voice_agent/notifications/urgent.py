@@ -80,7 +80,9 @@ async def text_of(
 async def _judge(scope: Scope, item: Item, stored: urgency.Unjudged, options: Options) -> None:
     if item.state is State.DONE:
         return
-    contact = await contacts.with_number(scope, item.number) if options.urgency.contacts else None
+    known = await contacts.all_with_number(scope, item.number) if options.urgency.contacts else []
+    # A shared number is urgent if any who has it is.
+    contact = next((one for one in known if one.id in options.urgency.contacts), None)
     answers = [(one.name, one.value) for one in (*item.intake, *item.unconfirmed_intake) if one.value]
     has_word = has_urgent_word(options, "\n".join(_callers_words(item)))
     kinds = [item.kind]

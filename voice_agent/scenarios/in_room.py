@@ -205,9 +205,9 @@ async def _as_caller(
             ticket_seconds=settings.ticket_seconds,
             staging=prepared.staging,
         )
-        contact, session_id = await contacts.with_number(scope, number), invited.session.id
+        known, session_id = await contacts.all_with_number(scope, number), invited.session.id
         await call_variables.put(scope, session_id, calling.variables)
-        if blocked := contact is not None and contact.blocked:
+        if blocked := any(one.blocked for one in known):
             await calls.close_unconnected(scope, session_id, EndReason.BLOCKED, "The caller is blocked.")
     if blocked:
         yield _Seat(session_id)

@@ -60,10 +60,10 @@ async def rules_of(scope: Scope, line: Line) -> Rules:
 async def try_number(scope: Scope, line: Line, given: str) -> Screened:
     """What a call that shows this would get."""
     number = None if numbers.is_withheld(given) else numbers.e164(given, numbers.region_of(line.number))
-    contact = await contacts.with_number(scope, number)
-    if contact and contact.blocked:
+    known = await contacts.all_with_number(scope, number)
+    if any(one.blocked for one in known):
         return Screened(Handling.LEAVE_UNANSWERED, "The contact is blocked.")
-    return screen(line.options.screening, number, contact.id if contact else None)
+    return screen(line.options.screening, number, [one.id for one in known])
 
 
 async def change(

@@ -49,7 +49,7 @@ async def planned(scope: Scope, agent: Agent, to: str, line: str | None = None) 
         to = own
     dials_from = await outbound.line_of(scope, agent, line)
     number = await outbound.number_of(scope, dials_from, to)
-    contact = await contacts.with_number(scope, number)
+    contact = await contacts.dialled_as(scope, to, number)
     return Planned(number=number, contact=contact and contact.name, line=line and dials_from.number)
 
 

@@ -43,9 +43,9 @@ class InboundOpening:
         self._turns, self._speaker = conversation.turns, conversation.speaker
         self._dialogue, self._consent, self._messages = dialogue, consent, messages
         rules = line.options.screening
-        self._handling = screen(rules, call.number, call.contact_id).handling
+        self._handling = screen(rules, call.number, call.contacts_with_number).handling
         # Someone whom the owner knows may be slow to speak, or be the pharmacy's machine.
-        if call.contact_id:
+        if call.contacts_with_number:
             rules = rules.model_copy(update={"end_silent_calls": False, "end_sales_calls": False})
         self.check = CallerCheck(
             rules,

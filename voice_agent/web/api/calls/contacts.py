@@ -75,6 +75,9 @@ class ContactsImported(BaseModel, frozen=True):
     unchanged: int
     without_number: int
     left_out: LeftOutRows
+    remarks: list[str] = Field(
+        description="Columns that were left out or guessed, and the first shared numbers."
+    )
 
 
 class ContactExportQuery(Input, frozen=True):
@@ -129,7 +132,8 @@ async def import_contacts(ctx: RequestContext, body: ContactUpload) -> ContactsI
         extended=merged.extended,
         unchanged=merged.unchanged,
         without_number=contents.without_number,
-        left_out=LeftOutRows.of([*contents.problems, *merged.problems]),
+        left_out=LeftOutRows.of(contents.problems),
+        remarks=[*contents.remarks, *merged.remarks[:50]],
     )
 
 

@@ -21,6 +21,11 @@ export function ImportContacts({ onClose }: { onClose: () => void }) {
             {done.added} added, {done.extended} given more numbers, {done.unchanged} unchanged, {done.without_number}{" "}
             without a number.
           </Note>
+          {done.remarks.map((remark) => (
+            <p key={remark} className="small">
+              {remark}
+            </p>
+          ))}
           <LeftOut rows={done.left_out} />
         </>
       )}
