@@ -77,6 +77,12 @@ FROM jsonb_to_recordset($1) AS entry (key text, detail jsonb, at timestamptz)
 WHERE entry.key = key_digest(id::text) AND status <> detail ->> 'status'
 RETURNING account_id, id
 
+-- name: turn_forgotten
+UPDATE passages SET outdated_by = outdated_by || '00000000-0000-0000-0000-000000000000'::uuid
+FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(session_id::text, turn_id) AND '00000000-0000-0000-0000-000000000000' <> ALL(outdated_by)
+RETURNING account_id, id
+
 -- name: memory_narrowed
 WITH both_limits AS (
     SELECT id, memories.shared AND later.shared AS shared,
