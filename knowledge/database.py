@@ -5,7 +5,7 @@ import copy
 import json
 import ssl
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import UUID
@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from knowledge import database_url
+from knowledge.connection_shares import ConnectionShares
 from knowledge.queries import query
 from knowledge.text import storable
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
@@ -131,6 +132,8 @@ class Database:
     def __init__(self, url: str, connections: int = 2) -> None:
         self.url = url
         self._staff_member: UUID | None = None
+        self._shares: ConnectionShares | None = None
+        self._on_behalf_of: UUID | None = None
         address = database_url.parse(url)
         self._acquire_seconds = max(QUERY_SECONDS, address.connect_seconds or 0)
         self._pool = asyncpg.create_pool(
@@ -156,9 +159,22 @@ class Database:
         role = "voice_agent_app"
         if self._staff_member:
             role = f"voice_agent_staff;SET LOCAL voice_agent.member = '{self._staff_member}'"
+        account_id = UUID(str(account_id))
         return self._transaction(
-            f"BEGIN; SET LOCAL ROLE {role};SET LOCAL voice_agent.account = '{UUID(str(account_id))}'"
+            f"BEGIN; SET LOCAL ROLE {role};SET LOCAL voice_agent.account = '{account_id}'", account_id
         )
+
+    def shared(self, each: int) -> Self:
+        """The same pool, in which an account has at most so many transactions at once."""
+        shared = copy.copy(self)
+        shared._shares = ConnectionShares(each, self._acquire_seconds)  # noqa: SLF001
+        return shared
+
+    def on_behalf_of(self, account_id: UUID) -> Self:
+        """The same pool, in which what is done as the operator comes out of this account's share too."""
+        charged = copy.copy(self)
+        charged._on_behalf_of = account_id  # noqa: SLF001
+        return charged
 
     def for_staff(self, member_id: UUID) -> Self:
         """The same pool, confined further to what is open to staff on this member's lines."""
@@ -182,7 +198,7 @@ class Database:
         async def collect(part: bytes) -> None:
             parts.append(part)
 
-        async with self._connection() as connection:
+        async with self._share(), self._connection() as connection:
             with reaching_postgres():
                 await connection.copy_from_query(statement, output=collect, format="binary")
         return b"".join(parts)[_COPY_HEADER:-_COPY_TRAILER]
@@ -190,17 +206,20 @@ class Database:
     async def outside_a_transaction(self, statement: str) -> None:
         """As the operator, for upkeep that may take long."""
         self._refuse_staff()
-        async with self._connection() as connection:
+        async with self._share(), self._connection() as connection:
             with reaching_postgres():
                 await connection.execute(statement, timeout=_UPKEEP_SECONDS)
+
+    def _share(self, account_id: UUID | None = None) -> AbstractAsyncContextManager[None]:
+        return self._shares.one_of(account_id or self._on_behalf_of) if self._shares else nullcontext()
 
     def _refuse_staff(self) -> None:
         if self._staff_member:
             raise RefusedError("Only an owner of the account may do this.", "Ask one.")
 
     @asynccontextmanager
-    async def _transaction(self, begin: str) -> AsyncIterator[Scope]:
-        async with self._connection(in_transaction=True) as connection:
+    async def _transaction(self, begin: str, account_id: UUID | None = None) -> AsyncIterator[Scope]:
+        async with self._share(account_id), self._connection(in_transaction=True) as connection:
             with reaching_postgres():
                 await connection.execute(begin)
             yield Scope(connection, self)

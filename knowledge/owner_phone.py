@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import contacts, lines
+from knowledge import lines, pins
 from knowledge.database import Scope
 from policy import owner_pin
 from policy.errors import InvalidInputError
@@ -56,7 +56,7 @@ async def set_pin(scope: Scope, pin: str | None) -> None:
     await scope.run("owner_phone.lock")
     await scope.run("owner_phone.remove_pin")
     if pin is not None:
-        await scope.run("owner_phone.add_pin", await contacts.hash_of(pin))
+        await scope.run("owner_phone.add_pin", await pins.hash_of(pin))
 
 
 async def pin(scope: Scope) -> Pin | None:
