@@ -11,7 +11,9 @@ from knowledge import contacts
 from policy import contact_match
 from voice_agent.conversation.join import Joined
 from voice_agent.language import contact_words
+from voice_agent.language.answers import Answer
 from voice_agent.language.contact_words import WORDS, ContactWords, Request
+from voice_agent.models import intent
 from voice_agent.models.chat_model import Delta
 from voice_agent.models.llm.history import new_call_id
 from voice_agent.tools.builtin.contacts import FIND_CONTACT
@@ -37,6 +39,11 @@ def step(joined: Joined, items: Sequence[llm.ChatItem]) -> Delta | None:
     last = turns[-1]
     if last.type == "function_call_output" and last.name == PLACE_CALL:
         return _outcome(last, turns)
+    # A no to the read-back is passed on after the call's result.
+    if len(turns) > 1 and (result := turns[-2]).type == "function_call_output" and result.name == PLACE_CALL:
+        said = last.text_content if last.type == "message" and last.role == "user" else None
+        if said and intent.owners_answer(said, intent.Question.APPROVE) == (Answer.NO, False):
+            return _outcome(result, turns)
     if not (dialogue := _dialogue(turns)):
         return None
     request, words = dialogue.request, WORDS[dialogue.request.language]

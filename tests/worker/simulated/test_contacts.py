@@ -10,6 +10,7 @@ from tests.rig.models import Calls
 from tests.rig.owner import Owner
 from tests.rig.past import searched
 from tests.rig.phone import ANN, phone_of
+from tests.rig.runs import Work
 from tests.rig.waiting import eventually
 from tests.worker.simulated.test_local_models import LocalServer, use
 from voice_agent.runs import call_lists as runner
@@ -104,6 +105,21 @@ async def test_with_the_trial_model_code_asks_which_and_what_for_and_rings_after
         "I am ringing now, and will tell you the result.",
     ]
     assert local.chats == []
+
+
+async def test_with_the_trial_model_code_answers_a_no_in_a_chat_too(simulation):
+    async with phone_of(simulation.home) as phone, LocalServer() as local:
+        await with_contacts(phone)
+        await phone.tools.allow("place_call")
+        await use(local, Stage.LLM, simulation, phone)
+        work = Work(phone.database, phone.settings, phone.agent)
+        async with work.runner():
+            chat = await work.chat()
+            asked = await chat.say("Ring the plumber and ask when he can come")
+            answered = await chat.say("no")
+
+        assert asked.question.startswith("I will ring Plumber Joe")
+        assert (answered.output, local.chats, await dialled(phone)) == ("All right, I will not ring.", [], [])
 
 
 @pytest.mark.slow
