@@ -363,7 +363,7 @@ async def test_a_pin_whose_call_could_not_be_raised_is_checked_again(phone):
             phone.database, recorder.session, await calls.get(scope, recorder.session.id), phone.settings
         )
         pin = PinCheck(
-            phone.database, recorder, await contacts.with_number(scope, ANN), phone.settings, owner
+            phone.database, recorder, await contacts.all_with_number(scope, ANN), phone.settings, owner
         )
 
     entries = [(await pin.check("90817263#")).entry]

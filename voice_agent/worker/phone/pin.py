@@ -1,7 +1,7 @@
 """A contact's PIN, one that a remembered caller chose, or the owner's. What is keyed as one goes nowhere else."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ class PinCheck:
         self,
         database: Database,
         recorder: Recorder,
-        contact: Contact | None,
+        known: Sequence[Contact],
         settings: Settings,
         owner: OwnerPin,
         caller: RememberedCaller | None = None,
@@ -53,7 +53,8 @@ class PinCheck:
         self.owner = owner
         self._database = database
         self._recorder = recorder
-        self.contact = contact
+        # Those with a PIN, of the contacts who have the other party's number.
+        self.contacts = [one for one in known if one.has_pin]
         self.remembered = caller
         self._line_remembers = line_remembers
         self._is_answer: Callable[[str], bool] | None = None
@@ -108,8 +109,8 @@ class PinCheck:
                 self._audit(Entry.WRONG)
         except DatabaseAwayError:
             for_owner = True
-        contact = self.contact if self.contact and self.contact.has_pin and len(digits) >= _SHORTEST else None
-        if self._accepted or not (contact or self._may_be_chosen(readings)):
+        of_contact = bool(self.contacts) and len(digits) >= _SHORTEST
+        if self._accepted or not (of_contact or self._may_be_chosen(readings)):
             # One answer for a wrong PIN, a locked one and the right one from another phone, so that it tells nothing.
             return Checked(Entry.WITHHELD) if for_owner else await self._screen(readings)
         self._tries -= 1
@@ -117,7 +118,7 @@ class PinCheck:
             if self._tries < 0:
                 checked = Checked(Entry.LOCKED)
             else:
-                checked = await (self._try(contact, readings) if contact else self._try_chosen(readings))
+                checked = await (self._try(readings) if of_contact else self._try_chosen(readings))
             if for_owner and checked.entry in (Entry.ACCEPTED, Entry.CHOSEN):
                 await self.owner.refund()
         except DatabaseAwayError:
@@ -182,20 +183,27 @@ class PinCheck:
         digits = await _matching(readings, hashes)
         return Checked(Entry.WITHHELD, readings[digits]) if digits else Checked(Entry.NOT_A_PIN)
 
-    async def _try(self, contact: Contact, readings: dict[str, str]) -> Checked:
+    async def _try(self, readings: dict[str, str]) -> Checked:
+        """From a shared number it is a try at the PIN of each who has it."""
         async with self._database.account(self._recorder.session.account_id) as scope:
-            pin_hash = (
-                await contacts.spend_pin_try(scope, contact, self._tries_a_day)
+            stored = (
+                {one.id: await contacts.spend_pin_try(scope, one, self._tries_a_day) for one in self.contacts}
                 if self._counted
-                else (await contacts.uncounted_hashes(scope)).get(contact.id)
+                else await contacts.uncounted_hashes(scope)
             )
-        if pin_hash is None:
+        if not (tried := [(one, found) for one in self.contacts if (found := stored.get(one.id))]):
             return Checked(Entry.LOCKED)
-        if not (digits := await _matching(readings, [pin_hash])):
+        for digits in readings:
+            if matched := await pins.among(digits, [found for _, found in tried]):
+                break
+        # A PIN that two of them have does not say which it is.
+        if len(matched) != 1:
             return Checked(Entry.WRONG)
+        [(contact, pin_hash)] = [(one, found) for one, found in tried if found in matched]
         if self._counted:
             async with self._database.account(self._recorder.session.account_id) as scope:
-                await contacts.refund_pin_try(scope, contact)
+                for one, _ in tried:
+                    await contacts.refund_pin_try(scope, one)
                 await pins.share_salt(scope, contact.id, digits, pin_hash)
         self._accepted, self._holder = digits, contact
         return Checked(Entry.ACCEPTED, readings[digits])

@@ -135,7 +135,7 @@ class ReturningCaller:
 
     @property
     def _has_pin(self) -> bool:
-        return any(one and one.has_pin for one in (self._pin.contact, self._pin.remembered))
+        return any(one and one.has_pin for one in (*self._pin.contacts, self._pin.remembered))
 
     @property
     def _can_remember(self) -> bool:
