@@ -70,7 +70,8 @@ class RequestContext:
     @property
     def account_database(self) -> Database:
         """Not confined for staff. First read what is acted on through `scope()`, which shows that it is theirs."""
-        return self.request.app[DATABASE]
+        database = self.request.app[DATABASE]
+        return database.on_behalf_of(self.account_id) if self.signed_in else database
 
     @property
     def actor(self) -> Actor:

@@ -27,6 +27,8 @@ from voice_agent.web.routing import ACCOUNT, DATABASE, PREFIX, SETTINGS
 logger = logging.getLogger(__name__)
 
 CONNECTIONS = 8
+# Two accounts whose requests all wait still leave some for the rest.
+_CONNECTIONS_EACH = 3
 _USUAL_PORT = 7800
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -38,7 +40,7 @@ _NO_CONTENT = "default-src 'none'; frame-ancestors 'none'"
 
 async def application(database: Database, settings: Settings) -> web.Application:
     app = web.Application(middlewares=[_guarded], client_max_size=settings.request_bytes)
-    app[DATABASE], app[SETTINGS] = database, settings
+    app[DATABASE], app[SETTINGS] = database.shared(_CONNECTIONS_EACH), settings
     app[auth.RATES], app[health.REQUESTS] = (
         auth.Rates(settings.requests_per_minute),
         health.Requests(),
