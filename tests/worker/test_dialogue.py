@@ -10,12 +10,13 @@ import pytest
 from livekit import rtc
 
 from tests.rig.owner import RECORDING, SAMPLE_RATE
-from voice_agent.conversation.turn_events import UserStartedSpeaking, UserStoppedSpeaking
+from voice_agent.conversation.turn_events import Activity, UserStartedSpeaking, UserStoppedSpeaking
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language.phrases import ENGLISH
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
 from voice_agent.worker.phone.dialogue import Dialogue
+from voice_agent.worker.phone.transfer.person_input import PersonInput
 from voice_agent.worker.phone.turn_buffer import TurnBuffer
 
 ANSWERS = {
@@ -45,6 +46,42 @@ async def test_no_way_of_splitting_an_answer_changes_what_a_dialogue_hears(clock
 
     read = partial(intent.answer, question=intent.Question.CONSENT)
     assert {read(text).answer for text in await asyncio.gather(*map(heard, range(40)))} == {meaning}
+
+
+@pytest.mark.parametrize("work", [Activity.TRANSCRIPTION, Activity.PIN_CHECK])
+async def test_an_answer_that_takes_us_a_minute_to_make_out_is_not_silence(clock, work):
+    turns = TurnMachine()
+    caller = Dialogue(turns, None, TurnBuffer(ENGLISH, 1), 6)
+    turns.mark(work, True)
+    listening = asyncio.create_task(caller.listen())
+    await asyncio.sleep(60)
+    caller.hear("Yes.", time.monotonic())
+    turns.mark(work, False)
+
+    assert (await listening).text == "Yes."
+
+
+async def test_nor_is_that_of_someone_who_was_rung_for_a_transfer(clock):
+    turns = TurnMachine()
+    person = PersonInput(turns, None, TurnBuffer(ENGLISH, 1))
+    turns.mark(Activity.TRANSCRIPTION, True)
+    listening = asyncio.create_task(person.next(6))
+    await asyncio.sleep(60)
+    person.hear("Yes.", time.monotonic())
+    turns.mark(Activity.TRANSCRIPTION, False)
+
+    assert (await listening).text == "Yes."
+
+
+async def test_the_time_for_an_answer_runs_from_the_end_of_a_line_that_is_said_meanwhile(clock):
+    turns, began = TurnMachine(), time.monotonic()
+    listening = asyncio.create_task(Dialogue(turns, None, TurnBuffer(ENGLISH, 1), 6).listen())
+    await asyncio.sleep(1)
+    turns.mark(Activity.LINE, True)
+    await asyncio.sleep(7)
+    turns.mark(Activity.LINE, False)
+
+    assert (await listening, round(time.monotonic() - began)) == (None, 14)
 
 
 def tone(seconds, *hertz):

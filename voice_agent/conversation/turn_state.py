@@ -70,6 +70,17 @@ class TurnState:
         return bool(self.under_way & {Activity.KEYPAD, Activity.PIN_CHECK})
 
     @property
+    def making_out(self) -> bool:
+        """Whether the user is done, and their words or keys are still with the recogniser or the check of PINs."""
+        return not self.user.speaking and bool(self.under_way & {Activity.TRANSCRIPTION, Activity.PIN_CHECK})
+
+    @property
+    def keeps_user_waiting(self) -> bool:
+        """Whether it is quiet because of our own work, and not because the user says nothing."""
+        users_turn = self.user.speaking or Activity.KEYPAD in self.under_way
+        return self.busy and not (users_turn or self.agent_speaks or Activity.TRANSFER in self.under_way)
+
+    @property
     def agent_speaks(self) -> bool:
         """More than the holding phrase."""
         return self.agent == "speaking" and not self.holding

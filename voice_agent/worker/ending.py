@@ -12,6 +12,7 @@ from voice_agent.conversation.turn_events import Ended
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.worker import room_status
 
+STALLED = "The agent took too long to answer."
 # For the last of the goodbye to reach the listener.
 _AFTER_GOODBYE_SECONDS = 0.7
 # The line drops even if the goodbye never comes, or is talked over.

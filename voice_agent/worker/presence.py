@@ -9,7 +9,7 @@ from knowledge.sessions import EndReason
 from voice_agent.conversation import invitation
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
-from voice_agent.conversation.turn_events import Activity, Ended
+from voice_agent.conversation.turn_events import Activity, Ended, Failed
 from voice_agent.conversation.turn_state import TurnState
 from voice_agent.conversation.voice_conversation import VoiceConversation
 from voice_agent.worker import ending
@@ -64,7 +64,7 @@ class Presence:
         turns, seconds = self._turns, self._joined.settings.idle_seconds + _STALL_SECONDS
         while await turns.until(partial(_has_moved_on, turns.state), seconds):
             pass
-        turns.send(Ended(EndReason.IDLE))
+        turns.send(Failed(ending.STALLED) if turns.state.keeps_user_waiting else Ended(EndReason.IDLE))
 
     def _on_left(self, participant: rtc.RemoteParticipant) -> None:
         if participant.identity == self._identity:

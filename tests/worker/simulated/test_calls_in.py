@@ -215,7 +215,9 @@ async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_un
             await phone.call()
             phone.models.trickling = True
             await phone.speak("Are you open?")
-            return (await phone.dropped()).end_reason, phone.heard[-2:]
+            await asyncio.sleep(60)
+            stored = await phone.dropped()
+            return stored.end_reason, stored.call.problem, ENGLISH.still_there in phone.heard
 
     async def noisy():
         async with phone_of(simulation.home, max_calls=1) as phone:
@@ -230,9 +232,10 @@ async def test_c7_c10_timers_end_a_stalled_or_noisy_call_which_keeps_its_slot_un
             phone.room_client = room_client
             return (await phone.ended(first.session_id)).end_reason, phone.heard[-2:]
 
-    assert (
-        await asyncio.gather(stalled(), noisy()) == [("silence", [ENGLISH.still_there, ENGLISH.goodbye])] * 2
-    )
+    assert await asyncio.gather(stalled(), noisy()) == [
+        ("error", "The agent took too long to answer.", False),
+        ("silence", [ENGLISH.still_there, ENGLISH.goodbye]),
+    ]
 
 
 @pytest.mark.slow

@@ -12,7 +12,13 @@ from livekit.agents import llm
 
 from policy.consent import Method
 from voice_agent.conversation.speaker import Speaker
-from voice_agent.conversation.turn_events import AwaitingAnswer, PendingQuestion, ScriptEnded, ScriptStarted
+from voice_agent.conversation.turn_events import (
+    Activity,
+    AwaitingAnswer,
+    PendingQuestion,
+    ScriptEnded,
+    ScriptStarted,
+)
 from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.language.answers import Answer
 from voice_agent.language.phrases import Phrasebook
@@ -146,11 +152,17 @@ class Dialogue:
                     if (heard := self._heard.popleft()).began >= since:
                         return heard
                 active = state.hearing or state.keying or bool(self._pieces)
-                silent_by = math.inf if active else min(silent_by, now + seconds)
+                # They may be listening to us, as when their keys were not taken.
+                told = seconds > 0 and Activity.LINE in state.under_way
+                silent_by = math.inf if active or told else min(silent_by, now + seconds)
                 if last or now >= silent_by:
                     return None
                 turns.send(AwaitingAnswer(invited and not active))
-                await turns.changed(min(deadline, silent_by, self._pieces.ends_at(state)))
+                if state.making_out and not self.closed:
+                    await turns.changed(self._pieces.ends_at(state))
+                    deadline += time.monotonic() - now
+                else:
+                    await turns.changed(min(deadline, silent_by, self._pieces.ends_at(state)))
         finally:
             turns.send(AwaitingAnswer(False))
 

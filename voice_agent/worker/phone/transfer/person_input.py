@@ -63,7 +63,11 @@ class PersonInput:
             silent_by = math.inf if state.hearing or self._pieces else min(silent_by, now + seconds)
             if now >= min(silent_by, deadline):
                 return None
-            await self._turns.changed(min(deadline, silent_by, self._pieces.ends_at(state)))
+            if state.making_out:
+                await self._turns.changed(self._pieces.ends_at(state))
+                deadline += time.monotonic() - now
+            else:
+                await self._turns.changed(min(deadline, silent_by, self._pieces.ends_at(state)))
 
     async def listen_to(self, audio: AsyncGenerator[rtc.AudioFrame]) -> None:
         """Until it is cancelled. If the recogniser fails, keys still work."""
