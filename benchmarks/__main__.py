@@ -7,7 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from benchmarks import first_start
+from benchmarks import first_start, policy_resolution
 from benchmarks.rooms import greetings, load, local, memory, outages, overload, turns, utterances, ways_in
 from benchmarks.rooms.arena import arena
 from benchmarks.rooms.caller import calling
@@ -27,7 +27,7 @@ _IN_THE_ARENA = (
     *("overhead", *_RECOGNISERS, "greeting", "storage", "memory"),
     *("cpu", "ramp", "overload", "outages"),
 )
-_PARTS = (*_IN_THE_ARENA, "ways-in", "turn-taking", "local", "first-start")
+_PARTS = (*_IN_THE_ARENA, "ways-in", "turn-taking", "local", "policy", "first-start")
 # Like A, it runs LiveKit's turn detector, and neither waits for more when that is unsure.
 _AS_A = {
     "speech_options": {"response_format": "mp3"},
@@ -49,6 +49,8 @@ async def measured(given):
         targets += await turn_taking.targets(given.data)
     if "local" in parts:
         targets += await local.targets(settings, _first(given.data, "speech"))
+    if "policy" in parts:
+        targets += await policy_resolution.targets()
     if "first-start" in parts:
         targets += await first_start.targets()
     print()

@@ -9,10 +9,12 @@ import asyncio
 import contextlib
 import gc
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.targets import Target, report
 from knowledge import accounts, agents, mcp_servers
 from knowledge.agents import Agent
 from knowledge.database import Database
@@ -29,6 +31,7 @@ from voice_agent.tools.mcp import presets, tool_definitions
 SERVERS = ("exa", "tavily", "brave", "github", *(f"own{n}" for n in range(6)))
 TOOLS_EACH = 50
 RUNS = 1000
+MOST_MS = 10
 SCHEMA = {"type": "object", "properties": {f"field{n}": {"type": "string"} for n in range(8)}}
 
 
@@ -49,13 +52,14 @@ async def filled(database: Database, name: str, *, grant_each: bool) -> Agent:
     return agent
 
 
-async def measure(database: Database, agent: Agent, label: str) -> None:
+async def measure(database: Database, agent: Agent, label: str) -> Target:
     gc.freeze()  # as in a job's process
-    times = []
+    times, used_before = [], time.process_time()
     for _ in range(RUNS):
         began = time.perf_counter()
         policy = await catalog.policy_of(database, agent, Channel.OWNER_VOICE)
         times.append(1000 * (time.perf_counter() - began))
+    used = 1000 * (time.process_time() - used_before) / RUNS
     with contextlib.closing(await asyncio.to_thread(Proxy, database.url)) as proxy:
         async with Database(proxy.url) as counted:
             await catalog.policy_of(counted, agent, Channel.OWNER_VOICE)
@@ -63,25 +67,31 @@ async def measure(database: Database, agent: Agent, label: str) -> None:
             await catalog.policy_of(counted, agent, Channel.OWNER_VOICE)
             trips = proxy.round_trips - before
     percentiles = statistics.quantiles(times, n=100)
-    print(
-        f"{label}: {len(policy.tools)} offered, {len(policy.withheld)} withheld, {trips} round trip, "
-        f"p50 {percentiles[49]:.1f} ms, p95 {percentiles[94]:.1f} ms"
+    return Target(
+        f"Resolving a policy with {label}: {len(policy.tools)} offered, {len(policy.withheld)} withheld",
+        f"p95 {MOST_MS} ms",
+        f"p50 {percentiles[49]:.1f} ms, p95 {percentiles[94]:.1f} ms; {trips} round trip, "
+        f"and {used:.1f} ms of processor time outside Postgres",
+        percentiles[94] <= MOST_MS,
     )
 
 
-async def main() -> None:
+async def targets() -> list[Target]:
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(VOICE_AGENT_HOME=Path(home), DATABASE_URL=None)
         try:
             async with opened(settings) as database:
-                for label, grant_each in (
-                    ("a grant for each server", False),
-                    ("a grant for each tool", True),
-                ):
+                return [
                     await measure(database, await filled(database, label, grant_each=grant_each), label)
+                    for label, grant_each in (
+                        ("a grant for each server", False),
+                        ("a grant for each tool", True),
+                    )
+                ]
         finally:
+            gc.unfreeze()
             await postgres.stop(settings.home)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    sys.exit(report(asyncio.run(targets())))
