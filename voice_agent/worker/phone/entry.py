@@ -114,7 +114,7 @@ async def _run_call(
     async with database.account(session.account_id) as scope:
         call = await calls.get(scope, session.id)
         line = _staged_line(session, call) or await lines.find(scope, call.line_number)
-        contact = await contacts.with_number(scope, call.number)
+        known = await contacts.all_with_number(scope, call.number)
         variables = Variables(line.options.variables.defaults, await call_variables.of(scope, session.id))
         # A test is no real caller, and must not use up their tries.
         returns = call.direction is Direction.INBOUND and not session.is_test
@@ -135,20 +135,25 @@ async def _run_call(
     tools.append(OwnersInbox(database, session, set()).update_tool())
     tools += booking_tools(line, call, lambda: joined, under_way)
     owner_pin = OwnerPin(database, session, call, settings)
-    joining = partial(
-        join, database, recorder, settings, tools, OnThePhone(line, call, owner_pin.still_holds, variables)
-    )
-    joined = await joining()
+    on_the_phone = OnThePhone(line, call, owner_pin.still_holds, variables)
+    joining = partial(join, database, recorder, settings, tools)
+    joined = await joining(on_the_phone)
     if uses_trial_model(joined.selection) and not (line.options.is_local or line.options.trial_model):
         raise RefusedError(_TRIAL_MODEL)
 
     async def rejoin(channel: Channel) -> Joined:
-        verified = await joining(channel)
+        whose = call
+        if channel is Channel.PHONE_VERIFIED and isinstance(holder := pin.holder, contacts.Contact):
+            whose = call.model_copy(update={"contact": holder.name, "contact_id": holder.id})
+            if holder.id != call.contact_id:
+                async with database.account(session.account_id) as scope:
+                    await contacts.settle_call(scope, session.id, holder)
+        verified = await joining(on_the_phone._replace(call=whose), channel)
         recorder.session = recorder.session.model_copy(update={"channel": channel})
         return verified
 
     remembers = line.options.returning.enabled and call.direction is Direction.INBOUND
-    pin = PinCheck(database, recorder, contact, settings, owner_pin, caller, line_remembers=remembers)
+    pin = PinCheck(database, recorder, known, settings, owner_pin, caller, line_remembers=remembers)
     under_way.set_result(
         live := LiveCall(line, call, joined, CallParts(database, leg, pin, until_answered, rejoin))
     )
