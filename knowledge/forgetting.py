@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 MOST = 20
 # Among the memories that outdate a turn, it stands for the owner's own choice.
 _BY_THE_OWNER = UUID(int=0)
-# The cosine that is enough alone, and with a word in common.
-_CLOSE, _CLOSE_WITH_A_WORD = 0.55, 0.4
+# The cosine that is enough: for a list to choose from, for what one yes covers, and with a word in common.
+_LISTED, _READ_BACK, _WITH_A_WORD = 0.45, 0.55, 0.4
 _CHARACTERS = 300
 _CITATION = re.compile(r"\[?transcript:([0-9a-f]{8}):([0-9a-f]{8})\]?")
 
@@ -46,7 +46,7 @@ class Recallable(BaseModel, frozen=True):
 async def alike(scope: Scope, agent: Agent, text: str, meaning: "Meaning | None") -> list[Recallable]:
     """The closest first, among the agent's memories and the turns of all the account's agents."""
     model, vector = (meaning.model, index.as_text(meaning.vector)) if meaning else (None, None)
-    return await _alike(scope, agent, text, model, vector, [], of_every_agent=True)
+    return await _alike(scope, agent, text, model, vector, [], _LISTED, of_every_agent=True)
 
 
 async def alike_of_active(scope: Scope, agent: Agent, memory: Memory) -> list[Recallable]:
@@ -54,7 +54,7 @@ async def alike_of_active(scope: Scope, agent: Agent, memory: Memory) -> list[Re
     own = await scope.records("forgetting.passage_of", memory.id)
     passage_id, model, vector = own[0] if own else (0, None, None)
     going = [passage_id, *await index.repeating(scope, memory.id)]
-    return await _alike(scope, agent, memory.text, model, vector, going, of_every_agent=False)
+    return await _alike(scope, agent, memory.text, model, vector, going, _READ_BACK, of_every_agent=False)
 
 
 async def forget(scope: Scope, agent: Agent, references: Sequence[str]) -> list[Recallable]:
@@ -108,11 +108,12 @@ async def _alike(
     model: str | None,
     vector: str | None,
     but: Sequence[int],
+    closeness: float,
     *,
     of_every_agent: bool,
 ) -> list[Recallable]:
     terms = list(set(words.terms(text)))
-    limits = _CLOSE, _CLOSE_WITH_A_WORD, MOST
+    limits = closeness, _WITH_A_WORD, MOST
     found = await scope.records(
         "forgetting.alike", agent.id, of_every_agent, terms, model, vector, but, *limits
     )

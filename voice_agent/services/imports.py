@@ -13,7 +13,7 @@ from knowledge import accounts, contacts, imports
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.files import chatgpt_export, history_files, memory_files, memory_graph
-from knowledge.files.rows import Problem
+from knowledge.files.rows import Problem, plain
 from knowledge.imported import Said
 from knowledge.imports import ImportKind, Part
 from knowledge.memories import Memory
@@ -68,7 +68,7 @@ async def read(
                 whole.turns.update(turns)
                 whole.problems.extend(Problem(line, f"In {name}: {what}") for line, what in problems)
             return whole
-        text = read_text(file, settings.import_bytes)
+        text = plain(read_text(file, settings.import_bytes))
         if chatgpt_export.is_one(text):
             return chatgpt_export.read(text)
         if expected is ImportKind.MEMORIES or memory_graph.is_one(text):

@@ -2,10 +2,23 @@ import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, useAction, useRead } from "../../../api";
-import { Button, ConfirmButton, Dialog, Facts, Failure, Loaded, percent, Status, When, words } from "../../../kit";
+import {
+  Button,
+  ConfirmButton,
+  Dialog,
+  Done,
+  Facts,
+  Failure,
+  Loaded,
+  percent,
+  Status,
+  When,
+  words,
+} from "../../../kit";
 import { conversationLink } from "../../../shared/links";
 import { useAgentPath, useConsole } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
+import { Alike } from "./Alike";
 import { CorrectionForm } from "./CorrectionForm";
 import { MemoryForm } from "./MemoryForm";
 import { type Memory, memoryLink, SOURCES, useOverview } from "./names";
@@ -33,7 +46,10 @@ function movesOf({ status, source, supersedes, confirmed_at, confidence }: Memor
 /** `onOpen` shows another memory, or none. */
 export function MemoryDialog({ id, onOpen }: { id: string; onOpen: (id?: string) => void }) {
   const params = { path: { ...useAgentPath(), memory_id: id } };
-  const read = useRead(["memories", params], () => api.GET("/api/agents/{agent_id}/memories/{memory_id}", { params }));
+  const [deleted, setDeleted] = useState<string>();
+  const read = useRead(["memories", params], () => api.GET("/api/agents/{agent_id}/memories/{memory_id}", { params }), {
+    enabled: deleted === undefined,
+  });
   const [editing, setEditing] = useState<Memory>();
   const [correcting, setCorrecting] = useState<Memory>();
   const move = useAction(
@@ -42,8 +58,16 @@ export function MemoryDialog({ id, onOpen }: { id: string; onOpen: (id?: string)
   );
   const remove = useAction(
     () => api.DELETE("/api/agents/{agent_id}/memories/{memory_id}", { params }),
-    () => onOpen(),
+    () => setDeleted(read.data?.text),
   );
+  if (deleted !== undefined) {
+    return (
+      <Dialog title="The memory is deleted" onClose={() => onOpen()}>
+        <Alike text={deleted} />
+        <Done onClose={() => onOpen()} />
+      </Dialog>
+    );
+  }
   return (
     <Dialog title="Memory" onClose={() => onOpen()}>
       <Loaded query={read}>
@@ -74,6 +98,9 @@ export function MemoryDialog({ id, onOpen }: { id: string; onOpen: (id?: string)
                 action={remove}
               />
             </div>
+            {["archived", "hidden"].includes(memory.status) && memory.source !== "erased" && (
+              <Alike text={memory.text} />
+            )}
           </>
         )}
       </Loaded>

@@ -2,6 +2,7 @@ import { Download } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction } from "../../../api";
 import { Card, ConfirmButton, count, Note, Select, UploadButton, type Uploaded } from "../../../kit";
+import { ImportProgress } from "../../../shared/ImportProgress";
 import { useAgentPath, useConsole } from "../../../shell/context";
 import { MemoryImport } from "./MemoryImport";
 
@@ -25,7 +26,10 @@ export function MemoryFiles() {
   );
   return (
     <>
-      <Card title="Import and export" about="As CSV, JSON, Markdown, or text with one memory a line.">
+      <Card
+        title="Import and export"
+        about="As CSV, JSON, Markdown, or text with one memory a line. ChatGPT’s export and the MCP memory server’s file can be imported too."
+      >
         <div className="row">
           <UploadButton onFile={setFile}>Import a file</UploadButton>
         </div>
@@ -38,7 +42,7 @@ export function MemoryFiles() {
         {(format === "md" || format === "txt") && (
           <p className="muted small">This form holds only active memories, without their audience.</p>
         )}
-        {file && <MemoryImport file={file} onClose={() => setFile(undefined)} />}
+        {file ? <MemoryImport file={file} onClose={() => setFile(undefined)} /> : <ImportProgress />}
       </Card>
       <Card title="Start afresh" about="What other agents share stays.">
         <div className="row">

@@ -1,6 +1,6 @@
 import { api, useAction } from "../../../api";
-import { count, Dialog, Done, Field, FormDialog, Select, type Uploaded, useForm } from "../../../kit";
-import { LeftOut } from "../../../shared/LeftOut";
+import { Dialog, Done, Field, FormDialog, Select, type Uploaded, useForm } from "../../../kit";
+import { ImportProgress } from "../../../shared/ImportProgress";
 import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience } from "../audience";
 import { KINDS, type Memory } from "./names";
@@ -9,7 +9,7 @@ export function MemoryImport({ file, onClose }: { file: Uploaded; onClose: () =>
   const path = useAgentPath();
   const { values, set } = useForm({ kind: "fact" as Memory["kind"], audience: "owner" as Audience });
   const send = useAction(() =>
-    api.POST("/api/agents/{agent_id}/memories/import", { params: { path }, body: { file, ...values } }),
+    api.POST("/api/agents/{agent_id}/imports", { params: { path }, body: { file, expected: "memories", ...values } }),
   );
   if (!send.data) {
     return (
@@ -30,22 +30,15 @@ export function MemoryImport({ file, onClose }: { file: Uploaded; onClose: () =>
           </Field>
         </div>
         <p className="muted small">
-          For a file over the server’s request limit (about 1.5 MB at first), the operator runs{" "}
+          For a file over the server’s upload limit (about 20 MB at first), the operator runs{" "}
           <code>voice-agent memory import FILE</code>.
         </p>
       </FormDialog>
     );
   }
-  const { imported, known, left_out, problems } = send.data;
   return (
-    <Dialog title={`Imported ${count(imported, "memory", "memories")}`} onClose={onClose}>
-      {known > 0 && <p>Known already: {known.toLocaleString()}.</p>}
-      {imported > 0 && (
-        <p className="muted">
-          They are found by keywords now, and by meaning once a runner (<code>voice-agent dev</code>) has embedded them.
-        </p>
-      )}
-      <LeftOut rows={{ count: left_out, first: problems }} />
+    <Dialog title={`Import ${file.name}`} onClose={onClose}>
+      <ImportProgress begun={send.data} />
       <Done onClose={onClose} />
     </Dialog>
   );
