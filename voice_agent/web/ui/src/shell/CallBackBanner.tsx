@@ -62,7 +62,9 @@ export default function CallBackBanner({ called: { itemId, party, number }, onOv
             {answeredAt && <Elapsed since={answeredAt} />}They see {phone(from)}. Nothing is recorded.
           </p>
         )}
-        {quietHours && !answeredAt && !over && <p className="muted">It is quiet hours, so they may not expect a call.</p>}
+        {quietHours && !answeredAt && !over && (
+          <p className="muted">It is quiet hours, so they may not expect a call.</p>
+        )}
         {local && !answeredAt && (
           <p className="muted">
             <WithCode text="This is a local line, so no telephone rings. `voice-agent call simulate --answer` picks up." />
