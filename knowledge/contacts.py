@@ -1,16 +1,13 @@
 """People whom the owner knows. A number names one or several, and proves nothing: only their PIN does."""
 
 import asyncio
-import hashlib
-import hmac
 import re
-import secrets
 from collections.abc import Sequence
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import text
+from knowledge import pins, text
 from knowledge.database import Scope
 from policy import contact_match
 from policy.contact_match import NO_VOCABULARY, MatchedBy, Vocabulary
@@ -20,7 +17,6 @@ PIN = re.compile(r"[0-9]{4,12}")
 NOTE_CHARACTERS = 200
 # More than these are not worth reading out.
 MOST_OFFERED = 5
-_SALT_BYTES = 16
 
 
 class Contact(BaseModel, frozen=True):
@@ -174,11 +170,7 @@ async def remove(scope: Scope, contact: Contact) -> None:
 async def set_pin(scope: Scope, contact: Contact, pin: str | None) -> None:
     if pin is not None and not PIN.fullmatch(pin):
         raise InvalidInputError("A PIN has 4 to 12 digits.", "Choose six or more that are hard to guess.")
-    await scope.run("contacts.set_pin", contact.id, await hash_of(pin) if pin else None)
-
-
-async def hash_of(pin: str) -> bytes:
-    return await asyncio.to_thread(_hashed, pin, secrets.token_bytes(_SALT_BYTES))
+    await scope.run("contacts.set_pin", contact.id, await pins.hash_for_contact(scope, pin) if pin else None)
 
 
 async def spend_pin_try(scope: Scope, contact: Contact, tries_a_day: int) -> bytes | None:
@@ -200,11 +192,3 @@ async def hashes_to_screen(scope: Scope, times_a_day: int) -> list[bytes] | None
 async def uncounted_hashes(scope: Scope) -> dict[UUID, bytes]:
     """By contact. For a test, which must not use up the tries that real callers have that day."""
     return {row["id"]: row["pin_hash"] for row in await scope.records("contacts.pin_hashes")}
-
-
-async def is_pin(entered: str, pin_hash: bytes) -> bool:
-    return hmac.compare_digest(await asyncio.to_thread(_hashed, entered, pin_hash[:_SALT_BYTES]), pin_hash)
-
-
-def _hashed(pin: str, salt: bytes) -> bytes:
-    return salt + hashlib.scrypt(pin.encode(), salt=salt, n=2**14, r=8, p=1, dklen=32)
