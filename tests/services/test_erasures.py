@@ -51,6 +51,7 @@ NEVER_DELETED_ALONE = {
     *("inbox_items", "inbox_notes"),
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
     *("call_variables", "readings"),
+    *("imports", "import_parts"),
     *("deliveries", "cost_caps", "session_costs"),
     *("call_intake", "remembered_calls"),
     *("run_events", "proposals", "learning_accounts", "key_usage", "dials", "line_states", "call_transfers"),
