@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.storage import locomo, mem0_peer
 from knowledge import accounts, agents
+from knowledge.imports import ImportKind
 from knowledge.model_choices import Stage
 from voice_agent.devstack import stack
 from voice_agent.devstack.database import opened
@@ -14,7 +15,8 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.models.local import catalog
 from voice_agent.runtime import settings as runtime_settings
 from voice_agent.runtime.progress import say
-from voice_agent.services.history_import import import_file
+from voice_agent.services import imports
+from voice_agent.services.recall import after_import
 
 ROWS = 100_000
 EMBEDDER = (Stage.EMBEDDINGS, catalog.DEFAULTS["embeddings"])
@@ -84,5 +86,7 @@ async def store(database, settings, agent, rows, embed=True):
     with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
         file.write("\n".join(map(json.dumps, rows)))
         file.flush()
-        imported = await import_file(database, settings, agent, Path(file.name), day_first=None, embed=embed)
+        contents = await imports.read(database, settings, agent, Path(file.name), ImportKind.HISTORY)
+    imported = await imports.store(database, agent, contents)
+    await after_import(database, settings, agent, embed=embed)
     assert not imported.problems, imported.problems[0]

@@ -42,31 +42,6 @@ SELECT text,
        ARRAY(SELECT id FROM agents WHERE account_id = current_account() AND (id = old.agent_id OR old.shared)) AS agents
 FROM memories AS old WHERE account_id = current_account() AND id = $1
 
--- name: outdate
--- A turn with a stale term, if it has enough of the memory's terms, alone or with the turn that it answers; if it has
--- all of several stale ones; or if it was written with the memory at hand. And the memory's evidence.
-WITH holding AS MATERIALIZED (
-    SELECT id, session_id, position, turn_id, held, ARRAY(SELECT unnest(held) INTERSECT SELECT unnest($4::integer[])) AS stale
-    FROM (
-        SELECT passage_id, array_agg(term) AS held FROM postings
-        WHERE account_id = current_account() AND shelf = ANY($2::uuid[]) AND term = ANY($3::integer[])
-        GROUP BY passage_id
-    ) AS posted JOIN passages ON id = passage_id
-), repeating AS (
-    SELECT this.id FROM holding AS this
-    LEFT JOIN holding AS before ON (before.session_id, before.position) = (this.session_id, this.position - 1)
-    WHERE this.stale <> '{}' AND (
-        cardinality(this.held) >= $5 OR cardinality(this.stale) >= greatest(cardinality($4), 2)
-        OR (NOT this.stale <@ before.held AND (SELECT count(DISTINCT term) FROM unnest(this.held || before.held) AS term) >= $5)
-        OR EXISTS (SELECT FROM turns WHERE (session_id, id) = (this.session_id, this.turn_id) AND $1 = ANY(recalled))
-    )
-    UNION
-    SELECT passages.id FROM memories JOIN passages ON (session_id, turn_id) = (evidence_session_id, evidence_turn_id)
-    WHERE memories.id = $1
-)
-UPDATE passages SET outdated_by = outdated_by || $1::uuid
-WHERE account_id = current_account() AND id = ANY(ARRAY(TABLE repeating)) AND $1 <> ALL(outdated_by)
-
 -- name: bring_back
 UPDATE passages SET outdated_by = array_remove(outdated_by, $1)
 WHERE account_id = current_account() AND outdated_by <> '{}' AND $1 = ANY(outdated_by)
