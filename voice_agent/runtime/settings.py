@@ -205,8 +205,10 @@ class Settings(BaseSettings):
     call_seconds: Seconds = 1800
     """The longest that a call may last."""
     silence_seconds: Seconds = 30
-    """How much silence ends a call. The agent asks once, half way through. It waits three times as long while
-    the line is noisy or the model is working, and ten times with a local chat model.
+    """How much silence ends a call. The agent asks once, half way through, and waits three times as long while
+    the line is noisy. The agent's own work is not counted. If that keeps a caller waiting three times as long,
+    or ten times with a local chat model, the call ends with an apology and as an error. A tool also gets the
+    time for its approval and its deadline.
     """
     hold_seconds: Seconds = 600
     """How long the agent waits on hold."""
