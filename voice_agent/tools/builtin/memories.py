@@ -122,9 +122,10 @@ async def _forget(caller: Caller, approved: dict[str, Any]) -> str:
         alike = await forgetting.alike_of_active(scope, caller.agent, memory)
         await forgetting.forget(scope, caller.agent, [str(memory.id), *turns])
     caller.recall.start_afresh()
-    left = [one for one in alike if one.reference not in turns]
+    # On a call, some of it may be sensitive.
+    left = [one for one in alike if one.reference not in turns and caller.channel in OWNER_CHANNELS]
     told = ["It is forgotten. Do not use it again."]
-    if caller.channel in OWNER_CHANNELS and (others := [one.text for one in left if one.source == "memory"]):
+    if others := [one.text for one in left if one.source == "memory"]:
         told.append("These memories are alike, and stay. Ask the owner whether to forget them too:")
         told += [f"- {' '.join(text.split())[:300]}" for text in others[:_TURNS_READ]]
         left = [one for one in left if one.text not in others[:_TURNS_READ]]

@@ -1,4 +1,5 @@
-import { api, type Schemas, useAction, useRead } from "../api";
+import { useEffect } from "react";
+import { api, queries, type Schemas, useAction, useRead } from "../api";
 import { Button, count, Failure, Note } from "../kit";
 import { useAgentPath } from "../shell/context";
 import { LeftOut } from "./LeftOut";
@@ -11,6 +12,10 @@ export function ImportProgress({ begun }: { begun?: Schemas["ImportBegun"] }) {
   });
   const stop = useAction(() => api.POST("/api/agents/{agent_id}/imports/stop", { params }));
   const shown = read.data?.imports.find((one) => (begun ? one.id === begun.id : one.under_way)) ?? begun;
+  const added = read.data?.imports.reduce((sum, one) => sum + one.imported, 0);
+  useEffect(() => {
+    if (added) void queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "imports" });
+  }, [added]);
   if (!shown) return null;
   const { kind, total, imported, known, differing, under_way } = shown;
   const done = imported + known + differing;
