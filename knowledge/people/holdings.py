@@ -142,7 +142,7 @@ async def mentions(scope: Scope, search: Search, person: Person, planned: Schedu
     namesakes = {str(row["id"]) for row in await scope.records("people.with_other_numbers", person.numbers)}
     own = [*person.calls, *person.bookings, *planned.schedules, *planned.runs, contact_id]
     own += [row["id"] for row in await scope.records("people.inbox_notes", person.calls, person.bookings)]
-    passed_over = {str(one) for one in (*own, *person.bookings_of_sharers)}
+    passed_over = {str(one) for one in (*own, *person.bookings_of_sharers) if one}
     grouped: dict[tuple[MentionKind, str, str], list[Row]] = defaultdict(list)
     for place in SEARCHED:
         if place.kind is None:
