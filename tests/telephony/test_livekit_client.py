@@ -1,6 +1,5 @@
 """What is sent again when LiveKit Cloud fails to answer. Its name leads to a server on loopback."""
 
-import contextlib
 import socket
 import time
 from types import SimpleNamespace
@@ -95,7 +94,9 @@ async def test_a_worker_is_sent_for_once_to_place_a_call(cloud, phone):
     assert cloud.received == ["CreateRoom"]
 
 
-async def test_a_worker_is_sent_for_once_for_an_owner_who_waits(cloud, phone, sip_client):
+async def test_a_worker_is_sent_for_once_for_an_owner_who_waits_and_a_failure_is_a_warning(
+    cloud, phone, sip_client, caplog
+):
     async with phone.scope() as scope:
         session, _ = await sessions.invite(scope, phone.agent.id, 60)
     room = api.Room(name=session.room, metadata="{}", creation_time=int(time.time()) - 10)
@@ -105,12 +106,14 @@ async def test_a_worker_is_sent_for_once_for_an_owner_who_waits(cloud, phone, si
         "ListDispatch": api.ListAgentDispatchResponse(agent_dispatches=[untaken]),
     }
 
-    with contextlib.suppress(aiohttp.ClientError):
+    for _ in range(2):
         await redispatch.look(
             phone.database, addresses.running_livekit(phone.settings), phone.settings.call_limits
         )
 
-    assert cloud.received == ["ListRooms", "ListDispatch", "CreateDispatch"]
+    assert cloud.received == ["ListRooms", "ListDispatch", "CreateDispatch"] * 2
+    [warning] = [one for one in caplog.records if one.name == redispatch.__name__]
+    assert (warning.levelname, session.room in warning.getMessage()) == ("WARNING", True)
 
 
 async def test_a_trunk_is_created_once(cloud, phone):

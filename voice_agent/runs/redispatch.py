@@ -7,12 +7,15 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NoReturn
 
+import aiohttp
 from livekit import api
 
 from knowledge import lines, sessions
-from knowledge.database import Database
+from knowledge.database import Database, DatabaseAwayError
 from knowledge.journal import wrap_up
 from policy.call_rules import Limits
 from telephony.livekit_client import LiveKitClient, livekit_client
@@ -38,13 +41,21 @@ _LOOK_SECONDS = 2.0
 
 
 async def keep_watching(database: Database, settings: Settings) -> NoReturn:
+    failing = False
     while True:
         pause = _LOOK_SECONDS
         try:
             if server := addresses.livekit(settings):
                 pause = await look(database, server, settings.call_limits)
+            failing = False
+        except DatabaseAwayError:
+            logger.debug("The waiting rooms must wait for Postgres")
         except Exception:
-            logger.debug("The waiting rooms could not be looked at", exc_info=True)
+            if not failing:
+                logger.warning(
+                    "The waiting rooms cannot be looked at, so no worker is sent for again", exc_info=True
+                )
+            failing = True
         await asyncio.sleep(pause)
 
 
@@ -71,10 +82,32 @@ async def look(database: Database, server: addresses.LiveKit, limits: Limits) ->
             async with database.operator() as scope:
                 # Two runners at once would send two agents.
                 for room in waiting if await sessions.try_lock_waiting_rooms(scope) else ():
-                    # It may have closed since it was listed.
-                    with contextlib.suppress(api.TwirpError):
+                    with _failure_logged("A worker could not be sent for again", room):
                         await _send_again(livekit, room, ours)
     return min([_LOOK_SECONDS, *(_BUSY_SECONDS - _age(room) for room in ringing if room not in due)])
+
+
+@contextlib.contextmanager
+def _failure_logged(what: str, room: api.Room) -> Iterator[None]:
+    """The other rooms are still seen to, and this one again at the next look."""
+    try:
+        yield
+    except api.TwirpError as error:
+        # The room may have closed since it was listed.
+        if error.code != api.TwirpErrorCode.NOT_FOUND:
+            _warn_once(what, _shown(room), error.code)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        _warn_once(what, _shown(room), type(error).__name__)
+
+
+def _shown(room: api.Room) -> str:
+    """The bridge puts the caller's number into the name of their room."""
+    return room.sid if room.name.startswith(ROOM_PREFIX) else room.name
+
+
+@lru_cache(maxsize=256)
+def _warn_once(what: str, room: str, cause: str) -> None:
+    logger.warning("%s, in room %s (%s)", what, room, cause)
 
 
 def _age(room: api.Room) -> float:
@@ -96,7 +129,7 @@ async def _untaken(livekit: LiveKitClient, room: api.Room, agent_name: str) -> l
 async def _turn_away(
     livekit: LiveKitClient, database: Database, limits: Limits, room: api.Room, agent_name: str
 ) -> None:
-    with contextlib.suppress(api.TwirpError):
+    with _failure_logged("A caller whom no worker took could not be turned away", room):
         dispatches = await _untaken(livekit, room, agent_name)
         if dispatches and (metadata := dispatches[0].metadata).startswith(LINE_PREFIX):
             await unserved.turn_caller_away(livekit, database, limits, room.name, metadata, wrap_up.NO_WORKER)

@@ -31,7 +31,7 @@ async def has_agent(livekit: api.LiveKitAPI, room: str) -> bool:
 
 async def remove_strangers(livekit: api.LiveKitAPI, room: rtc.Room, identity: str) -> NoReturn:
     """The server is asked, since a hidden participant raises no event in the room."""
-    looked_with_owner = False
+    looked_with_owner = warned = False
     while True:
         present = identity in room.remote_participants
         if not (present and looked_with_owner):
@@ -39,7 +39,9 @@ async def remove_strangers(livekit: api.LiveKitAPI, room: rtc.Room, identity: st
                 await _remove_others(livekit, room.name, {identity, room.local_participant.identity})
                 looked_with_owner = present
             except (api.TwirpError, aiohttp.ClientError, TimeoutError):
-                logger.debug("LiveKit did not list a room", exc_info=True)
+                if not warned:
+                    logger.warning("Room %s could not be checked for strangers", room.name, exc_info=True)
+                warned = True
         await asyncio.sleep(_LOOK_SECONDS)
 
 
