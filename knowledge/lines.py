@@ -178,6 +178,8 @@ class Line(BaseModel, frozen=True):
 
 
 async def put(scope: Scope, agent_id: UUID, number: str, options: Options, credentials: bytes) -> Line:
+    # With this, only another account's trunk can be in the way of a new line.
+    await scope.run("lines.lock", number)
     if changed := await scope.first(Line, "lines.change", agent_id, number, options, credentials):
         await scope.run("lines.apply_retention", changed.id, options.retention_days)
         return changed
@@ -189,8 +191,16 @@ async def put(scope: Scope, agent_id: UUID, number: str, options: Options, crede
 
 async def hold_unchanged(scope: Scope, number: str, read: Line | None) -> None:
     """For a change that was worked out from `read`, outside this transaction."""
-    if await scope.first(Line, "lines.hold", number) != read:
-        raise StaleError(f"The line {number} has just been changed, so nothing was saved.", "Try again.")
+    await scope.run("lines.lock", number)
+    if await scope.first(Line, "lines.hold", number) == read:
+        return
+    if read is None:
+        raise taken(number)
+    raise StaleError(f"The line {number} has just been changed, so nothing was saved.", "Try again.")
+
+
+def taken(number: str) -> InvalidInputError:
+    return InvalidInputError(f"{number} is one of your lines already.", "Change that one.")
 
 
 async def every(scope: Scope) -> list[Line]:

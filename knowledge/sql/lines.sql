@@ -18,6 +18,9 @@ SELECT * FROM lines WHERE $1::uuid IS NULL OR id = $1 ORDER BY created_at
 -- name: remove
 DELETE FROM lines WHERE account_id = current_account() AND id = $1
 
+-- name: lock
+SELECT pg_advisory_xact_lock(hashtextextended('voice-agent line ' || current_account() || $1::text, 0))
+
 -- name: hold
 SELECT * FROM lines WHERE account_id = current_account() AND number = $1 FOR NO KEY UPDATE
 

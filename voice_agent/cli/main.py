@@ -12,6 +12,9 @@ from voice_agent.cli.command import AgentOption, CommandContext, JsonOption, Use
 from voice_agent.cli.command_table import LazyGroup
 from voice_agent.cli.output import printable
 
+# Postgres's codes for a broken foreign key and a duplicate. Importing their classes would slow every start.
+_LOST_RACE = ("23503", "23505")
+
 app = group("A self-hosted voice assistant. Start with `voice-agent dev`, then `voice-agent talk`.")
 
 
@@ -69,6 +72,8 @@ def _run(app_location: str | None) -> int:
     except Exception as error:
         if os.environ.get("VOICE_AGENT_LOG_LEVEL", "").upper() == "DEBUG":
             sys.excepthook(type(error), error, error.__traceback__)
+        if getattr(error, "sqlstate", None) in _LOST_RACE:
+            return _fail("Something else changed this at the same moment. Try again.")
         return _fail(
             f"Unexpected {type(error).__name__}: {error}. "
             "Run `voice-agent doctor`; VOICE_AGENT_LOG_LEVEL=DEBUG shows where it happened."

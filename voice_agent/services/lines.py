@@ -8,7 +8,7 @@ from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.lines import Credentials, Line, Options
 from knowledge.model_choices import Stage
-from policy.errors import InvalidInputError, NotFoundError, RefusedError, UnavailableError, VoiceAgentError
+from policy.errors import NotFoundError, RefusedError, UnavailableError, VoiceAgentError
 from voice_agent.devstack import provisions
 from voice_agent.language.phrases import LANGUAGES
 from voice_agent.models.local import catalog
@@ -55,12 +55,15 @@ class PhoneLines:
 
     async def add(self, number: str, change: Change) -> Saved:
         if await self.existing(number):
-            raise InvalidInputError(f"{number} is one of your lines already.", "Change that one.")
-        return await self.save(number, change)
+            raise lines.taken(number)
+        return await self._save(number, change, None)
 
     async def save(self, number: str, change: Change) -> Saved:
         """The same change again changes nothing."""
-        vault, before = addresses.vault(self._settings), await self.existing(number)
+        return await self._save(number, change, await self.existing(number))
+
+    async def _save(self, number: str, change: Change, before: Line | None) -> Saved:
+        vault = addresses.vault(self._settings)
         old, stored = (before.options, before.opened(vault)) if before else (Options(), Credentials())
         async with self._database.account(self._agent.account_id) as scope:
             own = await accounts.is_operator(scope)
