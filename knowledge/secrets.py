@@ -73,7 +73,10 @@ async def store(scope: Scope, vault: Vault, name: str, key: str) -> None:
         raise InvalidInputError(
             "The key is empty, or holds a space or a character that no key has.", "Paste the key alone."
         )
-    await scope.run("secrets.store", key_name(name), vault.seal(key))
+    stored = (await sealed(scope)).get(name := key_name(name))
+    # A restore drops a key that was replaced, and the same one again replaces nothing.
+    if not (stored and vault.try_open(stored) == key):
+        await scope.run("secrets.store", name, vault.seal(key))
 
 
 async def sealed(scope: Scope) -> dict[str, bytes]:

@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 DELETED = "deleted"
 # Stands for whatever a restore without a log could not know.
 GAP = "gap"
+PERSON_ERASED = "person_erased"
 _EVERY_SECONDS = 2
 
 
@@ -33,6 +34,11 @@ class Erasure(BaseModel, frozen=True):
     target: str
     key: str
     detail: dict[str, Any]
+
+    @property
+    def is_undoable(self) -> bool:
+        """An ordinary deletion. No entry of an earlier release is, since it may have been made for a caller."""
+        return self.detail.get("undoable") is True
 
 
 class _Heading(BaseModel, frozen=True):
@@ -107,8 +113,13 @@ async def keep_copying(database: Database, folder: Path) -> NoReturn:
 
 
 async def account_was_deleted(scope: Scope, account_id: UUID) -> bool:
-    """For the operator, as is the next."""
+    """For the operator, as is `note_gap`."""
     return bool(await scope.value("erasures.was_deleted", account_id, None))
+
+
+async def mark_as_erasure(scope: Scope) -> None:
+    """No restore undoes what the rest of this transaction deletes."""
+    await scope.run("erasures.mark")
 
 
 async def note_gap(scope: Scope) -> None:

@@ -10,7 +10,8 @@ from uuid import UUID
 
 from knowledge import memories, tables
 from knowledge.database import Scope
-from knowledge.erasures.log import DELETED, GAP, Erasure, merged
+from knowledge.erasures import server_keys, undoing
+from knowledge.erasures.log import DELETED, GAP, PERSON_ERASED, Erasure, merged
 from knowledge.lines import Credentials, Line
 from knowledge.queries import queries_in, query
 from knowledge.secrets import Vault
@@ -19,15 +20,20 @@ from policy.errors import RefusedError
 
 _CREDENTIALS = "credentials_changed"
 _HTTP_SECRET = "http_secret_revoked"
+_SERVER_KEY = "server_key_revoked"
 
 
 class Replayed(NamedTuple):
     # How many rows it changed, by table.
     changed: dict[str, int]
+    undone: undoing.Undone
     # The numbers of lines whose passwords or webhook are out of date.
     outdated_lines: list[str]
     # The names of HTTP services whose secret was taken away.
     outdated_services: list[str]
+    # The names of stored keys that were taken away, and of MCP servers with where their key was.
+    outdated_keys: list[str]
+    outdated_servers: list[tuple[str, server_keys.Place]]
     # The backup has an entry that the log lacks.
     log_is_older: bool
     # Since the backup, there was a restore without a log.
@@ -40,12 +46,18 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     logged = merged(logged)
     since = [entry for entry in logged if entry.id not in had]
     known = {table.name: table for table in await tables.every(scope)}
-    due = [entry for entry in since if entry.kind != GAP]
-    _must_be_known(due, known)
+    changes = [entry for entry in since if entry.kind not in (GAP, PERSON_ERASED)]
+    _must_be_known(changes, known)
+    final = await undoing.not_to_undo(scope, since, known)
+    due = [entry for entry in changes if not entry.is_undoable or entry.id in final]
+    server_places: set[tuple[UUID, str, str, str]] = set()
     changed: dict[str, set[tuple[UUID, Any]]] = defaultdict(set)
     outdated: dict[str, set[UUID]] = {_CREDENTIALS: set(), _HTTP_SECRET: set()}
     for kind, target, entries in _batches([entry for entry in due if entry.kind != DELETED]):
         rows = await _run(scope, query(f"revocations.{kind}"), entries)
+        if kind == _SERVER_KEY:
+            server_places |= {place for _, place in rows}
+            continue
         changed[target] |= rows
         if kind in outdated:
             outdated[kind] |= {row_id for _, row_id in rows}
@@ -56,6 +68,8 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     await _reindex(scope, changed["memories"])
     for _, target, entries in _batches(deletions):
         changed[target] |= await _run(scope, _deletion(known[target]), entries)
+    numbers = [entry for entry in deletions if entry.target == "contact_numbers"]
+    changed["contact_numbers"] |= await _run(scope, query("erasures.remove_numbers"), numbers)
     every_line = await scope.all(Line, "lines.of_all_accounts", None)
     lines = [line for line in every_line if line.id in outdated[_CREDENTIALS]]
     for line in lines:
@@ -65,6 +79,12 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
         await _drop_secret(scope, service["id"], service["connection"], vault)
     for _, (server_id, tool) in changed["mcp_tools"]:
         await _drop_request(scope, server_id, tool, vault)
+    servers = []
+    for server_id, name, part, part_name in sorted(server_places, key=itemgetter(1, 2, 3)):
+        place = server_keys.Place.model_validate({"part": part, "name": part_name})
+        if await server_keys.drop(scope, vault, server_id, place):
+            servers.append((name, place))
+    undone = await undoing.finish(scope, [entry for entry in changes if entry.is_undoable], known)
     # The triggers have just logged all of it again. The first entries are the ones that other backups know.
     await patiently(scope, query("erasures.keep_only"), list(had))
     await patiently(scope, query("erasures.add"), logged)
@@ -72,6 +92,9 @@ async def replay(scope: Scope, logged: Sequence[Erasure], vault: Vault) -> Repla
     unlogged = had.keys() - {entry.id for entry in logged}
     return Replayed(
         changed={target: len(rows) for target, rows in changed.items() if rows},
+        undone=undone,
+        outdated_keys=sorted(name for _, (_, name) in changed["secrets"]),
+        outdated_servers=servers,
         outdated_lines=[line.number for line in lines],
         outdated_services=[service["name"] for service in services],
         log_is_older=any(had[entry_id] not in gone for entry_id in unlogged),
@@ -123,12 +146,10 @@ async def _reindex(scope: Scope, changed: Iterable[tuple[UUID, UUID]]) -> None:
 
 
 def _deletion(table: Table) -> str:
-    columns = [f"doomed.{quoted(column)}" for column in table.key]
-    # Each part as the trigger wrote it, which is JSON's way.
-    parts = ", ".join(f"to_jsonb({column}) #>> '{{}}'" for column in columns)
+    columns = ", ".join(f"held.{quoted(column)}" for column in table.key)
     return (
-        f"DELETE FROM {quoted(table.name)} AS doomed USING jsonb_to_recordset($1) AS entry (key text)"
-        f" WHERE entry.key = key_digest({parts}) RETURNING doomed.{table.account_column}, ({', '.join(columns)})"
+        f"DELETE FROM {quoted(table.name)} AS held USING jsonb_to_recordset($1) AS entry (key text)"
+        f" WHERE entry.key = {undoing.logged_key(table)} RETURNING held.{table.account_column}, ({columns})"
     )
 
 

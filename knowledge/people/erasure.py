@@ -7,10 +7,10 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from knowledge import call_lists, calls, contacts, memories, runs, schedules, tables
+from knowledge import accounts, call_lists, calls, contacts, memories, runs, schedules, tables
 from knowledge.bookings import Booking
 from knowledge.database import Scope
-from knowledge.erasures import conversations
+from knowledge.erasures import conversations, log, marks
 from knowledge.people import holdings, search
 from knowledge.people.holdings import PersonMention, counted_as
 from knowledge.people.identity import Person
@@ -72,6 +72,9 @@ async def erase(
     going = chosen(held.mentions, keep, also)
     erased = [one for one in held.mentions if one.id in going]
     kept = [one for one in held.mentions if one.id not in going]
+    await log.mark_as_erasure(scope)
+    account_id = (await accounts.current(scope)).id
+    await scope.run("erasures.note_person", marks.of_person(account_id, person.numbers, person.names))
     await _erase_own(scope, person)
     await _erase_mentions(scope, person, erased, asked_in)
     await _erase_copies(scope, person, erased, kept)

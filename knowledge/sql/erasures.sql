@@ -1,7 +1,14 @@
--- All are for the operator.
+-- name: mark
+SELECT set_config('voice_agent.erasing', 'on', true)
+
+-- name: note_person
+SELECT log_person_erased($1)
+
+-- name: note_server_key
+SELECT log_server_key_revoked($1, $2)
 
 -- name: state
--- It changes whenever the table does.
+-- For the operator, as are the rest. It changes whenever the table does.
 SELECT (SELECT id FROM installation), format('%s %s', count(*), bit_xor(uuid_hash_extended(id, 0))) FROM erasures
 
 -- name: ids
@@ -26,6 +33,45 @@ SELECT EXISTS (
     WHERE (target, key) IN (('accounts', key_digest($1::uuid::text)), ('sessions', key_digest($2::uuid::text)))
 )
 
+-- name: may_concern
+-- Whether anything was erased that the session may have spoken of. Only the owner's side reads of other calls.
+SELECT EXISTS (
+    SELECT FROM sessions LEFT JOIN calls ON calls.session_id = sessions.id
+    WHERE (sessions.account_id, sessions.id) = ($1, $2) AND (
+        consent_status IN ('withdrawn', 'erased') OR redacted_at IS NOT NULL OR EXISTS (
+            SELECT FROM erasures
+            WHERE account = key_digest($1::uuid::text) AND at >= sessions.created_at AND (
+                kind = 'person_erased'
+                OR channel NOT IN ('phone', 'phone_verified') AND (kind = 'consent_lost' OR target = 'bookings')
+            )
+        )
+    )
+)
+
+-- name: lines_of_numbers
+SELECT key_digest(lines.id::text) FROM lines JOIN assigned_numbers USING (account_id, number)
+    JOIN jsonb_to_recordset($1) AS entry (key text) ON entry.key = key_digest(assigned_numbers.id::text)
+
+-- name: line_numbers
+SELECT number FROM lines WHERE key_digest(id::text) IN (SELECT key FROM jsonb_to_recordset($1) AS entry (key text))
+ORDER BY number
+
+-- name: take_pins
+UPDATE contacts SET pin_hash = NULL FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND pin_hash IS NOT NULL
+RETURNING name
+
+-- name: pause_schedules
+-- As by their owner, so that resuming what the restore paused leaves them alone.
+UPDATE schedules SET paused_by = 'owner' FROM jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(id::text) AND next_at IS NOT NULL
+
+-- name: remove_numbers
+-- Earlier releases logged a number without its contact.
+DELETE FROM contact_numbers USING jsonb_to_recordset($1) AS entry (key text)
+WHERE entry.key = key_digest(account_id::text, number)
+RETURNING account_id, (account_id, number, contact_id)
+
 -- name: archive_memories
 UPDATE memories SET status = 'archived' FROM jsonb_to_recordset($1) AS entry (key text)
 WHERE entry.key = key_digest(id::text) AND status = 'active'
@@ -42,6 +88,9 @@ SELECT id, name, connection FROM mcp_servers WHERE id = ANY($1) ORDER BY name
 
 -- name: set_connection
 UPDATE mcp_servers SET connection = $2 WHERE id = $1
+
+-- name: clear_auth
+UPDATE mcp_servers SET auth = 'none' WHERE id = $1
 
 -- name: delete_account
 DELETE FROM accounts WHERE id = $1

@@ -218,3 +218,8 @@ RETURNING account_id, id
 
 -- name: text_cut
 SELECT * FROM cut_texts($1, NULL)
+
+-- name: server_key_revoked
+-- It is encrypted, and so is removed outside.
+SELECT account_id, (id, name, detail ->> 'part', detail ->> 'name') AS id
+FROM mcp_servers JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text)

@@ -163,9 +163,7 @@ async def test_a_failed_refresh_keeps_the_old_text_and_tells_the_owner_until_the
         assert await notices.recent(scope) == []
 
 
-async def test_a_restore_brings_documents_back_but_for_what_was_removed_or_narrowed_since(
-    household, elsewhere
-):
+async def test_a_restore_brings_documents_back_with_the_narrower_audience(household, elsewhere):
     async with household.scope() as scope:
         _, narrowed, removed = [
             await reference_documents.put(
@@ -186,4 +184,4 @@ async def test_a_restore_brings_documents_back_but_for_what_was_removed_or_narro
         elsewhere.database,
         "SELECT array_agg(text || ' ' || audience ORDER BY text) FROM document_passages"
         " JOIN reference_documents AS d ON d.id = document_id WHERE title = 'Notes'",
-    ) == ["kept anyone", "narrowed owner"]
+    ) == ["kept anyone", "narrowed owner", "removed anyone"]

@@ -91,6 +91,8 @@ async def restore(
 ) -> None:
     """Make this home what a backup holds, less what was erased or revoked since.
 
+    What you only deleted since, such as a memory or a contact, comes back.
+
     The whole file is checked first, and the restore is one transaction. A home that is running is refused, as
     is a database with a live session. If the embedded Postgres no longer starts, move the home's `postgres/`
     folder away first.
@@ -163,14 +165,18 @@ async def resume(ctx: CommandContext) -> None:
 
 
 def _account_of(restored: "Restored", time_zone: str) -> list[str]:
-    again = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in restored.erased_again.items())
+    back, again = (
+        ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items())
+        for counts in (restored.brought_back, restored.erased_again)
+    )
     said = {
         f"Restored {', '.join(restored.accounts) or 'no account'} as of {moment(restored.made_at, time_zone)}.": True,
         "It was from an earlier release, and is now up to date.": restored.migrated,
         "This home now has the backup's encryption key.": restored.key == "restored",
         "This home already had the backup's encryption key.": restored.key == "same",
         "What the backup had encrypted is now under this home's key.": restored.key == "reencrypted",
-        f"Erased or revoked again: {again}.": again,
+        f"Deleted since, and brought back: {back}.": back,
+        f"Erased or revoked since, and kept so: {again}.": again,
         f"Calls that were waiting, and were not dialled: {restored.dials_closed}.": restored.dials_closed,
         f"Sessions that were live, and are closed: {restored.sessions_closed}.": restored.sessions_closed,
         f"Webhooks paused: {restored.webhooks_paused}. Send them with `voice-agent webhook resume`, in each account.": (

@@ -69,7 +69,10 @@ async def delete(
     session: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or `latest`.")],
     yes: Yes = False,
 ) -> None:
-    """Delete a chat or a voice conversation for good, with what was learned from it and not approved."""
+    """Delete a chat or a voice conversation, with what was learned from it and not approved.
+
+    Only restoring an earlier backup brings it back.
+    """
     if not yes:
         raise RefusedError("Deleting cannot be undone.", "Add --yes.")
     async with ctx.scope() as (scope, agent):

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from knowledge import mcp_servers
 from knowledge.database import Database
+from knowledge.erasures import server_keys
 from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError, VoiceAgentError
 from policy.tools import Risk
@@ -110,10 +111,10 @@ class McpServers:
     async def give_key(self, server: Server, key: str, place: str | None) -> Server:
         preset = presets.every().get(server.preset or "")
         connection = with_key(Connection.of(server, self._vault), preset, key, place).checked()
+        sealed = connection.sealed(self._vault)
         async with self._database.account(self._account_id) as scope:
-            return await mcp_servers.reconfigure(
-                scope, server, connection.auth, connection.sealed(self._vault)
-            )
+            await server_keys.note_revoked(scope, self._vault, server.id, server.connection, sealed)
+            return await mcp_servers.reconfigure(scope, server, connection.auth, sealed)
 
     async def sign_out(self, server: Server) -> bool:
         """Whether the provider revoked the tokens too."""

@@ -1,5 +1,6 @@
 """Makes a home what a backup holds, less what was erased or revoked since. It is all or nothing."""
 
+import asyncio
 import io
 import json
 from collections.abc import Sequence
@@ -12,8 +13,9 @@ from pydantic import BaseModel
 
 from knowledge import accounts, jobs, pauses, rotation, schema, sessions, tables
 from knowledge.database import Database, Scope
-from knowledge.erasures import log
+from knowledge.erasures import log, server_keys
 from knowledge.erasures.replay import Replayed, erase_expired_calls, replay, stored_erasures
+from knowledge.fleet import environment
 from knowledge.journal.recovery import recover
 from knowledge.migrate import apply, migrations
 from knowledge.secrets import Vault
@@ -44,6 +46,8 @@ class Restored(pauses.Halted, frozen=True):
     migrated: list[str]
     # How many rows were erased or narrowed again, by table.
     erased_again: dict[str, int]
+    # How many rows that were deleted after the backup are back, by table.
+    brought_back: dict[str, int]
     key: Fate
     set_aside: list[Path]
     warnings: list[str]
@@ -72,6 +76,31 @@ async def restore(
     erasure_logs: Sequence[Path] = (),
     key_file: Path | None = None,
 ) -> Restored:
+    """Cancelled before its commit, it changes nothing. From then on it finishes, so that files and rows agree."""
+    committing = asyncio.Event()
+    work = asyncio.create_task(_run(settings, path, replace, erasure_logs, key_file, committing))
+    try:
+        return await asyncio.shield(work)
+    except asyncio.CancelledError:
+        if not committing.is_set():
+            work.cancel()
+        await asyncio.wait([work])
+        if work.cancelled():
+            say("The restore was stopped, and nothing was changed.")
+            raise
+    restored = work.result()
+    say("It was too late to stop the restore, which is complete.")
+    return restored
+
+
+async def _run(
+    settings: Settings,
+    path: Path,
+    replace: bool,
+    erasure_logs: Sequence[Path],
+    key_file: Path | None,
+    committing: asyncio.Event,
+) -> Restored:
     home = settings.home
     with archive.reading(path) as backup:
         key = _key_for(backup, settings, key_file)
@@ -81,7 +110,9 @@ async def restore(
             _refuse_if_running(settings)
             async with opened(settings) as database:
                 with staged(home.root) as staging:
-                    restored = await _restore(database, settings, backup, staging, key, logs, replace)
+                    restored = await _restore(
+                        database, settings, backup, staging, key, logs, replace, committing
+                    )
                 # A withdrawal that never reached the lost database is still in its spool.
                 await recover(database, home.spool, settings.lost_seconds)
     return restored
@@ -95,6 +126,7 @@ async def _restore(
     key: _Key,
     logs: _Logs,
     replace: bool,
+    committing: asyncio.Event,
 ) -> Restored:
     manifest, vault = backup.manifest, Vault(key.value, *key.others)
     async with database.operator() as scope:
@@ -124,6 +156,7 @@ async def _restore(
             unreadable = (await rotation.reencrypt(scope, vault)).unreadable
             halted = await pauses.halt(scope, queued, vault)
             names = await accounts.names(scope)
+            committing.set()
             staging.swap()
     except asyncpg.PostgresError as error:
         raise UnavailableError(
@@ -148,6 +181,7 @@ async def _restore(
         accounts=names,
         migrated=migrated,
         erased_again=replayed.changed,
+        brought_back=replayed.undone.counts,
         key=key.fate,
         set_aside=staging.set_aside,
         warnings=[*_about_erasures(logs, replayed, same), *warnings],
@@ -248,6 +282,17 @@ def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> lis
         f"give it with `voice-agent tool secret {name}`."
         for name in replayed.outdated_services
     ]
+    warnings += map(_about_key, replayed.outdated_keys)
+    warnings += [_about_server_key(name, place) for name, place in replayed.outdated_servers]
+    warnings += [
+        f"The line {number} was removed after the backup, and is back with the passwords and webhook that it had "
+        f"then. Run `voice-agent line check {number}`."
+        for number in replayed.undone.line_numbers
+    ]
+    if names := replayed.undone.contacts_without_pin:
+        warnings.append(
+            f"These contacts were removed after the backup, and are back without a PIN: {', '.join(names)}."
+        )
     if replayed.after_gap and not logs.given:
         warnings.append(f"An earlier restore had no erasure log, so this one's is incomplete. {_MAY_BE_BACK}")
     if same_database:
@@ -267,6 +312,30 @@ def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> lis
     elif replayed.log_is_older:
         warnings.append(f"The erasure log is older than the backup. {_MAY_BE_BACK}")
     return warnings
+
+
+def _about_key(name: str) -> str:
+    if name.startswith(environment.PREFIX):
+        return (
+            f"{name.rpartition('/')[2]} in an agent's .env was replaced or removed after the backup. "
+            "Run `voice-agent agent apply` on its folder."
+        )
+    return (
+        f"The key {name} was replaced or removed after the backup. If it is needed, give it with "
+        f"`voice-agent key set {name}`."
+    )
+
+
+def _about_server_key(name: str, place: server_keys.Place) -> str:
+    command = {
+        "headers": f"key {name} --header {place.name}",
+        "env": f"key {name} --env {place.name}",
+        "client": f"login {name} --client-id ID",
+    }[place.part]
+    return (
+        f"A key of the MCP server {name} was replaced or removed after the backup. If it needs one, give it with "
+        f"`voice-agent mcp {command}`."
+    )
 
 
 def _stage_files(staging: Staging, backup: Reader, settings: Settings, key: _Key) -> list[str]:
