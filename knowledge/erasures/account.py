@@ -5,6 +5,7 @@ from uuid import UUID
 
 from knowledge import jobs, tables
 from knowledge.database import Database
+from knowledge.journal import set_aside
 from knowledge.queries import query
 from knowledge.tables import patiently, quoted
 from policy.errors import RefusedError
@@ -26,4 +27,4 @@ async def delete(database: Database, account_id: UUID, spool_folder: Path, lost_
                 await patiently(scope, statement, account_id)
         await jobs.discard(scope, account_id)
     for path in spool_folder.glob(f"{account_id}_*"):
-        path.unlink(missing_ok=True)
+        set_aside.remove(path)

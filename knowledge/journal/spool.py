@@ -23,7 +23,6 @@ logger = logging.getLogger(__name__)
 
 class Spool:
     def __init__(self, path: Path, descriptor: int) -> None:
-        self.account_id, self.session_id = (UUID(part) for part in path.stem.split("_"))
         self._path = path
         self._descriptor = descriptor
 
@@ -43,23 +42,18 @@ class Spool:
         return cls(path, descriptor)
 
     @classmethod
-    def orphans(cls, folder: Path) -> Iterator[Self]:
-        """Each spool whose process is gone, locked while the caller has it."""
-        for path in sorted(folder.glob("*_*.jsonl")):
+    @contextlib.contextmanager
+    def orphan(cls, path: Path) -> Iterator[Self | None]:
+        """The spool if its process is gone, locked while the caller has it."""
+        with contextlib.ExitStack() as stack:
             try:
                 descriptor = os.open(path, os.O_RDWR)
-            except FileNotFoundError:
-                continue
-            try:
+                stack.callback(os.close, descriptor)
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                orphan = cls(path, descriptor) if path.exists() else None
-            except (BlockingIOError, ValueError):
-                orphan = None
-            try:
-                if orphan:
-                    yield orphan
-            finally:
-                os.close(descriptor)
+                found = cls(path, descriptor) if path.exists() else None
+            except (FileNotFoundError, BlockingIOError):
+                found = None
+            yield found
 
     def append(self, lines: Sequence[bytes]) -> None:
         """All of them, or none and an OSError."""

@@ -54,10 +54,24 @@ UPDATE sessions SET status = 'ended', ended_at = $2, end_reason = $3
 WHERE account_id = current_account() AND id = $1 AND (status = 'active' OR end_reason = 'lost')
 
 -- name: lose
+-- It ends with its last sign of life.
 UPDATE sessions
-SET status = 'ended', end_reason = 'lost',
-    ended_at = greatest(heartbeat_at, (SELECT max(at) FROM turns WHERE session_id = sessions.id))
+SET status = 'ended', end_reason = 'lost', ended_at = greatest(
+    coalesce(started_at, created_at), heartbeat_at,
+    (SELECT max(at) FROM turns WHERE session_id = $1),
+    (SELECT max(greatest(at, ended_at)) FROM tool_events WHERE session_id = $1),
+    (SELECT max(at) FROM session_errors WHERE session_id = $1),
+    (SELECT max(at) FROM call_messages WHERE session_id = $1),
+    (SELECT max(at) FROM call_intake WHERE session_id = $1),
+    (SELECT max(created_at) FROM bookings WHERE session_id = $1),
+    (SELECT greatest(answered_at, consent_at) FROM calls WHERE session_id = $1)
+)
 WHERE account_id = current_account() AND id = $1 AND status = 'active'
+RETURNING true
+
+-- name: lasted_until
+-- A spool may land after its session was taken for lost.
+UPDATE sessions SET ended_at = $2 WHERE account_id = current_account() AND id = $1 AND end_reason = 'lost' AND ended_at < $2
 RETURNING true
 
 -- name: silent

@@ -10,6 +10,7 @@ import tzlocal
 
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.erasures import log
+from knowledge.journal import set_aside
 from knowledge.migrate import migrate
 from policy.errors import InvalidInputError
 from voice_agent.devstack import postgres
@@ -31,6 +32,9 @@ async def opened(settings: Settings, connections: int = 2) -> AsyncIterator[Data
             await _copy_erasures(database, settings, _SECONDS_AFTER_FAILURE)
             raise
         await _copy_erasures(database, settings, None)
+        # No runner may be there to do it after a command that erased something.
+        with suppress(DatabaseAwayError):
+            await set_aside.discard_erased(database, settings.home.spool)
 
 
 async def _copy_erasures(database: Database, settings: Settings, seconds: float | None) -> None:

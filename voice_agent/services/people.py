@@ -10,6 +10,7 @@ from uuid import UUID
 from knowledge import calls, tables
 from knowledge.database import Database
 from knowledge.erasures import log
+from knowledge.journal import set_aside
 from knowledge.journal.recovery import recover
 from knowledge.people import erasure, holdings, record
 from knowledge.people.erasure import PersonErased
@@ -55,8 +56,9 @@ async def erase(database: Database, settings: Settings, request: Request) -> Per
         await calls.lock(scope)
         person = await people.find(scope, request.who, request.names)
         done = await erasure.erase(scope, person, keep=request.keep, also=request.also)
-    # No runner may be there to do either.
+    # No runner may be there to do these.
     await log.copy(database, settings.home.erasures)
+    await set_aside.discard_erased(database, settings.home.spool)
     owed = await remove_erased(database, settings, request.account_id)
     return done.model_copy(update={"stays": [*owed, *done.stays]})
 
