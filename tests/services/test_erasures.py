@@ -74,7 +74,7 @@ async def test_a_new_table_must_say_whether_its_deletions_are_logged(database):
     assert set(unlogged) == NEVER_DELETED_ALONE
 
 
-async def test_what_was_deleted_since_is_deleted_again_and_the_log_names_none_of_it(household, elsewhere):
+async def test_what_was_erased_since_is_erased_again_and_the_log_names_none_of_it(household, elsewhere):
     other = await Household(
         household.database, household.home, await new_agent(household.database)
     ).populated("+12025550101")
@@ -83,6 +83,7 @@ async def test_what_was_deleted_since_is_deleted_again_and_the_log_names_none_of
         second = await agents.add(scope, "Second")
     path = await household.backup(with_keys=True)
     async with household.scope() as scope:
+        await log.mark_as_erasure(scope)
         await calls.erase(scope, session_id=household.call)
         await Withdrawal(of=GIVEN, method="keypad").write(scope, withdrawn)
         await contacts.remove(scope, household.contact)
@@ -110,7 +111,8 @@ async def test_what_was_deleted_since_is_deleted_again_and_the_log_names_none_of
         "withdrawn",
     ]
     assert "gate code" not in await everything_stored(elsewhere.database)
-    assert (done.warnings, done.erased_again["accounts"]) == ([], 1)
+    assert (done.brought_back, done.erased_again["accounts"]) == ({}, 1)
+    assert ["key set openai" in warning for warning in done.warnings] == [True]
     [written] = [file.read_text() for file in household.settings.home.erasures.iterdir()]
     named = ("gate code", "Ring me", ANN, LINE, "Ann", "shop", "openai", "theirs", str(account.id))
     assert [text for text in named if text in written] == []
@@ -177,6 +179,7 @@ async def test_recall_loses_again_what_it_had_lost(household, elsewhere):
         ]
     path = await household.backup()
     async with household.scope() as scope:
+        await log.mark_as_erasure(scope)
         await memories.delete(scope, deleted)
         await memories.retire(scope, archived)
         await memories.edit(scope, narrowed, audience="owner")
@@ -326,7 +329,9 @@ async def test_a_list_of_calls_comes_back_paused_without_whoever_was_erased_or_b
     assert "call-list resume" in done.warnings[-1]
 
 
-async def test_schedules_come_back_paused_and_a_deleted_one_stays_deleted(household, elsewhere):
+async def test_schedules_come_back_paused_and_a_deleted_one_is_not_resumed_with_the_rest(
+    household, elsewhere
+):
     long_ago, hourly = datetime(2020, 1, 1, tzinfo=UTC), Timing("UTC", cron="0 * * * *")
     drafts = {"hourly": hourly, "deleted": hourly, "held": hourly, "once": Timing("UTC", long_ago)}
     async with household.scope() as scope:
@@ -348,10 +353,10 @@ async def test_schedules_come_back_paused_and_a_deleted_one_stays_deleted(househ
     await scheduler.fire_due(elsewhere.database, elsewhere.settings)
     resumed = await elsewhere.json("schedule", "resume", "--restored")
 
-    assert (done.schedules_paused, done.erased_again["schedules"]) == (2, 1)
+    assert (done.schedules_paused, done.brought_back["schedules"]) == (2, 1)
     assert "schedule resume --restored" in done.warnings[-1]
     assert await value(elsewhere.database, "SELECT array_agg(status || (schedule_id IS NULL)) FROM runs") == [
-        "cancelledtrue"
+        "cancelledfalse"
     ]
     assert {key: [one["name"] for one in found] for key, found in resumed.items()} == {
         "resumed": ["hourly"],
@@ -359,6 +364,7 @@ async def test_schedules_come_back_paused_and_a_deleted_one_stays_deleted(househ
     }
     assert await value(elsewhere.database, "SELECT jsonb_object_agg(name, paused_by) FROM schedules") == {
         "hourly": None,
+        "deleted": "owner",
         "held": "owner",
         "once": "restore",
     }
@@ -370,7 +376,9 @@ async def test_a_restore_repeats_what_was_erased_from_learning_and_turned_down(h
     pending = await learner.submit(await learner.heard("My sister is Bea."), text="Bea is my sister.")
     run = await learner.work.start("Count the wombats.")
     path = await household.backup(with_keys=True)
-    await learner.delete(session)
+    async with household.scope() as scope:
+        await log.mark_as_erasure(scope)
+        await conversations.delete(scope, session)
     await learner.review("reject", pending)
     await learner.automatic(on=False)
     async with household.scope() as scope:
