@@ -10,6 +10,7 @@ from mcp.client import oauth
 
 from knowledge import mcp_servers
 from knowledge.database import Database
+from knowledge.erasures import server_keys
 from knowledge.mcp_servers import Server
 from knowledge.oauth_values import OAuthValues
 from knowledge.secrets import Vault
@@ -200,5 +201,7 @@ def _explained(
 
 
 async def _store(database: Database, vault: Vault, server: Server, connection: Connection) -> Server:
+    sealed = connection.sealed(vault)
     async with database.account(server.account_id) as scope:
-        return await mcp_servers.reconfigure(scope, server, connection.auth, connection.sealed(vault))
+        await server_keys.note_revoked(scope, vault, server.id, server.connection, sealed)
+        return await mcp_servers.reconfigure(scope, server, connection.auth, sealed)
