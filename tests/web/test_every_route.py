@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from knowledge import approvals, credentials, tables
+from knowledge.journal.recovery import recover
 from policy.errors import UnavailableError
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
@@ -122,6 +123,8 @@ def test_each_route_has_a_name_and_a_summary_of_its_own_and_few_are_public():
 async def test_no_route_serves_a_request_without_a_token_or_reaches_another_accounts_things(console):
     values = await populated(console)
     stranger = await console.of(await new_agent(console.database))
+    # Some routes first finish what dead processes left, in every account, as the runner would.
+    await recover(console.database, console.settings.home.spool, lost_seconds=0)
     before = await rows_of(console)
     ids = set(re.findall(r"[0-9a-f]{8}-[0-9a-f-]{27}", str(before)))
     wrong = []
