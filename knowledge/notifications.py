@@ -92,7 +92,7 @@ async def announce(
     `kind` is for destinations other than those that asked for this event.
     """
     delay = _GRACE if event is Event.MESSAGE else timedelta()
-    about = (event, kind or _KINDS.get(event, event), subject, occasion, session_id, line_id)
+    about = (event, kind or _KINDS.get(event) or event, subject, occasion, session_id, line_id)
     for (delivery_id,) in await scope.records("deliveries.announce", *about, delay):
         await enqueue(scope, delivery_id, delay)
 

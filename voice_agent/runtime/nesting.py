@@ -29,7 +29,7 @@ class _PythonLoader(yaml.BaseLoader):
         # The scanner reads far ahead of its events, and looks at every open bracket for each token.
         if self.flow_level >= _DEEPEST:
             raise TooDeepError(_DEEP.format(_DEEPEST), self.line + 1)
-        super().fetch_flow_collection_start(TokenClass)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(TokenClass)
 
 
 @dataclass
@@ -45,7 +45,7 @@ def check_yaml(text: str, *, libyaml: bool = False) -> None:
     most = _EXPANDED + _TIMES * len(text)
     with contextlib.suppress(yaml.YAMLError):
         for event in yaml.parse(text, yaml.CBaseLoader if libyaml else _PythonLoader):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else 1
             if isinstance(event, yaml.CollectionStartEvent):
                 path.append(_Node(event.anchor, depth=1))
                 if event.anchor:

@@ -5,7 +5,7 @@ No model is loaded, and nothing but the call's times and its outcome is recorded
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime
 from typing import NoReturn
 
@@ -29,7 +29,7 @@ from voice_agent.worker.phone.transfer.second_room import SecondRoom
 from voice_agent.worker.phone.transfer.waiting import first_of, meanwhile
 from voice_agent.worker.room_status import best_effort
 
-Dial = Callable[[], Awaitable[NotAnswered | None]]
+Dial = Callable[[], Coroutine[None, None, NotAnswered | None]]
 
 _ARRIVAL_SECONDS = 15
 _LOOK_SECONDS = 2
