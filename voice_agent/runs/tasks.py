@@ -119,7 +119,7 @@ class _Task:
         if call.status is ToolStatus.EXPIRED:
             raise RefusedError(
                 f"{title(call.offered).capitalize()} needed your approval, and none came in time.",
-                "Run it again and approve it, or allow the tool with --no-approval.",
+                "Run it again and approve it, or allow the tool without approval (--no-approval).",
             )
 
     async def _ask_in_the_chat(self, call: ToolCall, read_back: ReadBack) -> Reply:
