@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python .venv
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup dev test test-quick test-rooms test-others test-sip bench chaos lint docs lock example-skills-list example-skills-load
+.PHONY: setup dev test test-quick test-rooms test-others test-browsers test-sip bench chaos lint docs lock example-skills-list example-skills-load
 
 # Does only what is missing or out of date.
 setup:
@@ -36,6 +36,12 @@ test-rooms:
 
 test-others:
 	nice -n 5 $(BIN)/pytest -m "not (rooms or local_models)" -n 2 --dist worksteal
+
+# `make test` runs these in Chromium, at a desktop's width and without delay.
+BROWSERS ?= firefox phone delay
+test-browsers: setup
+	$(BIN)/python -m tests.provision
+	for way in $(BROWSERS); do BROWSE_WITH=$$way $(BIN)/pytest -m browser tests/web || failed=1; done; test -z "$$failed"
 
 # Options go in ARGS, as in `make chaos ARGS=--help`.
 chaos: setup

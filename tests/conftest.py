@@ -39,6 +39,8 @@ def pytest_collection_modifyitems(items):
             "livekit" in item.fixturenames and item.path.parent.name == "worker"
         ):
             item.add_marker("rooms")
+        if "page" in item.function.__code__.co_names and item.path.parent.name == "web":
+            item.add_marker("browser")
         if _is_slow(item):
             item.add_marker("slow")
 

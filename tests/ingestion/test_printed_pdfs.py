@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.async_api import async_playwright
 
 from policy.errors import InvalidInputError
-from tests.rig.console import _FLAGS
+from tests.rig.browsers import CHROMIUM_FLAGS
 from tests.rig.document_files import read, texts
 from tests.rig.fixtures import run
 
@@ -73,7 +73,7 @@ def printed():
     async def print_all():
         async with async_playwright() as playwright:
             program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-            browser = await playwright.chromium.launch(executable_path=program, args=list(_FLAGS))
+            browser = await playwright.chromium.launch(executable_path=program, args=list(CHROMIUM_FLAGS))
             page, files = await browser.new_page(), {}
             for name, html in pages.items():
                 await page.set_content(html)

@@ -1,32 +1,20 @@
 """The API in this process, a client with a token, and a browser that is signed in."""
 
 import contextlib
-import os
 import re
-import shutil
 
 import aiohttp
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from knowledge import credentials
 from knowledge.database import Database
+from tests.rig.browsers import browser_context
 from tests.rig.runs import Work
 from voice_agent.web import server
 from voice_agent.web.links import sign_in_link
 
 # As a caller, a tool or a skill might write it.
 HOSTILE = '<img src=x onerror="document.title=1"> **bold** =1+1'
-_FLAGS = (
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    # Those after the first are pages of Chromium's own, which take longer to load than ours.
-    "--disable-features=WebRtcHideLocalIpsWithMdns,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"
-    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,BackForwardCache,RenderDocument",
-    *("--disable-gpu", "--disable-software-rasterizer"),
-    *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
-)
-_DESKTOP = {"viewport": {"width": 1360, "height": 860}}
-_PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 # A bound on a failing test.
 _WAIT_MS = 60_000
 expect.set_options(timeout=_WAIT_MS)
@@ -74,15 +62,10 @@ class Console(Work):
     @contextlib.asynccontextmanager
     async def page(self, path=None, microphone=None, link=None, phone=False):
         """Signed in, or at the link. A script that throws, or loads from elsewhere, fails the test."""
-        names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-        program = next(filter(None, map(shutil.which, names)), None)
-        assert program, "Install Chromium, or name it in CHROMIUM."
-        flags = [*_FLAGS, *([f"--use-file-for-fake-audio-capture={microphone}"] if microphone else [])]
         faults = []
-        async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(executable_path=program, args=flags)
-            page = await browser.new_page(base_url=self.url, **(_PHONE if phone else _DESKTOP))
-            page.set_default_timeout(_WAIT_MS)
+        async with browser_context(self.url, microphone, phone) as context:
+            context.set_default_timeout(_WAIT_MS)
+            page = await context.new_page()
             page.on("pageerror", lambda error: faults.append(str(error)))
             page.on(
                 "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
@@ -93,7 +76,6 @@ class Console(Work):
                 if not page.url.endswith(path or "/playground"):
                     await page.goto(path or "/playground")
             yield page
-            await browser.close()
         assert faults == []
 
 
