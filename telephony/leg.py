@@ -55,7 +55,7 @@ _AUDIO_REFUSED = (488, 606)
 _PLAIN_ANSWER = "no common encryption"
 _NO_SRTP = (
     "The carrier did not accept encrypted audio, which a tls line requires. "
-    "Turn on SRTP at the carrier, or give the line --trunk-transport tcp."
+    "Turn on SRTP at the carrier, or give the line the transport TCP (--trunk-transport tcp)."
 )
 
 

@@ -51,7 +51,7 @@ logger = logging.getLogger(__name__)
 _ARRIVAL_SECONDS = 10
 _TRIAL_MODEL = (
     "The local trial model invents facts, and serves a real line only if you say so. "
-    "Choose another chat model, or run `voice-agent line set --trial-model`."
+    "Choose another chat model, or allow the trial model with `voice-agent line set --trial-model`."
 )
 
 
