@@ -16,7 +16,7 @@ from policy.consent import Mode
 from policy.errors import NotFoundError
 
 LATEST = "latest"
-_RESTORED = "A restore paused it. Those whom it rang after the backup was made would be rung again."
+_RESTORED = "A restore paused it."
 _IN_HAND = "It was being rung when a backup was made, and is not rung again."
 
 

@@ -51,6 +51,12 @@ async def migrate(database: Database, known: Sequence[Migration] | None = None) 
             ) from error
 
 
+async def is_of_earlier_release(database: Database) -> bool:
+    """Whether it has been set up, and `migrate` would change its schema."""
+    async with database.operator() as scope:
+        return bool(await scope.value("schema.exists") and await _missing(scope, migrations()))
+
+
 async def lock(scope: Scope) -> None:
     """Nobody else migrates until the transaction ends."""
     await execute(scope, "SELECT pg_advisory_xact_lock(hashtext('voice-agent migrations'))")

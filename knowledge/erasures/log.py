@@ -8,7 +8,7 @@ import fcntl
 import logging
 import os
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 from uuid import UUID
@@ -24,6 +24,8 @@ DELETED = "deleted"
 GAP = "gap"
 PERSON_ERASED = "person_erased"
 _EVERY_SECONDS = 2
+# It is dated again this often, so that a restore can tell an old copy from one of a quiet home.
+_DATED_EVERY = timedelta(minutes=10)
 
 
 class Erasure(BaseModel, frozen=True):
@@ -48,6 +50,8 @@ class _Heading(BaseModel, frozen=True):
     entries: int
     # Of the lines that follow.
     size: int
+    # When it was last known to be complete.
+    at: AwareDatetime | None = None
 
 
 class Log(NamedTuple):
@@ -55,6 +59,7 @@ class Log(NamedTuple):
     installation: UUID | None
     entries: list[Erasure]
     whole: bool
+    at: datetime | None = None
 
 
 def path_in(folder: Path, installation: UUID) -> Path:
@@ -72,7 +77,7 @@ def read(path: Path) -> Log:
             continue
     if heading is None:
         return Log(None, entries, whole=False)
-    return Log(heading.installation, entries, whole=len(entries) >= heading.entries)
+    return Log(heading.installation, entries, whole=len(entries) >= heading.entries, at=heading.at)
 
 
 def merged(entries: Iterable[Erasure]) -> list[Erasure]:
@@ -145,7 +150,9 @@ def _is_current(path: Path, state: str) -> bool:
             rest = os.fstat(file.fileno()).st_size - file.tell()
     except FileNotFoundError:
         return False
-    return heading is not None and (heading.state, heading.size) == (state, rest)
+    if heading is None or heading.at is None or datetime.now(UTC) - heading.at > _DATED_EVERY:
+        return False
+    return (heading.state, heading.size) == (state, rest)
 
 
 def _write(path: Path, installation: UUID, state: str, entries: list[Erasure]) -> None:
@@ -155,7 +162,13 @@ def _write(path: Path, installation: UUID, state: str, entries: list[Erasure]) -
         # Another process may have added to it meanwhile.
         entries = merged([*(read(path).entries if path.exists() else ()), *entries])
         lines = "".join(f"{entry.model_dump_json()}\n" for entry in entries).encode()
-        heading = _Heading(installation=installation, state=state, entries=len(entries), size=len(lines))
+        heading = _Heading(
+            installation=installation,
+            state=state,
+            entries=len(entries),
+            size=len(lines),
+            at=datetime.now(UTC),
+        )
         draft = path.with_suffix(".new")
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(f"{heading.model_dump_json()}\n".encode() + lines)

@@ -223,3 +223,14 @@ SELECT * FROM cut_texts($1, NULL)
 -- It is encrypted, and so is removed outside.
 SELECT account_id, (id, name, detail ->> 'part', detail ->> 'name') AS id
 FROM mcp_servers JOIN jsonb_to_recordset($1) AS entry (key text, detail jsonb) ON entry.key = key_digest(id::text)
+
+-- name: list_entry_rung
+-- Nothing of it was erased, so it is not counted among the rows that were.
+WITH rung AS (
+    UPDATE call_list_entries
+    SET state = 'done', tries = tries + 1, not_before = NULL, outcome = 'failed',
+        problem = 'It was rung after a backup was made. The restore lost that call, and it is not rung again.'
+    FROM jsonb_to_recordset($1) AS entry (key text) WHERE entry.key = key_digest(id::text) AND state <> 'done'
+    RETURNING account_id, id
+)
+SELECT account_id, id FROM rung WHERE false

@@ -205,3 +205,18 @@ async def test_an_older_schema_is_migrated_also_for_a_user_who_is_no_superuser(c
 
         assert done.migrated == [migration.name for migration in migrations()[3:]]
         assert await value(database, "SELECT id FROM agents WHERE 'self' = ANY(maxim_categories)") == agent
+
+
+async def test_the_backup_before_an_upgrade_leaves_the_database_as_the_earlier_release_needs_it(
+    cluster, tmp_path
+):
+    url, earlier = await cluster.create("template0"), migrations()[:-5]
+    async with Database(url) as database:
+        await migrate(database, earlier)
+        await value(database, "INSERT INTO accounts (name, time_zone) VALUES ('old', 'UTC') RETURNING id")
+
+        made = await UsedHome(tmp_path, DATABASE_URL=url).json("backup", str(tmp_path / "before.zip"))
+
+        assert await value(database, "SELECT max(version) FROM voice_agent_migrations") == earlier[-1].version
+    assert archive.manifest_of(tmp_path / "before.zip").schema_version == earlier[-1].version
+    assert made["accounts"] == ["old"]

@@ -8,7 +8,7 @@ import typer
 from knowledge import pauses
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, printable, table
-from voice_agent.devstack.database import local_time_zone
+from voice_agent.devstack.database import left_by_earlier_release, local_time_zone
 from voice_agent.runtime.progress import say
 from voice_agent.services.backups import secret_key
 from voice_agent.services.backups.backup import back_up, destination
@@ -45,10 +45,15 @@ async def backup(
 
     Of `.env` it leaves out keys, LIVEKIT_* and other programs' variables, unless you say --with-keys. It
     always leaves out DATABASE_URL, VOICE_AGENT_HOME and VOICE_AGENT_CACHE.
+
+    It does not migrate the database of an earlier release, so that release can restore the file.
     """
     path = destination(to, overwrite=overwrite)
-    async with ctx.opened() as (database, _, _):
-        made = await back_up(database, ctx.settings, path, with_keys=with_keys)
+    async with left_by_earlier_release(ctx.settings) as earlier:
+        made = earlier and await back_up(earlier, ctx.settings, path, with_keys=with_keys)
+    if made is None:
+        async with ctx.opened() as (database, _, _):
+            made = await back_up(database, ctx.settings, path, with_keys=with_keys)
     lines = [
         f"Backed up {', '.join(made.accounts)} to {made.path} ({made.rows:,} rows, {made.bytes / 1000:,.0f} kB)."
     ]
@@ -169,6 +174,7 @@ def _account_of(restored: "Restored", time_zone: str) -> list[str]:
         ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items())
         for counts in (restored.brought_back, restored.erased_again)
     )
+    until = restored.erasures_known_until
     said = {
         f"Restored {', '.join(restored.accounts) or 'no account'} as of {moment(restored.made_at, time_zone)}.": True,
         "It was from an earlier release, and is now up to date.": restored.migrated,
@@ -177,6 +183,7 @@ def _account_of(restored: "Restored", time_zone: str) -> list[str]:
         "What the backup had encrypted is now under this home's key.": restored.key == "reencrypted",
         f"Deleted since, and brought back: {back}.": back,
         f"Erased or revoked since, and kept so: {again}.": again,
+        f"The erasure log tells of all up to {until and moment(until, time_zone)}, and of nothing later.": until,
         f"Calls that were waiting, and were not dialled: {restored.dials_closed}.": restored.dials_closed,
         f"Sessions that were live, and are closed: {restored.sessions_closed}.": restored.sessions_closed,
         f"Webhooks paused: {restored.webhooks_paused}. Send them with `voice-agent webhook resume`, in each account.": (

@@ -11,7 +11,7 @@ import tzlocal
 from knowledge.database import Database, DatabaseAwayError
 from knowledge.erasures import log
 from knowledge.journal import set_aside
-from knowledge.migrate import migrate
+from knowledge.migrate import is_of_earlier_release, migrate
 from policy.errors import InvalidInputError
 from voice_agent.devstack import postgres
 from voice_agent.runtime.progress import say
@@ -35,6 +35,13 @@ async def opened(settings: Settings, connections: int = 2) -> AsyncIterator[Data
         # No runner may be there to do it after a command that erased something.
         with suppress(DatabaseAwayError):
             await set_aside.discard_erased(database, settings.home.spool)
+
+
+@asynccontextmanager
+async def left_by_earlier_release(settings: Settings) -> AsyncIterator[Database | None]:
+    """The database without its migrations, or None if it lacks none."""
+    async with Database(await postgres.database_url(settings), 2) as database:
+        yield database if await is_of_earlier_release(database) else None
 
 
 async def _copy_erasures(database: Database, settings: Settings, seconds: float | None) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import io
 import json
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -36,6 +36,7 @@ from voice_agent.services.backups.file_swap import Staging, staged
 _MAY_BE_BACK = "Whatever was erased or revoked after the backup may be back."
 _KEY_BYTES = 64 * 1024
 _MANY_ROWS = 100_000
+_OLD_LOG = timedelta(hours=1)
 # `reencrypted`: the home keeps a key that is not the backup's.
 Fate = Literal["restored", "same", "reencrypted", "missing"]
 
@@ -48,6 +49,8 @@ class Restored(pauses.Halted, frozen=True):
     erased_again: dict[str, int]
     # How many rows that were deleted after the backup are back, by table.
     brought_back: dict[str, int]
+    # The date of the newest erasure log. Null if it has none, or the replaced database knew better.
+    erasures_known_until: datetime | None
     key: Fate
     set_aside: list[Path]
     warnings: list[str]
@@ -66,6 +69,7 @@ class _Logs(NamedTuple):
     found: bool
     given: bool
     damaged: list[Path]
+    at: datetime | None
 
 
 async def restore(
@@ -172,8 +176,8 @@ async def _restore(
         )
     if halted.call_lists_paused:
         warnings.append(
-            f"Lists of calls paused: {halted.call_lists_paused}. `voice-agent call-list resume` goes on with one, "
-            "and rings again whomever it rang after the backup was made."
+            f"Lists of calls paused: {halted.call_lists_paused}. `voice-agent call-list resume` goes on with one. "
+            "It leaves out those whom the erasure log shows as rung since the backup."
         )
     return Restored(
         **dict(halted),
@@ -182,6 +186,7 @@ async def _restore(
         migrated=migrated,
         erased_again=replayed.changed,
         brought_back=replayed.undone.counts,
+        erasures_known_until=None if same else logs.at,
         key=key.fate,
         set_aside=staging.set_aside,
         warnings=[*_about_erasures(logs, replayed, same), *warnings],
@@ -252,7 +257,7 @@ def _read_logs(manifest: Manifest, settings: Settings, given: Sequence[Path]) ->
     expected = log.path_in(settings.home.erasures, manifest.installation)
     named = [log.path_in(path, manifest.installation) if path.is_dir() else path for path in given]
     paths = [*([expected] if expected.exists() else []), *named]
-    entries, damaged = [], []
+    entries, damaged, dates = [], [], []
     for path in paths:
         try:
             found = log.read(path)
@@ -268,7 +273,8 @@ def _read_logs(manifest: Manifest, settings: Settings, given: Sequence[Path]) ->
             )
         entries += found.entries
         damaged += [] if found.whole else [path]
-    return _Logs(entries, expected, bool(paths), bool(given), damaged)
+        dates += [found.at] if found.at else []
+    return _Logs(entries, expected, bool(paths), bool(given), damaged, max(dates, default=None))
 
 
 def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> list[str]:
@@ -311,6 +317,16 @@ def _about_erasures(logs: _Logs, replayed: Replayed, same_database: bool) -> lis
         )
     elif replayed.log_is_older:
         warnings.append(f"The erasure log is older than the backup. {_MAY_BE_BACK}")
+    elif logs.at is None or datetime.now(UTC) - logs.at > _OLD_LOG:
+        dated = (
+            f"is of {logs.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+            if logs.at
+            else "does not say when it was copied"
+        )
+        warnings.append(
+            f"The erasure log {dated}. If the old home was used later, what was erased or revoked then is back. "
+            "If you have a newer copy, restore again with --replace --erasures FILE."
+        )
     return warnings
 
 
