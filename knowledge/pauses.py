@@ -73,6 +73,11 @@ async def webhook_is_paused(scope: Scope, session_id: UUID) -> bool:
     return bool(await scope.value("pauses.webhook_is_paused", session_id))
 
 
+async def pause_webhook(scope: Scope, session_id: UUID) -> None:
+    """One that its receiver did not take also waits for the owner."""
+    await scope.run("pauses.pause_webhook", session_id)
+
+
 async def resume_webhooks(database: Database, account_id: UUID) -> list[PausedWebhook]:
     async with database.account(account_id) as scope:
         coming = {job.session_id for job in await jobs.waiting(scope) if job.kind is Kind.AFTER_CALL}

@@ -36,3 +36,8 @@ ORDER BY started_at
 
 -- name: release_webhook
 DELETE FROM paused_webhooks WHERE account_id = current_account() AND session_id = $1 RETURNING true
+
+-- name: pause_webhook
+INSERT INTO paused_webhooks (account_id, session_id)
+SELECT account_id, session_id FROM calls WHERE account_id = current_account() AND session_id = $1
+ON CONFLICT DO NOTHING

@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
-from knowledge import agents, approvals, calls, contacts, jobs, notices, pins, secrets
+from knowledge import agents, approvals, calls, contacts, jobs, notices, pauses, pins, secrets
 from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, UnconfirmedMessage
 from knowledge.journal.entries import NO_SUCH_TOOL, Failure, Heard, ToolEvent, Turn
@@ -372,3 +372,38 @@ async def test_a_pin_whose_call_could_not_be_raised_is_checked_again(phone):
     await recorder.close(EndReason.HUNG_UP, wait_seconds=60)
 
     assert entries == [Entry.ACCEPTED, Entry.ACCEPTED, Entry.ALREADY_ACCEPTED]
+
+
+async def test_a_webhook_is_tried_for_days_and_then_kept_until_its_owner_resumes_it(phone):
+    statuses = [503, 503, 204]
+
+    async def hook(request):
+        return web.Response(status=statuses.pop(0))
+
+    async def tried_after(hours):
+        async with phone.database.operator() as scope:
+            await jobs.discard(scope)
+            await scope.connection.execute(
+                "UPDATE sessions SET status = 'ended', end_reason = 'hung_up', ended_at = now() - $1::interval",
+                timedelta(hours=hours),
+            )
+            await scope.connection.execute("UPDATE calls SET wrapped_up = true")
+        await after_call.send_webhook(phone.database, phone.settings, job)
+        async with phone.scope() as scope:
+            told = [one for one in await notices.recent(scope) if "webhook resume" in one.text]
+            return (await jobs.waiting(scope)).count(job), len(await pauses.webhooks(scope)), len(told)
+
+    app = web.Application()
+    app.router.add_post("/", hook)
+    async with Server(app, host="127.0.0.1") as server:
+        await phone.lines.save(phone.line.number, Change({}, webhook=str(server.make_url("/"))))
+        session = await consented_call(phone)
+        ids = {"account_id": session.account_id, "agent_id": session.agent_id, "session_id": session.id}
+        job = jobs.Job(kind="call_webhook", **ids)
+
+        assert await tried_after(hours=48) == (1, 0, 0)
+        assert await tried_after(hours=73) == (0, 1, 1)
+        await pauses.resume_webhooks(phone.database, session.account_id)
+        async with phone.scope() as scope:
+            assert job in await jobs.waiting(scope)
+        assert (await tried_after(hours=99), statuses) == ((0, 0, 1), [])

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import logging
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
 import aiohttp
 from livekit import api
 
-from knowledge import agents, calls, costs, jobs, lines, pauses
+from knowledge import agents, calls, costs, jobs, lines, notices, pauses
 from knowledge.database import Database
 from knowledge.journal import transcripts
 from knowledge.sessions import EndReason
@@ -32,6 +32,10 @@ _SUMMARISE = (
 )
 _TRANSCRIPT_CHARACTERS = 24_000
 _TRUNK_SECONDS = 20
+# The queue's own attempts last longer than this, so its last one is always taken over here.
+_QUICK_RETRIES = timedelta(minutes=10)
+_LONGEST_WAIT = timedelta(hours=4)
+_RETRIED_FOR = timedelta(days=3)
 
 
 async def follow_up(database: Database, settings: Settings, job: jobs.Job) -> None:
@@ -66,7 +70,29 @@ async def send_webhook(database: Database, settings: Settings, job: jobs.Job) ->
             return
         [call] = found
         line = next((line for line in await lines.every(scope) if line.id == call.line_id), None)
-    if line is None or not (hook := line.opened(addresses.vault(settings))).webhook_url:
+    if line is None:
+        return
+    try:
+        await _post(settings, line, call)
+    except (VoiceAgentError, aiohttp.ClientError, TimeoutError) as error:
+        age = datetime.now(UTC) - call.ended_at if call.ended_at else timedelta()
+        if age < _QUICK_RETRIES:
+            raise
+        logger.warning("The webhook of session %s failed (%s)", job.session_id, type(error).__name__)
+        async with database.account(job.account_id) as scope:
+            if age < _RETRIED_FOR:
+                await jobs.enqueue(scope, job, after=min(age, _LONGEST_WAIT))
+                return
+            await pauses.pause_webhook(scope, job.session_id)
+            text = (
+                f"The webhook of {line.number} does not take its calls. They are kept: once it works, "
+                "`voice-agent webhook resume` sends them."
+            )
+            await notices.post(scope, "webhook", f"{line.id} {datetime.now(UTC):%Y-%m-%d}", text)
+
+
+async def _post(settings: Settings, line: lines.Line, call: calls.Call) -> None:
+    if not (hook := line.opened(addresses.vault(settings))).webhook_url:
         return
     body = f'{{"type": "call.ended", "data": {call.for_programs().model_dump_json()}}}'.encode()
     await webhooks.post(

@@ -1,4 +1,4 @@
-"""Webhooks that a restore has paused."""
+"""Webhooks that a restore has paused, or that their receiver did not take for days."""
 
 from pydantic import BaseModel
 
