@@ -1,12 +1,10 @@
 """A service: the HTTP tools of one origin, with their secret. It is stored as a server is, encrypted as a whole."""
 
 import base64
-import html
 import json
 import re
 from collections.abc import Iterable
 from typing import Self
-from urllib.parse import quote_plus
 
 from pydantic import BaseModel, Field
 
@@ -84,12 +82,7 @@ class Service(BaseModel, frozen=True):
             user, _, password = self.secret.partition(":")
             parts = (self.secret, self.secret.rpartition(" ")[2], password or user, self._encoded.rstrip("="))
             found |= {part for part in parts if len(part) >= _SHORTEST_SECRET}
-        forms = {
-            form
-            for key in found
-            for form in (key, quote_plus(key), html.escape(key), key.replace("/", "\\/"))
-        }
-        return scrubbed(text, forms)
+        return scrubbed(text, found)
 
     def checked(self) -> Self:
         kind, _, name = self.secret_in.partition(":")

@@ -1,10 +1,14 @@
 """How a server is reached. Any part of that may hold a credential, so it is stored encrypted as a whole."""
 
+import base64
+import contextlib
+import html
+import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
 from typing import Self
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from pydantic import BaseModel
 
@@ -21,6 +25,8 @@ _URL = re.compile(r"[a-z][a-z0-9+]*://\S+", re.I)
 # As some hosts put a key in a URL's path.
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=-]{24,}")
 _SHORTEST_SECRET = 4
+# Fewer characters of Base64 would turn up in ordinary words.
+_SHORTEST_ENCODED = 8
 _OVER_HTTP = (Transport.HTTP, Transport.SSE)
 
 
@@ -114,7 +120,7 @@ class Connection(BaseModel, frozen=True):
         for name, value in (*self.headers.items(), *self.env.items()):
             # A folder or a short setting, such as a log level, would be missed in results.
             if _SECRET_NAME.search(name) or (len(value) >= 16 and not value.startswith(("/", "~", "."))):
-                found |= {value, value.rpartition(" ")[2], *in_urls(value)}
+                found |= {value, value.rpartition(" ")[2], *in_urls(value), *_in_basic(value)}
         for before, word in zip(self.command, self.command[1:], strict=False):
             if before.startswith("-") and "=" not in before and _SECRET_NAME.search(before):
                 found.add(word)
@@ -135,11 +141,35 @@ def transport_of(url: str | None) -> Transport:
 
 
 def scrubbed(text: str, credentials: Iterable[str]) -> str:
-    for credential in sorted(credentials, key=len, reverse=True):
-        in_json = credential.replace("\\", "\\\\").replace('"', '\\"')
-        for form in (credential, quote(credential, safe=""), in_json):
-            text = text.replace(form, HIDDEN)
+    forms = {form for credential in credentials for form in _forms(credential)}
+    for form in sorted(forms, key=lambda form: (-len(form), form)):
+        text = text.replace(form, HIDDEN)
     return text
+
+
+def _forms(credential: str) -> Iterator[str]:
+    """As a server may repeat it in a URL, a page, JSON or a dump of its request."""
+    raw = credential.encode(errors="replace")
+    yield from (credential, html.escape(credential), raw.hex(), raw.hex().upper())
+    for in_url in (quote(raw), quote(raw, safe=""), quote_plus(raw)):
+        yield from (in_url, re.sub("%..", lambda escape: escape[0].lower(), in_url))
+    for only_ascii in (True, False):
+        in_json = json.dumps(credential, ensure_ascii=only_ascii)[1:-1]
+        yield from (in_json, in_json.replace("/", "\\/"))
+    for encode in (base64.b64encode, base64.urlsafe_b64encode):
+        # Within a longer text it has one of three spellings, without the characters that it shares with its neighbours.
+        inner = [encode(bytes(at) + raw)[(4 * at + 2) // 3 : 4 * (at + len(raw)) // 3] for at in range(3)]
+        for form in (encode(raw), encode(raw).rstrip(b"="), *inner):
+            if len(form) >= _SHORTEST_ENCODED:
+                yield form.decode()
+
+
+def _in_basic(value: str) -> Iterator[str]:
+    scheme, _, encoded = value.partition(" ")
+    if scheme.lower() == "basic":
+        with contextlib.suppress(ValueError):
+            user, _, password = base64.b64decode(encoded).decode().partition(":")
+            yield password or user
 
 
 def in_urls(text: str) -> Iterator[str]:
