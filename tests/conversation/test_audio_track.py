@@ -94,3 +94,15 @@ async def test_a_greeting_that_is_cut_off_before_anyone_listens_does_not_mute_th
     playout.flush()
 
     assert (await playout.wait_for_playout()).playback_position == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(("seconds_left", "counts"), [(float("inf"), False), (4, False), (0.8, True)])
+def test_with_a_voice_that_reports_no_words_a_yes_counts_only_at_the_end_of_the_question(
+    seconds_left, counts
+):
+    track = mock.Mock(playing=True, seconds_left=seconds_left, recent_text="", words=lambda: ("", ""))
+    overlaps = Overlaps(track, mock.Mock(state=mock.Mock(question="consent")))
+
+    overlaps.sound_began()
+
+    assert overlaps.is_turn("Yes.", final=True) is counts

@@ -102,7 +102,7 @@ class Overlaps:
             self._track.seconds_left < _LAST_WORDS_SECONDS,
         )
         if not (said or to_come):
-            return pending or at_the_end
+            return at_the_end
         return backchannels.is_at_question(said, to_come) or (pending and at_the_end)
 
     def _are_listening_noise(self, words: str, sounds: list[_Sound]) -> bool:
