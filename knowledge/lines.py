@@ -150,6 +150,8 @@ class Credentials(BaseModel, frozen=True):
     # The URL was given through the API.
     webhook_public_only: bool = False
     start_hook: StartHook = StartHook()
+    # The URLs of `Carrier.previous`, which may have a secret in them.
+    previous_urls: dict[str, str] = Field({}, repr=False)
 
     def webhook_secrets(self, now: datetime) -> list[str]:
         overlap = self.old_webhook_secret_until is not None and now < self.old_webhook_secret_until
@@ -157,7 +159,9 @@ class Credentials(BaseModel, frozen=True):
 
     def without_webhook(self) -> "Credentials":
         """Nor the hook at call start, which is told of callers too."""
-        return Credentials(password=self.password, inbound_password=self.inbound_password)
+        return Credentials(
+            password=self.password, inbound_password=self.inbound_password, previous_urls=self.previous_urls
+        )
 
 
 class Line(BaseModel, frozen=True):

@@ -15,6 +15,7 @@ from tests.rig.carriers import Tunnel, Twilio
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.registrar import Registrar
+from tests.rig.tools import everything_stored
 from tests.web.test_pages import UNNAMED
 from voice_agent.services import line_connections, line_status
 
@@ -33,7 +34,7 @@ async def test_a_carriers_key_proves_a_number_that_another_account_has_and_is_ne
         new = {"number": NUMBER, "carrier": carrier | {"password": twilio.secret}}
         async with console_of(console.database.url, settings, agent) as other:
             assert "does not have the number" in (await other.fails("POST", ADD, new))["message"]
-            twilio.add_number(NUMBER)
+            twilio.add_number(NUMBER, voice_url="https://old.test/in?key=tangerine")
             added = await other.ask("POST", ADD, new)
             path = f"/lines/{added['line']['id']}"
 
@@ -43,7 +44,8 @@ async def test_a_carriers_key_proves_a_number_that_another_account_has_and_is_ne
             checked = await other.ask("POST", f"{path}/check")
             assert {one["part"]: one["state"] for one in checked["checks"]}["carrier"] == "ok"
             assert twilio.secret not in json.dumps([added, checked, await other.ask("GET", "/lines")])
-            assert "no longer sends" in (await other.ask("DELETE", path))["remarks"][0]
+            assert "tangerine" not in await everything_stored(console.database)
+            assert "https://old.test/in again" in (await other.ask("DELETE", path))["remarks"][0]
 
 
 async def test_a_saved_line_waits_for_a_running_gateway_and_says_that_the_trial_model_refuses_its_calls(

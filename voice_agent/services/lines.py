@@ -78,10 +78,11 @@ class PhoneLines:
             remarks, warnings = await self._try_registration(number, options, credentials, right)
         if options.carrier and _concerns_carrier(old, options, change):
             options, remarks = await line_connections.set_up_carrier(
-                self._settings, number, options, credentials.password
+                self._settings, number, options, credentials
             )
             if self._operator or own:
                 remarks.append(f"Its public URL has to lead to {gateway_address.url(self._settings)}.")
+        options, credentials = line_connections.with_urls_as_credentials(options, credentials)
         sealed = (
             before.credentials
             if before and credentials == stored
@@ -183,7 +184,7 @@ class PhoneLines:
         """After a change that could not be stored. Another, which was, may be using the same account."""
         now = await self.existing(number) if options.carrier else None
         if options.carrier and not (now and options.carrier.same_account(now.options.carrier)):
-            await line_connections.undo_carrier(self._settings, number, options.carrier, credentials.password)
+            await line_connections.undo_carrier(self._settings, number, options.carrier, credentials)
 
 
 async def take_back(database: Database, settings: Settings, number: str, *, with_line: bool) -> list[str]:
