@@ -5,15 +5,18 @@ import contextlib
 import smtplib
 import zlib
 
+import aiohttp
 import httpx2
 import pytest
 import requests
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from livekit.agents.utils import http_context
 
-from knowledge.model_choices import ModelChoice
+from knowledge.model_choices import ModelChoice, Stage
 from policy import size_limits
-from voice_agent.models import endpoints
+from tests.rig.providers.server import KEY, stored
+from voice_agent.models import endpoints, plugins
 from voice_agent.notifications import answers
 
 
@@ -80,3 +83,23 @@ async def test_a_limit_on_lines_lets_any_number_of_short_ones_pass():
     assert [part async for part in size_limits.limited(parts(*short), 4, per_line=True)] == short
     with pytest.raises(size_limits.TooLargeError):
         [part async for part in size_limits.limited(parts(b"a\nabc", b"de\n"), 4, per_line=True)]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+async def test_the_session_that_plugins_share_breaks_off_an_answer_over_the_limit(packed, tmp_path):
+    async with http_context.open() as http:
+        plugins.build(Stage.TTS, ModelChoice(provider="deepgram"), stored(tmp_path, {"deepgram": KEY}))
+        async with answering(2, packed) as url, http.post(url) as answer:
+            assert await answer.read() == b"x" * 2**21
+        async with answering(80, packed) as url, http.post(url) as answer:
+            with pytest.raises(aiohttp.ClientPayloadError, match="more than 32 MiB"):
+                async for _ in answer.content.iter_chunks():
+                    pass
+
+
+@pytest.mark.parametrize("stage", [Stage.STT, Stage.LLM])
+async def test_a_plugin_with_an_openai_client_of_its_own_has_the_limit_too(stage, tmp_path):
+    model = plugins.build(stage, ModelChoice(provider="groq"), stored(tmp_path, {"groq": KEY}))
+    async with contextlib.aclosing(model), answering(80, packed=True) as url:
+        with pytest.raises(httpx2.ReadError, match="more than 32 MiB"):
+            await model._client._client.post(url)

@@ -1,8 +1,9 @@
-"""A size limit for every response of an httpx client, also where a library does the reading."""
+"""A size limit for every response of an HTTP client, also where a library does the reading."""
 
 import contextlib
 from collections.abc import AsyncIterator, Callable
 
+import aiohttp
 import httpx2
 
 from policy import size_limits
@@ -21,6 +22,29 @@ def limit(
 
     client.event_hooks["response"].append(wrap)
     return client
+
+
+def middleware(most_bytes: int) -> aiohttp.ClientMiddlewareType:
+    """The same for aiohttp, which limits a WebSocket's messages by itself."""
+
+    class Limited(aiohttp.StreamReader):
+        __slots__ = ()
+
+        def feed_data(self, data: bytes, size: int = 0) -> bool:
+            if self.total_bytes + len(data) <= most_bytes:
+                return super().feed_data(data)
+            self.set_exception(aiohttp.ClientPayloadError(str(TooLargeError(most_bytes))))
+            self._protocol.pause_reading()
+            return False
+
+    async def wrap(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        response = await send(request)
+        # The parser already holds this reader, and feeds it the unpacked body. Empty bodies share one of another type.
+        if type(response.content) is aiohttp.StreamReader:
+            response.content.__class__ = Limited
+        return response
+
+    return wrap
 
 
 class _Limited(httpx2.AsyncByteStream):

@@ -66,10 +66,12 @@ def build(
     arguments = _adapted(stage, choice, keys, strict=strict, terms=terms)
     with _explained(arguments):
         model = arguments.model_class(**arguments.keywords())
-    if stage is Stage.TTS and not arguments.aligns_text_as_sent:
-        # Here, so that listing the plugins does not import livekit-agents.
-        from voice_agent.models.plugins.alignment import drop_alignment  # noqa: PLC0415
+    # Here, so that listing the plugins does not import livekit-agents.
+    from voice_agent.models.plugins.alignment import drop_alignment  # noqa: PLC0415
+    from voice_agent.models.plugins.answer_limits import limit_answers  # noqa: PLC0415
 
+    limit_answers(model)
+    if stage is Stage.TTS and not arguments.aligns_text_as_sent:
         drop_alignment(model)
     return model
 
