@@ -25,7 +25,7 @@ from voice_agent.conversation.sip_api import sip_api
 from voice_agent.gateway.participant import leg_token
 from voice_agent.models import paid_use
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import for_the_phone, label
+from voice_agent.models.selection import for_the_phone, label_without_url
 from voice_agent.runtime import addresses, audio
 from voice_agent.runtime.addresses import LiveKit
 from voice_agent.runtime.settings import Settings
@@ -84,9 +84,8 @@ async def speech(database: Database, settings: Settings, account_id: UUID, room:
     try:
         said = await steps.synthesised(text, voice, keys, selection, used.append)
     except VoiceAgentError as error:
-        # A label has the voice's URL, which may be the operator's.
         raise UnavailableError(
-            error.cause.replace(label(voice), "the voice's provider"), error.remedy
+            error.cause.replace(label_without_url(voice), "the voice's provider"), error.remedy
         ) from None
     finally:
         async with database.account(account_id) as scope:

@@ -13,7 +13,7 @@ from telephony.leg import KEYS
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
-from voice_agent.models.selection import Selection, completed, label, local_voice
+from voice_agent.models.selection import Selection, completed, label_without_url, local_voice
 from voice_agent.runtime import audio
 from voice_agent.runtime.settings import Settings
 
@@ -120,5 +120,8 @@ async def synthesised(
             f"The text could not be spoken: {error.cause}", "Run `voice-agent doctor`."
         ) from None
     return Play(
-        await asyncio.to_thread(audio.decode, wav, f"The speech from {label(voice)}", SAMPLE_RATE), text
+        await asyncio.to_thread(
+            audio.decode, wav, f"The speech from {label_without_url(voice)}", SAMPLE_RATE
+        ),
+        text,
     )

@@ -17,7 +17,7 @@ from voice_agent.models import endpoints
 from voice_agent.models.keys import Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.meter import estimated_tokens
-from voice_agent.models.selection import LOCAL, Selection, label
+from voice_agent.models.selection import LOCAL, Selection, label, label_without_url
 from voice_agent.runtime import public_clients
 
 # A provider refuses a text that is too long, and with it the whole batch.
@@ -64,6 +64,7 @@ class Served:
 
     def __init__(self, choice: ModelChoice, keys: Keys) -> None:
         self.name = label(choice)
+        self._shown = label_without_url(choice)
         self._model = choice.model or ""
         self._meter = keys.meter if keys.needs_operators(choice) else None
         if self._meter:
@@ -88,13 +89,13 @@ class Served:
         try:
             async with self._http.post(self._url, json={"model": self._model, "input": texts}) as answer:
                 if answer.status != 200:
-                    raise UnavailableError(f"{self.name} answered {answer.status}.")
+                    raise UnavailableError(f"{self._shown} answered {answer.status}.")
                 body = await size_limits.read(answer.content.iter_any(), _VECTOR_BYTES * (len(texts) + 1))
                 given = _Answer.model_validate_json(body)
         except (aiohttp.ClientError, TimeoutError, ValidationError, size_limits.TooLargeError) as error:
             if refusal := public_clients.refusal_behind(error):
                 raise UnavailableError(refusal.cause, refusal.remedy) from None
-            raise UnavailableError(f"{self.name} gave no usable answer ({type(error).__name__}).") from None
+            raise UnavailableError(f"{self._shown} gave no usable answer ({type(error).__name__}).") from None
         if self._meter:
             reported = given.usage.total_tokens if given.usage else None
             self._meter.add(tokens=reported or estimated_tokens(sum(map(len, texts))))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
+from urllib.parse import urlsplit
 
 import aiohttp
 import httpx2
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from knowledge.model_choices import ModelChoice, Stage
 from policy.errors import UnavailableError, VoiceAgentError
 from voice_agent.models.keys import OPENAI
-from voice_agent.models.selection import LOCAL, label
+from voice_agent.models.selection import LOCAL, label, label_without_url
 from voice_agent.runtime import public_clients
 
 _EXPLANATION_CHARACTERS = 300
@@ -52,7 +53,7 @@ class Kind(Enum):
 
 
 class ModelError(UnavailableError):
-    """Its own text holds no speech. The server's `explanation` may quote the request."""
+    """Its own text holds no speech and no URL. The server's `explanation` may quote the request."""
 
     def __init__(
         self,
@@ -64,7 +65,7 @@ class ModelError(UnavailableError):
         retry_after: float | None = None,
         status: int = 0,
     ) -> None:
-        super().__init__(f"{label(choice)} {problem}")
+        super().__init__(f"{label_without_url(choice)} {problem}")
         self.stage = stage
         self.choice = choice
         self.kind = kind
@@ -87,9 +88,12 @@ class ModelError(UnavailableError):
             )
         return "See its status, and try again." if self.kind is Kind.TRANSIENT else ""
 
-    def describe(self, *, explained: bool) -> str:
-        said = self.explanation[:_EXPLANATION_CHARACTERS]
-        return f'{self.cause} It said: "{said}"' if explained and said else self.cause
+    def describe(self, *, explained: bool, with_url: bool = False) -> str:
+        """`with_url` is for whoever chose the model."""
+        cause, said = f"{label(self.choice)} {self.problem}" if with_url else self.cause, self.explanation
+        if not with_url and (host := urlsplit(self.choice.url or "").hostname):
+            said = re.sub(rf"\S*\b{re.escape(host)}\b\S*", "[address]", said, flags=re.I)
+        return f'{cause} It said: "{said[:_EXPLANATION_CHARACTERS]}"' if explained and said else cause
 
     def for_session(self, *, explained: bool) -> UnavailableError:
         return UnavailableError(f"The {self.stage} stage failed. {self.describe(explained=explained)}")

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.models.errors import Kind, ModelError, classify
 from voice_agent.models.factory import Factory
-from voice_agent.models.selection import Selection, label
+from voice_agent.models.selection import Selection, label, label_without_url
 
 M = TypeVar("M")
 T = TypeVar("T")
@@ -147,17 +147,14 @@ class Failover(Generic[M]):
 
     def announce(self, error: ModelError, instead: ModelChoice | None) -> None:
         """Once a month for a model that is refused, and once a day for one that is away."""
-
-        def name(choice: ModelChoice) -> str:
-            # A URL may be the operator's.
-            return label(choice.model_copy(update={"url": None}))
-
         refused = error.kind is Kind.REFUSED
         period = f"{datetime.now(UTC):%Y-%m}" if refused else f"{datetime.now(UTC):%Y-%m-%d}"
-        outcome = f"{name(instead)} was used in its place." if instead else "No other model took over."
+        outcome = (
+            f"{label_without_url(instead)} was used in its place." if instead else "No other model took over."
+        )
         remedy = f"Run `voice-agent doctor`, or choose another with `voice-agent model set {self.stage}`."
-        text = f"The {self.stage} model {name(error.choice)} {error.problem} {outcome} {remedy}"
-        subject = f"{self.stage} {label(error.choice)} {period} {instead and name(instead)}"
+        text = f"The {self.stage} model {label_without_url(error.choice)} {error.problem} {outcome} {remedy}"
+        subject = f"{self.stage} {label(error.choice)} {period} {instead and label_without_url(instead)}"
         self._observer.notify(Notice(subject, text))
 
     def build_fallbacks(self) -> None:

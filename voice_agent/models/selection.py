@@ -141,6 +141,11 @@ def label(choice: ModelChoice) -> str:
     return " ".join(filter(None, (choice.provider, choice.model, choice.url and f"at {choice.url}")))
 
 
+def label_without_url(choice: ModelChoice) -> str:
+    """For what any account may read, since the URL may be the operator's."""
+    return label(choice.model_copy(update={"url": None}))
+
+
 def local_models(selections: Iterable[Selection], *, strict: bool = True) -> list[tuple[Stage, str]]:
     """What the local model server must have. Without the libraries, recall makes do with keywords.
 

@@ -218,7 +218,7 @@ async def _hosted_model(
     try:
         last_day = await probe(stage, choice, keys, languages)
     except ModelError as error:
-        detail = error.describe(explained=True)
+        detail = error.describe(explained=True, with_url=True)
         if choice.provider == OPENAI and (last_day := openai_models.shutdown_date(choice.model or "")):
             detail += f" Its shutdown date is {last_day}."
         return Check(part=part, state=State.FAILED, detail=detail, remedy=error.advice or another)

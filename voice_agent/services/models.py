@@ -81,7 +81,7 @@ async def _try(
     except ModelError as error:
         if error.kind is not Kind.TRANSIENT:
             remedy = f"{error.advice} Nothing was changed; --no-check chooses it all the same."
-            raise InvalidInputError(error.describe(explained=True), remedy) from None
-        say(f"It could not be tried: {error.describe(explained=True)} {error.advice}")
+            raise InvalidInputError(error.describe(explained=True, with_url=True), remedy) from None
+        say(f"It could not be tried: {error.describe(explained=True, with_url=True)} {error.advice}")
     except VoiceAgentError as error:
         say(f"It could not be tried: {error}")
