@@ -51,6 +51,8 @@ class Connection(BaseModel, frozen=True):
     client: OAuthClient | None = None
     # Given through the API: no command, and public addresses only.
     public_only: bool = False
+    # Or also those of this machine and its network, where the operator's own account said that it is.
+    own_network: bool = False
 
     def __repr_args__(self) -> list[tuple[str, str]]:
         return [("address", self.address)]
@@ -87,14 +89,16 @@ class Connection(BaseModel, frozen=True):
         if bool(self.url) == bool(self.command) or not fits:
             raise InvalidInputError(
                 "A server has either a URL, over http or sse, or a command, over stdio.",
-                "Give --url URL, or -- and the command.",
+                "Give one of them (--url URL, or -- and the command).",
             )
         if self.command and (self.headers or self.oauth):
             raise InvalidInputError(
-                "A command takes no headers and no OAuth.", "Give its key with --env NAME."
+                "A command takes no headers and no OAuth.", "Give its key in a variable (--env NAME)."
             )
         if self.url and self.env:
-            raise InvalidInputError("A URL takes no environment.", "Give its key with --bearer or --header.")
+            raise InvalidInputError(
+                "A URL takes no environment.", "Give its key as a token or a header (--bearer, --header)."
+            )
         try:
             if self.url:
                 checked_url(self.url, ("http", "https"), "https://example.com/mcp")
