@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from knowledge import notices
 from knowledge.database import Scope
-from policy.costs import WARN_AT, Rates, money, not_capped, why_not_spend
+from policy.costs import SMS, WARN_AT, CostPart, Rates, money, not_capped, why_not_spend
 from policy.errors import NotFoundError, RefusedError
 
 
@@ -53,6 +53,19 @@ async def add_summary_tokens(
     scope: Scope, session_id: UUID, provider: str, model: str, input_tokens: int, output_tokens: int
 ) -> None:
     await scope.run("costs.add_summary_tokens", session_id, provider, model, input_tokens, output_tokens)
+
+
+async def add_to_day(scope: Scope, part: CostPart) -> None:
+    """What was spent outside any session. Each day counts as one."""
+    await scope.run("costs.add_to_day", part)
+    await (warn_of_unpriced(scope, [part.name]) if part.amount is None else warn_near_cap(scope))
+
+
+async def add_sms(scope: Scope, messages: int) -> None:
+    amount = next((one.rates.of(messages=messages) for one in await prices(scope) if one.name == SMS), None)
+    await add_to_day(
+        scope, CostPart(stage="sms", name=SMS, amount=amount, source="unknown" if amount is None else "owner")
+    )
 
 
 async def of_month(scope: Scope, first_day: date | None = None) -> MonthlyCost:

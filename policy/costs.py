@@ -1,10 +1,15 @@
 """Money: what a session cost, the owner's own prices, and the monthly cap. All amounts are US dollars."""
 
+import math
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, computed_field
 
 WARN_AT = 0.8
+SMS = "carrier/sms"
+# The alphabet of GSM 03.38 beyond ASCII, and the characters that take two places in it.
+_GSM = "£¥èéùìòÇØøÅåÆæßÉ¤¡ÄÖÑÜ§¿äöñüà€"
+_GSM_DOUBLE = "^{}\\[]~|€"
 _Rate = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)] | None
 
 
@@ -49,9 +54,16 @@ class Rates(BaseModel, frozen=True, extra="forbid"):
     per_million_characters: _Rate = None
     per_million_input_tokens: _Rate = None
     per_million_output_tokens: _Rate = None
+    per_message: _Rate = None
 
     def of(
-        self, *, minutes: float = 0, characters: int = 0, input_tokens: int = 0, output_tokens: int = 0
+        self,
+        *,
+        minutes: float = 0,
+        characters: int = 0,
+        input_tokens: int = 0,
+        output_tokens: int = 0,
+        messages: int = 0,
     ) -> float | None:
         """None if it is a price for something that was not measured, which would make the use look free."""
         pairs = (
@@ -59,9 +71,19 @@ class Rates(BaseModel, frozen=True, extra="forbid"):
             (self.per_million_characters, characters / 1e6),
             (self.per_million_input_tokens, input_tokens / 1e6),
             (self.per_million_output_tokens, output_tokens / 1e6),
+            (self.per_message, messages),
         )
         amount = sum(rate * used for rate, used in pairs if rate)
         return None if not amount and any(rate for rate, _ in pairs) else amount
+
+
+def sms_parts(text: str) -> int:
+    """How many messages a carrier bills it as."""
+    if all((one.isascii() and one != "`") or one in _GSM for one in text):
+        length, alone, joined = len(text) + sum(one in _GSM_DOUBLE for one in text), 160, 153
+    else:
+        length, alone, joined = len(text.encode("utf-16-le", "replace")) // 2, 70, 67
+    return 1 if length <= alone else math.ceil(length / joined)
 
 
 def money(amount: float) -> str:

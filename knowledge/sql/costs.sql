@@ -78,3 +78,14 @@ SET input_tokens = old.input_tokens + $5, output_tokens = old.output_tokens + $6
 INSERT INTO session_costs (session_id)
 SELECT md5($1::uuid::text || (now() AT TIME ZONE time_zone)::date)::uuid FROM accounts WHERE id = current_account()
 ON CONFLICT (session_id) DO UPDATE SET stale = true
+
+-- name: add_to_day
+-- One row for each name, source of its price and day, under an id that no session has.
+INSERT INTO session_costs AS old (session_id, parts, known, stale)
+SELECT md5(concat_ws(' ', id, (now() AT TIME ZONE time_zone)::date, $1::jsonb ->> 'name', $1::jsonb ->> 'source'))::uuid,
+       jsonb_build_array($1::jsonb), coalesce(($1::jsonb ->> 'amount')::float, 0), false
+FROM accounts WHERE id = current_account()
+ON CONFLICT (session_id) DO UPDATE
+SET known = old.known + excluded.known,
+    parts = CASE WHEN $1::jsonb ->> 'amount' IS NULL THEN old.parts
+                 ELSE jsonb_set(old.parts, '{0,amount}', to_jsonb(old.known + excluded.known)) END

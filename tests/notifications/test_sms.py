@@ -2,10 +2,11 @@
 
 import pytest
 
-from knowledge import notifications
+from knowledge import costs, notifications
 from knowledge.lines import Carrier
 from knowledge.notifications import Event
 from policy.caller_sms import CallerSms, SmsMode
+from policy.costs import Rates, sms_parts
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from telephony import sms_numbers
 from tests.notifications.test_events import PLUMBER, booked
@@ -18,6 +19,7 @@ from voice_agent.language.sms_phrases import sms_phrases
 from voice_agent.notifications import sending
 from voice_agent.notifications.forms import Sms
 from voice_agent.services import caller_sms, destinations
+from voice_agent.services.costs import set_price
 
 OWNER = "+12025550111"
 
@@ -121,3 +123,17 @@ async def test_only_mobile_numbers_in_the_lines_countries_get_one(office):
 @pytest.mark.parametrize("code", packs.codes())
 def test_each_language_names_every_weekday_and_month(code):
     assert (len(set(sms_phrases(code).weekdays)), len(set(sms_phrases(code).months))) == (7, 12)
+
+
+async def test_an_sms_counts_towards_the_month_as_unknown_until_it_has_a_price(office, carrier):
+    async def after_one_more():
+        await confirm(office, await office.called("Ring me."))
+        await office.send()
+        async with office.scope() as scope:
+            [item] = [one for one in (await costs.of_month(scope)).items if one.name == "carrier/sms"]
+        return item.known, item.unpriced
+
+    assert await after_one_more() == (0, 1)
+    async with office.scope() as scope:
+        await set_price(scope, "carrier/sms", Rates(per_message=0.25))
+    assert await after_one_more() == (0.25 * sms_parts(carrier.texts[-1][2]), 1)

@@ -4,18 +4,19 @@ from datetime import UTC, datetime
 
 import pytest
 
-from knowledge import calls, costs, notices
+from knowledge import calls, costs, jobs, memories, notices
 from knowledge.journal.entries import Usage
 from knowledge.lines import Trunk
 from knowledge.model_choices import ModelChoice, Stage
-from policy.costs import Rates, money, told
+from policy.costs import Rates, money, sms_parts, told
 from policy.errors import InvalidInputError, RefusedError
 from telephony import inbound
 from telephony.trunks import LINE_PREFIX
+from tests.rig.fixtures import new_agent
 from tests.rig.notifications import LINE, Office
 from voice_agent.models import openai_models, paid_use
 from voice_agent.models.prices import listed_cost
-from voice_agent.runs import pricing
+from voice_agent.runs import embeddings, pricing
 from voice_agent.services import costs as service
 
 THEN = datetime(2026, 12, 1, tzinfo=UTC)
@@ -172,3 +173,36 @@ def test_a_small_amount_does_not_look_like_nothing():
         "$0.50",
         "$1,234.57",
     ]
+
+
+async def test_hosted_embeddings_count_towards_the_cap_and_stop_at_it(database, home, models):
+    agent = await new_agent(database, models)
+    choice = agent.models[Stage.EMBEDDINGS].primary
+    job = jobs.Job(kind="embed_memories", account_id=agent.account_id, agent_id=agent.id)
+
+    async def spent_after(text):
+        async with database.account(agent.account_id) as scope:
+            await memories.add(scope, agent, text)
+        async with database.operator() as scope:
+            await jobs.discard(scope)
+        await embeddings.embed_memories(database, home.settings, job)
+        async with database.account(agent.account_id) as scope:
+            return (await costs.of_month(scope)).known
+
+    async with database.account(agent.account_id) as scope:
+        await service.set_price(
+            scope, f"{choice.provider}/{choice.model}", Rates(per_million_input_tokens=1e6)
+        )
+    first, second = await spent_after("The boat is blue."), await spent_after("Ann keeps bees.")
+    async with database.account(agent.account_id) as scope:
+        await service.set_cap(scope, second)
+
+    assert 0 < first < second == await spent_after("The key is under the mat.")
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [("a" * 160, 1), ("ü" * 160, 1), ("a" * 161, 2), ("€" * 81, 2), ("ç" * 70, 1), ("ç" * 135, 3)],
+)
+def test_an_sms_is_billed_by_its_parts(text, parts):
+    assert sms_parts(text) == parts

@@ -17,7 +17,8 @@ app = group()
 Name = Annotated[
     str,
     typer.Argument(
-        metavar="NAME", help="PROVIDER/MODEL, carrier/inbound, carrier/outbound, or LINE/inbound."
+        metavar="NAME",
+        help="PROVIDER/MODEL, carrier/inbound, carrier/outbound, carrier/sms, or LINE/inbound.",
     ),
 ]
 
@@ -86,6 +87,9 @@ async def price(
     per_million_output_tokens: Annotated[
         float | None, typer.Option(metavar="DOLLARS", help="Written.")
     ] = None,
+    per_message: Annotated[
+        float | None, typer.Option(metavar="DOLLARS", help="Of each part of an SMS.")
+    ] = None,
 ) -> None:
     """Give a price of your own, where none is known or yours differs. Earlier calls keep their cost."""
     from voice_agent.services import costs as service
@@ -96,6 +100,7 @@ async def price(
             per_million_characters=per_million_characters,
             per_million_input_tokens=per_million_input_tokens,
             per_million_output_tokens=per_million_output_tokens,
+            per_message=per_message,
         )
     except ValidationError:
         raise InvalidInputError(

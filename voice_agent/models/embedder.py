@@ -64,6 +64,9 @@ class Served:
 
     def __init__(self, choice: ModelChoice, keys: Keys) -> None:
         self.name = label(choice)
+        self.choice, self.settings = choice, keys.settings
+        # Of all its requests so far.
+        self.tokens = 0
         self._shown = label_without_url(choice)
         self._model = choice.model or ""
         self._meter = keys.meter if keys.needs_operators(choice) else None
@@ -96,9 +99,10 @@ class Served:
             if refusal := public_clients.refusal_behind(error):
                 raise UnavailableError(refusal.cause, refusal.remedy) from None
             raise UnavailableError(f"{self._shown} gave no usable answer ({type(error).__name__}).") from None
+        tokens = (given.usage and given.usage.total_tokens) or estimated_tokens(sum(map(len, texts)))
+        self.tokens += tokens
         if self._meter:
-            reported = given.usage.total_tokens if given.usage else None
-            self._meter.add(tokens=reported or estimated_tokens(sum(map(len, texts))))
+            self._meter.add(tokens=tokens)
         return [item.embedding for item in sorted(given.data, key=lambda item: item.index)]
 
     async def aclose(self) -> None:

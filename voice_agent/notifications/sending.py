@@ -9,12 +9,13 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from knowledge import calls, destinations, jobs, lines, notices, notifications, urgency
+from knowledge import calls, costs, destinations, jobs, lines, notices, notifications, urgency
 from knowledge.database import Database, DatabaseAwayError, Scope
 from knowledge.destinations import Reach, Service
 from knowledge.journal.wrap_up import settle_calls
 from knowledge.notifications import Delivery, DeliveryStatus, Event
 from policy.caller_sms import SmsMode
+from policy.costs import sms_parts
 from policy.errors import RefusedError, VoiceAgentError
 from voice_agent.notifications import recipients, texts, urgent
 from voice_agent.notifications.forms import Form
@@ -109,6 +110,10 @@ class Sender:
             logger.exception("Delivery %s failed", delivery.id)
             cause = f"It could not be sent ({type(error).__name__}). The runner's log has more."
             return DeliveryStatus.FAILED, NotSentError(cause, may_have_arrived=True)
+        if target.service is Service.SMS:
+            with contextlib.suppress(DatabaseAwayError):
+                async with self._database.account(account_id) as scope:
+                    await costs.add_sms(scope, sms_parts(transport.sms_body(outgoing.text)))
         return DeliveryStatus.SENT, None
 
     async def _for_owner(self, scope: Scope, delivery: Delivery) -> _Outgoing | None:

@@ -76,6 +76,12 @@ logging.getLogger("apprise").setLevel(logging.DEBUG)
 logging.getLogger("apprise").addFilter(_read_and_drop)
 
 
+def sms_body(text: Text) -> str:
+    """As Apprise sends it, with the title in front."""
+    written = _written_for(Service.SMS, text)
+    return "\r\n".join(str(written[part]) for part in ("title", "body") if written[part])
+
+
 async def send(target: Target, reach: Reach, text: Text) -> None:
     """Raises NotSentError."""
     connections, clues = Connections(target.host, reach, loopback_only=target.loopback_only), _Clues()

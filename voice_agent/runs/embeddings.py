@@ -6,18 +6,19 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
-from knowledge import agents, imports, jobs
+from knowledge import agents, costs, imports, jobs
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.jobs import Job
 from knowledge.model_choices import Stage
 from knowledge.recall import index, partitions, vectors
 from policy.channels import Channel
-from policy.errors import NotFoundError
+from policy.errors import NotFoundError, UnavailableError
 from voice_agent.models import embedder as embedders
-from voice_agent.models.embedder import Embedder
+from voice_agent.models.embedder import Embedder, Served
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import select
+from voice_agent.models.selection import LOCAL, select
+from voice_agent.runs import pricing
 from voice_agent.runtime.settings import Settings
 
 _BATCH, _BATCH_DURING_A_CALL = 64, 4
@@ -71,6 +72,10 @@ async def _embed_some(database: Database, agent: Agent, keys: Keys) -> timedelta
         return None
     until = time.monotonic() + _JOB_SECONDS
     async with contextlib.aclosing(embedder):
+        async with database.account(agent.account_id) as scope:
+            # The agent's first job under the cap catches up.
+            if _paid(embedder) and await costs.refusal(scope):
+                return None
         while size := await _embed_batch(database, agent, embedder):
             if time.monotonic() >= until:
                 return timedelta()
@@ -110,7 +115,16 @@ async def _embed_batch(database: Database, agent: Agent, embedder: Embedder) -> 
         # The job for a newer choice of model takes over; two would undo each other's work.
         if not batch or chosen != agent.models.get(Stage.EMBEDDINGS):
             return 0
+        if (paid := _paid(embedder)) and (reason := await costs.refusal(scope)):
+            raise UnavailableError(reason)
+        before = paid.tokens if paid else 0
         await vectors.store(scope, embedder.name, batch, await embedder.embed([one.text for one in batch]))
+        if paid:
+            await pricing.add_embeddings(scope, paid.settings, paid.choice, paid.tokens - before)
     if len(batch) == size:
         await pause_for_calls(database, began)
     return len(batch)
+
+
+def _paid(embedder: Embedder) -> Served | None:
+    return embedder if isinstance(embedder, Served) and embedder.choice.provider != LOCAL else None

@@ -4,14 +4,14 @@ import asyncio
 import importlib
 import math
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from uuid import UUID
 
 from knowledge import agents, costs, lines, session_costs
 from knowledge.agents import Agent
 from knowledge.database import Database, Scope
 from knowledge.journal.entries import Usage
-from knowledge.model_choices import Stage
+from knowledge.model_choices import ModelChoice, Stage
 from policy.costs import Cost, CostPart, Rates
 from voice_agent.models.keys import LOCAL, OPENAI
 from voice_agent.runtime.settings import Settings
@@ -55,6 +55,16 @@ async def price(database: Database, settings: Settings, account_id: UUID, sessio
             await costs.warn_near_cap(scope)
         if cost.unknown:
             await costs.warn_of_unpriced(scope, cost.unknown)
+
+
+async def add_embeddings(scope: Scope, settings: Settings, choice: ModelChoice, tokens: int) -> None:
+    used = Usage(
+        stage=Stage.EMBEDDINGS, provider=choice.provider, model=choice.model or "", input_tokens=tokens
+    )
+    own = {one.name: one.rates for one in await costs.prices(scope)}
+    url = choice.url or (settings.openai_base_url if choice.provider == OPENAI else None)
+    # The price list takes long to load.
+    await costs.add_to_day(scope, await asyncio.to_thread(_of_model, used, own, url, datetime.now(UTC)))
 
 
 def _load_price_list() -> None:

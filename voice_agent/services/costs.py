@@ -7,7 +7,7 @@ from uuid import UUID
 from knowledge import costs
 from knowledge.costs import MonthlyCost, Price
 from knowledge.database import Database, Scope
-from policy.costs import Rates
+from policy.costs import SMS, Rates
 from policy.errors import InvalidInputError
 from voice_agent.runs import pricing
 from voice_agent.runtime.settings import Settings
@@ -35,18 +35,22 @@ async def set_cap(scope: Scope, monthly: float | None) -> MonthlyCost:
 async def set_price(scope: Scope, name: str, rates: Rates) -> Price:
     """It holds for what is used from now on."""
     provider, _, model = (name := name.strip().lower()).partition("/")
-    of_carrier = provider == pricing.CARRIER or provider.startswith("+")
+    of_carrier = name != SMS and (provider == pricing.CARRIER or provider.startswith("+"))
     if not (provider and model and name.isprintable() and len(name) <= 200) or (
         of_carrier and model not in _DIRECTIONS
     ):
         raise InvalidInputError(
-            "A price is for PROVIDER/MODEL, for carrier/inbound or carrier/outbound, or for one line, "
+            "A price is for PROVIDER/MODEL, for carrier/inbound, carrier/outbound or carrier/sms, or for one line, "
             "like +12025550100/inbound.",
             "`voice-agent cost show` has the names that are in use.",
         )
     if provider == "local":
         raise InvalidInputError("Local models cost nothing.", "Give a price for a hosted one.")
     given = set(rates.model_dump(exclude_none=True))
+    if given and (given != {"per_message"} if name == SMS else "per_message" in given):
+        raise InvalidInputError(
+            f"The price of {SMS} is per message, and no other is.", "Give it in that unit."
+        )
     if not given or (of_carrier and given != {"per_minute"}):
         raise InvalidInputError(
             "A carrier's price is per minute." if of_carrier else "The price has no rate.",

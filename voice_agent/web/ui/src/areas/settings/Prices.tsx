@@ -7,6 +7,7 @@ const UNITS = [
   "per_million_characters",
   "per_million_input_tokens",
   "per_million_output_tokens",
+  "per_message",
 ] as const;
 const spelt = (unit: string) => unit.replaceAll("_", " ");
 
@@ -51,13 +52,14 @@ export function Prices({ onAdd }: { onAdd: () => void }) {
 
 export function SetPrice({ name, onClose }: { name: string; onClose: () => void }) {
   const { values, bind } = useForm<{ name: string } & Partial<Record<(typeof UNITS)[number], string>>>({ name });
-  const units = /\/(in|out)bound$/.test(values.name) ? UNITS.slice(0, 1) : UNITS;
+  const perMinute = /\/(in|out)bound$/.test(values.name);
+  const units = values.name === "carrier/sms" ? UNITS.slice(-1) : UNITS.slice(0, perMinute ? 1 : -1);
   const rates = Object.fromEntries(units.filter((unit) => values[unit]).map((unit) => [unit, Number(values[unit])]));
   const save = useAction(() => api.PUT("/api/prices", { body: { name: values.name, rates } }), onClose);
   return (
     <FormDialog title="Give a price" submit="Save" action={save} onSubmit={() => save.mutate()} onClose={onClose}>
       <Field label="For" hint="Like deepgram/nova-3, or carrier/inbound.">
-        <Suggesting required offers={[["carrier/inbound"], ["carrier/outbound"]]} {...bind("name")} />
+        <Suggesting required offers={[["carrier/inbound"], ["carrier/outbound"], ["carrier/sms"]]} {...bind("name")} />
       </Field>
       {units.map((unit) => (
         <Field key={unit} label={`US dollars ${spelt(unit)}`}>
