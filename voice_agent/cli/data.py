@@ -50,7 +50,7 @@ async def backup(
     """
     path = destination(to, overwrite=overwrite)
     async with left_by_earlier_release(ctx.settings) as earlier:
-        made = earlier and await back_up(earlier, ctx.settings, path, with_keys=with_keys)
+        made = await back_up(earlier, ctx.settings, path, with_keys=with_keys) if earlier else None
     if made is None:
         async with ctx.opened() as (database, _, _):
             made = await back_up(database, ctx.settings, path, with_keys=with_keys)
