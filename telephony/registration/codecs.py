@@ -13,7 +13,7 @@ class Encoder:
     def __init__(self, codec: str) -> None:
         self.codec = codec
         self._context = _context(codec, writes=True)
-        self._resampler = av.AudioResampler("s16", "mono", self._context.sample_rate)
+        self._resampler = _resampler(self._context.sample_rate)
         # The resampler keeps back a millisecond of its first frame. From then on, each fills a packet.
         self._resampler.resample(_frame(bytes(_FRAME_BYTES)))
 
@@ -26,12 +26,17 @@ class Decoder:
     def __init__(self, codec: str) -> None:
         self.codec = codec
         self._context = _context(codec, writes=False)
-        self._resampler = av.AudioResampler("s16", "mono", RATE)
+        self._resampler = _resampler(RATE)
 
     def decode(self, payload: bytes) -> bytes:
         decoded = self._context.decode(av.Packet(payload))
         frames = [frame for part in decoded for frame in self._resampler.resample(part)]
         return b"".join(bytes(frame.planes[0])[: 2 * frame.samples] for frame in frames)
+
+
+def _resampler(rate: int) -> av.AudioResampler:
+    # Otherwise it starts a thread for each core, and those last until Python's next full collection.
+    return av.AudioResampler("s16", "mono", rate, threads=1)
 
 
 def _context(codec: str, *, writes: bool) -> av.AudioCodecContext:

@@ -44,7 +44,7 @@ def as_wav(samples: Samples, sample_rate: int) -> bytes:
 
 
 def _decode(file: io.BufferedIOBase, what: str, sample_rate: int, most_seconds: float) -> Samples:
-    resampler = av.AudioResampler("s16", "mono", sample_rate)
+    resampler = av.AudioResampler("s16", "mono", sample_rate, threads=1)
     parts: list[Samples] = []
     length = 0
     try:

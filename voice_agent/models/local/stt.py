@@ -226,7 +226,7 @@ def _repeats(text: str) -> bool:
 
 
 def _decode(recording: bytes) -> NDArray[np.float32]:
-    resampler = av.AudioResampler(format="flt", layout="mono", rate=_RATE)
+    resampler = av.AudioResampler(format="flt", layout="mono", rate=_RATE, threads=1)
     frames: list[av.AudioFrame] = []
     samples = 0
     try:

@@ -64,6 +64,6 @@ def _to_pcm(audio: NDArray[np.float32], rate: int) -> bytes:
     levelled = audio * (0.9 / max(float(np.abs(audio).max()), 0.1))
     frame = av.AudioFrame.from_ndarray(levelled.reshape(1, -1), format="flt", layout="mono")
     frame.sample_rate = rate
-    resampler = av.AudioResampler(format="s16", layout="mono", rate=SAMPLE_RATE)
+    resampler = av.AudioResampler(format="s16", layout="mono", rate=SAMPLE_RATE, threads=1)
     frames = (*resampler.resample(frame), *resampler.resample(None))
     return b"".join(frame.to_ndarray().astype("<i2").tobytes() for frame in frames)
