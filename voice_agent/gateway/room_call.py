@@ -51,6 +51,8 @@ class RoomCall:
         self._alone: asyncio.TimerHandle | None = None
         self._behind = self._told_behind = 0.0
         self._playing: dict[str, asyncio.Task[object]] = {}
+        self._publishing = asyncio.Lock()
+        self._publication: rtc.LocalTrackPublication | None = None
         self._tracks = asyncio.Queue[rtc.Track]()
         self._agent_keys = asyncio.Queue[str]()
         # Keys and attributes reach the room in order, and hold up no audio.
@@ -96,6 +98,7 @@ class RoomCall:
             if self._room.isconnected():
                 self._room.local_participant.register_rpc_method(leg.TRANSFER, self._on_transfer)
                 self._room.local_participant.register_rpc_method(leg.CLEAR, self._on_clear)
+                self._room.local_participant.register_rpc_method(leg.RELEASE, self._on_release)
                 self._start(self._send_to_room())
                 self._start(self._press_keys())
                 self._start(self._pass_audio(answer=inbound))
@@ -138,7 +141,8 @@ class RoomCall:
 
     async def _pass_audio(self, *, answer: bool) -> NoReturn:
         options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False)
-        await self._room.local_participant.publish_track(self._uplink.track, options)
+        async with self._publishing:
+            self._publication = await self._room.local_participant.publish_track(self._uplink.track, options)
         self._start(self._uplink.run())
         while True:
             track = await self._tracks.get()
@@ -182,6 +186,14 @@ class RoomCall:
     async def _on_clear(self, request: rtc.RpcInvocationData) -> str:
         self._check_is_agent(request)
         await self._call.clear()
+        return ""
+
+    async def _on_release(self, request: rtc.RpcInvocationData) -> str:
+        self._check_is_agent(request)
+        async with self._publishing:
+            publication, self._publication = self._publication, None
+            if publication:
+                await self._room.local_participant.unpublish_track(publication.sid)
         return ""
 
     def _check_is_agent(self, request: rtc.RpcInvocationData) -> None:

@@ -76,6 +76,10 @@ class LocalParticipant(Participant):
         self._room.emit("local_track_published", publication, track)
         return publication
 
+    async def unpublish_track(self, sid):
+        del self.track_publications[sid]
+        self._tell_others(Room.on_unpublished, self.identity, sid)
+
     def set_track_subscription_permissions(self, *, allow_all_participants, participant_permissions):
         named = {one.participant_identity for one in participant_permissions}
         self.listeners = None if allow_all_participants else named
@@ -178,6 +182,9 @@ class Room(rtc.EventEmitter):
             self.tell_others(Room.on_left, self.local_participant.identity)
 
     def put_out(self):
+        self.server.stranded_tracks[self.local_participant.kind] += len(
+            self.local_participant.track_publications
+        )
         self.leave()
         self.server.later(self.on_closed)
 
@@ -216,6 +223,12 @@ class Room(rtc.EventEmitter):
         for publication in participant.track_publications.values():
             self.emit("track_unsubscribed", publication.track, publication, participant)
         self.emit("participant_disconnected", participant)
+
+    def on_unpublished(self, identity, sid):
+        participant = self.remote_participants[identity]
+        if publication := participant.track_publications.pop(sid, None):
+            self.emit("track_unsubscribed", publication.track, publication, participant)
+            self.emit("track_unpublished", publication, participant)
 
     def on_attributes(self, identity, attributes):
         participant = self.remote_participants[identity]
