@@ -9,21 +9,24 @@ import os
 import random
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.chaos import checks, evidence, scenes, summary
+from benchmarks.chaos import checks, evidence, isolation, scenes, soak, summary
 from benchmarks.chaos.installation import AT_ONCE, Installation
+from benchmarks.chaos.programs import PYTHON
 from benchmarks.chaos.record import Played
 from benchmarks.chaos.traffic import Traffic
 from benchmarks.targets import Target, report
 from policy.errors import VoiceAgentError
-from voice_agent.runtime import environment
 
+_PARTS = ("rooms", "seeds", "soak")
 _SCENE_SECONDS = 240
 _CONVERSATION_SECONDS = 5
+_STOPPED = 130
 
 
 def options():
@@ -34,7 +37,15 @@ def options():
         epilog=f"scenes:\n{listed}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--scenes", nargs="+", choices=scenes.ALL, default=list(scenes.ALL), metavar="SCENE")
+    parser.add_argument(
+        "--parts",
+        nargs="+",
+        choices=_PARTS,
+        help="scenes in real rooms, seeded calls and the soak (default: all, or `rooms` with --scenes)",
+    )
+    parser.add_argument("--scenes", nargs="+", choices=scenes.ALL, metavar="SCENE")
+    parser.add_argument("--seeds", default="0-9999", metavar="FIRST-LAST", help="see benchmarks.chaos.seeded")
+    parser.add_argument("--soak-minutes", type=_count(900), default=60)
     parser.add_argument("--conversations", type=_count(2000), default=200, help="at least, over all scenes")
     # More would starve the voice detector, and a turn would not be transcribed within the second that it has.
     lanes = min(5, len(os.sched_getaffinity(0)) + 1)
@@ -42,7 +53,10 @@ def options():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="say how each conversation ended")
     parser.add_argument("--keep", action="store_true", help="keep the homes and logs, as after a miss")
-    return parser.parse_args()
+    given = parser.parse_args()
+    given.parts = given.parts or (["rooms"] if given.scenes else _PARTS)
+    given.scenes = given.scenes or list(scenes.ALL)
+    return given
 
 
 def _count(most):
@@ -76,47 +90,79 @@ async def play(site, name, given, count):
     )
     for one in played.conversations if given.verbose else ():
         print(f"    {one.number} {one.kind}, {one.ended_at - one.began_at:.0f} s: {one.dropped or 'whole'}")
-    for check in checks.ALL:
-        for wrong in check(played):
-            print(f"    {check.__name__.replace('_', ' ')}: {wrong}", flush=True)
+    _print_what_is_wrong(played)
     return played
 
 
-async def run(folder, given):
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
+def _print_what_is_wrong(played):
+    for check in checks.ALL:
+        for wrong in check(played):
+            print(f"    {check.__name__.replace('_', ' ')}: {wrong}", flush=True)
+
+
+async def in_rooms(site, given):
     names = [name for name in scenes.ALL if name in given.scenes]
     flowing = [name for name in names if name != "crowd"]
     count = math.ceil((given.conversations - AT_ONCE * ("crowd" in names)) / max(1, len(flowing)))
-    async with Installation(folder).running() as site:
-        return [await play(site, name, given, max(1, count)) for name in names]
+    played = [await play(site, name, given, max(1, count)) for name in names]
+    return summary.targets(played, given.conversations)
 
 
-def main():
-    given, began = options(), time.monotonic()
-    # Nothing here may reach a real model, database or LiveKit, whether the environment or a .env names it.
-    for name in set(os.environ) - {"VOICE_AGENT_CACHE"}:
-        if name.startswith(("OPENAI_", "LIVEKIT_", "VOICE_AGENT_", "OTEL_", "DATABASE_URL")):
-            del os.environ[name]
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
-    environment.bypass_proxies()
-    # The clients would report each of their attempts to reconnect.
-    logging.getLogger("livekit").setLevel(logging.CRITICAL)
-    folder, status = Path(tempfile.mkdtemp(prefix="voice-agent-chaos-")), 1
+async def soaking(site, given):
+    _print_what_is_wrong(played := await soak.soak(site, given.soak_minutes))
+    return summary.targets([played], given.soak_minutes)
+
+
+def with_an_installation(part, given):
+    """Returns the exit status."""
+
+    async def run():
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
+        async with Installation(folder).running() as site:
+            return await part(site, given)
+
+    folder, status, began = Path(tempfile.mkdtemp(prefix="voice-agent-chaos-")), 1, time.monotonic()
     try:
         with contextlib.chdir(folder):
-            played = asyncio.run(run(folder, given))
+            targets = asyncio.run(run())
         print(f"\nSeed {given.seed}, {time.monotonic() - began:.0f} s.\n")
-        status = report(summary.targets(played, given.conversations))
+        status = report(targets)
     except VoiceAgentError as error:
         print(error, file=sys.stderr)
     except (KeyboardInterrupt, asyncio.CancelledError):
-        status = 130
+        status = _STOPPED
     finally:
         if given.keep or status == 1:
             print(f"The homes and logs are in {folder}.")
         else:
             shutil.rmtree(folder)
     return status
+
+
+def main():
+    given, status = options(), 0
+    isolation.leave_the_environment()
+    # The clients would report each of their attempts to reconnect.
+    logging.getLogger("livekit").setLevel(logging.CRITICAL)
+    for part in (one for one in _PARTS if one in given.parts and status != _STOPPED):
+        print(f"\n== {part} ==\n", flush=True)
+        if part == "seeds":
+            # It forks, which a process that has been in a room cannot.
+            command = [*PYTHON, "benchmarks.chaos.seeded", "--seeds", given.seeds]
+            with subprocess.Popen(command) as seeded:
+                status = max(status, abs(_wait_for(seeded)))
+        else:
+            status = max(status, with_an_installation(in_rooms if part == "rooms" else soaking, given))
+    return status
+
+
+def _wait_for(child):
+    try:
+        return child.wait()
+    except KeyboardInterrupt:
+        # It has had the same Ctrl-C, and stops its Postgres.
+        child.wait()
+        return _STOPPED
 
 
 if __name__ == "__main__":

@@ -6,11 +6,13 @@ second before the fault, or later. Markers of calls without consent are looked f
 the logs at DEBUG, temporary files, Postgres's own files and the spools.
 """
 
+import functools
 import math
 from collections import Counter
 
-from benchmarks.chaos.record import Kind
-from benchmarks.chaos.speech import MARKER, number_in
+from benchmarks.chaos import outcomes
+from benchmarks.chaos.record import Errand, Kind
+from benchmarks.chaos.speech import MARKER, message_of, number_in, slot_of
 
 GRACE_SECONDS = 1
 
@@ -48,6 +50,8 @@ def doubled_turns(played):
         said = Counter((line.role, line.text) for line in conversation.lines)
         for role, text in {*turns, *(one for one in said if one[0] == "user")}:
             if role == "user":
+                if not MARKER.search(text):
+                    continue
                 times = sum(whole.count(text) for who, whole in turns if who == role)
                 allowed = max(1, said[role, text])
             else:
@@ -84,8 +88,50 @@ def speech_without_consent(played):
 
 def dropped_calls(played):
     for conversation in played.conversations:
-        if conversation.dropped and not any(fault.may_end(conversation) for fault in played.faults):
+        met = [fault for fault in played.faults if fault.meets(conversation)]
+        refused = conversation.errand and not conversation.dropped and conversation.confirmed_at == math.inf
+        if conversation.dropped and not any(fault.may_end(conversation) for fault in met):
             yield f"{_named(conversation)}: {conversation.dropped}"
+        elif refused and not any(fault.stops_bookings for fault in met):
+            yield f"{_named(conversation)} was refused its {conversation.errand.name.lower()}"
+        if conversation.left_in_silence:
+            yield f"{_named(conversation)} was left on a silent line"
+
+
+def owed(played, conversation):
+    def states(errand, one):
+        if conversation.errand is not errand or conversation.agreed_at == math.inf:
+            return [()]
+        if conversation.confirmed_at < math.inf:
+            return [(one,)]
+        return [(), (one,)] if conversation.dropped else [()]
+
+    return outcomes.Owed(
+        states(Errand.MESSAGE, message_of(conversation.number)),
+        states(Errand.BOOKING, slot_of(conversation.number)),
+        any(fault.repeats_mail for fault in played.faults),
+    )
+
+
+def _of_each_call(check):
+    @functools.wraps(check)
+    def of_scene(played):
+        for one in played.conversations:
+            for wrong in check(owed(played, one), played.evidence.kept[one.caller_id]):
+                yield f"{_named(one)} {wrong}"
+
+    return of_scene
+
+
+wrong_messages, wrong_bookings, wrong_notifications, wrong_inbox_items = map(_of_each_call, outcomes.ALL)
+
+
+def wrong_transfers(played):
+    for conversation in played.conversations:
+        ends = played.evidence.kept[conversation.caller_id].transfers
+        was_put_through = conversation.errand is Errand.TRANSFER and not conversation.dropped
+        if None in ends or len(ends) > 1 or (was_put_through and ends != ["accepted"]):
+            yield f"{_named(conversation)} has transfers that ended as {ends}"
 
 
 def wrong_effects(played):
@@ -130,6 +176,11 @@ ALL = (
     dropped_calls,
     wrong_effects,
     wrong_runs,
+    wrong_messages,
+    wrong_bookings,
+    wrong_notifications,
+    wrong_inbox_items,
+    wrong_transfers,
 )
 
 

@@ -2,23 +2,32 @@
 
 import asyncio
 import contextlib
+import logging
 import secrets
 
 from benchmarks.chaos import programs
 from benchmarks.chaos.disk import SmallDisk
+from benchmarks.chaos.gateway import Gateway
 from benchmarks.chaos.machine import Machine
 from knowledge import accounts, agents, lines
 from knowledge.database import Database
 from knowledge.migrate import migrate
 from knowledge.model_choices import ModelChoice, Stage
+from policy import hours_text
 from policy.channels import Channel
 from policy.errors import UnavailableError
+from policy.hours import Hours
+from policy.slots import BookingRules, Service
+from tests.rig.carriers.stand_in import NOWHERE
 from tests.rig.home import UsedHome
 from tests.rig.mcp_server import TOOLS, Desk
+from tests.rig.notifications import mail_server
+from tests.rig.radicale import Radicale
 from tests.rig.tools import Tools
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.devstack import postgres
 from voice_agent.runtime import addresses
+from voice_agent.services import destinations
 
 AT_ONCE = 25
 LOST_SECONDS = 15
@@ -32,6 +41,17 @@ _SETTINGS = {
     # Callers who only hold the line are not to be hung up on.
     "SILENCE_SECONDS": 600,
     "DAILY_CALL_MINUTES": 100_000,
+    "DAILY_TRANSFER_DIALS": 10_000,
+    "QUIET_HOURS": "off",
+    "CONSOLE_PORT": 0,
+    # Until the gateway's stand-ins take their place.
+    "TWILIO_API_URL": NOWHERE,
+    "TELNYX_API_URL": NOWHERE,
+}
+_LINE = {
+    "max_calls": AT_ONCE + 1,
+    "hours": Hours(weekly=hours_text.weekly("24/7"), time_zone="UTC"),
+    "booking": BookingRules(services=(Service(name="Haircut", days_ahead=365),)),
 }
 
 
@@ -40,6 +60,7 @@ class Installation:
         self.folder = folder
         self.desk = Desk(folder / "desk")
         self.machines = []
+        self.gateway = None
         # The first machine's spool is on it. Where there can be none, `no_disk` says why.
         self.disk = self.no_disk = None
         self._servers = UsedHome(folder / "servers").settings
@@ -73,6 +94,11 @@ class Installation:
         new = [self._new_machine(url) for _ in range(count - len(self.machines))]
         await asyncio.gather(*(start() for one in new for start in (one.start_worker, one.start_runner)))
 
+    async def open_gateway(self):
+        if not self.gateway:
+            gateway = Gateway(self, self._variables | {"DATABASE_URL": self.database.url})
+            self.gateway = await self._cleanup.enter_async_context(gateway.running(_LINE))
+
     async def _retire(self, keep):
         leaving, self.machines = self.machines[keep:], self.machines[:keep]
         await asyncio.gather(*(one.drain(service) for one in leaving for service in (one.worker, one.runner)))
@@ -90,10 +116,10 @@ class Installation:
 
     async def _pooled_url(self):
         self.pooler, url = programs.pgbouncer(self.database.url, self.folder / "servers")
-        await self._start(self.pooler)
+        await self.start(self.pooler)
         return url
 
-    async def _start(self, program):
+    async def start(self, program):
         self._cleanup.callback(program.kill_family)
         return await program.start()
 
@@ -112,7 +138,7 @@ class Installation:
         # What it prints is the other side's business, and is not searched for speech.
         self.mcp = programs.scripted("mcp_server", self.desk.folder / "mcp.log", self.desk.folder)
         url, *_ = await asyncio.gather(
-            self.start_postgres(), *map(self._start, (self.livekit, self.models, self.mcp))
+            self.start_postgres(), *map(self.start, (self.livekit, self.models, self.mcp))
         )
         self.database = await self._cleanup.enter_async_context(Database(url, connections=3))
         self._variables = {f"VOICE_AGENT_{name}": str(value) for name, value in _SETTINGS.items()} | {
@@ -136,11 +162,17 @@ class Installation:
             sealed = addresses.vault(self.settings).seal(lines.Credentials().model_dump_json())
             self.lines = {
                 mode: await lines.put(
-                    scope, self.agent.id, number, lines.Options(consent=mode, max_calls=AT_ONCE + 1), sealed
+                    scope, self.agent.id, number, lines.Options(consent=mode, **_LINE), sealed
                 )
                 for mode, number in (("off", "+12025550100"), ("ask", "+12025550101"))
             }
         self.sip_api = await self._cleanup.enter_async_context(sip_api(self.database, self.settings))
+        logging.getLogger("radicale").setLevel(logging.ERROR)
+        self.mail = await self._cleanup.enter_async_context(mail_server())
+        await destinations.add(self.database, self.settings, account.id, self.mail.form, operator=True)
+        (folder := self.folder / "calendar").mkdir()
+        self.calendar = self._cleanup.enter_context(Radicale(folder))
+        await self.calendar.connect(self.database, self.settings, account.id)
         tools = Tools(self.database, self.settings, self.agent)
         await tools.add("desk", f"http://127.0.0.1:{self.mcp.port}/mcp")
         await tools.allow(

@@ -5,10 +5,12 @@ import re
 import sys
 from collections import deque
 
+import numpy as np
 from aiohttp import web
 
-from benchmarks.chaos import speech
-from tests.rig.models import Calls, ScriptedModels
+from benchmarks.chaos import cues, speech
+from benchmarks.chaos.record import Errand
+from tests.rig.models import Calls, ScriptedModels, tone
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.runtime import audio, loopback
 
@@ -25,8 +27,16 @@ def reply_to(chat):
             called = any(later["role"] == "tool" for later in chat["messages"][place:])
             if verb == "write" and has_tool and not called:
                 return Calls("desk__write", {"text": marker, "seconds": 0.4})
-            return f"Heard {marker} from you."
+            return (chat.get("tools") and not called and _errand(marker)) or f"Heard {marker} from you."
     return "All right."
+
+
+def _errand(marker):
+    return {
+        Errand.MESSAGE: Calls("take_message", {"message": speech.message_of(speech.number_in(marker))}),
+        Errand.BOOKING: Calls("book_appointment", {}),
+        Errand.TRANSFER: Calls("transfer_call", {"to": "Sam", "name": "Ann Smith", "reason": marker}),
+    }.get(int(marker[-1]))
 
 
 class StatelessModels(ScriptedModels):
@@ -39,6 +49,10 @@ class StatelessModels(ScriptedModels):
         async with self:
             await web.TCPSite(self._runner, loopback.HOST, port).start()
             await asyncio.Event().wait()
+
+    def voice(self, text):
+        found = sorted((cue for cue in cues.HERTZ if cue in text), key=text.index)
+        return np.concatenate([*(tone(cues.SECONDS, cues.HERTZ[cue]) for cue in found), super().voice(text)])
 
     async def _transcribe(self, request):
         sent = (await request.post())["file"].file.read()

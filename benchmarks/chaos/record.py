@@ -1,11 +1,13 @@
 """What was done to the product, what its clients said and heard, and what it stored. Times are time.monotonic."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 from uuid import UUID
+
+from benchmarks.chaos.outcomes import Kept
 
 
 class Kind(StrEnum):
@@ -14,6 +16,18 @@ class Kind(StrEnum):
     UNASKED = "unasked"
     DECLINES = "declines"
     WITHDRAWS = "withdraws"
+
+
+class Errand(IntEnum):
+    """Each is the turn that asks for it, after those of small talk."""
+
+    MESSAGE = 4
+    BOOKING = 5
+    TRANSFER = 6
+
+
+class DroppedError(Exception):
+    pass
 
 
 class Line(NamedTuple):
@@ -39,6 +53,18 @@ class Conversation:
     writes: list[str] = field(default_factory=list)
     # Why it did not reach the end of its script.
     dropped: str | None = None
+    # Through the gateway. None for a client that is in the room itself.
+    way: str | None = None
+    # Whether its line was still up long after the agent had gone.
+    left_in_silence: bool = False
+    errand: Errand | None = None
+    # When it said yes to the read-back, and when it was told that the errand is done.
+    agreed_at: float = math.inf
+    confirmed_at: float = math.inf
+
+    @property
+    def caller_id(self):
+        return f"+1303555{self.number:04d}"
 
 
 @dataclass
@@ -51,6 +77,9 @@ class Fault:
     # Whether a conversation may be turned away before its greeting.
     refuses: bool = False
     stops_tools: bool = False
+    # Whether a caller may be told that the calendar cannot be reached, and whether a mail may come twice.
+    stops_bookings: bool = False
+    repeats_mail: bool = False
     # Whether a client who gets no answer does well to speak again.
     swallows_speech: bool = False
     # How a run may end, beside succeeding.
@@ -91,6 +120,8 @@ class Evidence:
     runs: dict[str, list[str]] = field(default_factory=dict)
     open_sessions: list[str] = field(default_factory=list)
     held_slots: list[str] = field(default_factory=list)
+    # By the caller's number.
+    kept: dict[str, Kept] = field(default_factory=lambda: defaultdict(Kept))
 
 
 @dataclass

@@ -7,8 +7,9 @@ import os
 import signal
 import time
 
-from benchmarks.chaos import checks, crowd
+from benchmarks.chaos import checks, crowd, phone_scenes
 from benchmarks.chaos.record import Kind
+from benchmarks.chaos.traffic import Script
 from benchmarks.targets import Target
 from tests.rig.waiting import eventually
 
@@ -131,7 +132,9 @@ async def drain(site, traffic):
             # Someone is sure to ring while no worker takes calls.
             await asyncio.sleep(0.5)
             late = traffic.caller(Kind.UNASKED)
-            ended_well, *_ = await asyncio.gather(draining, late.converse(1, False), machine.start_worker())
+            ended_well, *_ = await asyncio.gather(
+                draining, late.converse(Script(Kind.UNASKED, 1)), machine.start_worker()
+            )
     waited = min(late.record.greeted_at, late.record.ended_at) - late.record.began_at
     what = "turned away" if late.record.dropped else "greeted"
     figure = f"{held} in progress; a call that came meanwhile was {what} after {waited:.1f} s"
@@ -191,6 +194,7 @@ ALL = {
     scene.__name__.replace("_", "-"): scene
     for scene in (
         *(job, worker, runner, models, mcp, postgres, livekit, disk, disk_and_postgres, drain, crowd.crowd),
+        *phone_scenes.ALL,
         *(machines, machine, rolling, pgbouncer),
     )
 }

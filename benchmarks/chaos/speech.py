@@ -4,12 +4,14 @@ Each is real speech, for the real voice detector, with one band replaced by tone
 """
 
 import re
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.chaos.record import Errand
 from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.runtime import audio
 
@@ -19,6 +21,7 @@ MOST_NUMBERS = 2**11
 _HERTZ = 1800 + 40 * np.arange(40).reshape(5, 8)
 _SECONDS = 1.1
 _FRAME_SECONDS = 0.1
+_TODAY = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 class Utterance(NamedTuple):
@@ -32,7 +35,11 @@ class Utterance(NamedTuple):
 
     @property
     def text(self):
-        return f"Please {'write' if self.uses_tool else 'note'} {self.marker}."
+        said = f"Please {'write' if self.uses_tool else 'note'} {self.marker}."
+        if self.turn != Errand.BOOKING:
+            return said
+        start = slot_of(self.number)
+        return f"{said} This is Ann Smith, I'd like a haircut on {start:%B %-d at %-I:%M %p}."
 
     def samples(self):
         code = self.number << 4 | self.turn << 1 | self.uses_tool
@@ -41,6 +48,17 @@ class Utterance(NamedTuple):
             np.sin(2 * np.pi * row[code >> 3 * place & 7] * times) for place, row in enumerate(_HERTZ)
         )
         return (_carrier() + 300 * tones).astype(np.int16)
+
+
+def slot_of(number):
+    """No two callers want the same."""
+    days, place = divmod(number, 16)
+    return _TODAY + timedelta(days=3 + days, hours=9, minutes=30 * place)
+
+
+def message_of(number):
+    """It has no marker, since a confirmed message is kept without consent."""
+    return f"The parcel {number:04d} is here."
 
 
 def number_in(marker):

@@ -1,7 +1,9 @@
 """The targets of a whole run."""
 
+import math
+
 from benchmarks.chaos import checks
-from benchmarks.chaos.record import Kind
+from benchmarks.chaos.record import Errand, Kind
 from benchmarks.targets import Target
 
 
@@ -28,11 +30,30 @@ def targets(scenes, wanted):
     owners = sum(one.kind is Kind.OWNER for one in held)
     sessions = max((len(played.evidence.sessions) for played in scenes), default=0)
     effects = sum(len(played.evidence.effects) for played in scenes)
+    kept = [played.evidence.kept[one.caller_id] for played in scenes for one in played.conversations]
+    messages, bookings, transfers = (
+        sum(one.errand is errand and one.confirmed_at < math.inf for one in everyone) for errand in Errand
+    )
+    far = sum(one.way is not None for one in held)
+    errands = [
+        none("Confirmed messages lost or doubled", checks.wrong_messages, "messages", messages),
+        none("Confirmed bookings lost or doubled", checks.wrong_bookings, "bookings", bookings),
+        none(
+            "Notifications lost, or doubled without cause",
+            checks.wrong_notifications,
+            "mails",
+            sum(len(one.mails) for one in kept),
+        ),
+        none("Inbox items missing or doubled", checks.wrong_inbox_items, "errands", messages + bookings),
+    ]
+    put_through = none("Transfers left open or misreported", checks.wrong_transfers, "transfers", transfers)
+    asked = {one.errand for one in everyone}
     return [
         Target(
             "Conversations",
             f"at least {wanted}",
-            f"{len(held)} ({owners} of owners, {len(held) - owners} calls), of which faults cut {cut}; "
+            f"{len(held)} ({owners} of owners, {len(held) - owners} calls, {far} through the gateway), "
+            f"of which faults cut {cut}; "
             f"{len(everyone) - len(held)} more were turned away",
             len(held) >= wanted,
         ),
@@ -54,5 +75,7 @@ def targets(scenes, wanted):
             "tasks",
             sum(len(played.tasks) for played in scenes),
         ),
+        *(errands if asked & {Errand.MESSAGE, Errand.BOOKING} else ()),
+        *([put_through] if Errand.TRANSFER in asked else ()),
         *(target for played in scenes for target in played.targets),
     ]

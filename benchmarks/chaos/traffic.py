@@ -5,26 +5,55 @@ import contextlib
 import itertools
 import time
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from benchmarks.chaos.caller import Caller
 from benchmarks.chaos.checks import GRACE_SECONDS
+from benchmarks.chaos.gateway import WAYS, FarCaller
 from benchmarks.chaos.models import SLOWLY
-from benchmarks.chaos.record import Fault, Kind, Task
+from benchmarks.chaos.record import Errand, Fault, Kind, Task
 from benchmarks.chaos.speech import MOST_NUMBERS, Utterance
 from knowledge import runs, schedules
 from knowledge.database import DatabaseAwayError
 from policy.timing import Timing
 from tests.rig.waiting import eventually
 
-# Each with its number of turns, and whether its last calls the tool. All are dealt before any is dealt again.
-_SCRIPTS = (
-    (Kind.OWNER, 2, False),
-    (Kind.OWNER, 2, True),
-    (Kind.CONSENTS, 2, True),
-    (Kind.CONSENTS, 2, False),
-    (Kind.UNASKED, 2, True),
-    (Kind.DECLINES, 1, False),
-    (Kind.WITHDRAWS, 1, False),
+
+class Script(NamedTuple):
+    kind: Kind
+    turns: int
+    # In its last turn.
+    uses_tool: bool = False
+    errand: Errand | None = None
+    way: str | None = None
+
+
+# All of a set are dealt before any is dealt again.
+TALK = (
+    Script(Kind.OWNER, 2),
+    Script(Kind.OWNER, 2, uses_tool=True),
+    Script(Kind.CONSENTS, 2, uses_tool=True),
+    Script(Kind.CONSENTS, 2),
+    Script(Kind.UNASKED, 2, uses_tool=True),
+    Script(Kind.DECLINES, 1),
+    Script(Kind.WITHDRAWS, 1),
+)
+ERRANDS = tuple(
+    Script(kind, turns, errand=errand)
+    for kind, turns in ((Kind.CONSENTS, 1), (Kind.UNASKED, 0))
+    for errand in (Errand.MESSAGE, Errand.BOOKING)
+)
+THROUGH_GATEWAY = tuple(
+    script._replace(way=way)
+    for way in WAYS
+    for script in (
+        Script(Kind.CONSENTS, 1, errand=Errand.MESSAGE),
+        Script(Kind.DECLINES, 0, errand=Errand.BOOKING),
+    )
+)
+TRANSFERS = tuple(
+    Script(kind, turns, errand=Errand.TRANSFER, way=way)
+    for way, (kind, turns) in zip(WAYS, itertools.cycle(((Kind.CONSENTS, 1), (Kind.DECLINES, 0))))
 )
 # So many conversations begin after the last fault, to show that all is back.
 _AFTERWARDS = 3
@@ -36,12 +65,12 @@ class Traffic:
     def __init__(self, installation, played, random, count, lanes):
         self.played, self.random = played, random
         self._installation, self._count, self._lanes = installation, count, lanes
-        self._scripts = itertools.cycle(random.sample(_SCRIPTS, len(_SCRIPTS)))
         self._calm_since = None
 
     @contextlib.asynccontextmanager
-    async def flowing(self):
+    async def flowing(self, scripts=TALK):
         """Enters when a fault would have something to lose. Leaves when enough conversations are over."""
+        self._scripts = itertools.cycle(self.random.sample(scripts, len(scripts)))
         lanes = [asyncio.create_task(self._lane(0.8 * place)) for place in range(self._lanes)]
         tasks = asyncio.create_task(self._keep_asking())
         try:
@@ -64,8 +93,9 @@ class Traffic:
         finally:
             fault.over_at = time.monotonic()
 
-    def caller(self, kind):
-        return Caller(self._installation, self.played, next(_numbers), kind)
+    def caller(self, kind, way=None):
+        given = self._installation, self.played, next(_numbers), kind
+        return FarCaller(*given, way) if way else Caller(*given)
 
     def in_progress(self):
         return [
@@ -105,9 +135,9 @@ class Traffic:
     async def _lane(self, delay):
         await asyncio.sleep(delay)
         while not self._enough():
-            kind, turns, uses_tool = next(self._scripts)
-            caller = self.caller(kind)
-            await caller.converse(turns, uses_tool)
+            script = next(self._scripts)
+            caller = self.caller(script.kind, script.way)
+            await caller.converse(script)
             if caller.record.dropped:
                 await asyncio.sleep(2)
 

@@ -1,14 +1,26 @@
 """Each check of `make chaos` passes a sound scene, and fails one that is spoilt in its way."""
 
+import math
 from collections import Counter
 from uuid import uuid4
 
 import numpy as np
 import pytest
 
-from benchmarks.chaos import checks, evidence, speech, summary
+from benchmarks.chaos import checks, evidence, flatness, speech, summary
 from benchmarks.chaos.models import reply_to
-from benchmarks.chaos.record import Conversation, Evidence, Fault, Kind, Line, Played, StoredSession, Task
+from benchmarks.chaos.outcomes import Booking, Kept
+from benchmarks.chaos.record import (
+    Conversation,
+    Errand,
+    Evidence,
+    Fault,
+    Kind,
+    Line,
+    Played,
+    StoredSession,
+    Task,
+)
 from benchmarks.chaos.speech import Utterance
 
 
@@ -41,6 +53,22 @@ class Scene:
             effects=Counter(["zq0002t1", "zq0005t0"]),
             runs={"zq0005t0": ["succeeded"]},
         )
+        for one, errand in zip((self.spared, self.unasked, self.withdrew), Errand, strict=True):
+            one.errand, one.agreed_at, one.confirmed_at = errand, 12, 13
+        message, start = speech.message_of(2), speech.slot_of(3)
+        self.message = Kept([message], items=["message"], mails=[("Message from Ann", message)])
+        self.booking = Kept(
+            bookings=[Booking("confirmed", start, "481516")],
+            events=[start],
+            items=["booking"],
+            mails=[("New booking", "Reference 481516")],
+        )
+        self.transfer = Kept(transfers=["accepted"])
+        self.evidence.kept |= {
+            self.spared.caller_id: self.message,
+            self.unasked.caller_id: self.booking,
+            self.withdrew.caller_id: self.transfer,
+        }
         everyone = [self.killed, self.spared, self.unasked, self.withdrew]
         self.played = Played("job", everyone, [Task("zq0005t0", writes=True)], [self.fault], self.evidence)
 
@@ -99,6 +127,30 @@ SPOILT = {
     "a schedule never fired": (checks.wrong_runs, lambda s: s.evidence.runs.clear()),
     "a run failed": (checks.wrong_runs, lambda s: s.evidence.runs.update(zq0005t0=["failed"])),
     "a run did nothing": (checks.wrong_runs, lambda s: s.evidence.effects.pop("zq0005t0")),
+    "a line stays up in silence": (
+        checks.dropped_calls,
+        lambda s: setattr(s.killed, "left_in_silence", True),
+    ),
+    "a message is there twice": (
+        checks.wrong_messages,
+        lambda s: s.message.messages.extend(s.message.messages),
+    ),
+    "a message is lost": (
+        checks.wrong_messages,
+        lambda s: (s.message.messages.clear(), s.message.items.clear()),
+    ),
+    "a booking had no yes": (checks.wrong_bookings, lambda s: setattr(s.unasked, "agreed_at", math.inf)),
+    "an event is missing": (checks.wrong_bookings, lambda s: s.booking.events.clear()),
+    "an event is there twice": (checks.wrong_bookings, lambda s: s.booking.events.extend(s.booking.events)),
+    "a slot is still held": (
+        checks.wrong_bookings,
+        lambda s: s.booking.bookings.append(Booking("pending", speech.slot_of(9), "1")),
+    ),
+    "a mail is lost": (checks.wrong_notifications, lambda s: s.booking.mails.clear()),
+    "a mail came twice": (checks.wrong_notifications, lambda s: s.message.mails.extend(s.message.mails)),
+    "an item is missing": (checks.wrong_inbox_items, lambda s: s.message.items.clear()),
+    "an item is there twice": (checks.wrong_inbox_items, lambda s: s.booking.items.append("booking")),
+    "a transfer is open": (checks.wrong_transfers, lambda s: setattr(s.transfer, "transfers", [None])),
 }
 
 
@@ -109,7 +161,7 @@ def missed(played, wanted=4):
 def test_a_sound_scene_meets_every_target_unless_it_is_too_small_or_empty():
     assert missed(Scene().played) == []
     assert missed(Scene().played, wanted=5) == ["Conversations"]
-    assert len(missed(Played("empty"))) == 1 + len(checks.ALL)
+    assert len(missed(Played("empty"))) == len(summary.targets([Played("empty")], 4))
 
 
 @pytest.mark.parametrize("how", SPOILT)
@@ -119,6 +171,22 @@ def test_a_spoilt_scene_fails_the_one_check_that_is_for_it_and_misses_a_target(h
 
     assert [check for check in checks.ALL if list(check(scene.played))] == [expected]
     assert len(missed(scene.played)) == 1
+
+
+@pytest.mark.parametrize(
+    ("measure", "at", "is_flat"),
+    [
+        ("MB", lambda sample: 200 + 30 * min(sample, 25) / 25 + sample % 7, True),
+        ("MB", lambda sample: 200 + 0.1 * sample, False),
+        ("threads", lambda sample: 12 + sample % 3, True),
+        ("threads", lambda sample: 12 + sample // 30, False),
+    ],
+)
+def test_a_warm_up_and_a_ripple_are_flat_and_a_slow_leak_is_not(measure, at, is_flat):
+    samples = [{"the gateway": {measure: at(sample)}} for sample in range(120)]
+
+    assert [target.met for target in flatness.targets(samples)] == [is_flat]
+    assert [target.met for target in flatness.targets(samples[:5])] == [False]
 
 
 def test_the_search_finds_a_marker_in_any_file(tmp_path):

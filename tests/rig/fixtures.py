@@ -49,6 +49,15 @@ class Cluster:
         await connection.execute(statement)
         await connection.close()
 
+    async def relax(self):
+        # Its data need not outlast a power cut, nor its password an attack.
+        for setting in ("fsync = off", "full_page_writes = off", "scram_iterations = 1"):
+            await self.execute(f"ALTER SYSTEM SET {setting}")
+        await self.execute(
+            "SELECT pg_reload_conf(); SET scram_iterations = 1;"
+            f"ALTER ROLE CURRENT_USER PASSWORD '{urlsplit(self.url).password}'"
+        )
+
     async def create(self, template="migrated", name=None):
         name = name or f"test_{uuid.uuid4().hex}"
         await self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
@@ -62,13 +71,7 @@ class Cluster:
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     async def make_template():
-        # Its data need not outlast a power cut, nor its password an attack.
-        for setting in ("fsync = off", "full_page_writes = off", "scram_iterations = 1"):
-            await made.execute(f"ALTER SYSTEM SET {setting}")
-        await made.execute(
-            "SELECT pg_reload_conf(); SET scram_iterations = 1;"
-            f"ALTER ROLE CURRENT_USER PASSWORD '{urlsplit(made.url).password}'"
-        )
+        await made.relax()
         async with Database(await made.create("template0", "migrated")) as database:
             await migrate(database)
 

@@ -130,6 +130,9 @@ class ScriptedModels:
         call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
         return [{"role": "assistant", "tool_calls": [call]}]
 
+    def voice(self, text):
+        return tone(self.word_seconds * len(text.split()))
+
     def choice(self, model="scripted", **more):
         return ModelChoice(provider="compatible", model=model, url=self.url, **more)
 
@@ -227,7 +230,7 @@ class ScriptedModels:
         self.check_model("tts", asked["model"])
         contract.check_speech(asked)
         self.spoken.append(asked["input"])
-        samples = tone(self.word_seconds * len(asked["input"].split()))
+        samples = self.voice(asked["input"])
         if asked["response_format"] == "pcm":
             return web.Response(body=samples.tobytes(), content_type="audio/pcm")
         with wave.open(file := io.BytesIO(), "wb") as wav:
@@ -273,8 +276,8 @@ def _events(chunks):
     return "".join(f"data: {json.dumps(same | chunk)}\n\n" for chunk in chunks)
 
 
-def tone(seconds):
-    return (8000 * np.sin(2 * np.pi * 440 * np.arange(round(seconds * _RATE)) / _RATE)).astype(np.int16)
+def tone(seconds, hertz=440):
+    return (8000 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * _RATE)) / _RATE)).astype(np.int16)
 
 
 def sounding_seconds(samples):

@@ -6,6 +6,7 @@ second, and comes out the same however busy the machine is. Other processes know
 
 import asyncio
 import contextlib
+import contextvars
 import functools
 import time
 from datetime import timedelta
@@ -27,7 +28,7 @@ _QUERIES = ("execute", "executemany", "fetch", "fetchrow", "fetchval", "copy_fro
 class VirtualClock:
     def __init__(self):
         self._now = _real_seconds()
-        # What it stands still for, with the real time at which it gives up, and Postgres's port.
+        # What it stands still for, with the real time at which it gives up, Postgres's port, and who waits.
         self._awaited = {}
         self._paced = 0
         self._stalled_ports = set()
@@ -72,12 +73,18 @@ class VirtualClock:
         finally:
             self._stalled_ports.discard(port)
 
+    def stop_waiting_for(self, is_meant):
+        """For the queries and threads that were begun in the contexts that it picks."""
+        for key, (_, port, context) in self._awaited.items():
+            if is_meant(context):
+                self._awaited[key] = 0, port, context
+
     def _select_or_jump(self, seconds):
         self._advance(_TURN)
         if (ready := self._select(0)) or seconds == 0:
             return ready
         began = _real_seconds()
-        stops = [until for until, port in self._awaited.values() if port not in self._stalled_ports]
+        stops = [until for until, port, _ in self._awaited.values() if port not in self._stalled_ports]
         if self._paced or seconds is None:
             ready = self._select(seconds)
             self._advance(timedelta(seconds=_real_seconds() - began))
@@ -95,7 +102,11 @@ class VirtualClock:
         @functools.wraps(request)
         async def stopping(target, *arguments, **options):
             port = urlsplit(target).port if isinstance(target, str) else target._addr[1]
-            self._awaited[key := object()] = _real_seconds() + _LONGEST_STOP_SECONDS, port
+            self._awaited[key := object()] = (
+                _real_seconds() + _LONGEST_STOP_SECONDS,
+                port,
+                contextvars.copy_context(),
+            )
             try:
                 return await request(target, *arguments, **options)
             finally:
@@ -108,6 +119,7 @@ class VirtualClock:
             self._awaited[work := run_in_executor(*arguments)] = (
                 _real_seconds() + 10 * _LONGEST_STOP_SECONDS,
                 None,
+                contextvars.copy_context(),
             )
             work.add_done_callback(self._awaited.pop)
             return work

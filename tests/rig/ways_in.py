@@ -232,17 +232,17 @@ class Registered(Way):
 class Streamed(Way):
     def __init__(self, home, carrier):
         super().__init__(home)
-        self._carrier = carrier
+        self.carrier = carrier
 
     def change(self, number):
-        carrier = self._carrier
+        carrier = self.carrier
         carrier.add_number(number)
         given = carrier.given.model_dump(include={"name", "account", "public_url"}, exclude_none=True)
         return Change({}, carrier=given, passwords={"password": carrier.secret})
 
     @contextlib.asynccontextmanager
     async def party(self, phone, number):
-        party = CarrierParty(self._carrier, phone.line, number)
+        party = CarrierParty(self.carrier, phone.line, number)
         try:
             yield party
         finally:
