@@ -177,7 +177,7 @@ async def test_a_yes_over_the_end_of_please_say_yes_or_no_approves(owner, desk, 
     assert (again.endswith("yes or no."), desk.effects) == (True, ["one"])
 
 
-async def test_with_a_voice_that_gives_no_text_a_yes_over_a_pending_question_counts(simulation, monkeypatch):
+async def test_with_a_voice_that_gives_no_text_an_early_yes_gives_no_consent(simulation, monkeypatch):
     monkeypatch.setattr(AudioTrack, "words", lambda track: ("", ""))
     async with phone_of(simulation.home, consent="ask") as phone:
         await phone.ring()
@@ -186,4 +186,4 @@ async def test_with_a_voice_that_gives_no_text_a_yes_over_a_pending_question_cou
         await phone.speak("Yes.", WORD)
         await phone.answered()
 
-        assert (await phone.hang_up()).consent.status == "granted"
+        assert (await phone.hang_up()).consent.status == "declined"
