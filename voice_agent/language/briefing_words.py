@@ -67,10 +67,6 @@ class BriefingWords(packs.Pack, frozen=True):
     offer_again: str
     ask_pin: str
     wrong_pin: str
-    needs_pin: str
-    # Before the words of a scheduled call.
-    offer_wording: str
-    offer_wording_again: str
     not_now: str
     again: str
     heard: Heard

@@ -65,22 +65,11 @@ def told(phone):
     return sum("okapi" in line for line in phone.heard)
 
 
-async def test_without_a_pin_whoever_says_yes_hears_only_how_much_is_waiting(simulation):
+async def test_after_a_yes_it_is_read_by_code_and_again_on_request_and_the_call_stores_none_of_it(simulation):
     async with ringing(simulation) as phone:
         await until_said(phone, SAID.offer)
-        await phone.speak("Yes, please.")
-        await until_said(phone, SAID.again)
-        await phone.dropped()
-
-    assert (told(phone), phone.run.status) == (0, "succeeded")
-    assert phone.heard[2:-2] == [SAID.inbox.format(count=1), SAID.bookings_empty, SAID.needs_pin]
-
-
-async def test_it_is_read_by_code_and_again_on_request_and_the_call_stores_none_of_it(simulation):
-    async with ringing(simulation, pin=PIN) as phone:
-        await until_said(phone, SAID.ask_pin)
         before = told(phone)
-        await phone.telephone.press(f"{PIN}#")
+        await phone.speak("Yes, please.")
         await until_said(phone, SAID.again)
         await phone.telephone.press("1")
         await until_said(phone, SAID.again, 2)
@@ -131,9 +120,9 @@ async def test_someone_who_says_no_hears_none_of_it(simulation):
 
 
 async def test_a_task_that_calls_reads_its_result_and_not_its_instruction(simulation):
-    async with ringing(simulation, "Tell me the weather.", PIN, ["It will rain."]) as phone:
-        await until_said(phone, SAID.ask_pin)
-        await phone.telephone.press(f"{PIN}#")
+    async with ringing(simulation, "Tell me the weather.", replies=["It will rain."]) as phone:
+        await until_said(phone, SAID.offer)
+        await phone.telephone.press("1")
         await until_said(phone, SAID.again)
         await phone.dropped()
 
@@ -142,12 +131,3 @@ async def test_a_task_that_calls_reads_its_result_and_not_its_instruction(simula
         "It will rain.",
         "succeeded",
     )
-
-
-async def test_a_mailbox_that_is_not_recognised_hears_nothing_of_a_reminder(simulation):
-    async with ringing(simulation, "Feed the okapi.") as phone:
-        await phone.speak("Hi, this is Sam.")
-        await phone.dropped()
-
-    assert (told(phone), phone.run.status, phone.models.chats) == (0, "failed", [])
-    assert any("Feed the okapi." in text for text in phone.notices)

@@ -8,11 +8,9 @@ from tests.rig.owner import Owner
 from tests.rig.phone import ANN, phone_of
 from tests.rig.runs import Work
 from tests.rig.waiting import eventually
-from voice_agent.language.briefing_words import WORDS
 from voice_agent.language.phrases import ENGLISH
 
 WORDING = "Take the cake out."
-OFFER = WORDS["en"].offer_wording
 
 
 @pytest.mark.slow
@@ -36,9 +34,6 @@ async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word
                 await scope.connection.execute("UPDATE schedules SET next_at = now()")
             chats = len(phone.models.chats)
             await phone.answer()
-            await eventually(lambda: OFFER in phone.heard)
-            await phone.answered()
-            await phone.speak("Yes.")
             await eventually(lambda: ENGLISH.did_you_get_that in phone.heard)
             await phone.answered()
             heard, unasked = phone.heard, len(phone.models.chats) == chats
@@ -51,6 +46,6 @@ async def test_ring_me_tomorrow_at_nine_is_approved_once_and_heard_word_for_word
         approvals = await phone.tools.approvals(pending_only=False)
 
     assert f"at 9 in the morning. Whoever answers will hear this: {WORDING}" in asked
-    assert heard[1:] == [OFFER, ENGLISH.passing_on.format(wording=WORDING), ENGLISH.did_you_get_that]
+    assert heard[1:] == [ENGLISH.passing_on.format(wording=WORDING), ENGLISH.did_you_get_that]
     assert sounding_seconds(phone.room_client.heard) > 0
     assert (unasked, len(approvals), call.number, run.status) == (True, 1, ANN, "succeeded")

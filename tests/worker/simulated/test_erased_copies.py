@@ -152,10 +152,7 @@ async def test_a_scheduled_calls_words_leave_its_run_and_the_request_for_it(simu
                     "UPDATE schedules SET next_at = now(), timing = jsonb_set(timing, '{at}', to_jsonb(now()))"
                 )
             await phone.answer()
-            await eventually(lambda: len(phone.heard) > 1)
-            await phone.answered()
-            await phone.speak("Yes.")
-            await eventually(lambda: len(phone.heard) > 3)
+            await eventually(lambda: len(phone.heard) > 2)
             await phone.answered()
             await phone.say("Yes, thanks.", "Goodbye.")
             await work.over((await work.runs())[0])

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from functools import partial
 
 from livekit import rtc
 
@@ -14,10 +13,8 @@ from policy.consent import Method, Mode
 from telephony import numbers
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
-from voice_agent.conversation.turn_events import Ended, PendingQuestion
+from voice_agent.conversation.turn_events import Ended
 from voice_agent.conversation.voice_conversation import VoiceConversation
-from voice_agent.language.answers import Answer
-from voice_agent.language.briefing_words import WORDS
 from voice_agent.language.pickup import Pickup
 from voice_agent.models import intent
 from voice_agent.worker.phone.beep import BeepDetector
@@ -183,13 +180,6 @@ class OutboundOpening:
             if self._stores or not self._wording:
                 words = await self._consent.obtain(self._dialogue.phrases.have_a_moment)
             if self._wording:
-                if not await self._wants_to_hear():
-                    await dialogue.say(dialogue.phrases.goodbye)
-                    if not dialogue.closed:
-                        self._turns.send(
-                            Ended(EndReason.AGENT_ENDED if dialogue.answered else EndReason.SILENCE)
-                        )
-                    return
                 words = await self._pass_on(self._wording)
         if dialogue.closed:
             # The owner has taken the call over.
@@ -202,16 +192,8 @@ class OutboundOpening:
     def _is_a_person(self) -> None:
         self._doubt = 0
 
-    async def _wants_to_hear(self) -> bool:
-        """A mailbox with a short greeting and no tone passes for a person, but it does not say yes."""
-        language = self._dialogue.language
-        read = partial(intent.answer, question=intent.Question.CONFIRM, language=language)
-        wordings = (WORDS[language].offer_wording, WORDS[language].offer_wording_again)
-        reply = await self._dialogue.ask(PendingQuestion.CONFIRMATION, wordings, read, early=False)
-        return reply.answer is Answer.YES
-
     async def _pass_on(self, wording: str) -> str:
-        """Without a reply, it is said a second time."""
+        """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""
         dialogue, recorder = self._dialogue, self._joined.recorder
         for _ in range(2):
             if not await dialogue.say(self._dialogue.phrases.passing_on.format(wording=wording)):

@@ -1,8 +1,7 @@
 """A call that reads the owner their briefing, or the result of another task. Code leads all of it.
 
-Anyone may have picked up, so nothing is told before the owner's PIN. If they have none, a yes gets only a briefing's
-counts. The call stores no word, and the model has no turn: it would have a stranger's words before it, and the tools
-of a caller.
+Anyone may have picked up, so nothing is told before the owner's PIN or, if they have none, a yes. The call stores no
+word, and the model has no turn: it would have a stranger's words before it, and the tools of a caller.
 """
 
 import re
@@ -56,11 +55,10 @@ class Report:
         """Within a script, up to the goodbye."""
         dialogue = self._dialogue
         try:
-            has_pin = await self._pin.owner.is_set()
-            admitted = await (self._by_pin() if has_pin else self._by_yes())
+            admitted = await (self._by_pin() if await self._pin.owner.is_set() else self._by_yes())
             if admitted:
                 is_a_person()
-            heard = admitted and await self._read(whole=has_pin)
+            heard = admitted and await self._read()
         except DatabaseAwayError:
             heard = False
         await dialogue.say(
@@ -85,7 +83,7 @@ class Report:
         reply = await self._dialogue.ask(PendingQuestion.CONFIRMATION, wordings, read, early=False)
         return reply.answer is Answer.YES
 
-    async def _read(self, *, whole: bool) -> bool:
+    async def _read(self) -> bool:
         """Whether it was heard to its end. It is fetched for each reading, so nothing erased meanwhile is said."""
         dialogue = self._dialogue
         for reading in range(_MOST_READINGS):
@@ -98,7 +96,7 @@ class Report:
             ]
             if text == readings.ERASED or not lines:
                 return reading > 0
-            for line in lines if whole else [*filter(self._is_count, lines), self._words.needs_pin]:
+            for line in lines:
                 if not await dialogue.say(line):
                     return reading > 0
             self._recorder.record(Progress(result={WORDING: ACKNOWLEDGED}))
@@ -107,11 +105,6 @@ class Report:
             if not (heard and heard.keyed and heard.text.rstrip("#") == "1"):
                 break
         return True
-
-    def _is_count(self, line: str) -> bool:
-        words = self._words
-        counts = (words.inbox, words.bookings, words.reminders, words.plans)
-        return re.sub(r"\d+", "{count}", line) in (*counts, words.inbox_empty, words.bookings_empty)
 
 
 def _spoken(number: str) -> str:
