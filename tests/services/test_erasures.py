@@ -262,7 +262,9 @@ async def test_each_home_keeps_the_whole_log_and_mends_it(household, tmp_path):
     copying.cancel()
     await log.copy(household.database, first.parent)
 
-    assert first.read_bytes() == (folder / first.name).read_bytes() == whole
+    # Each heading has its own date.
+    copies = (first.read_bytes(), (folder / first.name).read_bytes())
+    assert [one.splitlines()[1:] for one in copies] == [whole.splitlines()[1:]] * 2
     assert (len(log.read(first).entries), first.stat().st_mode & 0o777) == (1, 0o600)
 
 
