@@ -177,7 +177,7 @@ async def resume(scope: Scope, schedule: Schedule, now: datetime) -> Schedule:
     if (next_at := schedule.timing.following(now)) is None:
         raise RefusedError(
             f"The time of {schedule.handle} has passed.",
-            "Give it another with `voice-agent schedule edit --at`, or use `schedule run`.",
+            "Give it another time with `voice-agent schedule edit --at`, or run it now.",
         )
     await scope.run("schedules.resume", schedule.id, next_at)
     return await get(scope, schedule.id)

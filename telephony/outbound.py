@@ -79,7 +79,9 @@ async def check_route(scope: Scope, line: Line, number: str) -> None:
     if blocked := [one.name for one in await contacts.all_with_number(scope, number) if one.blocked]:
         raise RefusedError(f"{blocked[0]} is blocked.", "Unblock them with `voice-agent contact unblock`.")
     if line.options.trunk and not line.options.trunk.address:
-        raise RefusedError(f"The line {line.number} only takes calls.", "Give it --trunk-address.")
+        raise RefusedError(
+            f"The line {line.number} only takes calls.", "Give it an address for calls out (--trunk-address)."
+        )
     destinations.check(number, line.number, line.options)
 
 
@@ -88,7 +90,7 @@ def check_fields(line: Line, wanted: Brief, consent: Mode | None = None) -> None
         raise RefusedError(
             reason,
             "Use yes_no, date, time, amount, number or a choice, which need no consent. Or have the call ask for "
-            "consent: `--consent ask`, on this call or with `voice-agent line set`.",
+            "consent (--consent ask), on this call or with `voice-agent line set`.",
         )
 
 
