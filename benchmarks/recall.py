@@ -23,9 +23,14 @@ async def shares_of(database, settings, agent, asked):
     ]
 
 
+async def alone(path):
+    """For each conversation, the share of each question's evidence that is found."""
+    return await corpus.each_conversation(path, shares_of)
+
+
 async def quality(path):
     every = []
-    for number, shares in enumerate(await corpus.each_conversation(path, shares_of)):
+    for number, shares in enumerate(await alone(path)):
         print(f"Conversation {number}: Recall@10 {statistics.mean(shares):.3f} on {len(shares)} questions")
         every += shares
     print(f"All: Recall@10 {statistics.mean(every):.3f} on {len(every)} questions")

@@ -42,18 +42,22 @@ def model_server(settings):
     return stack.ensure_running(settings, [Service.MODELS], [EMBEDDER])
 
 
-async def prepare(settings, locomo_path, rows=ROWS):
+async def padded(database, settings, locomo_path, rows):
     """The default agent of an account that has these rows and no other turn. An interrupted run goes on."""
+    agent = await agent_of(database, f"speed {rows}")
+    async with database.account(agent.account_id) as scope:
+        await scope.connection.execute("DELETE FROM sessions WHERE imported_as IS NULL AND status = 'ended'")
+        embedded = await scope.connection.fetchval("SELECT count(embedding) FROM passages")
+    if embedded < rows:
+        say(f"Storing and embedding {rows:,} rows. This is done once.")
+        await store(database, settings, agent, locomo.rows(locomo_path, rows))
+    return agent
+
+
+async def prepare(settings, locomo_path, rows=ROWS):
+    """The agent of `padded`, whose rows mem0 then has too."""
     async with opened(settings) as database:
-        agent = await agent_of(database, f"speed {rows}")
-        async with database.account(agent.account_id) as scope:
-            await scope.connection.execute(
-                "DELETE FROM sessions WHERE imported_as IS NULL AND status = 'ended'"
-            )
-            embedded = await scope.connection.fetchval("SELECT count(embedding) FROM passages")
-        if embedded < rows:
-            say(f"Storing and embedding {rows:,} rows. This is done once.")
-            await store(database, settings, agent, locomo.rows(locomo_path, rows))
+        agent = await padded(database, settings, locomo_path, rows)
         if await mem0_peer.count(settings) != rows:
             say("Copying them to mem0.")
             async with database.account(agent.account_id) as scope:

@@ -10,6 +10,7 @@ import statistics
 import time
 from typing import NamedTuple
 
+from benchmarks.recall import alone
 from benchmarks.storage import corpus, databases, locomo, mem0_peer
 from benchmarks.targets import Target
 from knowledge.recall.search import Reach
@@ -20,6 +21,8 @@ from voice_agent.devstack.database import opened
 
 # The first is not counted: it fills the caches.
 _ROUNDS = 2
+# Recall@10 with a conversation alone, and by the rows of a padded account.
+_ALONE, _PADDED = 0.86, {10_000: 0.82, 100_000: 0.78}
 
 
 class Figures(NamedTuple):
@@ -46,6 +49,7 @@ async def targets(settings, locomo_path, rows=corpus.ROWS):
     if await _table_scans(settings) > scans and rows == corpus.ROWS:
         raise RuntimeError("Postgres read mem0's whole table, not its indexes, so the times mean nothing.")
     return [
+        *await _quality(settings, locomo_path, {rows: our}),
         Target(
             f"Recall search over {rows:,} rows, {len(asked)} questions",
             "p95 below mem0's",
@@ -59,6 +63,32 @@ async def targets(settings, locomo_path, rows=corpus.ROWS):
             our.recall > advised.recall,
         ),
     ]
+
+
+async def _quality(settings, locomo_path, known):
+    """`known` has the figures of the largest account, by its rows."""
+    shares = [share for of_one in await alone(locomo_path) for share in of_one]
+    mean, asked = statistics.mean(shares), locomo.questions(locomo_path)
+    found = [
+        Target("Recall@10 on one conversation", f"{_ALONE}", f"{mean:.3f} of {len(shares)}", mean >= _ALONE)
+    ]
+    for rows, least in _PADDED.items():
+        if rows > max(known):
+            continue
+        if not (figures := known.get(rows)):
+            async with opened(settings) as database:
+                agent = await corpus.padded(database, settings, locomo_path, rows)
+            async with corpus.model_server(settings), ours(settings, agent) as search:
+                [figures] = await measured([search], asked)
+        found.append(
+            Target(
+                f"Recall@10 over {rows:,} rows",
+                f"{least}, with p95 within {settings.recall_deadline_ms} ms",
+                f"{figures.recall:.3f} of {len(asked)}; {figures.times}",
+                figures.recall >= least and figures.p95 <= settings.recall_deadline_ms,
+            )
+        )
+    return found
 
 
 async def measured(searches, asked):

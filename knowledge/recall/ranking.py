@@ -3,8 +3,9 @@
 The candidates come from `sql/functions/`. Neither those nor the weights need a migration to change.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from knowledge.recall.question import Question
 
 Column = NDArray[Any]
 
-_DAY = 86400
+# What is said so long before or after the days that a question names may be about them.
+BEFORE, AFTER = timedelta(2), timedelta(10)
 # Below this cosine similarity a sentence is about something else.
 _RELATED = 0.3
 # Closeness counts from that of the candidate at this rank, so that it means the same with any model.
@@ -47,6 +49,38 @@ WEIGHTS = {
     "tells_time": 0.4,
     "opens": 0.7,
 }
+# Those give the scores, which are compared with memories' and with `LIKELY_TURN`. These order the turns among
+# themselves, and are fitted to long histories too.
+ORDER_WEIGHTS = {
+    "keywords": 0.42,
+    "covered": 2.1,
+    "keywords_of_question_before": 1.0,
+    "keywords_two_after": 0.47,
+    "keywords_of_sitting": 0.65,
+    "meaning": -0.76,
+    "meaning_before": -0.11,
+    "meaning_two_before": 0.31,
+    "meaning_after": -0.41,
+    "meaning_of_sitting": 1.06,
+    "by_named_speaker": 1.98,
+    "on_named_day": 3.71,
+    "near_named_day": 1.43,
+    "length": 0.26,
+    "tells_time_when_asked": 2.08,
+    "ends_asking": -0.56,
+    "first_person": -0.42,
+    "tells_time": 0.16,
+    "opens": 0.48,
+    "closeness": 1.49,
+    "closeness_before": 0.36,
+    "closeness_after": 0.42,
+    "meaning_of_question_before": 0.59,
+    "most_keywords": 1.14,
+    "covered_by_sitting": 1.8,
+    "phrase": 0.43,
+    "asked_about_speaks_of_self": 0.8,
+    "tells_time_near_named_day": 0.98,
+}
 # A memory stands alone, and gets what a turn would whose surroundings were as good as itself.
 _MEMORY_WEIGHTS = {
     "keywords": WEIGHTS["keywords"] + WEIGHTS["keywords_of_sitting"],
@@ -61,6 +95,10 @@ LIKELY_TURN, LIKELY_SHARE = 7, 0.65
 class Ranked(NamedTuple):
     passage_id: int
     score: float
+    terms: Sequence[int]
+    # The cosine similarity to the question, if both have a vector.
+    closeness: float | None
+    asks: bool
 
 
 class Features(NamedTuple):
@@ -71,7 +109,7 @@ class Features(NamedTuple):
     is_memory: Column
     # Whether it bears on the question at all.
     related: Column
-    # By their names in `WEIGHTS`.
+    # By their names in `ORDER_WEIGHTS`.
     values: dict[str, Column]
 
 
@@ -88,15 +126,28 @@ def ranked(
     """
     if not candidates:
         return []
-    ids, at, is_memory, related, of = features(question, rarities, candidates)
-    as_turn = sum(weight * of[name] for name, weight in WEIGHTS.items())
-    as_memory = _MEMORY_HEAD_START + sum(weight * of[name] for name, weight in _MEMORY_WEIGHTS.items())
-    scores = np.where(is_memory, as_memory, as_turn)
-    # Of two that score the same, the later is the likelier to hold still.
-    order = np.lexsort((-at, -scores))
-    order = order[related[order]]
-    best = np.concatenate([order[is_memory[order]][:memories], order[~is_memory[order]][:turns]])
-    return [Ranked(ids[i], float(scores[i])) for i in best.tolist()]
+    found = features(question, rarities, candidates)
+    as_turn = scores(found.values, WEIGHTS)
+    as_memory = _MEMORY_HEAD_START + scores(found.values, _MEMORY_WEIGHTS)
+
+    def best(by: Column, among: Column, most: int) -> list[int]:
+        # Of two that score the same, the later is the likelier to hold still.
+        order = np.lexsort((-found.at, -by))
+        return list(order[(found.related & among)[order]][:most].tolist())
+
+    of_memories = best(as_memory, found.is_memory, memories)
+    of_turns = best(scores(found.values, ORDER_WEIGHTS), ~found.is_memory, turns)
+    # The first turn gets the best score that any turn has, and so on down.
+    given = [*as_memory[of_memories], *as_turn[best(as_turn, ~found.is_memory, turns)]]
+    results = []
+    for row, score in zip([*of_memories, *of_turns], given, strict=True):
+        passage_id, *_, terms, traits, closeness = candidates[row]
+        results.append(Ranked(passage_id, float(score), terms, closeness, bool(traits & Trait.ENDS_ASKING)))
+    return results
+
+
+def scores(values: Mapping[str, Column], weights: Mapping[str, float]) -> Column:
+    return np.asarray(sum(weight * values[name] for name, weight in weights.items()))
 
 
 def features(question: Question, rarities: Sequence[float], candidates: Sequence[Iterable[Any]]) -> Features:
@@ -105,16 +156,21 @@ def features(question: Question, rarities: Sequence[float], candidates: Sequence
     at, flags = np.array(seconds), np.array(traits)
     # By value: numpy would ask an enum for a dozen attributes that it lacks.
     has = {trait: (flags & trait.value) > 0 for trait in Trait}
-    cosine = np.nan_to_num(np.array(closeness, float))
+    embedded = ~np.isnan(known := np.array(closeness, float))
+    cosine = np.nan_to_num(known)
     length = np.array([len(of_one) for of_one in terms])
 
-    counts = _counts(question, terms, length)
+    flat = np.fromiter(chain.from_iterable(terms), np.int32, length.sum())
+    holder = np.repeat(np.arange(len(terms)), length)
+    counts = _counts(question, flat, holder, len(terms))
     rarity = np.array(rarities) * np.where(is_memory[:, None], 1, np.array(question.turn_weights))
     keywords = (rarity * 2.2 * counts / (counts + (0.6 + 0.0375 * length)[:, None])).sum(1)
     scale = max(keywords.max(), _GOOD_KEYWORDS)
     keywords, matched = keywords / scale, np.minimum(counts, 1) * rarity / scale
     baseline = np.sort(cosine)[-_BASELINE_RANK] if len(cosine) >= _BASELINE_RANK else cosine.min()
     meaning = 4 * np.maximum(cosine - baseline, 0)
+    above_mean = 4 * embedded * (cosine - cosine.sum() / max(embedded.sum(), 1))
+    shares = np.minimum(counts, 1) * rarity / np.maximum(rarity.sum(1, keepdims=True), 1e-9)
 
     near = _Neighbours(sittings, places)
     covered = np.max([matched, *(near.of(matched, step) for step in (-2, -1, 1))], axis=0).sum(1)
@@ -143,20 +199,36 @@ def features(question: Question, rarities: Sequence[float], candidates: Sequence
         "first_person": has[Trait.FIRST_PERSON],
         "tells_time": has[Trait.TELLS_TIME],
         "opens": has[Trait.OPENS],
+        "closeness": above_mean,
+        "closeness_before": near.of(above_mean, -1),
+        "closeness_after": near.of(above_mean, 1),
+        "meaning_of_question_before": near.of(meaning * has[Trait.ASKS], -1),
+        "most_keywords": shares.sum(1) ** 2,
+        "covered_by_sitting": near.best(shares).sum(1),
+        "phrase": _has_phrase(question, flat, holder, len(terms)),
+        "asked_about_speaks_of_self": (by_named if question.speakers else 1) * has[Trait.FIRST_PERSON],
+        "tells_time_near_named_day": (within | close_to) * has[Trait.TELLS_TIME],
     }
     return Features(ids, at, is_memory, related, values)
 
 
-def _counts(question: Question, terms: Sequence[list[int]], length: Column) -> Column:
-    """How often each candidate has each of the question's terms."""
-    flat = np.fromiter(chain.from_iterable(terms), np.int32, length.sum())
-    holder = np.repeat(np.arange(len(terms)), length)
-    counts = np.zeros((len(terms), len(question.terms)))
+def _counts(question: Question, flat: Column, holder: Column, size: int) -> Column:
+    """How often each candidate has each of the question's terms. `flat` has all of theirs, and `holder` whose."""
+    counts = np.zeros((size, len(question.terms)))
     for column, term in enumerate(question.terms):
-        counts[:, column] = np.bincount(holder[flat == term], minlength=len(terms))
+        counts[:, column] = np.bincount(holder[flat == term], minlength=size)
     for term, column in question.forms:
-        counts[:, column] += OTHER_FORM * np.bincount(holder[flat == term], minlength=len(terms))
+        counts[:, column] += OTHER_FORM * np.bincount(holder[flat == term], minlength=size)
     return counts
+
+
+def _has_phrase(question: Question, flat: Column, holder: Column, size: int) -> Column:
+    """Whether each has two of the question's terms in a row, as the question has them."""
+    has = np.zeros(size, bool)
+    # A question's terms are listed from its end.
+    for second, first in pairwise(question.terms):
+        has[holder[1:][(flat[:-1] == first) & (flat[1:] == second) & (holder[:-1] == holder[1:])]] = True
+    return has
 
 
 def _dated(question: Question, at: Column) -> tuple[Column, Column]:
@@ -164,7 +236,7 @@ def _dated(question: Question, at: Column) -> tuple[Column, Column]:
     within, close_to = np.zeros((2, len(at)), bool)
     for start, end in question.spans:
         within |= (start.timestamp() <= at) & (at < end.timestamp())
-        close_to |= (start.timestamp() - 2 * _DAY <= at) & (at < end.timestamp() + 10 * _DAY)
+        close_to |= ((start - BEFORE).timestamp() <= at) & (at < (end + AFTER).timestamp())
     return within, close_to & ~within
 
 
@@ -186,7 +258,7 @@ class _Neighbours:
         return theirs
 
     def best(self, values: Column) -> Column:
-        of_sitting = np.zeros(self._sitting.max() + 1)
+        of_sitting = np.zeros((self._sitting.max() + 1, *values.shape[1:]))
         np.maximum.at(of_sitting, self._sitting, values)
         best: Column = of_sitting[self._sitting]
         return best

@@ -1,7 +1,7 @@
 """One search: candidates from Postgres, their ranking, and the texts of the best.
 
 Candidates come by keywords (BM25), by meaning and by a date in the question. From 2,000 passages on, a search
-reads about 3,000 keyword entries and compares the vectors' signs; both can miss what a full scan would find.
+reads about 6,000 keyword entries and compares the vectors' signs; both can miss what a full scan would find.
 What a conversation may not be told is left out before any best are chosen. The queries are in `sql/functions/`,
 for the reason that `knowledge/functions.py` gives.
 """
@@ -15,7 +15,8 @@ from pydantic import BaseModel
 
 from knowledge.agents import Agent
 from knowledge.database import Scope
-from knowledge.recall import index, partitions, ranking
+from knowledge.recall import changed_facts, index, partitions, ranking
+from knowledge.recall.changed_facts import Statement
 from knowledge.recall.question import Question
 from policy.channels import OWNER_CHANNELS, Audience, Channel, audiences, tells_sensitive
 
@@ -52,7 +53,9 @@ class KeywordMatches(NamedTuple):
     own: list[int]
     large: list[UUID]
     rarities: list[float]
+    # The best memories, and the best turns in their order.
     seeds: list[int]
+    turns: list[int]
 
     @property
     def has_passages(self) -> bool:
@@ -105,12 +108,12 @@ async def by_words(scope: Scope, reach: Reach, question: Question) -> KeywordMat
     [row] = await scope.records(
         "search.by_words", turn_partition, every, terms, weights, agent.id, contact_id
     )
-    filled, own, large, rarities, seeds = (column or [] for column in row)
+    filled, own, large, rarities, seeds, turns = (column or [] for column in row)
     # A word is no rarer than the commonest of its forms.
     for (_, place), rarity in zip(question.forms, rarities[len(question.terms) :], strict=False):
         rarities[place] = min(rarities[place], rarity)
     return KeywordMatches(
-        reach, question, turn_partition, filled, own, large, rarities[: len(question.terms)], seeds
+        reach, question, turn_partition, filled, own, large, rarities[: len(question.terms)], seeds, turns
     )
 
 
@@ -125,15 +128,22 @@ async def candidates(
         matches.large,
         matches.own,
         matches.seeds,
+        matches.turns,
         meaning and meaning.model,
         meaning and index.as_text(meaning.vector),
+        list(matches.question.speakers),
         [start for start, _ in matches.question.spans],
         [end for _, end in matches.question.spans],
+        ranking.BEFORE,
+        ranking.AFTER,
     )
 
 
 async def finish(scope: Scope, matches: KeywordMatches, meaning: Meaning | None, limit: int) -> list[Found]:
-    """Best first. Memories that bear on the question get half of the places before any turn gets one."""
+    """Best first, but a changed fact before its earlier form.
+
+    Memories that bear on the question get half of the places before any turn gets one.
+    """
     reach, question, agent = matches.reach, matches.question, matches.reach.agent
     every = await candidates(scope, matches, meaning)
     # More than are needed, since some are repeats.
@@ -150,10 +160,22 @@ async def finish(scope: Scope, matches: KeywordMatches, meaning: Meaning | None,
         reach.tells_sensitive,
     )
     by_id = {row["passage_id"]: row for row in rows}
-    found: dict[tuple[str, str], Found] = {}
+    distinct: dict[tuple[str, str], Statement] = {}
     for one in best:
-        if (row := by_id.get(one.passage_id)) and (key := (row["source"], row["text"])) not in found:
-            found[key] = Found(**row, score=round(one.score, 3))
-    first = [one for one in found.values() if one.source == "memory"][: (limit + 1) // 2]
-    rest = sorted(list(found.values())[len(first) :], key=lambda one: -one.score)
-    return sorted([*first, *rest][:limit], key=lambda one: -one.score)
+        if row := by_id.get(one.passage_id):
+            key, said = (row["source"], row["text"]), Statement(one, row["speaker"] or "user", row["at"])
+            # The same words count once: as of when they were last said, and with their best score.
+            if (same := distinct.setdefault(key, said)).at < said.at:
+                distinct[key] = said.scored_as(same)
+    alike = await scope.records("search.alike", list(by_id), changed_facts.ALIKE) if meaning else ()
+    changes = changed_facts.Changes(question, {(earlier, later) for earlier, later in alike})
+    # What renews the very best gets a place even if it had none.
+    every_one = changes.newest_first(sorted(distinct.values(), key=lambda one: -one.ranked.score), 1)
+    of_memories = [one for one in every_one if by_id[one.ranked.passage_id]["source"] == "memory"]
+    sure = changes.newest_first(of_memories, 1)[: (limit + 1) // 2]
+    placed = list(dict.fromkeys(one.ranked.passage_id for one in (*sure, *every_one)))[:limit]
+    kept = [one for one in every_one if one.ranked.passage_id in placed]
+    return [
+        Found(**by_id[one.ranked.passage_id], score=round(one.ranked.score, 3))
+        for one in changes.newest_first(kept, limit)
+    ]

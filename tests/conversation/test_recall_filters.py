@@ -180,3 +180,10 @@ async def test_an_upgrade_moves_sensitive_memories_and_those_for_contacts_out_of
     assert await recalled(database, agent, "gate code", Channel.PHONE_VERIFIED, contact_id=caller) == [WANTED]
     assert await recalled(database, agent, "safe") == ["The safe is behind the clock."]
     assert await recalled(database, agent, "4711") == [WANTED]
+
+
+async def test_what_a_named_speaker_said_is_found_among_the_closer_words_of_others(database, agent):
+    await talked(database, agent, "ann", f"Ann: {WANTED}")
+    await talked(database, agent, "bob", *(f"Bob: {one}" for one in CLOSER))
+
+    assert WANTED in await recalled(database, agent, "Ann's gate code")

@@ -1,9 +1,9 @@
--- The best passages by keywords, each term's rarity, and which shelves hold any passage, or many.
+-- The best memories (`seeds`) and turns by keywords, each term's rarity, and which shelves hold any passage, or many.
 -- A shelf is a partition of the passages (see recall/partitions.py). What may not be told is left out before any LIMIT.
 -- `own` are the passages of the memories that name the contact, which are on none of these shelves.
 CREATE FUNCTION search_by_words(
     turn_shelf uuid, INOUT shelves uuid[], wanted integer[], turn_weights real[], agent uuid, contact uuid,
-    OUT own bigint[], OUT large uuid[], OUT rarities double precision[], OUT seeds bigint[]
+    OUT own bigint[], OUT large uuid[], OUT rarities double precision[], OUT seeds bigint[], OUT turns bigint[]
 ) LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
@@ -30,7 +30,7 @@ BEGIN
     END IF;
     size := coalesce(size, 0) + cardinality(own);
 
-    -- Rare terms are read whole, and common ones, newest first, with what is left of 3,000 postings.
+    -- Rare terms are read whole, and common ones, newest first, with what is left of 6,000 postings.
     WITH of_contact AS MATERIALIZED (
         SELECT DISTINCT id, t, cardinality(terms) AS length FROM passages, unnest(terms) AS t
         WHERE id = ANY(own) AND t = ANY(wanted)
@@ -56,7 +56,7 @@ BEGIN
         FROM weighed, LATERAL (
             SELECT passage_id, weight FROM postings WHERE account_id = account AND shelf = s AND term = t
               AND passage_id NOT IN (SELECT id FROM passages WHERE account_id = account AND outdated_by <> '{}')
-            ORDER BY passage_id DESC LIMIT greatest(3000 - read_before, 150)
+            ORDER BY passage_id DESC LIMIT greatest(6000 - read_before, 150)
         ) AS posted
         WHERE holders > 0
         GROUP BY passage_id
@@ -65,7 +65,7 @@ BEGIN
         WHERE s IS NULL GROUP BY id
     )
     SELECT ARRAY(SELECT max(rarity) FROM weighed GROUP BY place ORDER BY place),
-           ARRAY(SELECT passage_id FROM scored WHERE is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
-           || ARRAY(SELECT passage_id FROM scored WHERE NOT is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
-    INTO rarities, seeds;
+           ARRAY(SELECT passage_id FROM scored WHERE is_turn ORDER BY score DESC, passage_id DESC LIMIT 300),
+           ARRAY(SELECT passage_id FROM scored WHERE NOT is_turn ORDER BY score DESC, passage_id DESC LIMIT 40)
+    INTO rarities, turns, seeds;
 END $$;

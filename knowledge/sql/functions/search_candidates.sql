@@ -1,7 +1,7 @@
--- The passages worth ranking: those seeds, the best by meaning and by date, and the turns around them all.
+-- The passages worth ranking: those seeds, the best by words, by meaning and by date, and the turns around them all.
 CREATE FUNCTION search_candidates(
-    turn_shelf uuid, shelves uuid[], large uuid[], own bigint[], seeds bigint[], model text, meaning halfvec,
-    starts timestamptz[], ends timestamptz[]
+    turn_shelf uuid, shelves uuid[], large uuid[], own bigint[], seeds bigint[], by_words bigint[],
+    model text, meaning halfvec, speakers text[], starts timestamptz[], ends timestamptz[], before interval, after interval
 ) RETURNS TABLE (
     id bigint, sitting bigint, place integer, speaker text, seconds double precision, terms integer[], traits smallint,
     closeness double precision
@@ -14,22 +14,27 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off S
 DECLARE
     one_shelf uuid;
     near bigint[];
+    by_meaning bigint[];
     signs bit(512) := sketch_of(meaning);
 BEGIN
     IF meaning IS NOT NULL THEN
-        FOREACH one_shelf IN ARRAY shelves LOOP
+        FOREACH one_shelf IN ARRAY coalesce(shelves, '{}') LOOP
             -- All of a large shelf's sketches are compared. An index of neighbours would hold every account's.
             IF one_shelf = ANY(large) THEN
                 near := ARRAY(
                     SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model AND outdated_by = '{}'
-                    ORDER BY hamming_distance(sketch, signs) LIMIT 100
+                    ORDER BY hamming_distance(sketch, signs) LIMIT 400
                 );
-                seeds := seeds || ARRAY(SELECT id FROM passages WHERE id = ANY(near) ORDER BY embedding <=> meaning LIMIT 30);
             ELSE
-                seeds := seeds || ARRAY(
+                near := ARRAY(
                     SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model AND outdated_by = '{}'
-                    ORDER BY embedding <=> meaning LIMIT 30
+                    ORDER BY embedding <=> meaning LIMIT 200
                 );
+            END IF;
+            IF one_shelf = turn_shelf THEN
+                by_meaning := near;
+            ELSE
+                seeds := seeds || ARRAY(SELECT id FROM passages WHERE id = ANY(near) ORDER BY embedding <=> meaning LIMIT 30);
             END IF;
         END LOOP;
         seeds := seeds || ARRAY(
@@ -38,17 +43,39 @@ BEGIN
         );
     END IF;
 
-    IF cardinality(starts) > 0 THEN
-        seeds := seeds || ARRAY(
-            SELECT id FROM (
-                SELECT dated.* FROM unnest(starts, ends) AS span (first, last), LATERAL (
-                    SELECT id, embedding, embedding_model, terms FROM passages
-                    WHERE shelf = turn_shelf AND at >= first AND at < last AND outdated_by = '{}' ORDER BY at LIMIT 500
+    -- Each way to find turns gives its best of all, its best by the named speakers, and of those its best near the
+    -- named days. In a long history, the best of all are mostly someone else's, or of another time.
+    seeds := seeds || ARRAY(
+        WITH pooled AS (
+            SELECT 'words' AS way, id, speaker, at, place::double precision AS distance, 0 AS length
+            FROM unnest(by_words) WITH ORDINALITY AS best (id, place) JOIN passages USING (id)
+            UNION ALL
+            SELECT 'meaning', id, speaker, at, embedding <=> meaning, 0 FROM passages WHERE id = ANY(by_meaning)
+            UNION ALL
+            (
+                SELECT 'day', dated.* FROM unnest(starts, ends) AS span (first, last), LATERAL (
+                    SELECT id, speaker, at, CASE WHEN embedding_model = model THEN embedding <=> meaning END, cardinality(terms)
+                    FROM passages
+                    WHERE shelf = turn_shelf AND at >= first AND at < last AND outdated_by = '{}'
+                      AND (speakers = '{}' OR speaker = ANY(speakers) OR speaker IS NULL)
+                    ORDER BY at LIMIT 500
                 ) AS dated ORDER BY first DESC LIMIT 500
-            ) AS of_those_days
-            ORDER BY CASE WHEN embedding_model = model THEN embedding <=> meaning END, cardinality(terms) DESC LIMIT 20
-        );
-    END IF;
+            )
+        ), marked AS (
+            SELECT *, speakers = '{}' OR (speaker = ANY(speakers)) IS TRUE AS named, EXISTS (
+                SELECT FROM unnest(starts, ends) AS span (first, last) WHERE at >= first - before AND at < last + after
+            ) AS dated
+            FROM pooled
+        )
+        SELECT id FROM (
+            SELECT id, way, named, dated,
+                   row_number() OVER (PARTITION BY way ORDER BY distance, length DESC) AS of_all,
+                   row_number() OVER (PARTITION BY way, named ORDER BY distance, length DESC) AS of_named,
+                   row_number() OVER (PARTITION BY way, named, dated ORDER BY distance, length DESC) AS of_dated
+            FROM marked
+        ) AS placed
+        WHERE of_all <= 20 OR (named AND way <> 'day' AND (of_named <= 35 OR (dated AND of_dated <= 15)))
+    );
 
     RETURN QUERY
     WITH seeded AS MATERIALIZED (
