@@ -4,7 +4,7 @@ import asyncio
 import copy
 import json
 import ssl
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -126,6 +126,10 @@ class Scope:
         await self.records(name, *arguments)
 
 
+# Entered after a transaction begins and left before it commits. It is told whether that is the operator's.
+AroundTransactions = Callable[[Scope, bool], AbstractAsyncContextManager[None]]
+
+
 class Database:
     """A pool that connects on first use. No state outlives a transaction, so a pooler may sit between."""
 
@@ -134,6 +138,8 @@ class Database:
         self._staff_member: UUID | None = None
         self._shares: ConnectionShares | None = None
         self._on_behalf_of: UUID | None = None
+        self._around: AroundTransactions | None = None
+        self._within: Scope | None = None
         address = database_url.parse(url)
         self._acquire_seconds = max(QUERY_SECONDS, address.connect_seconds or 0)
         self._pool = asyncpg.create_pool(
@@ -156,6 +162,8 @@ class Database:
 
     def account(self, account_id: UUID) -> AbstractAsyncContextManager[Scope]:
         """A transaction that row security confines to this account."""
+        if self._within:
+            return nullcontext(self._within)
         role = "voice_agent_app"
         if self._staff_member:
             role = f"voice_agent_staff;SET LOCAL voice_agent.member = '{self._staff_member}'"
@@ -181,6 +189,18 @@ class Database:
         confined = copy.copy(self)
         confined._staff_member = UUID(str(member_id))  # noqa: SLF001
         return confined
+
+    def wrapped(self, around: AroundTransactions | None) -> Self:
+        """The same pool, with something more in each transaction."""
+        wrapped = copy.copy(self)
+        wrapped._around = around  # noqa: SLF001
+        return wrapped
+
+    def within(self, scope: Scope) -> Self:
+        """For a service that opens transactions of its own to read in this one."""
+        joined = copy.copy(self)
+        joined._within = scope  # noqa: SLF001
+        return joined
 
     def operator(self) -> AbstractAsyncContextManager[Scope]:
         """A transaction over all accounts: for migrating, listing accounts and finding lost sessions."""
@@ -222,7 +242,9 @@ class Database:
         async with self._share(account_id), self._connection(in_transaction=True) as connection:
             with reaching_postgres():
                 await connection.execute(begin)
-            yield Scope(connection, self)
+            scope = Scope(connection, self)
+            async with self._around(scope, account_id is None) if self._around else nullcontext():
+                yield scope
             with reaching_postgres():
                 await connection.execute("COMMIT")
 

@@ -16,6 +16,9 @@ from voice_agent.web.routing import DATABASE, SETTINGS
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REMEMBERED = 10_000
+# A browser's tabs share one cookie, so each says whom it shows. A link or a stream cannot send the header.
+FOR_MEMBER_HEADER = "Voice-Agent-Member"
+FOR_MEMBER = "for_member"
 
 
 class Rates:
@@ -90,6 +93,14 @@ async def admit(request: web.Request) -> Credential:
         check_origin(request, needed=request.method != "GET")
     # Staff have a rate each, so that none can lock the owners out.
     request.app[RATES].take(credential.member_id if credential.actor.is_staff else credential.account_id)
+    meant = request.headers.get(FOR_MEMBER_HEADER) or request.query.get(FOR_MEMBER)
+    if meant and meant != str(credential.actor.member_id):
+        raise Rejection(
+            ErrorCode.UNAUTHENTICATED,
+            "Someone else has signed in since this page was opened, so nothing was done.",
+            "Reload it to go on as them, or sign in again.",
+            {"WWW-Authenticate": "Bearer"},
+        )
     return credential
 
 

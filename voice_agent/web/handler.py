@@ -9,11 +9,13 @@ from urllib.parse import quote
 
 from aiohttp import web
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json, to_json
 
 from knowledge import agents, members
 from policy.errors import InvalidInputError, NotFoundError
 from voice_agent.client.browser import Entrance
-from voice_agent.web import audit_trail, auth
+from voice_agent.web import audit_trail, auth, conflicts
+from voice_agent.web.editable import EDITABLE
 from voice_agent.web.problems import ErrorCode, Rejection, invalid
 from voice_agent.web.routing import ACCOUNT, Download, Input, RequestContext, Route
 
@@ -31,9 +33,11 @@ async def answer(route: Route, request: web.Request) -> web.StreamResponse:
         if call.actor.is_staff and not route.staff:
             raise Rejection(ErrorCode.FORBIDDEN, "Only an owner of the account may do this.", "Ask one.")
     arguments = await _arguments(route, call)
+    seen = arguments.pop(conflicts.SEEN, None)
     if route.streams:
         return await _stream(call, route, arguments)
-    result = await route.function(call, **arguments)
+    with conflicts.checked(EDITABLE.get(route.name), call, arguments, seen):
+        result = await route.function(call, **arguments)
     if isinstance(result, Entrance):
         await _note_room(call, result.room)
     await audit_trail.record(route, call, arguments, result)
@@ -72,10 +76,24 @@ async def _arguments(route: Route, ctx: RequestContext) -> dict[str, Any]:
         if route.query:
             arguments["query"] = route.query.model_validate(_query(request, route.query))
         if route.body:
-            arguments["body"] = route.body.model_validate_json(await _body(ctx, route.body))
+            body = await _body(ctx, route.body)
+            if route.name in EDITABLE:
+                body, arguments[conflicts.SEEN] = _without_seen(body)
+            arguments["body"] = route.body.model_validate_json(body)
     except ValidationError as error:
         raise invalid(error, "The body") from None
     return arguments
+
+
+def _without_seen(body: bytes) -> tuple[bytes, object]:
+    try:
+        fields = from_json(body, allow_inf_nan=False)
+    except ValueError:
+        return body, None  # the body's model says what is wrong
+    if not isinstance(fields, dict) or conflicts.SEEN not in fields:
+        return body, None
+    seen = fields.pop(conflicts.SEEN)
+    return to_json(fields), seen
 
 
 def _is_unicode(text: str) -> bool:
@@ -85,7 +103,9 @@ def _is_unicode(text: str) -> bool:
 def _query(request: web.Request, model: type[BaseModel]) -> dict[str, Any]:
     lists = {name for name, field in model.model_fields.items() if get_origin(field.annotation) is list}
     return {
-        name: request.query.getall(name) if name in lists else value for name, value in request.query.items()
+        name: request.query.getall(name) if name in lists else value
+        for name, value in request.query.items()
+        if name != auth.FOR_MEMBER
     }
 
 

@@ -10,6 +10,8 @@ from typing import Any, get_args
 from pydantic import TypeAdapter
 from pydantic.json_schema import CoreModeRef, CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode
 
+from voice_agent.web.conflicts import SEEN
+from voice_agent.web.editable import EDITABLE
 from voice_agent.web.problems import Problem
 from voice_agent.web.routing import Download, Route
 
@@ -106,9 +108,22 @@ def _operation(route: Route, schemas: dict[str, Any], shared: dict[str, Any]) ->
     if route.body:
         operation["requestBody"] = {
             "required": True,
-            "content": {"application/json": {"schema": schemas["body"]}},
+            "content": {"application/json": {"schema": _body(route, schemas["body"], shared)}},
         }
     return operation
+
+
+def _body(route: Route, schema: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+    if not (editable := EDITABLE.get(route.name)):
+        return schema
+    model: dict[str, Any] = shared[schema["$ref"].rpartition("/")[2]]
+    seen = {
+        "type": "object",
+        "additionalProperties": True,
+        "description": f"The {editable.what} as it was read. Nothing is saved if one of these is in it and has "
+        f"changed since: {', '.join(editable.fields)}.",
+    }
+    return model | {"properties": model["properties"] | {SEEN: seen}}
 
 
 def _not_null(schema: dict[str, Any]) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 import logging
 from enum import StrEnum
+from typing import Any
 
 import asyncpg
 from aiohttp import web
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from knowledge.database import DatabaseAwayError
 from knowledge.documents import StaleError
@@ -17,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 class ErrorCode(StrEnum):
     UNAUTHENTICATED = "unauthenticated"
-    """The request has no valid token."""
+    """The request has no valid token, or is made for another member than the one who is signed in."""
     FORBIDDEN = "forbidden"
     """The request is for another host, comes from another site, or is one that staff may not make."""
     NOT_FOUND = "not_found"
@@ -54,6 +55,11 @@ class ErrorDetail(BaseModel, frozen=True):
     code: ErrorCode
     message: str
     remedy: str
+    current: dict[str, Any] | None = Field(
+        None,
+        exclude_if=lambda value: value is None,
+        description="Of a conflict with `seen`: the record's fields as they are now.",
+    )
 
 
 class Problem(BaseModel, frozen=True):
@@ -64,11 +70,18 @@ class Rejection(VoiceAgentError):
     """A failure that only HTTP has."""
 
     def __init__(
-        self, code: ErrorCode, cause: str, remedy: str = "", headers: dict[str, str] | None = None
+        self,
+        code: ErrorCode,
+        cause: str,
+        remedy: str = "",
+        headers: dict[str, str] | None = None,
+        *,
+        current: dict[str, Any] | None = None,
     ) -> None:
         super().__init__(cause, remedy)
         self.code = code
         self.headers = headers
+        self.current = current
 
 
 def invalid(error: ValidationError, where: str) -> InvalidInputError:
@@ -80,7 +93,8 @@ def invalid(error: ValidationError, where: str) -> InvalidInputError:
 
 def response(error: Exception) -> web.Response:
     known = _as_rejection(error)
-    problem = Problem(error=ErrorDetail(code=known.code, message=known.cause, remedy=known.remedy))
+    detail = ErrorDetail(code=known.code, message=known.cause, remedy=known.remedy, current=known.current)
+    problem = Problem(error=detail)
     return web.json_response(
         text=problem.model_dump_json(), status=STATUSES[known.code], headers=known.headers
     )

@@ -8,6 +8,8 @@ A function returns a model, None (204), a Download, or an async iterator of mode
 
 A route is for owners alone unless it says `staff=True`. For staff, `ctx.scope()` and `ctx.database` then reach only
 what a migration has opened to them, on their own lines.
+
+A route that saves a form also needs a line in web/editable.py, which gives it its conflict check.
 """
 
 import inspect
@@ -22,7 +24,7 @@ from aiohttp import web
 from pydantic import BaseModel, TypeAdapter
 
 from knowledge.credentials import Credential
-from knowledge.database import Database, Scope
+from knowledge.database import AroundTransactions, Database, Scope
 from knowledge.members import Actor
 from voice_agent.runtime.settings import Settings
 
@@ -60,6 +62,8 @@ class RequestContext:
     cookies: dict[str, str | None] = field(default_factory=dict)
     # What the audit log says was changed, in place of ids. Never anything of a caller's.
     subject: str = ""
+    # The conflict check of an edit.
+    around_transactions: AroundTransactions | None = None
 
     @property
     def database(self) -> Database:
@@ -70,7 +74,7 @@ class RequestContext:
     @property
     def account_database(self) -> Database:
         """Not confined for staff. First read what is acted on through `scope()`, which shows that it is theirs."""
-        database = self.request.app[DATABASE]
+        database = self.request.app[DATABASE].wrapped(self.around_transactions)
         return database.on_behalf_of(self.account_id) if self.signed_in else database
 
     @property
@@ -103,6 +107,10 @@ class Route:
     status: int
     public: bool
     staff: bool
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
 
     @cached_property
     def _hints(self) -> dict[str, Any]:

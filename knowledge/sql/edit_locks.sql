@@ -1,0 +1,26 @@
+-- name: account
+SELECT * FROM accounts WHERE id = $1 FOR NO KEY UPDATE
+
+-- name: cost_cap
+INSERT INTO cost_caps DEFAULT VALUES
+ON CONFLICT (account_id) DO UPDATE SET monthly = cost_caps.monthly
+RETURNING monthly
+
+-- name: contact
+SELECT FROM contacts WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
+-- name: destination
+SELECT FROM destinations WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
+-- name: memory
+SELECT FROM memories WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
+-- name: skill
+SELECT FROM skills WHERE account_id = current_account() AND slug = $1 FOR NO KEY UPDATE
+
+-- name: new_grants
+-- A new grant's foreign key waits for this lock.
+SELECT FROM agents WHERE account_id = current_account() AND id = $1 FOR UPDATE
+
+-- name: grants
+SELECT FROM grants WHERE account_id = current_account() AND agent_id = $1 AND tool = $2 FOR NO KEY UPDATE
