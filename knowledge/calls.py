@@ -32,6 +32,7 @@ _STATUS = {
     EndReason.BUSY: "busy",
     EndReason.DECLINED: "declined",
     EndReason.NO_ANSWER: "no_answer",
+    EndReason.CANCELLED: "cancelled",
     EndReason.VOICEMAIL: "voicemail",
     EndReason.MAILBOX_FULL: "voicemail",
     EndReason.REFUSED: "refused",
@@ -53,6 +54,10 @@ _STATUS = {
 class Direction(StrEnum):
     INBOUND = "inbound"
     OUTBOUND = "outbound"
+
+
+# Earlier releases kept a call out whose number was mistyped.
+NO_NUMBER = {Direction.INBOUND: "a withheld number", Direction.OUTBOUND: "an invalid number"}
 
 
 class Brief(BaseModel, frozen=True):
@@ -185,8 +190,8 @@ class Call(BaseModel, frozen=True):
     @property
     def status(self) -> str:
         """It follows from `end_reason`: ringing, in_progress, completed, busy, declined, no_answer,
-        voicemail, refused or failed. A call is unresolved, and not completed, if its transfer went unanswered
-        or its message was not confirmed, unless a confirmed message was left.
+        cancelled, voicemail, refused or failed. A call is unresolved, and not completed, if its transfer went
+        unanswered or its message was not confirmed, unless a confirmed message was left.
         """
         if self.end_reason is None:
             return "in_progress" if self.answered_at else "ringing"
@@ -231,7 +236,7 @@ class Call(BaseModel, frozen=True):
 
     @property
     def party(self) -> str:
-        return self.contact or self.number or "a withheld number"
+        return self.contact or self.number or NO_NUMBER[self.direction]
 
     @property
     def wording_heard(self) -> bool:
@@ -313,9 +318,14 @@ async def begin(
     return sessions.Invited(session, ticket)
 
 
-async def close_unconnected(scope: Scope, session_id: UUID, reason: EndReason, problem: str) -> None:
-    """For a call that no job has: it was refused, or could not be handed to one."""
+async def close_unconnected(scope: Scope, session_id: UUID, reason: EndReason, problem: str | None) -> None:
+    """For a call that no job has: it was refused or cancelled, or could not be handed to one."""
     await scope.run("calls.close_unconnected", session_id, reason, problem)
+
+
+async def set_cancelled(scope: Scope, session_id: UUID, cancelled: bool) -> None:
+    """A call out then ends as cancelled unless it is answered, whatever its worker makes of it."""
+    await scope.run("calls.set_cancelled", session_id, cancelled)
 
 
 async def recent(

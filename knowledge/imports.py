@@ -13,7 +13,7 @@ from knowledge import imported, memories
 from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.imported import Said
-from knowledge.memories import Draft, Memory
+from knowledge.memories import FromFile, Memory
 from knowledge.recall import index
 
 _ROWS, _CHARACTERS = 1000, 200_000
@@ -26,7 +26,7 @@ class ImportKind(StrEnum):
 
 class Part(BaseModel, frozen=True):
     turns: list[Said] = []
-    drafts: list[Draft] = []
+    drafts: list[FromFile] = []
 
     def __len__(self) -> int:
         return len(self.turns) + len(self.drafts)
@@ -55,13 +55,15 @@ class Import(BaseModel, frozen=True):
     created_at: datetime
 
 
-def in_parts(turns: Sequence[Said], drafts: Sequence[Draft]) -> list[Part]:
-    """A conversation is divided only if it is long. Memories with one text, in whatever status, stay together."""
-    groups: dict[str, list[Said | Draft]] = defaultdict(list)
+def in_parts(turns: Sequence[Said], drafts: Sequence[FromFile]) -> list[Part]:
+    """A conversation is divided only if it is long. Memories with one text stay together, as do all corrected ones."""
+    groups: dict[str, list[Said | FromFile]] = defaultdict(list)
     for turn in sorted(turns, key=lambda turn: turn.at):
         groups[turn.conversation].append(turn)
+    corrected = {memories.key(draft.text) for draft in drafts if draft.chain}
     for draft in drafts:
-        groups[memories.key(draft.text)].append(draft)
+        key = memories.key(draft.text)
+        groups["" if key in corrected else key].append(draft)
     parts: list[Part] = []
     characters = 0
     for group in groups.values():

@@ -4,11 +4,11 @@ import asyncio
 import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import asyncpg
 from pydantic import BaseModel
@@ -89,6 +89,8 @@ class Draft(BaseModel, frozen=True):
     """From 0 to 1."""
     supersedes: UUID | None = None
     """The memory that it corrected."""
+    chain: UUID | None = None
+    """The same for a memory and all its corrections. At most one of them is active."""
     evidence_session_id: UUID | None = None
     evidence_turn_id: str | None = None
     evidence_reflection_id: UUID | None = None
@@ -120,6 +122,12 @@ class Memory(Draft, frozen=True):
     confirmed_at: datetime | None
 
 
+class FromFile(Draft, frozen=True):
+    """Its `supersedes` is the `file_id` of another in that file."""
+
+    file_id: UUID | None = None
+
+
 class Filter(BaseModel, frozen=True):
     """Each word of `search` has to be in the text, if only as part of a word."""
 
@@ -146,13 +154,26 @@ async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS,
 
 async def add_new(scope: Scope, agent: Agent, drafts: Sequence[Draft]) -> list[Memory]:
     """Of checked drafts, those whose text the agent does not have in any status: what was forgotten stays so."""
-    rows = list({(key(draft.text), draft.status): _row(draft) for draft in drafts}.values())
-    known = {row[0] for row in await scope.records("memories.keys", agent.id, [row["key"] for row in rows])}
-    rows, added = [row for row in rows if row["key"] not in known], []
+    given = [one if isinstance(one, FromFile) else FromFile(**dict(one)) for one in drafts]
+    keys = [key(one.text) for one in given]
+    known = {row["key"]: row for row in await scope.records("memories.keys", agent.id, keys)}
+    # A chain may come back to an earlier text, so its superseded memories are told apart by their ids.
+    once = {
+        (same, one.status, one.chain and one.status is Status.SUPERSEDED and one.file_id): one
+        for same, one in zip(keys, given, strict=True)
+    }
+    new = {uuid4(): one for one in await _in_stored_chains(scope, agent, list(once.values()), known)}
+    rows = [_row(one) | {"id": str(new_id), "supersedes": None} for new_id, one in new.items()]
+    added: dict[UUID, Memory] = {}
     for start in range(0, len(rows), _BATCH):
-        added += await scope.all(Memory, "memories.add", agent.id, rows[start : start + _BATCH])
-    await _reindex(scope, agent.account_id, added)
-    return added
+        batch = await scope.all(Memory, "memories.add", agent.id, rows[start : start + _BATCH])
+        added |= {one.id: one for one in batch}
+    ids = {one.file_id: known[same]["id"] for same, one in zip(keys, given, strict=True) if same in known}
+    ids |= {new[new_id].file_id: new_id for new_id in added}
+    links = {one: ids[earlier] for one in added if (earlier := new[one].supersedes) and earlier in ids}
+    added |= {one.id: one for one in await scope.all(Memory, "memories.link", [*links], [*links.values()])}
+    await _reindex(scope, agent.account_id, [*added.values()])
+    return [*added.values()]
 
 
 async def of_agent(scope: Scope, agent_id: UUID, statuses: Sequence[Status] = tuple(Status)) -> list[Memory]:
@@ -237,15 +258,18 @@ async def edit(scope: Scope, memory: Memory, *, limit: int = CHARACTERS, **chang
         changes.setdefault("contacts", ())
     if memory.source is Source.ERASED and changes.get("status") not in (Status.ARCHIVED, Status.HIDDEN):
         raise RefusedError("This memory was erased with its source.", "Add a new one.")
-    if memory.source is Source.LEARNED and set(given) != {"status"}:
+    if memory.source is Source.LEARNED and set(given) - {"chain"} != {"status"}:
         changes.setdefault("source", Source.OWNER)
     draft = Draft.model_validate(dict(memory) | changes).checked(
         limit if "text" in changes else len(memory.text)
     )
     try:
         saved = await scope.first(Memory, "memories.save", memory.id, _row(draft), memory.updated_at)
-    except asyncpg.UniqueViolationError:
-        raise RefusedError("Another active memory has this text.", "Archive one of the two.") from None
+    except asyncpg.UniqueViolationError as error:
+        same = (
+            "has this text" if error.as_dict()["constraint_name"] == "memories_key" else "is a version of it"
+        )
+        raise RefusedError(f"Another active memory {same}.", "Archive one of the two.") from None
     if saved is None:
         raise RefusedError("The memory has just been changed by someone else.", "Look at it, and try again.")
     if _indexed(saved) != _indexed(memory):
@@ -263,9 +287,10 @@ async def correct(
     if await with_text(scope, old.agent_id, text):
         raise RefusedError("Another active memory has this text.", "Archive the old one instead.")
     kept = old.model_dump(include={"kind", "sensitivity", "audience", "contacts", "category", "shared"})
-    await edit(scope, old, status=Status.SUPERSEDED)
+    chain = old.chain or old.id
+    await edit(scope, old, status=Status.SUPERSEDED, chain=chain)
     holder = agent.model_copy(update={"id": old.agent_id})
-    new = await add(scope, holder, text, limit=limit, supersedes=old.id, **kept | details)
+    new = await add(scope, holder, text, limit=limit, supersedes=old.id, chain=chain, **kept | details)
     await index.outdate(scope, old.id)
     return new
 
@@ -301,11 +326,12 @@ async def confirm(scope: Scope, memory: Memory) -> Memory:
 
 
 async def restore(scope: Scope, memory: Memory, *, approving: bool = True) -> Memory:
-    if await scope.value("memories.has_active_successor", memory.id):
+    active = await scope.first(Memory, "memories.active_in_chain", memory.agent_id, memory.chain)
+    if active and active.created_at > memory.created_at:
         raise RefusedError(
             "A correction of this memory is active.", "Use `voice-agent memory undo` on that one."
         )
-    if await scope.value("memories.has_active_predecessor", memory.id):
+    if active and active.id != memory.id:
         raise RefusedError(
             "What this memory corrected is active again.", "Use `voice-agent memory correct` on that one."
         )
@@ -384,6 +410,35 @@ def _indexed(memory: Memory) -> tuple[object, ...]:
 
 def _is_restricted(memory: Memory) -> bool:
     return memory.sensitivity is Sensitivity.SENSITIVE or bool(memory.contacts)
+
+
+async def _in_stored_chains(
+    scope: Scope, agent: Agent, drafts: Sequence[FromFile], known: Mapping[str, asyncpg.Record]
+) -> list[FromFile]:
+    """Each as a part of the chain that the agent has of it. Where that has an active memory, it gives way."""
+    named = await scope.records("memories.chains", agent.id, [one.chain for one in drafts if one.chain])
+    chains, joining = {row[0]: row[0] for row in named}, dict[UUID, UUID]()
+    # A memory with the same text stands for a chain that the agent does not have by its id.
+    for draft in sorted(drafts, key=lambda one: one.status is not Status.ACTIVE):
+        if draft.chain and draft.chain not in chains and (same := known.get(key(draft.text))):
+            chains[draft.chain] = same["chain"] or joining.setdefault(same["id"], same["id"])
+    await scope.run("memories.join_chains", list(joining), list(joining.values()))
+    # One that was exported before its first correction has since given its id to the chain.
+    wanted = [chains.get(one.chain, one.chain) if one.chain else one.file_id for one in drafts]
+    has_active = {row[0]: row[1] for row in await scope.records("memories.chains", agent.id, wanted)}
+    placed = []
+    # From the end, since of two that a file has as active the later one holds.
+    for draft, chain in zip(reversed(drafts), reversed(wanted), strict=True):
+        if key(draft.text) in known:
+            continue
+        changes: dict[str, Any] = {}
+        if draft.chain or chain in has_active:
+            changes["chain"] = chain
+            if draft.status is Status.ACTIVE:
+                changes["status"] = Status.SUPERSEDED if has_active.get(chain) else Status.ACTIVE
+                has_active[chain] = True
+        placed.append(draft.model_copy(update=changes))
+    return placed[::-1]
 
 
 def _row(draft: Draft) -> dict[str, Any]:

@@ -6,14 +6,14 @@ from itertools import islice
 from uuid import UUID
 
 import asyncpg
-from pydantic import BaseModel, computed_field, field_serializer
+from pydantic import BaseModel, Field, computed_field, field_serializer
 
 from knowledge import agents, notices, runs, text
 from knowledge.calls import Planned
 from knowledge.database import Scope
 from knowledge.notices import Notice
 from knowledge.runs import Run
-from policy import read_back, schedule_rules
+from policy import lifecycle, read_back, schedule_rules
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.schedule_rules import CatchUp
 from policy.timing import Timing
@@ -57,6 +57,7 @@ class Schedule(Draft, frozen=True):
     id: UUID
     agent_id: UUID
     agent: str
+    agent_state: lifecycle.State = Field(exclude=True)
     # The name of its destination.
     destination: str | None = None
     paused_by: PausedBy | None
@@ -68,7 +69,24 @@ class Schedule(Draft, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> str:
+        """It is active, paused, done, or waiting for its agent."""
+        if self.waits_because:
+            return "waiting"
         return "done" if self.next_at is None else "paused" if self.paused_by else "active"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def waits_because(self) -> str | None:
+        """Why nothing runs although it is not paused. A reminder needs no agent."""
+        if self.next_at is None or self.paused_by or self.reminder or lifecycle.takes_work(self.agent_state):
+            return None
+        state = "has failed" if self.agent_state is lifecycle.State.FAILED else f"is {self.agent_state}"
+        so = (
+            "nobody is rung, and you get a notice instead"
+            if self.call
+            else "its tasks wait until it is active"
+        )
+        return f"{self.agent} {state}, so {so}."
 
     @field_serializer("next_at")
     def _only_if_active(self, next_at: datetime | None) -> datetime | None:
@@ -172,7 +190,7 @@ async def pause(scope: Scope, schedule: Schedule) -> Schedule:
 
 async def resume(scope: Scope, schedule: Schedule, now: datetime) -> Schedule:
     """From now on. What fell into the pause is not made up for."""
-    if schedule.status == "active":
+    if schedule.status in ("active", "waiting"):
         return schedule
     if (next_at := schedule.timing.following(now)) is None:
         raise RefusedError(

@@ -43,7 +43,7 @@ class EndReason(StrEnum):
     DONE = "done"
     """Its run finished."""
     CANCELLED = "cancelled"
-    """Its run was cancelled."""
+    """Its run was cancelled, or a call out was given up before it was answered."""
     BUSY = "busy"
     """The number was busy."""
     DECLINED = "declined"

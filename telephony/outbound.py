@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import aiohttp
@@ -112,7 +113,7 @@ async def refuse_early(database: Database, agent: Agent, request: Request, limit
 async def place(
     sip_client: SipApi, database: Database, agent: Agent, request: Request, limits: Limits
 ) -> Call:
-    """A refused request raises, and leaves a closed call that says why."""
+    """A refused request raises, and leaves no call."""
     written = await _write_down(database, agent, request, limits)
     assert written
     return written if isinstance(written, Call) else await dispatch(sip_client, database, written)
@@ -144,11 +145,25 @@ async def hang_up(sip_client: SipApi, call: Call) -> None:
             raise UnavailableError("LiveKit did not end the call.", "Run `voice-agent doctor`.") from None
 
 
+async def end(sip_client: SipApi, database: Database, account_id: UUID, call: Call) -> None:
+    """At the owner's wish. A call out that has not been answered is cancelled."""
+    async with database.account(account_id) as scope:
+        await calls.set_cancelled(scope, call.session_id, True)
+    try:
+        await hang_up(sip_client, call)
+    except UnavailableError:
+        async with database.account(account_id) as scope:
+            await calls.set_cancelled(scope, call.session_id, False)
+        raise
+    if call.direction is Direction.OUTBOUND:
+        async with database.account(account_id) as scope:
+            await calls.close_unconnected(scope, call.session_id, EndReason.CANCELLED, None)
+
+
 async def _write_down(
     database: Database, agent: Agent, request: Request, limits: Limits, *, only_if_refused: bool = False
 ) -> Call | Invited | None:
     """The earlier call that this request repeats, else the new one's session."""
-    refusal, number = None, None
     async with database.account(agent.account_id) as scope:
         line = await line_of(scope, agent, request.line)
         await calls.lock(scope)
@@ -160,26 +175,24 @@ async def _write_down(
             check_fields(line, request.brief, request.consent)
             await check(scope, line, number, limits)
         except (InvalidInputError, RefusedError) as error:
+            # Raised after the commit, which keeps a notice that a limit is near.
             refusal = error
-        if only_if_refused and not refusal:
-            return None
-        invited = await calls.begin(
-            scope,
-            line,
-            Direction.OUTBOUND,
-            number,
-            mode=request.consent,
-            brief=request.brief,
-            request_key=None if refusal else request.key,
-            ticket_seconds=TICKET_SECONDS,
-        )
-        if refusal:
-            await calls.close_unconnected(scope, invited.session.id, EndReason.REFUSED, str(refusal))
         else:
+            if only_if_refused:
+                return None
+            invited = await calls.begin(
+                scope,
+                line,
+                Direction.OUTBOUND,
+                number,
+                mode=request.consent,
+                brief=request.brief,
+                request_key=request.key,
+                ticket_seconds=TICKET_SECONDS,
+            )
             await call_variables.put(scope, invited.session.id, request.variables)
-    if refusal:
-        raise refusal
-    return invited
+            return invited
+    raise refusal
 
 
 async def _repeated(scope: Scope, number: str, request: Request) -> Call | None:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from knowledge.contacts import Contact
 from knowledge.files import csv_text, memory_graph, prose, rows
 from knowledge.files.rows import Problem, Row
-from knowledge.memories import Draft, Kind, Memory, Source, Status
+from knowledge.memories import FromFile, Kind, Memory, Source, Status
 from policy.errors import InvalidInputError
 
 _NAMES = {
@@ -22,7 +22,12 @@ _NAMES = {
     "sensitivity": ("sensitivity", "sensitive"),
     "contacts": ("contacts", "contact"),
     **{name: (name,) for name in ("status", "audience", "category", "shared", "confidence")},
+    **{name: (name,) for name in ("id", "supersedes", "chain")},
 }
+# What text and Markdown say after a memory, as JSON, unless it is the default.
+_DETAILS = {"kind", "sensitivity", "audience", "contacts", "category", "shared", "confidence", "chain"}
+# What reading a list item would change.
+_NOT_READ_BACK = re.compile(r'\*\*|<!--|^\[|^[- ]+$|[^\S ]|  |\{"|\x1b')
 _SENSITIVE = dict.fromkeys(("true", "yes", "1", "x"), "sensitive") | dict.fromkeys(
     ("false", "no", "0"), "normal"
 )
@@ -37,7 +42,7 @@ class Format(StrEnum):
 
 def read(
     text: str, suffix: str, limit: int, defaults: dict[str, Any], contacts: Sequence[Contact] = ()
-) -> tuple[list[Draft], list[Problem]]:
+) -> tuple[list[FromFile], list[Problem]]:
     """`defaults` are for what a row leaves out."""
     drafts, problems = [], []
     for row in _rows(rows.plain(text), suffix.lower().lstrip(".")):
@@ -48,7 +53,7 @@ def read(
             drafts.append(_draft(defaults | row.fields, contacts).checked(limit))
         except InvalidInputError as error:
             problems.append(Problem(row.line, str(error)))
-    return drafts, problems
+    return _with_chains(drafts), problems
 
 
 def written(memories: Sequence[Memory], as_format: Format) -> str:
@@ -60,13 +65,56 @@ def written(memories: Sequence[Memory], as_format: Format) -> str:
     if as_format is Format.CSV:
         fields = (dict(one) | {"contacts": "; ".join(map(str, one.contacts))} for one in memories)
         return csv_text.BOM + csv_text.written([_NAMES, *([one[name] for name in _NAMES] for one in fields)])
-    items = [
-        (one.kind, f"- {' '.join(one.text.split())}\n") for one in memories if one.status is Status.ACTIVE
-    ]
+    told = _DETAILS if as_format is Format.TEXT else _DETAILS - {"kind"}
+    items = [(one.kind, _item(one, told)) for one in memories if one.status is Status.ACTIVE]
     if as_format is Format.TEXT:
         return "".join(item for _, item in items)
     sections = {kind: "".join(item for of, item in items if of is kind) for kind in Kind}
     return "\n".join(f"## {kind.capitalize()}s\n\n{section}" for kind, section in sections.items() if section)
+
+
+def _item(memory: Memory, told: set[str]) -> str:
+    details, text = memory.model_dump(mode="json", include=told, exclude_defaults=True), memory.text
+    if "sensitivity" in details:
+        # So that the audience chosen for an import does not apply to it.
+        details["audience"] = memory.audience
+    if _NOT_READ_BACK.search(text):
+        details["text"], text = text, _shown(text)
+    if not details:
+        return f"- {text}\n"
+    inside = json.dumps(details, ensure_ascii=False)[1:]
+    return f"- {text} {{" + re.sub(r"[*<{]", lambda mark: f"\\u{ord(mark[0]):04x}", inside) + "\n"
+
+
+def _shown(text: str) -> str:
+    return " ".join(re.sub(r"[*<\[\]\x1b]", " ", text).split())
+
+
+def _with_details(statement: str) -> dict[str, Any]:
+    text, brace, rest = statement.rpartition('{"')
+    try:
+        details = json.loads(brace + rest) if brace else None
+    except (ValueError, RecursionError):
+        details = None
+    if not details or not details.keys() <= _DETAILS | {"text"}:
+        return {"text": statement}
+    # The exact text holds unless the one before it has been edited.
+    exact = str(details.get("text", ""))
+    return {**details, "text": exact if _shown(exact) == text.strip() else text}
+
+
+def _with_chains(drafts: Sequence[FromFile]) -> list[FromFile]:
+    """Earlier releases wrote only what each memory corrected, oldest first."""
+    chains: dict[UUID | None, UUID] = {}
+    for one in drafts:
+        if one.file_id and one.supersedes:
+            chains[one.file_id] = chains.setdefault(one.supersedes, one.chain or one.supersedes)
+    return [
+        one.model_copy(update={"chain": chains[one.file_id]})
+        if not one.chain and one.file_id in chains
+        else one
+        for one in drafts
+    ]
 
 
 def _rows(text: str, suffix: str) -> Iterable[Row | Problem]:
@@ -75,7 +123,8 @@ def _rows(text: str, suffix: str) -> Iterable[Row | Problem]:
     if rows.is_json(text) or suffix in ("json", "jsonl", "ndjson"):
         return rows.of_json(text, _NAMES)
     is_sheet = suffix in ("csv", "tsv")
-    if suffix not in ("md", "markdown") and (table := rows.of_table(text, _NAMES, in_doubt=not is_sheet)):
+    is_prose = suffix in ("md", "markdown") or (not is_sheet and not re.search(r"(?m)^(?!- |$)", text))
+    if not is_prose and (table := rows.of_table(text, _NAMES, in_doubt=not is_sheet)):
         return table
     if is_sheet:
         return _without_header(text)
@@ -87,7 +136,7 @@ def _rows(text: str, suffix: str) -> Iterable[Row | Problem]:
     ):
         return table
     return [
-        Row(one.line, {"text": one.text} | _kind_in(one.heading))
+        Row(one.line, {**_kind_in(one.heading), **_with_details(one.text)})
         for one in prose.statements(text, markdown=markdown)
     ]
 
@@ -118,12 +167,16 @@ def _contact(name: str, contacts: Sequence[Contact]) -> UUID:
     return found[0]
 
 
-def _draft(fields: dict[str, Any], contacts: Sequence[Contact]) -> Draft:
+def _draft(fields: dict[str, Any], contacts: Sequence[Contact]) -> FromFile:
     if "text" not in fields:
         raise InvalidInputError("It has no text.")
     for name in ("kind", "status", "sensitivity", "audience", "shared"):
         if isinstance(fields.get(name), str):
             fields[name] = fields[name].strip().lower()
+    # Other programs have ids of their own kind, which say nothing here.
+    for name, field in (("id", "file_id"), ("supersedes", "supersedes"), ("chain", "chain")):
+        with contextlib.suppress(ValueError):
+            fields[field] = UUID(str(fields.pop(name, "")))
     if "sensitivity" in fields:
         fields["sensitivity"] = _SENSITIVE.get(str(fields["sensitivity"]).lower(), fields["sensitivity"])
     if isinstance(named := fields.get("contacts", []), str):
@@ -135,7 +188,7 @@ def _draft(fields: dict[str, Any], contacts: Sequence[Contact]) -> Draft:
     ):
         fields["confidence"] = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
     try:
-        return Draft(**fields, source=Source.IMPORT)
+        return FromFile(**fields, source=Source.IMPORT)
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].replace("Input should", "it should")

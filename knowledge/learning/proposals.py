@@ -22,6 +22,7 @@ class Status(StrEnum):
     APPLIED = "applied"
     APPROVED = "approved"
     REJECTED = "rejected"
+    # Also for as long as what it did is taken back on the memory or the skill itself.
     UNDONE = "undone"
     # Applied, and then pruned.
     EXPIRED = "expired"

@@ -65,6 +65,5 @@ async def _reviewed(scope: Scope, which: UUID | str, digest: str | None, to: Sta
 
 
 async def _decided(scope: Scope, proposal: Proposal, status: Status) -> Proposal:
-    if proposal.status is not status:
-        await scope.run("proposals.decide", proposal.id, status)
+    await scope.run("proposals.decide", proposal.id, status)
     return await proposals.find(scope, proposal.id)

@@ -11,6 +11,7 @@ from knowledge.database import Scope
 class ExportedMemory(BaseModel, frozen=True):
     status: str
     kind: str
+    sensitivity: str
     audience: str
     text: str
     created_at: datetime
@@ -19,6 +20,7 @@ class ExportedMemory(BaseModel, frozen=True):
 class ExportedConversation(BaseModel, frozen=True):
     id: UUID
     channel: str
+    is_chat: bool
     started_at: datetime
     end_reason: str | None
     imported_as: str | None
@@ -27,6 +29,7 @@ class ExportedConversation(BaseModel, frozen=True):
     number: str | None
     contact: str | None
     consent_status: str | None
+    consent_answer: str | None
     summary: str | None
 
 

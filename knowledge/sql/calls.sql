@@ -8,7 +8,7 @@ WITH today AS (
 ), recent AS (
     SELECT calls.*, status, ended_at,
            direction = 'outbound' AND started_at >= began AND (dialled_at IS NOT NULL OR status <> 'ended'
-               OR end_reason NOT IN ('refused', 'no_worker')) AS is_dial,
+               OR end_reason NOT IN ('refused', 'no_worker', 'cancelled')) AS is_dial,
            greatest(answered_at, began) AS counted_from
     FROM sessions JOIN calls ON session_id = sessions.id, today
     WHERE sessions.account_id = current_account() AND started_at >= began - interval '1 day' AND NOT is_test
@@ -61,8 +61,14 @@ WITH closed AS (
 -- Nothing was dialled, so the same request may be made again.
 UPDATE calls SET problem = $3, request_key = NULL WHERE session_id IN (SELECT id FROM closed)
 
+-- name: set_cancelled
+UPDATE calls SET cancelled = $2
+WHERE account_id = current_account() AND session_id = $1 AND direction = 'outbound' AND answered_at IS NULL
+
 -- name: list
-SELECT session_id, agent_id, line_id, line_number, direction, number, contacts.name AS contact, contact_id, room,
+SELECT session_id, agent_id, line_id, line_number, direction, number, contact_id, room,
+       -- The number also names someone who became a contact later. A live call's prompt takes only its own contact.
+       coalesce(contacts.name, CASE WHEN status = 'ended' THEN names_with_number(number) END) AS contact,
        ARRAY(
            SELECT known.contact_id FROM contact_numbers AS known
            WHERE known.account_id = current_account() AND known.number = calls.number
@@ -161,8 +167,8 @@ WHERE account_id = current_account() AND (session_id = $1 OR number = $2)
 RETURNING session_id
 
 -- name: messages
-SELECT session_id, item.id AS item_id, m.at, number, contacts.name AS contact, text, confirmed,
-       coalesce(m.read_at, seen_at) AS read_at,
+SELECT session_id, item.id AS item_id, m.at, number, coalesce(contacts.name, names_with_number(number)) AS contact,
+       text, confirmed, coalesce(m.read_at, seen_at) AS read_at,
        intake_of(session_id, true) AS intake, intake_of(session_id, false) AS unconfirmed_intake
 FROM inbox_items AS item JOIN call_messages AS m USING (session_id) JOIN calls USING (session_id)
     JOIN sessions ON sessions.id = session_id LEFT JOIN contacts ON contacts.id = contact_id

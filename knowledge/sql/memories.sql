@@ -1,10 +1,10 @@
 -- name: add
 INSERT INTO memories (
     agent_id, text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
-    evidence_session_id, evidence_turn_id, evidence_reflection_id
+    evidence_session_id, evidence_turn_id, evidence_reflection_id, chain, id
 )
 SELECT $1, text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
-    evidence_session_id, evidence_turn_id, evidence_reflection_id
+    evidence_session_id, evidence_turn_id, evidence_reflection_id, chain, coalesce(id, gen_random_uuid())
 FROM jsonb_populate_recordset(NULL::memories, $2)
 ON CONFLICT (agent_id, key) WHERE status = 'active' DO NOTHING
 RETURNING *
@@ -12,10 +12,10 @@ RETURNING *
 -- name: save
 UPDATE memories SET updated_at = clock_timestamp(), (
     text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
-    evidence_session_id, evidence_turn_id, evidence_reflection_id
+    evidence_session_id, evidence_turn_id, evidence_reflection_id, chain
 ) = (
     SELECT text, key, kind, status, sensitivity, audience, contacts, category, shared, source, confidence, supersedes,
-    evidence_session_id, evidence_turn_id, evidence_reflection_id
+    evidence_session_id, evidence_turn_id, evidence_reflection_id, chain
     FROM jsonb_populate_record(NULL::memories, $2)
 )
 WHERE account_id = current_account() AND id = $1 AND updated_at = $3
@@ -50,7 +50,21 @@ WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status = 
 ORDER BY updated_at DESC LIMIT $3 OFFSET $4
 
 -- name: keys
-SELECT key FROM memories WHERE account_id = current_account() AND agent_id = $1 AND key = ANY($2::text[])
+SELECT key, id, chain FROM memories WHERE account_id = current_account() AND agent_id = $1 AND key = ANY($2::text[])
+ORDER BY status = 'active', created_at
+
+-- name: join_chains
+UPDATE memories SET chain = wanted.chain FROM unnest($1::uuid[], $2::uuid[]) AS wanted (id, chain)
+WHERE account_id = current_account() AND memories.id = wanted.id
+
+-- name: chains
+SELECT chain, bool_or(status = 'active') FROM memories
+WHERE account_id = current_account() AND agent_id = $1 AND chain = ANY($2::uuid[]) GROUP BY chain
+
+-- name: link
+UPDATE memories SET supersedes = link.supersedes FROM unnest($1::uuid[], $2::uuid[]) AS link (id, supersedes)
+WHERE account_id = current_account() AND memories.id = link.id
+RETURNING memories.*
 
 -- name: with_id
 SELECT * FROM memories WHERE account_id = current_account() AND id = $1
@@ -66,21 +80,8 @@ SELECT * FROM memories
 WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND starts_with(id::text, $2)
 LIMIT 2
 
--- name: has_active_successor
-WITH RECURSIVE later AS (
-    SELECT id, status FROM memories WHERE account_id = current_account() AND supersedes = $1
-    UNION
-    SELECT memories.id, memories.status FROM memories JOIN later ON supersedes = later.id
-)
-SELECT EXISTS (SELECT FROM later WHERE status = 'active')
-
--- name: has_active_predecessor
-WITH RECURSIVE earlier AS (
-    SELECT id, supersedes, status FROM memories WHERE account_id = current_account() AND id = $1
-    UNION
-    SELECT memories.id, memories.supersedes, memories.status FROM memories JOIN earlier ON memories.id = earlier.supersedes
-)
-SELECT EXISTS (SELECT FROM earlier WHERE status = 'active' AND id <> $1)
+-- name: active_in_chain
+SELECT * FROM memories WHERE account_id = current_account() AND agent_id = $1 AND chain = $2 AND status = 'active'
 
 -- name: maxims
 SELECT text FROM memories JOIN agents ON agents.id = $1
@@ -95,4 +96,9 @@ SELECT id, text FROM turns WHERE account_id = current_account() AND session_id =
 ORDER BY at DESC LIMIT 6
 
 -- name: delete
+-- What corrected it has then corrected the one before.
+WITH relinked AS (
+    UPDATE memories SET supersedes = (SELECT supersedes FROM memories WHERE id = $1)
+    WHERE account_id = current_account() AND supersedes = $1
+)
 DELETE FROM memories WHERE account_id = current_account() AND id = $1

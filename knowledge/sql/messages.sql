@@ -1,5 +1,6 @@
 -- name: page
-SELECT m.session_id, m.id, item.id AS item_id, m.at, number, contacts.name AS contact, text, confirmed, seen_at AS read_at,
+SELECT m.session_id, m.id, item.id AS item_id, m.at, number, text, confirmed, seen_at AS read_at,
+       coalesce(contacts.name, names_with_number(number)) AS contact,
        intake_of(m.session_id, true) AS intake, intake_of(m.session_id, false) AS unconfirmed_intake
 FROM call_messages AS m JOIN calls USING (session_id) LEFT JOIN contacts ON contacts.id = contact_id
     LEFT JOIN inbox_items AS item ON item.session_id = m.session_id AND kind = 'message'

@@ -16,13 +16,16 @@ FROM jsonb_populate_record(NULL::proposals, $1)
 RETURNING id
 
 -- name: starting_with
-SELECT proposals.*, agents.name AS agent FROM proposals JOIN agents ON agents.id = agent_id
+SELECT shown.*, agents.name AS agent FROM proposals JOIN agents ON agents.id = agent_id,
+    jsonb_populate_record(proposals, jsonb_build_object('status', status_now(proposals))) AS shown
 WHERE proposals.account_id = current_account() AND starts_with(proposals.id::text, $1) LIMIT 2
 
 -- name: page
-SELECT proposals.*, agents.name AS agent FROM proposals JOIN agents ON agents.id = agent_id
-WHERE proposals.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1)
-  AND ($2::text IS NULL OR status = $2) AND ($3::text IS NULL OR about = $3) AND ($4::uuid IS NULL OR session_id = $4)
+SELECT shown.*, agents.name AS agent FROM proposals JOIN agents ON agents.id = agent_id,
+    jsonb_populate_record(proposals, jsonb_build_object('status', status_now(proposals))) AS shown
+WHERE proposals.account_id = current_account() AND ($1::uuid IS NULL OR proposals.agent_id = $1)
+  AND ($2::text IS NULL OR shown.status = $2) AND ($3::text IS NULL OR proposals.about = $3)
+  AND ($4::uuid IS NULL OR proposals.session_id = $4)
   AND ($5::timestamptz IS NULL OR (proposals.created_at, proposals.id) < ($5, $6::uuid))
 ORDER BY proposals.created_at DESC, proposals.id DESC LIMIT $7
 
@@ -36,7 +39,7 @@ UPDATE proposals SET supported_at = now() WHERE account_id = current_account() A
 SELECT count(*) FROM proposals WHERE account_id = current_account() AND status IN ('pending', 'recorded')
 
 -- name: decide
-UPDATE proposals SET status = $2, decided_at = now() WHERE account_id = current_account() AND id = $1
+UPDATE proposals SET status = $2, decided_at = now() WHERE account_id = current_account() AND id = $1 AND status <> $2
 
 -- name: set_made
 UPDATE proposals SET made_id = $2, made_mark = $3, supported_at = now() WHERE account_id = current_account() AND id = $1

@@ -22,14 +22,16 @@ SET (name, brief, call, timing, catch_up, timeout_seconds, next_at, reminder, de
 WHERE account_id = current_account() AND id = $1
 
 -- name: list
-SELECT schedules.*, agents.name AS agent, (SELECT name FROM destinations WHERE id = destination_id) AS destination
+SELECT schedules.*, agents.name AS agent, agents.state AS agent_state,
+       (SELECT name FROM destinations WHERE id = destination_id) AS destination
 FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND ($1::uuid IS NULL OR agent_id = $1) AND ($2 OR next_at IS NOT NULL)
 ORDER BY paused_by IS NOT NULL, next_at, schedules.created_at
 
 -- name: find
 -- A name goes before an id that it happens to be the start of.
-SELECT schedules.*, agents.name AS agent, (SELECT name FROM destinations WHERE id = destination_id) AS destination
+SELECT schedules.*, agents.name AS agent, agents.state AS agent_state,
+       (SELECT name FROM destinations WHERE id = destination_id) AS destination
 FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND ($2::uuid IS NULL OR agent_id = $2)
   AND (lower(schedules.name) = lower($1) OR starts_with(schedules.id::text, lower($1)))
@@ -41,12 +43,14 @@ FOR NO KEY UPDATE OF schedules
 SELECT true FROM schedules WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
 
 -- name: get
-SELECT schedules.*, agents.name AS agent, (SELECT name FROM destinations WHERE id = destination_id) AS destination
+SELECT schedules.*, agents.name AS agent, agents.state AS agent_state,
+       (SELECT name FROM destinations WHERE id = destination_id) AS destination
 FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND schedules.id = $1
 
 -- name: take_due
-SELECT schedules.*, agents.name AS agent, clock_timestamp() AS now FROM schedules JOIN agents ON agents.id = agent_id
+SELECT schedules.*, agents.name AS agent, agents.state AS agent_state, clock_timestamp() AS now
+FROM schedules JOIN agents ON agents.id = agent_id
 WHERE schedules.account_id = current_account() AND schedules.id = $1 AND paused_by IS NULL AND next_at <= now()
 FOR NO KEY UPDATE OF schedules SKIP LOCKED
 

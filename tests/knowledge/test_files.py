@@ -110,8 +110,8 @@ async def test_an_export_is_read_back_whole_and_a_second_import_adds_nothing(dat
         assert await memories.add_new(scope, agent, drafts) == []
 
     assert ([draft.text for draft in drafts], problems) == (texts, [])
-    assert {draft.audience for draft in drafts} == {"anyone" if as_format in ("json", "csv") else "owner"}
-    assert {draft.kind for draft in drafts} == {"fact" if as_format == "txt" else "preference"}
+    assert {draft.audience for draft in drafts} == {"anyone"}
+    assert {draft.kind for draft in drafts} == {"preference"}
     assert ("'=SUM" in written) == (as_format == "csv")
 
 

@@ -173,3 +173,34 @@ async def test_learning_never_takes_over_a_memory_that_the_owner_has_just_added(
         await memories.add(scope, learner.agent, TEA)
         with pytest.raises(RefusedError):
             await memories.add(scope, learner.agent, TEA, source=memories.Source.LEARNED)
+
+
+async def test_an_improvement_is_undone_for_as_long_as_what_it_made_is_taken_back(learner):
+    async def shown():
+        async with learner.scope() as scope:
+            listed = (await proposals.page(scope, status=proposals.Status.UNDONE)).proposals
+        return (await learner.now(revision)).status, [one.id for one in listed] == [revision.id]
+
+    async with learner.scope() as scope:
+        old = await memories.add(scope, learner.agent, "I prefer coffee.")
+    revision = await learner.submit(await learner.heard(TEA), kind="revision", target=str(old.id), text=TEA)
+    made_id = (await learner.review("approve", revision)).made_id
+    async with learner.scope() as scope:
+        old = await memories.undo(scope, await memories.find(scope, learner.agent.id, made_id))
+    assert await shown() == ("undone", True)
+
+    async with learner.scope() as scope:
+        await memories.retire(scope, old)
+        await memories.restore(scope, await memories.find(scope, learner.agent.id, made_id))
+    assert await shown() == ("approved", False)
+
+
+async def test_a_skills_revision_is_undone_once_the_owner_has_put_the_old_text_back(learner):
+    await brewing(learner)
+    session = await learner.heard("Steep it longer.")
+    revision = await learner.submit(session, kind="revision", target="Brewing", text=f"{STEPS} Wait.")
+    assert (await learner.review("approve", revision)).status == "approved"
+
+    await brewing(learner, body=STEPS)
+
+    assert (await learner.now(revision)).status == "undone"

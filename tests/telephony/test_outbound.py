@@ -90,7 +90,7 @@ async def test_nothing_of_the_brief_goes_to_livekit_and_c9_its_ticket_dials_once
     assert ((await phone.latest()).call.status, (await phone.latest()).end_reason) == ("failed", "lost")
 
 
-async def test_c9_each_refusal_names_its_limit_leaves_a_closed_call_and_holds_in_a_new_process(phone, home):
+async def test_c9_each_refusal_names_its_limit_leaves_no_call_and_holds_in_a_new_process(phone, home):
     for _ in range(3):
         await phone.place()
         await end_all(phone)
@@ -113,7 +113,7 @@ async def test_c9_each_refusal_names_its_limit_leaves_a_closed_call_and_holds_in
     for cause, line in zip(refusals, await asyncio.gather(*refusals.values()), strict=True):
         assert cause in line
     async with phone.scope() as scope:
-        assert [call.status for call in await calls.recent(scope)] == ["refused"] * 7 + ["no_answer"] * 3
+        assert [call.status for call in await calls.recent(scope)] == ["no_answer"] * 3
 
 
 async def test_a_call_that_no_worker_takes_is_closed_and_frees_its_place(phone):

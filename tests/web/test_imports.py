@@ -66,7 +66,7 @@ async def test_the_console_offers_to_forget_what_says_the_same_as_a_deleted_memo
         await page.get_by_role("button", name="Archive", exact=True).click()
         await expect(page.get_by_text("Yes, I hired the Puffin.")).to_be_visible()
         await page.get_by_role("button", name="Delete", exact=True).click()
-        await page.get_by_role("button", name="Delete for good").click()
+        await page.get_by_role("button", name="Delete memory").click()
         await expect(page.get_by_text("The memory is deleted")).to_be_visible()
         await page.get_by_role("button", name="Forget this too").click()
         await expect(page.get_by_text("Nothing else like it")).to_be_visible()

@@ -31,7 +31,7 @@ UserOption = Annotated[
 ]
 LimitOption = Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many to show.")]
 NoStart = Annotated[bool, typer.Option("--no-start", help="Use only the services that are already running.")]
-Yes = Annotated[bool, typer.Option("--yes", help="Needed, since it cannot be undone.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Needed, to confirm it.")]
 Wait = Annotated[bool, typer.Option("--wait/--no-wait", help="For its result.")]
 TimeZone = Annotated[
     str | None,

@@ -191,7 +191,7 @@ async def forget(
 
 @command(app)
 async def delete(ctx: CommandContext, memory: Which) -> None:
-    """Delete a memory for good."""
+    """Delete a memory. Only restoring an earlier backup brings it back."""
     async with ctx.scope() as (scope, agent):
         await memories.delete(scope, found := await memories.find(scope, agent.id, memory))
     ctx.show(found, f"Deleted: {found.text}")
@@ -201,14 +201,15 @@ async def delete(ctx: CommandContext, memory: Which) -> None:
 @command(app)
 async def clear(
     ctx: CommandContext,
-    for_good: Annotated[
-        bool, typer.Option("--delete", help="Delete them for good, in every status.")
-    ] = False,
+    for_good: Annotated[bool, typer.Option("--delete", help="Delete them, in every status.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Needed with --delete.")] = False,
 ) -> None:
     """Archive all the agent's own memories."""
     if for_good and not yes:
-        raise RefusedError("Deleting cannot be undone.", "Add --yes, or leave --delete out to archive them.")
+        raise RefusedError(
+            "Only restoring an earlier backup brings them back.",
+            "Add --yes, or leave --delete out to archive them.",
+        )
     async with ctx.scope() as (scope, agent):
         count = await memories.clear(scope, agent, for_good=for_good)
     ctx.show({"cleared": count}, f"{'Deleted' if for_good else 'Archived'}: {count}.")
@@ -278,8 +279,9 @@ async def export(
 ) -> None:
     """Write the agent's own memories in a form that `import` reads.
 
-    Markdown and text hold only the active ones, without their audience. No file is overwritten. In CSV, a
-    text that a spreadsheet would take for a formula gets a leading apostrophe, which `import` removes.
+    Markdown and text hold only the active ones, with details such as the audience in braces after the text.
+    No file is overwritten. In CSV, a text that a spreadsheet would take for a formula gets a leading
+    apostrophe, which `import` removes.
     """
     chosen = one_of(memory_files.Format, as_format or (file and file.suffix[1:]) or "json", "format")
     async with ctx.scope() as (scope, agent):

@@ -112,7 +112,10 @@ async def step(
 
 @command(app)
 async def delete(ctx: CommandContext, number: _Plan) -> None:
-    """Delete a plan and its log for good. To keep them, set its status to archived."""
+    """Delete a plan and its log. To keep them, set its status to archived.
+
+    Only restoring an earlier backup brings them back.
+    """
     async with ctx.scope() as (scope, agent):
         plan = await plans.remove(scope, agent.id, number)
     ctx.show(plan, f"Deleted plan {plan.number}: {plan.objective}")

@@ -176,13 +176,14 @@ async def list_schedules(
             one.handle,
             one.name or "",
             one.agent,
-            moment(one.next_at, account.time_zone) if one.next_at and not one.paused_by else one.status,
+            moment(one.next_at, account.time_zone) if one.next_at and one.status == "active" else one.status,
             _repeats(one, account),
             f"{f'Call {one.call.party}: ' if one.call else 'Reminder: ' * one.reminder}{one.brief[:60]}",
         )
         for one in found
     ]
-    ctx.show(found, table(("id", "name", "agent", "next", "repeats", "what"), rows, "Nothing is scheduled."))
+    listed = table(("id", "name", "agent", "next", "repeats", "what"), rows, "Nothing is scheduled.")
+    ctx.show(found, "\n".join([listed, *sorted({one.waits_because for one in found if one.waits_because})]))
 
 
 @command(app)
@@ -197,6 +198,7 @@ async def show(ctx: CommandContext, schedule: Which) -> None:
         ("Schedule", f"{found.id}, of {found.agent}"),
         ("Name", found.name),
         ("Status", f"paused ({found.paused_by})" if found.status == "paused" else found.status),
+        ("Why", found.waits_because),
         ("When", _when(found, account)),
         ("Rings", found.call and f"{found.call.number} {found.call.contact or ''}"),
         ("Says" if found.is_wording else "Task", found.brief),
@@ -346,7 +348,7 @@ def _report(
 
     lines = [f"{done} {schedule.handle}: {_when(schedule, account)}.", *delivery]
     if schedule.status != "active":
-        lines.append(f"It is {schedule.status}.")
+        lines.append(schedule.waits_because or f"It is {schedule.status}.")
     elif not processes.find(ctx.settings.home, Service.RUNNER):
         lines.append("This home has no runner up. Schedules fire while one is: start `voice-agent dev`.")
     ctx.show(schedule, "\n".join(lines))

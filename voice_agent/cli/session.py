@@ -74,7 +74,7 @@ async def delete(
     Only restoring an earlier backup brings it back.
     """
     if not yes:
-        raise RefusedError("Deleting cannot be undone.", "Add --yes.")
+        raise RefusedError("Only restoring an earlier backup brings it back.", "Add --yes.")
     async with ctx.scope() as (scope, agent):
         gone = await conversations.delete(scope, session, agent.id if ctx.agent else None)
     ctx.show({"deleted": gone.session_id}, f"Session {str(gone.session_id)[:8]} is deleted.")

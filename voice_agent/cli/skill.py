@@ -174,7 +174,7 @@ async def restore(ctx: CommandContext, which: Which) -> None:
 
 @command(app)
 async def delete(ctx: CommandContext, which: Which) -> None:
-    """Delete a skill for good. `archive` can be undone."""
+    """Delete a skill. Only restoring an earlier backup brings it back, while `archive` can be undone."""
     async with ctx.scope() as (scope, agent):
         skill = await skill_service.find(scope, agent, ctx.settings, which)
         await skills.delete(scope, skill)

@@ -29,6 +29,7 @@ _LOOK_SECONDS = 0.5
 _AGAIN_SECONDS = 10
 _UNHEARD = {
     "busy": "The number was busy.",
+    "cancelled": "It was cancelled.",
     "declined": "It was declined.",
     "no_answer": "Nobody answered.",
     "voicemail": "Voicemail answered.",

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
+from knowledge.calls import NO_NUMBER, Direction
 from knowledge.plans import Plan
 from knowledge.snapshots.export import ExportedConversation, ExportedMemory, ExportedTurn
 
@@ -43,7 +44,8 @@ def memories(found: Sequence[ExportedMemory], zone: ZoneInfo) -> str:
         lines += ["", f"## {status.capitalize()}", ""]
         lines += [
             f"- {_plain(one.text)} "
-            f"({one.kind}, for {one.audience}, {one.created_at.astimezone(zone):%Y-%m-%d})"
+            f"({one.kind}, {'sensitive, ' * (one.sensitivity == 'sensitive')}for {one.audience}, "
+            f"{one.created_at.astimezone(zone):%Y-%m-%d})"
             for one in group
         ]
     return "\n".join(lines)
@@ -68,26 +70,35 @@ def conversation(
     agent: str, session: ExportedConversation, spoken: Sequence[ExportedTurn], zone: ZoneInfo
 ) -> str:
     title, party = f"Conversation ({session.channel.replace('_', ' ')})", "You"
-    if session.imported_as:
+    if session.is_chat:
+        title = "Chat"
+    elif session.imported_as:
         title = f"Imported conversation {session.imported_as}"
     elif session.direction:
-        party = session.contact or session.number or "a withheld number"
+        party = session.contact or session.number or NO_NUMBER[Direction(session.direction)]
         title = f"Call {'from' if session.direction == 'inbound' else 'to'} {party}"
     facts = [f"Began {session.started_at.astimezone(zone):%Y-%m-%d %H:%M}."]
-    facts += [f"End: {session.end_reason.replace('_', ' ')}."] if session.end_reason else []
+    if session.end_reason and not session.is_chat:
+        facts.append(f"End: {session.end_reason.replace('_', ' ')}.")
     if session.consent_status not in (None, "granted"):
         facts.append(f"What was said is not kept (consent: {session.consent_status}).")
+    if session.consent_answer not in (None, session.consent_status):
+        facts.append(f"Consent had been {session.consent_answer}.")
     parts = [f"# {_plain(title)}", " ".join(facts)]
     parts += [f"Summary: {_plain(session.summary)}"] if session.summary else []
     names = {
         "user": party,
         "agent": agent,
+        "notice": "Notice",
         "message": f"Message from {party}",
         "unconfirmed message": f"Unconfirmed message from {party}",
         "intake": f"Details from {party}",
         "unconfirmed intake": f"Unconfirmed details from {party}",
     }
+    day = session.started_at.astimezone(zone).date()
     for turn in spoken:
+        if day != (day := turn.at.astimezone(zone).date()):
+            parts.append(f"## {day}")
         who = _plain(" ".join((turn.speaker or names[turn.role]).split()))
         parts.append(f"**{who}** ({turn.at.astimezone(zone):%H:%M:%S}): {_plain(turn.text)}")
     return "\n\n".join(parts)

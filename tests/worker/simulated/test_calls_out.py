@@ -8,12 +8,14 @@ import pytest
 
 from knowledge import calls, memories
 from knowledge.journal.call_entries import ConfirmedMessage
+from telephony import outbound
 from tests.rig.models import Calls, sounding_seconds
 from tests.rig.owner import SAMPLE_RATE, SPEECH, Owner
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
 from voice_agent.client.telephone import FarEnd
+from voice_agent.conversation.sip_api import sip_api
 from voice_agent.language.phrases import ENGLISH
 
 INTRODUCTION = "Hello, this is an AI assistant."
@@ -180,3 +182,25 @@ async def test_a_beep_or_a_monologue_gives_a_machine_away_and_a_person_taken_for
         person("Hello? I'm here, I just picked up."),
         person("Okay, thanks."),
     ) == [*[("voicemail", "declined", True)] * 2, *[("hung_up", "granted", "I would like a table.")] * 2]
+
+
+@pytest.mark.parametrize(("answered", "status"), [(False, "cancelled"), (True, "completed")])
+async def test_a_call_that_the_owner_ends_is_cancelled_only_if_it_still_rang(simulation, answered, status):
+    async with phone_of(simulation.home) as phone:
+        call = await phone.place()
+        if answered:
+            await phone.answer()
+
+        async def has_got_that_far():
+            now = (await phone.latest()).call
+            return now.answered_at if answered else now.dialled_at
+
+        async def ended():
+            return (now := (await phone.latest()).call).end_reason and now
+
+        await eventually(has_got_that_far)
+        async with sip_api(phone.database, phone.settings) as sip_client:
+            await outbound.end(sip_client, phone.database, phone.agent.account_id, call)
+
+        over = await eventually(ended)
+        assert (over.status, over.problem) == (status, None)

@@ -46,6 +46,6 @@ async def get_conversation(ctx: RequestContext, session_id: UUID) -> session_lis
 
 @routes.delete("/conversations/{session_id}")
 async def delete_conversation(ctx: RequestContext, session_id: UUID) -> None:
-    """Delete a chat or a voice conversation for good, with what was learned from it and not approved."""
+    """Delete a chat or a voice conversation, with what was learned from it and not approved."""
     async with ctx.scope() as scope:
         await conversations.delete(scope, session_id)

@@ -94,4 +94,4 @@ async def hang_up_call(ctx: RequestContext, session_id: UUID) -> None:
         found = await calls.get(scope, session_id)
     if found.end_reason is None:
         async with sip_api(ctx.database, ctx.settings) as sip_client:
-            await outbound.hang_up(sip_client, found)
+            await outbound.end(sip_client, ctx.database, ctx.account_id, found)

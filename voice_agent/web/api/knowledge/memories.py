@@ -170,7 +170,7 @@ async def restore_memory(ctx: RequestContext, agent: Agent, memory_id: UUID) -> 
 
 @routes.delete("/agents/{agent_id}/memories/{memory_id}")
 async def delete_memory(ctx: RequestContext, agent: Agent, memory_id: UUID) -> None:
-    """Delete a memory for good."""
+    """Delete a memory. Only restoring an earlier backup brings it back."""
     async with ctx.scope() as scope:
         await memories.delete(scope, await memories.find(scope, agent.id, memory_id))
 

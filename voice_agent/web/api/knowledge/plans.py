@@ -73,7 +73,7 @@ async def change_plan(ctx: RequestContext, agent: Agent, plan_number: int, body:
 
 @routes.delete("/agents/{agent_id}/plans/{plan_number}")
 async def delete_plan(ctx: RequestContext, agent: Agent, plan_number: int) -> None:
-    """Delete a plan and its log for good."""
+    """Delete a plan and its log. Only restoring an earlier backup brings it back."""
     async with ctx.scope() as scope:
         await plans.remove(scope, agent.id, plan_number)
 

@@ -91,6 +91,6 @@ async def change_skill(ctx: RequestContext, agent: Agent, skill_slug: str, body:
 
 @routes.delete("/agents/{agent_id}/skills/{skill_slug}")
 async def delete_skill(ctx: RequestContext, agent: Agent, skill_slug: str) -> None:
-    """Delete a skill for good."""
+    """Delete a skill. Only restoring an earlier backup brings it back."""
     async with ctx.scope() as scope:
         await skills.delete(scope, await views.stored(scope, agent, ctx.settings, skill_slug))

@@ -21,6 +21,7 @@ export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) 
   const how = (method: string | null) => method && (METHODS[method] ?? words(method));
   // A call that was withdrawn and later erased keeps the withdrawal's record.
   const taken = ["owner", "retention"].includes(consent.withdrawal_method ?? "") ? "Erased" : "Withdrawn";
+  const unanswered = consent.mode !== "off" && consent.status !== "pending" && "None was given";
   return (
     <Card title="Consent record">
       {consent.wording && <blockquote className="quote text">{consent.wording}</blockquote>}
@@ -28,7 +29,9 @@ export function ConsentRecord({ call: { consent } }: { call: Schemas["Call"] }) 
         of={{
           Consent: <ConsentBadge of={consent.status} />,
           Mode: MODES[consent.mode],
-          Answer: [consent.answer && ANSWERS[consent.answer], how(consent.method)].filter(Boolean).join(". "),
+          Answer: [consent.answer ? ANSWERS[consent.answer] : unanswered, how(consent.method)]
+            .filter(Boolean)
+            .join(". "),
           At: consent.at && <When at={consent.at} />,
           From: consent.at && phone(consent.party ?? "Withheld number"),
           [taken]: consent.withdrawn_at && (

@@ -6,7 +6,7 @@ import { useConsole } from "../../shell/context";
 import { titleOf } from "./sessions";
 
 const WHAT_IS_ERASED =
-  "The words, summary, messages and results go for good, with a call out's objective and facts, and with what the agent read out or proposed from them. Who called, when, how it ended and the record of consent stay. Webhooks that were delivered and earlier backups are out of reach. Bookings are erased too, even those still ahead, and leave your calendar. To erase the caller altogether, choose Their data.";
+  "The words, summary, messages and results go for good, with a call out's objective and facts, and with what the agent read out or proposed from them. Who called, when, how it ended and the record of consent stay. A restore does not bring them back, but webhooks that were delivered and the files of earlier backups are out of reach. Bookings are erased too, even those still ahead, and leave your calendar. To erase the caller altogether, choose Their data.";
 
 export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }) {
   const navigate = useNavigate();
@@ -24,7 +24,7 @@ export function ConversationActions({ of }: { of: Schemas["SessionListDetail"] }
       <ConfirmButton
         icon={Trash2}
         question="Delete this conversation?"
-        consequence="It goes for good, with the runs that it started and with what was learned from it and not approved."
+        consequence="It goes, with the runs that it started and with what was learned from it and not approved. Only restoring an earlier backup brings it back."
         confirm="Delete conversation"
         action={remove}
       >

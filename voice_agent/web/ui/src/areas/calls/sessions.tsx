@@ -26,6 +26,8 @@ const TONES: Record<string, Tone> = {
 const ORDINARY = ["hung_up", "owner_left", "agent_ended", "idle"];
 
 export function titleOf({ call, imported_as, channel }: Session): string {
+  // Earlier releases kept a call out whose number was mistyped.
+  if (call?.direction === "outbound" && !call.number) return "Invalid number";
   return call ? party(call) : (imported_as ?? SOURCES[channel]);
 }
 

@@ -77,7 +77,7 @@ function Scheduled({ request }: { request: string }) {
                     .filter(Boolean)
                     .join(" · ") || "In the console"}
                   {" · "}
-                  {schedule.next_at ? <When at={schedule.next_at} /> : "paused"}
+                  {schedule.waits_because ?? (schedule.next_at ? <When at={schedule.next_at} /> : "paused")}
                 </span>
               </li>
             ))}

@@ -75,6 +75,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
             </span>
           }
         >
+          {schedule.waits_because && <Note tone="warn">{schedule.waits_because}</Note>}
           {paused_by && paused_by !== "owner" && <Note tone="warn">{PAUSED_BY[paused_by]}</Note>}
           <Facts
             of={{
@@ -139,7 +140,7 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
       </div>
       <Card title="Next times">
         <NextTimes of={shown} />
-        {status !== "active" && (
+        {(status === "paused" || status === "done") && (
           <p className="muted">
             {status === "paused" ? "None until you resume it." : "None. Edit it to give it another."}
           </p>

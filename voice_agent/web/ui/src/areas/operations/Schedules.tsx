@@ -22,6 +22,11 @@ export function Schedules() {
   return (
     <>
       {every.some((one) => one.status === "active") && <NoRunner so="schedules fire only while one is" />}
+      {[...new Set(every.flatMap((one) => one.waits_because ?? []))].map((why) => (
+        <Note key={why} tone="warn">
+          {why}
+        </Note>
+      ))}
       {every.some((one) => one.paused_by === "restore") && (
         <Note tone="info">
           <div className="row spread">
@@ -86,7 +91,11 @@ export function Schedules() {
                 {
                   heading: "Next",
                   cell: ({ schedule }) =>
-                    schedule.next_at ? <When at={schedule.next_at} /> : <Status of={schedule.status} />,
+                    schedule.next_at && !schedule.waits_because ? (
+                      <When at={schedule.next_at} />
+                    ) : (
+                      <Status of={schedule.status} />
+                    ),
                 },
               ]}
             />

@@ -93,8 +93,8 @@ export function MemoryDialog({ id, onOpen }: { id: string; onOpen: (id?: string)
                 icon={Trash2}
                 label="Delete"
                 question="Delete this memory?"
-                consequence="It is gone for good. To be able to bring it back, archive it instead."
-                confirm="Delete for good"
+                consequence="Only restoring an earlier backup brings it back. To keep it at hand, archive it instead."
+                confirm="Delete memory"
                 action={remove}
               />
             </div>

@@ -39,9 +39,7 @@ export function MemoryFiles() {
           </a>
           <Select aria-label="Format of the export" value={format} options={FORMATS} onChange={setFormat} />
         </div>
-        {(format === "md" || format === "txt") && (
-          <p className="muted small">This form holds only active memories, without their audience.</p>
-        )}
+        {(format === "md" || format === "txt") && <p className="muted small">This form holds only active memories.</p>}
         {file ? <MemoryImport file={file} onClose={() => setFile(undefined)} /> : <ImportProgress />}
       </Card>
       <Card title="Start afresh" about="What other agents share stays.">
@@ -57,8 +55,8 @@ export function MemoryFiles() {
           </ConfirmButton>
           <ConfirmButton
             question={`Delete all of ${agent.name}’s memories?`}
-            consequence="They are gone for good, in every status. Export them first if you may want them again."
-            confirm="Delete all for good"
+            consequence="They go in every status. Only restoring an earlier backup brings them back, so export them first if you may want them again."
+            confirm="Delete all memories"
             action={remove}
           >
             Delete all

@@ -58,8 +58,8 @@ export function PlanPage() {
                 </Button>
                 <ConfirmButton
                   question="Delete this plan?"
-                  consequence="It and its log are gone for good. To keep them, set its status to archived."
-                  confirm="Delete for good"
+                  consequence="Only restoring an earlier backup brings it and its log back. To keep them, set its status to archived."
+                  confirm="Delete plan"
                   action={remove}
                 >
                   Delete

@@ -96,8 +96,8 @@ function Changes({ skill, seen }: { skill: Skill; seen: string }) {
         )}
         <ConfirmButton
           question={`Delete ${skill.name}?`}
-          consequence="It is gone for good, for every agent that has it. To be able to bring it back, archive it instead."
-          confirm="Delete for good"
+          consequence="It goes for every agent that has it. Only restoring an earlier backup brings it back, so archive it if you may want it again."
+          confirm="Delete skill"
           action={remove}
         >
           Delete
