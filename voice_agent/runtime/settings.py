@@ -110,7 +110,7 @@ class Settings(BaseSettings):
     console_host: str = "127.0.0.1"
     """The address that `serve` listens on."""
     console_port: Annotated[int, Field(ge=0, le=65535)] | None = None
-    """The port that `serve` listens on. The default is 7800, or a free port if that is taken."""
+    """The port that `serve` listens on. The default is its last one, at first 7800, or a free one if that is taken."""
     console_url: str | None = None
     """The console's address behind a proxy, with no path. A request for any host but this one, loopback or
     the bound address is refused.
