@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from knowledge import text
 from knowledge.database import Database, Scope
+from policy import zones
 from policy.errors import InvalidInputError, NotFoundError
 
 FIRST_ACCOUNT = "owner"
@@ -36,15 +37,17 @@ def _zones() -> dict[str, str]:
 
 
 def time_zone_named(name: str) -> str:
-    """The IANA name of a zone given in any case, with spaces, or by its city alone."""
+    """The IANA name of a zone given in any case, with spaces, by its city alone, or as an offset."""
+    if fixed := zones.of_offset(name):
+        return fixed
     wanted = "_".join(name.split()).lower()
-    zones = _zones()
-    if wanted in zones:
-        return zones[wanted]
-    cities = [zone for key, zone in zones.items() if key.rpartition("/")[2] == wanted]
+    known = _zones()
+    if wanted in known:
+        return known[wanted]
+    cities = [zone for key, zone in known.items() if key.rpartition("/")[2] == wanted]
     if len(cities) == 1:
         return cities[0]
-    close = cities or [zones[key] for key in difflib.get_close_matches(wanted, zones, n=3, cutoff=0.8)]
+    close = cities or [known[key] for key in difflib.get_close_matches(wanted, known, n=3, cutoff=0.8)]
     raise InvalidInputError(
         f"{name!r} is not the name of a time zone.",
         f"Did you mean {' or '.join(close)}?" if close else "Give an IANA name such as Europe/Berlin.",

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from policy import times
+from policy import times, zones
 from policy.errors import InvalidInputError, RefusedError
 
 DAY_SECONDS = 86400
@@ -112,7 +112,7 @@ def edited(
 def check(timing: Timing, now: datetime, shortest_seconds: float) -> None:
     if timing.following(now) is None:
         assert timing.at
-        shown = f"{timing.at.astimezone(ZoneInfo(timing.zone)):%Y-%m-%d %H:%M} in {timing.zone}"
+        shown = f"{timing.at.astimezone(ZoneInfo(timing.zone)):%Y-%m-%d %H:%M} in {zones.shown(timing.zone)}"
         raise InvalidInputError(f"{shown} has passed.", "Give a time that is still to come.")
     gap: float | None = timing.every_seconds
     if timing.cron and shortest_seconds > 60:

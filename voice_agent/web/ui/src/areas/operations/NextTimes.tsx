@@ -1,4 +1,5 @@
 import type { Schemas } from "../../api";
+import { zoneName } from "../../shared/zones";
 
 /** On the clocks of the schedule's own zone. */
 export function NextTimes({ of: { repeats, time_zone, next_times } }: { of: Schemas["SchedulePreview"] }) {
@@ -15,7 +16,7 @@ export function NextTimes({ of: { repeats, time_zone, next_times } }: { of: Sche
   return (
     <div className="stack tight">
       <p>
-        <strong>{repeats}</strong> <span className="muted">({time_zone.replaceAll("_", " ")})</span>
+        <strong>{repeats}</strong> <span className="muted">({zoneName(time_zone).replaceAll("_", " ")})</span>
       </p>
       <ol className="ops-times">
         {next_times.map((at) => (

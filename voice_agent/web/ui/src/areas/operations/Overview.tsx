@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useRead } from "../../api";
 import { amount, Card, Empty, Loaded, Select } from "../../kit";
+import { zoneName } from "../../shared/zones";
 import { useConsole } from "../../shell/context";
 import { Chart } from "./Chart";
 import { Latency } from "./Latency";
@@ -22,7 +23,7 @@ const dayName = new Intl.DateTimeFormat(undefined, { month: "short", day: "numer
 
 export function Overview() {
   const [days, setDays] = useState<"7" | "30">("7");
-  const zone = useConsole().me.account.time_zone.replaceAll("_", " ");
+  const zone = zoneName(useConsole().me.account.time_zone).replaceAll("_", " ");
   const activity = useRead(
     ["activity", days],
     () => api.GET("/api/activity", { params: { query: { days: Number(days) } } }),

@@ -5,6 +5,7 @@ import { api, useAction, usePages } from "../../api";
 import { Button, Card, Empty, Failure, Note, Paged, Status, Switch, Table, When } from "../../kit";
 import { NoRunner } from "../../shared/runs";
 import { party } from "../../shared/telephone";
+import { zoneName } from "../../shared/zones";
 import { useConsole } from "../../shell/context";
 import { ScheduleForm } from "./ScheduleForm";
 
@@ -86,7 +87,8 @@ export function Schedules() {
                 {
                   heading: "Repeats",
                   wideOnly: true,
-                  cell: ({ repeats, time_zone }) => (time_zone === ownZone ? repeats : `${repeats} (${time_zone})`),
+                  cell: ({ repeats, time_zone }) =>
+                    time_zone === ownZone ? repeats : `${repeats} (${zoneName(time_zone)})`,
                 },
                 {
                   heading: "Next",
