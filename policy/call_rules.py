@@ -1,6 +1,7 @@
 """Whether a call may be made or taken now, and what its result may hold."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -121,7 +122,7 @@ class ResultField:
         """Whether its value cannot carry speech, and so may be kept without consent."""
         return self.kind != "text"
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self, argument: str | None = None) -> dict[str, Any]:
         """With no pattern, by which one value's spelling would lose the others of its report."""
         schemas: dict[str, dict[str, Any]] = {
             "yes_no": {"type": "boolean"},
@@ -131,7 +132,10 @@ class ResultField:
             "amount": {"type": ["string", "number"], "description": "With its currency, like 12.50 EUR."},
             "choice": {"type": "string", "enum": list(self.choices)},
         }
-        return schemas.get(self.kind, {"type": "string"})
+        schema = schemas.get(self.kind, {"type": "string"})
+        if argument not in (None, self.name):
+            schema["description"] = f"{self.name} {schema.get('description', '')}".strip()
+        return schema
 
 
 def why_not_keep(fields: Iterable[ResultField], mode: Mode) -> str | None:
@@ -148,7 +152,7 @@ def result_field(written: str) -> ResultField:
     name, _, kind = (part.strip() for part in written.partition(":"))
     plain = re.sub(r"[/ -]", "_", kind.lower())
     choices = tuple(dict.fromkeys(filter(None, (choice.strip() for choice in kind.split("|")))))
-    if re.fullmatch(r"[A-Za-z][\w -]{0,39}", name) and len(written) <= 300:
+    if re.fullmatch(r"[¿¡]?[^\W_].{0,79}", name) and name.isprintable() and len(written) <= 300:
         if plain in (*_CLOSED, "text"):
             return ResultField(name, plain)
         if len(choices) > 1:
@@ -157,6 +161,17 @@ def result_field(written: str) -> ResultField:
         f"{written[:60]!r} is not a result field.",
         f"Write NAME:TYPE, of {FIELD_TYPES}.",
     )
+
+
+def by_argument(fields: Iterable[ResultField]) -> dict[str, ResultField]:
+    """Each under a name for the model to report it by. Some providers take only a few characters of ASCII there."""
+    named: dict[str, ResultField] = {}
+    for field in fields:
+        plain = unicodedata.normalize("NFKD", field.name).encode("ascii", "ignore").decode()
+        stem = "_".join(re.findall(r"[\w-]+", plain))[:60] or "result"
+        choices = (stem, *(f"{stem}_{number}" for number in range(2, len(named) + 2)))
+        named[next(one for one in choices if one not in named)] = field
+    return named
 
 
 def result(

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 
 from policy.errors import InvalidInputError
 
-NAME = r"[A-Za-z_][A-Za-z0-9_]{0,39}"
+# A label such as "Is it booked?", with nothing that JSON, a template or `NAME=VALUE` gives a meaning to.
+NAME = r"(?:[^\W\d]|¿)(?:[\w '\u2019?-]{0,38}[\w?])?"
 MOST = 30
 VALUE_CHARACTERS = 200
 # Of all of a call's variables, as JSON.
@@ -44,8 +45,8 @@ def checked(given: Mapping[str, str]) -> dict[str, str]:
     for name, value in values.items():
         if not re.fullmatch(NAME, name):
             raise InvalidInputError(
-                "A variable's name has up to 40 letters, digits and underscores, and begins with no digit.",
-                "Choose one like first_name.",
+                "A variable's name begins with a letter, and has up to 40 letters, digits, spaces and _ - ' ?",
+                "Choose one like first_name, or First name.",
             )
         if len(value) > VALUE_CHARACTERS or not value.isprintable():
             raise InvalidInputError(

@@ -22,7 +22,7 @@ def test_only_a_known_name_in_double_braces_is_replaced_and_only_once(text, said
     "given",
     [
         ["name"],
-        ["first name=Ann"],
+        ["1st=Ann"],
         ["a=1", "a=2"],
         [f"a={'x' * 201}"],
         ["a=\0"],

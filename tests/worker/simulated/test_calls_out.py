@@ -104,7 +104,7 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
             "to": "ann",
             "objective": "Book a table.",
             "facts": ["Two people.", "At 7 pm."],
-            "result_fields": ["booked:yes_no", "day:date", "time:time"],
+            "result_fields": ["Is it booked?:yes_no", "day:date", "time:time"],
         }
 
         await owner.arrive()
@@ -117,7 +117,7 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
         await phone.answered()
         await phone.say("Yes, go on.", Calls("press_keys", {"keys": "2#"}))
         await phone.say("Please hold.")
-        report = Calls("report_result", {"booked": True, "time": "8:15 pm, Axolotl corner."})
+        report = Calls("report_result", {"Is_it_booked": True, "time": "8:15 pm, Axolotl corner."})
         await phone.say("Not at seven, but I can do 8:15.", Calls("place_call", asked), report, "Thank you.")
         keys = phone.telephone.keys
         call = (await phone.hang_up()).call
@@ -142,11 +142,12 @@ async def test_p3_the_owner_approves_a_call_that_knows_only_its_brief_and_hears_
     ]
     assert (keys, call.tools) == ("2#", ["press_keys", "report_result"])
     assert (call.result, "Axolotl" in everything) == (
-        {"booked": True, "day": "unknown", "time": "20:15"},
+        {"Is it booked?": True, "day": "unknown", "time": "20:15"},
         False,
     )
     assert (
-        stored.turns[-1].text == "The call to Ann is over: completed. booked: yes; day: unknown; time: 20:15."
+        stored.turns[-1].text
+        == "The call to Ann is over: completed. Is it booked?: yes; day: unknown; time: 20:15."
     )
 
 

@@ -13,6 +13,7 @@ from knowledge.journal.recorder import Recorder
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
 from knowledge.transfers import Outcome
+from policy.call_rules import by_argument
 from policy.consent import Method, Mode
 from policy.hours import may_transfer
 from voice_agent.conversation.turn_events import Activity, Ended
@@ -103,7 +104,7 @@ class CallTools:
                 ),
             ]
         if self._fields:
-            schema = arguments({field.name: field.schema() for field in self._fields})
+            schema = arguments({name: one.schema(name) for name, one in by_argument(self._fields).items()})
             description = (
                 "Note results as soon as the other party has confirmed them. Leave out what they have not."
             )
@@ -170,9 +171,9 @@ class CallTools:
         today = datetime.now(ZoneInfo(caller.account.time_zone)).date()
         language = self._live.result().dialogue.language
         values = [
-            (field, value_of(field, given[field.name], today, language))
-            for field in self._fields
-            if field.name in given
+            (field, value_of(field, given[name], today, language))
+            for name, field in by_argument(self._fields).items()
+            if name in given
         ]
         self._recorder.record(
             Progress(

@@ -280,7 +280,9 @@ class IntakeDialogue:
         question = field.question or (
             words.questions[field.kind]
             if field.is_standard
-            else words.custom_question.format(label=words.label(field))
+            else label
+            if (label := words.label(field)).endswith("?")
+            else words.custom_question.format(label=label)
         )
         if field.kind is Kind.CHOICE and not field.question:
             return f"{question} {', '.join(field.choices[:-1])} {words.either} {field.choices[-1]}?"

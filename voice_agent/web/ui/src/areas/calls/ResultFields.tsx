@@ -35,8 +35,10 @@ export function ResultFields({ fields, onChange }: { fields: Wanted[]; onChange:
           <input
             required
             aria-label="Name of the result"
-            placeholder="booked"
-            maxLength={40}
+            placeholder="Is it booked?"
+            maxLength={80}
+            pattern="[¿¡]?[\p{L}\p{N}][^:]*"
+            title="Begin with a letter or a digit, and use no colon."
             value={field.name}
             onChange={(event) => change({ name: event.target.value })}
           />
