@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import inspect
 from collections.abc import AsyncIterator, Iterable
 from datetime import date
 from typing import Any
@@ -13,7 +14,7 @@ from livekit.agents import APIConnectOptions, llm, stt, utils
 from livekit.agents.utils import http_context
 
 from knowledge.model_choices import ModelChoice, Stage
-from policy.errors import VoiceAgentError
+from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.models import embedder, endpoints, openai_models, plugins
 from voice_agent.models.chat_model import ChatModel
 from voice_agent.models.errors import classify
@@ -50,6 +51,16 @@ async def check_settings(stage: Stage, choice: ModelChoice, keys: Keys, language
             raise
         sealed = {**keys.sealed, choice.provider: addresses.vault(keys.settings).seal("placeholder")}
         await _build(stage, choice, dataclasses.replace(keys, sealed=sealed), languages, strict=True)
+
+
+def check_local_options(stage: Stage, choice: ModelChoice) -> None:
+    """For a local model, which cannot be built until its server runs. It is reached with OpenAI's plugin."""
+    if stage is Stage.LLM:
+        openai_api.check_options(choice)
+    elif stage is not Stage.EMBEDDINGS:
+        taken = inspect.signature(plugins.model_class(stage, OPENAI)).parameters
+        if unknown := sorted(choice.options.keys() - taken.keys()):
+            raise InvalidInputError(f"A local model has no option {unknown[0]!r}.", "Leave it out.")
 
 
 async def probe(stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str] = ()) -> date | None:

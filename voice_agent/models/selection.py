@@ -8,7 +8,7 @@ from pathlib import Path
 from knowledge.model_choices import ModelChoice, Stage, StageChoice
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.language.phrases import LANGUAGES
-from voice_agent.models import openai_models, public_choices
+from voice_agent.models import openai_models, option_limits, public_choices
 from voice_agent.models.keys import COMPATIBLE as COMPATIBLE
 from voice_agent.models.keys import LOCAL as LOCAL
 from voice_agent.models.keys import OPENAI, Keys
@@ -188,6 +188,7 @@ def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = F
         )
     if choice.public_only:
         public_choices.check(choice)
+    option_limits.check(stage, choice)
     if choice.key is not None:
         choice = choice.model_copy(update={"key": choice.key.strip().lower()})
         if not keys.source(choice.key or ""):

@@ -21,6 +21,7 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.models import openai_models
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
+from voice_agent.models.option_limits import check_options
 from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, in_use, label
 from voice_agent.runtime import addresses, processes
 from voice_agent.runtime.settings import Settings, misspelt_variables
@@ -191,6 +192,7 @@ async def _service(settings: Settings, service: Service) -> Check:
 
 async def _model(part: str, stage: Stage, choice: ModelChoice, keys: Keys, languages: Iterable[str]) -> Check:
     name = label(choice)
+    check_options(stage, choice)
     if choice.provider == LOCAL:
         if not catalog.has_libraries(stage):
             optional = stage is Stage.EMBEDDINGS

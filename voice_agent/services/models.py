@@ -8,6 +8,7 @@ from knowledge.recall import index
 from policy.errors import InvalidInputError, RefusedError, VoiceAgentError
 from voice_agent.devstack.provisions import install_models
 from voice_agent.models.keys import Keys
+from voice_agent.models.option_limits import check_options
 from voice_agent.models.selection import (
     LOCAL,
     PIPELINE,
@@ -46,6 +47,7 @@ async def choose(
                 f"{agent.name} does not use a {stage} model now.", "Choose the model before its fallback."
             )
         whole = completed(stage, choice)
+        check_options(stage, whole)
         if whole.provider != LOCAL:
             await _try(stage.served_as, whole, keys, languages, ask_provider=ask_provider)
         elif download:
