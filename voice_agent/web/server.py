@@ -80,7 +80,7 @@ async def as_a_service(database: Database, settings: Settings) -> AsyncIterator[
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    wanted = loopback.free_port(_USUAL_PORT) if settings.console_port is None else settings.console_port
+    wanted = _own_port(settings) if settings.console_port is None else settings.console_port
     async with serving(database, settings, wanted) as port:
         processes.announce(settings.home, addresses.CONSOLE, port=port)
         upkeep = [
@@ -92,6 +92,15 @@ async def as_a_service(database: Database, settings: Settings) -> AsyncIterator[
         finally:
             for task in upkeep:
                 task.cancel()
+
+
+def _own_port(settings: Settings) -> int:
+    """Open tabs and bookmarks lead to the last one, so it changes only if something else has taken that."""
+    kept = settings.home.run / "console.port"
+    last = kept.read_text() if kept.exists() else ""
+    port = loopback.free_port(int(last) if last.isdecimal() else _USUAL_PORT)
+    kept.write_text(str(port))
+    return port
 
 
 @web.middleware
