@@ -118,6 +118,13 @@ async def test_a_call_without_consent_is_heard_live_shown_as_withheld_and_stored
         await send(page, "The word is xylophone.")
         await expect(log).to_contain_text("Xylophone, I see.")
         await at_rest(page)
+        models.replies.append("Noted.")
+        for key in "4711#":
+            await button(page, key).click()
+        await expect(log).to_contain_text("Noted.")
+        await expect(log).to_contain_text("Pressed ••••#")
+        await expect(log).not_to_contain_text("4711")
+        await at_rest(page)
         await button(page, "Hang up").click()
         stored = await phone.ended()
 

@@ -85,11 +85,12 @@ export function Transcript({ items, names, memories, withheldUntil, children }: 
 
 function Words({ said, name, withheld }: { said: Said; name: string; withheld: boolean }) {
   const keyed = said.role === "user" && said.text.startsWith(KEYPAD);
+  const keys = (said.concealed ? said.text.replace(/\d/g, "•") : said.text).slice(KEYPAD.length);
   return (
     <p className="playground-words" data-withheld={withheld}>
       <span className="unseen">{name}: </span>
       {keyed && <Grid3x3 />}
-      <span className="text">{keyed ? `Pressed ${said.text.slice(KEYPAD.length)}` : said.text.trim()}</span>
+      <span className="text">{keyed ? `Pressed ${keys}` : said.text.trim()}</span>
       {said.stored?.interrupted && <em className="muted small">interrupted</em>}
       {withheld && (
         <span className="muted" role="img" aria-label="Not stored" title="Not stored">

@@ -17,6 +17,8 @@ export interface Heard {
   text: string;
   /** Of the latest key, if it is keys. */
   keyedAt?: number;
+  /** Keys are concealed unless one stood alone, as an answer to a menu does and no PIN can. */
+  concealed?: boolean;
 }
 
 export const STAGES = {

@@ -13,7 +13,9 @@ const PROBLEM = "voice_agent.problem";
 const HANG_UP = "voice_agent.hang_up";
 const TRANSFER = "simulated.transfer";
 const KEYS = "0123456789*#";
+// As in voice_agent/worker/phone/keypad.py: after one key, and after several.
 const KEY_PAUSE_MS = 2000;
+const GROUP_PAUSE_MS = 4000;
 
 const LATE_MS = 10_000;
 const GIVE_UP_MS = 75_000;
@@ -140,9 +142,13 @@ export class Visit {
   async press(key: string) {
     const at = this.now();
     const last = this.state.heard.findLast((one) => one.keyedAt);
-    const goesOn = last?.keyedAt && at - last.keyedAt < KEY_PAUSE_MS && !/[#*]/.test(last.text + key.replace("#", ""));
+    const pause = last?.text.length === KEYPAD.length + 1 ? KEY_PAUSE_MS : GROUP_PAUSE_MS;
+    const goesOn = last?.keyedAt && at - last.keyedAt < pause && !/[#*]/.test(last.text + key.replace("#", ""));
     const entry: Heard = goesOn ? last : { id: `keys ${at}`, at, role: "user", text: KEYPAD };
-    this.hear({ ...entry, text: entry.text + key, keyedAt: at });
+    const pressed = { ...entry, text: entry.text + key, keyedAt: at, concealed: true };
+    this.hear(pressed);
+    const isAlone = () => this.state.heard.some((one) => one.id === pressed.id && one.text === pressed.text);
+    if (!goesOn) window.setTimeout(() => isAlone() && this.hear({ ...pressed, concealed: false }), KEY_PAUSE_MS);
     await this.room.localParticipant.publishDtmf(KEYS.indexOf(key), key).catch(() => undefined);
   }
 
