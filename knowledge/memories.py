@@ -17,7 +17,7 @@ from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.recall import index, partitions
 from knowledge.text import bounded, name
-from policy import words
+from policy import duplicates, words
 from policy.channels import Audience, Channel, audiences, tells_sensitive
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 
@@ -116,7 +116,7 @@ class Memory(Draft, frozen=True):
     id: UUID
     agent_id: UUID
     key: str
-    """The text without case, spacing or its full stop. Adding the same key again changes that memory."""
+    """The text without case, spacing or its full stop. No two active memories of an agent have the same."""
     created_at: datetime
     updated_at: datetime
     confirmed_at: datetime | None
@@ -140,8 +140,15 @@ class Filter(BaseModel, frozen=True):
 
 
 async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS, **details: Any) -> Memory:
-    """`details` are a Draft's. The same text again is the same memory, with the details that are given."""
+    """`details` are a Draft's. The same text again is the same memory, with the details that are given.
+
+    That is refused unless it is for the same listeners, counting a detail that is left out as its default.
+    """
     draft = Draft(text=text, **details).checked(limit)
+    known = await with_text(scope, agent.id, draft.text) if draft.status is Status.ACTIVE else None
+    # Another agent's shared one would go on being told to this agent's callers.
+    if known and known.agent_id != agent.id and known.audience is not Audience.OWNER:
+        _check_listeners(known, draft.model_copy(update={"shared": True}))
     if added := await scope.all(Memory, "memories.add", agent.id, [_row(draft)]):
         await _reindex(scope, agent.account_id, added)
         return added[0]
@@ -149,6 +156,7 @@ async def add(scope: Scope, agent: Agent, text: str, *, limit: int = CHARACTERS,
         # The other may be the owner's, and would then be pruned and erased.
         raise RefusedError("The agent has this memory already.")
     same = await scope.one(Memory, "memories.with_key", agent.id, key(draft.text), False)
+    _check_listeners(same, draft)
     return await edit(scope, same, text=text, limit=limit, **details)
 
 
@@ -375,6 +383,14 @@ def key(text: str) -> str:
 async def _activate(scope: Scope, memory: Memory, **changes: Any) -> Memory:
     await scope.run("recall.bring_back", memory.id)
     return await edit(scope, memory, status=Status.ACTIVE, **changes)
+
+
+def _check_listeners(stored: Memory, added: Draft) -> None:
+    def listeners(one: Draft) -> tuple[object, ...]:
+        return one.audience, set(one.contacts), one.shared, one.sensitivity
+
+    if listeners(stored) != listeners(added):
+        raise duplicates.exists("shared memory" if stored.shared else "memory", stored.audience)
 
 
 def _approved(memory: Memory) -> dict[str, Any]:

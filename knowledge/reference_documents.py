@@ -168,6 +168,11 @@ async def of_agent(scope: Scope, agent_id: UUID) -> list[Document]:
     return await scope.all(Document, "reference_documents.list", agent_id)
 
 
+async def written_with(scope: Scope, agent_id: UUID, text: str) -> list[Document]:
+    """The owner's answers that say this, whatever its case and its full stop."""
+    return await scope.all(Document, "reference_documents.written_with", agent_id, text)
+
+
 async def find(scope: Scope, agent_id: UUID, which: UUID | str) -> Document:
     """By its id, the start of that, its source or its title."""
     wanted = str(which).strip()

@@ -108,6 +108,8 @@ async def save(scope: Scope, before: Skill, after: Document) -> Skill:
     """Refused if the skill has changed since `before` was read. Rules follow a new slug."""
     if before.source is Source.ERASED:
         raise RefusedError("This skill was erased with its source.", "Delete it, or write a new one.")
+    if before.body.strip() and not after.body.strip():
+        raise InvalidInputError("The skill's instructions are empty.", "Write them, or archive the skill.")
     put_away = before.model_copy(update={"status": Status.ARCHIVED})
     # Anything else that is done to a learned skill makes it the owner's.
     source = Source.USER if before.source is Source.LEARNED and after != put_away else before.source

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from knowledge.lines import Carrier, Credentials, Options
 from knowledge.text import storable
+from policy import duplicates
 from policy.errors import InvalidInputError
 from telephony import destinations, numbers, registration_settings, transfer_lists
 from telephony.carriers import setup
@@ -165,6 +166,7 @@ def _checked_trunk(trunk: dict[str, Any]) -> dict[str, Any]:
 
 
 def _transfers(given: Sequence[str], line: str) -> dict[str, str]:
+    duplicates.check_names((one.partition("=")[0] for one in given if one), "transfers")
     targets = {}
     for written in filter(None, given):
         name, separator, target = (part.strip() for part in written.partition("="))

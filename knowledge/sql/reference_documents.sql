@@ -38,6 +38,14 @@ UPDATE reference_documents SET problem = $2 WHERE account_id = current_account()
 -- name: list
 SELECT * FROM reference_documents WHERE account_id = current_account() AND agent_id = $1 ORDER BY created_at, id
 
+-- name: written_with
+SELECT * FROM reference_documents AS document
+WHERE account_id = current_account() AND agent_id = $1 AND origin = 'written' AND EXISTS (
+    SELECT FROM document_passages
+    WHERE account_id = current_account() AND document_id = document.id
+      AND lower(rtrim(text, '.! ')) = lower(rtrim($2, '.! '))
+)
+
 -- name: delete
 DELETE FROM reference_documents WHERE account_id = current_account() AND id = $1
 

@@ -61,14 +61,15 @@ async def test_only_an_active_memory_is_recalled_and_each_change_of_status_has_i
 
 async def test_an_edit_moves_a_memory_to_its_new_audience_and_a_stale_one_is_refused(database, agent):
     memory = await remember(database, agent, "We open at nine.", audience="anyone", kind="project")
-    assert (await remember(database, agent, "we open at NINE")).audience == "anyone"
+    assert (await remember(database, agent, "we open at NINE", audience="anyone")).id == memory.id
     with pytest.raises(RefusedError, match="just been changed"):
         await done(database, agent, memories.edit, memory, kind="task")
     with pytest.raises(InvalidInputError, match="for the owner alone"):
-        await remember(database, agent, memory.text, sensitivity="sensitive")
+        await done(database, agent, memories.edit, memory, sensitivity="sensitive")
     assert await recalled(database, agent, "open", Channel.PHONE)
 
-    narrowed = await remember(database, agent, memory.text, audience="owner")
+    memory = await done(database, agent, memories.find, agent.id, memory.id)
+    narrowed = await done(database, agent, memories.edit, memory, audience="owner")
 
     assert (narrowed.id, narrowed.kind) == (memory.id, "project")
     assert await recalled(database, agent, "open", Channel.PHONE) == []

@@ -7,6 +7,7 @@ import typer
 
 from knowledge.agents import Agent
 from knowledge.model_choices import ModelChoice, Stage
+from policy import duplicates
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group, one_of
 from voice_agent.cli.output import table
@@ -66,6 +67,8 @@ async def set_model(
     reasoning_effort. A compatible speech server is asked for pcm at 24 kHz unless you set
     response_format=wav.
     """
+    options = [_option(one) for one in option or ()]
+    duplicates.check_names((name for name, _ in options), "options")
     choice = ModelChoice(
         provider=provider.strip().lower().replace("-", "_"),
         model=model,
@@ -73,7 +76,7 @@ async def set_model(
         voice=voice,
         language=language,
         key=key,
-        options=dict(map(_option, option or ())),
+        options=dict(options),
     )
     chosen_stage = one_of(Stage, stage, "stage")
     async with ctx.opened() as (database, _, agent):

@@ -10,6 +10,7 @@ from knowledge import reference_documents
 from knowledge.database import DatabaseAwayError
 from knowledge.reference_documents import Document, Origin
 from policy.channels import Audience
+from policy.duplicates import TOLD
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.cli.command import CommandContext, LimitOption, Opened, command, group, one_of
 from voice_agent.cli.document_search import search
@@ -59,8 +60,6 @@ AllowPrivate = Annotated[
 SkipScans = Annotated[
     bool | None, typer.Option("--skip-scans/--no-skip-scans", help="Leave out a PDF's scanned pages.")
 ]
-
-_TOLD = {Audience.OWNER: "you alone", Audience.VERIFIED: "verified callers", Audience.ANYONE: "any caller"}
 
 
 @command(app)
@@ -260,7 +259,7 @@ async def _each(
 def _summary(document: Document) -> str:
     passages = f"{document.passages:,} passage{'' if document.passages == 1 else 's'}"
     again = f", read again every {document.refresh_hours} h" if document.refresh_hours else ""
-    return f"{document.title} ({str(document.id)[:8]}): {passages}, for {_TOLD[document.audience]}{again}."
+    return f"{document.title} ({str(document.id)[:8]}): {passages}, for {TOLD[document.audience]}{again}."
 
 
 def _if_private(documents: Sequence[Document]) -> list[str]:

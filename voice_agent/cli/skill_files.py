@@ -43,7 +43,7 @@ async def import_skills(
 
     Each is created, updated, unchanged or failed, and a failure makes the exit status 1. Importing a file
     again updates its skill, unless you have edited that since. Scope and audience come from the options
-    alone, so no file can open itself to callers.
+    alone, so no file can open itself to callers. They and the status change only with --replace.
 
     Hidden files, and links that lead outside the skill's folder, are left out. Keys such as `allowed-tools`
     have no effect, and are kept for export. Unpack a zip file first.

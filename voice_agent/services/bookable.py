@@ -77,7 +77,14 @@ def shown(line: Line) -> Bookable:
 
 
 async def put(
-    database: Database, settings: Settings, line: Line, name: str, given: ServiceChange, *, operator: bool
+    database: Database,
+    settings: Settings,
+    line: Line,
+    name: str,
+    given: ServiceChange,
+    *,
+    operator: bool,
+    replace: bool = True,
 ) -> Bookable:
     """Adds the service or changes it. Bookings keep the length and the buffers that they were made with."""
     rules = line.options.booking
@@ -89,7 +96,7 @@ async def put(
         if before
         else name
     )
-    if rules.find(name) not in (None, before):
+    if rules.find(name) not in (None, before) or (before and not replace):
         raise InvalidInputError(f"The line has a service {name!r} already.", "Choose another name.")
     changes = {field: value for field, value in given._asdict().items() if value is not None}
     try:

@@ -114,9 +114,15 @@ class HttpTools:
             return await self._shown(scope, await mcp_servers.get(scope, server.id))
 
     async def put(
-        self, name: str, operations: Sequence[Operation], secret: Secret, *, keep_bindings: bool = False
+        self,
+        name: str,
+        operations: Sequence[Operation],
+        secret: Secret,
+        *,
+        keep_bindings: bool = False,
+        replace: bool = True,
     ) -> ServiceShown:
-        """All or none. One of the same name is replaced, and nothing is granted."""
+        """All or none. One of the same name is replaced or refused, and nothing is granted."""
         name, origin = tool_definitions.server_name(name), operations[0].checked().origin
         if not self._operator:
             await public_urls.check(origin)
@@ -129,6 +135,10 @@ class HttpTools:
             )
             known = {one.name: one for one in service.operations}
             for new in operations:
+                if new.name in known and not replace:
+                    raise InvalidInputError(
+                        f"{name} has a tool {new.name} already. Nothing was changed.", "Edit that one."
+                    )
                 if keep_bindings and new.name in known:
                     new = _with_bindings_of(known[new.name], new)
                 if HIDDEN in new.url:
@@ -154,6 +164,8 @@ class HttpTools:
         bindings: Mapping[str, str],
         secret: Secret,
         fixed: Mapping[str, str] = {},
+        *,
+        replace: bool = True,
     ) -> ServiceShown:
         """A tool that is imported again keeps its bound and fixed parameters."""
         operations = [one.operation for one in chosen if one.operation]
@@ -166,7 +178,7 @@ class HttpTools:
         if secret.value and secret.place is None:
             secret = secret._replace(place=next((one.secret_in for one in chosen if one.secret_in), None))
         bound = [_changed(one, settled) for one in operations]
-        return await self.put(name, bound, secret, keep_bindings=True)
+        return await self.put(name, bound, secret, keep_bindings=True, replace=replace)
 
     async def give_secret(self, server: Server, secret: Secret) -> ServiceShown:
         """Live sessions use it from their next request on."""

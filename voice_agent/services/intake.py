@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from knowledge.database import Database
 from knowledge.lines import Line
+from policy import duplicates
 from policy.errors import InvalidInputError, NotFoundError
 from policy.intake import Intake, IntakeField, declared, key_of
 from voice_agent.runtime.settings import Settings
@@ -29,6 +30,7 @@ def of_line(line: Line) -> LineIntake:
 
 def with_added(line: Line, written: Sequence[str], **options: object) -> list[dict[str, Any]]:
     """A field of the same name is replaced where it stands."""
+    duplicates.check_names((key_of(one.partition(":")[0]) for one in written), "fields")
     fields = {key_of(field.name): field.model_dump() for field in line.options.intake.fields}
     return list(
         (fields | {key_of(str(one["name"])): one | options for one in map(declared, written)}).values()

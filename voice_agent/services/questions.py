@@ -15,6 +15,7 @@ from knowledge.recall.document_search import Keyword
 from knowledge.reference_documents import Document, Origin
 from knowledge.text import bounded
 from knowledge.unanswered import Asked
+from policy import duplicates
 from policy.channels import Audience
 from policy.errors import InvalidInputError, NotFoundError
 from voice_agent.runs import repeated_questions
@@ -80,6 +81,9 @@ async def answer(
             "The answer has no word of the question, so it would not be found.",
             "Make it a whole sentence, or give the question too, in your own words.",
         )
+    for same in await reference_documents.written_with(scope, agent.id, text):
+        if same.audience is not audience:
+            raise duplicates.exists("answer", same.audience)
     title = f"Answer: {(wording or text)[:_TITLE_CHARACTERS]}"
     contents = Contents(title=title, format="answer", passages=[Passage(text=text, question=wording)])
     document = await reference_documents.put(

@@ -10,9 +10,10 @@ from typing import NamedTuple, TypedDict, Unpack
 
 from knowledge import reference_documents
 from knowledge.agents import Agent
-from knowledge.database import Database
+from knowledge.database import Database, Scope
 from knowledge.reference_documents import Document, Origin, ReadOptions
 from knowledge.text import storable
+from policy import duplicates
 from policy.channels import Audience
 from policy.errors import InvalidInputError
 from voice_agent.ingestion import sources as reading
@@ -84,14 +85,13 @@ async def add(
     replacing: Document | None = None,
     **chosen: Unpack[Choices],
 ) -> Document:
-    """From a path, a URL or an upload. The same source again replaces its document.
+    """From a path, a URL or an upload. The same source again replaces its document, but not its audience.
 
     A path is read with this process's rights, so only the command line may pass one on.
     """
     origin, name = _named(source)
     async with database.account(agent.account_id) as scope:
-        every = await reference_documents.of_agent(scope, agent.id)
-    old = replacing or next((one for one in every if (one.origin, one.source) == (origin, name)), None)
+        old = replacing or await _earlier(scope, agent, origin, name, chosen.get("audience"))
     options = _options(origin, old, chosen)
     if isinstance(source, Uploaded):
         contents = await reading.read_content(settings, source.content, name, options)
@@ -101,6 +101,9 @@ async def add(
         if replacing:
             await reference_documents.lock(scope, replacing)
             await reference_documents.set_source(scope, replacing, origin, name)
+        else:
+            # Reading can take minutes.
+            await _earlier(scope, agent, origin, name, chosen.get("audience"))
         document = await reference_documents.put(
             scope,
             agent.id,
@@ -133,6 +136,17 @@ async def change(
             return document
         options = document.model_copy(update={"refresh_hours": refresh_hours or None})
         return await reference_documents.set_options(scope, document, options)
+
+
+async def _earlier(
+    scope: Scope, agent: Agent, origin: Origin, name: str, audience: Audience | None
+) -> Document | None:
+    """The document that this source would replace, which has to be for the same audience."""
+    every = await reference_documents.of_agent(scope, agent.id)
+    old = next((one for one in every if (one.origin, one.source) == (origin, name)), None)
+    if old and audience not in (None, old.audience):
+        raise duplicates.exists("document", old.audience)
+    return old
 
 
 def _named(source: str | Uploaded) -> tuple[Origin, str]:

@@ -11,6 +11,7 @@ from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.skills import SLUG_CHARACTERS, Document
 from knowledge.text import storable
+from policy.duplicates import TOLD
 from policy.errors import InvalidInputError
 from voice_agent.services.skills import Changes
 from voice_agent.skills import discovery, files
@@ -85,8 +86,17 @@ async def _store(scope: Scope, agent: Agent, reading: Reading, changes: Changes,
     new = changes.made_to(new.model_copy(update=kept | {"category": new.category or old.category}), agent)
     if reading.uploaded:
         new = new.model_copy(update={"files": old.files})
+    placed_alike = all(getattr(new, part) == value for part, value in kept.items())
+    if not (placed_alike or replace):
+        agents = "all agents" if old.agent_id is None else "this agent"
+        return failed(
+            f"the skill {old.slug} exists already ({old.status}, for {TOLD[old.audience]}, with {agents}). "
+            "Nothing was changed. Edit that one, or choose to replace it."
+        )
+    if old.body and not new.body:
+        return failed(f"it has no instructions, and would empty the skill {old.slug}.")
     if new.says_the_same_as(old):
-        if all(getattr(new, part) == value for part, value in kept.items()):
+        if placed_alike:
             return Outcome(Result.UNCHANGED, reading._replace(document=old))
     elif not (replace or (origin and old.copy_of == origin)):
         return failed(

@@ -62,7 +62,8 @@ async def _remember(caller: Caller, approved: dict[str, Any]) -> str:
         if known := await memories.with_text(scope, caller.agent.id, text):
             if known.source is memories.Source.LEARNED:
                 await memories.confirm(scope, known)
-            return "That was known already."
+            told = "" if known.audience is Audience.OWNER else " Callers may be told it too."
+            return f"That was known already.{told}"
         details = await memories.said_in(scope, caller.session_id, text)
         kind, limit = approved.get("kind", Kind.FACT), caller.settings.memory_characters
         # An instruction is of no use if it has to be asked for.

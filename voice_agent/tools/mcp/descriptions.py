@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from knowledge.mcp_servers import Auth, Transport
+from policy import duplicates
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from voice_agent.tools.mcp import presets, tool_definitions
 from voice_agent.tools.mcp.connection import Connection, transport_of
@@ -88,6 +89,7 @@ def _described(
     ).checked()
     if (wanted.headers and command) or (wanted.env and url):
         raise InvalidInputError("--header is for a URL, and --env for a command.", "Use the other.")
+    duplicates.check_names((one.partition(":")[0] for one in wanted.headers), "headers")
     for given in wanted.headers:
         header, has_value, value = (part.strip() for part in given.partition(":"))
         connection = with_key(connection, preset, value if has_value else ask(f"Value of {header}"), header)

@@ -36,6 +36,7 @@ class ServiceGiven(ServiceNamed, frozen=True):
     days_ahead: int | None = None
     step_minutes: int | None = None
     new_name: Short | None = None
+    replace: bool = Field(True, description="If false, a name that the line has already is refused.")
 
 
 class LineCalendar(Input, frozen=True):
@@ -106,8 +107,10 @@ async def list_services(ctx: RequestContext, line_id: UUID) -> Bookable:
 @routes.post("/lines/{line_id}/services")
 async def put_service(ctx: RequestContext, line_id: UUID, body: ServiceGiven) -> Bookable:
     """Add a service, or change the one of that name."""
-    line, given = await line_with(ctx, line_id), ServiceChange(**body.model_dump(exclude={"name"}))
-    return await bookable.put(ctx.database, ctx.settings, line, body.name, given, operator=False)
+    line, given = await line_with(ctx, line_id), ServiceChange(**body.model_dump(exclude={"name", "replace"}))
+    return await bookable.put(
+        ctx.database, ctx.settings, line, body.name, given, operator=False, replace=body.replace
+    )
 
 
 @routes.post("/lines/{line_id}/services/remove")

@@ -10,6 +10,7 @@ from knowledge import conflicts, contacts, memories
 from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.memories import Kind, Memory, Sensitivity, Source, Status
+from policy import duplicates
 from policy.channels import Audience
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
@@ -38,6 +39,7 @@ class MemoryDetails(Input, frozen=True):
 
 class NewMemory(MemoryDetails, frozen=True):
     text: str
+    replace: bool = Field(True, description="If false, a text that the agent has already is refused.")
 
 
 class MemoryChange(MemoryDetails, frozen=True):
@@ -90,8 +92,10 @@ async def get_memory_overview(ctx: RequestContext, agent: Agent) -> MemoryOvervi
 
 @routes.post("/agents/{agent_id}/memories", 201)
 async def add_memory(ctx: RequestContext, agent: Agent, body: NewMemory) -> Memory:
-    """Give the agent something to remember. The same text again is the same memory."""
+    """Give the agent something to remember. The same text again is the same memory, if for the same listeners."""
     async with ctx.scope() as scope:
+        if not body.replace and (known := await memories.with_text(scope, agent.id, body.text)):
+            raise duplicates.exists("memory", known.audience)
         given = await _given(scope, body)
         return await memories.add(scope, agent, limit=ctx.settings.memory_characters, **given)
 
@@ -179,7 +183,7 @@ async def _given(scope: Scope, body: MemoryDetails, named: Collection[UUID] = ()
     """A contact that the memory has `named` before may have been removed since."""
     for contact_id in set(body.contacts or ()).difference(named):
         await contacts.find(scope, str(contact_id))
-    return body.model_dump(exclude={"updated_at"}, exclude_none=True)
+    return body.model_dump(exclude={"updated_at", "replace"}, exclude_none=True)
 
 
 async def _moved(

@@ -31,6 +31,7 @@ class GrantChange(Input, frozen=True):
     tool: str = Field(max_length=300, description="A tool, `SERVER/TOOL`, `SERVER/*`, or in a denial `*`.")
     channels: list[Channel] = Field(min_length=1, max_length=len(Channel))
     setting: Setting = Field(description="With `allow`, a tool needs approval if its risk is high.")
+    reset: list[Channel] = Field([], max_length=len(Channel), description="Others, whose grant is removed.")
 
 
 @routes.get("/agents/{agent_id}/grants")
@@ -45,4 +46,6 @@ async def list_grants(ctx: RequestContext, agent: Agent, query: GrantQuery) -> P
 async def change_grant(ctx: RequestContext, agent: Agent, body: GrantChange) -> None:
     """Set or remove a grant. An allowance waits for the next session; a revocation cuts into live ones."""
     async with ctx.scope() as scope:
+        if body.reset:
+            await grants.set_to(scope, agent, body.tool, body.reset, Setting.DEFAULT)
         await grants.set_to(scope, agent, body.tool, body.channels, body.setting)

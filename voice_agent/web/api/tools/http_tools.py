@@ -37,6 +37,7 @@ class HttpSecret(Input, frozen=True):
 class NewHttpTool(HttpSecret, frozen=True):
     service: Name = Field(description="A new one, or one at the same host.")
     tool: Operation
+    replace: bool = Field(True, description="If false, a tool that the service has already is refused.")
 
 
 class OpenApiSource(Input, frozen=True):
@@ -54,6 +55,7 @@ class OpenApiImport(OpenApiSource, HttpSecret, frozen=True):
     fixed: dict[Name, Annotated[str, Field(max_length=2000)]] = Field(
         {}, max_length=50, description="Or its value."
     )
+    replace: bool = Field(True, description="If false, a tool that the service has already is refused.")
 
 
 class OpenApiOffers(BaseModel, frozen=True):
@@ -79,7 +81,7 @@ async def list_http_services(ctx: RequestContext, query: Paging) -> Page[Service
 @routes.post("/http-tools", 201)
 async def put_http_tool(ctx: RequestContext, body: NewHttpTool) -> ServiceShown:
     """Declare a tool at a public URL, or replace the one of its name. Nothing is granted."""
-    return await _tools(ctx).put(body.service, [body.tool], body.given)
+    return await _tools(ctx).put(body.service, [body.tool], body.given, replace=body.replace)
 
 
 @routes.post("/openapi-previews")
@@ -92,7 +94,9 @@ async def preview_openapi(ctx: RequestContext, body: OpenApiSource) -> OpenApiOf
 async def import_openapi(ctx: RequestContext, body: OpenApiImport) -> ServiceShown:
     """Make tools of the chosen operations. Nothing is granted."""
     chosen = http_tools.chosen(await _offers(ctx, body), body.operations)
-    return await _tools(ctx).import_chosen(body.service, chosen, body.bindings, body.given, body.fixed)
+    return await _tools(ctx).import_chosen(
+        body.service, chosen, body.bindings, body.given, body.fixed, replace=body.replace
+    )
 
 
 @routes.patch("/http-services/{http_service_id}")

@@ -17,12 +17,16 @@ interface Props {
 }
 
 export function VariableRows(props: Props) {
+  // They are sent by name, so the server would see only the last.
+  const problem = (name: string) =>
+    props.rows.filter((one) => one.name.trim() === name.trim()).length > 1 ? "Two variables have this name." : "";
   return (
     <Rows thing="variable" blank={{ name: "", value: "" }} {...props}>
       {(row, change) => (
         <>
           <input
             required
+            ref={(input) => input?.setCustomValidity(problem(row.name))}
             aria-label="Variable"
             placeholder="name"
             maxLength={40}

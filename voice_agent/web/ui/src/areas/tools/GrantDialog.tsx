@@ -8,9 +8,11 @@ import { Outcome, Risk } from "./badges";
 import { rowName } from "./Matrix";
 import { CHANNEL_HINTS, type McpServer, SETTINGS, type Setting } from "./wording";
 
+type Cell = Schemas["PolicyMatrixCell"];
+
 interface GrantProps {
   row: Schemas["PolicyMatrixRow"];
-  cell: Schemas["PolicyMatrixCell"];
+  cell: Cell;
   server?: McpServer;
   onClose: () => void;
 }
@@ -18,14 +20,22 @@ interface GrantProps {
 export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
   const { agent } = useConsole();
   const [setting, setSetting] = useState(row.settings.includes(cell.setting) ? cell.setting : "default");
-  const [others, setOthers] = useState<Channel[]>([]);
+  const [ticks, setTicks] = useState<Partial<Record<Channel, boolean>>>({});
+  const offered = row.cells.filter((one) => one !== cell && (one.outcome !== "never" || one.setting !== "default"));
+  const hasIt = (one: Cell) => one.setting !== "default" && one.setting === setting;
+  // Channels that were allowed together change together. A denial is never lifted unasked.
+  const follows = (one: Cell) => one.setting.startsWith("allow") && one.setting === cell.setting;
+  const isTicked = (one: Cell) => ticks[one.channel] ?? (hasIt(one) || follows(one));
+  const after = (one: Cell) => (isTicked(one) ? setting : hasIt(one) ? "default" : one.setting);
+  const others = offered.filter(isTicked).map((one) => one.channel);
+  const reset = offered.filter((one) => hasIt(one) && !isTicked(one)).map((one) => one.channel);
   const chosen = useRef<HTMLInputElement>(null);
   useEffect(() => chosen.current?.focus(), []);
   const save = useAction(
     () =>
       api.PATCH("/api/agents/{agent_id}/grants", {
         params: { path: { agent_id: agent.id } },
-        body: { tool: row.tool, channels: [cell.channel, ...others], setting },
+        body: { tool: row.tool, channels: [cell.channel, ...others], setting, reset },
       }),
     onClose,
   );
@@ -81,20 +91,27 @@ export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
       </fieldset>
       <fieldset className="tools-choices tools-channels">
         <legend>Also on</legend>
-        {row.cells
-          .filter((one) => one !== cell && (one.outcome !== "never" || one.setting !== "default"))
-          .map(({ channel }) => (
-            <label key={channel}>
-              <input
-                type="checkbox"
-                checked={others.includes(channel)}
-                onChange={({ target }) =>
-                  setOthers(target.checked ? [...others, channel] : others.filter((one) => one !== channel))
-                }
-              />
-              {CHANNELS[channel]}
-            </label>
-          ))}
+        {offered.map((one) => (
+          <label key={one.channel}>
+            <input
+              type="checkbox"
+              checked={isTicked(one)}
+              onChange={({ target }) => setTicks({ ...ticks, [one.channel]: target.checked })}
+            />
+            <span>
+              {CHANNELS[one.channel]}
+              <small className="muted">
+                {after(one) === one.setting ? (
+                  <>
+                    Stays: <Outcome row={row} cell={one} />
+                  </>
+                ) : (
+                  `Becomes: ${SETTINGS[after(one)]}`
+                )}
+              </small>
+            </span>
+          </label>
+        ))}
       </fieldset>
       {allowing && [cell.channel, ...others].includes("phone") && (
         <Note tone="warn">Anyone who calls can ask the agent to use {row.tools === null ? "this" : "these"}.</Note>

@@ -12,10 +12,11 @@ export function ImportOpenApi({ onClose }: { onClose: () => void }) {
     baseUrl: "",
     service: "",
     chosen: [] as string[],
+    replace: false,
     secret: { secret: "", place: "bearer" },
   });
   const [search, setSearch] = useState("");
-  const { file, chosen } = values;
+  const { file, chosen, replace } = values;
   const source = { file, url: file ? null : values.url.trim(), base_url: values.baseUrl.trim() || null };
   const preview = useAction(
     () => api.POST("/api/openapi-previews", { body: source }),
@@ -27,7 +28,7 @@ export function ImportOpenApi({ onClose }: { onClose: () => void }) {
   const save = useAction(
     () =>
       api.POST("/api/openapi-imports", {
-        body: { ...source, service: values.service, operations: chosen, ...given(values.secret) },
+        body: { ...source, service: values.service, operations: chosen, replace, ...given(values.secret) },
       }),
     onClose,
   );
@@ -63,6 +64,12 @@ export function ImportOpenApi({ onClose }: { onClose: () => void }) {
         <input required maxLength={32} placeholder="shop" {...bind("service")} />
       </Field>
       <SecretFields of={values.secret} hint="Optional." onChange={(secret) => set({ secret })} />
+      <Switch
+        label="Replace"
+        hint="Overwrite the service's tools of the same names."
+        checked={replace}
+        onChange={(replace) => set({ replace })}
+      />
       <div className="row">
         <Search label="Search its operations" onSearch={setSearch} />
       </div>

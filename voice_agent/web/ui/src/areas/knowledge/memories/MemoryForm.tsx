@@ -31,7 +31,10 @@ export function MemoryForm({ memory, onClose }: { memory?: Memory; onClose: () =
           params: { path: { ...path, memory_id: memory.id } },
           body: { ...body, updated_at: memory.updated_at },
         })
-      : api.POST("/api/agents/{agent_id}/memories", { params: { path }, body: { ...body, text: values.text } });
+      : api.POST("/api/agents/{agent_id}/memories", {
+          params: { path },
+          body: { ...body, text: values.text, replace: false },
+        });
   }, onClose);
   const sensitive = values.sensitivity === "sensitive";
   const removed = memory?.contacts.filter((id) => known?.every((one) => one.id !== id)) ?? [];

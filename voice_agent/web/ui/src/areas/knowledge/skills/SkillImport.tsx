@@ -55,7 +55,7 @@ export function SkillImport({ file, onClose }: { file: Uploaded; onClose: () => 
         <Field label="Status">
           <Select
             value={values.status}
-            options={orAll("As in the file", STATUSES)}
+            options={orAll(values.replace ? "As it is now, if it exists" : "As in the file", STATUSES)}
             onChange={(status) => set({ status })}
           />
         </Field>
@@ -68,7 +68,7 @@ export function SkillImport({ file, onClose }: { file: Uploaded; onClose: () => 
       </div>
       <Switch
         label="Replace"
-        hint="Overwrite a skill of the same slug."
+        hint="Overwrite a skill of the same slug, and whom it is for."
         checked={values.replace}
         onChange={(replace) => set({ replace })}
       />
