@@ -124,6 +124,7 @@ function ServiceForm({ line, service, onClose }: { line: Line; service: Service;
     ...Object.fromEntries(NUMBERS.map(([field]) => [field, Number(values[field])])),
     name: service.name || values.name,
     new_name: values.name,
+    replace: !!service.name,
   };
   const save = useAction(
     () => api.POST("/api/lines/{line_id}/services", { params: { path: { line_id: line.id } }, body }),

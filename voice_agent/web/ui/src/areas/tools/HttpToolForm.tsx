@@ -69,7 +69,7 @@ export function HttpToolForm({ service, old, onClose }: Props) {
       .filter((name) => !tool.parameters.some((one) => one.name === name && one.place === "path"))
       .map((name): Parameter => ({ ...BLANK, name, place: "path" }));
     const whole: Operation = { ...tool, url: tool.url.trim(), parameters: [...tool.parameters, ...unlisted] };
-    return api.POST("/api/http-tools", { body: { service, tool: whole, ...given(secret) } });
+    return api.POST("/api/http-tools", { body: { service, tool: whole, replace: !!old, ...given(secret) } });
   }, onClose);
   return (
     <FormDialog
@@ -85,7 +85,7 @@ export function HttpToolForm({ service, old, onClose }: Props) {
           <Field label="Service" hint="The tools of one host, which share a secret.">
             <input required maxLength={32} placeholder="shop" {...bind("service")} />
           </Field>
-          <Field label="Tool" hint="It replaces one of the same name.">
+          <Field label="Tool">
             <input required maxLength={100} placeholder="find_order" {...bind("name")} />
           </Field>
         </div>

@@ -104,7 +104,9 @@ export function DocumentForm({ file, replacing, audience: offered, onAdded, onCl
         <Switch label="Leave out scanned pages" checked={skip_scans} onChange={(skip_scans) => set({ skip_scans })} />
       )}
       {!replacing && (
-        <p className="muted small">It replaces a document with the same {file ? "file name" : "address"}.</p>
+        <p className="muted small">
+          It replaces a document with the same {file ? "file name" : "address"}, if that is for the same people.
+        </p>
       )}
     </FormDialog>
   );
