@@ -29,8 +29,6 @@ Be warm, plain and brief.
 Say so when you do not know. Ask before doing what cannot be undone. Keep your owner's affairs private."""
 _TYPED = "Typed in the console."
 _SITTING = timedelta(minutes=10)
-# An autosave that takes away more than this leaves the text before it in the history.
-_CORRECTION_CHARACTERS = 80
 _STAMP = re.compile(r"^<!-- voice-agent (\w+ [0-9a-f-]{36}) revision (\d{1,9}) -->[ \t]*$", re.M)
 
 
@@ -138,13 +136,25 @@ async def save(
 
 
 async def autosave_note(
-    scope: Scope, agent: Agent, text: str, *, based_on: int, continues: bool, limit: int
+    scope: Scope,
+    agent: Agent,
+    text: str,
+    *,
+    based_on: int,
+    continues: bool,
+    limit: int,
+    follows: str | None = None,
 ) -> Document:
-    """The owner's typing, which posts no notice. If it `continues` an autosave, the two become one revision."""
+    """The owner's typing, which posts no notice. If it `continues` an autosave and only adds, they are one revision.
+
+    It `follows` the text of an autosave that has not been answered, and may come before or after that one.
+    """
     now = await _locked(scope, agent, Kind.NOTE)
+    if follows is not None and _next_text(now, follows, None, limit) == now.text:
+        based_on = now.revision
     if (text := _next_text(now, text, based_on, limit)) == now.text:
         return now
-    folds = continues and text_edits.removed_characters(now.text, text) <= _CORRECTION_CHARACTERS
+    folds = continues and text_edits.only_adds(now.text, text)
     if not (
         folds
         and await scope.value("documents.fold", agent.id, now.kind, now.revision, text, _TYPED, _SITTING)

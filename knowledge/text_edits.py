@@ -72,10 +72,12 @@ def _shared(one: list[str], other: list[str]) -> int:
     return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
 
 
-def removed_characters(before: str, after: str) -> int:
-    """At most: all that lies between the beginning and the end that the two have in common."""
+def only_adds(before: str, after: str) -> bool:
+    """Whether `after` has all of `before`, but for a letter or two that were corrected within a word."""
     start = _in_common(before, after)
-    return len(before) - start - _in_common(before[start:][::-1], after[start:][::-1])
+    removed = before[start : len(before) - _in_common(before[start:][::-1], after[start:][::-1])]
+    within_a_word = before[start - 1 : start].isalpha() and removed.isalpha()
+    return not removed or (within_a_word and len(removed) <= 2 and len(after) >= len(before))
 
 
 def _in_common(one: str, other: str) -> int:

@@ -141,8 +141,7 @@ def _change_step(steps: list[Step], number: int, change: Change) -> list[str]:
             raise NotFoundError(f"The plan has no step {wanted}.", remedy)
     old = steps.pop(number - 1)
     status = change.status or old.status
-    # What blocked a step no longer describes it once it moves on. The log still has it.
-    note = change.note if change.note is not None else old.note if status is old.status else ""
+    note = old.note if change.note is None else change.note
     new = Step(text=old.text if change.text is None else change.text, status=status, note=note)
     place = change.move_to or number
     steps.insert(place - 1, new)
@@ -150,7 +149,7 @@ def _change_step(steps: list[Step], number: int, change: Change) -> list[str]:
     return _that_happened(
         (new.text != old.text, f"{named} now reads: {new.text}"),
         (status is not old.status, f"{named} is {status.words}."),
-        (note != old.note and change.note is not None, f"{named}: {note or 'its note was removed.'}"),
+        (note != old.note, f"{named}: {note or 'its note was removed.'}"),
         (place != number, f"{named} is now step {place}."),
     )
 

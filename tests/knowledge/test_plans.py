@@ -34,7 +34,11 @@ async def test_a_plan_logs_what_happens_to_it_and_a_refused_change_leaves_no_tra
             await change(add_steps=["More"])
         [plan] = await plans.every(scope, agent.id)
 
-    assert [(step.text, step.note) for step in plan.steps] == [("Pack", ""), ("Van", ""), ("Clean", "")]
+    assert [(step.text, step.note) for step in plan.steps] == [
+        ("Pack", "No boxes"),
+        ("Van", ""),
+        ("Clean", ""),
+    ]
     assert [event.text for event in plan.events] == [
         "The plan was made.",
         "Step 2 (Pack) is blocked.",

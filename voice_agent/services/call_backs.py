@@ -80,9 +80,11 @@ async def in_person(
     )
 
 
-async def for_the_agent(scope: Scope, item: Item, objective: str) -> tuple[Agent, outbound.Request]:
+async def for_the_agent(
+    scope: Scope, item: Item, objective: str, key: str | None = None
+) -> tuple[Agent, outbound.Request]:
     line, number = await _route(scope, item)
-    request = outbound.Request(number, outbound.brief(objective, (), ()), line.number)
+    request = outbound.Request(number, outbound.brief(objective, (), ()), line.number, key=key)
     return await agents.find(scope, line.agent_id), request
 
 

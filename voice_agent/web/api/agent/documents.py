@@ -32,6 +32,9 @@ class DocumentAutosave(Input, frozen=True):
     text: str
     based_on: int = Field(ge=0)
     continues: bool = Field(False, description="That revision was this editor's own autosave.")
+    follows: str | None = Field(
+        None, description="The text of an autosave that has had no answer yet. It is no conflict."
+    )
 
 
 class DocumentReset(Input, frozen=True):
@@ -64,7 +67,7 @@ async def save_document(
 
 @routes.post("/agents/{agent_id}/note/autosave")
 async def autosave_note(ctx: RequestContext, agent: Agent, body: DocumentAutosave) -> DocumentNow:
-    """Save the note as it is typed: without a notice, and as one revision for up to ten minutes."""
+    """Save the note as it is typed: without a notice, and as one revision for up to ten minutes of adding."""
     async with ctx.scope() as scope:
         await documents.autosave_note(
             scope, agent, **dict(body), limit=document_service.limit(ctx.settings, Kind.NOTE)

@@ -9,12 +9,13 @@ from policy.errors import RefusedError
 from telephony import outbound
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.services import call_backs
-from voice_agent.web.routing import Input, RequestContext, Routes
+from voice_agent.web.repeats import Repeatable
+from voice_agent.web.routing import RequestContext, Routes
 
 routes = Routes("Inbox")
 
 
-class AgentCallBack(Input, frozen=True):
+class AgentCallBack(Repeatable, frozen=True):
     objective: str = Field(max_length=2000, description="The agent is told nothing of the item but this.")
 
 
@@ -40,7 +41,7 @@ async def have_agent_call_back(ctx: RequestContext, item_id: UUID, body: AgentCa
     """Take the item, and have its line's agent ring the caller. It returns at once."""
     async with ctx.scope() as scope:
         item = await inbox.get(scope, item_id)
-        agent, request = await call_backs.for_the_agent(scope, item, body.objective)
+        agent, request = await call_backs.for_the_agent(scope, item, body.objective, body.key)
     await outbound.refuse_early(ctx.database, agent, request, ctx.settings.call_limits)
     async with sip_api(ctx.database, ctx.settings) as sip_client:
         call = await outbound.place(sip_client, ctx.database, agent, request, ctx.settings.call_limits)

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from knowledge import agents, chats, exchanges, runs
+from knowledge import agents, chats, exchanges, run_requests, runs
 from knowledge.agents import Agent
 from knowledge.chats import Chat
 from knowledge.erasures import conversations
@@ -13,12 +13,13 @@ from knowledge.notices import Notice
 from knowledge.runs import Run
 from knowledge.text import bounded
 from voice_agent.web.paging import Page, Paging
+from voice_agent.web.repeats import Repeatable
 from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Chats")
 
 
-class ChatOpening(Input, frozen=True):
+class ChatOpening(Repeatable, frozen=True):
     text: str = Field(min_length=1)
 
 
@@ -51,11 +52,16 @@ async def list_chats(ctx: RequestContext, agent: Agent, query: Paging) -> Page[C
 async def begin_chat(ctx: RequestContext, agent: Agent, body: ChatOpening) -> Chat:
     """Begin a chat with its first message. The unread notices appear before it, and count as read."""
     text = bounded(body.text, "message", ctx.settings.typed_characters)
-    async with ctx.scope() as scope:
+
+    async def begin() -> Run:
         chat_id = await chats.begin(scope, agent)
         await chats.take_notices(scope, chat_id)
-        await chats.send(scope, agent, chat_id, text, ctx.settings.run_seconds)
-        return await chats.get(scope, chat_id)
+        return await chats.send(scope, agent, chat_id, text, ctx.settings.run_seconds)
+
+    async with ctx.scope() as scope:
+        first = await run_requests.once(scope, agent.id, body.key, begin)
+        assert first.chat_id
+        return await chats.get(scope, first.chat_id)
 
 
 @routes.get("/chats/{chat_id}")
@@ -81,7 +87,8 @@ async def list_chat_messages(ctx: RequestContext, chat_id: UUID, query: Paging) 
 @routes.post("/chats/{chat_id}/messages", 202)
 async def send_chat_message(ctx: RequestContext, chat_id: UUID, body: ChatMessage) -> Run:
     """Answer a read-back, or send a message after the unread notices. Its run is returned at once."""
-    async with ctx.scope() as scope:
+
+    async def say() -> Run:
         agent = await agents.find(scope, (await chats.get(scope, chat_id)).agent_id)
         text, seen = bounded(body.text, "message", ctx.settings.typed_characters), None
         if asked := body.answers:
@@ -89,6 +96,9 @@ async def send_chat_message(ctx: RequestContext, chat_id: UUID, body: ChatMessag
         else:
             await chats.take_notices(scope, chat_id)
         return await chats.say(scope, agent, chat_id, text, ctx.settings.run_seconds, seen)
+
+    async with ctx.scope() as scope:
+        return await run_requests.once(scope, chat_id, body.key, say)
 
 
 @routes.post("/chats/{chat_id}/take-notices")

@@ -5,13 +5,14 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from knowledge import run_reports, runs
+from knowledge import run_reports, run_requests, runs
 from knowledge.agents import Agent
 from knowledge.erasures import conversations
 from knowledge.run_reports import RunReport
 from knowledge.runs import Run
 from voice_agent.services import runner
 from voice_agent.web.paging import Page, Paging
+from voice_agent.web.repeats import Repeatable
 from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Runs")
@@ -78,10 +79,11 @@ async def cancel_run(ctx: RequestContext, run_id: UUID) -> Run:
 
 
 @routes.post("/runs/{run_id}/retry", 201)
-async def retry_run(ctx: RequestContext, run_id: UUID) -> Run:
+async def retry_run(ctx: RequestContext, run_id: UUID, query: Repeatable) -> Run:
     """Do a manual or scheduled task again, as a new run. What its tools did is done again too."""
     async with ctx.scope() as scope:
-        return await runs.retry(scope, await runs.get(scope, run_id))
+        old = await runs.get(scope, run_id)
+        return await run_requests.once(scope, old.id, query.key, lambda: runs.retry(scope, old))
 
 
 @routes.post("/runs/{run_id}/redact")

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import accounts, runs, schedules
+from knowledge import accounts, run_requests, runs, schedules
 from knowledge.agents import Agent
 from knowledge.runs import Run
 from knowledge.schedules import Draft, Restored, Schedule
@@ -18,6 +18,7 @@ from voice_agent.language import briefing_words
 from voice_agent.tools import schedule_checks
 from voice_agent.tools.briefing import Briefing, gather
 from voice_agent.web.paging import Page, Paging
+from voice_agent.web.repeats import Repeatable
 from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Schedules")
@@ -201,11 +202,14 @@ async def resume_schedule(ctx: RequestContext, schedule_id: UUID) -> ScheduleSho
 
 
 @routes.post("/schedules/{schedule_id}/run", 201)
-async def run_schedule(ctx: RequestContext, schedule_id: UUID) -> Run:
+async def run_schedule(ctx: RequestContext, schedule_id: UUID, query: Repeatable) -> Run:
     """Run a schedule now, paused or not. Its own times stay as they are."""
     async with ctx.scope() as scope:
         found = await schedules.hold(scope, schedule_id)
-        return await schedules.run_now(scope, found, datetime.now(UTC), schedule_checks.bounds(ctx.settings))
+        now, bounds = datetime.now(UTC), schedule_checks.bounds(ctx.settings)
+        return await run_requests.once(
+            scope, found.id, query.key, lambda: schedules.run_now(scope, found, now, bounds)
+        )
 
 
 @routes.delete("/schedules/{schedule_id}")

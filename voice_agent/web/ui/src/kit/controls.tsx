@@ -1,5 +1,6 @@
 import { LoaderCircle, type LucideIcon, Upload } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
+import { useChoice } from "./actions";
 import { words } from "./format";
 
 export interface ButtonProps extends ComponentProps<"button"> {
@@ -52,10 +53,11 @@ interface SelectProps<T extends string> extends Omit<ComponentProps<"select">, "
   onChange: (value: T) => void;
 }
 
-export function Select<T extends string>({ options, onChange, ...rest }: SelectProps<T>) {
+export function Select<T extends string>({ value, options, onChange, ...rest }: SelectProps<T>) {
+  const [shown, choose] = useChoice(value, onChange);
   const pairs = Array.isArray(options) ? options.map((one: T) => [one, words(one)]) : Object.entries(options);
   return (
-    <select {...rest} onChange={(event) => onChange(event.target.value as T)}>
+    <select {...rest} value={shown} onChange={(event) => choose(event.target.value as T)}>
       {pairs.map(([value, label]) => (
         <option key={value} value={value}>
           {label}
@@ -63,6 +65,16 @@ export function Select<T extends string>({ options, onChange, ...rest }: SelectP
       ))}
     </select>
   );
+}
+
+interface CheckboxProps extends Omit<ComponentProps<"input">, "onChange"> {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}
+
+export function Checkbox({ checked, onChange, ...rest }: CheckboxProps) {
+  const [shown, choose] = useChoice(checked, onChange);
+  return <input type="checkbox" {...rest} checked={shown} onChange={(event) => choose(event.target.checked)} />;
 }
 
 interface SwitchProps {
@@ -74,15 +86,16 @@ interface SwitchProps {
 }
 
 export function Switch({ label, hint, checked, disabled, onChange }: SwitchProps) {
+  const [shown, choose] = useChoice(checked, onChange);
   return (
     <label className="switch">
       <input
         type="checkbox"
         role="switch"
-        aria-checked={checked}
-        checked={checked}
+        aria-checked={shown}
+        checked={shown}
         disabled={disabled}
-        onChange={(event) => onChange(event.target.checked)}
+        onChange={(event) => choose(event.target.checked)}
       />
       <span>
         {label}

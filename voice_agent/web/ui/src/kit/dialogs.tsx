@@ -2,7 +2,8 @@ import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import { Button, type ButtonProps } from "./controls";
-import { Failure } from "./states";
+import { useDialogDraft } from "./dialogDraft";
+import { Failure, Note } from "./states";
 
 interface DialogProps {
   title: string;
@@ -34,6 +35,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
         event.preventDefault();
         onClose();
       }}
+      // A browser lets a page refuse Escape only once in a row.
+      onClose={() => dialog.current?.open === false && dialog.current.showModal()}
     >
       <div className="stack">
         <div className="row spread">
@@ -58,31 +61,66 @@ interface FormDialogProps extends DialogProps {
   /** The button's words. */
   submit: string;
   danger?: boolean;
+  /** The record's id, where dialogs of one page look alike and a draft must not come back in the wrong one. */
+  about?: string;
   action: Acting;
   onSubmit: () => void;
 }
 
-export function FormDialog({ submit, danger, action, onSubmit, children, ...rest }: FormDialogProps) {
+/** What is typed in it goes only when it is sent or given up: Escape asks first, and leaving the page keeps a draft. */
+export function FormDialog({ submit, danger, about, action, onSubmit, onClose, children, ...rest }: FormDialogProps) {
+  const { draft, restored, handlers } = useDialogDraft([rest.title, about], !danger);
+  const [asking, setAsking] = useState(false);
+  const discard = () => {
+    draft.discard();
+    onClose();
+  };
   return (
-    <Dialog {...rest}>
+    <Dialog {...rest} onClose={() => (draft.changed ? setAsking(true) : discard())}>
+      {restored && <Note>What you typed here earlier is back. Passwords, keys and URLs are not kept.</Note>}
       <form
         className="stack"
+        {...handlers}
+        onChange={() => setAsking(false)}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
-          onSubmit();
+          setAsking(false);
+          draft.send(onSubmit);
         }}
       >
         {children}
         <Failure error={action.error} />
+        {asking && <DiscardQuestion onKeep={() => setAsking(false)} onDiscard={discard} />}
         <div className="row end">
-          <Button onClick={rest.onClose}>Cancel</Button>
+          <Button onClick={discard}>Cancel</Button>
           <Button type="submit" primary danger={danger} busy={action.isPending}>
             {submit}
           </Button>
         </div>
       </form>
     </Dialog>
+  );
+}
+
+function DiscardQuestion({ onKeep, onDiscard }: { onKeep: () => void; onDiscard: () => void }) {
+  const [typingIn] = useState(() => document.activeElement as HTMLElement | null);
+  const keep = () => {
+    typingIn?.focus();
+    onKeep();
+  };
+  return (
+    <Note tone="warn">
+      <div className="row">
+        <span className="grow">What you typed is not saved.</span>
+        <Button autoFocus onClick={keep}>
+          Keep editing
+        </Button>
+        <Button danger onClick={onDiscard}>
+          Discard
+        </Button>
+      </div>
+    </Note>
   );
 }
 

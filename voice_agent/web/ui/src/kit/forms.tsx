@@ -2,7 +2,10 @@ import { Check, Copy, Plus, X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId, useRef, useState } from "react";
 import { useSearchParams } from "react-router";
 import { type Answer, useAction } from "../api";
+import { useConsole } from "../shell/context";
+import { outcomeOf } from "./actions";
 import { Button } from "./controls";
+import { useKeptForm } from "./drafts";
 import { Failure } from "./states";
 
 /** A form's values, and `bind(name)` for the props of a text input. */
@@ -30,20 +33,18 @@ export function useFilters() {
   return { get, set, key: given.toString() };
 }
 
-/** Only what was typed is sent, so a change made elsewhere to another field stays. */
+/** Only what was typed is sent, so a change made elsewhere to another field stays. `about` is a line's id, say. */
 export function useEdits<Part extends string, Saved>(
   stored: Record<Part, string | null>,
   send: (typed: Partial<Record<Part, string>>) => Answer<Saved>,
+  about?: string,
 ) {
-  const [typed, setTyped] = useState<Partial<Record<Part, string>>>({});
-  const save = useAction(() => send(typed));
-  const bind = (part: Part) => ({
-    value: typed[part] ?? stored[part] ?? "",
-    readOnly: save.isPending,
-    onChange: (event: { target: { value: string } }) => setTyped({ ...typed, [part]: event.target.value }),
-  });
-  const submit = () => save.mutate(undefined, { onSuccess: () => setTyped({}) });
-  return { bind, save, submit, changed: Object.keys(typed).length > 0 };
+  const agent = useConsole().agent?.id;
+  const { typed, bind, saved, discard, changed } = useKeptForm(about ?? agent, stored as Record<Part, string>);
+  const save = useAction(send);
+  // Not `mutate`'s own callback, which is not called once the page has been left.
+  const submit = () => void outcomeOf(() => save.mutate(typed))?.then((succeeded) => succeeded && saved(typed));
+  return { bind, typed, save, submit, discard, changed };
 }
 
 interface EditFormProps {
@@ -91,16 +92,22 @@ interface RowsProps<T> {
 /** A list in a form that rows are added to and taken from. */
 export function Rows<T>({ legend, thing, rows, blank, onChange, children }: RowsProps<T>) {
   return (
-    <fieldset className="rows">
+    <fieldset className="rows" data-rows={rows.length}>
       <legend>{legend}</legend>
       {rows.map((row, place) => (
         <div key={place} className="row">
           {children(row, (changes) => onChange(rows.with(place, { ...row, ...changes })))}
-          <Button quiet icon={X} label={`Remove this ${thing}`} onClick={() => onChange(rows.toSpliced(place, 1))} />
+          <Button
+            quiet
+            icon={X}
+            data-row="remove"
+            label={`Remove this ${thing}`}
+            onClick={() => onChange(rows.toSpliced(place, 1))}
+          />
         </div>
       ))}
       <div>
-        <Button icon={Plus} onClick={() => onChange([...rows, blank])}>
+        <Button icon={Plus} data-row="add" onClick={() => onChange([...rows, blank])}>
           Add a {thing}
         </Button>
       </div>

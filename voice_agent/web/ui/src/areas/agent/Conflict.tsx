@@ -1,6 +1,5 @@
 import { Button, Diff, Note } from "../../kit";
-import type { Version } from "../../shared/draftStorage";
-import type { Draft } from "./draft";
+import type { Draft, Version } from "./draft";
 
 export function Conflict({ draft, theirs }: { draft: Draft; theirs: Version }) {
   const { base, text } = draft.state;

@@ -1,6 +1,6 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, type Schemas, useRead } from "../../api";
-import { Button, Card, Failure, Loaded, Note } from "../../kit";
+import { Button, Card, Diff, Failure, Loaded, Note, useKeptForm } from "../../kit";
 import { Conflict } from "./Conflict";
 import { DocumentActions } from "./DocumentActions";
 import { type Draft, useDraft } from "./draft";
@@ -36,23 +36,29 @@ function standing({ state, dirty, autosaves }: Draft): string {
 
 function Text({ kind, title, placeholder, rows, saved }: Omit<Props, "about"> & { saved: Schemas["DocumentNow"] }) {
   const draft = useDraft(kind, saved);
-  const { text, theirs, aside, error, saving } = draft.state;
-  const [reason, setReason] = useState("");
-  const save = async () => (await draft.save(reason)) && setReason("");
+  const { text, base, theirs, aside, error, saving } = draft.state;
+  const why = useKeptForm(useDocumentPath(kind), { reason: "" });
+  const save = async () => (await draft.save(why.values.reason)) && why.saved(why.typed);
   return (
     <>
       {theirs && <Conflict draft={draft} theirs={theirs} />}
-      {aside !== null && !theirs && (
-        <Note>
-          <div className="row">
-            <span className="grow">The text that you gave up is still kept in this browser.</span>
-            <Button onClick={() => draft.bringBack()}>Bring it back</Button>
-            <Button quiet onClick={() => draft.forgetAside()}>
-              Forget it
-            </Button>
-          </div>
-        </Note>
-      )}
+      {!theirs &&
+        aside.map((one) => (
+          <Note key={one}>
+            <details className="more">
+              <summary>A text that you gave up is still kept in this browser.</summary>
+              <div className="agent-changes">
+                <Diff before={base.text} after={one.trim()} />
+              </div>
+            </details>
+            <div className="row">
+              <Button onClick={() => draft.bringBack(one)}>Bring it back</Button>
+              <Button quiet onClick={() => draft.forgetAside(one)}>
+                Forget it
+              </Button>
+            </div>
+          </Note>
+        ))}
       <textarea
         className="agent-text"
         aria-label={title}
@@ -89,8 +95,7 @@ function Text({ kind, title, placeholder, rows, saved }: Omit<Props, "about"> & 
             aria-label="Reason"
             placeholder="Why? It is kept in the history (optional)"
             maxLength={500}
-            value={reason}
-            onChange={(event) => setReason(event.target.value)}
+            {...why.bind("reason")}
           />
           <Button disabled={saving} onClick={() => draft.setAside()}>
             Discard

@@ -2,16 +2,37 @@
 
 import { useEffect, useSyncExternalStore } from "react";
 import { type ApiError, api, data, queries } from "../../api";
-import { adopt, type Kept, keep, onForgetting, type Version } from "../../shared/draftStorage";
+import { adopt, keep, onForgetting } from "../../shared/draftStorage";
 import { merged } from "./merge";
 import { type Kind, useDocumentPath } from "./path";
 
 const PAUSE_MS = 1200;
 const RETRY_MS = 5000;
+// Typing without a pause is saved this often.
+const LONGEST_MS = 5000;
+// A browser finishes 64 KiB of requests for a page that has closed, and two may be on their way.
+const OUTLASTING_BYTES = 30_000;
 // After any other error, the same text would only fail again.
 const PASSING: ApiError["code"][] = ["unavailable", "internal", "too_many_requests", "conflict"];
 
 type Path = { agent_id: string; document_kind: Kind };
+
+export interface Version {
+  revision: number;
+  text: string;
+}
+
+interface Kept {
+  text: string;
+  /** The saved version that the text was made from. */
+  base: Version;
+  /** The text as it was typed when it last was `base`. The server trims and normalises what it stores. */
+  clean: string;
+  /** A text on its way to the server, which may have arrived without our hearing of it. */
+  sent: string | null;
+  /** The texts that the owner gave up and may want back, the latest first. */
+  aside: string[];
+}
 
 interface State extends Kept {
   /** What was saved elsewhere while this text had changes of its own. */
@@ -22,6 +43,8 @@ interface State extends Kept {
 
 const same = (one: string, other: string) => one.normalize().trim() === other.normalize().trim();
 
+const outlasts = (body: object) => new Blob([JSON.stringify(body)]).size < OUTLASTING_BYTES;
+
 export class Draft {
   state: State;
   /** False while the browser has no room for the unsaved text. */
@@ -30,6 +53,9 @@ export class Draft {
   private readonly name: string;
   private readonly listeners = new Set<() => void>();
   private timer: number | undefined;
+  private unsavedSince: number | undefined;
+  /** The text of the save that is on its way. */
+  private sending: string | null = null;
   /** Whether `base` is this editor's own autosave, into which the next may be folded. */
   private continues = false;
   private seenWhileSaving: Version | undefined;
@@ -41,15 +67,27 @@ export class Draft {
   ) {
     this.name = `${path.agent_id}/${path.document_kind}`;
     this.autosaves = path.document_kind === "note";
-    const start = adopt(this.name) ?? { text: base.text, base, clean: base.text, sent: null, aside: null };
-    this.state = { ...start, theirs: null, saving: false, error: null };
-    addEventListener("pagehide", () => this.store());
-    addEventListener("beforeunload", (event) => this.kept || event.preventDefault());
+    const start = adopt<Kept>(this.name) ?? { text: base.text, base, clean: base.text, sent: null, aside: [] };
+    // Browsers hold drafts in which `aside` is one text, or null.
+    this.state = { ...start, aside: [start.aside ?? []].flat(), theirs: null, saving: false, error: null };
+    addEventListener("pagehide", () => {
+      this.store();
+      this.saveBeforeClosing();
+    });
+    // A phone may end a hidden page without another word.
+    document.addEventListener("visibilitychange", () => document.hidden && this.savesItself && void this.save());
+    addEventListener("beforeunload", (event) => {
+      if (!this.kept || (this.savesItself && this.dirty && !outlasts(this.autosave()))) event.preventDefault();
+    });
     this.saveSoon();
   }
 
   get dirty(): boolean {
     return !same(this.state.text, this.state.clean);
+  }
+
+  private get savesItself(): boolean {
+    return this.autosaves && !this.forgotten;
   }
 
   subscribe = (listener: () => void) => {
@@ -58,8 +96,11 @@ export class Draft {
   };
 
   type(text: string) {
+    // What is cut before the pause would be in no revision.
+    if (this.savesItself && this.state.text.length - text.length > 1) void this.save();
     this.set({ text });
-    this.saveSoon();
+    this.unsavedSince ??= Date.now();
+    this.saveSoon(Math.min(PAUSE_MS, this.unsavedSince + LONGEST_MS - Date.now()));
   }
 
   /** The server's version, as it was just read. */
@@ -75,12 +116,15 @@ export class Draft {
   /** Whether it was saved. */
   async save(reason = ""): Promise<boolean> {
     clearTimeout(this.timer);
-    const { text, base, saving, theirs } = this.state;
+    this.unsavedSince = undefined;
+    const { text, saving, theirs } = this.state;
     if (saving || theirs || !this.dirty) return false;
     const earlier = this.state.sent;
     this.set({ saving: true, sent: earlier ?? text });
     try {
-      const saved = await this.send(text, base.revision, reason);
+      const answer = this.send(reason);
+      this.sending = text;
+      const saved = await answer;
       this.continues = true;
       this.set({ base: saved, clean: text, sent: null, saving: false, error: null });
       return true;
@@ -88,6 +132,7 @@ export class Draft {
       await this.failed(error as ApiError);
       return false;
     } finally {
+      this.sending = null;
       if (this.seenWhileSaving) this.see(this.seenWhileSaving);
       this.seenWhileSaving = undefined;
       const code = this.state.error?.code;
@@ -107,21 +152,23 @@ export class Draft {
 
   /** Show the saved text in place of this one, which can be brought back. */
   setAside() {
-    const { base, theirs, text } = this.state;
-    this.set({ aside: text });
+    const { base, theirs, text, aside } = this.state;
+    this.set({ aside: [...new Set([text, ...aside])] });
     this.rebase(theirs ?? base, (theirs ?? base).text);
   }
 
-  bringBack() {
+  /** Unsaved changes are set aside in its place. */
+  bringBack(wanted: string) {
     const { aside, text } = this.state;
-    if (aside === null) return;
+    const all = new Set(this.dirty ? [text, ...aside] : aside);
+    all.delete(wanted);
     this.continues = false;
-    this.set({ text: aside, aside: this.dirty ? text : null });
+    this.set({ text: wanted, aside: [...all] });
     this.saveSoon();
   }
 
-  forgetAside() {
-    this.set({ aside: null });
+  forgetAside(text: string) {
+    this.set({ aside: this.state.aside.filter((one) => one !== text) });
   }
 
   /** From now on it is neither kept nor saved. */
@@ -131,16 +178,30 @@ export class Draft {
     this.store();
   }
 
-  private send(text: string, based_on: number, reason: string): Promise<Version> {
-    const { path, continues } = this;
+  private autosave() {
+    const { text, base } = this.state;
+    return { text, based_on: base.revision, continues: this.continues, follows: this.sending };
+  }
+
+  private send(reason: string): Promise<Version> {
+    const params = { path: this.path };
+    const body = this.autosave();
     return data(
       this.autosaves
-        ? api.POST("/api/agents/{agent_id}/note/autosave", { params: { path }, body: { text, based_on, continues } })
+        ? api.POST("/api/agents/{agent_id}/note/autosave", { params, body, keepalive: outlasts(body) })
         : api.PUT("/api/agents/{agent_id}/documents/{document_kind}", {
-            params: { path },
-            body: { text, based_on, reason },
+            params,
+            body: { text: body.text, based_on: body.based_on, reason },
           }),
     );
+  }
+
+  /** It cannot wait for the answer to a save that is on its way. If it fails, the draft is still in the browser. */
+  private saveBeforeClosing() {
+    const { text, theirs, saving } = this.state;
+    if (!this.savesItself || theirs) return;
+    if (!saving) void this.save();
+    else if (text !== this.sending) this.send("").catch(() => null);
   }
 
   private async failed(error: ApiError) {
@@ -167,7 +228,7 @@ export class Draft {
 
   private saveSoon(after = PAUSE_MS) {
     clearTimeout(this.timer);
-    if (this.autosaves && this.dirty && !this.forgotten) this.timer = window.setTimeout(() => void this.save(), after);
+    if (this.savesItself && this.dirty) this.timer = window.setTimeout(() => void this.save(), after);
   }
 
   private set(changes: Partial<State>) {
@@ -178,7 +239,7 @@ export class Draft {
 
   private store() {
     const { text, base, clean, sent, aside, saving } = this.state;
-    const unsaved = !this.forgotten && (this.dirty || saving || aside !== null);
+    const unsaved = !this.forgotten && (this.dirty || saving || aside.length > 0);
     this.kept = keep(this.name, unsaved ? { text, base, clean, sent, aside } : null);
   }
 }

@@ -64,7 +64,14 @@ export function MoveBooking({ booking, onClose }: { booking: Schemas["Booking"];
   const params = { path: { booking_id: booking.id } };
   const move = useAction(() => api.POST("/api/bookings/{booking_id}/move", { params, body: startOf(values) }), onClose);
   return (
-    <FormDialog title="Move the booking" submit="Move booking" action={move} onSubmit={move.mutate} onClose={onClose}>
+    <FormDialog
+      title="Move the booking"
+      about={booking.id}
+      submit="Move booking"
+      action={move}
+      onSubmit={move.mutate}
+      onClose={onClose}
+    >
       <p className="muted">The customer is not told.</p>
       <TimeFields lineId={booking.line_id} service={booking.service} values={values} set={set} />
     </FormDialog>

@@ -1,9 +1,11 @@
 import { Plus, X } from "lucide-react";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { type Answer, useAction } from "../../api";
-import { Button, Failure } from "../../kit";
+import { Button, Failure, Unsent, useOutbox } from "../../kit";
 
 interface EntryListProps {
+  /** The line that the list belongs to, if it is a line's. */
+  lineId?: string;
   legend: string;
   hint: string;
   entries: { value: string; label: string }[];
@@ -13,15 +15,14 @@ interface EntryListProps {
 }
 
 /** A list whose every addition and removal is saved at once. */
-export function EntryList({ legend, hint, entries, add, remove, input }: EntryListProps) {
-  const [typed, setTyped] = useState("");
-  const adding = useAction(add, () => setTyped(""));
+export function EntryList({ lineId, legend, hint, entries, add, remove, input }: EntryListProps) {
+  const next = useOutbox([lineId, legend], add);
   const removing = useAction(remove);
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        adding.mutate(typed);
+        next.submit();
       }}
     >
       <fieldset className="rows">
@@ -38,14 +39,14 @@ export function EntryList({ legend, hint, entries, add, remove, input }: EntryLi
             required: true,
             className: "grow",
             "aria-label": `Add to: ${legend}`,
-            value: typed,
-            onChange: (event) => setTyped(event.target.value),
+            ...next.bind,
           })}
-          <Button type="submit" icon={Plus} busy={adding.isPending}>
+          <Button type="submit" icon={Plus}>
             Add
           </Button>
         </div>
-        <Failure error={adding.error ?? removing.error} />
+        <Unsent of={next} />
+        <Failure error={removing.error} />
       </fieldset>
     </form>
   );

@@ -1,7 +1,6 @@
-import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { Dialog, Empty, Failure, Field, FormDialog, listed, phone, Select, useForm } from "../../kit";
+import { Dialog, Empty, Failure, Field, FormDialog, listed, phone, Select, useForm, useOnce } from "../../kit";
 import { conversationLink } from "../../shared/links";
 import { ContactInput, dialsFor, useLines, wayOf } from "../../shared/telephone";
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
@@ -12,8 +11,7 @@ import { asWritten, ResultFields, type Wanted } from "./ResultFields";
 export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => void }) {
   const { agent } = useConsole();
   const navigate = useNavigate();
-  // One for each opening of the form, so that sending it twice dials once. `randomUUID` would need HTTPS.
-  const [key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`);
+  const once = useOnce();
   const { values, set, bind } = useForm({
     to,
     objective: "",
@@ -28,19 +26,21 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
   const line = values.line || (lines?.find((one) => wayOf(one) !== "local") ?? lines?.[0])?.number;
   const place = useAction(
     () =>
-      api.POST("/api/agents/{agent_id}/calls", {
-        params: { path: { agent_id: agent.id } },
-        body: {
-          to: values.to,
-          objective: values.objective,
-          facts: listed(values.facts),
-          fields: values.fields.map(asWritten),
-          variables: byName(values.variables),
-          consent: values.consent || null,
-          line,
-          key,
-        },
-      }),
+      once([agent.id, values], (key) =>
+        api.POST("/api/agents/{agent_id}/calls", {
+          params: { path: { agent_id: agent.id } },
+          body: {
+            to: values.to,
+            objective: values.objective,
+            facts: listed(values.facts),
+            fields: values.fields.map(asWritten),
+            variables: byName(values.variables),
+            consent: values.consent || null,
+            line,
+            key,
+          },
+        }),
+      ),
     (call) => {
       onClose();
       void navigate(conversationLink(call.session_id));

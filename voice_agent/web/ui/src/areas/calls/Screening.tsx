@@ -46,6 +46,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
             <div className="columns calls-wide-columns">
               <div className="stack">
                 <EntryList
+                  lineId={line.id}
                   legend="Straight through"
                   hint="These contacts ring you without a question. If nobody takes the call, the agent answers."
                   entries={shown.straight_through.map(({ id, name }) => ({ value: id, label: name }))}
@@ -63,6 +64,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
                   </Field>
                 )}
                 <EntryList
+                  lineId={line.id}
                   legend="Refused numbers"
                   hint="They are turned away unanswered. End a prefix with a star. A prefix does not refuse a contact."
                   entries={shown.refused.map((entry) => ({

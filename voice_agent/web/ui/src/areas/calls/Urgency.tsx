@@ -61,6 +61,7 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
                   onChange={(usual_words) => change.mutate({ usual_words })}
                 />
                 <EntryList
+                  lineId={line.id}
                   legend="Your own words"
                   hint="Any form of a word counts, unless the caller denies it."
                   entries={shown.words.map((word) => ({ value: word, label: word }))}
@@ -69,6 +70,7 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
                   input={(props) => <input maxLength={80} placeholder="A word or a phrase" {...props} />}
                 />
                 <EntryList
+                  lineId={line.id}
                   legend="Contacts"
                   hint="Whatever comes from their numbers is urgent."
                   entries={shown.contacts.map(({ id, name }) => ({ value: id, label: name }))}

@@ -1,6 +1,5 @@
-import { useState } from "react";
-import { api, type Schemas, useAction } from "../../api";
-import { Button, Failure, minutes, When, WithCode, words } from "../../kit";
+import { api, type Schemas } from "../../api";
+import { Button, minutes, Unsent, useOutbox, When, WithCode, words } from "../../kit";
 import { callBackOutcome } from "../../shared/inbox";
 
 export type Entry = Schemas["InboxEntry"];
@@ -20,10 +19,8 @@ const DID: Partial<Record<Entry["action"], string>> = {
 };
 
 export function History({ itemId, entries }: { itemId: string; entries: Entry[] }) {
-  const [text, setText] = useState("");
-  const note = useAction(
-    () => api.POST("/api/inbox/{item_id}/notes", { params: { path: { item_id: itemId } }, body: { text } }),
-    () => setText(""),
+  const note = useOutbox(["note", itemId], (text) =>
+    api.POST("/api/inbox/{item_id}/notes", { params: { path: { item_id: itemId } }, body: { text } }),
   );
   return (
     <>
@@ -31,7 +28,7 @@ export function History({ itemId, entries }: { itemId: string; entries: Entry[] 
         className="stack tight"
         onSubmit={(event) => {
           event.preventDefault();
-          note.mutate();
+          note.submit();
         }}
       >
         <textarea
@@ -40,14 +37,12 @@ export function History({ itemId, entries }: { itemId: string; entries: Entry[] 
           maxLength={4000}
           aria-label="Note"
           placeholder="A note for your colleagues"
-          readOnly={note.isPending}
-          value={text}
-          onChange={(event) => setText(event.target.value)}
+          {...note.bind}
         />
-        <Failure error={note.error} />
-        {text && (
+        <Unsent of={note} />
+        {note.text && (
           <div className="row end">
-            <Button type="submit" primary busy={note.isPending}>
+            <Button type="submit" primary>
               Add note
             </Button>
           </div>

@@ -2,7 +2,7 @@ import { ArrowLeft, Check, RotateCcw } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { Link, useLocation } from "react-router";
 import { api, useAction, usePages, useRead } from "../../api";
-import { Button, Failure, Field, FormDialog, Loaded, Note, phone, Select, Switch, When } from "../../kit";
+import { Button, Failure, Field, FormDialog, Loaded, Note, phone, Select, Switch, useOnce, When } from "../../kit";
 import type { Item } from "../../shared/inbox";
 import { conversationLink } from "../../shared/links";
 import { useConsole, useIsOwner } from "../../shell/context";
@@ -137,12 +137,15 @@ function Assignment({ item }: { item: Item }) {
 function AgentCall({ item }: { item: Item }) {
   const [objective, setObjective] = useState<string>();
   const close = () => setObjective(undefined);
+  const once = useOnce();
   const place = useAction(
     () =>
-      api.POST("/api/inbox/{item_id}/agent-call", {
-        params: { path: { item_id: item.id } },
-        body: { objective: objective ?? "" },
-      }),
+      once([item.id, objective], (key) =>
+        api.POST("/api/inbox/{item_id}/agent-call", {
+          params: { path: { item_id: item.id } },
+          body: { objective: objective ?? "", key },
+        }),
+      ),
     close,
   );
   return (

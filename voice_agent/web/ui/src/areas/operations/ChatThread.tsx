@@ -2,7 +2,7 @@ import { Square, Trash2 } from "lucide-react";
 import { useEffect } from "react";
 import { useNavigate } from "react-router";
 import { api, type Got, type Schemas, useAction, usePages, useRead } from "../../api";
-import { Button, Card, ConfirmButton, Failure, Loaded, Note, When, WithCode } from "../../kit";
+import { Button, Card, ConfirmButton, Failure, Loaded, Note, useOnce, useOutbox, When, WithCode } from "../../kit";
 import { StillQueued, underWay } from "../../shared/runs";
 import { Composer } from "./Composer";
 import { Exchange } from "./Exchange";
@@ -33,8 +33,12 @@ function Thread({ chat, notices }: Schemas["ChatWithNotices"]) {
   const open = (messages.data ?? []).map((one) => one.run).filter(underWay);
   const current = open.at(-1);
   const answers = current?.question ? { run_id: current.id, question: current.question } : null;
-  const send = useAction((text: string) =>
-    api.POST("/api/chats/{chat_id}/messages", { params: { path }, body: { text, answers } }),
+  const once = useOnce();
+  // A repeated "yes" has the first one's key, whatever is asked by then, and so approves nothing more.
+  const box = useOutbox(["chat", chat.id], (text) =>
+    once([chat.id, text], (key) =>
+      api.POST("/api/chats/{chat_id}/messages", { params: { path }, body: { text, answers, key } }),
+    ),
   );
   const stop = useAction(() => api.POST("/api/chats/{chat_id}/stop", { params: { path } }));
   const remove = useAction(
@@ -92,7 +96,7 @@ function Thread({ chat, notices }: Schemas["ChatWithNotices"]) {
         </div>
       </div>
       <Failure error={stop.error} />
-      <Composer to={chat.agent} answering={!!answers} send={send.mutateAsync} error={send.error}>
+      <Composer to={chat.agent} answering={!!answers} box={box}>
         {current && (
           <Button icon={Square} busy={stop.isPending} onClick={() => stop.mutate()}>
             Stop

@@ -1,7 +1,7 @@
 import { Eraser, RotateCw, Square } from "lucide-react";
 import { Link, useNavigate, useParams } from "react-router";
 import { api, type Got, useAction, useRead } from "../../api";
-import { amount, Card, ConfirmButton, duration, Facts, Loaded, Note, phone, When, WithCode } from "../../kit";
+import { amount, Card, ConfirmButton, duration, Facts, Loaded, Note, phone, useOnce, When, WithCode } from "../../kit";
 import { Decision, useWaitingApprovals } from "../../shared/approvals";
 import { conversationLink } from "../../shared/links";
 import { PolicyCard } from "../../shared/PolicyCard";
@@ -113,8 +113,9 @@ function Actions({ run, cancellable }: { run: Run; cancellable: boolean }) {
   const which = { params: { path: { run_id: run.id } } };
   const cancel = useAction(() => api.POST("/api/runs/{run_id}/cancel", which));
   const redact = useAction(() => api.POST("/api/runs/{run_id}/redact", which));
+  const once = useOnce();
   const retry = useAction(
-    () => api.POST("/api/runs/{run_id}/retry", which),
+    () => once(which, (key) => api.POST("/api/runs/{run_id}/retry", { params: { ...which.params, query: { key } } })),
     (again) => navigate(`/operations/runs/${again.id}`),
   );
   return (

@@ -1,6 +1,6 @@
 import { Link, useNavigate } from "react-router";
 import { api, useAction } from "../../api";
-import { Field, FormDialog, useForm } from "../../kit";
+import { Field, FormDialog, useForm, useOnce } from "../../kit";
 import { useConsole } from "../../shell/context";
 
 // Its link opens another tab, so that the form keeps what was typed.
@@ -26,12 +26,15 @@ export function StartRun({ onClose }: { onClose: () => void }) {
   const { agent } = useConsole();
   const navigate = useNavigate();
   const { values, bind } = useForm({ brief: "", timeout: "" });
+  const once = useOnce();
   const start = useAction(
     () =>
-      api.POST("/api/agents/{agent_id}/runs", {
-        params: { path: { agent_id: agent.id } },
-        body: { brief: values.brief, timeout_seconds: Number(values.timeout) || null },
-      }),
+      once([agent.id, values], (key) =>
+        api.POST("/api/agents/{agent_id}/runs", {
+          params: { path: { agent_id: agent.id } },
+          body: { brief: values.brief, timeout_seconds: Number(values.timeout) || null, key },
+        }),
+      ),
     (run) => navigate(`/operations/runs/${run.id}`),
   );
   return (

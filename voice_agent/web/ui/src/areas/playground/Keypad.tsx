@@ -8,6 +8,7 @@ export function Keypad({ press }: { press: (key: string) => void }) {
       <fieldset
         className="playground-keypad"
         aria-label="Keypad"
+        data-repeats
         onKeyDown={({ key, repeat }) => KEYS.includes(key) && !repeat && press(key)}
       >
         {KEYS.map((key) => (

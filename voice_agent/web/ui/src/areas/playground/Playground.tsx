@@ -118,6 +118,7 @@ export function Playground() {
           )}
           <Composer
             key={String(calling)}
+            calling={calling}
             hint={
               calling
                 ? "Type, and it is spoken into the call"

@@ -1,5 +1,5 @@
 import { api, type Schemas, useAction } from "../../api";
-import { Button, Card, Failure, Field, Select, TimeZoneInput, useForm } from "../../kit";
+import { Button, Card, Failure, Field, Select, TimeZoneInput, useKeptForm } from "../../kit";
 import { useConsole } from "../../shell/context";
 
 type Template = Schemas["SetupTemplate"];
@@ -8,7 +8,7 @@ type Template = Schemas["SetupTemplate"];
 export function Business({ templates }: { templates: Template[] }) {
   const path = { agent_id: useConsole().agent.id };
   const first = templates[0] as Template;
-  const { values, set, bind } = useForm({
+  const { values, set, bind, discard } = useKeptForm(path, {
     template: first.name,
     name: "",
     hours: first.hours ?? "",
@@ -20,17 +20,19 @@ export function Business({ templates }: { templates: Template[] }) {
   const template = templates.find((one) => one.name === values.template) ?? first;
   const hours = (template.hours && values.hours.trim()) || null;
   const service = (hours && template.service && values.service.trim()) || null;
-  const save = useAction(() =>
-    api.POST("/api/agents/{agent_id}/setup", {
-      params: { path },
-      body: {
-        ...values,
-        hours,
-        service,
-        minutes: service ? Number(values.minutes) : null,
-        number: values.number.trim() || null,
-      },
-    }),
+  const save = useAction(
+    () =>
+      api.POST("/api/agents/{agent_id}/setup", {
+        params: { path },
+        body: {
+          ...values,
+          hours,
+          service,
+          minutes: service ? Number(values.minutes) : null,
+          number: values.number.trim() || null,
+        },
+      }),
+    discard,
   );
   return (
     <Card title="1. Who it answers for" about="Then come your documents, where messages go, and a test call.">

@@ -46,6 +46,8 @@ export function ImportServers({ onClose }: { onClose: () => void }) {
           rows={10}
           className="mono"
           spellCheck={false}
+          // It may hold keys, so no draft is kept.
+          autoComplete="off"
           placeholder={EXAMPLE}
           value={text}
           onChange={(event) => setText(event.target.value)}

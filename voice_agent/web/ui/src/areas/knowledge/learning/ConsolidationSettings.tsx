@@ -1,16 +1,14 @@
-import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
-import { Button, Card, Facts, Failure, Field, Switch } from "../../../kit";
+import { Button, Card, Facts, Failure, Field, Switch, useKeptForm } from "../../../kit";
 import { useAgentPath } from "../../../shell/context";
 
 export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOverview"] }) {
   const path = useAgentPath();
-  const [days, setDays] = useState<string>();
+  const { values, typed, bind, saved, changed } = useKeptForm(path, { days: String(how.retention_days ?? 0) });
   const change = useAction((body: Schemas["ConsolidationChange"]) =>
     api.PATCH("/api/agents/{agent_id}/consolidation", { params: { path }, body }),
   );
-  const stored = String(how.retention_days ?? 0);
   return (
     <Card title="Settings">
       <Switch
@@ -29,23 +27,16 @@ export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOver
         className="stack tight"
         onSubmit={(event) => {
           event.preventDefault();
-          change.mutate({ retention_days: Number(days ?? stored) }, { onSuccess: () => setDays(undefined) });
+          change.mutate({ retention_days: Number(values.days) }, { onSuccess: () => saved(typed) });
         }}
       >
         <Field
           label="Retention, in days"
           hint="A memory that applied itself is archived if you have not said it again for this long. 0 keeps it for ever."
         >
-          <input
-            type="number"
-            required
-            min={0}
-            max={36500}
-            value={days ?? stored}
-            onChange={(event) => setDays(event.target.value)}
-          />
+          <input type="number" required min={0} max={36500} {...bind("days")} />
         </Field>
-        {days !== undefined && (
+        {changed && (
           <Button type="submit" primary busy={change.isPending}>
             Save
           </Button>

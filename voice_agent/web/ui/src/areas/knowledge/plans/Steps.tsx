@@ -1,8 +1,9 @@
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
-import { Button, Failure, Field, FormDialog, Select, Status, useForm } from "../../../kit";
+import { useAction } from "../../../api";
+import { Button, Checkbox, Failure, Field, FormDialog, Select, Status, Unsent, useForm, useOutbox } from "../../../kit";
 import { changed } from "../forms";
-import { isOpen, type Plan, STATUSES, usePlanChange } from "./names";
+import { changePlan, isOpen, type Plan, STATUSES, usePlanChange } from "./names";
 
 interface Chosen {
   plan: Plan;
@@ -11,23 +12,23 @@ interface Chosen {
 }
 
 export function Steps({ plan }: { plan: Plan }) {
-  const [text, setText] = useState("");
   const [editing, setEditing] = useState<Chosen>();
-  const tick = usePlanChange(plan);
-  const add = usePlanChange(plan, () => setText(""));
-  const busy = tick.isPending || add.isPending;
+  const tick = useAction((request: () => ReturnType<typeof changePlan>) => request());
+  const [failure, setFailure] = useState<Error>();
+  const mark = (step: number, done: boolean) => {
+    setFailure(undefined);
+    tick.mutateAsync(() => changePlan(plan, { step, status: done ? "completed" : "active" })).catch(setFailure);
+  };
+  const next = useOutbox(["step", plan.id], (text) => changePlan(plan, { add_steps: [text] }));
   return (
     <>
       <ol className="list">
         {plan.steps.map((step, place) => (
           <li key={place} className="knowledge-pair">
-            <input
-              type="checkbox"
+            <Checkbox
               aria-label={`Step ${place + 1} is done`}
               checked={step.status === "completed"}
-              onChange={({ target }) =>
-                busy || tick.mutate({ step: place + 1, status: target.checked ? "completed" : "active" })
-              }
+              onChange={(done) => mark(place + 1, done)}
             />
             <div className="grow text">
               <span className={isOpen(step.status) ? undefined : "knowledge-done"}>
@@ -50,7 +51,7 @@ export function Steps({ plan }: { plan: Plan }) {
           className="row"
           onSubmit={(event) => {
             event.preventDefault();
-            add.mutate({ add_steps: [text] });
+            next.submit();
           }}
         >
           <input
@@ -58,15 +59,15 @@ export function Steps({ plan }: { plan: Plan }) {
             required
             aria-label="New step"
             placeholder="What is to be done next?"
-            value={text}
-            onChange={(event) => setText(event.target.value)}
+            {...next.bind}
           />
-          <Button type="submit" icon={Plus} busy={busy}>
+          <Button type="submit" icon={Plus}>
             Add step
           </Button>
         </form>
       )}
-      <Failure error={tick.submittedAt > add.submittedAt ? tick.error : add.error} />
+      <Failure error={failure} />
+      <Unsent of={next} />
       {editing && <StepForm {...editing} onClose={() => setEditing(undefined)} />}
     </>
   );

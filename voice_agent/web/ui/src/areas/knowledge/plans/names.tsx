@@ -1,4 +1,5 @@
 import { api, type Schemas, useAction } from "../../../api";
+import { turns } from "../../../api/turns";
 
 export type Plan = Schemas["Plan"];
 
@@ -9,16 +10,30 @@ export function isOpen(status: Plan["status"]): boolean {
   return !["completed", "cancelled", "archived"].includes(status);
 }
 
-/** It is refused if the plan is no longer as `plan` has it. */
+type Change = Omit<Schemas["PlanChange"], "updated_at">;
+
+const inTurn = turns();
+/** The version that each of this tab's changes led to, by the plan and the version that it was made to. */
+const ledTo = new Map<string, string>();
+
+/** It waits for this tab's earlier changes, and is refused if anything else has changed `plan`. */
+export function changePlan(plan: Plan, change: Change) {
+  return inTurn(async () => {
+    let { updated_at } = plan;
+    while (ledTo.has(plan.id + updated_at)) updated_at = ledTo.get(plan.id + updated_at) as string;
+    const answer = await api.PATCH("/api/agents/{agent_id}/plans/{plan_number}", {
+      params: { path: { agent_id: plan.agent_id, plan_number: plan.number } },
+      body: { ...change, updated_at },
+    });
+    const now = answer.data?.updated_at;
+    // After a move, a number that was read before it means another step.
+    if (now && now !== updated_at && !change.move_to) ledTo.set(plan.id + updated_at, now);
+    return answer;
+  });
+}
+
 export function usePlanChange(plan: Plan, done?: () => void) {
-  return useAction(
-    (change: Omit<Schemas["PlanChange"], "updated_at">) =>
-      api.PATCH("/api/agents/{agent_id}/plans/{plan_number}", {
-        params: { path: { agent_id: plan.agent_id, plan_number: plan.number } },
-        body: { ...change, updated_at: plan.updated_at },
-      }),
-    done,
-  );
+  return useAction((change: Change) => changePlan(plan, change), done);
 }
 
 export function Progress({ steps }: { steps: Plan["steps"] }) {
