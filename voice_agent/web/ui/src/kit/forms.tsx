@@ -4,6 +4,7 @@ import { useSearchParams } from "react-router";
 import { type Answer, useAction } from "../api";
 import { useConsole } from "../shell/context";
 import { outcomeOf } from "./actions";
+import { zoneName } from "../shared/zones";
 import { Button } from "./controls";
 import { useKeptForm } from "./drafts";
 import { Failure } from "./states";
@@ -133,8 +134,9 @@ export function Suggesting({
   );
 }
 
-export function TimeZoneInput(input: ComponentProps<"input">) {
-  return <Suggesting offers={Intl.supportedValuesOf("timeZone").map((zone) => [zone])} {...input} />;
+export function TimeZoneInput({ value, placeholder = "", ...input }: ComponentProps<"input"> & { value: string }) {
+  const offers = Intl.supportedValuesOf("timeZone").map((zone): [string] => [zoneName(zone)]);
+  return <Suggesting offers={offers} value={zoneName(value)} placeholder={zoneName(placeholder)} {...input} />;
 }
 
 /** A secret that is shown once. */
