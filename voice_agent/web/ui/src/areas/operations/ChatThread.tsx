@@ -62,7 +62,7 @@ function Thread({ chat, notices }: Schemas["ChatWithNotices"]) {
           icon={Trash2}
           label="Delete this chat"
           question="Delete this chat?"
-          consequence="Its messages, its subagents' work and what was learned from it are erased. This cannot be undone."
+          consequence="Its messages, its subagents' work and what was learned from it are deleted. Only restoring an earlier backup brings them back."
           confirm="Delete"
           action={remove}
         />
