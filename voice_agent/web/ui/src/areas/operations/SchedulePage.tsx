@@ -14,6 +14,7 @@ import {
   Paged,
   phone,
   Status,
+  useOnce,
   When,
 } from "../../kit";
 import { NoRunner } from "../../shared/runs";
@@ -52,8 +53,12 @@ function Shown({ shown }: { shown: Got<"ScheduleShown"> }) {
   const toggle = useAction(() =>
     api.POST(status === "paused" ? "/api/schedules/{schedule_id}/resume" : "/api/schedules/{schedule_id}/pause", which),
   );
+  const once = useOnce();
   const run = useAction(
-    () => api.POST("/api/schedules/{schedule_id}/run", which),
+    () =>
+      once(which, (key) =>
+        api.POST("/api/schedules/{schedule_id}/run", { params: { ...which.params, query: { key } } }),
+      ),
     (started) => navigate(`/operations/runs/${started.id}`),
   );
   const remove = useAction(
