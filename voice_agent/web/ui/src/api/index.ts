@@ -2,17 +2,25 @@
 
 import { keepPreviousData, QueryClient, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
+import { useState } from "react";
+import { nameMember } from "./member";
 import type { components, paths } from "./schema";
+import { turns } from "./turns";
 
 export type Schemas = components["schemas"];
 export type Topic = Schemas["ChangeTopic"];
 export const api = createClient<paths>();
+api.use({ onRequest: nameMember });
 
 export class ApiError extends Error {
   constructor(
     readonly code: Schemas["ErrorCode"],
     message: string,
     readonly remedy: string,
+    /** Of a conflict: the record's fields as they are now. */
+    readonly current?: Record<string, unknown> | null,
+    /** Ways on, which are shown as buttons. */
+    readonly choices?: { label: string; act: () => void }[],
   ) {
     super(message);
   }
@@ -43,7 +51,7 @@ export async function data<T>(answer: Answer<T>): Promise<T> {
   if (problem?.code === "unauthenticated" && !response.url.endsWith("/me")) {
     void queries.invalidateQueries({ queryKey: ["me"] });
   }
-  throw problem ? new ApiError(problem.code, problem.message, problem.remedy) : away;
+  throw problem ? new ApiError(problem.code, problem.message, problem.remedy, problem.current) : away;
 }
 
 interface Reading {
@@ -82,8 +90,9 @@ export function usePages<T>(
 
 /** A change. Whatever is on the screen is read again after it, also if it fails. */
 export function useAction<T, Given = void>(act: (given: Given) => Answer<T>, done?: (result: T, given: Given) => void) {
+  const [inTurn] = useState(turns);
   return useMutation<T, ApiError, Given>({
-    mutationFn: (given) => data(act(given)),
+    mutationFn: (given) => inTurn(() => data(act(given))),
     onSuccess: done,
     onSettled: () => queries.invalidateQueries(),
   });

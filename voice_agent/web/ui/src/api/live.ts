@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { queries, type Schemas, type Topic } from ".";
+import { forMember } from "./member";
 
 const RETRY_MS = 3000;
 
@@ -32,7 +33,7 @@ export function useLiveUpdates(): boolean {
       source?.close();
       clearTimeout(timer);
       if (document.hidden) return;
-      source = new EventSource("/api/events");
+      source = new EventSource(forMember("/api/events"));
       source.onmessage = (event) => {
         setConnected(true);
         void readAgain((JSON.parse(event.data) as Schemas["Change"]).topics);

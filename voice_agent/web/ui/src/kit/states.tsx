@@ -43,11 +43,21 @@ export function Note({ tone, children }: { tone?: Tone; children: ReactNode }) {
 /** Nothing, without an error. */
 export function Failure({ error, retry }: { error: Error | null | undefined; retry?: () => unknown }) {
   if (!error) return null;
+  const { choices } = error as ApiError;
   return (
     <div className="note failure" data-tone="bad" role="alert">
       <CircleAlert />
       <div>
         <WithCode text={`${error.message} ${(error as ApiError).remedy ?? ""}`} />
+        {choices && (
+          <div className="row choices">
+            {choices.map(({ label, act }) => (
+              <Button key={label} onClick={act}>
+                {label}
+              </Button>
+            ))}
+          </div>
+        )}
       </div>
       {retry && <Button onClick={() => retry()}>Try again</Button>}
     </div>

@@ -1,9 +1,9 @@
 import { Mic, MicOff, Phone, PhoneOff, PhoneOutgoing, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { Link } from "react-router";
 import { Button, minutes, phone, WithCode } from "../kit";
 import { callBackOutcome } from "../shared/inbox";
 import { useNow } from "../shared/useNow";
+import { BannerLink } from "./BannerLink";
 import type { CalledBack } from "./CallBanners";
 import { CallBack, type CallBackState } from "./callBack";
 
@@ -47,9 +47,9 @@ export default function CallBackBanner({ called: { itemId, party, number }, onOv
       <Icon />
       <div className="grow">
         <div className="text" role="alert">
-          <Link to={`/inbox/${itemId}`}>
+          <BannerLink to={`/inbox/${itemId}`}>
             <b>{title}</b>
-          </Link>
+          </BannerLink>
           {ended && ended !== "hung_up" && !problem && <p>{callBackOutcome(ended)}</p>}
           {problem && (
             <p className="call-problem">

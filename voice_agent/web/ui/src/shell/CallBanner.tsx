@@ -1,8 +1,8 @@
 import { Headphones, MessageSquare, Mic, MicOff, Phone, PhoneIncoming, PhoneOff, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { Link } from "react-router";
 import { api } from "../api";
 import { Button, phone, WithCode } from "../kit";
+import { BannerLink } from "./BannerLink";
 import type { Listened } from "./CallBanners";
 import { JoinedCall, type JoinedState } from "./joinedCall";
 import { type Ringing, ring } from "./ringing";
@@ -72,9 +72,9 @@ export default function CallBanner({ call, listened, rings, onClose }: CallBanne
     <section className="call-banner" aria-label="Live call" data-rings={sounds}>
       <Icon />
       <div className="grow text" role="alert">
-        <Link to={`/calls/conversations/${session_id}`}>
+        <BannerLink to={`/calls/conversations/${session_id}`}>
           <b>{title}</b>
-        </Link>
+        </BannerLink>
         {briefing?.name && <p>Gives their name as “{briefing.name}”</p>}
         {briefing?.reason && <p>About: “{briefing.reason}”</p>}
         {listened && phase === "waiting" && <p className="muted">They cannot hear you.</p>}

@@ -11,17 +11,14 @@ import {
   SunMoon,
   Wrench,
 } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { lazy, Suspense, useCallback, useState } from "react";
 import { Link, Navigate, NavLink, Route, Routes } from "react-router";
-import { type ApiError, api, type Schemas, useRead } from "../api";
 import { useLiveUpdates } from "../api/live";
-import { Button, Empty, Failure, Loading, Page } from "../kit";
-import { CallBanners, type CalledBack, type Listened } from "./CallBanners";
-import { ConsoleContext } from "./context";
+import { Button, Empty, Loading, Page } from "../kit";
+import { useConsole } from "./context";
 import { FirstScreen } from "./FirstScreen";
 import mark from "./mark.svg";
 import { Notices } from "./Notices";
-import { SignedOut } from "./SignIn";
 import { SignOut } from "./SignOut";
 import "./shell.css";
 import { AnotherDevice } from "../shared/AnotherDevice";
@@ -52,40 +49,16 @@ const Setup = lazy(() => import("../areas/setup"));
 const NEXT_THEME: Record<Theme, Theme> = { system: "light", light: "dark", dark: "system" };
 
 export function Shell() {
-  const me = useRead(["me"], () => api.GET("/api/me"), { live: ["agents"] });
-  if ((me.error as ApiError | null)?.code === "unauthenticated") return <SignedOut />;
-  if (me.data) return <SignedIn me={me.data} />;
-  return <main className="gate">{me.error ? <Failure error={me.error} retry={me.refetch} /> : <Loading />}</main>;
-}
-
-export function Crashed() {
-  return (
-    <main className="gate">
-      <h1>This page could not be shown</h1>
-      <p className="muted">After an upgrade, reloading it is enough.</p>
-      <Button onClick={() => location.reload()}>Reload</Button>
-    </main>
-  );
-}
-
-function SignedIn({ me }: { me: Schemas["Me"] }) {
+  const { me, agent, agentIsGone, choose, banners } = useConsole();
+  const placeBanners = useCallback((slot: HTMLElement | null) => slot?.append(banners), [banners]);
   const connected = useLiveUpdates();
-  const [chosen, setChosen] = useState(localStorage.getItem("agent"));
   const [menu, setMenu] = useState(false);
   const [theme, setTheme] = useState(storedTheme);
-  const [listened, listen] = useState<Listened>();
-  const [called, callBack] = useState<CalledBack>();
   const isOwner = me.member.role === "owner";
   const areas = isOwner ? OWNER_AREAS : STAFF_AREAS;
-  const agent = (me.agents.find((one) => one.id === chosen) ??
-    me.agents.find((one) => one.is_default)) as Schemas["AgentName"];
-  const choose = (id: string) => {
-    localStorage.setItem("agent", id);
-    setChosen(id);
-  };
 
   return (
-    <ConsoleContext value={{ me, agent, choose, listened, listen, called, callBack }}>
+    <>
       <a className="skip" href="#content">
         Skip to the content
       </a>
@@ -141,7 +114,7 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
           </footer>
         </header>
         <main id="content" tabIndex={-1}>
-          <CallBanners called={called} onCalled={callBack} listened={listened} onListened={() => listen(undefined)} />
+          <div className="contents" ref={placeBanners} />
           {!connected && (
             <p className="offline" role="status">
               The server does not answer, so this may be out of date. Trying again…
@@ -149,18 +122,22 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
           )}
           <Suspense fallback={<Loading />}>
             {/* Nothing that was typed for one agent is saved to another. */}
-            <Routes key={agent?.id}>
-              <Route index element={isOwner ? <FirstScreen /> : <Navigate to="/inbox" replace />} />
-              {isOwner && <Route path="setup" element={<Setup />} />}
-              {areas.map(({ path, Area }) => (
-                <Route key={path} path={`${path}/*`} element={<Area />} />
-              ))}
-              <Route path="*" element={<NotFound />} />
-            </Routes>
+            {agentIsGone ? (
+              <NoSuchAgent />
+            ) : (
+              <Routes key={agent?.id}>
+                <Route index element={isOwner ? <FirstScreen /> : <Navigate to="/inbox" replace />} />
+                {isOwner && <Route path="setup" element={<Setup />} />}
+                {areas.map(({ path, Area }) => (
+                  <Route key={path} path={`${path}/*`} element={<Area />} />
+                ))}
+                <Route path="*" element={<NotFound />} />
+              </Routes>
+            )}
           </Suspense>
         </main>
       </div>
-    </ConsoleContext>
+    </>
   );
 }
 
@@ -183,6 +160,20 @@ function ApprovalCount() {
         {waiting}
       </span>
     )
+  );
+}
+
+function NoSuchAgent() {
+  const { agent, choose } = useConsole();
+  return (
+    <Page title="Not found">
+      <Empty
+        title="This account has no such agent"
+        action={<Button onClick={() => choose(agent.id, "/agent/overview")}>Go to {agent.name}</Button>}
+      >
+        It has been removed, or the address is another account's.
+      </Empty>
+    </Page>
   );
 }
 

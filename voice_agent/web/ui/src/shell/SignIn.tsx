@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from "react";
-import { useLocation, useNavigate } from "react-router";
-import { api, data, queries } from "../api";
+import { useLocation } from "react-router";
+import { api, data } from "../api";
 import { Button, Loading } from "../kit";
 import mark from "./mark.svg";
+import { announceSignInChange } from "./signIns";
 
-export function SignIn() {
-  const navigate = useNavigate();
+export function SignIn({ onEntered }: { onEntered: () => void }) {
   const { hash, search } = useLocation();
   const link = hash.slice(1);
   // An invitation comes by mail, and a mail scanner that runs scripts would use it up.
@@ -16,8 +16,9 @@ export function SignIn() {
     if (waits || used.current === link) return;
     used.current = link;
     const enter = () => {
-      queries.clear();
-      void navigate("/", { replace: true });
+      sessionStorage.clear();
+      announceSignInChange();
+      onEntered();
     };
     data(api.POST("/api/sign-in", { body: { link } })).then(enter, (error: Error) =>
       // Whoever opens their link again in the same browser is still signed in.
@@ -26,7 +27,7 @@ export function SignIn() {
         () => setProblem(error.message),
       ),
     );
-  }, [link, waits, navigate]);
+  }, [link, waits, onEntered]);
   if (waits && link) {
     return (
       <main className="gate">

@@ -4,11 +4,18 @@ import { api, useAction } from "../api";
 import { FormDialog } from "../kit";
 import { DRAFTS_GO, forgetDrafts, hasDrafts } from "../shared/draftStorage";
 import { useConsole } from "./context";
+import { announceSignInChange } from "./signIns";
 
 export function SignOut() {
   const { account, member } = useConsole().me;
   const [asking, setAsking] = useState(false);
-  const signOut = useAction(() => api.POST("/api/sign-out"), forgetDrafts);
+  const signOut = useAction(
+    () => api.POST("/api/sign-out"),
+    () => {
+      forgetDrafts();
+      announceSignInChange();
+    },
+  );
   const close = () => {
     setAsking(false);
     signOut.reset();

@@ -4,9 +4,16 @@ import type { CalledBack, Listened } from "./CallBanners";
 
 export interface Console {
   me: Schemas["Me"];
-  /** The one that is chosen in the sidebar. Staff have none, and no page of theirs reads it. */
+  /** The one that is named in the address. Staff have none, and no page of theirs reads it. */
   agent: Schemas["AgentName"];
-  choose: (agentId: string) => void;
+  /** The address names one that the account does not have. */
+  agentIsGone: boolean;
+  /** Opens this page, or the one at `path`, for another agent. Do not navigate as well. */
+  choose: (agentId: string, path?: string) => void;
+  /** `navigate`, for what is outside the router. */
+  go: (path: string) => void;
+  /** The element that holds the calls' banners. */
+  banners: HTMLElement;
   /** The live call that the owner listens to, or has taken over. */
   listened?: Listened;
   listen: (call: Listened) => void;

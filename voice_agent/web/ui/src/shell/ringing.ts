@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "react";
 import type { Schemas } from "../api";
+import { forMember } from "../api/member";
 
 export type Ringing = Schemas["RingingCalls"]["calls"][number];
 
@@ -30,7 +31,7 @@ export function useRinging(accountId: string): Ringing[] {
     let source: EventSource | undefined;
     let timer: number | undefined;
     const open = () => {
-      source = new EventSource("/api/transfers/ringing");
+      source = new EventSource(forMember("/api/transfers/ringing"));
       source.onmessage = (event) => {
         latest = (JSON.parse(event.data) as Schemas["RingingCalls"]).calls;
         setCalls(latest);

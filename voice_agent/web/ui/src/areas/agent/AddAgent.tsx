@@ -1,18 +1,15 @@
-import { useNavigate } from "react-router";
 import { api, useAction } from "../../api";
 import { Field, FormDialog, useForm } from "../../kit";
 import { useConsole } from "../../shell/context";
 
 export function AddAgent({ onClose }: { onClose: () => void }) {
   const { choose } = useConsole();
-  const navigate = useNavigate();
   const { values, bind } = useForm({ name: "", description: "" });
   const add = useAction(
     () => api.POST("/api/agents", { body: values }),
     (agent) => {
       onClose();
-      choose(agent.id);
-      void navigate("/agent/overview");
+      choose(agent.id, "/agent/overview");
     },
   );
   return (

@@ -1,6 +1,7 @@
 import { useId } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
-import { ConfirmButton, Failure, Field, FormDialog, Note, Select, useForm } from "../../kit";
+import { ConfirmButton, Failure, Field, FormDialog, Note, Select } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { useAgentPath } from "../../shell/context";
 import { LocalModel } from "./LocalModel";
 import { ModelOptions, type OptionTexts, optionValues } from "./ModelOptions";
@@ -18,8 +19,8 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
   const { stage } = of;
   const { title, without, options: offered } = STAGES[stage];
   const now = fallback ? of.fallback : of.primary;
-  const valuesOf = (provider: string) => {
-    const same = now?.provider === provider ? now : null;
+  const valuesOf = (provider: string, stored = now) => {
+    const same = stored?.provider === provider ? stored : null;
     const options = Object.entries(same?.options ?? {}).map(([name, value]) => [name, String(value)]);
     return {
       provider,
@@ -31,7 +32,9 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
       options: Object.fromEntries(options) as OptionTexts,
     };
   };
-  const { values, set, bind } = useForm(valuesOf(now?.provider ?? "openai"));
+  const slot = fallback ? "fallback" : "primary";
+  const form = useRecordForm({ [slot]: now }, (seen) => valuesOf(seen[slot]?.provider ?? "openai", seen[slot]));
+  const { values, set, bind } = form;
   const [local, compatible] = [values.provider === "local", values.provider === "compatible"];
   const model = values.model.trim();
 
@@ -47,7 +50,7 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
   ]);
 
   const params = { path: { ...useAgentPath(), model_stage: stage }, query: { fallback } };
-  const save = useAction(() =>
+  const save = useSave(form, (seen) =>
     api.PUT("/api/agents/{agent_id}/models/{model_stage}", {
       params,
       body: {
@@ -58,6 +61,7 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
         language: values.language.trim() || null,
         key: values.key || null,
         options: optionValues(values.options),
+        seen,
       },
     }),
   );

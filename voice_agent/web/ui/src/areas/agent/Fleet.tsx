@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import { api, type Schemas, usePages } from "../../api";
 import { Badge, Card, Paged, Status, WithCode } from "../../kit";
 import { manualLink } from "../../shared/links";
+import { agentAddress } from "../../shell/address";
 import { useConsole } from "../../shell/context";
 
 type Described = Schemas["AgentTreeDescribed"];
@@ -42,9 +43,17 @@ function Tree({ agents }: { agents: Described[] }) {
             <div className="agent-node stack tight">
               <div className="row">
                 <Bot />
-                <Link to="/agent/overview" className="text" onClick={() => known && choose(known.id)}>
+                <a
+                  href={known && agentAddress(known.id, "/agent/overview")}
+                  className="text"
+                  onClick={(event) => {
+                    if (!known || event.ctrlKey || event.metaKey || event.shiftKey) return;
+                    event.preventDefault();
+                    choose(known.id, "/agent/overview");
+                  }}
+                >
                   <strong>{agent.name}</strong>
-                </Link>
+                </a>
                 <Status of={agent.state} />
                 {known?.is_default && <Badge tone="accent">Default</Badge>}
                 {agent.degraded && <Badge tone="bad">Degraded</Badge>}

@@ -1,12 +1,13 @@
 import { api, type Schemas, useAction } from "../../api";
-import { Badge, Button, Card, EditForm, Failure, Field, Note, useEdits } from "../../kit";
+import { Badge, Button, Card, EditForm, Failure, Field, Note } from "../../kit";
+import { useRecordEdits } from "../../shared/recordForms";
 import { useAgentPath } from "../../shell/context";
 
 export function Profile({ agent }: { agent: Schemas["AgentProfile"] }) {
   const params = { path: useAgentPath() };
   const { name, description, greeting } = agent;
-  const edits = useEdits({ name, description, greeting }, (body) =>
-    api.PATCH("/api/agents/{agent_id}", { params, body }),
+  const edits = useRecordEdits(agent, { name, description, greeting }, (typed, seen) =>
+    api.PATCH("/api/agents/{agent_id}", { params, body: { ...typed, seen } }),
   );
   const { bind } = edits;
   const makeDefault = useAction(() => api.PATCH("/api/agents/{agent_id}", { params, body: { make_default: true } }));

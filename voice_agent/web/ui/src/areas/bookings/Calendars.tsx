@@ -16,6 +16,7 @@ import {
   useForm,
   When,
 } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { Remarks, useCalendars } from "./parts";
 
 type Calendar = Schemas["Calendar"];
@@ -153,17 +154,19 @@ function Feed({ calendar }: { calendar: Calendar }) {
 }
 
 function Connect({ calendar, onClose }: { calendar: Calendar; onClose: () => void }) {
-  const { values, bind } = useForm({
+  const form = useRecordForm(calendar, (calendar) => ({
     url: calendar.url ?? "",
     username: calendar.username ?? "",
     password: "",
     choose: "",
-  });
-  const connect = useAction(
-    () =>
+  }));
+  const { values, bind } = form;
+  const connect = useSave(
+    form,
+    (seen) =>
       api.PUT("/api/calendars/{calendar_id}/connection", {
         params: { path: { calendar_id: calendar.id } },
-        body: values,
+        body: { ...values, seen },
       }),
     onClose,
   );

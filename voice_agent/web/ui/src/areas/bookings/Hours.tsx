@@ -16,14 +16,14 @@ import {
   phone,
   Switch,
   TimeZoneInput,
-  useEdits,
   useForm,
 } from "../../kit";
+import { useRecordEdits } from "../../shared/recordForms";
 import { clockIn, dayIn, EachLine, type Line, Remarks } from "./parts";
 
 type Shown = Schemas["HoursShown"];
 
-function send(line: Line, body: Schemas["OpeningHoursChange"]) {
+function send(line: Line, body: Schemas["OpeningHoursChange"] & { seen?: Record<string, unknown> }) {
   return api.PATCH("/api/lines/{line_id}/hours", { params: { path: { line_id: line.id } }, body });
 }
 
@@ -89,7 +89,7 @@ function Weekly({ line, shown }: { line: Line; shown: Shown }) {
     holidays: shown.holidays,
     closed_greeting: shown.closed_greeting,
   };
-  const edits = useEdits(stored, (typed) => send(line, typed));
+  const edits = useRecordEdits(shown, stored, (typed, seen) => send(line, { ...typed, seen }), line.id);
   return (
     <EditForm edits={edits}>
       <Remarks of={edits.save.data?.remarks.filter((one) => !shown.remarks.includes(one)) ?? []} />
@@ -163,7 +163,14 @@ function NewException({ line, onClose }: { line: Line; onClose: () => void }) {
     );
   }
   return (
-    <FormDialog title="An exception" submit="Add exception" action={add} onSubmit={add.mutate} onClose={onClose}>
+    <FormDialog
+      title="An exception"
+      about={line.id}
+      submit="Add exception"
+      action={add}
+      onSubmit={add.mutate}
+      onClose={onClose}
+    >
       <Field label="First day">
         <input required type="date" {...bind("first")} />
       </Field>
@@ -179,10 +186,12 @@ function NewException({ line, onClose }: { line: Line; onClose: () => void }) {
 
 function WhileClosed({ line, shown }: { line: Line; shown: Shown }) {
   const change = useAction((body: Schemas["OpeningHoursChange"]) => send(line, body));
+  const reach = useAction((always_reachable: string[]) => send(line, { always_reachable }));
+  const chosen = reach.isPending ? reach.variables : shown.always_reachable;
   const targets = Object.keys({ ...line.options.transfer_lists, ...line.options.transfers });
   if (!targets.length) return null;
   const reachable = (name: string, wanted: boolean) =>
-    targets.filter((one) => (one === name ? wanted : shown.always_reachable.includes(one)));
+    targets.filter((one) => (one === name ? wanted : chosen.includes(one)));
   return (
     <fieldset className="rows">
       <legend>Transfers while closed</legend>
@@ -190,8 +199,8 @@ function WhileClosed({ line, shown }: { line: Line; shown: Shown }) {
         <Switch
           key={name}
           label={`Put callers through to ${name}`}
-          checked={shown.always_reachable.includes(name)}
-          onChange={(wanted) => change.mutate({ always_reachable: reachable(name, wanted) })}
+          checked={chosen.includes(name)}
+          onChange={(wanted) => reach.mutate(reachable(name, wanted))}
         />
       ))}
       <Switch
@@ -200,7 +209,7 @@ function WhileClosed({ line, shown }: { line: Line; shown: Shown }) {
         checked={shown.straight_through_when_closed}
         onChange={(straight_through_when_closed) => change.mutate({ straight_through_when_closed })}
       />
-      <Failure error={change.error} />
+      <Failure error={change.error ?? reach.error} />
     </fieldset>
   );
 }

@@ -1,19 +1,8 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, useRead } from "../../api";
-import {
-  Button,
-  Card,
-  ConfirmButton,
-  count,
-  Failure,
-  Field,
-  FormDialog,
-  Loaded,
-  phone,
-  Select,
-  useForm,
-} from "../../kit";
+import { Button, Card, ConfirmButton, count, Failure, Field, FormDialog, Loaded, phone, Select } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { EachLine, type Line, Remarks, useCalendars } from "./parts";
 
 type Service = Schemas["Bookable"]["services"][number];
@@ -119,15 +108,21 @@ function ServiceRow({ line, service, onEdit }: { line: Line; service: Service; o
 }
 
 function ServiceForm({ line, service, onClose }: { line: Line; service: Service; onClose: () => void }) {
-  const { values, bind } = useForm(service);
+  const form = useRecordForm(service, (service) => service);
+  const { values, bind } = form;
   const body = {
     ...Object.fromEntries(NUMBERS.map(([field]) => [field, Number(values[field])])),
     name: service.name || values.name,
     new_name: values.name,
     replace: !!service.name,
   };
-  const save = useAction(
-    () => api.POST("/api/lines/{line_id}/services", { params: { path: { line_id: line.id } }, body }),
+  const save = useSave(
+    form,
+    (seen) =>
+      api.POST("/api/lines/{line_id}/services", {
+        params: { path: { line_id: line.id } },
+        body: { ...body, seen: seen.name ? seen : undefined },
+      }),
     onClose,
   );
   return (

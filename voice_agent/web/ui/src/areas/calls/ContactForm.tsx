@@ -1,24 +1,30 @@
-import { api, type Schemas, useAction } from "../../api";
-import { Field, FormDialog, listed, Switch, useForm } from "../../kit";
+import { api, type Schemas } from "../../api";
+import { Field, FormDialog, listed, Switch } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { RegionField } from "./RegionField";
 
 export function ContactForm({ contact, onClose }: { contact?: Schemas["Contact"]; onClose: () => void }) {
-  const { values, set, bind } = useForm({
+  const form = useRecordForm(contact, (contact) => ({
     name: contact?.name ?? "",
     numbers: contact?.numbers.join("\n") ?? "",
     note: contact?.note ?? "",
     blocked: contact?.blocked ?? false,
     region: "",
-  });
-  const save = useAction(() => {
-    const { name, note, region } = values;
-    const body = { name, note, region, numbers: listed(values.numbers, /[\n,;]/) };
-    if (!contact) return api.POST("/api/contacts", { body });
-    return api.PATCH("/api/contacts/{contact_id}", {
-      params: { path: { contact_id: contact.id } },
-      body: { ...body, blocked: values.blocked },
-    });
-  }, onClose);
+  }));
+  const { values, set, bind } = form;
+  const save = useSave(
+    form,
+    (seen) => {
+      const { name, note, region } = values;
+      const body = { name, note, region, numbers: listed(values.numbers, /[\n,;]/) };
+      if (!contact) return api.POST("/api/contacts", { body });
+      return api.PATCH("/api/contacts/{contact_id}", {
+        params: { path: { contact_id: contact.id } },
+        body: { ...body, blocked: values.blocked, seen },
+      });
+    },
+    onClose,
+  );
   return (
     <FormDialog
       title={contact ? "Edit the contact" : "Add a contact"}

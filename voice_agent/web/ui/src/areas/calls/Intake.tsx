@@ -15,8 +15,8 @@ import {
   phone,
   Select,
   Switch,
-  useForm,
 } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { useLines } from "../../shared/telephone";
 
 type IntakeField = Schemas["IntakeLineIntake"]["fields"][number];
@@ -65,8 +65,8 @@ export function Intake() {
 function LineIntake({ line }: { line: Schemas["LineShown"] }) {
   const params = { path: { line_id: line.id } };
   const intake = useRead(["intake", line.id], () => api.GET("/api/lines/{line_id}/intake", { params }));
-  const send = (fields: IntakeField[]) => api.PUT("/api/lines/{line_id}/intake", { params, body: { fields } });
-  const change = useAction(send);
+  const send: Send = (fields, seen) => api.PUT("/api/lines/{line_id}/intake", { params, body: { fields, seen } });
+  const change = useAction((fields: IntakeField[]) => send(fields, intake.data));
   // The place of the field that is being edited. Past the last, it is a new one.
   const [editing, setEditing] = useState<number>();
   return (
@@ -121,8 +121,10 @@ function LineIntake({ line }: { line: Schemas["LineShown"] }) {
           )}
           {editing !== undefined && (
             <FieldForm
-              field={fields[editing]}
-              save={(field) => send(fields.toSpliced(editing, 1, field))}
+              lineId={line.id}
+              fields={fields}
+              place={editing}
+              send={send}
               onClose={() => setEditing(undefined)}
             />
           )}
@@ -132,22 +134,41 @@ function LineIntake({ line }: { line: Schemas["LineShown"] }) {
   );
 }
 
+type Send = (fields: IntakeField[], seen?: { fields: IntakeField[] }) => Answer<unknown>;
+
 interface FieldFormProps {
-  field: IntakeField | undefined;
-  save: (field: IntakeField) => Answer<unknown>;
+  lineId: string;
+  fields: IntakeField[];
+  place: number;
+  send: Send;
   onClose: () => void;
 }
 
-function FieldForm({ field, save, onClose }: FieldFormProps) {
-  const { values, set, bind } = useForm({ ...(field ?? NEW), choices: field?.choices.join(", ") ?? "" });
+function FieldForm({ lineId, fields, place, send, onClose }: FieldFormProps) {
+  const [field] = useState(fields[place]);
+  // By its name, since the others may have been moved meanwhile.
+  const isIt = (one: IntakeField) => one.name === field?.name;
+  const form = useRecordForm({ fields }, ({ fields }) => {
+    const stored = fields.find(isIt) ?? field;
+    return { ...(stored ?? NEW), choices: stored?.choices.join(", ") ?? "" };
+  });
+  const { values, set, bind } = form;
   const choices = values.kind === "choice" ? values.choices.split(",").filter((one) => one.trim()) : [];
-  const saving = useAction(() => save({ ...values, choices }), onClose);
+  const saving = useSave(
+    form,
+    (seen) => {
+      const at = seen.fields.findIndex(isIt);
+      return send(seen.fields.toSpliced(at < 0 ? seen.fields.length : at, 1, { ...values, choices }), seen);
+    },
+    onClose,
+  );
   const choose = (kind: Kind) => {
     const named = values.name && values.name !== values.kind;
     set({ kind, name: named ? values.name : STANDARD.includes(kind) ? kind : "" });
   };
   return (
     <FormDialog
+      about={`${lineId} ${field?.name ?? ""}`}
       title={field ? "Edit the field" : "Add a field"}
       submit="Save"
       action={saving}

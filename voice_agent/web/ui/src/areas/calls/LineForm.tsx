@@ -1,5 +1,6 @@
-import { api, type Schemas, useAction } from "../../api";
-import { Field, FormDialog, phone, Rows, Select, Switch, useForm } from "../../kit";
+import { api, type Schemas } from "../../api";
+import { Field, FormDialog, phone, Rows, Select, Switch } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { WAYS, type Way, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { LineCarrierFields } from "./LineCarrierFields";
@@ -18,15 +19,22 @@ interface LineFormProps {
 
 export function LineForm({ line, way, onSaved, onClose }: LineFormProps) {
   const { agent, me } = useConsole();
-  const form = useForm(valuesOf(line, agent.id, way));
+  const form = useRecordForm(line, (line) => valuesOf(line, agent.id, way));
   const { values, set, bind } = form;
-  const save = useAction(() => {
-    const { agent_id, number } = values;
-    const body = settingsOf(values, line);
-    return line
-      ? api.PATCH("/api/lines/{line_id}", { params: { path: { line_id: line.id } }, body: { ...body, agent_id } })
-      : api.POST("/api/agents/{agent_id}/lines", { params: { path: { agent_id } }, body: { ...body, number } });
-  }, onSaved);
+  const save = useSave(
+    form,
+    (seen) => {
+      const { agent_id, number } = values;
+      const body = settingsOf(values, seen);
+      return line
+        ? api.PATCH("/api/lines/{line_id}", {
+            params: { path: { line_id: line.id } },
+            body: { ...body, agent_id, seen },
+          })
+        : api.POST("/api/agents/{agent_id}/lines", { params: { path: { agent_id } }, body: { ...body, number } });
+    },
+    onSaved,
+  );
   return (
     <FormDialog
       wide

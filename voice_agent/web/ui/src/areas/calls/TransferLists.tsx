@@ -1,7 +1,8 @@
 import { PhoneForwarded } from "lucide-react";
 import { useState } from "react";
-import { api, type Schemas, useAction } from "../../api";
-import { Button, FormDialog, listed, Note, phone, Rows, Switch, useForm } from "../../kit";
+import { api, type Schemas } from "../../api";
+import { Button, FormDialog, listed, Note, phone, Rows, Switch } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 
 type Props = { line: Schemas["LineShown"] };
 
@@ -34,17 +35,23 @@ export function TransferLists({ line }: Props) {
 }
 
 function TransferForm({ line, onClose }: Props & { onClose: () => void }) {
-  const { values, set } = useForm({
+  const form = useRecordForm(line, (line) => ({
     lists: listsOf(line).map(([name, people]) => ({ name, people: people.join(", ") })),
     listen_in: line.options.listen_in,
-  });
-  const save = useAction(() => {
-    const lists = values.lists.map(({ name, people }) => ({ name, people: listed(people, /,/) }));
-    const params = { path: { line_id: line.id } };
-    return api.PATCH("/api/lines/{line_id}/transfers", { params, body: { ...values, lists } });
-  }, onClose);
+  }));
+  const { values, set } = form;
+  const save = useSave(
+    form,
+    (seen) => {
+      const lists = values.lists.map(({ name, people }) => ({ name, people: listed(people, /,/) }));
+      const params = { path: { line_id: line.id } };
+      return api.PATCH("/api/lines/{line_id}/transfers", { params, body: { ...values, lists, seen } });
+    },
+    onClose,
+  );
   return (
     <FormDialog
+      about={line.id}
       wide
       title={`Putting callers through on ${phone(line.number)}`}
       submit="Save"

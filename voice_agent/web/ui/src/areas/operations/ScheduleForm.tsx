@@ -1,6 +1,6 @@
-import { useState } from "react";
-import { api, type Got, useAction, usePages } from "../../api";
-import { Field, FormDialog, Select, Suggesting, Switch, useForm } from "../../kit";
+import { api, type Got, usePages } from "../../api";
+import { Field, FormDialog, Select, Suggesting, Switch } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { ContactInput, dialsFor, useLines, WAYS, wayOf } from "../../shared/telephone";
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { useConsole } from "../../shell/context";
@@ -25,7 +25,7 @@ interface Props {
 
 export function ScheduleForm({ old, briefing, onClose }: Props) {
   const { me, agent } = useConsole();
-  const [first] = useState({
+  const form = useRecordForm(old, (old) => ({
     kind: (briefing ? "briefing" : old?.call && !old.call.task ? "call" : "task") as keyof typeof KINDS,
     ring: !!old?.call,
     destination: old?.destination_id ?? "",
@@ -39,8 +39,9 @@ export function ScheduleForm({ old, briefing, onClose }: Props) {
     times: typed(
       old?.timing ?? { zone: me.account.time_zone, at: null, every_seconds: null, cron: briefing ? WEEKDAYS : null },
     ),
-  });
-  const { values, set, bind } = useForm(first);
+  }));
+  const { values, set, bind } = form;
+  const first = form.first;
   const lines = useLines().data?.filter((one) => dialsFor(old?.agent_id ?? agent.id, one)) ?? [];
   const destinations = usePages(["destinations"], (cursor) =>
     api.GET("/api/destinations", { params: { query: { cursor } } }),
@@ -49,33 +50,40 @@ export function ScheduleForm({ old, briefing, onClose }: Props) {
   const offered = (destinations.data ?? []).filter((one) => !one.lines.length).map((one) => [one.id, one.name]);
   const isCall = values.kind === "call";
   const rings = isCall || values.ring;
-  const save = useAction(() => {
-    const body = {
-      name: values.name.trim() || null,
-      brief: values.kind === "briefing" && !old ? (typeof briefing === "string" ? briefing : BRIEFING) : values.brief,
-      destination_id: (!isCall && values.destination) || null,
-      times: asked(values.times),
-      call: rings
-        ? {
-            to: isCall || old ? values.to : "me",
-            line: values.line.trim() || null,
-            variables: isCall ? byName(values.variables) : {},
-            // Left open, so that "Give me my briefing" is not read aloud.
-            task: isCall ? null : true,
-          }
-        : null,
-      catch_up: rings ? null : values.catchUp,
-      timeout_seconds: (!rings && Number(values.timeout)) || null,
-    };
-    if (!old) return api.POST("/api/agents/{agent_id}/schedules", { params: { path: { agent_id: agent.id } }, body });
-    // What is left as it was is not judged again: its time may have passed, or its line be gone.
-    const sameTimes = JSON.stringify(body.times) === JSON.stringify(asked(first.times));
-    const sameCall = values.to === first.to && values.line === first.line && values.variables === first.variables;
-    return api.PATCH("/api/schedules/{schedule_id}", {
-      params: { path: { schedule_id: old.id } },
-      body: { ...body, times: sameTimes ? null : body.times, call: sameCall ? null : body.call },
-    });
-  }, onClose);
+  const save = useSave(
+    form,
+    (seen) => {
+      const body = {
+        name: values.name.trim() || null,
+        brief: values.kind === "briefing" && !old ? (typeof briefing === "string" ? briefing : BRIEFING) : values.brief,
+        destination_id: (!isCall && values.destination) || null,
+        times: asked(values.times),
+        call: rings
+          ? {
+              to: isCall || old ? values.to : "me",
+              line: values.line.trim() || null,
+              variables: isCall ? byName(values.variables) : {},
+              // Left open, so that "Give me my briefing" is not read aloud.
+              task: isCall ? null : true,
+            }
+          : null,
+        catch_up: rings ? null : values.catchUp,
+        timeout_seconds: (!rings && Number(values.timeout)) || null,
+      };
+      if (!old) return api.POST("/api/agents/{agent_id}/schedules", { params: { path: { agent_id: agent.id } }, body });
+      // What is left as it was is not judged again: its time may have passed, or its line be gone.
+      const sameTimes = JSON.stringify(body.times) === JSON.stringify(asked(first.times));
+      const sameCall =
+        values.to === first.to &&
+        values.line === first.line &&
+        JSON.stringify(values.variables) === JSON.stringify(first.variables);
+      return api.PATCH("/api/schedules/{schedule_id}", {
+        params: { path: { schedule_id: old.id } },
+        body: { ...body, times: sameTimes ? null : body.times, call: sameCall ? null : body.call, seen },
+      });
+    },
+    onClose,
+  );
   return (
     <FormDialog
       title={old ? "Edit the schedule" : `A schedule for ${agent.name}`}

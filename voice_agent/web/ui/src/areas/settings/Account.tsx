@@ -1,12 +1,15 @@
 import { api } from "../../api";
-import { Card, EditForm, Field, Note, TimeZoneInput, useEdits, WithCode } from "../../kit";
+import { Card, EditForm, Field, Note, TimeZoneInput, WithCode } from "../../kit";
+import { useRecordEdits } from "../../shared/recordForms";
 import { useConsole } from "../../shell/context";
 import { Export } from "./Export";
 
 export function Account() {
   const { account } = useConsole().me;
   const { name, time_zone, phone_number } = account;
-  const edits = useEdits({ name, time_zone, phone_number }, (body) => api.PATCH("/api/account", { body }));
+  const edits = useRecordEdits(account, { name, time_zone, phone_number }, (typed, seen) =>
+    api.PATCH("/api/account", { body: { ...typed, seen } }),
+  );
   const { bind, save } = edits;
   return (
     <div className="with-aside">

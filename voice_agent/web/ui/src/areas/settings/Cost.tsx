@@ -1,7 +1,8 @@
 import { useState } from "react";
 import { api, type Schemas, useRead } from "../../api";
-import { Button, Card, count, EditForm, Field, Loaded, Meter, Note, Table, useEdits } from "../../kit";
+import { Button, Card, count, EditForm, Field, Loaded, Meter, Note, Table } from "../../kit";
 import { cost } from "../../shared/money";
+import { useRecordEdits } from "../../shared/recordForms";
 import { Prices, SetPrice } from "./Prices";
 
 export function Cost() {
@@ -61,15 +62,15 @@ export function Cost() {
 }
 
 function Cap({ of: { cap, known } }: { of: Schemas["CostMonthlyCost"] }) {
-  const edits = useEdits({ monthly: cap === null ? "" : String(cap) }, ({ monthly }) =>
-    api.PUT("/api/cost/cap", { body: { monthly: monthly ? Number(monthly) : null } }),
+  const edits = useRecordEdits({ cap }, { cap: cap === null ? "" : String(cap) }, (typed, seen) =>
+    api.PUT("/api/cost/cap", { body: { monthly: typed.cap ? Number(typed.cap) : null, seen } }),
   );
   return (
     <Card title="Monthly cap" about="You get a notice at 80%. At the cap, calls and paid models are refused.">
       {cap !== null && <Meter name="US dollars" used={known} limit={cap} />}
       <EditForm edits={edits}>
         <Field label="Cap in US dollars" hint="Leave it empty for none.">
-          <input type="number" min={0.01} step="any" {...edits.bind("monthly")} />
+          <input type="number" min={0.01} step="any" {...edits.bind("cap")} />
         </Field>
       </EditForm>
     </Card>

@@ -12,9 +12,9 @@ import {
   FormDialog,
   Note,
   Paged,
-  useForm,
   WithCode,
 } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { AddDestination } from "./AddDestination";
 import { DestinationChoices, EVENTS } from "./DestinationChoices";
 
@@ -108,16 +108,21 @@ function Row({ of }: { of: Destination }) {
 }
 
 function Change({ of, onClose }: { of: Destination; onClose: () => void }) {
-  const { values, set, bind } = useForm({
+  const form = useRecordForm(of, (of) => ({
     name: of.name,
     events: of.events,
     lines: of.lines,
     digest_at: of.digest_at?.slice(0, 5) ?? "",
-  });
+  }));
+  const { values, set, bind } = form;
   const params = { path: { destination_id: of.id } };
   // Unless they were changed, the lines may include one that has been removed.
-  const body = { ...values, lines: values.lines.join() === of.lines.join() ? undefined : values.lines };
-  const save = useAction(() => api.PATCH("/api/destinations/{destination_id}", { params, body }), onClose);
+  const body = { ...values, lines: values.lines.join() === form.seen.lines.join() ? undefined : values.lines };
+  const save = useSave(
+    form,
+    (seen) => api.PATCH("/api/destinations/{destination_id}", { params, body: { ...body, seen } }),
+    onClose,
+  );
   return (
     <FormDialog
       title={`Change ${of.name}`}

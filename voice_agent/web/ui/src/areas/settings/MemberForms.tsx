@@ -1,5 +1,6 @@
 import { api, type Schemas, useAction } from "../../api";
 import { Copyable, Dialog, Done, Field, FormDialog, Note, Select, useForm, When } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { useConsole } from "../../shell/context";
 import { LineChoice } from "./LineChoice";
 
@@ -53,10 +54,17 @@ interface EditProps {
 }
 
 export function EditMember({ member, onSaved, onClose }: EditProps) {
-  const form = useForm<Values>({ name: member.name, role: member.role, lines: member.lines.map((line) => line.id) });
-  const save = useAction(
-    () =>
-      api.PATCH("/api/members/{member_id}", { params: { path: { member_id: member.id } }, body: bodyOf(form.values) }),
+  const form = useRecordForm(
+    member,
+    ({ name, role, lines }): Values => ({ name, role, lines: lines.map((line) => line.id) }),
+  );
+  const save = useSave(
+    form,
+    (seen) =>
+      api.PATCH("/api/members/{member_id}", {
+        params: { path: { member_id: member.id } },
+        body: { ...bodyOf(form.values), seen },
+      }),
     (changed) => {
       onSaved(changed.remarks);
       onClose();

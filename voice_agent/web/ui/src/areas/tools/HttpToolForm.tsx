@@ -1,5 +1,6 @@
-import { api, type Schemas, useAction } from "../../api";
-import { Field, FormDialog, Rows, Select, Switch, useForm } from "../../kit";
+import { api, type Schemas } from "../../api";
+import { Field, FormDialog, Rows, Select, Switch } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { given, SecretFields } from "./HttpSecret";
 import { FACTS, type HttpService, type HttpTool } from "./wording";
 
@@ -51,7 +52,7 @@ interface Props {
 }
 
 export function HttpToolForm({ service, old, onClose }: Props) {
-  const { values, set, bind } = useForm({
+  const form = useRecordForm(old, (old) => ({
     service: service?.name ?? "",
     name: old?.name ?? "",
     description: old?.description ?? "",
@@ -61,16 +62,23 @@ export function HttpToolForm({ service, old, onClose }: Props) {
     changes: old ? !old.read_only : false,
     form: old?.form ?? false,
     secret: { secret: "", place: "bearer" },
-  });
-  const save = useAction(() => {
-    const { service, secret, ...tool } = values;
-    // Whatever the URL names is a parameter, as at the command line.
-    const unlisted = [...new Set([...tool.url.matchAll(/\{([^{}/]+)\}/g)].map(([, name = ""]) => name))]
-      .filter((name) => !tool.parameters.some((one) => one.name === name && one.place === "path"))
-      .map((name): Parameter => ({ ...BLANK, name, place: "path" }));
-    const whole: Operation = { ...tool, url: tool.url.trim(), parameters: [...tool.parameters, ...unlisted] };
-    return api.POST("/api/http-tools", { body: { service, tool: whole, replace: !!old, ...given(secret) } });
-  }, onClose);
+  }));
+  const { values, set, bind } = form;
+  const save = useSave(
+    form,
+    (seen) => {
+      const { service, secret, ...tool } = values;
+      // Whatever the URL names is a parameter, as at the command line.
+      const unlisted = [...new Set([...tool.url.matchAll(/\{([^{}/]+)\}/g)].map(([, name = ""]) => name))]
+        .filter((name) => !tool.parameters.some((one) => one.name === name && one.place === "path"))
+        .map((name): Parameter => ({ ...BLANK, name, place: "path" }));
+      const whole: Operation = { ...tool, url: tool.url.trim(), parameters: [...tool.parameters, ...unlisted] };
+      return api.POST("/api/http-tools", {
+        body: { service, tool: whole, replace: !!old, ...given(secret), seen: seen?.name === tool.name ? seen : undefined },
+      });
+    },
+    onClose,
+  );
   return (
     <FormDialog
       wide

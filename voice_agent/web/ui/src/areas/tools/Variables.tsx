@@ -1,5 +1,5 @@
 import { Phone, Play, RefreshCw, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, useRead } from "../../api";
 import {
@@ -17,7 +17,9 @@ import {
   Paged,
   phone,
   useForm,
+  useKeptForm,
 } from "../../kit";
+import { useKeptSave } from "../../shared/recordForms";
 import { useLines } from "../../shared/telephone";
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { ToolsPage } from "./ToolsPage";
@@ -59,19 +61,33 @@ function OfLine({ line }: { line: Schemas["LineShown"] }) {
 
 function Settings({ shown }: { shown: Shown }) {
   const params = { path: { line_id: shown.line_id } };
-  const stored = { rows: rowsOf(shown.defaults), hook: "", deadline: String(shown.deadline_seconds) };
-  const { values, set, bind } = useForm(stored);
+  const form = useKeptForm(shown.line_id, { rows: rowsOf(shown.defaults), deadline: String(shown.deadline_seconds) });
+  const { values, set, bind } = form;
+  // Not kept with the rest, since it may hold a key.
+  const [hook, setHook] = useState("");
   const [secret, setSecret] = useState<string | null>(null);
-  const send = (body: Schemas["LineVariablesChange"]) => api.PATCH("/api/lines/{line_id}/variables", { params, body });
-  const saved = (now: Shown) => {
-    set({ rows: rowsOf(now.defaults), hook: "", deadline: String(now.deadline_seconds) });
-    setSecret((before) => (now.hook ? (now.new_secret ?? before) : null));
+  const send = (body: Schemas["LineVariablesChange"] & { seen?: Record<string, unknown> }) =>
+    api.PATCH("/api/lines/{line_id}/variables", { params, body });
+  const saved = (now: Shown) => setSecret((before) => (now.hook ? (now.new_secret ?? before) : null));
+  const save = useKeptSave(
+    form,
+    shown,
+    ({ defaults: before, deadline_seconds }) => {
+      const defaults = byName(values.rows);
+      const remove = Object.keys(before).filter((name) => !(name in defaults));
+      const seen = { defaults: before, deadline_seconds };
+      return send({ defaults, remove, hook: hook.trim() || null, deadline_seconds: Number(values.deadline), seen });
+    },
+    (now) => {
+      saved(now);
+      setHook((typed) => (typed.trim() === sentHook.current ? "" : typed));
+    },
+  );
+  const sentHook = useRef("");
+  const submit = () => {
+    sentHook.current = hook.trim();
+    save.submit();
   };
-  const save = useAction(() => {
-    const defaults = byName(values.rows);
-    const remove = Object.keys(shown.defaults).filter((name) => !(name in defaults));
-    return send({ defaults, remove, hook: values.hook.trim() || null, deadline_seconds: Number(values.deadline) });
-  }, saved);
   const renew = useAction(() => send({ new_secret: true }), saved);
   const unhook = useAction(() => send({ hook: "" }), saved);
   return (
@@ -81,7 +97,7 @@ function Settings({ shown }: { shown: Shown }) {
           {remark}
         </Note>
       ))}
-      <EditForm edits={{ save, submit: save.mutate, changed: JSON.stringify(values) !== JSON.stringify(stored) }}>
+      <EditForm edits={{ save, submit, changed: form.changed || !!hook }}>
         <VariableRows legend="Defaults" rows={values.rows} onChange={(rows) => set({ rows })} />
         <div className="columns">
           <Field
@@ -90,7 +106,12 @@ function Settings({ shown }: { shown: Shown }) {
               shown.hook ? `It is at ${shown.hook}. Type another to replace it.` : "It is told each caller's number."
             }
           >
-            <input type="url" placeholder="https://example.com/call-start" {...bind("hook")} />
+            <input
+              type="url"
+              placeholder="https://example.com/call-start"
+              value={hook}
+              onChange={(event) => setHook(event.target.value)}
+            />
           </Field>
           <Field label="Deadline in seconds" hint="The phone rings meanwhile. Then the defaults stand.">
             <input type="number" required min={0.1} max={5} step={0.1} {...bind("deadline")} />

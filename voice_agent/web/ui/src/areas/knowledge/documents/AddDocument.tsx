@@ -1,7 +1,8 @@
 import { Globe } from "lucide-react";
 import { useState } from "react";
-import { api, useAction } from "../../../api";
-import { Button, Field, FormDialog, Select, Switch, UploadButton, type Uploaded, useForm } from "../../../kit";
+import { api } from "../../../api";
+import { Button, Field, FormDialog, Select, Switch, UploadButton, type Uploaded } from "../../../kit";
+import { useRecordForm, useSave } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience } from "../audience";
 import { type Document, ENDINGS, refreshes } from "./names";
@@ -43,24 +44,26 @@ interface FormProps extends AddProps {
 
 export function DocumentForm({ file, replacing, audience: offered, onAdded, onClose }: FormProps) {
   const path = useAgentPath();
-  const { values, set, bind } = useForm({
+  const form = useRecordForm(replacing, (replacing) => ({
     audience: replacing?.audience ?? offered ?? ("owner" as Audience),
     url: "",
     site: false,
     pages: "50",
     hours: "24",
     skip_scans: replacing?.skip_scans ?? false,
-  });
+  }));
+  const { values, set, bind } = form;
   const { audience, url, site, pages, hours, skip_scans } = values;
   const address = url.includes("://") ? url.trim() : `https://${url.trim()}`;
   const source = file ? { file } : { url: address, page_limit: site ? Number(pages) : 1, refresh_hours: Number(hours) };
   const body = { ...source, audience, skip_scans };
-  const send = useAction(
-    () =>
+  const send = useSave(
+    form,
+    (seen) =>
       replacing
         ? api.PUT("/api/agents/{agent_id}/reference-documents/{document_id}", {
             params: { path: { ...path, document_id: replacing.id } },
-            body,
+            body: { ...body, seen },
           })
         : api.POST("/api/agents/{agent_id}/reference-documents", { params: { path }, body }),
     (document) => {

@@ -17,9 +17,9 @@ import {
   Select,
   UploadButton,
   type Uploaded,
-  useForm,
   When,
 } from "../../../kit";
+import { useRecordForm, useSave } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 import { AudienceBadge } from "../audience";
 import { Back } from "../Back";
@@ -140,9 +140,17 @@ function About({ document }: { document: Document }) {
 }
 
 function EditForm({ document, onClose }: { document: Document; onClose: () => void }) {
-  const before = { title: document.title, audience: document.audience, refresh_hours: document.refresh_hours ?? 0 };
-  const { values, set, bind } = useForm(before);
-  const save = useAction(() => api.PATCH(ONE, { params: paramsOf(document), body: changed(before, values) }), onClose);
+  const form = useRecordForm(document, ({ title, audience, refresh_hours }) => ({
+    title,
+    audience,
+    refresh_hours: refresh_hours ?? 0,
+  }));
+  const { values, set, bind, first } = form;
+  const save = useSave(
+    form,
+    (seen) => api.PATCH(ONE, { params: paramsOf(document), body: { ...changed(first, values), seen } }),
+    onClose,
+  );
   return (
     <FormDialog title="Edit document" submit="Save" action={save} onSubmit={() => save.mutate()} onClose={onClose}>
       <Field label="Title">

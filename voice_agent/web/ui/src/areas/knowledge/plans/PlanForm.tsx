@@ -1,29 +1,31 @@
 import { useNavigate } from "react-router";
-import { api, useAction } from "../../../api";
-import { Field, FormDialog, listed, Select, useForm } from "../../../kit";
+import { api } from "../../../api";
+import { Field, FormDialog, listed, Select } from "../../../kit";
+import { useRecordForm, useSave } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 import { type Plan, PRIORITIES, STATUSES } from "./names";
 
-/** `plan` is as it was when the form was opened, so that a later change is noticed. */
 export function PlanForm({ plan, onClose }: { plan?: Plan; onClose: () => void }) {
   const path = useAgentPath();
   const navigate = useNavigate();
-  const { values, set, bind } = useForm({
+  const form = useRecordForm(plan, (plan) => ({
     objective: plan?.objective ?? "",
     status: plan?.status ?? "active",
     priority: plan?.priority ?? "normal",
     criteria: plan?.criteria.join("\n") ?? "",
     steps: "",
     note: "",
-  });
+  }));
+  const { values, set, bind } = form;
   const { objective, status, priority, note } = values;
   const both = { status, priority, criteria: listed(values.criteria) };
-  const save = useAction(
-    () =>
-      plan
+  const save = useSave(
+    form,
+    (seen) =>
+      seen
         ? api.PATCH("/api/agents/{agent_id}/plans/{plan_number}", {
-            params: { path: { ...path, plan_number: plan.number } },
-            body: { ...both, text: objective, note, updated_at: plan.updated_at },
+            params: { path: { ...path, plan_number: seen.number } },
+            body: { ...both, text: objective, note, updated_at: seen.updated_at, seen },
           })
         : api.POST("/api/agents/{agent_id}/plans", {
             params: { path },

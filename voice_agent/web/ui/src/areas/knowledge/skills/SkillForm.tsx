@@ -1,6 +1,7 @@
 import { useNavigate } from "react-router";
-import { api, useAction } from "../../../api";
-import { Field, FormDialog, Select, useForm } from "../../../kit";
+import { api } from "../../../api";
+import { Field, FormDialog, Select } from "../../../kit";
+import { useRecordForm, useSave } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
 import { changed } from "../forms";
@@ -23,13 +24,15 @@ function fieldsOf(skill?: Skill) {
 export function SkillForm({ skill, onClose }: { skill?: Skill; onClose: () => void }) {
   const path = useAgentPath();
   const navigate = useNavigate();
-  const { values, set, bind } = useForm(fieldsOf(skill));
-  const save = useAction(
-    () =>
-      skill?.updated_at
+  const form = useRecordForm(skill, fieldsOf);
+  const { values, set, bind, first } = form;
+  const save = useSave(
+    form,
+    (seen) =>
+      seen?.updated_at
         ? api.PATCH("/api/agents/{agent_id}/skills/{skill_slug}", {
-            params: { path: { ...path, skill_slug: skill.slug } },
-            body: { ...changed(fieldsOf(skill), values), updated_at: skill.updated_at },
+            params: { path: { ...path, skill_slug: seen.slug } },
+            body: { ...changed(first, values), updated_at: seen.updated_at, seen },
           })
         : api.POST("/api/agents/{agent_id}/skills", {
             params: { path },
