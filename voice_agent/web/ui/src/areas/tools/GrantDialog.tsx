@@ -1,8 +1,9 @@
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import { Link } from "react-router";
-import { api, type Schemas, useAction } from "../../api";
+import { api, type Schemas } from "../../api";
 import { Dialog, FormDialog, Note } from "../../kit";
 import { CHANNELS, type Channel, sentence } from "../../shared/names";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { useConsole } from "../../shell/context";
 import { Outcome, Risk } from "./badges";
 import { rowName } from "./Matrix";
@@ -17,10 +18,19 @@ interface GrantProps {
   onClose: () => void;
 }
 
-export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
+export function GrantDialog({ row: opened, cell: clicked, server, onClose }: GrantProps) {
   const { agent } = useConsole();
-  const [setting, setSetting] = useState(row.settings.includes(cell.setting) ? cell.setting : "default");
-  const [ticks, setTicks] = useState<Partial<Record<Channel, boolean>>>({});
+  const cellOf = (row: typeof opened) => row.cells.find((one) => one.channel === clicked.channel) ?? clicked;
+  const form = useRecordForm(opened, (row) => ({
+    setting: row.settings.includes(cellOf(row).setting) ? cellOf(row).setting : ("default" as const),
+    ticks: {} as Partial<Record<Channel, boolean>>,
+  }));
+  const {
+    seen: row,
+    values: { setting, ticks },
+    set,
+  } = form;
+  const cell = cellOf(row);
   const offered = row.cells.filter((one) => one !== cell && (one.outcome !== "never" || one.setting !== "default"));
   const hasIt = (one: Cell) => one.setting !== "default" && one.setting === setting;
   // Channels that were allowed together change together. A denial is never lifted unasked.
@@ -31,11 +41,12 @@ export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
   const reset = offered.filter((one) => hasIt(one) && !isTicked(one)).map((one) => one.channel);
   const chosen = useRef<HTMLInputElement>(null);
   useEffect(() => chosen.current?.focus(), []);
-  const save = useAction(
-    () =>
+  const save = useSave(
+    form,
+    (seen) =>
       api.PATCH("/api/agents/{agent_id}/grants", {
         params: { path: { agent_id: agent.id } },
-        body: { tool: row.tool, channels: [cell.channel, ...others], setting, reset },
+        body: { tool: row.tool, channels: [cell.channel, ...others], setting, reset, seen },
       }),
     onClose,
   );
@@ -81,7 +92,7 @@ export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
                 name="setting"
                 ref={one === setting ? chosen : undefined}
                 checked={one === setting}
-                onChange={() => setSetting(one)}
+                onChange={() => set({ setting: one })}
               />
               <span>
                 {SETTINGS[one]} <small className="muted">{hint(one, row)}</small>
@@ -96,7 +107,7 @@ export function GrantDialog({ row, cell, server, onClose }: GrantProps) {
             <input
               type="checkbox"
               checked={isTicked(one)}
-              onChange={({ target }) => setTicks({ ...ticks, [one.channel]: target.checked })}
+              onChange={({ target }) => set({ ticks: { ...ticks, [one.channel]: target.checked } })}
             />
             <span>
               {CHANNELS[one.channel]}

@@ -74,7 +74,13 @@ export function HttpToolForm({ service, old, onClose }: Props) {
         .map((name): Parameter => ({ ...BLANK, name, place: "path" }));
       const whole: Operation = { ...tool, url: tool.url.trim(), parameters: [...tool.parameters, ...unlisted] };
       return api.POST("/api/http-tools", {
-        body: { service, tool: whole, replace: !!old, ...given(secret), seen: seen?.name === tool.name ? seen : undefined },
+        body: {
+          service,
+          tool: whole,
+          replace: !!old,
+          ...given(secret),
+          seen: seen?.name === tool.name ? seen : undefined,
+        },
       });
     },
     onClose,

@@ -1,5 +1,6 @@
-import { api, useAction } from "../../../api";
-import { Field, FormDialog, Select, Switch, useForm } from "../../../kit";
+import { api } from "../../../api";
+import { Field, FormDialog, Select, Switch } from "../../../kit";
+import { useRecordForm, useSave } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES } from "../audience";
 import { changed, orAll } from "../forms";
@@ -18,24 +19,28 @@ function fieldsOf(memory?: Memory) {
   };
 }
 
-/** `memory` is as it was when the form was opened, so that a later change is noticed. */
 export function MemoryForm({ memory, onClose }: { memory?: Memory; onClose: () => void }) {
   const path = useAgentPath();
-  const { values, set, bind } = useForm(fieldsOf(memory));
+  const form = useRecordForm(memory, fieldsOf);
+  const { values, set, bind, first } = form;
   const known = useOverview().data?.contacts;
   const categories = [...(useMaxims().data?.categories ?? []), ...(memory?.category ? [memory.category] : [])];
-  const save = useAction(() => {
-    const body = changed(fieldsOf(memory), { ...values, confidence: Number(values.confidence) });
-    return memory
-      ? api.PATCH("/api/agents/{agent_id}/memories/{memory_id}", {
-          params: { path: { ...path, memory_id: memory.id } },
-          body: { ...body, updated_at: memory.updated_at },
-        })
-      : api.POST("/api/agents/{agent_id}/memories", {
-          params: { path },
-          body: { ...body, text: values.text, replace: false },
-        });
-  }, onClose);
+  const save = useSave(
+    form,
+    (seen) => {
+      const body = changed(first, { ...values, confidence: Number(values.confidence) });
+      return seen
+        ? api.PATCH("/api/agents/{agent_id}/memories/{memory_id}", {
+            params: { path: { ...path, memory_id: seen.id } },
+            body: { ...body, updated_at: seen.updated_at, seen },
+          })
+        : api.POST("/api/agents/{agent_id}/memories", {
+            params: { path },
+            body: { ...body, text: values.text, replace: false },
+          });
+    },
+    onClose,
+  );
   const sensitive = values.sensitivity === "sensitive";
   const removed = memory?.contacts.filter((id) => known?.every((one) => one.id !== id)) ?? [];
   const contacts = [...(known ?? []), ...removed.map((id) => ({ id, name: "A removed contact" }))];
