@@ -7,7 +7,6 @@ goes to a gateway that the URL leads to.
 
 import asyncio
 import contextlib
-import gc
 import logging
 import time
 import uuid
@@ -58,7 +57,7 @@ class Gateway:
         self._unreadable: dict[UUID, Problem] = {}
         self._reported: dict[UUID, object] = {}
         self._takes_over_at = 0.0
-        self._draining = self._had_calls = False
+        self._draining = False
 
     @property
     def calls(self) -> int:
@@ -69,7 +68,6 @@ class Gateway:
         self._dispatch_name = await dispatch_name(self._database)
         following = [
             asyncio.create_task(self._keep(self._follow_lines, _LINES_SECONDS)),
-            asyncio.create_task(self._keep(self._collect_garbage, _LINES_SECONDS)),
             asyncio.create_task(self._keep(self._take_dials, _DIALS_SECONDS)),
         ]
         try:
@@ -105,12 +103,6 @@ class Gateway:
                 # The others could not renew their leases either, and get the time to.
                 self._takes_over_at = time.monotonic() + LEASE_SECONDS
             await asyncio.sleep(seconds)
-
-    async def _collect_garbage(self) -> None:
-        """A call's room and codecs are freed only by a collection, and with no call nobody hears the pause."""
-        if self._had_calls and not self.calls:
-            gc.collect()
-        self._had_calls = bool(self.calls)
 
     async def _follow_lines(self) -> None:
         served = [one for one in await lines.of_all_accounts(self._database) if one.options.through_gateway]
