@@ -92,7 +92,7 @@ async def transfers(site, traffic):
             site.machines[0].worker.jobs()[call.session_id].kill()
 
 
-ALL = (errands, calendar_and_mail, gateway, far_ends, transfers)
+ALL = (errands, calendar_and_mail, transfers, far_ends, gateway)
 
 
 async def _open(site):

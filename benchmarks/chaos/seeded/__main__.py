@@ -25,7 +25,8 @@ from tests.rig.fixtures import Cluster, run
 from tests.rig.home import UsedHome
 from voice_agent.devstack import postgres
 
-_BATCH = 96
+# Each call may have two of a process's hundred connections.
+_BATCH = 32
 # Once here, and not in each batch.
 _PRELOADED = (
     "voice_agent.worker.preload",

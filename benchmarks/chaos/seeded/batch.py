@@ -29,8 +29,6 @@ from voice_agent.conversation.sip_api import sip_api
 from voice_agent.runs import runner
 from voice_agent.runtime import logs
 
-# Each may have two of Postgres's hundred connections.
-_AT_ONCE = 32
 _SETTLE_SECONDS = 600
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _IN_HAND = """
@@ -52,19 +50,17 @@ def play(url, folder, seeds):
 
 
 async def _play(url, folder, seeds, exits):
-    site, calls, by_id = await _site(url, folder, exits), [], {}
+    site, by_id = await _site(url, folder, exits), {}
     exits.enter_context(jobs.kept_apart(by_id, site.clock))
     working = asyncio.create_task(runner.work(site.runners_database, site.settings, asyncio.Event()))
-    waiting = iter(seeds)
 
-    async def lane():
-        for seed in waiting:
-            calls.append(call := Call(plan_of(seed), site))
-            await call.set_up()
-            by_id[str(call.line.id)] = by_id[str(call.account_id)] = call
-            await call.play()
+    async def play_one(call):
+        await call.set_up()
+        by_id[str(call.line.id)] = by_id[str(call.account_id)] = call
+        await call.play()
 
-    await asyncio.gather(*(lane() for _ in range(_AT_ONCE)))
+    calls = [Call(plan_of(seed), site) for seed in seeds]
+    await asyncio.gather(*map(play_one, calls))
     await _settle(site)
     if working.done():
         working.result()
