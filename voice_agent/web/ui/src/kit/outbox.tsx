@@ -1,6 +1,5 @@
 import { useState } from "react";
 import { type Answer, useAction } from "../api";
-import { turns } from "../api/turns";
 import { TAB } from "../shared/draftStorage";
 import { Button } from "./controls";
 import { readDraft, useDraftNames, useDraftValue, writeDraft } from "./drafts";
@@ -36,10 +35,9 @@ export function useOutbox<T>(about: unknown, send: (text: string) => Answer<T>) 
   const named = useDraftNames();
   const name = named(about);
   const { text, sending, unsent } = current(useDraftValue<Box>(name));
-  const [inTurn] = useState(turns);
   const [error, setError] = useState<Error | null>(null);
   // Given the request itself, so that one that waits is still about what was on the screen when it was typed.
-  const action = useAction((request: () => Answer<T>) => inTurn(request));
+  const action = useAction((request: () => Answer<T>) => request());
   const post = (one: string) => {
     const end = (failed: boolean) =>
       change(name, (box) => ({
