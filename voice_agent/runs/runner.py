@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import signal
 from collections.abc import Awaitable, Callable, Mapping
@@ -80,7 +79,6 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(_every(5, "Costs", partial(pricing.price_stale, database, settings))),
         asyncio.create_task(_every(1, "Urgent items", partial(urgent.look, database))),
         asyncio.create_task(_every(20, "Digests", partial(sending.look, database))),
-        asyncio.create_task(_every(120, "Garbage", _collect_garbage)),
         asyncio.create_task(_every(3600, "Old deliveries", partial(sending.forget_old, database))),
         asyncio.create_task(host_pool.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
@@ -115,11 +113,6 @@ async def _lane(
             logger.warning("%s", error.cause)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), _RETRY_SECONDS)
-
-
-async def _collect_garbage() -> None:
-    """Python collects by the number of objects, and a run leaves few, which hold large buffers."""
-    gc.collect()
 
 
 async def _every(seconds: float, what: str, look: Callable[[], Awaitable[None]]) -> NoReturn:
