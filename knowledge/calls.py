@@ -320,7 +320,9 @@ async def begin(
 
 async def close_unconnected(scope: Scope, session_id: UUID, reason: EndReason, problem: str | None) -> None:
     """For a call that no job has: it was refused or cancelled, or could not be handed to one."""
-    await scope.run("calls.close_unconnected", session_id, reason, problem)
+    # Two statements, since ending a cancelled call's session changes its row in `calls`.
+    if await scope.value("calls.close_unconnected", session_id, reason):
+        await scope.run("calls.set_not_dialled", session_id, problem)
 
 
 async def set_cancelled(scope: Scope, session_id: UUID, cancelled: bool) -> None:

@@ -53,13 +53,14 @@ WHERE calls.account_id = current_account()
   AND CASE WHEN $1::text IS NULL THEN status <> 'ended' AND number = $2 AND brief = $3::jsonb ELSE request_key = $1 END
 
 -- name: close_unconnected
-WITH closed AS (
-    UPDATE sessions SET status = 'ended', ended_at = now(), end_reason = $2
-    WHERE account_id = current_account() AND id = $1 AND (status = 'pending' OR (status = 'active' AND ticket_hash IS NULL))
-    RETURNING id
-)
--- Nothing was dialled, so the same request may be made again.
-UPDATE calls SET problem = $3, request_key = NULL WHERE session_id IN (SELECT id FROM closed)
+UPDATE sessions SET status = 'ended', ended_at = now(), end_reason = $2
+WHERE account_id = current_account() AND id = $1 AND (status = 'pending' OR (status = 'active' AND ticket_hash IS NULL))
+RETURNING id
+
+-- name: set_not_dialled
+-- The same request may be made again.
+UPDATE calls SET problem = CASE WHEN NOT cancelled THEN $2 END, request_key = NULL
+WHERE account_id = current_account() AND session_id = $1
 
 -- name: set_cancelled
 UPDATE calls SET cancelled = $2

@@ -92,11 +92,12 @@ async def test_a_learned_skill_goes_with_either_of_its_conversations(learner):
 
 async def test_deleting_a_memory_for_good_leaves_no_copy_and_it_is_not_learned_again(learner):
     session, proposal = await learner.learned(QUOKKAS)
+    seen = await learner.records(session)
     async with learner.scope() as scope:
         await memories.delete(scope, await memories.find(scope, learner.agent.id, proposal.made_id))
+        again = await learner.submit_in(scope, seen, text=QUOKKAS)
 
-    again = await learner.submit(session, text=QUOKKAS)
-
+    assert await learner.records(session) == []
     assert (again.id, again.status, again.content.text) == (proposal.id, "withdrawn", "")
 
 

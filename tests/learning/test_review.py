@@ -23,13 +23,16 @@ async def brewing(learner, **changes):
 @pytest.mark.parametrize("steps", [["reject"], ["approve", "undo"]])
 async def test_submitting_again_returns_the_same_proposal_and_never_revives_it(learner, steps):
     first = await learner.submit(await learner.heard(TEA), text=TEA)
+    # Read while the memory stands, since a forgotten turn is no evidence.
+    later = await learner.records(await learner.heard(TEA))
     for step in steps:
         await learner.review(step, first)
     await learner.automatic()
-    later = await learner.heard(TEA)
 
-    again = await learner.submit(later, text="The owner prefers green tea")
-    shorter = await learner.assessed(await learner.submit(later, text="I prefer tea."))
+    async with learner.scope() as scope:
+        again = await learner.submit_in(scope, later, text="The owner prefers green tea")
+        shorter = await learner.submit_in(scope, later, text="I prefer tea.")
+    shorter = await learner.assessed(shorter)
 
     assert (again.id, again.status) == (first.id, "rejected" if steps == ["reject"] else "undone")
     assert shorter.status == "pending"
