@@ -19,7 +19,7 @@ class Kind(StrEnum):
     JOIN = "join"
     """A room token or a PIN was accepted or refused."""
     POLICY = "policy"
-    """A tool was offered or withheld when a session began."""
+    """How many tools were offered and withheld when a session began."""
     GATE = "gate"
     """A tool call was allowed, held or refused."""
     APPROVAL = "approval"
@@ -68,9 +68,9 @@ async def recent(
     before: tuple[datetime, UUID] | None = None,
     limit: int = 50,
 ) -> list[Decision]:
-    """The latest decisions that match, newest first. The tool is as a grant names it, or `SERVER/*`.
+    """The latest decisions that match, newest first. The tool is as a chat or a grant names it, or `SERVER/*`.
 
     `who` is a name that an entry has, or a member's present name or id.
     """
-    wanted = (agent_id, session_id, kind, channel, tool, decision, since)
+    wanted = (agent_id, session_id, kind, channel, tool and tool.strip(), decision, since)
     return await scope.all(Decision, "audit.recent", *wanted, limit, *(before or (None, None)), who)

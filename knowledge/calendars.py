@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from knowledge import text
 from knowledge.database import Database, Scope
-from policy.errors import InvalidInputError, NotFoundError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.slots import MAIN_CALENDAR
 
 
@@ -51,6 +51,18 @@ async def find(scope: Scope, wanted: str | UUID) -> Calendar:
     if str(wanted).strip().lower() == MAIN_CALENDAR:
         return await ensure(scope, MAIN_CALENDAR)
     raise NotFoundError("This account has no such calendar.", "`voice-agent calendar list` shows them.")
+
+
+async def rename(scope: Scope, calendar: Calendar, name: str) -> Calendar:
+    """The lines that book in it follow."""
+    if (name := name_of(name)) == calendar.name:
+        return calendar
+    if calendar.name == MAIN_CALENDAR:
+        raise RefusedError("The main calendar keeps its name.", "Add another, with the name that you want.")
+    if name in (MAIN_CALENDAR, *(one.name for one in await every(scope))):
+        raise InvalidInputError(f"There is already a calendar named {name!r}.", "Choose another name.")
+    await scope.run("calendars.rename", calendar.id, name)
+    return await find(scope, calendar.id)
 
 
 async def lock(scope: Scope, calendar_id: UUID) -> None:

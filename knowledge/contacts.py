@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import pins, text
+from knowledge import pins, search_patterns, text
 from knowledge.database import Scope
 from policy import contact_match
 from policy.contact_match import NO_VOCABULARY, MatchedBy, Vocabulary
@@ -69,7 +69,8 @@ async def every(scope: Scope) -> list[Contact]:
 async def page(scope: Scope, search: str, after: tuple[str, UUID] | None, limit: int) -> list[Contact]:
     """By name, after the one with this name and id. `search` is a part of a name, a note or a number."""
     digits = None if re.search(r"[^\W\d]", search) else re.sub(r"\D", "", search).lstrip("0") or None
-    return await scope.all(Contact, "contacts.page", search, digits, *(after or (None, None)), limit)
+    words = search_patterns.of_words(search)
+    return await scope.all(Contact, "contacts.page", words, digits, *(after or (None, None)), limit)
 
 
 async def with_number(scope: Scope, number: str | None) -> Contact | None:

@@ -99,6 +99,13 @@ async def every(scope: Scope) -> list[Credential]:
     return await scope.all(Credential, "credentials.list")
 
 
+async def rename(scope: Scope, credential_id: UUID, name: str) -> Credential:
+    await scope.run("credentials.rename", credential_id, text.name(name, "token"))
+    if renamed := next((one for one in await every(scope) if one.id == credential_id), None):
+        return renamed
+    raise NotFoundError("No token has that id.", "It may have been revoked.")
+
+
 async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
     """A whole id comes first, since another token may have it as its name."""
     wanted = str(id_or_name).strip().lower()

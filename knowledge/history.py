@@ -2,7 +2,6 @@
 
 import os.path
 import re
-import unicodedata
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -13,6 +12,7 @@ from knowledge import agents, contacts, ids
 from knowledge.accounts import Account
 from knowledge.database import Scope
 from knowledge.history_records import Category, Record
+from knowledge.search_patterns import pattern, plain
 from knowledge.text import bounded
 from policy.channels import PHONE_CHANNELS, Channel
 from policy.contact_match import NO_VOCABULARY, MatchedBy, Vocabulary
@@ -22,9 +22,6 @@ from policy.history import Cursor, Limits, window
 CHANNELS = (*(channel.value for channel in Channel), "imported")
 MOST_CONTEXT = 20
 _FILTER_CHARACTERS = 200
-# Each of these letters, in lower case, and the one that it is without its accent.
-_PLAIN = {letter: unicodedata.normalize("NFD", letter)[0] for letter in "àáâãäçèéêëìíîïñòóôõöùúûü"}
-_UNACCENTED = str.maketrans(_PLAIN)
 _EXCERPT_CHARACTERS = 300
 _CITED_CHARACTERS = 4000
 _CITATION = re.compile(rf"(?:({'|'.join(Category)}):)?([0-9a-f]{{8}})(?:(:[0-9a-f]{{8}})|[0-9a-f-]{{0,28}})")
@@ -114,7 +111,7 @@ async def search(
     meant = [one.name for one in await _contacts(scope, wanted.contact, vocabulary)]
     taken_for = [name for name in dict.fromkeys(meant) if party and not re.search(party, name)]
     if taken_for:
-        party = "|".join([party or "", *(f"^{_in_any_case(name)}$" for name in taken_for)])
+        party = "|".join([party or "", *(f"^{pattern(name)}$" for name in taken_for)])
     sessions = (*covered, agent and agent.id, _channels(wanted.channel), party)
     # Any word sounds like someone's name, so in the text that is not enough.
     named = [
@@ -197,14 +194,14 @@ def _party(given: str | None) -> str | None:
         return None
     if re.fullmatch(r"[-+()./ 0-9]+", name) and (digits := re.sub(r"\D", "", name).lstrip("0")):
         return f"{digits}$"
-    return f"(^|[ ,.(-]){_in_any_case(name)}($|[ ,.)-])"
+    return f"(^|[ ,.(-]){pattern(name)}($|[ ,.)-])"
 
 
 def _tool(given: str | None) -> str | None:
     """By the model's name for it, or as a grant names it."""
     if not (name := bounded(given or "", "tool's name", _FILTER_CHARACTERS)):
         return None
-    start = _in_any_case(name.replace("/", "__").removesuffix("*"))
+    start = pattern(name.replace("/", "__").removesuffix("*"))
     return f"^{start}" if name.endswith("*") else f"(^|__){start}$"
 
 
@@ -214,21 +211,7 @@ def _words(given: str | None) -> list[str]:
     for phrase, word in re.findall(
         r'"([^"]+)"|(\S+)', bounded(given or "", "search text", _FILTER_CHARACTERS)
     ):
-        word = word.strip(".,;:!?\"'()¿¡").lower().translate(_UNACCENTED) or word
+        word = plain(word.strip(".,;:!?\"'()¿¡")) or word
         stem = os.path.commonprefix([word, stemmer.stemWord(word)])  # noqa: RUF071 (of words, not paths)
-        patterns.append(_in_any_case(phrase or (stem if len(stem) > 3 else word.removesuffix("s") or word)))
+        patterns.append(pattern(phrase or (stem if len(stem) > 3 else word.removesuffix("s") or word)))
     return list(filter(None, patterns))
-
-
-def _in_any_case(text: str) -> str:
-    """With or without accents, for Postgres and Python alike. Postgres's own idea of case depends on its locale."""
-
-    def either(character: str) -> str:
-        if character in "'\u2019":
-            return "['\u2019]"
-        plain = character.lower().translate(_UNACCENTED)
-        alike = [character, plain, *(letter for letter, its in _PLAIN.items() if its == plain)]
-        forms = sorted({form for one in alike for form in (one, one.upper()) if len(form) == 1})
-        return f"[{''.join(forms)}]" if len(forms) > 1 else re.escape(character)
-
-    return r"[\s_]+".join("".join(map(either, word)) for word in text.split())

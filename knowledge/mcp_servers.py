@@ -1,6 +1,6 @@
 """An account's MCP servers, and the tools that each was last seen to have."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
@@ -77,9 +77,7 @@ async def add(
     try:
         server = await scope.one(Server, "mcp.add", name, preset, transport, auth, address, connection)
     except asyncpg.UniqueViolationError:
-        raise InvalidInputError(
-            f"There is already a server named {name}.", "Choose another name, or remove that one first."
-        ) from None
+        raise _taken(name) from None
     await _audit(scope, server, "added")
     return server
 
@@ -120,6 +118,19 @@ async def get(scope: Scope, server_id: UUID) -> Server:
 async def set_enabled(scope: Scope, server: Server, enabled: bool) -> Server:
     await _audit(scope, server, "enabled" if enabled else "disabled")
     return await scope.one(Server, "mcp.set_enabled", server.id, enabled)
+
+
+async def rename(scope: Scope, server: Server, name: str, model_names: Mapping[str, str]) -> Server:
+    """`model_names` has the model's new name for each of its tools."""
+    try:
+        renamed = await scope.first(Server, "mcp.rename", server.id, server.name, name, dict(model_names))
+    except asyncpg.UniqueViolationError:
+        raise _taken(name) from None
+    if renamed is None:
+        raise NotFoundError(f"{server.name} has just been renamed or removed.", "Look at it again.")
+    await scope.run("mcp.follow_name", server.id, server.name, name, dict(model_names))
+    await _audit(scope, renamed, "renamed", f"by the owner, from {server.name}")
+    return renamed
 
 
 async def remove(scope: Scope, server: Server) -> None:
@@ -167,8 +178,12 @@ async def tools_named(scope: Scope, names: Sequence[str]) -> list[Listed]:
     return await scope.all(Listed, "mcp.tools_named", list(names))
 
 
-async def _audit(scope: Scope, server: Server, decision: str) -> None:
-    entry = audit.Decision(
-        kind=audit.Kind.SERVER, tool=f"{server.name}/*", decision=decision, reason="by the owner"
+def _taken(name: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"There is already a server named {name}.", "Choose another name, or remove that one first."
     )
+
+
+async def _audit(scope: Scope, server: Server, decision: str, reason: str = "by the owner") -> None:
+    entry = audit.Decision(kind=audit.Kind.SERVER, tool=f"{server.name}/*", decision=decision, reason=reason)
     await audit.append(scope, entry)

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -13,6 +12,7 @@ from uuid import UUID, uuid4
 import asyncpg
 from pydantic import BaseModel
 
+from knowledge import search_patterns
 from knowledge.agents import Agent
 from knowledge.database import Scope
 from knowledge.recall import index, partitions
@@ -199,7 +199,7 @@ async def page(
     scope: Scope, agent_id: UUID, wanted: Filter, after: tuple[datetime, UUID] | None, limit: int
 ) -> list[Memory]:
     """Newest first, with what is shared. `after` is the `created_at` and the id of the last one seen."""
-    patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in wanted.search.split()]
+    patterns = search_patterns.of_words(wanted.search)
     narrowed = wanted.kind, wanted.audience, wanted.source, wanted.category, patterns
     return await scope.all(
         Memory, "memories.page", agent_id, list(wanted.statuses), *narrowed, *(after or (None, None)), limit

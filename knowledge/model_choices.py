@@ -31,6 +31,8 @@ class ModelChoice(BaseModel, frozen=True):
     options: dict[str, JsonValue] = {}
     # Chosen through the API: it may reach public addresses only, and no file.
     public_only: bool = False
+    # Or also those of this machine and its network, where the operator's own account said that it is.
+    own_network: bool = False
 
 
 class StageChoice(BaseModel, frozen=True):

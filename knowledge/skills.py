@@ -172,14 +172,16 @@ async def remove_rules(scope: Scope, agent: Agent, rule: Rule, slugs: Sequence[s
 
 def taken(slug: str) -> InvalidInputError:
     return InvalidInputError(
-        f"This account already has a skill {slug}.", "Choose another --slug, or change or delete that one."
+        f"This account already has a skill {slug}.",
+        "Choose another slug (--slug), or change or delete that one.",
     )
 
 
 def _columns(document: Document) -> tuple[object, ...]:
     if not document.slug or document.slug != slug_of(document.slug):
         raise InvalidInputError(
-            f"{document.slug!r} cannot be a skill's slug.", "Give a --slug of letters, digits and hyphens."
+            f"{document.slug!r} cannot be a skill's slug.",
+            "Give it a slug (--slug) of letters, digits and hyphens.",
         )
     if not document.description.strip():
         raise InvalidInputError("The skill's description is empty.", "Say what it is for and when to use it.")

@@ -51,7 +51,7 @@ class Destination(NamedTuple):
 
 def why_not_take(load: Load, limits: Limits) -> str | None:
     if load.calls >= limits.calls_at_once:
-        return f"The line has its limit of {limits.calls_at_once} calls at once (`line set --max-calls`)."
+        return f"The line has its limit of {limits.calls_at_once} calls at once (--max-calls)."
     if load.minutes >= limits.minutes_a_day:
         return f"Today's {limits.minutes_a_day:g} call minutes are used (VOICE_AGENT_DAILY_CALL_MINUTES)."
     return None

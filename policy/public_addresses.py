@@ -47,6 +47,11 @@ def on_home_network(address: str) -> bool:
     return objection(address) == "a private address" and ip_address(address) not in _AMAZON_LOCAL
 
 
+def on_own_network(address: str) -> bool:
+    """Whether it is this machine's, or one on its home network."""
+    return objection(address) == "a loopback address" or on_home_network(address)
+
+
 def is_numeric(host: str) -> bool:
     """Whether the host is an address in some spelling, and so no name to look up."""
     return ":" in host or bool(_ENDS_IN_A_NUMBER.fullmatch(host.lower().rstrip(".")))

@@ -55,7 +55,7 @@ def changed(
         new = Options.model_validate(fields)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        option = [part for part in first["loc"] if isinstance(part, str)][-1].replace("_", "-")
+        option = [part for part in first["loc"] if isinstance(part, str)][-1].replace("_", " ")
         raise InvalidInputError(
             f"The line's {option} is wrong: {first['msg']}.", "See `voice-agent line add --help`."
         ) from None
@@ -122,7 +122,7 @@ def _checked_carrier(old: Carrier | None, given: dict[str, Any]) -> dict[str, An
     name = given.get("name", old.name if old else "").lower()
     if name not in ("twilio", "telnyx"):
         raise InvalidInputError(
-            "The line's carrier is missing or unknown.", "Give --carrier twilio or telnyx."
+            "The line's carrier is missing or unknown.", "Choose Twilio or Telnyx (--carrier)."
         )
     # What one account calls the number means nothing in another.
     same = old and (old.name, old.account) == (name, given.get("account", old.account) or None)
@@ -132,14 +132,16 @@ def _checked_carrier(old: Carrier | None, given: dict[str, Any]) -> dict[str, An
     if not fields.get("public_url"):
         raise InvalidInputError(
             f"{name.title()} needs the public URL at which it reaches this installation.",
-            "Give --public-url with the https:// address of your tunnel or proxy.",
+            "Give the https:// address of your tunnel or proxy as the public URL (--public-url).",
         )
     if name == "twilio" and not fields["account"]:
         raise InvalidInputError(
-            "Twilio needs the account's SID.", "Give --carrier-account with the one that begins with AC."
+            "Twilio needs the account's SID.", "Give the one that begins with AC (--carrier-account)."
         )
     if name == "telnyx" and fields["account"]:
-        raise InvalidInputError("Telnyx knows the account by its API key.", "Leave out --carrier-account.")
+        raise InvalidInputError(
+            "Telnyx knows the account by its API key.", "Leave out the account SID (--carrier-account)."
+        )
     return fields | {"public_url": setup.public_url(fields["public_url"])}
 
 
@@ -160,7 +162,7 @@ def _checked_trunk(trunk: dict[str, Any]) -> dict[str, Any]:
     if not (trunk.get("allowed_addresses") or trunk.get("inbound_username")):
         raise InvalidInputError(
             "Anyone who can reach the bridge could send this line calls, under any caller's number.",
-            "Give --allow-address with your carrier's addresses, or --inbound-username.",
+            "Give your carrier's addresses (--allow-address), or a username for calls in (--inbound-username).",
         )
     return trunk
 

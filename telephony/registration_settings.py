@@ -37,7 +37,7 @@ def changed(old: Registration | None, given: Mapping[str, Any]) -> dict[str, Any
     if "host" not in fields:
         raise InvalidInputError(
             "This line does not register anywhere yet.",
-            "Give its SIP address, with --register sip:USER@HOST.",
+            "Give its SIP address (--register), like sip:620@fritz.box.",
         )
     if len(transports := transports - {None}) > 1:
         raise InvalidInputError(

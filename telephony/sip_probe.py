@@ -27,7 +27,9 @@ def probe(trunk: Trunk, at: str | None = None) -> int:
     try:
         family, *_, address = socket.getaddrinfo(at or host, port, type=kind)[0]
     except (OSError, UnicodeError):
-        raise UnavailableError(f"{host} has no address in DNS.", "Check --trunk-address.") from None
+        raise UnavailableError(
+            f"{host} has no address in DNS.", "Check the address for calls out (--trunk-address)."
+        ) from None
     try:
         with socket.socket(family, kind) as plain:
             plain.settimeout(_SECONDS)
@@ -46,7 +48,9 @@ def probe(trunk: Trunk, at: str | None = None) -> int:
             "Check the address, the transport and your firewall. Some carriers ignore addresses that they do not know.",
         ) from None
     if answer is None:
-        raise UnavailableError(f"{host}:{port} does not speak SIP.", "Check --trunk-address.")
+        raise UnavailableError(
+            f"{host}:{port} does not speak SIP.", "Check the address for calls out (--trunk-address)."
+        )
     return int(answer[1])
 
 

@@ -66,7 +66,10 @@ async def outbound_trunk(sip_client: SipApi, database: Database, line: Line) -> 
                 return trunk.sip_trunk_id
         if again:
             await reconcile(sip_client, database)
-    raise UnavailableError(f"The line {line.number} has no outbound trunk.", "Give it --trunk-address.")
+    raise UnavailableError(
+        f"The line {line.number} has no outbound trunk.",
+        "Give it an address for calls out (--trunk-address).",
+    )
 
 
 async def _reconcile(sip_client: SipApi, lines: list[Line]) -> list[str]:

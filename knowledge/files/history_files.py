@@ -118,7 +118,8 @@ def _spelt(written: str, day_first: bool | None) -> datetime:
         first, second = int(digits[1]), int(digits[2])
         if first != second and max(first, second) <= 12:
             raise InvalidInputError(
-                f"{digits[0]} can be read two ways.", "Give --day-first or --month-first."
+                f"{digits[0]} can be read two ways.",
+                "Say whether the day or the month comes first (--day-first, --month-first).",
             )
     # A zone's abbreviation that it does not know would be dropped with a warning, and a missing part filled in.
     with warnings.catch_warnings(action="error"):

@@ -11,7 +11,13 @@ WHERE account_id = current_account()
   AND ($2::uuid IS NULL OR session_id = $2)
   AND ($3::text IS NULL OR kind = $3)
   AND ($4::text IS NULL OR channel = $4)
-  AND ($5::text IS NULL OR tool = $5 OR ($5 LIKE '%/*' AND starts_with(tool, left($5, -1))))
+  AND ($5::text IS NULL OR lower($5) IN (lower(tool), lower(replace(tool, '/', '__')))
+       OR ($5 LIKE '%/*' AND starts_with(tool, lower(left($5, -1))))
+       -- A name that a provider would refuse is another in a chat.
+       OR tool IN (
+           SELECT mcp_servers.name || '/' || mcp_tools.tool FROM mcp_tools JOIN mcp_servers ON mcp_servers.id = server_id
+           WHERE mcp_tools.account_id = current_account() AND mcp_tools.name = $5
+       ))
   AND ($6::text IS NULL OR decision = $6)
   AND ($7::timestamptz IS NULL OR at >= $7)
   AND at <= coalesce($9::timestamptz, 'infinity')

@@ -10,6 +10,13 @@ WHERE calendars.account_id = current_account() ORDER BY name
 -- name: lock
 SELECT FROM calendars WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
 
+-- name: rename
+WITH its_lines AS (
+    UPDATE lines SET options = jsonb_set(options, '{booking,calendar}', to_jsonb($2::text))
+    WHERE account_id = current_account() AND options #>> '{booking,calendar}' = (SELECT name FROM calendars WHERE id = $1)
+)
+UPDATE calendars SET name = $2 WHERE account_id = current_account() AND id = $1
+
 -- name: remove
 DELETE FROM calendars WHERE account_id = current_account() AND id = $1
 

@@ -22,7 +22,7 @@ SELECT *, pin_hash IS NOT NULL AS has_pin,
        ARRAY(SELECT number FROM contact_numbers WHERE contact_id = contacts.id ORDER BY position) AS numbers
 FROM contacts
 WHERE account_id = current_account() AND ($3::text IS NULL OR (lower(name), id) > (lower($3), $4))
-  AND (strpos(lower(name), lower($1)) > 0 OR strpos(lower(note), lower($1)) > 0 OR id IN (
+  AND (concat_ws(' ', name, note) ~ ALL($1::text[]) OR id IN (
       SELECT contact_id FROM contact_numbers WHERE account_id = current_account() AND strpos(number, $2) > 0
   ))
 ORDER BY lower(name), id

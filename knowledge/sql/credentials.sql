@@ -30,6 +30,12 @@ RETURNING member_id
 SELECT credentials.*, members.name AS member, role FROM credentials JOIN members ON members.id = member_id
 WHERE credentials.account_id = current_account() AND coalesce(expires_at > now(), true) ORDER BY credentials.created_at
 
+-- name: rename
+-- A token that acts as nobody else has a member of its own, by its name.
+WITH renamed AS (UPDATE credentials SET name = $2 WHERE account_id = current_account() AND id = $1 RETURNING member_id, kind)
+UPDATE members SET name = $2 FROM renamed
+WHERE account_id = current_account() AND id = member_id AND is_token AND kind = 'token'
+
 -- name: revoke
 DELETE FROM credentials WHERE account_id = current_account() AND id = $1
 

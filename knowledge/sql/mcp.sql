@@ -24,6 +24,27 @@ UPDATE grants SET seen = (seen::jsonb - $2::text)::json WHERE account_id = curre
 -- name: set_enabled
 UPDATE mcp_servers SET enabled = $2 WHERE account_id = current_account() AND id = $1 RETURNING *
 
+-- name: rename
+UPDATE mcp_servers SET name = $3, tool_facts = (
+    SELECT coalesce(jsonb_agg(jsonb_set(fact, '{0}', $4::jsonb -> (fact ->> 1)) ORDER BY place), '[]')::json
+    FROM jsonb_array_elements(tool_facts::jsonb) WITH ORDINALITY AS facts (fact, place)
+)
+WHERE account_id = current_account() AND id = $1 AND name = $2
+RETURNING *
+
+-- name: follow_name
+-- Grants are removed and made anew, so that a restore removes those under the old name. It could not match a later
+-- revocation to them.
+WITH tools AS (
+    UPDATE mcp_tools SET name = $4::jsonb ->> tool WHERE account_id = current_account() AND server_id = $1
+), pins AS (
+    UPDATE route_pins SET server = $3 WHERE account_id = current_account() AND server = $2
+), earlier AS (
+    DELETE FROM grants WHERE account_id = current_account() AND starts_with(tool, $2::text || '/') RETURNING *
+)
+INSERT INTO grants (agent_id, channel, tool, effect, approval, seen)
+SELECT agent_id, channel, $3::text || substr(tool, length($2::text) + 1), effect, approval, seen FROM earlier
+
 -- name: remove
 WITH its_grants AS (DELETE FROM grants WHERE account_id = current_account() AND starts_with(tool, $2))
 DELETE FROM mcp_servers WHERE account_id = current_account() AND id = $1

@@ -33,7 +33,7 @@ ORDER BY created_at
 SELECT * FROM memories
 WHERE account_id = current_account() AND (agent_id = $1 OR shared) AND status = ANY($2::text[])
   AND ($3::text IS NULL OR kind = $3) AND ($4::text IS NULL OR audience = $4) AND ($5::text IS NULL OR source = $5)
-  AND ($6::text IS NULL OR category = $6) AND text ILIKE ALL($7::text[])
+  AND ($6::text IS NULL OR category = $6) AND text ~ ALL($7::text[])
   AND ($8::timestamptz IS NULL OR (created_at, id) < ($8, $9::uuid))
 ORDER BY created_at DESC, id DESC LIMIT $10
 

@@ -14,7 +14,9 @@ from knowledge.lines import Carrier
 from policy import size_limits
 from telephony.connection import Trouble
 
-SET_UP_AGAIN = "Run `voice-agent line set` with the line's --public-url, which sets the number up again."
+SET_UP_AGAIN = (
+    "Give the line its public URL (--public-url) again with `voice-agent line set`, to set the number up."
+)
 _REQUEST_SECONDS = 10
 
 

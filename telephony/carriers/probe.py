@@ -17,7 +17,7 @@ from telephony.connection import Trouble
 _SECONDS = 8
 _POINT_IT = (
     "Start the tunnel or proxy, and point it at the gateway's port. "
-    "If its address has changed, give the line the new --public-url."
+    "If its address has changed, give the line the new public URL (--public-url)."
 )
 ANOTHER_GATEWAY = Trouble(
     "public_url",

@@ -18,7 +18,7 @@ def read(text: str, region: str | None) -> Contents:
     region = (region or "").strip().upper() or None
     if region and region not in phonenumbers.SUPPORTED_REGIONS:
         raise InvalidInputError(
-            f"{region!r} is not a country.", "Give --region two letters, like US, GB or DE."
+            f"{region!r} is not a country.", "Give the country (--region) as two letters, like US, GB or DE."
         )
     text = plain_text(text)
     if vcards.found_in(text):

@@ -80,7 +80,7 @@ def number(piece: str, region: str | None) -> str:
         return numbers.e164(piece, region)
     if not region and re.fullmatch(r"[\W\d]+", piece) and len(_digits(piece)) >= 7:
         raise InvalidInputError(
-            f"{shown} has no country code.", "Give --region, like --region US, or write it like +12025550100."
+            f"{shown} has no country code.", "Give the country (--region US), or write it like +12025550100."
         )
     national = numbers.e164(piece, region)
     if not _surely_national(_digits(piece), national):

@@ -43,7 +43,7 @@ _CERTIFICATE = {
     "expired": ("has expired, or is not valid yet", "Have it renewed, and check this machine's clock."),
     "": (
         "is not signed by an authority that this line trusts",
-        "If the server is your own, give the line its authority's certificate with --authority-file.",
+        "If the server is your own, give the line its authority's certificate (--authority-file).",
     ),
 }
 

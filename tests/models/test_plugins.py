@@ -250,7 +250,7 @@ async def test_without_a_stored_key_the_plugin_reads_its_own_variables(build, mo
 @pytest.mark.parametrize(
     ("stage", "provider", "fields", "said"),
     [
-        (LLM, "anthropic", {"voice": "v"}, "takes no voice. Leave out --voice"),
+        (LLM, "anthropic", {"voice": "v"}, "takes no voice. Leave out the voice"),
         (LLM, "anthropic", {"language": "de"}, "takes no language"),
         (LLM, "anthropic", {"options": {"temprature": 1}}, "no option 'temprature'. It has temperature"),
         (LLM, "anthropic", {"keys": {}}, "ANTHROPIC_API_KEY.*key set"),

@@ -24,7 +24,7 @@ async def stored_models(console):
         return (await agents.find(scope, console.agent.id)).models
 
 
-async def test_a_model_chosen_through_the_api_is_marked_and_reaches_nothing_private(console, internet):
+async def test_a_model_chosen_through_the_api_is_marked_and_names_no_file_or_other_address(console, internet):
     wanted = {"provider": "compatible", "model": "big", "url": "https://public.test/v1"}
     await console.ask("PUT", f"{MODELS}/learning", wanted)
     await console.ask("PUT", f"{MODELS}/learning", {"provider": "openai"}, fallback="true")
@@ -34,7 +34,6 @@ async def test_a_model_chosen_through_the_api_is_marked_and_reaches_nothing_priv
 
     for body, code in (
         (wanted | {"public_only": False}, "invalid"),
-        (wanted | {"url": "https://private.test/v1"}, "refused"),
         (wanted | {"options": {"base_url": "https://private.test"}}, "refused"),
         ({"provider": "local", "model": "/srv/own.gguf"}, "refused"),
         ({"provider": "no_such_plugin"}, "invalid"),

@@ -18,7 +18,7 @@ WITHOUT_A_CHECK = {
         *("add_skill_rule", "change_caller_sms", "change_consolidation", "change_http_service"),
         *("change_owner_numbers", "change_returning", "change_screening", "change_server"),
         *("change_tool_route", "change_urgency_rules", "set_learning", "set_price", "set_reflection"),
-        "use_calendar",
+        *("rename_calendar", "rename_token", "use_calendar"),
     },
 }
 _EDITING = re.compile("(put|change|edit|save|autosave|replace|rename|update)_")

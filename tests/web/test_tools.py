@@ -41,9 +41,8 @@ async def test_a_server_is_reached_with_its_key_and_only_while_it_is_public(cons
         assert "only public ones" in (await console.ask("POST", f"{path}/test"))["problem"]
 
 
-async def test_programs_and_private_addresses_are_left_to_the_operator(console):
+async def test_programs_are_left_to_the_command_line(console):
     for wanted, said in (
-        ({"url": "http://private.test/mcp"}, "command line"),
         ({"preset": "time"}, "voice-agent mcp add time"),
         ({"command": ["true"]}, "not permitted"),
         ({}, "Give one"),
@@ -58,12 +57,11 @@ async def test_an_import_reads_nothing_of_the_operators_environment(console, des
         "desk": {"url": desk_url},
         "keyed": {"url": desk_url, "headers": {"X-Key": "${OPERATORS}"}},
         "program": {"command": "true"},
-        "inner": {"url": "http://private.test/mcp"},
         "\ud800": {"url": "http://public.test/\ud800"},
     }
     answer = await console.ask("POST", "/mcp-imports", {"text": json.dumps({"mcpServers": listed})})
 
-    assert [one["outcome"] for one in answer["servers"]] == ["added", *["refused"] * 4]
+    assert [one["outcome"] for one in answer["servers"]] == ["added", *["refused"] * 3]
     [server] = await every(console, "/mcp-servers")
     assert (server["status"], server["by_operator"]) == ("ok", False)
 

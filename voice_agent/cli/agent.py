@@ -10,9 +10,9 @@ import typer
 from knowledge import agents
 from knowledge.fleet import lifecycle
 from knowledge.fleet.ledger import recent
-from policy.errors import InvalidInputError
+from policy.errors import InvalidInputError, RefusedError
 from policy.lifecycle import State
-from voice_agent.cli.command import CommandContext, LimitOption, command, group
+from voice_agent.cli.command import CommandContext, LimitOption, ask, command, group
 from voice_agent.cli.output import moment, printable, table
 from voice_agent.runtime.progress import say
 
@@ -74,6 +74,38 @@ async def change(
             scope, agent, name=name, description=description, greeting=greeting, make_default=default
         )
     ctx.show(agent, f"Changed {agent.name}.")
+
+
+@command(app)
+async def remove(
+    ctx: CommandContext,
+    which: Annotated[str, typer.Argument(metavar="AGENT")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Remove an agent, with its conversations, calls, memories and all else that is its own.
+
+    It first shows what goes. The default agent stays, and so does one that answers a line or is at work.
+    """
+    from knowledge.erasures import agent as erasing  # noqa: PLC0415
+
+    ctx.agent = which
+    async with ctx.opened() as (database, account, agent):
+        async with database.account(account.id) as scope:
+            removal = await erasing.preview(scope, agent, ctx.settings.lost_seconds)
+        if not (yes or removal.obstacles):
+            counts = "".join(
+                f"\n  {kind.replace('_', ' ')}: {count:,}" for kind, count in removal.goes.items()
+            )
+            question = (
+                f"This deletes {agent.name}, with its soul, note and grants.{counts}\nType its name to go on"
+            )
+            if ask(question).casefold() != agent.name.casefold():
+                raise RefusedError(
+                    "That was not confirmed, and nothing was deleted.", "Type the name, or say --yes."
+                )
+        async with database.account(account.id) as scope:
+            removal = await erasing.remove(scope, agent, ctx.settings.lost_seconds)
+    ctx.show(removal, f"Removed {agent.name}.")
 
 
 @command(app)

@@ -23,7 +23,6 @@ from policy.delegation import Ancestor, Inherited
 from policy.errors import UnavailableError
 from policy.hours import Timetable
 from policy.resolution import Inputs, Policy, inherit, resolve
-from policy.tools import Decision, Offered, ungranted
 from voice_agent.conversation import hooks, keyterms, line_hours, prompt, start_hook, tool_selection
 from voice_agent.conversation.erased_context import ErasedContext
 from voice_agent.conversation.recall import Recall
@@ -304,21 +303,13 @@ def _embedder(selection: Selection, keys: Keys, recorder: Recorder) -> Embedder 
 
 
 def _audited(session: sessions.Session, snapshot: Policy) -> Audited:
-    """Servers' tools that nobody granted are in the snapshot alone: there may be hundreds."""
-    decided: list[Decision] = [
-        *snapshot.tools,
-        *(t for t in snapshot.withheld if not t.server or t.reason != ungranted(session.channel)),
-    ]
-    decisions = (
-        audit.Decision(
-            kind=audit.Kind.POLICY,
-            agent_id=session.agent_id,
-            session_id=session.id,
-            channel=snapshot.channel,
-            tool=tool.address,
-            decision="offered" if isinstance(tool, Offered) else "withheld",
-            reason=tool.reason,
-        )
-        for tool in decided
+    """One entry, since each message of a chat is a session. The snapshot has every tool with its reason."""
+    entry = audit.Decision(
+        kind=audit.Kind.POLICY,
+        agent_id=session.agent_id,
+        session_id=session.id,
+        channel=snapshot.channel,
+        decision="offered",
+        reason=f"tools offered: {len(snapshot.tools)}, withheld: {len(snapshot.withheld)}",
     )
-    return Audited(decisions=tuple(decisions))
+    return Audited(decisions=(entry,))

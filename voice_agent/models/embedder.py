@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -75,7 +76,11 @@ class Served:
         url, key = endpoints.endpoint(choice, keys)
         self._url = f"{url}/embeddings"
         guarded = endpoints.is_guarded(choice)
-        connector = public_clients.connector if guarded else aiohttp.TCPConnector
+        connector = (
+            partial(public_clients.connector, own_network=choice.own_network)
+            if guarded
+            else aiohttp.TCPConnector
+        )
         self._http = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {key}"},
             timeout=aiohttp.ClientTimeout(endpoints.deadline(choice, keys), connect=5),

@@ -73,7 +73,9 @@ def http_client(choice: ModelChoice) -> httpx2.AsyncClient:
     # Connections are kept between turns: a new TLS handshake would be heard.
     limits = httpx2.Limits(max_connections=20, keepalive_expiry=120)
     if is_guarded(choice):
-        http = httpx2.AsyncClient(transport=public_clients.Transport(certificates(), limits))
+        http = httpx2.AsyncClient(
+            transport=public_clients.Transport(certificates(), limits, own_network=choice.own_network)
+        )
     else:
         http = httpx2.AsyncClient(verify=certificates(), limits=limits)
     return limited_responses.limit(http, ANSWER_BYTES)

@@ -52,9 +52,9 @@ class Factory:
         self.keys = keys
         self.built: list[tuple[Stage, ModelChoice, Any]] = []
         self._clients: dict[
-            tuple[endpoints.Endpoint, bool], tuple[openai.AsyncOpenAI, httpx2.AsyncClient]
+            tuple[endpoints.Endpoint, bool, bool], tuple[openai.AsyncOpenAI, httpx2.AsyncClient]
         ] = {}
-        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     def auto_fallbacks(self, stage: Stage, selection: Selection) -> list[AutoFallback]:
@@ -189,16 +189,21 @@ class Factory:
         return openai_plugin.TTS(**{"response_format": "pcm", "client": self.client(choice), **given})
 
     def _connection(self, choice: ModelChoice) -> tuple[openai.AsyncOpenAI, httpx2.AsyncClient]:
-        way = endpoints.endpoint(choice, self.keys), endpoints.is_guarded(choice)
+        way = endpoints.endpoint(choice, self.keys), endpoints.is_guarded(choice), choice.own_network
         if way not in self._clients:
             http = endpoints.http_client(choice)
             self._clients[way] = endpoints.client(choice, self.keys, http), http
         return self._clients[way]
 
     def _for_websockets(self, choice: ModelChoice) -> aiohttp.ClientSession:
-        if (guarded := endpoints.is_guarded(choice)) not in self._sessions:
-            connector = public_clients.connector if guarded else aiohttp.TCPConnector
-            self._sessions[guarded] = aiohttp.ClientSession(
+        guarded, own_network = way = endpoints.is_guarded(choice), choice.own_network
+        if way not in self._sessions:
+            connector = (
+                partial(public_clients.connector, own_network=own_network)
+                if guarded
+                else aiohttp.TCPConnector
+            )
+            self._sessions[way] = aiohttp.ClientSession(
                 connector=connector(ssl=endpoints.certificates()), trust_env=not guarded
             )
-        return self._sessions[guarded]
+        return self._sessions[way]

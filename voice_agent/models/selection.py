@@ -184,7 +184,7 @@ def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = F
     if secret := next(filter(_SECRET_OPTION.search, choice.options), None):
         raise InvalidInputError(
             f"Options are stored and shown as plain text, so {secret} cannot be one.",
-            "Store it with `voice-agent key set NAME` and pass --key NAME, or put it in the environment.",
+            "Store it with `voice-agent key set NAME` and choose it (--key NAME), or put it in the environment.",
         )
     if choice.public_only:
         public_choices.check(choice)
@@ -194,7 +194,7 @@ def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = F
         if not keys.source(choice.key or ""):
             # Not repeated here: people paste the key where its name belongs.
             raise InvalidInputError(
-                "--key takes the name of a stored key, and none has that name.",
+                "The key (--key) is the name of a stored key, and none has that name.",
                 "Store the key first, with `voice-agent key set NAME`.",
             )
         keys.check_may_have(choice)
@@ -216,7 +216,8 @@ def checked(stage: Stage, choice: ModelChoice, keys: Keys, *, fallback: bool = F
 def _checked_compatible(choice: ModelChoice) -> ModelChoice:
     if not (choice.url and choice.model):
         raise InvalidInputError(
-            "An OpenAI-compatible server needs its URL and a model's name.", "Give both MODEL and --url."
+            "An OpenAI-compatible server needs its URL and a model's name.",
+            "Give both the model and the URL (--url).",
         )
     try:
         url = checked_url(choice.url.strip(), ("http", "https"), "http://localhost:11434/v1")
@@ -225,7 +226,7 @@ def _checked_compatible(choice: ModelChoice) -> ModelChoice:
     if re.match(r"[^/]*//[^/]*@", url):
         raise InvalidInputError(
             "A URL is stored and shown as plain text, so it cannot hold a password.",
-            "Store it with `voice-agent key set NAME` and pass --key NAME.",
+            "Store it with `voice-agent key set NAME` and choose it as the key (--key NAME).",
         )
     return choice.model_copy(update={"url": url})
 

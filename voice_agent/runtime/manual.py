@@ -12,6 +12,7 @@ import Stemmer
 from pydantic import BaseModel
 
 from policy.errors import InvalidInputError, NotFoundError, UnavailableError
+from policy.words import folded
 
 _PACKAGE = Path(__file__).parents[1]
 _PASSAGE_CHARACTERS = 1200
@@ -160,7 +161,7 @@ def _index() -> list[_Indexed]:
 
 def _stems(text: str) -> list[str]:
     # The program's name is in every example, and would otherwise match every question about an agent or a voice.
-    words = re.findall(r"[^\W_]+", re.sub(r"voice[-_]agent", " ", text.casefold()))
+    words = re.findall(r"[^\W_]+", re.sub(r"voice[-_]agent", " ", folded(text)))
     kept = [_ALIKE.get(word, word) for word in words if word not in _IGNORED]
     stems: list[str] = Stemmer.Stemmer("english").stemWords(kept)
     return stems

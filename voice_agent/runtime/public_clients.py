@@ -1,4 +1,4 @@
-"""HTTP clients that connect to public addresses only.
+"""HTTP clients that connect to public addresses only, or with `own_network` to the operator's own too.
 
 The check sits where the socket is opened, below redirects and TLS: each hop passes it, and the certificate is
 still checked against the name. No proxy is used, since a proxy would look the name up again by itself.
@@ -9,6 +9,8 @@ import asyncio
 import socket
 import ssl
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -27,7 +29,13 @@ _SECONDS_PER_ADDRESS = 2
 class Transport(httpx2.AsyncHTTPTransport):
     """An httpx client that is given a transport takes no proxy from the environment."""
 
-    def __init__(self, certificates: ssl.SSLContext, limits: httpx2.Limits = _USUAL_LIMITS) -> None:
+    def __init__(
+        self,
+        certificates: ssl.SSLContext,
+        limits: httpx2.Limits = _USUAL_LIMITS,
+        *,
+        own_network: bool = False,
+    ) -> None:
         super().__init__(verify=certificates)
         # httpx has no argument for httpcore's backend. Should it rename its pool, this fails and lets nothing by.
         del self._pool
@@ -36,13 +44,15 @@ class Transport(httpx2.AsyncHTTPTransport):
             max_connections=limits.max_connections,
             max_keepalive_connections=limits.max_keepalive_connections,
             keepalive_expiry=limits.keepalive_expiry,
-            network_backend=_Backend(),
+            network_backend=_Backend(own_network),
         )
 
 
-def connector(**options: Any) -> aiohttp.TCPConnector:
+def connector(*, own_network: bool = False, **options: Any) -> aiohttp.TCPConnector:
     """For an aiohttp session, which must have neither `trust_env` nor a proxy."""
-    return aiohttp.TCPConnector(resolver=_Resolver(), socket_factory=_socket, **options)
+    return aiohttp.TCPConnector(
+        resolver=_Resolver(own_network), socket_factory=partial(_socket, own_network), **options
+    )
 
 
 def refusal_behind(error: BaseException | None) -> NotPublicError | None:
@@ -56,7 +66,10 @@ def refusal_behind(error: BaseException | None) -> NotPublicError | None:
     return None
 
 
+@dataclass
 class _Backend(httpcore2.AsyncNetworkBackend):
+    own_network: bool
+
     async def connect_tcp(
         self,
         host: str,
@@ -68,7 +81,7 @@ class _Backend(httpcore2.AsyncNetworkBackend):
         connect = httpcore2.AnyIOBackend().connect_tcp
         try:
             async with asyncio.timeout(timeout):
-                *earlier, last = await public_urls.addresses_of(host)
+                *earlier, last = await public_urls.addresses_of(host, own_network=self.own_network)
                 for address in earlier:
                     try:
                         return await connect(
@@ -83,12 +96,15 @@ class _Backend(httpcore2.AsyncNetworkBackend):
             raise httpcore2.ConnectError(str(error)) from error
 
 
+@dataclass
 class _Resolver(AbstractResolver):
+    own_network: bool
+
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
         try:
-            found = await public_urls.addresses_of(host)
+            found = await public_urls.addresses_of(host, own_network=self.own_network)
         except NotPublicError as error:
             raise PermissionError(str(error)) from error
         return [
@@ -107,11 +123,11 @@ class _Resolver(AbstractResolver):
         pass
 
 
-def _socket(target: aiohttp.AddrInfoType) -> socket.socket:
+def _socket(own_network: bool, target: aiohttp.AddrInfoType) -> socket.socket:
     """aiohttp does not ask its resolver about a host that is an address already."""
     family, kind, protocol, _, (address, *_) = target
     try:
-        public_urls.require_public(str(address), str(address))
+        public_urls.require_public(str(address), str(address), own_network=own_network)
     except NotPublicError as error:
         raise PermissionError(str(error)) from error
     return socket.socket(family, kind, protocol)

@@ -1,7 +1,8 @@
 """What is given through the API may lead to public addresses only.
 
 `check` and `check_host` refuse early and kindly. A name can resolve differently a moment later, so what holds
-is `addresses_of`, which `public_clients` asks for each connection.
+is `addresses_of`, which `public_clients` asks for each connection. The one exception is a model server or an
+MCP server that the operator's own account runs: see `check_server`.
 """
 
 import asyncio
@@ -11,7 +12,7 @@ import socket
 from urllib.parse import urlsplit
 
 from policy.errors import InvalidInputError, RefusedError
-from policy.public_addresses import is_numeric, objection
+from policy.public_addresses import is_numeric, objection, on_own_network
 from voice_agent.runtime.settings import checked_url
 
 OPERATOR_CAN = "The operator can add it at the command line."
@@ -40,6 +41,23 @@ async def check(url: str) -> None:
     await _check(urlsplit(url.strip()).hostname or "")
 
 
+async def check_server(url: str, *, operators_account: bool) -> bool:
+    """As `check`, but the operator's account may name a server on its own network. Returns whether this is one.
+
+    A public server never is, so that neither its redirects nor a change of its DNS can lead inside.
+    """
+    try:
+        await check(url)
+    except NotPublicError:
+        if operators_account:
+            with contextlib.suppress(OSError):
+                found = await addresses_of(urlsplit(url.strip()).hostname or "", own_network=True)
+                if all(map(on_own_network, found)):
+                    return True
+        raise
+    return False
+
+
 async def check_host(host: str) -> None:
     """For a SIP trunk's address, with or without a port."""
     if not (parts := _HOST_AND_PORT.fullmatch(host.strip().removeprefix("sip:"))):
@@ -50,16 +68,16 @@ async def check_host(host: str) -> None:
     await _check(parts["bracketed"] or parts["plain"])
 
 
-async def addresses_of(host: str) -> list[str]:
+async def addresses_of(host: str, *, own_network: bool = False) -> list[str]:
     """To connect to, in place of the name. NotPublicError unless all are public; OSError if there are none."""
     found = [host] if is_numeric(host) else await resolve(host)
     for address in found:
-        require_public(host, address)
+        require_public(host, address, own_network=own_network)
     return found
 
 
-def require_public(host: str, address: str) -> None:
-    if kind := objection(address):
+def require_public(host: str, address: str, *, own_network: bool = False) -> None:
+    if (kind := objection(address)) and not (own_network and on_own_network(address)):
         raise NotPublicError(host, kind)
 
 

@@ -18,9 +18,11 @@ async def change_account(
     remarks = []
     for one in standing:
         if one.timing.zone == old.time_zone != account.time_zone:
-            remarks.append(f"The schedule {one.handle} stays in {old.time_zone}: see `schedule edit --tz`.")
+            remarks.append(
+                f"The schedule {one.handle} stays in {old.time_zone}: see `voice-agent schedule edit --tz`."
+            )
         if one.call and one.call.number == old.phone_number != account.phone_number:
             remarks.append(
-                f"The schedule {one.handle} still rings {old.phone_number}: see `schedule edit --call`."
+                f"The schedule {one.handle} still rings {old.phone_number}: see `voice-agent schedule edit --call`."
             )
     return account, remarks

@@ -142,5 +142,5 @@ def _chosen(found: Sequence[Collection], choice: str | None) -> Collection:
     listed = "; ".join(f"{one.name} ({one.url})" for one in found[:20])
     raise InvalidInputError(
         f"That address has {'several calendars' if fitting else 'no calendar of that name'}.",
-        f"Give the address of one, or its name with --choose: {listed}.",
+        f"Give the address of one, or its name (--choose): {listed}.",
     )

@@ -87,7 +87,7 @@ def _why_not_listen(call: Call, listeners: int) -> RefusedError | None:
     if call.consent.status is not Status.GRANTED or not tells_of_listening(call.consent.wording):
         return RefusedError(
             "The other party has not agreed to your listening in.",
-            "A line asks for that after `voice-agent transfer listen-in on` and `voice-agent line set --consent ask`.",
+            "Turn it on with `voice-agent transfer listen-in on`, and have the line ask for consent (--consent ask).",
         )
     under_way = [one for one in call.transfers if one.ended_at is None]
     if any(one.way is not Way.LISTENER or one.outcome is Outcome.TOOK_OVER for one in under_way):

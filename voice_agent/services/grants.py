@@ -72,7 +72,7 @@ async def allow(
         )
     target = await _target(scope, agent, tool)
     if approval is False and target.pattern in ALWAYS_APPROVED:
-        raise RefusedError(f"{tool} always needs your yes.", "Leave --no-approval out.")
+        raise RefusedError(f"{tool} always needs your yes.", "Allow it with approval (--approval).")
     for channel in channels:
         if target.capability not in ceiling(channel):
             raise RefusedError(f"No grant can give {channel} a tool like {tool}.", "Leave that channel out.")

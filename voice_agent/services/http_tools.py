@@ -322,7 +322,9 @@ def chosen(offered: Sequence[Candidate], wanted: Sequence[str]) -> list[Candidat
             close = difflib.get_close_matches(pattern, [one.name for one in offered], 1)
             raise InvalidInputError(
                 f"The description has no operation {pattern[:100]!r}.",
-                f"Did you mean {close[0]}?" if close else "Import it without --only to list them.",
+                f"Did you mean {close[0]}?"
+                if close
+                else "Import it without naming any (--only) to list them.",
             )
         if not (usable := {one.name: one for one in matching if one.operation}):
             raise InvalidInputError(f"{matching[0].name} cannot be a tool. {matching[0].problem}")

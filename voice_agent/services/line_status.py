@@ -55,5 +55,5 @@ def trial_refusal(options: Options, selection: Selection) -> VoiceAgentError | N
         return None
     return UnavailableError(
         "Calls are refused while the agent's chat model is the local trial one.",
-        "Choose another with `voice-agent model set llm`, or say --trial-model.",
+        "Choose another with `voice-agent model set llm`, or let the trial model take these calls (--trial-model).",
     )

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import mcp_servers
+from knowledge import accounts, mcp_servers
 from knowledge.database import DatabaseAwayError
 from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
@@ -45,8 +45,10 @@ class GuardedMcpServers(McpServers):
         connection = connection.model_copy(update={"public_only": True}).checked()
         if not (connection.url and connection.url.isprintable()):
             raise InvalidInputError("The URL holds a character that a URL cannot.", "Copy it again.")
-        await public_urls.check(connection.url)
-        return await super().add(name, connection, preset)
+        async with self._database.account(self._account_id) as scope:
+            operators = await accounts.is_operator(scope)
+        is_own = await public_urls.check_server(connection.url, operators_account=operators)
+        return await super().add(name, connection.model_copy(update={"own_network": is_own}), preset)
 
     async def add_described(
         self,

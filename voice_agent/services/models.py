@@ -82,7 +82,7 @@ async def _try(
             say(f"{choice.model} shuts down on {last_day}.")
     except ModelError as error:
         if error.kind is not Kind.TRANSIENT:
-            remedy = f"{error.advice} Nothing was changed; --no-check chooses it all the same."
+            remedy = f"{error.advice} Nothing was changed (--no-check chooses it all the same)."
             raise InvalidInputError(error.describe(explained=True, with_url=True), remedy) from None
         say(f"It could not be tried: {error.describe(explained=True, with_url=True)} {error.advice}")
     except VoiceAgentError as error:

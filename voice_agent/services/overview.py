@@ -117,7 +117,7 @@ def _shown(stage: Stage, choice: ModelChoice) -> Model:
             }
         )
     return Model(
-        **seen.model_dump(exclude={"public_only"}),
+        **seen.model_dump(exclude={"public_only", "own_network"}),
         partly_hidden=seen != choice,
         downloadable=choice.provider == LOCAL
         and not catalog.is_own_file(stage.served_as, choice.model or ""),

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
-from knowledge import grants, mcp_servers
+from knowledge import grants, mcp_servers, search_patterns
 from knowledge.agents import Agent
 from knowledge.database import Database
 from knowledge.fleet import declarations
@@ -46,8 +46,7 @@ class Row(BaseModel, frozen=True):
     cells: list[Cell]
 
     def mentions(self, search: str) -> bool:
-        text = f"{self.tool} {self.description}".lower()
-        return all(word in text for word in search.lower().split())
+        return search_patterns.matches(f"{self.tool} {self.description}", search)
 
     @property
     def place(self) -> str:

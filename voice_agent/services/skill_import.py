@@ -63,7 +63,9 @@ async def store(
     scope: Scope, agent: Agent, readings: Sequence[Reading], changes: Changes, *, replace: bool = False
 ) -> list[Outcome]:
     if changes.slug is not None and len(readings) > 1:
-        raise InvalidInputError(f"--slug is for one skill, and there are {len(readings)}.", "Name one.")
+        raise InvalidInputError(
+            f"A slug (--slug) is for one skill, and there are {len(readings)}.", "Name one."
+        )
     return [await _store(scope, agent, reading, changes, replace) for reading in readings]
 
 
@@ -80,7 +82,7 @@ async def _store(scope: Scope, agent: Agent, reading: Reading, changes: Changes,
         return Outcome(Result.CREATED, reading._replace(document=added))
     old = await skills.with_slug(scope, new.slug)
     if old is None or old.agent_id not in (None, agent.id):
-        return failed(f"another agent has a skill {new.slug}. Give this one a --slug of its own.")
+        return failed(f"another agent has a skill {new.slug}. Give this one a slug (--slug) of its own.")
     # Whom it is for stays as the owner last set it, unless they say otherwise now.
     kept = {part: getattr(old, part) for part in ("status", "audience", "agent_id")}
     new = changes.made_to(new.model_copy(update=kept | {"category": new.category or old.category}), agent)
@@ -100,7 +102,7 @@ async def _store(scope: Scope, agent: Agent, reading: Reading, changes: Changes,
             return Outcome(Result.UNCHANGED, reading._replace(document=old))
     elif not (replace or (origin and old.copy_of == origin)):
         return failed(
-            f"a different skill {new.slug} is stored. Overwrite it with --replace, or give a --slug."
+            f"a different skill {new.slug} is stored. Replace it (--replace), or give this one a slug (--slug)."
         )
     return Outcome(Result.UPDATED, reading._replace(document=await skills.save(scope, old, new)))
 

@@ -43,7 +43,7 @@ class Changes(NamedTuple):
 async def add(scope: Scope, agent: Agent, settings: Settings, name: str, parts: Changes) -> Skill:
     skill = parts.made_to(Document(slug=slug_of(name) or name, name=name, description=""), agent)
     if not skill.body:
-        raise InvalidInputError("The skill has no instructions.", "Give --body TEXT or --file FILE.")
+        raise InvalidInputError("The skill has no instructions.", "Write some (--body TEXT or --file FILE).")
     _check_size(skill, settings)
     if added := await skills.add(scope, skill):
         return added
@@ -61,7 +61,7 @@ async def find(scope: Scope, agent: Agent, settings: Settings, name: str) -> Ski
             )
         skill = await skills.with_slug(scope, entry.skill.slug)
     if skill is None or skill.agent_id not in (None, agent.id):
-        raise NotFoundError(f"The skill {name!r} is another agent's.", "Name that agent with --agent.")
+        raise NotFoundError(f"The skill {name!r} is another agent's.", "Choose that agent (--agent).")
     return skill
 
 

@@ -65,7 +65,7 @@ def parse(content: str, folder_name: str) -> Parsed:
     if extra.get("metadata") == {}:
         del extra["metadata"]
     if ours.get(_AUDIENCE, Audience.OWNER) != Audience.OWNER:
-        remark("metadata", "a file cannot choose its audience, which takes --audience")
+        remark("metadata", "a file cannot choose its audience, which you set (--audience)")
     if (status := ours.get(_STATUS, Status.ACTIVE).lower()) not in list(Status):
         raise UnreadableError(
             lines.get("metadata", 1), f"there is no status {status!r}", f"Choose from: {', '.join(Status)}."

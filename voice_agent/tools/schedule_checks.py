@@ -81,7 +81,7 @@ async def checked(
         if draft.call.task and not is_own:
             raise RefusedError(
                 "A briefing, or the result of another task, is told only to a number of yours.",
-                "Name it with `voice-agent account set --phone`. To have the text itself said, add --say.",
+                "Name it with `voice-agent account set --phone`. Or have the text itself said (--say).",
             )
         limits = settings.call_limits.without_quiet_hours() if is_own else settings.call_limits
         if clash := call_rules.why_not_schedule(times, limits):

@@ -14,6 +14,7 @@ from policy.channels import SPOKEN_CHANNELS, Channel
 from policy.errors import NotFoundError
 from policy.resolution import Inputs, Policy
 from policy.tools import Effect, Offered
+from policy.words import folded
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools import schemas
 from voice_agent.tools.builtin import BUILT_IN
@@ -176,5 +177,5 @@ def _definition(tool: Tool) -> dict[str, Any]:
 
 
 def _stems(text: str) -> set[str]:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold())
+    words = re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)))
     return {word.removesuffix("s")[:6] for word in words if len(word) > 2 or word.isdecimal()}

@@ -1,6 +1,7 @@
 """The one shape of an error."""
 
 import logging
+import re
 from enum import StrEnum
 from typing import Any
 
@@ -87,8 +88,14 @@ class Rejection(VoiceAgentError):
 def invalid(error: ValidationError, where: str) -> InvalidInputError:
     """Without the value, which may be a secret."""
     first = error.errors(include_input=False)[0]
-    name = ".".join(map(str, first["loc"]))[:100] or where
-    return InvalidInputError(f"{name}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.")
+    parts = (
+        f"number {part + 1}" if isinstance(part, int) else part.replace("_", " ") for part in first["loc"]
+    )
+    name = f"The field \u201c{', '.join(parts)[:100]}\u201d" if first["loc"] else where
+    if first["type"] == "string_pattern_mismatch":
+        return InvalidInputError(f"{name} is empty, or has a character that it cannot have.")
+    problem = re.sub(r"^(Input|String|List) should", "It should", first["msg"].removeprefix("Value error, "))
+    return InvalidInputError(f"{name} is wrong. {problem[:1].upper()}{problem[1:].rstrip('.')}.")
 
 
 def response(error: Exception) -> web.Response:

@@ -51,7 +51,7 @@ def read(content: bytes, *, skip_scans: bool) -> Parsed:
     if scans and not skip_scans:
         raise InvalidInputError(
             f"is partly a scan: page {scans[0]} is a picture, with no text to read.",
-            "Run it through text recognition (OCR), or leave such pages out with --skip-scans.",
+            "Run it through text recognition (OCR), or leave such pages out (--skip-scans).",
         )
     left_out = {
         "Scanned pages are left out": scans,

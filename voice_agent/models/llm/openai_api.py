@@ -34,7 +34,7 @@ def check_options(choice: ModelChoice) -> None:
     if unknown := sorted(set(choice.options) - _OPTIONS):
         raise InvalidInputError(
             f"A chat request has no field {unknown[0]!r}.",
-            """Give a server's own fields as --option 'extra_body={"name": 1}'.""",
+            """Give a server's own fields in the option extra_body (--option 'extra_body={"name": 1}').""",
         )
 
 

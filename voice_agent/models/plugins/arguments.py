@@ -70,7 +70,7 @@ class Arguments:
 
     def leave_out_language(self) -> None:
         if self.language not in (None, AUTO):
-            self.refuse_if_strict("cannot be told a language", "Leave out --language.")
+            self.refuse_if_strict("cannot be told a language", "Leave out the language (--language).")
         self.language = None
 
     def add_region(self) -> None:
@@ -86,7 +86,7 @@ class Arguments:
         named = self._language_keywords()
         for what, names, value, remedy in (
             ("model name", _MODEL, self.model, "Leave it out."),
-            ("voice", _VOICE, self.voice, "Leave out --voice."),
+            ("voice", _VOICE, self.voice, "Leave out the voice (--voice)."),
             ("key", _KEY, self.key, "Remove the key, and set the plugin's own environment variables."),
         ):
             if value is not None:
@@ -104,7 +104,7 @@ class Arguments:
         if self.language is None:
             return {}
         if self.stage is Stage.LLM:
-            raise self.refusal("takes no language", "Leave out --language.")
+            raise self.refusal("takes no language", "Leave out the language (--language).")
         if self.language == AUTO and (detection := self._declared(_DETECTION)):
             return {detection[0]: True}
         if not (name := self._name(_LANGUAGE)):

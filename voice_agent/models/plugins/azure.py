@@ -45,7 +45,7 @@ def adapt(arguments: Arguments) -> None:
     elif arguments.language == languages.AUTO:
         raise arguments.refusal(
             "detects a language only among those that it is given",
-            """Name them, as in --option 'language=["en-US","de-DE"]'.""",
+            """Name them in the option language (--option 'language=["en-US","de-DE"]').""",
         )
     arguments.add_region()
     arguments.give_terms("phrase_list")
@@ -62,7 +62,9 @@ def _adapt_voice(arguments: Arguments) -> None:
         arguments.language = own
     elif arguments.voice is None or (own and not _SPEAKS_MANY_LANGUAGES.search(arguments.voice)):
         if arguments.voice or language not in _VOICES:
-            arguments.refuse_if_strict(f"needs a voice that speaks {language}", "Give one with --voice.")
+            arguments.refuse_if_strict(
+                f"needs a voice that speaks {language}", "Give one as the voice (--voice)."
+            )
         arguments.voice = _VOICES.get(language, arguments.voice)
 
 

@@ -14,7 +14,7 @@ _MULTILINGUAL = "ink-whisper"
 
 def adapt(arguments: Arguments) -> None:
     if arguments.language == languages.AUTO:
-        raise arguments.refusal("does not detect the language", "Give one, as in --language de.")
+        raise arguments.refusal("does not detect the language", "Give the language (--language de).")
     arguments.remove_region()
     if arguments.stage is Stage.TTS:
         arguments.aligns_text_as_sent = not arguments.options.get("use_normalized_timestamps")

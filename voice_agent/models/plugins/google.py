@@ -57,7 +57,8 @@ def _adapt_gemini(arguments: Arguments) -> None:
         options.setdefault("project", account["project_id"])
     elif _on_vertex(arguments) and (arguments.key_was_named or not google_credentials.machine_has_default()):
         raise arguments.refusal(
-            "needs a service account for Vertex AI", f"{STORE_ACCOUNT} Then pass --key {CLOUD_KEY}."
+            "needs a service account for Vertex AI",
+            f"{STORE_ACCOUNT} Then choose the key {CLOUD_KEY} (--key).",
         )
     if arguments.stage is Stage.REALTIME:
         arguments.add_region()
@@ -91,7 +92,7 @@ def _give_cloud_credentials(arguments: Arguments) -> None:
     key, arguments.key = arguments.key, None
     if arguments.options.keys() & _OWN_CREDENTIALS:
         if arguments.key_was_named:
-            raise arguments.refusal("was given two credentials", "Leave out --key, or the option.")
+            raise arguments.refusal("was given two credentials", "Leave out the key (--key), or the option.")
     elif key and (account := google_credentials.service_account(key)):
         arguments.options["credentials"] = _credentials(account)
     elif arguments.key_was_named or not google_credentials.machine_has_default():
@@ -120,7 +121,7 @@ def _adapt_cloud_voice(arguments: Arguments) -> None:
     """Google refuses a voice whose name begins with another locale than the request's."""
     voice, own = arguments.voice or _SPEAKER, languages.of_voice(arguments.voice)
     if arguments.language == languages.AUTO and not own:
-        raise arguments.refusal("does not detect the language", "Give one, as in --language de.")
+        raise arguments.refusal("does not detect the language", "Give the language (--language de).")
     if own and languages.base(arguments.language or own) in (languages.base(own), languages.AUTO):
         arguments.language = own
     arguments.add_region()
@@ -132,7 +133,7 @@ def _adapt_cloud_voice(arguments: Arguments) -> None:
     if own is None:
         voice = f"{locale}{_CHIRP_VOICE}{voice}"
     elif own != locale:
-        arguments.refuse_if_strict(f"needs a voice that speaks {locale}", "Give one with --voice.")
+        arguments.refuse_if_strict(f"needs a voice that speaks {locale}", "Give one as the voice (--voice).")
         voice = f"{locale}{_CHIRP_VOICE}{voice.partition(_CHIRP_VOICE)[2] or _SPEAKER}"
     arguments.voice = voice
     if "chirp" not in voice.lower():

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from knowledge import bookings
+from knowledge import bookings, search_patterns
 from knowledge.bookings import Booking
 from policy import hours_text
 from policy.channels import WITH_THE_OWNER, Capability, tells_sensitive
@@ -18,13 +18,13 @@ _DAYS, _MOST = 7, 40
 
 
 async def _list(caller: Caller, given: Mapping[str, Any]) -> str:
-    zone, name = ZoneInfo(caller.account.time_zone), given.get("name", "").casefold().strip()
+    zone, name = ZoneInfo(caller.account.time_zone), given.get("name", "").strip()
     first = _day(given["day"]) if given.get("day") else datetime.now(zone).date()
     days = int(given.get("days") or (1 if given.get("day") else 366 if name else _DAYS))
     start = datetime.combine(first, time(), zone)
     async with caller.scope() as scope:
         found = await bookings.every(scope, after=start, before=start + timedelta(days))
-    found = [one for one in found if name in one.name.casefold()]
+    found = [one for one in found if search_patterns.matches(one.name, name)]
     period = f"on {day(start)}" if days == 1 else f"in the {days} days from {day(start)}"
     if not found:
         return f"There are no bookings {period}{' under that name' if name else ''}."

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from knowledge import documents
+from knowledge import documents, search_patterns
 from knowledge.authors import agent_in
 from knowledge.documents import Kind
 from policy.channels import OWNER_CHANNELS, Capability, Channel
@@ -34,8 +34,8 @@ async def _read_note(caller: Caller, given: Mapping[str, Any]) -> str:
     if not note.text:
         return f"{told}The note is empty."
     parts, number = _parts(note.text), int(given.get("part") or 1)
-    if wanted := given.get("find", "").strip().casefold():
-        holding = [place for place, part in enumerate(parts, 1) if wanted in part.casefold()]
+    if wanted := search_patterns.plain(given.get("find", "").strip()):
+        holding = [place for place, part in enumerate(parts, 1) if wanted in search_patterns.plain(part)]
         told += f"Parts with those words: {', '.join(map(str, holding)) or 'none'}.\n"
         number = next((place for place in holding if place >= number), number)
     if not 1 <= number <= len(parts):

@@ -89,7 +89,7 @@ def _server(document: Node, item: Node, node: Node, fetched_from: str) -> str:
     # A secret should not travel in the clear where the same server has TLS.
     secure = urls[0].replace("http://", "https://", 1)
     if not urls[0].startswith(("http://", "https://")):
-        raise InvalidInputError("The description names no server.", "Give a base URL, with --base-url.")
+        raise InvalidInputError("The description names no server.", "Give a base URL (--base-url).")
     return secure if secure in urls else urls[0]
 
 

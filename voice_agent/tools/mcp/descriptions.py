@@ -38,7 +38,11 @@ def described(wanted: ServerOptions, ask: Callable[[str], str]) -> list[Descript
     try:
         group = presets.named(wanted.preset or wanted.name)
     except NotFoundError as error:
-        remedy = error.remedy if wanted.preset else f"Give --url URL, or -- and a command. {error.remedy}"
+        remedy = (
+            error.remedy
+            if wanted.preset
+            else f"Give its address (--url URL, or -- and a command). {error.remedy}"
+        )
         raise NotFoundError(error.cause, remedy) from None
     if not own_address and (reason := group[0].not_offered):
         ways = [f"`voice-agent mcp add {p.name.rpartition(':')[2]} --url {p.url}`" for p in group if p.url]
@@ -64,9 +68,7 @@ def with_key(connection: Connection, preset: Preset | None, key: str, place: str
         raise InvalidInputError("The key is empty.", "Type it when asked, or send it on standard input.")
     if connection.command:
         if (variable := place or (preset.key_variable if preset else None)) is None:
-            raise InvalidInputError(
-                "A command takes its key in a variable.", "Name the variable, with --env."
-            )
+            raise InvalidInputError("A command takes its key in a variable.", "Name the variable (--env).")
         return connection.model_copy(update={"env": connection.env | {variable: key}})
     header = place or (preset.key_header if preset else None)
     name, value = (header, key) if header else ("Authorization", f"Bearer {key.removeprefix('Bearer ')}")
@@ -88,7 +90,9 @@ def _described(
         oauth=bool(url and preset and preset.auth is Auth.OAUTH),
     ).checked()
     if (wanted.headers and command) or (wanted.env and url):
-        raise InvalidInputError("--header is for a URL, and --env for a command.", "Use the other.")
+        raise InvalidInputError(
+            "A header (--header) is for a URL, and a variable (--env) for a command.", "Use the other."
+        )
     duplicates.check_names((one.partition(":")[0] for one in wanted.headers), "headers")
     for given in wanted.headers:
         header, has_value, value = (part.strip() for part in given.partition(":"))

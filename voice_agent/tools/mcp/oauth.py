@@ -55,7 +55,9 @@ def user_auth(
         http_client_factory=lambda: limited_responses.limit(
             httpx2.AsyncClient(
                 verify=certificates(),
-                transport=public_clients.Transport(certificates()) if connection.public_only else None,
+                transport=public_clients.Transport(certificates(), own_network=connection.own_network)
+                if connection.public_only
+                else None,
             ),
             MIB,
         ),
@@ -78,7 +80,7 @@ async def sign_in(
     connection, own_port = _with_oauth(server, vault, scopes), port or CALLBACK_PORT
     register = (
         f"Register one there with the redirect address {callback_url(own_port)}, "
-        f"then run `voice-agent mcp login {server.name} --client-id ID`."
+        f"then sign in with its client id, with `voice-agent mcp login {server.name} --client-id ID`."
     )
     with _explained(server, connection, client_secret, register):
         if client_id:
@@ -158,7 +160,7 @@ def _with_oauth(server: Server, vault: Vault, scopes: tuple[str, ...]) -> Connec
     connection = Connection.of(server, vault)
     if not connection.url:
         raise InvalidInputError(
-            f"{server.name} is a command, which has no sign-in.", "Give its key with --env."
+            f"{server.name} is a command, which has no sign-in.", "Give its key in a variable (--env)."
         )
     headers = {name: value for name, value in connection.headers.items() if name.lower() != "authorization"}
     return connection.model_copy(

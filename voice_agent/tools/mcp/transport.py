@@ -157,7 +157,9 @@ class McpTransport:
             headers=self._connection.headers,
             auth=self._auth,
             verify=certificates(),
-            transport=public_clients.Transport(certificates()) if self._connection.public_only else None,
+            transport=public_clients.Transport(certificates(), own_network=self._connection.own_network)
+            if self._connection.public_only
+            else None,
             timeout=httpx2.Timeout(10, read=None),
             event_hooks={"response": [note]},
         )

@@ -54,6 +54,10 @@ class SignInLink(BaseModel, frozen=True):
     url: str = Field(description="It signs one browser in, once.")
 
 
+class TokenChange(Input, frozen=True):
+    name: str = Field(max_length=200)
+
+
 class IssuedToken(BaseModel, frozen=True):
     credential: Credential
     token: str = Field(description="Shown this once.")
@@ -140,6 +144,15 @@ async def create_token(ctx: RequestContext, body: NewToken) -> IssuedToken:
         )
     ctx.subject = stored.described
     return IssuedToken(credential=stored, token=token)
+
+
+@routes.patch("/tokens/{token_id}")
+async def rename_token(ctx: RequestContext, token_id: UUID, body: TokenChange) -> Credential:
+    """Rename a token or a browser's sign-in. It keeps working."""
+    async with ctx.scope() as scope:
+        renamed = await credentials.rename(scope, token_id, body.name)
+    ctx.subject = renamed.described
+    return renamed
 
 
 @routes.delete("/tokens/{token_id}")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from knowledge import accounts
 from knowledge.agents import Agent
 from knowledge.model_choices import ModelChoice, Stage
 from voice_agent.models import plugins
@@ -37,7 +38,12 @@ class ModelWanted(Input, frozen=True):
         pattern=r"^[a-z][a-z0-9_]{0,63}$", description="local, openai, compatible, or a plugin's name."
     )
     model: _Name | None = Field(None, description="Else the provider's default.")
-    url: str | None = Field(None, min_length=1, max_length=2000, description="Of a compatible server.")
+    url: str | None = Field(
+        None,
+        min_length=1,
+        max_length=2000,
+        description="Of a compatible server. Only the operator's account may give a private one.",
+    )
     voice: _Name | None = None
     language: _Name | None = None
     key: _Name | None = Field(None, description="The name of a stored key.")
@@ -64,9 +70,10 @@ async def choose_model(
     ctx: RequestContext, agent: Agent, model_stage: Stage, query: ModelSlot, body: ModelWanted
 ) -> ModelsOfAgent:
     """Choose a stage's model. A local one has to be downloaded first."""
-    if body.url:
-        await public_urls.check(body.url)
-    choice = ModelChoice(**dict(body), public_only=True)
+    async with ctx.scope() as scope:
+        operators = await accounts.is_operator(scope)
+    is_own = await public_urls.check_server(body.url, operators_account=operators) if body.url else False
+    choice = ModelChoice(**dict(body), public_only=True, own_network=is_own)
     return _models(
         *await choose(
             ctx.database, ctx.settings, agent, model_stage, choice, fallback=query.fallback, download=False

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from knowledge import agents
 from knowledge.agents import Agent
+from knowledge.erasures import agent as erasing
 from policy.lifecycle import State
 from voice_agent.web.paging import Page, Paging
 from voice_agent.web.routing import Input, RequestContext, Routes
@@ -66,3 +67,18 @@ async def change_agent(ctx: RequestContext, agent: Agent, body: AgentChange) -> 
     """Change what is given. The agent's next session has the change."""
     async with ctx.scope() as scope:
         return AgentProfile.of(await agents.change(scope, agent, **dict(body)))
+
+
+@routes.get("/agents/{agent_id}/removal")
+async def preview_agent_removal(ctx: RequestContext, agent: Agent) -> erasing.Removal:
+    """What would go with the agent, and what stands in the way."""
+    async with ctx.scope() as scope:
+        return await erasing.preview(scope, agent, ctx.settings.lost_seconds)
+
+
+@routes.delete("/agents/{agent_id}")
+async def remove_agent(ctx: RequestContext, agent: Agent) -> None:
+    """Remove an agent, with its conversations, calls, memories and all else that is its own."""
+    async with ctx.scope() as scope:
+        await erasing.remove(scope, agent, ctx.settings.lost_seconds)
+    ctx.subject = agent.name

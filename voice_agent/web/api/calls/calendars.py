@@ -45,6 +45,13 @@ async def add_calendar(ctx: RequestContext, body: NewCalendar) -> Calendar:
         return await calendars.ensure(scope, body.name)
 
 
+@routes.patch("/calendars/{calendar_id}")
+async def rename_calendar(ctx: RequestContext, calendar_id: UUID, body: NewCalendar) -> Calendar:
+    """Rename a calendar other than `main`. Its lines, bookings and feed stay with it."""
+    async with ctx.scope() as scope:
+        return await calendars.rename(scope, await calendars.find(scope, calendar_id), body.name)
+
+
 @routes.delete("/calendars/{calendar_id}")
 async def remove_calendar(ctx: RequestContext, calendar_id: UUID) -> None:
     """Remove a calendar that no line uses, with its past bookings."""

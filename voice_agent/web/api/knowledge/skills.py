@@ -2,7 +2,7 @@
 
 from pydantic import AwareDatetime, Field
 
-from knowledge import conflicts, skills
+from knowledge import conflicts, search_patterns, skills
 from knowledge.agents import Agent
 from knowledge.skills import Reach, Status
 from policy.channels import Audience
@@ -21,8 +21,8 @@ class SkillQuery(Paging, frozen=True):
     search: str = Field("", max_length=200, description="Looked for in its names, category and description.")
 
     def admits(self, skill: SkillHeading) -> bool:
-        said = f"{skill.slug} {skill.name} {skill.category} {skill.description}".casefold()
-        return self.status in (None, skill.status) and self.search.casefold() in said
+        said = f"{skill.slug} {skill.name} {skill.category} {skill.description}"
+        return self.status in (None, skill.status) and search_patterns.matches(said, self.search)
 
 
 class SkillChoice(Input, frozen=True):

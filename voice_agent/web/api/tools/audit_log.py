@@ -24,7 +24,9 @@ class AuditFilter(Input, frozen=True):
     session_id: UUID | None = None
     kind: audit.Kind | None = None
     channel: Channel | None = None
-    tool: str | None = Field(None, max_length=300, description="As a grant names it, or `SERVER/*`.")
+    tool: str | None = Field(
+        None, max_length=300, description="As a chat or a grant names it, or `SERVER/*`."
+    )
     decision: str | None = Field(None, max_length=100, description="Such as allowed, refused or held.")
     who: str | None = Field(None, max_length=200, description="A member's name or id.")
     since: AwareDatetime | None = None

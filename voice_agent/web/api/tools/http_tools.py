@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, JsonValue
 
 from policy.errors import InvalidInputError
 from voice_agent.runtime.text_files import read_text
-from voice_agent.services import http_tools
+from voice_agent.services import http_tools, server_names
 from voice_agent.services.http_tools import HttpTools, Offer, Secret, ServiceShown, Tried
 from voice_agent.tools.http import openapi_files
 from voice_agent.tools.http.openapi import Candidate
@@ -63,7 +63,8 @@ class OpenApiOffers(BaseModel, frozen=True):
 
 
 class HttpServiceChange(Input, frozen=True):
-    enabled: bool
+    enabled: bool | None = None
+    name: str | None = Field(None, max_length=100)
 
 
 class HttpToolTest(Input, frozen=True):
@@ -103,9 +104,15 @@ async def import_openapi(ctx: RequestContext, body: OpenApiImport) -> ServiceSho
 async def change_http_service(
     ctx: RequestContext, http_service_id: UUID, body: HttpServiceChange
 ) -> ServiceShown:
-    """Enable or disable a service. Disabling cuts into live sessions, and keeps the grants."""
+    """Rename, enable or disable a service. Renaming and disabling cut into live sessions, and keep the grants."""
     tools = _tools(ctx)
-    return await tools.set_enabled(await tools.find(http_service_id), body.enabled)
+    server = await tools.find(http_service_id)
+    if body.name is not None:
+        async with ctx.scope() as scope:
+            server = await server_names.rename(scope, server, body.name)
+    if body.enabled is not None:
+        return await tools.set_enabled(server, body.enabled)
+    return await tools.show(server)
 
 
 @routes.put("/http-services/{http_service_id}/secret")

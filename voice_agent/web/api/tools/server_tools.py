@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from knowledge import mcp_servers
+from knowledge import mcp_servers, search_patterns
 from voice_agent.runtime.addresses import vault
 from voice_agent.services import grants
 from voice_agent.services.mcp_servers import ToolReport
@@ -38,7 +38,9 @@ async def list_server_tools(ctx: RequestContext, server_id: UUID, query: ServerT
     """A server's tools as they were last seen, each with its risk."""
     service = service_of(ctx)
     report = await service.report((await service.get(server_id)).name)
-    found = [one for one in report.tools if query.search.lower() in f"{one.name} {one.description}".lower()]
+    found = [
+        one for one in report.tools if search_patterns.matches(f"{one.name} {one.description}", query.search)
+    ]
     return query.among(found, lambda one: one.name)
 
 

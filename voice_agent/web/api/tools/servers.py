@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from knowledge import mcp_servers
 from knowledge.mcp_servers import Auth, Transport
+from voice_agent.services import server_names
 from voice_agent.services.mcp_servers import Imported
 from voice_agent.services.mcp_servers_public import GuardedMcpServers, GuardedServer
 from voice_agent.tools.mcp import presets
@@ -25,7 +26,11 @@ class ServerHeader(Input, frozen=True):
 
 class NewServer(Input, frozen=True):
     name: str = Field(max_length=100)
-    url: str | None = Field(None, max_length=2000, description="A public one. Else the preset's.")
+    url: str | None = Field(
+        None,
+        max_length=2000,
+        description="Else the preset's. Only the operator's account may give a private one.",
+    )
     preset: str | None = Field(None, max_length=100)
     transport: Literal["http", "sse"] | None = Field(None, description="Else sse if the URL ends in /sse.")
     key: str | None = Field(None, max_length=8000, description="A bearer token, or the preset's key.")
@@ -33,7 +38,8 @@ class NewServer(Input, frozen=True):
 
 
 class ServerChange(Input, frozen=True):
-    enabled: bool
+    enabled: bool | None = None
+    name: str | None = Field(None, max_length=100)
 
 
 class ServerKey(Input, frozen=True):
@@ -91,7 +97,7 @@ async def list_servers(ctx: RequestContext, query: Paging) -> Page[GuardedServer
 
 @routes.post("/mcp-servers", 201)
 async def add_server(ctx: RequestContext, body: NewServer) -> GuardedServer:
-    """Add a server at a public URL. It is not connected to until it is tested, and nothing is granted."""
+    """Add a server at a URL. It is not connected to until it is tested, and nothing is granted."""
     service = service_of(ctx)
     transport = Transport(body.transport) if body.transport else None
     headers = [f"{one.name}: {one.value}" for one in body.headers]
@@ -115,11 +121,14 @@ async def get_server(ctx: RequestContext, server_id: UUID) -> GuardedServer:
 
 @routes.patch("/mcp-servers/{server_id}")
 async def change_server(ctx: RequestContext, server_id: UUID, body: ServerChange) -> GuardedServer:
-    """Enable or disable a server. Disabling cuts into live sessions, and keeps the grants."""
+    """Rename, enable or disable a server. Renaming and disabling cut into live sessions, and keep the grants."""
     service = service_of(ctx)
     server = await service.get(server_id)
     async with ctx.scope() as scope:
-        server = await mcp_servers.set_enabled(scope, server, body.enabled)
+        if body.name is not None:
+            server = await server_names.rename(scope, server, body.name)
+        if body.enabled is not None:
+            server = await mcp_servers.set_enabled(scope, server, body.enabled)
     return await service.shown(server)
 
 

@@ -2,6 +2,7 @@ import { diffLines } from "diff";
 import type { ReactNode } from "react";
 import { useConsole } from "../shell/context";
 import { words } from "./format";
+import { inConsoleWords } from "./messages";
 
 export type Tone = "accent" | "good" | "warn" | "bad" | "info";
 
@@ -46,9 +47,10 @@ export function When({ at }: { at: string }) {
   );
 }
 
-/** The product's own messages put commands in backticks. */
+/** One of the product's own messages. They put commands in backticks. */
 export function WithCode({ text }: { text: string }) {
-  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
+  const parts = inConsoleWords(text).split(/`([^`]+)`/);
+  return parts.map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
 }
 
 export function Diff({ before, after }: { before: string; after: string }) {

@@ -1,5 +1,5 @@
 import type { Schemas } from "../api";
-import { count, Note } from "../kit";
+import { count, Note, WithCode } from "../kit";
 
 export function LeftOut({ rows }: { rows: Schemas["LeftOutRows"] }) {
   if (!rows.count) return null;
@@ -11,7 +11,7 @@ export function LeftOut({ rows }: { rows: Schemas["LeftOutRows"] }) {
       <ul className="list small">
         {rows.first.map(({ line, message }) => (
           <li key={`${line} ${message}`} className="text">
-            <span className="muted">Line {line}:</span> {message}
+            <span className="muted">Line {line}:</span> <WithCode text={message} />
           </li>
         ))}
         {rows.count > rows.first.length && <li className="muted">And {rows.count - rows.first.length} more.</li>}

@@ -1,7 +1,7 @@
 import { ChevronRight, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Schemas } from "../api";
-import { duration, Status } from "../kit";
+import { duration, Status, WithCode } from "../kit";
 import { Arguments, inBrief } from "./Arguments";
 import "./shared.css";
 
@@ -39,7 +39,11 @@ export function ToolCall({ event, children }: { event: Schemas["EntryToolEvent"]
   return (
     <ToolRow tool={event.tool} json={event.arguments} status={event.status} took={took}>
       {event.result && <pre className="code">{event.result}</pre>}
-      {event.reason && <p className="muted text">Reason: {event.reason}</p>}
+      {event.reason && (
+        <p className="muted text">
+          Reason: <WithCode text={event.reason} />
+        </p>
+      )}
       {children}
     </ToolRow>
   );

@@ -5,6 +5,34 @@ import { api, useAction, usePages } from "../api";
 import { Button, Dialog, Empty, Failure, Paged, Switch, When, WithCode } from "../kit";
 import { conversationLink } from "../shared/links";
 
+/** Where each kind of notice is dealt with. The others open the conversation that they came from. */
+const PAGES: Record<string, string> = {
+  approval: "/operations/approvals",
+  backup_failed: "/settings/system",
+  calendar: "/bookings/calendars",
+  call_limit: "/calls/lines",
+  call_list: "/calls/lists",
+  cost_cap: "/settings/cost",
+  document_refresh: "/knowledge/documents",
+  improvement_applied: "/knowledge/improvements",
+  improvements: "/knowledge/improvements",
+  line: "/calls/lines",
+  model_failed: "/agent/models",
+  not_delivered: "/settings/notifications",
+  old_pins: "/calls/contacts",
+  operator_keys: "/settings/keys",
+  owner_pin: "/calls/you",
+  reminder: "/operations/schedules",
+  role_disabled: "/agent/fleet",
+  role_failed: "/agent/fleet",
+  schedule: "/operations/schedules",
+  server_needs_login: "/tools/servers",
+  skill_archived: "/knowledge/skills",
+  start_hook_failed: "/tools/variables",
+  token_limit: "/operations/overview",
+  tool_changed: "/tools/servers",
+};
+
 function useNotices(include_read: boolean) {
   return usePages(
     ["notices", include_read],
@@ -47,9 +75,7 @@ function NoticeList({ onClose }: { onClose: () => void }) {
         {(items) => (
           <ul className="list">
             {items.map((notice) => {
-              const to = notice.kind.startsWith("improvement")
-                ? "/knowledge/improvements"
-                : notice.session_id && conversationLink(notice.session_id);
+              const to = PAGES[notice.kind] ?? (notice.session_id && conversationLink(notice.session_id));
               return (
                 <li key={notice.id} className="stack tight">
                   <p className="text">

@@ -2,7 +2,7 @@ import { useId } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { ConfirmButton, Failure, Field, FormDialog, Note, Select } from "../../kit";
 import { useRecordForm, useSave } from "../../shared/recordForms";
-import { useAgentPath } from "../../shell/context";
+import { useAgentPath, useConsole } from "../../shell/context";
 import { LocalModel } from "./LocalModel";
 import { ModelOptions, type OptionTexts, optionValues } from "./ModelOptions";
 import { providerName, STAGES } from "./stages";
@@ -17,6 +17,9 @@ interface Props {
 
 export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props) {
   const { stage } = of;
+  const reach = useConsole().me.account.is_operator
+    ? "It may be on the server itself or on its network, like http://localhost:11434/v1."
+    : "It has to be public. The operator adds private ones.";
   const { title, without, options: offered } = STAGES[stage];
   const now = fallback ? of.fallback : of.primary;
   const valuesOf = (provider: string, stored = now) => {
@@ -83,7 +86,7 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
       {now?.partly_hidden && (
         <Note tone="warn">
           The operator set this model up with an address, file or setting that is not shown here. Saving replaces all of
-          it, and only the operator can put a private address back.
+          it, and a file or such a setting can be put back only at the command line.
         </Note>
       )}
       <Field label="Provider">
@@ -97,7 +100,7 @@ export function ChooseModel({ of, fallback, plugins, onChanged, onClose }: Props
         />
       </Field>
       {compatible && (
-        <Field label="URL" hint="A public address, usually ending in /v1. The operator adds private ones.">
+        <Field label="URL" hint={`It usually ends in /v1. ${reach}`}>
           <input required type="url" placeholder="https://api.example.com/v1" {...bind("url")} />
         </Field>
       )}

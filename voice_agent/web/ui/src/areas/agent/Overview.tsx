@@ -4,6 +4,7 @@ import { useAgentPath } from "../../shell/context";
 import { Ledger } from "./Ledger";
 import { Lifecycle } from "./Lifecycle";
 import { Profile } from "./Profile";
+import { RemoveAgent } from "./RemoveAgent";
 import { Roles } from "./Roles";
 
 export function Overview() {
@@ -18,6 +19,7 @@ export function Overview() {
       <div className="stack">
         <Loaded query={profile}>{(agent) => <Profile agent={agent} />}</Loaded>
         {!!lifecycle.data?.agent.roles.length && <Roles agent={lifecycle.data.agent} />}
+        {profile.data && <RemoveAgent agent={profile.data} />}
       </div>
       <div className="stack">
         <Loaded query={lifecycle}>{(now) => <Lifecycle now={now} reread={lifecycle.refetch} />}</Loaded>

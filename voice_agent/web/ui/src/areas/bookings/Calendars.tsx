@@ -16,6 +16,7 @@ import {
   useForm,
   When,
 } from "../../kit";
+import { RenameButton } from "../../shared/RenameButton";
 import { useRecordForm, useSave } from "../../shared/recordForms";
 import { Remarks, useCalendars } from "./parts";
 
@@ -51,14 +52,20 @@ function CalendarCard({ calendar }: { calendar: Calendar }) {
       about={calendar.url ? "On a CalDAV server. Its other events block time." : "Built in. It needs no set-up."}
       actions={
         calendar.name !== "main" && (
-          <ConfirmButton
-            icon={Trash2}
-            label={`Remove ${calendar.name}`}
-            question={`Remove ${calendar.name}?`}
-            consequence="Its past bookings are erased here. Events on a CalDAV server stay."
-            confirm="Remove calendar"
-            action={remove}
-          />
+          <>
+            <RenameButton
+              name={calendar.name}
+              rename={(name) => api.PATCH("/api/calendars/{calendar_id}", { params, body: { name } })}
+            />
+            <ConfirmButton
+              icon={Trash2}
+              label={`Remove ${calendar.name}`}
+              question={`Remove ${calendar.name}?`}
+              consequence="Its past bookings are erased here. Events on a CalDAV server stay."
+              confirm="Remove calendar"
+              action={remove}
+            />
+          </>
         )
       }
     >

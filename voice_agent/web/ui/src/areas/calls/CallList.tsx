@@ -1,7 +1,20 @@
 import { Download, Pause, Play, Trash2, X } from "lucide-react";
 import { Link, useNavigate, useParams } from "react-router";
 import { api, type Got, useAction, useRead } from "../../api";
-import { Button, Card, ConfirmButton, Facts, Failure, Loaded, Note, phone, Table, When, words } from "../../kit";
+import {
+  Button,
+  Card,
+  ConfirmButton,
+  Facts,
+  Failure,
+  Loaded,
+  Note,
+  phone,
+  Table,
+  When,
+  WithCode,
+  words,
+} from "../../kit";
 import { conversationLink } from "../../shared/links";
 import { ListBadge } from "./CallLists";
 
@@ -78,7 +91,7 @@ function Results({ list }: { list: Got<"CallListListResults"> }) {
               It waits until <When at={list.waits_until} />.{" "}
             </>
           )}
-          {list.reason}
+          <WithCode text={list.reason} />
         </Note>
       )}
       <Facts
@@ -114,7 +127,11 @@ function Status({ row }: { row: Row }) {
           Next try <When at={row.not_before} />
         </div>
       )}
-      {row.problem && <div className="muted small">{row.problem}</div>}
+      {row.problem && (
+        <div className="muted small">
+          <WithCode text={row.problem} />
+        </div>
+      )}
     </>
   );
 }

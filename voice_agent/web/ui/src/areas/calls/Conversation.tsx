@@ -2,6 +2,7 @@ import { ArrowLeft } from "lucide-react";
 import { Link, useParams } from "react-router";
 import { api, useRead } from "../../api";
 import { Card, Loaded, Note, Page, When, WithCode } from "../../kit";
+import { ApprovalPrompt, useWaitingApprovals } from "../../shared/approvals";
 import { CallBookings } from "./CallBookings";
 import { CallProgress } from "./CallProgress";
 import { ConsentRecord } from "./ConsentRecord";
@@ -21,6 +22,7 @@ export function Conversation() {
     () => api.GET("/api/conversations/{session_id}", { params: { path: { session_id } } }),
     { live: ["sessions", "runs", "notices"] },
   );
+  const approvals = useWaitingApprovals().data?.filter((one) => one.session_id === session_id);
   const shown = query.data;
   const way = shown?.call ? `Call ${shown.call.direction === "inbound" ? "from" : "to"} ` : "";
   return (
@@ -46,6 +48,9 @@ export function Conversation() {
         {(one) => (
           <div className="with-aside">
             <div className="stack">
+              {approvals?.map((approval) => (
+                <ApprovalPrompt key={approval.id} approval={approval} />
+              ))}
               {one.is_test && <Note tone="info">This is a call test. It feeds neither recall nor learning.</Note>}
               {one.call && !one.end_reason && <CallProgress call={one.call} waiting={one.status === "pending"} />}
               {one.call?.problem && (

@@ -40,7 +40,7 @@ export function HistoryFilters() {
           maxLength={200}
           {...bind("text")}
         />
-        <SourceFilters />
+        <SourceFilters typed={values} />
         <Select<string>
           aria-label="Kind of record"
           value={given("category")}

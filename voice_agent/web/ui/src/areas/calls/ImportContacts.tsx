@@ -1,5 +1,5 @@
 import { api, useAction } from "../../api";
-import { Dialog, Failure, Note, UploadButton, type Uploaded, useForm } from "../../kit";
+import { Dialog, Failure, Note, UploadButton, type Uploaded, useForm, WithCode } from "../../kit";
 import { LeftOut } from "../../shared/LeftOut";
 import { RegionField } from "./RegionField";
 
@@ -23,7 +23,7 @@ export function ImportContacts({ onClose }: { onClose: () => void }) {
           </Note>
           {done.remarks.map((remark) => (
             <p key={remark} className="small">
-              {remark}
+              <WithCode text={remark} />
             </p>
           ))}
           <LeftOut rows={done.left_out} />

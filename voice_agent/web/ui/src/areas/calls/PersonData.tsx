@@ -183,7 +183,7 @@ function Erased({ done, onClose }: { done: Got<"ErasurePersonErased">; onClose: 
 function Warnings({ of }: { of: string[] }) {
   return of.map((warning) => (
     <Note key={warning} tone="warn">
-      {warning}
+      <WithCode text={warning} />
     </Note>
   ));
 }

@@ -1,7 +1,7 @@
 import { Phone } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, useRead } from "../../api";
-import { Card, Empty, Failure, Field, Loaded, Note, Paged, phone, Select, Switch } from "../../kit";
+import { Card, Empty, Failure, Field, Loaded, Note, Paged, phone, Select, Switch, WithCode } from "../../kit";
 import { ContactInput, useLines } from "../../shared/telephone";
 import { EntryList } from "./EntryList";
 
@@ -40,7 +40,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
           <>
             {shown.remarks.map((remark) => (
               <Note key={remark} tone="warn">
-                {remark}
+                <WithCode text={remark} />
               </Note>
             ))}
             <div className="columns calls-wide-columns">

@@ -2,7 +2,8 @@ import { Select, useFilters } from "../../kit";
 import { useConsole } from "../../shell/context";
 import { SOURCES } from "./names";
 
-export function SourceFilters() {
+/** `typed` is what the form beside them holds, which a choice searches for too. */
+export function SourceFilters({ typed }: { typed?: Record<string, string> }) {
   const { agents } = useConsole().me;
   const { get, set } = useFilters();
   return (
@@ -11,13 +12,13 @@ export function SourceFilters() {
         aria-label="Channel"
         value={get("channel") ?? ""}
         options={{ "": "All channels", ...SOURCES }}
-        onChange={(channel) => set({ channel })}
+        onChange={(channel) => set({ ...typed, channel })}
       />
       <Select<string>
         aria-label="Of agent"
         value={get("agent") ?? ""}
         options={{ "": "All agents", ...Object.fromEntries(agents.map((one) => [one.id, one.name])) }}
-        onChange={(agent) => set({ agent })}
+        onChange={(agent) => set({ ...typed, agent })}
       />
     </>
   );

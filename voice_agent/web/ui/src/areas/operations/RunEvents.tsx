@@ -1,5 +1,5 @@
 import type { Got } from "../../api";
-import { Badge, Card, Status } from "../../kit";
+import { Badge, Card, Status, WithCode } from "../../kit";
 import { stageName } from "../../shared/names";
 import { ToolCall } from "../../shared/ToolCall";
 import { useConsole } from "../../shell/context";
@@ -17,7 +17,7 @@ export function RunEvents({ report }: { report: Got<"RunReport"> }) {
           <Badge tone={recovered ? "warn" : "bad"}>
             {stageName(stage)} error{recovered && ", recovered"}
           </Badge>{" "}
-          {message}
+          <WithCode text={message} />
         </span>
       ),
     })),

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Badge, Button, Card, ConfirmButton, Empty, Paged, Table, When, words } from "../../kit";
 import { DRAFTS_GO, forgetDrafts, hasDrafts } from "../../shared/draftStorage";
+import { RenameButton } from "../../shared/RenameButton";
 import { useConsole } from "../../shell/context";
 import { NewToken } from "./NewToken";
 
@@ -83,14 +84,14 @@ function Credentials({ rows }: { rows: Credential[] }) {
           { heading: "Made", cell: (one) => when(one.created_at), wideOnly: true },
           { heading: "Last used", cell: (one) => when(one.used_at), wideOnly: true },
           { heading: "Expires", cell: (one) => when(one.expires_at), wideOnly: true },
-          { heading: "", cell: (one) => <Revoke credential={one} own={one.id === own} /> },
+          { heading: "", cell: (one) => <Actions credential={one} own={one.id === own} /> },
         ]}
       />
     </div>
   );
 }
 
-function Revoke({ credential, own }: { credential: Credential; own: boolean }) {
+function Actions({ credential, own }: { credential: Credential; own: boolean }) {
   const revoke = useAction(
     () => api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id: credential.id } } }),
     () => own && forgetDrafts(),
@@ -98,6 +99,12 @@ function Revoke({ credential, own }: { credential: Credential; own: boolean }) {
   const verb = credential.kind === "browser" ? "Sign out" : "Revoke";
   return (
     <div className="row end">
+      <RenameButton
+        name={credential.name}
+        rename={(name) =>
+          api.PATCH("/api/tokens/{token_id}", { params: { path: { token_id: credential.id } }, body: { name } })
+        }
+      />
       <ConfirmButton
         aria-label={`${verb} ${credential.name}`}
         question={`${verb} ${credential.name}?`}

@@ -19,7 +19,7 @@ const OPERATORS = {
   "Back up and restore": "backup",
   "Apply agent folders": "agent apply",
   "Add tool servers that are programs": "mcp add",
-  "Use private URLs, such as for a model": "model set",
+  "Use a model's file, or give another account a private URL": "model set",
 };
 
 type Part = Schemas["OverviewPart"];

@@ -2,10 +2,12 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Failure, Field, FormDialog, Note, Rows, Select, useForm } from "../../kit";
+import { useConsole } from "../../shell/context";
 import { ofServer } from "./reading";
 
 export function AddServer({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
+  const { account } = useConsole().me;
   const presets = usePages(["server-presets"], () => api.GET("/api/mcp-presets"));
   const { values, set, bind } = useForm({
     preset: "",
@@ -75,7 +77,10 @@ export function AddServer({ onClose }: { onClose: () => void }) {
         label="URL"
         hint={
           <>
-            A public one. The operator adds programs and private addresses, with <code>voice-agent mcp add</code>.
+            {account.is_operator
+              ? "It may be on the server itself or on its network. A browser cannot start a program there: add one with "
+              : "A public one. The operator adds programs and private addresses, with "}
+            <code>voice-agent mcp add</code>.
           </>
         }
       >

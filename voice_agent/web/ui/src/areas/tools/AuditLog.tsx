@@ -49,6 +49,7 @@ const DECISIONS: Record<string, Tone | undefined> = {
   automatic: undefined,
   added: undefined,
   "given credentials": undefined,
+  renamed: undefined,
   enabled: undefined,
   disabled: undefined,
   removed: undefined,
@@ -115,7 +116,7 @@ export function AuditLog() {
         }
       >
         <div className="row">
-          <Search label="Tool's whole name, or server/*" onSearch={setTool} />
+          <Search label="Tool's name, as a chat shows it" onSearch={setTool} />
           {filter("who", "Anyone", Object.fromEntries((members.data ?? []).map((one) => [one.id, one.name])))}
           {filter("kind", "Any kind", KINDS)}
           {filter(

@@ -2,7 +2,8 @@ import { FileInput, Globe, KeyRound, Pencil, Play, Plus, ShieldCheck, Trash2 } f
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, useAction, usePages } from "../../api";
-import { Badge, Button, Card, ConfirmButton, Empty, Failure, Note, Paged, Switch } from "../../kit";
+import { Badge, Button, Card, ConfirmButton, Empty, Failure, Note, Paged, Switch, WithCode } from "../../kit";
+import { RenameButton } from "../../shared/RenameButton";
 import { HttpSecret } from "./HttpSecret";
 import { HttpToolForm } from "./HttpToolForm";
 import { HttpToolTest } from "./HttpToolTest";
@@ -10,7 +11,7 @@ import { ImportOpenApi } from "./ImportOpenApi";
 import { Review } from "./Review";
 import { ofService } from "./reading";
 import { ToolsPage } from "./ToolsPage";
-import { type HttpService, type HttpTool, secretPlace } from "./wording";
+import { type HttpService, type HttpTool, RENAMING, secretPlace } from "./wording";
 
 export function HttpTools() {
   const services = usePages(["http-services"], (cursor) =>
@@ -68,6 +69,11 @@ function Service({ service }: { service: HttpService }) {
             <Button icon={KeyRound} onClick={() => setAsking(true)}>
               Set the secret
             </Button>
+            <RenameButton
+              name={service.name}
+              hint={RENAMING}
+              rename={(name) => api.PATCH("/api/http-services/{http_service_id}", { ...it, body: { name } })}
+            />
             <ConfirmButton
               icon={Trash2}
               question={`Remove ${service.name}?`}
@@ -80,7 +86,11 @@ function Service({ service }: { service: HttpService }) {
           </>
         }
       >
-        {service.problem && <Note tone="bad">{service.problem}</Note>}
+        {service.problem && (
+          <Note tone="bad">
+            <WithCode text={service.problem} />
+          </Note>
+        )}
         <ul className="list">
           {service.tools.map((tool) => (
             <Tool key={tool.name} service={service} tool={tool} />

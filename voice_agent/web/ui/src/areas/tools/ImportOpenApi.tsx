@@ -54,9 +54,7 @@ export function ImportOpenApi({ onClose }: { onClose: () => void }) {
       </FormDialog>
     );
   }
-  const found = offers.filter((one) =>
-    `${one.name} ${one.path} ${one.summary}`.toLowerCase().includes(search.toLowerCase()),
-  );
+  const found = offers.filter((one) => plain(`${one.name} ${one.path} ${one.summary}`).includes(plain(search)));
   const origin = offers.find((one) => (chosen.length ? chosen.includes(one.name) : one.origin))?.origin;
   return (
     <FormDialog {...common} wide submit={`Import ${count(chosen.length, "tool")}`} action={save} onSubmit={save.mutate}>
@@ -86,4 +84,9 @@ export function ImportOpenApi({ onClose }: { onClose: () => void }) {
       {found.length > SHOWN && <p className="muted">Search to see the other {found.length - SHOWN}.</p>}
     </FormDialog>
   );
+}
+
+/** Without case and accents. */
+function plain(text: string): string {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, useAction, useRead } from "../../api";
 import { Button, Card, ConfirmButton, Facts, Failure, Loaded, Note, Switch, When, WithCode } from "../../kit";
+import { RenameButton } from "../../shared/RenameButton";
 import { ServerStatus } from "./badges";
 import { Review } from "./Review";
 import { ofServer } from "./reading";
@@ -10,7 +11,7 @@ import { ServerKey } from "./ServerKey";
 import { ServerSignIn } from "./ServerSignIn";
 import { ServerTools } from "./ServerTools";
 import { ToolsPage } from "./ToolsPage";
-import { AUTH, type McpServer } from "./wording";
+import { AUTH, type McpServer, RENAMING } from "./wording";
 
 const TRANSPORTS = { stdio: "A program on the host (stdio)", http: "Streamable HTTP", sse: "SSE", api: "HTTP" };
 
@@ -87,6 +88,11 @@ function Summary({ server }: { server: McpServer }) {
               Sign out
             </ConfirmButton>
           )}
+          <RenameButton
+            name={server.name}
+            hint={RENAMING}
+            rename={(name) => api.PATCH("/api/mcp-servers/{server_id}", { ...ofServer(server.id), body: { name } })}
+          />
           <ConfirmButton
             icon={Trash2}
             question={`Remove ${server.name}?`}

@@ -18,6 +18,7 @@ import {
   phone,
   useForm,
   useKeptForm,
+  WithCode,
 } from "../../kit";
 import { useKeptSave } from "../../shared/recordForms";
 import { useLines } from "../../shared/telephone";
@@ -94,7 +95,7 @@ function Settings({ shown }: { shown: Shown }) {
     <>
       {shown.remarks.map((remark) => (
         <Note key={remark} tone="warn">
-          {remark}
+          <WithCode text={remark} />
         </Note>
       ))}
       <EditForm edits={{ save, submit, changed: form.changed || !!hook }}>
@@ -172,7 +173,11 @@ function HookTest({ lineId }: { lineId: string }) {
         </Button>
       </div>
       <Failure error={test.error} />
-      {tried?.problem && <Note tone="bad">The defaults would stand. {tried.problem}</Note>}
+      {tried?.problem && (
+        <Note tone="bad">
+          The defaults would stand. <WithCode text={tried.problem} />
+        </Note>
+      )}
       {tried && (
         <Facts
           of={{

@@ -47,3 +47,6 @@ export function secretPlace(place: string) {
   const [kind, name] = place.split(":");
   return name ? `in the ${kind}, as ${name}` : kind === "basic" ? "as a user and a password" : "as a bearer token";
 }
+
+export const RENAMING =
+  "Its grants follow. Change any skill or agent folder that names its tools. Conversations under way lose them.";

@@ -18,6 +18,7 @@ import {
   UploadButton,
   type Uploaded,
   When,
+  WithCode,
 } from "../../../kit";
 import { useRecordForm, useSave } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
@@ -60,13 +61,17 @@ function Passages({ document }: { document: Document }) {
       title={<span className="text">{document.title}</span>}
       about={`${count(document.passages, "passage")}, as the agent gets them.`}
     >
-      {document.problem && <Note tone="bad">The last refresh failed, so this is the old text. {document.problem}</Note>}
+      {document.problem && (
+        <Note tone="bad">
+          The last refresh failed, so this is the old text. <WithCode text={document.problem} />
+        </Note>
+      )}
       {document.audience === "owner" && <Note tone="warn">Callers get no answers from it until you edit that.</Note>}
       {document.warnings.length > 0 && (
         <Note>
           {document.warnings.map((warning, place) => (
             <p key={place} className="text">
-              {warning}
+              <WithCode text={warning} />
             </p>
           ))}
         </Note>

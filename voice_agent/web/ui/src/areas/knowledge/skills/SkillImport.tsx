@@ -1,6 +1,6 @@
 import { Link } from "react-router";
 import { api, useAction } from "../../../api";
-import { Dialog, Field, FormDialog, Note, Select, Switch, type Uploaded, useForm } from "../../../kit";
+import { Dialog, Field, FormDialog, Note, Select, Switch, type Uploaded, useForm, WithCode } from "../../../kit";
 import { useAgentPath } from "../../../shell/context";
 import { AUDIENCES, type Audience } from "../audience";
 import { orAll } from "../forms";
@@ -29,7 +29,9 @@ export function SkillImport({ file, onClose }: { file: Uploaded; onClose: () => 
     return (
       <Dialog title={`${RESULTS[result]} ${slug}`} onClose={onClose}>
         {notes.map((note) => (
-          <Note key={note}>{note}</Note>
+          <Note key={note}>
+            <WithCode text={note} />
+          </Note>
         ))}
         <div className="row end">
           <Link className="button primary" to={skillLink(slug)}>
