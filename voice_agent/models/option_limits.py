@@ -64,16 +64,6 @@ _OWN: dict[tuple[str, Stage], _Limits] = {
 }
 
 
-def check_options(stage: Stage, choice: ModelChoice) -> None:
-    """Their values, and for a local model, which is sent no request to try it, their names too."""
-    check(stage, choice)
-    if choice.provider == LOCAL and choice.options:
-        # Only now, since it takes seconds.
-        from voice_agent.models.probe import check_local_options  # noqa: PLC0415
-
-        check_local_options(stage.served_as, choice)
-
-
 def check(stage: Stage, choice: ModelChoice) -> None:
     """What else a provider refuses shows only when it is sent a request."""
     for name, limit in (_ANYWHERE | _OWN.get((choice.provider, stage.served_as), {})).items():

@@ -21,11 +21,11 @@ from voice_agent.devstack.service_specs import Service
 from voice_agent.models import openai_models
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
-from voice_agent.models.option_limits import check_options
 from voice_agent.models.selection import INSTALL_EXTRA, LOCAL, in_use, label
 from voice_agent.runtime import addresses, processes
 from voice_agent.runtime.settings import Settings, misspelt_variables
 from voice_agent.services import line_status, notification_checks
+from voice_agent.services.model_options import check_options
 
 _START = "Run `voice-agent dev`."
 _LOW_DISK = 500e6

@@ -8,7 +8,6 @@ from knowledge.recall import index
 from policy.errors import InvalidInputError, RefusedError, VoiceAgentError
 from voice_agent.devstack.provisions import install_models
 from voice_agent.models.keys import Keys
-from voice_agent.models.option_limits import check_options
 from voice_agent.models.selection import (
     LOCAL,
     PIPELINE,
@@ -20,6 +19,7 @@ from voice_agent.models.selection import (
 from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 from voice_agent.services import model_downloads, multilingual_embedder
+from voice_agent.services.model_options import check_options
 
 
 async def choose(
