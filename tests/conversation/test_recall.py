@@ -11,7 +11,7 @@ from knowledge.recall import cues, vectors
 from knowledge.recall.search import Reach
 from policy.channels import Audience, Channel
 from tests.rig.fixtures import new_agent
-from tests.rig.recall import LONG_AGO, recalled, remember, talked
+from tests.rig.recall import LONG_AGO, edit, recalled, remember, talked
 from tests.rig.waiting import eventually
 from voice_agent.conversation.recall import Recall
 from voice_agent.models.embedder import Served
@@ -199,7 +199,7 @@ async def test_a_memory_that_is_changed_elsewhere_leaves_the_turns_that_were_giv
     ]
     async with contextlib.aclosing(Recall(database, Reach(agent, Channel.PHONE), None, "UTC")) as recall:
         recall.of_turn["first"] = await recall.within("door", 30)
-        await remember(database, agent, narrowed.text, audience="owner")
+        await edit(database, agent, narrowed, audience="owner")
         await recall.drop_changed()
 
     assert [one.text for one in recall.of_turn["first"]] == [kept.text]

@@ -16,7 +16,7 @@ from knowledge.recall.search import Reach
 from policy.channels import Audience, Channel
 from tests.rig.answers import stored
 from tests.rig.fixtures import new_agent
-from tests.rig.recall import LONG_AGO, recalled, remember, talked
+from tests.rig.recall import LONG_AGO, edit, recalled, remember, talked
 from voice_agent.conversation.recall import Recall
 from voice_agent.runs import embeddings
 
@@ -94,10 +94,10 @@ async def test_sensitive_memories_crowd_out_nothing_where_they_are_not_told(
 
 async def test_a_memory_is_found_by_those_to_whom_an_edit_has_opened_it(database, agent):
     caller = uuid4()
-    await remember(database, agent, "Gate one.", sensitivity="sensitive")
-    await remember(database, agent, "Gate two.", audience="verified", contacts=[uuid4()])
-    await remember(database, agent, "Gate one.", sensitivity="normal")
-    await remember(database, agent, "Gate two.", audience="verified", contacts=[])
+    one = await remember(database, agent, "Gate one.", sensitivity="sensitive")
+    two = await remember(database, agent, "Gate two.", audience="verified", contacts=[uuid4()])
+    await edit(database, agent, one, sensitivity="normal")
+    await edit(database, agent, two, contacts=[])
 
     assert "Gate one." in await recalled(database, agent, "gate", Channel.OWNER_PHONE)
     assert await recalled(database, agent, "gate", Channel.PHONE_VERIFIED, contact_id=caller) == ["Gate two."]

@@ -7,7 +7,7 @@ from livekit.agents import llm
 from policy.channels import Channel
 from policy.consent import Method
 from tests.conversation.test_context_window import PROMPT, turn
-from tests.rig.recall import remember
+from tests.rig.recall import edit, remember
 from tests.rig.tools import everything_stored
 from voice_agent.conversation.context_window import Window
 from voice_agent.conversation.summary import Summary
@@ -58,7 +58,7 @@ async def test_the_older_half_stays_until_its_summary_takes_its_place_and_that_i
 @pytest.mark.parametrize("cause", ["withdrawal", "forgetting", "a change elsewhere"])
 async def test_a_summary_forgets_what_was_said_before(work, models, cause):
     models.replies.extend(["They have an axolotl.", "Later."])
-    await remember(work.database, work.agent, "The door is red.", audience="anyone")
+    door = await remember(work.database, work.agent, "The door is red.", audience="anyone")
 
     async with long_call(work) as call:
         recall = call.joined.recall
@@ -72,7 +72,7 @@ async def test_a_summary_forgets_what_was_said_before(work, models, cause):
         elif cause == "forgetting":
             recall.start_afresh()
         else:
-            await remember(work.database, work.agent, "The door is red.", audience="owner")
+            await edit(work.database, work.agent, door, audience="owner")
             await recall.drop_changed()
         assert "axolotl" not in call.shown()
         call.go_on(range(12, 24))

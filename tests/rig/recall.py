@@ -14,6 +14,11 @@ async def remember(database, agent, text, **details):
         return await memories.add(scope, agent, text, **details)
 
 
+async def edit(database, agent, memory, **changes):
+    async with database.account(agent.account_id) as scope:
+        return await memories.edit(scope, memory, **changes)
+
+
 async def talked(database, agent, name, *lines, days_later=0):
     """Each line is `speaker: text`."""
     at = LONG_AGO + timedelta(days_later)

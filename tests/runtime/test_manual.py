@@ -11,7 +11,7 @@ from voice_agent.runtime import manual
         ("How do I undo a change to the soul?", "soul"),
         ("How do I add an MCP server?", "mcp"),
         ("How do I delete a call?", "consent"),
-        ("How do I connect Twilio?", "carriers"),
+        ("How do I connect Twilio?", "twilio"),
         ("How can a caller withdraw consent?", "consent"),
         ("How do I add a phone number?", "tutorial"),
         ("How do I make a backup?", "backup"),

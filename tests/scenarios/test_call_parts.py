@@ -58,7 +58,7 @@ def test_a_file_of_noise_is_brought_to_the_level_and_a_silent_one_is_refused(tmp
         (HI + "played_by_model: {facts: x}\nexpect: {message: x}", "no goal"),
         (HI + "expect: {no_message: false}", "checks nothing"),
         (HI + "expect: {booking: {servce: x}}", "Did you mean service?"),
-        (HI + "variables: {first name: Ann}", "underscores"),
+        (HI + "variables: {1st: Ann}", "begins with a letter"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line_and_a_remedy(tmp_path, text, told):

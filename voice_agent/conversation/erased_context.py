@@ -2,15 +2,18 @@
 
 import time
 from datetime import datetime
+from typing import TYPE_CHECKING
 from uuid import UUID
-
-from livekit.agents import llm
 
 from knowledge import readings
 from knowledge.database import Database
 from knowledge.journal.reading_entries import Forgot
 from knowledge.journal.recorder import Recorder
 from knowledge.readings import ERASED
+
+if TYPE_CHECKING:
+    # A runner that has had no conversation does not load it.
+    from livekit.agents import llm
 
 
 class ErasedContext:
@@ -28,7 +31,7 @@ class ErasedContext:
             async with self._database.account(session.account_id) as scope:
                 self._found |= await readings.erased(scope, session.id)
 
-    def take(self, chat_ctx: llm.ChatContext) -> bool:
+    def take(self, chat_ctx: "llm.ChatContext") -> bool:
         """Before a request. Whether there was a new erasure, which `shown` leaves out from now on."""
         if not (new := self._found.keys() - self._taken):
             return False
@@ -42,10 +45,10 @@ class ErasedContext:
         self._recorder.record(Forgot(readings=tuple(new)))
         return True
 
-    def covers(self, item: llm.ChatItem) -> bool:
+    def covers(self, item: "llm.ChatItem") -> bool:
         return any(start <= item.created_at < end for start, end in self._spans)
 
-    def shown(self, item: llm.ChatItem) -> llm.ChatItem:
+    def shown(self, item: "llm.ChatItem") -> "llm.ChatItem":
         if not self.covers(item):
             return item
         if item.type == "function_call":
