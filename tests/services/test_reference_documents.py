@@ -64,7 +64,7 @@ async def test_a_version_past_the_accounts_limit_leaves_the_old_one_whole(work):
     await add(work, Uploaded("a.csv", b"Cut,25\n"))
     before = await stored(work)
     with pytest.raises(RefusedError, match="limit is 2"):
-        await add(work, Uploaded("a.csv", b"Cut,1\nShave,2\nPerm,3\n"), audience=Audience.ANYONE)
+        await add(work, Uploaded("a.csv", b"Cut,1\nShave,2\nPerm,3\n"))
     assert await stored(work) == before
 
 

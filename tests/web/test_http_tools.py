@@ -112,7 +112,7 @@ async def test_an_owner_declares_tests_and_imports_tools_and_sets_a_hook_in_the_
         await dialog.locator("input[type=file]").set_input_files(tmp_path / "shop.yaml")
         await expect(dialog.get_by_text("shop.yaml")).to_be_visible()
         await dialog.get_by_role("button", name="Read it").click()
-        await dialog.get_by_label("Service").fill("shop")
+        await dialog.get_by_role("textbox", name="Service").fill("shop")
         await dialog.get_by_role("switch", name="getOrder").check()
         await picture(page, "import")
         await dialog.get_by_role("button", name="Import 1 tool").click()

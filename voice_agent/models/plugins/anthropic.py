@@ -5,6 +5,7 @@ changes.
 """
 
 import json
+from functools import wraps
 from typing import Any
 
 from livekit.agents import llm
@@ -24,6 +25,8 @@ def adapt(arguments: Arguments) -> None:
 
 
 class LLM(anthropic.LLM):
+    # Options are checked against the signature.
+    @wraps(anthropic.LLM.__init__)
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         limited_responses.limit(self._client._client, ANSWER_BYTES)  # noqa: SLF001
