@@ -3,10 +3,11 @@
 import pytest
 from playwright.async_api import expect
 
-from knowledge import agents
+from knowledge import agents, lines
 from knowledge.model_choices import Stage
 from policy.public_addresses import on_own_network
 from tests.rig.fixtures import new_agent
+from voice_agent.runtime import addresses
 
 MODEL = "/agents/{agent}/models/llm"
 
@@ -40,7 +41,11 @@ async def test_the_operators_account_reaches_its_own_models(console):
 
 async def test_staff_and_other_accounts_cannot_name_a_private_server(console, desk_url):
     other, staff = await console.of(await new_agent(console.database)), await console.of(console.agent)
-    staff.token = (await console.ask("POST", "/tokens", {"name": "Desk", "role": "staff"}))["token"]
+    async with console.scope() as scope:
+        sealed = addresses.vault(console.settings).seal("{}")
+        line = await lines.put(scope, console.agent.id, "+12025550100", lines.Options(), sealed)
+    wanted = {"name": "Desk", "role": "staff", "line_ids": [str(line.id)]}
+    staff.token = (await console.ask("POST", "/tokens", wanted))["token"]
 
     for asker, said in ((other, "only public ones"), (staff, "Only an owner")):
         assert said in (await asker.fails("PUT", MODEL, own_model(console)))["message"]

@@ -41,4 +41,4 @@ async def test_an_owner_who_skips_the_set_up_is_not_asked_again(console):
         await page.get_by_role("button", name="Skip").click()
         await page.goto("/")
 
-        await expect(page.get_by_role("heading", level=1)).to_have_text("Playground")
+        await expect(page.get_by_role("heading", level=1)).to_have_text("Inbox")

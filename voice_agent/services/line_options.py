@@ -30,4 +30,4 @@ async def save_options(
     async with database.account(line.account_id) as scope:
         agent = await agents.find(scope, line.agent_id)
     phone_lines = PhoneLines(database, settings, agent, operator=operator)
-    return (await phone_lines.save(line.number, Change(options))).line
+    return (await phone_lines.save_worked_out(line, Change(options))).line

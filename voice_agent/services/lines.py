@@ -62,6 +62,15 @@ class PhoneLines:
         """The same change again changes nothing."""
         return await self._save(number, change, await self.existing(number))
 
+    async def save_worked_out(self, read: Line, change: Change) -> Saved:
+        """For options that were worked out from `read`, and so would undo a change to them made since."""
+        now = await self.existing(read.number)
+        same = now and all(
+            getattr(now.options, name) == getattr(read.options, name) for name in change.options
+        )
+        # Saving refuses a line that is no longer as it was read.
+        return await self._save(read.number, change, now if same else read)
+
     async def _save(self, number: str, change: Change, before: Line | None) -> Saved:
         vault = addresses.vault(self._settings)
         old, stored = (before.options, before.opened(vault)) if before else (Options(), Credentials())

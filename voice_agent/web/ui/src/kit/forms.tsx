@@ -25,7 +25,8 @@ export function useFilters() {
   const [given, setGiven] = useSearchParams();
   const get = <T extends string = string>(name: string) => (given.get(name) || undefined) as T | undefined;
   const set = (changes: Record<string, string>) => {
-    const all = Object.entries({ ...Object.fromEntries(given), ...changes });
+    // From the address itself, since a change of a moment ago may not have been rendered yet.
+    const all = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.search)), ...changes });
     setGiven(
       all.filter(([, value]) => value),
       { replace: true },
