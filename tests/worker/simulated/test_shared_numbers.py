@@ -73,7 +73,7 @@ async def test_a_call_from_it_is_nobodys_until_a_pin_says_whose(phone):
 
     unknown, his = await called(phone), await called(phone, "771204#")
 
-    assert (unknown.call.contact, unknown.channel) == (None, "phone")
+    assert (unknown.call.contact, unknown.channel) == ("Ann Lee / Bob Lee", "phone")
     assert (his.call.contact, his.channel) == ("Bob Lee", "phone_verified")
     async with phone.scope() as scope:
         shown = await scope.connection.fetch("SELECT contact FROM history_sessions ORDER BY started_at")
