@@ -58,8 +58,8 @@ WHERE account_id = current_account() AND id = $1 AND (status = 'pending' OR (sta
 RETURNING id
 
 -- name: set_not_dialled
--- The same request may be made again.
-UPDATE calls SET problem = CASE WHEN NOT cancelled THEN $2 END, request_key = NULL
+-- The same request may be made again, but a late repeat must not dial what the owner has cancelled.
+UPDATE calls SET problem = CASE WHEN NOT cancelled THEN $2 END, request_key = CASE WHEN cancelled THEN request_key END
 WHERE account_id = current_account() AND session_id = $1
 
 -- name: set_cancelled
