@@ -65,4 +65,5 @@ async def test_a_tool_is_called_and_a_spoken_question_is_answered_with_a_memory(
 
     [snapshot] = talked["policy_snapshots"]
     assert snapshot["prompt"].startswith(prompt)
-    assert tools == {tool["name"] for tool in snapshot["policy"]["tools"]} - {"set_reminder"}
+    called_by_code = {"set_reminder", "find_contact", "get_briefing", "schedule_briefing"}
+    assert tools == {tool["name"] for tool in snapshot["policy"]["tools"]} - called_by_code
