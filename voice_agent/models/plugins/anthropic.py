@@ -26,7 +26,7 @@ def adapt(arguments: Arguments) -> None:
 
 class LLM(anthropic.LLM):
     # Options are checked against the signature.
-    @wraps(anthropic.LLM.__init__)
+    @wraps(anthropic.LLM.__init__)  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         limited_responses.limit(self._client._client, ANSWER_BYTES)  # noqa: SLF001
