@@ -37,8 +37,8 @@ test-rooms:
 test-others:
 	nice -n 5 $(BIN)/pytest -m "not (rooms or local_models)" -n 2 --dist worksteal
 
-# `make test` runs these in Chromium, at a desktop's width and without delay.
-BROWSERS ?= firefox phone delay
+# `make test` runs these at a desktop's width and without delay.
+BROWSERS ?= phone delay
 test-browsers: setup
 	$(BIN)/python -m tests.provision
 	for way in $(BROWSERS); do BROWSE_WITH=$$way $(BIN)/pytest -m browser tests/web || failed=1; done; test -z "$$failed"
