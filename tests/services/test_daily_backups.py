@@ -112,6 +112,13 @@ def test_a_missing_folder_is_made_and_not_taken_for_a_file(tmp_path, given, fold
     assert (tmp_path / folder).is_dir()
 
 
+def test_backups_to_one_folder_within_a_second_each_get_a_name(tmp_path):
+    for _ in range(3):
+        backup.destination(tmp_path, overwrite=True).touch()
+
+    assert len(list(tmp_path.glob("voice-agent-*.zip"))) == 3
+
+
 async def test_a_backup_that_has_the_folders_name_moves_into_that_folder(first, tmp_path):
     content, misnamed = first.read_bytes(), first.rename(tmp_path / "nightly")
 

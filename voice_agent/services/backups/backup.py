@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from pathlib import Path
 
@@ -42,7 +42,8 @@ def destination(given: str | Path | None, *, overwrite: bool = False) -> Path:
     """A name without an extension is a folder's, unless it is to be overwritten."""
     path = Path(os.path.expanduser(given or ".")).absolute()  # noqa: PTH111 (Path's raises for `~nobody-known`)
     if path.is_dir() or str(given).endswith("/") or not (path.suffix or overwrite):
-        path /= _name_at(datetime.now(UTC))
+        make_folder(path)
+        return _unused_name(path, datetime.now(UTC))
     make_folder(path.parent)
     if path.exists() and not path.is_file():
         raise InvalidInputError(f"{path} is not a plain file.", "Name a file or a folder.")
@@ -66,6 +67,12 @@ def make_folder(folder: Path) -> None:
         raise InvalidInputError(
             f"The folder {folder} cannot be made: {cause}.", "Choose another place."
         ) from None
+
+
+def _unused_name(folder: Path, moment: datetime) -> Path:
+    while os.path.lexists(path := folder / _name_at(moment)):
+        moment += timedelta(seconds=1)
+    return path
 
 
 def _name_at(moment: datetime) -> str:
