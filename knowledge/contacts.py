@@ -27,6 +27,8 @@ class Contact(BaseModel, frozen=True):
     numbers: list[str]
     blocked: bool
     has_pin: bool
+    pin_version: int
+    """It changes whenever their PIN is set or removed."""
     pin_hash: bytes | None = Field(exclude=True, repr=False)
 
     def number_to_dial(self) -> str:

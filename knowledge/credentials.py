@@ -101,12 +101,22 @@ async def every(scope: Scope) -> list[Credential]:
 
 async def rename(scope: Scope, credential_id: UUID, name: str) -> Credential:
     await scope.run("credentials.rename", credential_id, text.name(name, "token"))
-    if renamed := next((one for one in await every(scope) if one.id == credential_id), None):
-        return renamed
+    return await get(scope, credential_id)
+
+
+async def get(scope: Scope, credential_id: UUID) -> Credential:
+    if found := next((one for one in await every(scope) if one.id == credential_id), None):
+        return found
     raise NotFoundError("No token has that id.", "It may have been revoked.")
 
 
 async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
+    found = await named(scope, id_or_name)
+    await scope.run("credentials.revoke", found.id)
+    return found
+
+
+async def named(scope: Scope, id_or_name: UUID | str) -> Credential:
     """A whole id comes first, since another token may have it as its name."""
     wanted = str(id_or_name).strip().lower()
     every_one = await every(scope)
@@ -116,7 +126,6 @@ async def revoke(scope: Scope, id_or_name: UUID | str) -> Credential:
     if len(found) != 1:
         how_many = "Several tokens have" if found else "No token has"
         raise NotFoundError(f"{how_many} that id or name.", "`voice-agent token list` shows them.")
-    await scope.run("credentials.revoke", found[0].id)
     return found[0]
 
 

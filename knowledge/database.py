@@ -184,6 +184,10 @@ class Database:
         charged._on_behalf_of = account_id  # noqa: SLF001
         return charged
 
+    @property
+    def is_for_staff(self) -> bool:
+        return self._staff_member is not None
+
     def for_staff(self, member_id: UUID) -> Self:
         """The same pool, confined further to what is open to staff on this member's lines."""
         confined = copy.copy(self)

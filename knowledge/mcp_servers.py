@@ -44,6 +44,7 @@ class Server(BaseModel, frozen=True):
     auth: Auth
     address: str
     connection: bytes = Field(exclude=True, repr=False)
+    secret_version: int = Field(exclude=True)
     enabled: bool
     status: Status
     problem: str | None
@@ -83,10 +84,16 @@ async def add(
 
 
 async def reconfigure(
-    scope: Scope, server: Server, auth: Auth, connection: bytes, decision: str = "given credentials"
+    scope: Scope,
+    server: Server,
+    auth: Auth,
+    connection: bytes,
+    decision: str = "given credentials",
+    *,
+    new_secret: bool = True,
 ) -> Server:
     await _audit(scope, server, decision)
-    return await scope.one(Server, "mcp.reconfigure", server.id, auth, connection)
+    return await scope.one(Server, "mcp.reconfigure", server.id, auth, connection, new_secret)
 
 
 async def note_secret_revoked(scope: Scope, server: Server) -> None:

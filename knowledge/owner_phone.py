@@ -19,6 +19,8 @@ class Access(BaseModel, frozen=True):
 
     numbers: list[str]
     has_pin: bool
+    pin_version: UUID | None
+    """It changes with the PIN, and tells nothing of it."""
     wrong_pins_today: int
     """Those keyed on calls from these numbers."""
 

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import hmac
 import re
+from datetime import datetime
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from pydantic import SecretStr
@@ -81,6 +82,10 @@ async def store(scope: Scope, vault: Vault, name: str, key: str) -> None:
 
 async def sealed(scope: Scope) -> dict[str, bytes]:
     return {record["name"]: record["ciphertext"] for record in await scope.records("secrets.list")}
+
+
+async def stored_at(scope: Scope) -> dict[str, datetime]:
+    return {row["name"]: row["updated_at"] for row in await scope.records("secrets.versions")}
 
 
 async def remove(scope: Scope, name: str) -> None:

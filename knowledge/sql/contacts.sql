@@ -65,7 +65,8 @@ DELETE FROM contact_numbers WHERE account_id = current_account() AND contact_id 
 DELETE FROM contacts WHERE account_id = current_account() AND id = $1
 
 -- name: set_pin
-UPDATE contacts SET pin_hash = $2, pin_tries = 0 WHERE account_id = current_account() AND id = $1
+UPDATE contacts SET pin_hash = $2, pin_tries = 0, pin_version = pin_version + 1
+WHERE account_id = current_account() AND id = $1
 
 -- name: spend_pin_try
 WITH today AS (SELECT (now() AT TIME ZONE time_zone)::date AS day FROM accounts WHERE id = current_account())

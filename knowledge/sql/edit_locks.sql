@@ -24,3 +24,19 @@ SELECT FROM agents WHERE account_id = current_account() AND id = $1 FOR UPDATE
 
 -- name: grants
 SELECT FROM grants WHERE account_id = current_account() AND agent_id = $1 AND tool = $2 FOR NO KEY UPDATE
+
+-- name: server
+SELECT FROM mcp_servers WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
+-- name: credential
+SELECT FROM credentials WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
+-- name: booking
+SELECT FROM bookings WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
+-- name: pinned_server
+SELECT server FROM route_pins WHERE account_id = current_account() AND agent_id = $1 AND action = $2
+
+-- name: entry
+-- For one that may not exist yet, and so has no row to lock.
+SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'voice-agent edit', current_account(), $1::text), 0))

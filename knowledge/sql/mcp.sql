@@ -3,7 +3,8 @@ INSERT INTO mcp_servers (name, preset, transport, auth, address, connection) VAL
 RETURNING *
 
 -- name: reconfigure
-UPDATE mcp_servers SET auth = $2, connection = $3 WHERE account_id = current_account() AND id = $1 RETURNING *
+UPDATE mcp_servers SET auth = $2, connection = $3, secret_version = secret_version + $4::boolean::integer
+WHERE account_id = current_account() AND id = $1 RETURNING *
 
 -- name: note_secret_revoked
 UPDATE mcp_servers SET secrets_revoked = secrets_revoked + 1 WHERE account_id = current_account() AND id = $1

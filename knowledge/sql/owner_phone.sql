@@ -4,7 +4,8 @@ SELECT pg_advisory_xact_lock(hashtextextended('voice-agent owner phone ' || curr
 -- name: access
 WITH today AS (SELECT (now() AT TIME ZONE time_zone)::date AS day FROM accounts WHERE id = current_account())
 SELECT ARRAY(SELECT number FROM owner_numbers WHERE account_id = current_account() ORDER BY created_at) AS numbers,
-       id IS NOT NULL AS has_pin, CASE WHEN tried_on = day THEN tries ELSE 0 END AS wrong_pins_today
+       id IS NOT NULL AS has_pin, id AS pin_version,
+       CASE WHEN tried_on = day THEN tries ELSE 0 END AS wrong_pins_today
 FROM today LEFT JOIN owner_pins ON account_id = current_account()
 
 -- name: add_number

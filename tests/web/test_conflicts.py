@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import re
+from datetime import UTC, datetime, timedelta
 
 from knowledge import accounts, contacts
 from tests.web.test_every_route import _offline, populated  # noqa: F401
@@ -11,17 +12,14 @@ from voice_agent.web.editable import EDITABLE
 
 WITHOUT_A_CHECK = {
     "It has a revision of its own.": {"save_document", "autosave_note"},
-    "It saves a secret, which no form shows.": {
-        *("give_http_secret", "give_server_key", "set_contact_pin", "set_owner_pin"),
+    "It adds or removes the one entry that it names, and leaves the others.": {
+        *("add_skill_rule", "change_owner_numbers"),
     },
-    "It adds or removes entries, or sets the one value that was just chosen.": {
-        *("add_skill_rule", "change_caller_sms", "change_consolidation", "change_http_service"),
-        *("change_owner_numbers", "change_returning", "change_screening", "change_server"),
-        *("change_tool_route", "change_urgency_rules", "set_learning", "set_price", "set_reflection"),
-        *("rename_calendar", "rename_token", "use_calendar"),
+    "It has only switches, and a stale switch can only repeat the newer change.": {
+        *("change_returning", "set_inbox_urgency", "set_learning"),
     },
 }
-_EDITING = re.compile("(put|change|edit|save|autosave|replace|rename|update)_")
+_EDITING = re.compile("(put|change|edit|save|autosave|replace|rename|update|set|store|move|assign)_")
 PRICES = {"name": "prices.txt", "content": base64.b64encode(b"A cleaning costs 90 dollars.").decode()}
 
 
@@ -69,7 +67,7 @@ async def edits(console):
     )
 
     line = await first("/lines", lambda one: one["options"]["booking"]["services"])
-    at = f"/lines/{line['id']}"
+    at = of_line = f"/lines/{line['id']}"
     yield "change_line", at, line, {"greeting": "Ahoy."}
     yield (
         "change_line_transfers",
@@ -107,6 +105,57 @@ async def edits(console):
     one = await first(f"{own}/plans", lambda one: one["status"] == "active")
     yield "change_plan", f"{own}/plans/{one['number']}", one, {"text": "Keep bees"}
 
+    yield (
+        "change_screening",
+        f"{of_line}/screening",
+        await read(f"{of_line}/screening"),
+        {"withheld": "refuse"},
+    )
+    yield (
+        "change_urgency_rules",
+        f"{of_line}/urgency",
+        await read(f"{of_line}/urgency"),
+        {"repeat_minutes": 77},
+    )
+    yield "change_caller_sms", f"{of_line}/caller-sms", line["options"]["caller_sms"], {"per_day": 7}
+    yield (
+        "change_consolidation",
+        f"{own}/consolidation",
+        await read(f"{own}/consolidation"),
+        {"retention_days": 7},
+    )
+    yield "set_reflection", f"{own}/reflection", await read(f"{own}/reflection"), {"interval": "six_hours"}
+    one = await console.ask("POST", "/calendars", {"name": "second"})
+    yield "use_calendar", f"{of_line}/calendar", await read(f"{of_line}/services"), {"calendar": "second"}
+    yield "rename_calendar", f"/calendars/{one['id']}", one, {"name": "third"}
+    one = await first("/tokens", lambda one: one["name"] == "Spare")
+    yield "rename_token", f"/tokens/{one['id']}", one, {"name": "Renamed"}
+    one = await first("/mcp-servers")
+    yield "change_server", f"/mcp-servers/{one['id']}", one, {"name": "renamed"}
+    yield "give_server_key", f"/mcp-servers/{one['id']}/key", one, {"key": "made-up"}
+    one = await first(f"{own}/routes", lambda one: one["servers"])
+    change = {"server": None if one["pinned_to"] else one["servers"][0]}
+    yield "change_tool_route", f"{own}/routes/{one['action']}", one, change
+    one = await first("/http-services")
+    yield "change_http_service", f"/http-services/{one['id']}", one, {"name": "store"}
+    yield "give_http_secret", f"/http-services/{one['id']}/secret", one, {"secret": "another-made-up"}
+    one = await first("/contacts")
+    yield "set_contact_pin", f"/contacts/{one['id']}/pin", one, {"pin": "480913"}
+    yield "set_owner_pin", "/owner-phone/pin", await read("/owner-phone"), {"pin": "739204"}
+    one = await first("/keys", lambda one: one["name"] == "openai")
+    yield "store_key", "/keys", one, {"name": "OpenAI", "key": "sk-another"}
+    yield "set_price", "/prices", {"rates": None}, {"name": "Acme/One", "rates": {"per_minute": 2}}
+    yield "set_pronunciation", "/pronunciations", {"spoken": None}, {"written": "Niamh ", "spoken": "neev"}
+    one = await first("/inbox")
+    to = None if one["assigned_to"] else (await read("/me"))["member"]["member_id"]
+    yield "assign_inbox_item", f"/inbox/{one['id']}/assign", one, {"member_id": to}
+    one = await first("/bookings")
+    later = {"start": f"{datetime.now(UTC) + timedelta(days=40):%F}T10:00", "outside_hours": True}
+    yield "move_booking", f"/bookings/{one['id']}/move", one, later
+    one = await console.ask("POST", "/agents", {"name": "Without a line"})
+    answers = {"template": (await read("/setup/templates"))["templates"][0]["name"], "name": "Acme"}
+    yield "set_up_line", f"/agents/{one['id']}/setup", {"line_id": None}, answers | {"number": "+12025550188"}
+
 
 def has(record, field):
     outer, _, name = field.rpartition(".")
@@ -114,20 +163,20 @@ def has(record, field):
 
 
 async def test_each_record_is_saved_from_its_newest_state_and_not_from_an_older_one(console):
-    methods, tried = {route.name: route.method for route in ROUTES}, set()
+    routes, tried = {route.name: route for route in ROUTES}, set()
     async for name, path, seen, change in edits(console):
-        dated = {"updated_at": seen["updated_at"]} if "updated_at" in EDITABLE[name].fields else {}
+        dated = {"updated_at": seen["updated_at"]} if "updated_at" in routes[name].body.model_fields else {}
         assert all(has(seen, field) for field in EDITABLE[name].fields), name
 
-        await console.ask(methods[name], path, change | dated | {"seen": seen})
-        refusal = await console.fails(methods[name], path, change | dated | {"seen": seen})
+        await console.ask(routes[name].method, path, change | dated | {"seen": seen})
+        refusal = await console.fails(routes[name].method, path, change | dated | {"seen": seen})
 
         assert refusal["code"] == "conflict", name
         now = refusal["current"]
         dated = dated and {"updated_at": now["updated_at"]}
-        await console.ask(methods[name], path, change | dated | {"seen": now})
+        await console.ask(routes[name].method, path, change | dated | {"seen": now})
         if not dated:
-            await console.ask(methods[name], path, change)
+            await console.ask(routes[name].method, path, change)
         tried.add(name)
     # A change through these reaches another server, so the next test makes theirs by other means.
     assert set(EDITABLE) - tried == {"connect_calendar", "put_http_tool", "replace_reference_document"}

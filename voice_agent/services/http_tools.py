@@ -54,6 +54,7 @@ class ServiceShown(BaseModel, frozen=True):
     origin: str
     enabled: bool
     secret_in: str | None = Field(description="Where its secret goes. Null if it has none.")
+    secret_version: int = Field(description="It changes with the secret.")
     by_operator: bool = Field(description="Added at the command line, which alone can change its tools.")
     problem: str | None
     tools: list[ToolShown]
@@ -267,9 +268,11 @@ class HttpTools:
                 scope, name, None, Transport.API, service.auth, service.origin, sealed
             )
         else:
-            if Service.of(server, self._vault).secret not in ("", service.secret):
+            if (old := Service.of(server, self._vault).secret) not in ("", service.secret):
                 await mcp_servers.note_secret_revoked(scope, server)
-            server = await mcp_servers.reconfigure(scope, server, service.auth, sealed, "changed")
+            server = await mcp_servers.reconfigure(
+                scope, server, service.auth, sealed, "changed", new_secret=old != service.secret
+            )
         await mcp_servers.store_tools(scope, server, await asyncio.to_thread(service.listed, name))
         return await self._shown(scope, server)
 
@@ -300,6 +303,7 @@ class HttpTools:
             origin=service.origin,
             enabled=server.enabled,
             secret_in=service.secret_in if service.secret else None,
+            secret_version=server.secret_version,
             by_operator=not service.public_only,
             problem=problem,
             tools=tools,

@@ -30,6 +30,7 @@ class GuardedServer(BaseModel, frozen=True):
     preset: str | None
     transport: Transport
     auth: Auth
+    secret_version: int = Field(description="It changes with each new key or sign-in.")
     by_operator: bool = Field(description="Added at the command line.")
     address: str | None = Field(description="Of the operator's, only the host of a URL, and no command.")
     enabled: bool

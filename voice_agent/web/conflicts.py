@@ -19,6 +19,8 @@ from voice_agent.web.routing import RequestContext
 
 SEEN = "seen"
 _ABSENT = object()
+# They say that something was changed, and not what.
+_VERSIONS = ("updated_at", "pin_version", "secret_version")
 
 
 class Edit(NamedTuple):
@@ -79,7 +81,7 @@ class _Check:
         changed = [field for field, value in stored.items() if _at(self._seen, field) not in (_ABSENT, value)]
         if not changed:
             return
-        names = [field.rpartition(".")[2].removesuffix("_id") for field in changed if field != "updated_at"]
+        names = [field.rpartition(".")[2].removesuffix("_id") for field in changed if field not in _VERSIONS]
         which = f" ({', '.join(names).replace('_', ' ')})" if names else ""
         raise Rejection(
             ErrorCode.CONFLICT,

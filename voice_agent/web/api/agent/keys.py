@@ -1,5 +1,7 @@
 """Providers' keys, which go in and never come out."""
 
+from datetime import datetime
+
 from pydantic import BaseModel, Field, SecretStr
 
 from knowledge import key_grants, secrets
@@ -15,6 +17,7 @@ routes = Routes("Keys")
 class KeyName(BaseModel, frozen=True):
     name: str
     source: str = Field(description="`stored`, or `environment` for the operator's.")
+    updated_at: datetime | None = Field(description="When it was stored. Null for the operator's.")
 
 
 class KeyToStore(Input, frozen=True):
@@ -27,8 +30,10 @@ async def list_keys(ctx: RequestContext, query: Paging) -> Page[KeyName]:
     """The names of the keys that this account has."""
     async with ctx.scope() as scope:
         sources = (await Keys.load(scope, ctx.settings)).sources()
+        stored_at = await secrets.stored_at(scope)
     return query.among(
-        (KeyName(name=name, source=how) for name, how in sources.items()), lambda one: one.name
+        (KeyName(name=name, source=how, updated_at=stored_at.get(name)) for name, how in sources.items()),
+        lambda one: one.name,
     )
 
 

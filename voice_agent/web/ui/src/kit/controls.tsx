@@ -50,11 +50,12 @@ interface SelectProps<T extends string> extends Omit<ComponentProps<"select">, "
   value: T;
   /** The values, or each value's label. */
   options: readonly T[] | Record<T, string>;
-  onChange: (value: T) => void;
+  /** `before` is what it showed. One that saves at once sends that as `seen`. */
+  onChange: (value: T, before: T) => void;
 }
 
 export function Select<T extends string>({ value, options, onChange, ...rest }: SelectProps<T>) {
-  const [shown, choose] = useChoice(value, onChange);
+  const [shown, choose] = useChoice(value, (chosen): void => onChange(chosen, shown));
   const pairs = Array.isArray(options) ? options.map((one: T) => [one, words(one)]) : Object.entries(options);
   return (
     <select {...rest} value={shown} onChange={(event) => choose(event.target.value as T)}>

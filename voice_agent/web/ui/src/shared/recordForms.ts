@@ -47,6 +47,20 @@ function offering(error: ApiError, both: string, keep: () => void, discard: () =
   return new ApiError(error.code, error.message, remedy, error.current, choices);
 }
 
+/**
+ * `useAction` for selects that save as they are chosen. After a conflict they show the newer choice.
+ * A switch needs no `seen`: a stale one can only repeat the newer change.
+ */
+export function useSetting<Change extends object>(send: (body: Change & { seen?: Fields }) => Answer<unknown>) {
+  const save = useAction(send);
+  /** A select's `onChange`. `stored` turns one of its options into the field's value as it is read. */
+  const choose =
+    <T extends string>(field: keyof Change & string, stored: (option: T) => unknown = (option) => option || null) =>
+    (chosen: T, before: T) =>
+      save.mutate({ [field]: stored(chosen) ?? chosen, seen: { [field]: stored(before) } } as Change);
+  return { ...save, choose };
+}
+
 /** `useForm` for a record, or for a new one if there is none. `seen` and its values, `first`, stay as the form opened. */
 export function useRecordForm<R, T extends object>(record: R, valuesOf: (record: R) => T) {
   const [{ seen, first }, setBase] = useState(() => ({ seen: record, first: valuesOf(record) }));
@@ -147,4 +161,25 @@ export function useRecordEdits<Part extends string, Saved>(
   };
   const error = offering(save.error, overlap(seen.current, edits.typed, current), keep, discard);
   return { ...edits, save: { ...save, error } };
+}
+
+/** `useAction` for a dialog that saves an entry by its name. `held` is what the list that it opened over has of it. */
+export function useEntrySave<Entry, Saved>(
+  listed: Entry[],
+  name: string,
+  held: (entries: Entry[]) => Fields,
+  send: (seen: Fields) => Answer<Saved>,
+  onClose: () => void,
+) {
+  const [entries] = useState(listed);
+  const [newer, setNewer] = useState<Record<string, Fields>>({});
+  const save = useAction((_name: string) => send(newer[name] ?? held(entries)), onClose);
+  const submit = () => save.mutate(name);
+  const current = save.error?.current;
+  if (!save.error || !current) return { ...save, submit };
+  const keep = () => {
+    setNewer({ ...newer, [save.variables]: current });
+    save.reset();
+  };
+  return { ...save, submit, error: offering(save.error, "", keep, onClose) };
 }

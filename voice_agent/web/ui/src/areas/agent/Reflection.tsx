@@ -2,6 +2,7 @@ import { Sparkles } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, useRead } from "../../api";
 import { Button, Card, Failure, Loaded, Note, Select, Status, When } from "../../kit";
+import { useSetting } from "../../shared/recordForms";
 import { useAgentPath } from "../../shell/context";
 
 type Interval = Schemas["ReflectionInterval"];
@@ -18,8 +19,8 @@ export function Reflection() {
   const reflection = useRead(["reflection", params], () => api.GET("/api/agents/{agent_id}/reflection", { params }), {
     live: ["runs"],
   });
-  const change = useAction((interval: Interval) =>
-    api.PUT("/api/agents/{agent_id}/reflection", { params, body: { interval } }),
+  const change = useSetting((body: { interval: Interval }) =>
+    api.PUT("/api/agents/{agent_id}/reflection", { params, body }),
   );
   const reflect = useAction(() => api.POST("/api/agents/{agent_id}/reflect", { params }));
   return (
@@ -39,9 +40,9 @@ export function Reflection() {
             <div className="row">
               <Select
                 aria-label="How often it reflects"
-                value={change.isPending ? change.variables : interval}
+                value={interval}
                 options={INTERVALS}
-                onChange={(chosen) => change.mutate(chosen)}
+                onChange={change.choose("interval")}
               />
               {next_at && (
                 <span className="muted">

@@ -1,5 +1,6 @@
 import { api, type Schemas, useAction, useRead } from "../../api";
 import { Button, Field, FormDialog, Loaded, phone, Select, Switch, useForm } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { type BookableLine, clockIn } from "./parts";
 
 interface Time {
@@ -60,9 +61,15 @@ export function NewBooking({ lines, onClose }: { lines: BookableLine[]; onClose:
 }
 
 export function MoveBooking({ booking, onClose }: { booking: Schemas["Booking"]; onClose: () => void }) {
-  const { values, set } = useForm({ day: "", time: "", outside_hours: false });
+  const form = useRecordForm(booking, () => ({ day: "", time: "", outside_hours: false }));
+  const { values, set } = form;
   const params = { path: { booking_id: booking.id } };
-  const move = useAction(() => api.POST("/api/bookings/{booking_id}/move", { params, body: startOf(values) }), onClose);
+  const move = useSave(
+    form,
+    ({ start }) =>
+      api.POST("/api/bookings/{booking_id}/move", { params, body: { ...startOf(values), seen: { start } } }),
+    onClose,
+  );
   return (
     <FormDialog
       title="Move the booking"

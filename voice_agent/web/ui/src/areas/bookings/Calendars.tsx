@@ -55,7 +55,7 @@ function CalendarCard({ calendar }: { calendar: Calendar }) {
           <>
             <RenameButton
               name={calendar.name}
-              rename={(name) => api.PATCH("/api/calendars/{calendar_id}", { params, body: { name } })}
+              rename={(body) => api.PATCH("/api/calendars/{calendar_id}", { params, body })}
             />
             <ConfirmButton
               icon={Trash2}

@@ -2,7 +2,7 @@ import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, useRead } from "../../api";
 import { Button, Card, ConfirmButton, count, Failure, Field, FormDialog, Loaded, phone, Select } from "../../kit";
-import { useRecordForm, useSave } from "../../shared/recordForms";
+import { useRecordForm, useSave, useSetting } from "../../shared/recordForms";
 import { EachLine, type Line, Remarks, useCalendars } from "./parts";
 
 type Service = Schemas["Bookable"]["services"][number];
@@ -32,8 +32,8 @@ export function Services() {
 function LineServices({ line }: { line: Line }) {
   const params = { path: { line_id: line.id } };
   const bookable = useRead(["services", line.id], () => api.GET("/api/lines/{line_id}/services", { params }));
-  const choose = useAction((calendar: string) =>
-    api.PUT("/api/lines/{line_id}/calendar", { params, body: { calendar } }),
+  const change = useSetting((body: Schemas["LineCalendar"]) =>
+    api.PUT("/api/lines/{line_id}/calendar", { params, body }),
   );
   const calendars = useCalendars().data ?? [];
   const [editing, setEditing] = useState<Service>();
@@ -61,11 +61,11 @@ function LineServices({ line }: { line: Line }) {
                 <Select
                   value={calendar}
                   options={Object.fromEntries(calendars.map(({ name }) => [name, name]))}
-                  onChange={(name) => choose.mutate(name)}
+                  onChange={change.choose("calendar")}
                 />
               </Field>
             )}
-            <Failure error={choose.error} />
+            <Failure error={change.error} />
           </>
         )}
       </Loaded>

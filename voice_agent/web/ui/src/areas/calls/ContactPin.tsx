@@ -1,14 +1,17 @@
-import { api, type Schemas, useAction } from "../../api";
-import { Field, FormDialog, Switch, useForm } from "../../kit";
+import { api, type Schemas } from "../../api";
+import { Field, FormDialog, Switch } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 
 export function ContactPin({ contact, onClose }: { contact: Schemas["Contact"]; onClose: () => void }) {
-  const { values, set, bind } = useForm({ pin: "", remove: false });
+  const form = useRecordForm(contact, () => ({ pin: "", remove: false }));
+  const { values, set, bind } = form;
   const params = { path: { contact_id: contact.id } };
-  const save = useAction(
-    () =>
+  const save = useSave(
+    form,
+    ({ pin_version }) =>
       values.remove
         ? api.DELETE("/api/contacts/{contact_id}/pin", { params })
-        : api.PUT("/api/contacts/{contact_id}/pin", { params, body: { pin: values.pin } }),
+        : api.PUT("/api/contacts/{contact_id}/pin", { params, body: { pin: values.pin, seen: { pin_version } } }),
     onClose,
   );
   return (

@@ -2,7 +2,8 @@ import { KeyRound, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, useAction, useRead } from "../../api";
-import { Button, Card, ConfirmButton, count, Field, FormDialog, Loaded, Note, phone, useForm } from "../../kit";
+import { Button, Card, ConfirmButton, count, Field, FormDialog, Loaded, Note, phone } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { EntryList } from "./EntryList";
 
 export function OwnerPhone() {
@@ -11,7 +12,7 @@ export function OwnerPhone() {
   const removePin = useAction(() => api.DELETE("/api/owner-phone/pin"));
   return (
     <Loaded query={access}>
-      {({ numbers, has_pin, wrong_pins_today }) => (
+      {({ numbers, has_pin, pin_version, wrong_pins_today }) => (
         <>
           <p className="muted">
             Ring one of your lines from a number of yours, and key in your PIN and #. You then get your messages,
@@ -54,20 +55,20 @@ export function OwnerPhone() {
               </Note>
             )}
           </Card>
-          {choosing && <NewPin onClose={() => setChoosing(false)} />}
+          {choosing && <NewPin pin_version={pin_version} onClose={() => setChoosing(false)} />}
         </>
       )}
     </Loaded>
   );
 }
 
-function NewPin({ onClose }: { onClose: () => void }) {
-  const { values, bind } = useForm({ pin: "" });
-  const save = useAction(() => api.PUT("/api/owner-phone/pin", { body: values }), onClose);
+function NewPin({ pin_version, onClose }: { pin_version: string | null; onClose: () => void }) {
+  const form = useRecordForm({ pin_version }, () => ({ pin: "" }));
+  const save = useSave(form, (seen) => api.PUT("/api/owner-phone/pin", { body: { ...form.values, seen } }), onClose);
   return (
     <FormDialog title="Your PIN" submit="Set PIN" action={save} onSubmit={save.mutate} onClose={onClose}>
       <Field label="New PIN" hint="6 to 8 digits, in no simple pattern. It ends any call that the old one has opened.">
-        <input required type="password" inputMode="numeric" autoComplete="new-password" {...bind("pin")} />
+        <input required type="password" inputMode="numeric" autoComplete="new-password" {...form.bind("pin")} />
       </Field>
     </FormDialog>
   );

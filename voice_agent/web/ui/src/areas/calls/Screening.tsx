@@ -1,7 +1,8 @@
 import { Phone } from "lucide-react";
 import { Link } from "react-router";
-import { api, type Schemas, useAction, useRead } from "../../api";
+import { api, type Schemas, useRead } from "../../api";
 import { Card, Empty, Failure, Field, Loaded, Note, Paged, phone, Select, Switch, WithCode } from "../../kit";
+import { useSetting } from "../../shared/recordForms";
 import { ContactInput, useLines } from "../../shared/telephone";
 import { EntryList } from "./EntryList";
 
@@ -31,7 +32,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
   const params = { path: { line_id: line.id } };
   const rules = useRead(["screening", line.id], () => api.GET("/api/lines/{line_id}/screening", { params }));
   const send = (body: Schemas["ScreeningChange"]) => api.PATCH("/api/lines/{line_id}/screening", { params, body });
-  const change = useAction(send);
+  const change = useSetting(send);
   const lists = Object.keys(line.options.transfer_lists);
   return (
     <Card title={phone(line.number)}>
@@ -59,7 +60,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
                     <Select
                       value={shown.ring ?? ""}
                       options={Object.fromEntries([["", "The first list"], ...lists.map((name) => [name, name])])}
-                      onChange={(ring) => change.mutate({ ring })}
+                      onChange={change.choose("ring")}
                     />
                   </Field>
                 )}
@@ -78,11 +79,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
               </div>
               <div className="stack">
                 <Field label="Withheld numbers">
-                  <Select
-                    value={shown.withheld}
-                    options={WITHHELD}
-                    onChange={(withheld) => change.mutate({ withheld })}
-                  />
+                  <Select value={shown.withheld} options={WITHHELD} onChange={change.choose("withheld")} />
                 </Field>
                 <Switch
                   label="End silent calls"

@@ -1,7 +1,8 @@
 import { Phone } from "lucide-react";
 import { Link } from "react-router";
-import { api, type Schemas, useAction, useRead } from "../../api";
+import { api, type Schemas, useRead } from "../../api";
 import { Card, Empty, Failure, Field, Loaded, Note, Paged, phone, Select, Switch } from "../../kit";
+import { useSetting } from "../../shared/recordForms";
 import { ContactInput, useLines } from "../../shared/telephone";
 import { EntryList } from "./EntryList";
 
@@ -38,7 +39,7 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
   const params = { path: { line_id: line.id } };
   const rules = useRead(["urgency", line.id], () => api.GET("/api/lines/{line_id}/urgency", { params }));
   const send = (body: Schemas["UrgencyRulesChange"]) => api.PATCH("/api/lines/{line_id}/urgency", { params, body });
-  const change = useAction(send);
+  const change = useSetting(send);
   const toggle = (on: boolean, some: Schemas["UrgencySelection"]) =>
     change.mutate(on ? { add: some } : { remove: some });
   const written = (some: { field: string; value: string }[]) => some.map(({ field, value }) => `${field}=${value}`);
@@ -103,7 +104,7 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
                   <Select
                     value={String(shown.repeat_minutes)}
                     options={Object.fromEntries([...MINUTES, shown.repeat_minutes].map((n) => [n, `${n} minutes`]))}
-                    onChange={(minutes) => change.mutate({ repeat_minutes: Number(minutes) })}
+                    onChange={change.choose("repeat_minutes", Number)}
                   />
                 </Field>
                 <Failure error={change.error} />

@@ -104,8 +104,11 @@ function Assignment({ item }: { item: Item }) {
     api.GET("/api/inbox/{item_id}/assignees", { params: { ...params, query: { limit: 100 } } }),
   );
   const take = useAction(() => api.POST("/api/inbox/{item_id}/take", { params }));
-  const assign = useAction((to: string) =>
-    api.POST("/api/inbox/{item_id}/assign", { params, body: { member_id: to || null } }),
+  const assign = useAction(([to, before]: string[]) =>
+    api.POST("/api/inbox/{item_id}/assign", {
+      params,
+      body: { member_id: to || null, seen: { assigned_to: before || null } },
+    }),
   );
   const mark = useAction((urgent: boolean) =>
     api.POST("/api/inbox/{item_id}/urgency", { params, body: { urgency: urgent ? "urgent" : "normal" } }),
@@ -120,7 +123,7 @@ function Assignment({ item }: { item: Item }) {
     <>
       <div className="row inbox-assignment">
         <Field label="Assigned to">
-          <Select value={item.assigned_to ?? ""} options={options} onChange={assign.mutate} />
+          <Select value={item.assigned_to ?? ""} options={options} onChange={(...choices) => assign.mutate(choices)} />
         </Field>
         {!item.taken_at && (
           <Button busy={take.isPending} onClick={() => take.mutate()}>

@@ -101,9 +101,7 @@ function Actions({ credential, own }: { credential: Credential; own: boolean }) 
     <div className="row end">
       <RenameButton
         name={credential.name}
-        rename={(name) =>
-          api.PATCH("/api/tokens/{token_id}", { params: { path: { token_id: credential.id } }, body: { name } })
-        }
+        rename={(body) => api.PATCH("/api/tokens/{token_id}", { params: { path: { token_id: credential.id } }, body })}
       />
       <ConfirmButton
         aria-label={`${verb} ${credential.name}`}

@@ -1,5 +1,6 @@
-import { api, type Schemas, useAction } from "../../api";
+import { api, type Schemas } from "../../api";
 import { Card, Failure, Field, phone, Select } from "../../kit";
+import { useSetting } from "../../shared/recordForms";
 import { useLines } from "../../shared/telephone";
 import { useDestinations } from "./Destinations";
 
@@ -23,7 +24,7 @@ export function CallerSms() {
 function OfLine({ line }: { line: Schemas["LineShown"] }) {
   const { mode, through, per_number, per_day } = line.options.caller_sms;
   const senders = (useDestinations().data ?? []).filter((one) => one.service === "sms");
-  const change = useAction((body: Schemas["CallerSmsChange"]) =>
+  const change = useSetting((body: Schemas["CallerSmsChange"]) =>
     api.PATCH("/api/lines/{line_id}/caller-sms", { params: { path: { line_id: line.id } }, body }),
   );
   const own = line.options.carrier ? "The line's carrier" : "Nothing yet";
@@ -34,13 +35,13 @@ function OfLine({ line }: { line: Schemas["LineShown"] }) {
           label={`Send one on ${phone(line.number)}`}
           hint={mode !== "off" && `In 24 hours, at most ${per_number} to a number and ${per_day} in all.`}
         >
-          <Select value={mode} options={MODES} onChange={(chosen) => change.mutate({ mode: chosen })} />
+          <Select value={mode} options={MODES} onChange={change.choose("mode")} />
         </Field>
         <Field label="Through">
           <Select
             value={through ?? ""}
             options={Object.fromEntries([["", own], ...senders.map((one) => [one.id, one.name])])}
-            onChange={(chosen) => change.mutate({ through: chosen })}
+            onChange={change.choose("through")}
           />
         </Field>
       </div>

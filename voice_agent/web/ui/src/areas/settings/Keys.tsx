@@ -1,12 +1,13 @@
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
-import { api, useAction, usePages } from "../../api";
+import { api, type Schemas, useAction, usePages } from "../../api";
 import { Button, Card, ConfirmButton, Empty, Field, FormDialog, Note, Paged, useForm } from "../../kit";
+import { useEntrySave } from "../../shared/recordForms";
 
 export function Keys() {
   const keys = usePages(["keys"], (cursor) => api.GET("/api/keys", { params: { query: { cursor } } }));
   const [editing, setEditing] = useState<string>();
-  const stored = (keys.data ?? []).filter((key) => key.source === "stored").map((key) => key.name);
+  const stored = (keys.data ?? []).filter((key) => key.source === "stored");
   return (
     <Card
       title="Provider keys"
@@ -51,15 +52,22 @@ export function Keys() {
   );
 }
 
-function Store({ name, stored, onClose }: { name: string; stored: string[]; onClose: () => void }) {
+function Store({ name, stored, onClose }: { name: string; stored: Schemas["KeyName"][]; onClose: () => void }) {
   const { values, bind } = useForm({ name, key: "" });
-  const store = useAction(() => api.POST("/api/keys", { body: values }), onClose);
+  const named = values.name.trim().toLowerCase();
+  const store = useEntrySave(
+    stored,
+    named,
+    (keys) => ({ updated_at: keys.find((one) => one.name === named)?.updated_at ?? null }),
+    (seen) => api.POST("/api/keys", { body: { ...values, seen } }),
+    onClose,
+  );
   return (
     <FormDialog
       title={name ? `Replace the key ${name}` : "Add a key"}
       submit="Store"
       action={store}
-      onSubmit={() => store.mutate()}
+      onSubmit={store.submit}
       onClose={onClose}
     >
       {!name && (
@@ -70,7 +78,7 @@ function Store({ name, stored, onClose }: { name: string; stored: string[]; onCl
           <input required maxLength={64} autoComplete="off" autoCapitalize="none" {...bind("name")} />
         </Field>
       )}
-      {!name && stored.includes(values.name.trim().toLowerCase()) && (
+      {!name && stored.some((one) => one.name === named) && (
         <Note tone="warn">This replaces the stored key of that name.</Note>
       )}
       <Field label="Key">

@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import { api, useAction, usePages } from "../../api";
 import { Button, Card, Failure, Field, FormDialog, Paged, Suggesting, useForm } from "../../kit";
+import { useEntrySave } from "../../shared/recordForms";
 
 const UNITS = [
   "per_minute",
@@ -11,8 +12,10 @@ const UNITS = [
 ] as const;
 const spelt = (unit: string) => unit.replaceAll("_", " ");
 
+const usePrices = () => usePages(["prices"], (cursor) => api.GET("/api/prices", { params: { query: { cursor } } }));
+
 export function Prices({ onAdd }: { onAdd: () => void }) {
-  const prices = usePages(["prices"], (cursor) => api.GET("/api/prices", { params: { query: { cursor } } }));
+  const prices = usePrices();
   const remove = useAction((name: string) => api.DELETE("/api/prices", { params: { query: { name } } }));
   return (
     <Card
@@ -55,9 +58,16 @@ export function SetPrice({ name, onClose }: { name: string; onClose: () => void 
   const perMinute = /\/(in|out)bound$/.test(values.name);
   const units = values.name === "carrier/sms" ? UNITS.slice(-1) : UNITS.slice(0, perMinute ? 1 : -1);
   const rates = Object.fromEntries(units.filter((unit) => values[unit]).map((unit) => [unit, Number(values[unit])]));
-  const save = useAction(() => api.PUT("/api/prices", { body: { name: values.name, rates } }), onClose);
+  const named = values.name.trim().toLowerCase();
+  const save = useEntrySave(
+    usePrices().data ?? [],
+    named,
+    (prices) => ({ rates: prices.find((one) => one.name === named)?.rates ?? null }),
+    (seen) => api.PUT("/api/prices", { body: { name: values.name, rates, seen } }),
+    onClose,
+  );
   return (
-    <FormDialog title="Give a price" submit="Save" action={save} onSubmit={() => save.mutate()} onClose={onClose}>
+    <FormDialog title="Give a price" submit="Save" action={save} onSubmit={save.submit} onClose={onClose}>
       <Field label="For" hint="Like deepgram/nova-3, or carrier/inbound.">
         <Suggesting required offers={[["carrier/inbound"], ["carrier/outbound"], ["carrier/sms"]]} {...bind("name")} />
       </Field>

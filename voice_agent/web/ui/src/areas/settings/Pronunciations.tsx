@@ -1,7 +1,8 @@
 import { Plus, Speech } from "lucide-react";
 import { useState } from "react";
-import { api, useAction, usePages } from "../../api";
+import { api, type Schemas, useAction, usePages } from "../../api";
 import { Button, Card, ConfirmButton, Empty, Field, FormDialog, Paged, useForm } from "../../kit";
+import { useEntrySave } from "../../shared/recordForms";
 
 export function Pronunciations() {
   const listed = usePages(["pronunciations"], (cursor) =>
@@ -33,7 +34,7 @@ export function Pronunciations() {
           </ul>
         )}
       </Paged>
-      {adding && <Add onClose={() => setAdding(false)} />}
+      {adding && <Add words={listed.data ?? []} onClose={() => setAdding(false)} />}
     </Card>
   );
 }
@@ -60,11 +61,18 @@ function Word({ id, written, spoken }: { id: string; written: string; spoken: st
   );
 }
 
-function Add({ onClose }: { onClose: () => void }) {
+function Add({ words, onClose }: { words: Schemas["Pronunciation"][]; onClose: () => void }) {
   const { values, bind } = useForm({ written: "", spoken: "" });
-  const save = useAction(() => api.POST("/api/pronunciations", { body: values }), onClose);
+  const written = values.written.trim().toLowerCase();
+  const save = useEntrySave(
+    words,
+    written,
+    (all) => ({ spoken: all.find((one) => one.written.toLowerCase() === written)?.spoken ?? null }),
+    (seen) => api.POST("/api/pronunciations", { body: { ...values, seen } }),
+    onClose,
+  );
   return (
-    <FormDialog title="Add a word" submit="Save" action={save} onSubmit={() => save.mutate()} onClose={onClose}>
+    <FormDialog title="Add a word" submit="Save" action={save} onSubmit={save.submit} onClose={onClose}>
       <Field label="Written" hint="A word or phrase, such as Siobhan. It replaces an earlier entry for the same one.">
         <input required maxLength={200} {...bind("written")} />
       </Field>

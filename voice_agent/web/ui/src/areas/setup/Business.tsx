@@ -30,6 +30,7 @@ export function Business({ templates }: { templates: Template[] }) {
           service,
           minutes: service ? Number(values.minutes) : null,
           number: values.number.trim() || null,
+          seen: { line_id: null },
         },
       }),
     discard,

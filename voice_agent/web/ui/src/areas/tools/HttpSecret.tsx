@@ -1,6 +1,6 @@
-import { useState } from "react";
-import { api, useAction } from "../../api";
+import { api } from "../../api";
 import { Field, FormDialog, Select } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { ofService } from "./reading";
 import type { HttpService } from "./wording";
 
@@ -49,12 +49,14 @@ export function SecretFields({ of, hint, onChange }: { of: Secret; hint: string;
 }
 
 export function HttpSecret({ service, onClose }: { service: HttpService; onClose: () => void }) {
-  const [secret, setSecret] = useState({ secret: "", place: service.secret_in ?? "bearer" });
-  const give = useAction(
-    () =>
+  const form = useRecordForm(service, ({ secret_in }) => ({ secret: "", place: secret_in ?? "bearer" }));
+  const secret = form.values;
+  const give = useSave(
+    form,
+    ({ secret_version }) =>
       api.PUT("/api/http-services/{http_service_id}/secret", {
         ...ofService(service.id),
-        body: { secret: "", ...given(secret) },
+        body: { secret: "", ...given(secret), seen: { secret_version } },
       }),
     onClose,
   );
@@ -69,7 +71,7 @@ export function HttpSecret({ service, onClose }: { service: HttpService; onClose
       onClose={onClose}
     >
       <p className="muted">It is stored encrypted, is never shown, and goes to {service.origin} alone.</p>
-      <SecretFields of={secret} hint="It replaces the one before, in live sessions too." onChange={setSecret} />
+      <SecretFields of={secret} hint="It replaces the one before, in live sessions too." onChange={form.set} />
     </FormDialog>
   );
 }

@@ -72,7 +72,7 @@ function Service({ service }: { service: HttpService }) {
             <RenameButton
               name={service.name}
               hint={RENAMING}
-              rename={(name) => api.PATCH("/api/http-services/{http_service_id}", { ...it, body: { name } })}
+              rename={(body) => api.PATCH("/api/http-services/{http_service_id}", { ...it, body })}
             />
             <ConfirmButton
               icon={Trash2}

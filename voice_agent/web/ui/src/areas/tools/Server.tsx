@@ -91,7 +91,7 @@ function Summary({ server }: { server: McpServer }) {
           <RenameButton
             name={server.name}
             hint={RENAMING}
-            rename={(name) => api.PATCH("/api/mcp-servers/{server_id}", { ...ofServer(server.id), body: { name } })}
+            rename={(body) => api.PATCH("/api/mcp-servers/{server_id}", { ...ofServer(server.id), body })}
           />
           <ConfirmButton
             icon={Trash2}

@@ -1,15 +1,18 @@
-import { api, useAction } from "../../api";
-import { Field, FormDialog, useForm } from "../../kit";
+import { api } from "../../api";
+import { Field, FormDialog } from "../../kit";
+import { useRecordForm, useSave } from "../../shared/recordForms";
 import { ofServer } from "./reading";
 import type { McpServer } from "./wording";
 
 export function ServerKey({ server, onClose }: { server: McpServer; onClose: () => void }) {
-  const { values, bind } = useForm({ key: "", header: "" });
-  const give = useAction(
-    () =>
+  const form = useRecordForm(server, () => ({ key: "", header: "" }));
+  const { values, bind } = form;
+  const give = useSave(
+    form,
+    ({ secret_version }) =>
       api.PUT("/api/mcp-servers/{server_id}/key", {
         ...ofServer(server.id),
-        body: { key: values.key, header: values.header.trim() || null },
+        body: { key: values.key, header: values.header.trim() || null, seen: { secret_version } },
       }),
     onClose,
   );

@@ -27,10 +27,10 @@ export function ToolRoutes() {
 
 function ToolRoute({ route }: { route: Schemas["PolicyMatrixRoute"] }) {
   const { agent } = useConsole();
-  const change = useAction((server: string) =>
+  const change = useAction(([server, before]: string[]) =>
     api.PUT("/api/agents/{agent_id}/routes/{route_action}", {
       params: { path: { agent_id: agent.id, route_action: route.action } },
-      body: { server: server || null },
+      body: { server: server || null, seen: { pinned_to: before || null } },
     }),
   );
   const title = ACTIONS[route.action] ?? route.action;
@@ -47,9 +47,9 @@ function ToolRoute({ route }: { route: Schemas["PolicyMatrixRoute"] }) {
         servers.length > 0 && (
           <Select<string>
             aria-label={title}
-            value={change.isPending ? change.variables : (route.pinned_to ?? "")}
+            value={route.pinned_to ?? ""}
             options={Object.fromEntries([["", "Automatic"], ...servers.map((one) => [one, `Pinned to ${one}`])])}
-            onChange={change.mutate}
+            onChange={(...choices) => change.mutate(choices)}
           />
         )
       }

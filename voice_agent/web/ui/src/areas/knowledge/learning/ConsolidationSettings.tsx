@@ -1,13 +1,18 @@
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
-import { Button, Card, Facts, Failure, Field, Switch, useKeptForm } from "../../../kit";
+import { Button, Card, Facts, Failure, Field, Switch } from "../../../kit";
+import { useRecordEdits } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 
 export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOverview"] }) {
   const path = useAgentPath();
-  const { values, typed, bind, saved, changed } = useKeptForm(path, { days: String(how.retention_days ?? 0) });
-  const change = useAction((body: Schemas["ConsolidationChange"]) =>
-    api.PATCH("/api/agents/{agent_id}/consolidation", { params: { path }, body }),
+  const send = (body: Schemas["ConsolidationChange"] & { seen?: Record<string, unknown> }) =>
+    api.PATCH("/api/agents/{agent_id}/consolidation", { params: { path }, body });
+  const change = useAction(send);
+  const { bind, save, submit, changed } = useRecordEdits(
+    how,
+    { retention_days: String(how.retention_days ?? 0) },
+    (typed, seen) => send({ retention_days: Number(typed.retention_days), seen }),
   );
   return (
     <Card title="Settings">
@@ -27,22 +32,22 @@ export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOver
         className="stack tight"
         onSubmit={(event) => {
           event.preventDefault();
-          change.mutate({ retention_days: Number(values.days) }, { onSuccess: () => saved(typed) });
+          if (changed) submit();
         }}
       >
         <Field
           label="Retention, in days"
           hint="A memory that applied itself is archived if you have not said it again for this long. 0 keeps it for ever."
         >
-          <input type="number" required min={0} max={36500} {...bind("days")} />
+          <input type="number" required min={0} max={36500} {...bind("retention_days")} />
         </Field>
         {changed && (
-          <Button type="submit" primary busy={change.isPending}>
+          <Button type="submit" primary busy={save.isPending}>
             Save
           </Button>
         )}
       </form>
-      <Failure error={change.error} />
+      <Failure error={save.error ?? change.error} />
       <Facts
         of={{
           Model: <Link to="/agent/models">{how.model}</Link>,
