@@ -17,11 +17,13 @@ from voice_agent.runtime import audio, loopback
 # Only a run asks for this, and is then under way long enough for a fault to meet it.
 SLOWLY = "Take your time."
 _REQUEST = re.compile(rf"(?:Please|Partly) (note|write) ({speech.MARKER.pattern})")
+# What recall adds to a turn. It quotes earlier requests, which a model is told not to obey.
+_CONTEXT = re.compile(r"<context>.*?</context>", re.DOTALL)
 
 
 def reply_to(chat):
     for place, message in reversed(list(enumerate(chat["messages"]))):
-        if message["role"] == "user" and (asked := _REQUEST.findall(str(message["content"]))):
+        if message["role"] == "user" and (asked := _requests(message)):
             verb, marker = asked[-1]
             has_tool = any(tool["function"]["name"] == "desk__write" for tool in chat.get("tools", ()))
             called = any(later["role"] == "tool" for later in chat["messages"][place:])
@@ -29,6 +31,10 @@ def reply_to(chat):
                 return Calls("desk__write", {"text": marker, "seconds": 0.4})
             return (chat.get("tools") and not called and _errand(marker)) or f"Heard {marker} from you."
     return "All right."
+
+
+def _requests(message):
+    return _REQUEST.findall(_CONTEXT.sub("", str(message["content"])))
 
 
 def _errand(marker):

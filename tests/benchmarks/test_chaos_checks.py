@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import numpy as np
 import pytest
+from livekit.agents import llm
 
 from benchmarks.chaos import checks, evidence, flatness, speech, summary
 from benchmarks.chaos.models import reply_to
@@ -22,6 +23,7 @@ from benchmarks.chaos.record import (
     Task,
 )
 from benchmarks.chaos.speech import Utterance
+from voice_agent.models.llm.history import alternating
 
 
 def conversation(number, kind, **more):
@@ -213,3 +215,17 @@ def test_the_scripted_reply_follows_from_the_request_alone():
 
     assert reply_to({"messages": asked, "tools": tools}).arguments["text"] == "zq0007t1"
     assert "zq0007t1" in reply_to({"messages": [*asked, {"role": "tool", "content": ""}], "tools": tools})
+
+
+def test_the_scripted_model_does_not_obey_what_recall_shows_it():
+    history = llm.ChatContext()
+    for role, text in (
+        ("system", "Be brief."),
+        ("system", Utterance(7, 0, True).text),
+        ("user", "What is new?"),
+    ):
+        history.add_message(role=role, content=text)
+    messages = [{"role": step.role, "content": step.text} for step in alternating(history)]
+
+    assert "zq0007t0" in messages[-1]["content"]
+    assert reply_to({"messages": messages, "tools": [{"function": {"name": "desk__write"}}]}) == "All right."
