@@ -31,8 +31,6 @@ CLEAR = "leg.clear"
 # An RPC with a `Transfer`, and the attribute of a leg that takes it.
 TRANSFER = "leg.transfer"
 TRANSFERRED = "answered"
-# An RPC that tells the gateway that its leg is about to be put out of the room.
-RELEASE = "leg.release"
 # Of a leg with no telephone behind it: `call simulate`, or a test call from the console.
 SIMULATED = "leg.simulated"
 KEYS = "0123456789*#"
@@ -45,7 +43,6 @@ _CHANGES: tuple[rtc.room.EventTypes, ...] = (
     "disconnected",
 )
 _DROP_SECONDS = 3
-_RELEASE_SECONDS = 2
 _FAILURES = (api.TwirpError, aiohttp.ClientError, TimeoutError)
 _BY_CODE = {
     **dict.fromkeys((486, 600), EndReason.BUSY),
@@ -213,27 +210,12 @@ class Leg:
 
     async def drop(self) -> None:
         """Hangs up on it, or stops its ringing. It may be gone already."""
-        await release(self._room)
         who = api.RoomParticipantIdentity(room=self._room.name, identity=self.identity)
         with contextlib.suppress(*_FAILURES):
             await asyncio.wait_for(self._livekit.retrying.room.remove_participant(who), _DROP_SECONDS)
 
     def _uri(self, target: str) -> str:
         return target if target.startswith("sip") else f"tel:{target}"
-
-
-async def release(room: rtc.Room) -> None:
-    """Before the gateway's leg is put out, or its room deleted, so that it can take its track back first.
-
-    LiveKit's library never frees a track that was still published then, nor its thread, and a gateway runs for months.
-    """
-    for far in list(room.remote_participants.values()):
-        if room.isconnected() and TRANSFER in far.attributes and SIMULATED not in far.attributes:
-            with contextlib.suppress(rtc.RpcError, TimeoutError):
-                async with asyncio.timeout(_RELEASE_SECONDS):
-                    await room.local_participant.perform_rpc(
-                        destination_identity=far.identity, method=RELEASE, payload=""
-                    )
 
 
 def _not_answered(code: int | None, problem: str | None = None) -> NotAnswered:

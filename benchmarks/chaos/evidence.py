@@ -115,5 +115,8 @@ async def _held_slots(installation):
         held += [f"the spool {path.name} is left" for path in machine.spool.glob("*_*")]
     if gateway := installation.gateway:
         held += [f"process {process.pid} has outlived its gateway" for process in gateway.left_behind()]
+        held += [
+            f"process {process.pid} of the gateway has outlived its call" for process in gateway.in_rooms()
+        ]
     picked = await _fetch(installation, "SELECT entrypoint FROM pgqueuer WHERE status = 'picked'")
     return held + [f"a job of the kind {kind} is still in hand" for (kind,) in picked]

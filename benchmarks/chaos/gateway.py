@@ -3,9 +3,9 @@
 import asyncio
 import contextlib
 import time
-from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.chaos import cues
 from benchmarks.chaos.caller import Client
@@ -58,10 +58,10 @@ class Gateway:
                 await self.ways[name].add_line(phone, consent="ask", transfer_lists={"Sam": [SAM]}, **options)
             yield self
 
-    def audio_sources(self):
-        """LiveKit's library has a thread for each."""
-        threads = Path(f"/proc/{self.service.pid}/task").glob("*/comm")
-        return sum(name.read_text().startswith("AudioSource") for name in threads)
+    def in_rooms(self):
+        """Its calls' processes, which are its fork server's children."""
+        children = psutil.Process(self.service.pid).children()
+        return [call for one in children if "fork_server" in str(one.cmdline()) for call in one.children()]
 
     def left_behind(self):
         return [process for service in self._services if not service.running for process in service.family()]

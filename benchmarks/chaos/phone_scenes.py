@@ -1,14 +1,12 @@
 """The faults of the gateway, transfers, bookings and notifications."""
 
 import asyncio
-import contextlib
 import math
 import signal
 from unittest import mock
 
 from benchmarks.chaos.record import Errand
 from benchmarks.chaos.traffic import ERRANDS, THROUGH_GATEWAY, TRANSFERS
-from benchmarks.targets import Target
 from tests.rig.waiting import eventually
 
 
@@ -58,12 +56,6 @@ async def gateway(site, traffic):
         with traffic.fault(refuses=True):
             await site.gateway.start()
             await site.gateway.ready()
-    with contextlib.suppress(TimeoutError):
-        await eventually(lambda: not site.gateway.audio_sources(), 20)
-    left = site.gateway.audio_sources()
-    traffic.played.targets.append(
-        Target("Tracks that the gateway keeps after their calls", "none", str(left), not left)
-    )
 
 
 async def far_ends(site, traffic):

@@ -12,6 +12,7 @@ from collections import deque
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 import pytest_asyncio
 from livekit import api
@@ -178,6 +179,10 @@ class Scene:
         self.models.will_reply(replies)
         await party.press(keys)
         await self.hear_out(party, before)
+
+    async def delete_room(self):
+        """As the runner does when the call's job has died."""
+        await self._livekit.room.delete_room(api.DeleteRoomRequest(room=self.call.room))
 
     async def ended(self):
         return await self.phone.ended(self.call.session_id)
@@ -362,3 +367,54 @@ async def test_after_its_registrar_restarts_a_line_registers_again_and_takes_a_c
         await _with_a_scene(behaviour, way, home)
     finally:
         way.transport = "udp"
+
+
+def gateways_processes(home):
+    """Without the lines' SIP clients."""
+    gateway = psutil.Process(processes.find(home.settings.home, "gateway").pid)
+    return [gateway, *(one for one in gateway.children(recursive=True) if "python" in one.name())]
+
+
+def with_livekits_library(home):
+    """It keeps memory of every room that it has been in, and a thread if the server closed that room."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return [
+            one
+            for one in gateways_processes(home)
+            if any("liblivekit_ffi" in mapped.path for mapped in one.memory_maps())
+        ]
+
+
+async def test_no_process_that_was_in_a_calls_room_outlives_the_call_however_it_ends(ways, home):
+    async def behaviour(scene):
+        await scene.add_line()
+        ann = await scene.call_from(ANN)
+        assert await eventually(lambda: with_livekits_library(home))
+        await ann.hang_up()
+        await scene.ended()
+        ben = await scene.call_from(BEN)
+        await scene.delete_room()
+        await ben.dropped()
+
+        await eventually(lambda: with_livekits_library(home) == [], 20)
+
+    await _with_a_scene(behaviour, ways["twilio"], home)
+
+
+async def test_a_crash_in_one_calls_room_hangs_up_on_that_caller_alone_and_the_next_is_answered(ways, home):
+    async def behaviour(scene):
+        await scene.add_line(consent="notice")
+        await eventually(lambda: with_livekits_library(home) == [], 20)
+        [_, fork_server] = gateways_processes(home)
+        ann = await scene.call_from(ANN)
+        [anns_process] = with_livekits_library(home)
+        ben = await scene.call_from(BEN)
+
+        anns_process.kill()
+        fork_server.kill()
+
+        await ann.dropped()
+        await scene.say(ben, "Are you there?", "I am.")
+        await scene.call_from(KIM)
+
+    await _with_a_scene(behaviour, ways["twilio"], home)

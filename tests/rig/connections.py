@@ -11,6 +11,7 @@ from knowledge.database import Database
 from knowledge.lines import Carrier, Credentials, Registration
 from telephony.connection import Answered, Closed, Ringing
 from tests.rig.waiting import eventually
+from voice_agent.gateway import call_process
 from voice_agent.gateway.server import Gateway
 from voice_agent.runtime import addresses
 
@@ -87,7 +88,11 @@ class PlayedConnection:
 @contextlib.asynccontextmanager
 async def gateway_on(settings, trouble=None):
     """`connections` are those that it has made, and `live` waits for one that runs."""
-    connections, drain = [], asyncio.Event()
+    connections, drain, in_rooms = [], asyncio.Event(), []
+
+    async def start_process(end):
+        """A task stands for it, since the rooms are in this process's memory."""
+        in_rooms.append(asyncio.create_task(call_process.carry(end.dup())))
 
     async def connect(line, secret, reports):
         connections.append(PlayedConnection(secret, reports, trouble))
@@ -97,7 +102,7 @@ async def gateway_on(settings, trouble=None):
         return await eventually(lambda: next((one for one in connections if one.running), None))
 
     async with Database(settings.database_url.get_secret_value()) as database:
-        gateway = Gateway(settings, database, connect)
+        gateway = Gateway(settings, database, connect, start_process)
         running = asyncio.create_task(gateway.run(drain))
         try:
             await gateway.started.wait()
@@ -105,6 +110,7 @@ async def gateway_on(settings, trouble=None):
         finally:
             running.cancel()
             await asyncio.wait([running])
+            await asyncio.gather(*in_rooms)
 
 
 async def connect_line(phone, password="secret", **options):

@@ -57,7 +57,8 @@ def token_for(livekit: LiveKit, seat: Seat, status: str, *, simulated: bool) -> 
 async def set_attributes(room: rtc.Room, attributes: dict[str, str]) -> None:
     if room.isconnected():
         with contextlib.suppress(Exception):  # the room is being deleted
-            await asyncio.wait_for(room.local_participant.set_attributes(attributes), _TELL_SECONDS)
+            async with asyncio.timeout(_TELL_SECONDS):
+                await room.local_participant.set_attributes(attributes)
 
 
 async def send_key(room: rtc.Room, key: str) -> None:

@@ -17,14 +17,10 @@ from telephony.connection import Answered, Audio, Behind, Closed, Held, Key, Pho
 from voice_agent.conversation.transfer_room import connect
 from voice_agent.gateway import participant
 from voice_agent.gateway.audio import Downlink, Uplink
-from voice_agent.gateway.participant import Seat
-from voice_agent.runtime.addresses import LiveKit
 
 logger = logging.getLogger(__name__)
 
 _LEAVE_SECONDS = 10
-# As long as a trunk lets a call in ring.
-_RING_SECONDS = 30
 # The agent ends a call at its limit, with a goodbye. The leg's own limit is for when the agent does not.
 _OVERTIME_SECONDS = 15
 # When LiveKit restarts, the agent comes back to the room a moment before or after the leg.
@@ -37,10 +33,9 @@ _REQUEST_TERMINATED = 487
 
 
 class RoomCall:
-    def __init__(self, livekit: LiveKit, seat: Seat, call_seconds: float) -> None:
-        self._livekit = livekit
-        self._seat = seat
-        self._call_seconds = call_seconds
+    def __init__(self, url: str, token: str, ring_seconds: float, call_seconds: float) -> None:
+        self._url, self._token = url, token
+        self._ring_seconds, self._call_seconds = ring_seconds, call_seconds
         self._room = rtc.Room()
         self._tasks: set[asyncio.Task[object]] = set()
         self._over = asyncio.Event()
@@ -51,8 +46,6 @@ class RoomCall:
         self._alone: asyncio.TimerHandle | None = None
         self._behind = self._told_behind = 0.0
         self._playing: dict[str, asyncio.Task[object]] = {}
-        self._publishing = asyncio.Lock()
-        self._publication: rtc.LocalTrackPublication | None = None
         self._tracks = asyncio.Queue[rtc.Track]()
         self._agent_keys = asyncio.Queue[str]()
         # Keys and attributes reach the room in order, and hold up no audio.
@@ -65,24 +58,18 @@ class RoomCall:
             self._room.on(event, self._check_company)
 
     async def take(self, call: PhoneCall) -> None:
-        """A call in. It rings until the agent has a track, and gets a busy signal if the room ends first."""
-        try:
-            async with self._in_room("ringing"):
-                await self._carry(call, _RING_SECONDS, inbound=True)
-        finally:
-            await call.hang_up()
+        async with self._in_room():
+            await self._carry(call, inbound=True)
 
-    async def place(self, dial: Callable[[], Awaitable[PhoneCall | None]], ring_seconds: float) -> None:
-        """A call out. `dial` is called once the leg is in the room with the agent, and may decline."""
-        async with self._in_room("dialing"):
+    async def place(self, dial: Callable[[], Awaitable[PhoneCall | None]]) -> None:
+        async with self._in_room():
             if self._room.remote_participants and (call := await dial()):
-                await self._carry(call, ring_seconds, inbound=False)
+                await self._carry(call, inbound=False)
 
     @contextlib.asynccontextmanager
-    async def _in_room(self, status: str) -> AsyncIterator[None]:
-        token = participant.token_for(self._livekit, self._seat, status, simulated=False)
+    async def _in_room(self) -> AsyncIterator[None]:
         try:
-            await connect(self._room, self._livekit.url, token)
+            await connect(self._room, self._url, self._token)
             yield
         except rtc.ConnectError:
             raise UnavailableError("LiveKit did not take the call.", "Run `voice-agent doctor`.") from None
@@ -90,15 +77,14 @@ class RoomCall:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._room.disconnect(), _LEAVE_SECONDS)
 
-    async def _carry(self, call: PhoneCall, ring_seconds: float, *, inbound: bool) -> None:
+    async def _carry(self, call: PhoneCall, *, inbound: bool) -> None:
         self._call, self._uplink, self._downlink = call, Uplink(call.sample_rate), Downlink(call)
         try:
-            self._end_in(ring_seconds)
+            self._end_in(self._ring_seconds)
             self._start(self._follow_call())
             if self._room.isconnected():
                 self._room.local_participant.register_rpc_method(leg.TRANSFER, self._on_transfer)
                 self._room.local_participant.register_rpc_method(leg.CLEAR, self._on_clear)
-                self._room.local_participant.register_rpc_method(leg.RELEASE, self._on_release)
                 self._start(self._send_to_room())
                 self._start(self._press_keys())
                 self._start(self._pass_audio(answer=inbound))
@@ -141,8 +127,7 @@ class RoomCall:
 
     async def _pass_audio(self, *, answer: bool) -> NoReturn:
         options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False)
-        async with self._publishing:
-            self._publication = await self._room.local_participant.publish_track(self._uplink.track, options)
+        await self._room.local_participant.publish_track(self._uplink.track, options)
         self._start(self._uplink.run())
         while True:
             track = await self._tracks.get()
@@ -186,14 +171,6 @@ class RoomCall:
     async def _on_clear(self, request: rtc.RpcInvocationData) -> str:
         self._check_is_agent(request)
         await self._call.clear()
-        return ""
-
-    async def _on_release(self, request: rtc.RpcInvocationData) -> str:
-        self._check_is_agent(request)
-        async with self._publishing:
-            publication, self._publication = self._publication, None
-            if publication:
-                await self._room.local_participant.unpublish_track(publication.sid)
         return ""
 
     def _check_is_agent(self, request: rtc.RpcInvocationData) -> None:

@@ -29,7 +29,7 @@ from voice_agent.conversation.invitation import dispatch_name
 from voice_agent.gateway import participant
 from voice_agent.gateway.line_service import Connect, LineService
 from voice_agent.gateway.participant import Seat
-from voice_agent.gateway.room_call import RoomCall
+from voice_agent.gateway.relay import Relay, StartProcess
 from voice_agent.runtime import addresses
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
@@ -43,13 +43,14 @@ _RELEASE_SECONDS = 2
 
 
 class Gateway:
-    def __init__(self, settings: Settings, database: Database, connect: Connect) -> None:
+    def __init__(self, settings: Settings, database: Database, connect: Connect, start: StartProcess) -> None:
         # Set once it has the lines that it can get.
         self.started = asyncio.Event()
         self._id = uuid.uuid4()
         self._settings = settings
         self._database = database
         self._connect = connect
+        self._start = start
         self._vault = addresses.vault(settings)
         self._services: dict[UUID, LineService] = {}
         self._closing: dict[UUID, asyncio.Task[None]] = {}
@@ -176,6 +177,11 @@ class Gateway:
             service = able[dial.line_id]
             service.start_call(self._place(service, dial))
 
+    def _relay(self, seat: Seat, status: str, call_seconds: float) -> Relay:
+        livekit = addresses.running_livekit(self._settings)
+        token = participant.token_for(livekit, seat, status, simulated=False)
+        return Relay(self._start, livekit.url, token, call_seconds)
+
     async def _place(self, service: LineService, dial: Dial) -> None:
         async def ring() -> PhoneCall | None:
             async with self._database.account(dial.account_id) as scope:
@@ -184,16 +190,14 @@ class Gateway:
 
         seat = Seat(dial.room, dial.participant, dial.target, service.line.number)
         try:
-            livekit = addresses.running_livekit(self._settings)
-            await RoomCall(livekit, seat, dial.call_seconds).place(ring, dial.ring_seconds)
+            await self._relay(seat, "dialing", dial.call_seconds).place(ring, dial.ring_seconds)
         except VoiceAgentError as error:
             logger.warning("A call was not placed: %s", error)
 
     async def _take(self, line: Line, caller: str, call: PhoneCall) -> None:
         seat = participant.seat_for_caller(caller, line.number, trunks.room_for(self._dispatch_name, line))
         try:
-            livekit = addresses.running_livekit(self._settings)
-            await RoomCall(livekit, seat, self._settings.call_seconds).take(call)
+            await self._relay(seat, "ringing", self._settings.call_seconds).take(call)
         except UnavailableError as error:
             logger.warning("A call was turned away: %s", error)
             await call.hang_up()

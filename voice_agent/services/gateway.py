@@ -13,6 +13,7 @@ from telephony.connection import Connection, Reports
 from telephony.registration.client import RegisteredLine
 from voice_agent.devstack import sip_client
 from voice_agent.devstack.service_specs import Service
+from voice_agent.gateway.fork_server import ForkServer
 from voice_agent.gateway.server import Gateway
 from voice_agent.runtime import gateway_address, loopback, processes
 from voice_agent.runtime.carrier_network import carrier_network
@@ -24,17 +25,18 @@ logger = logging.getLogger(__name__)
 
 async def serve(database: Database, settings: Settings) -> None:
     """SIGTERM lets calls finish. SIGINT, or a second signal, hangs up on them."""
-    # LiveKit's native code logs errors whenever the agent ends a call, and their text may not be shown.
-    logging.getLogger("livekit").addFilter(lambda record: "%s:%s:%s" not in str(record.msg))
+    fork_server = ForkServer(settings.log_level)
     carriers = CarrierServer(carrier_network(settings), settings.call_seconds)
 
     async def connect(line: Line, secret: str, reports: Reports) -> Connection:
+        await fork_server.start()
         if line.options.carrier:
             return carriers.connection(line.number, line.options.carrier, secret, reports)
         return RegisteredLine(await sip_client.install(settings), line, secret, reports)
 
-    gateway, drain = Gateway(settings, database, connect), asyncio.Event()
+    gateway, drain = Gateway(settings, database, connect, fork_server.fork), asyncio.Event()
     async with contextlib.AsyncExitStack() as exits:
+        exits.push_async_callback(fork_server.aclose)
         host, port = settings.gateway_host, _port(settings)
         try:
             await exits.enter_async_context(carriers.listening(host, port))

@@ -182,9 +182,6 @@ class Room(rtc.EventEmitter):
             self.tell_others(Room.on_left, self.local_participant.identity)
 
     def put_out(self):
-        self.server.stranded_tracks[self.local_participant.kind] += len(
-            self.local_participant.track_publications
-        )
         self.leave()
         self.server.later(self.on_closed)
 

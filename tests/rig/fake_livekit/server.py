@@ -5,7 +5,7 @@ import contextlib
 import contextvars
 import secrets
 import uuid
-from collections import Counter, deque
+from collections import deque
 from types import SimpleNamespace
 from unittest import mock
 
@@ -68,8 +68,6 @@ class FakeLiveKit:
         self.key, self.secret = "key", secrets.token_hex(16)
         # Of the jobs that start from now on.
         self.settings = None
-        # By the kind of participant. The real library never frees the tracks of one whom the server puts out.
-        self.stranded_tracks = Counter()
         self._agent_name = agent_name
         self._rooms = {}
         self._jobs = {}

@@ -367,16 +367,3 @@ async def test_trouble_shows_in_doctor_and_the_metrics_and_makes_one_notice_for_
             reports.audio(None)
 
     assert told[2:] == ["No audio came. "] * 2
-
-
-async def test_the_gateway_is_left_with_no_track_of_a_call_whichever_side_ends_it(simulation, phone, gateway):
-    (await greeted(phone, gateway)).send(Closed())
-    await phone.ended()
-    call = await greeted(phone, gateway)
-    await say(phone, call, "Goodbye.", Calls("end_call"))
-    await eventually(lambda: call.state == "dropped")
-    await phone.add_contact(blocked=True)
-    refused = gateway.connections[0].ring(ANN)
-    await eventually(lambda: refused.state == "busy")
-
-    assert simulation.livekit.stranded_tracks[rtc.ParticipantKind.PARTICIPANT_KIND_SIP] == 0

@@ -26,7 +26,7 @@ from knowledge.sessions import EndReason, Session
 from policy.channels import Channel
 from policy.errors import RefusedError, VoiceAgentError
 from telephony import dialling, inbound
-from telephony.leg import Leg, NotAnswered, release
+from telephony.leg import Leg, NotAnswered
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import invitation
 from voice_agent.conversation.inbox_tools import OwnersInbox
@@ -168,7 +168,6 @@ async def _run_call(
             await room_status.best_effort(
                 ctx.room.local_participant.set_attributes({invitation.ENDED: reason})
             )
-            await release(ctx.room)
             await room_status.best_effort(
                 ctx.api.room.remove_participant(
                     api.RoomParticipantIdentity(room=ctx.room.name, identity=session.participant)
@@ -216,5 +215,4 @@ async def _until_answered(
 
 
 async def _drop_leg(ctx: JobContext) -> None:
-    await release(ctx.room)
     await room_status.best_effort(ctx.api.room.delete_room(api.DeleteRoomRequest(room=ctx.job.room.name)))

@@ -11,7 +11,6 @@ from livekit import api, rtc
 
 from knowledge.transfers import Added, Outcome, Way
 from policy.errors import UnavailableError
-from telephony.leg import release
 from telephony.livekit_client import LiveKitClient
 from voice_agent.conversation import transfer_room
 from voice_agent.conversation.audio_track import SAMPLE_RATE
@@ -70,7 +69,6 @@ class SecondRoom:
                 ) from None
             yield
         finally:
-            await release(self.room)
             await best_effort(self.livekit.room.delete_room(api.DeleteRoomRequest(room=self._name)))
             await best_effort(self.room.disconnect())
             for source in self._sources:
