@@ -35,6 +35,9 @@ def test_calls_with_faults_meet_every_target_and_a_run_goes_on_from_its_results(
     again, same = played(tmp_path / "results", "--seeds", "12")
     assert (same, "figure: 1, with 0 faults" in again.stdout) == (results, True)
 
+    summed, same = played(tmp_path / "results", "--seeds", "9-13", "--summary")
+    assert (same, "figure: 4, with" in summed.stdout, summed.returncode) == (results, True, 1)
+
 
 @pytest.mark.slow
 def test_each_check_fails_on_a_product_that_is_broken(tmp_path):
@@ -51,10 +54,12 @@ def test_each_check_fails_on_a_product_that_is_broken(tmp_path):
     }
 
 
-def test_a_call_that_gets_nowhere_without_a_fault_or_stays_open_is_wrong():
-    call = SimpleNamespace(plan=plan_of(12), struck=[], caller=SimpleNamespace(promises=1))
+def test_a_call_that_gets_nowhere_without_a_fault_stays_open_or_cannot_be_played_is_wrong():
+    call = SimpleNamespace(
+        plan=plan_of(12), struck=[], errors=[KeyError()], caller=SimpleNamespace(promises=1)
+    )
 
-    assert len(list(checks.unfinished(call, SimpleNamespace(open_sessions={call.plan.caller_id})))) == 2
+    assert len(list(checks.unfinished(call, SimpleNamespace(open_sessions={call.plan.caller_id})))) == 3
 
 
 def test_a_seed_always_has_the_same_plan_and_each_fault_meets_each_move():

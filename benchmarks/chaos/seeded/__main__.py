@@ -25,8 +25,9 @@ from tests.rig.fixtures import Cluster, run
 from tests.rig.home import UsedHome
 from voice_agent.devstack import postgres
 
-# Each call may have two of a process's hundred connections.
-_BATCH = 32
+_BATCH = 250
+# For each process. A call may have two.
+_CONNECTIONS = 400
 # Once here, and not in each batch.
 _PRELOADED = (
     "voice_agent.worker.preload",
@@ -47,8 +48,12 @@ def options():
         help="one alone also prints its conversation (default: 0-9999)",
     )
     parser.add_argument(
-        "--results", type=Path, metavar="FILE", help="add to it, and skip the seeds that it has"
+        "--results",
+        type=lambda name: Path(name).resolve(),
+        metavar="FILE",
+        help="add to it, and skip the seeds that it has. Runs of different seeds may share one",
     )
+    parser.add_argument("--summary", action="store_true", help="play nothing, and only sum up --results")
     parser.add_argument("--processes", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--sabotage", action="store_true", help="break the product, to see the checks fail")
     parser.add_argument("--keep", action="store_true", help="keep the logs and Postgres's files")
@@ -64,7 +69,7 @@ def _seeds(text):
 
 async def _make_template(cluster, processes):
     await cluster.relax()
-    await cluster.execute(f"ALTER SYSTEM SET max_connections = {100 * processes}")
+    await cluster.execute(f"ALTER SYSTEM SET max_connections = {_CONNECTIONS * processes}")
     await cluster.execute(postgres_clock.SEARCH_PATH)
     url = await cluster.create("template0", "migrated")
     await cluster.execute(postgres_clock.INSTALL, url)
@@ -80,7 +85,18 @@ def _play(cluster, given, seeds):
     if given.sabotage:
         sabotage()
     name = f"seeds_{seeds[0]}"
-    return name, batch.play(run(cluster.create(name=name)), cluster.home.folder.parent / name, seeds)
+    url, folder = run(cluster.create(name=name)), cluster.home.folder.parent / name
+    # Another run may have played them meanwhile.
+    seeds = sorted(set(seeds) - _read(given.results).keys())
+    results = batch.play(url, folder, seeds) if seeds else []
+    if given.results and any(one["wrong"] for one in results):
+        shutil.copy(folder / "product.log", f"{given.results}.{name}.log")
+    return name, results
+
+
+def _read(file):
+    lines = file.read_text().splitlines() if file and file.exists() else ()
+    return {one["seed"]: one for one in map(json.loads, lines)}
 
 
 def _results(folder, given, seeds):
@@ -103,10 +119,8 @@ def _results(folder, given, seeds):
 def main():
     given, began = options(), time.monotonic()
     wanted = sorted({seed for seeds in given.seeds for seed in seeds})
-    file = given.results and given.results.resolve()
-    earlier = map(json.loads, file.read_text().splitlines()) if file and file.exists() else ()
-    results = {one["seed"]: one for one in earlier}
-    missing = [seed for seed in wanted if seed not in results]
+    results = _read(given.results)
+    missing = [] if given.summary else [seed for seed in wanted if seed not in results]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     isolation.leave_the_environment()
     folder = Path(tempfile.mkdtemp(prefix="voice-agent-seeds-"))
@@ -116,13 +130,15 @@ def main():
             for one in played:
                 _show(one, whole=len(wanted) == 1)
                 results[one["seed"]] = one
-            with Path(file or os.devnull).open("a") as lines:
-                lines.writelines(f"{json.dumps(one)}\n" for one in played)
+            # In one write, which another run's cannot cut into.
+            with Path(given.results or os.devnull).open("ab", buffering=0) as file:
+                file.write("".join(f"{json.dumps(one)}\n" for one in played).encode())
             print(f"{len(results)} seeds, {time.monotonic() - began:.0f} s", flush=True)
     except KeyboardInterrupt:
         print("Stopped. With --results, the same command goes on from here.")
     finally:
         print(f"The logs are in {folder}.") if given.keep else shutil.rmtree(folder)
+    results |= _read(given.results)
     return report(summary.targets([results[seed] for seed in wanted if seed in results], len(wanted)))
 
 

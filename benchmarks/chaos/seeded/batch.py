@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import itertools
 import logging
 import re
 import time
@@ -11,13 +12,13 @@ from types import SimpleNamespace
 from unittest import mock
 
 import asyncpg
-from livekit import local_inference
+from livekit import local_inference, rtc
 
 from benchmarks.chaos import outcomes
-from benchmarks.chaos.seeded import checks, jobs, postgres_clock
+from benchmarks.chaos.seeded import backends, checks, jobs, postgres_clock
 from benchmarks.chaos.seeded.call import Call
 from benchmarks.chaos.seeded.plan import MARKER, plan_of
-from benchmarks.chaos.seeded.servers import CalDav, Loudness, Mail
+from benchmarks.chaos.seeded.servers import CalDav, Loudness, Mail, SteadyGain
 from knowledge.database import Database
 from tests.rig.carriers.stand_in import NOWHERE
 from tests.rig.fake_livekit.server import FakeLiveKit
@@ -30,6 +31,8 @@ from voice_agent.runs import runner
 from voice_agent.runtime import logs
 
 _SETTLE_SECONDS = 600
+# So that some sixty calls share the runner's polling, and the later ones find connections that are warm.
+_SECONDS_BETWEEN_CALLS = 0.4
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _IN_HAND = """
     SELECT FROM sessions WHERE status = 'active'
@@ -43,6 +46,7 @@ _IN_HAND = """
 
 def play(url, folder, seeds):
     """A result for each seed. The loop is left as it is, since closing it would wake the killed jobs."""
+    gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     loop, exits = asyncio.new_event_loop(), contextlib.AsyncExitStack()
     play.left_open = loop, exits
@@ -51,16 +55,18 @@ def play(url, folder, seeds):
 
 async def _play(url, folder, seeds, exits):
     site, by_id = await _site(url, folder, exits), {}
+    exits.enter_context(backends.kept_warm())
     exits.enter_context(jobs.kept_apart(by_id, site.clock))
     working = asyncio.create_task(runner.work(site.runners_database, site.settings, asyncio.Event()))
 
-    async def play_one(call):
+    async def play_one(place, call):
+        await asyncio.sleep(place * _SECONDS_BETWEEN_CALLS)
         await call.set_up()
         by_id[str(call.line.id)] = by_id[str(call.account_id)] = call
         await call.play()
 
     calls = [Call(plan_of(seed), site) for seed in seeds]
-    await asyncio.gather(*map(play_one, calls))
+    await asyncio.gather(*itertools.starmap(play_one, enumerate(calls)))
     await _settle(site)
     if working.done():
         working.result()
@@ -75,6 +81,7 @@ async def _site(url, folder, exits):
     logging.getLogger("knowledge").setLevel(logging.DEBUG)
     logs.guard_handlers()
     exits.enter_context(mock.patch.object(local_inference, "VAD", Loudness))
+    exits.enter_context(mock.patch.object(rtc, "AudioProcessingModule", SteadyGain))
     clock = exits.enter_context(VirtualClock())
     # So that a seed means the same at any hour, and no batch runs past midnight.
     now = datetime.now(UTC)

@@ -1,7 +1,6 @@
 """One seed's call: an account of its own, its caller, and its faults."""
 
 import asyncio
-import contextlib
 import contextvars
 import time
 
@@ -19,7 +18,7 @@ from voice_agent.runtime import addresses
 from voice_agent.services import calendars, destinations
 
 _HOURS = Hours(weekly=hours_text.weekly("Mon-Sun 9-17"), time_zone="UTC")
-_BOOKING = BookingRules(services=(Service(name="Haircut"),))
+_BOOKING = BookingRules(services=(Service(name="Haircut", days_ahead=6),))
 # For a job whose caller has hung up.
 _AFTERMATH_SECONDS = 4
 
@@ -33,6 +32,8 @@ class Call:
         # Every line that was ever in its spool.
         self.spooled = []
         self.killed_at = None
+        # What the caller or a fault raised. It fails this seed, and the others go on.
+        self.errors = []
         self._moves = self._statements = 0
         self._armed, self._tasks = [], []
 
@@ -60,11 +61,11 @@ class Call:
         await self.caller.hang_up()
         await asyncio.sleep(_AFTERMATH_SECONDS)
         self._armed = []
-        await asyncio.gather(*self._tasks)
-        if not self._talking.cancelled():
-            # The caller may be in the middle of a key when the line goes.
-            with contextlib.suppress(ConnectionError):
-                self._talking.result()
+        ended = await asyncio.gather(self._talking, *self._tasks, return_exceptions=True)
+        # The caller may be in the middle of a key when the line goes.
+        self.errors = [
+            one for one in ended if isinstance(one, Exception) and not isinstance(one, ConnectionError)
+        ]
 
     def on_statement(self):
         self._statements += 1

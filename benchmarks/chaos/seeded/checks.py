@@ -40,6 +40,7 @@ def unfinished(call, found):
     """A call that gets nowhere breaks no promise, so those without a fault have to get to their end."""
     if call.plan.caller_id in found.open_sessions:
         yield "its session is open"
+    yield from (f"could not be played: {error!r}" for error in call.errors)
     steps = [one for one in call.plan.steps if one.goal is not Goal.TALK]
     undisturbed = set(call.struck) <= {Trouble.MAIL_REFUSED, Trouble.MAIL_LATE}
     if undisturbed and all(one.agrees for one in steps) and call.caller.promises != len(steps):

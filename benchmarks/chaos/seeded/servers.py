@@ -33,6 +33,16 @@ class Loudness:
         pass
 
 
+class SteadyGain:
+    """In place of LiveKit's gain control, which has nothing to do for a caller who is always as loud."""
+
+    def __init__(self, **_):
+        pass
+
+    def process_stream(self, frame):
+        pass
+
+
 class Models(ScriptedModels):
     """The chat model calls the tool that it is asked for, and otherwise repeats the caller, as a summary would."""
 
