@@ -200,6 +200,12 @@ async def cancel(scope: Scope, booking_id: UUID, revision: int | None = None) ->
     return await scope.first(Booking, "bookings.cancel", booking_id, revision)
 
 
+async def rename(scope: Scope, booking_id: UUID, name: str) -> Booking:
+    if renamed := await scope.first(Booking, "bookings.rename", booking_id, name):
+        return renamed
+    raise _missing()
+
+
 async def set_event(scope: Scope, booking_id: UUID, event_url: str) -> bool:
     """False if it has been cancelled or erased."""
     return bool(await scope.value("bookings.set_event", booking_id, event_url))

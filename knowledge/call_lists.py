@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from knowledge import calls
 from knowledge.calls import Brief
 from knowledge.database import Scope
+from knowledge.text import optional_name
 from policy.channels import Channel
 from policy.consent import Mode
 from policy.errors import NotFoundError
@@ -56,6 +57,8 @@ class CallList(Terms, frozen=True):
     """People who are rung in turn, as `call-list list` prints it."""
 
     id: UUID
+    name: str
+    """Empty until you give it one."""
     created_at: datetime
     state: ListState
     reason: str | None
@@ -132,6 +135,12 @@ async def locked(scope: Scope, list_id: UUID) -> CallList:
     """Nobody else moves it on or changes its state until the transaction ends."""
     await scope.run("call_lists.lock", list_id)
     return await find(scope, list_id)
+
+
+async def rename(scope: Scope, wanted: UUID | str, name: str) -> CallList:
+    found = await find(scope, wanted)
+    await scope.run("call_lists.rename", found.id, optional_name(name, "list"))
+    return await find(scope, found.id)
 
 
 async def entries(scope: Scope, list_id: UUID) -> list[Entry]:

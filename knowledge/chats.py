@@ -12,6 +12,7 @@ from knowledge.journal import transcripts
 from knowledge.notices import Notice
 from knowledge.runs import Run
 from knowledge.staging import Staging
+from knowledge.text import optional_name
 from policy.errors import NotFoundError
 
 
@@ -19,6 +20,8 @@ class Chat(BaseModel, frozen=True):
     id: UUID
     agent_id: UUID
     agent: str
+    name: str
+    """Empty until you give it one."""
     first_words: str | None
     started_at: datetime
     # When a reply last ended.
@@ -47,6 +50,11 @@ async def get(scope: Scope, chat_id: UUID) -> Chat:
     if chat := await scope.first(Chat, "chats.list", chat_id, None, None, None, 1):
         return chat
     raise NotFoundError("This account has no such chat.", "It may have been deleted.")
+
+
+async def rename(scope: Scope, chat_id: UUID, name: str) -> Chat:
+    await scope.run("chats.rename", chat_id, optional_name(name, "chat"))
+    return await get(scope, chat_id)
 
 
 async def recent(

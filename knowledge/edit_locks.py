@@ -75,6 +75,10 @@ async def credential(scope: Scope, credential_id: UUID) -> None:
     await scope.run("edit_locks.credential", credential_id)
 
 
+async def chat(scope: Scope, chat_id: UUID) -> None:
+    await scope.run("edit_locks.chat", chat_id)
+
+
 async def owner_phone(scope: Scope) -> None:
     await scope.run("owner_phone.lock")
 

@@ -14,6 +14,7 @@ from knowledge.database import Scope
 from knowledge.history_records import Category, Record
 from knowledge.search_patterns import pattern, plain
 from knowledge.text import bounded
+from policy import zones
 from policy.channels import PHONE_CHANNELS, Channel
 from policy.contact_match import NO_VOCABULARY, MatchedBy, Vocabulary
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
@@ -60,7 +61,9 @@ class Page(BaseModel, frozen=True):
     def coverage(self, zone: ZoneInfo) -> str:
         since, until = (f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in (self.since, self.until))
         rest = "more match" if self.cursor else "no more match"
-        told = [f"Searched {since} to {until} ({zone}). Records shown: {len(self.records)}; {rest}."]
+        told = [
+            f"Searched {since} to {until} ({zones.shown(zone.key)}). Records shown: {len(self.records)}; {rest}."
+        ]
         if self.taken_for:
             told.append(f"The contact was taken to be: {', '.join(self.taken_for)}.")
         if cut := sum(record.truncated for record in self.records):

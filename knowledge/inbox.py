@@ -71,6 +71,7 @@ class Action(StrEnum):
     """What happened to an item of the inbox."""
 
     NOTE = "note"
+    NOTE_REMOVED = "note_removed"
     SEEN = "seen"
     TAKEN = "taken"
     ASSIGNED = "assigned"
@@ -200,10 +201,13 @@ class CallBack(BaseModel, frozen=True):
 class Entry(BaseModel, frozen=True):
     """A note on an item of the inbox, or something that happened to it."""
 
+    id: UUID
     at: datetime
     action: Action
     author: str | None
     """The member's name. Null for what a caller or the product did."""
+    author_id: UUID | None
+    """Of the member who wrote a note."""
     text: str
     """A note's words, or the name of whoever it was assigned to."""
     call: CallBack | None
@@ -282,8 +286,13 @@ async def record(
     text: str = "",
     *,
     call_id: UUID | None = None,
+    author_id: UUID | None = None,
 ) -> None:
-    await scope.run("inbox.record", item_id, action, author, text, call_id)
+    await scope.run("inbox.record", item_id, action, author, text, call_id, author_id)
+
+
+async def remove_note(scope: Scope, note_id: UUID) -> None:
+    await scope.run("inbox.remove_note", note_id)
 
 
 async def mark_seen(scope: Scope, shown: Sequence[Item], author: str | None) -> int:

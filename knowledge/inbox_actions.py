@@ -94,7 +94,21 @@ async def note(scope: Scope, which: Which, text: str, actor: Actor) -> ItemWithH
     if item.notes >= MOST_NOTES:
         raise RefusedError(f"The item has {MOST_NOTES} notes, which is the limit.")
     await _touch(scope, item)
-    await inbox.record(scope, item.id, Action.NOTE, actor.name, text)
+    await inbox.record(scope, item.id, Action.NOTE, actor.name, text, author_id=actor.member_id)
+    return await show(scope, item.id)
+
+
+async def remove_note(scope: Scope, which: Which, which_note: Which, actor: Actor) -> ItemWithHistory:
+    """By its id, or the start of that. Staff remove only their own. The history says who removed one."""
+    item, start = await find(scope, which, lock=True), str(which_note).strip().lower()
+    notes = [one for one in await inbox.history(scope, item.id) if one.action is Action.NOTE]
+    if len(found := [one for one in notes if start and str(one.id).startswith(start)]) != 1:
+        cause = "Several of the item's notes have such an id." if found else "The item has no such note."
+        raise NotFoundError(cause, f"`voice-agent inbox show {item.short_id}` shows its notes.")
+    if actor.is_staff and found[0].author_id != actor.member_id:
+        raise RefusedError("Only its author or an owner may remove a note.", "Ask one of them.")
+    await inbox.remove_note(scope, found[0].id)
+    await inbox.record(scope, item.id, Action.NOTE_REMOVED, actor.name)
     return await show(scope, item.id)
 
 

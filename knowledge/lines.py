@@ -78,6 +78,8 @@ class Carrier(BaseModel, frozen=True):
 
 
 class Options(BaseModel, frozen=True):
+    # What the account calls it, such as "Front desk". No caller is told it.
+    name: str = ""
     consent: Mode = Mode.OFF
     # A call begins in the first, and changes to one of the others if the caller does.
     language: str = "en"

@@ -151,6 +151,15 @@ async def forget_tool(scope: Scope, server: Server, tool: str) -> None:
     await scope.run("mcp.forget_tool", f"{server.name}/", tool)
 
 
+async def follow_tool_name(scope: Scope, server: Server, old: Listed, new: Listed) -> None:
+    """Every agent's grants for a tool that is being renamed."""
+    await forget_tool(scope, server, new.tool)
+    await scope.run(
+        "mcp.follow_tool_name", f"{server.name}/", old.tool, new.tool, old.fingerprint, new.fingerprint
+    )
+    await _audit(scope, server, "changed", f"by the owner, who renamed its tool {old.tool} to {new.tool}")
+
+
 async def note_status(scope: Scope, server: Server, status: Status, problem: str | None = None) -> None:
     before = await scope.value("mcp.note_status", server.id, status, problem)
     if status is Status.NEEDS_LOGIN and before == Status.OK:

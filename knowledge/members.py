@@ -32,6 +32,7 @@ class Actor(BaseModel, frozen=True):
 class LineNumber(BaseModel, frozen=True):
     id: UUID
     number: str
+    name: str = ""
 
 
 class Member(BaseModel, frozen=True):

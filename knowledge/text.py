@@ -23,6 +23,11 @@ def bounded(text: str, what: str, limit: int) -> str:
     return text
 
 
+def optional_name(text: str, of: str) -> str:
+    """Empty for none."""
+    return name(text, of) if text.strip() else ""
+
+
 def name(text: str, of: str) -> str:
     """A name on one line, with single spaces."""
     text = bounded(" ".join(text.split()), f"{of}'s name", NAME_CHARACTERS)

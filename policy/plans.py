@@ -76,6 +76,7 @@ class Change(BaseModel, frozen=True):
     status: Status | None = None
     note: str | None = None
     move_to: int | None = None
+    remove_step: bool = False
     priority: Priority | None = None
     criteria: list[str] | None = None
     add_steps: list[str] = []
@@ -116,6 +117,8 @@ def changed(plan: Content, change: Change) -> Changed:
             Status.COMPLETED,
         ):
             status = Status.IN_PROGRESS
+    elif change.remove_step:
+        raise InvalidInputError("No step was named to remove.", "Give its number.")
     else:
         objective = objective if change.text is None else change.text
         status = change.status or status
@@ -140,6 +143,8 @@ def _change_step(steps: list[Step], number: int, change: Change) -> list[str]:
             remedy = f"Choose from 1 to {len(steps)}." if steps else "Add a step first."
             raise NotFoundError(f"The plan has no step {wanted}.", remedy)
     old = steps.pop(number - 1)
+    if change.remove_step:
+        return [f"Step {number} ({old.text}) was removed."]
     status = change.status or old.status
     note = old.note if change.note is None else change.note
     new = Step(text=old.text if change.text is None else change.text, status=status, note=note)

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
+from policy import zones
 from policy.timing import DAY_SECONDS, Timing
 from policy.tools import Offered
 
@@ -86,7 +87,7 @@ def when(timing: Timing, now: datetime, own_zone: str) -> str:
     day = f"{near} {at:%A} {at.day} {at:%B}{'' if at.year == today.year else f' {at.year}'}"
     said = f"{day}, at {_clock(at.hour, at.minute)}"
     if timing.zone != own_zone:
-        said += f", {timing.zone.rpartition('/')[2].replace('_', ' ')} time"
+        said += f", {zones.shown(timing.zone).rpartition('/')[2].replace('_', ' ')} time"
     if timing.cron:
         days = CronSim(timing.cron, now).explain()
         days = re.sub(r"\b(\d\d):(\d\d)\b", lambda found: _clock(int(found[1]), int(found[2])), days)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from policy import zones
 from policy.errors import InvalidInputError
 
 _DAY = timedelta(days=1)
@@ -82,9 +83,12 @@ def on_the_clock(shown: datetime, zone: ZoneInfo) -> datetime:
         return first.astimezone(UTC)
     named = f"{shown:%H:%M} on {shown:%Y-%m-%d}"
     if first.astimezone(UTC) > second.astimezone(UTC):
-        raise InvalidInputError(f"The clocks in {zone.key} skip {named}.", "Choose another time.")
+        raise InvalidInputError(
+            f"The clocks in {zones.shown(zone.key)} skip {named}.", "Choose another time."
+        )
     raise InvalidInputError(
-        f"The clocks in {zone.key} show {named} twice.", f"Write {first.isoformat()} or {second.isoformat()}."
+        f"The clocks in {zones.shown(zone.key)} show {named} twice.",
+        f"Write {first.isoformat()} or {second.isoformat()}.",
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from knowledge.lines import Carrier, Credentials, Options
-from knowledge.text import storable
+from knowledge.text import optional_name, storable
 from policy import duplicates
 from policy.errors import InvalidInputError
 from telephony import destinations, numbers, registration_settings, transfer_lists
@@ -50,6 +50,7 @@ def changed(
         raise InvalidInputError(
             f"The line has a transfer list named {both[0]!r} already.", "Choose another name."
         )
+    fields["name"] = optional_name(fields["name"], "line")
     fields["retention_days"] = fields["retention_days"] or None
     try:
         new = Options.model_validate(fields)

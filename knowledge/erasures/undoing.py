@@ -18,6 +18,7 @@ _SEARCHED = {
     "call_lists": "list_id",
     "contacts": "contact_id",
     "contact_numbers": None,
+    "inbox_notes": None,
     "memories": None,
     "plans": "plan_id",
     "pronunciations": None,

@@ -33,6 +33,8 @@ class Summary(BaseModel, frozen=True):
     """Whether a call test played it."""
     turn_count: int
     first_words: str | None
+    name: str
+    """What you have named a chat. Empty otherwise."""
 
 
 class Snapshot(BaseModel, frozen=True):

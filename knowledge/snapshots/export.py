@@ -21,6 +21,7 @@ class ExportedConversation(BaseModel, frozen=True):
     id: UUID
     channel: str
     is_chat: bool
+    name: str
     started_at: datetime
     end_reason: str | None
     imported_as: str | None

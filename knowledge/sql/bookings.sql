@@ -61,6 +61,9 @@ UPDATE bookings SET start = $3, "end" = $4, event_url = $5, revision = revision 
 WHERE account_id = current_account() AND id = $1 AND revision = $2 AND status = 'confirmed' AND held_until IS NULL
 RETURNING *
 
+-- name: rename
+UPDATE bookings SET name = $2, changed_at = now() WHERE account_id = current_account() AND id = $1 RETURNING *
+
 -- name: cancel
 UPDATE bookings SET status = 'cancelled', moving_to = NULL, held_until = NULL, revision = revision + 1, changed_at = now()
 WHERE account_id = current_account() AND id = $1 AND status = 'confirmed' AND ($2::integer IS NULL OR revision = $2)

@@ -35,6 +35,9 @@ FROM call_list_entries AS entry JOIN call_lists ON call_lists.id = list_id
 WHERE entry.account_id = current_account() AND (list_id = $1 OR entry.number = ANY($2::text[]))
 ORDER BY call_lists.created_at, entry.position
 
+-- name: rename
+UPDATE call_lists SET name = $2 WHERE account_id = current_account() AND id = $1
+
 -- name: set_state
 UPDATE call_lists SET state = $2, reason = $3, waits_until = $4 WHERE account_id = current_account() AND id = $1
 

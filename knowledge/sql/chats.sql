@@ -10,12 +10,15 @@ WHERE account_id = current_account() AND is_chat AND NOT is_test
 ORDER BY ended_at DESC LIMIT 1
 
 -- name: list
-SELECT sessions.id, agent_id, agents.name AS agent, started_at, ended_at AS written_at,
+SELECT sessions.id, agent_id, agents.name AS agent, sessions.name, started_at, ended_at AS written_at,
        (SELECT left(brief, 200) FROM runs WHERE chat_id = sessions.id ORDER BY created_at LIMIT 1) AS first_words
 FROM sessions JOIN agents ON agents.id = agent_id
 WHERE sessions.account_id = current_account() AND is_chat AND NOT is_test AND ($1::uuid IS NULL OR sessions.id = $1)
   AND ($2::uuid IS NULL OR agent_id = $2) AND ($3::timestamptz IS NULL OR (ended_at, sessions.id) < ($3, $4::uuid))
 ORDER BY ended_at DESC, sessions.id DESC LIMIT $5
+
+-- name: rename
+UPDATE sessions SET name = $2 WHERE account_id = current_account() AND id = $1 AND is_chat
 
 -- name: turns
 SELECT * FROM turns WHERE account_id = current_account() AND session_id = ANY($1::uuid[]) ORDER BY at, role DESC

@@ -34,6 +34,9 @@ SELECT FROM credentials WHERE account_id = current_account() AND id = $1 FOR NO 
 -- name: booking
 SELECT FROM bookings WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
 
+-- name: chat
+SELECT FROM sessions WHERE account_id = current_account() AND id = $1 FOR NO KEY UPDATE
+
 -- name: pinned_server
 SELECT server FROM route_pins WHERE account_id = current_account() AND agent_id = $1 AND action = $2
 

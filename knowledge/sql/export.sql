@@ -5,7 +5,7 @@ ORDER BY status, created_at
 
 -- name: conversations
 -- Each reply in a chat has a session of its own.
-SELECT sessions.id, channel, is_chat, started_at, end_reason, imported_as, direction, number,
+SELECT sessions.id, channel, is_chat, sessions.name, started_at, end_reason, imported_as, direction, number,
        coalesce(contacts.name, names_with_number(number)) AS contact, consent_status, consent_answer, summary
 FROM sessions LEFT JOIN calls ON session_id = sessions.id LEFT JOIN contacts ON contacts.id = contact_id
 WHERE sessions.account_id = current_account() AND agent_id = $1 AND started_at IS NOT NULL AND NOT is_test

@@ -70,7 +70,7 @@ SELECT concat(
 )
 
 -- name: history
-SELECT at, action, author, text, CASE WHEN sessions.id IS NOT NULL THEN jsonb_build_object(
+SELECT inbox_notes.id, at, action, author, author_id, text, CASE WHEN sessions.id IS NOT NULL THEN jsonb_build_object(
     'session_id', sessions.id, 'answered_at', answered_at, 'ended_at', ended_at, 'end_reason', end_reason, 'problem', problem
 ) END AS call
 FROM inbox_notes LEFT JOIN sessions ON sessions.id = call_session_id LEFT JOIN calls ON session_id = call_session_id
@@ -82,7 +82,10 @@ SELECT FROM inbox_items WHERE account_id = current_account() AND id = $1 FOR NO 
 
 -- name: record
 WITH item AS (UPDATE inbox_items SET changed_at = now() WHERE account_id = current_account() AND id = $1 RETURNING id)
-INSERT INTO inbox_notes (item_id, action, author, text, call_session_id) SELECT id, $2, $3, $4, $5 FROM item
+INSERT INTO inbox_notes (item_id, action, author, text, call_session_id, author_id) SELECT id, $2, $3, $4, $5, $6 FROM item
+
+-- name: remove_note
+DELETE FROM inbox_notes WHERE account_id = current_account() AND id = $1 AND action = 'note'
 
 -- name: mark_seen
 -- Not one that has come up again since it was read.

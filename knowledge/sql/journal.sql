@@ -50,6 +50,7 @@ SET input_tokens = greatest(old.input_tokens, excluded.input_tokens),
 -- name: sessions
 -- A chat stands for its turns' sessions. They are found only by their own ids, as are those of learning runs.
 SELECT sessions.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at, is_test,
+       sessions.name,
        (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
            -- Without the OFFSET, the planner goes through all the account's turns by time to find the first.

@@ -16,6 +16,7 @@ WITH page AS MATERIALIZED (
     LIMIT $6
 )
 SELECT page.id AS session_id, agents.name AS agent, channel, status, end_reason, started_at, ended_at, imported_as, is_test,
+       page.name,
        (SELECT count(*) FROM turns WHERE session_id = ANY(whole)) AS turn_count,
        (
            -- Without the OFFSET, the planner goes through all the account's turns by time to find the first.

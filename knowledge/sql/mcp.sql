@@ -22,6 +22,16 @@ SELECT * FROM mcp_servers WHERE account_id = current_account() AND name = $1 FOR
 WITH its_grants AS (DELETE FROM grants WHERE account_id = current_account() AND tool = $1::text || $2::text)
 UPDATE grants SET seen = (seen::jsonb - $2::text)::json WHERE account_id = current_account() AND tool = $1::text || '*'
 
+-- name: follow_tool_name
+-- As in follow_name, grants are made anew. One holds for the new name only if it held for the tool as it was.
+WITH earlier AS (
+    DELETE FROM grants WHERE account_id = current_account() AND tool IN ($1::text || $2::text, $1::text || '*') RETURNING *
+)
+INSERT INTO grants (agent_id, channel, tool, effect, approval, seen)
+SELECT agent_id, channel, CASE WHEN tool = $1 || '*' THEN tool ELSE $1 || $3::text END, effect, approval,
+       (seen::jsonb - $2 || CASE WHEN seen ->> $2 = $4 THEN jsonb_build_object($3, $5::text) ELSE '{}' END)::json
+FROM earlier
+
 -- name: set_enabled
 UPDATE mcp_servers SET enabled = $2 WHERE account_id = current_account() AND id = $1 RETURNING *
 

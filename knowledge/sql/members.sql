@@ -11,7 +11,7 @@ ORDER BY created_at, id
 SELECT id AS member_id, name, role FROM members WHERE id = first_owner()
 
 -- name: lines
-SELECT id, number FROM lines WHERE account_id = current_account() ORDER BY created_at
+SELECT id, number, name FROM lines WHERE account_id = current_account() ORDER BY created_at
 
 -- name: account
 SELECT id, name, time_zone, created_at FROM accounts WHERE id = current_account()

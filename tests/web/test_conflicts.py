@@ -15,6 +15,7 @@ WITHOUT_A_CHECK = {
     "It adds or removes the one entry that it names, and leaves the others.": {
         *("add_skill_rule", "change_owner_numbers"),
     },
+    "The name that was seen is in its path.": {"rename_http_tool"},
     "It has only switches, and a stale switch can only repeat the newer change.": {
         *("change_returning", "set_inbox_urgency", "set_learning"),
     },
@@ -152,6 +153,10 @@ async def edits(console):
     one = await first("/bookings")
     later = {"start": f"{datetime.now(UTC) + timedelta(days=40):%F}T10:00", "outside_hours": True}
     yield "move_booking", f"/bookings/{one['id']}/move", one, later
+    yield "rename_booking", f"/bookings/{one['id']}", one, {"name": "Renamed"}
+    for name, path in (("rename_call_list", "/call-lists"), ("rename_chat", "/chats")):
+        one = await first(own + path if path == "/chats" else path)
+        yield name, f"{path}/{one['id']}", one, {"name": "Renamed"}
     one = await console.ask("POST", "/agents", {"name": "Without a line"})
     answers = {"template": (await read("/setup/templates"))["templates"][0]["name"], "name": "Acme"}
     yield "set_up_line", f"/agents/{one['id']}/setup", {"line_id": None}, answers | {"number": "+12025550188"}

@@ -23,7 +23,7 @@ from voice_agent.web.api import ROUTES
 STAFF_ROUTES = {
     *("me", "sign_out", "create_sign_in_link", "follow_changes", "list_members"),
     *("list_services", "list_free_slots", "list_bookings", "get_booking"),
-    *("add_booking", "move_booking", "cancel_booking"),
+    *("add_booking", "move_booking", "rename_booking", "cancel_booking"),
 }
 OF_THE_ACCOUNT = {"accounts", "members"}
 OF_THEIR_LINES = {

@@ -1,5 +1,6 @@
 """iCalendar: bookings as events, and the time that other events take. Call these in a thread: they are slow to load."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
@@ -72,7 +73,7 @@ def written(bookings: Iterable[Booking], feed_name: str | None = None) -> bytes:
         details = [("Phone", booking.number), ("Reference", booking.reference), *booking.fields.items()]
         event = icalendar.Event()
         event.add("UID", str(booking.id))
-        event.add("SUMMARY", _text(": ".join(filter(None, (booking.service, booking.name)))))
+        event.add("SUMMARY", _title(booking.service, booking.name))
         event.add(
             "DESCRIPTION",
             "\n".join(_text(f"{label}: {value}") for label, value in details if value is not None),
@@ -91,6 +92,27 @@ def moved(data: str, period: Period, now: datetime) -> bytes:
     event = min(calendar.walk("VEVENT"), key=lambda part: "RECURRENCE-ID" in part)
     _place(event, period, int(event.get("SEQUENCE", 0)) + 1, now)
     return bytes(calendar.to_ical())
+
+
+def renamed(data: str, booking: Booking, name: str, now: datetime) -> bytes:
+    """A title that the owner has changed keeps its other words."""
+    import icalendar  # noqa: PLC0415
+
+    calendar = icalendar.Calendar.from_ical(data.encode())
+    for event in calendar.walk("VEVENT"):
+        title = str(event.get("SUMMARY", ""))
+        if title == _title(booking.service, booking.name):
+            title = _title(booking.service, name)
+        elif booking.name and title != _title(booking.service, name):
+            title = _text(name).join(re.split(rf"(?<!\w){re.escape(_text(booking.name))}(?!\w)", title))
+        for key, value in {"SUMMARY": title, "DTSTAMP": now, "LAST-MODIFIED": now}.items():
+            event.pop(key, None)
+            event.add(key, value)
+    return bytes(calendar.to_ical())
+
+
+def _title(service: str, name: str) -> str:
+    return _text(": ".join(filter(None, (service, name))))
 
 
 def _place(event: "icalendar.Component", period: Period, sequence: int, now: datetime) -> None:

@@ -71,6 +71,13 @@ class Remote:
             data = await asyncio.to_thread(events.moved, resource.data, booking.at(start), datetime.now(UTC))
             await self._client.replace(resource, data)
 
+    async def rename(self, booking: Booking, name: str) -> None:
+        """One that has no event yet gets the new name when it is copied."""
+        if (url := self._stored(booking)) and (resource := await self._client.get(url)):
+            await _read([resource], booking.period, ZoneInfo(booking.time_zone))
+            data = await asyncio.to_thread(events.renamed, resource.data, booking, name, datetime.now(UTC))
+            await self._client.replace(resource, data)
+
     async def remove_queued(self) -> None:
         async with self._database.account(self._calendar.account_id) as scope:
             doomed = await calendars.removals(scope, self._calendar)

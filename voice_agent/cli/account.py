@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from knowledge import accounts
+from policy import zones
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.cli.command import CommandContext, TimeZone, ask, command, group
 from voice_agent.cli.output import table
@@ -38,7 +39,7 @@ async def add(
         if account.is_operator
         else "It cannot use your provider keys until you run `voice-agent key grant` for it."
     )
-    ctx.show(account, f"Added {account.name} ({account.id}), in {account.time_zone}. {standing}")
+    ctx.show(account, f"Added {account.name} ({account.id}), in {zones.shown(account.time_zone)}. {standing}")
 
 
 @command(app, "list")
@@ -51,7 +52,13 @@ async def list_accounts(ctx: CommandContext) -> None:
         table(
             ("id", "time zone", "phone", "operator", "name"),
             [
-                (one.id, one.time_zone, one.phone_number or "", "yes" if one.is_operator else "", one.name)
+                (
+                    one.id,
+                    zones.shown(one.time_zone),
+                    one.phone_number or "",
+                    "yes" if one.is_operator else "",
+                    one.name,
+                )
                 for one in found
             ],
         ),
@@ -94,7 +101,7 @@ async def change(
     ctx.user = ctx.user if which is None else which
     async with ctx.opened() as (database, old, _):
         account, remarks = await change_account(database, old, name=name, time_zone=time_zone, phone=phone)
-    lines = [f"{account.name} ({account.id}) is in {account.time_zone}."]
+    lines = [f"{account.name} ({account.id}) is in {zones.shown(account.time_zone)}."]
     if account.phone_number:
         lines.append(f"A call to you rings {account.phone_number}.")
     ctx.show(account, "\n".join([*lines, *remarks]))

@@ -98,6 +98,17 @@ async def move(ctx: CommandContext, wanted: Which, start: Start, outside_hours: 
 
 
 @command(app)
+async def rename(
+    ctx: CommandContext,
+    wanted: Which,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Whom it is for.")],
+) -> None:
+    """Correct the name on a booking, also in a CalDAV calendar. The customer is not told."""
+    async with _bookings(ctx) as (bookings, _):
+        _show(ctx, "Renamed", await bookings.rename(wanted, name))
+
+
+@command(app)
 async def cancel(ctx: CommandContext, wanted: Which) -> None:
     """Cancel a booking. The customer is not told."""
     async with _bookings(ctx) as (bookings, _):

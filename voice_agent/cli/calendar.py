@@ -124,6 +124,16 @@ async def use(ctx: CommandContext, name: Name, which: WhichLine = None) -> None:
 
 
 @command(app)
+async def rename(
+    ctx: CommandContext, name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")]
+) -> None:
+    """Rename a calendar other than `main`. Its lines, bookings and feed stay with it."""
+    async with ctx.scope() as (scope, _):
+        renamed = await calendars.rename(scope, await calendars.find(scope, name), new_name)
+    ctx.show(renamed, f"The calendar is now {renamed.name}.")
+
+
+@command(app)
 async def remove(ctx: CommandContext, name: Name) -> None:
     """Remove a calendar that no line uses, with its past bookings."""
     from voice_agent.services import calendars as service

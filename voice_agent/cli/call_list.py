@@ -85,11 +85,11 @@ async def list_lists(ctx: CommandContext, limit: LimitOption = 50) -> None:
             moment(one.created_at, zone),
             f"waits until {moment(one.waits_until, zone)}" if one.waits_until else one.state,
             f"{one.finished} of {one.people}",
-            one.brief.objective,
+            one.name or one.brief.objective,
         )
         for one in found
     ]
-    ctx.show(found, table(("id", "started", "state", "finished", "objective"), rows, "No lists yet."))
+    ctx.show(found, table(("id", "started", "state", "finished", "name or objective"), rows, "No lists yet."))
 
 
 @command(app)
@@ -116,6 +116,16 @@ async def export(
     except OSError as error:
         raise InvalidInputError(f"{to} cannot be written: {error.strerror}.", "Give another --to.") from error
     ctx.show({"file": str(to), "rows": results.people}, f"Wrote {to}.")
+
+
+@command(app)
+async def rename(
+    ctx: CommandContext, which: Id, name: Annotated[str, typer.Argument(metavar="NAME", help="'' for none.")]
+) -> None:
+    """Name a list, which is otherwise listed by its objective. No call is told the name."""
+    async with ctx.scope() as (scope, _):
+        renamed = await call_lists.rename(scope, which, name)
+    ctx.show(renamed, f"The list is now {renamed.name}." if renamed.name else "The list has no name now.")
 
 
 @command(app)
@@ -165,7 +175,9 @@ async def _as_text(ctx: CommandContext, scope: Scope, results: ListResults) -> s
     ]
     headings, *rows = zip(*filled, strict=True)
     lines = [
-        table((), [("List", str(results.id)[:8]), ("Objective", results.brief.objective)]),
+        table(
+            (), [("List", f"{str(results.id)[:8]} {results.name}"), ("Objective", results.brief.objective)]
+        ),
         table(headings, rows),
         call_list_files.progress(results, zone),
     ]

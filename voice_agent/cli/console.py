@@ -100,6 +100,19 @@ async def list_tokens(ctx: CommandContext) -> None:
 
 
 @command(token_app)
+async def rename(
+    ctx: CommandContext,
+    token: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or a name.")],
+    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")],
+) -> None:
+    """Rename a token or a browser's sign-in. It keeps working."""
+    async with ctx.scope() as (scope, _):
+        renamed = await credentials.rename(scope, (await credentials.named(scope, token)).id, new_name)
+        await audited(scope, f"rename token: {renamed.described}")
+    ctx.show(renamed, f"It is now {renamed.name}.")
+
+
+@command(token_app)
 async def revoke(
     ctx: CommandContext,
     token: Annotated[str, typer.Argument(metavar="ID", help="An id, its start, or a name.")],

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from knowledge.lines import Line
-from policy import times
+from policy import times, zones
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, Opened, TimeZone, command, group
 from voice_agent.services import hours
@@ -127,7 +127,7 @@ def _told(shown: HoursShown) -> str:
         return f"{shown.number} has no opening hours, and so is always open."
     until = f" until {shown.until:%a %Y-%m-%d %H:%M}" if shown.until else ""
     lines = (
-        f"{shown.number} is {'open' if shown.open else 'closed'}{until}, {shown.time_zone} time.",
+        f"{shown.number} is {'open' if shown.open else 'closed'}{until}, {zones.shown(shown.time_zone)} time.",
         f"Hours: {shown.weekly}",
         f"Holidays: {shown.holidays or 'none'}",
         *(f"  {one.day}: closed, {one.name}" for one in shown.coming_holidays),

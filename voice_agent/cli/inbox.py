@@ -126,6 +126,20 @@ async def note(ctx: CommandContext, which: Id, text: Annotated[str, typer.Argume
     ctx.show(item, f"Noted on {item.short_id}.")
 
 
+@command(app, "remove-note")
+async def remove_note(
+    ctx: CommandContext,
+    which: Id,
+    which_note: Annotated[
+        str, typer.Argument(metavar="NOTE", help="Its id from `inbox show`, or the start of that.")
+    ],
+) -> None:
+    """Remove a note from an item. Its history then says who removed one."""
+    async with _working(ctx) as (scope, actor):
+        item = await inbox_actions.remove_note(scope, which, which_note, actor)
+    ctx.show(item, f"Removed the note from {item.short_id}.")
+
+
 @command(app)
 async def mark(
     ctx: CommandContext,
@@ -200,5 +214,7 @@ def _told(entry: Entry) -> str:
     if call := entry.call:
         outcome = (call.end_reason or "under way").replace("_", " ")
         return f"{action}: {'answered' if call.answered_at else outcome}. {call.problem or ''}"
+    if entry.action is Action.NOTE:
+        return f"note: {entry.text} ({str(entry.id)[:8]})"
     joint = " to " if entry.action is Action.ASSIGNED else ": "
     return joint.join(filter(None, (action, entry.text)))

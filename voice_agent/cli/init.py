@@ -11,7 +11,7 @@ import typer
 
 from knowledge import accounts, destinations
 from knowledge.lines import Line
-from policy import hours_text
+from policy import hours_text, zones
 from policy.channels import Audience
 from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.cli.command import CommandContext, Opened, TimeZone, ask, ask_secret, command, group
@@ -132,7 +132,7 @@ async def _completed(ctx: CommandContext, opened: Opened, given: "Answers") -> "
     if template.hours:
         hours = _answer(ctx, hours, "Opening hours, or none", usual.hours or _NONE, _check_hours)
     if hours := _unless_none(hours):
-        zone = _answer(ctx, zone, "Time zone", usual.time_zone or "", accounts.time_zone_named)
+        zone = _answer(ctx, zone, "Time zone", zones.shown(usual.time_zone or ""), accounts.time_zone_named)
         if template.service:
             service = _answer(ctx, service, "What callers can book, or none", usual.service or _NONE, str)
     if service := _unless_none(service):

@@ -28,6 +28,10 @@ Text = str | None
 async def add(
     ctx: CommandContext,
     number: Number,
+    name: Annotated[
+        Text,
+        typer.Option(help="What you call it, such as 'Front desk'; '' for none. Callers are not told it."),
+    ] = None,
     consent: Annotated[Text, typer.Option(help="off (the default), ask or notice.")] = None,
     language: Annotated[
         Text,
@@ -125,6 +129,7 @@ async def add(
 
     number = numbers.e164(number)
     options = {
+        "name": name,
         "consent": consent and one_of(Mode, consent, "consent mode"),
         "language": language,
         "other_languages": other_language,
@@ -230,8 +235,10 @@ async def show(ctx: CommandContext, number: Number) -> None:
     parts = [
         line_output.described(line, states.get(line.id), agent.name, account.time_zone, hooks["webhook"])
     ]
-    for name, facts in line_settings.by_command(line.options, open_hours, hooks["start_hook"], names).items():
-        parts.append(f"Set with `voice-agent {name}`:\n{line_output.settings_table(facts)}")
+    for setter, facts in line_settings.by_command(
+        line.options, open_hours, hooks["start_hook"], names
+    ).items():
+        parts.append(f"Set with `voice-agent {setter}`:\n{line_output.settings_table(facts)}")
     ctx.show(line_output.as_data(line, states) | hooks, "\n\n".join(parts))
 
 

@@ -18,11 +18,11 @@ def as_data(line: Line, states: States) -> dict[str, Any]:
 
 def listed(found: Sequence[Line], states: States) -> str:
     rows = [
-        (line.number, o.consent, " ".join(o.languages), _way_in(o), _in_a_word(states.get(line.id)))
+        (line.number, o.consent, " ".join(o.languages), _way_in(o), _in_a_word(states.get(line.id)), o.name)
         for line in found
         for o in [line.options]
     ]
-    return table(("number", "consent", "language", "way in", "state"), rows, "No lines yet.")
+    return table(("number", "consent", "language", "way in", "state", "name"), rows, "No lines yet.")
 
 
 def problems(found: Sequence[Line], states: States, said: Sequence[str] = ()) -> list[str]:
@@ -37,6 +37,7 @@ def described(line: Line, state: LineState | None, agent: str, time_zone: str, w
     options = line.options
     facts = {
         "Number": line.number,
+        "Name": options.name,
         "Agent": agent,
         "Way in": _way_in(options),
         "State": state and state.detail,

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from knowledge.lines import Line, Options
 from knowledge.secrets import Vault
+from policy import zones
 from policy.errors import UnavailableError
 from voice_agent.services.hours import HoursShown
 
@@ -36,7 +37,7 @@ def by_command(
     return {
         "hours": {
             "Open": hours.weekly or "always",
-            "Time zone": hours.time_zone,
+            "Time zone": zones.shown(hours.time_zone),
             "Holidays": hours.holidays,
             "Exceptions": [f"{one.dates} {one.hours}" for one in hours.exceptions],
             "Greeting when closed": hours.closed_greeting,

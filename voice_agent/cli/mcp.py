@@ -266,6 +266,20 @@ async def disable(ctx: CommandContext, name: Name) -> None:
 
 
 @command(app)
+async def rename(
+    ctx: CommandContext, name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")]
+) -> None:
+    """Rename a server. Its grants and routes follow, and live sessions lose its tools."""
+    from voice_agent.services import server_names
+
+    async with _service(ctx) as service:
+        server = await service.find(name)
+    async with ctx.scope() as (scope, _):
+        renamed = await server_names.rename(scope, server, new_name)
+    ctx.show({"name": renamed.name}, f"{server.name} is now {renamed.name}.")
+
+
+@command(app)
 async def remove(ctx: CommandContext, name: Name) -> None:
     """Remove a server, with its credentials and its grants."""
     async with _service(ctx) as service:

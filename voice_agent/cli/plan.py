@@ -105,9 +105,19 @@ async def step(
     text: Annotated[str | None, typer.Option(help="Its new wording.")] = None,
     note: _Note = None,
     move_to: Annotated[int | None, typer.Option(metavar="N", help="Its new place.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove it. Those after it move up.")] = False,
 ) -> None:
-    """Change one step of a plan."""
-    await _apply(ctx, number, step=which, text=text, note=note, move_to=move_to, **_chosen(None, status))
+    """Change or remove one step of a plan."""
+    await _apply(
+        ctx,
+        number,
+        step=which,
+        text=text,
+        note=note,
+        move_to=move_to,
+        remove_step=remove or None,
+        **_chosen(None, status),
+    )
 
 
 @command(app)

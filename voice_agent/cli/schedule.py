@@ -11,7 +11,7 @@ from knowledge import accounts, destinations, owner_phone, runs, schedules
 from knowledge.accounts import Account
 from knowledge.database import Scope
 from knowledge.schedules import Schedule
-from policy import read_back, times, timing, variables
+from policy import read_back, times, timing, variables, zones
 from policy.errors import InvalidInputError
 from policy.schedule_rules import CatchUp
 from voice_agent.cli.command import CommandContext, NoStart, TimeZone, Wait, command, group, one_of
@@ -361,5 +361,7 @@ def _when(schedule: Schedule, account: Account) -> str:
 def _repeats(schedule: Schedule, account: Account) -> str:
     timing = schedule.timing
     if timing.cron:
-        return timing.cron if timing.zone == account.time_zone else f"{timing.cron} ({timing.zone})"
+        return (
+            timing.cron if timing.zone == account.time_zone else f"{timing.cron} ({zones.shown(timing.zone)})"
+        )
     return read_back.interval(timing.every_seconds) if timing.every_seconds else "once"

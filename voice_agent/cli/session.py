@@ -5,11 +5,13 @@ from typing import Annotated
 
 import typer
 
+from knowledge import chats
 from knowledge.erasures import conversations
 from knowledge.journal import transcripts
 from knowledge.journal.entries import Turn, Usage
 from knowledge.journal.recovery import recover
 from knowledge.journal.transcripts import Conversation, Summary
+from policy import zones
 from policy.errors import RefusedError
 from voice_agent.cli.call import call_rows
 from voice_agent.cli.command import CommandContext, LimitOption, Yes, command, group
@@ -33,11 +35,11 @@ async def list_sessions(ctx: CommandContext, limit: LimitOption = 50) -> None:
             _length(one),
             one.turn_count,
             one.end_reason or "live",
-            "(test) " * one.is_test + (one.first_words or "")[:60],
+            "(test) " * one.is_test + (one.name or one.first_words or "")[:60],
         )
         for one in found
     ]
-    headings = ("id", "started", "agent", "length", "turns", "end", "first words")
+    headings = ("id", "started", "agent", "length", "turns", "end", "name or first words")
     ctx.show(found, table(headings, rows, "No sessions yet. Try `voice-agent talk`."))
 
 
@@ -54,13 +56,27 @@ async def show(
             stored = await transcripts.conversation(scope, session, agent.id if ctx.agent else None)
     heading = (
         f"{'Test session' if stored.is_test else 'Session'} {stored.session_id}\n"
-        f"{stored.agent} on {stored.channel}, {moment(stored.started_at, account.time_zone)} {account.time_zone}, "
+        f"{stored.agent} on {stored.channel}, "
+        f"{moment(stored.started_at, account.time_zone)} {zones.shown(account.time_zone)}, "
         + (f"{_length(stored)} long, ended: {stored.end_reason}" if stored.end_reason else "live")
     )
     parts = [heading, _timeline(stored), table((), _footer(stored))]
     if prompt:
         parts += [f"Prompt:\n{snapshot.prompt}" for snapshot in stored.policy_snapshots]
     ctx.show(stored, "\n\n".join(filter(None, parts)))
+
+
+@command(app)
+async def rename(
+    ctx: CommandContext,
+    session: Annotated[str, typer.Argument(metavar="ID", help="A chat's id, its start, or `latest`.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="'' for none.")],
+) -> None:
+    """Name a chat, which is otherwise listed by its first words."""
+    async with ctx.scope() as (scope, agent):
+        chat_id, _ = await chats.find(scope, agent, session)
+        chat = await chats.rename(scope, chat_id, name)
+    ctx.show(chat, f"The chat is now {chat.name}." if chat.name else "The chat has no name now.")
 
 
 @command(app)

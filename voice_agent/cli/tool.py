@@ -215,6 +215,26 @@ async def disable(ctx: CommandContext, service: ServiceName) -> None:
 
 
 @command(app)
+async def rename(
+    ctx: CommandContext, which: Either, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")]
+) -> None:
+    """Rename a tool, or a whole service. Grants follow, and live sessions lose what was renamed."""
+    from voice_agent.services import server_names  # noqa: PLC0415
+
+    service, slash, tool = which.partition("/")
+    async with _tools(ctx) as tools:
+        server = await tools.find(service)
+        if slash:
+            new_name = new_name.strip().removeprefix(f"{server.name}/")
+            await tools.rename_tool(server, tool, new_name)
+            name = f"{server.name}/{new_name}"
+        else:
+            async with ctx.scope() as (scope, _):
+                name = (await server_names.rename(scope, server, new_name)).name
+    ctx.show({"name": name}, f"{which} is now {name}.")
+
+
+@command(app)
 async def remove(ctx: CommandContext, which: Either) -> None:
     """Remove a tool, or a whole service with its secret. Their grants go too."""
     service, slash, tool = which.partition("/")

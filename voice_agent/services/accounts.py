@@ -3,6 +3,7 @@
 from knowledge import accounts, schedules
 from knowledge.accounts import Account
 from knowledge.database import Database
+from policy import zones
 from telephony import address_book, numbers
 
 
@@ -19,7 +20,8 @@ async def change_account(
     for one in standing:
         if one.timing.zone == old.time_zone != account.time_zone:
             remarks.append(
-                f"The schedule {one.handle} stays in {old.time_zone}: see `voice-agent schedule edit --tz`."
+                f"The schedule {one.handle} stays in {zones.shown(old.time_zone)}: "
+                "see `voice-agent schedule edit --tz`."
             )
         if one.call and one.call.number == old.phone_number != account.phone_number:
             remarks.append(

@@ -4,13 +4,13 @@ from datetime import UTC, date, datetime, timedelta
 from uuid import UUID
 
 from knowledge import accounts, bookings, calendars, lines, text
-from knowledge.bookings import Booking
+from knowledge.bookings import Booking, Status
 from knowledge.database import Database
 from knowledge.lines import Line
 from policy import times
 from policy.errors import InvalidInputError
 from telephony import numbers
-from voice_agent.calendars import appointments, upkeep
+from voice_agent.calendars import appointments, remote, upkeep
 from voice_agent.calendars.appointments import Appointments
 from voice_agent.runtime.settings import Settings
 
@@ -74,6 +74,19 @@ class OwnersBookings:
         of_line = await self._of(line)
         at = times.moment(start, datetime.now(UTC), of_line.zone)
         return await of_line.move(booking, at, outside_hours=outside_hours)
+
+    async def rename(self, wanted: str | UUID, name: str) -> Booking:
+        """Its CalDAV event first, so that nothing is changed while the server cannot be reached."""
+        name = text.name(name, "customer")
+        async with self._database.account(self._account_id) as scope:
+            booking = await bookings.find(scope, str(wanted))
+            calendar = await calendars.find(scope, booking.calendar_id)
+        if booking.status is Status.CONFIRMED:
+            async with remote.opened(self._database, self._settings, calendar) as server:
+                if server:
+                    await server.rename(booking, name)
+        async with self._database.account(self._account_id) as scope:
+            return await bookings.rename(scope, booking.id, name)
 
     async def cancel(self, wanted: str | UUID) -> Booking:
         async with self._database.account(self._account_id) as scope:

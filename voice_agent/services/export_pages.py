@@ -71,7 +71,7 @@ def conversation(
 ) -> str:
     title, party = f"Conversation ({session.channel.replace('_', ' ')})", "You"
     if session.is_chat:
-        title = "Chat"
+        title = f"Chat: {session.name}" if session.name else "Chat"
     elif session.imported_as:
         title = f"Imported conversation {session.imported_as}"
     elif session.direction:

@@ -23,7 +23,7 @@ from voice_agent.tools import call_facts, schemas
 from voice_agent.tools.http import client, openapi, openapi_files, request
 from voice_agent.tools.http.openapi import Candidate
 from voice_agent.tools.http.operation import Operation, Parameter
-from voice_agent.tools.http.service import Service
+from voice_agent.tools.http.service import Service, listed
 from voice_agent.tools.mcp import tool_definitions
 from voice_agent.tools.mcp.connection import HIDDEN
 from voice_agent.tools.tool import OutcomeUnknownError, ToolFailedError
@@ -193,6 +193,21 @@ class HttpTools:
     async def set_enabled(self, server: Server, enabled: bool) -> ServiceShown:
         async with self._database.account(self._account_id) as scope:
             return await self._shown(scope, await mcp_servers.set_enabled(scope, server, enabled))
+
+    async def rename_tool(self, server: Server, tool: str, name: str) -> ServiceShown:
+        """Its grants follow. A session that is under way loses it."""
+        async with self._database.account(self._account_id) as scope:
+            held = await self._held(scope, server)
+            service = Service.of(held, self._vault)
+            old = _operation(held, service, tool)
+            if (name := name.strip()) == old.name:
+                return await self._shown(scope, held)
+            if service.operation(name):
+                raise InvalidInputError(f"{held.name} has a tool {name} already.", "Choose another name.")
+            new = old.model_copy(update={"name": name}).checked()
+            await mcp_servers.follow_tool_name(scope, held, listed(held.name, old), listed(held.name, new))
+            renamed = service.with_operations(new if one is old else one for one in service.operations)
+            return await self._store(scope, held.name, held, renamed.checked())
 
     async def remove(self, server: Server, tool: str | None = None) -> None:
         """With its grants. A service goes with its last tool, and its secret with it."""

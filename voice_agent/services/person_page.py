@@ -9,6 +9,7 @@ from knowledge.calls import Direction
 from knowledge.people import record
 from knowledge.people.holdings import counted_as
 from knowledge.people.places import MentionKind
+from policy import zones
 from policy.consent import Method, Status
 
 _STYLE = """
@@ -52,7 +53,7 @@ def render(held: record.Record) -> str:
         _tag(
             "p",
             "This is what our telephone assistant held about you on "
-            f"{page.when(held.exported_at)}. Times are local to {held.time_zone}. No sound is recorded: "
+            f"{page.when(held.exported_at)}. Times are local to {zones.shown(held.time_zone)}. No sound is recorded: "
             "what was said was written down by a machine, which makes mistakes. "
             "The file data.json has the same for programs to read.",
         ),

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 
 from knowledge import (
     calendars,
+    call_lists,
+    chats,
     contacts,
     costs,
     credentials,
@@ -220,6 +222,15 @@ async def _first_line(edit: Edit) -> object:
     return {"line_id": next(own, None)}
 
 
+async def _chat(edit: Edit) -> object:
+    await edit_locks.chat(edit.scope, edit.of("chat_id"))
+    return await chats.get(edit.scope, edit.of("chat_id"))
+
+
+async def _call_list(edit: Edit) -> object:
+    return await call_lists.locked(edit.scope, edit.of("list_id"))
+
+
 def _named(fields: str) -> tuple[str, ...]:
     return tuple(fields.split())
 
@@ -278,7 +289,10 @@ EDITABLE = {
         _service,
         _named("minutes buffer_before buffer_after notice_minutes days_ahead step_minutes"),
     ),
+    "rename_booking": Editable("booking", _booking, _named("name")),
     "rename_calendar": Editable("calendar", _calendar, _named("name")),
+    "rename_call_list": Editable("list", _call_list, _named("name")),
+    "rename_chat": Editable("chat", _chat, _named("name")),
     "rename_token": Editable("token", _token, _named("name")),
     "replace_reference_document": _DOCUMENT,
     "set_contact_pin": Editable("PIN", _contact, _named("pin_version")),

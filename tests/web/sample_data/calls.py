@@ -189,10 +189,13 @@ async def populate(console):
             await entry.write(scope, made.kept)
         [item] = await inbox.of_calls(scope, [made.kept])
         listed = await call_list(scope, made)
+        await inbox.record(scope, item.id, inbox.Action.NOTE, "Sam", HOSTILE)
+        note = (await inbox.history(scope, item.id))[-1]
     conversations = (f"{made.kept}#{made.cited}", made.withheld, made.placed)
     return {
         "session_id": made.kept,
         "item_id": item.id,
+        "note_id": note.id,
         "line_id": made.line.id,
         "caller_id": agreed.caller_id,
         "contact_id": made.contact.id,

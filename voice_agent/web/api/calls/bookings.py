@@ -69,6 +69,10 @@ class NewBooking(BookingTime, frozen=True):
     service: Short | None = Field(None, description="Needed if the line has several.")
 
 
+class BookingName(Input, frozen=True):
+    name: Short = Field(description="Whom it is for.")
+
+
 def _bookings(ctx: RequestContext) -> OwnersBookings:
     return OwnersBookings(ctx.database, ctx.settings, ctx.account_id)
 
@@ -159,6 +163,14 @@ async def list_bookings(ctx: RequestContext, query: BookingQuery) -> Page[Bookin
 async def get_booking(ctx: RequestContext, booking_id: UUID) -> Booking:
     """One booking."""
     return await _visible(ctx, booking_id)
+
+
+@routes.patch("/bookings/{booking_id}", staff=True)
+async def rename_booking(ctx: RequestContext, booking_id: UUID, body: BookingName) -> Booking:
+    """Correct the name on it, also in a CalDAV calendar. The customer is not told."""
+    booking = await _visible(ctx, booking_id)
+    with _unconfined(ctx) as whole:
+        return await whole.rename(booking.id, body.name)
 
 
 @routes.post("/bookings/{booking_id}/move", staff=True)

@@ -43,6 +43,10 @@ class NewCallList(Input, frozen=True):
     paused: bool = Field(False, description="Ring nobody until it is resumed.")
 
 
+class CallListName(Input, frozen=True):
+    name: str = Field(max_length=80, description="Empty for none.")
+
+
 @routes.post("/agents/{agent_id}/call-lists", 201)
 async def start_call_list(ctx: RequestContext, agent: Agent, body: NewCallList) -> ListResults:
     """Have the agent ring people in turn. If any of them cannot be rung, it is refused and nobody is."""
@@ -71,6 +75,13 @@ async def get_call_list(ctx: RequestContext, list_id: UUID) -> ListResults:
     """How far it has got, and its table of results."""
     async with ctx.scope() as scope:
         return await call_lists.results(scope, list_id)
+
+
+@routes.patch("/call-lists/{list_id}")
+async def rename_call_list(ctx: RequestContext, list_id: UUID, body: CallListName) -> CallList:
+    """Name it. It is otherwise listed by its objective. No call is told the name."""
+    async with ctx.scope() as scope:
+        return await call_lists.rename(scope, list_id, body.name)
 
 
 @routes.get("/call-lists/{list_id}/export")

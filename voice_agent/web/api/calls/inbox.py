@@ -111,6 +111,15 @@ async def note_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxNote) -
         return await inbox_actions.note(scope, item_id, body.text, ctx.actor)
 
 
+@routes.delete("/inbox/{item_id}/notes/{note_id}", staff=True)
+async def remove_inbox_note(ctx: RequestContext, item_id: UUID, note_id: UUID) -> None:
+    """Remove a note. Staff may remove only their own."""
+    async with ctx.scope() as scope:
+        item = await inbox_actions.find(scope, item_id)
+    async with ctx.account_database.account(ctx.account_id) as scope:
+        await inbox_actions.remove_note(scope, item.id, note_id, ctx.actor)
+
+
 @routes.post("/inbox/{item_id}/urgency", staff=True)
 async def set_inbox_urgency(ctx: RequestContext, item_id: UUID, body: UrgencyChange) -> ItemWithHistory:
     """Mark it as urgent, or as normal."""

@@ -70,6 +70,7 @@ class LineTransfer(Input, frozen=True):
 class LineSettings(Input, frozen=True):
     """What is left out stays as it is."""
 
+    name: str | None = Field(None, max_length=80, description="For you and your colleagues. Empty for none.")
     consent: Mode | None = None
     language: _Code | None = Field(
         None, description="In which a call begins. GET /languages lists the codes."

@@ -36,6 +36,7 @@ class PlanChange(Input, frozen=True):
     status: Status | None = None
     note: str | None = None
     move_to: int | None = Field(None, ge=1, le=MOST_STEPS)
+    remove_step: bool = Field(False, description="Remove that step. Those after it move up.")
     priority: Priority | None = None
     criteria: list[str] | None = Field(None, max_length=MOST_CRITERIA)
     add_steps: list[str] | None = Field(None, max_length=MOST_STEPS)

@@ -35,6 +35,10 @@ class ChatMessage(ChatOpening, frozen=True):
     )
 
 
+class ChatName(Input, frozen=True):
+    name: str = Field(max_length=80, description="Empty for none.")
+
+
 class ChatWithNotices(BaseModel, frozen=True):
     chat: Chat
     notices: list[Notice] = Field(description="Each appeared in the chat at its `read_at`.")
@@ -71,6 +75,13 @@ async def get_chat(ctx: RequestContext, chat_id: UUID) -> ChatWithNotices:
         return ChatWithNotices(
             chat=await chats.get(scope, chat_id), notices=await chats.notices_shown(scope, chat_id)
         )
+
+
+@routes.patch("/chats/{chat_id}")
+async def rename_chat(ctx: RequestContext, chat_id: UUID, body: ChatName) -> Chat:
+    """Name a chat, which is otherwise listed by its first words. The model is not told the name."""
+    async with ctx.scope() as scope:
+        return await chats.rename(scope, chat_id, body.name)
 
 
 @routes.get("/chats/{chat_id}/messages")

@@ -67,6 +67,10 @@ class HttpServiceChange(Input, frozen=True):
     name: str | None = Field(None, max_length=100)
 
 
+class HttpToolName(Input, frozen=True):
+    name: Name
+
+
 class HttpToolTest(Input, frozen=True):
     arguments: dict[Name, JsonValue] = Field({}, description="As the model would give them.")
     facts: dict[Name, Annotated[str, Field(max_length=200)]] = Field({}, description="For bound parameters.")
@@ -130,6 +134,15 @@ async def test_http_tool(
     tools = _tools(ctx)
     server = await tools.find(http_service_id)
     return await tools.test(server, http_tool, body.arguments, body.facts, send=body.send)
+
+
+@routes.patch("/http-services/{http_service_id}/tools/{http_tool}")
+async def rename_http_tool(
+    ctx: RequestContext, http_service_id: UUID, http_tool: Name, body: HttpToolName
+) -> ServiceShown:
+    """Rename a tool. Its grants follow, and live sessions lose it."""
+    tools = _tools(ctx)
+    return await tools.rename_tool(await tools.find(http_service_id), http_tool, body.name)
 
 
 @routes.delete("/http-services/{http_service_id}/tools/{http_tool}")

@@ -1,4 +1,4 @@
-import { Pencil } from "lucide-react";
+import { TextCursorInput } from "lucide-react";
 import { useState } from "react";
 import type { Answer } from "../api";
 import { Button, Field, FormDialog } from "../kit";
@@ -21,7 +21,12 @@ export function RenameButton(props: Props) {
   const [asking, setAsking] = useState(false);
   return (
     <>
-      <Button quiet icon={Pencil} label={`Rename ${props.label ?? props.name}`} onClick={() => setAsking(true)} />
+      <Button
+        quiet
+        icon={TextCursorInput}
+        label={`Rename ${props.label ?? props.name}`}
+        onClick={() => setAsking(true)}
+      />
       {asking && <Rename {...props} onClose={() => setAsking(false)} />}
     </>
   );
@@ -41,7 +46,7 @@ function Rename({ name, label, about, optional, hint, rename, onClose }: Props &
       onClose={onClose}
     >
       <Field label="New name" hint={hint}>
-        <input required={!optional} maxLength={80} autoCapitalize="none" {...form.bind("name")} />
+        <input required={!optional} maxLength={80} autoCapitalize={label ? undefined : "none"} {...form.bind("name")} />
       </Field>
     </FormDialog>
   );

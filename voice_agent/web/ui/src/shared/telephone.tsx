@@ -21,6 +21,12 @@ export function party({ contact, number }: { contact: string | null; number: str
   return phone(contact ?? number ?? "Withheld number");
 }
 
+/** By its name too, if it has one. Staff's lines have no options. */
+export function lineTitle(line: { number: string; name?: string; options?: { name?: string } }): string {
+  const name = line.name ?? line.options?.name;
+  return name ? `${name} (${phone(line.number)})` : phone(line.number);
+}
+
 export function useLines(everyMs?: number) {
   return usePages(["lines"], (cursor) => api.GET("/api/lines", { params: { query: { cursor, limit: 100 } } }), {
     everyMs,

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages } from "../../api";
 import { Button, Card, ConfirmButton, Empty, Paged, phone, Status, Switch, words } from "../../kit";
+import { RenameButton } from "../../shared/RenameButton";
 import { useIsOwner } from "../../shell/context";
 import { MoveBooking, NewBooking } from "./BookingForms";
 import { clockIn, dayIn, Remarks, useBookableLines, useCalendars } from "./parts";
@@ -117,6 +118,12 @@ function Appointment({ booking }: { booking: Booking }) {
             </ConfirmButton>
           </>
         )}
+        <RenameButton
+          name={name}
+          label={`booking ${reference}`}
+          hint="Whom it is for. The customer is not told."
+          rename={(body) => api.PATCH("/api/bookings/{booking_id}", { params, body })}
+        />
         {isOwner && (
           <ConfirmButton
             quiet

@@ -1,6 +1,7 @@
 import { api, type Schemas, useAction, useRead } from "../../api";
-import { Button, Field, FormDialog, Loaded, phone, Select, Switch, useForm } from "../../kit";
+import { Button, Field, FormDialog, Loaded, Select, Switch, useForm } from "../../kit";
 import { useRecordForm, useSave } from "../../shared/recordForms";
+import { lineTitle } from "../../shared/telephone";
 import { type BookableLine, clockIn } from "./parts";
 
 interface Time {
@@ -43,7 +44,7 @@ export function NewBooking({ lines, onClose }: { lines: BookableLine[]; onClose:
         <Field label="Line">
           <Select
             value={line.id}
-            options={Object.fromEntries(lines.map(({ id, number }) => [id, phone(number)]))}
+            options={Object.fromEntries(lines.map((one) => [one.id, lineTitle(one)]))}
             onChange={(id) => set({ line: id })}
           />
         </Field>

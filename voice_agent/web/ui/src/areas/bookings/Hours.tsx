@@ -13,12 +13,12 @@ import {
   Field,
   FormDialog,
   Loaded,
-  phone,
   Switch,
   TimeZoneInput,
   useForm,
 } from "../../kit";
 import { useRecordEdits } from "../../shared/recordForms";
+import { lineTitle } from "../../shared/telephone";
 import { clockIn, dayIn, EachLine, type Line, Remarks } from "./parts";
 
 type Shown = Schemas["HoursShown"];
@@ -41,7 +41,7 @@ function LineHours({ line }: { line: Line }) {
     <Loaded query={hours}>
       {(shown) => (
         <Card
-          title={phone(line.number)}
+          title={lineTitle(line)}
           about={<State shown={shown} />}
           actions={
             shown.weekly && (

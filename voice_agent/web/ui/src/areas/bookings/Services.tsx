@@ -1,8 +1,9 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas, useAction, useRead } from "../../api";
-import { Button, Card, ConfirmButton, count, Failure, Field, FormDialog, Loaded, phone, Select } from "../../kit";
+import { Button, Card, ConfirmButton, count, Failure, Field, FormDialog, Loaded, Select } from "../../kit";
 import { useRecordForm, useSave, useSetting } from "../../shared/recordForms";
+import { lineTitle } from "../../shared/telephone";
 import { EachLine, type Line, Remarks, useCalendars } from "./parts";
 
 type Service = Schemas["Bookable"]["services"][number];
@@ -39,7 +40,7 @@ function LineServices({ line }: { line: Line }) {
   const [editing, setEditing] = useState<Service>();
   return (
     <Card
-      title={phone(line.number)}
+      title={lineTitle(line)}
       actions={
         <Button icon={Plus} onClick={() => setEditing(NEW)}>
           Add a service

@@ -16,6 +16,7 @@ import {
   words,
 } from "../../kit";
 import { conversationLink } from "../../shared/links";
+import { RenameButton } from "../../shared/RenameButton";
 import { ListBadge } from "./CallLists";
 
 type Row = Got<"CallListListRow">;
@@ -43,7 +44,7 @@ function Results({ list }: { list: Got<"CallListListResults"> }) {
   const over = list.state === "done" || list.state === "cancelled";
   const given = [...new Set(list.rows.flatMap((row) => Object.keys(row.variables)))].filter((one) => one !== "name");
   return (
-    <Card title="List to ring">
+    <Card title={<span className="text">{list.name || "List to ring"}</span>}>
       <div className="row">
         <ListBadge of={list} />
         <span className="grow">
@@ -73,6 +74,13 @@ function Results({ list }: { list: Got<"CallListListResults"> }) {
         <a className="button" href={`/api/call-lists/${list.id}/export`} download aria-label="Export as CSV">
           <Download /> CSV
         </a>
+        <RenameButton
+          optional
+          name={list.name}
+          label="this list"
+          hint="Without one, it is listed by its objective. No call is told it."
+          rename={(body) => api.PATCH("/api/call-lists/{list_id}", { ...it, body })}
+        />
         <ConfirmButton
           quiet
           icon={Trash2}

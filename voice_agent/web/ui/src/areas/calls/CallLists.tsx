@@ -40,10 +40,10 @@ export function CallLists() {
             keyOf={(one) => one.id}
             columns={[
               {
-                heading: "Objective",
+                heading: "List",
                 cell: (one) => (
                   <Link className="text" to={`/calls/lists/${one.id}`}>
-                    {one.brief.objective}
+                    {one.name || one.brief.objective}
                   </Link>
                 ),
               },

@@ -126,7 +126,11 @@ function Heading({ row }: { row: Row }) {
           {titleOf(row)}
         </Link>
         <span className="muted small clip">
-          {withheld ? <i>{withheld}</i> : (call?.summary ?? call?.problem ?? call?.brief?.objective ?? row.first_words)}
+          {withheld ? (
+            <i>{withheld}</i>
+          ) : (
+            (call?.summary ?? call?.problem ?? call?.brief?.objective ?? (row.name || row.first_words))
+          )}
         </span>
         <span className="muted small narrow-only">
           <When at={row.started_at} />

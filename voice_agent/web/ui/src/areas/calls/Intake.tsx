@@ -2,22 +2,9 @@ import { ArrowUp, ClipboardList, Pencil, Phone, Plus, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { type Answer, api, type Schemas, useAction, useRead } from "../../api";
-import {
-  Badge,
-  Button,
-  Card,
-  Empty,
-  Failure,
-  Field,
-  FormDialog,
-  Loaded,
-  Paged,
-  phone,
-  Select,
-  Switch,
-} from "../../kit";
+import { Badge, Button, Card, Empty, Failure, Field, FormDialog, Loaded, Paged, Select, Switch } from "../../kit";
 import { useRecordForm, useSave } from "../../shared/recordForms";
-import { useLines } from "../../shared/telephone";
+import { lineTitle, useLines } from "../../shared/telephone";
 
 type IntakeField = Schemas["IntakeLineIntake"]["fields"][number];
 type Kind = IntakeField["kind"];
@@ -73,7 +60,7 @@ function LineIntake({ line }: { line: Schemas["LineShown"] }) {
     <Loaded query={intake}>
       {({ fields }) => (
         <Card
-          title={phone(line.number)}
+          title={lineTitle(line)}
           actions={
             <Button icon={Plus} onClick={() => setEditing(fields.length)}>
               Add a field

@@ -14,7 +14,7 @@ import {
   WithCode,
   words,
 } from "../../kit";
-import { WAYS, wayOf } from "../../shared/telephone";
+import { lineTitle, WAYS, wayOf } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { useLanguages } from "./LineLanguages";
 import { LineProblem, LineStateBadge } from "./LineState";
@@ -50,7 +50,7 @@ export function LineCard({ line, warnings, onEdit, onRemoved }: LineCardProps) {
     <Card
       title={
         <>
-          {phone(line.number)} <Badge tone={way === "local" ? undefined : "accent"}>{WAYS[way]}</Badge>{" "}
+          {lineTitle(line)} <Badge tone={way === "local" ? undefined : "accent"}>{WAYS[way]}</Badge>{" "}
           <LineStateBadge line={line} />
         </>
       }

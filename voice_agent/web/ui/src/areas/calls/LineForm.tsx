@@ -50,6 +50,9 @@ export function LineForm({ line, way, onSaved, onClose }: LineFormProps) {
             <input type="tel" required placeholder="+1 202 555 0100" {...bind("number")} />
           </Field>
         )}
+        <Field label="Line name" hint="Optional, for you and your colleagues. Callers are not told it.">
+          <input maxLength={80} placeholder="Front desk" {...bind("name")} />
+        </Field>
         <Field
           label="Calls come through"
           hint={

@@ -1,8 +1,8 @@
 import { Link, useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { Dialog, Empty, Failure, Field, FormDialog, listed, phone, Select, useForm, useOnce } from "../../kit";
+import { Dialog, Empty, Failure, Field, FormDialog, listed, Select, useForm, useOnce } from "../../kit";
 import { conversationLink } from "../../shared/links";
-import { ContactInput, dialsFor, useLines, wayOf } from "../../shared/telephone";
+import { ContactInput, dialsFor, lineTitle, useLines, wayOf } from "../../shared/telephone";
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { useConsole } from "../../shell/context";
 import { MODES } from "./names";
@@ -58,7 +58,7 @@ export function PlaceCall({ to = "", onClose }: { to?: string; onClose: () => vo
       </Dialog>
     );
   }
-  const from = lines?.map((one) => [one.number, phone(one.number) + (wayOf(one) === "local" ? " (local)" : "")]);
+  const from = lines?.map((one) => [one.number, lineTitle(one) + (wayOf(one) === "local" ? " (local)" : "")]);
   return (
     <FormDialog
       title={`Have ${agent.name} call`}

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { api, type Schemas, useAction, usePages, useRead } from "../../api";
 import { Badge, Card, ConfirmButton, Empty, Failure, Loaded, Paged, phone, Switch, When } from "../../kit";
 import { conversationLink } from "../../shared/links";
-import { useLines } from "../../shared/telephone";
+import { lineTitle, useLines } from "../../shared/telephone";
 
 export function Returning() {
   const callers = usePages(["callers"], (cursor) => api.GET("/api/callers", { params: { query: { cursor } } }), {
@@ -53,7 +53,7 @@ function LineReturning({ line }: { line: Schemas["LineShown"] }) {
     api.PATCH("/api/lines/{line_id}/returning", { params, body }),
   );
   return (
-    <Card title={phone(line.number)}>
+    <Card title={lineTitle(line)}>
       <Loaded query={rules}>
         {(shown) => (
           <div className="stack">

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { api, type Schemas, useRead } from "../../api";
 import { Card, Empty, Failure, Field, Loaded, Note, Paged, phone, Select, Switch, WithCode } from "../../kit";
 import { useSetting } from "../../shared/recordForms";
-import { ContactInput, useLines } from "../../shared/telephone";
+import { ContactInput, lineTitle, useLines } from "../../shared/telephone";
 import { EntryList } from "./EntryList";
 
 const WITHHELD = { answer: "Answer as usual", message: "Only take a message", refuse: "Refuse with a short sentence" };
@@ -35,7 +35,7 @@ function LineScreening({ line }: { line: Schemas["LineShown"] }) {
   const change = useSetting(send);
   const lists = Object.keys(line.options.transfer_lists);
   return (
-    <Card title={phone(line.number)}>
+    <Card title={lineTitle(line)}>
       <Loaded query={rules}>
         {(shown) => (
           <>

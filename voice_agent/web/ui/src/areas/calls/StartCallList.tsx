@@ -1,8 +1,8 @@
 import { X } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api, type Schemas, useAction } from "../../api";
-import { Button, Field, FormDialog, listed, phone, Select, UploadButton, type Uploaded, useForm } from "../../kit";
-import { dialsFor, useLines } from "../../shared/telephone";
+import { Button, Field, FormDialog, listed, Select, UploadButton, type Uploaded, useForm } from "../../kit";
+import { dialsFor, lineTitle, useLines } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 import { MODES } from "./names";
 import { asWritten, ResultFields, type Wanted } from "./ResultFields";
@@ -91,7 +91,7 @@ export function StartCallList({ onClose }: { onClose: () => void }) {
             value={values.line}
             options={{
               "": "Its first line",
-              ...Object.fromEntries(lines.map((one) => [one.number, phone(one.number)])),
+              ...Object.fromEntries(lines.map((one) => [one.number, lineTitle(one)])),
             }}
             onChange={(line) => set({ line })}
           />

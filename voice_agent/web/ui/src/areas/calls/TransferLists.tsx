@@ -3,6 +3,7 @@ import { useState } from "react";
 import { api, type Schemas } from "../../api";
 import { Button, FormDialog, listed, Note, phone, Rows, Switch } from "../../kit";
 import { useRecordForm, useSave } from "../../shared/recordForms";
+import { lineTitle } from "../../shared/telephone";
 
 type Props = { line: Schemas["LineShown"] };
 
@@ -53,7 +54,7 @@ function TransferForm({ line, onClose }: Props & { onClose: () => void }) {
     <FormDialog
       about={line.id}
       wide
-      title={`Putting callers through on ${phone(line.number)}`}
+      title={`Putting callers through on ${lineTitle(line)}`}
       submit="Save"
       action={save}
       onSubmit={save.mutate}

@@ -1,9 +1,9 @@
 import { Phone } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas, useRead } from "../../api";
-import { Card, Empty, Failure, Field, Loaded, Note, Paged, phone, Select, Switch } from "../../kit";
+import { Card, Empty, Failure, Field, Loaded, Note, Paged, Select, Switch } from "../../kit";
 import { useSetting } from "../../shared/recordForms";
-import { ContactInput, useLines } from "../../shared/telephone";
+import { ContactInput, lineTitle, useLines } from "../../shared/telephone";
 import { EntryList } from "./EntryList";
 
 const KINDS = [
@@ -44,7 +44,7 @@ function LineUrgency({ line }: { line: Schemas["LineShown"] }) {
     change.mutate(on ? { add: some } : { remove: some });
   const written = (some: { field: string; value: string }[]) => some.map(({ field, value }) => `${field}=${value}`);
   return (
-    <Card title={phone(line.number)}>
+    <Card title={lineTitle(line)}>
       <Loaded query={rules}>
         {(shown) => (
           <>

@@ -16,6 +16,7 @@ export function valuesOf(line: Line | undefined, agentId: string, way: Way) {
   const trunk = options?.trunk;
   return {
     number: line?.number ?? "",
+    name: options?.name ?? "",
     agent_id: line?.agent_id ?? agentId,
     consent: options?.consent ?? "off",
     language: options?.language ?? "en",
@@ -81,6 +82,7 @@ export function settingsOf(values: LineValues, line: Line | undefined): Settings
   const { consent, language, persona, greeting, owner_name, premium, transfers, trial_model } = values;
   return {
     ...{ consent, language, persona, greeting, owner_name, premium, transfers, trial_model },
+    name: values.name,
     other_languages: values.other_languages,
     countries: listed(values.countries, /[\s,+]/).map(Number),
     max_calls: Number(values.max_calls),

@@ -1,11 +1,14 @@
-import { api, type Schemas } from "../../api";
-import { Button, minutes, Unsent, useOutbox, When, WithCode, words } from "../../kit";
+import { Trash2 } from "lucide-react";
+import { api, type Schemas, useAction } from "../../api";
+import { Button, ConfirmButton, minutes, Unsent, useOutbox, When, WithCode, words } from "../../kit";
 import { callBackOutcome } from "../../shared/inbox";
+import { useConsole, useIsOwner } from "../../shell/context";
 
 export type Entry = Schemas["InboxEntry"];
 
 const DID: Partial<Record<Entry["action"], string>> = {
   note: "noted",
+  note_removed: "removed a note",
   seen: "opened it",
   taken: "took it",
   assigned: "assigned it to",
@@ -50,11 +53,11 @@ export function History({ itemId, entries }: { itemId: string; entries: Entry[] 
       </form>
       <ol className="inbox-history" aria-label="History">
         {entries.toReversed().map((entry) => (
-          <li key={`${entry.at} ${entry.action}`}>
+          <li key={entry.id}>
             <p className="muted small text">
               <When at={entry.at} /> · {told(entry)}
             </p>
-            {entry.action === "note" && <p className="text">{entry.text}</p>}
+            {entry.action === "note" && <Noted itemId={itemId} note={entry} />}
             {entry.call && (
               <p>
                 <WithCode text={outcome(entry.call)} />
@@ -64,6 +67,30 @@ export function History({ itemId, entries }: { itemId: string; entries: Entry[] 
         ))}
       </ol>
     </>
+  );
+}
+
+function Noted({ itemId, note }: { itemId: string; note: Entry }) {
+  const { member_id } = useConsole().me.member;
+  const mayRemove = useIsOwner() || note.author_id === member_id;
+  const remove = useAction(() =>
+    api.DELETE("/api/inbox/{item_id}/notes/{note_id}", { params: { path: { item_id: itemId, note_id: note.id } } }),
+  );
+  return (
+    <div className="inbox-note">
+      <p className="text">{note.text}</p>
+      {mayRemove && (
+        <ConfirmButton
+          quiet
+          icon={Trash2}
+          label="Remove this note"
+          question="Remove this note?"
+          consequence="Its words are deleted. The history says that you removed a note."
+          confirm="Remove note"
+          action={remove}
+        />
+      )}
+    </div>
   );
 }
 

@@ -1,8 +1,9 @@
 import { Inbox } from "lucide-react";
 import { Link, NavLink, useLocation } from "react-router";
 import { api, usePages } from "../../api";
-import { Button, Card, count, Empty, Paged, phone, Select, useFilters, When } from "../../kit";
+import { Button, Card, count, Empty, Paged, Select, useFilters, When } from "../../kit";
 import type { Item } from "../../shared/inbox";
+import { lineTitle } from "../../shared/telephone";
 import { useConsole, useIsOwner } from "../../shell/context";
 import { Badges, CallBackButton, callerOf, KINDS } from "./parts";
 
@@ -52,7 +53,7 @@ export function ItemList() {
           <Select
             aria-label="Line"
             value={line_id ?? ""}
-            options={Object.fromEntries([["", "All lines"], ...lines.map(({ id, number }) => [id, phone(number)])])}
+            options={Object.fromEntries([["", "All lines"], ...lines.map((one) => [one.id, lineTitle(one)])])}
             onChange={(line) => set({ line })}
           />
         )}

@@ -5,6 +5,7 @@ import { api, useAction, usePages, useRead } from "../../api";
 import { Button, Failure, Field, FormDialog, Loaded, Note, phone, Select, Switch, useOnce, When } from "../../kit";
 import type { Item } from "../../shared/inbox";
 import { conversationLink } from "../../shared/links";
+import { lineTitle } from "../../shared/telephone";
 import { useConsole, useIsOwner } from "../../shell/context";
 import { Contents } from "./Contents";
 import { type Entry, History } from "./History";
@@ -59,7 +60,8 @@ function Details({ item, history, fresh }: { item: Item; history: Entry[]; fresh
         </div>
         <span className="muted">
           {KINDS[item.kind]} · <When at={item.at} />
-          {lines.length > 1 && ` · on ${phone(item.line_number)}`}
+          {lines.length > 1 &&
+            ` · on ${lineTitle(lines.find(({ id }) => id === item.line_id) ?? { number: item.line_number })}`}
         </span>
       </div>
       <Contents item={item} />

@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import { useNavigate } from "react-router";
 import { api, type Got, type Schemas, useAction, usePages, useRead } from "../../api";
 import { Button, Card, ConfirmButton, Failure, Loaded, Note, useOnce, useOutbox, When, WithCode } from "../../kit";
+import { RenameButton } from "../../shared/RenameButton";
 import { StillQueued, underWay } from "../../shared/runs";
 import { Composer } from "./Composer";
 import { Exchange } from "./Exchange";
@@ -50,22 +51,31 @@ function Thread({ chat, notices }: Schemas["ChatWithNotices"]) {
 
   return (
     <Card
-      title={`Chat with ${chat.agent}`}
+      title={<span className="text">{chat.name || `Chat with ${chat.agent}`}</span>}
       about={
         <>
           Begun <When at={chat.started_at} />
         </>
       }
       actions={
-        <ConfirmButton
-          quiet
-          icon={Trash2}
-          label="Delete this chat"
-          question="Delete this chat?"
-          consequence="Its messages, its subagents' work and what was learned from it are deleted. Only restoring an earlier backup brings them back."
-          confirm="Delete"
-          action={remove}
-        />
+        <>
+          <RenameButton
+            optional
+            name={chat.name}
+            label="this chat"
+            hint="Without one, it is listed by its first words."
+            rename={(body) => api.PATCH("/api/chats/{chat_id}", { params: { path }, body })}
+          />
+          <ConfirmButton
+            quiet
+            icon={Trash2}
+            label="Delete this chat"
+            question="Delete this chat?"
+            consequence="Its messages, its subagents' work and what was learned from it are deleted. Only restoring an earlier backup brings them back."
+            confirm="Delete"
+            action={remove}
+          />
+        </>
       }
     >
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it */}

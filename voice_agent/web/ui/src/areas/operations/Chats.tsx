@@ -30,7 +30,7 @@ export function Chats() {
             <div>
               {items.map((chat) => (
                 <NavLink key={chat.id} to={`/operations/chat/${chat.id}`}>
-                  <span className="clip">{chat.first_words ?? "No messages"}</span>
+                  <span className="clip">{chat.name || (chat.first_words ?? "No messages")}</span>
                   <span className="muted small">
                     <When at={chat.written_at} />
                   </span>

@@ -1,7 +1,7 @@
 import { api, type Schemas } from "../../api";
-import { Card, Failure, Field, phone, Select } from "../../kit";
+import { Card, Failure, Field, Select } from "../../kit";
 import { useSetting } from "../../shared/recordForms";
-import { useLines } from "../../shared/telephone";
+import { lineTitle, useLines } from "../../shared/telephone";
 import { useDestinations } from "./Destinations";
 
 const MODES = { off: "Never", ask: "If the caller says yes", always: "Always" };
@@ -32,7 +32,7 @@ function OfLine({ line }: { line: Schemas["LineShown"] }) {
     <div className="stack tight">
       <div className="settings-choices">
         <Field
-          label={`Send one on ${phone(line.number)}`}
+          label={`Send one on ${lineTitle(line)}`}
           hint={mode !== "off" && `In 24 hours, at most ${per_number} to a number and ${per_day} in all.`}
         >
           <Select value={mode} options={MODES} onChange={change.choose("mode")} />

@@ -1,4 +1,5 @@
 import { Switch } from "../../kit";
+import { lineTitle } from "../../shared/telephone";
 import { useConsole } from "../../shell/context";
 
 /** The lines that a staff member or a token works. */
@@ -8,10 +9,10 @@ export function LineChoice({ chosen, onChange }: { chosen: string[]; onChange: (
     <fieldset className="rows">
       <legend>Lines</legend>
       {lines.length === 0 && <p className="muted">This account has no line yet.</p>}
-      {lines.map(({ id, number }) => (
+      {lines.map(({ id, ...line }) => (
         <Switch
           key={id}
-          label={number}
+          label={lineTitle(line)}
           checked={chosen.includes(id)}
           onChange={(on) => onChange(on ? [...chosen, id] : chosen.filter((one) => one !== id))}
         />

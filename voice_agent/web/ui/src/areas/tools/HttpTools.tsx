@@ -113,11 +113,8 @@ function Service({ service }: { service: HttpService }) {
 function Tool({ service, tool }: { service: HttpService; tool: HttpTool }) {
   const [dialog, setDialog] = useState<"edit" | "test">();
   const close = () => setDialog(undefined);
-  const remove = useAction(() =>
-    api.DELETE("/api/http-services/{http_service_id}/tools/{http_tool}", {
-      params: { path: { http_service_id: service.id, http_tool: tool.name } },
-    }),
-  );
+  const params = { path: { http_service_id: service.id, http_tool: tool.name } };
+  const remove = useAction(() => api.DELETE("/api/http-services/{http_service_id}/tools/{http_tool}", { params }));
   return (
     <li className="stack tight">
       <div className="row spread">
@@ -134,6 +131,14 @@ function Tool({ service, tool }: { service: HttpService; tool: HttpTool }) {
               <Button quiet icon={Pencil} label={`Edit ${tool.name}`} onClick={() => setDialog("edit")} />
             </>
           )}
+          <RenameButton
+            name={tool.name}
+            about={service.id}
+            hint="Its grants follow. A conversation that is under way loses the tool."
+            rename={({ name }) =>
+              api.PATCH("/api/http-services/{http_service_id}/tools/{http_tool}", { params, body: { name } })
+            }
+          />
           <ConfirmButton
             quiet
             icon={Trash2}

@@ -15,13 +15,12 @@ import {
   Loaded,
   Note,
   Paged,
-  phone,
   useForm,
   useKeptForm,
   WithCode,
 } from "../../kit";
 import { useKeptSave } from "../../shared/recordForms";
-import { useLines } from "../../shared/telephone";
+import { lineTitle, useLines } from "../../shared/telephone";
 import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
 import { ToolsPage } from "./ToolsPage";
 
@@ -54,7 +53,7 @@ function OfLine({ line }: { line: Schemas["LineShown"] }) {
   const params = { path: { line_id: line.id } };
   const shown = useRead(["variables", line.id], () => api.GET("/api/lines/{line_id}/variables", { params }));
   return (
-    <Card title={phone(line.number)}>
+    <Card title={lineTitle(line)}>
       <Loaded query={shown}>{(one) => <Settings shown={one} />}</Loaded>
     </Card>
   );

@@ -1,7 +1,19 @@
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../../../api";
-import { Button, Checkbox, Failure, Field, FormDialog, Select, Status, Unsent, useForm, useOutbox } from "../../../kit";
+import {
+  Button,
+  Checkbox,
+  Failure,
+  Field,
+  FormDialog,
+  Select,
+  Status,
+  Switch,
+  Unsent,
+  useForm,
+  useOutbox,
+} from "../../../kit";
 import { changed } from "../forms";
 import { changePlan, isOpen, type Plan, STATUSES, usePlanChange } from "./names";
 
@@ -76,11 +88,22 @@ export function Steps({ plan }: { plan: Plan }) {
 function StepForm({ plan, step, number, onClose }: Chosen & { onClose: () => void }) {
   const before = { ...step, move_to: number };
   const { values, set, bind } = useForm(before);
+  const [removing, setRemoving] = useState(false);
   const save = usePlanChange(plan, onClose);
   const submit = () =>
-    save.mutate({ ...changed(before, { ...values, move_to: Number(values.move_to) }), step: number });
+    save.mutate({
+      ...(removing ? { remove_step: true } : changed(before, { ...values, move_to: Number(values.move_to) })),
+      step: number,
+    });
   return (
-    <FormDialog title={`Step ${number}`} submit="Save" action={save} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title={`Step ${number}`}
+      submit={removing ? "Remove step" : "Save"}
+      danger={removing}
+      action={save}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <Field label="Text">
         <input required {...bind("text")} />
       </Field>
@@ -95,6 +118,12 @@ function StepForm({ plan, step, number, onClose }: Chosen & { onClose: () => voi
       <Field label="Note" hint="Such as what blocks it.">
         <input {...bind("note")} />
       </Field>
+      <Switch
+        label="Remove this step"
+        hint="The plan's log keeps its words."
+        checked={removing}
+        onChange={setRemoving}
+      />
     </FormDialog>
   );
 }

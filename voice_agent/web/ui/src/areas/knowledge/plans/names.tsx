@@ -26,8 +26,8 @@ export function changePlan(plan: Plan, change: Change) {
       body: { ...change, updated_at },
     });
     const now = answer.data?.updated_at;
-    // After a move, a number that was read before it means another step.
-    if (now && now !== updated_at && !change.move_to) ledTo.set(plan.id + updated_at, now);
+    // After a move or a removal, a number that was read before it means another step.
+    if (now && now !== updated_at && !change.move_to && !change.remove_step) ledTo.set(plan.id + updated_at, now);
     return answer;
   });
 }
