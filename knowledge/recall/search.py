@@ -18,6 +18,7 @@ from knowledge.database import Scope
 from knowledge.recall import changed_facts, index, partitions, ranking
 from knowledge.recall.changed_facts import Statement
 from knowledge.recall.question import Question
+from knowledge.recall.sketches import Sketches
 from policy.channels import OWNER_CHANNELS, Audience, Channel, audiences, tells_sensitive
 
 
@@ -56,6 +57,12 @@ class KeywordMatches(NamedTuple):
     # The best memories, and the best turns in their order.
     seeds: list[int]
     turns: list[int]
+    # Of the history, if the conversation holds them.
+    sketches: Sketches | None = None
+
+    @property
+    def has_long_history(self) -> bool:
+        return self.turn_partition in self.large
 
     @property
     def has_passages(self) -> bool:
@@ -121,6 +128,9 @@ async def candidates(
     scope: Scope, matches: KeywordMatches, meaning: Meaning | None
 ) -> Sequence[Iterable[Any]]:
     """The rows that `ranking` scores."""
+    held, held_until = [], 0
+    if meaning and (sketches := matches.sketches) and sketches.model == meaning.model:
+        held, held_until = sketches.nearest(meaning.vector), sketches.until
     return await scope.records(
         "search.candidates",
         matches.turn_partition,
@@ -136,6 +146,8 @@ async def candidates(
         [end for _, end in matches.question.spans],
         ranking.BEFORE,
         ranking.AFTER,
+        held,
+        held_until,
     )
 
 

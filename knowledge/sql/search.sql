@@ -4,7 +4,7 @@
 SELECT * FROM search_by_words($1, $2, $3, $4, $5, $6)
 
 -- name: candidates
-SELECT * FROM search_candidates($1, $2, $3, $4, $5, $6, $7, embedding_of($8), $9, $10, $11, $12, $13)
+SELECT * FROM search_candidates($1, $2, $3, $4, $5, $6, $7, embedding_of($8), $9, $10, $11, $12, $13, $14, $15)
 
 -- name: texts
 SELECT * FROM search_texts($1, $2, $3, $4, $5)

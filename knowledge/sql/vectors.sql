@@ -51,3 +51,15 @@ WITH of_passages AS (
     RETURNING id
 )
 SELECT EXISTS (TABLE of_passages UNION ALL TABLE of_entries)
+
+-- name: sketches
+SELECT string_agg(int8send(id) || bit_send(sketch), '') FROM (
+    SELECT id, sketch FROM passages
+    WHERE shelf = $2 AND embedding_model = $3 AND account_id = current_account() AND outdated_by = '{}'
+      AND id < (
+          SELECT coalesce(min(id), 9223372036854775807) FROM (
+              SELECT id FROM passages WHERE agent_id = $1 AND (embedding_model < $3 OR embedding_model > $3) OFFSET 0
+          ) AS waiting
+      )
+    ORDER BY id LIMIT $4
+) AS oldest

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Coroutine, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from knowledge.database import Database
-from knowledge.recall import search
+from knowledge.recall import search, sketches
 from knowledge.recall.document_search import FoundPassage
 from knowledge.recall.question import Question, asked
 from knowledge.recall.search import Found, Meaning, Reach
@@ -27,6 +27,8 @@ _TOOL_SECONDS = 2.0
 # An embedder that takes longer is not waited for before keywords alone are tried.
 _EMBEDDING_SECONDS = 0.02
 _SLICES = 10
+# A turn that was hidden when the sketches were read, and is no longer, is found by keywords alone for so long.
+_SKETCH_SECONDS = 300
 
 
 @dataclass
@@ -55,6 +57,9 @@ class Recall:
         self._embedder = embedder
         self._zone = ZoneInfo(time_zone)
         self._speakers: list[str] | None = None
+        self._sketches: sketches.Sketches | None = None
+        # When to read them again, by time.monotonic. None before the first search, which may be the only one.
+        self._sketches_due: float | None = None
         self._ahead: list[_Search] = []
         self._running: set[asyncio.Task[None]] = set()
         # What each of the conversation's turns was given, by the turn's id.
@@ -204,10 +209,13 @@ class Recall:
                 logger.warning("Recall failed", exc_info=failure)
 
         # A late search is left to finish: cancelling a query would cost its connection.
-        started = _Search(text, self.earlier[-1:], asyncio.create_task(run()))
-        self._running.add(started.task)
-        started.task.add_done_callback(self._running.discard)
+        started = _Search(text, self.earlier[-1:], self._in_background(run()))
         return started
+
+    def _in_background(self, work: Coroutine[None, None, None]) -> "asyncio.Task[None]":
+        self._running.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._running.discard)
+        return task
 
     async def _find(self, started: _Search, question: Question, reach: Reach, limit: int) -> None:
         embedding = asyncio.create_task(self._meaning(question.gist))
@@ -217,6 +225,8 @@ class Recall:
                 if not lead.has_passages:
                     started.found = []
                     return
+                if lead.has_long_history:
+                    lead = lead._replace(sketches=self._sketches)
                 in_time, _ = await asyncio.wait([embedding], timeout=_EMBEDDING_SECONDS)
                 started.found = await search.finish(
                     scope, lead, embedding.result() if in_time else None, limit
@@ -226,6 +236,22 @@ class Recall:
                     started.found = await search.finish(scope, lead, meaning, limit)
         finally:
             embedding.cancel()
+        if self._embedder and lead.has_long_history:
+            self._renew_sketches(self._embedder.name)
+
+    def _renew_sketches(self, model: str) -> None:
+        async def read() -> None:
+            try:
+                async with self._database.account(self._reach.agent.account_id) as scope:
+                    self._sketches = await sketches.of_turns(scope, self._reach.agent.id, model)
+            except Exception:
+                logger.warning("Recall compares a long history in Postgres", exc_info=True)
+
+        if self._sketches_due is None:
+            self._sketches_due = time.monotonic()
+        elif self._sketches_due <= time.monotonic():
+            self._sketches_due = time.monotonic() + _SKETCH_SECONDS
+            self._in_background(read())
 
     async def _known_speakers(self) -> list[str]:
         if self._speakers is None:

@@ -1,7 +1,9 @@
 -- The passages worth ranking: those seeds, the best by words, by meaning and by date, and the turns around them all.
+-- `held` are the nearest of the turns up to `held_until`, whose sketches the caller has compared (recall/sketches.py).
 CREATE FUNCTION search_candidates(
     turn_shelf uuid, shelves uuid[], large uuid[], own bigint[], seeds bigint[], by_words bigint[],
-    model text, meaning halfvec, speakers text[], starts timestamptz[], ends timestamptz[], before interval, after interval
+    model text, meaning halfvec, speakers text[], starts timestamptz[], ends timestamptz[], before interval, after interval,
+    held bigint[], held_until bigint
 ) RETURNS TABLE (
     id bigint, sitting bigint, place integer, speaker text, seconds double precision, terms integer[], traits smallint,
     closeness double precision
@@ -12,6 +14,7 @@ SET plan_cache_mode = force_generic_plan SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 #variable_conflict use_column
 DECLARE
+    account uuid := current_account();
     one_shelf uuid;
     near bigint[];
     by_meaning bigint[];
@@ -23,6 +26,7 @@ BEGIN
             IF one_shelf = ANY(large) THEN
                 near := ARRAY(
                     SELECT id FROM passages WHERE shelf = one_shelf AND embedding_model = model AND outdated_by = '{}'
+                      AND account_id = account AND id > CASE WHEN one_shelf = turn_shelf THEN held_until ELSE 0 END
                     ORDER BY hamming_distance(sketch, signs) LIMIT 400
                 );
             ELSE
@@ -32,7 +36,7 @@ BEGIN
                 );
             END IF;
             IF one_shelf = turn_shelf THEN
-                by_meaning := near;
+                by_meaning := near || held;
             ELSE
                 seeds := seeds || ARRAY(SELECT id FROM passages WHERE id = ANY(near) ORDER BY embedding <=> meaning LIMIT 30);
             END IF;
@@ -50,7 +54,9 @@ BEGIN
             SELECT 'words' AS way, id, speaker, at, place::double precision AS distance, 0 AS length
             FROM unnest(by_words) WITH ORDINALITY AS best (id, place) JOIN passages USING (id)
             UNION ALL
-            SELECT 'meaning', id, speaker, at, embedding <=> meaning, 0 FROM passages WHERE id = ANY(by_meaning)
+            SELECT 'meaning', id, speaker, at, embedding <=> meaning, 0 FROM passages
+            -- Written so that the ids choose the index.
+            WHERE id = ANY(by_meaning) AND (shelf = turn_shelf AND embedding_model = model AND outdated_by = '{}') IS TRUE
             UNION ALL
             (
                 SELECT 'day', dated.* FROM unnest(starts, ends) AS span (first, last), LATERAL (
