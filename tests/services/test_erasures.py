@@ -48,7 +48,7 @@ NEVER_DELETED_ALONE = {
     *("tool_events", "mcp_oauth", "mcp_tools", "route_pins", "paused_webhooks", "passages", "postings"),
     "document_passages",
     "member_rooms",
-    *("inbox_items", "inbox_notes"),
+    "inbox_items",
     *("term_counts", "skill_files", "skill_rules", "plan_events", "document_revisions"),
     *("call_variables", "readings"),
     *("imports", "import_parts"),
