@@ -21,7 +21,7 @@ from voice_agent.runs.embeddings import embed_memories
 from voice_agent.runs.executor import execute
 from voice_agent.runs.learning.scheduler import start_due
 from voice_agent.runs.line_notices import LineNotices
-from voice_agent.runtime import processes
+from voice_agent.runtime import processes, spare_memory
 from voice_agent.runtime.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -80,6 +80,7 @@ async def work(database: Database, settings: Settings, stop: asyncio.Event) -> N
         asyncio.create_task(_every(1, "Urgent items", partial(urgent.look, database))),
         asyncio.create_task(_every(20, "Digests", partial(sending.look, database))),
         asyncio.create_task(_every(3600, "Old deliveries", partial(sending.forget_old, database))),
+        asyncio.create_task(_every(20, "Memory", spare_memory.give_back)),
         asyncio.create_task(host_pool.keep_hosting(database, settings)),
         asyncio.create_task(after_call.keep_trunks(database, settings)),
         asyncio.create_task(redispatch.keep_watching(database, settings)),
