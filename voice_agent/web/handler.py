@@ -170,7 +170,10 @@ async def _stream(ctx: RequestContext, route: Route, arguments: dict[str, Any]) 
     async with contextlib.aclosing(events):
         first = await anext(events)
         await audit_trail.record(route, ctx, arguments, None)
-        await response.prepare(request)
+        try:
+            await response.prepare(request)
+        except ConnectionError:
+            return response  # the client has left already
         tasks = [asyncio.create_task(send(first)), asyncio.create_task(while_admitted())]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
