@@ -65,6 +65,9 @@ class Line(ABC, Generic[C]):
     @abstractmethod
     async def webhook(self, request: web.Request, path: list[str], body: bytes) -> web.Response: ...
 
+    async def _end_abandoned_calls(self) -> None:
+        """For a carrier that keeps a call up when its gateway has died."""
+
     async def run(self) -> NoReturn:
         async with self.account:
             with self._served(self):
@@ -130,6 +133,9 @@ class Line(ABC, Generic[C]):
             # A network that fails once is not worth a notice.
             if trouble is None or failures or trouble.kind in ("password", "number"):
                 self._context.reports.state(trouble)
+            if trouble is None:
+                # The public URL leads here, so no other gateway has a call on this line.
+                self._context.spawn(self._end_abandoned_calls())
             failures = min(failures + 1, 10) if trouble else 0
             first, longest = RECHECK_SECONDS
             pause = min(first * 2 ** (failures - 1), longest) if trouble else CHECK_SECONDS

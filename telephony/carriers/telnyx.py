@@ -4,6 +4,7 @@ import base64
 import contextlib
 import itertools
 import json
+import logging
 import time
 import uuid
 from typing import Any
@@ -18,8 +19,10 @@ from telephony.carriers.account import Account, ApiError
 from telephony.carriers.call import Call, Context, ring_limit, time_limit
 from telephony.carriers.line import Line
 from telephony.carriers.stream import KEYS, Start
-from telephony.carriers.telnyx_account import call_path
+from telephony.carriers.telnyx_account import TelnyxAccount, call_path
 from telephony.connection import Closed, Held
+
+logger = logging.getLogger(__name__)
 
 # How far a webhook's timestamp may be from our clock.
 _TOLERANCE_SECONDS = 300
@@ -250,6 +253,23 @@ class TelnyxLine(Line[TelnyxCall]):
 
     async def _ring(self, call_id: str, caller: str) -> None:
         await self._incoming(call_id, caller)
+
+    async def _end_abandoned_calls(self) -> None:
+        assert isinstance(self.account, TelnyxAccount)
+        try:
+            listed = await self.account.active_calls()
+        except ApiError as error:
+            logger.warning("Telnyx did not list a line's calls (%s).", error.label)
+            return
+        legs = [(leg, *_read_state(leg.get("client_state"))) for leg in listed]
+        put_through = {leg["call_session_id"] for leg, _, role in legs if role.startswith("target ")}
+        for leg, reference, role in legs:
+            if (
+                role == "call"
+                and reference not in self._calls.live
+                and leg["call_session_id"] not in put_through
+            ):
+                self._hang_up_stray(leg["call_control_id"])
 
     def _hang_up_stray(self, call_id: str) -> None:
         """A leg of ours that nobody here is on: a dial that we gave up, or a call from before a crash."""

@@ -13,6 +13,7 @@ from telephony.connection import Trouble
 
 _APPLICATIONS = "/call_control_applications"
 _PROFILES = "/outbound_voice_profiles"
+_MOST_PAGES = 50
 
 
 class TelnyxAccount(Account):
@@ -156,6 +157,16 @@ class TelnyxAccount(Account):
         call = (await self.request("GET", call_path(call_id)))["data"]
         # One that has not been answered may not count as alive either.
         return not call["is_alive"] and bool(call.get("end_time"))
+
+    async def active_calls(self) -> list[dict[str, Any]]:
+        path = f"/connections/{self.carrier.application_id}/active_calls"
+        found: list[dict[str, Any]] = []
+        for number in range(1, _MOST_PAGES + 1):
+            page = await self.insist("GET", path, params={"page[number]": str(number)})
+            found += page["data"]
+            if not page["data"] or number >= ((page.get("meta") or {}).get("total_pages") or _MOST_PAGES):
+                break
+        return found
 
     @property
     def _name(self) -> str:

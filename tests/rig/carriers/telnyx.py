@@ -172,11 +172,12 @@ class Telnyx(StandIn):
         self.spawn(self._send(self.signed(kind, url, event), 10))
 
     def _ids(self, phone):
-        return {"call_control_id": phone.id, "call_leg_id": phone.leg, "call_session_id": phone.leg}
+        return {"call_control_id": phone.id, "call_leg_id": phone.leg, "call_session_id": phone.session}
 
     def _phone(self, application, number, line, *, calling=False, state=None):
         phone = Phone(self, f"v3:{secrets.token_urlsafe(40)}", number, line, calling=calling)
         phone.application, phone.client_state, phone.leg = application, state, str(uuid.uuid4())
+        phone.session = phone.leg
         self.phones[phone.id] = phone
         if not calling:
             self._rung.put_nowait(phone)
@@ -234,6 +235,8 @@ class Telnyx(StandIn):
                 data = {"record_type": "message", "id": str(uuid.uuid4())}
             case "POST", ["v2", "calls"]:
                 data = self._once(None, given, lambda: self._dial(given))
+            case "GET", ["v2", "connections", application_id, "active_calls"]:
+                return 200, self._active_calls(_found(self.applications.get(application_id)), given)
             case "GET", ["v2", "calls", call_id]:
                 phone = _found(self.phones.get(call_id))
                 data = self._ids(phone) | {"record_type": "call", "is_alive": phone.state == "up"}
@@ -247,6 +250,18 @@ class Telnyx(StandIn):
                 raise AssertionError("no such resource")
         pages = {"meta": {"page_number": 1, "total_pages": 1}} if isinstance(data, list) else {}
         return 200, {"data": data} | pages
+
+    def _active_calls(self, application, given):
+        assert set(given) <= {"page[number]", "page[size]"}
+        # Pages may be smaller than was asked for.
+        number, size = int(given.get("page[number]", 1)), 2
+        active = [
+            self._ids(phone) | {"record_type": "call", "call_duration": 1, "client_state": phone.client_state}
+            for phone in self.phones.values()
+            if phone.application is application and phone.state != "ended"
+        ]
+        meta = {"page_number": number, "total_pages": -(-len(active) // size)}
+        return {"data": active[(number - 1) * size : number * size], "meta": meta}
 
     def _once(self, call_id, given, carry_out):
         key = call_id, given.get("command_id") or uuid.uuid4()
@@ -367,6 +382,7 @@ class Telnyx(StandIn):
                 self.spawn(phone.stream.stop())
             case "transfer":
                 target = self._leg_out(phone.application, given, given.get("target_leg_client_state"))
+                target.session = phone.session
                 self.spawn(self._bridge(phone, target))
         return {"result": "ok"}
 
