@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.5
 _BATCH = 200
-# While neither Postgres nor the disk takes them, entries last as long as their process. A job may take 300 s to end.
+# If the reserve does not take them either, entries last as long as their process. A job may take 300 s to end.
 _LAST_COPY_SECONDS = 240
 _SPOOL_FULL = (
     "Postgres was away and the spool was full (VOICE_AGENT_SPOOL_BYTES): entries from here are missing."
@@ -176,7 +176,7 @@ class Recorder:
     async def _outlast_a_full_disk(self) -> None:
         try:
             async with asyncio.timeout(_LAST_COPY_SECONDS):
-                while self._pending and not self._spool.catch_up():
+                while self._pending and not self._spool.secure():
                     await asyncio.sleep(_RETRY_SECONDS)
         except TimeoutError:
             logger.error("Neither Postgres nor the disk took the last entries of session %s", self.session.id)
@@ -225,7 +225,7 @@ class Recorder:
                 if not away:
                     logger.warning("Session %s is writing to its spool", self.session.id, exc_info=True)
                 away = True
-                self._spool.catch_up()
+                self._spool.secure()
                 await asyncio.to_thread(self._spool.sync)
                 await asyncio.sleep(_RETRY_SECONDS)
 

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from knowledge import costs, notices
 from knowledge.database import Database, DatabaseAwayError
-from knowledge.journal import set_aside
+from knowledge.journal import reserve, set_aside
 from knowledge.journal.batch import write_entries
 from knowledge.journal.entries import Entry, Failure, Heard, replaces_heard
 from knowledge.journal.event import Event
@@ -56,6 +56,7 @@ async def keep_recovering(database: Database, spool_folder: Path, lost_seconds: 
     # After an outage: the last time before it at which Postgres was reached, and the last at which it was not.
     outage: tuple[float, float] | None = None
     while True:
+        await asyncio.to_thread(reserve.fill, spool_folder)
         now = time.monotonic()
         if outage and now - outage[1] > lost_seconds:
             outage = None

@@ -16,6 +16,7 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
+from knowledge.journal import reserve
 from knowledge.journal.entries import ENTRY, Entry
 
 logger = logging.getLogger(__name__)
@@ -28,10 +29,10 @@ class Spool:
 
     @classmethod
     def create(cls, folder: Path, account_id: UUID, session_id: UUID) -> Self:
-        path = folder / f"{account_id}_{session_id}.jsonl"
+        path = _path(folder, account_id, session_id)
         # It gets its name once it is locked, or it could be taken for an orphan.
         draft = path.with_suffix(".new")
-        descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+        descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             draft.rename(path)
@@ -50,7 +51,9 @@ class Spool:
                 descriptor = os.open(path, os.O_RDWR)
                 stack.callback(os.close, descriptor)
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                found = cls(path, descriptor) if path.exists() else None
+                # Its process also gives the lock up when it moves to a file of the reserve.
+                is_current = os.path.samestat(os.fstat(descriptor), path.stat())
+                found = cls(path, descriptor) if is_current else None
             except (FileNotFoundError, BlockingIOError):
                 found = None
             yield found
@@ -60,7 +63,7 @@ class Spool:
         # A line starts with its separator, so one that a crash cut short does not take the next with it.
         data = b"".join(b"\n" + line for line in lines)
         if (written := os.write(self._descriptor, data)) < len(data):
-            os.ftruncate(self._descriptor, os.fstat(self._descriptor).st_size - written)
+            os.ftruncate(self._descriptor, os.lseek(self._descriptor, -written, os.SEEK_CUR))
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def sync(self) -> None:
@@ -68,11 +71,16 @@ class Spool:
 
     def clear(self) -> None:
         os.ftruncate(self._descriptor, 0)
+        os.lseek(self._descriptor, 0, os.SEEK_SET)
+
+    def lines(self) -> list[bytes]:
+        # A file of the reserve has zeros where nothing was written yet.
+        return list(filter(None, self._path.read_bytes().rstrip(b"\0").split(b"\n")))
 
     def read(self) -> tuple[list[Entry], int]:
         """The entries, and how many lines were damaged."""
         entries, damaged = [], 0
-        for line in filter(None, self._path.read_bytes().split(b"\n")):
+        for line in self.lines():
             try:
                 entries.append(ENTRY.validate_json(line))
             except ValidationError:
@@ -93,7 +101,7 @@ class LiveSpool:
         self._folder, self._account_id, self._session_id = folder, account_id, session_id
         self._file: Spool | None = None
         self._unwritten: deque[bytes] = deque()
-        self._warned = False
+        self._warned = self._in_reserve = False
         self.catch_up()
 
     def add(self, line: bytes) -> None:
@@ -116,6 +124,18 @@ class LiveSpool:
             return False
         return True
 
+    def secure(self) -> bool:
+        """As `catch_up`, for when Postgres is away too. That is what the reserve is kept for."""
+        if not self.catch_up() and not self._in_reserve:
+            with contextlib.suppress(OSError):
+                written = self._file.lines() if self._file else []
+                path = _path(self._folder, self._account_id, self._session_id)
+                if (descriptor := reserve.move_to(path)) is not None:
+                    self.close(remove=False)
+                    self._file, self._in_reserve = Spool(path, descriptor), True
+                    self._unwritten.extendleft(reversed(written))
+        return self.catch_up()
+
     def sync(self) -> None:
         with contextlib.suppress(OSError):
             if file := self._file:
@@ -123,6 +143,7 @@ class LiveSpool:
 
     def clear(self) -> None:
         self._unwritten.clear()
+        self._in_reserve = False
         try:
             if self._file:
                 self._file.clear()
@@ -137,3 +158,7 @@ class LiveSpool:
                 with contextlib.suppress(OSError):
                     file.remove()
             file.release()
+
+
+def _path(folder: Path, account_id: UUID, session_id: UUID) -> Path:
+    return folder / f"{account_id}_{session_id}.jsonl"

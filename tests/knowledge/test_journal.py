@@ -267,6 +267,40 @@ async def test_a_session_that_ends_without_postgres_on_a_full_disk_waits_for_eit
     assert (conversation.errors, list(tmp_path.iterdir())) == ([], [])
 
 
+@pytest.mark.parametrize("room", [0, math.inf])
+async def test_what_neither_postgres_nor_a_full_disk_takes_outlives_its_process(
+    database, proxy, session, stored, tmp_path, monkeypatch, room
+):
+    """`room` is the disk's when the session begins. Later, only blocks that a file has can be written."""
+
+    def write(descriptor, data):
+        if not room and os.lseek(descriptor, 0, os.SEEK_CUR) + len(data) > os.fstat(descriptor).st_size:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return os.write(descriptor, data)
+
+    (folder := tmp_path / "spool").mkdir()
+    recovering = asyncio.create_task(recovery.keep_recovering(database, folder, lost_seconds=60))
+    await eventually(lambda: list(tmp_path.glob("spool-reserve/[0-9]")))
+    recovering.cancel()
+    monkeypatch.setattr("knowledge.journal.spool.os", SimpleNamespace(**vars(os) | {"write": write}))
+    monkeypatch.setattr("knowledge.journal.recorder._LAST_COPY_SECONDS", 0.1)
+    async with Database(proxy.url) as away:
+        with proxy.down():
+            recorder = Recorder(
+                away, session, folder, spool_bytes=2**20, heartbeat_seconds=60, daily_tokens=1000
+            )
+            recorder.record(*turns("One."))
+            room = 0
+            recorder.record(*turns("Two."))
+            await recorder.close(EndReason.HUNG_UP, wait_seconds=0)
+    await recover(database, folder, lost_seconds=60)
+
+    conversation = await stored()
+    assert (texts(conversation), conversation.end_reason) == (["One.", "Two."], "hung_up")
+    assert conversation.errors == []
+    assert not any(b"One." in path.read_bytes() for path in tmp_path.glob("spool*/*"))
+
+
 @pytest.mark.slow
 async def test_the_time_for_which_postgres_could_not_be_reached_is_no_sessions_silence(
     database, session, proxy, stored, tmp_path, monkeypatch
