@@ -9,7 +9,11 @@ from voice_agent.language.person_names import name_in
         ("en", "Ann Smith.", True, "Ann Smith"),
         ("en", "um, it's ann o'neil please", True, "Ann O'Neil"),
         ("en", "April Jones, at three", True, "April Jones"),
-        ("en", "and Smith.", True, "Smith"),
+        ("en", "and Smith.", True, "Ann Smith"),
+        ("en", "An Smith", True, "Ann Smith"),
+        ("en", "can Smith.", True, ""),
+        ("en", "Under Smith.", True, "Smith"),
+        ("de", "und Schmidt.", True, ""),
         ("en", "Jane doe", True, "Jane Doe"),
         ("en", "Ann please", True, "Ann"),
         ("en", "May.", True, "May"),
@@ -45,3 +49,7 @@ def test_a_name_is_taken_without_the_words_around_it(language, said, asked, name
 
 def test_what_else_the_turn_says_is_left_for_other_readers():
     assert name_in("April Jones, on Tuesday", "en").rest.strip(" ,") == "on Tuesday"
+
+
+def test_a_first_name_that_was_given_before_is_not_replaced_by_a_guess():
+    assert name_in("and Smith.", "en", earlier="John") is None

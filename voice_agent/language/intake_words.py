@@ -35,6 +35,9 @@ class IntakeWords(BaseModel, frozen=True, extra="forbid"):
     # Beside those that Unicode's rules spell.
     numbers: tuple[tuple[str, int], ...]
 
+    # Words that a recogniser writes for a first name, each with that name.
+    misheard_names: tuple[tuple[str, str], ...]
+
     # Alternatives of regular expressions.
     conjunctions: str
     fillers: str

@@ -45,14 +45,21 @@ def name_in(said: str, language: str, earlier: str = "", *, asked: bool = True) 
 
     Where none was `asked` for, a name has to be announced, or be the whole turn.
     """
-    words, turn = intake_words(language), _Turn.of(said, language)
+    words = intake_words(language)
+    if asked and (two_words := re.fullmatch(rf"\W*(\w+) ({_WORD})\W*", said[:_MOST_CHARACTERS])):
+        meant = dict(words.misheard_names).get(two_words[1].lower())
+        # After another first name, "and Smith" is no Ann.
+        if meant and two_words[2].istitle() and earlier.split()[:1] in ([], [meant]):
+            said = f"{meant} {two_words[2]}"
+    turn = _Turn.of(said, language)
     introduced_at, perhaps_at = turn.after(words.introductions), turn.after(words.perhaps_before_name)
     # Where a name may begin, the likeliest first, and whether it is so sure that it needs no capitals.
     starts = [(at, True) for at in turn.after(words.before_name)] + [(at, False) for at in introduced_at]
     if asked:
-        starts += [(at, True) for at in (0, *introduced_at, *perhaps_at)]
-        # A recogniser writes "and Smith" for Ann Smith. What is sure of it is better than nothing.
-        starts += [(at, False) for at in turn.after(r"^\w+(?= \w+\W*$)")]
+        # "Under Smith" does not begin with a first name.
+        if not re.match(rf"\W*(?:{words.perhaps_before_name}) \w+\W*$", turn.text, re.IGNORECASE):
+            starts.append((0, True))
+        starts += [(at, True) for at in (*introduced_at, *perhaps_at)]
     else:
         starts += [(at, False) for at in perhaps_at]
     names = [name for at, sure in starts if (name := _name_at(turn, at, earlier, sure=sure))]
