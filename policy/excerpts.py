@@ -7,6 +7,15 @@ MASK = "[hidden]"
 _NAMES = (
     r"(?:pass(?:word|wort|phrase|code)|secret|token|(?:api|access|private|secret)[ _-]?key|authorization)"
 )
+_PASSWORD = (
+    r"(?:pass(?:word|wort|phrase|code|wd)|kennwort|contraseña|clave de acceso|mot de passe|parola d.ordine|senha"
+    r"|palavra-passe|wachtwoord)"
+)
+_OF = r"(?: (?:for|to|of|on|at|für|von|zum?|de|del|du|pour|para|per|di|della|d[ao]|voor|van)(?: \S{1,40}){1,3}?)?"
+_IS = r"(?:['\u2019]s|,? (?:is|was|ist|war|lautet|es|era|c['\u2019]est|est|était|è|é))"
+# Nothing says how many words a password has, so the rest of its sentence goes.
+_TO_THE_STOP = r"\S(?:(?![.!?](?:\s|\Z))[^\n]){0,200}"
+_DIGIT = r"(?:\d|zero|oh|one|two|three|four|five|six|seven|eight|nine|double)"
 # The first group of each stays. Every repetition is bounded or anchored, since callers choose the text.
 _CREDENTIALS = [
     re.compile(pattern, re.I)
@@ -18,9 +27,12 @@ _CREDENTIALS = [
         r"()\b(?:(?:sk|pk|rk|tvly|xox[a-z]|glpat)-|(?:sk|gh[pousr]|github_pat|hf|whsec)_)[\w*.-]{6,}",
         r"()\b(?-i:AKIA|ASIA|AIza|eyJ|ya29\.)[\w.-]{12,}",
         rf"""({_NAMES}["']? ?[:=] ?)(?!bearer |basic )(?:"[^"]{{1,200}}"|'[^']{{1,200}}'|\S+)""",
-        r"(\bpass(?:word|wort|phrase|code)(?: (?:for|to|für)(?: \S{1,40}){1,3}?)? (?:is|was|ist|lautet):? )\S+",
+        rf"({_PASSWORD}{_OF}(?:{_IS}:?|:) ){_TO_THE_STOP}",
+        rf"(\b(?:set|reset|changed?) (?:\w{{1,20}} ){{1,3}}{_PASSWORD} to ){_TO_THE_STOP}",
+        rf"()(?<!\S)(?!(?:what|which|this|that|here|where|it)\b)\S{{1,80}}"
+        rf"(?= is (?:my|the|our) (?:\w{{1,20}} )?{_PASSWORD}\b)",
         rf"({_NAMES} (?:is |was |ist )?)(?=\S{{0,40}}\d)\S{{6,}}",
-        r"(\b(?:pin|passcode)(?: code| number)?(?: is| was| ist| lautet)?:? )\d(?:[ ,-]{0,2}\d){3,}",
+        rf"(\b(?:pin|passcode)(?: code| number)?{_OF}{_IS}?:? ){_DIGIT}(?:[ ,-]{{0,2}}{_DIGIT}){{3,}}",
     )
 ]
 _RUN = re.compile(r"[A-Za-z0-9_+=-]{24,}")
