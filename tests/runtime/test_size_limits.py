@@ -2,15 +2,20 @@
 
 import asyncio
 import contextlib
+import importlib
+import pkgutil
 import smtplib
 import zlib
 
 import aiohttp
+import grpc
 import httpx2
 import pytest
 import requests
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from google.auth.credentials import AnonymousCredentials
+from livekit.agents import APIConnectOptions, APIError, llm
 from livekit.agents.utils import http_context
 
 from knowledge.model_choices import ModelChoice, Stage
@@ -103,3 +108,73 @@ async def test_a_plugin_with_an_openai_client_of_its_own_has_the_limit_too(stage
     async with contextlib.aclosing(model), answering(80, packed=True) as url:
         with pytest.raises(httpx2.ReadError, match="more than 32 MiB"):
             await model._client._client.post(url)
+
+
+@pytest.mark.parametrize(("provider", "stage"), [("google", "llm"), ("google", "tts"), ("azure", "tts")])
+async def test_googles_and_azures_answers_are_broken_off_too(provider, stage, tmp_path, monkeypatch):
+    sent = 0
+
+    async def answer(request):
+        nonlocal sent
+        # One event that never ends.
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+        with contextlib.suppress(ConnectionError):
+            for _ in range(100):
+                await response.write((b"data: " + b"x" * 1017 + b"\n") * 1024)
+                sent += 1
+        return response
+
+    app = web.Application()
+    app.router.add_route("*", "/{path:.*}", answer)
+    once = APIConnectOptions(max_retry=0, timeout=60)
+    async with TestServer(app, host="127.0.0.1") as server, http_context.open():
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", str(server.make_url("/")))
+        monkeypatch.setenv("AZURE_SPEECH_ENDPOINT", str(server.make_url("/")))
+        model = plugins.build(Stage(stage), ModelChoice(provider=provider), stored(tmp_path, {provider: KEY}))
+        if stage == "llm":
+            context = llm.ChatContext([llm.ChatMessage(role="user", content=["Hello."])])
+            stream = model.chat(chat_ctx=context, conn_options=once)
+        else:
+            stream = model.synthesize("Hello.", conn_options=once)
+        async with contextlib.aclosing(model), stream:
+            with pytest.raises(APIError):
+                async for _ in stream:
+                    pass
+
+    assert 32 <= sent < 100
+
+
+@pytest.mark.parametrize(
+    "transport",
+    [
+        "speech_v1.services.speech.transports.SpeechGrpcAsyncIOTransport",
+        "speech_v2.services.speech.transports.SpeechGrpcAsyncIOTransport",
+        "texttospeech_v1.services.text_to_speech.transports.TextToSpeechGrpcAsyncIOTransport",
+    ],
+)
+async def test_google_clouds_channels_refuse_a_message_over_the_limit(transport, monkeypatch):
+    async def answer(megabytes, _):
+        return bytes(int(megabytes) * 2**20)
+
+    server = grpc.aio.server()
+    handlers = {"Answer": grpc.unary_unary_rpc_method_handler(answer)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("Test", handlers)])
+    address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    await server.start()
+    monkeypatch.setattr(
+        "google.api_core.grpc_helpers_async.create_channel",
+        lambda host, options, **_: grpc.aio.insecure_channel(
+            address, [*options, ("grpc.enable_http_proxy", 0)]
+        ),
+    )
+    importlib.import_module("voice_agent.models.plugins.google")
+    made = pkgutil.resolve_name(f"google.cloud.{transport}")(credentials=AnonymousCredentials())
+    try:
+        ask = made.grpc_channel.unary_unary("/Test/Answer")
+        assert len(await ask(b"5")) == 5 * 2**20
+        with pytest.raises(grpc.aio.AioRpcError, match="RESOURCE_EXHAUSTED"):
+            await ask(b"40")
+    finally:
+        await made.close()
+        await server.stop(None)

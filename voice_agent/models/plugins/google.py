@@ -11,12 +11,16 @@ login, or the identity of a machine in Google Cloud.
 
 import os
 
+from google.cloud.speech_v1.services.speech import transports as speech_v1
+from google.cloud.speech_v2.services.speech import transports as speech_v2
 from google.cloud.texttospeech import AudioEncoding
+from google.cloud.texttospeech_v1.services.text_to_speech import transports as text_to_speech
 from google.oauth2.service_account import Credentials
 from livekit.plugins import google
 
 from knowledge.model_choices import Stage
 from voice_agent.models.plugins import google_credentials, languages
+from voice_agent.models.plugins.answer_limits import limit_grpc_messages
 from voice_agent.models.plugins.arguments import Arguments
 from voice_agent.models.plugins.google_credentials import CLOUD_KEY, STORE_ACCOUNT
 
@@ -27,6 +31,10 @@ _DETECTING = ("chirp_2", "chirp_3")
 _CHIRP = "chirp_3"
 _CHIRP_VOICE = "-Chirp3-HD-"
 _SPEAKER = "Charon"
+
+limit_grpc_messages(speech_v1.SpeechGrpcAsyncIOTransport)
+limit_grpc_messages(speech_v2.SpeechGrpcAsyncIOTransport)
+limit_grpc_messages(text_to_speech.TextToSpeechGrpcAsyncIOTransport)
 
 
 def adapt(arguments: Arguments) -> None:
