@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from knowledge import notices
 from knowledge.database import Scope
-from policy.costs import SMS, WARN_AT, CostPart, Rates, money, not_capped, why_not_spend
+from policy.costs import SMS, WARN_AT, CostPart, Rates, counted, guess_for, guessed_at, money, why_not_spend
 from policy.errors import NotFoundError, RefusedError
 
 
@@ -18,7 +18,7 @@ class CostItem(BaseModel, frozen=True):
     known: float
     sessions: int
     unpriced: int
-    """In how many of those sessions it had no price. They are not in `known`, and do not count towards the cap."""
+    """In how many of those sessions it had no price. They are not in `known`."""
 
 
 class MonthlyCost(BaseModel, frozen=True):
@@ -30,6 +30,8 @@ class MonthlyCost(BaseModel, frozen=True):
     total: float | None
     """Null if anything had no price."""
     cap: float | None
+    guessed: float
+    """What the cap counts beside `known`, for what had no price. It is 0 for an earlier month."""
     items: list[CostItem]
 
 
@@ -41,6 +43,7 @@ class Price(BaseModel, frozen=True):
 class _Spent(BaseModel, frozen=True):
     month: str
     known: float
+    guessed: float
     cap: float | None
 
 
@@ -55,17 +58,18 @@ async def add_summary_tokens(
     await scope.run("costs.add_summary_tokens", session_id, provider, model, input_tokens, output_tokens)
 
 
-async def add_to_day(scope: Scope, part: CostPart) -> None:
-    """What was spent outside any session. Each day counts as one."""
-    await scope.run("costs.add_to_day", part)
-    await (warn_of_unpriced(scope, [part.name]) if part.amount is None else warn_near_cap(scope))
+async def add_to_day(scope: Scope, part: CostPart, guess: float) -> None:
+    """What was spent outside any session. Each day counts as one. The `guess` is for a part without a price."""
+    await scope.run("costs.add_to_day", part, guess if part.amount is None else 0)
+    if part.amount is None:
+        await warn_of_unpriced(scope, [part.name])
+    await warn_near_cap(scope)
 
 
 async def add_sms(scope: Scope, messages: int) -> None:
     amount = next((one.rates.of(messages=messages) for one in await prices(scope) if one.name == SMS), None)
-    await add_to_day(
-        scope, CostPart(stage="sms", name=SMS, amount=amount, source="unknown" if amount is None else "owner")
-    )
+    part = CostPart(stage="sms", name=SMS, amount=amount, source="unknown" if amount is None else "owner")
+    await add_to_day(scope, part, guess_for(part.stage).of(messages=messages) or 0)
 
 
 async def of_month(scope: Scope, first_day: date | None = None) -> MonthlyCost:
@@ -74,12 +78,14 @@ async def of_month(scope: Scope, first_day: date | None = None) -> MonthlyCost:
     items = await scope.all(CostItem, "costs.by_name", first_day)
     known = round(sum(item.known for item in items), 8)
     total = None if any(item.unpriced for item in items) else known
-    return MonthlyCost(month=f"{first_day:%Y-%m}", known=known, total=total, cap=spent.cap, items=items)
+    month = f"{first_day:%Y-%m}"
+    guessed = round(spent.guessed, 8) if month == spent.month else 0
+    return MonthlyCost(month=month, known=known, total=total, cap=spent.cap, guessed=guessed, items=items)
 
 
 async def refusal(scope: Scope) -> str | None:
     spent = await scope.one(_Spent, "costs.spent")
-    return why_not_spend(spent.known, spent.cap)
+    return why_not_spend(spent.known, spent.guessed, spent.cap)
 
 
 async def refuse_past_cap(scope: Scope) -> None:
@@ -90,11 +96,11 @@ async def refuse_past_cap(scope: Scope) -> None:
 async def warn_near_cap(scope: Scope) -> None:
     """Once for each month and cap, and once more when it is reached."""
     spent = await scope.one(_Spent, "costs.spent")
-    if spent.cap is None or spent.known < WARN_AT * spent.cap:
+    if spent.cap is None or spent.known + spent.guessed < WARN_AT * spent.cap:
         return
-    reached = why_not_spend(spent.known, spent.cap)
+    reached = why_not_spend(spent.known, spent.guessed, spent.cap)
     near = (
-        f"{money(spent.known)} of this month's cap of {money(spent.cap)} is spent. "
+        f"{counted(spent.known, spent.guessed)} of this month's cap of {money(spent.cap)} is spent. "
         "At the cap, calls and paid models are refused."
     )
     subject = f"{spent.month} {spent.cap} {'reached' if reached else 'near'}"
@@ -106,7 +112,7 @@ async def warn_of_unpriced(scope: Scope, names: Iterable[str]) -> None:
     if (await scope.one(_Spent, "costs.spent")).cap is not None:
         # In one order, so that two sessions which are priced at once do not wait for each other.
         for name in sorted(set(names)):
-            await notices.post(scope, notices.COST, f"unpriced {name}", not_capped(name))
+            await notices.post(scope, notices.COST, f"unpriced {name}", guessed_at(name))
 
 
 async def set_cap(scope: Scope, monthly: float | None) -> None:

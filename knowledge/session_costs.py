@@ -56,8 +56,8 @@ async def legs(scope: Scope, session_id: UUID) -> list[Leg]:
     return [Leg(*row) for row in await scope.records("costs.legs", session_id)]
 
 
-async def store(scope: Scope, session_id: UUID, cost: Cost) -> None:
-    await scope.run("costs.store", session_id, cost.parts, cost.known)
+async def store(scope: Scope, session_id: UUID, cost: Cost, guessed: float) -> None:
+    await scope.run("costs.store", session_id, cost.parts, cost.known, guessed)
 
 
 async def keep(scope: Scope, session_id: UUID) -> None:

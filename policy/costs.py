@@ -77,6 +77,24 @@ class Rates(BaseModel, frozen=True, extra="forbid"):
         return None if not amount and any(rate for rate, _ in pairs) else amount
 
 
+# What the cap counts where no price is known, by stage. They are dear, so that it is reached early and not late.
+_TOKENS = Rates(per_million_input_tokens=5, per_million_output_tokens=25)
+_VOICE = Rates(per_million_characters=200)
+_GUESSES = {
+    "stt": Rates(per_minute=0.02),
+    "tts": _VOICE,
+    "caller_voice": _VOICE,
+    "realtime": Rates(per_million_input_tokens=40, per_million_output_tokens=80),
+    "embeddings": Rates(per_million_input_tokens=0.2),
+    "carrier": Rates(per_minute=0.05),
+    "sms": Rates(per_message=0.1),
+}
+
+
+def guess_for(stage: str) -> Rates:
+    return _GUESSES.get(stage, _TOKENS)
+
+
 def sms_parts(text: str) -> int:
     """How many messages a carrier bills it as."""
     if all((one.isascii() and one != "`") or one in _GSM for one in text):
@@ -99,17 +117,23 @@ def told(cost: Cost | None) -> str:
     return money(cost.known) if cost.total is not None else f"{money(cost.known)} + unknown"
 
 
-def why_not_spend(spent: float, cap: float | None) -> str | None:
-    if cap is None or spent < cap:
-        return None
+def counted(known: float, guessed: float) -> str:
     return (
-        f"This month's known cost is {money(spent)}, and the account's cap is {money(cap)}, so calls and paid models "
-        "are refused. Wait for next month, or raise it with `voice-agent cost cap`."
+        f"{money(known)} and a guess of {money(guessed)} for what has no price" if guessed else money(known)
     )
 
 
-def not_capped(name: str) -> str:
+def why_not_spend(known: float, guessed: float, cap: float | None) -> str | None:
+    if cap is None or known + guessed < cap:
+        return None
     return (
-        f"No price is known for {name}, so the monthly cap does not count it. "
+        f"This month's known cost is {counted(known, guessed)}, and the account's cap is {money(cap)}, so calls and "
+        "paid models are refused. Wait for next month, or raise it with `voice-agent cost cap`."
+    )
+
+
+def guessed_at(name: str) -> str:
+    return (
+        f"No price is known for {name}, so the monthly cap counts it at a high guess. "
         "Give one with `voice-agent cost price`, or in the console under Settings, Cost."
     )

@@ -27,17 +27,18 @@ FROM call_transfers AS leg JOIN calls USING (session_id) JOIN sessions ON sessio
 WHERE leg.account_id = current_account() AND session_id = $1 AND way = 'phone' AND connected_at IS NOT NULL
 
 -- name: store
-UPDATE session_costs SET parts = $2, known = $3, stale = false WHERE account_id = current_account() AND session_id = $1
+UPDATE session_costs SET parts = $2, known = $3, guessed = $4, stale = false WHERE account_id = current_account() AND session_id = $1
 
 -- name: keep
 UPDATE session_costs SET stale = false WHERE account_id = current_account() AND session_id = $1
 
 -- name: spent
-SELECT to_char(now() AT TIME ZONE time_zone, 'YYYY-MM') AS month, monthly AS cap, (
-    SELECT coalesce(sum(known), 0) FROM session_costs
+SELECT to_char(now() AT TIME ZONE time_zone, 'YYYY-MM') AS month, monthly AS cap, known, guessed
+FROM accounts LEFT JOIN cost_caps ON account_id = accounts.id, LATERAL (
+    SELECT coalesce(sum(known), 0) AS known, coalesce(sum(guessed), 0) AS guessed FROM session_costs
     WHERE account_id = accounts.id AND at >= date_trunc('month', now(), time_zone)
-) AS known
-FROM accounts LEFT JOIN cost_caps ON account_id = accounts.id WHERE accounts.id = current_account()
+) AS spent
+WHERE accounts.id = current_account()
 
 -- name: by_name
 SELECT part ->> 'name' AS name, coalesce(sum((part ->> 'amount')::float), 0) AS known,
@@ -81,11 +82,11 @@ ON CONFLICT (session_id) DO UPDATE SET stale = true
 
 -- name: add_to_day
 -- One row for each name, source of its price and day, under an id that no session has.
-INSERT INTO session_costs AS old (session_id, parts, known, stale)
+INSERT INTO session_costs AS old (session_id, parts, known, guessed, stale)
 SELECT md5(concat_ws(' ', id, (now() AT TIME ZONE time_zone)::date, $1::jsonb ->> 'name', $1::jsonb ->> 'source'))::uuid,
-       jsonb_build_array($1::jsonb), coalesce(($1::jsonb ->> 'amount')::float, 0), false
+       jsonb_build_array($1::jsonb), coalesce(($1::jsonb ->> 'amount')::float, 0), $2, false
 FROM accounts WHERE id = current_account()
 ON CONFLICT (session_id) DO UPDATE
-SET known = old.known + excluded.known,
+SET known = old.known + excluded.known, guessed = old.guessed + excluded.guessed,
     parts = CASE WHEN $1::jsonb ->> 'amount' IS NULL THEN old.parts
                  ELSE jsonb_set(old.parts, '{0,amount}', to_jsonb(old.known + excluded.known)) END

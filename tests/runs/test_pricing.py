@@ -150,7 +150,7 @@ async def test_the_cap_warns_then_refuses_calls_and_paid_models_even_if_the_call
         assert await costs.refusal(scope) is None
 
 
-async def test_an_owner_with_a_cap_is_told_once_of_what_it_does_not_count(office, home):
+async def test_an_owner_with_a_cap_is_told_once_of_what_it_has_to_guess(office, home):
     async def posted():
         await cost_of(office, await office.called(NOVA))
         async with office.scope() as scope:
@@ -160,9 +160,37 @@ async def test_an_owner_with_a_cap_is_told_once_of_what_it_does_not_count(office
     said = (await home.run("cost", "cap", "10")).out
     [notice] = await posted()
 
-    assert "deepgram/nova-99, so the monthly cap does not count it" in notice
+    assert "deepgram/nova-99, so the monthly cap counts it at a high guess" in notice
     assert notice in " ".join(said.split())
     assert await posted() == [notice]
+
+
+@pytest.mark.parametrize(
+    "unpriced",
+    [
+        NOVA,
+        used("tts", "unheard-of", "azure", characters=400),
+        used("llm", "unheard-of", "compatible", input_tokens=5000, output_tokens=100),
+    ],
+)
+async def test_what_has_no_price_reaches_the_cap_too(office, unpriced):
+    async with office.scope() as scope:
+        await costs.set_cap(scope, 0.01)
+
+    cost = await cost_of(office, await office.called(unpriced))
+
+    async with office.scope() as scope:
+        assert "for what has no price" in (await costs.refusal(scope) or "")
+    assert (cost.total, cost.known) == (None, 0)
+
+
+async def test_so_does_an_sms_without_a_price(office):
+    async with office.scope() as scope:
+        await costs.set_cap(scope, 0.15)
+        await costs.add_sms(scope, 1)
+        assert await costs.refusal(scope) is None
+        await costs.add_sms(scope, 1)
+        assert await costs.refusal(scope)
 
 
 def test_a_small_amount_does_not_look_like_nothing():

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from knowledge import costs
 from knowledge.costs import CostItem, Price
-from policy.costs import Rates, money, not_capped
+from policy.costs import Rates, counted, guessed_at, money
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import table
@@ -42,7 +42,7 @@ async def show(
     ]
     if spent.total is None:
         told.append(
-            "What has no price does not count towards the cap. Give one with `voice-agent cost price`."
+            "What has no price counts towards the cap at a high guess. Give one with `voice-agent cost price`."
         )
     ctx.show(spent, "\n".join(filter(None, told)))
 
@@ -66,10 +66,8 @@ async def cap(
     if monthly is None:
         ctx.show(spent, "There is no cap.")
         return
-    told = f"The cap is {money(monthly)} a month, of which {money(spent.known)} is spent."
-    if spent.total is None:
-        told += " That leaves out what had no price."
-    unpriced = [not_capped(one.name) for one in spent.items if one.unpriced and one.name not in priced]
+    told = f"The cap is {money(monthly)} a month, of which {counted(spent.known, spent.guessed)} is spent."
+    unpriced = [guessed_at(one.name) for one in spent.items if one.unpriced and one.name not in priced]
     ctx.show(spent, "\n".join([refusal or told, *unpriced]))
 
 

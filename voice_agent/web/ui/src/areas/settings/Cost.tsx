@@ -27,7 +27,9 @@ export function Cost() {
                 />
               }
             >
-              {shown.total === null && <Note tone="warn">What has no price does not count towards the cap.</Note>}
+              {shown.total === null && (
+                <Note tone="warn">What has no price counts towards the cap at a high guess.</Note>
+              )}
               {shown.items.length ? (
                 <Table
                   rows={shown.items}
@@ -61,13 +63,13 @@ export function Cost() {
   );
 }
 
-function Cap({ of: { cap, known } }: { of: Schemas["CostMonthlyCost"] }) {
+function Cap({ of: { cap, known, guessed } }: { of: Schemas["CostMonthlyCost"] }) {
   const edits = useRecordEdits({ cap }, { cap: cap === null ? "" : String(cap) }, (typed, seen) =>
     api.PUT("/api/cost/cap", { body: { monthly: typed.cap ? Number(typed.cap) : null, seen } }),
   );
   return (
     <Card title="Monthly cap" about="You get a notice at 80%. At the cap, calls and paid models are refused.">
-      {cap !== null && <Meter name="US dollars" used={known} limit={cap} />}
+      {cap !== null && <Meter name="US dollars" used={known + guessed} limit={cap} />}
       <EditForm edits={edits}>
         <Field label="Cap in US dollars" hint="Leave it empty for none.">
           <input type="number" min={0.01} step="any" {...edits.bind("cap")} />
