@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from knowledge import accounts, lines, notices, schedules
+from knowledge import accounts, lines, notices, owner_phone, schedules
 from policy.timing import Timing
 from tests.rig.phone import ANN
 from voice_agent.runs import scheduler
@@ -37,6 +37,7 @@ class Diary:
     async def with_a_phone(self):
         async with self.work.scope() as scope:
             await lines.put(scope, self.work.agent.id, "+12025550100", lines.Options(), b"")
+            await owner_phone.set_pin(scope, "48151623")
             account = await accounts.current(scope)
         await accounts.change(self.work.database, account, phone_number=ANN)
 

@@ -5,7 +5,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from knowledge import accounts, booking_changes, calls, inbox, memories, notices, plans, runs, schedules
+from knowledge import (
+    accounts,
+    booking_changes,
+    calls,
+    inbox,
+    memories,
+    notices,
+    owner_phone,
+    plans,
+    runs,
+    schedules,
+)
 from knowledge.journal.call_entries import ConsentGiven, UnconfirmedMessage
 from knowledge.journal.entries import Turn
 from policy.channels import Channel
@@ -190,6 +201,24 @@ async def test_a_number_that_is_no_longer_the_owners_is_not_rung_and_the_briefin
 
     notice = (await diary.notices())[0]
     assert (run.status, "no longer yours" in notice, "okapi" in notice) == ("failed", True, True)
+    assert await diary.sql(f"SELECT count(*) FROM calls WHERE number = '{ANN}'") == 0
+
+
+async def test_without_a_pin_no_briefing_is_scheduled_by_call_and_an_earlier_one_rings_nobody(
+    work, diary, office
+):
+    await diary.with_a_phone()
+    await office.called("The okapi got out.", caller=BOB)
+    await scheduled(work, to="me")
+    async with work.scope() as scope:
+        await owner_phone.set_pin(scope, None)
+
+    with pytest.raises(RefusedError, match="owner-phone set --pin"):
+        await scheduled(work, to="me")
+    run = await fired(work, diary)
+
+    notice = (await diary.notices())[0]
+    assert (run.status, "PIN" in notice, "okapi" in notice) == ("failed", True, True)
     assert await diary.sql(f"SELECT count(*) FROM calls WHERE number = '{ANN}'") == 0
 
 

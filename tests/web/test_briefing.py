@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from knowledge import accounts
+from knowledge import accounts, owner_phone
 from tests.rig.notifications import Office
 
 MINE, HOSTILE = "+12025550177", "<img src=x onerror=alert(1)> got out."
@@ -12,6 +12,7 @@ async def office_of(console):
     await office.add_line()
     await office.called(HOSTILE)
     async with office.scope() as scope:
+        await owner_phone.set_pin(scope, "48151623")
         account = await accounts.current(scope)
     await accounts.change(console.database, account, phone_number=MINE)
     return office

@@ -63,8 +63,6 @@ class BriefingWords(packs.Pack, frozen=True):
     plans_by_phone: str
     more: str
     # On the call that delivers it, or any task's result. They are said to whoever answers.
-    offer: str
-    offer_again: str
     ask_pin: str
     wrong_pin: str
     not_now: str

@@ -23,6 +23,7 @@ from voice_agent.runs.errors import Unheard
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.builtin.schedules import SCHEDULE_CALL
 from voice_agent.tools.catalog import inputs_of
+from voice_agent.tools.schedule_checks import refuse_report_without_pin
 
 _LOOK_SECONDS = 0.5
 # After a restart, the runner may be up before LiveKit is.
@@ -86,6 +87,8 @@ async def _dial(database: Database, settings: Settings, run: Run, worked: timede
             raise RefusedError("Its schedule was removed, and its variables with it.")
         planned = (await schedules.get(scope, run.schedule_id)).call if run.schedule_id else None
         is_own = await owner_phone.is_own(scope, run.call.number)
+        if run.call.task and is_own:
+            await refuse_report_without_pin(scope)
     if run.call.task and not is_own:
         raise RefusedError(
             "That number is no longer yours.", "Change it with `voice-agent schedule edit --call me`."

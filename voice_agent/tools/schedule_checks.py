@@ -83,10 +83,20 @@ async def checked(
                 "A briefing, or the result of another task, is told only to a number of yours.",
                 "Name it with `voice-agent account set --phone`. Or have the text itself said (--say).",
             )
+        if draft.call.task:
+            await refuse_report_without_pin(scope)
         limits = settings.call_limits.without_quiet_hours() if is_own else settings.call_limits
         if clash := call_rules.why_not_schedule(times, limits):
             raise RefusedError(clash, "Choose another time, or change that setting.")
     return draft
+
+
+async def refuse_report_without_pin(scope: Scope) -> None:
+    if not await owner_phone.pin(scope):
+        raise RefusedError(
+            "Anyone may answer your phone, so a briefing or a result is read only after your PIN, and you have none.",
+            "Set one with `voice-agent owner-phone set --pin`, or in the console under Calls, You by phone.",
+        )
 
 
 async def add(

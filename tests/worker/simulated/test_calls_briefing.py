@@ -22,7 +22,7 @@ SAID = WORDS["en"]
 
 
 @contextlib.asynccontextmanager
-async def ringing(simulation, text="Give me my briefing", pin=None, replies=()):
+async def ringing(simulation, text="Give me my briefing", replies=()):
     """In quiet hours, on a line that would ask for consent. Afterwards `phone.run` is the run, which is over."""
     async with phone_of(simulation.home, consent="ask") as phone:
         settings = phone.settings.model_copy(update={"quiet_hours": "00:00-23:59"})
@@ -30,7 +30,7 @@ async def ringing(simulation, text="Give me my briefing", pin=None, replies=()):
             account = await accounts.current(scope)
         await accounts.change(phone.database, account, phone_number=MINE)
         async with phone.scope() as scope:
-            await owner_phone.set_pin(scope, pin)
+            await owner_phone.set_pin(scope, PIN)
             session, _ = await calls.begin(scope, phone.line, calls.Direction.INBOUND, ANN)
             for entry in (ConfirmedMessage(text="The okapi got out."), End(reason="hung_up")):
                 await entry.write(scope, session.id)
@@ -65,11 +65,13 @@ def told(phone):
     return sum("okapi" in line for line in phone.heard)
 
 
-async def test_after_a_yes_it_is_read_by_code_and_again_on_request_and_the_call_stores_none_of_it(simulation):
+async def test_after_the_pin_it_is_read_by_code_and_again_on_request_and_the_call_stores_none_of_it(
+    simulation,
+):
     async with ringing(simulation) as phone:
-        await until_said(phone, SAID.offer)
+        await until_said(phone, SAID.ask_pin)
         before = told(phone)
-        await phone.speak("Yes, please.")
+        await phone.telephone.press(f"{PIN}#")
         await until_said(phone, SAID.again)
         await phone.telephone.press("1")
         await until_said(phone, SAID.again, 2)
@@ -84,8 +86,8 @@ async def test_after_a_yes_it_is_read_by_code_and_again_on_request_and_the_call_
     assert not any("is over" in text for text in phone.notices)
 
 
-async def test_with_a_pin_neither_a_yes_nor_a_wrong_pin_opens_it(simulation):
-    async with ringing(simulation, pin=PIN) as phone:
+async def test_neither_a_yes_nor_a_wrong_pin_opens_it(simulation):
+    async with ringing(simulation) as phone:
         await until_said(phone, SAID.ask_pin)
         await phone.speak("Yes, read it.")
         await until_said(phone, SAID.ask_pin, 2)
@@ -112,7 +114,7 @@ async def test_voicemail_hears_none_of_it_and_it_becomes_a_notice(simulation):
 
 async def test_someone_who_says_no_hears_none_of_it(simulation):
     async with ringing(simulation) as phone:
-        await until_said(phone, SAID.offer)
+        await until_said(phone, SAID.ask_pin)
         await phone.speak("No, he is not here.")
         await phone.dropped()
 
@@ -121,8 +123,8 @@ async def test_someone_who_says_no_hears_none_of_it(simulation):
 
 async def test_a_task_that_calls_reads_its_result_and_not_its_instruction(simulation):
     async with ringing(simulation, "Tell me the weather.", replies=["It will rain."]) as phone:
-        await until_said(phone, SAID.offer)
-        await phone.telephone.press("1")
+        await until_said(phone, SAID.ask_pin)
+        await phone.telephone.press(f"{PIN}#")
         await until_said(phone, SAID.again)
         await phone.dropped()
 

@@ -57,7 +57,8 @@ async def _exact(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
 async def _call(scope: Scope, caller: Caller, *, needed: bool) -> Planned | None:
     try:
         call = await schedule_checks.planned(scope, caller.agent, schedule_checks.ME)
-    except NotFoundError:
+        await schedule_checks.refuse_report_without_pin(scope)
+    except (NotFoundError, RefusedError):
         if needed:
             raise
         return None

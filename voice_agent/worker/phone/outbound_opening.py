@@ -9,7 +9,7 @@ from knowledge.calls import ACKNOWLEDGED, SAID, WORDING, Call
 from knowledge.journal.call_entries import Progress
 from knowledge.lines import Line
 from knowledge.sessions import EndReason
-from policy.consent import Method, Mode
+from policy.consent import Method
 from telephony import numbers
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
@@ -54,7 +54,6 @@ class OutboundOpening:
         self._dialogue, self._consent, self._timers, self._tasks = dialogue, consent, timers, tasks
         wording = call.brief.wording if call.brief else None
         self._wording = wording and joined.variables.spoken(wording)
-        self._stores = call.consent.mode is not Mode.OFF
         self._turn = turn
         self._report = report
         self._beeps = BeepDetector()
@@ -156,8 +155,8 @@ class OutboundOpening:
         self._speaker.interrupt()
 
     async def _open(self, behind: Pickup | None = None, hello_seconds: float = _HELLO_SECONDS) -> None:
-        """The objective is told only to someone who has answered a question, which a recording does not."""
-        dialogue, words = self._dialogue, ""
+        """What the call is about is told only to someone who has answered a question, which a recording does not."""
+        dialogue = self._dialogue
         async with dialogue.script():
             if behind is Pickup.SCREENER:
                 await self._until_they_are_done()
@@ -177,9 +176,8 @@ class OutboundOpening:
                     # Within the script, so that the model never has a turn.
                     self._turns.send(Ended(EndReason.AGENT_ENDED))
                 return
-            if self._stores or not self._wording:
-                words = await self._consent.obtain(self._dialogue.phrases.have_a_moment)
-            if self._wording:
+            words = await self._consent.obtain(self._dialogue.phrases.have_a_moment)
+            if self._wording and dialogue.answered:
                 words = await self._pass_on(self._wording)
         if dialogue.closed:
             # The owner has taken the call over.
@@ -193,7 +191,7 @@ class OutboundOpening:
         self._doubt = 0
 
     async def _pass_on(self, wording: str) -> str:
-        """It was approved for whoever answers, so it waits for no reply. Without one, it is said a second time."""
+        """Without a reply, it is said a second time."""
         dialogue, recorder = self._dialogue, self._joined.recorder
         for _ in range(2):
             if not await dialogue.say(self._dialogue.phrases.passing_on.format(wording=wording)):

@@ -1,12 +1,11 @@
 """A call that reads the owner their briefing, or the result of another task. Code leads all of it.
 
-Anyone may have picked up, so nothing is told before the owner's PIN or, if they have none, a yes. The call stores no
+Anyone may have picked up, so nothing is told before the owner's PIN. The call stores no
 word, and the model has no turn: it would have a stranger's words before it, and the tools of a caller.
 """
 
 import re
 from collections.abc import Callable
-from functools import partial
 from uuid import UUID
 
 from knowledge import readings, runs
@@ -17,10 +16,7 @@ from knowledge.journal.recorder import Recorder
 from policy import owner_pin
 from policy.errors import InvalidInputError
 from telephony import numbers
-from voice_agent.conversation.turn_events import PendingQuestion
-from voice_agent.language.answers import Answer
 from voice_agent.language.briefing_words import WORDS, BriefingWords
-from voice_agent.models import intent
 from voice_agent.worker.phone.dialogue import Dialogue
 from voice_agent.worker.phone.pin import Entry, PinCheck
 
@@ -55,7 +51,7 @@ class Report:
         """Within a script, up to the goodbye."""
         dialogue = self._dialogue
         try:
-            admitted = await (self._by_pin() if await self._pin.owner.is_set() else self._by_yes())
+            admitted = await self._pin.owner.is_set() and await self._by_pin()
             if admitted:
                 is_a_person()
             heard = admitted and await self._read()
@@ -76,12 +72,6 @@ class Report:
                     return True
                 asking = self._words.wrong_pin
         return False
-
-    async def _by_yes(self) -> bool:
-        read = partial(intent.answer, question=intent.Question.CONFIRM, language=self._dialogue.language)
-        wordings = (self._words.offer, self._words.offer_again)
-        reply = await self._dialogue.ask(PendingQuestion.CONFIRMATION, wordings, read, early=False)
-        return reply.answer is Answer.YES
 
     async def _read(self) -> bool:
         """Whether it was heard to its end. It is fetched for each reading, so nothing erased meanwhile is said."""

@@ -11,7 +11,7 @@ type Schedule = Got<"Schedule">;
 
 export const CATCH_UP: Record<Schedule["catch_up"], string> = { once: "Make up for them once", skip: "Skip them" };
 
-export const WHO_HEARS = "It is read out after your PIN. If you have none, whoever answers and says yes hears it.";
+export const WHO_HEARS = "It is read out after your PIN, which you set under Calls, You by phone.";
 const KINDS = { task: "A task", briefing: "My briefing", call: "A call that says my words" };
 const BRIEFING = "Give me my briefing";
 const WEEKDAYS = "30 7 * * mon-fri";
