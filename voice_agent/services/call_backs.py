@@ -60,7 +60,8 @@ async def in_person(
             Direction.OUTBOUND,
             number,
             mode=Mode.OFF,
-            brief=Brief(objective=f"A call back by {actor.name}, without the agent."),
+            # The caller can ask for a copy of this. The item's history says who it was.
+            brief=Brief(objective="A call back by a person, without the agent."),
             ticket_seconds=outbound.TICKET_SECONDS,
         )
         speaker = await call_backs.add_speaker(scope, invited.session.id, actor.member_id)

@@ -10,8 +10,9 @@ import pytest
 
 from knowledge import inbox, members, notices
 from knowledge.journal.wrap_up import settle_calls
+from knowledge.people import record
 from policy.errors import RefusedError
-from telephony import outbound
+from telephony import outbound, people
 from tests.rig.call_backs import left_message, staff_of
 from tests.rig.owner import SPEECH
 from tests.rig.phone import ANN, phone_of
@@ -163,3 +164,14 @@ async def test_quiet_hours_hold_back_the_agent_and_a_person_is_only_told_of_them
     assert not (await desk.click()).quiet_hours
     placed = await desk.click(settings=late)
     assert placed.quiet_hours
+
+
+async def test_the_callers_own_export_has_the_call_back_and_not_the_colleagues_name(desk):
+    await desk.call()
+    await desk.phone.hang_up()
+
+    async with desk.phone.scope() as scope:
+        exported = await record.of(scope, await people.find(scope, ANN))
+
+    assert [call.direction for call in exported.calls] == ["inbound", "outbound"]
+    assert desk.sam.name not in exported.model_dump_json()
