@@ -8,6 +8,9 @@ WORKDIR /source
 COPY telephony/registration/sip_client .
 RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -o /voice-agent-sip .
 
+FROM python:3.11-slim AS firewall
+RUN apt-get update && apt-get install --yes --no-install-recommends nftables && rm -rf /var/lib/apt/lists/*
+
 FROM python:3.11-slim AS base
 # Node builds the console, and its npx runs MCP servers.
 COPY --from=node /usr/local/bin/node /usr/local/bin/

@@ -69,10 +69,22 @@ services:
     image: redis:8
     command: [redis-server, --bind, 127.0.0.1, --save, "", --requirepass, "${REDIS_PASSWORD:?}"]
 
+  # It keeps TURN from the machine's other services. It stays up only so that Docker starts it again after a reboot.
+  firewall:
+    <<: *service
+    build: {context: .., dockerfile: deploy/Dockerfile, target: firewall}
+    init: true
+    cap_add: [NET_ADMIN]
+    entrypoint: [sh, /start-firewall.sh, tail]
+    command: [-f, /dev/null]
+    volumes: [./start-firewall.sh:/start-firewall.sh:ro]
+    environment:
+      PUBLIC_IP: ${PUBLIC_IP:?}
+
   livekit:
     <<: *service
     image: livekit/livekit-server:v1.13.5
-    depends_on: [redis]
+    depends_on: [redis, firewall]
     # On SIGTERM it waits for its rooms to empty, as the bridge does for its calls.
     stop_grace_period: 31m
     entrypoint: [sh, /start-livekit.sh, /livekit-server]
