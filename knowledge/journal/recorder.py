@@ -31,6 +31,7 @@ from knowledge.journal.spool import LiveSpool
 from knowledge.sessions import EndReason, Session
 from policy import consent
 from policy.channels import PHONE_CHANNELS, Channel
+from policy.mentions import Finder
 
 logger = logging.getLogger(__name__)
 
@@ -99,6 +100,10 @@ class Recorder:
 
     def conceal(self, digits: str) -> None:
         self._redaction.add(digits)
+
+    def note_erased(self, person: Finder) -> None:
+        """The erasure cannot reach what is said after it."""
+        self._redaction.erased.append(person)
 
     def note_read(self, sources: Iterable[UUID | None]) -> None:
         """Before the model is shown, or the owner is told, anything of these calls, other sessions or bookings."""

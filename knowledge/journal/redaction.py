@@ -1,9 +1,11 @@
-"""Keeps keyed digits that may be a PIN out of what is stored, also where the model repeats them."""
+"""Keeps out of what is stored: keyed digits that may be a PIN, and whoever this conversation has erased."""
 
 import re
 
 from knowledge.journal.call_entries import ConfirmedMessage, Progress
 from knowledge.journal.entries import Entry
+from knowledge.readings import ERASED
+from policy.mentions import Finder
 
 _MASK = "[digits withheld]"
 # Fewer are found in all kinds of other numbers, and are concealed only where they were keyed.
@@ -13,6 +15,7 @@ _SHORTEST_ECHO = 3
 class Redaction:
     def __init__(self) -> None:
         self._patterns: list[str] = []
+        self.erased: list[Finder] = []
 
     def add(self, digits: str) -> None:
         if digits:
@@ -22,7 +25,7 @@ class Redaction:
 
     def applied(self, entry: Entry) -> Entry:
         """Digits in a message that the caller heard and confirmed are no secret."""
-        if not self._patterns or isinstance(entry, ConfirmedMessage):
+        if not (self._patterns or self.erased) or isinstance(entry, ConfirmedMessage):
             return entry
         if isinstance(entry, Progress):
             results = {name: self._masked(text) for name, text in entry.text_result.items()}
@@ -33,4 +36,12 @@ class Redaction:
         )
 
     def _masked(self, text: str) -> str:
+        for person in self.erased:
+            for certain in (True, False):
+                for start, end in reversed(person.spans(text, certain=certain)):
+                    # "Will" is a part of their name, and "will" is not.
+                    if certain or not text[start:end].islower():
+                        text = f"{text[:start]}{ERASED}{text[end:]}"
+        if not self._patterns:
+            return text
         return re.sub("|".join(sorted(self._patterns, key=len, reverse=True)), _MASK, text)

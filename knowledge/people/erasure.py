@@ -70,6 +70,10 @@ async def erase(
     if held.on_a_call:
         raise RefusedError("They are on a call, and nothing was erased.", "Try again when it is over.")
     going = chosen(held.mentions, keep, also)
+    if asked_in:
+        # There, a part of their name is theirs.
+        said = (one for one in held.mentions if one.kind not in _IN_PROMPTS)
+        going |= {one.id for one in said if {row.session_id for row in one.rows} == {asked_in}}
     erased = [one for one in held.mentions if one.id in going]
     kept = [one for one in held.mentions if one.id not in going]
     await log.mark_as_erasure(scope)

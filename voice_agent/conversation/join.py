@@ -223,6 +223,7 @@ async def join(
         farewell.set,
         facts,
         recorder.note_read,
+        recorder.note_erased,
     )
     gate = Gate(
         standing,

@@ -12,6 +12,7 @@ from knowledge.database import Database, Scope
 from knowledge.recall.search import Found
 from policy.channels import Capability, Channel
 from policy.errors import VoiceAgentError
+from policy.mentions import Finder
 from policy.tools import Risk, ToolFacts
 from voice_agent.runtime.settings import Settings
 
@@ -54,6 +55,8 @@ class Caller:
     # A tool calls this with the ids of the calls, other sessions and bookings that its result tells of, before it
     # returns. What the conversation makes of them is then erased with them.
     note_read: Callable[[Iterable[UUID | None]], None] = field(default=lambda sources: None)
+    # The rest of the conversation is then stored without that person's name and number.
+    note_erased: Callable[[Finder], None] = field(default=lambda person: None)
 
     def scope(self) -> AbstractAsyncContextManager[Scope]:
         return self.database.account(self.account.id)

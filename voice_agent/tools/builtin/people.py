@@ -45,15 +45,14 @@ async def _exactly(caller: Caller, given: dict[str, Any]) -> dict[str, Any]:
 async def _erase(caller: Caller, approved: dict[str, Any]) -> str:
     async with caller.scope() as scope:
         await calls.lock(scope)
-        done = await erasure.erase(
-            scope, await people.find(scope, approved["who"]), asked_in=caller.session_id
-        )
+        person = await people.find(scope, approved["who"])
+        done = await erasure.erase(scope, person, asked_in=caller.session_id)
+    caller.note_erased(person.finder)
     caller.recall.start_afresh()
     owed = await remove_erased(caller.database, caller.settings, caller.account.id)
     # Not the reasons themselves, which may have a name that a caller gave.
     stays = [
         "earlier backups, and what was already sent elsewhere",
-        "this conversation, where it names them, until the owner deletes it",
         *[f"{counted_as(len(done.kept_mentions), 'mention')} that may be about someone else"]
         * bool(done.kept_mentions),
         *["their events in a calendar that cannot be reached just now"] * bool(owed),
