@@ -4,6 +4,9 @@ SELECT set_config('voice_agent.erasing', 'on', true)
 -- name: note_person
 SELECT log_person_erased($1)
 
+-- name: note_number
+SELECT log_number_erased($1)
+
 -- name: note_server_key
 SELECT log_server_key_revoked($1, $2)
 
@@ -51,6 +54,10 @@ SELECT EXISTS (
 -- name: lines_of_numbers
 SELECT key_digest(lines.id::text) FROM lines JOIN assigned_numbers USING (account_id, number)
     JOIN jsonb_to_recordset($1) AS entry (key text) ON entry.key = key_digest(assigned_numbers.id::text)
+
+-- name: bookings_of_calls
+SELECT key_digest(id::text) FROM bookings
+WHERE key_digest(session_id::text) IN (SELECT key FROM jsonb_to_recordset($1) AS entry (key text))
 
 -- name: line_numbers
 SELECT number FROM lines WHERE key_digest(id::text) IN (SELECT key FROM jsonb_to_recordset($1) AS entry (key text))

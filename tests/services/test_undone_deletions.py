@@ -2,11 +2,16 @@
 
 import asyncio
 import json
+from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 
 from knowledge import (
     agents,
+    bookings,
+    calendars,
+    calls,
     contacts,
     grants,
     lines,
@@ -22,12 +27,13 @@ from knowledge.mcp_servers import Transport
 from policy.channels import Channel
 from policy.tools import Effect, Grant
 from tests.rig.learning import Learner
-from tests.rig.past import said, talked
+from tests.rig.past import ago, rang, said, talked
 from tests.rig.runs import Work
 from tests.rig.tools import everything_stored
 from tests.services.household import ANN, KEY, LINE, rows_of, value
 from tests.services.test_erasures import moved
 from tests.services.test_reference_documents import contents
+from voice_agent.services import calendars as calendar_service
 from voice_agent.services import people
 from voice_agent.services.backups import restore
 from voice_agent.services.backups.file_swap import Staging
@@ -236,3 +242,53 @@ async def test_a_restore_that_is_interrupted_says_what_state_it_left(
     assert await value(elsewhere.database, "SELECT count(*) FROM contacts") == too_late
     key = (household.home.root / "secrets" / "secret-key").read_text()
     assert (key in [file.read_text() for file in elsewhere.root.glob("secrets/*")]) == too_late
+
+
+async def test_a_removed_calendar_is_back_with_the_bookings_that_nobody_has_erased_since(
+    household, elsewhere
+):
+    async with household.scope() as scope:
+        calendar, start = await calendars.ensure(scope, "workshop"), ago(days=1)
+        call = await rang(scope, household.agent, "+12025550161", consent=True)
+        made = {}
+        for n, name in enumerate(("Kept", "Erased before", "By call", "By number", "Ann Lee")):
+            made[name] = bookings.Booking(
+                id=uuid4(),
+                reference=f"48151{n}",
+                status="confirmed",
+                service="Repair",
+                start=start,
+                end=start + timedelta(minutes=30),
+                time_zone="UTC",
+                buffer_before=0,
+                buffer_after=0,
+                name=name,
+                number=ANN if name == "Ann Lee" else f"+1202555018{n}",
+                changed_at=start,
+                calendar_id=calendar.id,
+                line_id=household.line.id,
+                line_number=LINE,
+                session_id=call if name == "By call" else None,
+                is_test=False,
+            )
+            await bookings.add(scope, made[name], None)
+    path = await household.backup(with_keys=True)
+    async with household.scope() as scope:
+        await scope.run("bookings.erase_one", made["Erased before"].id)
+        await calendar_service.remove(scope, "workshop")
+        await calls.erase(scope, session_id=call)
+        await calls.erase(scope, number=made["By number"].number)
+    await household.sql(
+        "UPDATE sessions SET status = 'ended', ended_at = now(), end_reason = 'hung_up' WHERE status <> 'ended'"
+    )
+    await people.erase(
+        household.database, household.settings, people.Request(household.agent.account_id, ANN)
+    )
+    copied = await log.copy(household.database, household.settings.home.erasures)
+
+    shown = await elsewhere.json("restore", str(path), "--erasures", str(copied))
+
+    assert await value(
+        elsewhere.database, "SELECT array_agg(name) FROM bookings WHERE service = 'Repair'"
+    ) == ["Kept"]
+    assert shown["brought_back"]["bookings"] == 1
