@@ -60,8 +60,9 @@ async def issue(
     *,
     member_id: UUID | None = None,
     issued_by: UUID | None = None,
+    key: str = "",
 ) -> Issued:
-    """Without a member, it is the first owner's."""
+    """Without a member, it is the first owner's. With a `key`, its secret counts only together with that."""
     if kind is Kind.TOKEN and await scope.value("credentials.count") >= MOST_TOKENS:
         raise RefusedError(f"This account has {MOST_TOKENS} tokens, which is the limit.", "Revoke one.")
     secret = f"va_{account_id.hex}_{secrets.token_hex(32)}"
@@ -70,7 +71,7 @@ async def issue(
         "credentials.issue",
         kind,
         text.name(name, kind),
-        hashed(secret),
+        hashed(secret + key),
         seconds,
         member_id,
         issued_by,
@@ -78,21 +79,23 @@ async def issue(
     return Issued(stored, secret)
 
 
-async def check(database: Database, kind: Kind, secret: str) -> Credential | None:
+async def check(database: Database, kind: Kind, secret: str, key: str = "") -> Credential | None:
     if not (parts := _SECRET.fullmatch(secret)):
         return None
     async with database.account(UUID(parts[1])) as scope:
-        return await scope.first(Credential, "credentials.check", kind, hashed(secret))
+        return await scope.first(Credential, "credentials.check", kind, hashed(secret + key))
 
 
-async def sign_in(database: Database, link: str, browser: str, seconds: float) -> Issued | None:
+async def sign_in(
+    database: Database, link: str, browser: str, seconds: float, key: str = ""
+) -> Issued | None:
     """Use the link up, and admit a browser of this name."""
     if not (parts := _SECRET.fullmatch(link)):
         return None
     async with database.account(account_id := UUID(parts[1])) as scope:
         if not (member_id := await scope.value("credentials.use_link", hashed(link))):
             return None
-        return await issue(scope, account_id, Kind.BROWSER, browser, seconds, member_id=member_id)
+        return await issue(scope, account_id, Kind.BROWSER, browser, seconds, member_id=member_id, key=key)
 
 
 async def every(scope: Scope) -> list[Credential]:

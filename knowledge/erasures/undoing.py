@@ -15,6 +15,7 @@ from knowledge.tables import Table, patiently, quoted
 _SEARCHED = {
     "agents": "agent_id",
     "agent_assets": None,
+    "bookings": None,
     "call_lists": "list_id",
     "contacts": "contact_id",
     "contact_numbers": None,
@@ -42,6 +43,9 @@ async def not_to_undo(scope: Scope, since: Sequence[Erasure], known: Mapping[str
     taken_back = [one for one in since if one.target == "assigned_numbers" and not one.is_undoable]
     lines = {row[0] for row in await patiently(scope, query("erasures.lines_of_numbers"), taken_back)}
     final = {one.id for one in since if one.target == "lines" and one.key in lines}
+    calls = [one for one in since if one.target == "calls" and one.detail.get("consent_status") == "erased"]
+    booked = {row[0] for row in await patiently(scope, query("erasures.bookings_of_calls"), calls)}
+    final |= {one.id for one in since if one.target == "bookings" and one.key in booked}
     erased: dict[str, set[str]] = defaultdict(set)
     asked: dict[str, dict[UUID, Erasure]] = defaultdict(dict)
     for entry in reversed(since):

@@ -327,11 +327,8 @@ async def _delivery(scope: Scope, schedule: Schedule) -> list[str]:
         lines.append(f"It rings {call.number}, and whoever answers will hear: {words}")
         if await owner_phone.is_own(scope, call.number):
             lines.append("To have that done as a task, and hear its result, use `schedule edit` with --task.")
-    elif call and await owner_phone.pin(scope):
-        lines.append(f"It rings {call.number}, and reads {result} once your PIN is keyed in.")
     elif call:
-        lines.append(f"It rings {call.number}, and reads {result} to whoever answers and says yes.")
-        lines.append("To have it ask for a PIN, set one: `voice-agent owner-phone set --pin`.")
+        lines.append(f"It rings {call.number}, and reads {result} once your PIN is keyed in.")
     elif is_briefing:
         lines.append(
             "Your briefing will be among the notices, in the console and in `voice-agent notice list`."
