@@ -2,11 +2,13 @@
 
 import asyncio
 from datetime import UTC, date, datetime
+from unittest import mock
 
 import pytest
 import vobject
 
 from knowledge import calls, notices, rotation
+from knowledge.database import DatabaseAwayError
 from knowledge.secrets import Vault
 from policy.errors import InvalidInputError, NotFoundError
 from policy.hours import Period
@@ -15,6 +17,7 @@ from tests.rig.radicale import PASSWORD, USER, Radicale
 from tests.rig.tools import everything_stored
 from voice_agent.calendars import caldav, events
 from voice_agent.calendars.appointments import CalendarAwayError, SlotTakenError
+from voice_agent.calendars.remote import Remote
 from voice_agent.runtime import addresses
 from voice_agent.services import calendars
 from voice_agent.services.backups import backup, restore
@@ -171,6 +174,17 @@ async def test_while_the_server_is_away_nothing_is_promised_a_cancellation_holds
         assert "answered 503" in (await notices.recent(scope))[0].text
 
     radicale.down = False
+    await surgery.some_minutes_later()
+    assert (await surgery.stored(), await radicale.events()) == ([("09:00", "cancelled")], [])
+
+
+async def test_a_cancellation_is_not_reported_as_failed_when_postgres_goes_away_after_it(surgery, radicale):
+    caller = await surgery.caller()
+    booking = await surgery.book("09:00", caller)
+
+    with mock.patch.object(Remote, "remove_queued", side_effect=DatabaseAwayError("It is away.")):
+        assert (await caller.cancel(booking)).status == "cancelled"
+
     await surgery.some_minutes_later()
     assert (await surgery.stored(), await radicale.events()) == ([("09:00", "cancelled")], [])
 

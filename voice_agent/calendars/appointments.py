@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 from knowledge import booking_changes, bookings, calendars, text
 from knowledge.bookings import Booking, Status
 from knowledge.calendars import Calendar
-from knowledge.database import Database, Scope
+from knowledge.database import Database, DatabaseAwayError, Scope
 from knowledge.lines import Line
 from knowledge.sessions import Session
 from policy import slots
@@ -34,10 +34,17 @@ from voice_agent.runtime.settings import Settings
 HOLD_SECONDS = 120
 _OTHER_TIMES = "`voice-agent booking slots` shows what is free."
 _FAR = timedelta(days=3660)
+# For finding out what became of a commit that got no answer. A caller is waiting.
+_DOUBT_SECONDS = 10
+_RETRY_SECONDS = 0.5
 
 
 class SlotTakenError(RefusedError):
     """The time is not free, not within the hours, too soon or too far ahead."""
+
+
+class OutcomeUnknownError(DatabaseAwayError):
+    """Postgres went away while it committed, so the change may have been made."""
 
 
 class _Opened(NamedTuple):
@@ -58,6 +65,7 @@ class Appointments:
         """Without a session it is the owner, who needs no notice. A test's session has an empty calendar to itself."""
         self._database, self._settings, self._line, self._clock = database, settings, line, clock
         self._transaction = partial(database.account, line.account_id)
+        self._deciding = partial(_deciding, database, line.account_id)
         self._session_id = session.id if session else None
         self._test_id = session.id if session and session.is_test else None
         self.zone = ZoneInfo(line.options.hours.time_zone or account_time_zone)
@@ -135,7 +143,7 @@ class Appointments:
                 return same
             await self._require_bookable(service, period.start, outside_hours)
             listed = await self._events(opened, service.with_buffers(start))
-            return await _twice(partial(self._book, opened, service, draft, listed))
+            return await _settled(partial(_twice, partial(self._book, opened, service, draft, listed)))
 
     async def move(self, booking: Booking, start: datetime, *, outside_hours: bool = False) -> Booking:
         start = start.astimezone(UTC)
@@ -147,7 +155,7 @@ class Appointments:
         await self._require_bookable(service, start, outside_hours)
         async with self._open(booking) as opened:
             listed = await self._events(opened, service.with_buffers(start))
-            return await _twice(partial(self._move, opened, booking.id, start, listed))
+            return await _settled(partial(_twice, partial(self._move, opened, booking.id, start, listed)))
 
     async def cancel(self, booking: Booking) -> Booking:
         return await cancel(self._database, self._settings, self._line.account_id, booking, self._session_id)
@@ -178,7 +186,7 @@ class Appointments:
     async def _book(
         self, opened: _Opened, service: Service, draft: Booking, listed: Sequence[Busy]
     ) -> Booking:
-        async with self._transaction() as scope:
+        async with (self._transaction if opened.remote else self._deciding)() as scope:
             await calendars.lock(scope, opened.calendar.id)
             held = await bookings.same_request(scope, draft)
             if held and held.status is Status.CONFIRMED:
@@ -193,7 +201,7 @@ class Appointments:
             await bookings.hold(scope, held.id, HOLD_SECONDS, event_url=url)
         await opened.remote.create(held)
         try:
-            async with self._transaction() as scope:
+            async with self._deciding() as scope:
                 return await self._finish(scope, held, "booked", await bookings.confirm(scope, held.id))
         except NotFoundError:
             # It was erased meanwhile, and its event may have been looked for before it was there.
@@ -204,9 +212,11 @@ class Appointments:
     async def _move(
         self, opened: _Opened, booking_id: UUID, start: datetime, listed: Sequence[Busy]
     ) -> Booking:
-        async with self._transaction() as scope:
+        async with (self._transaction if opened.remote else self._deciding)() as scope:
             await calendars.lock(scope, opened.calendar.id)
             booking = await _confirmed(scope, booking_id)
+            if booking.start == start and not booking.moving_to:
+                return booking
             await self._require_free(scope, opened.calendar, self.service_of(booking), start, listed, booking)
             await bookings.hold(scope, booking.id, HOLD_SECONDS, moving_to=start)
             if opened.remote is None:
@@ -214,7 +224,9 @@ class Appointments:
                     scope, booking, "moved", await bookings.finish_move(scope, booking.id, start)
                 )
         await opened.remote.move(booking, start)
-        async with self._transaction() as scope:
+        async with self._deciding() as scope:
+            # So that another attempt waits for this one's commit, and sees it.
+            await calendars.lock(scope, opened.calendar.id)
             moved = await self._finish(
                 scope, booking, "moved", await bookings.finish_move(scope, booking.id, start)
             )
@@ -292,19 +304,24 @@ async def cancel(
     database: Database, settings: Settings, account_id: UUID, booking: Booking, session_id: UUID | None = None
 ) -> Booking:
     """It holds also while the calendar cannot be reached: the event is then deleted later."""
-    async with database.account(account_id) as scope:
-        if (cancelled := await bookings.cancel(scope, booking.id)) is None:
-            return await bookings.get(scope, booking.id)
-        if not cancelled.is_test:
-            await booking_changes.announce(scope, cancelled, "cancelled", session_id)
-        if cancelled.event_url is None:
+
+    async def attempt() -> Booking:
+        async with _deciding(database, account_id) as scope:
+            if (cancelled := await bookings.cancel(scope, booking.id)) is None:
+                return await bookings.get(scope, booking.id)
+            if not cancelled.is_test:
+                await booking_changes.announce(scope, cancelled, "cancelled", session_id)
+            if cancelled.event_url:
+                await calendars.add_removal(scope, cancelled.calendar_id, cancelled.event_url)
             return cancelled
-        await calendars.add_removal(scope, cancelled.calendar_id, cancelled.event_url)
-        calendar = await calendars.find(scope, cancelled.calendar_id)
-    with contextlib.suppress(CalendarAwayError):
-        async with remote.opened(database, settings, calendar) as server:
-            if server:
-                await server.remove_queued()
+
+    if (cancelled := await _settled(attempt)).event_url:
+        with contextlib.suppress(CalendarAwayError, DatabaseAwayError):
+            async with database.account(account_id) as scope:
+                calendar = await calendars.find(scope, cancelled.calendar_id)
+            async with remote.opened(database, settings, calendar) as server:
+                if server:
+                    await server.remove_queued()
     return cancelled
 
 
@@ -312,6 +329,37 @@ async def _confirmed(scope: Scope, booking_id: UUID) -> Booking:
     if (booking := await bookings.get(scope, booking_id)).status is not Status.CONFIRMED:
         raise NotFoundError("The booking has been cancelled.", "Make a new one.")
     return booking
+
+
+@contextlib.asynccontextmanager
+async def _deciding(database: Database, account_id: UUID) -> AsyncIterator[Scope]:
+    """The transaction whose commit makes the change."""
+    committing = False
+    try:
+        async with database.account(account_id) as scope:
+            yield scope
+            committing = True
+    except DatabaseAwayError as error:
+        if not committing:
+            raise
+        raise OutcomeUnknownError(
+            "Postgres went away, and it is not known whether the change was saved.",
+            "Once it is back, make the same change again. It will not be made twice.",
+        ) from error
+
+
+async def _settled(attempt: Callable[[], Awaitable[Booking]]) -> Booking:
+    """After a commit without an answer, another attempt finds the change made, or makes it."""
+    try:
+        return await attempt()
+    except OutcomeUnknownError:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_DOUBT_SECONDS):
+                while True:
+                    with contextlib.suppress(DatabaseAwayError, CalendarAwayError):
+                        return await attempt()
+                    await asyncio.sleep(_RETRY_SECONDS)
+        raise
 
 
 async def _twice(attempt: Callable[[], Awaitable[Booking]]) -> Booking:

@@ -48,6 +48,7 @@ class Sentences(BaseModel):
     nothing_booked: str
     nothing_changed: str
     calendar_away: str
+    outcome_unknown: str
     request_to_book: str
     request_to_move: str
     passing_on: str

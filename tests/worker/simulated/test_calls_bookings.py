@@ -3,12 +3,14 @@
 import asyncio
 import contextlib
 import json
+import time
 from datetime import UTC, datetime, timedelta
 from unittest import mock
 
+import asyncpg
 import pytest
 
-from knowledge import booking_references, bookings, calls, jobs
+from knowledge import booking_changes, booking_references, bookings, calls, jobs
 from knowledge.journal import session_list, transcripts
 from knowledge.model_choices import Stage
 from policy import hours_text, intake
@@ -212,6 +214,71 @@ async def test_a_calendar_that_cannot_be_reached_leads_to_a_message(simulation):
             [message] = await calls.messages(scope)
         assert message.text == f"Request for an appointment: Haircut, Ann Smith, {say_moment(at(10), 'en')}"
         assert await booked(phone) == []
+
+
+@contextlib.contextmanager
+def commit_unanswered(away_seconds):
+    """Postgres commits the next change to a booking, does not say so, and is away. Yields the changes."""
+    announce, execute = booking_changes.announce, asyncpg.Connection.execute
+    changes, deciding, back_at = [], [], 0
+
+    async def announcing(scope, booking, change, session_id):
+        await announce(scope, booking, change, session_id)
+        changes.append(change)
+        deciding.append(asyncio.current_task())
+
+    async def executing(connection, statement, **options):
+        nonlocal back_at
+        if time.monotonic() < back_at:
+            raise ConnectionResetError
+        answer = await execute(connection, statement, **options)
+        if statement == "COMMIT" and not back_at and asyncio.current_task() in deciding:
+            back_at = time.monotonic() + away_seconds
+            raise ConnectionResetError
+        return answer
+
+    with (
+        mock.patch.object(booking_changes, "announce", announcing),
+        mock.patch.object(asyncpg.Connection, "execute", executing),
+    ):
+        yield changes
+
+
+@pytest.mark.parametrize("away_seconds", [3, 60])
+@pytest.mark.parametrize(
+    ("then", "change", "hours", "done"),
+    [
+        ((), "booked", [10], "You are booked"),
+        (("Can you move it to 2 PM?", MOVE), "moved", [14], "I have moved it"),
+        (("Please cancel my appointment.", CANCEL), "cancelled", [], "is cancelled"),
+    ],
+)
+async def test_a_change_whose_commit_got_no_answer_is_made_once_and_never_denied(
+    simulation, then, change, hours, done, away_seconds
+):
+    async with salon(simulation) as phone:
+        await up_to_the_read_back(phone)
+        if then:
+            await phone.say("Yes.")
+            await phone.say(*then)
+        with commit_unanswered(away_seconds) as changes:
+            await phone.say("Yes.")
+        heard = " ".join(phone.heard)
+        assert [line for line in (LINES.nothing_booked, LINES.nothing_changed) if line in heard] == []
+        assert (done in heard, LINES.outcome_unknown in heard) == (away_seconds == 3, away_seconds == 60)
+        assert (changes, await booked(phone)) == ([change], [("Haircut", at(h), "Ann Smith") for h in hours])
+
+
+async def test_a_booking_that_is_in_doubt_is_not_denied_when_the_caller_tries_again(simulation):
+    async with salon(simulation) as phone:
+        await up_to_the_read_back(phone)
+        with commit_unanswered(60):
+            await phone.say("Yes.")
+            await phone.say("No.")
+        with mock.patch.object(Appointments, "free_slots", side_effect=CalendarAwayError("It is away.")):
+            await phone.say("Please try again, the day after tomorrow at ten.", BOOK)
+        heard = " ".join(phone.heard)
+        assert (heard.count(LINES.outcome_unknown), LINES.nothing_booked in heard) == (2, False)
 
 
 async def test_a_model_that_claims_a_booking_is_corrected_and_the_real_one_begins(simulation):

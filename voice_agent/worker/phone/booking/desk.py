@@ -14,7 +14,7 @@ from knowledge.lines import Line
 from knowledge.notifications import Event
 from policy.errors import NotFoundError
 from policy.intake import Purpose
-from voice_agent.calendars.appointments import Appointments, CalendarAwayError
+from voice_agent.calendars.appointments import Appointments, CalendarAwayError, OutcomeUnknownError
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity
@@ -54,6 +54,8 @@ class BookingDesk:
         # What an unfinished booking had come to. It is kept nowhere else.
         self._draft = Draft()
         self._made: list[Booking] = []
+        # The tools that may have done their work, as far as anyone knows.
+        self._in_doubt: set[str] = set()
         # By time.time: the caller's turns up to then have been dealt with.
         self._read_until = 0.0
         self._last: tuple[str, str | ToolFailedError] | None = None
@@ -87,16 +89,19 @@ class BookingDesk:
         async with dialogue.script():
             try:
                 outcome = await steps[tool]()
+                self._in_doubt.discard(tool)
             except Left as left:
                 outcome = await self._leave(left, is_new=is_new)
             except NotFoundError as error:
                 outcome = await self._leave(Left(error.cause, offers_message=True), is_new=is_new)
-            except (CalendarAwayError, DatabaseAwayError):
+            except (CalendarAwayError, DatabaseAwayError) as error:
+                if isinstance(error, OutcomeUnknownError):
+                    self._in_doubt.add(tool)
                 message = self._request() if self._joined.gate.offers(TAKE_MESSAGE) else ""
                 away = Left(
                     "The calendar is away.", self._talk.lines.calendar_away, offers_message=not message
                 )
-                outcome = await self._leave(away, is_new=is_new)
+                outcome = await self._leave(away, is_new=is_new, in_doubt=tool in self._in_doubt)
                 if message:
                     await dialogue.say(self._talk.lines.passing_on)
             more = intent.joined([self._more, await dialogue.next_breath()])
@@ -111,13 +116,16 @@ class BookingDesk:
             self._tasks.start(self._hand_over(more), Activity.AMENDMENT)
         return outcome
 
-    async def _leave(self, left: Left, *, is_new: bool) -> ToolFailedError:
+    async def _leave(self, left: Left, *, is_new: bool, in_doubt: bool = False) -> ToolFailedError:
         lines, self._more = self._talk.lines, left.words
         error = CallerDeclinedError if isinstance(left, Declined) else ToolFailedError
         if left.words:
             return error(f"Nothing is booked or changed yet. {left.why} {BOOKING_IS_OPEN}")
         self._draft = Draft(name=self._draft.name)
         offer = lines.offer_message if left.offers_message and self._joined.gate.offers(TAKE_MESSAGE) else ""
+        if in_doubt:
+            await self._talk.dialogue.say(intent.joined([lines.outcome_unknown, offer]))
+            return error(f"It is not known whether it was done, and the caller has been told so. {left.why}")
         nothing = lines.nothing_booked if is_new else lines.nothing_changed
         await self._talk.dialogue.say(intent.joined([left.line, nothing, offer]))
         return error(f"Nothing is booked or changed, and the caller has been told. {left.why}")
