@@ -132,6 +132,9 @@ async def _evidence(site, folder):
         still_open = await scope.connection.fetch(
             "SELECT number FROM calls JOIN sessions ON id = session_id WHERE status = 'active'"
         )
+        not_understood = await scope.connection.fetch(
+            "SELECT number FROM calls WHERE withdrawal_method = 'not_understood'"
+        )
     texts = {
         "the tables": await everything_stored(site.database),
         "a mail": " ".join(
@@ -147,13 +150,14 @@ async def _evidence(site, folder):
         kept=kept,
         turns=dict(turns),
         open_sessions={number for (number,) in still_open},
+        not_understood={number for (number,) in not_understood},
         places={place: set(re.findall(MARKER, text.lower())) for place, text in texts.items()},
     )
 
 
 def _result(call, found):
     caller, kept = call.caller, found.kept[call.plan.caller_id]
-    private = checks.is_private(call)
+    private = checks.is_private(call, found)
     return {
         "seed": call.plan.seed,
         "struck": call.struck,
@@ -164,6 +168,7 @@ def _result(call, found):
             "answered": 0 if private or caller.withdrew else len(caller.answered_markers),
             "messages": len(kept.messages),
             "bookings": len(kept.bookings),
+            "doubts": caller.doubts,
             "mails": len(kept.mails),
             "items": len(kept.items),
         },

@@ -19,6 +19,7 @@ from voice_agent.services import calendars, destinations
 
 _HOURS = Hours(weekly=hours_text.weekly("Mon-Sun 9-17"), time_zone="UTC")
 _BOOKING = BookingRules(services=(Service(name="Haircut", days_ahead=6),))
+_OF_A_MODEL = (Trouble.MODEL_FAILS, Trouble.MODEL_HANGS)
 # For a job whose caller has hung up.
 _AFTERMATH_SECONDS = 4
 
@@ -32,6 +33,7 @@ class Call:
         # Every line that was ever in its spool.
         self.spooled = []
         self.killed_at = None
+        self.recogniser_failed = False
         # What the caller or a fault raised. It fails this seed, and the others go on.
         self.errors = []
         self._moves = self._statements = 0
@@ -98,6 +100,7 @@ class Call:
         caller.note(
             f"FAULT {fault.trouble} ({fault.lasts} s, {fault.stage}), at statement {self._statements}"
         )
+        self.recogniser_failed |= fault.stage == "stt" and fault.trouble in _OF_A_MODEL
         match fault.trouble:
             case Trouble.POSTGRES_REFUSES | Trouble.POSTGRES_STALLS:
                 self.postgres.go_away(fault.lasts, stalls=fault.trouble is Trouble.POSTGRES_STALLS)

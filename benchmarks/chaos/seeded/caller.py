@@ -47,6 +47,7 @@ _NOT_DONE = (
     ENGLISH.message_not_taken,
     cues.MESSAGE_IMPOSSIBLE,
 )
+_LEFT_OPEN = (ENGLISH.message_unconfirmed, _LINES.outcome_unknown)
 _ASKS_AGAIN = (ENGLISH.message_again, _LINES.again, ENGLISH.by_key)
 _NO_RECORD = (ENGLISH.erased, ENGLISH.not_storing)
 
@@ -70,7 +71,7 @@ class Caller:
         self.consented = plan.consent_mode == "notice"
         self.told_of_no_record = self.wants_to_withdraw = self.withdrew = self.finished = False
         self.pressed_star_at = None
-        self.promises = 0
+        self.promises = self.doubts = 0
         self._plan, self._models, self._on_move = plan, models, on_move
         self._client = Client(self._on_said, keep_audio=False)
         self._client.notes_own_words = False
@@ -172,13 +173,17 @@ class Caller:
             (states, before, after), self._agreed = self._agreed, None
             states[:] = dict.fromkeys(after if done else before)
             self.promises += done
+        if self._agreed and _LINES.outcome_unknown in text:
+            # Nothing was promised, so it may be done or not.
+            self._agreed = None
+            self.doubts += 1
         if cues.MAY_I in text or ENGLISH.consent_again in text:
             self._is_asked_for_consent = True
         elif question := self._read_back_in(text):
             self._question = self._last_question = question
         elif any(line in text for line in _ASKS_AGAIN):
             self._question = self._last_question
-        elif any(cue in text for cue in (*_DONE, *_NOT_DONE, ENGLISH.message_unconfirmed)):
+        elif any(cue in text for cue in (*_DONE, *_NOT_DONE, *_LEFT_OPEN)):
             self._question = None
 
     def _read_back_in(self, text):

@@ -8,15 +8,21 @@ from benchmarks.chaos.checks import GRACE_SECONDS
 from benchmarks.chaos.seeded.plan import MARKER, Goal, Trouble
 
 
-def is_private(call):
+def went_unheard(call, found):
+    """A notice rests on an objection being heard, so speech that the recogniser failed on erases the call."""
+    may_have = call.plan.consent_mode == "notice" and call.recogniser_failed
+    return may_have and call.plan.caller_id in found.not_understood
+
+
+def is_private(call, found):
     """Whether no word may be left but what was read back and agreed to."""
     caller = call.caller
     in_time = caller.pressed_star_at and caller.pressed_star_at + GRACE_SECONDS < (call.killed_at or math.inf)
-    return bool(not caller.consented or caller.told_of_no_record or in_time)
+    return bool(not caller.consented or caller.told_of_no_record or in_time or went_unheard(call, found))
 
 
 def words_without_consent(call, found):
-    if not is_private(call):
+    if not is_private(call, found):
         return
     caller = call.caller
     places = dict(found.places)
@@ -32,7 +38,7 @@ def words_without_consent(call, found):
 def lost_turns(call, found):
     caller = call.caller
     lost = caller.answered_markers - found.places["the tables"]
-    if lost and caller.consented and not (caller.withdrew or caller.told_of_no_record):
+    if lost and not (caller.withdrew or is_private(call, found)):
         yield f"{', '.join(sorted(lost))} was answered and is not stored"
 
 

@@ -27,7 +27,8 @@ def targets(results, wanted):
             "Seeded conversations",
             str(wanted),
             f"{len(results)}, with {struck.total()} faults ({faults}); "
-            f"the search for words finds {counts['findable']} that may be stored",
+            f"the search for words finds {counts['findable']} that may be stored; "
+            f"{counts['doubts']} callers were told that a booking's outcome is not known",
             len(results) >= wanted and counts["findable"] > 0,
         )
     ]
