@@ -9,7 +9,8 @@ import { turns } from "./turns";
 
 export type Schemas = components["schemas"];
 export type Topic = Schemas["ChangeTopic"];
-export const api = createClient<paths>();
+// Firefox drops a request as its tab closes, unless `keepalive` is also given to `fetch` itself.
+export const api = createClient<paths>({ fetch: (request) => fetch(request, { keepalive: request.keepalive }) });
 api.use({ onRequest: nameMember });
 
 export class ApiError extends Error {
