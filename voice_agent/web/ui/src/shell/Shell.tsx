@@ -8,10 +8,11 @@ import {
   Menu,
   Phone,
   Settings,
+  ShieldQuestion,
   SunMoon,
   Wrench,
 } from "lucide-react";
-import { lazy, Suspense, useCallback, useState } from "react";
+import { lazy, type MouseEvent, Suspense, useCallback, useState } from "react";
 import { Link, Navigate, NavLink, Route, Routes } from "react-router";
 import { useLiveUpdates } from "../api/live";
 import { Button, Empty, Loading, Page } from "../kit";
@@ -56,6 +57,8 @@ export function Shell() {
   const [theme, setTheme] = useState(storedTheme);
   const isOwner = me.member.role === "owner";
   const areas = isOwner ? OWNER_AREAS : STAFF_AREAS;
+  // Also a link in a dialog that the menu opened, such as a notice's.
+  const closeMenuOnLink = ({ target }: MouseEvent) => (target as Element).closest("a") && setMenu(false);
 
   return (
     <>
@@ -63,7 +66,7 @@ export function Shell() {
         Skip to the content
       </a>
       <div className="shell">
-        <header className="sidebar" data-open={menu}>
+        <header className="sidebar" data-open={menu} onClickCapture={closeMenuOnLink}>
           <div className="brand">
             <img src={mark} alt="" width={26} height={26} />
             <strong>voice-agent</strong>
@@ -74,6 +77,7 @@ export function Shell() {
                   <Icon /> {path === "inbox" && <InboxCount />}
                 </NavLink>
               ))}
+              {isOwner && <ApprovalShortcut />}
             </div>
             <Button quiet icon={Menu} label="Menu" aria-expanded={menu} onClick={() => setMenu(!menu)} />
           </div>
@@ -88,7 +92,7 @@ export function Shell() {
           )}
           <nav aria-label="Main">
             {areas.map(({ path, label, Icon }) => (
-              <NavLink key={path} to={`/${path}`} className="nav-item" onClick={() => setMenu(false)}>
+              <NavLink key={path} to={`/${path}`} className="nav-item">
                 <Icon /> {label}
                 {path === "inbox" && <InboxCount />}
                 {path === "operations" && <ApprovalCount />}
@@ -159,6 +163,17 @@ function ApprovalCount() {
       <span className="count" title="Approvals that wait for you">
         {waiting}
       </span>
+    )
+  );
+}
+
+/** An approval lapses within minutes, so it is not left behind the menu. */
+function ApprovalShortcut() {
+  return (
+    !!useWaitingApprovals().data?.length && (
+      <Link to="/operations/approvals" className="nav-item" aria-label="Waiting for you">
+        <ShieldQuestion /> <ApprovalCount />
+      </Link>
     )
   );
 }
