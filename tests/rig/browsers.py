@@ -1,4 +1,4 @@
-"""The browser of a console test. BROWSE_WITH may list `phone` and `delay`, with a comma between."""
+"""The browser of a console test. BROWSE_WITH may list `firefox`, `phone` and `delay`, with commas between."""
 
 import asyncio
 import contextlib
@@ -7,10 +7,13 @@ import shutil
 
 from playwright.async_api import async_playwright
 
-WAYS = frozenset(filter(None, os.environ.get("BROWSE_WITH", "").split(",")))
-assert {"phone", "delay"} >= WAYS, f"BROWSE_WITH has an unknown word: {sorted(WAYS)}"
+from tests.rig import firefox
 
-_DELAY_SECONDS = 0.2
+WAYS = frozenset(filter(None, os.environ.get("BROWSE_WITH", "").split(",")))
+assert {"firefox", "phone", "delay"} >= WAYS, f"BROWSE_WITH has an unknown word: {sorted(WAYS)}"
+# As the console names it.
+BROWSER = "Firefox" if "firefox" in WAYS else "Chrome"
+
 _DESKTOP = {"viewport": {"width": 1360, "height": 860}}
 _PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 CHROMIUM_FLAGS = (
@@ -25,22 +28,57 @@ CHROMIUM_FLAGS = (
 
 
 @contextlib.asynccontextmanager
-async def browser_context(base_url, microphone=None, phone=False):
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    assert program, "Install Chromium, or name it in CHROMIUM."
-    flags = [*CHROMIUM_FLAGS, *([f"--use-file-for-fake-audio-capture={microphone}"] if microphone else [])]
+async def browser_context(base_url, microphone=None, phone=None):
+    """`phone` is for a test that is about one width only."""
+    launch = _firefox if BROWSER == "Firefox" else _chromium
+    device = _PHONE if phone or (phone is None and "phone" in WAYS) else _DESKTOP
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=flags)
-        device = _PHONE if phone or "phone" in WAYS else _DESKTOP
-        context = await browser.new_context(base_url=base_url, **device)
-        if "delay" in WAYS:
-            await context.route("**/api/**", _late)
-        yield context
-        await context.unroute_all(behavior="ignoreErrors")
-        await browser.close()
+        context = await launch(playwright, microphone, base_url=base_url, **device)
+        try:
+            yield context
+        finally:
+            await context.browser.close()
 
 
-async def _late(route):
-    await asyncio.sleep(_DELAY_SECONDS)
-    await route.fallback()
+async def _chromium(playwright, microphone, **options):
+    program = _program("CHROMIUM", "chromium", "chromium-browser", "google-chrome")
+    flags = [*CHROMIUM_FLAGS, *([f"--use-file-for-fake-audio-capture={microphone}"] if microphone else [])]
+    browser = await playwright.chromium.launch(executable_path=program, args=flags)
+    return await browser.new_context(**options)
+
+
+async def _firefox(playwright, microphone, **options):
+    address = await asyncio.to_thread(firefox.address, _program("FIREFOX", "firefox-esr", "firefox"))
+    browser = await playwright.firefox.connect(address)
+    context = await browser.new_context(**options | {"is_mobile": False})
+    await context.add_init_script(firefox.FILL_BY_EDITING)
+    if microphone:
+        await context.add_init_script(firefox.microphone_playing(microphone))
+    return context
+
+
+async def downloaded(control):
+    """The bytes of the file that a click on it saves."""
+    if BROWSER == "Firefox":
+        return await firefox.downloaded(control)
+    async with control.page.expect_download() as saving:
+        await control.click()
+    return (await (await saving.value).path()).read_bytes()
+
+
+async def second_click(control):
+    """The second half of a double click, however long ago the first was."""
+    if BROWSER == "Firefox":
+        box = await control.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        # It counts real clicks by its own clock.
+        await control.dispatch_event("click", {"detail": 2, "clientX": x, "clientY": y})
+    else:
+        await control.page.mouse.down(click_count=2)
+        await control.page.mouse.up(click_count=2)
+
+
+def _program(variable, *names):
+    program = next(filter(None, map(shutil.which, (os.environ.get(variable, names[0]), *names))), None)
+    assert program, f"Install {names[0]}, or name it in {variable}."
+    return program

@@ -2,13 +2,15 @@
 
 import contextlib
 import re
+from unittest import mock
 
 import aiohttp
 from playwright.async_api import expect
 
 from knowledge import credentials
 from knowledge.database import Database
-from tests.rig.browsers import browser_context
+from tests.rig.browsers import WAYS, browser_context
+from tests.rig.network import Network
 from tests.rig.runs import Work
 from voice_agent.web import server
 from voice_agent.web.links import sign_in_link
@@ -21,9 +23,9 @@ expect.set_options(timeout=_WAIT_MS)
 
 
 class Console(Work):
-    def __init__(self, database, settings, agent, url, http):
+    def __init__(self, database, settings, agent, url, http, network):
         super().__init__(database, settings, agent)
-        self.url, self.http = url, http
+        self.url, self.http, self.network = url, http, network
 
     async def admitted(self):
         async with self.scope() as scope:
@@ -34,7 +36,9 @@ class Console(Work):
 
     async def of(self, agent):
         """The same server, for another account."""
-        return await Console(self.database, self.settings, agent, self.url, self.http).admitted()
+        return await Console(
+            self.database, self.settings, agent, self.url, self.http, self.network
+        ).admitted()
 
     async def send(self, method, path, body=None, **more):
         """The response, read. `{agent}` in the path is this agent's id."""
@@ -60,7 +64,7 @@ class Console(Work):
         return await sign_in_link(self.database, self.settings, self.agent.account_id, self.url)
 
     @contextlib.asynccontextmanager
-    async def page(self, path=None, microphone=None, link=None, phone=False):
+    async def page(self, path=None, microphone=None, link=None, phone=None):
         """Signed in, or at the link. A script that throws, or loads from elsewhere, fails the test."""
         faults = []
         async with browser_context(self.url, microphone, phone) as context:
@@ -79,11 +83,41 @@ class Console(Work):
         assert faults == []
 
 
+async def sidebar(page):
+    """The navigation, the choice of agent, the notices and signing out. At a phone's width, this opens the menu."""
+    await page.locator(".sidebar").wait_for()
+    if await (closed := page.get_by_role("button", name="Menu", exact=True, expanded=False)).is_visible():
+        await closed.click()
+    return page.locator(".sidebar")
+
+
+async def press_in_sidebar(page, name):
+    await (await sidebar(page)).get_by_role("button", name=name).click()
+
+
+async def choose_agent(page, name):
+    await (await sidebar(page)).get_by_role("combobox", name="Agent").select_option(label=name)
+
+
+@contextlib.asynccontextmanager
+async def _serving(database, settings, network, application=server.application):
+    async def behind_network(*given):
+        app = await application(*given)
+        app.middlewares.insert(0, network.middleware)
+        return app
+
+    async with contextlib.AsyncExitStack() as stack:
+        with mock.patch.object(server, "application", behind_network):
+            port = await stack.enter_async_context(server.serving(database, settings, 0))
+        yield port
+
+
 @contextlib.asynccontextmanager
 async def console_of(url, settings, agent):
+    network = Network(slow="delay" in WAYS)
     async with (
         Database(url, server.CONNECTIONS) as database,
-        server.serving(database, settings, 0) as port,
+        _serving(database, settings, network) as port,
         aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as http,
     ):
-        yield await Console(database, settings, agent, f"http://127.0.0.1:{port}", http).admitted()
+        yield await Console(database, settings, agent, f"http://127.0.0.1:{port}", http, network).admitted()

@@ -1,6 +1,13 @@
 import pytest
 
+from tests.rig import firefox
 from tests.rig.console import console_of
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _firefox_is_ended():
+    with firefox.running:
+        yield
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from knowledge import credentials, notices
 from knowledge.database import reaching_postgres
 from knowledge.journal.entries import Failure
-from tests.rig.console import console_of
+from tests.rig.console import console_of, sidebar
 from tests.rig.fixtures import new_agent
 from tests.rig.learning import used
 from tests.rig.past import rang, said, talked
@@ -191,7 +191,7 @@ async def test_without_postgres_it_is_healthy_and_not_ready(console, proxy):
 async def test_a_browser_that_signs_out_is_told_how_to_sign_in_and_its_cookie_is_revoked(console):
     async with console.page() as page:
         assert "#" not in page.url
-        await page.get_by_role("button", name="Sign out").press("Enter")
+        await (await sidebar(page)).get_by_role("button", name="Sign out").press("Enter")
         await expect(page.get_by_text("voice-agent console")).to_be_visible()
         assert [one["kind"] for one in (await console.ask("GET", "/tokens"))["items"]] == ["token"]
 

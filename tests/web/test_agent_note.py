@@ -86,4 +86,4 @@ async def test_the_last_typing_is_saved_as_the_page_closes_and_each_text_that_is
         await page.get_by_role("link", name="Note", exact=True).click()
         await page.get_by_role("textbox", name="Note", exact=True).fill("Milk and eggs")
         await page.close(run_before_unload=True)
-        await eventually(saved, 20)
+        await eventually(saved)

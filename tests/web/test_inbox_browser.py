@@ -1,4 +1,4 @@
-"""The inbox in real Chromium, for an owner and for staff."""
+"""The inbox in a real browser, for an owner and for staff."""
 
 import re
 
@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from knowledge import credentials, inbox, lines
 from tests.rig.call_backs import left_message, staff_of
-from tests.rig.console import HOSTILE, console_of
+from tests.rig.console import HOSTILE, console_of, sidebar
 from tests.rig.phone import phone_of, unused_number
 from tests.rig.transfers import hum
 from tests.rig.waiting import eventually
@@ -138,8 +138,7 @@ async def test_staff_get_the_inbox_and_the_calendar_of_their_line_and_are_told_w
         await expect(page.get_by_text("cannot be called back")).to_be_visible()
         await expect(button(page, "Call back")).to_have_count(0)
 
-        await button(page, "Menu").tap()
-        areas = page.get_by_role("navigation", name="Main").get_by_role("link")
+        areas = (await sidebar(page)).get_by_role("navigation", name="Main").get_by_role("link")
         await expect(areas).to_have_text([re.compile(r"Inbox\s*2"), "Calendar"])
         await areas.last.tap()
         await expect(button(page, "Add a booking")).to_be_visible()
@@ -158,7 +157,8 @@ async def test_an_owner_opens_on_the_inbox_and_works_it(console):
         await staff_of(scope, await lines.get(scope, made["line_id"]), "Kim")
 
     async with console.page("/") as page:
-        rows, history = rows_of(page), page.get_by_role("list", name="History")
+        # At a phone's width, the list is hidden while an item is open.
+        rows, history = page.locator(".inbox-list > li"), page.get_by_role("list", name="History")
         item = page.get_by_role("region", name="Item", exact=True)
         await rows.filter(has_text="Dr Patel").get_by_role("link").click()
         await expect(history).to_contain_text("Owner opened it")
@@ -173,11 +173,16 @@ async def test_an_owner_opens_on_the_inbox_and_works_it(console):
 
         await button(page, "Done").click()
         await expect(rows.filter(has_text="Dr Patel")).to_have_count(0)
-        await page.get_by_label("Show").select_option("Done")
-        await expect(rows).to_contain_text(["Dr Patel"])
         await button(page, "Reopen").click()
         await expect(item.get_by_text("New", exact=True)).to_be_visible()
+        await button(page, "Done").click()
+        await expect(button(page, "Reopen")).to_be_visible()
+        await page.get_by_role("link", name="All items").click()
+        await page.get_by_label("Show").select_option("Done")
+        await expect(rows).to_contain_text(["Dr Patel"])
+        await page.get_by_label("Kind").select_option("Question")
         await button(page, "Show what is to do").click()
+        await expect(page.get_by_label("Kind")).to_have_value("")
 
         await page.get_by_label("Kind").select_option("Question")
         await expect(rows).to_have_count(1)

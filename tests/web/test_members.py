@@ -9,6 +9,7 @@ from playwright.async_api import expect
 from knowledge import inbox, sessions
 from policy.errors import RefusedError
 from telephony.livekit_client import livekit_client
+from tests.rig.browsers import BROWSER
 from tests.rig.console import HOSTILE, console_of
 from tests.rig.home import UsedHome
 from tests.rig.members import CALLER, Browser, joined, line_with_message
@@ -222,6 +223,6 @@ async def test_an_owner_invites_changes_and_removes_a_colleague_in_the_console(c
         await expect(theirs.get_by_text("ask an owner for a new link")).to_be_visible()
 
         await page.get_by_role("link", name="The audit log").click()
-        await expect(page.get_by_role("row").filter(has_text="Sign in: Chrome").first).to_contain_text(
+        await expect(page.get_by_role("row").filter(has_text=f"Sign in: {BROWSER}").first).to_contain_text(
             HOSTILE
         )

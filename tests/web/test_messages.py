@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from knowledge import approvals, notices
+from tests.rig.console import press_in_sidebar
 from tests.rig.past import talked
 
 ROOT = Path(__file__).parents[2]
@@ -82,10 +83,11 @@ async def test_messages_name_fields_and_pages_and_an_approvals_notice_leads_to_i
         await expect(page.get_by_role("dialog")).to_contain_text("Give the country, or write it like")
 
         await page.goto("/calls/lines")
-        await page.get_by_role("button", name="Notices").click()
+        await press_in_sidebar(page, "Notices")
         for text in shown.values():
             await expect(page.get_by_text(text, exact=True)).to_be_visible()
         await page.get_by_role("listitem").filter(has_text="It waits.").get_by_role("link").click()
+        await expect(page.get_by_role("button", name="Menu", expanded=True)).to_have_count(0)
         await page.get_by_role("button", name="Approve").click()
         await expect(page.get_by_text("Nothing is waiting")).to_be_visible()
 

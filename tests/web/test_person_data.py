@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from knowledge import contacts, memories
+from tests.rig.browsers import downloaded
 from tests.rig.console import HOSTILE
 from tests.rig.notifications import ANN, Office
 from tests.rig.tools import everything_stored
@@ -60,9 +61,8 @@ async def test_a_person_is_found_three_ways_exported_and_erased_in_the_console(c
         await expect(dialog.get_by_label(OTHER)).not_to_be_checked()
         await dialog.get_by_label(KEPT).uncheck()
         await picture("held")
-        async with page.expect_download() as saving:
-            await dialog.get_by_role("button", name="Export for them").click()
-        exported = zipfile.ZipFile(await (await saving.value).path()).read("your-data.html").decode()
+        archive = await downloaded(dialog.get_by_role("button", name="Export for them"))
+        exported = zipfile.ZipFile(io.BytesIO(archive)).read("your-data.html").decode()
         await dialog.get_by_role("button", name="Erase this person").click()
         await dialog.get_by_role("button", name="Erase for good").click()
         await expect(dialog.get_by_text("What had to stay")).to_be_visible()

@@ -1,4 +1,4 @@
-"""Real Chromium in a real room, with the real worker."""
+"""A real browser in a real room, with the real worker."""
 
 import re
 
@@ -56,7 +56,7 @@ async def at_rest(page):
 
 async def test_the_owner_is_heard_hears_the_agent_and_approves_a_tool_call(site, owner, tmp_path):
     models, wav = owner.models, tmp_path / "microphone.wav"
-    # Chromium plays it over and over. Only the first time has words for the scripted transcriber.
+    # The browser plays it over and over. Only the first time has words for the scripted transcriber.
     audio.write_wav(wav, np.concatenate([np.zeros(4 * SAMPLE_RATE, np.int16), SPEECH]), SAMPLE_RATE)
     async with owner.scope() as scope:
         await memories.add(scope, owner.agent, f"My dentist is Dr Okafor. {HOSTILE}")

@@ -6,6 +6,7 @@ from playwright.async_api import expect
 from knowledge import agents, lines, tables
 from knowledge.fleet import environment
 from policy.channels import Channel
+from tests.rig.console import choose_agent
 from tests.web.sample_data.tools import shop, stocked
 from tests.web.test_every_route import populated
 from voice_agent.runtime.addresses import vault
@@ -139,7 +140,7 @@ async def test_things_are_renamed_and_an_agent_is_removed_in_the_console(console
         await page.get_by_role("button", name="Remove Assistant").click()
         await expect(dialog).to_contain_text("It is the default agent.")
         await dialog.get_by_role("button", name="Done").click()
-        await page.get_by_role("combobox", name="Agent", exact=True).select_option(label="Scout")
+        await choose_agent(page, "Scout")
         await page.get_by_role("button", name="Remove Scout").click()
         await expect(dialog.locator("dl")).to_have_text("Memories1")
         await dialog.get_by_role("button", name="Remove agent").click()

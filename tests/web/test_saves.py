@@ -193,13 +193,15 @@ async def test_forms_show_what_is_stored_and_save_what_they_show(console):
         policies = {one: await console.tools.policy(Channel(one)) for one in channels}
         return [one for one, policy in policies.items() if policy.offered("calendar__list_events")]
 
-    async with console.page("/tools/grants?server=calendar") as page:
+    async with console.page("/tools/grants?server=calendar&channel=owner_text") as page:
         dialog = page.get_by_role("dialog")
         chat = page.get_by_role("button", name="calendar/list_events, Chat with you")
         await chat.click()
         await dialog.get_by_role("checkbox", name="Verified caller").uncheck()
         await save()
         assert await offered() == channels[:3]
+        # The dialog closes before the cells have been read again.
+        await page.reload()
         await chat.click()
         await dialog.get_by_role("radio", name="Deny").check()
         await expect(dialog.get_by_role("checkbox", name="Any caller Becomes: Deny")).to_be_checked()

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.rig.console import choose_agent, press_in_sidebar
 from tests.rig.fixtures import new_agent
 
 pytestmark = pytest.mark.slow
@@ -68,12 +69,6 @@ async def test_a_stale_form_keeps_what_was_typed_and_adds_it_to_the_newer_record
         assert (await console.ask("GET", "/agents/{agent}"))["greeting"] == "Mine, after all."
 
 
-async def choose_agent(page, name):
-    if await button(page, "Menu").is_visible():
-        await button(page, "Menu").click()
-    await page.get_by_role("combobox", name="Agent", exact=True).select_option(label=name)
-
-
 async def test_each_tab_keeps_the_agent_of_its_address(console):
     second = await console.ask("POST", "/agents", {"name": "Second"})
     first_at, second_at = (f"/agents/{id_}" for id_ in (console.agent.id, second["id"]))
@@ -124,9 +119,7 @@ async def test_a_tab_neither_saves_to_the_next_account_nor_keeps_anything_of_the
         await other.goto("/calls/contacts")
         await expect(other.get_by_text("Ana Secret")).to_be_visible()
         await other.evaluate("sessionStorage.setItem('playground', 'Ana Secret')")
-        if await button(page, "Menu").is_visible():
-            await button(page, "Menu").click()
-        await page.get_by_role("button", name="Sign out").click()
+        await press_in_sidebar(page, "Sign out")
         await expect(other.get_by_role("heading", name="Sign in", exact=True)).to_be_visible()
 
         await page.goto(await console.link())

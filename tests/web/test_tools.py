@@ -176,7 +176,8 @@ async def test_the_audit_log_pages_through_one_moment_and_exports_no_formula(con
 @pytest.mark.slow
 async def test_changing_a_grant_in_the_matrix_by_keyboard_changes_the_policy(console):
     await stocked(console, "calendar", CALENDAR, "google-workspace:calendar")
-    async with console.page("/tools/grants?server=calendar") as page:
+    # A phone shows one channel at a time.
+    async with console.page("/tools/grants?server=calendar", phone=False) as page:
         await page.get_by_role("button", name="calendar/list_events, Chat with you").focus()
         for key in ("ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
             await page.keyboard.press(key)

@@ -1,4 +1,4 @@
-"""Real Chromium takes a call, and listens to one, in real rooms with the real worker."""
+"""A real browser takes a call, and listens to one, in real rooms with the real worker."""
 
 import os
 from pathlib import Path

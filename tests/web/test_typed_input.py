@@ -7,6 +7,7 @@ import pytest
 from playwright.async_api import expect
 from pydantic import SecretStr
 
+from tests.rig.browsers import second_click
 from tests.rig.console import console_of
 from tests.rig.fixtures import new_agent
 from tests.rig.models import Calls
@@ -30,21 +31,6 @@ class Held:
         if route.request.method != "GET":
             await self.go.wait()
         await route.fallback()
-
-
-async def lose_answers(page, path, times):
-    """The server does what it is asked, and the browser hears nothing of it."""
-    lost = []
-
-    async def lose(route):
-        if route.request.method != "POST" or len(lost) == times:
-            await route.fallback()
-            return
-        lost.append((await route.fetch()).status)
-        await route.abort()
-
-    await page.route(path, lose)
-    return lost
 
 
 @pytest.mark.slow
@@ -126,13 +112,18 @@ async def test_quick_changes_are_all_saved_no_box_is_cleared_and_a_double_click_
         held.go.set()
         await expect(page.get_by_text("7. G")).to_be_visible()
         await expect(box).to_have_value("Hal")
-        steps = (await console.ask("GET", plan))["steps"]
-        assert [step["text"] for step in steps if step["status"] == "completed"] == list("ACDE")
-        assert steps[0]["note"] == "Ask Ruth."
+
+        async def all_ticked():
+            steps = (await console.ask("GET", plan))["steps"]
+            return [step["text"] for step in steps if step["status"] == "completed"] == list("ACDE")
+
+        await eventually(all_ticked)
+        assert (await console.ask("GET", plan))["steps"][0]["note"] == "Ask Ruth."
 
         await page.goto("/calls/screening")
         held.go.clear()
-        await page.get_by_label("End silent calls").dblclick()
+        await page.get_by_label("End silent calls").click()
+        await second_click(page.get_by_label("End silent calls"))
         for _ in range(2):
             await page.get_by_label("End recorded sales calls").click()
         box = page.get_by_label("Add to: Refused numbers")
@@ -147,7 +138,7 @@ async def test_quick_changes_are_all_saved_no_box_is_cleared_and_a_double_click_
             flipped = [name for name in ("end_silent_calls", "end_sales_calls") if now[name] != before[name]]
             return flipped == ["end_silent_calls"] and now["refused"] == ["+1900*", "+1901*"]
 
-        await eventually(all_saved, 20)
+        await eventually(all_saved)
 
         await page.goto(f"/operations/schedules/{schedule['schedule']['id']}")
         sent = []
@@ -155,8 +146,7 @@ async def test_quick_changes_are_all_saved_no_box_is_cleared_and_a_double_click_
         await button(page, "Pause").click()
         await expect(button(page, "Resume")).not_to_have_attribute("aria-disabled", "true")
         # The second click of a double click, which comes after the server has answered the first.
-        await page.mouse.down(click_count=2)
-        await page.mouse.up(click_count=2)
+        await second_click(button(page, "Resume"))
         await button(page, "Run now").click()
         await page.wait_for_url("**/runs/*")
         assert [re.search(r"/(\w+)(\?|$)", url)[1] for url in sent] == ["pause", "run"]
@@ -166,14 +156,14 @@ async def test_quick_changes_are_all_saved_no_box_is_cleared_and_a_double_click_
 async def test_a_message_and_a_run_whose_answers_are_lost_are_done_once(console):
     async with console.page("/operations/chat") as page:
         message, log = page.get_by_label("Message", exact=True), page.get_by_role("log")
-        lost = await lose_answers(page, "**/chats", 1)
+        lost = console.network.lose_answers("/chats", 1)
         await message.press_sequentially("One.\nTwo.\nThr")
         await expect(log).to_contain_text("Two.")
         await expect(message).to_have_value("Thr")
         await expect(page.get_by_role("alert")).to_have_count(0)
         assert lost == [201]
 
-        await lose_answers(page, "**/messages", 3)
+        console.network.lose_answers("/messages", 3)
         await page.keyboard.type("ee.\n")
         await expect(page.get_by_role("alert")).to_contain_text("this may have been done")
         await page.reload()
@@ -182,7 +172,7 @@ async def test_a_message_and_a_run_whose_answers_are_lost_are_done_once(console)
             await message.press("Enter")
 
         await page.goto("/operations/runs")
-        await lose_answers(page, "**/runs", 1)
+        console.network.lose_answers("/runs", 1)
         await button(page, "Start a task").first.click()
         await page.get_by_label("What to do").fill("Four.")
         await button(page, "Start").click()
@@ -200,7 +190,7 @@ async def test_a_call_whose_answer_is_lost_is_placed_once_though_the_page_is_rel
     async with console_of(work.database.url, settings, work.agent) as console:
         await console.ask("POST", "/agents/{agent}/lines", {"number": "+12025550100"})
         async with console.page("/calls/conversations") as page:
-            lost = await lose_answers(page, "**/calls", 3)
+            lost = console.network.lose_answers("/calls", 3)
             await button(page, "Place a call").first.click()
             await page.get_by_label("Contact or number").fill("+12025550143")
             await page.get_by_label("What the call is for").fill("Book a table.")
