@@ -1,6 +1,8 @@
 """A few of the seeded calls of `make chaos`, on the product as it is and on one that is broken on purpose."""
 
+import asyncio
 import json
+import socket
 import subprocess
 import sys
 from collections import Counter
@@ -8,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.chaos.seeded import checks
+from benchmarks.chaos.seeded import checks, jobs
 from benchmarks.chaos.seeded.plan import Trouble, plan_of
 
 
@@ -60,6 +62,24 @@ def test_a_call_that_gets_nowhere_without_a_fault_stays_open_or_cannot_be_played
     )
 
     assert len(list(checks.unfinished(call, SimpleNamespace(open_sessions={call.plan.caller_id})))) == 3
+
+
+async def test_a_job_that_is_killed_while_it_connects_loses_its_socket(clock):
+    loop, job = asyncio.get_running_loop(), SimpleNamespace(dead=False, tasks=set())
+
+    async def connect():
+        jobs.JOB.set(job)
+        job.dead = True
+        await loop.sock_connect(client, server.getsockname())
+
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.socket() as client:
+        client.setblocking(False)
+        with jobs.kept_apart({}, clock):
+            connecting = asyncio.create_task(connect())
+            await asyncio.sleep(0.01)
+        # An open one would be ready at each turn of the loop, and the clock would never jump again.
+        assert client.fileno() == -1
+        connecting.cancel()
 
 
 def test_a_seed_always_has_the_same_plan_and_each_fault_meets_each_move():

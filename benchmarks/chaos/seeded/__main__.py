@@ -79,9 +79,12 @@ async def _make_template(cluster, processes):
     cluster.url = await postgres.database_url(cluster.home.settings)
 
 
-def _play(cluster, given, seeds):
+def _leave_signals_to_the_parent():
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _play(cluster, given, seeds):
     if given.sabotage:
         sabotage()
     name = f"seeds_{seeds[0]}"
@@ -106,7 +109,9 @@ def _results(folder, given, seeds):
         for module in _PRELOADED:
             importlib.import_module(module)
         batches = [seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH)]
-        with multiprocessing.get_context("fork").Pool(given.processes, maxtasksperchild=1) as pool:
+        with multiprocessing.get_context("fork").Pool(
+            given.processes, _leave_signals_to_the_parent, maxtasksperchild=1
+        ) as pool:
             for name, results in pool.imap_unordered(partial(_play, cluster, given), batches):
                 yield results
                 if not given.keep:

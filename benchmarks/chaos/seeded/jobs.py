@@ -113,6 +113,10 @@ def _unless_dead(run):
             run(handle)
         elif isinstance(transport := getattr(handle._callback, "__self__", None), asyncio.Transport):
             transport.abort()
+        elif handle._callback == handle._loop._sock_connect_cb:
+            _, connecting, _ = handle._args
+            handle._loop.remove_writer(connecting)
+            connecting.close()
 
     return running
 
