@@ -8,10 +8,9 @@ from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field, computed_field
 
-from knowledge import accounts, notices, sessions
+from knowledge import notices, sessions
 from knowledge.bookings import BookingChange
 from knowledge.database import Scope
-from knowledge.erasures import marks
 from knowledge.giving_way import giving_way
 from knowledge.lines import Line
 from knowledge.sessions import EndReason, Session
@@ -368,8 +367,7 @@ async def erase(scope: Scope, *, session_id: UUID | None = None, number: str | N
         erased = await scope.records("calls.erase", session_id, number)
         await scope.run("bookings.erase", session_id, number)
         if number:
-            account_id = (await accounts.current(scope)).id
-            await scope.run("erasures.note_number", marks.of_person(account_id, [number], []))
+            await scope.run("erasures.note_number", number)
         return len(erased)
 
     return await giving_way(scope, attempt)

@@ -5,7 +5,10 @@ SELECT set_config('voice_agent.erasing', 'on', true)
 SELECT log_person_erased($1)
 
 -- name: note_number
-SELECT log_number_erased($1)
+-- A number's mark, as knowledge/erasures/marks.py makes it.
+SELECT log_number_erased(
+    ARRAY[left(encode(sha256(convert_to(current_account() || ' ' || right($1, 7), 'UTF8')), 'hex'), 5)]
+)
 
 -- name: note_server_key
 SELECT log_server_key_revoked($1, $2)
