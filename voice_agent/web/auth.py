@@ -19,6 +19,11 @@ _REMEMBERED = 10_000
 # A browser's tabs share one cookie, so each says whom it shows. A link or a stream cannot send the header.
 FOR_MEMBER_HEADER = "Voice-Agent-Member"
 FOR_MEMBER = "for_member"
+# A browser sends a cookie to every port of its host. So the page makes a key, keeps it where only its own origin can
+# read it, and signs in with that. The cookie then ends in this mark, and is worth nothing without the key.
+BROWSER_KEY_HEADER = "Voice-Agent-Browser"
+BROWSER_KEY = "browser"
+NEEDS_KEY = "."
 
 
 class Rates:
@@ -80,10 +85,16 @@ def check_origin(request: web.Request, *, needed: bool) -> None:
 async def credential_of(request: web.Request) -> Credential | None:
     if "Authorization" in request.headers:
         scheme, _, secret = request.headers["Authorization"].partition(" ")
-        kind, secret = Kind.TOKEN, secret.strip() if scheme.lower() == "bearer" else ""
-    else:
-        kind, secret = Kind.BROWSER, request.cookies.get(request.app[COOKIE], "")
-    return await credentials.check(request.app[DATABASE], kind, secret)
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        return await credentials.check(request.app[DATABASE], Kind.TOKEN, secret)
+    secret, marked, _ = request.cookies.get(request.app[COOKIE], "").partition(NEEDS_KEY)
+    key = browser_key(request) if marked else ""
+    return await credentials.check(request.app[DATABASE], Kind.BROWSER, secret, key)
+
+
+def browser_key(request: web.Request) -> str:
+    key = request.headers.get(BROWSER_KEY_HEADER) or request.query.get(BROWSER_KEY, "")
+    return key if key.isascii() else ""
 
 
 async def admit(request: web.Request) -> Credential:

@@ -105,7 +105,7 @@ def _query(request: web.Request, model: type[BaseModel]) -> dict[str, Any]:
     return {
         name: request.query.getall(name) if name in lists else value
         for name, value in request.query.items()
-        if name != auth.FOR_MEMBER
+        if name not in (auth.FOR_MEMBER, auth.BROWSER_KEY)
     }
 
 

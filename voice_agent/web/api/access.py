@@ -71,9 +71,10 @@ async def sign_in(ctx: RequestContext, body: SignIn) -> None:
     browser = next((name for mark, name in _BROWSERS.items() if mark in said), "A browser")
     system = re.search("Android|iPhone|iPad|Windows|Mac|Linux", said)
     name = f"{browser} on {system[0]}" if system else browser
-    if not (issued := await credentials.sign_in(ctx.database, body.link, name, ctx.settings.sign_in_seconds)):
+    key, seconds = auth.browser_key(ctx.request), ctx.settings.sign_in_seconds
+    if not (issued := await credentials.sign_in(ctx.database, body.link, name, seconds, key)):
         raise auth.auth_failure(ctx.request, "This link has been used, or has expired.")
-    ctx.cookies[ctx.request.app[auth.COOKIE]] = issued.secret
+    ctx.cookies[ctx.request.app[auth.COOKIE]] = issued.secret + (auth.NEEDS_KEY if key else "")
     ctx.signed_in, ctx.subject = issued.credential, name
 
 

@@ -80,7 +80,12 @@ function SignedIn({ me }: { me: Schemas["Me"] }) {
   const go = (path: string) => void router.navigate(path);
   return (
     <ConsoleContext value={{ me, agent, agentIsGone, choose, go, banners, listened, listen, called, callBack }}>
-      <div className="contents" onClickCapture={nameMemberInLink} onContextMenuCapture={nameMemberInLink}>
+      <div
+        className="contents"
+        onClickCapture={nameMemberInLink}
+        onAuxClickCapture={nameMemberInLink}
+        onContextMenuCapture={nameMemberInLink}
+      >
         <RouterProvider key={inAddress} router={router} />
       </div>
       {createPortal(
