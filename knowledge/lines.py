@@ -29,6 +29,8 @@ class Trunk(BaseModel, frozen=True):
     username: str | None = None
     inbound_username: str | None = None
     allowed_addresses: tuple[str, ...] = ()
+    # Whether `address` came through the API.
+    public_only: bool = False
 
 
 class Registration(BaseModel, frozen=True):

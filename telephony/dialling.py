@@ -13,8 +13,10 @@ from knowledge.database import Database, DatabaseAwayError
 from knowledge.line_states import NO_GATEWAY, Status
 from knowledge.sessions import EndReason
 from policy.errors import RefusedError, VoiceAgentError
+from policy.public_addresses import objection
 from telephony import trunks
 from telephony.leg import Leg, NotAnswered
+from telephony.sip_probe import host_of
 from telephony.trunks import SipApi
 
 # For a gateway to take a request. It looks several times a second.
@@ -22,6 +24,7 @@ _TAKE_SECONDS = 5
 # For it to have joined the room. No telephone begins to ring later than this.
 _DIAL_SECONDS = 15
 _STOP_SECONDS = 3
+_LOOKUP_SECONDS = 5
 _NOT_TAKEN = "No gateway placed the call. Run `voice-agent line check`."
 
 
@@ -65,12 +68,26 @@ async def _through_trunk(
             raise RefusedError(
                 "A trunk rings a sip: address only at its own host.", "Give a telephone number in its place."
             )
+    if leg.line.options.trunk.public_only:
+        await _refuse_if_private(host_of(leg.line.options.trunk))
     try:
         trunk_id = await trunks.outbound_trunk(sip_client, database, leg.line)
     except api.TwirpError:
         return NotAnswered(EndReason.TRUNK_FAILURE, "LiveKit does not list its trunks.")
     dialled()
     return await leg.dial(trunk_id, target, ring_seconds, sip_client.call_seconds)
+
+
+async def _refuse_if_private(host: str) -> None:
+    """Its name may lead elsewhere than when it was saved. One with only SRV records does not resolve here."""
+    with contextlib.suppress(OSError):
+        async with asyncio.timeout(_LOOKUP_SECONDS):
+            found = await asyncio.get_running_loop().getaddrinfo(host, None)
+        if kind := next(filter(None, (objection(str(address[0])) for *_, address in found)), None):
+            raise RefusedError(
+                f"The trunk's address leads to {kind}, and what is given through the API may reach only public ones.",
+                "Give it another address.",
+            )
 
 
 async def _through_request(

@@ -16,13 +16,16 @@ _LOOKUP_SECONDS = 5
 
 
 def with_reach(before: Options, after: Options, *, operator: bool, own_account: bool) -> Options:
-    """A new address may lead as far as whoever gave it may. The gateway checks that on each connection."""
+    """A new address may lead as far as whoever gave it may. That is checked on each connection."""
     if (new := after.registration) and not same_server(before.registration, new):
         reach = {"public_only": not operator, "home_network": own_account and not operator}
         return after.model_copy(update={"registration": new.model_copy(update=reach)})
     if after.carrier and _has_new_url(before, after):
         carrier = after.carrier.model_copy(update={"public_only": not operator})
         return after.model_copy(update={"carrier": carrier})
+    if after.trunk and after.trunk.address not in (None, "", (before.trunk or Trunk()).address):
+        trunk = after.trunk.model_copy(update={"public_only": not operator})
+        return after.model_copy(update={"trunk": trunk})
     return after
 
 
