@@ -91,6 +91,10 @@ class Settings(BaseSettings):
     """A worker takes no call that would make its machine's or container's processors busier than this.
     With `off` it does not look at them.
     """
+    session_memory_mb: Count = 2048
+    """A call or voice session whose process grows beyond this is ended as `lost`, within about five seconds.
+    A call usually takes about 100 MB.
+    """
     local_sessions: Count | None = None
     """How many of a worker's sessions may use the local chat model or recogniser. The default is one for
     every four cores, and at least 2.
