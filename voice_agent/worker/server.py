@@ -68,6 +68,8 @@ class Worker:
             num_idle_processes=1,
             initialize_process_timeout=120,
             shutdown_process_timeout=30,
+            # The only bound on what a provider's native library reads, such as Azure's recogniser.
+            job_memory_limit_mb=settings.session_memory_mb,
             max_retry=sys.maxsize,
             setup_fnc=partial(job.prepare, settings.with_database(database.url)),
             preload_modules=[*(f"livekit.plugins.{name}" for name in plugins), "voice_agent.worker.preload"],
