@@ -16,11 +16,11 @@ NO_NAME = None
 # The route that creates a thing: the route and the field that rename it, and the route that removes it.
 THINGS = {
     "add_agent": ("change_agent name", "remove_agent"),
-    "add_booking": (NO_NAME, "erase_booking"),
+    "add_booking": ("rename_booking name", "erase_booking"),
     "add_calendar": ("rename_calendar name", "remove_calendar"),
     "add_contact": ("change_contact name", "remove_contact"),
     "add_destination": ("change_destination name", "remove_destination"),
-    "add_line": (NO_NAME, "remove_line"),
+    "add_line": ("change_line name", "remove_line"),
     "add_memory": ("correct_memory text", "delete_memory"),
     "add_plan": ("change_plan text", "delete_plan"),
     "add_reference_document": ("change_reference_document title", "remove_reference_document"),
@@ -28,16 +28,16 @@ THINGS = {
     "add_server": ("change_server name", "remove_server"),
     "add_skill": ("change_skill name", "delete_skill"),
     "answer_question": ("change_reference_document title", "remove_reference_document"),
-    "begin_chat": (NO_NAME, "delete_chat"),
+    "begin_chat": ("rename_chat name", "delete_chat"),
     "create_sign_in_link": ("rename_token name", "revoke_token"),
     "create_token": ("rename_token name", "revoke_token"),
     "import_openapi": ("change_http_service name", "remove_http_service"),
     "invite_member": ("change_member name", "remove_member"),
     "invite_member_again": ("rename_token name", "revoke_token"),
     "open_playground_room": (NO_NAME, "delete_conversation"),
-    "put_http_tool": ("change_http_service name", "remove_http_service"),
+    "put_http_tool": ("rename_http_tool name", "remove_http_tool"),
     "replace_calendar_feed": (NO_NAME, "remove_calendar_feed"),
-    "start_call_list": (NO_NAME, "remove_call_list"),
+    "start_call_list": ("rename_call_list name", "remove_call_list"),
     # That a call or a run took place stays on record, and its words can be erased.
     **dict.fromkeys(
         ("place_call", "call_back", "have_agent_call_back", "open_playground_call"), (NO_NAME, "erase_call")
