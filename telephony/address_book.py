@@ -17,7 +17,7 @@ class Merged(NamedTuple):
     added: int
     extended: int
     unchanged: int
-    # About the numbers that have become shared.
+    # About the numbers that have become shared, and the notes that were too long.
     remarks: list[str]
 
 
@@ -75,6 +75,10 @@ async def merge(scope: Scope, cards: Sequence[Card]) -> Merged:
     remarks = []
     for card in cards:
         name, note = _name(card), card.note[: contacts.NOTE_CHARACTERS]
+        if note != card.note:
+            remarks.append(
+                f"Line {card.line}: {name}'s note is longer than the {len(note)} characters that are kept."
+            )
         known = {holder: called for number in card.numbers for holder, called in holders[number].items()}
         same = _same_person(name, known, in_file)
         new = [number for number in card.numbers if same not in holders[number]]

@@ -54,6 +54,16 @@ async def test_both_are_imported_once_and_the_owner_is_told(phone):
     assert first.remarks == [f"Line 3: Bob Lee shares {ANN} with Ann Lee."]
 
 
+async def test_the_owner_is_told_whose_note_was_too_long(phone):
+    cards = contact_files.read(
+        f"Name,Phone,Notes\nAnn,{ANN},{'a' * 200}\nBob,{MOBILE},{'b' * 201}\n", None
+    ).cards
+    async with phone.scope() as scope:
+        merged = await address_book.merge(scope, cards)
+
+    assert merged.remarks == ["Line 3: Bob's note is longer than the 200 characters that are kept."]
+
+
 async def test_a_longer_form_of_a_stored_name_is_the_same_contact(phone):
     await phone.add_contact("Ann")
     await imported(phone)
