@@ -51,6 +51,7 @@ class ForkServer:
             await self._process.wait()
 
     async def _spawn(self) -> socket.socket:
+        command = sys.executable, "-P", "-m", _MODULE, self._log_level
         ours, theirs = socket.socketpair()
         ours.setblocking(False)
         with contextlib.ExitStack() as unless_ready:
@@ -58,7 +59,7 @@ class ForkServer:
             with theirs:
                 # In a group of its own, so that Ctrl-C reaches the gateway alone, which hangs up in order.
                 self._process = await asyncio.create_subprocess_exec(
-                    sys.executable, "-P", "-m", _MODULE, self._log_level, stdin=theirs, process_group=0
+                    *command, stdin=theirs.fileno(), process_group=0
                 )
             if not await asyncio.get_running_loop().sock_recv(ours, 1):
                 raise UnavailableError("The gateway cannot start its calls' processes.", "See its log.")
