@@ -71,7 +71,7 @@ async def second_click(control):
     if BROWSER == "Firefox":
         box = await control.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        # It counts real clicks by its own clock.
+        # It counts no double click across commands, and Playwright sends each press as one.
         await control.dispatch_event("click", {"detail": 2, "clientX": x, "clientY": y})
     else:
         await control.page.mouse.down(click_count=2)

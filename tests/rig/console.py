@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from knowledge import credentials
 from knowledge.database import Database
 from tests.rig.browsers import WAYS, browser_context
-from tests.rig.network import Network
+from tests.rig.poor_connection import PoorConnection
 from tests.rig.runs import Work
 from voice_agent.web import server
 from voice_agent.web.links import sign_in_link
@@ -19,6 +19,8 @@ from voice_agent.web.links import sign_in_link
 HOSTILE = '<img src=x onerror="document.title=1"> **bold** =1+1'
 # A bound on a failing test.
 _WAIT_MS = 60_000
+# The hash of a style that Playwright adds for a screenshot, which Firefox refuses as it would the page's own.
+_SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA="
 expect.set_options(timeout=_WAIT_MS)
 
 
@@ -71,9 +73,7 @@ class Console(Work):
             context.set_default_timeout(_WAIT_MS)
             page = await context.new_page()
             page.on("pageerror", lambda error: faults.append(str(error)))
-            page.on(
-                "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
-            )
+            page.on("console", lambda said: _was_blocked(said.text) and faults.append(said.text))
             await page.goto(link or await self.link())
             if not link:
                 await page.wait_for_url(re.compile("/(?:inbox|setup)$"))
@@ -81,6 +81,10 @@ class Console(Work):
                     await page.goto(path or "/playground")
             yield page
         assert faults == []
+
+
+def _was_blocked(said):
+    return re.search("Content.Security.Policy|settings blocked", said) and _SCREENSHOT_STYLE not in said
 
 
 async def sidebar(page):
@@ -114,7 +118,7 @@ async def _serving(database, settings, network, application=server.application):
 
 @contextlib.asynccontextmanager
 async def console_of(url, settings, agent):
-    network = Network(slow="delay" in WAYS)
+    network = PoorConnection(slow="delay" in WAYS)
     async with (
         Database(url, server.CONNECTIONS) as database,
         _serving(database, settings, network) as port,

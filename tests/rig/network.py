@@ -1,46 +1,95 @@
-"""A poor network between a browser and the console.
+"""Network namespaces for tests: machines with a loopback of their own and no way out, and cables between them."""
 
-It is made in the server, because a browser whose requests are intercepted turns its cache off.
+import contextlib
+import os
+import shlex
+import socket
+import subprocess
+import sys
+
+# Holds the namespace, and makes sockets in it for the test, which stays outside.
+HOLDER = """
+import socket
+test = socket.socket(fileno=0)
+test.send(b".")
+while kind := test.recv(1):
+    with socket.socket(type=kind[0]) as made:
+        socket.send_fds(test, [b"."], [made.fileno()])
 """
 
-import asyncio
 
-from aiohttp import web
+class Machine:
+    # What goes before a command that is to run there.
+    enter = ()
 
-_DELAY_SECONDS = 0.2
+    def socket(self, kind=socket.SOCK_DGRAM):
+        return socket.socket(type=kind)
+
+    def program(self, path, folder):
+        """A program of the same name that runs this one there."""
+        folder.mkdir(parents=True, exist_ok=True)
+        (wrapper := folder / "voice-agent-sip").write_text(
+            f"#!/bin/sh\nexec {shlex.join([*self.enter, str(path)])}\n"
+        )
+        wrapper.chmod(0o755)
+        return wrapper
+
+    def free_sip_port(self, host):
+        """Free for UDP and TCP, with the next one free for TLS."""
+        while True:
+            with (
+                self.socket(socket.SOCK_STREAM) as tcp,
+                self.socket(socket.SOCK_STREAM) as tls,
+                self.socket() as udp,
+            ):
+                tcp.bind((host, 0))
+                port = tcp.getsockname()[1]
+                with contextlib.suppress(OSError):
+                    udp.bind((host, port))
+                    tls.bind((host, port + 1))
+                    return port
 
 
-class Network:
-    def __init__(self, slow):
-        self._slow, self._losses = slow, {}
-
-    def lose_answers(self, ending, times):
-        """The server does what a POST to such a path asks, and its answer breaks off. Returns their statuses."""
-        self._losses[ending] = times, (lost := [])
-        return lost
-
-    @web.middleware
-    async def middleware(self, request, handler):
-        if not request.headers.get("User-Agent", "").startswith("Mozilla/"):
-            return await handler(request)
-        if self._slow and request.method == "GET":
-            await asyncio.sleep(_DELAY_SECONDS)
-        response = await handler(request)
-        # A change is answered late and not read late: aiohttp drops the body of one whose page has closed.
-        if self._slow and request.method != "GET":
-            await asyncio.sleep(_DELAY_SECONDS)
-        for ending, (times, lost) in self._losses.items():
-            if request.method == "POST" and request.path.endswith(ending) and len(lost) < times:
-                lost.append(response.status)
-                return await _broken_off(request, response)
-        return response
+THIS_MACHINE = Machine()
 
 
-async def _broken_off(request, response):
-    """After its first byte, since a browser would itself repeat a request that got no answer at all."""
-    part = web.StreamResponse(status=response.status, headers=response.headers)
-    part.content_length = len(response.body)
-    await part.prepare(request)
-    await part.write(response.body[:1])
-    part.force_close()
-    return part
+class Network(Machine):
+    """Without root, those that are to be joined by a cable are made `beside` the first."""
+
+    def __init__(self, beside=None):
+        self._beside = beside
+
+    def __enter__(self):
+        rootless = os.geteuid() != 0
+        outer = self._beside.enter if self._beside else ()
+        user = ["--user", "--map-root-user"] if rootless and not outer else []
+        self._link, theirs = socket.socketpair()
+        with theirs:
+            command = [*outer, "unshare", *user, "--net", "--mount", sys.executable, "-ISc", HOLDER]
+            self._holder = subprocess.Popen(command, stdin=theirs)
+        if not self._link.recv(1):
+            raise PermissionError("These tests need network namespaces: see `unshare --net --map-root-user`.")
+        user = ["--user", "--preserve-credentials"] if rootless else []
+        self.enter = ("nsenter", f"--target={self._holder.pid}", *user, "--net", "--mount", "--wd=.")
+        self.run("ip link set lo up")
+        return self
+
+    def __exit__(self, *_):
+        self._link.close()
+        self._holder.wait()
+
+    def socket(self, kind=socket.SOCK_DGRAM):
+        self._link.send(bytes([kind]))
+        return socket.socket(fileno=socket.recv_fds(self._link, 1, 1)[1][0])
+
+    def run(self, script):
+        script = f'PATH="$PATH:/usr/sbin:/sbin"\n{script}'
+        return subprocess.run(
+            [*self.enter, "sh", "-euc", script], check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
+
+    def cable(self, name, address, other, other_address):
+        """Both ends have this name."""
+        self.run(f"ip link add {name} type veth peer name {name} netns {other._holder.pid}")
+        for network, own in ((self, address), (other, other_address)):
+            network.run(f"ip address add {own} dev {name}; ip link set {name} up")
