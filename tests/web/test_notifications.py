@@ -23,6 +23,11 @@ async def test_a_destination_a_cap_and_a_price_are_set_in_the_console(console, i
         await expect(page.get_by_text("Digest at 18:00")).to_be_visible()
 
         await page.get_by_role("link", name="Cost").click()
+        month = page.get_by_label("Month", exact=True)
+        await month.clear()
+        await expect(month).to_have_value("")
+        # Firefox has a plain box here, and what is no month must not replace the page with an error.
+        await month.press_sequentially("2026-13")
         await page.get_by_label("Cap in US dollars").fill("25")
         await page.get_by_role("button", name="Save").click()
         await expect(page.get_by_text("of 25")).to_be_visible()

@@ -6,9 +6,10 @@ import { useRecordEdits } from "../../shared/recordForms";
 import { Prices, SetPrice } from "./Prices";
 
 export function Cost() {
-  const [month, setMonth] = useState("");
+  const [month, setMonth] = useState<string>();
   const [pricing, setPricing] = useState<string>();
-  const query = { month: /^\d{4}-\d\d$/.test(month) ? month : undefined };
+  // Firefox has no picker for a month, and hands over whatever is typed.
+  const query = { month: /^20\d\d-(0[1-9]|1[0-2])$/.test(month ?? "") ? month : undefined };
   const spent = useRead(["cost", query.month], () => api.GET("/api/cost", { params: { query } }), { keep: true });
   return (
     <Loaded query={spent}>
@@ -22,7 +23,8 @@ export function Cost() {
                 <input
                   type="month"
                   aria-label="Month"
-                  value={month || shown.month}
+                  placeholder={shown.month}
+                  value={month ?? shown.month}
                   onChange={(event) => setMonth(event.target.value)}
                 />
               }
