@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useEffect } from "react";
-import { NavLink, useLocation } from "react-router";
+import { NavLink } from "react-router";
 
 export interface Tab {
   to: string;
@@ -19,12 +19,6 @@ export function Page({ title, about, tabs, actions, children }: PageProps) {
   useEffect(() => {
     document.title = `${title} · voice-agent`;
   }, [title]);
-  const { pathname } = useLocation();
-  // At a phone's width the open tab may be beyond the edge.
-  useEffect(() => {
-    const open = document.querySelector<HTMLElement>(".tabs .active");
-    open?.parentElement?.scrollTo({ left: open.offsetLeft - 80 });
-  }, [pathname]);
   return (
     <div className="page">
       <header>
