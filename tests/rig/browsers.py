@@ -66,6 +66,11 @@ async def downloaded(control):
     return (await (await saving.value).path()).read_bytes()
 
 
+async def tap(control):
+    # In Firefox, Playwright's tap does nothing.
+    await (control.click() if BROWSER == "Firefox" else control.tap())
+
+
 async def second_click(control):
     """The second half of a double click, however long ago the first was."""
     if BROWSER == "Firefox":

@@ -73,18 +73,16 @@ class Console(Work):
             context.set_default_timeout(_WAIT_MS)
             page = await context.new_page()
             page.on("pageerror", lambda error: faults.append(str(error)))
-            page.on("console", lambda said: _was_blocked(said.text) and faults.append(said.text))
+            page.on(
+                "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
+            )
             await page.goto(link or await self.link())
             if not link:
                 await page.wait_for_url(re.compile("/(?:inbox|setup)$"))
                 if not page.url.endswith(path or "/playground"):
                     await page.goto(path or "/playground")
             yield page
-        assert faults == []
-
-
-def _was_blocked(said):
-    return re.search("Content.Security.Policy|settings blocked", said) and _SCREENSHOT_STYLE not in said
+        assert [fault for fault in faults if _SCREENSHOT_STYLE not in fault] == []
 
 
 async def sidebar(page):

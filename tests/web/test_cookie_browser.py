@@ -4,6 +4,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from tests.rig.browsers import downloaded
+
 pytestmark = pytest.mark.slow
 
 
@@ -17,9 +19,7 @@ async def test_the_cookie_that_another_port_is_sent_signs_nobody_in(console):
     other = web.Application()
     other.router.add_get("/api/anything", note)
     async with console.page("/calls/contacts") as page, TestServer(other, host="127.0.0.1") as server:
-        async with page.expect_download() as download:
-            await page.get_by_label("Export as CSV").click()
-        assert await (await download.value).failure() is None
+        assert b"name" in (await downloaded(page.get_by_label("Export as CSV"))).lower()
         await page.goto(str(server.make_url("/api/anything")))
         [cookie] = sent
 

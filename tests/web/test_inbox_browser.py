@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from knowledge import credentials, inbox, lines
+from tests.rig.browsers import tap
 from tests.rig.call_backs import left_message, staff_of
 from tests.rig.console import HOSTILE, console_of, sidebar
 from tests.rig.phone import phone_of, unused_number
@@ -29,6 +30,8 @@ TOO_SMALL = """() => [...document.querySelectorAll('button, select, .button, .na
     .filter(e => e.checkVisibility() && Math.min(e.offsetWidth, e.offsetHeight) < 44).map(e => e.outerHTML)"""
 BLOCK_MICROPHONE = """() => { navigator.mediaDevices.getUserMedia = () =>
     Promise.reject(new DOMException("Permission denied", "NotAllowedError")) }"""
+POST_STATUS = """async path =>
+    (await fetch(path, {method: "POST", headers: {"Voice-Agent-Browser": localStorage["browser-key"]}})).status"""
 
 
 def button(page, name):
@@ -72,17 +75,17 @@ async def test_a_staff_member_signs_in_at_a_phones_width_rings_one_back_and_mark
         refused, banner = refusals_of(page), page.get_by_role("region", name="Call back")
         history = page.get_by_role("list", name="History")
         await page.evaluate(f"() => {{ {NOTE_CONNECTIONS}{RAW_MICROPHONE} }}")
-        await button(page, "Sign in").tap()
+        await tap(button(page, "Sign in"))
         await expect(page.get_by_text("Nothing to do")).to_be_visible()
         await phone.add_contact()
         async with phone.scope() as scope:
             item = await left_message(scope, phone.line)
-        await rows_of(page).get_by_role("link").tap()
+        await tap(rows_of(page).get_by_role("link"))
 
-        await button(page, "Call back").tap()
+        await tap(button(page, "Call back"))
         await phone.answer(FarEnd.BUSY)
         await expect(banner).to_contain_text("Ann was not reachedThe number was busy.")
-        await button(page, "Call back").tap()
+        await tap(button(page, "Call back"))
         await expect(banner).to_contain_text("Ringing Ann")
         await fits_a_thumb(page, "inbox-ringing")
         await phone.answer()
@@ -90,13 +93,13 @@ async def test_a_staff_member_signs_in_at_a_phones_width_rings_one_back_and_mark
         await hears_the_caller(page, phone)
         await eventually(lambda: owner_is_heard(phone))
         await fits_a_thumb(page, "inbox-talking")
-        await button(page, "End call").tap()
+        await tap(button(page, "End call"))
         stored = await phone.dropped()
         await expect(history).to_contain_text(re.compile(r"Sam called backAnswered, 0:\d\d.*was busy"))
-        await button(page, "Done").tap()
+        await tap(button(page, "Done"))
         await expect(history).to_contain_text("Sam marked it as done")
         await fits_a_thumb(page, "inbox-done")
-        await page.get_by_role("link", name="All items").tap()
+        await tap(page.get_by_role("link", name="All items"))
         await expect(page.get_by_text("Nothing to do")).to_be_visible()
 
         async with phone.scope() as scope:
@@ -122,31 +125,30 @@ async def test_staff_get_the_inbox_and_the_calendar_of_their_line_and_are_told_w
 
     async with console.page(link=await invitation(console, line), phone=True) as page:
         refused, banner = refusals_of(page), page.get_by_role("region", name="Call back")
-        await button(page, "Sign in").tap()
+        await tap(button(page, "Sign in"))
         await expect(rows_of(page)).to_contain_text(["about the invoice", HOSTILE])
         await expect(rows_of(page)).to_have_count(2)
         await fits_a_thumb(page, "inbox-staff")
 
-        await rows_of(page).get_by_role("button").tap()
+        await tap(rows_of(page).get_by_role("button"))
         await expect(banner).to_contain_text("only takes calls")
         await expect(banner.get_by_role("link", name="Dial")).to_have_attribute("href", "tel:+12025550143")
         await page.evaluate(BLOCK_MICROPHONE)
-        await rows_of(page).get_by_role("button").tap()
+        await tap(rows_of(page).get_by_role("button"))
         await expect(banner).to_contain_text("The microphone is blocked. Nothing was dialled.")
         await fits_a_thumb(page, "inbox-refused")
-        await page.get_by_role("link", name="Withheld number").tap()
+        await tap(page.get_by_role("link", name="Withheld number"))
         await expect(page.get_by_text("cannot be called back")).to_be_visible()
         await expect(button(page, "Call back")).to_have_count(0)
 
         areas = (await sidebar(page)).get_by_role("navigation", name="Main").get_by_role("link")
         await expect(areas).to_have_text([re.compile(r"Inbox\s*2"), "Calendar"])
-        await areas.last.tap()
+        await tap(areas.last)
         await expect(button(page, "Add a booking")).to_be_visible()
         await page.goto("/settings/keys")
         await expect(page.get_by_text("There is no such page")).to_be_visible()
         assert refused == []
-        ring = f"async () => (await fetch('/api/inbox/{not_theirs.id}/call', {{method: 'POST'}})).status"
-        assert await page.evaluate(ring) == 404
+        assert await page.evaluate(POST_STATUS, f"/api/inbox/{not_theirs.id}/call") == 404
 
 
 @pytest.mark.slow

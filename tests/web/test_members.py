@@ -213,7 +213,7 @@ async def test_an_owner_invites_changes_and_removes_a_colleague_in_the_console(c
         await expect(theirs.get_by_text("Please ring me back.")).to_be_visible()
 
         await row.get_by_role("button", name="Change").click()
-        await page.get_by_role("switch", name=line.number).click()
+        await page.get_by_role("switch", name=line.number[-4:]).click()
         await page.get_by_role("button", name="Save").click()
         await expect(row).to_contain_text("Signed inStaff · No line")
         await expect(theirs.get_by_text("Please ring me back.")).to_have_count(0)
