@@ -36,9 +36,10 @@ test-rooms:
 
 test-others:
 	nice -n 5 $(BIN)/pytest -m "not (rooms or local_models)" -n 2 --dist worksteal
+	BROWSE_WITH=firefox,phone,delay nice -n 5 $(BIN)/pytest -m "browser and not rooms" tests/web -n 2 --dist worksteal
 
-# `make test` runs these at a desktop's width and without delay.
-BROWSERS ?= phone delay
+# In rooms, Firefox needs a sound device, so `make test` leaves those tests to Chromium.
+BROWSERS ?= firefox phone,delay
 test-browsers: setup
 	$(BIN)/python -m tests.provision
 	for way in $(BROWSERS); do BROWSE_WITH=$$way $(BIN)/pytest -m browser tests/web || failed=1; done; test -z "$$failed"

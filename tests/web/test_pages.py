@@ -11,6 +11,8 @@ AREAS = ("playground", "agent", "tools", "knowledge", "calls", "bookings", "oper
 UNNAMED = """() => [...document.querySelectorAll('button, a[href], input:not([type=hidden]), select, textarea')]
     .filter(e => e.checkVisibility() && !(e.textContent.trim() && !e.labels?.length && e.tagName != 'SELECT')
         && !e.ariaLabel && !e.getAttribute('aria-labelledby') && !e.labels?.length).map(e => e.outerHTML)"""
+TABS_OUT_OF_SIGHT = """() => [...document.querySelectorAll('.tabs a')]
+    .filter(e => e.getBoundingClientRect().right > innerWidth).length"""
 
 
 @pytest.mark.slow
@@ -25,9 +27,10 @@ async def test_each_page_loads_names_its_controls_fits_a_phone_and_keeps_text_as
             await expect(page.locator("[aria-busy=true]")).to_have_count(0)
             assert await page.locator(".failure, main img[src=x]").count() == 0, path
             assert await page.evaluate(UNNAMED) == [], path
-            for width, scheme in ((390, "dark"), (1360, "light")):
+            for width, scheme in ((360, "dark"), (1360, "light")):
                 await page.set_viewport_size({"width": width, "height": 860})
                 await page.emulate_media(color_scheme=scheme)
                 if folder:
                     await page.screenshot(path=Path(folder, f"{area}-{number}-{scheme}.png"), full_page=True)
                 assert await page.evaluate("document.documentElement.scrollWidth") <= width, path
+                assert await page.evaluate(TABS_OUT_OF_SIGHT) == 0, path
