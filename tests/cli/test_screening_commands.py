@@ -45,11 +45,9 @@ async def test_the_owner_names_a_number_and_a_pin_and_a_weak_pin_changes_nothing
     assert "only counts" in await home.fails(*adding, stdin="123456\n")
     assert (await home.json("owner-phone", "show"))["numbers"] == []
 
-    assert await home.json(*adding, stdin="481516\n") == {
-        "numbers": ["+491711234567"],
-        "has_pin": True,
-        "wrong_pins_today": 0,
-    }
+    added = await home.json(*adding, stdin="481516\n")
+    assert added.pop("pin_version")
+    assert added == {"numbers": ["+491711234567"], "has_pin": True, "wrong_pins_today": 0}
     assert "not one of your numbers" in await home.fails("owner-phone", "set", "--remove-number", LINE)
     removed = await home.json("owner-phone", "set", "--remove-number", "+491711234567", "--no-pin")
     assert (removed["numbers"], removed["has_pin"]) == ([], False)
