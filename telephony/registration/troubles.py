@@ -77,10 +77,9 @@ def of_registration(reported: Message, registration: Registration) -> Trouble:
             cause = f"The line is not registered, because the name {server} could not be looked up."
             remedy = "Check this machine's network."
         case _, "tls":
-            cause = (
-                f"The line is not registered, because {server} does not speak TLS 1.2 or later on that port."
-            )
-            remedy = "Check the port, which is usually 5061 for TLS."
+            # A server that is stopping breaks off the handshake just as one without TLS does.
+            cause = f"The line is not registered, because {server} does not answer with TLS 1.2 or later."
+            remedy = "Check that it is running, and the port, which is usually 5061 for TLS."
         case _:
             over = registration.transport.upper()
             cause = f"The line is not registered, because {server} does not answer over {over}."

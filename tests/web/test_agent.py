@@ -148,7 +148,9 @@ async def test_the_export_holds_this_account_alone_and_no_key_comes_back(console
     assert archive.read("agents/assistant/note.md") == b"Oat milk\n"
     assert b"very-secret" not in everything
     assert b"neighbour" not in everything
-    assert (await console.ask("GET", "/keys"))["items"] == [{"name": "groq", "source": "stored"}]
+    [key] = (await console.ask("GET", "/keys"))["items"]
+    assert key.pop("updated_at")
+    assert key == {"name": "groq", "source": "stored"}
     assert list(console.settings.home.folder("uploads").iterdir()) == []
 
 

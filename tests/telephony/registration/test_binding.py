@@ -99,7 +99,7 @@ async def test_what_stands_in_the_way_is_named_and_no_password_is_sent_past_it(p
     for registration, words in [
         (registrar.registration("agent", "tls", authority=None), "not signed by an authority"),
         (registrar.registration("agent", "tls", proxy=tls), "is for another name"),
-        (registrar.registration("agent", "tls", port=registrar.port), "does not speak TLS"),
+        (registrar.registration("agent", "tls", port=registrar.port), "does not answer with TLS"),
         (registrar.registration("agent", port=registrar.port + 1), "does not answer over UDP"),
         (registrar.registration("agent", public_only=True), "not at an address that this line may reach"),
         (registrar.registration("agent", public_only=True, home_network=True), "not at an address"),
