@@ -21,7 +21,9 @@ class Browser(Console):
         if not answer.ok:
             return None
         [cookie] = answer.cookies.values()
-        browser = cls(console.database, console.settings, console.agent, console.url, console.http)
+        browser = cls(
+            console.database, console.settings, console.agent, console.url, console.http, console.network
+        )
         browser.token, browser.headers = (
             None,
             {"Cookie": f"{cookie.key}={cookie.value}", "Origin": console.url},

@@ -19,6 +19,7 @@ from tests.rig.phone import ANN, phone_of
 from tests.rig.runs import Work
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
+from voice_agent.language.phrases import ENGLISH
 from voice_agent.services import line_variables
 from voice_agent.services.http_tools import HttpTools, Secret
 from voice_agent.services.line_variables import VariablesChange
@@ -175,6 +176,9 @@ async def test_a_scheduled_call_says_its_variables_which_only_the_schedule_keeps
         work = Work(phone.database, phone.settings, phone.agent)
         async with work.runner():
             await phone.answer()
+            await eventually(lambda: ENGLISH.have_a_moment in phone.heard)
+            await phone.answered()
+            await phone.speak("Yes, go on.")
             await eventually(lambda: any("Hello Quito." in line for line in phone.heard))
             await phone.answered()
             await phone.hang_up()
