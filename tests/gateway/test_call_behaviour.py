@@ -201,7 +201,8 @@ async def test_with_consent_by_key_a_caller_interrupts_keys_digits_leaves_a_mess
     over_the_limit = asyncio.create_task(scene.turned_away(BEN))
 
     before, counting = ann.seconds_of(), " ".join(f"w{number}" for number in range(300))
-    await scene.speak(ann, "Count for me.", counting)
+    # A reply that was begun early may be thrown away, and asked for again.
+    await scene.speak(ann, "Count for me.", *[counting] * 3)
     await eventually(lambda: ann.seconds_of() > before + 0.5)
     await scene.say(ann, "Stop, that is enough.", "As you wish, I will stop.")
     heard = ann.seconds_of() - before
