@@ -1,4 +1,4 @@
--- A restore brings a removed calendar back with its bookings.
+-- A restore brings back a removed inbox note, and a removed calendar with its bookings.
 CREATE OR REPLACE FUNCTION is_undoable(kind text, target text, changed jsonb) RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT current_setting('voice_agent.erasing', true) IS DISTINCT FROM 'on' AND CASE
         WHEN kind = 'deleted' AND target IN (
