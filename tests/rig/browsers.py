@@ -25,6 +25,17 @@ CHROMIUM_FLAGS = (
     *("--disable-gpu", "--disable-software-rasterizer"),
     *("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"),
 )
+_FAULT = "Fault in the page: "
+_REPORT_FAULTS = f"""{{
+    const report = (what) => console.error(`{_FAULT}${{what}}`);
+    // One without an error is the browser's remark, as on a ResizeObserver that has to run again.
+    addEventListener("error", ({{error}}) => error && report(error));
+    addEventListener("unhandledrejection", ({{reason}}) => report(reason));
+    addEventListener("securitypolicyviolation", ({{blockedURI, sourceFile}}) => {{
+        // Firefox also refuses the style that Playwright's own script adds for a screenshot.
+        if (blockedURI !== "inline" || !sourceFile.endsWith("eval")) report(`refused ${{blockedURI}}`);
+    }});
+}}"""
 
 
 @contextlib.asynccontextmanager
@@ -55,6 +66,18 @@ async def _firefox(playwright, microphone, **options):
     if microphone:
         await context.add_init_script(firefox.microphone_playing(microphone))
     return context
+
+
+async def faults_in(context):
+    """A list that grows by what a script throws in any tab, and by what the security policy refuses.
+
+    The page reports them itself. In Firefox, Playwright's `pageerror` also has every complaint in the browser's log,
+    such as a stream that was refused or cut off, which the console handles.
+    """
+    faults = []
+    context.on("console", lambda said: said.text.startswith(_FAULT) and faults.append(said.text))
+    await context.add_init_script(_REPORT_FAULTS)
+    return faults
 
 
 async def downloaded(control):

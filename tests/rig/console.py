@@ -9,7 +9,7 @@ from playwright.async_api import expect
 
 from knowledge import credentials
 from knowledge.database import Database
-from tests.rig.browsers import WAYS, browser_context
+from tests.rig.browsers import WAYS, browser_context, faults_in
 from tests.rig.poor_connection import PoorConnection
 from tests.rig.runs import Work
 from voice_agent.web import server
@@ -19,8 +19,6 @@ from voice_agent.web.links import sign_in_link
 HOSTILE = '<img src=x onerror="document.title=1"> **bold** =1+1'
 # A bound on a failing test.
 _WAIT_MS = 60_000
-# The hash of a style that Playwright adds for a screenshot, which Firefox refuses as it would the page's own.
-_SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA="
 expect.set_options(timeout=_WAIT_MS)
 
 
@@ -68,21 +66,17 @@ class Console(Work):
     @contextlib.asynccontextmanager
     async def page(self, path=None, microphone=None, link=None, phone=None):
         """Signed in, or at the link. A script that throws, or loads from elsewhere, fails the test."""
-        faults = []
         async with browser_context(self.url, microphone, phone) as context:
             context.set_default_timeout(_WAIT_MS)
+            faults = await faults_in(context)
             page = await context.new_page()
-            page.on("pageerror", lambda error: faults.append(str(error)))
-            page.on(
-                "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
-            )
             await page.goto(link or await self.link())
             if not link:
                 await page.wait_for_url(re.compile("/(?:inbox|setup)$"))
                 if not page.url.endswith(path or "/playground"):
                     await page.goto(path or "/playground")
             yield page
-        assert [fault for fault in faults if _SCREENSHOT_STYLE not in fault] == []
+        assert faults == []
 
 
 async def sidebar(page):
