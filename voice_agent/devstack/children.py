@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import ctypes
 import signal
 import subprocess
 import sys
@@ -12,10 +11,9 @@ from pathlib import Path
 import psutil
 
 from policy.errors import UnavailableError
+from voice_agent.runtime import parent_death
 
-_PR_SET_PDEATHSIG = 1
 _LOG_BYTES = 10 * 1024 * 1024
-_libc = ctypes.CDLL(None)
 
 
 def spawn(
@@ -69,6 +67,6 @@ async def _gone(processes: Sequence[psutil.Process], seconds: float) -> None:
 
 
 def _die_with_parent() -> None:
-    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGINT)
+    parent_death.send_me(signal.SIGINT)
     # A shell ignores it in what it starts in the background, and that would be inherited.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -6,7 +6,6 @@ damaged files. Neither may stop speech and transcription.
 Reads one line of settings, prints its address and its kind of device, and lives until its input closes.
 """
 
-import ctypes
 import json
 import os
 import signal
@@ -14,13 +13,12 @@ import sys
 
 import xllamacpp
 
-_PR_SET_PDEATHSIG = 1
+from voice_agent.runtime import parent_death
 
 
 def main() -> None:
-    if sys.platform == "linux":
-        # The system's hang-up misses a process whose threads are still stopping when its parent is killed.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    # The system's hang-up misses a process whose threads are still stopping when its parent is killed.
+    parent_death.send_me(signal.SIGKILL)
     settings = json.loads(sys.stdin.readline())
     params = xllamacpp.CommonParams()
     params.model.path = settings["file"]
