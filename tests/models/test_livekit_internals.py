@@ -26,7 +26,7 @@ from voice_agent.runtime import loopback
 
 async def test_a_sessions_event_reaches_its_listener_and_is_then_let_go():
     session, heard = (
-        livekit_internals.UnrecordedSession(vad=None, turn_handling={"turn_detection": "manual"}),
+        livekit_internals.VoiceSession(vad=None, turn_handling={"turn_detection": "manual"}),
         [],
     )
     session.on("user_state_changed", lambda event: heard.append((event.new_state, weakref.ref(event))))

@@ -9,8 +9,10 @@ from policy.capacity import Full
 from policy.errors import UnavailableError
 from tests.rig.fixtures import health, owner_of, registered
 from tests.rig.owner import dialogue
+from tests.rig.phone import phone_of
 from tests.rig.waiting import eventually
 from voice_agent.client import talk
+from voice_agent.language.phrases import ENGLISH
 from voice_agent.runtime import loopback, processes
 
 
@@ -68,3 +70,17 @@ async def test_an_owner_without_a_worker_is_told_and_served_once_one_comes_which
     assert stored.end_reason == "hung_up"
     await eventually(lambda: None not in (worker.poll(), runner.poll()))
     assert (worker.returncode, runner.returncode) == (0, 0)
+
+
+async def test_a_worker_that_is_interrupted_says_goodbye_to_its_caller(home, livekit):
+    home.variables |= livekit | {"VOICE_AGENT_WORKER_PORT": "0"}
+    worker = home.start("worker", "--no-start")
+    await eventually(lambda: registered(home), 120)
+    async with phone_of(home) as phone:
+        await phone.call()
+
+        worker.send_signal(signal.SIGINT)
+
+        assert ((await phone.dropped()).end_reason, phone.heard[-1]) == ("shutdown", ENGLISH.goodbye)
+    await eventually(lambda: worker.poll() is not None)
+    assert "Traceback" not in home.output("worker")

@@ -49,7 +49,7 @@ from voice_agent.conversation.turn_machine import TurnMachine
 from voice_agent.conversation.turn_state import Floor
 from voice_agent.models.audio_cache import AudioCache
 from voice_agent.models.errors import ModelError
-from voice_agent.models.livekit_internals import UnrecordedSession
+from voice_agent.models.livekit_internals import VoiceSession
 from voice_agent.models.pipeline import VoiceModels
 from voice_agent.models.selection import chats_locally
 from voice_agent.models.stt import Recognizer
@@ -226,7 +226,7 @@ class VoiceConversation:
             self.pause()
         all_heard = await self.turns.until(lambda _: not self._input.transcribing, _LAST_WORDS_SECONDS)
         self._tool_calls.close()
-        await self._session.aclose()
+        await self._session.finish()
         self._audio_tasks.cancel()
         await self._track.aclose()
         await self._joined.gate.aclose()
@@ -358,8 +358,8 @@ class VoiceConversation:
             self.turns.send(Failed("A model failed."))
 
 
-def _session(joined: Joined, models: VoiceModels, speech_input: SpeechInput) -> AgentSession[None]:
-    return UnrecordedSession(
+def _session(joined: Joined, models: VoiceModels, speech_input: SpeechInput) -> VoiceSession:
+    return VoiceSession(
         stt=models.recognizer.model if models.recognizer else NOT_GIVEN,
         llm=models.llm,
         tts=models.voice.model if models.voice else NOT_GIVEN,

@@ -11,11 +11,16 @@ from livekit.plugins import openai as openai_plugin
 from livekit.rtc import _ffi_client
 
 
-class UnrecordedSession(AgentSession[None]):
-    """livekit-agents keeps each event for a report to its cloud, which is never sent. That is over 1 MB a minute."""
-
+class VoiceSession(AgentSession[None]):
     def emit(self, event: Any, arg: Any) -> None:
+        """livekit-agents keeps each event for a report to its cloud, which is never sent: over 1 MB a minute."""
         rtc.EventEmitter.emit(self, event, arg)
+
+    async def aclose(self) -> None:
+        """Does nothing. A job that is stopped calls this first, while a goodbye and the last words are still due."""
+
+    async def finish(self) -> None:
+        await super().aclose()
 
 
 def resume_paused_speech(session: AgentSession[None]) -> None:
