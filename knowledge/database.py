@@ -50,6 +50,10 @@ class DatabaseAwayError(UnavailableError):
     """Postgres did not answer, or cannot take work now. The same request may succeed later."""
 
 
+class UnconfirmedCommitError(DatabaseAwayError):
+    """Postgres went away while it committed, so the transaction's changes may have been made."""
+
+
 @contextmanager
 def reaching_postgres() -> Iterator[None]:
     try:
@@ -249,8 +253,7 @@ class Database:
             scope = Scope(connection, self)
             async with self._around(scope, account_id is None) if self._around else nullcontext():
                 yield scope
-            with reaching_postgres():
-                await connection.execute("COMMIT")
+            await _commit(connection)
 
     @asynccontextmanager
     async def _connection(self, *, in_transaction: bool = False) -> AsyncIterator[Connection]:
@@ -274,6 +277,16 @@ class Database:
                 # Dropping the connection rolls back, and cannot hang on a server that has stalled.
                 _drop(connection)
             await self._pool.release(connection)
+
+
+async def _commit(connection: Connection) -> None:
+    try:
+        with reaching_postgres():
+            await connection.execute("COMMIT")
+    except DatabaseAwayError as error:
+        raise UnconfirmedCommitError(
+            error.cause, "If this was a change, it may have been saved: look before you repeat it."
+        ) from error
 
 
 async def _rolled_back(connection: Connection) -> bool:

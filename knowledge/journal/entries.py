@@ -93,8 +93,8 @@ class ToolStatus(StrEnum):
     TIMED_OUT = "timed_out"
     """A built-in tool, or an App's read-only one, passed the deadline."""
     UNKNOWN = "outcome_unknown"
-    """It was sent, and then the deadline passed, the connection broke or the session was lost. It is not sent
-    again.
+    """It was sent, and then the deadline passed, the connection broke or the session was lost; or Postgres did not
+    confirm a built-in tool's change. It is not sent again.
     """
     DECLINED = "declined"
     """The owner said no."""

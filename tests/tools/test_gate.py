@@ -1,12 +1,15 @@
 """The gate, before real MCP servers."""
 
+import asyncio
 import itertools
 import json
 import os
 import signal
 import time
+from unittest import mock
 from urllib.parse import urlsplit
 
+import asyncpg
 import psutil
 import pytest
 
@@ -22,6 +25,7 @@ from tests.rig.waiting import eventually
 from voice_agent.services import grants
 from voice_agent.tools import catalog
 from voice_agent.tools.pending_approvals import Reply
+from voice_agent.tools.tool import Caller
 
 OBJECT = {"type": "object"}
 
@@ -352,3 +356,33 @@ async def test_the_trial_model_gets_a_few_built_in_tools_and_those_that_are_allo
 
     assert (len(shown), {"remember", "get_time", "read_plans"} <= shown) == (8, True)
     assert "allow this one by name" in withheld.result
+
+
+async def test_a_built_in_whose_commit_got_no_answer_has_an_unknown_outcome_unless_it_only_read(tools):
+    execute = asyncpg.Connection.execute
+
+    async def unanswered(connection, statement, **options):
+        answer = await execute(connection, statement, **options)
+        if statement == "COMMIT" and asyncio.current_task() is in_a_tool:
+            raise ConnectionResetError
+        return answer
+
+    def scope(caller):
+        nonlocal in_a_tool
+        in_a_tool = asyncio.current_task()
+        return tools.scope()
+
+    in_a_tool = None
+    async with tools.gate() as gate:
+        with (
+            mock.patch.object(asyncpg.Connection, "execute", unanswered),
+            mock.patch.object(Caller, "scope", scope),
+        ):
+            made, read = (
+                await called(gate, "create_plan", objective="Move house."),
+                await called(gate, "read_plans"),
+            )
+        listed = await called(gate, "read_plans")
+
+    assert (made.status, read.status) == ("outcome_unknown", "failed")
+    assert "Move house." in listed.result

@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 from knowledge import booking_changes, bookings, calendars, text
 from knowledge.bookings import Booking, Status
 from knowledge.calendars import Calendar
-from knowledge.database import Database, DatabaseAwayError, Scope
+from knowledge.database import Database, DatabaseAwayError, Scope, UnconfirmedCommitError
 from knowledge.lines import Line
 from knowledge.sessions import Session
 from policy import slots
@@ -43,8 +43,8 @@ class SlotTakenError(RefusedError):
     """The time is not free, not within the hours, too soon or too far ahead."""
 
 
-class OutcomeUnknownError(DatabaseAwayError):
-    """Postgres went away while it committed, so the change may have been made."""
+class BookingInDoubtError(UnconfirmedCommitError):
+    """The commit was the one that books, moves or cancels, and not that of a step before it."""
 
 
 class _Opened(NamedTuple):
@@ -334,15 +334,11 @@ async def _confirmed(scope: Scope, booking_id: UUID) -> Booking:
 @contextlib.asynccontextmanager
 async def _deciding(database: Database, account_id: UUID) -> AsyncIterator[Scope]:
     """The transaction whose commit makes the change."""
-    committing = False
     try:
         async with database.account(account_id) as scope:
             yield scope
-            committing = True
-    except DatabaseAwayError as error:
-        if not committing:
-            raise
-        raise OutcomeUnknownError(
+    except UnconfirmedCommitError as error:
+        raise BookingInDoubtError(
             "Postgres went away, and it is not known whether the change was saved.",
             "Once it is back, make the same change again. It will not be made twice.",
         ) from error
@@ -352,7 +348,7 @@ async def _settled(attempt: Callable[[], Awaitable[Booking]]) -> Booking:
     """After a commit without an answer, another attempt finds the change made, or makes it."""
     try:
         return await attempt()
-    except OutcomeUnknownError:
+    except BookingInDoubtError:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_DOUBT_SECONDS):
                 while True:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from knowledge import approvals, audit
-from knowledge.database import DatabaseAwayError
+from knowledge.database import DatabaseAwayError, UnconfirmedCommitError
 from knowledge.journal.entries import NO_SUCH_TOOL, Audited, ToolStatus
 from knowledge.journal.recorder import Recorder
 from policy.channels import Channel
@@ -148,11 +148,12 @@ class Gate:
                 self._admit(call)
                 if offered and call.offered and call.offered.approval != offered.approval:
                     raise _Refusal(ToolStatus.DENIED, "it has come to need approval", "Call it again.")
-            if self.before_effect and offered and not offered.read_only:
+            changes = offered is not None and not offered.read_only
+            if self.before_effect and changes:
                 await self._announce(self.before_effect)
             self._audit(call.name, "allowed", reason)
             call.start(reason)
-            status, result = await self._run(tool, arguments)
+            status, result = await self._run(tool, arguments, changes=changes)
             call.finish(status, reason, result)
         except _Refusal as refusal:
             self._refuse(call, refusal)
@@ -245,7 +246,7 @@ class Gate:
         except DatabaseAwayError:
             raise _Refusal(ToolStatus.DENIED, "it cannot be noted while Postgres is away") from None
 
-    async def _run(self, tool: Tool, arguments: dict[str, Any]) -> tuple[ToolStatus, str]:
+    async def _run(self, tool: Tool, arguments: dict[str, Any], *, changes: bool) -> tuple[ToolStatus, str]:
         try:
             async with asyncio.timeout(tool.seconds or self._settings.tool_deadline_seconds):
                 return ToolStatus.OK, await tool.run(self._caller, arguments)
@@ -259,6 +260,8 @@ class Gate:
         except CallerDeclinedError as error:
             return ToolStatus.CALLER_DECLINED, str(error)
         except VoiceAgentError as error:
+            if changes and isinstance(error, UnconfirmedCommitError):
+                return ToolStatus.UNKNOWN, f"{error.cause} {_UNKNOWN}"
             return ToolStatus.FAILED, f"The tool failed: {error}"
         except Exception:
             logger.exception("The tool %s failed", tool.name)

@@ -9,7 +9,7 @@ import asyncpg
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
-from knowledge.database import DatabaseAwayError
+from knowledge.database import DatabaseAwayError, UnconfirmedCommitError
 from knowledge.documents import StaleError
 from knowledge.learning.targets import ConflictError
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, VoiceAgentError
@@ -113,8 +113,9 @@ def _as_rejection(error: Exception) -> Rejection:
     if isinstance(error, DatabaseAwayError):
         # It may name Postgres's address and user, and checking a stranger's token raises it too.
         logger.warning("%s", error.cause)
+        remedy = error.remedy if isinstance(error, UnconfirmedCommitError) else "Try again."
         return Rejection(
-            ErrorCode.UNAVAILABLE, "Postgres cannot be used now.", "Try again. The server's log says why."
+            ErrorCode.UNAVAILABLE, "Postgres cannot be used now.", f"{remedy} The server's log says why."
         )
     if isinstance(error, VoiceAgentError):
         code = next(code for kinds, code in _OF_ERRORS if isinstance(error, kinds))

@@ -14,7 +14,7 @@ from knowledge.lines import Line
 from knowledge.notifications import Event
 from policy.errors import NotFoundError
 from policy.intake import Purpose
-from voice_agent.calendars.appointments import Appointments, CalendarAwayError, OutcomeUnknownError
+from voice_agent.calendars.appointments import Appointments, BookingInDoubtError, CalendarAwayError
 from voice_agent.conversation.join import Joined
 from voice_agent.conversation.tasks import Tasks
 from voice_agent.conversation.turn_events import Activity
@@ -95,7 +95,7 @@ class BookingDesk:
             except NotFoundError as error:
                 outcome = await self._leave(Left(error.cause, offers_message=True), is_new=is_new)
             except (CalendarAwayError, DatabaseAwayError) as error:
-                if isinstance(error, OutcomeUnknownError):
+                if isinstance(error, BookingInDoubtError):
                     self._in_doubt.add(tool)
                 message = self._request() if self._joined.gate.offers(TAKE_MESSAGE) else ""
                 away = Left(
