@@ -21,6 +21,9 @@ _TITLES_AND_PARTICLES = frozenset(
     }
 )
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)*")
+# As they are written in an email address, or without the key for them.
+_DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "œ": "oe"}
+_LETTER = re.compile("|".join([*_DIGRAPHS.values(), "."]), re.IGNORECASE)
 _BETWEEN_DIGITS = r"[ ().,/\u00a0\u2010-\u2015-]{0,3}"
 _BETWEEN_WORDS = r"[\s.,_-]{1,3}"
 _ANY_NUMBER = re.compile(r"(?<![\w:])\+?\d(?:[ ()./-]{0,2}\d){6,14}(?![\w:])")
@@ -39,7 +42,7 @@ class Finder:
     def __init__(
         self, numbers: Sequence[str], names: Sequence[str], names_of_others: Iterable[str] = ()
     ) -> None:
-        others = [set(map(_plain, words_of(name))) for name in names_of_others]
+        others = [set(map(_folded, words_of(name))) for name in names_of_others]
         sure, unsure = list[str](), list[str]()
         for name in names:
             words = words_of(name)
@@ -47,8 +50,10 @@ class Finder:
             if len(words) > 1:
                 first, last = words[0], words[-1]
                 forms = [_in_a_row(_WORD.findall(_without_remarks(name))), _in_a_row(words)]
-                forms += [_in_a_row([first, last]), f"{_spelt(last)}, {_spelt(first)}"]
-                shared = any({_plain(first), _plain(last)} <= other for other in others)
+                forms += [_in_a_row([first, last]), _with_initial(name)]
+                # With neither a comma nor capitals, the last name may be the end of someone else's.
+                forms += [f"(?:{_spelt(last)}, ?|{literally(last.upper())} ){_spelt(first)}"]
+                shared = any({_folded(first), _folded(last)} <= other for other in others)
                 (unsure if shared else sure).extend(forms)
         digits = [_dialled(number) for number in numbers]
         self._certain = _compiled(digits, sure)
@@ -81,13 +86,16 @@ def alike(one: str, other: str) -> bool:
 
 def without_others(text: str, person: Finder, names_of_others: Iterable[str], instead: str) -> str:
     """Each sentence that has another's name or number gives way, since what it says may be about them."""
-    firsts = {_plain(words[0]) for name in names_of_others if (words := words_of(name))}
+    others = [words for name in names_of_others if (words := words_of(name))]
+    firsts, lasts = ({_plain(words[at]) for words in others} for at in (0, -1))
 
     def names_another(sentence: str) -> bool:
         for start, end in reversed(person.spans(sentence, certain=False)):
             sentence = f"{sentence[:start]};{sentence[end:]}"
-        words = {_plain(re.sub(r"['\u2019]s$", "", word)) for word in _WORD.findall(sentence)}
-        return bool(words & firsts or _ANY_NUMBER.search(_DATE.sub(";", sentence)))
+        words = [re.sub(r"['\u2019]s$", "", word) for word in _WORD.findall(sentence)]
+        # Many a last name is an ordinary word too.
+        named = any(_plain(word) in firsts or (word[0].isupper() and _plain(word) in lasts) for word in words)
+        return named or bool(_ANY_NUMBER.search(_DATE.sub(";", sentence)))
 
     sentences = _SENTENCE_END.split(text)
     kept = [instead if names_another(sentence) else sentence for sentence in sentences]
@@ -121,17 +129,31 @@ def _in_a_row(words: Sequence[str]) -> str:
     return _BETWEEN_WORDS.join(map(_spelt, words))
 
 
+def _with_initial(name: str) -> str:
+    """Their own middle initial, or any if none is known."""
+    first, *_, last = words_of(name)
+    every = _WORD.findall(unicodedata.normalize("NFC", _without_remarks(name)))
+    known = "".join(word[0].upper() for word in every[every.index(first) + 1 : -1])
+    return _BETWEEN_WORDS.join([_spelt(first), f"[{known or 'A-Z'}]", _spelt(last)])
+
+
 def _spelt(word: str) -> str:
     """In any case and with any accents. Each form is listed, since Postgres's locale may know only ASCII."""
     parts = []
-    for letter in word:
-        if letter in "'\u2019":
-            parts.append(r"(?:['\u2019]|\\u2019)?")
-            continue
-        forms = {letter, letter.lower(), letter.upper(), *_accented().get(_plain(letter), "")}
-        among = f"[{''.join(sorted(form for form in forms if len(form) == 1))}]"
-        parts.append(among if letter.isascii() else rf"(?:{among}|\\u{ord(letter):04x})")
+    for written in _LETTER.findall(word):
+        forms = [written]
+        forms += [two for one, two in _DIGRAPHS.items() if one == written.lower()]
+        forms += [one for one, two in _DIGRAPHS.items() if two == written.lower()]
+        parts.append(f"(?:{'|'.join(''.join(map(_in_any_form, form)) for form in forms)})")
     return "".join(parts)
+
+
+def _in_any_form(letter: str) -> str:
+    if letter in "'\u2019":
+        return r"(?:['\u2019]|\\u2019)?"
+    forms = {letter, letter.lower(), letter.upper(), *_accented().get(_plain(letter), "")}
+    among = f"[{''.join(sorted(form for form in forms if len(form) == 1))}]"
+    return among if letter.isascii() else rf"(?:{among}|\\u{ord(letter):04x})"
 
 
 @cache
@@ -144,3 +166,9 @@ def _accented() -> dict[str, str]:
 
 def _plain(word: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFD", word.lower()) if c.isalpha())
+
+
+def _folded(word: str) -> str:
+    """The same for Müller, Muller and Mueller."""
+    two_letters = "".join(_DIGRAPHS.get(letter, letter) for letter in word.lower())
+    return "".join(one[0] for one in _LETTER.findall(_plain(two_letters)))

@@ -17,10 +17,28 @@ def cut(text, finder=JOHN, certain=True):
         *("+12025550143", "+1 (202) 555-0143", "(202) 555-0143", "202.555.0143", "001 202 555 0143"),
         *("+1, 2 0 2, 5 5 5, 0 1 4 3", "030 123456", "+49 (0)30 12 34 56", "030/123456"),
         *("John Müller", "JOHN MÜLLER", "john muller", "Müller, John"),
+        *("John Mueller", "John K. Müller", "MÜLLER John", "Müller,John"),
     ],
 )
 def test_a_number_or_a_whole_name_is_certain_however_it_is_written(written):
     assert cut(f"Ask {written} about it.") == [written]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("Jörg Weiß", "Joerg Weiss"), ("Zoé Lebœuf", "Zoé Leboeuf"), ("Ötzi Bär", "OETZI BAER")],
+)
+def test_a_letter_and_the_two_that_stand_for_it_are_the_same_name(one, other):
+    assert cut(other, Finder([], [one])) == [other]
+    assert cut(one, Finder([], [other])) == [one]
+    assert cut(other, Finder([], [one], [other])) == []
+
+
+def test_a_middle_initial_is_theirs_unless_they_have_another():
+    finder = Finder([], ["John Adam Smith"])
+
+    assert cut("John A. Smith, not John B. Smith", finder) == ["John A. Smith"]
+    assert cut("I gave Bob Müller John's key, and John a Müller yoghurt.") == []
 
 
 def test_they_are_found_behind_the_escapes_of_json():
@@ -63,3 +81,9 @@ def test_a_sentence_that_names_another_is_left_out_whole():
         without_others(text, JOHN, ["Bea Low"], "-")
         == "John Müller came on 2026-03-04. - - He is on 202 555 0143."
     )
+
+
+def test_another_is_also_named_by_their_last_name_alone():
+    text = "John Müller is being sued by Mr Low. His blood pressure is low. Ask Joe's wife."
+
+    assert without_others(text, JOHN, ["Bea Low", "Plumber Joe"], "-") == "- His blood pressure is low. -"
