@@ -76,6 +76,7 @@ async def erase(
         going |= {one.id for one in said if {row.session_id for row in one.rows} == {asked_in}}
     erased = [one for one in held.mentions if one.id in going]
     kept = [one for one in held.mentions if one.id not in going]
+    ahead = await holdings.upcoming(scope, [*person.bookings, *holdings.booked_by_name(erased)])
     await log.mark_as_erasure(scope)
     account_id = (await accounts.current(scope)).id
     await scope.run("erasures.note_person", marks.of_person(account_id, person.numbers, person.names))
@@ -89,7 +90,7 @@ async def erase(
     stays = [_kept(kept)] if kept else []
     return PersonErased(
         **held.model_dump(include={"name", "numbers", "counts", "summary"}),
-        upcoming_bookings=held.upcoming_bookings,
+        upcoming_bookings=ahead,
         erased_mentions=erased,
         kept_mentions=kept,
         stays=[*stays, *held.stays],

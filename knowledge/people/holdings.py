@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 from uuid import UUID
 
@@ -92,12 +93,19 @@ async def of(scope: Scope, person: Person) -> PersonHoldings:
         "contacts": int(person.contact is not None),
     }
     counts["pins"] += bool(person.contact and person.contact.has_pin)
-    upcoming = await scope.all(Booking, "people.upcoming", person.bookings)
+    found = await mentions(scope, search, person, planned)
+    by_name = booked_by_name(one for one in found if one.certain)
+    ahead = await upcoming(scope, [*person.bookings, *by_name])
     live = bool(await live_calls(scope, person))
     warnings = ["They are on a call now. Erasing hangs up on them."] * live
     warnings += [
         f"An appointment that is still ahead goes too, and they are not told: {one.in_a_line}."
-        for one in upcoming
+        + (
+            f" Only the name says that it is theirs, so you can keep {by_name[one.id]}."
+            if one.id in by_name
+            else ""
+        )
+        for one in ahead
     ]
     if told := await readings.conversations(scope, [*person.calls, *person.bookings]):
         warnings.append(
@@ -115,9 +123,9 @@ async def of(scope: Scope, person: Person) -> PersonHoldings:
         names=person.names,
         counts={name: counts[name] for name in _THINGS},
         summary=", ".join(counted_as(counts[name], one) for name, one in _THINGS.items() if counts[name]),
-        upcoming_bookings=upcoming,
+        upcoming_bookings=ahead,
         on_a_call=live,
-        mentions=await mentions(scope, search, person, planned),
+        mentions=found,
         warnings=warnings,
         stays=await _stays(scope, search, person),
     )
@@ -125,6 +133,20 @@ async def of(scope: Scope, person: Person) -> PersonHoldings:
 
 def counted_as(count: int, thing: str) -> str:
     return f"{count} {thing}{'s' * (count != 1)}"
+
+
+def booked_by_name(found: Iterable[PersonMention]) -> dict[UUID, str]:
+    """The bookings that are in their name and not from their number, each with its mention's id."""
+    return {
+        UUID(one.subject): one.id
+        for one in found
+        if one.kind is MentionKind.BOOKING
+        and any(piece.column == "name" for row in one.rows for piece in row.pieces)
+    }
+
+
+async def upcoming(scope: Scope, booking_ids: list[UUID]) -> list[Booking]:
+    return await scope.all(Booking, "people.upcoming", booking_ids)
 
 
 async def live_calls(scope: Scope, person: Person) -> list[UUID]:
@@ -175,6 +197,9 @@ async def mentions(scope: Scope, search: Search, person: Person, planned: Schedu
                 rows=rows,
             )
         )
+    # A name alone does not tell the owner which appointment they would give up.
+    ahead = {str(one.id): one.in_a_line for one in await upcoming(scope, [*booked_by_name(found)])}
+    found = [one.model_copy(update={"text": ahead.get(one.subject, one.text)}) for one in found]
     return sorted(found, key=lambda one: (not one.certain, list(MentionKind).index(one.kind), one.text))
 
 

@@ -144,6 +144,7 @@ async def of(
     found = await holdings.mentions(scope, await Search.of(scope), person, planned)
     chosen = erasure.chosen(found, leave_out, also)
     named = [one for one in found if one.id in chosen]
+    by_name = holdings.booked_by_name(named)
     # For what the owner or a model wrote. What was said on their own calls, they have heard.
     alone = partial(
         mentions.without_others, person=person.finder, names_of_others=person.others, instead=LEFT_OUT
@@ -175,7 +176,7 @@ async def of(
         contact=Contact(**dict(contact) | {"note": alone(contact.note)}) if contact else None,
         recognitions=await scope.all(Recognition, "people.recognitions", person.remembered),
         calls=[await told(call) for call in reversed(await calls.among(scope, person.calls))],
-        bookings=await scope.all(Booking, "people.booked", person.bookings),
+        bookings=await scope.all(Booking, "people.booked", [*person.bookings, *by_name]),
         planned_calls=[
             *(PlannedCall(purpose=alone(one.brief), at=one.next_at) for one in due),
             *(PlannedCall(purpose=alone(one.objective), details=one.variables) for one in listed),
@@ -186,7 +187,7 @@ async def of(
             for one in named
             if one.kind in _ABOUT_THEM
         ],
-        named_elsewhere=sum(one.kind not in _ABOUT_THEM for one in named),
+        named_elsewhere=sum(one.kind not in _ABOUT_THEM for one in named) - len(by_name),
     )
 
 

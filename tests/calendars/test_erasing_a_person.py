@@ -3,10 +3,10 @@ from tests.rig.tools import everything_stored
 from voice_agent.services import people
 
 
-async def erased(surgery):
+async def erased(surgery, names=()):
     await surgery.sql("UPDATE sessions SET status = 'ended', end_reason = 'hung_up', ended_at = now()")
     return await people.erase(
-        surgery.database, surgery.settings, people.Request(surgery.agent.account_id, ANN)
+        surgery.database, surgery.settings, people.Request(surgery.agent.account_id, ANN, names)
     )
 
 
@@ -29,3 +29,12 @@ async def test_a_server_that_is_away_is_named_and_loses_the_event_later(surgery,
     assert "Okapi" not in await everything_stored(surgery.database)
     await surgery.some_minutes_later()
     assert await radicale.events() == []
+
+
+async def test_an_appointment_that_has_only_their_name_leaves_the_server_too(surgery, radicale):
+    await surgery.book("10:00", name="Ann Okapi")
+    await surgery.sql("UPDATE bookings SET number = NULL, session_id = NULL")
+
+    done = await erased(surgery, names=["Ann Okapi"])
+
+    assert ([one.name for one in done.upcoming_bookings], await radicale.events()) == (["Ann Okapi"], [])

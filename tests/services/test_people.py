@@ -221,7 +221,7 @@ async def test_erasing_leaves_no_trace_of_them_and_all_of_everyone_else(practice
 
     assert await practice.left() == []
     assert (held.counts["calls"], held.counts["pins"], held.numbers) == (2, 2, [JOHN, MOBILE])
-    assert [one.name for one in done.upcoming_bookings] == ["John Zöllner"]
+    assert [one.name for one in done.upcoming_bookings] == ["John Zöllner"] * 2
     assert [one.text for one in done.kept_mentions] == [OTHER_JOHN]
     for question, answer in {
         "array_agg(text ORDER BY text) FROM memories": [OTHER_JOHN, "The shop opens at nine."],
@@ -250,6 +250,24 @@ async def test_the_owner_keeps_or_gives_up_single_mentions(practice):
     assert await practice.sql("SELECT array_agg(text) FROM memories WHERE text LIKE '%John%'") == [
         "John Zöllner keeps a quokka as a pet."
     ]
+
+
+@pytest.mark.parametrize("kept", [False, True])
+async def test_an_appointment_that_has_only_their_name_is_exported_and_never_goes_unannounced(practice, kept):
+    by_name, maybe = await practice.booked("Zöllner, John", None), await practice.booked("Mr Zöllner", None)
+    held = await practice.do(people.show)
+    sure, unsure = (next(one for one in held.mentions if one.subject == str(id_)) for id_ in (by_name, maybe))
+    keep, also = ([sure.id], [unsure.id]) if kept else ([], [])
+
+    _, data = await practice.exported(keep=keep, also=also)
+    done = await practice.do(people.erase, keep=keep, also=also)
+
+    assert any(sure.id in warning and "still ahead" in warning for warning in held.warnings)
+    assert "Check-up" in unsure.text
+    theirs = ["John Zöllner", "John Zöllner", "Mr Zöllner" if kept else "Zöllner, John"]
+    assert sorted(one["name"] for one in data["bookings"]) == theirs
+    assert sorted(one.name for one in done.upcoming_bookings) == theirs
+    assert await practice.sql("SELECT id FROM bookings WHERE name <> 'Ann'") == (by_name if kept else maybe)
 
 
 async def test_a_namesake_with_another_number_loses_nothing(practice):
