@@ -70,7 +70,7 @@ async def recent(
 ) -> list[Decision]:
     """The latest decisions that match, newest first. The tool is as a chat or a grant names it, or `SERVER/*`.
 
-    `who` is a name that an entry has, or a member's present name or id.
+    `who` is a name that an entry has, or a member's present name or id. A first name is enough.
     """
     wanted = (agent_id, session_id, kind, channel, tool and tool.strip(), decision, since)
     return await scope.all(Decision, "audit.recent", *wanted, limit, *(before or (None, None)), who)

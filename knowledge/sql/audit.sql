@@ -22,8 +22,10 @@ WHERE account_id = current_account()
   AND ($7::timestamptz IS NULL OR at >= $7)
   AND at <= coalesce($9::timestamptz, 'infinity')
   AND ($9 IS NULL OR at < $9 OR id < $10::uuid)
-  AND ($11::text IS NULL OR lower($11) IN (lower(who), member_id::text) OR member_id IN (
-      SELECT id FROM members WHERE account_id = current_account() AND lower(name) = lower($11)
-  ))
+  AND ($11::text IS NULL OR lower($11) = member_id::text OR starts_with(lower(who) || ' ', lower($11) || ' ')
+       OR member_id IN (
+           SELECT id FROM members
+           WHERE account_id = current_account() AND starts_with(lower(name) || ' ', lower($11) || ' ')
+       ))
 ORDER BY at DESC, id DESC
 LIMIT $8

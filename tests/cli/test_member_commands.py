@@ -24,3 +24,15 @@ async def test_a_colleague_is_invited_given_lines_and_a_token_and_removed(home, 
     logged = await home.json("audit", "list", "--who", "owner", "--kind", "change")
     assert logged[0]["reason"] == "remove member: Dana Ortiz, staff on 1 line, on the command line"
     assert [one["reason"].split()[0] for one in logged] == ["remove", "create", "create", "change", "invite"]
+
+
+async def test_what_a_member_did_is_found_by_their_first_name_also_after_they_are_removed(home, agent):
+    home.variables["VOICE_AGENT_CONSOLE_URL"] = "https://desk.example.com"
+    await home.json("member", "set", "Owner", "--name", "Sam Okafor")
+    await home.json("member", "invite", "Samira Haddad", "--role", "owner")
+    before = await home.json("audit", "list", "--who", "Sam")
+    await home.json("member", "remove", "Sam")
+    await home.json("member", "invite", "Lee", "--role", "owner")
+
+    assert {one["who"] for one in before} == {"Sam Okafor"}
+    assert {one["who"] for one in await home.json("audit", "list", "--who", "sam")} == {"Sam Okafor"}
