@@ -34,9 +34,8 @@ class Role(Enum):
     PHONE = (
         r".*(?:phone|telefoo?n|rufnummer|\b(?:tel(?:nr|no)?|cell(?:ulare?)?|celular|mobile?|mobiele?|movil"
         r"|(?:tele)?movel|portable|gsm|natel|tfno|tlf|fone|fixe|fijo|fisso|fixo)(?:\b|\d)"
-        r"|centralita|centralino|switchboard|\bhandy|\bmobil(?:funk|nummer|nr)|festnetz|landline|whatsapp).*|pager|callback|isdn|rnis|rdsi|rdis"
-        r"|(?:recepteur de )?radiomessagerie|cercapersone|buscapersonas|localizador|semafoon|radiofone"
-        r"|numero de teletipo"
+        r"|centralita|centralino|switchboard|\bhandy|\bmobil(?:funk|nummer|nr)|festnetz|landline|whatsapp).*|callback|isdn|rnis|rdsi|rdis"
+        rf"|{labels.PAGER}|radiofone|numero de teletipo"
     )
     # As often a customer number or an address as a telephone.
     MAYBE_PHONE = (
@@ -127,7 +126,8 @@ def layout(rows: Rows) -> Layout:
         )
         if header and (headings := _filled(header, body, indexes))
     ]
-    return Layout(header, skipped, columns, sorted(own), switchboards, remarks)
+    own = sorted(own, key=lambda i: (labels.is_pager(cell(header, i)), i))
+    return Layout(header, skipped, columns, own, switchboards, remarks)
 
 
 def _filled(header: Sequence[str], rows: Rows, indexes: list[int]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+PAGER = r"pager(?: number)?|(?:recepteur de )?radiomessagerie|cercapersone|buscapersonas|localizador|semafoon"
 _FAX = re.compile(r"fax\b|\bfax|telecopi|telefacsimil", re.I)
 _ANOTHERS = re.compile(
     r"ass?ist[ae]n|ayudante|se[ck]ret[ae]r|segretar|manager|spouse|partner\b(?<!ansprechpartner)|emergency|notfall"
@@ -37,6 +38,11 @@ def is_switchboard(label: str) -> bool:
     """A company's mobile is still one person's."""
     plain = words(label)
     return bool(_SWITCHBOARD.search(plain)) and not re.search(r"mobi|movi|move|handy|cel|portable", plain)
+
+
+def is_pager(label: str) -> bool:
+    """It is the person's own, but nobody answers it, so it goes after their other numbers."""
+    return bool(re.search(PAGER, words(label)))
 
 
 def is_own(label: str, *, of_person: bool) -> bool:

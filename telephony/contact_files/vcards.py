@@ -67,6 +67,7 @@ def _card(lines: list[tuple[int, str]]) -> Iterator[Entry]:
     # An iPhone keeps a label of the owner's own in a second property of the same group.
     own_labels = {p.group: p.value for p in properties if p.group and p.name == "X-ABLABEL"}
     numbers = [(p, own_labels.get(p.group, "")) for p in properties if p.name == "TEL"]
+    numbers.sort(key=lambda one: labels.is_pager(f"{one[0].types} {one[1]}"))
     called = _name(properties)
     firms = [" ".join(_components(p.value)).strip() for p in properties if p.name == "ORG"]
     # Phones often have a firm under a person's name, with its main number and nothing else.

@@ -66,3 +66,11 @@ def test_columns_that_hold_something_and_were_not_read_or_were_guessed_are_named
         "These columns are left out, since their numbers are not the person's own: Assistant's Phone.",
         "These columns were not understood, and were taken for numbers by what they hold: Komórka.",
     ]
+
+
+def test_a_pager_is_not_the_number_that_is_rung_first():
+    thunderbird = f"Display Name,Pager Number,Mobile Number\nAnn,{ONE},{TWO}\n"
+    card = vcard("FN:Ann", f"TEL;TYPE=PAGER:{ONE}", f"TEL;TYPE=CELL:{TWO}")
+
+    assert book(thunderbird) == book(card) == {"Ann": (TWO, ONE)}
+    assert read(thunderbird, None).remarks == []
