@@ -64,7 +64,7 @@ async def test_a_wrong_password_is_stored_with_a_warning_and_the_right_one_repla
 
         saved = await home.json("line", "set", NUMBER, "--register", address, stdin=f"{registrar.password}\n")
         assert (saved["warnings"], saved["state"]["status"]) == ([], "no_gateway")
-    shown = (await home.run("line", "show", NUMBER)).out
+    shown = (await home.run("line", "show")).out
     assert address in shown
     assert "No gateway is running" in shown
 

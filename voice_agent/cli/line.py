@@ -214,18 +214,21 @@ async def list_lines(ctx: CommandContext) -> None:
 
 
 @command(app)
-async def show(ctx: CommandContext, number: Number) -> None:
+async def show(
+    ctx: CommandContext,
+    number: Annotated[str | None, typer.Argument(metavar="[NUMBER]", help="If you have several.")] = None,
+) -> None:
     """Show all of a line's settings, and whether it can take calls now.
 
     Passwords are left out, and a webhook or a start hook shows only its host.
     """
     from voice_agent.cli import line_settings  # noqa: PLC0415
     from voice_agent.runtime.addresses import vault  # noqa: PLC0415
-    from voice_agent.services import hours, line_status  # noqa: PLC0415
+    from voice_agent.services import hours, line_options, line_status  # noqa: PLC0415
 
     async with ctx.opened() as (database, account, _):
         async with database.account(account.id) as scope:
-            line = await lines.find(scope, numbers.e164(number))
+            line = await line_options.line_named(scope, number)
             agent = await agents.find(scope, line.agent_id)
             states = await line_status.of(scope, ctx.settings, [line])
             names = {one.id: one.name for one in await contacts.every(scope)}
