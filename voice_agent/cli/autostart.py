@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import re
 import signal
 from datetime import time
@@ -14,6 +13,7 @@ import typer
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, command, group
 from voice_agent.cli.output import moment, printable, table
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.progress import say
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ def _backups(chosen: "Choices") -> str:
 
 
 def _absolute(path: Path | None) -> Path | None:
-    return path and Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises for `~nobody-known`)
+    return path and user_paths.expanded(path).absolute()
 
 
 def _time(written: str | None) -> time | None:

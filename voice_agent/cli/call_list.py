@@ -15,7 +15,7 @@ from policy.consent import Mode
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.cli.command import CommandContext, LimitOption, Yes, command, group, one_of
 from voice_agent.cli.output import moment, table
-from voice_agent.runtime import processes
+from voice_agent.runtime import processes, user_paths
 
 app = group()
 
@@ -61,7 +61,7 @@ async def start(
     request = lists.Request(
         to or (),
         outbound.brief(objective, fact or (), field or ()),
-        read_text(file.expanduser(), _FILE_BYTES) if file else None,
+        read_text(user_paths.expanded(file), _FILE_BYTES) if file else None,
         line,
         one_of(Mode, consent, "consent mode") if consent else None,
         tries,
@@ -111,8 +111,8 @@ async def export(
     async with ctx.scope() as (scope, _):
         results, zone = await call_lists.results(scope, which), (await accounts.current(scope)).time_zone
     try:
-        to.expanduser().touch(0o600, exist_ok=False)
-        to.expanduser().write_bytes(call_list_files.as_csv(results, ZoneInfo(zone)).encode())
+        user_paths.expanded(to).touch(0o600, exist_ok=False)
+        user_paths.expanded(to).write_bytes(call_list_files.as_csv(results, ZoneInfo(zone)).encode())
     except OSError as error:
         raise InvalidInputError(f"{to} cannot be written: {error.strerror}.", "Give another --to.") from error
     ctx.show({"file": str(to), "rows": results.people}, f"Wrote {to}.")

@@ -13,6 +13,7 @@ from policy.errors import InvalidInputError
 from telephony import address_book, contact_files, numbers
 from voice_agent.cli.command import CommandContext, ask_secret, command, group
 from voice_agent.cli.output import table
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.text_files import read_text
 
 app = group()
@@ -130,7 +131,7 @@ async def import_file(
     It reads the CSV of Google, Outlook or a spreadsheet, up to 50 MiB. Each entry that is left out is named
     by its line, and makes the exit status non-zero. Importing again changes nothing.
     """
-    text = read_text(file.expanduser(), _FILE_BYTES)
+    text = read_text(user_paths.expanded(file), _FILE_BYTES)
     async with ctx.scope() as (scope, _):
         contents = contact_files.read(text, await address_book.home_region(scope, region))
         merged = await address_book.merge(scope, contents.cards)

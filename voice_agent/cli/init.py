@@ -4,7 +4,6 @@ import shlex
 import sys
 from collections.abc import Awaitable, Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,6 +16,7 @@ from policy.errors import InvalidInputError, VoiceAgentError
 from voice_agent.cli.command import CommandContext, Opened, TimeZone, ask, ask_secret, command, group
 from voice_agent.cli.output import printable, table
 from voice_agent.cli.talk import live_printer
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.progress import say
 
 if TYPE_CHECKING:
@@ -201,7 +201,7 @@ def _as_path(typed: str) -> str:
     if "://" in typed:
         return typed
     unquoted = typed[1:-1] if typed[0] == typed[-1] and typed[0] in "'\"" else typed.replace("\\ ", " ")
-    return str(Path(unquoted).expanduser())
+    return str(user_paths.expanded(unquoted))
 
 
 async def _destination(ctx: CommandContext, opened: Opened, to: Text, server: Text, login: Text) -> list[str]:

@@ -7,6 +7,7 @@ import typer
 
 from policy.errors import InvalidInputError
 from voice_agent.cli.command import ask_secret
+from voice_agent.runtime import user_paths
 
 Text = str | None
 
@@ -113,4 +114,4 @@ def read_authority(path: str) -> str:
 def _read(path: Path, most_bytes: int) -> str:
     from voice_agent.runtime.text_files import read_text  # noqa: PLC0415
 
-    return read_text(path.expanduser(), most_bytes)
+    return read_text(user_paths.expanded(path), most_bytes)

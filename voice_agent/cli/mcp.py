@@ -15,6 +15,7 @@ from knowledge.mcp_servers import Listed, Server, Transport
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, ask_secret, command, group, one_of
 from voice_agent.cli.output import table
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.addresses import vault
 from voice_agent.runtime.progress import say
 from voice_agent.tools.mcp import config_files, presets
@@ -143,7 +144,7 @@ async def import_file(
     server is replaced, and `autoApprove` lists grant nothing.
     """
     ctx.settings  # noqa: B018 (loads .env, which ${NAME} in the file may read)
-    entries = config_files.read(file.expanduser())
+    entries = config_files.read(user_paths.expanded(file))
     async with _service(ctx) as service:
         imported = await service.import_entries(entries, test=not no_test)
     ctx.show(imported, table((), [(one.name, one.outcome, one.problem or one.status) for one in imported]))

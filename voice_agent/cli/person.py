@@ -13,6 +13,7 @@ from knowledge.people.holdings import PersonHoldings, PersonMention, counted_as
 from policy.errors import InvalidInputError, RefusedError
 from voice_agent.cli.command import CommandContext, ask, command, group
 from voice_agent.cli.output import printable, table
+from voice_agent.runtime import user_paths
 
 app = group()
 
@@ -103,7 +104,7 @@ async def export(
     """Write all that is held about a person into a zip for them: a page to read, and the same as JSON."""
     from voice_agent.services import people  # noqa: PLC0415 (it loads aiohttp)
 
-    path = Path(os.path.expanduser(to)).absolute()  # noqa: PTH111 (Path's raises for `~nobody-known`)
+    path = user_paths.expanded(to).absolute()
     async with ctx.opened() as (database, account, _):
         request = people.Request(account.id, who, names or (), leave_out or (), also or ())
         made = await people.export(database, ctx.settings, request)

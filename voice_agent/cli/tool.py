@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +9,7 @@ import typer
 from policy.errors import InvalidInputError, UnavailableError
 from voice_agent.cli.command import CommandContext, ask_secret, command, group
 from voice_agent.cli.output import table
+from voice_agent.runtime import user_paths
 
 if TYPE_CHECKING:
     from voice_agent.services.http_tools import HttpTools, Secret, ServiceShown, ToolShown
@@ -117,7 +117,7 @@ async def import_openapi(
     from voice_agent.tools.http import openapi_files, shorthand  # noqa: PLC0415
 
     is_url = source.lower().startswith(("http://", "https://"))
-    text = None if is_url else read_text(Path(source).expanduser(), openapi_files.MOST_BYTES)
+    text = None if is_url else read_text(user_paths.expanded(source), openapi_files.MOST_BYTES)
     bindings, always = (dict(map(shorthand.assignment, given or ())) for given in (bind, fixed))
     async with _tools(ctx) as tools:
         offered = await tools.offers(text, source, base_url)

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from knowledge.journal.entries import Usage
 from knowledge.model_choices import ModelChoice, Stage
@@ -14,7 +13,7 @@ from voice_agent.client.microphones import SAMPLE_RATE
 from voice_agent.models.keys import OPENAI, Keys
 from voice_agent.models.local import catalog
 from voice_agent.models.selection import Selection, completed, label_without_url, local_voice
-from voice_agent.runtime import audio
+from voice_agent.runtime import audio, user_paths
 from voice_agent.runtime.settings import Settings
 
 _SAID_CHARACTERS = 2000
@@ -82,7 +81,7 @@ def read(kind: str, value: str, settings: Settings) -> Step:
 
 
 def _clip(file: str, settings: Settings) -> Play:
-    return Play(audio.read(Path(file).expanduser(), SAMPLE_RATE, settings.audio_seconds))
+    return Play(audio.read(user_paths.expanded(file), SAMPLE_RATE, settings.audio_seconds))
 
 
 def voice_for(selection: Selection, language: str = "en") -> ModelChoice:

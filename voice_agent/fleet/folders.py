@@ -9,7 +9,7 @@ from knowledge.fleet.declarations import DeclaredRole
 from policy.errors import InvalidInputError, NotFoundError
 from voice_agent.fleet import manifest
 from voice_agent.fleet.role_files import RoleFiles
-from voice_agent.runtime import env_files
+from voice_agent.runtime import env_files, user_paths
 from voice_agent.runtime.text_files import read_text
 from voice_agent.tools import entrypoint_tools, toolbox
 from voice_agent.tools.builtin import BUILT_IN
@@ -30,7 +30,7 @@ class Folder(NamedTuple):
 
 def read_all(path: Path) -> list[Folder]:
     """The agent in this folder, and those in the folders under it."""
-    path = path.expanduser()
+    path = user_paths.expanded(path)
     if path.is_file() and path.name.lower() in _MANIFESTS:
         return [_read(path)]
     if not path.is_dir():

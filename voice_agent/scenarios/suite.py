@@ -15,7 +15,7 @@ from voice_agent.client.reachability import check_livekit
 from voice_agent.devstack import stack
 from voice_agent.devstack.service_specs import USUAL, Service
 from voice_agent.models.selection import local_models
-from voice_agent.runtime import addresses
+from voice_agent.runtime import addresses, user_paths
 from voice_agent.runtime.logs import describe
 from voice_agent.runtime.settings import Settings
 from voice_agent.scenarios import checks, discovery, in_chat, in_room, parser, setup
@@ -40,7 +40,7 @@ class Suite:
         files: dict[Path, Path] = {}
         for path in paths:
             with self._blaming(path):
-                for file in discovery.files_in(path.expanduser()):
+                for file in discovery.files_in(user_paths.expanded(path)):
                     files.setdefault(file.resolve(), file)
         for file in files.values():
             with self._blaming(file):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from voice_agent.fleet.yaml_fields import Field, folded, nearest
+from voice_agent.runtime import user_paths
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -22,7 +23,7 @@ def texts(field: Field) -> list[str]:
 
 
 def beside(scenario: Path, file: str) -> Path:
-    return scenario.parent / Path(file.replace("\\", "/")).expanduser()
+    return scenario.parent / user_paths.expanded(file.replace("\\", "/"))
 
 
 def one_of(field: Field, choices: Iterable[Choice]) -> Choice:

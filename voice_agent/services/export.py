@@ -21,6 +21,7 @@ from knowledge.database import Database, Scope
 from knowledge.snapshots import export, readable
 from knowledge.tables import Table
 from policy.errors import InvalidInputError, RefusedError
+from voice_agent.runtime import user_paths
 from voice_agent.services import export_pages
 from voice_agent.skills.files import write_folder
 
@@ -40,7 +41,7 @@ def destination(given: Path | None) -> Path:
     """Never a folder that has files, so that the same command works again tomorrow."""
     now = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
     dated = f"voice-agent-export-{now}"
-    folder = Path(os.path.realpath(os.path.expanduser(given or dated)))  # noqa: PTH111 (Path's may raise)
+    folder = Path(os.path.realpath(user_paths.expanded(given or dated)))
     # Not inside an earlier export, which may be another account's and be handed over as a whole.
     if (folder / "data" / "accounts.json").is_file():
         folder = folder.with_name(f"{folder.name}-{now}")

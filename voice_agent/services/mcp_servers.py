@@ -18,6 +18,7 @@ from knowledge.erasures import server_keys
 from knowledge.mcp_servers import Auth, Server, Status, Transport
 from policy.errors import InvalidInputError, RefusedError, UnavailableError, VoiceAgentError
 from policy.tools import Risk
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.addresses import vault
 from voice_agent.runtime.settings import Settings
 from voice_agent.tools.mcp import presets, tool_definitions
@@ -188,7 +189,7 @@ def _anchored(connection: Connection) -> Connection:
     search = os.pathsep.join(
         [connection.env.get("PATH") or os.environ.get("PATH", ""), str(Path(sys.executable).parent)]
     )
-    found = str(cwd / Path(program).expanduser()) if "/" in program else shutil.which(program, path=search)
+    found = str(cwd / user_paths.expanded(program)) if "/" in program else shutil.which(program, path=search)
     return connection.model_copy(update={"command": (found or program, *arguments), "cwd": str(cwd)})
 
 

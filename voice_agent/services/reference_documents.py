@@ -5,7 +5,6 @@ Keywords find a document as soon as it is stored. `services.recall.after_import`
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple, TypedDict, Unpack
 
 from knowledge import reference_documents
@@ -17,6 +16,7 @@ from policy import duplicates
 from policy.channels import Audience
 from policy.errors import InvalidInputError
 from voice_agent.ingestion import sources as reading
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.settings import Settings
 
 SITE_PAGES = 50
@@ -57,7 +57,7 @@ def sources_in(given: Sequence[str]) -> list[str]:
     """With each folder's files in its place, but for hidden ones and those that Office keeps while a file is open."""
     sources = []
     for source in given:
-        if is_url(source) or not (folder := Path(source).expanduser()).is_dir():
+        if is_url(source) or not (folder := user_paths.expanded(source)).is_dir():
             sources.append(source)
             continue
         files = [
@@ -156,7 +156,7 @@ def _named(source: str | Uploaded) -> tuple[Origin, str]:
         from voice_agent.ingestion import download  # noqa: PLC0415
 
         return Origin.URL, str(download.parsed(source))
-    path = Path(source).expanduser()
+    path = user_paths.expanded(source)
     if not path.exists() and re.match(r"www\.|[\w-]+\.(?:com|org|net|[a-z]{2})/", source):
         raise InvalidInputError(f"There is no file {source}.", "Begin a web page's address with https://.")
     # A link keeps its own name: it may be pointed at next year's list.

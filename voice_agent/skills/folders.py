@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from knowledge.skills import Source, slug_of
+from voice_agent.runtime import user_paths
 from voice_agent.runtime.settings import Settings
 from voice_agent.skills import discovery, files
 from voice_agent.skills.files import Reading
@@ -41,7 +42,7 @@ def _places(settings: Settings) -> list[Path | Reading]:
         if entry == _BUILTIN:
             places += [SHIPPED, *_of_packages()]
             continue
-        path = settings.home.root / os.path.expanduser(entry)  # noqa: PTH111 (Path's raises for ~nobody)
+        path = settings.home.root / user_paths.expanded(entry)
         if os.path.lexists(path):
             places.append(path)
         elif entry != _OPTIONAL:

@@ -14,7 +14,7 @@ from knowledge.database import Database
 from knowledge.erasures import log
 from knowledge.snapshots import table_dump
 from policy.errors import InvalidInputError
-from voice_agent.runtime import addresses
+from voice_agent.runtime import addresses, user_paths
 from voice_agent.runtime.progress import say
 from voice_agent.runtime.settings import Settings
 from voice_agent.services.backups import archive, secret_key, variables
@@ -40,7 +40,7 @@ class Backup(BaseModel, frozen=True):
 
 def destination(given: str | Path | None, *, overwrite: bool = False) -> Path:
     """A name without an extension is a folder's, unless it is to be overwritten."""
-    path = Path(os.path.expanduser(given or ".")).absolute()  # noqa: PTH111 (Path's raises for `~nobody-known`)
+    path = user_paths.expanded(given or ".").absolute()
     if path.is_dir() or str(given).endswith("/") or not (path.suffix or overwrite):
         make_folder(path)
         return _unused_name(path, datetime.now(UTC))

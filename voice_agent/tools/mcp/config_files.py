@@ -13,7 +13,7 @@ from dotenv import dotenv_values
 from knowledge.mcp_servers import Transport
 from knowledge.text import storable
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
-from voice_agent.runtime import nesting
+from voice_agent.runtime import nesting, user_paths
 from voice_agent.runtime.public_urls import OPERATOR_CAN
 from voice_agent.runtime.text_files import read_text
 from voice_agent.tools.mcp.connection import Connection, transport_of
@@ -134,7 +134,7 @@ def _connection(fields: dict[str, Any], folder: Path | None) -> Connection:
     kind = re.sub(r"[^a-z]", "", str(fields.get("type") or fields.get("transport") or "").lower())
     if kind not in (*_TRANSPORTS, "", "remote"):
         raise InvalidInputError(f"Its transport {kind} is not stdio, http or sse.")
-    cwd = folder / Path(text(fields["cwd"])).expanduser() if folder and fields.get("cwd") else folder
+    cwd = folder / user_paths.expanded(text(fields["cwd"])) if folder and fields.get("cwd") else folder
     return Connection(
         transport=_TRANSPORTS.get(kind) or transport_of(url),
         url=url,
@@ -149,7 +149,7 @@ def _connection(fields: dict[str, Any], folder: Path | None) -> Connection:
 def _env_file(name: str, folder: Path | None) -> dict[str, str]:
     if folder is None:
         raise InvalidInputError('Its "envFile" is not read here.', "Write the values in its place.")
-    written = io.StringIO(read_text(folder / Path(name).expanduser(), _FILE_BYTES))
+    written = io.StringIO(read_text(folder / user_paths.expanded(name), _FILE_BYTES))
     return {key: value for key, value in dotenv_values(stream=written).items() if value is not None}
 
 
