@@ -55,5 +55,10 @@ async def withdraw(scope: Scope, kind: str, subject: str) -> None:
     await scope.run("notices.withdraw", kind, subject)
 
 
+async def reword(scope: Scope, kind: str, subject: str, text: str) -> None:
+    """If there is such a notice. One that was read stays read."""
+    await scope.run("notices.reword", kind, subject, text)
+
+
 async def mark_read(scope: Scope) -> int:
     return len(await scope.records("notices.mark_read"))

@@ -50,8 +50,14 @@ async def discard_erased(database: Database, folder: Path) -> None:
             )
         if erased:
             remove(path)
+            # The erasure may have been of someone else, and this caller may still wait to be rung back.
+            text = (
+                f"The last records of session {ids[1]} could not be recovered. A message, or a caller's withdrawal "
+                "of consent, may have been among them. Their file has been deleted, since it may have held "
+                "something that was erased."
+            )
             async with database.account(ids[0]) as scope:
-                await notices.withdraw(scope, _NOTICE, str(ids[1]))
+                await notices.reword(scope, _NOTICE, str(ids[1]), text)
 
 
 def remove(path: Path) -> None:

@@ -16,5 +16,8 @@ UPDATE notices SET read_at = now() WHERE account_id = current_account() AND read
 -- name: mark_delivered
 UPDATE notices SET read_at = now() WHERE account_id = current_account() AND id = $1 AND read_at IS NULL
 
+-- name: reword
+UPDATE notices SET text = $3 WHERE account_id = current_account() AND kind = $1 AND subject = $2
+
 -- name: withdraw
 DELETE FROM notices WHERE account_id = current_account() AND kind = $1 AND subject = $2

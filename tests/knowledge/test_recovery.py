@@ -136,6 +136,21 @@ async def test_an_erasure_reaches_a_spool_that_was_set_aside(household, erase):
     assert left(household) == []
 
 
+async def test_the_owner_still_learns_of_a_spool_that_went_with_another_persons_erasure(household):
+    call = await household.called(ended=False)
+    await household.sql(
+        "UPDATE calls SET number = '+12025550199', contact_id = NULL WHERE session_id = $1", call
+    )
+    garbled(spooled(household, call), None)
+
+    await person_erase(household, None)
+
+    async with household.scope() as scope:
+        [notice] = [one for one in await notices.recent(scope) if one.kind == "spool_set_aside"]
+    assert (left(household), notice.session_id) == ([], call)
+    assert "has been deleted" in notice.text
+
+
 @pytest.mark.parametrize("erased", ["the conversation", "a call", "a person"])
 async def test_the_owners_own_spool_goes_with_whatever_it_may_tell_of(household, erased):
     async with household.scope() as scope:
