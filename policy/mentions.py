@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import pairwise
 
 import phonenumbers
 
@@ -25,7 +26,11 @@ _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)*")
 _DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "œ": "oe"}
 _LETTER = re.compile("|".join([*_DIGRAPHS.values(), "."]), re.IGNORECASE)
 _BETWEEN_DIGITS = r"[ ().,/\u00a0\u2010-\u2015-]{0,3}"
-_BETWEEN_WORDS = r"[\s.,_-]{1,3}"
+# A full stop or a comma with a space ends a sentence or an item of a list, unless it is next to a title or an initial.
+_BETWEEN_WORDS = r"(?:[\s_-]{1,3}|[.,])"
+_BESIDE_A_TITLE = r"[\s.,_-]{1,3}"
+# As the second of "Bob Miller, Ann Lee" has.
+_NO_OTHER_LAST_NAME = "(?! [A-ZÀ-Þ][a-zß-ÿ])"
 _ANY_NUMBER = re.compile(r"(?<![\w:])\+?\d(?:[ ()./-]{0,2}\d){6,14}(?![\w:])")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=\d[.!?])\s+(?=[A-Z])|\n+")
@@ -44,7 +49,7 @@ class Finder:
     ) -> None:
         others = [set(map(_folded, words_of(name))) for name in names_of_others]
         sure, unsure = list[str](), list[str]()
-        for name in names:
+        for name in map(_first_name_first, names):
             words = words_of(name)
             unsure += [_spelt(word) for word in words if len(word) >= _SHORTEST_PART or len(words) == 1]
             if len(words) > 1:
@@ -52,7 +57,9 @@ class Finder:
                 forms = [_in_a_row(_WORD.findall(_without_remarks(name))), _in_a_row(words)]
                 forms += [_in_a_row([first, last]), _with_initial(name)]
                 # With neither a comma nor capitals, the last name may be the end of someone else's.
-                forms += [f"(?:{_spelt(last)}, ?|{literally(last.upper())} ){_spelt(first)}"]
+                forms += [
+                    f"(?:{_spelt(last)}, ?|{literally(last.upper())} ){_spelt(first)}{_NO_OTHER_LAST_NAME}"
+                ]
                 shared = any({_folded(first), _folded(last)} <= other for other in others)
                 (unsure if shared else sure).extend(forms)
         digits = [_dialled(number) for number in numbers]
@@ -70,7 +77,7 @@ class Finder:
 
 def words_of(name: str) -> list[str]:
     words = _WORD.findall(unicodedata.normalize("NFC", _without_remarks(name)))
-    return [word for word in words if len(word) > 1 and word.casefold() not in _TITLES_AND_PARTICLES]
+    return list(filter(_tells_apart, words))
 
 
 def alike(one: str, other: str) -> bool:
@@ -107,6 +114,15 @@ def literally(text: str) -> str:
     return re.sub(r"([\\.^$*+?{}\[\]()|])", r"\\\1", text)
 
 
+def _tells_apart(word: str) -> bool:
+    return len(word) > 1 and word.casefold() not in _TITLES_AND_PARTICLES
+
+
+def _first_name_first(name: str) -> str:
+    last, _, first = _without_remarks(name).partition(",")
+    return f"{first} {last}" if len(words_of(last)) == 1 and words_of(first) else name
+
+
 def _without_remarks(name: str) -> str:
     return re.sub(r"\(.*?\)|\[.*?\]", " ", name)
 
@@ -126,7 +142,8 @@ def _dialled(number: str) -> str:
 
 
 def _in_a_row(words: Sequence[str]) -> str:
-    return _BETWEEN_WORDS.join(map(_spelt, words))
+    between = [_BETWEEN_WORDS if all(map(_tells_apart, two)) else _BESIDE_A_TITLE for two in pairwise(words)]
+    return "".join(_spelt(word) + after for word, after in zip(words, [*between, ""], strict=True))
 
 
 def _with_initial(name: str) -> str:
@@ -134,7 +151,7 @@ def _with_initial(name: str) -> str:
     first, *_, last = words_of(name)
     every = _WORD.findall(unicodedata.normalize("NFC", _without_remarks(name)))
     known = "".join(word[0].upper() for word in every[every.index(first) + 1 : -1])
-    return _BETWEEN_WORDS.join([_spelt(first), f"[{known or 'A-Z'}]", _spelt(last)])
+    return _BESIDE_A_TITLE.join([_spelt(first), f"[{known or 'A-Z'}]", _spelt(last)])
 
 
 def _spelt(word: str) -> str:

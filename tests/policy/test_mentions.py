@@ -53,6 +53,21 @@ def test_what_may_be_another_person_is_never_certain(other):
     assert cut(f"Ask {other} about it.") == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Invite Bob Müller, John Lee and me.", "Invite John, Müller and me.", "I saw John. Müller was out."],
+)
+def test_two_people_who_stand_side_by_side_are_not_taken_for_a_third(text):
+    assert cut(text) == []
+    assert sorted(cut(text, certain=False)) == ["John", "Müller"]
+
+
+@pytest.mark.parametrize("name", ["Müller, John", "Müller, Dr. John", "John Müller, Jr."])
+@pytest.mark.parametrize("written", ["John Müller", "Müller, John", "john.mueller"])
+def test_a_name_that_is_stored_with_a_comma_is_found_in_either_order(name, written):
+    assert cut(f"Ask {written} about it.", Finder([], [name])) == [written]
+
+
 def test_a_part_of_a_name_is_possible_and_a_title_is_not():
     assert cut("Dr. Johnson told john of Müller's dentist.", certain=False) == ["john", "Müller"]
 
