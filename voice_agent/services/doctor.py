@@ -104,9 +104,9 @@ async def of_agent(settings: Settings, database: Database, agent: Agent) -> Asyn
                 server.status, State.FAILED
             )
             remedy = f"Run `voice-agent mcp test {server.name}`." if state is State.TODO else ""
-            yield Check(
-                part=f"mcp {server.name}", state=state, detail=server.problem or server.address, remedy=remedy
-            )
+            seen = f", when last tried on {server.checked_at:%Y-%m-%d}" if server.checked_at else ""
+            detail = server.problem or server.address + seen
+            yield Check(part=f"mcp {server.name}", state=state, detail=detail, remedy=remedy)
     for stage, choices in in_use(agent.models, keys).items():
         for part, choice in zip((stage, f"{stage} fallback"), choices, strict=False):
             yield await of_model(part, stage, choice, keys, languages)
