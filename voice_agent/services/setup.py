@@ -102,15 +102,17 @@ async def line_of(database: Database, agent: Agent, number: str | None) -> Line 
     """The one that a set-up would change."""
     async with database.account(agent.account_id) as scope:
         every = await lines.every(scope)
-    if number:
-        return next((line for line in every if line.number == numbers.e164(number)), None)
     own = [line for line in every if line.agent_id == agent.id]
-    if len(own) > 1:
+    if not number and len(own) > 1:
         known = ", ".join(line.number for line in own)
         raise InvalidInputError(f"{agent.name} has several lines.", f"Name the number: {known}.")
-    if not own and any(line.number == TRIAL_NUMBER for line in every):
-        raise InvalidInputError(f"Another agent has {TRIAL_NUMBER}.", "Name a number for this one.")
-    return own[0] if own else None
+    if not number and own:
+        return own[0]
+    wanted = numbers.e164(number or TRIAL_NUMBER)
+    line = next((line for line in every if line.number == wanted), None)
+    if line and line.agent_id != agent.id:
+        raise InvalidInputError(f"Another agent has {wanted}.", "Name another number for this one.")
+    return line
 
 
 async def set_up(
@@ -128,6 +130,8 @@ async def set_up(
     number = before.number if before else numbers.e164(answers.number or TRIAL_NUMBER)
     change = Change(_options(template, name, before) | {"language": answers.language})
     line = (await PhoneLines(database, settings, agent, operator=operator).save(number, change)).line
+    if zone and not before:
+        await _take_time_zone(database, agent.account_id, zone)
     if answers.hours:
         opening = hours.HoursChange(weekly=answers.hours, time_zone=zone)
         await hours.change(database, settings, line, opening, operator=operator)
@@ -152,6 +156,14 @@ async def send_messages_to(database: Database, settings: Settings, account_id: U
             if one.name == _DESTINATION:
                 await destinations.remove(scope, one)
         await destination_service.change(scope, added.id, destination_service.Choices(name=_DESTINATION))
+
+
+async def _take_time_zone(database: Database, account_id: UUID, zone: str) -> None:
+    """An account begins with the machine's zone. A server's is UTC, which puts quiet hours and schedules off."""
+    async with database.account(account_id) as scope:
+        account, every = await accounts.current(scope), await lines.every(scope)
+    if account.time_zone in ("UTC", "Etc/UTC") and len(every) == 1:
+        await accounts.change(database, account, time_zone=zone)
 
 
 def _template_of(options: lines.Options) -> SetupTemplate | None:

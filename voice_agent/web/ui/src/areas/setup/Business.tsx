@@ -55,15 +55,13 @@ export function Business({ templates }: { templates: Template[] }) {
           <input required maxLength={80} {...bind("name")} />
         </Field>
         {template.hours && (
-          <>
-            <Field label="Opening hours" hint="Like Mon-Fri 9-12, 14-18; Sat 9am-1pm. Leave it empty for none.">
-              <input maxLength={500} {...bind("hours")} />
-            </Field>
-            <Field label="Time zone">
-              <TimeZoneInput {...bind("time_zone")} />
-            </Field>
-          </>
+          <Field label="Opening hours" hint="Like Mon-Fri 9-12, 14-18; Sat 9am-1pm. Leave it empty for none.">
+            <input maxLength={500} {...bind("hours")} />
+          </Field>
         )}
+        <Field label="Time zone" hint="For opening hours. An account on UTC takes it too, with its first line.">
+          <TimeZoneInput {...bind("time_zone")} />
+        </Field>
         {hours && template.service && (
           <>
             <Field label="What callers can book" hint="Leave it empty to take no bookings.">
