@@ -90,7 +90,13 @@ def weekly(text: str) -> Week:
 
 def spans(text: str) -> tuple[Span, ...]:
     """One day's hours, or "closed"."""
-    groups = _groups(text)
+    try:
+        groups = _groups(text)
+    except InvalidInputError as error:
+        # The example of a week would be refused here.
+        if error.remedy != _EXAMPLE:
+            raise
+        groups = []
     if len(groups) != 1 or groups[0][0]:
         raise InvalidInputError("These are not the hours of one day.", "Write '9-12, 14-16' or 'closed'.")
     return _in_order(groups[0][1], "")

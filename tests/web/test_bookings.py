@@ -43,6 +43,10 @@ async def test_a_booking_is_made_once_appears_in_the_feed_and_is_named_when_its_
     assert "taken" in str(await console.fails("POST", f"{own}/bookings", wanted | {"name": "Bo"}))
     closed = await console.ask("PATCH", f"{own}/hours", {"add_exceptions": {DAY: "closed"}})
     assert booking["reference"] in closed["remarks"][0]
+    opened = await console.ask("PATCH", f"{own}/hours", {"add_exceptions": {DAY: "9-12"}})
+    assert opened["remarks"] == [f"This replaces the exception for {DAY}: closed."]
+    unread = await console.fails("PATCH", f"{own}/hours", {"add_exceptions": {DAY: "holiday"}})
+    assert unread["remedy"] == "Write '9-12, 14-16' or 'closed'."
 
     feed = f"/calendars/{booking['calendar_id']}/feed"
     old, new = [(await console.ask("POST", feed))["url"] for _ in range(2)]
@@ -92,7 +96,7 @@ async def test_hours_a_service_and_a_booking_are_made_in_the_console(console, li
         for hours, shown in (("daily 9-5", "may mean 09:00-17:00"), ("daily 9am-5pm", "Saved")):
             await page.get_by_label("Weekly hours").fill(hours)
             await page.get_by_role("button", name="Save").click()
-            await expect(page.get_by_text(shown)).to_be_visible()
+            await expect(page.get_by_role("main")).to_contain_text(shown)
 
         await page.get_by_role("link", name="Services").click()
         await page.get_by_role("button", name="Add a service").click()

@@ -134,9 +134,16 @@ async def change(
         changed["always_reachable"] = tuple(
             {_target(line, name): None for name in given.always_reachable if name}
         )
+    added = {hours_text.dates(dates) for dates in given.add_exceptions}
+    replaced = [
+        f"This replaces the exception for {_dates(one)}: {hours_text.written_spans(one.spans)}."
+        for one in line.options.hours.exceptions
+        if (one.first, one.last) in added and one not in changed["exceptions"]
+    ]
     hours = line.options.hours.model_copy(update=changed)
     line = await save_options(database, settings, line, {"hours": hours.model_dump()}, operator=operator)
     result, now = await shown(database, line), datetime.now(UTC)
+    result.remarks.extend(replaced)
     timetable = await timetable_of(database, line, now)
     async with database.account(line.account_id) as scope:
         ahead = await bookings.every(scope, after=now, line_id=line.id)
