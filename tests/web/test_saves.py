@@ -222,7 +222,7 @@ async def test_forms_show_what_is_stored_and_save_what_they_show(console):
         await expect(names.last).to_have_js_property("validationMessage", "Two variables have this name.")
         await names.last.fill("Is it booked?")
         await page.get_by_role("button", name="Save").click()
-        await expect(page.get_by_text("Saved")).to_be_visible()
+        await expect(page.get_by_text("Saved", exact=True)).to_be_visible()
 
     assert (await console.ask("GET", "/me"))["account"]["time_zone"] == "Etc/GMT-1"
     assert set((await console.ask("GET", f"{line}/variables"))["defaults"]) == {

@@ -63,6 +63,36 @@ async def test_a_stale_choice_is_refused_and_shows_the_newer_one_and_quick_ones_
         await expect(page.get_by_role("alert")).to_have_count(0)
 
 
+async def test_a_draft_on_a_page_says_that_it_is_one_and_undoes_nothing_that_changed_since(console):
+    line = f"/lines/{(await console.ask('POST', '/agents/{agent}/lines', {'number': '+12025550100'}))['line']['id']}"
+    await console.ask("PATCH", f"{line}/hours", {"weekly": "Mon 9-17"})
+    await console.ask("PATCH", f"{line}/variables", {"defaults": {"old": "0"}})
+
+    async def refused_after(path, theirs):
+        await console.ask("PATCH", path, theirs)
+        await page.reload()
+        await expect(page.get_by_text("Unsaved changes")).to_be_visible()
+        await button(page, "Save").click()
+        await expect(page.get_by_role("alert")).to_contain_text(STALE)
+
+    async with console.page("/bookings/hours") as page:
+        await page.get_by_label("Weekly hours").fill("Tue 9-17")
+        await refused_after(f"{line}/hours", {"weekly": "Wed 9-17"})
+        await picture(page, "stale-draft")
+        await button(page, "Cancel").click()
+        await expect(page.get_by_label("Weekly hours")).to_have_value("Wed 09:00-17:00")
+        await expect(page.get_by_role("alert")).to_have_count(0)
+
+        await page.goto("/tools/variables")
+        await page.get_by_label("Variable", exact=True).fill("mine")
+        await refused_after(f"{line}/variables", {"defaults": {"theirs": "1"}})
+        await button(page, "Keep my changes").click()
+        await button(page, "Save").click()
+        await expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+
+    assert (await console.ask("GET", f"{line}/variables"))["defaults"] == {"mine": "0", "theirs": "1"}
+
+
 async def test_a_name_a_key_and_a_pin_replace_a_newer_one_only_when_that_is_known(console):
     service = f"/http-services/{(await shop(console)).id}"
     await console.ask("PUT", f"{service}/secret", {"secret": ""})

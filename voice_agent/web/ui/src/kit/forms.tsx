@@ -1,12 +1,8 @@
 import { Check, Copy, Plus, X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId, useRef, useState } from "react";
 import { useSearchParams } from "react-router";
-import { type Answer, useAction } from "../api";
 import { zoneName } from "../shared/zones";
-import { useConsole } from "../shell/context";
-import { outcomeOf } from "./actions";
 import { Button } from "./controls";
-import { useKeptForm } from "./drafts";
 import { Failure } from "./states";
 
 /** A form's values, and `bind(name)` for the props of a text input. */
@@ -35,30 +31,17 @@ export function useFilters() {
   return { get, set, key: given.toString() };
 }
 
-/** Only what was typed is sent, so a change made elsewhere to another field stays. `about` is a line's id, say. */
-export function useEdits<Part extends string, Saved>(
-  stored: Record<Part, string | null>,
-  send: (typed: Partial<Record<Part, string>>) => Answer<Saved>,
-  about?: string,
-) {
-  const agent = useConsole().agent?.id;
-  const { typed, bind, saved, discard, changed } = useKeptForm(about ?? agent, stored as Record<Part, string>);
-  const save = useAction(send);
-  // Not `mutate`'s own callback, which is not called once the page has been left.
-  const submit = () => void outcomeOf(() => save.mutate(typed))?.then((succeeded) => succeeded && saved(typed));
-  return { bind, typed, save, submit, discard, changed };
-}
-
 interface EditFormProps {
   edits: {
     save: { isPending: boolean; isSuccess: boolean; error: Error | null };
     submit: () => void;
+    discard: () => void;
     changed: boolean;
   };
   children: ReactNode;
 }
 
-export function EditForm({ edits: { save, submit, changed }, children }: EditFormProps) {
+export function EditForm({ edits: { save, submit, discard, changed }, children }: EditFormProps) {
   return (
     <form
       className="stack"
@@ -71,8 +54,9 @@ export function EditForm({ edits: { save, submit, changed }, children }: EditFor
       <Failure error={save.error} />
       <div className="row end">
         <span className="muted small" role="status">
-          {save.isSuccess && !changed && "Saved"}
+          {changed ? "Unsaved changes" : save.isSuccess && "Saved"}
         </span>
+        {changed && !save.isPending && <Button onClick={discard}>Cancel</Button>}
         <Button type="submit" primary disabled={!changed} busy={save.isPending}>
           Save
         </Button>

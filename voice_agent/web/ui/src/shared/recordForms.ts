@@ -1,9 +1,11 @@
 // Forms that edit a stored record. Each sends the record that it began from as `seen`, and the server refuses the
 // save if that has changed since. What was typed then stays, and can be combined with the newer record.
 
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { type Answer, ApiError, useAction } from "../api";
-import { useEdits, useForm, type useKeptForm } from "../kit";
+import { useForm, useKeptForm } from "../kit";
+import { outcomeOf } from "../kit/actions";
+import { useConsole } from "../shell/context";
 
 type Fields = Record<string, unknown>;
 
@@ -21,7 +23,7 @@ function updated<R>(record: R, current: Fields): R {
 }
 
 /** Mine where I changed something, and theirs elsewhere. */
-function combined<T>(base: T, mine: T, theirs: T): T {
+export function combined<T>(base: T, mine: T, theirs: T): T {
   if (same(base, mine)) return theirs;
   if (!isFields(base) || !isFields(mine) || !isFields(theirs)) return mine;
   const names = Object.keys({ ...theirs, ...mine });
@@ -96,71 +98,39 @@ export function useSave<R, T extends object, Saved>(
   return { ...save, error };
 }
 
-/** `useSave` for a page's form, whose route answers with the record. It follows `record` until something is typed. */
-export function useKeptSave<R, T extends object>(
-  form: ReturnType<typeof useKeptForm<T>>,
-  record: R,
-  send: (seen: R) => Answer<R>,
-  done: (saved: R) => void,
+interface Editing<T, Saved> {
+  /** A line's id, say. By default the form is the agent's. */
+  about?: string;
+  done?: (saved: Saved) => void;
+  /** For a part with several entries: mine together with the newer ones. */
+  merge?: (typed: Partial<T>, seen: Fields, current: Fields) => Partial<T>;
+}
+
+/** A page's form for a record whose fields are named as its parts. Only what was typed is sent, and can conflict. */
+export function useRecordEdits<T extends object, Saved>(
+  record: Record<keyof NoInfer<T>, unknown>,
+  stored: T,
+  send: (typed: Partial<T>, seen: Fields) => Answer<Saved>,
+  { about, done, merge }: Editing<T, Saved> = {},
 ) {
-  const seen = useRef(record);
-  if (!form.changed) seen.current = record;
-  const save = useAction(
-    () => send(seen.current),
-    (saved) => {
-      seen.current = saved;
-      done(saved);
-    },
-  );
-  const submit = () => save.mutate(undefined, { onSuccess: () => form.saved(form.typed) });
-  const current = save.error?.current;
-  if (!save.error || !current) return { ...save, submit };
-  const keep = () => {
-    seen.current = updated(seen.current, current);
-    save.reset();
-  };
+  const agent = useConsole().agent?.id;
+  const form = useKeptForm(about ?? agent, stored, record);
+  const { typed, seen } = form;
+  const save = useAction((draft: { typed: Partial<T>; seen: Fields }) => send(draft.typed, draft.seen), done);
+  // Not `mutate`'s own callback, which is not called once the page has been left.
+  const submit = () => void outcomeOf(() => save.mutate(form))?.then((succeeded) => succeeded && form.saved(typed));
   const discard = () => {
     form.discard();
     save.reset();
   };
-  return { ...save, submit, error: offering(save.error, "", keep, discard) };
-}
-
-/** `useEdits` for a record whose fields are named as the parts. Only a change to a part that was typed conflicts. */
-export function useRecordEdits<Part extends string, Saved>(
-  record: Record<NoInfer<Part>, unknown>,
-  stored: Record<Part, string | null>,
-  send: (typed: Partial<Record<Part, string>>, seen: Fields) => Answer<Saved>,
-  about?: string,
-) {
-  // Each part as it was before it was typed in.
-  const seen = useRef<Fields>({});
-  const edits = useEdits(
-    stored,
-    async (typed) => {
-      const answer = await send(typed, { ...seen.current });
-      if (answer.response.ok) seen.current = {};
-      return answer;
-    },
-    about,
-  );
-  for (const part of Object.keys(stored) as Part[]) {
-    if (!(part in edits.typed)) delete seen.current[part];
-    else if (!(part in seen.current) && !edits.save.isPending) seen.current[part] = record[part];
-  }
-  const { save } = edits;
   const current = save.error?.current;
-  if (!save.error || !current) return edits;
+  if (!save.error || !current) return { ...form, save, submit, discard };
   const keep = () => {
-    for (const part of Object.keys(seen.current)) seen.current[part] = current[part];
+    form.set(merge?.(typed, seen, current) ?? {}, current);
     save.reset();
   };
-  const discard = () => {
-    edits.discard();
-    save.reset();
-  };
-  const error = offering(save.error, overlap(seen.current, edits.typed, current), keep, discard);
-  return { ...edits, save: { ...save, error } };
+  const error = offering(save.error, overlap(seen, typed, current), keep, discard);
+  return { ...form, save: { ...save, error }, submit, discard };
 }
 
 /** `useAction` for a dialog that saves an entry by its name. `held` is what the list that it opened over has of it. */

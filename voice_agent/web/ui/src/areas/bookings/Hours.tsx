@@ -89,7 +89,7 @@ function Weekly({ line, shown }: { line: Line; shown: Shown }) {
     holidays: shown.holidays,
     closed_greeting: shown.closed_greeting,
   };
-  const edits = useRecordEdits(shown, stored, (typed, seen) => send(line, { ...typed, seen }), line.id);
+  const edits = useRecordEdits(shown, stored, (typed, seen) => send(line, { ...typed, seen }), { about: line.id });
   return (
     <EditForm edits={edits}>
       <Remarks of={edits.save.data?.remarks.filter((one) => !shown.remarks.includes(one)) ?? []} />
@@ -122,8 +122,8 @@ function Exceptions({ line, shown }: { line: Line; shown: Shown }) {
     <fieldset className="rows">
       <legend>Exceptions and coming holidays</legend>
       {shown.exceptions.map(({ dates, hours }) => (
-        <div key={dates} className="row spread">
-          <span>
+        <div key={dates} className="row">
+          <span className="grow">
             {dates.replace("..", " to ")}: {hours}
           </span>
           <Button quiet icon={X} label={`Remove ${dates}`} onClick={() => remove.mutate(dates)} />

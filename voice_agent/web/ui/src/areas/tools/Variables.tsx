@@ -16,12 +16,11 @@ import {
   Note,
   Paged,
   useForm,
-  useKeptForm,
   WithCode,
 } from "../../kit";
-import { useKeptSave } from "../../shared/recordForms";
+import { combined, useRecordEdits } from "../../shared/recordForms";
 import { lineTitle, useLines } from "../../shared/telephone";
-import { byName, rowsOf, VariableRows } from "../../shared/VariableRows";
+import { byName, rowsOf, type Variable, VariableRows } from "../../shared/VariableRows";
 import { ToolsPage } from "./ToolsPage";
 
 type Shown = Schemas["LineVariableShown"];
@@ -59,34 +58,48 @@ function OfLine({ line }: { line: Schemas["LineShown"] }) {
   );
 }
 
+function merged(before: unknown, mine: Variable[], theirs: unknown): Variable[] {
+  const both = combined(before, byName(mine), theirs) as Shown["defaults"];
+  return rowsOf(both).filter(({ value }) => value !== undefined);
+}
+
 function Settings({ shown }: { shown: Shown }) {
   const params = { path: { line_id: shown.line_id } };
-  const form = useKeptForm(shown.line_id, { rows: rowsOf(shown.defaults), deadline: String(shown.deadline_seconds) });
-  const { values, set, bind } = form;
   // Not kept with the rest, since it may hold a key.
   const [hook, setHook] = useState("");
   const [secret, setSecret] = useState<string | null>(null);
   const send = (body: Schemas["LineVariablesChange"] & { seen?: Record<string, unknown> }) =>
     api.PATCH("/api/lines/{line_id}/variables", { params, body });
   const saved = (now: Shown) => setSecret((before) => (now.hook ? (now.new_secret ?? before) : null));
-  const save = useKeptSave(
-    form,
+  const sentHook = useRef("");
+  const edits = useRecordEdits(
     shown,
-    ({ defaults: before, deadline_seconds }) => {
-      const defaults = byName(values.rows);
-      const remove = Object.keys(before).filter((name) => !(name in defaults));
-      const seen = { defaults: before, deadline_seconds };
-      return send({ defaults, remove, hook: hook.trim() || null, deadline_seconds: Number(values.deadline), seen });
+    { defaults: rowsOf(shown.defaults), deadline_seconds: String(shown.deadline_seconds) },
+    ({ defaults: rows, deadline_seconds }, seen) => {
+      const defaults = byName(rows ?? []);
+      sentHook.current = hook.trim();
+      return send({
+        defaults,
+        remove: Object.keys(seen.defaults ?? {}).filter((name) => !(name in defaults)),
+        hook: sentHook.current || null,
+        deadline_seconds: deadline_seconds ? Number(deadline_seconds) : null,
+        seen: { ...seen, hook: shown.hook },
+      });
     },
-    (now) => {
-      saved(now);
-      setHook((typed) => (typed.trim() === sentHook.current ? "" : typed));
+    {
+      about: shown.line_id,
+      done: (now) => {
+        saved(now);
+        setHook((typed) => (typed.trim() === sentHook.current ? "" : typed));
+      },
+      merge: ({ defaults: rows }, seen, current) =>
+        rows ? { defaults: merged(seen.defaults, rows, current.defaults) } : {},
     },
   );
-  const sentHook = useRef("");
-  const submit = () => {
-    sentHook.current = hook.trim();
-    save.submit();
+  const { values, set, bind } = edits;
+  const discard = () => {
+    edits.discard();
+    setHook("");
   };
   const renew = useAction(() => send({ new_secret: true }), saved);
   const unhook = useAction(() => send({ hook: "" }), saved);
@@ -97,8 +110,8 @@ function Settings({ shown }: { shown: Shown }) {
           <WithCode text={remark} />
         </Note>
       ))}
-      <EditForm edits={{ save, submit, changed: form.changed || !!hook }}>
-        <VariableRows legend="Defaults" rows={values.rows} onChange={(rows) => set({ rows })} />
+      <EditForm edits={{ ...edits, discard, changed: edits.changed || !!hook }}>
+        <VariableRows legend="Defaults" rows={values.defaults} onChange={(defaults) => set({ defaults })} />
         <div className="columns">
           <Field
             label="The hook's URL"
@@ -114,7 +127,7 @@ function Settings({ shown }: { shown: Shown }) {
             />
           </Field>
           <Field label="Deadline in seconds" hint="The phone rings meanwhile. Then the defaults stand.">
-            <input type="number" required min={0.1} max={5} step={0.1} {...bind("deadline")} />
+            <input type="number" required min={0.1} max={5} step={0.1} {...bind("deadline_seconds")} />
           </Field>
         </div>
       </EditForm>

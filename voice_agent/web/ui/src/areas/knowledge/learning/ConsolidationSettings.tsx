@@ -1,6 +1,6 @@
 import { Link } from "react-router";
 import { api, type Schemas, useAction } from "../../../api";
-import { Button, Card, Facts, Failure, Field, Switch } from "../../../kit";
+import { Card, EditForm, Facts, Failure, Field, Switch } from "../../../kit";
 import { useRecordEdits } from "../../../shared/recordForms";
 import { useAgentPath } from "../../../shell/context";
 
@@ -9,10 +9,8 @@ export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOver
   const send = (body: Schemas["ConsolidationChange"] & { seen?: Record<string, unknown> }) =>
     api.PATCH("/api/agents/{agent_id}/consolidation", { params: { path }, body });
   const change = useAction(send);
-  const { bind, save, submit, changed } = useRecordEdits(
-    how,
-    { retention_days: String(how.retention_days ?? 0) },
-    (typed, seen) => send({ retention_days: Number(typed.retention_days), seen }),
+  const edits = useRecordEdits(how, { retention_days: String(how.retention_days ?? 0) }, (typed, seen) =>
+    send({ retention_days: Number(typed.retention_days), seen }),
   );
   return (
     <Card title="Settings">
@@ -28,26 +26,15 @@ export function ConsolidationSettings({ how }: { how: Schemas["ConsolidationOver
         checked={how.calls}
         onChange={(calls) => change.mutate({ calls })}
       />
-      <form
-        className="stack tight"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (changed) submit();
-        }}
-      >
+      <EditForm edits={edits}>
         <Field
           label="Retention, in days"
           hint="A memory that applied itself is archived if you have not said it again for this long. 0 keeps it for ever."
         >
-          <input type="number" required min={0} max={36500} {...bind("retention_days")} />
+          <input type="number" required min={0} max={36500} {...edits.bind("retention_days")} />
         </Field>
-        {changed && (
-          <Button type="submit" primary busy={save.isPending}>
-            Save
-          </Button>
-        )}
-      </form>
-      <Failure error={save.error ?? change.error} />
+      </EditForm>
+      <Failure error={change.error} />
       <Facts
         of={{
           Model: <Link to="/agent/models">{how.model}</Link>,
