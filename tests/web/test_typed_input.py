@@ -178,6 +178,14 @@ async def test_a_message_and_a_run_whose_answers_are_lost_are_done_once(console)
         await button(page, "Start").click()
         await page.wait_for_url("**/runs/*")
 
+        # A request without a key is not repeated, and is not said to have failed either.
+        await page.goto("/bookings/calendars")
+        console.network.lose_answers("/calendars", 1)
+        await button(page, "Add a calendar").click()
+        await page.get_by_label("Name").fill("chair")
+        await button(page, "Add calendar").click()
+        await expect(page.get_by_role("alert")).to_contain_text("this may have been done")
+
     assert sorted(run.brief for run in await console.runs()) == ["Four.", "One.", "Three.", "Two."]
     assert len((await console.ask("GET", "/agents/{agent}/chats"))["items"]) == 1
 

@@ -43,9 +43,12 @@ export const queries = new QueryClient({
   },
 });
 
+export const MAY_BE_DONE = "The server's answer did not come, so this may have been done.";
+const AWAY = new ApiError("unavailable", "The server does not answer.", "Check that `voice-agent dev` is running.");
+const LOST = new ApiError("unavailable", MAY_BE_DONE, `Look before you try again. ${AWAY.remedy}`);
+
 /** The data of a request, or an ApiError. */
-export async function data<T>(answer: Answer<T>): Promise<T> {
-  const away = new ApiError("unavailable", "The server does not answer.", "Check that `voice-agent dev` is running.");
+export async function data<T>(answer: Answer<T>, away = AWAY): Promise<T> {
   const { data, error, response } = await answer.catch(() => Promise.reject(away));
   if (response.ok) return data as T;
   const problem = error?.error;
@@ -93,7 +96,7 @@ export function usePages<T>(
 export function useAction<T, Given = void>(act: (given: Given) => Answer<T>, done?: (result: T, given: Given) => void) {
   const [inTurn] = useState(turns);
   return useMutation<T, ApiError, Given>({
-    mutationFn: (given) => inTurn(() => data(act(given))),
+    mutationFn: (given) => inTurn(() => data(act(given), LOST)),
     onSuccess: done,
     onSettled: () => queries.invalidateQueries(),
   });

@@ -1,6 +1,6 @@
 // A request that starts something has a key, by which the server knows a repeat of it.
 
-import type { Answer, Schemas } from "../api";
+import { type Answer, MAY_BE_DONE, type Schemas } from "../api";
 import { fingerprint } from "../shared/draftStorage";
 import { readDraft, useDraftNames, writeDraft } from "./drafts";
 
@@ -11,7 +11,7 @@ const KEY_MS = 3_600_000;
 const LOST: Schemas["Problem"] = {
   error: {
     code: "unavailable",
-    message: "The server's answer did not come, so this may have been done.",
+    message: MAY_BE_DONE,
     remedy: "Try again: within an hour, the same request is not done twice.",
   },
 };
