@@ -134,3 +134,5 @@ async def test_each_screen_says_what_is_true_now(console, line):
             await expect(main).to_contain_text("is paused, so its tasks wait")
             await expect(main.get_by_text("Waiting", exact=True)).to_be_visible()
             await picture(page, f"waiting-{path.count('/')}")
+        await page.goto("/calls/lines")
+        await expect(main).to_contain_text("is paused, so callers are turned away")

@@ -87,21 +87,23 @@ function LineIntake({ line }: { line: Schemas["LineShown"] }) {
                         .join(" · ")}
                     </span>
                   </div>
-                  <Button
-                    quiet
-                    icon={ArrowUp}
-                    label={`Ask for ${field.name} earlier`}
-                    disabled={place === 0 || change.isPending}
-                    onClick={() => change.mutate(fields.toSpliced(place, 1).toSpliced(place - 1, 0, field))}
-                  />
-                  <Button quiet icon={Pencil} label={`Edit ${field.name}`} onClick={() => setEditing(place)} />
-                  <Button
-                    quiet
-                    icon={X}
-                    label={`Remove ${field.name}`}
-                    disabled={change.isPending}
-                    onClick={() => change.mutate(fields.toSpliced(place, 1))}
-                  />
+                  <div className="row">
+                    <Button
+                      quiet
+                      icon={ArrowUp}
+                      label={`Ask for ${field.name} earlier`}
+                      disabled={place === 0 || change.isPending}
+                      onClick={() => change.mutate(fields.toSpliced(place, 1).toSpliced(place - 1, 0, field))}
+                    />
+                    <Button quiet icon={Pencil} label={`Edit ${field.name}`} onClick={() => setEditing(place)} />
+                    <Button
+                      quiet
+                      icon={X}
+                      label={`Remove ${field.name}`}
+                      disabled={change.isPending}
+                      onClick={() => change.mutate(fields.toSpliced(place, 1))}
+                    />
+                  </div>
                 </li>
               ))}
             </ul>

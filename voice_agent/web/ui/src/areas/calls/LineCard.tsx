@@ -22,6 +22,8 @@ import { registrationOf } from "./lineValues";
 import { MODES } from "./names";
 import { TransferLists } from "./TransferLists";
 
+const HALTED: Schemas["LifecycleState"][] = ["idle", "pausing", "paused", "stopping", "stopped", "failed"];
+
 interface LineCardProps {
   line: Schemas["LineShown"];
   warnings: string[];
@@ -76,6 +78,11 @@ export function LineCard({ line, warnings, onEdit, onRemoved }: LineCardProps) {
     >
       {!line.readable && (
         <Note tone="bad">It was stored under another secret key, and cannot be used. Remove it and add it again.</Note>
+      )}
+      {agent && HALTED.includes(agent.state) && (
+        <Note tone="warn">
+          {agent.name} {agent.state === "failed" ? "has" : "is"} {agent.state}, so callers are turned away.
+        </Note>
       )}
       <LineProblem line={line} warnings={warnings} />
       <div className="columns calls-wide-columns">
