@@ -39,6 +39,16 @@ async def test_the_operators_account_reaches_its_own_models(console):
     assert (stored.public_only, stored.own_network) == (True, True)
 
 
+async def test_the_check_sends_the_saved_options_and_fails_if_the_server_refuses_them(console):
+    await console.ask("PUT", MODEL, own_model(console) | {"options": {"temperature": 3}})
+
+    checks = (await console.ask("POST", "/agents/{agent}/model-checks"))["checks"]
+
+    [chat] = [one for one in checks if one["stage"] == "llm"]
+    assert (chat["state"], "Invalid 'temperature'" in chat["problem"]) == ("failed", True)
+    console.models.violations.clear()
+
+
 async def test_staff_and_other_accounts_cannot_name_a_private_server(console, desk_url):
     other, staff = await console.of(await new_agent(console.database)), await console.of(console.agent)
     async with console.scope() as scope:
