@@ -8,6 +8,7 @@ from voice_agent.language import intake_values, packs, person_names
 from voice_agent.language.birth_dates import as_keys, birth_date, read_out
 from voice_agent.language.intake_values import Context
 from voice_agent.language.intake_words import intake_words
+from voice_agent.language.phrases import LANGUAGES
 from voice_agent.language.returning_words import returning_words
 
 TODAY = date(2026, 6, 15)
@@ -174,3 +175,22 @@ def test_every_language_understands_what_it_tells_callers_to_say(language):
 )
 def test_asking_not_to_be_forgotten_is_no_wish_to_be(said, language):
     assert not re.search(returning_words(language).forget_me, said, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("language", "goodbye", "answer"),
+    [
+        ("en", "That's all, thanks. Bye bye!", "I have to go to hospital."),
+        ("en", "Goodbye.", "Tom Bye"),
+        ("de", "Danke, auf Wiederhören.", "Anna Weber, tschüss."),
+        ("es", "Muchas gracias, adiós.", "Gracias."),
+        ("fr", "Merci, au revoir.", "Je dois y aller lundi."),
+        ("it", "Devo andare, arrivederci.", "Devo andare dal dentista."),
+        ("nl", "Ik moet gaan. Doei!", "Ik moet gaan verhuizen."),
+        ("pt", "Obrigada, tchau.", "Preciso ir ao médico."),
+    ],
+)
+def test_a_goodbye_is_told_from_an_answer_that_has_its_words(language, goodbye, answer):
+    closing = LANGUAGES[language].closing_words
+
+    assert [intake_values.is_goodbye(said, language, closing) for said in (goodbye, answer)] == [True, False]

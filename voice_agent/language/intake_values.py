@@ -118,6 +118,14 @@ def is_only(pattern: str, text: str, language: str) -> bool:
     return bool(found) and len(re.findall(r"[\w']+", rest)) <= 3 and not re.search(r"\d", rest)
 
 
+def is_goodbye(text: str, language: str, closing_words: str) -> bool:
+    """With no more than thanks beside it: "Ann Lee, goodbye" is an answer."""
+    words = intake_words(language)
+    rest, found = re.subn(rf"\b(?:{words.leaving})\b", " ", text.replace("\u2019", "'").lower())
+    rest = re.sub(rf"\b(?:{closing_words}|{words.lead_ins}|{words.fillers})\b", " ", rest)
+    return bool(found) and not re.search(r"\w", rest)
+
+
 def mentioned(fields: Sequence[IntakeField], text: str, language: str) -> IntakeField | None:
     """The field that a correction names. "Email address" is the email, as the longer match."""
     words, found = intake_words(language), []

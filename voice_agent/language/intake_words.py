@@ -52,6 +52,7 @@ class IntakeWords(BaseModel, frozen=True, extra="forbid"):
     not_names: str
     skip: str
     repeat: str
+    leaving: str
     same_number: str
     negation: str
     born: str

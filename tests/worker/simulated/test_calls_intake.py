@@ -72,6 +72,17 @@ async def test_without_consent_the_confirmed_fields_and_the_message_are_the_only
         assert "1980-05-03" not in await everything_stored(phone.database)
 
 
+async def test_a_goodbye_ends_the_questions_and_is_no_answer(simulation):
+    async with phone_of(simulation.home, intake=asking("name", "reason", "address")) as phone:
+        await leave(phone)
+        await phone.say("Ann Lee.")
+        await phone.say("Sorry, I have to go. Thank you very much, bye.")
+        assert "Name: Ann Lee." in phone.heard[-1]
+        await phone.say("Yes.")
+
+        assert await delivered(phone) == ({"name": "Ann Lee", "reason": None, "address": None}, {})
+
+
 async def test_one_field_is_corrected_and_the_others_stay(simulation):
     async def corrected(*turns):
         async with phone_of(simulation.home, intake=asking("name", "birth_date")) as phone:

@@ -49,7 +49,8 @@ class Collected(NamedTuple):
 class _Missed(Enum):
     SKIPPED = auto()
     NOT_UNDERSTOOD = auto()
-    SILENT = auto()
+    # They are silent, or have said goodbye.
+    GONE = auto()
 
 
 async def say_until_keyed(dialogue: Dialogue, question: str) -> None:
@@ -186,7 +187,7 @@ class IntakeDialogue:
             if draft[field] is None and not gone:
                 hint = self._words.may_skip if not field.required else ""
                 value, words = await self._ask(field, hint=hint)
-                draft[field], gone = value if isinstance(value, Value) else None, value is _Missed.SILENT
+                draft[field], gone = value if isinstance(value, Value) else None, value is _Missed.GONE
                 # "Ann Lee, born on the third of May 1980". Another field's number is not their phone's.
                 turns += [words] if field.kind is Kind.NAME and field.is_standard else []
             keep(draft)
@@ -203,8 +204,10 @@ class IntakeDialogue:
                 heard = await self._listen(field, earlier)
             if heard is None:
                 if (silences := silences + 1) > 1 or self._dialogue.closed:
-                    return _Missed.SILENT, ""
+                    return _Missed.GONE, ""
                 line = self._question(field)
+            elif self._leaves(heard):
+                return _Missed.GONE, ""
             elif self._skips(field, heard):
                 if insisted:
                     return _Missed.SKIPPED, ""
@@ -227,7 +230,7 @@ class IntakeDialogue:
                 return heard or whole
             self._conversation.note(heard.text)
             whole = heard._replace(text=intent.joined([whole.text if whole else "", heard.text]))
-            if self._skips(field, whole):
+            if self._skips(field, whole) or self._leaves(whole):
                 seconds = _WHOLE_SECONDS
             elif self._value(field, whole, earlier):
                 seconds = _OPEN_SECONDS if field.kind in _OPEN else _WHOLE_SECONDS
@@ -267,6 +270,10 @@ class IntakeDialogue:
         if field.kind not in (Kind.YES_NO, Kind.TEXT) and self._is_bare(heard.text, Answer.NO):
             return True
         return intake_values.is_only(self._words.skip, heard.text, self._dialogue.language)
+
+    def _leaves(self, heard: Heard) -> bool:
+        phrases = self._dialogue.phrases
+        return intake_values.is_goodbye(heard.text, phrases.code, phrases.closing_words)
 
     def _wants_it_again(self, heard: Heard) -> bool:
         """Or they have just withdrawn the call's consent, which is no answer."""
