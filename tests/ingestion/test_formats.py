@@ -98,9 +98,11 @@ def test_a_workbook_is_read_as_it_is_shown():
     rows = (
         row(2, "Type", "Service", "Cost", "Price") + row(3, "Cuts", "Dry", 9, 25.5) + row(4, "", "Wet", 9, 30)
     )
+    struck = '<row r="6"><c r="B6" s="2" t="s"><v>0</v></c><c r="D6" s="2"><v>40</v></c></row>'
+    reduced = '<row r="7"><c r="B7" t="s"><v>0</v></c><c r="D7" s="2" t="s"><v>1</v></c></row>'
     sheet = (
         f'<worksheet {main}><cols><col min="3" max="3" hidden="1"/></cols><sheetData>{rows}'
-        f"{row(5, 'Old', 'Perm', 9, 1, hidden=1)}</sheetData>"
+        f"{row(5, 'Old', 'Perm', 9, 1, hidden=1)}{struck}{reduced}</sheetData>"
         '<mergeCells><mergeCell ref="A3:A4"/></mergeCells></worksheet>'
     )
     workbook = zipped(
@@ -112,7 +114,10 @@ def test_a_workbook_is_read_as_it_is_shown():
             "xl/_rels/workbook.xml.rels": relations(("worksheet", "worksheets/sheet1.xml")),
             "xl/styles.xml": f"<styleSheet {main}><numFmts>"
             '<numFmt numFmtId="164" formatCode="[$£-809]#,##0.00"/></numFmts>'
-            '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>',
+            '<fonts><font><strike val="0"/></font><font><strike/></font></fonts><cellXfs><xf numFmtId="0"/>'
+            '<xf numFmtId="164" fontId="0"/><xf numFmtId="164" fontId="1"/></cellXfs></styleSheet>',
+            "xl/sharedStrings.xml": f"<sst {main}><si><t>Shave</t></si><si><r><t>£12</t></r><r><rPr/><t>£9</t></r>"
+            '<r><rPr><vertAlign val="superscript"/></rPr><t>50</t></r></si></sst>',
             "xl/worksheets/sheet1.xml": sheet,
         }
     )
@@ -120,6 +125,7 @@ def test_a_workbook_is_read_as_it_is_shown():
     assert [(one.place, one.text) for one in found.passages] == [
         ("row 3", "Type: Cuts; Service: Dry; Price: £25.50"),
         ("row 4", "Type: Cuts; Service: Wet; Price: £30.00"),
+        ("row 7", "Service: Shave; Price: £9.50"),
     ]
     assert len(found.warnings) == 2
 
@@ -232,6 +238,50 @@ def test_a_page_loses_hidden_and_struck_out_prices_whatever_their_class():
     <div class="tab-pane" hidden>Cut
     <span class="panel-price" style="text-decoration: line-through">£30</span> £25</div>"""
     assert texts(page, "index.html") == ["Cut £25"]
+
+
+RAISED = [
+    ("A check costs £9", "99", " today.", "A check costs £9.99 today."),
+    ("Es kostet 1.299", "50", " € im Jahr.", "Es kostet 1.299,50 € im Jahr."),
+    ("A check costs £9.", "99", " today.", "A check costs £9.99 today."),
+    ("A cut costs £25", "1", " today.", "A cut costs £25¹ today."),
+    ("A cut costs £25.50", "12", " today.", "A cut costs £25.50¹² today."),
+    ("Open since 1990", "12", " in York.", "Open since 1990¹² in York."),
+    ("Closed on the 1", "st", " of May.", "Closed on the 1st of May."),
+]
+
+
+@pytest.mark.parametrize(("before", "raised", "after", "text"), RAISED)
+def test_raised_cents_and_footnotes_do_not_multiply_a_price(before, raised, after, text):
+    marked = f"{before}<sup>{raised}</sup>{after}"
+    assert texts(f"<p>{marked}", "a.html") == texts(marked, "a.md") == [text]
+    assert texts(f"<table><tr><td>Note<td>{marked}</table>", "a.html") == [f"Note: {text}"]
+
+    document = docx.Document()
+    paragraph = document.add_paragraph(before)
+    paragraph.add_run(raised).font.superscript = True
+    paragraph.add_run(after)
+    document.save(file := io.BytesIO())
+    assert texts(file.getvalue(), "a.docx") == [text]
+
+    drawing = f"BT /F 11 Tf 50 700 Td ({before}) Tj /F 7 Tf 4 Ts ({raised}) Tj /F 11 Tf 0 Ts ({after}) Tj ET"
+    assert texts(pdf(drawing.encode("cp1252")), "a.pdf") == [text]
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("100 703 m 118 703 l S", "A cut costs £25."),
+        ("100 702.8 18 0.6 re f", "A cut costs £25."),
+        # An underline, a highlight, and a rule across the page.
+        ("100 699 m 118 699 l S", "A cut costs £30 £25."),
+        ("100 698 18 11 re f", "A cut costs £30 £25."),
+        ("0 703 m 595 703 l S", "A cut costs £30 £25."),
+    ],
+)
+def test_a_pdf_loses_a_price_that_is_struck_out_and_none_that_is_marked_otherwise(line, text):
+    drawing = f"BT /F 11 Tf 43 700 Td (A cut costs £30 £25.) Tj ET {line}"
+    assert texts(pdf(drawing.encode("cp1252")), "a.pdf") == [text]
 
 
 def test_a_word_file_is_read_with_its_changes_accepted_its_merged_cells_and_its_letterhead():

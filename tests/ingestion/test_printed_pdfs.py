@@ -61,6 +61,10 @@ def printed():
     pages = {name: price_list(style) for name, style in STYLES.items()} | {
         "columns": f"<h1>House rules</h1><div style='columns:2;text-align:justify'><p>{'<p>'.join(PROSE)}</div>",
         "menu": f"<div style='columns:2;gap:4em'>{menu('Soup', range(4, 8))}{menu('Pie', range(11, 15))}</div>",
+        "offer": "<p>A service costs <s>£110</s> £95, and a <u>check</u> £9<sup>99</sup>."
+        "<p><s>Ask for our offers.</s><table cellpadding=8><tr><th>Job<th>Bike<th>Tandem<tr><td>Tyre<td>£12<td>£18"
+        "<tr style='text-decoration:line-through'><td>Paint<td>£70<td>£90"
+        "<tr><td>Chain<td><s>£20</s> £15<td><s>£30</s><tr><td>Wash<td>£5<td>£7<sup>50</sup></table>",
         "scan": picture(),
         "partly": f"<p style='break-after:page'>{PROSE[0]}</p>{picture()}",
     }
@@ -107,6 +111,15 @@ def test_two_price_lists_side_by_side_do_not_mix(printed):
         (f"{dish}s", f"{dish} {n} With herbs of bed {n}: £{n}")
         for dish, prices in (("Soup", range(4, 8)), ("Pie", range(11, 15)))
         for n in prices
+    ]
+
+
+def test_an_old_price_is_left_out_and_raised_cents_are_cents(printed):
+    assert texts(printed["offer"], "offer.pdf") == [
+        "A service costs £95, and a check £9.99.",
+        "Job: Tyre; Bike: £12; Tandem: £18",
+        "Job: Chain; Bike: £15",
+        "Job: Wash; Bike: £5; Tandem: £7.50",
     ]
 
 

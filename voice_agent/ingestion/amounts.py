@@ -8,6 +8,30 @@ _CURRENCY = r"(?:[$€£¥₹]|R\$|\b(?:EUR|USD|GBP|CHF|BRL|kr|[Ee]uros?)\b)"
 _NUMBER = r"\d[\d.,']{0,12}[-\u2013]?"
 _PRICE = re.compile(rf"{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?{_CURRENCY}")
 _SHORT = 120
+_DIGITS, _RAISED = "0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED_CENTS = re.compile(
+    rf"(?P<before>{_CURRENCY} ?)?(?P<whole>\d(?:[\d.,']{{0,12}}\d)?)(?P<point>[.,]?)"
+    rf"(?P<cents>[{_RAISED}]{{2}})(?![{_RAISED}])(?P<after> ?{_CURRENCY})?"
+)
+
+
+def raised(text: str) -> str:
+    """Text that is set above the line. As plain digits, cents or a footnote's number would join the figure before."""
+    return text.translate(str.maketrans(_DIGITS, _RAISED))
+
+
+def with_plain_cents(text: str) -> str:
+    """`£9⁹⁹` is `£9.99`, and `9⁹⁹ €` is `9,99 €`."""
+
+    def plain(found: re.Match[str]) -> str:
+        before, whole, point, cents, after = found.groups("")
+        # After what is no price, or has its cents already, they name a footnote.
+        if not (before or after) or re.search(r"[.,]\d\d?$", whole):
+            return found[0]
+        point = point or ("." if before and "." not in whole else ",")
+        return f"{before}{whole}{point}{cents.translate(str.maketrans(_RAISED, _DIGITS))}{after}"
+
+    return _RAISED_CENTS.sub(plain, text)
 
 
 def has_price(text: str) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from policy.errors import InvalidInputError
+from voice_agent.ingestion import amounts
 
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\uf8ff\ufeff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -61,7 +62,7 @@ def encrypted() -> InvalidInputError:
 def clean(text: str) -> str:
     """On one line, without what cannot be seen or spoken."""
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return amounts.with_plain_cents(" ".join(unicodedata.normalize("NFC", text).split()))
 
 
 def with_tabbed_tables(blocks: list[Block]) -> list[Block]:

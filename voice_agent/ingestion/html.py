@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 import lxml.html
 from lxml.html import HtmlElement
 
+from voice_agent.ingestion import amounts
 from voice_agent.ingestion.blocks import MINOR, Block, Heading, Paragraph, Parsed, Row, Table, clean
 
 _NEVER = {
@@ -75,6 +76,8 @@ def read(text: str, *, is_page: bool = True) -> Parsed:
     for element in list(root.iterdescendants()):
         if element.tag != "body" and (_is_no_content(element, unfolded) or (is_page and _is_menu(element))):
             element.drop_tree()
+    for element in root.xpath("//sup | //sup//*"):
+        element.text = amounts.raised(element.text or "")
     walker = _Walker()
     walker.walk(root)
     walker.end_paragraph()
@@ -233,10 +236,10 @@ def _text(element: HtmlElement) -> str:
 
 
 def _stands_apart(element: HtmlElement) -> bool:
-    """Style sheets set `<span>Haircut</span><span>£25</span>` apart, and cents are raised in `£25<sup>50</sup>`."""
+    """Style sheets set `<span>Haircut</span><span>£25</span>` apart."""
     following = element.getnext()
-    if element.tag == "sup":
-        return (element.text or "").isdigit()
+    if element.tag == "sup" or (following is not None and following.tag == "sup"):
+        return False
     return (
         not element.tail
         and following is not None

@@ -97,7 +97,7 @@ def _grid(sheet: CalamineSheet, display: Display, *, has_merges: bool) -> dict[i
     top, left = sheet.start or (0, 0)
     grid = {
         row: {
-            column: _shown(value, display.formats.get((row, column), ""))
+            column: display.texts.get((row, column), _shown(value, display.formats.get((row, column), "")))
             for column, value in enumerate(values, left)
         }
         for row, values in enumerate(sheet.to_python(), top)

@@ -10,6 +10,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
+from voice_agent.ingestion import amounts
 from voice_agent.ingestion.blocks import (
     MINOR,
     Block,
@@ -120,9 +121,10 @@ def _text(paragraph: Any) -> str:
 
 
 def _run_text(run: Any) -> str:
-    return "".join(
+    text = "".join(
         part.text or "" if part.tag == qn("w:t") else _CHARACTERS.get(part.tag, "") for part in run
     )
+    return amounts.raised(text) if _value(run, "w:rPr", "w:vertAlign") == "superscript" else text
 
 
 def _runs(parent: Any) -> Iterator[Any]:

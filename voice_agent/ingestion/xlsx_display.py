@@ -6,8 +6,11 @@ import zipfile
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from posixpath import join, normpath
+from typing import NamedTuple
 
 from lxml import etree
+
+from voice_agent.ingestion import amounts
 
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 # The formats that a file uses without spelling them out. The currency of 5 to 8 is that of whoever opens it.
@@ -21,8 +24,15 @@ class Display:
     """Rows and columns count from 0."""
 
     formats: dict[tuple[int, int], str] = field(default_factory=dict)
+    # Of the cells in which something is struck out or raised.
+    texts: dict[tuple[int, int], str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+
+
+class _Style(NamedTuple):
+    number_format: str = ""
+    is_struck: bool = False
 
 
 def of_sheets(content: bytes) -> dict[str, Display]:
@@ -39,13 +49,18 @@ def of_sheets(content: bytes) -> dict[str, Display]:
             one.get("numFmtId"): one.get("formatCode", "")
             for one in elements("xl/styles.xml", "{*}numFmts/*")
         }
-        styles = [codes.get(one.get("numFmtId"), "") for one in elements("xl/styles.xml", "{*}cellXfs/*")]
+        struck = {str(n) for n, font in enumerate(elements("xl/styles.xml", "{*}fonts/*")) if _strikes(font)}
+        styles = {
+            str(n): _Style(codes.get(one.get("numFmtId"), ""), one.get("fontId") in struck)
+            for n, one in enumerate(elements("xl/styles.xml", "{*}cellXfs/*"))
+        }
+        strings = {str(n): one for n, one in enumerate(elements("xl/sharedStrings.xml", "{*}si"))}
         files = {
             one.get("Id"): normpath(join("/xl", one.get("Target", ""))).lstrip("/")
             for one in elements("xl/_rels/workbook.xml.rels", "*")
         }
         return {
-            sheet.get("name"): _display(elements(files.get(sheet.get(_RELATION), ""), "*/*"), styles)
+            sheet.get("name"): _display(elements(files.get(sheet.get(_RELATION), ""), "*/*"), styles, strings)
             for sheet in elements("xl/workbook.xml", "{*}sheets/*")
         }
 
@@ -72,7 +87,9 @@ def formatted(value: float, code: str) -> str:
     )
 
 
-def _display(parts: list[etree._Element], styles: list[str]) -> Display:
+def _display(
+    parts: list[etree._Element], styles: dict[str, _Style], strings: dict[str, etree._Element]
+) -> Display:
     display, row = Display(), -1
     for part in parts:
         name, hidden = etree.QName(part).localname, part.get("hidden") in ("1", "true")
@@ -86,10 +103,30 @@ def _display(parts: list[etree._Element], styles: list[str]) -> Display:
                 display.hidden_rows.add(row)
             for cell in part:
                 column = _column(cell.get("r")) if cell.get("r") else column + 1
-                style = int(cell.get("s", 0))
-                if code := "".join(styles[style : style + 1]):
-                    display.formats[row, column] = code
+                style = styles.get(cell.get("s", "0"), _Style())
+                if style.number_format:
+                    display.formats[row, column] = style.number_format
+                string = strings.get(cell.findtext("{*}v")) if cell.get("t") == "s" else cell.find("{*}is")
+                runs = [] if string is None else string.findall("{*}r")
+                if style.is_struck or any(_strikes(run) or _raises(run) for run in runs):
+                    display.texts[row, column] = "".join(_run_text(run, style) for run in runs)
     return display
+
+
+def _run_text(run: etree._Element, style: _Style) -> str:
+    """A run without a font of its own has the cell's."""
+    if style.is_struck if run.find("{*}rPr") is None else _strikes(run):
+        return ""
+    text: str = run.findtext("{*}t", "")
+    return amounts.raised(text) if _raises(run) else text
+
+
+def _strikes(font: etree._Element) -> bool:
+    return any(one.get("val") not in ("0", "false") for one in font.iter("{*}strike"))
+
+
+def _raises(font: etree._Element) -> bool:
+    return any(one.get("val") == "superscript" for one in font.iter("{*}vertAlign"))
 
 
 def _column(reference: str) -> int:

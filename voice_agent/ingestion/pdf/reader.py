@@ -11,7 +11,7 @@ from pdfplumber.utils.exceptions import PdfminerException
 from policy.errors import InvalidInputError
 from voice_agent.ingestion import amounts, tables
 from voice_agent.ingestion.blocks import MINOR, Block, Heading, Paragraph, Parsed, Row, Table, encrypted
-from voice_agent.ingestion.pdf import columns, margins, ruled_tables, unruled_tables
+from voice_agent.ingestion.pdf import columns, margins, marks, ruled_tables, unruled_tables
 from voice_agent.ingestion.pdf.ruled_tables import Ruled
 from voice_agent.ingestion.pdf.spans import BULLET, Letter, Line, Span, lines_of, spans_of
 
@@ -43,6 +43,7 @@ def read(content: bytes, *, skip_scans: bool) -> Parsed:
                 sideways.append(page.page_number)
             if scans and not skip_scans and any(pages):
                 break
+            level = marks.with_raised_digits(marks.without_struck(level, page))
             pages.append(spans_of(level, ruled_tables.upright_rules(page)))
             ruled.append(list(ruled_tables.of_page(page, pages[-1])))
             page.close()

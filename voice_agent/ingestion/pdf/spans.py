@@ -10,6 +10,9 @@ Letter = dict[str, Any]
 # An upright line that is drawn on the page: its place from the left, its top and its bottom.
 Rule = tuple[float, float, float]
 
+# In place of a letter that is struck out. It keeps the layout as it is, and `clean` takes it away.
+STRUCK = "\u200b"
+
 _BOLD = re.compile(r"bold|black|heavy|demi|cmbx|-medi", re.I)
 _LEADER = re.compile(r"(?:[.·_] ?){4,}|…{2,}")
 BULLET = re.compile(r"[-*\u2022\u2013\u25aa\u25cf\u25e6\ue000-\uf8ff]|\(?(?:\d{1,2}|[a-z])[.)]")
@@ -121,7 +124,8 @@ def _without_leaders(run: list[tuple[str, Letter]]) -> Iterator[Span]:
         if words := text[start:end].strip():
             letters = owners[start:end]
             usual = sorted(letters, key=lambda letter: letter["size"])[len(letters) // 2]
-            bold = all(_BOLD.search(str(one["fontname"])) for one in letters if one["text"].isalnum())
+            worded = [one for one in letters if one["text"].isalnum() or one["text"] == STRUCK]
+            bold = all(_BOLD.search(str(one["fontname"])) for one in worded)
             box = letters[0]["x0"], letters[-1]["x1"], usual["top"], usual["bottom"]
             yield Span(words, *box, max(round(usual["size"], 1), 1), bold)
 
