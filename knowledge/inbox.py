@@ -287,8 +287,9 @@ async def record(
     *,
     call_id: UUID | None = None,
     author_id: UUID | None = None,
+    entry_id: UUID | None = None,
 ) -> None:
-    await scope.run("inbox.record", item_id, action, author, text, call_id, author_id)
+    await scope.run("inbox.record", item_id, action, author, text, call_id, author_id, entry_id)
 
 
 async def remove_note(scope: Scope, note_id: UUID) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from knowledge import inbox, members
 from knowledge.database import Scope
@@ -87,14 +87,22 @@ async def assignable(scope: Scope, which: Which) -> list[Member]:
     return [member for member in await members.every(scope) if member.works(item.line_id)]
 
 
-async def note(scope: Scope, which: Which, text: str, actor: Actor) -> ItemWithHistory:
+async def note(
+    scope: Scope, which: Which, text: str, actor: Actor, *, key: str | None = None
+) -> ItemWithHistory:
+    """A member's second note on an item with the same `key` is a repeat, and adds nothing."""
     if not (text := bounded(text, "note", NOTE_CHARACTERS)):
         raise InvalidInputError("The note is empty.", "Write what your colleagues should know.")
     item = await find(scope, which, lock=True)
+    note_id = uuid5(item.id, f"{actor.member_id} {key!r}") if key else None
+    if note_id and any(one.id == note_id for one in await inbox.history(scope, item.id)):
+        return await show(scope, item.id)
     if item.notes >= MOST_NOTES:
         raise RefusedError(f"The item has {MOST_NOTES} notes, which is the limit.")
     await _touch(scope, item)
-    await inbox.record(scope, item.id, Action.NOTE, actor.name, text, author_id=actor.member_id)
+    await inbox.record(
+        scope, item.id, Action.NOTE, actor.name, text, author_id=actor.member_id, entry_id=note_id
+    )
     return await show(scope, item.id)
 
 

@@ -82,7 +82,8 @@ SELECT FROM inbox_items WHERE account_id = current_account() AND id = $1 FOR NO 
 
 -- name: record
 WITH item AS (UPDATE inbox_items SET changed_at = now() WHERE account_id = current_account() AND id = $1 RETURNING id)
-INSERT INTO inbox_notes (item_id, action, author, text, call_session_id, author_id) SELECT id, $2, $3, $4, $5, $6 FROM item
+INSERT INTO inbox_notes (id, item_id, action, author, text, call_session_id, author_id)
+SELECT coalesce($7, gen_random_uuid()), id, $2, $3, $4, $5, $6 FROM item
 
 -- name: remove_note
 DELETE FROM inbox_notes WHERE account_id = current_account() AND id = $1 AND action = 'note'

@@ -168,9 +168,13 @@ async def test_an_owner_opens_on_the_inbox_and_works_it(console):
         await expect(rows.first).to_contain_text("Dr Patel")
         await page.get_by_label("Assigned to").select_option(label="Kim")
         await page.get_by_label("Note").fill(HOSTILE)
-        await button(page, "Add note").click()
+        lost = console.network.lose_answers("/notes", 1)
+        async with page.expect_response(re.compile("/notes$")):
+            await button(page, "Add note").click()
         await expect(history).to_contain_text(HOSTILE)
         await expect(rows.first).to_contain_text("Kim · 1 note")
+        await expect(page.get_by_label("Note", exact=True)).to_have_value("")
+        assert lost == [200]
         await picture(page, "inbox-owner")
 
         await button(page, "Done").click()

@@ -1,3 +1,5 @@
+import asyncio
+
 from tests.rig.inbox import BEN, Practice
 
 
@@ -29,3 +31,20 @@ async def test_the_inbox_is_paged_with_the_urgent_first_and_agrees_with_the_mess
     await console.ask("POST", "/messages/read")
     assert (await listed(state="new"), await listed(state="done")) == ("", "3")
     assert "empty" in (await console.fails("POST", f"/inbox/{left[0].id}/notes", {"text": " "}))["message"]
+
+
+async def test_notes_with_one_key_are_one_note_also_at_the_same_moment(console):
+    practice = Practice(console.database, console.settings, console.agent)
+    await practice.add_line()
+    items = [await practice.left(), await practice.left(caller=BEN)]
+
+    for item in items:
+        notes = f"/inbox/{item.id}/notes"
+        await asyncio.gather(
+            *(
+                console.ask("POST", notes, {"text": "Rang.", "key": key})
+                for key in ("k", "k", "j", None, None)
+            )
+        )
+
+    assert [one.notes for one in await practice.items()] == [4, 4]

@@ -10,6 +10,7 @@ from knowledge.inbox import Counts, Item, Kind, State, Urgency
 from knowledge.inbox_actions import ItemWithHistory
 from knowledge.members import Member
 from voice_agent.web.paging import Page, Paging
+from voice_agent.web.repeats import Repeatable
 from voice_agent.web.routing import Input, RequestContext, Routes
 
 routes = Routes("Inbox")
@@ -34,7 +35,7 @@ class InboxAssignment(Input, frozen=True):
     member_id: UUID | None = Field(description="Null for nobody.")
 
 
-class InboxNote(Input, frozen=True):
+class InboxNote(Repeatable, frozen=True):
     text: str
 
 
@@ -108,7 +109,7 @@ async def assign_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxAssig
 async def note_inbox_item(ctx: RequestContext, item_id: UUID, body: InboxNote) -> ItemWithHistory:
     """Add a note. It is erased with the item's call."""
     async with ctx.scope() as scope:
-        return await inbox_actions.note(scope, item_id, body.text, ctx.actor)
+        return await inbox_actions.note(scope, item_id, body.text, ctx.actor, key=body.key)
 
 
 @routes.delete("/inbox/{item_id}/notes/{note_id}", staff=True)

@@ -1,6 +1,6 @@
 import { Trash2 } from "lucide-react";
 import { api, type Schemas, useAction } from "../../api";
-import { Button, ConfirmButton, minutes, Unsent, useOutbox, When, WithCode, words } from "../../kit";
+import { Button, ConfirmButton, minutes, Unsent, useOnce, useOutbox, When, WithCode, words } from "../../kit";
 import { callBackOutcome } from "../../shared/inbox";
 import { useConsole, useIsOwner } from "../../shell/context";
 
@@ -22,8 +22,11 @@ const DID: Partial<Record<Entry["action"], string>> = {
 };
 
 export function History({ itemId, entries }: { itemId: string; entries: Entry[] }) {
+  const once = useOnce();
   const note = useOutbox(["note", itemId], (text) =>
-    api.POST("/api/inbox/{item_id}/notes", { params: { path: { item_id: itemId } }, body: { text } }),
+    once(["note", itemId, text], (key) =>
+      api.POST("/api/inbox/{item_id}/notes", { params: { path: { item_id: itemId } }, body: { text, key } }),
+    ),
   );
   return (
     <>
