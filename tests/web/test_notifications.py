@@ -36,6 +36,10 @@ async def test_a_destination_a_cap_and_a_price_are_set_in_the_console(console, i
         await page.get_by_label("US dollars per minute").fill("0.0085")
         await page.get_by_role("dialog").get_by_role("button", name="Save").click()
         await expect(page.get_by_text("$0.0085 per minute")).to_be_visible()
+        await page.get_by_role("button", name="Add a price").click()
+        await page.get_by_label("For", exact=True).fill("carrier/inbound")
+        await expect(page.get_by_text("There is already a price")).to_be_visible()
+        await page.get_by_role("button", name="Cancel").click()
         await page.get_by_role("button", name="Remove the price of carrier/inbound").click()
         await expect(page.get_by_text("You have given none.")).to_be_visible()
 

@@ -128,6 +128,10 @@ async def test_a_name_a_key_and_a_pin_replace_a_newer_one_only_when_that_is_know
         await dialog.get_by_label("Key", exact=True).fill("mine")
         await console.ask("POST", "/keys", {"name": "deepgram", "key": "theirs"})
         await refused_then_kept("Store")
+        await button(page, "Add a key").click()
+        await dialog.get_by_label("Name").fill("Deepgram")
+        await expect(dialog).to_contain_text("There is already a key named deepgram.")
+        await button(dialog, "Cancel").click()
 
         await page.goto("/calls/you")
         await page.get_by_role("button", name="a PIN").click()

@@ -79,6 +79,9 @@ function Store({ name, stored, onClose }: { name: string; stored: Schemas["KeyNa
         </Field>
       )}
       {!name && stored.some((one) => one.name === named) && (
+        <Note tone="warn">There is already a key named {named}. Storing this one replaces it.</Note>
+      )}
+      {!name && stored.some((one) => one.name === named) && (
         <Note tone="warn">This replaces the stored key of that name.</Note>
       )}
       <Field label="Key">

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { api, useAction, usePages } from "../../api";
-import { Button, Card, Failure, Field, FormDialog, Paged, Suggesting, useForm } from "../../kit";
+import { Button, Card, Failure, Field, FormDialog, Note, Paged, Suggesting, useForm } from "../../kit";
 import { useEntrySave } from "../../shared/recordForms";
 
 const UNITS = [
@@ -59,8 +59,9 @@ export function SetPrice({ name, onClose }: { name: string; onClose: () => void 
   const units = values.name === "carrier/sms" ? UNITS.slice(-1) : UNITS.slice(0, perMinute ? 1 : -1);
   const rates = Object.fromEntries(units.filter((unit) => values[unit]).map((unit) => [unit, Number(values[unit])]));
   const named = values.name.trim().toLowerCase();
+  const given = usePrices().data ?? [];
   const save = useEntrySave(
-    usePrices().data ?? [],
+    given,
     named,
     (prices) => ({ rates: prices.find((one) => one.name === named)?.rates ?? null }),
     (seen) => api.PUT("/api/prices", { body: { name: values.name, rates, seen } }),
@@ -71,6 +72,9 @@ export function SetPrice({ name, onClose }: { name: string; onClose: () => void 
       <Field label="For" hint="Like deepgram/nova-3, or carrier/inbound.">
         <Suggesting required offers={[["carrier/inbound"], ["carrier/outbound"], ["carrier/sms"]]} {...bind("name")} />
       </Field>
+      {given.some((one) => one.name === named) && (
+        <Note tone="warn">There is already a price for {named}. Saving replaces all its rates.</Note>
+      )}
       {units.map((unit) => (
         <Field key={unit} label={`US dollars ${spelt(unit)}`}>
           <input type="number" min={0} step="any" {...bind(unit)} />
