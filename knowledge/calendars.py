@@ -38,6 +38,12 @@ async def every(scope: Scope) -> list[Calendar]:
     return await scope.all(Calendar, "calendars.list")
 
 
+async def add(scope: Scope, name: str) -> Calendar:
+    if (name := name_of(name)) == MAIN_CALENDAR or not (added := await scope.value("calendars.add", name)):
+        raise _taken(name)
+    return await find(scope, added)
+
+
 async def ensure(scope: Scope, name: str) -> Calendar:
     await scope.run("calendars.add", name := name_of(name))
     return next(one for one in await every(scope) if one.name == name)
@@ -60,7 +66,7 @@ async def rename(scope: Scope, calendar: Calendar, name: str) -> Calendar:
     if calendar.name == MAIN_CALENDAR:
         raise RefusedError("The main calendar keeps its name.", "Add another, with the name that you want.")
     if name in (MAIN_CALENDAR, *(one.name for one in await every(scope))):
-        raise InvalidInputError(f"There is already a calendar named {name!r}.", "Choose another name.")
+        raise _taken(name)
     await scope.run("calendars.rename", calendar.id, name)
     return await find(scope, calendar.id)
 
@@ -137,6 +143,10 @@ async def add_removal(scope: Scope, calendar_id: UUID, event_url: str) -> None:
 
 async def mark_removed(scope: Scope, calendar_id: UUID, event_url: str) -> None:
     await scope.run("calendars.removed", calendar_id, event_url)
+
+
+def _taken(name: str) -> InvalidInputError:
+    return InvalidInputError(f"There is already a calendar named {name!r}.", "Choose another name.")
 
 
 def _digest(secret: str) -> str:

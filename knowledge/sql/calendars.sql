@@ -1,5 +1,5 @@
 -- name: add
-INSERT INTO calendars (name) VALUES ($1) ON CONFLICT DO NOTHING
+INSERT INTO calendars (name) VALUES ($1) ON CONFLICT DO NOTHING RETURNING id
 
 -- name: list
 SELECT calendars.id, calendars.account_id, name, url, username, password, coalesce(public_only, true) AS public_only,

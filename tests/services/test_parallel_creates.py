@@ -38,7 +38,7 @@ HOURLY = schedules.Draft(name="Hourly", brief="Look.", timing=Timing("UTC", cron
 QUIET = destinations.Subscription(name="new", events=(), lines=(), digest_at=None)
 CREATES = {
     "agent": lambda scope, h: agents.add(scope, "New"),
-    "calendar": lambda scope, h: calendars.ensure(scope, "new"),
+    "calendar": lambda scope, h: calendars.add(scope, "new"),
     "feed": lambda scope, h: new_feed(scope),
     "contact": lambda scope, h: contacts.create(scope, "New", [NEW]),
     "destination": lambda scope, h: destinations.add(scope, QUIET, "email", "a", b"", "public"),

@@ -84,6 +84,9 @@ async def test_two_things_of_one_name_are_refused(console, internet):
     async with listening(PUBLIC) as (port, _):
         wanted = {"name": "desk", "url": (url := f"https://public.test:{port}/"), "headers": headers}
         assert "Two headers" in await refusal(console, "POST", "/mcp-servers", wanted)
+    await console.ask("POST", "/calendars", {"name": "chair"})
+    for name in ("Chair ", "main"):
+        assert "already" in await refusal(console, "POST", "/calendars", {"name": name})
     tool = {"name": "find", "description": "Finds.", "method": "GET", "url": url}
     for path, body in (
         (f"{line}/services", {"name": "Cut"}),

@@ -40,9 +40,9 @@ async def list_calendars(ctx: RequestContext, query: Paging) -> Page[Calendar]:
 
 @routes.post("/calendars", 201)
 async def add_calendar(ctx: RequestContext, body: NewCalendar) -> Calendar:
-    """Add a built-in calendar, unless there is one of that name."""
+    """Add a built-in calendar. A name that is taken is refused."""
     async with ctx.scope() as scope:
-        return await calendars.ensure(scope, body.name)
+        return await calendars.add(scope, body.name)
 
 
 @routes.patch("/calendars/{calendar_id}")
