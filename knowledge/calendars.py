@@ -24,6 +24,8 @@ class Calendar(BaseModel, frozen=True):
     password: bytes | None = Field(exclude=True, repr=False)
     # It was given through the API.
     public_only: bool = Field(exclude=True)
+    # By the operator's own account, which named a server on its own network.
+    own_network: bool = Field(exclude=True)
     checked_at: datetime | None
     problem: str | None
     """Why the CalDAV server could not be used at the last check."""
@@ -77,12 +79,19 @@ async def lock(scope: Scope, calendar_id: UUID) -> None:
 
 
 async def connect(
-    scope: Scope, calendar: Calendar, url: str, username: str, password: bytes, *, public_only: bool
+    scope: Scope,
+    calendar: Calendar,
+    url: str,
+    username: str,
+    password: bytes,
+    *,
+    public_only: bool,
+    own_network: bool = False,
 ) -> None:
     await lock(scope, calendar.id)
     await disconnect(scope, calendar.id)
     try:
-        await scope.run("calendars.connect", calendar.id, url, username, password, public_only)
+        await scope.run("calendars.connect", calendar.id, url, username, password, public_only, own_network)
     except asyncpg.UniqueViolationError:
         raise InvalidInputError(
             "Another of your calendars is connected to that one.",

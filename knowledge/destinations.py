@@ -40,6 +40,7 @@ class Reach(StrEnum):
     """Which addresses a destination may lead to. That follows from who added it."""
 
     ANYWHERE = "anywhere"
+    OWN_NETWORK = "own_network"
     HOME_NETWORK = "home_network"
     PUBLIC = "public"
 

@@ -41,6 +41,8 @@ class ReadOptions(BaseModel, frozen=True):
     """Above 1, the pages that it links to on the same host are read too."""
     allow_private: bool = False
     """The operator has allowed its host to have a private address."""
+    own_network: bool = False
+    """The operator's own account named a host on the operator's machine or its home network."""
     refresh_hours: int | None = None
     """How often it is read again."""
 
@@ -145,7 +147,7 @@ async def set_source(scope: Scope, document: Document, origin: Origin, source: s
 
 async def set_options(scope: Scope, document: Document, how: ReadOptions) -> Document:
     await lock(scope, document)
-    values = how.page_limit, how.allow_private, how.refresh_hours, how.skip_scans
+    values = how.page_limit, how.allow_private, how.refresh_hours, how.skip_scans, how.own_network
     return await scope.one(Document, "reference_documents.set_options", document.id, *values)
 
 

@@ -3,7 +3,8 @@ INSERT INTO calendars (name) VALUES ($1) ON CONFLICT DO NOTHING RETURNING id
 
 -- name: list
 SELECT calendars.id, calendars.account_id, name, url, username, password, coalesce(public_only, true) AS public_only,
-       checked_at, problem, EXISTS (SELECT FROM calendar_feeds WHERE calendar_id = calendars.id) AS has_feed
+       coalesce(own_network, false) AS own_network, checked_at, problem,
+       EXISTS (SELECT FROM calendar_feeds WHERE calendar_id = calendars.id) AS has_feed
 FROM calendars LEFT JOIN calendar_connections ON calendar_id = calendars.id
 WHERE calendars.account_id = current_account() ORDER BY name
 
@@ -21,7 +22,8 @@ UPDATE calendars SET name = $2 WHERE account_id = current_account() AND id = $1
 DELETE FROM calendars WHERE account_id = current_account() AND id = $1
 
 -- name: connect
-INSERT INTO calendar_connections (calendar_id, url, username, password, public_only) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO calendar_connections (calendar_id, url, username, password, public_only, own_network)
+VALUES ($1, $2, $3, $4, $5, $6)
 
 -- name: disconnect
 DELETE FROM calendar_connections WHERE account_id = current_account() AND calendar_id = $1

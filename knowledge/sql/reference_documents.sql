@@ -13,7 +13,7 @@ UPDATE reference_documents SET origin = $2, source = $3 WHERE account_id = curre
 
 -- name: set_options
 UPDATE reference_documents SET page_limit = $2, allow_private = $3, refresh_hours = $4::integer, skip_scans = $5,
-    refresh_at = now() + make_interval(hours => $4::integer)
+    own_network = $6, refresh_at = now() + make_interval(hours => $4::integer)
 WHERE account_id = current_account() AND id = $1
 RETURNING *
 

@@ -150,9 +150,10 @@ async def test_a_form_that_is_wrong_gets_its_remedy_and_a_right_one_needs_no_mor
 async def test_through_the_api_an_address_must_be_public_when_added_and_when_connected_to(
     office, mail, internet
 ):
+    tenant = Office(office.database, office.settings, await new_agent(office.database))
     async with mail_server(PRIVATE) as inner:
         with pytest.raises(RefusedError, match="loopback"):
-            await office.add(Email(to="a@example.com", server=f"{PRIVATE}:{inner.port}"), operator=False)
+            await tenant.add(Email(to="a@example.com", server=f"{PRIVATE}:{inner.port}"), operator=False)
     async with listening(PUBLIC) as (port, requests):
         added = [
             await office.add(form, operator=False)

@@ -12,6 +12,7 @@ from knowledge import rotation
 from knowledge.secrets import Vault
 from policy.channels import Channel
 from policy.errors import InvalidInputError, RefusedError
+from tests.rig.fixtures import new_agent
 from tests.rig.http_server import SHOP, http_server
 from tests.rig.internet import PRIVATE
 from tests.rig.tools import called, everything_stored
@@ -274,16 +275,19 @@ async def test_a_missing_fact_stops_the_request(tools, server):
 
 async def test_through_the_api_only_public_addresses_are_reached(tools, server, internet):
     owner = service_of(tools, operator=False)
+    tenant = HttpTools(
+        tools.database, tools.settings, (await new_agent(tools.database)).account_id, operator=False
+    )
     async with http_server(PRIVATE) as private:
         with pytest.raises(RefusedError, match="public"):
-            await owner.put("inner", [declared(private.url)], Secret())
+            await tenant.put("inner", [declared(private.url)], Secret())
         await service_of(tools).put("inner", [declared(private.url)], Secret())
         with pytest.raises(RefusedError):
             await owner.put("inner", [declared(f"{private.url}/admin")], Secret())
         with pytest.raises(RefusedError):
             await owner.test(await owner.find("inner"), "it", {}, {}, send=True)
         with pytest.raises(RefusedError):
-            await owner.offers(None, private.url, None)
+            await tenant.offers(None, private.url, None)
         server.answers.append(web.Response(status=307, headers={"Location": private.url}))
         with pytest.raises(RefusedError):
             await owner.offers(None, server.url, None)

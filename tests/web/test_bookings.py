@@ -58,15 +58,11 @@ async def test_a_booking_is_made_once_appears_in_the_feed_and_is_named_when_its_
     assert (await fetched(new))[0] == 404
 
 
-async def test_the_api_connects_no_calendar_at_a_private_address_or_without_tls(console, tmp_path):
+async def test_the_api_connects_no_public_calendar_without_tls(console, internet, tmp_path):
     [main] = (await console.ask("GET", "/calendars"))["items"]
     with Radicale(tmp_path) as radicale:
-        for url, said in (
-            (radicale.url, "without TLS"),
-            (radicale.url.replace("http", "https"), "only public"),
-        ):
-            given = {"url": url, "username": USER, "password": PASSWORD}
-            assert said in str(await console.fails("PUT", f"/calendars/{main['id']}/connection", given))
+        given = {"url": radicale.url, "username": USER, "password": PASSWORD}
+        assert "without TLS" in str(await console.fails("PUT", f"/calendars/{main['id']}/connection", given))
         assert radicale.requests == []
 
 

@@ -11,7 +11,7 @@ async def test_a_destination_a_cap_and_a_price_are_set_in_the_console(console, i
     async with mail_server() as mail, console.page("/settings/notifications") as page:
         await page.get_by_role("button", name="Add a destination").click()
         await page.get_by_label("Your email address").fill("sam@example.com")
-        for host, shown in (("private.test", "only public ones"), ("127.0.0.1", "sa…@example.com")):
+        for host, shown in (("both.test", "only public ones"), ("127.0.0.1", "sa…@example.com")):
             await page.get_by_label("Mail server").fill(f"{host}:{mail.port}")
             await page.get_by_role("button", name="Add", exact=True).click()
             await expect(page.get_by_text(shown)).to_be_visible()

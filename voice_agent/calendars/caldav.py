@@ -57,15 +57,18 @@ class _Answer(NamedTuple):
 
 
 class Client:
-    def __init__(self, url: str, username: str, password: str, *, public_only: bool) -> None:
+    def __init__(
+        self, url: str, username: str, password: str, *, public_only: bool, own_network: bool
+    ) -> None:
         self.url = url
         self._home = URL(url)
         self._username, self._password, self._public_only = username, password, public_only
+        self._own_network = own_network
         self._digest: aiohttp.DigestAuthMiddleware | None = None
 
     async def __aenter__(self) -> Self:
         self._http = aiohttp.ClientSession(
-            connector=public_clients.connector() if self._public_only else None,
+            connector=public_clients.connector(own_network=self._own_network) if self._public_only else None,
             timeout=aiohttp.ClientTimeout(REQUEST_SECONDS),
             trust_env=False,
         )

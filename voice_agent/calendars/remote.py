@@ -150,7 +150,11 @@ async def opened(database: Database, settings: Settings, calendar: Calendar) -> 
             "Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or run `voice-agent calendar connect` again.",
         )
     async with Client(
-        calendar.url, calendar.username or "", password, public_only=calendar.public_only
+        calendar.url,
+        calendar.username or "",
+        password,
+        public_only=calendar.public_only,
+        own_network=calendar.own_network,
     ) as client:
         yield Remote(database, calendar, client)
 

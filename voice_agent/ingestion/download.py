@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import aiohttp
 from yarl import URL
 
+from knowledge.reference_documents import ReadOptions
 from policy.errors import InvalidInputError, RefusedError, UnavailableError
 from voice_agent.runtime import public_clients
 
@@ -50,30 +51,35 @@ def parsed(address: str, base: URL | None = None) -> URL:
 
 
 class Downloader:
-    def __init__(self, most_bytes: int, private_host: str | None) -> None:
-        self._most_bytes = most_bytes
-        self._private_host = private_host
+    def __init__(self, most_bytes: int, host: str | None, options: ReadOptions) -> None:
+        """What the options allow holds for that host alone."""
+        self._most_bytes, self._host, self._options = most_bytes, host, options
 
     async def __aenter__(self) -> Self:
-        self._public, self._any = (
+        of_host = (
+            None
+            if self._options.allow_private
+            else public_clients.connector(own_network=self._options.own_network)
+        )
+        self._public, self._of_host = (
             aiohttp.ClientSession(
                 connector=connector,
                 timeout=aiohttp.ClientTimeout(_SECONDS),
                 headers={"User-Agent": USER_AGENT},
             )
-            for connector in (public_clients.connector(), None)
+            for connector in (public_clients.connector(), of_host)
         )
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._public.close()
-        await self._any.close()
+        await self._of_host.close()
 
     async def get(self, url: URL, may_follow: Callable[[URL], bool] = lambda url: True) -> Downloaded:
         """Redirects are followed here, since what the operator allows holds for one host."""
         asked = url
         for _ in range(_REDIRECTS):
-            session = self._any if url.host == self._private_host else self._public
+            session = self._of_host if url.host == self._host else self._public
             try:
                 async with session.get(url, allow_redirects=False) as response:
                     if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:

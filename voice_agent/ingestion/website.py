@@ -31,7 +31,7 @@ async def read(
 ) -> Contents:
     """`had` are the pages of the version before. If one is out of reach for now, that version is the better one."""
     url = download.parsed(address)
-    async with Downloader(settings.document_bytes, url.host if options.allow_private else None) as downloader:
+    async with Downloader(settings.document_bytes, url.host, options) as downloader:
         site = _Site(downloader, reader, url)
         first = await site.read_first()
         if options.page_limit > 1:

@@ -29,7 +29,7 @@ def is_loopback(host: str) -> bool:
 
 def require_reach(reach: Reach, host: str, address: str) -> None:
     if reach is not Reach.ANYWHERE and not (reach is Reach.HOME_NETWORK and on_home_network(address)):
-        public_urls.require_public(host, address)
+        public_urls.require_public(host, address, own_network=reach is Reach.OWN_NETWORK)
 
 
 class Connections:

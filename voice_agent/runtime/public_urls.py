@@ -1,8 +1,8 @@
 """What is given through the API may lead to public addresses only.
 
 `check` and `check_host` refuse early and kindly. A name can resolve differently a moment later, so what holds
-is `addresses_of`, which `public_clients` asks for each connection. The one exception is a model server or an
-MCP server that the operator's own account runs: see `check_server`.
+is `addresses_of`, which `public_clients` asks for each connection. The one exception is a server that the
+operator's own account runs: see `is_own_server`.
 """
 
 import asyncio
@@ -42,19 +42,25 @@ async def check(url: str) -> None:
 
 
 async def check_server(url: str, *, operators_account: bool) -> bool:
-    """As `check`, but the operator's account may name a server on its own network. Returns whether this is one.
-
-    A public server never is, so that neither its redirects nor a change of its DNS can lead inside.
-    """
+    """As `check`, but the operator's account may name a server on its own network. Returns whether this is one."""
     try:
         await check(url)
     except NotPublicError:
-        if operators_account:
-            with contextlib.suppress(OSError):
-                found = await addresses_of(urlsplit(url.strip()).hostname or "", own_network=True)
-                if all(map(on_own_network, found)):
-                    return True
+        if await is_own_server(urlsplit(url.strip()).hostname or "", operators_account=operators_account):
+            return True
         raise
+    return False
+
+
+async def is_own_server(host: str, *, operators_account: bool) -> bool:
+    """Whether the operator's account names a host that is on this machine or its home network, and nowhere else.
+
+    A public server never is, so that neither its redirects nor a change of its DNS can lead inside.
+    """
+    if operators_account:
+        with contextlib.suppress(OSError, NotPublicError):
+            found = await asyncio.wait_for(addresses_of(host, own_network=True), _LOOKUP_SECONDS)
+            return all(objection(one) and on_own_network(one) for one in found)
     return False
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 from uuid import UUID
 
-from knowledge import bookings, calendars, lines
+from knowledge import accounts, bookings, calendars, lines
 from knowledge.calendars import Calendar
 from knowledge.database import Database, Scope
 from policy.errors import InvalidInputError, RefusedError
@@ -39,15 +39,17 @@ async def connect(
     choice: str | None = None,
 ) -> Calendar:
     """`choice` names one of several calendars at that address. Bookings that are ahead are copied there."""
-    name, url, username = calendars.name_of(name), await _checked(url, operator), username.strip()
+    name, url, username = calendars.name_of(name), _checked(url), username.strip()
+    is_own = not operator and await _check_reach(database, account_id, url)
+    reach = {"public_only": not operator, "own_network": is_own}
     if ":" in username or not f"{username}{password}".isprintable():
         raise InvalidInputError(
             "The username holds a colon, or it or the password is unreadable.", "Type them again."
         )
     try:
-        async with Client(url, username, password, public_only=not operator) as client:
+        async with Client(url, username, password, **reach) as client:
             chosen = _chosen(await client.discover(), choice)
-        async with Client(chosen.url, username, password, public_only=not operator) as client:
+        async with Client(chosen.url, username, password, **reach) as client:
             await client.between(Period(now := datetime.now(UTC), now + timedelta(days=1)))
     except CalendarAwayError as error:
         raise InvalidInputError(f"{error.cause} Nothing was saved.", error.remedy) from None
@@ -55,7 +57,7 @@ async def connect(
     await upkeep.remove_erased(database, settings, account_id)
     async with database.account(account_id) as scope:
         calendar, sealed = await calendars.ensure(scope, name), addresses.vault(settings).seal(password)
-        await calendars.connect(scope, calendar, chosen.url, username, sealed, public_only=not operator)
+        await calendars.connect(scope, calendar, chosen.url, username, sealed, **reach)
     return await check(database, settings, account_id, name)
 
 
@@ -113,7 +115,7 @@ async def feed(database: Database, secret: str) -> bytes:
     return await asyncio.to_thread(events.written, listed, title)
 
 
-async def _checked(given: str, operator: bool) -> str:
+def _checked(given: str) -> str:
     url = given.strip() if "://" in given else f"https://{given.strip()}"
     try:
         checked_url(url, ("http", "https"), "https://dav.example.com/")
@@ -126,13 +128,19 @@ async def _checked(given: str, operator: bool) -> str:
         raise InvalidInputError(
             "That is the address of a feed, which can only be read.", "Give the CalDAV address."
         )
-    if not operator:
-        if parts.scheme != "https":
-            raise InvalidInputError(
-                "The password would be sent without TLS.", f"Use https. {public_urls.OPERATOR_CAN}"
-            )
-        await public_urls.check(url)
     return url
+
+
+async def _check_reach(database: Database, account_id: UUID, url: str) -> bool:
+    """Of an address that is given through the API. Returns whether it is the operator's own server."""
+    async with database.account(account_id) as scope:
+        operators = await accounts.is_operator(scope)
+    is_own = await public_urls.check_server(url, operators_account=operators)
+    if urlsplit(url).scheme != "https" and not is_own:
+        raise InvalidInputError(
+            "The password would be sent without TLS.", f"Use https. {public_urls.OPERATOR_CAN}"
+        )
+    return is_own
 
 
 def _chosen(found: Sequence[Collection], choice: str | None) -> Collection:

@@ -58,6 +58,8 @@ async def add(
         target = target_of(await recipients.with_credentials(scope, vault, form), settings)
     reach = Reach.ANYWHERE if operator else Reach.HOME_NETWORK if own else Reach.PUBLIC
     if target.host and not operator:
+        if await public_urls.is_own_server(target.host, operators_account=own):
+            reach = Reach.OWN_NETWORK
         await _check_host(reach, target.host)
     async with database.account(account_id) as scope:
         if len(taken := {one.name for one in await destinations.every(scope)}) >= _MOST:

@@ -11,7 +11,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
-from knowledge import mcp_servers
+from knowledge import accounts, mcp_servers
 from knowledge.database import Database, Scope
 from knowledge.mcp_servers import Server, Transport
 from policy.errors import InvalidInputError, NotFoundError, RefusedError, UnavailableError
@@ -93,7 +93,7 @@ class Secret(NamedTuple):
 
 class HttpTools:
     def __init__(self, database: Database, settings: Settings, account_id: UUID, *, operator: bool) -> None:
-        """Anyone but the operator reaches public addresses only."""
+        """Anyone but the operator reaches public addresses only, and the operator's account its own servers."""
         self._database, self._settings, self._account_id = database, settings, account_id
         self._operator = operator
         self._vault = vault(settings)
@@ -122,17 +122,19 @@ class HttpTools:
         *,
         keep_bindings: bool = False,
         replace: bool = True,
+        may_be_own: bool = True,
     ) -> ServiceShown:
         """All or none. One of the same name is replaced or refused, and nothing is granted."""
         name, origin = tool_definitions.server_name(name), operations[0].checked().origin
-        if not self._operator:
-            await public_urls.check(origin)
+        is_own = await self._check_reach(origin, may_be_own=may_be_own)
         async with self._database.account(self._account_id) as scope:
             server = await mcp_servers.hold(scope, name)
             if server and server.transport is not Transport.API:
                 raise InvalidInputError(f"{name} is an MCP server.", "Choose another name.")
             service = (
-                self._changeable(server) if server else Service(origin=origin, public_only=not self._operator)
+                self._changeable(server)
+                if server
+                else Service(origin=origin, public_only=not self._operator, own_network=is_own)
             )
             known = {one.name: one for one in service.operations}
             for new in operations:
@@ -150,13 +152,16 @@ class HttpTools:
 
     async def offers(self, text: str | None, url: str | None, base_url: str | None) -> list[Candidate]:
         """Of a description that is given as text, or else fetched."""
-        source = ""
+        source, named_outside = "", False
         if text is None:
-            if not self._operator:
-                await public_urls.check(url or "")
-            text, source = await openapi_files.fetched((url or "").strip(), public_only=not self._operator)
+            is_own = await self._check_reach(url := (url or "").strip())
+            text, source = await openapi_files.fetched(
+                url, public_only=not self._operator, own_network=is_own
+            )
+            named_outside = not (is_own or base_url)
         document = await asyncio.to_thread(openapi_files.parsed, text)
-        return await asyncio.to_thread(openapi.candidates, document, base_url, source)
+        found = await asyncio.to_thread(openapi.candidates, document, base_url, source)
+        return [one._replace(named_outside=named_outside) for one in found]
 
     async def import_chosen(
         self,
@@ -179,7 +184,8 @@ class HttpTools:
         if secret.value and secret.place is None:
             secret = secret._replace(place=next((one.secret_in for one in chosen if one.secret_in), None))
         bound = [_changed(one, settled) for one in operations]
-        return await self.put(name, bound, secret, keep_bindings=True, replace=replace)
+        may_be_own = not any(one.named_outside for one in chosen)
+        return await self.put(name, bound, secret, keep_bindings=True, replace=replace, may_be_own=may_be_own)
 
     async def give_secret(self, server: Server, secret: Secret) -> ServiceShown:
         """Live sessions use it from their next request on."""
@@ -262,6 +268,14 @@ class HttpTools:
         return Tried(
             status=status, request=shown, result=result.encode(errors="replace").decode(), milliseconds=took
         )
+
+    async def _check_reach(self, url: str, *, may_be_own: bool = True) -> bool:
+        """Returns whether it is the operator's own server, given through the API."""
+        if self._operator:
+            return False
+        async with self._database.account(self._account_id) as scope:
+            operators = may_be_own and await accounts.is_operator(scope)
+        return await public_urls.check_server(url, operators_account=operators)
 
     async def _held(self, scope: Scope, server: Server) -> Server:
         await mcp_servers.hold(scope, server.name)

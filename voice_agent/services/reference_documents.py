@@ -42,6 +42,8 @@ class Choices(TypedDict, total=False):
     refresh_hours: int | None
     # For the operator alone, and so never carried over.
     allow_private: bool
+    # As `public_urls.is_own_server` says of this source, and so never carried over either.
+    own_network: bool
 
 
 class Uploaded(NamedTuple):
@@ -176,4 +178,5 @@ def _options(origin: Origin, old: ReadOptions | None, chosen: Choices) -> ReadOp
         page_limit=chosen.get("page_limit") or old.page_limit,
         refresh_hours=old.refresh_hours if hours is None else hours or None,
         allow_private=chosen.get("allow_private", False),
+        own_network=chosen.get("own_network", False),
     )

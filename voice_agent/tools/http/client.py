@@ -25,9 +25,9 @@ class _Broken(Exception):
     """In place of aiohttp's own errors, on which it sends a PUT or a DELETE a second time."""
 
 
-def session(*, public_only: bool) -> aiohttp.ClientSession:
+def session(*, public_only: bool, own_network: bool) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=public_clients.connector() if public_only else None,
+        connector=public_clients.connector(own_network=own_network) if public_only else None,
         timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
         trust_env=not public_only,
     )
@@ -46,7 +46,7 @@ async def send(service: Service, request: Request, most_bytes: int, *, only_read
     maybe_done = ToolFailedError if only_reads else OutcomeUnknownError
     try:
         async with (
-            session(public_only=service.public_only) as http,
+            session(public_only=service.public_only, own_network=service.own_network) as http,
             http.request(
                 request.method,
                 URL(request.url, encoded=True).with_host(URL(service.origin).host or ""),

@@ -28,6 +28,8 @@ class Candidate(NamedTuple):
     problem: str | None
     # Where it wants a secret, if it does.
     secret_in: str | None
+    # A public server chose its address, which therefore has to be public too.
+    named_outside: bool = False
 
 
 def candidates(document: Node, base_url: str | None = None, fetched_from: str = "") -> list[Candidate]:

@@ -41,12 +41,12 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(rf"(?:{_pattern})\Z"), None)
 
 
-async def fetched(url: str, *, public_only: bool) -> tuple[str, str]:
+async def fetched(url: str, *, public_only: bool, own_network: bool) -> tuple[str, str]:
     """Its text, and the URL that it came from in the end. No secret is sent."""
     try:
         async with (
             asyncio.timeout(_FETCH_SECONDS),
-            client.session(public_only=public_only) as http,
+            client.session(public_only=public_only, own_network=own_network) as http,
             http.get(url, max_redirects=5) as answer,
         ):
             content = await client.read(answer, MOST_BYTES)

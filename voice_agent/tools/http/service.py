@@ -34,6 +34,8 @@ class Service(BaseModel, frozen=True):
     secret_in: str = BEARER
     # Given through the API.
     public_only: bool = False
+    # By the operator's own account, which named a server on its own network.
+    own_network: bool = False
 
     @classmethod
     def of(cls, server: Server, vault: Vault) -> Self:

@@ -63,7 +63,7 @@ async def list_destinations(ctx: RequestContext, query: Paging) -> Page[Destinat
 
 @routes.post("/destinations", 201)
 async def add_destination(ctx: RequestContext, body: NewDestination) -> Destination:
-    """Add a destination. Its server must be public, or for the operator's own account on a home network."""
+    """Add a destination. Its server must be public, unless the operator's account names its own."""
     return await service.add(
         ctx.database, ctx.settings, ctx.account_id, body.form, body.choices(), operator=False
     )

@@ -20,7 +20,9 @@ class NewCalendar(Input, frozen=True):
 
 class CalendarConnection(Input, frozen=True):
     url: str = Field(
-        max_length=2000, description="Of a public CalDAV server, an account there, or one calendar."
+        max_length=2000,
+        description="Of a CalDAV server, an account there, or one calendar. "
+        "It must be public, unless the operator's account names its own.",
     )
     username: Short = ""
     password: Short = Field("", repr=False)

@@ -6,12 +6,13 @@ from uuid import UUID
 
 from pydantic import Field
 
-from knowledge import reference_documents
+from knowledge import accounts, reference_documents
 from knowledge.agents import Agent
 from knowledge.reference_documents import TITLE_CHARACTERS, Document, Origin, StoredPassage
 from policy.channels import Audience
 from policy.errors import InvalidInputError, RefusedError
-from voice_agent.ingestion import sources
+from voice_agent.ingestion import download, sources
+from voice_agent.runtime import public_urls
 from voice_agent.runtime.settings import Settings
 from voice_agent.services import reference_documents as service
 from voice_agent.web.paging import Page, Paging
@@ -42,7 +43,11 @@ class NewDocument(DocumentChange, frozen=True):
     """Either `file` or `url`. What is left out stays as it was in a document that this replaces."""
 
     file: Upload | None = None
-    url: str | None = Field(None, max_length=2000, description="It has to lead to a public address.")
+    url: str | None = Field(
+        None,
+        max_length=2000,
+        description="It must be public, unless the operator's account names its own server.",
+    )
     page_limit: int | None = Field(
         None, ge=1, le=service.MOST_PAGES, description="Above 1, so many pages of the URL's site are read."
     )
@@ -128,16 +133,19 @@ async def remove_reference_document(ctx: RequestContext, agent: Agent, document_
 
 async def _add(ctx: RequestContext, agent: Agent, body: NewDocument, replacing: Document | None) -> Document:
     source: str | service.Uploaded
+    choices = body.model_dump(exclude={"file", "url"})
     if body.file and body.url is None:
         source = service.Uploaded(body.file.name, body.file.content)
     # Anything else would be taken for a path on the server.
     elif body.url and not body.file and service.is_url(body.url):
-        source = body.url
+        source, host = body.url, download.parsed(body.url).raw_host or ""
+        async with ctx.scope() as scope:
+            operators = await accounts.is_operator(scope)
+        choices["own_network"] = await public_urls.is_own_server(host, operators_account=operators)
     else:
         raise InvalidInputError(
             "A document is either a file or a URL.", "Write a URL like https://example.com/prices."
         )
-    choices = body.model_dump(exclude={"file", "url"})
     return await service.add(ctx.database, ctx.settings, agent, source, replacing=replacing, **choices)
 
 

@@ -41,7 +41,7 @@ class NewHttpTool(HttpSecret, frozen=True):
 
 
 class OpenApiSource(Input, frozen=True):
-    """A file or a public URL."""
+    """A file or a URL, which must be public unless the operator's account names its own server."""
 
     file: Upload | None = None
     url: str | None = Field(None, max_length=2000)
@@ -85,7 +85,10 @@ async def list_http_services(ctx: RequestContext, query: Paging) -> Page[Service
 
 @routes.post("/http-tools", 201)
 async def put_http_tool(ctx: RequestContext, body: NewHttpTool) -> ServiceShown:
-    """Declare a tool at a public URL, or replace the one of its name. Nothing is granted."""
+    """Declare a tool, or replace the one of its name. Nothing is granted.
+
+    Its URL must be public, unless the operator's account names its own server.
+    """
     return await _tools(ctx).put(body.service, [body.tool], body.given, replace=body.replace)
 
 

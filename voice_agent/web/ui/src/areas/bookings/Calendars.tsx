@@ -18,6 +18,7 @@ import {
 } from "../../kit";
 import { RenameButton } from "../../shared/RenameButton";
 import { useRecordForm, useSave } from "../../shared/recordForms";
+import { useConsole } from "../../shell/context";
 import { Remarks, useCalendars } from "./parts";
 
 type Calendar = Schemas["Calendar"];
@@ -168,6 +169,9 @@ function Connect({ calendar, onClose }: { calendar: Calendar; onClose: () => voi
     choose: "",
   }));
   const { values, bind } = form;
+  const reach = useConsole().me.account.is_operator
+    ? "It may be on the server itself or on its network."
+    : "It has to be public. The operator adds private ones.";
   const connect = useSave(
     form,
     (seen) =>
@@ -181,7 +185,7 @@ function Connect({ calendar, onClose }: { calendar: Calendar; onClose: () => voi
     <FormDialog title="Connect to CalDAV" submit="Connect" action={connect} onSubmit={connect.mutate} onClose={onClose}>
       <Field
         label="Address"
-        hint="Of the server or of one calendar. Connect one on your own network at the command line."
+        hint={`Of the server or of one calendar. ${reach}`}
       >
         <input required inputMode="url" placeholder="https://cloud.example.com" {...bind("url")} />
       </Field>
