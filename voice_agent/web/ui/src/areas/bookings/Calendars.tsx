@@ -183,10 +183,7 @@ function Connect({ calendar, onClose }: { calendar: Calendar; onClose: () => voi
   );
   return (
     <FormDialog title="Connect to CalDAV" submit="Connect" action={connect} onSubmit={connect.mutate} onClose={onClose}>
-      <Field
-        label="Address"
-        hint={`Of the server or of one calendar. ${reach}`}
-      >
+      <Field label="Address" hint={`Of the server or of one calendar. ${reach}`}>
         <input required inputMode="url" placeholder="https://cloud.example.com" {...bind("url")} />
       </Field>
       <Field label="Username">
