@@ -10,7 +10,7 @@ from knowledge import conflicts
 from knowledge.authors import OWNER, Author, Source
 from knowledge.database import Scope
 from knowledge.text import bounded
-from policy.errors import NotFoundError, RefusedError
+from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.excerpts import shortened
 from policy.plans import Change, Content, Priority, Status, Step, changed, listed, within_limits
 
@@ -116,6 +116,9 @@ async def change(
     conflicts.check("plan", plan.updated_at, seen)
     content, events = changed(plan, wanted.model_copy(update=tidy))
     if not events:
+        # A model may only be repeating its call, but the owner has typed a step that would vanish.
+        if tidy["add_steps"] and author.source is Source.OWNER:
+            raise InvalidInputError("The plan has that step already, and it is open.", "Word it differently.")
         return plan
     await _check_room(scope, agent_id, content, plan.id)
     await scope.run("plans.change", plan.id, *_columns(content))

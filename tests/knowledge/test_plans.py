@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from knowledge import plans
+from knowledge.authors import Author, Source
 from policy.errors import InvalidInputError, NotFoundError, RefusedError
 from policy.plans import Change, Priority, Status
 
@@ -17,9 +18,12 @@ async def test_a_plan_logs_what_happens_to_it_and_a_refused_change_leaves_no_tra
         await change(step=2, status="blocked", note="No boxes", move_to=1)
         unblocked = await change(step=1, status="in_progress", add_steps=["van", "Clean"])
         assert await change(step=1, status="in_progress") == unblocked
+        repeated = Change(add_steps=["Clean"])
+        assert await plans.change(scope, agent.id, 1, repeated, Author(Source.AGENT)) == unblocked
         for error, wanted in (
             (NotFoundError, {"step": 9, "add_steps": ["Lost"]}),
             (InvalidInputError, {"text": " "}),
+            (InvalidInputError, {"add_steps": ["clean"]}),
             (InvalidInputError, {"note": "x" * 501}),
             (RefusedError, {"add_steps": [str(n) for n in range(48)]}),
         ):
