@@ -18,7 +18,7 @@ from knowledge.destinations import EventKind
 _GRACE = timedelta(seconds=3)
 _NOT_SENT_AGAIN = (
     "It was waiting when a backup was made, and may have been sent since. "
-    "`voice-agent notify retry` sends it."
+    "Send it with `voice-agent notify retry`."
 )
 
 

@@ -41,7 +41,7 @@ class Vault:
         if (value := self.try_open(ciphertext)) is None:
             raise UnavailableError(
                 f"The stored key {name!r} was encrypted under another secret key.",
-                f"Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or run `voice-agent key set {name}` again.",
+                f"Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or store it again with `voice-agent key set {name}`.",
             )
         return SecretStr(value)
 

@@ -31,7 +31,7 @@ _QUERY = (
     "</c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"
 )
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
-_CONNECT_AGAIN = "Check the address, and run `voice-agent calendar connect` again."
+_CONNECT_AGAIN = "Check the address, and connect it again with `voice-agent calendar connect`."
 
 
 class CalendarAwayError(UnavailableError):

@@ -147,7 +147,7 @@ async def opened(database: Database, settings: Settings, calendar: Calendar) -> 
     if (password := addresses.vault(settings).try_open(calendar.password)) is None:
         raise CalendarAwayError(
             "The calendar's password was stored under another secret key.",
-            "Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or run `voice-agent calendar connect` again.",
+            "Set VOICE_AGENT_SECOND_SECRET_KEY to that one, or connect it again with `voice-agent calendar connect`.",
         )
     async with Client(
         calendar.url,

@@ -200,7 +200,8 @@ async def _wait(scope: Scope, found: CallList, reason: str, how_long: timedelta)
 
 async def _pause(scope: Scope, found: CallList, reason: str) -> None:
     await call_lists.set_state(scope, found.id, ListState.PAUSED, reason)
-    text = f"A list of calls has paused. {reason} `voice-agent call-list resume {str(found.id)[:8]}` goes on."
+    resume = f"Resume it with `voice-agent call-list resume {str(found.id)[:8]}`."
+    text = f"A list of calls has paused. {reason} {resume}"
     await notices.post(scope, _NOTICE, f"{found.id} {await local_now(scope)}", text)
 
 
