@@ -15,7 +15,7 @@ from knowledge.database import Database
 from knowledge.journal.call_entries import ConfirmedMessage, ConsentGiven, Progress, UnconfirmedMessage
 from knowledge.journal.entries import NO_SUCH_TOOL, Failure, Heard, ToolEvent, Turn
 from knowledge.journal.recovery import recover
-from knowledge.model_choices import Stage
+from knowledge.model_choices import ModelChoice, Stage
 from knowledge.sessions import EndReason
 from policy.errors import UnavailableError
 from tests.rig.phone import ANN, phone_of
@@ -285,6 +285,25 @@ async def test_a_plugins_chat_model_writes_the_summary_with_the_options_of_the_c
 
     assert (await phone.latest()).call.summary == "They spoke of jam."
     assert anthropic.requests[0]["max_tokens"] == 500
+
+
+@pytest.mark.parametrize("is_fallback", [False, True])
+async def test_the_trial_model_is_never_asked_for_a_summary(phone, monkeypatch, is_fallback):
+    session, asked = await consented_call(phone), []
+
+    async def ask(database, account_id, selection, *_):
+        asked.extend(one.provider for one in selection[Stage.LLM])
+        return "They spoke of jam.", []
+
+    monkeypatch.setattr("voice_agent.conversation.text_model.ask", ask)
+    trial, hosted = ModelChoice(provider="local"), phone.agent.models[Stage.LLM].primary
+    async with phone.scope() as scope:
+        await agents.choose_model(scope, phone.agent, Stage.LLM, trial, fallback=is_fallback)
+    ids = {"account_id": session.account_id, "agent_id": session.agent_id, "session_id": session.id}
+    await after_call.follow_up(phone.database, phone.settings, jobs.Job(kind="after_call", **ids))
+
+    assert asked == [hosted.provider] * is_fallback
+    assert bool((await phone.latest()).call.summary) is is_fallback
 
 
 async def test_an_unconfirmed_message_needs_consent_and_goes_with_it(phone):

@@ -12,6 +12,7 @@ from livekit import api
 from knowledge import agents, calls, costs, jobs, lines, notices, pauses
 from knowledge.database import Database
 from knowledge.journal import transcripts
+from knowledge.model_choices import Stage
 from knowledge.sessions import EndReason
 from policy.consent import Status
 from policy.errors import UnavailableError, VoiceAgentError
@@ -19,7 +20,7 @@ from telephony import trunks
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.models import paid_use
 from voice_agent.models.keys import Keys
-from voice_agent.models.selection import for_text
+from voice_agent.models.selection import for_text, uses_trial_model
 from voice_agent.runs import pricing, repeated_questions
 from voice_agent.runtime import addresses, webhooks
 from voice_agent.runtime.settings import Settings
@@ -134,6 +135,11 @@ async def _summarise(database: Database, settings: Settings, job: jobs.Job) -> N
     ):
         return
     selection = for_text(agent.models, keys)
+    # The trial model makes up what the caller said, so it writes none, not even as a fallback.
+    able = tuple(one for one in selection[Stage.LLM] if not uses_trial_model({Stage.LLM: (one,)}))
+    if not able:
+        return
+    selection = {**selection, Stage.LLM: able}
     async with database.account(job.account_id) as scope:
         await paid_use.refuse_past_cap(scope, selection)
     transcript = "\n".join(
