@@ -75,6 +75,18 @@ async def test_each_template_leaves_the_owners_own_persona_and_consent_mode(home
     assert bool(options["hours"]["weekly"]) is (template != "call_screener")
 
 
+async def test_another_template_or_name_replaces_what_the_earlier_one_set(home, account):
+    async def after(*given):
+        await home.json("init", *account, *given)
+        options = await options_of(home, account)
+        return list(options["transfer_lists"]), options["screening"]["withheld"], options["urgency"]["kinds"]
+
+    await after("--number", number(), "--template", "call-screener", "--name", "Sam")
+
+    assert await after("--name", "Sam Lee") == (["Sam Lee"], "message", [])
+    assert await after("--template", "front-desk") == ([], "answer", ["failed_transfer"])
+
+
 async def test_a_wrong_answer_names_its_cause_and_saves_nothing(home, account):
     given = ("init", *account, "--number", number())
 

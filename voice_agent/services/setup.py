@@ -47,6 +47,13 @@ class SetupTemplate(BaseModel, frozen=True):
     def persona_of(self, name: str) -> str:
         return self.persona.replace("NAME", name)
 
+    def transfer_lists(self, name: str) -> dict[str, tuple[str, ...]]:
+        return {name: (CONSOLE,)} if self.puts_through else {}
+
+    @property
+    def urgency(self) -> UrgencyRules:
+        return UrgencyRules(usual_words=True, kinds=self.urgent_kinds)
+
 
 class Answers(NamedTuple):
     template: str
@@ -175,14 +182,18 @@ def _template_of(options: lines.Options) -> SetupTemplate | None:
 def _options(template: SetupTemplate, name: str, before: Line | None) -> dict[str, Any]:
     old = before.options if before else lines.Options(consent=Mode.ASK)
     options: dict[str, Any] = {"owner_name": name, "consent": old.consent}
-    if not old.persona or _template_of(old):
+    # What the earlier template set goes with it. What the owner has changed since then stays.
+    earlier = _template_of(old)
+    if not old.persona or earlier:
         options["persona"] = template.persona_of(name)
-    if template.puts_through and not old.transfer_lists:
-        options["transfer_lists"] = {name: [CONSOLE]}
-    if old.screening.withheld is WithheldCalls.ANSWER:
+    is_in_use = old.screening.straight_through or old.screening.ring or old.hours.always_reachable
+    is_untouched = earlier and old.transfer_lists == earlier.transfer_lists(old.owner_name) and not is_in_use
+    if not old.transfer_lists or is_untouched:
+        options["transfer_lists"] = template.transfer_lists(name)
+    if old.screening.withheld is (earlier.withheld if earlier else WithheldCalls.ANSWER):
         options["screening"] = old.screening.model_dump() | {"withheld": template.withheld}
-    if old.urgency == UrgencyRules() and not _template_of(old):
-        options["urgency"] = UrgencyRules(usual_words=True, kinds=template.urgent_kinds).model_dump()
+    if old.urgency == (earlier.urgency if earlier else UrgencyRules()):
+        options["urgency"] = template.urgency.model_dump()
     return options
 
 
