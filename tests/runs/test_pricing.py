@@ -203,6 +203,12 @@ def test_a_small_amount_does_not_look_like_nothing():
     ]
 
 
+@pytest.mark.parametrize("number", ["+12025550199", f"{LINE[:2]} {LINE[2:]}"])
+async def test_a_price_that_no_line_would_get_is_refused(office, number):
+    with pytest.raises(InvalidInputError, match="no line"):
+        await give(office, f"{number}/inbound", per_minute=0.01)
+
+
 async def test_hosted_embeddings_count_towards_the_cap_and_stop_at_it(database, home, models):
     agent = await new_agent(database, models)
     choice = agent.models[Stage.EMBEDDINGS].primary

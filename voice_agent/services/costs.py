@@ -4,7 +4,7 @@ import re
 from datetime import date
 from uuid import UUID
 
-from knowledge import costs
+from knowledge import costs, lines
 from knowledge.costs import MonthlyCost, Price
 from knowledge.database import Database, Scope
 from policy.costs import SMS, Rates
@@ -43,6 +43,10 @@ async def set_price(scope: Scope, name: str, rates: Rates) -> Price:
             "A price is for PROVIDER/MODEL, for carrier/inbound, carrier/outbound or carrier/sms, or for one line, "
             "like +12025550100/inbound.",
             "`voice-agent cost show` has the names that are in use.",
+        )
+    if provider.startswith("+") and provider not in {line.number for line in await lines.every(scope)}:
+        raise InvalidInputError(
+            f"You have no line {provider}.", "Write its number as `voice-agent line list` shows it."
         )
     if provider == "local":
         raise InvalidInputError("Local models cost nothing.", "Give a price for a hosted one.")
