@@ -1,5 +1,6 @@
 """Starting, pausing and cancelling a list of people to ring. The runner does the ringing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -25,6 +26,8 @@ from telephony.contact_files import people as people_files
 
 NAME = "name"
 _PROBLEMS_TOLD = 5
+# What a spreadsheet saves for a formula that failed, in any of its languages: `#DIV/0!`, `#NAME?`, `#N/A`, `Err:502`.
+_FAILED_FORMULA = re.compile(r"#[¡¿]?[A-ZÀ-Ü][A-ZÀ-Ü./0]+[!?]|#N[/.]?[ABDV]\.?|(?:Err|Fehler):\d{3}")
 
 
 class Request(NamedTuple):
@@ -152,4 +155,10 @@ async def _person(
                 f"{row.name or row.to} has no value for {{{{{name}}}}}.",
                 f"Give it in a CSV file, in a column headed {name}.",
             )
+    if failed := next(
+        (one for one in (row.name, *values.values()) if _FAILED_FORMULA.fullmatch(one or "")), None
+    ):
+        raise InvalidInputError(
+            f"{failed} is a spreadsheet's error, which would be said on the call.", "Correct that cell."
+        )
     return Person(number=number, name=row.name, variables=dict(values))

@@ -54,7 +54,7 @@ def _entries(rows: list[_Row], layout: Layout, delimiter: str) -> Iterator[tuple
             yield _entry(row, layout), row.cells
 
 
-def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
+def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int, bool]:
     """Higher for the delimiter that gives more known headings, and then more numbers in cells of their own."""
     rows = [row.cells for row in islice(_rows(lines, delimiter), _SAMPLE_ROWS)]
     layout = columns.layout(rows)
@@ -65,7 +65,8 @@ def _fit(lines: list[str], delimiter: str) -> tuple[int, int, int]:
         for row in rows
         for text in row
     )
-    return known if known > 1 else 0, -mixed, clean
+    # Unsplit, `+12025550143,12` passes for a number too: one with keys to press after it.
+    return known if known > 1 else 0, -mixed, clean, len(layout.header) > 1
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:

@@ -204,12 +204,21 @@ async def test_a_call_gets_its_own_rows_variables_and_the_csv_keeps_text_as_text
     assert rows == [("Ann", f"'{ANN}", "Monday", "no"), ("'=Bob()", f"'{BOB}", "'-1+1", "unknown")]
 
 
+@pytest.mark.parametrize("order", ["1042", "#1042"])
+async def test_a_figure_beside_the_only_other_column_is_a_variable_and_no_extension(ringing, order):
+    await ringing.start(objective="Ask about {{order}}.", file=f"Phone,Order\n{ANN},{order}\n")
+
+    assert [row.variables for row in (await ringing.results()).rows] == [{"order": order}]
+
+
 @pytest.mark.parametrize(
     ("to", "file", "problem"),
     [
         ((), None, "this has 0"),
         (("the plumber",), None, "Do you mean Plumber Joe"),
         ((), f"phone,day\n{ANN},Monday\n{BOB},\n", r"Line 3: .* no value for \{\{day\}\}"),
+        ((), f"phone,day\n{ANN},#12\n{BOB},#N/A\n", "rung. Line 3: #N/A is a spreadsheet's error"),
+        ((), f"name,phone,day\n#BEZUG!,{ANN},Monday\nBob,{BOB},#DIV/0!\n", "#BEZUG! is .* #DIV/0! is"),
         ((), f"name,phone,day\nAnn,,Monday\nBob,{BOB},Friday", "Line 2: It has no number"),
         ((), f"phone,day\n{ANN},Monday\n{ANN},Friday\n", "Line 3: .* twice"),
         ((), "phone,day\n+442079460958,Monday\n", "Line 2: .* does not dial"),
