@@ -337,11 +337,12 @@ async def restore(scope: Scope, memory: Memory, *, approving: bool = True) -> Me
     active = await scope.first(Memory, "memories.active_in_chain", memory.agent_id, memory.chain)
     if active and active.created_at > memory.created_at:
         raise RefusedError(
-            "A correction of this memory is active.", "Use `voice-agent memory undo` on that one."
+            "A correction of this memory is active.", "Undo that correction with `voice-agent memory undo`."
         )
     if active and active.id != memory.id:
         raise RefusedError(
-            "What this memory corrected is active again.", "Use `voice-agent memory correct` on that one."
+            "What this memory corrected is active again.",
+            "Correct that one with `voice-agent memory correct`.",
         )
     return await _activate(scope, memory, **_approved(memory) if approving else {})
 
