@@ -164,7 +164,7 @@ async def list_calls(
             c.direction,
             minutes(c.seconds),
             c.status,
-            c.consent.status,
+            _consent(c),
             costs.told(c.cost),
             c.party,
         )
@@ -240,6 +240,12 @@ def _tried(one: Transfer) -> str:
     return f"{one.contact or one.target}: {outcome}{f'. {one.problem}' if one.problem else ''}"
 
 
+def _consent(call: calls.Call) -> str:
+    """Nobody declined on a call that was busy, or that ended before an answer to the question."""
+    consent = call.consent
+    return "not given" if consent.status == "declined" and not consent.method else consent.status
+
+
 def _cost(call: calls.Call) -> str:
     unknown = ", ".join(call.cost.unknown) if call.cost else ""
     return costs.told(call.cost) + (unknown and f" (no price for {unknown}: see `voice-agent cost price`)")
@@ -255,7 +261,7 @@ def call_rows(call: calls.Call) -> list[tuple[str, str]]:
         ("Said", (call.brief and call.brief.wording) or ""),
         ("Status", f"{call.status} ({call.end_reason or 'not over'}), {minutes(call.seconds)}"),
         ("Problem", call.problem or ""),
-        ("Consent", f"{consent.status} ({', then '.join(how)})" if how else consent.status),
+        ("Consent", f"{consent.status} ({', then '.join(how)})" if how else _consent(call)),
         ("Answer", consent.answer or "" if consent.answer != consent.status else ""),
         ("Wording", consent.wording or ""),
         ("Tools", ", ".join(call.tools)),

@@ -14,6 +14,7 @@ from tests.rig.owner import SAMPLE_RATE, SPEECH, Owner
 from tests.rig.phone import ANN, phone_of
 from tests.rig.tools import everything_stored
 from tests.rig.waiting import eventually
+from voice_agent.cli.call import call_rows
 from voice_agent.client.telephone import FarEnd
 from voice_agent.conversation.sip_api import sip_api
 from voice_agent.language.phrases import ENGLISH
@@ -54,6 +55,15 @@ async def test_c1_c2_each_ending_has_one_status_and_nothing_starts_before_the_an
         ("declined", "declined", []),
         ("no_answer", "no_answer", []),
     ]
+
+
+@pytest.mark.slow
+async def test_someone_whose_line_was_busy_is_not_shown_as_having_declined_consent(simulation):
+    async with phone_of(simulation.home, consent="ask") as phone:
+        await phone.place()
+        await phone.answer(FarEnd.BUSY)
+
+        assert dict(call_rows((await phone.dropped()).call))["Consent"] == "not given"
 
 
 @pytest.mark.slow
