@@ -51,6 +51,13 @@ def test_no_message_that_can_reach_the_console_names_an_option_in_place_of_its_f
     assert bare == []
 
 
+def test_no_message_reads_wrongly_once_its_command_has_become_a_page():
+    """As in "Go to Memories on that one" or "Go to Keys again"."""
+    wrong = r"`voice-agent (?!reindex)[^`]*`( again| on that one| goes on| sends it)"
+
+    assert [(name, text) for name, text in messages() if re.search(wrong, text)] == []
+
+
 async def test_a_request_that_does_not_fit_names_its_field_in_words_and_no_pattern(console):
     body = {"name": "desk", "headers": [{"name": "X Key", "value": "1"}]}
 
