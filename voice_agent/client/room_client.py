@@ -36,6 +36,8 @@ class RoomClient:
     ) -> None:
         self.room = rtc.Room()
         self.said: list[Said] = []
+        # When the text of each began to come, by time.monotonic. It is in `said` only once it is whole.
+        self.said_at: list[float] = []
         # The agent's attributes as last seen, which outlast its leaving.
         self.agent: dict[str, str] = {}
         self.has_audio = False
@@ -229,22 +231,23 @@ class RoomClient:
 
     def _on_words(self, reader: rtc.TextStreamReader, speaker: str) -> None:
         self._unread += 1
-        self._go(self._read(reader, speaker))
+        self._go(self._read(reader, speaker, time.monotonic()))
 
-    async def _read(self, reader: rtc.TextStreamReader, speaker: str) -> None:
+    async def _read(self, reader: rtc.TextStreamReader, speaker: str, began: float) -> None:
         with contextlib.suppress(Exception):  # a stream that the agent's leaving cut off
             text = (await reader.read_all()).strip()
             if speaker != self.room.local_participant.identity:
-                self.note(Said("agent", text))
+                self.note(Said("agent", text), began)
             elif (reader.info.attributes or {}).get(
                 "lk.transcription_final"
             ) == "true" and self.notes_own_words:
-                self.note(Said("user", text))
+                self.note(Said("user", text), began)
         self._unread -= 1
 
-    def note(self, said: Said) -> None:
+    def note(self, said: Said, began: float | None = None) -> None:
         if said.text:
             self.said.append(said)
+            self.said_at.append(time.monotonic() if began is None else began)
             self._on_said(said)
 
     def _go(self, work: Coroutine[None, None, None]) -> None:

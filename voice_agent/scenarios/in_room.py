@@ -1,6 +1,7 @@
 """Playing the other party of a call, or the owner as audio, in a real room."""
 
 import contextlib
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from datetime import UTC, datetime
@@ -44,8 +45,8 @@ class _Player:
         self.exchanges = [Exchange()]
         self.out_of_turns = False
         self._database, self._prepared, self._client, self._seat = database, prepared, room_client, seat
-        # Where in the client's words each exchange begins.
-        self._starts = [0]
+        # When each exchange began, by time.monotonic.
+        self._starts = [-math.inf]
         # When this side last began to act and when it had finished, by time.monotonic.
         self._began, self._done = 0.0, time.monotonic()
 
@@ -64,9 +65,11 @@ class _Player:
         self.out_of_turns = scenario.goal is not None and not self._client.over
 
     def sort_words(self) -> None:
-        ends = [*self._starts[1:], len(self._client.said)]
+        """A speech belongs to the exchange in which it began, though the next step may have cut it off."""
+        timed = list(zip(self._client.said_at, self._client.said, strict=True))
+        ends = [*self._starts[1:], math.inf]
         for exchange, start, end in zip(self.exchanges, self._starts, ends, strict=True):
-            exchange.said = self._client.said[start:end]
+            exchange.said = [said for at, said in timed if start < at <= end]
 
     async def _until_its_time(self, over: float | None) -> str | None:
         """For the next step. Returns why it cannot be played as it is written, if so."""
@@ -89,8 +92,8 @@ class _Player:
 
     async def _act(self, action: steps.Step | Decision, told: str, obstacle: str | None = None) -> None:
         self.exchanges.append(exchange := Exchange(did=told, obstacle=obstacle))
-        self._starts.append(len(self._client.said))
         self._began = self._done = time.monotonic()
+        self._starts.append(self._began)
         if not isinstance(action, Decision):
             self._done = await _do(self._client, self._seat, action)
         elif await decide(self._database, self._prepared.agent.account_id, self._seat.session_id, action):

@@ -14,7 +14,7 @@ from policy.intake import Intake
 from policy.slots import BookingRules, Service
 from tests.rig import docs
 from tests.rig.http_server import http_server
-from tests.rig.models import Calls
+from tests.rig.models import Calls, Pauses
 from tests.rig.owner import SAMPLE_RATE, SPEECH
 from tests.rig.phone import phone_of
 from tests.rig.scenarios import counted, passes, played, written
@@ -83,12 +83,17 @@ async def test_the_manuals_model_caller_is_judged_by_what_was_stored(simulation,
         ]
 
 
-async def test_speech_over_the_agent_cuts_it_off_and_one_that_comes_too_late_fails(simulation, tmp_path):
+@pytest.mark.parametrize("unfinished", [False, True])
+async def test_speech_over_the_agent_cuts_it_off_and_one_that_comes_too_late_fails(
+    simulation, tmp_path, unfinished
+):
+    long_reply = Pauses("A word. " * 40, "") if unfinished else "A word. " * 40
     audio.write_wav(tmp_path / "stop.wav", SPEECH, SAMPLE_RATE)
     script = """
         as: caller
         line: {consent: notice}
         steps:
+          - say: Hello.
           - say: Tell me all.
             expect: {contains: word}
           - audio: stop.wav
@@ -99,7 +104,7 @@ async def test_speech_over_the_agent_cuts_it_off_and_one_that_comes_too_late_fai
             over: 20
     """
     async with phone_of(simulation.home) as phone:
-        phone.models.replies.extend(["A word. " * 40, "At five.", "At six."])
+        phone.models.replies.extend(["Hello to you.", long_reply, "At five.", "At six."])
         phone.models.transcripts.append("Stop, when do you close?")
         [result] = await played(phone, written(tmp_path, script))
 
